@@ -1,0 +1,93 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Candidate, Failure, Repository, Suspect, Timestamp, Verdict};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum DefectStatus {
+    /// A patch awaits a decision.
+    NeedsReview,
+    Running,
+    NoFix,
+    /// A patch was accepted.
+    Fixed,
+    /// It stopped failing without a patch from here.
+    FixedElsewhere,
+}
+
+/// What became of a failure when it was run here, before any search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Reproduction {
+    Real,
+    Flaky,
+    Environmental,
+    AlreadyFixed,
+    NotReproduced,
+}
+
+/// What the latest search for a fix did.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Search {
+    /// Candidates that were run.
+    pub tried: u32,
+    /// Those that made the failure go away.
+    pub removed_failure: u32,
+    /// Of those, the ones that broke another test.
+    pub broke_other_tests: u32,
+    pub seconds: f64,
+    /// Why it ended or never began, and what to do next.
+    pub notes: Vec<String>,
+}
+
+/// Failures with one cause, and the patches for them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Defect {
+    pub id: String,
+    pub repository: Repository,
+    pub status: DefectStatus,
+    pub title: String,
+    /// Null for a patch that was brought when nothing failed.
+    pub failure: Option<Failure>,
+    /// Every test that fails because of it.
+    pub tests: Vec<String>,
+    pub reproduction: Reproduction,
+    pub suspects: Vec<Suspect>,
+    pub search: Search,
+    /// Best first.
+    pub candidates: Vec<Candidate>,
+    pub first_seen: Timestamp,
+    pub last_seen: Timestamp,
+}
+
+/// A row of the queue.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct DefectSummary {
+    pub id: String,
+    pub repository: Repository,
+    pub status: DefectStatus,
+    pub title: String,
+    pub headline: String,
+    /// The best candidate's.
+    pub verdict: Option<Verdict>,
+    pub last_seen: Timestamp,
+}
+
+impl DefectStatus {
+    /// The status of a defect that still fails and that no run is working on.
+    pub fn awaiting(candidates: &[Candidate]) -> Self {
+        let reviewable = |candidate: &Candidate| {
+            candidate.decision.is_none() && candidate.verdict != Verdict::Rejected
+        };
+        if candidates.iter().any(reviewable) {
+            Self::NeedsReview
+        } else {
+            Self::NoFix
+        }
+    }
+
+    pub fn is_closed(self) -> bool {
+        matches!(self, Self::Fixed | Self::FixedElsewhere)
+    }
+}

@@ -1,0 +1,240 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{TestOutcome, Timestamp};
+
+/// Ordered from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Verified,
+    Suspect,
+    Unproven,
+    Rejected,
+}
+
+/// The gates, in the order in which they run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Gate {
+    Applies,
+    Builds,
+    FailureGone,
+    NoRegression,
+    StaticRecheck,
+    Integrity,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Passed,
+    Failed,
+    /// Passed, with named evidence that the failure is only masked.
+    Suspect,
+    /// Needed, but could not give an answer.
+    Inconclusive,
+    /// Not needed, or an earlier gate had already failed.
+    Skipped,
+}
+
+/// What one gate found.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Check {
+    pub name: Gate,
+    pub outcome: Outcome,
+    pub detail: String,
+    /// The tests that decided it.
+    pub tests: Vec<TestChange>,
+    pub seconds: f64,
+    /// The id of the stored log.
+    pub log: Option<String>,
+}
+
+/// One test without and with the patch; `None` means that it did not run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct TestChange {
+    pub test: String,
+    pub before: Option<TestOutcome>,
+    pub after: Option<TestOutcome>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Isolation {
+    /// bubblewrap, with writes going to a layer that is thrown away.
+    Overlay,
+    /// bubblewrap, on a private copy that is restored after each run.
+    Copy,
+    /// macOS sandbox-exec, on a private copy.
+    SandboxExec,
+    /// A private copy and nothing more; only by the user's choice.
+    None,
+}
+
+/// Everything that a proof depends on. When any of it changes, the proof is stale.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Binding {
+    pub base_tree: String,
+    pub commands: Vec<String>,
+    /// Versions of tools, and digests of installed dependencies.
+    pub tools: BTreeMap<String, String>,
+    pub isolation: Isolation,
+    /// What the user allowed beyond the default sandbox.
+    pub loosened: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Proof {
+    pub id: String,
+    pub binding: Binding,
+    pub patched_tree: String,
+    /// The commit that was checked out.
+    pub base_commit: String,
+    /// Whether the base holds work that is not in that commit.
+    pub uncommitted: bool,
+    /// Caveats that do not change the verdict.
+    pub notes: Vec<String>,
+    /// The id of the log of the run without the patch.
+    pub baseline_log: Option<String>,
+    pub proved_at: Timestamp,
+}
+
+impl Gate {
+    pub const ALL: [Self; 6] = [
+        Self::Applies,
+        Self::Builds,
+        Self::FailureGone,
+        Self::NoRegression,
+        Self::StaticRecheck,
+        Self::Integrity,
+    ];
+
+    /// Gates without which nothing is verified.
+    const REQUIRED: [Self; 4] = [
+        Self::Applies,
+        Self::FailureGone,
+        Self::NoRegression,
+        Self::Integrity,
+    ];
+}
+
+impl Check {
+    pub fn new(name: Gate, outcome: Outcome, detail: impl Into<String>) -> Self {
+        Self {
+            name,
+            outcome,
+            detail: detail.into(),
+            tests: Vec::new(),
+            seconds: 0.0,
+            log: None,
+        }
+    }
+}
+
+impl Verdict {
+    /// The verdict that `checks` earn, and the check that decided it.
+    pub fn of(checks: &[Check]) -> (Self, Option<&Check>) {
+        let with = |outcome| checks.iter().find(|check| check.outcome == outcome);
+        let passed = |gate| {
+            checks
+                .iter()
+                .find(|check| check.name == gate && check.outcome == Outcome::Passed)
+        };
+        if let Some(check) = with(Outcome::Failed) {
+            (Self::Rejected, Some(check))
+        } else if let Some(check) = with(Outcome::Inconclusive) {
+            (Self::Unproven, Some(check))
+        } else if let Some(check) = with(Outcome::Suspect) {
+            (Self::Suspect, Some(check))
+        } else if Gate::REQUIRED.iter().all(|gate| passed(*gate).is_some()) {
+            (Self::Verified, passed(Gate::FailureGone))
+        } else {
+            (Self::Unproven, with(Outcome::Skipped))
+        }
+    }
+}
+
+impl Binding {
+    /// Why a proof with this binding no longer holds under `now`.
+    pub fn staleness(&self, now: &Self) -> Option<String> {
+        let changed_tool = self
+            .tools
+            .keys()
+            .chain(now.tools.keys())
+            .find(|tool| self.tools.get(*tool) != now.tools.get(*tool));
+        let what = if self.base_tree != now.base_tree {
+            "The repository's files have".to_owned()
+        } else if self.commands != now.commands {
+            "The commands have".to_owned()
+        } else if let Some(tool) = changed_tool {
+            format!("The installed {tool} has")
+        } else if self.isolation != now.isolation || self.loosened != now.loosened {
+            "The sandbox has".to_owned()
+        } else {
+            return None;
+        };
+        Some(format!("{what} changed since this patch was proven."))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn verdict_with(changes: &[(Gate, Outcome)]) -> Verdict {
+        let checks = Gate::ALL.map(|gate| {
+            let change = changes.iter().find(|(changed, _)| *changed == gate);
+            Check::new(gate, change.map_or(Outcome::Passed, |change| change.1), "")
+        });
+        Verdict::of(&checks).0
+    }
+
+    #[test]
+    fn verified_needs_every_required_gate_to_have_passed() {
+        assert_eq!(verdict_with(&[]), Verdict::Verified);
+        assert_eq!(Verdict::of(&[]).0, Verdict::Unproven);
+        for gate in Gate::REQUIRED {
+            assert_eq!(verdict_with(&[(gate, Outcome::Skipped)]), Verdict::Unproven);
+        }
+        let no_analyser = (Gate::StaticRecheck, Outcome::Skipped);
+        assert_eq!(verdict_with(&[no_analyser]), Verdict::Verified);
+    }
+
+    #[test]
+    fn the_worst_outcome_decides() {
+        let masked = (Gate::Integrity, Outcome::Suspect);
+        let unknown = (Gate::FailureGone, Outcome::Inconclusive);
+        let broken = (Gate::NoRegression, Outcome::Failed);
+        assert_eq!(verdict_with(&[masked]), Verdict::Suspect);
+        assert_eq!(verdict_with(&[masked, unknown]), Verdict::Unproven);
+        assert_eq!(verdict_with(&[masked, unknown, broken]), Verdict::Rejected);
+    }
+
+    #[test]
+    fn any_change_to_the_binding_makes_a_proof_stale() {
+        let proven = Binding {
+            base_tree: "a".into(),
+            commands: vec!["cargo test".into()],
+            tools: [("rustc".into(), "1".into())].into(),
+            isolation: Isolation::Overlay,
+            loosened: vec![],
+        };
+        assert_eq!(proven.staleness(&proven), None);
+        let changes: [fn(&mut Binding); 6] = [
+            |now| now.base_tree.push('b'),
+            |now| now.commands.clear(),
+            |now| now.tools.clear(),
+            |now| drop(now.tools.insert("node".into(), "2".into())),
+            |now| now.isolation = Isolation::Copy,
+            |now| now.loosened.push("network".into()),
+        ];
+        for change in changes {
+            let mut now = proven.clone();
+            change(&mut now);
+            assert!(proven.staleness(&now).is_some(), "{now:?}");
+        }
+    }
+}

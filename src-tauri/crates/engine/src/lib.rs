@@ -1,0 +1,1 @@
+//! The one API under the command line and the window.

@@ -1,0 +1,1 @@
+//! Private snapshots of a checkout, and the only code that writes to one.

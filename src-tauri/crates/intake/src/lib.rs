@@ -1,0 +1,1 @@
+//! Turns tool output into failures, and removes secrets from text.

@@ -1,0 +1,1 @@
+//! Ranks the functions that may have caused a failure.

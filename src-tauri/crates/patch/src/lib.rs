@@ -1,0 +1,1 @@
+//! Reads each edit format into one Patch, through one applier.

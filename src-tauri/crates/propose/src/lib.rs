@@ -1,0 +1,1 @@
+//! Candidate patches from templates and models.

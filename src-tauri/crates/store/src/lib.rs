@@ -1,0 +1,1 @@
+//! All of Darner's SQL.

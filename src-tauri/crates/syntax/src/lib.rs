@@ -1,0 +1,1 @@
+//! Syntax trees, with one table for each language.

@@ -1,0 +1,1 @@
+//! The sandbox, the toolchain adapters and the gates.
