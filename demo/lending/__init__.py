@@ -1,0 +1,1 @@
+"""The rules of a small lending library."""
