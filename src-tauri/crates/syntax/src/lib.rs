@@ -1,1 +1,44 @@
 //! Syntax trees, with one table for each language.
+
+mod extract;
+mod inline_test;
+mod language;
+mod languages;
+mod node;
+mod outline;
+mod parse;
+mod paths;
+mod source;
+mod spelling;
+
+pub use inline_test::InlineTest;
+pub use language::{ExceptionList, Language};
+pub use node::{Kind, Node, encloses};
+pub use outline::Function;
+pub use paths::{is_library_path, is_test_path};
+pub use source::Source;
+pub use spelling::{identifiers, name_similarity, words};
+
+/// The line of the first syntax error; `None` when the file is clean or has no table.
+pub fn first_syntax_error(path: &str, bytes: &[u8]) -> Option<u32> {
+    let tree = parse::parse(Language::of(path)?, bytes, None)?;
+    parse::error_lines(&tree).first().copied()
+}
+
+/// The outermost pieces of test code inside a source file.
+pub fn inline_tests(path: &str, bytes: &[u8]) -> Vec<InlineTest> {
+    Source::parse(path, bytes).map_or_else(Vec::new, |source| source.inline_tests().to_vec())
+}
+
+/// Every named function in source order, so that a nested one follows the one that holds it.
+pub fn functions(path: &str, bytes: &[u8]) -> Vec<Function> {
+    let source = Source::parse(path, bytes);
+    let definitions = source.iter().flat_map(Source::definitions);
+    definitions
+        .filter(|definition| !definition.is_constant)
+        .cloned()
+        .collect()
+}
+
+#[cfg(test)]
+mod tests;

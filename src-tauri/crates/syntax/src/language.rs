@@ -1,0 +1,107 @@
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use regex::bytes::RegexBuilder;
+use tree_sitter::Query;
+
+use crate::languages::ALL;
+
+/// Two spellings that get written for each other, and how readily, from 0 to 1.
+pub(crate) type Confusion = (&'static str, &'static str, f64);
+
+/// Everything that Darner knows about one language.
+#[derive(Clone, Copy)]
+pub struct Language {
+    /// Languages of one family can call each other.
+    pub family: &'static str,
+    /// The prefix that negates a condition.
+    pub not: &'static str,
+    /// The operators that join the clauses of a condition.
+    pub connectives: &'static [&'static str],
+    /// What stands between a slice's bounds, where a slice can stand in for one element.
+    pub slice_separator: Option<&'static str>,
+    /// How a handler lists exceptions, where handlers name what they catch.
+    pub exception_list: Option<ExceptionList>,
+    /// The methods that run when their type is called by name.
+    pub constructors: &'static [&'static str],
+    /// The names by which a method refers to its own object.
+    pub receivers: &'static [&'static str],
+
+    pub(crate) extensions: &'static [&'static str],
+    pub(crate) grammar: fn() -> tree_sitter::Language,
+    /// Tree-sitter patterns, whose captures are the kinds and parts of [`crate::Node`].
+    pub(crate) patterns: &'static [&'static str],
+    /// Matches up to a declared name, written `NAME`. It may match too much.
+    pub(crate) declaration: &'static str,
+    pub(crate) confusions: &'static [&'static [Confusion]],
+    /// File names, with at most one `*`.
+    pub(crate) test_files: &'static [&'static str],
+    /// File names that mean tests, except inside a `src` folder.
+    pub(crate) test_files_outside_src: &'static [&'static str],
+    pub(crate) compiled: &'static Compiled,
+}
+
+#[derive(Clone, Copy)]
+pub struct ExceptionList {
+    pub open: &'static str,
+    pub separator: &'static str,
+    pub close: &'static str,
+    /// The prefix of the exceptions that need no import.
+    pub prelude: &'static str,
+}
+
+/// A table's patterns, compiled on first use.
+pub(crate) struct Compiled {
+    query: OnceLock<Query>,
+    declaration: OnceLock<regex::bytes::Regex>,
+}
+
+impl Compiled {
+    pub(crate) const fn new() -> Self {
+        Self {
+            query: OnceLock::new(),
+            declaration: OnceLock::new(),
+        }
+    }
+}
+
+impl Language {
+    pub fn of(path: &str) -> Option<&'static Self> {
+        let (_, extension) = path.rsplit_once('.')?;
+        ALL.into_iter()
+            .find(|language| language.extensions.contains(&extension))
+    }
+
+    /// The operators, keywords and standard names that get written in place of `spelling`.
+    pub fn confused_with(&self, spelling: &str) -> Vec<(&'static str, f64)> {
+        let pairs = self.confusions.iter().copied().flatten();
+        pairs
+            .flat_map(|&(one, other, odds)| [(one, other, odds), (other, one, odds)])
+            .filter(|(written, ..)| *written == spelling)
+            .map(|(_, meant, odds)| (meant, odds))
+            .collect()
+    }
+
+    /// The names that a file seems to declare, found far more cheaply than by parsing it.
+    pub fn declared_names(&self, bytes: &[u8]) -> BTreeSet<String> {
+        let declaration = self.compiled.declaration.get_or_init(|| {
+            RegexBuilder::new(&self.declaration.replace("NAME", r"[\w$\x80-\xff]+"))
+                .unicode(false)
+                .multi_line(true)
+                .build()
+                .expect("a table's declaration pattern is valid")
+        });
+        let last_name = |found: regex::bytes::Match<'_>| {
+            let text = String::from_utf8_lossy(found.as_bytes());
+            crate::identifiers(&text).last().map(str::to_owned)
+        };
+        declaration.find_iter(bytes).filter_map(last_name).collect()
+    }
+
+    pub(crate) fn query(&self) -> &Query {
+        self.compiled.query.get_or_init(|| {
+            Query::new(&(self.grammar)(), &self.patterns.concat())
+                .expect("a table's patterns fit its grammar")
+        })
+    }
+}

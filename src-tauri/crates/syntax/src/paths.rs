@@ -1,0 +1,40 @@
+//! What a path says about a file.
+
+use crate::Language;
+use crate::languages::common::{LIBRARY_FOLDERS, PRODUCTION_ROOTS, SNAPSHOT_FILES, TEST_FOLDERS};
+
+/// Whether convention makes `path` a test, or a fixture or helper of tests.
+pub fn is_test_path(path: &str) -> bool {
+    let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
+    let folder = format!("/{folder}/");
+    let outside_packages = PRODUCTION_ROOTS
+        .iter()
+        .find_map(|root| Some(folder.split_once(root)?.0))
+        .unwrap_or(&folder);
+    let is_one_of = |patterns: &[&str]| patterns.iter().any(|pattern| matches(pattern, file));
+    has_folder(outside_packages, TEST_FOLDERS)
+        || is_one_of(SNAPSHOT_FILES)
+        || Language::of(path).is_some_and(|language| {
+            is_one_of(language.test_files)
+                || is_one_of(language.test_files_outside_src) && !has_folder(&folder, &["src"])
+        })
+}
+
+/// Whether `path` lies outside the repository, or is a copy of someone else's code.
+pub fn is_library_path(path: &str) -> bool {
+    let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+    path.starts_with('/') || has_folder(folder, LIBRARY_FOLDERS)
+}
+
+fn has_folder(folder: &str, names: &[&str]) -> bool {
+    folder.split('/').any(|part| names.contains(&part))
+}
+
+fn matches(pattern: &str, file: &str) -> bool {
+    match pattern.split_once('*') {
+        Some((start, end)) => file
+            .strip_prefix(start)
+            .is_some_and(|rest| rest.ends_with(end)),
+        None => pattern == file,
+    }
+}
