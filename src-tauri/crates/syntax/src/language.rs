@@ -26,6 +26,12 @@ pub struct Language {
     pub constructors: &'static [&'static str],
     /// The names by which a method refers to its own object.
     pub receivers: &'static [&'static str],
+    /// The functions and members that count a collection.
+    pub sizes: &'static [&'static str],
+    /// What a failure says when a position lies outside its sequence.
+    pub out_of_range: &'static [&'static str],
+    /// What a failure says when a name does not exist.
+    pub unknown_name: &'static [&'static str],
 
     pub(crate) extensions: &'static [&'static str],
     pub(crate) grammar: fn() -> tree_sitter::Language,

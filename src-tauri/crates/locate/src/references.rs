@@ -1,0 +1,106 @@
+//! Resolves the names in a function to definitions, by name alone.
+
+use std::collections::{BTreeMap, HashSet};
+
+use darner_syntax::{Kind, identifiers};
+
+use crate::declarations::{Declarations, module_names};
+use crate::index::{Index, Unit, UnitId};
+
+const FILES_PER_NAME: usize = 4;
+const MOST_PARSED: usize = 120;
+/// Naming a type may reach any of its methods, through an operator or a protocol.
+const IMPLICIT_METHOD: f64 = 0.25;
+
+pub(crate) struct Reference {
+    pub(crate) target: UnitId,
+    pub(crate) lines: Vec<u32>,
+    /// From 0 to 1; lower when the name could mean several things.
+    pub(crate) certainty: f64,
+}
+
+pub(crate) fn from(
+    index: &mut Index,
+    declarations: &mut Declarations,
+    id: UnitId,
+) -> Vec<Reference> {
+    let user = index.unit(id).clone();
+    declarations.look_around(&user.path);
+    let text = user.source.text(&user.definition.bytes);
+    let mentioned: HashSet<_> = identifiers(&text).collect();
+    let mut references = Vec::new();
+    for (name, lines) in names_used(&user) {
+        let mut paths = declarations.files_declaring(&name, &user.path);
+        paths.sort_by_cached_key(|path| {
+            *path != user.path && !module_names(path).any(|name| mentioned.contains(&*name))
+        });
+        paths.truncate(FILES_PER_NAME);
+        paths.retain(|path| index.has_parsed(path) || index.parsed_count() < MOST_PARSED);
+        let units: Vec<_> = paths.iter().flat_map(|path| index.units_in(path)).collect();
+        let units = units
+            .into_iter()
+            .filter(|target| *target != id && (user.is_test || !index.unit(*target).is_test));
+        let (mut named, mut members) = (Vec::new(), Vec::new());
+        for target in units {
+            let unit = index.unit(target);
+            if unit.definition.short_name == name {
+                named.push((target, affinity(&user, unit, &mentioned)));
+            } else if unit.definition.owner.as_ref() == Some(&name) {
+                let constructors = unit.source.language().constructors;
+                let constructs = constructors.contains(&&*unit.definition.short_name);
+                members.push((target, if constructs { 0.8 } else { IMPLICIT_METHOD }));
+            }
+        }
+        let total: f64 = named.iter().map(|(_, affinity)| affinity).sum();
+        let shares = named
+            .into_iter()
+            .map(|(target, affinity)| (target, (affinity / total).sqrt()));
+        references.extend(shares.chain(members).map(|(target, certainty)| Reference {
+            target,
+            lines: lines.clone(),
+            certainty,
+        }));
+    }
+    references
+}
+
+/// Each name that is not a local variable, with the lines that use it.
+fn names_used(unit: &Unit) -> BTreeMap<String, Vec<u32>> {
+    let source = &unit.source;
+    let bindings = unit
+        .nodes()
+        .iter()
+        .filter(|node| node.kind == Kind::Binding);
+    let locals: HashSet<_> = bindings.map(|node| source.text(&node.bytes)).collect();
+    let mut names: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for node in unit.nodes() {
+        let Some(range) = node.reference() else {
+            continue;
+        };
+        let name = source.text(range);
+        if node.kind != Kind::Variable || !locals.contains(&name) {
+            let lines = names.entry(name.into_owned()).or_default();
+            lines.push(source.line_of(range.start));
+        }
+    }
+    names
+}
+
+/// How likely `target` is to be the one meant, against others of the same name.
+fn affinity(user: &Unit, target: &Unit, mentioned: &HashSet<&str>) -> f64 {
+    let owner = target.definition.owner.as_deref();
+    let shares_owner = owner.is_some() && owner == user.definition.owner.as_deref();
+    let names_owner = owner.is_some_and(|owner| mentioned.contains(owner));
+    let names_module = module_names(&target.path).any(|name| mentioned.contains(&*name));
+    let by_owner = if shares_owner || names_owner {
+        8.0
+    } else {
+        1.0
+    };
+    let by_file = if names_module || user.path == target.path {
+        3.0
+    } else {
+        1.0
+    };
+    by_owner * by_file
+}

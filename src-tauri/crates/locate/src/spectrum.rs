@@ -1,0 +1,81 @@
+//! Ochiai: code that the failing tests run and the passing tests do not.
+
+use std::collections::BTreeMap;
+
+use darner_domain::Coverage;
+use darner_syntax::{is_library_path, is_test_path};
+
+use crate::index::{Index, UnitId};
+
+/// A failing test may run through hundreds of files; only the most suspicious are parsed.
+const MOST_FILES: usize = 40;
+
+/// The tests that ran one line.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Runs {
+    pub(crate) failing: usize,
+    pub(crate) passing: usize,
+    /// Ochiai's coefficient, as a share of the highest of any function's line.
+    pub(crate) score: f64,
+}
+
+/// Only the lines that a failing test ran.
+pub(crate) type Lines = BTreeMap<u32, Runs>;
+
+pub(crate) fn by_function(index: &mut Index, coverage: &Coverage) -> BTreeMap<UnitId, Lines> {
+    let mut files: Vec<_> = by_file(coverage).into_iter().collect();
+    files.sort_by(|(_, one), (_, other)| best(other).score.total_cmp(&best(one).score));
+    let mut functions: BTreeMap<_, Lines> = BTreeMap::new();
+    for (path, lines) in files.into_iter().take(MOST_FILES) {
+        let units = index.units_in(path);
+        for (line, runs) in lines {
+            // What runs on import is charged to whichever test imports first, so it says nothing.
+            let called = units.iter().rfind(|id| {
+                let definition = &index.unit(**id).definition;
+                !definition.is_constant
+                    && (definition.body_line..=definition.end_line).contains(&line)
+            });
+            if let Some(id) = called.filter(|id| !index.unit(**id).is_test) {
+                functions.entry(*id).or_default().insert(line, runs);
+            }
+        }
+    }
+    let scores = functions.values().map(|lines| best(lines).score);
+    let highest = scores.fold(0.0, f64::max);
+    for runs in functions.values_mut().flat_map(BTreeMap::values_mut) {
+        runs.score /= highest;
+    }
+    functions
+}
+
+pub(crate) fn best(lines: &Lines) -> Runs {
+    let runs = lines.values().copied();
+    runs.max_by(|one, other| one.score.total_cmp(&other.score))
+        .unwrap_or_default()
+}
+
+fn by_file(coverage: &Coverage) -> BTreeMap<&str, Lines> {
+    let (passing, failing): (Vec<_>, Vec<_>) = coverage.tests.iter().partition(|test| test.passed);
+    let mut files: BTreeMap<&str, Lines> = BTreeMap::new();
+    for (path, lines) in failing.iter().flat_map(|test| &test.lines) {
+        if !is_test_path(path) && !is_library_path(path) {
+            let file = files.entry(path).or_default();
+            for line in lines {
+                file.entry(*line).or_default().failing += 1;
+            }
+        }
+    }
+    for (path, lines) in passing.iter().flat_map(|test| &test.lines) {
+        let Some(file) = files.get_mut(path.as_str()) else {
+            continue;
+        };
+        for line in lines {
+            file.entry(*line).and_modify(|runs| runs.passing += 1);
+        }
+    }
+    for runs in files.values_mut().flat_map(BTreeMap::values_mut) {
+        let product = failing.len() * (runs.failing + runs.passing);
+        runs.score = runs.failing as f64 / (product as f64).sqrt();
+    }
+    files
+}
