@@ -1,0 +1,213 @@
+//! JUnit XML, in the dialects of Surefire, Gradle, pytest, jest-junit and others.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::sync::LazyLock;
+
+use darner_domain::{Error, ErrorCode, Failure, Result, TestOutcome, TestResult};
+use regex::Regex;
+use roxmltree::{Document, Node, ParsingOptions};
+
+use crate::pattern::pattern;
+use crate::text::plain_text;
+use crate::trace;
+
+static EXCEPTION: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^((?:[\w$]+\.)*[A-Z][\w$]*)(?::|$)"));
+
+/// Each test by `classname::name`, in the report's order. An id that is listed twice gets its worst
+/// result, so that a pass cannot hide a failure.
+pub fn junit(xml: &str) -> Result<Vec<(String, TestResult)>> {
+    // Some reporters write colour codes, which XML forbids.
+    let xml = plain_text(xml.as_bytes());
+    let options = ParsingOptions {
+        allow_dtd: true,
+        ..ParsingOptions::default()
+    };
+    let document = Document::parse_with_options(&xml, options).map_err(unreadable)?;
+    let root = document.root_element().tag_name().name();
+    if !matches!(root, "testsuites" | "testsuite") {
+        return Err(unreadable(format!("its root element is <{root}>")));
+    }
+
+    let mut tests: Vec<(String, TestResult)> = Vec::new();
+    let mut positions = HashMap::new();
+    for case in document
+        .descendants()
+        .filter(|node| node.has_tag_name("testcase"))
+    {
+        let id = id_of(case)?;
+        let result = result_of(case, &id);
+        let position = *positions.entry(id.clone()).or_insert(tests.len());
+        match tests.get_mut(position) {
+            None => tests.push((id, result)),
+            Some((_, known)) if badness(&result) > badness(known) => *known = result,
+            Some(_) => {}
+        }
+    }
+    Ok(tests)
+}
+
+fn id_of(case: Node) -> Result<String> {
+    match (attribute(case, "classname"), attribute(case, "name")) {
+        (Some(class), Some(name)) => Ok(format!("{class}::{name}")),
+        (Some(name), None) | (None, Some(name)) => Ok(name.to_owned()),
+        (None, None) => Err(unreadable("a <testcase> has no name")),
+    }
+}
+
+/// Surefire's `flakyFailure` and `rerunFailure` record other tries, and do not decide the result.
+fn result_of(case: Node, id: &str) -> TestResult {
+    let child = |name| case.children().find(|node| node.has_tag_name(name));
+    let status = case.attribute("status");
+    if let Some(report) = child("failure").or(child("error")) {
+        TestResult::failed(failure_of(case, report, id))
+    } else if child("skipped").is_some()
+        || matches!(status, Some("notrun" | "disabled" | "skipped"))
+    {
+        TestResult::SKIPPED
+    } else {
+        TestResult::PASSED
+    }
+}
+
+fn failure_of(case: Node, report: Node, id: &str) -> Failure {
+    let details = report.text().unwrap_or_default().trim_matches('\n');
+    let message = attribute(report, "message")
+        .or_else(|| details.trim().lines().next())
+        .unwrap_or("The test failed.");
+    let error_type = attribute(report, "type")
+        .or_else(|| Some(EXCEPTION.captures(message)?.get(1)?.as_str()))
+        .or_else(|| message.starts_with("assert ").then_some("AssertionError"));
+
+    let streams = case
+        .children()
+        .filter(|node| matches!(node.tag_name().name(), "system-out" | "system-err"))
+        .filter_map(|node| node.text());
+    let output = [details]
+        .into_iter()
+        .chain(streams)
+        .collect::<Vec<_>>()
+        .join("\n");
+
+    let frames = trace::frames(details);
+    let (file, line) = match frames.iter().find(|frame| !trace::is_library(frame)) {
+        Some(frame) => (Some(frame.file.clone()), Some(frame.line)),
+        None => (
+            attribute(case, "file").map(str::to_owned),
+            attribute(case, "line").and_then(|line| line.parse().ok()),
+        ),
+    };
+    Failure {
+        file,
+        line,
+        error_type: error_type.map(str::to_owned),
+        message: message.to_owned(),
+        test: Some(id.to_owned()),
+        frames,
+        output,
+        ..Failure::default()
+    }
+}
+
+fn attribute<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
+    node.attribute(name)
+        .map(str::trim)
+        .filter(|value| !value.is_empty())
+}
+
+fn badness(result: &TestResult) -> u8 {
+    match result.outcome {
+        TestOutcome::Passed => 0,
+        TestOutcome::Skipped => 1,
+        TestOutcome::Failed => 2,
+    }
+}
+
+fn unreadable(cause: impl Display) -> Error {
+    Error::new(
+        ErrorCode::BadInput,
+        format!("The test report is not JUnit XML: {cause}."),
+        "Check that the test run finished and wrote its whole report.",
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use TestOutcome::*;
+
+    fn only_failure(case: &str) -> Failure {
+        let mut tests = junit(&format!("<testsuite>{case}</testsuite>")).unwrap();
+        tests.remove(0).1.failure.unwrap()
+    }
+
+    #[test]
+    fn outcomes_across_dialects() {
+        let xml = "\u{feff}<?xml version='1.0'?><testsuites><testsuite><testsuite>
+            <testcase classname='A' name='flaky'><flakyFailure message='once'/></testcase>
+            <testcase classname='A' name='rerun'><failure/><rerunFailure/></testcase>
+            </testsuite>
+            <testcase classname='' name='skipped'><skipped/></testcase>
+            <testcase name='off' status='notrun'/>
+            <testcase name='twice'><error/></testcase><testcase name='twice'/>
+            </testsuite></testsuites>";
+        let tests = junit(xml).unwrap();
+        let outcomes: Vec<_> = tests
+            .iter()
+            .map(|(id, it)| (id.as_str(), it.outcome))
+            .collect();
+        assert_eq!(
+            outcomes,
+            [
+                ("A::flaky", Passed),
+                ("A::rerun", Failed),
+                ("skipped", Skipped),
+                ("off", Skipped),
+                ("twice", Failed)
+            ]
+        );
+    }
+
+    #[test]
+    fn a_java_failure_is_placed_outside_the_framework() {
+        let failure = only_failure(
+            "<testcase classname='com.acme.CartTest' name='total'>
+            <failure message='expected 6' type='java.lang.AssertionError'><![CDATA[expected 6
+            at org.junit.Assert.fail(Assert.java:89)
+            at com.acme.CartTest.total(CartTest.java:11)]]></failure>
+            <system-out>adding hat</system-out></testcase>",
+        );
+        assert_eq!(failure.headline(), "java.lang.AssertionError: expected 6");
+        assert_eq!(failure.file.as_deref(), Some("com/acme/CartTest.java"));
+        assert_eq!((failure.line, failure.frames.len()), (Some(11), 2));
+        assert!(failure.output.ends_with("adding hat"));
+    }
+
+    #[test]
+    fn pytest_and_jest_give_the_type_in_the_message() {
+        let pytest = only_failure(
+            "<testcase name='t'><failure message=\"KeyError: 'fr'\">tax.py:16: KeyError</failure></testcase>",
+        );
+        assert_eq!(
+            (pytest.error_type.as_deref(), pytest.line),
+            (Some("KeyError"), Some(16))
+        );
+
+        let jest = only_failure(
+            "<testcase name='t'><failure>TypeError: \x1b[31mno\x1b[0m\n  at sum (/a/sum.js:2:9)</failure></testcase>",
+        );
+        assert_eq!(jest.message, "TypeError: no");
+        assert_eq!(
+            (jest.error_type.as_deref(), jest.line),
+            (Some("TypeError"), Some(2))
+        );
+    }
+
+    #[test]
+    fn other_documents_are_not_an_empty_report() {
+        for xml in ["", "<html/>", "<testsuite><testcase name='a'/>"] {
+            assert_eq!(junit(xml).unwrap_err().code, ErrorCode::BadInput, "{xml}");
+        }
+    }
+}

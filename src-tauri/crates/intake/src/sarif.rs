@@ -1,0 +1,382 @@
+//! SARIF 2.1.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+
+use darner_domain::{Error, ErrorCode, Failure, FailureKind, Result, Severity};
+use serde::Deserialize;
+
+use crate::uri;
+
+/// The open findings of every run in the log.
+pub fn sarif(json: &str) -> Result<Vec<Failure>> {
+    let log: Log = serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(unreadable)?;
+    if !log.version.starts_with("2.") {
+        return Err(unreadable(format!("its version is {}", log.version)));
+    }
+    let mut failures = Vec::new();
+    for run in &log.runs {
+        let findings = run.results.as_deref().unwrap_or_default();
+        if findings.is_empty()
+            && run
+                .invocations
+                .iter()
+                .any(|it| it.execution_successful == Some(false))
+        {
+            return Err(Error::new(
+                ErrorCode::BadInput,
+                format!(
+                    "The SARIF report says that {} failed to run.",
+                    run.tool.driver.name
+                ),
+                "Run the analyser by itself to see why.",
+            ));
+        }
+        failures.extend(
+            findings
+                .iter()
+                .filter(|it| it.is_open())
+                .map(|it| run.failure_of(it)),
+        );
+    }
+    Ok(failures)
+}
+
+#[derive(Deserialize)]
+struct Log {
+    version: String,
+    runs: Vec<Run>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Run {
+    tool: Tool,
+    results: Option<Vec<Finding>>,
+    #[serde(default)]
+    invocations: Vec<Invocation>,
+    #[serde(default)]
+    artifacts: Vec<Artifact>,
+    #[serde(default)]
+    original_uri_base_ids: HashMap<String, ArtifactLocation>,
+}
+
+#[derive(Deserialize)]
+struct Tool {
+    driver: Component,
+    #[serde(default)]
+    extensions: Vec<Component>,
+}
+
+#[derive(Deserialize)]
+struct Component {
+    name: String,
+    #[serde(default)]
+    rules: Vec<Rule>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Rule {
+    id: String,
+    default_configuration: Option<Configuration>,
+    #[serde(default)]
+    message_strings: HashMap<String, Message>,
+}
+
+#[derive(Deserialize)]
+struct Configuration {
+    level: Option<Level>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Level {
+    None,
+    Note,
+    Warning,
+    Error,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Invocation {
+    execution_successful: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Finding {
+    rule_id: Option<String>,
+    rule_index: Option<i64>,
+    rule: Option<RuleReference>,
+    kind: Option<String>,
+    level: Option<Level>,
+    message: Message,
+    baseline_state: Option<String>,
+    locations: Option<Vec<Location>>,
+    suppressions: Option<Vec<Suppression>>,
+}
+
+#[derive(Deserialize)]
+struct RuleReference {
+    id: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Message {
+    text: Option<String>,
+    id: Option<String>,
+    #[serde(default)]
+    arguments: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Suppression {
+    status: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Location {
+    physical_location: Option<PhysicalLocation>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PhysicalLocation {
+    artifact_location: Option<ArtifactLocation>,
+    region: Option<Region>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Region {
+    start_line: Option<u32>,
+}
+
+#[derive(Deserialize)]
+struct Artifact {
+    location: Option<ArtifactLocation>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ArtifactLocation {
+    uri: Option<String>,
+    uri_base_id: Option<String>,
+    index: Option<i64>,
+}
+
+impl Finding {
+    fn is_open(&self) -> bool {
+        let is_accepted =
+            |it: &Suppression| matches!(it.status.as_deref(), None | Some("accepted"));
+        let suppressions = self.suppressions.as_deref().unwrap_or_default();
+        let is_suppressed = !suppressions.is_empty() && suppressions.iter().all(is_accepted);
+        let is_problem = matches!(
+            self.kind.as_deref(),
+            None | Some("fail" | "open" | "review")
+        );
+        is_problem && !is_suppressed && self.baseline_state.as_deref() != Some("absent")
+    }
+
+    fn named_rule(&self) -> Option<&str> {
+        self.rule_id
+            .as_deref()
+            .or_else(|| self.rule.as_ref()?.id.as_deref())
+    }
+
+    fn text(&self, rule: Option<&Rule>) -> String {
+        let Message {
+            text,
+            id,
+            arguments,
+        } = &self.message;
+        let from_rule = || rule?.message_strings.get(id.as_ref()?)?.text.clone();
+        let template = text.clone().or_else(from_rule).unwrap_or_default();
+        arguments
+            .iter()
+            .enumerate()
+            .fold(template, |text, (index, argument)| {
+                text.replace(&format!("{{{index}}}"), argument)
+            })
+    }
+}
+
+impl Run {
+    fn failure_of(&self, finding: &Finding) -> Failure {
+        let rule = self.rule_of(finding);
+        let rule_id = finding.named_rule().or(rule.map(|rule| rule.id.as_str()));
+        let level = finding
+            .level
+            .or_else(|| rule?.default_configuration.as_ref()?.level);
+        let mut locations = finding.locations.iter().flatten();
+        let place = locations.find_map(|it| it.physical_location.as_ref());
+        let message = finding.text(rule);
+        Failure {
+            kind: FailureKind::Finding,
+            file: place.and_then(|it| self.path_of(it.artifact_location.as_ref()?)),
+            line: place.and_then(|it| it.region.as_ref()?.start_line),
+            error_type: rule_id.map(str::to_owned),
+            output: message.clone(),
+            message,
+            tool: Some(self.tool.driver.name.clone()),
+            severity: Some(match level {
+                Some(Level::Error) => Severity::Error,
+                Some(Level::Warning) | None => Severity::Warning,
+                Some(Level::Note | Level::None) => Severity::Note,
+            }),
+            ..Failure::default()
+        }
+    }
+
+    fn rule_of(&self, finding: &Finding) -> Option<&Rule> {
+        let Tool { driver, extensions } = &self.tool;
+        let mut rules = [driver]
+            .into_iter()
+            .chain(extensions)
+            .flat_map(|it| &it.rules);
+        rules
+            .find(|rule| Some(rule.id.as_str()) == finding.named_rule())
+            .or_else(|| at(&driver.rules, finding.rule_index))
+    }
+
+    fn path_of(&self, location: &ArtifactLocation) -> Option<String> {
+        let location = match location.uri {
+            Some(_) => location,
+            None => at(&self.artifacts, location.index)?.location.as_ref()?,
+        };
+        let mut uri = location.uri.clone()?;
+        let bases = std::iter::successors(self.base_of(location), |base| self.base_of(base));
+        // The limit ends a cycle of bases.
+        for base in bases.take(self.original_uri_base_ids.len()) {
+            let is_absolute = uri.starts_with('/') || uri.starts_with("file:");
+            if let Some(folder) = base
+                .uri
+                .as_deref()
+                .filter(|it| !is_absolute && !it.is_empty())
+            {
+                uri = format!("{}/{uri}", folder.strip_suffix('/').unwrap_or(folder));
+            }
+        }
+        Some(uri::path_of(&uri))
+    }
+
+    /// `SRCROOT` is by convention the repository's root, so paths stay relative to it.
+    fn base_of(&self, location: &ArtifactLocation) -> Option<&ArtifactLocation> {
+        let id = location
+            .uri_base_id
+            .as_ref()
+            .filter(|id| id.trim_matches('%') != "SRCROOT")?;
+        self.original_uri_base_ids.get(id)
+    }
+}
+
+/// SARIF writes -1 for "no index".
+fn at<T>(items: &[T], index: Option<i64>) -> Option<&T> {
+    items.get(usize::try_from(index?).ok()?)
+}
+
+fn unreadable(cause: impl Display) -> Error {
+    Error::new(
+        ErrorCode::BadInput,
+        format!("The report is not SARIF 2.1: {cause}."),
+        "Check that the analyser finished, and that it was asked for SARIF 2.1.",
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn read(runs: Value) -> Result<Vec<Failure>> {
+        sarif(&json!({"version": "2.1.0", "runs": runs}).to_string())
+    }
+
+    #[test]
+    fn paths_are_resolved_and_decoded() {
+        let results = [
+            json!({"uri": "file:///home/me/my%20shop/a.py"}),
+            json!({"uri": "file:///C:/shop/a.cs"}),
+            json!({"uri": "a.py", "uriBaseId": "LIB"}),
+            json!({"uri": "a.py", "uriBaseId": "OUT"}),
+            json!({"index": 0}),
+        ]
+        .map(|at| json!({"message": {"text": "m"}, "locations": [{"physicalLocation": {"artifactLocation": at}}]}));
+        let failures = read(json!([{
+            "tool": {"driver": {"name": "lint"}},
+            "originalUriBaseIds": {
+                "SRCROOT": {"uri": "file:///ci/"},
+                "LIB": {"uri": "lib/", "uriBaseId": "SRCROOT"},
+                "OUT": {"uri": "file:///out/", "uriBaseId": "OUT"},
+            },
+            "artifacts": [{"location": {"uri": "./listed.py"}}],
+            "results": results,
+        }]));
+        let files: Vec<_> = failures
+            .unwrap()
+            .into_iter()
+            .filter_map(|it| it.file)
+            .collect();
+        assert_eq!(
+            files,
+            [
+                "/home/me/my shop/a.py",
+                "C:/shop/a.cs",
+                "lib/a.py",
+                "/out/a.py",
+                "listed.py"
+            ]
+        );
+    }
+
+    #[test]
+    fn rules_supply_defaults_and_closed_results_are_left_out() {
+        let rule = json!({
+            "id": "R1",
+            "defaultConfiguration": {"level": "error"},
+            "messageStrings": {"unused": {"text": "{0} is unused"}},
+        });
+        let failures = read(json!([
+            {"tool": {"driver": {"name": "one", "rules": [rule]}}, "results": [
+                {"ruleIndex": 0, "message": {"id": "unused", "arguments": ["os"]}},
+                {"ruleId": "R1", "message": {"text": "hushed"}, "suppressions": [{"kind": "inSource"}]},
+                {"ruleId": "R1", "message": {"text": "fine"}, "kind": "pass"},
+            ]},
+            {"tool": {"driver": {"name": "two"}}, "results": [
+                {"ruleId": "R1", "message": {"text": "open"}, "suppressions": [{"status": "rejected"}]},
+            ]},
+        ]))
+        .unwrap();
+        let seen: Vec<_> = failures
+            .iter()
+            .map(|it| (it.tool.as_deref(), it.headline(), it.severity))
+            .collect();
+        assert_eq!(
+            seen,
+            [
+                (
+                    Some("one"),
+                    "R1: os is unused".to_owned(),
+                    Some(Severity::Error)
+                ),
+                (Some("two"), "R1: open".to_owned(), Some(Severity::Warning)),
+            ]
+        );
+    }
+
+    #[test]
+    fn a_broken_report_is_not_a_clean_one() {
+        assert!(sarif("{}").is_err());
+        let crashed = json!([{"tool": {"driver": {"name": "lint"}}, "invocations": [{"executionSuccessful": false}]}]);
+        assert!(
+            read(crashed)
+                .unwrap_err()
+                .message
+                .contains("lint failed to run")
+        );
+    }
+}

@@ -1,0 +1,36 @@
+//! Terminal output as plain text.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::pattern::pattern;
+
+/// Control sequences, operating system commands (titles and links) and character set switches.
+static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])?")
+});
+static LINE_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"\r+\n?"));
+
+/// Lossy UTF-8 with LF line ends and no colour codes. Tabs are kept.
+pub fn plain_text(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(bytes);
+    let uncoloured = ESCAPE.replace_all(&text, "");
+    LINE_END.replace_all(&uncoloured, "\n").into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn colours_and_links_go_and_tabs_stay() {
+        let bytes = b"\x1b[1;31merror\x1b(B\x1b[m\t\x1b]8;;file:///a\x1b\\a.rs\x1b]8;;\x07\r\n";
+        assert_eq!(plain_text(bytes), "error\ta.rs\n");
+    }
+
+    #[test]
+    fn broken_bytes_and_progress_lines_are_readable() {
+        assert_eq!(plain_text(b"10%\r99%\r\r\n\xff"), "10%\n99%\n\u{fffd}");
+    }
+}
