@@ -1,0 +1,52 @@
+//! One change with the lines around it: what every edit format is reduced to.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Origin {
+    /// Made by a tool, so white space and line numbers mean something.
+    PatchFile,
+    /// Written by a model, which is careless with both.
+    Reply,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Role {
+    Kept,
+    Removed,
+    Added,
+}
+
+#[derive(Debug)]
+pub(crate) struct Line {
+    pub(crate) role: Role,
+    /// With the line end, unless the hunk says that the file ends here without one.
+    pub(crate) bytes: Vec<u8>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Hunk {
+    /// For messages: "hunk 2".
+    pub(crate) label: String,
+    /// Where the old lines are said to start, counting from 0.
+    pub(crate) stated_start: Option<usize>,
+    pub(crate) lines: Vec<Line>,
+}
+
+impl Hunk {
+    pub(crate) fn old_lines(&self) -> Vec<&[u8]> {
+        self.lines_where(|role| role != Role::Added)
+    }
+
+    pub(crate) fn new_lines(&self) -> Vec<&[u8]> {
+        self.lines_where(|role| role != Role::Removed)
+    }
+
+    pub(crate) fn lines_where(&self, wanted: impl Fn(Role) -> bool) -> Vec<&[u8]> {
+        let lines = self.lines.iter().filter(|line| wanted(line.role));
+        lines.map(|line| line.bytes.as_slice()).collect()
+    }
+
+    /// Whether it holds a "No newline at end of file" mark.
+    pub(crate) fn ends_file(&self) -> bool {
+        self.lines.iter().any(|line| !line.bytes.ends_with(b"\n"))
+    }
+}

@@ -1,0 +1,29 @@
+//! Lines as bytes, each with its own line end.
+
+pub(crate) fn split(bytes: &[u8]) -> Vec<&[u8]> {
+    bytes.split_inclusive(|&byte| byte == b'\n').collect()
+}
+
+/// The line without its line end.
+pub(crate) fn content(line: &[u8]) -> &[u8] {
+    line.strip_suffix(b"\r\n")
+        .or(line.strip_suffix(b"\n"))
+        .unwrap_or(line)
+}
+
+pub(crate) fn ending(line: &[u8]) -> &[u8] {
+    &line[content(line).len()..]
+}
+
+pub(crate) fn is_blank(line: &[u8]) -> bool {
+    line.trim_ascii().is_empty()
+}
+
+/// For headers and messages, never for a file's content.
+pub(crate) fn text(line: &[u8]) -> String {
+    String::from_utf8_lossy(content(line)).into_owned()
+}
+
+pub(crate) fn is_fence(line: &[u8]) -> bool {
+    line.starts_with(b"```") || line.starts_with(b"~~~")
+}
