@@ -127,7 +127,9 @@ impl Chat {
                     self.wants_completion_tokens.store(true, Ordering::Relaxed);
                 }
                 Rejection::QuotaExhausted => {
-                    return Err(self.failed(&format!("the quota is used up; {cause}"), CHECK_CREDIT));
+                    return Err(
+                        self.failed(&format!("the quota is used up; {cause}"), CHECK_CREDIT)
+                    );
                 }
                 Rejection::KeyRefused => return Err(self.failed(&cause, CHECK_KEY)),
                 Rejection::Final | Rejection::WantsCompletionTokens => {
