@@ -1,0 +1,71 @@
+export interface Action {
+  label: string;
+  group: "Review" | "Move" | "Repair" | "Go to" | "Window";
+  /** Alternatives. "Mod" is Command on macOS and Control elsewhere; a space makes a sequence. */
+  keys: readonly string[];
+  /** Shown instead of the first key, when the keys are a range. */
+  keysLabel?: string;
+  /** Holding the key repeats it. */
+  repeats?: boolean;
+  /** Works while a text field has the focus. */
+  whileTyping?: boolean;
+  /** Makes sense only as a key, so the palette leaves it out. */
+  keyOnly?: boolean;
+}
+
+const MOVE = { group: "Move", repeats: true, keyOnly: true } as const;
+
+const LIST = {
+  accept: { label: "Accept patch", group: "Review", keys: ["Mod+Enter"] },
+  reject: { label: "Reject patch…", group: "Review", keys: ["r"] },
+  proveAgain: { label: "Prove again", group: "Review", keys: ["v"] },
+  toggleFailure: { label: "Show or hide failure details", group: "Review", keys: ["f"] },
+  toggleSplit: { label: "Switch unified and split diff", group: "Review", keys: ["d"] },
+
+  next: { ...MOVE, label: "Next item", keys: ["j"] },
+  previous: { ...MOVE, label: "Previous item", keys: ["k"] },
+  nextHunk: { ...MOVE, label: "Next hunk", keys: ["n"] },
+  previousHunk: { ...MOVE, label: "Previous hunk", keys: ["p"] },
+  pickCandidate: {
+    ...MOVE,
+    label: "Show candidate",
+    keys: ["1", "2", "3", "4", "5", "6", "7", "8", "9"],
+    keysLabel: "1–9",
+  },
+
+  startRepair: { label: "Start a repair", group: "Repair", keys: ["s"] },
+  cancelRun: { label: "Cancel run", group: "Repair", keys: ["x"] },
+  reviewRun: { label: "Review what the run found", group: "Repair", keys: ["o"] },
+  addRepository: { label: "Add a repository…", group: "Repair", keys: ["Mod+o"] },
+  trySample: { label: "Try the sample", group: "Repair", keys: [] },
+
+  goToQueue: { label: "Go to Queue", group: "Go to", keys: ["g q"] },
+  goToActivity: { label: "Go to Activity", group: "Go to", keys: ["g a"] },
+  goToRepositories: { label: "Go to Repositories", group: "Go to", keys: ["g r"] },
+
+  palette: {
+    label: "Command palette",
+    group: "Window",
+    keys: ["Mod+k"],
+    whileTyping: true,
+    keyOnly: true,
+  },
+  help: { label: "Keyboard shortcuts", group: "Window", keys: ["?"] },
+  toggleTheme: { label: "Switch light and dark", group: "Window", keys: ["t"] },
+  systemTheme: { label: "Follow the system's theme", group: "Window", keys: [] },
+} as const satisfies Record<string, Action>;
+
+export type ActionId = keyof typeof LIST;
+
+/** The one list behind the keys, the palette, the tooltips and the help sheet. */
+export const ACTIONS: Record<ActionId, Action> = LIST;
+
+export const ACTION_IDS = Object.keys(ACTIONS) as ActionId[];
+
+export function byGroup(ids: ActionId[]) {
+  const groups = new Set(ids.map((id) => ACTIONS[id].group));
+  return [...groups].map((group) => ({
+    group,
+    ids: ids.filter((id) => ACTIONS[id].group === group),
+  }));
+}

@@ -1,0 +1,37 @@
+import { useEffect } from "react";
+
+import { actionFor, chordOf, startsSequence } from "./chords";
+import { ACTIONS } from "./list";
+import { runAction } from "./registry";
+
+const SEQUENCE_TIMEOUT_MS = 1500;
+
+/** Turns key presses anywhere in the window into actions. */
+export function useKeyboard() {
+  useEffect(() => {
+    let prefix: { chord: string; at: number } | undefined;
+
+    function onKeyDown(event: KeyboardEvent) {
+      const chord = chordOf(event);
+      if (!chord || event.isComposing || document.querySelector("[role=dialog]")) return;
+      const field = document.activeElement?.closest<HTMLElement>(
+        "input, textarea, [contenteditable]",
+      );
+      if (field && chord === "Escape") field.blur();
+
+      const pending = prefix && event.timeStamp - prefix.at < SEQUENCE_TIMEOUT_MS ? prefix : null;
+      const keys = pending ? `${pending.chord} ${chord}` : chord;
+      prefix = !field && startsSequence(keys) ? { chord: keys, at: event.timeStamp } : undefined;
+
+      const id = actionFor(keys);
+      if (!id || (field && !ACTIONS[id].whileTyping)) return;
+      // Also when unavailable: Mod+Enter must not fall through to the focused button.
+      event.preventDefault();
+      if (event.repeat && !ACTIONS[id].repeats) return;
+      runAction(id, chord);
+    }
+
+    window.addEventListener("keydown", onKeyDown);
+    return () => window.removeEventListener("keydown", onKeyDown);
+  }, []);
+}

@@ -1,0 +1,41 @@
+import { focusManager } from "@tanstack/react-query";
+import { listen } from "@tauri-apps/api/event";
+
+import { client } from "./client";
+import { STORED } from "./queries";
+
+/** Folds a burst of changes into one more read, so a slow query is neither starved nor left behind. */
+function refresher(key: string) {
+  const filter = { queryKey: [key] };
+  let requests = 0;
+  let reading: Promise<void> | undefined;
+
+  async function read() {
+    let served = 0;
+    while (served !== requests) {
+      // A read that is already under way may have begun before the change.
+      if (client.isFetching({ ...filter, type: "active" }) === 0) served = requests;
+      await client.invalidateQueries(filter, { cancelRefetch: false });
+    }
+    reading = undefined;
+  }
+
+  return () => {
+    requests += 1;
+    return (reading ??= read());
+  };
+}
+
+const refreshers = STORED.map(refresher);
+
+export async function refresh() {
+  await Promise.all(refreshers.map((refreshOne) => refreshOne()));
+}
+
+/** Keeps every query current, whichever process did the work. */
+export async function followEngine() {
+  // Coming back from an editor is when a proof is most likely to have gone stale.
+  window.addEventListener("focus", () => focusManager.onFocus());
+  await listen("store-changed", () => void refresh());
+  await refresh();
+}

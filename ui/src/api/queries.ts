@@ -1,0 +1,34 @@
+import { queryOptions } from "@tanstack/react-query";
+
+import { engine } from "./engine";
+
+/** The first key of each query that a write to the store can change. */
+export const STORED = ["repositories", "runs", "summaries", "defect"] as const;
+
+export const queries = {
+  repositories: queryOptions({
+    queryKey: ["repositories"],
+    queryFn: engine.repositories,
+    staleTime: Infinity,
+  }),
+  runs: queryOptions({
+    queryKey: ["runs"],
+    queryFn: engine.runs,
+    staleTime: Infinity,
+    // A run that is killed writes nothing, so only asking shows that it has ended.
+    refetchInterval: ({ state }) =>
+      state.data?.some((run) => run.state === "running") ? 1000 : false,
+  }),
+  summaries: queryOptions({
+    queryKey: ["summaries"],
+    queryFn: engine.summaries,
+    staleTime: Infinity,
+  }),
+  // These two also depend on the checkout, so they are read again whenever they are looked at.
+  defect: (id: string) =>
+    queryOptions({ queryKey: ["defect", id], queryFn: () => engine.defect(id) }),
+  detection: (path: string) =>
+    queryOptions({ queryKey: ["detection", path], queryFn: () => engine.detect(path) }),
+  log: (id: string) =>
+    queryOptions({ queryKey: ["log", id], queryFn: () => engine.log(id), staleTime: Infinity }),
+};

@@ -1,0 +1,84 @@
+import { useEffect, useRef, type ReactNode } from "react";
+
+import { useAction } from "../actions/registry";
+
+interface ListingProps {
+  label: string;
+  /** Every row's id, in the order shown. */
+  ids: string[];
+  selected: string | undefined;
+  onSelect: (id: string) => void;
+  rows: ReactNode;
+  footer?: ReactNode;
+  /** The selected item. */
+  children: ReactNode;
+}
+
+/** A list that j and k move through, with the selected item beside it. */
+export function Listing({ label, ids, selected, onSelect, rows, footer, children }: ListingProps) {
+  function move(step: number) {
+    const id = ids[selected === undefined ? 0 : ids.indexOf(selected) + step];
+    if (id !== undefined) onSelect(id);
+  }
+  useAction("next", () => move(1));
+  useAction("previous", () => move(-1));
+
+  return (
+    <div className="listing">
+      <nav className="listing-side" aria-label={label}>
+        <div className="listing-rows">{rows}</div>
+        {footer && <footer>{footer}</footer>}
+      </nav>
+      <div className="listing-item">{children}</div>
+    </div>
+  );
+}
+
+interface RowProps {
+  selected: boolean;
+  onSelect: () => void;
+  children: ReactNode;
+}
+
+export function Row({ selected, onSelect, children }: RowProps) {
+  const row = useRef<HTMLButtonElement>(null);
+  useEffect(() => {
+    if (!selected) return;
+    row.current?.scrollIntoView({ block: "nearest" });
+    if (document.activeElement?.matches(".row")) row.current?.focus();
+  }, [selected]);
+
+  return (
+    <button
+      ref={row}
+      type="button"
+      className="row"
+      aria-current={selected}
+      tabIndex={selected ? 0 : -1}
+      onClick={onSelect}
+    >
+      {children}
+    </button>
+  );
+}
+
+interface HeaderProps {
+  title: string;
+  details: ReactNode;
+  /** The item's buttons. */
+  children?: ReactNode;
+}
+
+export function ItemHeader({ title, details, children }: HeaderProps) {
+  return (
+    <header className="item-header">
+      <div>
+        <h1 className="truncate" title={title}>
+          {title}
+        </h1>
+        <p className="details">{details}</p>
+      </div>
+      {children}
+    </header>
+  );
+}

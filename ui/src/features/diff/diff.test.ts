@@ -1,0 +1,74 @@
+import { expect, test } from "vitest";
+
+import { reveal, spansOf } from "./highlight";
+import { parseDiff } from "./parse";
+
+const EDIT = `diff --git a/cart.py b/cart.py
+--- a/cart.py
++++ b/cart.py
+@@ -7,3 +7,4 @@
+ def free(total):
+-    return total > 50
++    return total >= 50
++    # 免运费 <b>
+ LIMIT = 1
+\\ No newline at end of file
+`;
+
+const linesOf = (diff: string) =>
+  parseDiff(diff).flatMap((file) => file.hunks.flatMap((hunk) => hunk.lines));
+
+test("lines are numbered on each side", () => {
+  const numbers = linesOf(EDIT).map((line) => [line.oldNumber, line.newNumber]);
+  expect(numbers).toEqual([
+    [7, 7],
+    [8, undefined],
+    [undefined, 8],
+    [undefined, 9],
+    [9, 10],
+  ]);
+  expect(linesOf(EDIT).at(-1)?.noNewline).toBe(true);
+});
+
+test("only the changed word is marked", () => {
+  const spans = linesOf(EDIT).flatMap((line) => spansOf(line, "cart.py"));
+  expect(spans.filter((span) => span.changed).map((span) => span.text)).toEqual([">", ">="]);
+  expect(spans.find((span) => span.text === "return")?.syntax).toBe("hljs-keyword");
+});
+
+test("highlighting neither adds nor drops a character", () => {
+  for (const path of ["cart.py", "lib.rs", "Makefile"]) {
+    for (const line of linesOf(EDIT)) {
+      expect(
+        spansOf(line, path)
+          .map((span) => span.text)
+          .join(""),
+      ).toBe(line.text);
+    }
+  }
+});
+
+test("changes that have no lines are still shown", () => {
+  const files = parseDiff(`diff --git a/run.sh b/run.sh
+old mode 100644
+new mode 100755
+diff --git a/empty.py b/empty.py
+deleted file mode 100644
+diff --git a/a.py b/b.py
+rename from a.py
+rename to b.py
+`);
+  expect(files.map(({ path, notes }) => [path, ...notes])).toEqual([
+    ["run.sh", "mode 100644 to 100755"],
+    ["empty.py", "deleted"],
+    ["b.py", "renamed from a.py"],
+  ]);
+});
+
+test("text that is no diff is refused", () => {
+  expect(() => parseDiff("Sorry, no patch.")).toThrow();
+});
+
+test("characters that reorder code are spelled out", () => {
+  expect(reveal("a\u202eb")).toBe("a‹U+202E›b");
+});

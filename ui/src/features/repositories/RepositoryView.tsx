@@ -1,0 +1,105 @@
+import { useQuery } from "@tanstack/react-query";
+
+import { ActionButton } from "../../actions/ActionButton";
+import type { DetectedPackage, Detection, Repository } from "../../api/generated";
+import { queries } from "../../api/queries";
+import { Button } from "../../components/Button";
+import { Fact, Facts } from "../../components/Facts";
+import { ItemHeader } from "../../components/Listing";
+import { Loaded } from "../../components/Loaded";
+import { ErrorNotice } from "../../components/Notice";
+import { Section } from "../../components/Section";
+import { ISOLATIONS } from "../../text/words";
+import { useRepairAction } from "../activity/repairs";
+import { RunningNotice } from "../activity/RunningNotice";
+import { DefectLinks } from "../queue/DefectLinks";
+
+export function RepositoryView({ repository }: { repository: Repository }) {
+  const detection = useQuery(queries.detection(repository.path));
+  const { run, canStart } = useRepairAction(repository.path);
+  const defects = useQuery(queries.summaries).data?.filter(
+    (defect) => defect.repository.path === repository.path,
+  );
+
+  return (
+    <>
+      <ItemHeader
+        title={repository.name}
+        details={<code className="truncate">{repository.path}</code>}
+      >
+        <ActionButton action="startRepair" variant="primary" disabled={!canStart} />
+      </ItemHeader>
+      <div className="item-body narrow">
+        {run && <RunningNotice run={run} />}
+        <Section
+          title="Detected"
+          aside={
+            <Button
+              variant="ghost"
+              disabled={detection.isFetching}
+              onClick={() => void detection.refetch()}
+            >
+              Check again
+            </Button>
+          }
+        >
+          <Loaded query={detection} loading="Looking for tests and a sandbox">
+            {(found) => <Detected detection={found} />}
+          </Loaded>
+        </Section>
+        <DefectLinks defects={defects ?? []} />
+      </div>
+    </>
+  );
+}
+
+function Detected({ detection }: { detection: Detection }) {
+  const { problems, packages, isolation, loosened, model } = detection;
+  return (
+    <>
+      {problems.map((problem) => (
+        <ErrorNotice key={problem.message} error={problem} />
+      ))}
+      <div className="card detected">
+        {packages.map((found) => (
+          <Package key={`${found.path} ${found.toolchain}`} found={found} />
+        ))}
+        <Facts>
+          <Fact name="Sandbox">{isolation ? ISOLATIONS[isolation] : "None works here"}</Fact>
+          {loosened.length > 0 && <Fact name="Also allowed">{loosened.join(", ")}</Fact>}
+          <Fact name="Model">{model ?? "None, so patches come from repair templates"}</Fact>
+        </Facts>
+      </div>
+    </>
+  );
+}
+
+function Package({ found }: { found: DetectedPackage }) {
+  return (
+    <Facts>
+      <Fact name="Toolchain">
+        {found.toolchain}
+        {found.path !== "." && <span className="soft"> in {found.path}</span>}
+      </Fact>
+      <Fact name="Tests">
+        <code>{found.test_command}</code>
+      </Fact>
+      {found.analysers.length > 0 && (
+        <Fact name="Analysers">
+          {found.analysers.map(({ name, missing }) => (
+            <p key={name}>
+              {name} <span className="soft">· {missing ?? "ready"}</span>
+            </p>
+          ))}
+        </Fact>
+      )}
+      {found.notes.length > 0 && (
+        <Fact name="Notes">
+          {found.notes.map((note) => (
+            <p key={note}>{note}</p>
+          ))}
+        </Fact>
+      )}
+    </Facts>
+  );
+}

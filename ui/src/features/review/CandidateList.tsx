@@ -1,0 +1,56 @@
+import { useState } from "react";
+
+import { useAction } from "../../actions/registry";
+import type { Candidate, Defect } from "../../api/generated";
+import { Button } from "../../components/Button";
+import { Section } from "../../components/Section";
+import { Status } from "../../components/Status";
+import { count } from "../../text/format";
+import { DECISIONS, VERDICTS } from "../../text/words";
+
+/** Few enough to leave the diff in view. */
+const LISTED_AT_FIRST = 3;
+
+interface Props {
+  defect: Defect;
+  shown: Candidate;
+  onChoose: (id: string) => void;
+}
+
+export function CandidateList({ defect: { candidates, search }, shown, onChoose }: Props) {
+  const [showAll, setShowAll] = useState(false);
+  const listed = showAll
+    ? candidates
+    : candidates.slice(0, Math.max(LISTED_AT_FIRST, candidates.indexOf(shown) + 1));
+
+  useAction("pickCandidate", (key) => {
+    const picked = candidates[Number(key) - 1];
+    if (picked) onChoose(picked.id);
+  });
+
+  return (
+    <Section
+      title="Candidates"
+      aside={search.tried > 0 && <span className="details">{search.tried} tried</span>}
+    >
+      <ol className="card candidates">
+        {listed.map(({ id, summary, verdict, decision }, index) => (
+          <li key={id}>
+            <button type="button" aria-current={id === shown.id} onClick={() => onChoose(id)}>
+              <kbd>{index + 1}</kbd>
+              <span className="truncate" title={summary}>
+                {summary}
+              </span>
+              <Status state={decision ? DECISIONS[decision.decision] : VERDICTS[verdict]} />
+            </button>
+          </li>
+        ))}
+      </ol>
+      {listed.length < candidates.length && (
+        <Button variant="ghost" onClick={() => setShowAll(true)}>
+          Show {count(candidates.length - listed.length, "more candidate")}
+        </Button>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,69 @@
+import { useState } from "react";
+
+import { ActionButton } from "../../actions/ActionButton";
+import { useAction } from "../../actions/registry";
+import type { Candidate, Defect } from "../../api/generated";
+import { RejectDialog } from "./RejectDialog";
+import { isOpen } from "./standing";
+import { useDecisions } from "./useDecisions";
+
+interface Props {
+  defect: Defect;
+  candidate: Candidate;
+  onDecided: (status: Defect["status"]) => void;
+}
+
+export function DecisionBar({ defect, candidate, onDecided }: Props) {
+  const { accept, reject, proveAgain, pending } = useDecisions(defect, onDecided);
+  const [rejecting, setRejecting] = useState<Candidate | null>(null);
+  const open = isOpen(defect, candidate);
+  const ready = open && pending === undefined;
+  const verified = candidate.verdict === "verified";
+  const provable = candidate.diff !== null;
+
+  useAction("accept", () => accept.mutate(candidate), ready && verified);
+  useAction("proveAgain", () => proveAgain.mutate(candidate), ready && provable);
+  useAction(
+    "reject",
+    () => {
+      reject.reset();
+      setRejecting(candidate);
+    },
+    ready,
+  );
+
+  return (
+    <>
+      {open && provable && (candidate.stale !== null || pending === "prove") && (
+        <ActionButton action="proveAgain" busy={pending === "prove"} disabled={!ready} />
+      )}
+      {open && defect.status !== "no_fix" && (
+        <>
+          <ActionButton action="reject" disabled={!ready}>
+            Reject
+          </ActionButton>
+          <ActionButton
+            action="accept"
+            variant="primary"
+            busy={pending === "accept"}
+            disabled={!ready || !verified}
+            {...(!verified && { title: "Only a verified patch can be accepted." })}
+          >
+            Accept
+          </ActionButton>
+        </>
+      )}
+      {rejecting && (
+        <RejectDialog
+          candidate={rejecting}
+          busy={reject.isPending}
+          error={reject.error}
+          onReject={(reason) =>
+            reject.mutate({ candidate: rejecting, reason }, { onSuccess: () => setRejecting(null) })
+          }
+          onClose={() => setRejecting(null)}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,109 @@
+import { useState } from "react";
+
+import { ActionButton } from "../../actions/ActionButton";
+import { useAction } from "../../actions/registry";
+import type { Defect, Failure } from "../../api/generated";
+import { Notice } from "../../components/Notice";
+import { Section } from "../../components/Section";
+import { count, place } from "../../text/format";
+import { FAILURE_KINDS, REPRODUCTIONS } from "../../text/words";
+
+export function FailureView({ defect }: { defect: Defect }) {
+  if (defect.failure) return <FailureCard defect={defect} failure={defect.failure} />;
+  return (
+    <Notice tone="quiet" title="Nothing failed before this patch">
+      The gates can show that it breaks nothing, but not that it fixes anything.
+    </Notice>
+  );
+}
+
+function FailureCard({ defect, failure }: { defect: Defect; failure: Failure }) {
+  // With no patch to read, the details are all there is to go on.
+  const [detailed, setDetailed] = useState(
+    defect.status === "no_fix" && defect.candidates.length === 0,
+  );
+  useAction("toggleFailure", () => setDetailed(!detailed));
+  const { error_type, message, file, line } = failure;
+
+  return (
+    <Section
+      title={FAILURE_KINDS[failure.kind]}
+      aside={
+        <ActionButton action="toggleFailure" variant="ghost" aria-expanded={detailed}>
+          {detailed ? "Hide details" : "Frames, suspects and output"}
+        </ActionButton>
+      }
+    >
+      <div className="card failure">
+        <div>
+          <p className={`failure-message mono ${detailed ? "" : "clamped"}`}>
+            {error_type && !message.startsWith(error_type) && <strong>{error_type} </strong>}
+            {message}
+          </p>
+          <p className="details">
+            {file && <span className="truncate">{place(file, line)}</span>}
+            <span className={defect.reproduction === "real" ? undefined : "tone-warning"}>
+              {REPRODUCTIONS[defect.reproduction]}
+            </span>
+            {defect.tests.length > 1 && <span>fails {count(defect.tests.length, "test")}</span>}
+            {failure.tool && <span>{failure.tool}</span>}
+          </p>
+        </div>
+        {detailed && <FailureDetails defect={defect} failure={failure} />}
+      </div>
+    </Section>
+  );
+}
+
+function FailureDetails({ defect, failure }: { defect: Defect; failure: Failure }) {
+  return (
+    <>
+      {failure.frames.length > 0 && (
+        <div>
+          <h3>Frames, innermost first</h3>
+          <ol>
+            {failure.frames.map((frame, index) => (
+              <li key={index} className="mono">
+                {frame.function} <span className="soft">{place(frame.file, frame.line)}</span>
+              </li>
+            ))}
+          </ol>
+        </div>
+      )}
+      {defect.suspects.length > 0 && (
+        <div>
+          <h3>Suspects</h3>
+          <ol className="suspects">
+            {defect.suspects.map((suspect, index) => (
+              <li key={index}>
+                <span className="mono">
+                  {suspect.function}{" "}
+                  <span className="soft">{place(suspect.file, suspect.start_line)}</span>
+                </span>
+                <span className="mono" title="Suspicion, from 0 to 1">
+                  {suspect.score.toFixed(2)}
+                </span>
+                <span className="row-note">{suspect.reasons.join(" · ")}</span>
+              </li>
+            ))}
+          </ol>
+        </div>
+      )}
+      {defect.tests.length > 1 && (
+        <div>
+          <h3>Failing tests</h3>
+          <ul className="mono">
+            {defect.tests.map((test) => (
+              <li key={test}>{test}</li>
+            ))}
+          </ul>
+        </div>
+      )}
+      {failure.output && (
+        <pre className="output" aria-label="Tool output" tabIndex={0}>
+          {failure.output}
+        </pre>
+      )}
+    </>
+  );
+}

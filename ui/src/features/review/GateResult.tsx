@@ -1,0 +1,86 @@
+import { ScrollText } from "lucide-react";
+import { useState } from "react";
+
+import type { Check, TestOutcome } from "../../api/generated";
+import { Button } from "../../components/Button";
+import { ToneIcon } from "../../components/Status";
+import { count, duration, splitTestName } from "../../text/format";
+import { GATES, OUTCOMES, TEST_OUTCOMES } from "../../text/words";
+import type { LogLink } from "./LogDialog";
+
+const TESTS_LISTED_AT_FIRST = 4;
+
+interface Props {
+  check: Check;
+  baselineLog: string | null;
+  onOpenLog: (log: LogLink) => void;
+}
+
+export function GateResult({ check, baselineLog, onOpenLog }: Props) {
+  const [showAll, setShowAll] = useState(false);
+  const { word, tone } = OUTCOMES[check.outcome];
+  const name = GATES[check.name];
+  const tests = showAll ? check.tests : check.tests.slice(0, TESTS_LISTED_AT_FIRST);
+  const opener = (id: string | null, title: string) =>
+    id === null ? undefined : () => onOpenLog({ id, title });
+  const openBefore = opener(baselineLog, "Log without the patch");
+  const openAfter = opener(check.log, `Log with the patch: ${name}, ${duration(check.seconds)}`);
+
+  return (
+    <li className="gate" data-gate={check.name}>
+      <ToneIcon tone={tone} />
+      <div className="gate-heading">
+        <h3>{name}</h3>
+        {openAfter && (
+          <Button variant="ghost" aria-label={`Open the log: ${name}`} onClick={openAfter}>
+            <ScrollText /> Log
+          </Button>
+        )}
+        <span className={`status tone-${tone}`}>{word}</span>
+      </div>
+      {check.detail && <p className="soft">{check.detail}</p>}
+      {tests.length > 0 && (
+        <table>
+          <thead>
+            <tr>
+              <th>Test</th>
+              <th>Before</th>
+              <th>After</th>
+            </tr>
+          </thead>
+          <tbody>
+            {tests.map(({ test, before, after }) => (
+              <tr key={test}>
+                <td className="truncate" title={test}>
+                  {splitTestName(test).name}
+                </td>
+                <OutcomeCell outcome={before} onOpen={openBefore} />
+                <OutcomeCell outcome={after} onOpen={openAfter} />
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+      {tests.length < check.tests.length && (
+        <Button variant="ghost" onClick={() => setShowAll(true)}>
+          Show {count(check.tests.length - tests.length, "more test")}
+        </Button>
+      )}
+    </li>
+  );
+}
+
+function OutcomeCell({ outcome, onOpen }: { outcome: TestOutcome | null; onOpen?: () => void }) {
+  const { word, tone } = TEST_OUTCOMES[outcome ?? "absent"];
+  return (
+    <td className={`tone-${tone}`}>
+      {onOpen ? (
+        <button type="button" title="Open the log" onClick={onOpen}>
+          {word}
+        </button>
+      ) : (
+        word
+      )}
+    </td>
+  );
+}

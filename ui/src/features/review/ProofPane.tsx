@@ -1,0 +1,102 @@
+import "./proof.css";
+
+import { useState } from "react";
+
+import type { Candidate, Proof } from "../../api/generated";
+import { Fact, Facts } from "../../components/Facts";
+import { Disclosure, Section } from "../../components/Section";
+import { Status } from "../../components/Status";
+import { Age } from "../../components/Time";
+import { shortId } from "../../text/format";
+import { ISOLATIONS, ROUTES, SOURCES, VERDICTS } from "../../text/words";
+import { GateResult } from "./GateResult";
+import { LogDialog, type LogLink } from "./LogDialog";
+
+export function ProofPane({ candidate }: { candidate: Candidate }) {
+  const { proof, risk, checks, verdict } = candidate;
+  const [log, setLog] = useState<LogLink | null>(null);
+  const stale = candidate.stale !== null && candidate.decision === null;
+  const { word, tone } = VERDICTS[verdict];
+
+  return (
+    <aside className="proof item-body" aria-label="Evidence">
+      <Section
+        title="Proof"
+        aside={
+          <Status
+            state={stale ? { word: `${word}, but stale`, tone: "warning" } : { word, tone }}
+          />
+        }
+      >
+        {!checks.some(({ detail }) => detail === candidate.detail) && <p>{candidate.detail}</p>}
+        <ol className="gates">
+          {checks.map((check) => (
+            <GateResult
+              key={check.name}
+              check={check}
+              baselineLog={proof?.baseline_log ?? null}
+              onOpenLog={setLog}
+            />
+          ))}
+        </ol>
+      </Section>
+      {proof && proof.notes.length > 0 && (
+        <Section title="Notes">
+          <ul className="bullets soft">
+            {proof.notes.map((note) => (
+              <li key={note}>{note}</li>
+            ))}
+          </ul>
+        </Section>
+      )}
+      <Facts>
+        <Fact name="Risk">{risk.score ?? "Not scored"}</Fact>
+        <Fact name="Route">{ROUTES[risk.route]}</Fact>
+        <Fact name={SOURCES[candidate.source]}>{candidate.origin}</Fact>
+        <Fact name="Candidate">
+          <code>{shortId(candidate.id)}</code>
+        </Fact>
+        {proof && <Base proof={proof} />}
+      </Facts>
+      {proof && (
+        <Disclosure title="Commands and versions">
+          <Facts>
+            <Fact name="Commands">
+              {proof.binding.commands.map((command, index) => (
+                <p key={index} className="mono">
+                  {command}
+                </p>
+              ))}
+            </Fact>
+            <Fact name="Trees">
+              <code>{shortId(proof.binding.base_tree)}</code> to{" "}
+              <code>{shortId(proof.patched_tree)}</code>
+            </Fact>
+            {Object.entries(proof.binding.tools).map(([tool, version]) => (
+              <Fact key={tool} name={tool}>
+                {version}
+              </Fact>
+            ))}
+          </Facts>
+        </Disclosure>
+      )}
+      {log && <LogDialog log={log} onClose={() => setLog(null)} />}
+    </aside>
+  );
+}
+
+function Base({ proof }: { proof: Proof }) {
+  const { isolation, loosened } = proof.binding;
+  return (
+    <>
+      <Fact name="Proven">
+        <Age of={proof.proved_at} />, on <code>{shortId(proof.base_commit)}</code>
+        {proof.uncommitted && " with uncommitted work"}
+      </Fact>
+      <Fact name="Sandbox">
+        <p className={isolation === "none" ? "tone-warning" : undefined}>{ISOLATIONS[isolation]}</p>
+        {loosened.length > 0 && <p className="tone-warning">Also allowed: {loosened.join(", ")}</p>}
+      </Fact>
+    </>
+  );
+}

@@ -1,0 +1,89 @@
+import "./review.css";
+
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+
+import { ActionButton } from "../../actions/ActionButton";
+import type { Defect } from "../../api/generated";
+import { queries } from "../../api/queries";
+import { ItemHeader } from "../../components/Listing";
+import { Loaded } from "../../components/Loaded";
+import { Notice } from "../../components/Notice";
+import { Status } from "../../components/Status";
+import { shortId, splitTestName } from "../../text/format";
+import { STATUSES } from "../../text/words";
+import { useRepairAction } from "../activity/repairs";
+import { RunningNotice } from "../activity/RunningNotice";
+import { DiffView } from "../diff/DiffView";
+import { CandidateList } from "./CandidateList";
+import { CandidateNotices } from "./CandidateNotices";
+import { DecisionBar } from "./DecisionBar";
+import { FailureView } from "./FailureView";
+import { ProofPane } from "./ProofPane";
+import { SearchReport } from "./SearchReport";
+
+interface Props {
+  id: string;
+  /** Called when a decision leaves nothing more to decide here. */
+  onSettled: () => void;
+}
+
+export function Review({ id, onSettled }: Props) {
+  return (
+    <Loaded query={useQuery(queries.defect(id))} loading="Reading the defect">
+      {(defect) => <DefectReview defect={defect} onSettled={onSettled} />}
+    </Loaded>
+  );
+}
+
+function DefectReview({ defect, onSettled }: { defect: Defect; onSettled: () => void }) {
+  const [chosenId, setChosenId] = useState<string>();
+  const candidate = defect.candidates.find(({ id }) => id === chosenId) ?? defect.candidates[0];
+  // A patch that could be accepted is never swapped for one that arrives later.
+  if (candidate?.verdict === "verified" && candidate.id !== chosenId) setChosenId(candidate.id);
+
+  const { run, canStart } = useRepairAction(defect.repository.path);
+  const { scope, name } = splitTestName(defect.title);
+
+  function onDecided(status: Defect["status"]) {
+    setChosenId(undefined);
+    if (status !== "needs_review") onSettled();
+  }
+
+  return (
+    <>
+      <ItemHeader
+        title={name}
+        details={
+          <>
+            <Status state={STATUSES[defect.status]} />
+            <span>{defect.repository.name}</span>
+            {scope && <span className="truncate">{scope}</span>}
+            <code>{shortId(defect.id)}</code>
+          </>
+        }
+      >
+        {defect.status === "no_fix" && (
+          <ActionButton action="startRepair" disabled={!canStart}>
+            Repair again
+          </ActionButton>
+        )}
+        {candidate && <DecisionBar defect={defect} candidate={candidate} onDecided={onDecided} />}
+      </ItemHeader>
+      <div className="review">
+        <div className="item-body">
+          {run && defect.status === "running" && <RunningNotice run={run} />}
+          {defect.status === "fixed_elsewhere" && (
+            <Notice tone="quiet" title="This stopped failing without a patch from Darner." />
+          )}
+          {candidate && <CandidateNotices defect={defect} candidate={candidate} />}
+          {defect.status === "no_fix" && <SearchReport defect={defect} />}
+          <FailureView defect={defect} />
+          {candidate && <CandidateList defect={defect} shown={candidate} onChoose={setChosenId} />}
+          {candidate && <DiffView key={candidate.id} diff={candidate.diff} />}
+        </div>
+        {candidate && <ProofPane key={candidate.id} candidate={candidate} />}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,27 @@
+import "@fontsource-variable/inter/wght.css";
+import "@fontsource-variable/jetbrains-mono/wght.css";
+import "./styles/theme.css";
+import "./styles/base.css";
+import "./components/components.css";
+
+import { QueryClientProvider } from "@tanstack/react-query";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+
+import { client } from "./api/client";
+import { followEngine } from "./api/live";
+import { App } from "./shell/App";
+import { applyTheme } from "./shell/theme";
+
+const root = document.getElementById("root");
+if (!root) throw new Error("index.html has no #root.");
+
+applyTheme();
+void followEngine();
+createRoot(root).render(
+  <StrictMode>
+    <QueryClientProvider client={client}>
+      <App />
+    </QueryClientProvider>
+  </StrictMode>,
+);

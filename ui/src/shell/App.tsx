@@ -1,0 +1,53 @@
+import "./shell.css";
+
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+
+import { HelpSheet } from "../actions/HelpSheet";
+import { Palette } from "../actions/Palette";
+import { useAction } from "../actions/registry";
+import { useKeyboard } from "../actions/useKeyboard";
+import { queries } from "../api/queries";
+import { CrashBoundary } from "../components/CrashBoundary";
+import { Loaded } from "../components/Loaded";
+import { ToastStack } from "../components/ToastStack";
+import { AddRepositoryDialog } from "../features/repositories/AddRepository";
+import { useSampleAction } from "../features/repositories/sample";
+import { Welcome } from "../features/repositories/Welcome";
+import { PAGES } from "./pages";
+import { route } from "./route";
+import { followSystemTheme, toggleTheme } from "./theme";
+import { TopBar } from "./TopBar";
+
+export function App() {
+  const { page } = route.useValue();
+  const { Screen } = PAGES[page];
+  const repositories = useQuery(queries.repositories);
+  const [dialog, setDialog] = useState<"palette" | "help" | "add" | null>(null);
+  const close = () => setDialog(null);
+
+  useKeyboard();
+  useSampleAction();
+  useAction("palette", () => setDialog("palette"));
+  useAction("help", () => setDialog("help"));
+  useAction("addRepository", () => setDialog("add"));
+  useAction("toggleTheme", toggleTheme);
+  useAction("systemTheme", followSystemTheme);
+
+  return (
+    <div className="app">
+      <TopBar />
+      <main>
+        <CrashBoundary key={page}>
+          <Loaded query={repositories} loading="Opening Darner">
+            {(known) => (known.length === 0 && page !== "activity" ? <Welcome /> : <Screen />)}
+          </Loaded>
+        </CrashBoundary>
+      </main>
+      {dialog === "palette" && <Palette onClose={close} />}
+      {dialog === "help" && <HelpSheet onClose={close} />}
+      {dialog === "add" && <AddRepositoryDialog onClose={close} />}
+      <ToastStack />
+    </div>
+  );
+}

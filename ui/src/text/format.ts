@@ -1,0 +1,36 @@
+export const shortId = (id: string) => id.slice(0, 8);
+
+export const count = (amount: number, noun: string) =>
+  `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+
+export const place = (file: string, line: number | null) =>
+  line === null ? file : `${file}:${line}`;
+
+export const folderName = (path: string) => path.split(/[\\/]/).findLast(Boolean) ?? path;
+
+/** As a stopwatch shows it: 0:07, 12:40. */
+export function clock(milliseconds: number) {
+  const seconds = Math.max(0, Math.floor(milliseconds / 1000));
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+}
+
+export function duration(seconds: number) {
+  if (seconds < 10) return `${seconds.toFixed(1)} s`;
+  return seconds < 120 ? `${Math.round(seconds)} s` : `${Math.round(seconds / 60)} min`;
+}
+
+export function age(milliseconds: number) {
+  const minutes = Math.floor(milliseconds / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${minutes}m ago`;
+  if (minutes < 24 * 60) return `${Math.floor(minutes / 60)}h ago`;
+  return `${Math.floor(minutes / (24 * 60))}d ago`;
+}
+
+/** Parts `tests/test_cart.py::test_total` into its scope and the name that tells it apart. */
+export function splitTestName(test: string): { scope: string; name: string } {
+  // Parameters, in brackets, can hold anything.
+  const separator = test.split("[", 1).join().lastIndexOf("::");
+  if (separator < 0) return { scope: "", name: test };
+  return { scope: test.slice(0, separator), name: test.slice(separator + 2) };
+}

@@ -1,0 +1,129 @@
+import type {
+  CandidateSource,
+  DecisionKind,
+  DefectStatus,
+  FailureKind,
+  Gate,
+  Isolation,
+  Landing,
+  Outcome,
+  Reproduction,
+  Route,
+  RunState,
+  Stage,
+  TestOutcome,
+  Verdict,
+} from "../api/generated";
+import { shortId } from "./format";
+
+export type Tone = "good" | "bad" | "warning" | "attention" | "busy" | "quiet";
+
+/** A state is always a word as well as a colour. */
+export interface State {
+  word: string;
+  tone: Tone;
+}
+
+/** In the queue's order. */
+export const STATUSES: Record<DefectStatus, State> = {
+  needs_review: { word: "Needs you", tone: "attention" },
+  running: { word: "Running", tone: "busy" },
+  no_fix: { word: "No fix found", tone: "warning" },
+  fixed: { word: "Fixed", tone: "good" },
+  fixed_elsewhere: { word: "Fixed elsewhere", tone: "quiet" },
+};
+
+export const VERDICTS: Record<Verdict, State> = {
+  verified: { word: "Verified", tone: "good" },
+  suspect: { word: "Suspect", tone: "warning" },
+  unproven: { word: "Unproven", tone: "warning" },
+  // "Rejected" is kept for a person's decision.
+  rejected: { word: "Failed a gate", tone: "bad" },
+};
+
+export const DECISIONS: Record<DecisionKind, State> = {
+  accepted: { word: "Accepted", tone: "good" },
+  rejected: { word: "Rejected", tone: "bad" },
+  reverted: { word: "Reverted", tone: "warning" },
+};
+
+export const OUTCOMES: Record<Outcome, State> = {
+  passed: { word: "Passed", tone: "good" },
+  failed: { word: "Failed", tone: "bad" },
+  suspect: { word: "Suspect", tone: "warning" },
+  inconclusive: { word: "Inconclusive", tone: "warning" },
+  skipped: { word: "Skipped", tone: "quiet" },
+};
+
+export const TEST_OUTCOMES: Record<TestOutcome | "absent", State> = {
+  passed: { word: "passed", tone: "good" },
+  failed: { word: "failed", tone: "bad" },
+  skipped: { word: "skipped", tone: "warning" },
+  absent: { word: "not run", tone: "quiet" },
+};
+
+export const RUN_STATES: Record<RunState, State> = {
+  running: { word: "Running", tone: "busy" },
+  finished: { word: "Finished", tone: "good" },
+  stopped: { word: "Stopped", tone: "warning" },
+};
+
+export const GATES: Record<Gate, string> = {
+  applies: "Applies",
+  builds: "Builds",
+  failure_gone: "Failure is gone",
+  no_regression: "No regression",
+  static_recheck: "Static re-check",
+  integrity: "Integrity",
+};
+
+export const STAGES: Record<Stage, string> = {
+  snapshot: "Snapshot",
+  prepare: "Prepare",
+  baseline: "Baseline",
+  locate: "Locate",
+  search: "Search",
+  prove: "Prove",
+  land: "Land",
+};
+
+export const FAILURE_KINDS: Record<FailureKind, string> = {
+  test_failure: "Test failure",
+  build_error: "Build error",
+  finding: "Finding",
+  crash: "Crash",
+};
+
+export const REPRODUCTIONS: Record<Reproduction, string> = {
+  real: "Reproduced",
+  flaky: "Flaky",
+  environmental: "Caused by the environment",
+  already_fixed: "Already fixed",
+  not_reproduced: "Not reproduced",
+};
+
+export const SOURCES: Record<CandidateSource, string> = {
+  template: "Template",
+  model: "Model",
+  external: "External",
+};
+
+export const ROUTES: Record<Route, string> = {
+  auto: "Auto",
+  confirm: "Confirm",
+  review: "Review",
+};
+
+export const ISOLATIONS: Record<Isolation, string> = {
+  overlay: "bubblewrap, writes thrown away",
+  copy: "bubblewrap, on a private copy",
+  sandbox_exec: "sandbox-exec, on a private copy",
+  none: "None: only a private copy",
+};
+
+export function describeLanding(landing: Landing) {
+  if (landing.kind === "working_tree") {
+    return "Written to the working tree and not committed, because the failure depends on uncommitted work.";
+  }
+  return `Committed as ${shortId(landing.commit)} on ${landing.branch ?? "a detached HEAD"}.`;
+}
