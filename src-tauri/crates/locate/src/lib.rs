@@ -31,12 +31,12 @@ pub fn suspects(tree: &dyn SourceTree, failures: &[Failure], coverage: &Coverage
     let index = &mut Index::new(tree);
     let declarations = &mut Declarations::new(tree);
 
-    let covered = spectrum::by_function(index, coverage);
     let stack = stack::on_stack(index, failures);
     let tests: Vec<_> = failures
         .iter()
         .flat_map(|failure| failing_tests::find(index, declarations, failure))
         .collect();
+    let covered = spectrum::by_function(index, coverage, &tests);
     let reached = call_graph::walk(index, declarations, &tests, &stack, |id| {
         covered.is_empty() || covered.contains_key(&id)
     });

@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 
 use darner_domain::Coverage;
-use darner_syntax::{is_library_path, is_test_path};
+use darner_syntax::{is_library_path, is_test_path, words};
 
+use crate::failing_tests::FailingTest;
 use crate::index::{Index, UnitId};
 
 /// A failing test may run through hundreds of files; only the most suspicious are parsed.
 const MOST_FILES: usize = 40;
+/// What is left of the score of a method that seems to have run only to describe the failure.
+const DESCRIBER: f64 = 0.05;
 
 /// The tests that ran one line.
 #[derive(Clone, Copy, Default)]
@@ -22,7 +25,11 @@ pub(crate) struct Runs {
 /// Only the lines that a failing test ran.
 pub(crate) type Lines = BTreeMap<u32, Runs>;
 
-pub(crate) fn by_function(index: &mut Index, coverage: &Coverage) -> BTreeMap<UnitId, Lines> {
+pub(crate) fn by_function(
+    index: &mut Index,
+    coverage: &Coverage,
+    tests: &[FailingTest],
+) -> BTreeMap<UnitId, Lines> {
     let mut files: Vec<_> = by_file(coverage).into_iter().collect();
     files.sort_by(|(_, one), (_, other)| best(other).score.total_cmp(&best(one).score));
     let mut functions: BTreeMap<_, Lines> = BTreeMap::new();
@@ -40,6 +47,11 @@ pub(crate) fn by_function(index: &mut Index, coverage: &Coverage) -> BTreeMap<Un
             }
         }
     }
+    for (id, lines) in &mut functions {
+        if only_describes_failure(index, *id, tests) {
+            lines.values_mut().for_each(|runs| runs.score *= DESCRIBER);
+        }
+    }
     let scores = functions.values().map(|lines| best(lines).score);
     let highest = scores.fold(0.0, f64::max);
     for runs in functions.values_mut().flat_map(BTreeMap::values_mut) {
@@ -52,6 +64,18 @@ pub(crate) fn best(lines: &Lines) -> Runs {
     let runs = lines.values().copied();
     runs.max_by(|one, other| one.score.total_cmp(&other.score))
         .unwrap_or_default()
+}
+
+/// Such a method runs in failing tests alone, which would make it the prime suspect.
+fn only_describes_failure(index: &Index, id: UnitId, tests: &[FailingTest]) -> bool {
+    let unit = index.unit(id);
+    let name = &unit.definition.short_name;
+    let is_about_it = |test: &FailingTest| {
+        let test = index.unit(test.unit);
+        let mentioned = words(&test.source.text(&test.definition.bytes));
+        words(name).iter().all(|word| mentioned.contains(word))
+    };
+    unit.source.language().describers.contains(&name.as_str()) && !tests.iter().any(is_about_it)
 }
 
 fn by_file(coverage: &Coverage) -> BTreeMap<&str, Lines> {

@@ -79,6 +79,22 @@ fn lines_that_ran_only_on_import_accuse_nothing() {
 }
 
 #[test]
+fn a_method_that_only_described_the_failure_does_not_lead() {
+    let first = |assertion: &str| {
+        let shop = "def __repr__(self):\n    return 'a'\ndef fee():\n    return 'b'\n";
+        let test = format!("def test_a():\n    assert {assertion}\n");
+        let tree = MemoryTree::of(&[("shop.py", shop), ("test_a.py", &test)]);
+        let tests = vec![ran(false, &[2, 4]), ran(true, &[4]), ran(true, &[4])];
+        let failures = [failure("test_a.py::test_a", &[])];
+        suspects(&tree, &failures, &Coverage { tests })
+            .remove(0)
+            .function
+    };
+    assert_eq!(first("cart() == 1"), "fee");
+    assert_eq!(first("repr(cart()) == 'b'"), "__repr__");
+}
+
+#[test]
 fn the_innermost_frame_leads_and_libraries_and_tests_are_left_out() {
     let files = [
         SHOP[0],

@@ -96,6 +96,7 @@ fn drop_names_that_are_not_read(nodes: &mut Vec<Node>) {
         nodes.filter_map(|node| node.name.clone()).collect()
     };
     let called = names_of(|kind| kind == Kind::Call);
+    let functions = names_of(|kind| kind == Kind::Function);
     let mut named = names_of(|_| true);
     let bindings = nodes
         .iter()
@@ -103,6 +104,7 @@ fn drop_names_that_are_not_read(nodes: &mut Vec<Node>) {
     named.extend(bindings.map(|node| node.bytes.clone()));
     nodes.retain(|node| match (node.kind, &node.name) {
         (Kind::Variable, _) => !named.contains(&node.bytes),
+        (Kind::Binding, _) => !functions.contains(&node.bytes),
         (Kind::Member, Some(name)) => !called.contains(name),
         _ => true,
     });

@@ -24,6 +24,8 @@ pub struct Language {
     pub exception_list: Option<ExceptionList>,
     /// The methods that run when their type is called by name.
     pub constructors: &'static [&'static str],
+    /// The methods that a test runner calls to describe the values in a failure.
+    pub describers: &'static [&'static str],
     /// The names by which a method refers to its own object.
     pub receivers: &'static [&'static str],
     /// The functions and members that count a collection.

@@ -20,6 +20,7 @@ pub use source::Source;
 pub use spelling::{identifiers, name_similarity, words};
 
 /// The line of the first syntax error; `None` when the file is clean or has no table.
+/// A grammar can refuse rare but valid code, so blame an edit only if the file was clean before.
 pub fn first_syntax_error(path: &str, bytes: &[u8]) -> Option<u32> {
     let tree = parse::parse(Language::of(path)?, bytes, None)?;
     parse::error_lines(&tree).first().copied()

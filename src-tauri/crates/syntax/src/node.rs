@@ -19,7 +19,7 @@ pub enum Kind {
     Member,
     /// `name`, the arguments as `items`, and `object` for a method.
     Call,
-    /// An argument passed by `name`.
+    /// An argument passed by `name`, or a whole mapping of them.
     NamedArgument,
     /// Operands as `items`, with `operators` between them.
     Operation,

@@ -10,6 +10,7 @@ pub(super) const GO: Language = Language {
     slice_separator: None,
     exception_list: None,
     constructors: &[],
+    describers: &["GoString"],
     receivers: &[],
     sizes: &["len", "Len"],
     out_of_range: &["out of range"],

@@ -15,6 +15,7 @@ pub(super) const JAVA: Language = Language {
         prelude: "java.lang.",
     }),
     constructors: &[],
+    describers: &["toString"],
     receivers: &["this"],
     sizes: &["length", "size"],
     out_of_range: &["IndexOutOfBounds"],

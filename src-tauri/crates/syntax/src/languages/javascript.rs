@@ -10,6 +10,7 @@ pub(super) const JAVASCRIPT: Language = Language {
     slice_separator: None,
     exception_list: None,
     constructors: &["constructor"],
+    describers: &[],
     receivers: &["this"],
     sizes: &["length", "size"],
     out_of_range: &["RangeError", "properties of undefined"],

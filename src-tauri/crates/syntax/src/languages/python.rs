@@ -15,6 +15,7 @@ pub(super) const PYTHON: Language = Language {
         prelude: "builtins.",
     }),
     constructors: &["__init__", "__new__", "__post_init__"],
+    describers: &["__repr__"],
     receivers: &["self", "cls"],
     sizes: &["len"],
     out_of_range: &["IndexError"],
@@ -101,6 +102,7 @@ const PATTERNS: &str = r#"
 (call function: (attribute object: (_) @object attribute: (_) @name)
       arguments: (argument_list) @items) @call
 (keyword_argument name: (_) @name) @named_argument
+(dictionary_splat) @named_argument
 
 [(binary_operator) (boolean_operator) (comparison_operator) (augmented_assignment)] @operation @items
 [(conditional_expression) (lambda) (named_expression)] @compound

@@ -10,6 +10,7 @@ pub(super) const RUST: Language = Language {
     slice_separator: None,
     exception_list: None,
     constructors: &[],
+    describers: &["fmt"],
     receivers: &["self", "Self"],
     sizes: &["len", "count"],
     out_of_range: &["out of bounds", "out of range", "subtract with overflow"],
