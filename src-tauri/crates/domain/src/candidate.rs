@@ -38,7 +38,7 @@ pub struct Candidate {
     pub diff: Option<String>,
     pub checks: Vec<Check>,
     pub proof: Option<Proof>,
-    /// Why the proof no longer holds. Worked out only when one item is shown in full.
+    /// Why the proof no longer holds.
     pub stale: Option<String>,
     pub risk: Risk,
     pub decision: Option<Decision>,
@@ -55,7 +55,7 @@ impl Candidate {
     }
 }
 
-/// Puts the best first: by decision, then by verdict. Ties keep their order.
+/// Puts the best first: by decision, freshness and verdict. Ties keep their order.
 pub fn rank(candidates: &mut [Candidate]) {
     candidates.sort_by_key(|candidate| {
         let standing = match candidate.decision_kind() {
@@ -63,6 +63,6 @@ pub fn rank(candidates: &mut [Candidate]) {
             None => 1,
             Some(DecisionKind::Rejected | DecisionKind::Reverted) => 2,
         };
-        (standing, candidate.verdict)
+        (standing, candidate.stale.is_some(), candidate.verdict)
     });
 }

@@ -3,7 +3,7 @@ use ts_rs::TS;
 
 use crate::{Candidate, Failure, Repository, Suspect, Timestamp, Verdict};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum DefectStatus {
     /// A patch awaits a decision.
@@ -75,15 +75,13 @@ pub struct DefectSummary {
 }
 
 impl DefectStatus {
-    /// The status of a defect that still fails and that no run is working on.
-    pub fn awaiting(candidates: &[Candidate]) -> Self {
-        let reviewable = |candidate: &Candidate| {
-            candidate.decision.is_none() && candidate.verdict != Verdict::Rejected
-        };
-        if candidates.iter().any(reviewable) {
-            Self::NeedsReview
-        } else {
-            Self::NoFix
+    /// `undecided` is the best verdict among the candidates that nobody has decided on.
+    pub fn of(closed_as: Option<Self>, is_running: bool, undecided: Option<Verdict>) -> Self {
+        match (closed_as, undecided) {
+            (Some(closed), _) => closed,
+            _ if is_running => Self::Running,
+            (_, None | Some(Verdict::Rejected)) => Self::NoFix,
+            _ => Self::NeedsReview,
         }
     }
 

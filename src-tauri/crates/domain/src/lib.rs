@@ -12,6 +12,7 @@ mod repository;
 mod risk;
 mod run;
 mod suspect;
+mod symptoms;
 mod test_result;
 mod tree;
 
@@ -27,6 +28,7 @@ pub use repository::{DetectedAnalyser, DetectedPackage, Detection, Repository};
 pub use risk::{Risk, RiskFactor, Route};
 pub use run::{Run, RunEvent, RunState, Stage};
 pub use suspect::{Coverage, Suspect, SuspectLine, TestCoverage};
+pub use symptoms::Symptoms;
 pub use test_result::{TestOutcome, TestResult};
 pub use tree::{File, FileMode, MemoryTree, Patch, SourceTree};
 

@@ -1,1 +1,16 @@
 //! Private snapshots of a checkout, and the only code that writes to one.
+//!
+//! Objects are read with libgit2. Whatever depends on the user's configuration (filters, sparse
+//! checkouts, signing) goes through their own `git`.
+
+mod checkout;
+mod command;
+mod land;
+mod snapshot;
+mod tree;
+mod vault;
+
+pub use checkout::{Checkout, Head};
+pub use snapshot::Snapshot;
+pub use tree::Tree;
+pub use vault::Vault;

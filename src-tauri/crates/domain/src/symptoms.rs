@@ -1,0 +1,146 @@
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Failure, FailureKind, content_id};
+
+/// How a defect shows itself. With nothing in it, it stands for "whatever fails".
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Symptoms {
+    pub failures: Vec<Failure>,
+    /// A command of the user's that fails while the defect is there.
+    pub repro: Option<String>,
+}
+
+impl Symptoms {
+    pub fn of(failures: Vec<Failure>) -> Self {
+        Self {
+            failures,
+            repro: None,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.failures.is_empty() && self.repro.is_none()
+    }
+
+    pub fn of_kind(&self, kind: FailureKind) -> impl Iterator<Item = &Failure> {
+        self.failures
+            .iter()
+            .filter(move |failure| failure.kind == kind)
+    }
+
+    pub fn tests(&self) -> Vec<String> {
+        let tests = self
+            .of_kind(FailureKind::TestFailure)
+            .filter_map(|failure| failure.test.clone());
+        tests.collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        self.failures.extend(other.failures);
+        self.repro = self.repro.take().or(other.repro);
+    }
+
+    /// The same for one defect on any machine, and when its lines move.
+    pub fn fingerprint(&self) -> String {
+        match (&self.repro, self.tests().first(), self.failures.first()) {
+            (Some(command), ..) => content_id(["repro", command]),
+            (_, Some(test), _) => content_id(["test", without_parameters(test)]),
+            (_, _, Some(failure)) => {
+                // A finding's output is the line of code that it is about.
+                let detail = match failure.kind {
+                    FailureKind::Finding => failure.output.trim(),
+                    _ => failure.message.lines().next().unwrap_or_default(),
+                };
+                let place = [&failure.tool, &failure.error_type, &failure.file];
+                content_id(
+                    place
+                        .map(|part| part.as_deref().unwrap_or_default())
+                        .into_iter()
+                        .chain([detail]),
+                )
+            }
+            (None, None, None) => content_id([""; 0]),
+        }
+    }
+
+    /// Groups failing tests that plainly share a cause: cases of one test, or the same error
+    /// raised at the same line of the project's own code.
+    pub fn by_cause(failures: Vec<Failure>, is_project_code: impl Fn(&str) -> bool) -> Vec<Self> {
+        let keys = |failure: &Failure| {
+            let test = failure
+                .test
+                .as_deref()
+                .map(|test| without_parameters(test).to_owned());
+            let raised_at = failure
+                .frames
+                .iter()
+                .find(|frame| is_project_code(&frame.file));
+            let place = raised_at
+                .map(|frame| format!("{:?} {}:{}", failure.error_type, frame.file, frame.line));
+            test.into_iter().chain(place).collect::<BTreeSet<_>>()
+        };
+        let mut groups: Vec<(BTreeSet<String>, Self)> = Vec::new();
+        for failure in failures {
+            let own = keys(&failure);
+            match groups.iter_mut().find(|(keys, _)| !keys.is_disjoint(&own)) {
+                Some((keys, group)) => {
+                    keys.extend(own);
+                    group.failures.push(failure);
+                }
+                None => groups.push((own, Self::of(vec![failure]))),
+            }
+        }
+        groups.into_iter().map(|(_, group)| group).collect()
+    }
+}
+
+fn without_parameters(test: &str) -> &str {
+    match test.split_once('[') {
+        Some((name, _)) if test.ends_with(']') => name,
+        _ => test,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Frame;
+
+    fn failure(test: &str, error: &str, file: &str, line: u32) -> Failure {
+        Failure {
+            test: Some(test.into()),
+            error_type: Some(error.into()),
+            frames: vec![Frame {
+                file: file.into(),
+                line,
+                function: None,
+            }],
+            ..Failure::default()
+        }
+    }
+
+    #[test]
+    fn failures_group_by_test_or_by_where_the_project_raised() {
+        let failures = vec![
+            failure("a[1]", "AssertionError", "test.py", 3),
+            failure("b", "KeyError", "lib.py", 9),
+            failure("a[2]", "AssertionError", "test.py", 3),
+            failure("c", "KeyError", "lib.py", 9),
+            failure("d", "TypeError", "lib.py", 9),
+            failure("e", "AssertionError", "test.py", 3),
+        ];
+        let groups = Symptoms::by_cause(failures, |file| file == "lib.py");
+        let tests: Vec<_> = groups.iter().map(|group| group.tests().join(" ")).collect();
+        assert_eq!(tests, ["a[1] a[2]", "b c", "d", "e"]);
+    }
+
+    #[test]
+    fn a_fingerprint_survives_moved_lines_and_other_parameters() {
+        let fingerprint =
+            |test, line| Symptoms::of(vec![failure(test, "E", "lib.py", line)]).fingerprint();
+        assert_eq!(fingerprint("a[1]", 3), fingerprint("a[2]", 30));
+        assert_ne!(fingerprint("a", 3), fingerprint("b", 3));
+    }
+}

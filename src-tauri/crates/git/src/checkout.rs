@@ -1,0 +1,174 @@
+use std::path::{Path, PathBuf};
+
+use darner_domain::{Error, ErrorCode, IoContext, Repository, Result, content_id};
+
+use crate::command::Git;
+
+/// A working tree of the user's, with at least one commit.
+#[derive(Clone, Debug)]
+pub struct Checkout {
+    root: PathBuf,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Head {
+    pub commit: String,
+    pub tree: String,
+    /// `None` when detached.
+    pub branch: Option<String>,
+}
+
+impl Checkout {
+    /// The checkout that contains `folder`.
+    pub fn open(folder: &Path) -> Result<Self> {
+        let found = Git::at(folder)
+            .env("LC_ALL", "C")
+            .args(["rev-parse", "--show-toplevel"])
+            .output()?;
+        if !found.status.success() {
+            return Err(not_a_checkout(
+                folder,
+                &String::from_utf8_lossy(&found.stderr),
+            ));
+        }
+        let root = String::from_utf8_lossy(&found.stdout);
+        let root = Path::new(root.trim_end_matches('\n'));
+        let checkout = Self {
+            root: root.canonicalize().at(root)?,
+        };
+        match checkout.commit_of("HEAD") {
+            None => Err(Error::new(
+                ErrorCode::NoCommits,
+                format!("{} has no commits yet.", root.display()),
+                "Make a first commit (`git add -A && git commit`), then try again.",
+            )),
+            Some(commit) if commit.len() != 40 => Err(Error::new(
+                ErrorCode::Git,
+                format!(
+                    "{} uses SHA-256 object ids, which Darner cannot read.",
+                    root.display()
+                ),
+                "Use a clone with git's default object format.",
+            )),
+            Some(_) => Ok(checkout),
+        }
+    }
+
+    /// Makes a repository of the files in `folder`, with one commit.
+    pub fn create(folder: &Path, message: &str) -> Result<Self> {
+        let git = || Git::at(folder);
+        git().args(["init", "--initial-branch=main"]).bytes()?;
+        if git().args(["var", "GIT_COMMITTER_IDENT"]).bytes().is_err() {
+            git().args(["config", "user.name", "Darner"]).bytes()?;
+            git()
+                .args(["config", "user.email", "darner@example.invalid"])
+                .bytes()?;
+        }
+        git().args(["add", "--all"]).bytes()?;
+        git()
+            .args([
+                "commit",
+                "--no-verify",
+                "--no-gpg-sign",
+                "--message",
+                message,
+            ])
+            .bytes()?;
+        Self::open(folder)
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The id comes from the first commit, which every full clone shares.
+    pub fn repository(&self) -> Result<Repository> {
+        let first_commit = self
+            .git()
+            .args([
+                "rev-list",
+                "--max-parents=0",
+                "--first-parent",
+                "HEAD",
+                "--",
+            ])
+            .line()?;
+        let name = self.root.file_name().unwrap_or(self.root.as_os_str());
+        Ok(Repository {
+            id: content_id(["repository", &first_commit]),
+            name: name.to_string_lossy().into_owned(),
+            path: self.root.to_string_lossy().into_owned(),
+        })
+    }
+
+    pub fn head(&self) -> Result<Head> {
+        let commit = self.git().args(["rev-parse", "HEAD"]).line()?;
+        let branch = self.git().args(["symbolic-ref", "--short", "HEAD"]).line();
+        Ok(Head {
+            tree: self.tree_of(&commit)?,
+            commit,
+            branch: branch.ok(),
+        })
+    }
+
+    /// Whom git would name as the committer here.
+    pub fn user(&self) -> Option<String> {
+        let ident = self
+            .git()
+            .args(["var", "GIT_COMMITTER_IDENT"])
+            .line()
+            .ok()?;
+        ident.split_inclusive('>').next().map(str::to_owned)
+    }
+
+    /// Ignored files, and ignored folders with a trailing `/` and without their content.
+    pub fn ignored(&self) -> Result<Vec<String>> {
+        self.git()
+            .args(["ls-files", "-z", "--others", "--ignored"])
+            .args(["--exclude-standard", "--directory"])
+            .entries()
+    }
+
+    /// Where git keeps `name`, such as `index` or `objects`.
+    pub fn git_path(&self, name: &str) -> Result<PathBuf> {
+        let path = self.git().args(["rev-parse", "--git-path", name]).line()?;
+        Ok(self.root.join(path))
+    }
+
+    pub(crate) fn commit_of(&self, revision: &str) -> Option<String> {
+        self.git()
+            .args(["rev-parse", "--verify", "--quiet", "--end-of-options"])
+            .args([format!("{revision}^{{commit}}")])
+            .line()
+            .ok()
+    }
+
+    pub(crate) fn tree_of(&self, commit: &str) -> Result<String> {
+        self.git()
+            .args(["rev-parse", &format!("{commit}^{{tree}}")])
+            .line()
+    }
+
+    pub(crate) fn git(&self) -> Git {
+        Git::at(&self.root)
+    }
+}
+
+fn not_a_checkout(folder: &Path, git_said: &str) -> Error {
+    let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
+    let cause = if !folder.exists() {
+        "does not exist.".to_owned()
+    } else if git_said.contains("not a git repository") {
+        "is not a git repository.".to_owned()
+    } else {
+        format!(
+            "is not a git working tree that can be used: {}",
+            git_said.trim()
+        )
+    };
+    Error::new(
+        ErrorCode::NotARepository,
+        format!("{} {cause}", folder.display()),
+        "Choose a folder inside a git repository (`--repo DIR`), or run `git init` and commit.",
+    )
+}

@@ -1,0 +1,134 @@
+use std::ffi::OsStr;
+use std::io::Write;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+
+use darner_domain::{Error, ErrorCode, Result};
+
+/// Set by git for its hooks; they would point us at another repository or index.
+const INHERITED_LOCATIONS: [&str; 7] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_PREFIX",
+];
+
+/// One call of the user's `git`.
+pub(crate) struct Git {
+    command: Command,
+    input: Vec<u8>,
+}
+
+impl Git {
+    pub(crate) fn at(folder: &Path) -> Self {
+        let mut command = Command::new("git");
+        command.arg("-C").arg(folder).env("GIT_OPTIONAL_LOCKS", "0");
+        for name in INHERITED_LOCATIONS {
+            command.env_remove(name);
+        }
+        Self {
+            command,
+            input: Vec::new(),
+        }
+    }
+
+    /// Works on `index` instead of the user's, in a way that leaves nothing in `.git`.
+    pub(crate) fn private_index(self, index: &Path) -> Self {
+        self.env("GIT_INDEX_FILE", index)
+            .args(["-c", "core.splitIndex=false", "-c", "core.fsmonitor=false"])
+            .args([
+                "-c",
+                "core.hooksPath=/dev/null",
+                "-c",
+                "core.safecrlf=false",
+            ])
+    }
+
+    pub(crate) fn args<S: AsRef<OsStr>>(mut self, args: impl IntoIterator<Item = S>) -> Self {
+        self.command.args(args);
+        self
+    }
+
+    pub(crate) fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    /// Keeps Ctrl-C from stopping it half-way.
+    pub(crate) fn uninterrupted(mut self) -> Self {
+        self.command.process_group(0);
+        self
+    }
+
+    pub(crate) fn input(mut self, bytes: impl Into<Vec<u8>>) -> Self {
+        self.input = bytes.into();
+        self
+    }
+
+    pub(crate) fn output(mut self) -> Result<Output> {
+        tracing::debug!(command = ?self.command, "git");
+        let not_started = |error| {
+            Error::new(
+                ErrorCode::Git,
+                format!("Cannot run git: {error}."),
+                "Install git and put it on PATH.",
+            )
+        };
+        let mut child = self
+            .command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .map_err(not_started)?;
+        let stdin = child.stdin.take();
+        std::thread::scope(|scope| {
+            // A git that stops reading has failed, and says why on standard error.
+            scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(&self.input)));
+            child.wait_with_output().map_err(not_started)
+        })
+    }
+
+    pub(crate) fn bytes(self) -> Result<Vec<u8>> {
+        let output = self.output()?;
+        if output.status.success() {
+            Ok(output.stdout)
+        } else {
+            Err(failure(String::from_utf8_lossy(&output.stderr).trim()))
+        }
+    }
+
+    pub(crate) fn line(self) -> Result<String> {
+        let bytes = self.bytes()?;
+        let text = String::from_utf8_lossy(&bytes);
+        Ok(text.trim_end_matches('\n').to_owned())
+    }
+
+    /// The entries of `-z` output.
+    pub(crate) fn entries(self) -> Result<Vec<String>> {
+        let bytes = self.bytes()?;
+        let text = String::from_utf8_lossy(&bytes);
+        Ok(text.split_terminator('\0').map(str::to_owned).collect())
+    }
+}
+
+pub(crate) fn failure(cause: impl std::fmt::Display) -> Error {
+    Error::new(
+        ErrorCode::Git,
+        format!("git failed: {cause}"),
+        "Mend what git reports, then try again.",
+    )
+}
+
+pub(crate) fn nul_separated<S: AsRef<[u8]>>(paths: impl IntoIterator<Item = S>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for path in paths {
+        bytes.extend(path.as_ref());
+        bytes.push(0);
+    }
+    bytes
+}

@@ -1,0 +1,107 @@
+use std::fs;
+use std::path::Path;
+
+use darner_domain::{Error, ErrorCode, IoContext, Result};
+
+use crate::command::nul_separated;
+use crate::{Checkout, Head, Tree, Vault};
+
+/// A checkout at one moment, uncommitted work included.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub head: Head,
+    pub tree: Tree,
+}
+
+impl Snapshot {
+    pub fn has_uncommitted_work(&self) -> bool {
+        self.tree.id() != self.head.tree
+    }
+}
+
+impl Checkout {
+    /// `leave_out` names untracked files that are no part of the work, though git does not ignore
+    /// them. Nothing is written to the checkout or its `.git`.
+    pub fn snapshot(&self, vault: &Vault, leave_out: &dyn Fn(&str) -> bool) -> Result<Snapshot> {
+        let head = self.head()?;
+        let scratch = vault.scratch()?;
+        let index = scratch.path().join("index");
+        self.copy_index(&index)?;
+        let git = || Ok(vault.writing_here(self)?.private_index(&index));
+        git()?.args(["add", "--update"]).bytes()?;
+        let untracked = git()?
+            .args(["ls-files", "-z", "--others", "--exclude-standard"])
+            .entries()?;
+        // A trailing slash marks a nested repository.
+        let wanted = untracked
+            .iter()
+            .filter(|path| !path.ends_with('/') && !leave_out(path));
+        git()?
+            .args(["update-index", "--add", "--remove", "-z", "--stdin"])
+            .input(nul_separated(wanted))
+            .bytes()?;
+        let tree = vault.import(self, &git()?.args(["write-tree"]).line()?)?;
+        Ok(Snapshot { head, tree })
+    }
+
+    /// The last commit alone.
+    pub fn committed(&self, vault: &Vault) -> Result<Snapshot> {
+        let head = self.head()?;
+        let tree = vault.import(self, &head.tree)?;
+        Ok(Snapshot { head, tree })
+    }
+
+    /// An earlier commit, as if it were checked out. `None` when `revision` names none.
+    pub fn at_commit(&self, vault: &Vault, revision: &str) -> Result<Option<Snapshot>> {
+        let Some(commit) = self.commit_of(revision) else {
+            return Ok(None);
+        };
+        let head = Head {
+            tree: self.tree_of(&commit)?,
+            commit,
+            branch: None,
+        };
+        Ok(Some(Snapshot {
+            tree: vault.import(self, &head.tree)?,
+            head,
+        }))
+    }
+
+    /// The trees at which `branch` left the current one, and at its tip.
+    pub fn branch_change(&self, vault: &Vault, branch: &str) -> Result<(Tree, Tree)> {
+        let unknown = |problem: &str| {
+            Error::new(
+                ErrorCode::BadInput,
+                format!("The branch `{branch}` {problem}."),
+                "Name one that `git branch --all` lists, and that forked from the current branch.",
+            )
+        };
+        let tip = self
+            .commit_of(branch)
+            .ok_or_else(|| unknown("does not exist"))?;
+        let fork = self.git().args(["merge-base", "HEAD", &tip]).line();
+        let fork = fork.map_err(|_| unknown("shares no history with the current one"))?;
+        let import = |commit: &str| vault.import(self, &self.tree_of(commit)?);
+        Ok((import(&fork)?, import(&tip)?))
+    }
+
+    pub(crate) fn staged(&self, vault: &Vault) -> Result<Tree> {
+        let scratch = vault.scratch()?;
+        let index = scratch.path().join("index");
+        self.copy_index(&index)?;
+        let git = vault.writing_here(self)?.private_index(&index);
+        vault.import(self, &git.args(["write-tree"]).line()?)
+    }
+
+    fn copy_index(&self, copy: &Path) -> Result<()> {
+        let index = self.git_path("index")?;
+        let Ok(modified) = fs::metadata(&index).and_then(|metadata| metadata.modified()) else {
+            return Ok(());
+        };
+        fs::copy(&index, copy).at(&index)?;
+        // git trusts the recorded size and time only of files older than the index. A fresh date
+        // would hide an edit made in the same instant as the last `git add`.
+        let file = fs::File::options().write(true).open(copy).at(copy)?;
+        file.set_modified(modified).at(copy)
+    }
+}

@@ -1,0 +1,238 @@
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use darner_domain::{Error, ErrorCode, File, FileMode, Patch, Result, SourceTree};
+use git2::build::TreeUpdateBuilder;
+use git2::{Diff, DiffOptions, Oid, Repository, TreeWalkMode, TreeWalkResult};
+
+use crate::Vault;
+use crate::command::failure;
+use crate::vault::keeper;
+
+type GitResult<T> = std::result::Result<T, git2::Error>;
+
+const SUBMODULE: i32 = 0o160_000;
+
+/// A tree in the vault.
+#[derive(Clone)]
+pub struct Tree {
+    vault: Vault,
+    id: Oid,
+}
+
+impl PartialEq for Tree {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Tree {
+    pub(crate) fn new(vault: Vault, id: Oid) -> Self {
+        Self { vault, id }
+    }
+
+    pub fn id(&self) -> String {
+        self.id.to_string()
+    }
+
+    pub fn vault(&self) -> &Vault {
+        &self.vault
+    }
+
+    /// Protects the tree from clean-up.
+    pub fn keep(&self) -> Result<()> {
+        let repository = self.vault.lock();
+        let name = keeper(&self.id());
+        match repository.reference(&name, self.id, false, "") {
+            Err(error)
+                if !matches!(
+                    error.code(),
+                    git2::ErrorCode::Exists | git2::ErrorCode::Locked
+                ) =>
+            {
+                Err(failure(error))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Each file with a value that changes whenever its content or mode does.
+    pub fn versions(&self) -> Result<BTreeMap<String, String>> {
+        let files = self
+            .entries()?
+            .into_iter()
+            .filter(|entry| entry.1 != SUBMODULE);
+        Ok(files
+            .map(|(path, mode, id)| (path, format!("{mode:o} {id}")))
+            .collect())
+    }
+
+    pub fn submodules(&self) -> Result<Vec<String>> {
+        let links = self
+            .entries()?
+            .into_iter()
+            .filter(|entry| entry.1 == SUBMODULE);
+        Ok(links.map(|entry| entry.0).collect())
+    }
+
+    pub fn patched(&self, patch: &Patch) -> Result<Self> {
+        let id = self.with(|repository, tree| {
+            // Removals go first and apart, so that a file may give way to a folder.
+            let mut removals = TreeUpdateBuilder::new();
+            let mut writes = TreeUpdateBuilder::new();
+            for (path, file) in &patch.files {
+                match file {
+                    Some(file) => writes.upsert(
+                        path.as_str(),
+                        repository.blob(&file.bytes)?,
+                        git_mode(file.mode),
+                    ),
+                    None => removals.remove(path.as_str()),
+                };
+            }
+            let pruned = repository.find_tree(removals.create_updated(repository, tree)?)?;
+            writes.create_updated(repository, &pruned)
+        });
+        let id = id.map_err(|error| {
+            Error::new(
+                ErrorCode::PatchRefused,
+                format!("The patch does not fit the repository: {}", error.message),
+                "Check its paths; a patch cannot reach into a submodule.",
+            )
+        })?;
+        Ok(Self::new(self.vault.clone(), id))
+    }
+
+    /// The paths that differ in `other`.
+    pub fn changed_paths(&self, other: &Self) -> Result<Vec<String>> {
+        self.with(|repository, tree| {
+            let diff = diff(repository, tree, other.id, false)?;
+            let paths = diff
+                .deltas()
+                .filter_map(|delta| delta.new_file().path_bytes());
+            let mut paths: Vec<_> = paths
+                .map(|path| String::from_utf8_lossy(path).into_owned())
+                .collect();
+            paths.dedup();
+            Ok(paths)
+        })
+    }
+
+    /// The diff to `other`, for `git apply`. A change that is not UTF-8 is given in git's binary
+    /// form, which alone keeps it exact inside a string.
+    pub fn diff(&self, other: &Self) -> Result<String> {
+        self.with(|repository, tree| {
+            let as_text = diff(repository, tree, other.id, false)?;
+            let mut whole = String::new();
+            for position in 0..as_text.deltas().len() {
+                let part = match String::from_utf8(file_diff(&as_text, position)?) {
+                    Ok(text) => text,
+                    Err(_) => {
+                        let as_binary = diff(repository, tree, other.id, true)?;
+                        String::from_utf8_lossy(&file_diff(&as_binary, position)?).into_owned()
+                    }
+                };
+                whole.push_str(&part);
+            }
+            Ok(whole)
+        })
+    }
+
+    /// This tree with the change from `from` to `to` merged in, or `None` on a conflict.
+    pub fn replay(&self, from: &Self, to: &Self) -> Result<Option<Self>> {
+        if self == from {
+            return Ok(Some(to.clone()));
+        }
+        let merged = self.with(|repository, tree| {
+            let (from, to) = (repository.find_tree(from.id)?, repository.find_tree(to.id)?);
+            let mut index = repository.merge_trees(&from, tree, &to, None)?;
+            (!index.has_conflicts())
+                .then(|| index.write_tree_to(repository))
+                .transpose()
+        })?;
+        Ok(merged.map(|id| Self::new(self.vault.clone(), id)))
+    }
+
+    fn entries(&self) -> Result<Vec<(String, i32, Oid)>> {
+        let mut entries = Vec::new();
+        self.with(|_, tree| {
+            tree.walk(TreeWalkMode::PreOrder, |folder, entry| {
+                // Names that are not UTF-8 stay in the tree, but nothing can refer to them.
+                let Ok(name) = entry.name() else {
+                    return TreeWalkResult::Skip;
+                };
+                if entry.kind() != Some(git2::ObjectType::Tree) {
+                    entries.push((format!("{folder}{name}"), entry.filemode(), entry.id()));
+                }
+                TreeWalkResult::Ok
+            })
+        })?;
+        Ok(entries)
+    }
+
+    fn with<T>(
+        &self,
+        read: impl FnOnce(&Repository, &git2::Tree<'_>) -> GitResult<T>,
+    ) -> Result<T> {
+        let repository = self.vault.lock();
+        let tree = repository.find_tree(self.id).map_err(failure)?;
+        read(&repository, &tree).map_err(failure)
+    }
+}
+
+impl SourceTree for Tree {
+    fn paths(&self) -> Vec<String> {
+        self.versions().unwrap_or_default().into_keys().collect()
+    }
+
+    fn file(&self, path: &str) -> Option<File> {
+        self.with(|repository, tree| {
+            let entry = tree.get_path(Path::new(path))?;
+            Ok(File {
+                bytes: repository.find_blob(entry.id())?.content().to_vec(),
+                mode: match entry.filemode() {
+                    0o100_755 => FileMode::Executable,
+                    0o120_000 => FileMode::Symlink,
+                    _ => FileMode::Regular,
+                },
+            })
+        })
+        .ok()
+    }
+}
+
+fn git_mode(mode: FileMode) -> git2::FileMode {
+    match mode {
+        FileMode::Regular => git2::FileMode::Blob,
+        FileMode::Executable => git2::FileMode::BlobExecutable,
+        FileMode::Symlink => git2::FileMode::Link,
+    }
+}
+
+fn diff<'a>(
+    repository: &'a Repository,
+    from: &git2::Tree<'_>,
+    to: Oid,
+    binary: bool,
+) -> GitResult<Diff<'a>> {
+    let mut options = DiffOptions::new();
+    options
+        .old_prefix("a/")
+        .new_prefix("b/")
+        .id_abbrev(40)
+        .indent_heuristic(true)
+        .show_binary(true)
+        .force_binary(binary);
+    repository.diff_tree_to_tree(
+        Some(from),
+        Some(&repository.find_tree(to)?),
+        Some(&mut options),
+    )
+}
+
+fn file_diff(diff: &Diff<'_>, position: usize) -> GitResult<Vec<u8>> {
+    match git2::Patch::from_diff(diff, position)? {
+        Some(mut patch) => Ok(patch.to_buf()?.to_vec()),
+        None => Ok(Vec::new()),
+    }
+}
