@@ -1,1 +1,14 @@
-//! All of Darner's SQL.
+//! All of Darner's SQL. Calls block, so that the engine can stay plain sequential code.
+
+mod candidates;
+mod checkouts;
+mod columns;
+mod database;
+mod decisions;
+mod defects;
+mod runs;
+
+pub use candidates::NewCandidate;
+pub use database::Store;
+pub use decisions::Decided;
+pub use defects::{DefectRecord, Item};

@@ -1,0 +1,111 @@
+use darner_domain::{Candidate, Result, Risk};
+use sqlx::Row;
+use sqlx::sqlite::SqliteRow;
+use sqlx::types::Json;
+
+use crate::Store;
+use crate::columns::{Columns, name};
+use crate::decisions::decision;
+
+/// Each candidate with its latest proof and the decision that stands. An acceptance lapses when
+/// the patch is proven anew, since the defect has then come back.
+macro_rules! standing {
+    () => {
+        "SELECT c.*, p.verdict, p.detail, p.checks, p.proof, x.id AS decision_id, x.candidate_id,
+             x.proof_id, x.decision, x.reason, x.actor, x.landing, x.decided_at
+         FROM candidates c
+         JOIN proofs p ON p.sequence = (SELECT max(sequence) FROM proofs WHERE candidate_id = c.id)
+         LEFT JOIN decisions x ON x.sequence = (SELECT max(sequence) FROM decisions WHERE candidate_id = c.id)
+             AND (x.decision <> 'accepted' OR x.proof_id = p.id
+                 OR (SELECT closed_as FROM defects WHERE id = c.defect_id) = 'fixed')"
+    };
+}
+pub(crate) use standing;
+
+/// A candidate with one proof, and the logs that the proof cites.
+pub struct NewCandidate<'a> {
+    pub candidate: &'a Candidate,
+    /// Lower is better. `None` keeps a known candidate's place.
+    pub position: Option<i64>,
+    /// Pairs of id and text.
+    pub logs: Vec<(&'a str, &'a str)>,
+}
+
+impl Store {
+    /// Adds the candidate if it is new, and its proof in any case.
+    pub fn save_candidate(&self, new: &NewCandidate<'_>) -> Result<()> {
+        let candidate = new.candidate;
+        self.wait(async {
+            let mut transaction = self.begin().await?;
+            sqlx::query(
+                "INSERT INTO candidates (id, defect_id, source, origin, summary, position, created_at)
+                 VALUES (?1, ?2, ?3, ?4, ?5, coalesce(?6, 0), ?7)
+                 ON CONFLICT (id) DO UPDATE SET position = coalesce(?6, position)",
+            )
+            .bind(&candidate.id)
+            .bind(&candidate.defect_id)
+            .bind(name(candidate.source)?)
+            .bind(&candidate.origin)
+            .bind(&candidate.summary)
+            .bind(new.position)
+            .bind(candidate.created_at)
+            .execute(&mut *transaction)
+            .await?;
+            sqlx::query("INSERT OR IGNORE INTO proofs (id, candidate_id, verdict, detail, checks, proof) VALUES (?, ?, ?, ?, ?, ?)")
+                .bind(candidate.proof.as_ref().map_or(&candidate.id, |proof| &proof.id))
+                .bind(&candidate.id)
+                .bind(name(candidate.verdict)?)
+                .bind(&candidate.detail)
+                .bind(Json(&candidate.checks))
+                .bind(Json(&candidate.proof))
+                .execute(&mut *transaction)
+                .await?;
+            for (id, text) in &new.logs {
+                sqlx::query("INSERT OR IGNORE INTO logs (id, text) VALUES (?, ?)").bind(id).bind(text).execute(&mut *transaction).await?;
+            }
+            transaction.commit().await
+        })
+    }
+
+    /// Without their diffs, which the vault holds.
+    pub fn candidates(&self, defect_id: &str) -> Result<Vec<Candidate>> {
+        let query = sqlx::query(concat!(
+            standing!(),
+            " WHERE c.defect_id = ? ORDER BY c.position, c.created_at DESC"
+        ));
+        self.wait(
+            query
+                .bind(defect_id)
+                .try_map(|row| candidate(&row))
+                .fetch_all(&self.pool),
+        )
+    }
+
+    pub fn log(&self, id: &str) -> Result<Option<String>> {
+        self.wait(
+            sqlx::query_scalar("SELECT text FROM logs WHERE id = ?")
+                .bind(id)
+                .fetch_optional(&self.pool),
+        )
+    }
+}
+
+pub(crate) fn candidate(row: &SqliteRow) -> sqlx::Result<Candidate> {
+    let decision_id: Option<&str> = row.try_get("decision_id")?;
+    Ok(Candidate {
+        id: row.try_get("id")?,
+        defect_id: row.try_get("defect_id")?,
+        source: row.named("source")?,
+        origin: row.try_get("origin")?,
+        summary: row.try_get("summary")?,
+        verdict: row.named("verdict")?,
+        detail: row.try_get("detail")?,
+        diff: None,
+        checks: row.json("checks")?,
+        proof: row.json("proof")?,
+        stale: None,
+        risk: Risk::default(),
+        decision: decision_id.map(|_| decision(row)).transpose()?,
+        created_at: row.try_get("created_at")?,
+    })
+}

@@ -1,0 +1,182 @@
+use darner_domain::{
+    DefectStatus, DefectSummary, Failure, Repository, Reproduction, Result, Search, Suspect,
+    Symptoms, Timestamp,
+};
+use sqlx::Row;
+use sqlx::sqlite::SqliteRow;
+use sqlx::types::Json;
+
+use crate::Store;
+use crate::candidates::standing;
+use crate::checkouts::repository;
+use crate::columns::{Columns, name};
+
+/// A defect without its candidates.
+#[derive(Clone, Debug)]
+pub struct DefectRecord {
+    pub id: String,
+    pub repository: Repository,
+    pub title: String,
+    pub symptoms: Symptoms,
+    pub reproduction: Reproduction,
+    pub suspects: Vec<Suspect>,
+    pub search: Search,
+    pub overrides: serde_json::Value,
+    /// The run that has it in hand.
+    pub run_id: Option<String>,
+    /// `Fixed` or `FixedElsewhere`.
+    pub closed_as: Option<DefectStatus>,
+    pub first_seen: Timestamp,
+    pub last_seen: Timestamp,
+}
+
+/// What an id belongs to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Item {
+    Defect(String),
+    Candidate { id: String, defect_id: String },
+    Log(String),
+}
+
+impl Store {
+    /// Adds the defect with its checkout, or brings a known one up to date.
+    pub fn save_defect(&self, defect: &DefectRecord) -> Result<()> {
+        self.add_checkout(&defect.repository)?;
+        self.wait(async {
+            sqlx::query(
+                "INSERT INTO defects (id, repository_id, checkout_path, closed_as, run_id, title, headline,
+                     symptoms, reproduction, suspects, search, overrides, first_seen, last_seen)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                 ON CONFLICT (id) DO UPDATE SET
+                     checkout_path = excluded.checkout_path, run_id = excluded.run_id,
+                     title = excluded.title, headline = excluded.headline, symptoms = excluded.symptoms,
+                     reproduction = excluded.reproduction, suspects = excluded.suspects,
+                     search = excluded.search, overrides = excluded.overrides, last_seen = excluded.last_seen,
+                     -- Only a new sighting reopens it, not a run that outlasts a decision.
+                     closed_as = iif(excluded.last_seen > last_seen, excluded.closed_as, coalesce(closed_as, excluded.closed_as))",
+            )
+            .bind(&defect.id)
+            .bind(&defect.repository.id)
+            .bind(&defect.repository.path)
+            .bind(defect.closed_as.map(name).transpose()?)
+            .bind(&defect.run_id)
+            .bind(&defect.title)
+            .bind(defect.symptoms.failures.first().map(Failure::headline).unwrap_or_default())
+            .bind(Json(&defect.symptoms))
+            .bind(name(defect.reproduction)?)
+            .bind(Json(&defect.suspects))
+            .bind(Json(&defect.search))
+            .bind(Json(&defect.overrides))
+            .bind(defect.first_seen)
+            .bind(defect.last_seen)
+            .execute(&self.pool)
+            .await
+            .map(drop)
+        })
+    }
+
+    pub fn close_as_fixed_elsewhere(&self, id: &str) -> Result<()> {
+        let query = sqlx::query(
+            "UPDATE defects SET closed_as = 'fixed_elsewhere' WHERE id = ? AND closed_as IS NULL",
+        );
+        self.wait(query.bind(id).execute(&self.pool)).map(drop)
+    }
+
+    /// Removes a defect that proved to be part of another, unless it has patches of its own.
+    pub fn forget_defect(&self, id: &str) -> Result<()> {
+        let query = sqlx::query(
+            "DELETE FROM defects WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM candidates WHERE defect_id = ?1)",
+        );
+        self.wait(query.bind(id).execute(&self.pool)).map(drop)
+    }
+
+    pub fn defect(&self, id: &str) -> Result<Option<DefectRecord>> {
+        let query = sqlx::query(
+            "SELECT d.*, k.name, k.path FROM defects d JOIN checkouts k ON k.path = d.checkout_path WHERE d.id = ?",
+        );
+        self.wait(
+            query
+                .bind(id)
+                .try_map(|row| record(&row))
+                .fetch_optional(&self.pool),
+        )
+    }
+
+    /// Those that need a person first, and the newest first among equals.
+    pub fn summaries(&self, repository_id: Option<&str>) -> Result<Vec<DefectSummary>> {
+        let query = sqlx::query(concat!(
+            "WITH standing AS (", standing!(), ")
+             SELECT d.id, d.repository_id, k.name, k.path, d.title, d.headline, d.last_seen, d.closed_as,
+                 d.run_id IS NOT NULL AS running, best.verdict, best.decision IS NOT NULL AS decided
+             FROM defects d
+             JOIN checkouts k ON k.path = d.checkout_path
+             LEFT JOIN standing best ON best.id = (
+                 SELECT id FROM standing WHERE defect_id = d.id
+                 ORDER BY CASE WHEN decision = 'accepted' THEN 0 WHEN decision IS NULL THEN 1 ELSE 2 END,
+                     CASE verdict WHEN 'verified' THEN 0 WHEN 'suspect' THEN 1 WHEN 'unproven' THEN 2 ELSE 3 END
+                 LIMIT 1)
+             WHERE ?1 IS NULL OR d.repository_id = ?1
+             ORDER BY d.last_seen DESC, d.rowid"
+        ));
+        let mut summaries = self.wait(
+            query
+                .bind(repository_id)
+                .try_map(|row| summary(&row))
+                .fetch_all(&self.pool),
+        )?;
+        summaries.sort_by_key(|summary| summary.status);
+        Ok(summaries)
+    }
+
+    /// Everything whose id starts with `prefix`, which must be hexadecimal.
+    pub fn items(&self, prefix: &str) -> Result<Vec<Item>> {
+        let query = sqlx::query_as(
+            "SELECT 'defect', id, id FROM defects WHERE id GLOB ?1
+             UNION ALL SELECT 'candidate', id, defect_id FROM candidates WHERE id GLOB ?1
+             UNION ALL SELECT 'log', id, id FROM logs WHERE id GLOB ?1",
+        );
+        let rows: Vec<(String, String, String)> =
+            self.wait(query.bind(format!("{prefix}*")).fetch_all(&self.pool))?;
+        let item = |(kind, id, defect_id): (String, String, String)| match kind.as_str() {
+            "defect" => Item::Defect(id),
+            "candidate" => Item::Candidate { id, defect_id },
+            _ => Item::Log(id),
+        };
+        Ok(rows.into_iter().map(item).collect())
+    }
+}
+
+fn record(row: &SqliteRow) -> sqlx::Result<DefectRecord> {
+    Ok(DefectRecord {
+        id: row.try_get("id")?,
+        repository: repository(row)?,
+        title: row.try_get("title")?,
+        symptoms: row.json("symptoms")?,
+        reproduction: row.named("reproduction")?,
+        suspects: row.json("suspects")?,
+        search: row.json("search")?,
+        overrides: row.json("overrides")?,
+        run_id: row.try_get("run_id")?,
+        closed_as: row.named("closed_as")?,
+        first_seen: row.try_get("first_seen")?,
+        last_seen: row.try_get("last_seen")?,
+    })
+}
+
+fn summary(row: &SqliteRow) -> sqlx::Result<DefectSummary> {
+    let verdict: Option<_> = row.named("verdict")?;
+    let decided: bool = row.try_get("decided")?;
+    Ok(DefectSummary {
+        id: row.try_get("id")?,
+        repository: repository(row)?,
+        status: DefectStatus::of(
+            row.named("closed_as")?,
+            row.try_get("running")?,
+            verdict.filter(|_| !decided),
+        ),
+        title: row.try_get("title")?,
+        headline: row.try_get("headline")?,
+        verdict,
+        last_seen: row.try_get("last_seen")?,
+    })
+}

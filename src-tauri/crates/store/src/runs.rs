@@ -1,0 +1,127 @@
+use darner_domain::{Result, Run, RunEvent, RunState, Timestamp};
+use sqlx::Row;
+use sqlx::sqlite::SqliteRow;
+
+use crate::Store;
+use crate::columns::{Columns, name};
+
+/// Older runs are progress that nobody is watching any more.
+const RUNS_KEPT: u32 = 100;
+
+impl Store {
+    pub fn start_run(&self, id: &str, checkout_path: &str, at: Timestamp) -> Result<()> {
+        let query = sqlx::query(
+            "INSERT INTO runs (id, checkout_path, state, started_at) VALUES (?, ?, 'running', ?)",
+        );
+        self.wait(
+            query
+                .bind(id)
+                .bind(checkout_path)
+                .bind(at)
+                .execute(&self.pool),
+        )
+        .map(drop)
+    }
+
+    pub fn add_run_event(&self, id: &str, event: &RunEvent) -> Result<()> {
+        self.wait(async {
+            let query = sqlx::query(
+                "INSERT INTO run_events (run_id, stage, message, at) VALUES (?, ?, ?, ?)",
+            );
+            query
+                .bind(id)
+                .bind(name(event.stage)?)
+                .bind(&event.message)
+                .bind(event.at)
+                .execute(&self.pool)
+                .await
+                .map(drop)
+        })
+    }
+
+    /// Writes only when something differs, and tells whether the run was asked to stop.
+    pub fn update_run(&self, id: &str, defect_id: Option<&str>, tried: u32) -> Result<bool> {
+        self.wait(async {
+            sqlx::query("UPDATE runs SET defect_id = ?2, tried = ?3 WHERE id = ?1 AND (defect_id IS NOT ?2 OR tried <> ?3)")
+                .bind(id)
+                .bind(defect_id)
+                .bind(tried)
+                .execute(&self.pool)
+                .await?;
+            sqlx::query_scalar("SELECT cancel_requested FROM runs WHERE id = ?").bind(id).fetch_one(&self.pool).await
+        })
+    }
+
+    pub fn request_cancel(&self, id: &str) -> Result<()> {
+        self.wait(
+            sqlx::query("UPDATE runs SET cancel_requested = 1 WHERE id = ?")
+                .bind(id)
+                .execute(&self.pool),
+        )
+        .map(drop)
+    }
+
+    /// Ends the run if it is still running, and lets go of its defects.
+    pub fn end_run(&self, id: &str, state: RunState, last: &RunEvent) -> Result<()> {
+        self.wait(async {
+            let mut transaction = self.begin().await?;
+            sqlx::query("INSERT INTO run_events (run_id, stage, message, at) SELECT id, ?, ?, ? FROM runs WHERE id = ? AND state = 'running'")
+                .bind(name(last.stage)?)
+                .bind(&last.message)
+                .bind(last.at)
+                .bind(id)
+                .execute(&mut *transaction)
+                .await?;
+            sqlx::query("UPDATE runs SET state = ?, ended_at = ? WHERE id = ? AND state = 'running'")
+                .bind(name(state)?)
+                .bind(last.at)
+                .bind(id)
+                .execute(&mut *transaction)
+                .await?;
+            sqlx::query("UPDATE defects SET run_id = NULL WHERE run_id = ?").bind(id).execute(&mut *transaction).await?;
+            sqlx::query("DELETE FROM runs WHERE state <> 'running' AND id NOT IN (SELECT id FROM runs ORDER BY started_at DESC LIMIT ?)")
+                .bind(RUNS_KEPT)
+                .execute(&mut *transaction)
+                .await?;
+            transaction.commit().await
+        })
+    }
+
+    pub fn forget_run(&self, id: &str) -> Result<()> {
+        self.wait(
+            sqlx::query("DELETE FROM runs WHERE id = ?")
+                .bind(id)
+                .execute(&self.pool),
+        )
+        .map(drop)
+    }
+
+    pub fn running(&self) -> Result<Vec<String>> {
+        self.wait(
+            sqlx::query_scalar("SELECT id FROM runs WHERE state = 'running'").fetch_all(&self.pool),
+        )
+    }
+
+    /// Newest first.
+    pub fn runs(&self) -> Result<Vec<Run>> {
+        let query = sqlx::query(
+            "SELECT *, (
+                 SELECT json_group_array(json_object('stage', stage, 'message', message, 'at', at) ORDER BY rowid)
+                 FROM run_events WHERE run_id = runs.id) AS events
+             FROM runs ORDER BY started_at DESC",
+        );
+        let run = |row: SqliteRow| {
+            Ok(Run {
+                id: row.try_get("id")?,
+                repository_path: row.try_get("checkout_path")?,
+                state: row.named("state")?,
+                defect_id: row.try_get("defect_id")?,
+                tried: row.try_get("tried")?,
+                events: row.json("events")?,
+                started_at: row.try_get("started_at")?,
+                ended_at: row.try_get("ended_at")?,
+            })
+        };
+        self.wait(query.try_map(run).fetch_all(&self.pool))
+    }
+}
