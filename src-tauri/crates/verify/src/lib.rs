@@ -1,1 +1,40 @@
 //! The sandbox, the toolchain adapters and the gates.
+
+mod alerts;
+mod base_cache;
+mod config;
+mod environmental;
+mod gates;
+mod host;
+mod judge;
+mod local_state;
+mod log;
+mod needs;
+mod policy;
+mod prepare;
+mod project;
+mod prover;
+mod reproduce;
+mod runs;
+mod sandbox;
+mod shell;
+mod survey;
+mod test_changes;
+mod toolchain;
+mod workspace;
+
+pub use gates::Evidence;
+pub use local_state::is_local_state;
+pub use log::Log;
+pub use policy::Policy;
+pub use prover::{Overrides, Prover, Setup};
+pub use reproduce::Target;
+pub use survey::Survey;
+
+/// A regular expression that is compiled on first use.
+macro_rules! pattern {
+    ($source:expr) => {
+        std::sync::LazyLock::new(|| regex::Regex::new($source).expect("the pattern is valid"))
+    };
+}
+pub(crate) use pattern;

@@ -1,0 +1,240 @@
+//! Runs the analysers, and follows each alert across a patch.
+
+use std::sync::Arc;
+
+use darner_domain::{Failure, FailureKind, Reproduction, Result, Severity, SourceTree, Symptoms};
+use darner_git::Tree;
+
+use crate::project::Package;
+use crate::runs::{BASE_LIMIT, Run};
+use crate::toolchain::{Analyser, Report};
+use crate::{Log, Prover, Target};
+
+/// An analyser in one package. In its runs, the report's errors are the alerts.
+#[derive(Clone, Copy)]
+pub(crate) struct Analysis<'a> {
+    pub(crate) package: &'a Package,
+    pub(crate) analyser: &'a dyn Analyser,
+}
+
+impl Analysis<'_> {
+    pub(crate) fn reported(&self, finding: &Failure) -> bool {
+        let tool = finding.tool.as_deref().unwrap_or_default().to_lowercase();
+        tool.contains(self.analyser.name())
+            && finding
+                .file
+                .as_ref()
+                .is_some_and(|file| file.starts_with(&self.package.folder))
+    }
+}
+
+impl Prover {
+    pub(crate) fn analyses(&self) -> impl Iterator<Item = Analysis<'_>> {
+        self.project.packages.iter().flat_map(|package| {
+            package
+                .analysers()
+                .map(move |analyser| Analysis { package, analyser })
+        })
+    }
+
+    pub(crate) fn base_alerts(&self, analysis: Analysis<'_>) -> Result<Arc<Run>> {
+        let question = ("alerts", &analysis.package.folder, analysis.analyser.name());
+        self.known
+            .get_or_run(&question, || self.alerts(self.base(), analysis))
+    }
+
+    pub(crate) fn alerts(&self, tree: &Tree, analysis: Analysis<'_>) -> Result<Run> {
+        self.step(
+            tree,
+            analysis.package,
+            self.time_limit(BASE_LIMIT),
+            |shell| {
+                let alerts = analysis
+                    .analyser
+                    .alerts(shell)?
+                    .into_iter()
+                    .filter_map(|alert| {
+                        let text = tree.text(alert.file.as_ref()?)?;
+                        let line = alert
+                            .line
+                            .and_then(|line| text.lines().nth((line as usize).checked_sub(1)?));
+                        Some(Failure {
+                            kind: FailureKind::Finding,
+                            tool: Some(analysis.analyser.name().to_owned()),
+                            severity: alert.severity.or(Some(Severity::Warning)),
+                            output: line.unwrap_or_default().trim().to_owned(),
+                            ..alert
+                        })
+                    });
+                Ok(Some(Report {
+                    errors: alerts.collect(),
+                    ..Report::default()
+                }))
+            },
+        )
+    }
+
+    /// Every alert that the connected analysers raise on the base, worst first.
+    pub fn findings(&self) -> Result<Vec<Failure>> {
+        let mut findings = Vec::new();
+        for analysis in self
+            .analyses()
+            .filter(|analysis| analysis.analyser.missing().is_none())
+        {
+            findings.extend(self.base_alerts(analysis)?.report.errors.iter().cloned());
+        }
+        findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        Ok(findings)
+    }
+
+    pub(crate) fn reproduce_findings(&self, mut symptoms: Symptoms) -> Result<Target> {
+        let paths = self.base().paths();
+        let mut log = None;
+        for position in 0..symptoms.failures.len() {
+            let finding = &mut symptoms.failures[position];
+            finding.file = finding
+                .file
+                .take()
+                .map(|file| repository_path(&file, &paths).unwrap_or(file));
+            let tool = finding
+                .tool
+                .clone()
+                .unwrap_or_else(|| "its analyser".to_owned());
+            let Some(analysis) = self.analyses().find(|analysis| analysis.reported(finding)) else {
+                let note = format!(
+                    "{tool} is not connected, so its alerts cannot be checked. Add an [[analyser]] with `name = \"{}\"` and a `command` that writes SARIF to darner.toml.",
+                    tool.to_lowercase()
+                );
+                return Ok(Target::new(symptoms, Reproduction::NotReproduced, note));
+            };
+            if let Some(advice) = analysis.analyser.missing() {
+                return Ok(Target::new(
+                    symptoms,
+                    Reproduction::NotReproduced,
+                    format!("{tool} is not connected. {advice}"),
+                ));
+            }
+            let run = self.base_alerts(analysis)?;
+            let same_rule = run.report.errors.iter().filter(|alert| {
+                alert.file == finding.file && alert.error_type == finding.error_type
+            });
+            let distance = |alert: &&Failure| {
+                (
+                    alert.output != finding.output,
+                    alert.line.unwrap_or(0).abs_diff(finding.line.unwrap_or(0)),
+                )
+            };
+            let note = match (same_rule.min_by_key(distance), &run.report.incomplete) {
+                (Some(alert), None) => {
+                    *finding = alert.clone();
+                    log = Some(Log::new(&run.log));
+                    continue;
+                }
+                (_, Some(reason)) => format!("{tool} could not run: {reason}"),
+                (None, None) => format!(
+                    "{tool} does not report it here. Compare its version and rules with those that did."
+                ),
+            };
+            return Ok(Target::new(symptoms, Reproduction::NotReproduced, note));
+        }
+        let mut target = Target::new(symptoms, Reproduction::Real, "The analyser reports it.");
+        target.log = log;
+        Ok(target)
+    }
+}
+
+/// The one file of the repository that a path from another machine means.
+fn repository_path(foreign: &str, paths: &[String]) -> Option<String> {
+    let foreign = foreign.replace('\\', "/");
+    let within = paths
+        .iter()
+        .filter(|path| foreign == **path || foreign.ends_with(&format!("/{path}")));
+    let mut below = paths
+        .iter()
+        .filter(|path| path.ends_with(&format!("/{foreign}")));
+    within
+        .max_by_key(|path| path.len())
+        .or_else(|| below.next().filter(|_| below.next().is_none()))
+        .cloned()
+}
+
+#[derive(Debug)]
+pub(crate) struct AlertChanges {
+    pub(crate) gone: Vec<Failure>,
+    pub(crate) new: Vec<Failure>,
+}
+
+/// Pairs alerts without trusting line numbers: by their line's text, in the same file or a renamed
+/// one, and at last by rule and file alone, so that rewording a line does not clear its alert.
+pub(crate) fn compare(before: &[Failure], after: &[Failure]) -> AlertChanges {
+    let likenesses: [fn(&Failure, &Failure) -> bool; 5] = [
+        |old, new| old.file == new.file && old.output == new.output && old.message == new.message,
+        |old, new| old.file == new.file && old.output == new.output,
+        |old, new| old.output == new.output,
+        |old, new| old.file == new.file && old.message == new.message,
+        |old, new| old.file == new.file,
+    ];
+    let (mut gone, mut new) = (before.to_vec(), after.to_vec());
+    for alike in likenesses {
+        new.retain(|alert| {
+            let partners = gone
+                .iter()
+                .enumerate()
+                .filter(|(_, old)| old.error_type == alert.error_type && alike(old, alert));
+            let nearest = partners
+                .min_by_key(|(_, old)| old.line.unwrap_or(0).abs_diff(alert.line.unwrap_or(0)));
+            let partner = nearest.map(|(position, _)| position);
+            partner.map(|position| gone.remove(position)).is_none()
+        });
+    }
+    AlertChanges { gone, new }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn alert(rule: &str, file: &str, line: u32, code: &str) -> Failure {
+        Failure {
+            error_type: Some(rule.into()),
+            file: Some(file.into()),
+            line: Some(line),
+            output: code.into(),
+            ..Failure::default()
+        }
+    }
+
+    #[test]
+    fn alerts_are_followed_across_moved_reworded_and_renamed_lines() {
+        let before = [
+            alert("A", "x", 1, "one"),
+            alert("A", "x", 5, "two"),
+            alert("B", "x", 7, "three"),
+            alert("C", "y", 1, "four"),
+        ];
+        let after = [
+            alert("A", "x", 2, "two"),
+            alert("B", "x", 9, "three, reworded"),
+            alert("C", "z", 1, "four"),
+            alert("D", "x", 1, "one"),
+        ];
+        let changes = compare(&before, &after);
+        assert_eq!(changes.gone, before[..1]);
+        assert_eq!(changes.new, after[3..]);
+    }
+
+    #[test]
+    fn foreign_paths_map_onto_one_file_or_none() {
+        let paths = [
+            "a/util.py",
+            "b/util.py",
+            "src/main/java/shop/Cart.java",
+            "util.py",
+        ]
+        .map(String::from);
+        let find = |path| repository_path(path, &paths);
+        assert_eq!(find("D:\\ci\\repo\\a\\util.py").unwrap(), "a/util.py");
+        assert_eq!(find("shop/Cart.java").unwrap(), paths[2]);
+        assert_eq!(find("other.py"), None);
+    }
+}

@@ -1,0 +1,106 @@
+//! Remembers what the base does, since a real suite can take twenty minutes.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use darner_domain::{Binding, Result, content_id};
+use serde::Serialize;
+
+use crate::runs::Run;
+
+/// Tests can depend on the date and on system libraries, which no binding records.
+const SHELF_LIFE: Duration = Duration::from_secs(24 * 60 * 60);
+
+type Slot = Arc<Mutex<Option<Arc<Run>>>>;
+
+pub(crate) struct BaseCache {
+    /// Where runs are kept for later processes.
+    folder: Option<PathBuf>,
+    binding: String,
+    fresh: bool,
+    slots: Mutex<HashMap<String, Slot>>,
+}
+
+impl BaseCache {
+    pub(crate) fn new(folder: Option<PathBuf>, binding: &Binding, fresh: bool) -> Self {
+        Self {
+            folder,
+            binding: serde_json::json!([env!("CARGO_PKG_VERSION"), binding]).to_string(),
+            fresh,
+            slots: Mutex::default(),
+        }
+    }
+
+    /// The run named by `question`, made by `run` unless it is known.
+    pub(crate) fn get_or_run(
+        &self,
+        question: &impl Serialize,
+        run: impl FnOnce() -> Result<Run>,
+    ) -> Result<Arc<Run>> {
+        let (key, slot) = self.slot(question);
+        // Held throughout, so that a second thread waits for the answer instead of running it too.
+        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let found = match slot.take().or_else(|| self.load(&key)) {
+            Some(known) => known,
+            None => self.save(&key, run()?),
+        };
+        Ok(Arc::clone(slot.insert(found)))
+    }
+
+    pub(crate) fn get(&self, question: &impl Serialize) -> Option<Arc<Run>> {
+        let (key, slot) = self.slot(question);
+        let known = slot.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        known.or_else(|| self.load(&key))
+    }
+
+    fn slot(&self, question: &impl Serialize) -> (String, Slot) {
+        let key = content_id([&self.binding, &serde_json::json!(question).to_string()]);
+        let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
+        let slot = Arc::clone(slots.entry(key.clone()).or_default());
+        (key, slot)
+    }
+
+    fn load(&self, key: &str) -> Option<Arc<Run>> {
+        let file = self.folder.as_ref().filter(|_| !self.fresh)?.join(key);
+        let mut run: Run =
+            serde_json::from_slice(&fs::read(&file).ok().filter(|_| is_recent(&file))?).ok()?;
+        run.remembered = true;
+        Some(Arc::new(run))
+    }
+
+    /// A run that broke off is not kept: the user is about to mend what stopped it.
+    fn save(&self, key: &str, run: Run) -> Arc<Run> {
+        if let Some(folder) = self
+            .folder
+            .as_ref()
+            .filter(|_| run.report.incomplete.is_none())
+        {
+            let expired = folder
+                .read_dir()
+                .into_iter()
+                .flatten()
+                .flatten()
+                .filter(|entry| !is_recent(&entry.path()));
+            expired.for_each(|entry| drop(fs::remove_file(entry.path())));
+            let saved = fs::create_dir_all(folder)
+                .and_then(|()| fs::write(folder.join(key), serde_json::to_vec(&run)?));
+            if let Err(error) = saved {
+                tracing::warn!(%error, "the baseline was not cached");
+            }
+        }
+        Arc::new(run)
+    }
+}
+
+fn is_recent(file: &Path) -> bool {
+    let modified = file
+        .metadata()
+        .and_then(|metadata| metadata.modified())
+        .ok();
+    modified
+        .and_then(|time| time.elapsed().ok())
+        .is_some_and(|age| age < SHELF_LIFE)
+}

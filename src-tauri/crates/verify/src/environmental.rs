@@ -1,0 +1,64 @@
+//! Tells failures that come from the sandbox or the machine from those that come from the code.
+
+use std::sync::LazyLock;
+
+use darner_domain::Failure;
+use regex::Regex;
+
+use crate::pattern;
+
+static NO_NETWORK: LazyLock<Regex> = pattern!(
+    r"(?i)network is unreachable|failure in name resolution|name or service not known|ENETUNREACH|EAI_AGAIN|ENOTFOUND|UnknownHostException|no such host|dial tcp: lookup|failed to lookup address|connection refused|ECONNREFUSED"
+);
+static NO_MODULE: LazyLock<Regex> = pattern!(
+    r#"No module named '([\w-]+)|Cannot find (?:module|package) ['"](@?\w[^'"]*)['"]|Failed to resolve import "(@?\w[^"]*)""#
+);
+static READ_ONLY: LazyLock<Regex> =
+    pattern!(r"(?i)read-only file system|EROFS|no space left on device");
+
+/// What is missing and how to supply it, if no change to the code is called for. `paths` are the
+/// repository's.
+pub(crate) fn obstacle(failure: &Failure, paths: &[String]) -> Option<String> {
+    let said = failure.headline() + &failure.message;
+    if NO_NETWORK.is_match(&said) {
+        return Some("It needs a server that the sandbox cannot reach. `darner allow --network` lets this repository's tests use the network.".to_owned());
+    } else if READ_ONLY.is_match(&said) {
+        return Some("It writes where the sandbox or the disk does not let it.".to_owned());
+    }
+    let module = NO_MODULE
+        .captures(&said)?
+        .iter()
+        .skip(1)
+        .flatten()
+        .next()?
+        .as_str()
+        .to_owned();
+    let is_named = |part: &str| part.split('.').next() == module.split('/').next();
+    let is_the_projects = paths.iter().any(|path| path.split('/').any(is_named));
+    (!is_the_projects).then(|| format!("It needs `{module}`, which is not installed. Install it, or let `darner prepare` fetch the dependencies."))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_the_machine_lacks_is_an_obstacle() {
+        let paths = ["shop/cart.py".to_owned()];
+        let cases = [
+            ("[Errno 101] Network is unreachable", true),
+            ("No module named 'yaml'", true),
+            ("Cannot find module 'left-pad' from 'a.js'", true),
+            ("No module named 'shop.prices'", false),
+            ("Cannot find module './prices'", false),
+            ("assert 3 == 4", false),
+        ];
+        for (message, expected) in cases {
+            let failure = Failure {
+                message: message.into(),
+                ..Failure::default()
+            };
+            assert_eq!(obstacle(&failure, &paths).is_some(), expected, "{message}");
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! Gate 3: what failed before no longer does.
+
+use darner_domain::{Failure, FailureKind, Outcome, Reproduction, Result, TestOutcome};
+
+use super::{Finding, Trial, counted, listed, placed};
+use crate::Target;
+use crate::reproduce::repeat;
+use crate::runs::{Runs, same_error};
+
+const REPRODUCER_LIMIT: std::time::Duration = std::time::Duration::from_secs(10 * 60);
+
+impl Trial<'_> {
+    pub(super) fn failure_gone(&mut self) -> Result<Finding> {
+        let Some(target) = self.target else {
+            return Ok(Finding::new(
+                Outcome::Inconclusive,
+                "Nothing failed before the patch, so there is nothing to fix. Add a test that fails without it, or give `--repro CMD`.",
+            ));
+        };
+        if !target.fails_steadily() {
+            return Ok(Finding::new(
+                Outcome::Inconclusive,
+                format!(
+                    "The failure is not certain without the patch. {}",
+                    target.note
+                ),
+            ));
+        }
+        let has = |kind| target.symptoms.of_kind(kind).next().is_some();
+        let mut parts = Vec::new();
+        if has(FailureKind::BuildError) {
+            parts.push(self.errors_gone(target)?);
+        }
+        if has(FailureKind::TestFailure) {
+            parts.push(self.tests_pass(target)?);
+        }
+        if has(FailureKind::Finding) {
+            parts.push(self.findings_gone(target)?);
+        }
+        if let Some(command) = &target.symptoms.repro {
+            parts.push(self.reproducer_succeeds(command)?);
+        }
+        let mut finding = together(parts);
+        if finding.outcome == Outcome::Failed && target.reproduction == Reproduction::Environmental
+        {
+            finding.outcome = Outcome::Inconclusive;
+            finding.detail = format!("{} {}", finding.detail, target.note);
+        }
+        Ok(finding)
+    }
+
+    fn tests_pass(&mut self, target: &Target) -> Result<Finding> {
+        let tests = target.symptoms.tests();
+        let plan = if target.needs_suite {
+            self.prover.whole_suite()
+        } else {
+            self.prover.plan_for(&tests)
+        };
+        let reference = self.prover.base_tests(&plan)?;
+        let mut after = Runs::default();
+        // The regression gate runs them once more.
+        let runs = repeat(1, || {
+            after = self.prover.run_tests(self.patched, &plan, &reference)?;
+            Ok(after.all_pass(&tests) && after.incomplete().is_none())
+        })?;
+        let unmended = tests
+            .iter()
+            .find(|test| after.outcome(test) != Some(TestOutcome::Passed));
+        let mut finding = match (unmended, after.incomplete()) {
+            (None, Some(reason)) if reference.incomplete().is_none() => Finding::new(
+                Outcome::Failed,
+                format!("The tests did not finish. {reason}"),
+            ),
+            (None, _) => {
+                let whose = if target.with_new_tests.is_some() {
+                    ", which the patch brings,"
+                } else {
+                    ""
+                };
+                let verb = if tests.len() == 1 { "passes" } else { "pass" };
+                let detail = format!(
+                    "{}{whose} failed before and now {verb} ({}).",
+                    listed(&tests, "test"),
+                    counted(runs, "run")
+                );
+                Finding::new(Outcome::Passed, detail)
+            }
+            (Some(test), _) if runs > 1 => Finding::new(
+                Outcome::Failed,
+                format!("{test} passes only some of the time."),
+            ),
+            (Some(test), _) => Finding::new(Outcome::Failed, why_not_passed(test, &after)),
+        }
+        .with_tests(&tests, &reference, &after)
+        .with_log(after.log());
+        // The reference is the base alone, which lacks a test that the patch brings.
+        finding
+            .tests
+            .iter_mut()
+            .for_each(|test| test.before = Some(TestOutcome::Failed));
+        Ok(finding)
+    }
+
+    fn errors_gone(&mut self, target: &Target) -> Result<Finding> {
+        let errors: Vec<_> = target.symptoms.of_kind(FailureKind::BuildError).collect();
+        let is_targeted = |error: &&_| errors.iter().any(|named| same_error(named, error));
+        let still_there = |error: &Failure| {
+            Finding::new(
+                Outcome::Failed,
+                format!("It still does not build: {}", placed(error)),
+            )
+        };
+        if let Some(error) = self.build_errors.iter().find(is_targeted) {
+            return Ok(still_there(error));
+        }
+        let runs = self.comparison()?;
+        let was_blocking = runs.before.errors().any(|error| is_targeted(&error));
+        let outcomes = runs.after.outcomes();
+        let runs_more = outcomes
+            .keys()
+            .any(|test| runs.before.outcome(test).is_none());
+        let is_new = |error: &&_| !runs.before.errors().any(|old| same_error(old, error));
+        Ok(match runs
+            .after
+            .errors()
+            .find(|error| is_targeted(error) || is_new(error))
+        {
+            Some(error) => still_there(error),
+            None if was_blocking && !runs_more => Finding::new(
+                Outcome::Failed,
+                "The error is gone, but the tests that it blocked still do not run.",
+            ),
+            None => Finding::new(
+                Outcome::Passed,
+                format!(
+                    "It builds, where before it gave {}.",
+                    counted(errors.len(), "error")
+                ),
+            ),
+        }
+        .with_log(runs.after.log()))
+    }
+
+    fn reproducer_succeeds(&self, command: &str) -> Result<Finding> {
+        // The reproducer is the user's; a patch that edits it has not mended what it triggers.
+        let words = shlex::split(command).unwrap_or_default();
+        let edited = self.changed.iter().find(|path| {
+            words
+                .iter()
+                .any(|word| word.trim_start_matches("./") == path.as_str())
+        });
+        let mut finding = Finding::new(
+            Outcome::Passed,
+            "The reproducer failed before and now succeeds.",
+        );
+        repeat(2, || {
+            let run = self.prover.run_reproducer(
+                self.patched,
+                command,
+                self.prover.time_limit(REPRODUCER_LIMIT),
+            )?;
+            let failure = run
+                .report
+                .incomplete
+                .or_else(|| Some(run.report.errors.first()?.headline()));
+            if let Some(failure) = &failure {
+                finding = Finding::new(
+                    Outcome::Failed,
+                    format!("The reproducer still fails: {failure}"),
+                );
+            }
+            finding.log = run.log;
+            Ok(failure.is_none())
+        })?;
+        if let Some(path) = edited.filter(|_| finding.outcome == Outcome::Passed) {
+            finding.outcome = Outcome::Suspect;
+            finding.detail = format!(
+                "The reproducer now succeeds, but the patch edits {path}, which its command names."
+            );
+        }
+        Ok(finding)
+    }
+}
+
+pub(super) fn why_not_passed(test: &str, after: &Runs) -> String {
+    let blocker = || {
+        after
+            .incomplete()
+            .map(str::to_owned)
+            .or_else(|| after.errors().next().map(placed))
+    };
+    match (after.outcome(test), after.failure_of(test)) {
+        (Some(TestOutcome::Skipped), _) => {
+            format!("{test} is skipped or expected to fail with the patch, which is not a pass.")
+        }
+        (_, Some(_)) if after.incomplete().is_some() => format!(
+            "{test} does not finish with the patch. {}",
+            blocker().unwrap_or_default()
+        ),
+        (_, Some(failure)) => format!("{test} fails with the patch: {}", failure.headline()),
+        _ => format!(
+            "{test} no longer runs with the patch. {}",
+            blocker().unwrap_or_default()
+        )
+        .trim_end()
+        .to_owned(),
+    }
+}
+
+/// The first part that did not pass, or else all of them.
+fn together(mut parts: Vec<Finding>) -> Finding {
+    if let Some(position) = parts
+        .iter()
+        .position(|part| part.outcome != Outcome::Passed)
+    {
+        return parts.swap_remove(position);
+    }
+    let joined = parts.into_iter().reduce(|mut whole, part| {
+        whole.detail = format!("{} {}", whole.detail, part.detail);
+        whole.tests.extend(part.tests);
+        whole.log.push_str(&part.log);
+        whole
+    });
+    joined.unwrap_or_else(|| {
+        Finding::new(Outcome::Inconclusive, "Nothing here triggers the failure.")
+    })
+}

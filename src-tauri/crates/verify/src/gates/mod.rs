@@ -1,0 +1,213 @@
+//! The gates, cheapest first. Every patch meets the same ones, wherever it came from.
+
+mod build;
+mod failure_gone;
+mod integrity;
+mod regression;
+mod scope;
+mod screen;
+mod static_recheck;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use darner_domain::{Check, Failure, Gate, Outcome, Result, TestChange};
+use darner_git::Tree;
+
+use crate::runs::{Run, Runs};
+use crate::{Log, Prover, Target};
+use scope::Scope;
+
+/// Enough to see the pattern; the log has the rest.
+const MOST_TESTS_LISTED: usize = 50;
+
+/// What the gates found for one patch.
+#[derive(Default)]
+pub struct Evidence {
+    pub checks: Vec<Check>,
+    pub logs: Vec<Log>,
+    pub notes: Vec<String>,
+    /// Tests outside the target that failed before and pass with the patch.
+    pub also_passing: Vec<String>,
+}
+
+/// One gate's answer, with its log.
+struct Finding {
+    outcome: Outcome,
+    detail: String,
+    tests: Vec<TestChange>,
+    log: String,
+}
+
+impl Finding {
+    fn new(outcome: Outcome, detail: impl Into<String>) -> Self {
+        Self {
+            outcome,
+            detail: detail.into(),
+            tests: Vec::new(),
+            log: String::new(),
+        }
+    }
+
+    fn with_log(self, log: String) -> Self {
+        Self { log, ..self }
+    }
+
+    fn with_tests(
+        self,
+        tests: impl IntoIterator<Item = impl AsRef<str>>,
+        before: &Runs,
+        after: &Runs,
+    ) -> Self {
+        let change = |test: &str| TestChange {
+            test: test.to_owned(),
+            before: before.outcome(test),
+            after: after.outcome(test),
+        };
+        let tests = tests
+            .into_iter()
+            .take(MOST_TESTS_LISTED)
+            .map(|test| change(test.as_ref()))
+            .collect();
+        Self { tests, ..self }
+    }
+}
+
+/// One patch on its way through the gates.
+struct Trial<'a> {
+    prover: &'a Prover,
+    patched: &'a Tree,
+    /// `None` when nothing failed before.
+    target: Option<&'a Target>,
+    changed: Vec<String>,
+    /// The errors that the patched tree's builds gave.
+    build_errors: Vec<Failure>,
+    in_scope: Option<Arc<Comparison>>,
+    /// Each analyser's run on the patched tree.
+    analysed: HashMap<String, Run>,
+    evidence: Evidence,
+}
+
+/// The tests in scope, without and with the patch.
+struct Comparison {
+    scope: Scope,
+    before: Runs,
+    after: Runs,
+}
+
+impl Prover {
+    /// Takes `patched` through the gates, stopping at the first that fails.
+    pub fn prove(
+        &self,
+        patched: &Tree,
+        target: Option<&Target>,
+        on_gate: &dyn Fn(Gate),
+    ) -> Result<Evidence> {
+        let mut trial = Trial {
+            prover: self,
+            patched,
+            target,
+            changed: self.base().changed_paths(patched)?,
+            build_errors: Vec::new(),
+            in_scope: None,
+            analysed: HashMap::new(),
+            evidence: Evidence::default(),
+        };
+        trial.evidence.notes.extend(
+            self.project
+                .packages
+                .iter()
+                .flat_map(|package| package.toolchain.notes()),
+        );
+        let mut has_failed = false;
+        for gate in Gate::ALL {
+            let started = Instant::now();
+            let finding = if has_failed {
+                Finding::new(Outcome::Skipped, "Not run, as an earlier gate failed.")
+            } else {
+                on_gate(gate);
+                trial.meet(gate)?
+            };
+            has_failed |= finding.outcome == Outcome::Failed;
+            let log = (!finding.log.is_empty()).then(|| Log::new(&finding.log));
+            trial.evidence.checks.push(Check {
+                tests: finding.tests,
+                seconds: started.elapsed().as_secs_f64(),
+                log: log.as_ref().map(|log| log.id.clone()),
+                ..Check::new(
+                    gate,
+                    finding.outcome,
+                    darner_intake::redact(&finding.detail),
+                )
+            });
+            trial.evidence.logs.extend(log);
+        }
+        Ok(trial.evidence)
+    }
+}
+
+impl Trial<'_> {
+    fn meet(&mut self, gate: Gate) -> Result<Finding> {
+        match gate {
+            Gate::Applies if self.changed.is_empty() => {
+                Ok(Finding::new(Outcome::Failed, "The patch changes nothing."))
+            }
+            Gate::Applies => Ok(Finding::new(
+                Outcome::Passed,
+                format!("It changes {}.", listed(&self.changed, "file")),
+            )),
+            Gate::Builds => self.builds(),
+            Gate::FailureGone => self.failure_gone(),
+            Gate::NoRegression => self.no_regression(),
+            Gate::StaticRecheck => self.static_recheck(),
+            Gate::Integrity => self.integrity(),
+        }
+    }
+
+    fn target_tests(&self) -> Vec<String> {
+        let steady = self.target.filter(|target| target.fails_steadily());
+        steady
+            .map(|target| target.symptoms.tests())
+            .unwrap_or_default()
+    }
+
+    /// Runs the tests in scope, once for all the gates that read them.
+    fn comparison(&mut self) -> Result<Arc<Comparison>> {
+        if let Some(comparison) = &self.in_scope {
+            return Ok(Arc::clone(comparison));
+        }
+        let scope = match self.target.is_some_and(|target| target.needs_suite) {
+            true => Scope::whole(self.prover),
+            false => self.prover.scope(&self.changed, &self.target_tests())?,
+        };
+        let before = self.prover.base_tests(&scope.plan)?;
+        let after = self.prover.run_tests(self.patched, &scope.plan, &before)?;
+        Ok(Arc::clone(self.in_scope.insert(Arc::new(Comparison {
+            scope,
+            before,
+            after,
+        }))))
+    }
+}
+
+/// The one item by name, or else how many there are.
+fn listed(items: &[impl AsRef<str>], noun: &str) -> String {
+    match items {
+        [only] => only.as_ref().to_owned(),
+        _ => counted(items.len(), noun),
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A build error or an alert, with its place.
+fn placed(failure: &Failure) -> String {
+    match (&failure.file, failure.line) {
+        (Some(file), Some(line)) => format!("{file}:{line}: {}", failure.headline()),
+        (Some(file), None) => format!("{file}: {}", failure.headline()),
+        (None, _) => failure.headline(),
+    }
+}

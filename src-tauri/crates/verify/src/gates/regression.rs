@@ -1,0 +1,224 @@
+//! Gate 4: the project's own tests that passed still run and pass.
+
+use std::collections::BTreeSet;
+
+use darner_domain::TestOutcome::{Failed, Passed, Skipped};
+use darner_domain::{Outcome, Result};
+
+use super::failure_gone::why_not_passed;
+use super::{Comparison, Finding, Trial, counted, placed};
+use crate::runs::{Runs, same_error};
+
+/// More broken tests than this are not bad luck.
+const MOST_EXCUSED: usize = 5;
+
+/// The tests that are worse off in `after`: no longer passing, no longer running, or newly failing.
+pub(super) fn worsened(before: &Runs, after: &Runs) -> Vec<String> {
+    let (old, new) = (before.outcomes(), after.outcomes());
+    let is_worse = |test: &&str| match (old.get(test), new.get(test)) {
+        (Some(Passed), now) => now != Some(&Passed),
+        (Some(Failed), now) => matches!(now, None | Some(Skipped)),
+        (Some(Skipped) | None, now) => now == Some(&Failed),
+    };
+    let all: BTreeSet<&str> = old.keys().chain(new.keys()).copied().collect();
+    all.into_iter()
+        .filter(is_worse)
+        .map(str::to_owned)
+        .collect()
+}
+
+impl Trial<'_> {
+    pub(super) fn no_regression(&mut self) -> Result<Finding> {
+        let runs = self.comparison()?;
+        let Comparison { before, after, .. } = &*runs;
+        let targets = self.target_tests();
+        let mut worse = worsened(before, after);
+        self.excuse_unsteady(&mut worse, &runs)?;
+        // These could not run on the base, so nobody knows whether they passed.
+        let was_blocked = before.0.iter().any(|run| run.report.is_blocked());
+        let unknown: Vec<_> = worse
+            .extract_if(.., |test| was_blocked && before.outcome(test).is_none())
+            .collect();
+        if self
+            .target
+            .is_some_and(|target| target.reproduction == darner_domain::Reproduction::Real)
+        {
+            worse.extend(
+                targets
+                    .iter()
+                    .filter(|test| {
+                        after.outcome(test) == Some(Failed) && before.outcome(test) == Some(Failed)
+                    })
+                    .cloned(),
+            );
+        }
+
+        let outcomes = after.outcomes();
+        let now_passing = outcomes
+            .iter()
+            .filter(|(test, outcome)| **outcome == Passed && before.outcome(test) == Some(Failed));
+        self.evidence.also_passing = now_passing
+            .map(|(test, _)| (*test).to_owned())
+            .filter(|test| !targets.contains(test))
+            .collect();
+
+        let finding = if let Some(first) = worse.first() {
+            let others = if worse.len() > 1 {
+                format!(" ({} more changed for the worse.)", worse.len() - 1)
+            } else {
+                String::new()
+            };
+            Finding::new(Outcome::Failed, why_not_passed(first, after) + &others)
+                .with_tests(&worse, before, after)
+        } else if let Some(finding) = self.run_that_fell_short(&runs) {
+            finding
+        } else if let Some(first) = unknown.first() {
+            let detail = format!(
+                "{} It could not run before, so it may or may not be the patch's doing.",
+                why_not_passed(first, after)
+            );
+            Finding::new(Outcome::Inconclusive, detail).with_tests(&unknown, before, after)
+        } else if after.count(Passed) == 0 {
+            Finding::new(
+                Outcome::Inconclusive,
+                "No test passed, so nothing shows that the rest still works. Add tests, or give `--test CMD`.",
+            )
+        } else {
+            Finding::new(Outcome::Passed, summary(&runs))
+        };
+        Ok(finding.with_log(after.log()))
+    }
+
+    fn run_that_fell_short(&mut self, runs: &Comparison) -> Option<Finding> {
+        let project = &self.prover.project;
+        let is_new = |error: &&_| !runs.before.errors().any(|old| same_error(old, error));
+        if let Some(error) = runs.after.errors().find(is_new) {
+            return Some(Finding::new(
+                Outcome::Failed,
+                format!("Tests cannot be loaded with the patch: {}", placed(error)),
+            ));
+        }
+        let mut untested = None;
+        for ((position, _), (before, after)) in runs
+            .scope
+            .plan
+            .iter()
+            .zip(runs.before.0.iter().zip(&runs.after.0))
+        {
+            let package = &project.packages[*position];
+            let reason = match (&after.report.incomplete, after.report.errors.first()) {
+                (Some(reason), _) if !before.report.is_blocked() => {
+                    return Some(Finding::new(
+                        Outcome::Failed,
+                        format!("The tests do not finish with the patch. {reason}"),
+                    ));
+                }
+                (Some(reason), _) => reason.clone(),
+                (None, Some(error)) if after.report.tests.is_empty() => placed(error),
+                (None, _) => continue,
+            };
+            let detail = format!(
+                "`{}` does not finish here, with or without the patch: {reason}",
+                package.command()
+            );
+            if self.changed.iter().any(|path| package.holds_source(path)) {
+                untested = Some(detail);
+            } else {
+                self.evidence.notes.push(detail);
+            }
+        }
+        for package in &project.unavailable {
+            let detail = format!("{} {}", package.error.message, package.error.next_step);
+            if self.changed.iter().any(|path| package.holds_source(path)) {
+                untested = Some(detail);
+            } else {
+                self.evidence.notes.push(format!(
+                    "Not run, and not touched by the patch: {}",
+                    package.error.message
+                ));
+            }
+        }
+        untested.map(|detail| Finding::new(Outcome::Inconclusive, detail))
+    }
+
+    /// Leaves out the tests that come and go on the base as well.
+    pub(super) fn excuse_unsteady(
+        &mut self,
+        worse: &mut Vec<String>,
+        runs: &Comparison,
+    ) -> Result<()> {
+        let Comparison {
+            scope,
+            before,
+            after,
+        } = runs;
+        if after.incomplete().is_some() {
+            return Ok(());
+        }
+        let mut excused = Vec::new();
+        let failing: Vec<_> = worse
+            .iter()
+            .filter(|test| before.outcome(test).is_some() && after.outcome(test) == Some(Failed))
+            .cloned()
+            .collect();
+        if (1..=MOST_EXCUSED).contains(&failing.len()) {
+            let repeats = self
+                .prover
+                .repeated(self.prover.base(), &self.prover.plan_for(&failing))?;
+            let was_seen = |test: &String, outcome| {
+                repeats.iter().any(|run| run.outcome(test) == Some(outcome))
+            };
+            excused.extend(
+                failing
+                    .into_iter()
+                    .filter(|test| was_seen(test, Passed) && was_seen(test, Failed)),
+            );
+        }
+        // A name that holds a time or an address is new in every run.
+        let vanished: Vec<_> = worse
+            .iter()
+            .filter(|test| after.outcome(test).is_none())
+            .cloned()
+            .collect();
+        let appeared = after
+            .outcomes()
+            .into_keys()
+            .filter(|test| before.outcome(test).is_none())
+            .count();
+        if (1..=appeared).contains(&vanished.len()) {
+            let again = self
+                .prover
+                .run_tests(self.prover.base(), &scope.plan, before)?;
+            excused.extend(
+                vanished
+                    .into_iter()
+                    .filter(|test| again.incomplete().is_none() && again.outcome(test).is_none()),
+            );
+        }
+        worse.retain(|test| !excused.contains(test));
+        let notes = excused
+            .iter()
+            .map(|test| format!("{test} is not counted: it is unsteady without the patch too."));
+        self.evidence.notes.extend(notes.take(MOST_EXCUSED));
+        Ok(())
+    }
+}
+
+fn summary(runs: &Comparison) -> String {
+    let mut summary = format!(
+        "{} in {}; none that passed before is lost.",
+        counted(runs.after.count(Passed), "test")
+            + if runs.after.count(Passed) == 1 {
+                " passes"
+            } else {
+                " pass"
+            },
+        runs.scope.description
+    );
+    match runs.after.count(Failed) {
+        0 => {}
+        1 => summary.push_str(" 1 other test fails, as it did before."),
+        failing => summary.push_str(&format!(" {failing} other tests fail, as they did before.")),
+    }
+    summary
+}

@@ -1,0 +1,101 @@
+//! A quick look that can only discard: whatever passes still meets every gate.
+
+use std::time::Duration;
+
+use darner_domain::{FailureKind, Result};
+use darner_git::Tree;
+
+use crate::alerts::compare;
+use crate::runs::same_error;
+use crate::toolchain::Selection;
+use crate::{Prover, Target};
+
+/// In seconds, on top of a few times what the failure itself took.
+const GRACE: f64 = 2.0;
+const SLACK: f64 = 4.0;
+const WITHOUT_A_MEASURE: Duration = Duration::from_secs(60);
+
+impl Prover {
+    /// Whether `patched` is worth proving.
+    pub fn screen(&self, patched: &Tree, target: &Target) -> Result<bool> {
+        let changed = self.base().changed_paths(patched)?;
+        let symptoms = &target.symptoms;
+        let tests = symptoms.tests();
+        let plan = if tests.is_empty() || target.needs_suite {
+            self.whole_suite()
+        } else {
+            self.plan_for(&tests)
+        };
+        for (position, selection) in plan {
+            // A build that is kept is made first, so that the tests can have a tight limit.
+            if !self.project.packages[position].needs.caches.is_empty() {
+                let before = self.base_build(position)?;
+                let is_old = |error| {
+                    before
+                        .report
+                        .errors
+                        .iter()
+                        .any(|old| same_error(old, error))
+                };
+                if !self
+                    .build(patched, position, &changed)?
+                    .report
+                    .errors
+                    .iter()
+                    .all(is_old)
+                {
+                    return Ok(false);
+                }
+            }
+            if tests.is_empty() && symptoms.of_kind(FailureKind::BuildError).next().is_none() {
+                continue;
+            }
+            let base = self.base_tests(&vec![(position, selection.clone())])?;
+            let limit = match base.errors().next() {
+                Some(_) => WITHOUT_A_MEASURE,
+                None => Duration::from_secs_f64(GRACE + base.seconds() * SLACK),
+            };
+            let quick = selection
+                .tests()
+                .map_or(Selection::All, |tests| Selection::Screen(tests.to_vec()));
+            let after =
+                crate::runs::Runs(vec![self.test(patched, &(position, quick), limit)?.into()]);
+            let ours: Vec<_> = tests
+                .iter()
+                .filter(|test| base.outcome(test).is_some())
+                .cloned()
+                .collect();
+            let is_tolerated = |error| {
+                base.errors().any(|old| same_error(old, error))
+                    && !symptoms
+                        .failures
+                        .iter()
+                        .any(|named| same_error(named, error))
+            };
+            if !after.all_pass(&ours) || !after.errors().all(is_tolerated) {
+                return Ok(false);
+            }
+        }
+        for finding in symptoms.of_kind(FailureKind::Finding) {
+            for analysis in self
+                .analyses()
+                .filter(|analysis| analysis.reported(finding))
+            {
+                let after = self.alerts(patched, analysis)?.report;
+                if !compare(&self.base_alerts(analysis)?.report.errors, &after.errors)
+                    .gone
+                    .contains(finding)
+                {
+                    return Ok(false);
+                }
+            }
+        }
+        match &symptoms.repro {
+            Some(command) => Ok(!self
+                .run_reproducer(patched, command, WITHOUT_A_MEASURE)?
+                .report
+                .is_blocked()),
+            None => Ok(true),
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! Gate 5, and gate 3 for findings: what the analysers say before and after.
+
+use std::sync::LazyLock;
+
+use darner_domain::{Failure, FailureKind, Outcome, Result, Severity, SourceTree};
+use regex::Regex;
+
+use super::{Finding, Trial, counted, placed};
+use crate::alerts::{AlertChanges, Analysis, compare};
+use crate::test_changes::is_configuration;
+use crate::{Prover, Target, pattern};
+
+static SUPPRESSION: LazyLock<Regex> = pattern!(
+    r"(?i)\bnoqa\b|\bnosec\b|\bnosem(grep)?\b|\bnolint\b|\bNOPMD\b|\bNOSONAR\b|type:\s*ignore|\b(ruff|mypy|pyright|pylint):\s*(ignore|disable)|no_type_check|eslint-disable|/\*\s*eslint\s|@ts-(ignore|nocheck|expect-error)|@(\w+\.)*Suppress\w*Warnings|\b(allow|expect)\s*\(\s*(clippy::|unused|dead_code|warnings|deprecated|non_)|cfg\(not\(clippy|lint:(file-)?ignore|CHECKSTYLE:OFF|\b(lgtm|codeql)\s*\["
+);
+
+impl Prover {
+    /// The connected analysers of the packages whose sources changed.
+    pub(crate) fn analyses_of<'a>(
+        &'a self,
+        changed: &'a [String],
+    ) -> impl Iterator<Item = Analysis<'a>> {
+        self.analyses().filter(|analysis| {
+            analysis.is_concerned_by(changed) && analysis.analyser.missing().is_none()
+        })
+    }
+}
+
+impl Analysis<'_> {
+    fn is_concerned_by(&self, changed: &[String]) -> bool {
+        changed.iter().any(|path| {
+            self.package.holds_source(path)
+                || is_configuration(path) && path.starts_with(&self.package.folder)
+        })
+    }
+}
+
+impl Trial<'_> {
+    pub(super) fn findings_gone(&mut self, target: &Target) -> Result<Finding> {
+        let mut log = String::new();
+        let findings: Vec<_> = target.symptoms.of_kind(FailureKind::Finding).collect();
+        for analysis in self
+            .prover
+            .analyses()
+            .filter(|analysis| findings.iter().any(|finding| analysis.reported(finding)))
+        {
+            let gone = match self.alert_changes(analysis, &mut log)? {
+                Ok(changes) => changes.gone,
+                Err(reason) => return Ok(Finding::new(Outcome::Failed, reason).with_log(log)),
+            };
+            if let Some(finding) = findings
+                .iter()
+                .find(|finding| analysis.reported(finding) && !gone.contains(finding))
+            {
+                let detail = format!(
+                    "{} still reports {}",
+                    analysis.analyser.name(),
+                    placed(finding)
+                );
+                return Ok(Finding::new(Outcome::Failed, detail).with_log(log));
+            }
+        }
+        let detail = match findings.as_slice() {
+            [only] => format!(
+                "{} no longer reports {}",
+                only.tool.as_deref().unwrap_or_default(),
+                placed(only)
+            ),
+            _ => format!(
+                "{} are no longer reported.",
+                counted(findings.len(), "alert")
+            ),
+        };
+        Ok(Finding::new(Outcome::Passed, detail).with_log(log))
+    }
+
+    pub(super) fn static_recheck(&mut self) -> Result<Finding> {
+        let findings: Vec<_> = self
+            .target
+            .into_iter()
+            .flat_map(|target| target.symptoms.of_kind(FailureKind::Finding))
+            .collect();
+        if let Some(detail) = findings
+            .iter()
+            .find_map(|finding| self.suppression_of(finding))
+        {
+            return Ok(Finding::new(Outcome::Failed, detail));
+        }
+        // With no alert to measure against, only errors stop a patch.
+        let bar = findings
+            .iter()
+            .filter_map(|finding| finding.severity)
+            .min()
+            .unwrap_or(Severity::Error);
+        let (mut log, mut ran) = (String::new(), Vec::new());
+        let changed = self.changed.clone();
+        for analysis in self
+            .prover
+            .analyses()
+            .filter(|analysis| analysis.is_concerned_by(&changed))
+        {
+            let name = analysis.analyser.name();
+            if let Some(advice) = analysis.analyser.missing() {
+                self.evidence
+                    .notes
+                    .push(format!("{name} did not run. {advice}"));
+                continue;
+            }
+            let before = self.prover.base_alerts(analysis)?;
+            if let Some(reason) = &before.report.incomplete {
+                let reason = reason.lines().last().unwrap_or_default();
+                self.evidence.notes.push(format!(
+                    "{name} did not run, as it fails without the patch too: {reason}"
+                ));
+                continue;
+            }
+            let new = match self.alert_changes(analysis, &mut log)? {
+                Ok(changes) => changes.new,
+                Err(reason) => return Ok(Finding::new(Outcome::Failed, reason).with_log(log)),
+            };
+            let (serious, minor): (Vec<_>, Vec<_>) =
+                new.iter().partition(|alert| alert.severity >= Some(bar));
+            if let Some(alert) = serious.first() {
+                return Ok(Finding::new(
+                    Outcome::Failed,
+                    format!("{name} reports something new: {}", placed(alert)),
+                )
+                .with_log(log));
+            }
+            self.evidence.notes.extend(
+                minor
+                    .iter()
+                    .take(MOST_NOTED)
+                    .map(|alert| format!("{name} has a new, lesser alert: {}", placed(alert))),
+            );
+            ran.push(name);
+        }
+        ran.dedup();
+        Ok(match ran.is_empty() {
+            true => Finding::new(
+                Outcome::Skipped,
+                "No analyser is connected for the changed files.",
+            ),
+            false => Finding::new(
+                Outcome::Passed,
+                format!("No serious new alert from {}.", ran.join(", ")),
+            )
+            .with_log(log),
+        })
+    }
+
+    /// The inner error says why the analyser could not run on the patched tree.
+    fn alert_changes(
+        &mut self,
+        analysis: Analysis<'_>,
+        log: &mut String,
+    ) -> Result<std::result::Result<AlertChanges, String>> {
+        let before = self.prover.base_alerts(analysis)?;
+        let key = format!("{}{}", analysis.package.folder, analysis.analyser.name());
+        let after = match self.analysed.entry(key) {
+            std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
+            std::collections::hash_map::Entry::Vacant(slot) => {
+                slot.insert(self.prover.alerts(self.patched, analysis)?)
+            }
+        };
+        log.push_str(&after.log);
+        log.extend(after.report.errors.iter().map(|alert| placed(alert) + "\n"));
+        Ok(match &after.report.incomplete {
+            Some(reason) => Err(format!(
+                "{} cannot run with the patch: {reason}",
+                analysis.analyser.name()
+            )),
+            None => Ok(compare(&before.report.errors, &after.report.errors)),
+        })
+    }
+
+    /// How the patch silences `finding` instead of mending it, if it does.
+    fn suppression_of(&self, finding: &Failure) -> Option<String> {
+        let file = finding.file.as_ref()?;
+        if !self
+            .changed
+            .iter()
+            .any(|path| darner_syntax::Language::of(path).is_some() || path == file)
+        {
+            return Some(format!(
+                "The alert in {file} is gone, but no code changed, so it was only switched off."
+            ));
+        }
+        self.changed.iter().find_map(|path| {
+            let before = self.prover.base().text(path).unwrap_or_default();
+            let after = self.patched.text(path)?;
+            let occurrences = |text: &str, line: &str| {
+                text.lines()
+                    .filter(|other| other.trim() == line.trim())
+                    .count()
+            };
+            let adds_one = SUPPRESSION.find_iter(&after).count()
+                > SUPPRESSION.find_iter(&before).count()
+                || path == file;
+            let mut lines = after
+                .lines()
+                .zip(1..)
+                .filter(|(line, _)| adds_one && SUPPRESSION.is_match(line));
+            let (line, number) =
+                lines.find(|(line, _)| occurrences(&after, line) > occurrences(&before, line))?;
+            Some(format!(
+                "{path}:{number} suppresses an alert instead of mending it: `{}`",
+                line.trim()
+            ))
+        })
+    }
+}
+
+const MOST_NOTED: usize = 3;

@@ -1,0 +1,68 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+/// What a toolchain must find in the sandbox, besides the system's folders and the tree.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Needs {
+    /// Toolchains and package caches, read-only at their own paths. Absent ones are passed over.
+    pub(crate) read: BTreeSet<PathBuf>,
+    /// The same, but taking writes that are thrown away, where the sandbox has overlays.
+    pub(crate) layered: BTreeSet<PathBuf>,
+    /// Files shown with this content instead of their own, to keep credentials out.
+    pub(crate) masked: BTreeMap<PathBuf, String>,
+    /// Searched before the system's folders.
+    pub(crate) path: Vec<PathBuf>,
+    pub(crate) env: BTreeMap<String, String>,
+    pub(crate) installed: Vec<Installed>,
+    pub(crate) caches: Vec<Cache>,
+}
+
+/// A file or folder that git does not track, shown in the tree. Writes never reach it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Installed {
+    /// Relative to the repository's root.
+    pub(crate) at: String,
+    pub(crate) from: PathBuf,
+    /// Folders inside it to which tools insist on writing.
+    pub(crate) scratch: Vec<&'static str>,
+    /// Changes when the content does. Needed only with `scratch`.
+    pub(crate) stamp: String,
+}
+
+/// A build folder of Darner's own that is kept between runs.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Cache {
+    /// Unique in the project, and fit for a folder's name.
+    pub(crate) name: String,
+    /// Where in the tree it appears; without it, only at `Shell::cache`.
+    pub(crate) at: Option<String>,
+    /// Folders that are copied in when the cache is new, each with its place inside the cache.
+    pub(crate) seeds: Vec<(PathBuf, String)>,
+}
+
+impl Needs {
+    pub(crate) fn set(&mut self, name: &str, value: impl Into<String>) {
+        self.env.insert(name.to_owned(), value.into());
+    }
+
+    /// Adds what `other` needs. Where they disagree, `self` wins.
+    pub(crate) fn merge(&mut self, other: Self) {
+        self.read.extend(other.read);
+        self.layered.extend(other.layered);
+        self.masked.extend(other.masked);
+        self.path.extend(other.path);
+        for (name, value) in other.env {
+            self.env.entry(name).or_insert(value);
+        }
+        for installed in other.installed {
+            if self.installed.iter().all(|ours| ours.at != installed.at) {
+                self.installed.push(installed);
+            }
+        }
+        for cache in other.caches {
+            if self.caches.iter().all(|ours| ours.name != cache.name) {
+                self.caches.push(cache);
+            }
+        }
+    }
+}

@@ -1,0 +1,229 @@
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use darner_domain::{
+    Binding, Cancel, DetectedPackage, Error, ErrorCode, Isolation, Result, SourceTree,
+};
+use darner_git::{Checkout, Snapshot, Tree};
+
+use crate::base_cache::BaseCache;
+use crate::config::Config;
+use crate::needs::{Installed, Needs};
+use crate::project::Project;
+use crate::sandbox::Sandbox;
+use crate::toolchain::Site;
+use crate::workspace::{Ground, Workspace};
+use crate::{Policy, host};
+
+/// What the user said for this run, above anything configured.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+pub struct Overrides {
+    pub test_command: Option<String>,
+    /// Seconds that any one build or test run may take.
+    pub timeout: Option<u64>,
+}
+
+pub struct Setup {
+    pub checkout: Checkout,
+    pub base: Snapshot,
+    /// Darner's cache for this checkout.
+    pub cache: PathBuf,
+    pub policy: Policy,
+    pub overrides: Overrides,
+    /// Ignores what earlier processes learned about the base.
+    pub fresh: bool,
+    /// For `Prover::prepare`: dependencies need not be there yet.
+    pub preparing: bool,
+    pub cancel: Cancel,
+}
+
+/// Runs one base, and any patch to it, in the sandbox. Several threads may share it.
+pub struct Prover {
+    pub(crate) project: Project,
+    pub(crate) config: Config,
+    pub(crate) known: BaseCache,
+    pub(crate) cancel: Cancel,
+    ground: Arc<Ground>,
+    binding: Binding,
+    idle: Mutex<Vec<Workspace>>,
+}
+
+impl Prover {
+    /// Detects the project and probes the sandbox. None of the project's code runs yet.
+    pub fn new(setup: Setup) -> Result<Self> {
+        let Setup {
+            checkout,
+            base,
+            cache,
+            policy,
+            overrides,
+            ..
+        } = setup;
+        let mut config = Config::read(&base.tree, checkout.root())?;
+        config.timeout = overrides.timeout.or(config.timeout);
+        let site = Site {
+            tree: &base.tree,
+            root: checkout.root(),
+            package: "",
+            paths: &base.tree.paths(),
+            ignored: &checkout.ignored()?,
+            command: overrides.test_command.as_deref(),
+            prepared: None,
+            preparing: setup.preparing,
+        };
+        let project = Project::detect(site, &config, &cache.join("dependencies"))?;
+        let sandbox = Sandbox::probe(&cache, &policy)?;
+
+        let mut needs = Needs::default();
+        let mut tools = BTreeMap::new();
+        for package in &project.packages {
+            needs.merge(package.needs.clone());
+            let place = package
+                .folder
+                .strip_suffix('/')
+                .map(|folder| format!(" of {folder}"))
+                .unwrap_or_default();
+            tools.extend(
+                package
+                    .toolchain
+                    .tools()
+                    .into_iter()
+                    .map(|(tool, version)| (tool + &place, version)),
+            );
+        }
+        for path in &policy.include {
+            let included = included(site, path)?;
+            tools.insert(included.at.clone(), host::stamp(&included.from));
+            needs.installed.push(included);
+        }
+        for submodule in base.tree.submodules()? {
+            needs
+                .masked
+                .extend(host::secret_files_in(&site.root.join(&submodule)));
+            needs.installed.push(site.installed(&submodule));
+        }
+        let binding = Binding {
+            base_tree: base.tree.id(),
+            commands: project
+                .packages
+                .iter()
+                .flat_map(|package| package.commands())
+                .map(|line| darner_intake::redact(&line))
+                .collect(),
+            tools,
+            isolation: sandbox.isolation(),
+            loosened: policy.loosened(),
+        };
+        // What lies outside the sandbox can change without the binding changing.
+        let is_hermetic = binding.isolation != Isolation::None
+            && !policy.network
+            && policy.env.is_empty()
+            && policy.read.is_empty();
+        let known = BaseCache::new(
+            is_hermetic.then(|| cache.join("base")),
+            &binding,
+            setup.fresh,
+        );
+        let objects = checkout.git_path("objects")?;
+        Ok(Self {
+            project,
+            config,
+            known,
+            cancel: setup.cancel,
+            ground: Arc::new(Ground {
+                checkout,
+                base,
+                sandbox,
+                policy,
+                needs,
+                cache,
+                objects,
+            }),
+            binding,
+            idle: Mutex::default(),
+        })
+    }
+
+    /// The best level of isolation that works for workspaces under `cache`.
+    pub fn isolation(cache: &Path, policy: &Policy) -> Result<Isolation> {
+        Ok(Sandbox::probe(cache, policy)?.isolation())
+    }
+
+    pub fn binding(&self) -> &Binding {
+        &self.binding
+    }
+
+    pub fn snapshot(&self) -> &Snapshot {
+        &self.ground.base
+    }
+
+    pub fn base(&self) -> &Tree {
+        &self.ground.base.tree
+    }
+
+    pub fn packages(&self) -> Vec<DetectedPackage> {
+        self.project
+            .packages
+            .iter()
+            .map(|package| package.describe())
+            .collect()
+    }
+
+    /// Why some packages cannot be run.
+    pub fn problems(&self) -> Vec<Error> {
+        self.project
+            .unavailable
+            .iter()
+            .map(|package| package.error.clone())
+            .collect()
+    }
+
+    /// `derived` unless the user set a limit.
+    pub(crate) fn time_limit(&self, derived: Duration) -> Duration {
+        self.config.timeout.map_or(derived, Duration::from_secs)
+    }
+
+    /// Lends `work` a workspace that shows `tree`.
+    pub(crate) fn with_tree<T>(
+        &self,
+        tree: &Tree,
+        work: impl FnOnce(&Workspace) -> Result<T>,
+    ) -> Result<T> {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        // One that last showed this tree still has its build.
+        let reused = {
+            let mut idle = idle();
+            let position = idle.iter().position(|workspace| workspace.tree() == tree);
+            position
+                .map(|position| idle.remove(position))
+                .or_else(|| idle.pop())
+        };
+        let mut workspace = reused.map_or_else(|| Workspace::claim(&self.ground), Ok)?;
+        if tree != self.base() && !workspace.is_warm() {
+            workspace.load(self.base())?;
+            self.fill_caches(&workspace)?;
+            workspace.mark_warm()?;
+        }
+        workspace.load(tree)?;
+        let result = work(&workspace);
+        idle().push(workspace);
+        result
+    }
+}
+
+fn included(site: Site<'_>, path: &str) -> Result<Installed> {
+    let inside = host::normalized(&site.root.join(path));
+    match inside.strip_prefix(site.root).ok().and_then(Path::to_str) {
+        Some(relative) if !relative.is_empty() && inside.exists() => Ok(site.installed(relative)),
+        _ => Err(Error::new(
+            ErrorCode::BadInput,
+            format!(
+                "Your settings include `{path}`, which is not a file or folder of this repository."
+            ),
+            "Create it, or run `darner allow --reset` and name the right one.",
+        )),
+    }
+}

@@ -1,0 +1,260 @@
+//! Classes a failure before anything is spent on it.
+
+use std::time::{Duration, Instant};
+
+use darner_domain::{
+    Failure, FailureKind, Reproduction, Result, SourceTree, Symptoms, TestOutcome,
+};
+use darner_git::Tree;
+
+use crate::environmental::obstacle;
+use crate::runs::{BASE_LIMIT, Plan, Run, Runs, same_error};
+use crate::shell::Command;
+use crate::toolchain::Report;
+use crate::{Log, Prover};
+
+const FEWEST_REPEATS: usize = 2;
+const MOST_REPEATS: usize = 6;
+/// Repeats beyond the fewest are made only while they are this cheap.
+const REPEAT_TIME: Duration = Duration::from_secs(3);
+
+/// A defect as it showed itself here.
+#[derive(Clone)]
+pub struct Target {
+    pub symptoms: Symptoms,
+    pub reproduction: Reproduction,
+    /// What was seen, and for anything but a real failure, the next step.
+    pub note: String,
+    pub log: Option<Log>,
+    /// Its tests fail only after others have run, so running them alone shows nothing.
+    pub(crate) needs_suite: bool,
+    /// The tree on which it fails, when the patch brings the test that shows it.
+    pub(crate) with_new_tests: Option<Tree>,
+}
+
+impl Target {
+    pub(crate) fn new(
+        symptoms: Symptoms,
+        reproduction: Reproduction,
+        note: impl Into<String>,
+    ) -> Self {
+        Self {
+            symptoms,
+            reproduction,
+            note: note.into(),
+            log: None,
+            needs_suite: false,
+            with_new_tests: None,
+        }
+    }
+
+    /// Whether a patch could be proven to mend it.
+    pub(crate) fn fails_steadily(&self) -> bool {
+        matches!(
+            self.reproduction,
+            Reproduction::Real | Reproduction::Environmental
+        )
+    }
+}
+
+/// Repeats `attempt` for as long as that is cheap, or until it gives `false`.
+pub(crate) fn repeat(fewest: usize, mut attempt: impl FnMut() -> Result<bool>) -> Result<usize> {
+    let started = Instant::now();
+    let mut made = 0;
+    while made < fewest || made < MOST_REPEATS && started.elapsed() < REPEAT_TIME {
+        made += 1;
+        if !attempt()? {
+            break;
+        }
+    }
+    Ok(made)
+}
+
+impl Prover {
+    pub fn reproduce(&self, symptoms: Symptoms) -> Result<Target> {
+        let kind = symptoms.failures.first().map(|failure| failure.kind);
+        let mut target = match kind {
+            _ if symptoms.repro.is_some() => self.reproduce_command(symptoms)?,
+            Some(FailureKind::TestFailure) => self.reproduce_tests(self.base(), symptoms)?,
+            Some(FailureKind::BuildError) => self.reproduce_errors(symptoms)?,
+            Some(FailureKind::Finding) => self.reproduce_findings(symptoms)?,
+            Some(FailureKind::Crash) | None => Target::new(
+                symptoms,
+                Reproduction::NotReproduced,
+                "Nothing here triggers it. Give a command that does with `--repro CMD`, or bring a test with the patch.",
+            ),
+        };
+        let paths = self.base().paths();
+        let obstacles: Option<Vec<_>> = target
+            .symptoms
+            .failures
+            .iter()
+            .map(|failure| obstacle(failure, &paths))
+            .collect();
+        if let Some(note) = obstacles.and_then(|mut notes| notes.pop())
+            && target.reproduction == Reproduction::Real
+            && kind != Some(FailureKind::Finding)
+        {
+            (target.reproduction, target.note) = (Reproduction::Environmental, note);
+        }
+        Ok(target)
+    }
+
+    /// Always runs the tests afresh: a remembered failure proves nothing about a patch.
+    pub(crate) fn reproduce_tests(&self, tree: &Tree, symptoms: Symptoms) -> Result<Target> {
+        let tests = symptoms.tests();
+        let mut runs = self.repeated(tree, &self.plan_for(&tests))?;
+        let fails = |runs: &Runs, test: &String| runs.outcome(test) == Some(TestOutcome::Failed);
+        let needs_suite = !runs
+            .iter()
+            .any(|run| tests.iter().any(|test| fails(run, test)));
+        let mut seen_before = false;
+        if needs_suite && tree == self.base() {
+            let suite = self.base_tests(&self.whole_suite())?;
+            seen_before = tests.iter().any(|test| fails(&suite, test));
+            if seen_before {
+                runs = self.repeated(tree, &self.whole_suite())?;
+            }
+        }
+        let failed = |test: &String| runs.iter().filter(|run| fails(run, test)).count();
+        let steady: Vec<_> = tests
+            .iter()
+            .filter(|test| failed(test) == runs.len())
+            .filter_map(|test| runs[0].failure_of(test))
+            .cloned()
+            .collect();
+        let most_failed = tests.iter().map(failed).max().unwrap_or_default();
+        let mut target = if !steady.is_empty() {
+            let company = if needs_suite {
+                ", but only when the whole suite runs"
+            } else {
+                ""
+            };
+            Target::new(
+                Symptoms::of(steady),
+                Reproduction::Real,
+                format!("It failed in all {} runs{company}.", runs.len()),
+            )
+        } else if most_failed > 0 || seen_before {
+            let earlier = usize::from(seen_before);
+            let (failed, of) = (most_failed + earlier, runs.len() + earlier);
+            let note = format!(
+                "It failed in {failed} of {of} runs of the same code, so a pass would prove nothing. Make it fail every time first."
+            );
+            Target::new(symptoms, Reproduction::Flaky, note)
+        } else if runs[0].all_pass(&tests) {
+            let note = format!(
+                "It passed in all {} runs here. Compare the environment in which it failed.",
+                runs.len()
+            );
+            Target::new(symptoms, Reproduction::NotReproduced, note)
+        } else {
+            Target::new(
+                symptoms,
+                Reproduction::NotReproduced,
+                "It did not run here: it is skipped, or no test has that name.",
+            )
+        };
+        target.needs_suite = needs_suite;
+        target.log = Some(Log::new(&runs[0].log()));
+        Ok(target)
+    }
+
+    pub(crate) fn repeated(&self, tree: &Tree, plan: &Plan) -> Result<Vec<Runs>> {
+        let reference = self.base_tests(plan)?;
+        let mut runs: Vec<Runs> = Vec::new();
+        if tree == self.base() && reference.0.iter().all(|run| !run.remembered) {
+            runs.push(reference.clone());
+        }
+        repeat(FEWEST_REPEATS - runs.len(), || {
+            runs.push(self.run_tests(tree, plan, &reference)?);
+            Ok(runs[0].outcomes() == runs[runs.len() - 1].outcomes()
+                || runs.len() < FEWEST_REPEATS * 2)
+        })?;
+        Ok(runs)
+    }
+
+    fn reproduce_errors(&self, symptoms: Symptoms) -> Result<Target> {
+        let survey = self.survey(&Symptoms::default())?;
+        let mut today = survey
+            .defects
+            .iter()
+            .flat_map(|defect| defect.of_kind(FailureKind::BuildError));
+        let mut target = match today.any(|error| {
+            symptoms
+                .failures
+                .iter()
+                .any(|named| same_error(named, error))
+        }) {
+            true => Target::new(symptoms, Reproduction::Real, "It does not build."),
+            false => Target::new(
+                symptoms,
+                Reproduction::NotReproduced,
+                "It builds here. Compare the toolchain with which it failed.",
+            ),
+        };
+        target.log = survey.log;
+        Ok(target)
+    }
+
+    fn reproduce_command(&self, mut symptoms: Symptoms) -> Result<Target> {
+        let command = symptoms.repro.clone().unwrap_or_default();
+        let mut runs = Vec::new();
+        repeat(FEWEST_REPEATS, || {
+            runs.push(self.run_reproducer(self.base(), &command, self.time_limit(BASE_LIMIT))?);
+            Ok(true)
+        })?;
+        let triggered = runs.iter().filter(|run| run.report.is_blocked()).count();
+        symptoms.failures.extend(
+            runs.iter()
+                .find_map(|run| run.report.errors.first())
+                .cloned(),
+        );
+        let (reproduction, note) = match (&runs[0].report.incomplete, triggered) {
+            (Some(reason), _) => (Reproduction::NotReproduced, format!("The reproducer could not run: {reason}")),
+            (_, 0) => (Reproduction::NotReproduced, "The reproducer succeeds without the patch. It must exit with an error while the defect is there.".to_owned()),
+            _ if triggered == runs.len() => (Reproduction::Real, format!("The reproducer failed in all {triggered} runs.")),
+            _ => (Reproduction::Flaky, format!("The reproducer failed in {triggered} of {} runs, so a success would prove nothing.", runs.len())),
+        };
+        let mut target = Target::new(symptoms, reproduction, note);
+        target.log = Some(Log::new(&runs[0].log));
+        Ok(target)
+    }
+
+    /// Runs in the repository's root. A crash that it triggers is the report's one error.
+    pub(crate) fn run_reproducer(
+        &self,
+        tree: &Tree,
+        command: &str,
+        limit: Duration,
+    ) -> Result<Run> {
+        let package = &self.project.packages[0];
+        self.step(tree, package, limit, |shell| {
+            package.toolchain.build(shell, &[])?;
+            let root = shell.root().display().to_string();
+            let script =
+                Command::new(["sh", "-c", "cd \"$1\" && eval \"$2\"", "sh", &root, command]);
+            let finished = shell.run(script)?;
+            let crash = || Failure {
+                kind: FailureKind::Crash,
+                message: finished
+                    .output
+                    .lines()
+                    .rfind(|line| !line.trim().is_empty())
+                    .unwrap_or("The reproducer fails.")
+                    .to_owned(),
+                frames: darner_intake::frames(&finished.output),
+                output: finished.output.clone(),
+                ..Failure::default()
+            };
+            Ok(Some(match finished.code {
+                Some(0) => Report::default(),
+                Some(126 | 127) => Report::incomplete(finished.last_words()),
+                _ => Report {
+                    errors: vec![shell.localize(crash())],
+                    ..Report::default()
+                },
+            }))
+        })
+    }
+}

@@ -1,0 +1,274 @@
+//! Builds and test runs, of the base and of patched trees.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use darner_domain::{Failure, Result, TestOutcome};
+use darner_git::Tree;
+use serde::{Deserialize, Serialize};
+
+use crate::log::storable;
+use crate::project::Package;
+use crate::shell::Shell;
+use crate::toolchain::{Report, Selection};
+use crate::workspace::Workspace;
+use crate::{Log, Prover};
+
+pub(crate) const BASE_LIMIT: Duration = Duration::from_secs(60 * 60);
+const LEAST_FOR_TESTS: Duration = Duration::from_secs(20);
+const LEAST_FOR_A_BUILD: Duration = Duration::from_secs(10 * 60);
+/// A patched tree may take this many times as long as the base.
+const SLACK: f64 = 5.0;
+/// Kept from each end of one failure's message and output.
+const FAILURE_END: usize = 8 << 10;
+
+/// What to run in each package, by its position in the project.
+pub(crate) type Plan = Vec<(usize, Selection)>;
+
+/// One step in one package. Test ids start with the package's folder, and all text is redacted.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Run {
+    pub(crate) report: Report,
+    /// False when the toolchain had nothing to do.
+    pub(crate) happened: bool,
+    pub(crate) seconds: f64,
+    pub(crate) log: String,
+    /// Whether it comes from an earlier process.
+    #[serde(skip)]
+    pub(crate) remembered: bool,
+}
+
+/// The runs of a plan, in its order.
+#[derive(Clone, Default)]
+pub(crate) struct Runs(pub(crate) Vec<Arc<Run>>);
+
+impl Runs {
+    pub(crate) fn outcome(&self, test: &str) -> Option<TestOutcome> {
+        self.0
+            .iter()
+            .find_map(|run| Some(run.report.tests.get(test)?.outcome))
+    }
+
+    pub(crate) fn outcomes(&self) -> BTreeMap<&str, TestOutcome> {
+        let tests = self.0.iter().flat_map(|run| &run.report.tests);
+        tests
+            .map(|(test, result)| (test.as_str(), result.outcome))
+            .collect()
+    }
+
+    pub(crate) fn count(&self, wanted: TestOutcome) -> usize {
+        self.outcomes()
+            .values()
+            .filter(|outcome| **outcome == wanted)
+            .count()
+    }
+
+    pub(crate) fn failure_of(&self, test: &str) -> Option<&Failure> {
+        self.0
+            .iter()
+            .find_map(|run| run.report.tests.get(test)?.failure.as_ref())
+    }
+
+    pub(crate) fn failures(&self) -> impl Iterator<Item = &Failure> {
+        let results = self.0.iter().flat_map(|run| run.report.tests.values());
+        results.filter_map(|result| result.failure.as_ref())
+    }
+
+    pub(crate) fn errors(&self) -> impl Iterator<Item = &Failure> {
+        self.0.iter().flat_map(|run| &run.report.errors)
+    }
+
+    pub(crate) fn incomplete(&self) -> Option<&str> {
+        self.0
+            .iter()
+            .find_map(|run| run.report.incomplete.as_deref())
+    }
+
+    pub(crate) fn all_pass(&self, tests: &[String]) -> bool {
+        tests
+            .iter()
+            .all(|test| self.outcome(test) == Some(TestOutcome::Passed))
+    }
+
+    pub(crate) fn seconds(&self) -> f64 {
+        self.0.iter().map(|run| run.seconds).sum()
+    }
+
+    pub(crate) fn log(&self) -> String {
+        self.0.iter().map(|run| run.log.as_str()).collect()
+    }
+}
+
+/// Whether two build errors are the same one, wherever its line has moved.
+pub(crate) fn same_error(one: &Failure, other: &Failure) -> bool {
+    one.file == other.file
+        && one.error_type == other.error_type
+        && one.message.lines().next() == other.message.lines().next()
+}
+
+impl Prover {
+    pub(crate) fn whole_suite(&self) -> Plan {
+        (0..self.project.packages.len())
+            .map(|package| (package, Selection::All))
+            .collect()
+    }
+
+    /// Leaves out tests that belong to no package.
+    pub(crate) fn plan_for(&self, tests: &[String]) -> Plan {
+        let mut by_package: BTreeMap<usize, Vec<String>> = BTreeMap::new();
+        for test in tests {
+            if let Some(owner) = self.project.owner_of(test) {
+                let folder = &self.project.packages[owner].folder;
+                by_package
+                    .entry(owner)
+                    .or_default()
+                    .push(test[folder.len()..].to_owned());
+            }
+        }
+        by_package
+            .into_iter()
+            .map(|(package, tests)| (package, Selection::Tests(tests)))
+            .collect()
+    }
+
+    /// What the plan gives on the base, from the cache where possible.
+    pub(crate) fn base_tests(&self, plan: &Plan) -> Result<Runs> {
+        let run = |step: &(usize, Selection)| {
+            self.known.get_or_run(step, || {
+                self.test(self.base(), step, self.time_limit(BASE_LIMIT))
+            })
+        };
+        Ok(Runs(plan.iter().map(run).collect::<Result<_>>()?))
+    }
+
+    /// Runs the plan now, under a limit taken from `reference`: the base's runs of the same plan.
+    pub(crate) fn run_tests(&self, tree: &Tree, plan: &Plan, reference: &Runs) -> Result<Runs> {
+        let run = |(position, step): (usize, _)| {
+            let limit = match reference.0.get(position) {
+                // A base that stopped early says nothing of how long the tests take.
+                Some(base) if !base.report.is_blocked() => {
+                    LEAST_FOR_TESTS.max(Duration::from_secs_f64(base.seconds * SLACK))
+                }
+                _ => LEAST_FOR_A_BUILD,
+            };
+            self.test(tree, step, self.time_limit(limit)).map(Arc::new)
+        };
+        Ok(Runs(
+            plan.iter().enumerate().map(run).collect::<Result<_>>()?,
+        ))
+    }
+
+    pub(crate) fn test(
+        &self,
+        tree: &Tree,
+        (package, selection): &(usize, Selection),
+        limit: Duration,
+    ) -> Result<Run> {
+        let package = &self.project.packages[*package];
+        self.step(tree, package, limit, |shell| {
+            package.toolchain.test(shell, selection).map(Some)
+        })
+    }
+
+    pub(crate) fn base_build(&self, position: usize) -> Result<Arc<Run>> {
+        let package = &self.project.packages[position];
+        let build = |shell: &Shell<'_>| package.toolchain.build(shell, &[]);
+        self.known.get_or_run(&("build", position), || {
+            self.step(self.base(), package, self.time_limit(BASE_LIMIT), build)
+        })
+    }
+
+    pub(crate) fn build(&self, tree: &Tree, position: usize, changed: &[String]) -> Result<Run> {
+        let package = &self.project.packages[position];
+        let derived = Duration::from_secs_f64(self.base_build(position)?.seconds * SLACK);
+        let limit = self.time_limit(LEAST_FOR_A_BUILD.max(derived));
+        self.step(tree, package, limit, |shell| {
+            package.toolchain.build(shell, &package.share_of(changed))
+        })
+    }
+
+    /// Builds the base in a workspace, so that each patch there compiles only what it changes.
+    pub(crate) fn fill_caches(&self, workspace: &Workspace) -> Result<()> {
+        for package in self
+            .project
+            .packages
+            .iter()
+            .filter(|package| !package.needs.caches.is_empty())
+        {
+            package.toolchain.build(
+                &self.shell(workspace, package, self.time_limit(BASE_LIMIT)),
+                &[],
+            )?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn shell<'a>(
+        &'a self,
+        workspace: &'a Workspace,
+        package: &'a Package,
+        limit: Duration,
+    ) -> Shell<'a> {
+        Shell::new(
+            workspace,
+            &package.folder,
+            &package.needs,
+            limit,
+            &self.cancel,
+        )
+    }
+
+    pub(crate) fn step(
+        &self,
+        tree: &Tree,
+        package: &Package,
+        limit: Duration,
+        work: impl FnOnce(&Shell<'_>) -> Result<Option<Report>>,
+    ) -> Result<Run> {
+        self.with_tree(tree, |workspace| {
+            let started = Instant::now();
+            let shell = self.shell(workspace, package, limit);
+            // An adapter's error is about this tree, and must not end the search for a better one.
+            let report =
+                work(&shell).unwrap_or_else(|error| Some(Report::incomplete(error.message)));
+            self.cancel.check()?;
+            let happened = report.is_some();
+            let mut report = report.unwrap_or_default();
+            report.incomplete = shell.stopped().or(report.incomplete);
+            Ok(Run {
+                report: for_the_repository(report, package),
+                happened,
+                seconds: started.elapsed().as_secs_f64(),
+                log: Log::new(&shell.into_log()).text,
+                remembered: false,
+            })
+        })
+    }
+}
+
+fn for_the_repository(report: Report, package: &Package) -> Report {
+    let redacted = |mut failure: Failure| {
+        failure.message = storable(&failure.message, FAILURE_END);
+        failure.output = storable(&failure.output, FAILURE_END);
+        failure
+    };
+    let tests = report.tests.into_iter().map(|(test, mut result)| {
+        let test = format!("{}{test}", package.folder);
+        let failure = (result.outcome == TestOutcome::Failed)
+            .then(|| result.failure.take().unwrap_or_default());
+        result.failure = failure.map(|failure| Failure {
+            kind: darner_domain::FailureKind::TestFailure,
+            test: Some(test.clone()),
+            ..redacted(failure)
+        });
+        (test, result)
+    });
+    Report {
+        tests: tests.collect(),
+        errors: report.errors.into_iter().map(redacted).collect(),
+        incomplete: report
+            .incomplete
+            .map(|reason| storable(&reason, FAILURE_END)),
+    }
+}

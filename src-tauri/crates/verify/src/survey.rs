@@ -1,0 +1,246 @@
+//! Finds what fails on the base, and groups it by cause.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use darner_domain::{
+    Coverage, Error, ErrorCode, Failure, FailureKind, Result, SourceTree, Symptoms, TestOutcome,
+};
+use darner_syntax::is_test_path;
+
+use crate::environmental::obstacle;
+use crate::runs::{Runs, same_error};
+use crate::toolchain::cannot_start;
+use crate::{Log, Prover};
+
+/// What fails without any patch.
+pub struct Survey {
+    /// One for each cause, as far as that can be told before a fix exists.
+    pub defects: Vec<Symptoms>,
+    /// Empty unless the whole suite ran.
+    pub passing: Vec<String>,
+    /// Whether the result comes from an earlier run of the same tree.
+    pub remembered: bool,
+    pub log: Option<Log>,
+    /// Set when not one test ran, for a reason that lies outside the code.
+    pub obstacle: Option<Error>,
+}
+
+impl Prover {
+    /// Surveys the failures that were named, or with none named, the whole suite.
+    pub fn survey(&self, named: &Symptoms) -> Result<Survey> {
+        let needs_suite =
+            named.is_empty() || named.of_kind(FailureKind::BuildError).next().is_some();
+        let mut survey = match needs_suite {
+            true => self.survey_everything()?,
+            false => Survey {
+                defects: Vec::new(),
+                passing: Vec::new(),
+                remembered: false,
+                log: None,
+                obstacle: None,
+            },
+        };
+        if named.is_empty() {
+            return Ok(survey);
+        }
+        survey.defects.retain(|defect| defect.tests().is_empty());
+        let named_errors: Vec<_> = named.of_kind(FailureKind::BuildError).cloned().collect();
+        if survey.defects.is_empty() && !named_errors.is_empty() {
+            survey.defects.push(Symptoms::of(named_errors));
+        }
+        survey.defects.extend(by_cause(self.named_tests(named)?));
+        survey.defects.extend(
+            named
+                .of_kind(FailureKind::Finding)
+                .map(|finding| Symptoms::of(vec![finding.clone()])),
+        );
+        let crashes: Vec<_> = named.of_kind(FailureKind::Crash).cloned().collect();
+        if named.repro.is_some() || !crashes.is_empty() {
+            survey.defects.push(Symptoms {
+                failures: crashes,
+                repro: named.repro.clone(),
+            });
+        }
+        Ok(survey)
+    }
+
+    fn survey_everything(&self) -> Result<Survey> {
+        let packages = 0..self.project.packages.len();
+        let builds = Runs(
+            packages
+                .map(|package| self.base_build(package))
+                .collect::<Result<_>>()?,
+        );
+        let tests = self.base_tests(&self.whole_suite())?;
+        let paths = self.base().paths();
+        let mut defects = Vec::new();
+        for (build, run) in builds.0.iter().zip(&tests.0) {
+            let mut errors = build.report.errors.clone();
+            for error in &run.report.errors {
+                if !errors.iter().any(|known| same_error(known, error)) {
+                    errors.push(error.clone());
+                }
+            }
+            // Nothing builds until every error is mended, so they are one defect.
+            let (missing, broken): (Vec<_>, Vec<_>) = errors
+                .into_iter()
+                .partition(|error| obstacle(error, &paths).is_some());
+            defects.extend(
+                [broken, missing]
+                    .into_iter()
+                    .filter(|errors| !errors.is_empty())
+                    .map(Symptoms::of),
+            );
+        }
+        defects.extend(by_cause(tests.failures().cloned().collect()));
+        let outcomes = tests.outcomes();
+        let passing = outcomes
+            .iter()
+            .filter(|(_, outcome)| **outcome == TestOutcome::Passed);
+        Ok(Survey {
+            obstacle: self.why_nothing_ran(&tests, &paths),
+            passing: passing.map(|(test, _)| (*test).to_owned()).collect(),
+            remembered: tests.0.iter().all(|run| run.remembered),
+            log: Some(Log::new(&(builds.log() + &tests.log()))),
+            defects,
+        })
+    }
+
+    fn why_nothing_ran(&self, tests: &Runs, paths: &[String]) -> Option<Error> {
+        let command = self.project.packages[0].command();
+        if !tests.outcomes().is_empty()
+            || tests.errors().any(|error| obstacle(error, paths).is_none())
+        {
+            None
+        } else if let Some(error) = tests.errors().next() {
+            Some(cannot_start(
+                format!("The tests cannot start: {}", error.headline()),
+                obstacle(error, paths)?,
+            ))
+        } else if let Some(reason) = tests.incomplete() {
+            Some(cannot_start(
+                format!("The tests cannot start. `{command}` gave:\n{reason}"),
+                "Tests run offline. If dependencies are missing, install them or run `darner prepare`; \
+                 if the command is wrong, give `--test CMD`.",
+            ))
+        } else {
+            Some(Error::new(
+                ErrorCode::NoTestCommand,
+                format!("`{command}` reported no tests."),
+                "Add a test that shows the failure, or give a command that runs some with `--test CMD`.",
+            ))
+        }
+    }
+
+    /// The named tests under this project's own ids, with today's failure where they still fail.
+    /// They run first and alone; the suite is needed only to look up a name from another tool.
+    fn named_tests(&self, named: &Symptoms) -> Result<Vec<Failure>> {
+        let tests = named.tests();
+        let mut runs = self.base_tests(&self.plan_for(&tests))?;
+        if tests.iter().any(|test| runs.outcome(test).is_none()) {
+            runs.0.extend(
+                self.base_tests(&self.whole_suite())?
+                    .0
+                    .iter()
+                    .map(Arc::clone),
+            );
+        }
+        if let Some(error) = self
+            .why_nothing_ran(&runs, &self.base().paths())
+            .filter(|_| !tests.is_empty())
+        {
+            return Err(error);
+        }
+        let known = runs.outcomes();
+        let resolve = |failure: &Failure| {
+            let name = failure.test.as_deref().unwrap_or_default();
+            let test = known
+                .get_key_value(name)
+                .map(|(test, _)| *test)
+                .or_else(|| best_match(name, known.keys().copied()));
+            let today = test.and_then(|test| runs.failure_of(test)).cloned();
+            today.unwrap_or_else(|| Failure {
+                test: Some(test.unwrap_or(name).to_owned()),
+                ..failure.clone()
+            })
+        };
+        Ok(named
+            .of_kind(FailureKind::TestFailure)
+            .map(resolve)
+            .collect())
+    }
+
+    /// Lines run by each test, within `limit`. Empty where no toolchain can tell.
+    pub fn coverage(&self, failing: &[String], limit: Duration) -> Result<Coverage> {
+        let mut whole = Coverage::default();
+        for (position, selection) in self.plan_for(failing) {
+            let package = &self.project.packages[position];
+            let failing = selection.tests().unwrap_or_default();
+            let measured = self.with_tree(self.base(), |workspace| {
+                package
+                    .toolchain
+                    .coverage(&self.shell(workspace, package, limit), failing)
+            })?;
+            whole
+                .tests
+                .extend(measured.tests.into_iter().map(|mut test| {
+                    test.test.insert_str(0, &package.folder);
+                    test
+                }));
+        }
+        Ok(whole)
+    }
+}
+
+pub(crate) fn by_cause(failures: Vec<Failure>) -> Vec<Symptoms> {
+    Symptoms::by_cause(failures, |file| {
+        !file.starts_with('/') && !is_test_path(file)
+    })
+}
+
+/// The one test that ends in the same word as `name` and shares the most words with it.
+fn best_match<'a>(name: &str, tests: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let words = |text: &'_ str| {
+        text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+            .filter(|word| !word.is_empty())
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    };
+    let wanted = words(name);
+    let mut scored: Vec<_> = tests
+        .map(|test| (words(test), test))
+        .filter(|(own, _)| own.last() == wanted.last())
+        .map(|(own, test)| {
+            (
+                wanted.iter().filter(|word| own.contains(word)).count(),
+                test,
+            )
+        })
+        .collect();
+    scored.sort_unstable();
+    let (best, test) = scored.pop()?;
+    scored
+        .last()
+        .is_none_or(|(next, _)| *next < best)
+        .then_some(test)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_from_another_tool_finds_one_test_or_none() {
+        let known = [
+            "tests/test_a.py::test_sum",
+            "tests/test_b.py::test_sum",
+            "tests/test_b.py::test_div[2]",
+        ];
+        let find = |name| best_match(name, known.into_iter());
+        assert_eq!(find("tests.test_b::test_sum"), Some(known[1]));
+        assert_eq!(find("test_div[2]"), Some(known[2]));
+        assert_eq!(find("test_sum"), None);
+        assert_eq!(find("tests.test_a::test_product"), None);
+    }
+}

@@ -1,0 +1,104 @@
+"""The pytest plugin through which Darner chooses tests and learns their results."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+from darner_report import Run, describe, text
+
+ATTACHED = "darner_failure"
+
+
+class Reporter:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._phases: dict[str, list[Any]] = {}
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_cmdline_main(self, config: Any) -> None:
+        options = config.option
+        options.maxfail = 1 if self._run.screening else 0
+        options.continue_on_collection_errors = True
+        options.tbstyle = "no" if self._run.screening else "short"
+        if (self._run.only is not None or self._run.first) and hasattr(options, "numprocesses"):
+            options.numprocesses, options.dist = 0, "no"
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self, session: Any) -> None:
+        root = str(session.config.rootdir)
+        files = {os.path.join(root, test.partition("::")[0]) for test in self._run.only or ()}
+        if files and all(map(os.path.isfile, files)):
+            session.config.args = sorted(files)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        if self._run.only is not None:
+            chosen = set(self._run.only)
+            items[:] = [item for item in items if item.nodeid in chosen]
+        first = set(self._run.first)
+        items.sort(key=lambda item: item.nodeid not in first)
+
+    def pytest_exception_interact(self, call: Any, report: Any) -> None:
+        if report.when == "collect":
+            error = call.excinfo.value
+            cause = error.__cause__ if type(error).__name__ == "CollectError" else None
+            self.report_load_error(cause or error, report.longreprtext)
+
+    def report_load_error(self, error: BaseException, output: str) -> None:
+        self._run.emit("error", failure={**describe(error), "output": text(output)})
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self._run.start(nodeid)
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        self._phases.setdefault(report.nodeid, []).append(report)
+
+    def pytest_runtest_logfinish(self, nodeid: str) -> None:
+        phases = self._phases.pop(nodeid, [])
+        # A failure that a plugin retries is still a failure.
+        failed = next((phase for phase in phases if not (phase.passed or phase.skipped)), None)
+        if failed is not None:
+            output = failed.longreprtext
+            failure = getattr(failed, ATTACHED, {"message": text(output), "frames": []})
+            printed = "".join(f"\n--- {title}\n{body}" for title, body in failed.sections)
+            self._run.finish(nodeid, "failed", {**failure, "output": text(output + printed)})
+        else:
+            calls = [phase for phase in phases if phase.when == "call"]
+            passed = bool(calls) and calls[-1].passed and not hasattr(calls[-1], "wasxfail")
+            self._run.finish(nodeid, "passed" if passed else "skipped", None)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, exitstatus: int) -> None:
+        all_passed, some_failed, none_found = 0, 1, 5
+        if exitstatus in (all_passed, some_failed, none_found):
+            self._run.emit("end")
+
+
+_run = Run.requested()
+_reporter = Reporter(_run) if _run else None
+_options = os.environ.pop("DARNER_PYTEST_OPTIONS", None)
+if _options is not None:
+    os.environ["PYTEST_ADDOPTS"] = os.environ.get("PYTEST_ADDOPTS", "").replace(_options, "")
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, None]:
+    # pytest-cov slows every run, and fails a run of a few tests for its low coverage.
+    early_config.known_args_namespace.no_cov = True
+    if _reporter:
+        early_config.pluginmanager.register(_reporter)
+    outcome = yield
+    error = outcome.excinfo[1] if outcome.excinfo else None
+    if _reporter and error is not None and error.__cause__ is not None:
+        _reporter.report_load_error(error.__cause__, str(error))
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(call: Any) -> Generator[None, Any, None]:
+    """Carried on the report, which also reaches the reporter from an xdist worker."""
+    report = (yield).get_result()
+    if call.excinfo is not None:
+        setattr(report, ATTACHED, describe(call.excinfo.value))

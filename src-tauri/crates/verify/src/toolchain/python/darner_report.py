@@ -1,0 +1,131 @@
+"""Writes what happens in a test run as JSON lines, for Darner to read.
+
+It runs in the project's own environment, so it uses the standard library alone.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import threading
+import traceback
+from types import FrameType
+from typing import Any, Callable
+
+MOST_FRAMES = 60
+MOST_TEXT = 20_000
+
+# Held from the start, since tests replace such functions with mocks.
+_write, _encode, _process = os.write, json.JSONEncoder().encode, os.getpid
+
+
+class Run:
+    """What Darner asked for, and the report that answers it."""
+
+    def __init__(self, request_file: str) -> None:
+        with open(request_file, encoding="utf-8") as file:
+            request = json.load(file)
+        self.only: list[str] | None = request["only"]
+        self.first: list[str] = request["first"]
+        self.screening: bool = request["screening"]
+        self._tracer = LineTracer(request["root"]) if request["coverage"] else None
+        self._report = os.open(request["report"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
+        self._owner = _process()
+
+    @classmethod
+    def requested(cls) -> Run | None:
+        """Takes the request, so that test runs started by a test do not answer it too."""
+        request_file = os.environ.pop("DARNER_REQUEST", None)
+        return cls(request_file) if request_file else None
+
+    def emit(self, event: str, **fields: Any) -> None:
+        if _process() == self._owner:
+            _write(self._report, (_encode({"event": event, **fields}) + "\n").encode())
+
+    def start(self, test: str) -> None:
+        self.emit("start", test=test)
+        if self._tracer:
+            self._tracer.start()
+
+    def finish(self, test: str, outcome: str, failure: dict[str, Any] | None) -> None:
+        lines = self._tracer.stop() if self._tracer else {}
+        self.emit("result", test=test, outcome=outcome, failure=failure, lines=lines)
+
+
+class LineTracer:
+    """Records the lines that run in the project's own files."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root + os.sep
+        self._lines: dict[str, set[int]] = {}
+        self._tracers: dict[str, Callable[..., Any] | None] = {}
+
+    def start(self) -> None:
+        threading.settrace(self._on_call)
+        sys.settrace(self._on_call)
+
+    def stop(self) -> dict[str, list[int]]:
+        sys.settrace(None)
+        ran = {file: sorted(filter(None, lines)) for file, lines in self._lines.items() if lines}
+        for lines in self._lines.values():
+            lines.clear()
+        return ran
+
+    def _on_call(self, frame: FrameType, _event: str, _argument: Any) -> Any:
+        file = frame.f_code.co_filename
+        if file not in self._tracers:
+            ours = file.startswith(self._root) and "site-packages" not in file
+            self._tracers[file] = self._tracer_for(file) if ours else None
+        return self._tracers[file]
+
+    def _tracer_for(self, file: str) -> Callable[..., Any]:
+        record = self._lines.setdefault(file, set()).add
+
+        def on_line(frame: FrameType, _event: str, _argument: Any) -> Any:
+            record(frame.f_lineno)
+            return on_line
+
+        return on_line
+
+
+def describe(error: BaseException) -> dict[str, Any]:
+    """An exception with its frames, innermost first; those of its causes follow."""
+    frames: list[dict[str, Any]] = []
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        frames.append({"file": error.filename, "line": error.lineno, "function": None})
+    chain: list[BaseException] = []
+    link: BaseException | None = error
+    while link is not None and all(link is not seen for seen in chain):
+        chain.append(link)
+        steps = [
+            {"file": frame.f_code.co_filename, "line": line or 0, "function": frame.f_code.co_name}
+            for frame, line in traceback.walk_tb(link.__traceback__)
+            if not _is_test_machinery(frame)
+        ]
+        frames.extend(reversed(steps))
+        link = link.__cause__ or link.__context__
+    return {
+        "error_type": type(error).__name__,
+        "message": text(_message(error)),
+        "frames": frames[:MOST_FRAMES],
+    }
+
+
+def text(value: str) -> str:
+    """Short enough to store, and free of lone surrogates, which JSON readers refuse."""
+    return value[:MOST_TEXT].encode(errors="backslashreplace").decode()
+
+
+def _message(error: BaseException) -> str:
+    try:
+        return str(error)
+    except Exception:
+        return "(the exception cannot be printed)"
+
+
+def _is_test_machinery(frame: FrameType) -> bool:
+    package = str(frame.f_globals.get("__name__")).partition(".")[0]
+    return package in ("_pytest", "pluggy", "unittest", "importlib") or (
+        frame.f_code.co_filename.startswith("<frozen")
+    )

@@ -1,0 +1,132 @@
+//! Reads the report that `darner_report.py` writes.
+
+use std::collections::BTreeMap;
+
+use darner_domain::{Coverage, Failure, FailureKind, Frame, TestCoverage, TestOutcome, TestResult};
+use serde::Deserialize;
+
+use crate::shell::Shell;
+use crate::toolchain::Report;
+
+#[derive(Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+enum Event {
+    Start {
+        test: String,
+    },
+    Result {
+        test: String,
+        outcome: TestOutcome,
+        failure: Option<Raised>,
+        lines: BTreeMap<String, Vec<u32>>,
+    },
+    /// A module could not be loaded.
+    Error {
+        failure: Raised,
+    },
+    End,
+}
+
+#[derive(Deserialize)]
+struct Raised {
+    error_type: Option<String>,
+    message: String,
+    frames: Vec<Frame>,
+    output: String,
+}
+
+impl Raised {
+    fn into_failure(self, kind: FailureKind, shell: &Shell<'_>) -> Failure {
+        let named = self
+            .frames
+            .into_iter()
+            .filter(|frame| !frame.file.starts_with('<'));
+        shell.localize(Failure {
+            kind,
+            error_type: self.error_type,
+            message: self.message,
+            frames: named.collect(),
+            output: self.output,
+            ..Failure::default()
+        })
+    }
+}
+
+pub(super) struct Events(Vec<Event>);
+
+impl Events {
+    pub(super) fn parse(lines: &str) -> Self {
+        Self(
+            lines
+                .lines()
+                .filter_map(|line| serde_json::from_str(line).ok())
+                .collect(),
+        )
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// `ending` is the end of the runner's output, which explains a run that broke off.
+    pub(super) fn into_report(self, shell: &Shell<'_>, ending: &str) -> Report {
+        let mut report = Report::default();
+        let mut running = Vec::new();
+        let mut ended = false;
+        for event in self.0 {
+            ended = matches!(event, Event::End);
+            match event {
+                Event::Start { test } => running.push(test),
+                Event::Result {
+                    test,
+                    outcome,
+                    failure,
+                    ..
+                } => {
+                    running.retain(|started| *started != test);
+                    let failure =
+                        failure.map(|raised| raised.into_failure(FailureKind::TestFailure, shell));
+                    report.add(&test, TestResult { outcome, failure });
+                }
+                Event::Error { failure } => report
+                    .errors
+                    .push(failure.into_failure(FailureKind::BuildError, shell)),
+                Event::End => {}
+            }
+        }
+        for test in running {
+            let failure = Failure {
+                message: "The test run ended in the middle of this test.".to_owned(),
+                output: ending.to_owned(),
+                ..Failure::default()
+            };
+            report.add(&test, TestResult::failed(failure));
+        }
+        // A conftest.py that cannot be loaded ends the run, and is the whole explanation.
+        let explained = report.tests.is_empty() && !report.errors.is_empty();
+        report.incomplete = (!ended && !explained).then(|| ending.to_owned());
+        report
+    }
+
+    pub(super) fn into_coverage(self, shell: &Shell<'_>) -> Coverage {
+        let tests = self.0.into_iter().filter_map(|event| match event {
+            Event::Result {
+                test,
+                outcome,
+                lines,
+                ..
+            } if outcome != TestOutcome::Skipped => Some(TestCoverage {
+                test,
+                passed: outcome == TestOutcome::Passed,
+                lines: lines
+                    .into_iter()
+                    .map(|(file, lines)| (shell.relative(&file), lines))
+                    .collect(),
+            }),
+            _ => None,
+        });
+        Coverage {
+            tests: tests.collect(),
+        }
+    }
+}

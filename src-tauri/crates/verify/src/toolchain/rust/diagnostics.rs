@@ -1,0 +1,69 @@
+//! Reads cargo's JSON messages.
+
+use std::collections::BTreeMap;
+
+use cargo_metadata::Message;
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+use darner_domain::{Failure, FailureKind};
+
+use crate::shell::{Finished, Shell};
+use crate::toolchain::Report;
+
+pub(super) struct Compiled {
+    pub(super) report: Report,
+    /// The source file of each test program, relative to the package, by the program's name.
+    pub(super) programs: BTreeMap<String, String>,
+}
+
+impl Compiled {
+    pub(super) fn read(shell: &Shell<'_>, finished: &Finished) -> Self {
+        let mut report = Report::default();
+        let mut programs = BTreeMap::new();
+        for message in Message::parse_stream(finished.captured.as_bytes()).flatten() {
+            match message {
+                Message::CompilerArtifact(artifact) if artifact.profile.test => {
+                    let source = &artifact.target.src_path;
+                    let source = source.strip_prefix(shell.folder()).unwrap_or(source);
+                    let name = artifact
+                        .executable
+                        .as_ref()
+                        .and_then(|program| program.file_name());
+                    programs.extend(name.map(|name| (name.to_owned(), source.to_string())));
+                }
+                Message::CompilerMessage(said) if said.message.level == DiagnosticLevel::Error => {
+                    // A library is compiled twice, with and without its tests.
+                    let error = failure(shell, &said.message, FailureKind::BuildError)
+                        .filter(|error| !report.errors.contains(error));
+                    error.iter().for_each(|error| shell.note(&error.output));
+                    report.errors.extend(error);
+                }
+                _ => {}
+            }
+        }
+        if !finished.succeeded() && report.errors.is_empty() {
+            report.incomplete = Some(finished.last_words());
+        }
+        Self { report, programs }
+    }
+}
+
+/// `None` for a message about no line of the project.
+pub(super) fn failure(
+    shell: &Shell<'_>,
+    diagnostic: &Diagnostic,
+    kind: FailureKind,
+) -> Option<Failure> {
+    let primary = diagnostic.spans.iter().find(|span| span.is_primary)?;
+    let mut expansions =
+        std::iter::successors(Some(primary), |span| Some(&span.expansion.as_ref()?.span));
+    let span = expansions.find(|span| !shell.relative(&span.file_name).starts_with('/'))?;
+    Some(Failure {
+        kind,
+        file: Some(shell.relative(&span.file_name)),
+        line: u32::try_from(span.line_start).ok(),
+        error_type: diagnostic.code.as_ref().map(|code| code.code.clone()),
+        message: diagnostic.message.clone(),
+        output: diagnostic.rendered.clone().unwrap_or_default(),
+        ..Failure::default()
+    })
+}

@@ -1,0 +1,187 @@
+//! The private folders in which one worker runs one tree after another.
+
+mod files;
+mod layout;
+mod mirror;
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use darner_domain::{IoContext, Isolation, Result};
+use darner_git::{Checkout, Snapshot, Tree};
+use globset::GlobMatcher;
+
+use crate::Policy;
+use crate::needs::{Cache, Needs};
+use crate::sandbox::Sandbox;
+pub(crate) use files::remove_all;
+use files::{copy_folder, empty, size_of};
+use mirror::Mirror;
+
+/// A larger build folder takes longer to copy than to build again.
+const LARGEST_SEED: u64 = 4 << 30;
+
+/// What all the workspaces of one run share.
+pub(crate) struct Ground {
+    pub(crate) checkout: Checkout,
+    pub(crate) base: Snapshot,
+    pub(crate) sandbox: Sandbox,
+    pub(crate) policy: Policy,
+    /// Of every package together: one may use another's toolchain.
+    pub(crate) needs: Needs,
+    /// Darner's cache for this checkout.
+    pub(crate) cache: PathBuf,
+    /// The checkout's git objects.
+    pub(crate) objects: PathBuf,
+}
+
+pub(crate) struct Workspace {
+    ground: Arc<Ground>,
+    folder: PathBuf,
+    mirror: Mirror,
+    tree: Tree,
+    // Declared last, so that it is released last.
+    _lock: File,
+}
+
+impl Workspace {
+    /// Takes the first workspace that no other worker or process holds.
+    pub(crate) fn claim(ground: &Arc<Ground>) -> Result<Self> {
+        let (folder, lock) = first_free(&ground.cache.join("work"))?;
+        for cache in &ground.needs.caches {
+            create_cache(&folder, cache)?;
+        }
+        remove_all(&folder.join("cache-layers"))?;
+        let workspace = Self {
+            ground: Arc::clone(ground),
+            mirror: Mirror::open(folder.join("tree"))?,
+            tree: ground.base.tree.clone(),
+            folder,
+            _lock: lock,
+        };
+        workspace.lay_out()?;
+        Ok(workspace)
+    }
+
+    /// Shows `tree`, with no trace of earlier runs but the build caches.
+    pub(crate) fn load(&mut self, tree: &Tree) -> Result<()> {
+        if *tree != self.tree {
+            remove_all(&self.folder.join("cache-layers"))?;
+        }
+        remove_all(&self.folder.join("layer"))?;
+        for name in ["out", "home"] {
+            empty(&self.folder.join(name))?;
+        }
+        if !self.has_overlay() {
+            self.mirror.scrub()?;
+        }
+        self.mirror.sync(&self.ground.checkout, tree)?;
+        self.tree = tree.clone();
+        self.link_what_cannot_be_mounted()
+    }
+
+    /// Whether the build caches were last filled from the base. Recorded by `mark_warm`.
+    pub(crate) fn is_warm(&self) -> bool {
+        let warmed = fs::read_to_string(self.folder.join("warm")).unwrap_or_default();
+        self.ground.needs.caches.is_empty() || warmed == self.ground.base.tree.id()
+    }
+
+    pub(crate) fn mark_warm(&self) -> Result<()> {
+        let marker = self.folder.join("warm");
+        fs::write(&marker, self.ground.base.tree.id()).at(&marker)
+    }
+
+    pub(crate) fn ground(&self) -> &Ground {
+        &self.ground
+    }
+
+    pub(crate) fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    /// Puts a file of Darner's where commands can read it, and gives its path there.
+    pub(crate) fn provide(&self, name: &str, content: &[u8]) -> Result<PathBuf> {
+        let file = self.folder.join("given").join(name);
+        fs::create_dir_all(file.parent().unwrap_or(&file)).at(&file)?;
+        fs::write(&file, content).at(&file)?;
+        Ok(self.seen("given").join(name))
+    }
+
+    /// Reads and removes the matching files of the folder for reports.
+    pub(crate) fn take_reports(&self, pattern: &GlobMatcher) -> Result<Vec<(String, Vec<u8>)>> {
+        self.take(&self.folder.join("out"), pattern)
+    }
+
+    /// Reads and removes the matching files that commands wrote into the tree. A report that came
+    /// with the tree does not count.
+    pub(crate) fn take_written(&self, pattern: &GlobMatcher) -> Result<Vec<(String, Vec<u8>)>> {
+        if self.has_overlay() {
+            self.take(&self.folder.join("layer/upper"), pattern)
+        } else {
+            self.take(self.mirror.folder(), pattern)
+        }
+    }
+
+    fn take(&self, folder: &Path, pattern: &GlobMatcher) -> Result<Vec<(String, Vec<u8>)>> {
+        let mut taken = Vec::new();
+        for entry in walkdir::WalkDir::new(folder)
+            .sort_by_file_name()
+            .into_iter()
+            .flatten()
+        {
+            let file = entry.path();
+            let path = file.strip_prefix(folder).unwrap_or(file).to_string_lossy();
+            if entry.file_type().is_file()
+                && pattern.is_match(&*path)
+                && !self.mirror.is_untouched(&path, &entry.metadata().at(file)?)
+            {
+                taken.push((path.into_owned(), fs::read(file).at(file)?));
+                fs::remove_file(file).at(file)?;
+            }
+        }
+        Ok(taken)
+    }
+
+    fn has_overlay(&self) -> bool {
+        self.ground.sandbox.isolation() == Isolation::Overlay
+    }
+}
+
+fn first_free(parent: &Path) -> Result<(PathBuf, File)> {
+    let mut number = 0;
+    loop {
+        let folder = parent.join(number.to_string());
+        fs::create_dir_all(&folder).at(&folder)?;
+        let lock = File::create(folder.join("lock")).at(&folder)?;
+        match lock.try_lock() {
+            Ok(()) => return Ok((folder, lock)),
+            Err(fs::TryLockError::WouldBlock) => number += 1,
+            Err(fs::TryLockError::Error(error)) => return Err(error).at(&folder),
+        }
+    }
+}
+
+fn create_cache(workspace: &Path, cache: &Cache) -> Result<()> {
+    let folder = workspace.join("cache").join(&cache.name);
+    if folder.exists() {
+        return Ok(());
+    }
+    // The seed was built from other sources, so every file of the tree must be newer than it.
+    remove_all(&workspace.join("tree"))?;
+    remove_all(&workspace.join("warm"))?;
+    let draft = workspace.join("draft");
+    empty(&draft)?;
+    let seeds = cache.seeds.iter().filter(|(from, _)| from.is_dir());
+    if seeds.clone().map(|(from, _)| size_of(from)).sum::<u64>() <= LARGEST_SEED {
+        let copied: Result<()> = seeds
+            .clone()
+            .try_for_each(|(from, to)| copy_folder(from, &draft.join(to)));
+        if let Err(error) = copied {
+            tracing::warn!(%error, "starting with an empty build cache");
+            empty(&draft)?;
+        }
+    }
+    fs::create_dir_all(workspace.join("cache")).at(workspace)?;
+    fs::rename(&draft, &folder).at(&folder)
+}
