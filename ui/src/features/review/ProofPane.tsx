@@ -40,15 +40,6 @@ export function ProofPane({ candidate }: { candidate: Candidate }) {
           ))}
         </ol>
       </Section>
-      {proof && proof.notes.length > 0 && (
-        <Section title="Notes">
-          <ul className="bullets soft">
-            {proof.notes.map((note) => (
-              <li key={note}>{note}</li>
-            ))}
-          </ul>
-        </Section>
-      )}
       <Facts>
         <Fact name="Risk">{risk.score ?? "Not scored"}</Fact>
         <Fact name="Route">{ROUTES[risk.route]}</Fact>
@@ -58,6 +49,15 @@ export function ProofPane({ candidate }: { candidate: Candidate }) {
         </Fact>
         {proof && <Base proof={proof} />}
       </Facts>
+      {proof && proof.notes.length > 0 && (
+        <Section title="Notes">
+          <ul className="bullets soft">
+            {proof.notes.map((note) => (
+              <li key={note}>{note}</li>
+            ))}
+          </ul>
+        </Section>
+      )}
       {proof && (
         <Disclosure title="Commands and versions">
           <Facts>

@@ -1,0 +1,31 @@
+//! The process's one engine, and the way to it from asynchronous code.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use darner_engine::{Engine, Error, ErrorCode, Result, home_folder};
+
+/// Opened on first use, so that a failure shows in the window and can be tried again.
+pub(crate) fn shared() -> Result<Arc<Engine>> {
+    static ENGINE: Mutex<Option<Arc<Engine>>> = Mutex::new(None);
+    let mut slot = ENGINE.lock().unwrap_or_else(PoisonError::into_inner);
+    let engine = match slot.take() {
+        Some(engine) => engine,
+        None => Arc::new(Engine::open(&home_folder()?)?),
+    };
+    Ok(slot.insert(engine).clone())
+}
+
+/// The engine blocks, so each call gets a thread of its own.
+pub(crate) async fn call<T: Send + 'static>(
+    work: impl FnOnce(&Engine) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let task = tauri::async_runtime::spawn_blocking(move || work(shared()?.as_ref()));
+    task.await.unwrap_or_else(|panic| {
+        tracing::error!(%panic, "an engine call panicked");
+        Err(Error::new(
+            ErrorCode::Storage,
+            format!("Darner hit a bug of its own: {panic}"),
+            "Try again. If it happens again, report it with the log in Darner's data folder.",
+        ))
+    })
+}

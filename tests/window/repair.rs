@@ -1,0 +1,110 @@
+//! Repairs that are started in the window.
+
+use crate::support::{CONTROL, ENTER, ESCAPE, Home, Project, SHIPPING, SHIPPING_TESTS, Window};
+
+fn add(window: &Window, project: &Project) {
+    window.click("input[name=path]");
+    window.type_text(&format!("{}{ENTER}", project.path.display()));
+    window.sees(".detected", "pytest");
+}
+
+#[test]
+fn a_failing_repository_gets_a_commit_whose_tests_pass() {
+    let home = Home::new();
+    let project = home.project("shop", &[SHIPPING, SHIPPING_TESTS]);
+    let broken_commit = project.git(&["rev-parse", "HEAD"]);
+    assert!(!project.tests_pass());
+
+    let window = Window::open(&home);
+    add(&window, &project);
+    window.photograph("repository");
+    window.click_action("startRepair");
+    window.sees(".events", "Baseline");
+    window.sees(".item-header", "Finished");
+    window.photograph("run-finished");
+
+    window.click_action("reviewRun");
+    window.sees("h1", "test_free_from_the_threshold");
+    window.sees(".proof", "Verified");
+    window.sees(".proof", "Not scored");
+    window.sees("[data-gate=failure_gone] tbody", "failedpassed");
+    window.sees(".line.added mark", "");
+    window.click("[data-gate=failure_gone] td:nth-child(2) button");
+    window.sees(".log", "test_free_from_the_threshold");
+    window.photograph("log");
+    window.press(&[ESCAPE]);
+    assert_eq!(project.git(&["rev-parse", "HEAD"]), broken_commit);
+
+    window.click_action("accept");
+    window.sees(".review .notice", "Committed as");
+    let commit = project.git(&["rev-parse", "HEAD"]);
+    window.sees(".review .notice", &format!("{} on main", &commit[..8]));
+    window.sees_no("[data-action=accept]");
+    window.photograph("accepted");
+    assert_eq!(project.git(&["rev-parse", "HEAD^"]), broken_commit);
+    assert_eq!(project.git(&["status", "--porcelain"]), "");
+    assert!(project.tests_pass());
+}
+
+#[test]
+fn a_run_is_shown_live_and_can_be_cancelled() {
+    let home = Home::new();
+    let endless = "import time\n\ndef test_endless():\n    time.sleep(3600)\n";
+    let project = home.project("endless", &[("test_endless.py", endless)]);
+
+    let window = Window::open(&home);
+    add(&window, &project);
+    window.type_text("s");
+    window.sees(".item-header", "Running");
+    window.sees(".figures", "Baseline");
+    window.photograph("run-live");
+
+    window.click_action("cancelRun");
+    window.sees(".item-header", "Stopped");
+    window.sees_no(".tab-count");
+}
+
+#[test]
+fn a_repair_that_cannot_start_says_why() {
+    let home = Home::new();
+    let project = home.project("notes", &[]);
+    project.git(&["rm", "pytest.ini"]);
+    project.git(&["commit", "--message", "Have no tests"]);
+
+    let window = Window::open(&home);
+    window.click("input[name=path]");
+    window.type_text(&format!("{}{ENTER}", project.path.display()));
+    window.sees(".section [role=alert]", "test");
+    window.photograph("repository-problem");
+    window.click_action("startRepair");
+    window.sees(".item-header", "Could not run");
+    window.sees("[role=alert] .notice-title", "test");
+    window.photograph("run-failed");
+}
+
+#[test]
+fn the_sample_is_repaired_and_a_decision_moves_to_the_next_defect() {
+    let home = Home::new();
+    let window = Window::open(&home);
+    window.click_action("trySample");
+    window.sees(".item-header", "Finished");
+    window.photograph("run-sample");
+    window.type_text("o");
+    window.sees(".proof", "Verified");
+    window.photograph("review");
+    window.type_text("fd");
+    window.sees(".failure", "Suspects");
+    window.sees(".hunk.split", "");
+    window.photograph("review-details");
+
+    let waiting = window.texts("[aria-label='Needs you'] .row-title");
+    assert!(waiting.len() > 1, "{waiting:?}");
+    window.type_text("j");
+    window.sees("h1", &waiting[1]);
+    window.type_text("k");
+    window.sees("h1", &waiting[0]);
+    window.press(&[CONTROL, ENTER]);
+    window.sees(".toasts", "Committed as");
+    window.sees("[aria-label=Fixed]", &waiting[0]);
+    window.sees("h1", &waiting[1]);
+}

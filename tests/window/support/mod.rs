@@ -1,0 +1,24 @@
+mod driver;
+mod process;
+mod project;
+mod window;
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+pub(crate) use project::{Home, Project, SHIPPING, SHIPPING_TESTS};
+pub(crate) use window::{CONTROL, ENTER, ESCAPE, Window};
+
+/// Only a hang should reach this, even on a busy machine.
+const PATIENCE: Duration = Duration::from_secs(180);
+
+/// Polls until `attempt` succeeds, and gives its last error when it never does.
+fn eventually<T>(mut attempt: impl FnMut() -> Result<T, String>) -> Result<T, String> {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        match attempt() {
+            Err(_) if Instant::now() < deadline => thread::sleep(Duration::from_millis(100)),
+            outcome => return outcome,
+        }
+    }
+}

@@ -1,0 +1,168 @@
+use std::fs;
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
+
+use super::driver::Driver;
+use super::{Home, eventually};
+
+// WebDriver's names for keys.
+pub(crate) const CONTROL: char = '\u{e009}';
+pub(crate) const ENTER: char = '\u{e007}';
+pub(crate) const ESCAPE: char = '\u{e00c}';
+
+const USUAL_SIZE: [u32; 2] = [1360, 840];
+const SMALLEST_SIZE: [u32; 2] = [1024, 700];
+
+/// The window, as a person uses it. Elements are named by CSS selectors.
+pub(crate) struct Window {
+    driver: Driver,
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Window {
+    pub(crate) fn open(home: &Home) -> Self {
+        // One at a time: two would race for free ports, and starve each other's sandboxes.
+        static TURN: Mutex<()> = Mutex::new(());
+        let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let window = Self {
+            driver: Driver::start(home),
+            _turn: turn,
+        };
+        window.sees("nav", "Queue");
+        window.await_frame();
+        window
+    }
+
+    pub(crate) fn evaluate(&self, script: &str, arguments: Value) -> Value {
+        let request = json!({ "script": script, "args": arguments });
+        self.driver.post("execute/sync", request).unwrap()
+    }
+
+    /// The text of each element that matches now.
+    pub(crate) fn texts(&self, selector: &str) -> Vec<String> {
+        let script = "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)";
+        serde_json::from_value(self.evaluate(script, json!([selector]))).unwrap()
+    }
+
+    /// Waits until some element that matches holds `text`.
+    #[track_caller]
+    pub(crate) fn sees(&self, selector: &str, text: &str) {
+        self.until(|| match self.texts(selector) {
+            texts if texts.iter().any(|found| found.contains(text)) => Ok(()),
+            texts => Err(format!("{selector} lacks {text:?}: {texts:?}")),
+        });
+    }
+
+    /// Waits until nothing matches.
+    #[track_caller]
+    pub(crate) fn sees_no(&self, selector: &str) {
+        self.until(|| match self.texts(selector) {
+            texts if texts.is_empty() => Ok(()),
+            texts => Err(format!("{selector} is still there: {texts:?}")),
+        });
+    }
+
+    #[track_caller]
+    pub(crate) fn click(&self, selector: &str) {
+        self.until(|| {
+            let query = json!({ "using": "css selector", "value": format!("{selector}:enabled") });
+            let found = self.driver.post("element", query)?;
+            let id = found["element-6066-11e4-a52e-4f735466cecf"]
+                .as_str()
+                .unwrap();
+            self.driver.post(&format!("element/{id}/click"), json!({}))
+        });
+        self.await_frame();
+    }
+
+    /// Clicks the button of an action from ui/src/actions/list.ts.
+    #[track_caller]
+    pub(crate) fn click_action(&self, action: &str) {
+        self.click(&format!("[data-action={action}]"));
+    }
+
+    /// Presses the keys one after another, wherever the focus is.
+    pub(crate) fn type_text(&self, text: &str) {
+        let strokes = text
+            .chars()
+            .flat_map(|key| [("keyDown", key), ("keyUp", key)]);
+        self.strike(strokes);
+    }
+
+    /// Presses the keys together.
+    pub(crate) fn press(&self, keys: &[char]) {
+        let down = keys.iter().map(|key| ("keyDown", *key));
+        self.strike(down.chain(keys.iter().rev().map(|key| ("keyUp", *key))));
+    }
+
+    /// Saves the screen in both themes and at the smallest size, where it must still fit.
+    pub(crate) fn photograph(&self, name: &str) {
+        let set_theme = "const { dataset } = document.documentElement, was = dataset.theme;
+                         dataset.theme = arguments[0]; return was";
+        let theme = self.evaluate(set_theme, json!(["dark"]));
+        self.save_screenshot(&format!("{name}-dark"));
+        self.evaluate(set_theme, json!(["light"]));
+        self.save_screenshot(&format!("{name}-light"));
+
+        self.resize(SMALLEST_SIZE);
+        self.save_screenshot(&format!("{name}-small"));
+        let panes = "#root, .item-header, .item-body, .listing-rows, .dialog";
+        let overflowing = "return [...document.querySelectorAll(arguments[0])]
+                           .filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.className)";
+        assert_eq!(
+            self.evaluate(overflowing, json!([panes])),
+            json!([]),
+            "{name} is too wide"
+        );
+        self.resize(USUAL_SIZE);
+        self.evaluate(set_theme, json!([theme]));
+    }
+
+    fn strike(&self, strokes: impl Iterator<Item = (&'static str, char)>) {
+        let actions: Vec<_> = strokes
+            .map(|(kind, key)| json!({ "type": kind, "value": key }))
+            .collect();
+        let keyboard = json!({ "type": "key", "id": "keyboard", "actions": actions });
+        self.driver
+            .post("actions", json!({ "actions": [keyboard] }))
+            .unwrap();
+        self.await_frame();
+    }
+
+    fn resize(&self, [width, height]: [u32; 2]) {
+        let size = json!({ "width": width, "height": height });
+        self.driver.post("window/rect", size).unwrap();
+        self.until(|| match self.evaluate("return innerWidth", json!([])) {
+            now if now == width => Ok(()),
+            now => Err(format!("the window is {now} wide, not {width}")),
+        });
+        self.await_frame();
+    }
+
+    /// The document is ready before it is drawn, and until then clicks and screenshots miss.
+    fn await_frame(&self) {
+        let script = "requestAnimationFrame(() => requestAnimationFrame(() => arguments[0](1)))";
+        let request = json!({ "script": script, "args": [] });
+        self.driver.post("execute/async", request).unwrap();
+    }
+
+    fn save_screenshot(&self, name: &str) {
+        self.await_frame();
+        let encoded = self.driver.get("screenshot").unwrap();
+        let image = BASE64_STANDARD.decode(encoded.as_str().unwrap()).unwrap();
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("screenshots");
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(folder.join(format!("{name}.png")), image).unwrap();
+    }
+
+    #[track_caller]
+    fn until<T>(&self, attempt: impl FnMut() -> Result<T, String>) {
+        if let Err(problem) = eventually(attempt) {
+            self.save_screenshot("failure");
+            panic!("{problem}\nThe window says: {:?}", self.texts("body"));
+        }
+    }
+}
