@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use darner_engine::{
-    Candidate, Decision, Defect, DefectSummary, Detection, FixOptions, Observer, Repository,
-    Result, Run,
+    AcceptOptions, Candidate, Decision, Defect, DefectSummary, Detection, FixOptions, Observer,
+    Repository, Result, Run,
 };
 use tauri::Window;
 use tauri::ipc::Invoke;
@@ -93,7 +93,7 @@ async fn log(id: String) -> Result<String> {
 
 #[tauri::command]
 async fn accept(id: String) -> Result<Decision> {
-    call(move |engine| engine.accept(&id, &Observer::default())).await
+    call(move |engine| engine.accept(&id, AcceptOptions::default(), &Observer::default())).await
 }
 
 #[tauri::command]

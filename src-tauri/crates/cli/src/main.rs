@@ -1,1 +1,78 @@
-fn main() {}
+//! The `darner` command: arguments in, text or JSON out, and an exit status.
+
+mod arguments;
+mod commands;
+mod progress;
+mod render;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+use darner_engine::{Engine, Error, ErrorCode, Result, home_folder, start_logging};
+
+use arguments::Arguments;
+use commands::Answer;
+
+const NEGATIVE: u8 = 1;
+const COULD_NOT_RUN: u8 = 2;
+
+fn main() -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) if error.use_stderr() && std::env::args_os().any(|word| word == "--json") => {
+            let message = error.render().to_string();
+            return fail(
+                &Error::new(ErrorCode::BadInput, message.trim(), "See `darner --help`."),
+                true,
+            );
+        }
+        Err(error) => error.exit(),
+    };
+    match run(&arguments) {
+        Ok(answer) => {
+            let text = match &answer.json {
+                Some(json) if arguments.json => format!("{json:#}\n"),
+                _ => answer.text,
+            };
+            match print(&text) {
+                Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+                    eprintln!("The output could not be written: {error}");
+                    ExitCode::from(COULD_NOT_RUN)
+                }
+                _ => ExitCode::from(if answer.is_negative { NEGATIVE } else { 0 }),
+            }
+        }
+        Err(error) => fail(&error, arguments.json),
+    }
+}
+
+fn run(arguments: &Arguments) -> Result<Answer> {
+    let home = home_folder()?;
+    start_logging(&home);
+    let engine = Engine::open(&home)?;
+    let display = progress::Display::start();
+    commands::run(&engine, arguments, &display.observer())
+}
+
+fn fail(error: &Error, as_json: bool) -> ExitCode {
+    eprint!("{}", render::error(error));
+    if as_json {
+        drop(print(&format!(
+            "{:#}\n",
+            serde_json::json!({ "error": error })
+        )));
+    }
+    ExitCode::from(if error.is_refusal() {
+        NEGATIVE
+    } else {
+        COULD_NOT_RUN
+    })
+}
+
+/// `print!` would panic when the reader has gone, as `head` does.
+fn print(text: &str) -> std::io::Result<()> {
+    let mut output = std::io::stdout().lock();
+    output.write_all(text.as_bytes())?;
+    output.flush()
+}

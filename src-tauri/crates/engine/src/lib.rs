@@ -1,1 +1,58 @@
-//! The one API under the command line and the window.
+//! The one API under the command line and the window. It only puts the stages in order.
+
+mod connected;
+mod decide;
+mod demo;
+mod export;
+mod home;
+mod journal;
+mod judge;
+mod queue;
+mod record;
+mod repair;
+mod settings;
+mod setup;
+mod signal;
+mod staleness;
+
+use std::path::Path;
+
+pub use darner_domain::*;
+use darner_store::Store;
+pub use darner_verify::Overrides;
+pub use decide::AcceptOptions;
+pub use home::{home_folder, start_logging};
+pub use journal::{Observer, Progress};
+pub use judge::{Change, Judgement};
+pub use queue::Shown;
+pub use repair::{FixOptions, FixReport};
+pub use settings::Allowance;
+pub use signal::Signal;
+
+/// Calls block until they are done. Several threads and processes may use one home at once.
+pub struct Engine {
+    home: home::Home,
+    store: Store,
+    bindings: staleness::Bindings,
+}
+
+impl Engine {
+    pub fn open(home: &Path) -> Result<Self> {
+        let home = home::Home::create(home)?;
+        Ok(Self {
+            store: Store::open(&home.database())?,
+            home,
+            bindings: staleness::Bindings::default(),
+        })
+    }
+}
+
+fn now() -> Timestamp {
+    let since_epoch = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+    since_epoch.as_millis() as Timestamp
+}
+
+/// For events, which have no content that could tell two of them apart.
+fn unique_id() -> String {
+    content_id([uuid::Uuid::new_v4().as_bytes()])
+}

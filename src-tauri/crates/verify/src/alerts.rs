@@ -131,9 +131,14 @@ impl Prover {
                     continue;
                 }
                 (_, Some(reason)) => format!("{tool} could not run: {reason}"),
-                (None, None) => format!(
-                    "{tool} does not report it here. Compare its version and rules with those that did."
-                ),
+                (None, None) => {
+                    return Ok(Target::absent(
+                        symptoms,
+                        format!(
+                            "{tool} does not report it here. Compare its version and rules with those that did."
+                        ),
+                    ));
+                }
             };
             return Ok(Target::new(symptoms, Reproduction::NotReproduced, note));
         }

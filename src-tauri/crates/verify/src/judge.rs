@@ -62,6 +62,13 @@ impl Prover {
         Ok(self.shown_by_analysers(patched)?.or(closest))
     }
 
+    /// Whether any test runs with the patch, where none did without.
+    pub fn makes_tests_run(&self, patched: &Tree) -> Result<bool> {
+        let plan = self.whole_suite();
+        let after = self.run_tests(patched, &plan, &self.base_tests(&plan)?)?;
+        Ok(!after.outcomes().is_empty())
+    }
+
     fn mended_by<'a>(&self, patched: &Tree, defects: &'a [Symptoms]) -> Result<Vec<&'a Symptoms>> {
         let has_errors = defects
             .iter()

@@ -3,6 +3,7 @@
 mod alerts;
 mod base_cache;
 mod config;
+mod draft;
 mod environmental;
 mod gates;
 mod host;
@@ -23,6 +24,7 @@ mod test_changes;
 mod toolchain;
 mod workspace;
 
+pub use draft::draft_config;
 pub use gates::Evidence;
 pub use local_state::is_local_state;
 pub use log::Log;

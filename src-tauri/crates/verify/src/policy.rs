@@ -23,7 +23,7 @@ pub struct Policy {
 
 impl Policy {
     /// What a proof must record about it.
-    pub(crate) fn loosened(&self) -> Vec<String> {
+    pub fn loosened(&self) -> Vec<String> {
         let network = self.network.then(|| "network".to_owned());
         let env = self
             .env

@@ -26,6 +26,8 @@ pub struct Target {
     /// What was seen, and for anything but a real failure, the next step.
     pub note: String,
     pub log: Option<Log>,
+    /// It was looked for and is not there, as opposed to not being able to run.
+    pub is_absent: bool,
     /// Its tests fail only after others have run, so running them alone shows nothing.
     pub(crate) needs_suite: bool,
     /// The tree on which it fails, when the patch brings the test that shows it.
@@ -43,8 +45,16 @@ impl Target {
             reproduction,
             note: note.into(),
             log: None,
+            is_absent: false,
             needs_suite: false,
             with_new_tests: None,
+        }
+    }
+
+    pub(crate) fn absent(symptoms: Symptoms, note: impl Into<String>) -> Self {
+        Self {
+            is_absent: true,
+            ..Self::new(symptoms, Reproduction::NotReproduced, note)
         }
     }
 
@@ -147,7 +157,7 @@ impl Prover {
                 "It passed in all {} runs here. Compare the environment in which it failed.",
                 runs.len()
             );
-            Target::new(symptoms, Reproduction::NotReproduced, note)
+            Target::absent(symptoms, note)
         } else {
             Target::new(
                 symptoms,
@@ -187,9 +197,8 @@ impl Prover {
                 .any(|named| same_error(named, error))
         }) {
             true => Target::new(symptoms, Reproduction::Real, "It does not build."),
-            false => Target::new(
+            false => Target::absent(
                 symptoms,
-                Reproduction::NotReproduced,
                 "It builds here. Compare the toolchain with which it failed.",
             ),
         };
@@ -217,6 +226,7 @@ impl Prover {
             _ => (Reproduction::Flaky, format!("The reproducer failed in {triggered} of {} runs, so a success would prove nothing.", runs.len())),
         };
         let mut target = Target::new(symptoms, reproduction, note);
+        target.is_absent = triggered == 0;
         target.log = Some(Log::new(&runs[0].log));
         Ok(target)
     }

@@ -14,10 +14,11 @@ use crate::toolchain::cannot_start;
 use crate::{Log, Prover};
 
 /// What fails without any patch.
+#[derive(Default)]
 pub struct Survey {
     /// One for each cause, as far as that can be told before a fix exists.
     pub defects: Vec<Symptoms>,
-    /// Empty unless the whole suite ran.
+    /// Sorted. Empty unless the whole suite ran.
     pub passing: Vec<String>,
     /// Whether the result comes from an earlier run of the same tree.
     pub remembered: bool,
@@ -33,13 +34,7 @@ impl Prover {
             named.is_empty() || named.of_kind(FailureKind::BuildError).next().is_some();
         let mut survey = match needs_suite {
             true => self.survey_everything()?,
-            false => Survey {
-                defects: Vec::new(),
-                passing: Vec::new(),
-                remembered: false,
-                log: None,
-                obstacle: None,
-            },
+            false => Survey::default(),
         };
         if named.is_empty() {
             return Ok(survey);

@@ -1,0 +1,211 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use darner_engine::{Allowance, Change, FixOptions, Overrides, Signal};
+
+/// A week, in seconds.
+const LONGEST_TIME: u64 = 7 * 24 * 60 * 60;
+
+/// Turns failing builds into patches, proves them in a sandbox, and lets you decide.
+#[derive(Parser)]
+#[command(
+    name = "darner",
+    version,
+    after_help = "Exit status: 0 done, 1 a negative answer, 2 could not run."
+)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    /// A folder of the repository [default: the current one]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub(crate) repo: Option<PathBuf>,
+    /// Print one JSON document
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Find what fails, search for patches and prove them
+    Fix {
+        #[command(flatten)]
+        run: RunArguments,
+        /// Use repair templates only
+        #[arg(long)]
+        no_model: bool,
+        /// How long to search [default: 120]
+        #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u64).range(1..=LONGEST_TIME))]
+        budget: Option<u64>,
+        /// The commit at which the failure was seen, to tell whether it is fixed already
+        #[arg(long, value_name = "REV")]
+        commit: Option<String>,
+    },
+    /// Prove a patch of your own, and add it to the queue
+    Verify {
+        #[command(flatten)]
+        change: ChangeArguments,
+        #[command(flatten)]
+        run: RunArguments,
+    },
+    /// Rank the functions that may hold the cause
+    Locate {
+        #[command(flatten)]
+        run: RunArguments,
+    },
+    /// List the open defects of this repository, or outside one, of all
+    Queue {
+        /// Every repository, and closed defects too
+        #[arg(long)]
+        all: bool,
+    },
+    /// Show a defect, a candidate or a log in full
+    Show { id: String },
+    /// Commit a verified candidate to the current branch
+    Accept {
+        id: String,
+        /// Take a suspect candidate, having read why it is suspect
+        #[arg(long)]
+        despite_suspicion: bool,
+    },
+    /// Turn a candidate down
+    Reject {
+        id: String,
+        /// What is wrong with it
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        reason: String,
+    },
+    /// Prove a candidate again, on the files as they are now
+    Prove { id: String },
+    /// Print each decision as one line of evaluation data
+    Export {
+        #[arg(long, value_enum, default_value_t = Format::Jsonl)]
+        format: Format,
+        /// Every repository
+        #[arg(long)]
+        all: bool,
+    },
+    /// Add this repository to the window, and show what Darner would run in it
+    Add,
+    /// Fetch the project's dependencies into Darner's cache, so that tests can run offline
+    Prepare,
+    /// Draft a darner.toml
+    Init,
+    /// Loosen this repository's sandbox; with no option, list what is allowed
+    Allow(AllowArguments),
+    /// Create a small broken project and repair it, with no key and no network
+    Demo {
+        /// A new folder for it [default: one in Darner's home]
+        folder: Option<PathBuf>,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Format {
+    Jsonl,
+}
+
+#[derive(Args)]
+pub(crate) struct RunArguments {
+    /// A JUnit report, SARIF log or stack trace that names the failure; - for standard input
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+    /// The test command, instead of the detected one
+    #[arg(long, value_name = "CMD", value_parser = command)]
+    test: Option<String>,
+    /// A command that fails while the defect is there
+    #[arg(long, value_name = "CMD", value_parser = command)]
+    repro: Option<String>,
+    /// Take what the project's analysers report as the failures
+    #[arg(long)]
+    alerts: bool,
+    /// The time limit of one build or test run
+    #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u64).range(1..=LONGEST_TIME))]
+    timeout: Option<u64>,
+    /// Run the baseline again, even if these files were run before
+    #[arg(long)]
+    fresh: bool,
+}
+
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+pub(crate) struct ChangeArguments {
+    /// A diff; - for standard input
+    #[arg(long, value_name = "FILE")]
+    patch: Option<PathBuf>,
+    /// A branch that forked from the current one
+    #[arg(long, value_name = "NAME")]
+    branch: Option<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct AllowArguments {
+    /// Let tests use this machine's network
+    #[arg(long)]
+    network: bool,
+    /// Pass an environment variable in
+    #[arg(long, value_name = "NAME")]
+    env: Vec<String>,
+    /// Let tests read a file or folder outside the repository
+    #[arg(long, value_name = "PATH")]
+    read: Vec<PathBuf>,
+    /// Bring in an ignored file or folder, given from the repository's root
+    #[arg(long, value_name = "PATH")]
+    include: Vec<String>,
+    /// Run on a private copy, with all of your own access
+    #[arg(long)]
+    no_sandbox: bool,
+    /// Withdraw all that was allowed
+    #[arg(long)]
+    reset: bool,
+}
+
+fn command(typed: &str) -> Result<String, &'static str> {
+    match typed.trim() {
+        "" => Err("the command is empty"),
+        command => Ok(command.to_owned()),
+    }
+}
+
+impl RunArguments {
+    pub(crate) fn options(&self, budget: Option<u64>) -> FixOptions {
+        let usual = FixOptions::default();
+        FixOptions {
+            signal: Signal {
+                from: self.from.clone(),
+                repro: self.repro.clone(),
+                alerts: self.alerts,
+                commit: None,
+            },
+            overrides: Overrides {
+                test_command: self.test.clone(),
+                timeout: self.timeout,
+            },
+            fresh: self.fresh,
+            budget: budget.map_or(usual.budget, Duration::from_secs),
+            ..usual
+        }
+    }
+}
+
+impl ChangeArguments {
+    pub(crate) fn change(&self) -> Change {
+        match &self.patch {
+            Some(file) => Change::Patch(file.clone()),
+            None => Change::Branch(self.branch.clone().unwrap_or_default()),
+        }
+    }
+}
+
+impl AllowArguments {
+    pub(crate) fn allowance(&self) -> Allowance {
+        Allowance {
+            reset: self.reset,
+            network: self.network,
+            no_sandbox: self.no_sandbox,
+            env: self.env.clone(),
+            read: self.read.clone(),
+            include: self.include.clone(),
+        }
+    }
+}

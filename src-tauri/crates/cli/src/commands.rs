@@ -1,0 +1,186 @@
+//! Each command is one call to the engine, and its answer in both forms.
+
+use std::path::Path;
+
+use darner_engine::{
+    AcceptOptions, Candidate, Defect, Engine, ErrorCode, FixOptions, FixReport, Judgement,
+    Observer, Result, Shown, Verdict,
+};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::arguments::{Arguments, Command, Format};
+use crate::render;
+
+pub(crate) struct Answer {
+    pub(crate) text: String,
+    /// `None` when the text is data already.
+    pub(crate) json: Option<Value>,
+    pub(crate) is_negative: bool,
+}
+
+impl Answer {
+    fn new(text: String, data: impl Serialize) -> Self {
+        Self {
+            text,
+            json: Some(json!(data)),
+            is_negative: false,
+        }
+    }
+
+    fn negative_if(self, is_negative: bool) -> Self {
+        Self {
+            is_negative,
+            ..self
+        }
+    }
+}
+
+pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -> Result<Answer> {
+    let named = arguments.repo.as_deref();
+    let folder = named.unwrap_or(Path::new("."));
+    Ok(match &arguments.command {
+        Command::Fix {
+            run,
+            no_model,
+            budget,
+            commit,
+        } => {
+            let mut options = run.options(*budget);
+            options.use_model = !no_model;
+            options.signal.commit.clone_from(commit);
+            fixed(&engine.fix(folder, &options, observer)?)
+        }
+        Command::Verify { change, run } => {
+            let Judgement { candidate, refusal } =
+                engine.verify(folder, &change.change(), &run.options(None), observer)?;
+            match refusal {
+                Some(error) => {
+                    eprint!("{}", render::error(&error));
+                    let mut data = json!(candidate);
+                    data["error"] = json!(error);
+                    Answer::new(String::new(), data).negative_if(true)
+                }
+                None => proven(&candidate),
+            }
+        }
+        Command::Locate { run } => {
+            let suspects = engine.locate(folder, &run.options(None), observer)?;
+            Answer::new(render::suspects(&suspects), json!({ "suspects": suspects }))
+                .negative_if(suspects.is_empty())
+        }
+        Command::Queue { all } => {
+            let defects = here_or_everywhere(named, *all, |folder| engine.queue(folder, *all))?;
+            Answer::new(render::queue(&defects), json!({ "defects": defects }))
+        }
+        Command::Show { id } => match engine.show(id)? {
+            Shown::Defect(defect) => Answer::new(render::defect(&defect), defect),
+            Shown::Candidate(candidate, defect) => {
+                Answer::new(render::candidate_of(&candidate, &defect), candidate)
+            }
+            Shown::Log(text) => Answer::new(render::plain(&text), json!({ "text": text })),
+        },
+        Command::Accept {
+            id,
+            despite_suspicion,
+        } => {
+            let options = AcceptOptions {
+                despite_suspicion: *despite_suspicion,
+            };
+            let decision = engine.accept(id, options, observer)?;
+            Answer::new(render::decision(&decision), decision)
+        }
+        Command::Reject { id, reason } => {
+            let decision = engine.reject(id, reason)?;
+            Answer::new(render::decision(&decision), decision)
+        }
+        Command::Prove { id } => proven(&engine.prove_again(id, observer)?),
+        Command::Export {
+            format: Format::Jsonl,
+            all,
+        } => {
+            let cases = here_or_everywhere(named, *all, |folder| engine.export(folder))?;
+            let lines = cases.iter().map(|case| format!("{}\n", json!(case)));
+            Answer {
+                text: lines.collect(),
+                json: None,
+                is_negative: false,
+            }
+        }
+        Command::Add => {
+            let detection = engine.detect(folder)?;
+            let repository = engine.add_repository(folder)?;
+            Answer::new(
+                render::detection(&repository, &detection),
+                json!({ "repository": repository, "detection": detection }),
+            )
+        }
+        Command::Prepare => {
+            let log = engine.prepare(folder, observer)?;
+            let text = "The dependencies are in Darner's cache. Tests run offline from there.\n";
+            Answer::new(
+                text.to_owned() + &render::next("darner fix"),
+                json!({ "log": log }),
+            )
+        }
+        Command::Init => {
+            let path = engine.init(folder)?.display().to_string();
+            let text = format!(
+                "Wrote {}. Take the # off each line that you need.\n",
+                render::plain(&path)
+            );
+            Answer::new(text, json!({ "path": path }))
+        }
+        Command::Allow(allow) => {
+            let loosened = engine.allow(folder, &allow.allowance())?;
+            Answer::new(render::loosened(&loosened), json!({ "loosened": loosened }))
+        }
+        Command::Demo { folder } => {
+            let repository = engine.create_demo(folder.as_deref())?;
+            let options = FixOptions {
+                use_model: false,
+                ..FixOptions::default()
+            };
+            let mut answer = fixed(&engine.fix(Path::new(&repository.path), &options, observer)?);
+            answer.text += &format!(
+                "The sample is a git repository at {}.\n",
+                render::plain(&repository.path)
+            );
+            answer
+        }
+    })
+}
+
+fn fixed(report: &FixReport) -> Answer {
+    let is_mended = |defect: &Defect| {
+        let best = defect
+            .candidates
+            .first()
+            .filter(|best| best.decision.is_none());
+        defect.status.is_closed() || best.is_some_and(|best| best.verdict == Verdict::Verified)
+    };
+    let found_nothing = !report.defects.is_empty() && !report.defects.iter().any(is_mended);
+    Answer::new(render::report(report), report).negative_if(found_nothing)
+}
+
+fn proven(candidate: &Candidate) -> Answer {
+    Answer::new(render::candidate(candidate), candidate)
+        .negative_if(candidate.verdict != Verdict::Verified)
+}
+
+/// Lists the current repository; outside any, or with `all`, every one.
+fn here_or_everywhere<T>(
+    named: Option<&Path>,
+    all: bool,
+    list: impl Fn(Option<&Path>) -> Result<T>,
+) -> Result<T> {
+    if named.is_some() || all {
+        return list(named);
+    }
+    match list(Some(Path::new("."))) {
+        Err(error) if matches!(error.code, ErrorCode::NotARepository | ErrorCode::NoCommits) => {
+            list(None)
+        }
+        listed => listed,
+    }
+}

@@ -1,0 +1,186 @@
+//! One patch with its proof.
+
+use console::{StyledObject, style};
+use darner_engine::{
+    Candidate, CandidateSource, Check, Decision, DecisionKind, Defect, Gate, Landing, Outcome,
+    Proof, Verdict,
+};
+
+use super::setup::isolation;
+use super::{hanging, next, plain, short};
+
+/// Where a check's detail starts.
+const DETAIL_COLUMN: usize = 20;
+
+pub(crate) fn candidate(candidate: &Candidate) -> String {
+    format!("{}{}", in_full(candidate), next_step(candidate))
+}
+
+pub(crate) fn candidate_of(shown: &Candidate, defect: &Defect) -> String {
+    let next_step = if defect.status.is_closed() {
+        String::new()
+    } else {
+        next_step(shown)
+    };
+    format!(
+        "{}\n{}{next_step}",
+        super::defect::heading(defect),
+        in_full(shown)
+    )
+}
+
+pub(super) fn verdict(verdict: Verdict) -> StyledObject<&'static str> {
+    match verdict {
+        Verdict::Verified => style("verified").green(),
+        Verdict::Suspect => style("suspect").yellow(),
+        Verdict::Unproven => style("unproven").yellow(),
+        Verdict::Rejected => style("rejected").red(),
+    }
+    .bold()
+}
+
+pub(super) fn line(candidate: &Candidate) -> String {
+    let standing = match (&candidate.decision, &candidate.stale) {
+        (Some(decision), _) if decision.decision == DecisionKind::Accepted => " (accepted)",
+        (Some(_), _) => " (turned down)",
+        (None, Some(_)) => " (stale)",
+        (None, None) => "",
+    };
+    format!(
+        "{} {}{standing}  {}\n",
+        style(short(&candidate.id)).cyan(),
+        verdict(candidate.verdict),
+        plain(&candidate.summary)
+    )
+}
+
+pub(super) fn in_full(candidate: &Candidate) -> String {
+    let source = match candidate.source {
+        CandidateSource::Template => "template",
+        CandidateSource::Model => "model",
+        CandidateSource::External => "brought in",
+    };
+    let mut text = line(candidate);
+    text += &format!(
+        "{}\n\n",
+        style(format!("{source}: {}", plain(&candidate.origin))).dim()
+    );
+    if let Some(diff) = &candidate.diff {
+        text += &coloured(diff);
+        text.push('\n');
+    }
+    text.extend(candidate.checks.iter().map(check));
+    text.extend(candidate.proof.as_ref().map(conditions));
+    if let Some(why) = &candidate.stale {
+        text += &format!("  {} {}\n", style("Stale:").yellow(), plain(why));
+    }
+    text.extend(
+        candidate
+            .decision
+            .as_ref()
+            .map(|made| format!("  {}", decision(made))),
+    );
+    text + "\n"
+}
+
+pub(super) fn next_step(candidate: &Candidate) -> String {
+    let id = short(&candidate.id);
+    let failed_log = || Verdict::of(&candidate.checks).1?.log.as_deref();
+    match candidate.verdict {
+        _ if candidate.decision.is_some() => String::new(),
+        Verdict::Verified => next(&format!("darner accept {id}")),
+        Verdict::Suspect => {
+            next(&format!("darner reject {id} --reason TEXT"))
+                + &format!(
+                    "   or {}\n",
+                    style(format!("darner accept {id} --despite-suspicion")).bold()
+                )
+        }
+        Verdict::Unproven | Verdict::Rejected => failed_log()
+            .map(|log| next(&format!("darner show {}", short(log))))
+            .unwrap_or_default(),
+    }
+}
+
+pub(crate) fn decision(decision: &Decision) -> String {
+    match &decision.landing {
+        Some(Landing::Commit { commit, branch }) => {
+            let place = branch.as_deref().unwrap_or("a detached HEAD");
+            format!("Accepted, and committed as {} on {}.\n", short(commit), plain(place))
+        }
+        Some(Landing::WorkingTree) => {
+            "Accepted. The patch is in your working tree and not committed, because it holds only with your uncommitted work.\n".to_owned()
+        }
+        None => format!("Rejected: {}\n", plain(decision.reason.as_deref().unwrap_or_default())),
+    }
+}
+
+fn coloured(diff: &str) -> String {
+    let diff = plain(diff);
+    let mut in_hunk = false;
+    let mut text = String::new();
+    for line in diff.lines() {
+        in_hunk = line.starts_with("@@") || in_hunk && !line.starts_with("diff --git ");
+        let styled = match line.chars().next() {
+            _ if !in_hunk && line.starts_with("index ") => continue,
+            _ if !in_hunk => style(line).dim(),
+            Some('+') => style(line).green(),
+            Some('-') => style(line).red(),
+            Some('@') => style(line).cyan(),
+            _ => style(line),
+        };
+        text += &format!("{styled}\n");
+    }
+    text
+}
+
+fn check(check: &Check) -> String {
+    let mark = match check.outcome {
+        Outcome::Passed => style("✓").green(),
+        Outcome::Failed => style("✗").red(),
+        Outcome::Suspect => style("!").yellow(),
+        Outcome::Inconclusive => style("?").yellow(),
+        Outcome::Skipped => style("-").dim(),
+    };
+    let gate = match check.name {
+        Gate::Applies => "Applies",
+        Gate::Builds => "Builds",
+        Gate::FailureGone => "Failure gone",
+        Gate::NoRegression => "No regression",
+        Gate::StaticRecheck => "Static recheck",
+        Gate::Integrity => "Integrity",
+    };
+    let log = check
+        .log
+        .as_deref()
+        .map(|log| format!(" [log {}]", short(log)));
+    format!(
+        "  {mark} {gate:<15} {}{}\n",
+        hanging(&check.detail, DETAIL_COLUMN),
+        style(log.unwrap_or_default()).dim()
+    )
+}
+
+fn conditions(proof: &Proof) -> String {
+    let work = if proof.uncommitted {
+        " with your uncommitted work"
+    } else {
+        ""
+    };
+    let mut lines = vec![format!(
+        "Proven on {}{work}, in {}.",
+        short(&proof.base_commit),
+        isolation(proof.binding.isolation)
+    )];
+    if !proof.binding.loosened.is_empty() {
+        lines.push(format!(
+            "You allowed: {}.",
+            proof.binding.loosened.join(", ")
+        ));
+    }
+    lines.extend(proof.notes.iter().cloned());
+    lines
+        .iter()
+        .map(|line| format!("  {}\n", style(hanging(line, 2)).dim()))
+        .collect()
+}

@@ -1,0 +1,164 @@
+//! Defects, alone and in lists.
+
+use console::style;
+use darner_engine::{Defect, DefectStatus, FixReport, Reproduction, Search, Suspect, Verdict};
+
+use super::candidate::{in_full, line, next_step};
+use super::{counted, hanging, next, plain, short};
+
+const SUSPECTS_OF_A_DEFECT: usize = 3;
+const SUSPECTS_LISTED: usize = 10;
+
+pub(crate) fn report(report: &FixReport) -> String {
+    let mut text: String = report
+        .defects
+        .iter()
+        .map(|each| defect(each) + "\n")
+        .collect();
+    for problem in &report.problems {
+        text += &format!(
+            "{} {} {}\n",
+            style("Not run:").yellow(),
+            plain(&problem.message),
+            plain(&problem.next_step)
+        );
+    }
+    text + &format!("{}\n", style(plain(&report.summary)).bold())
+}
+
+pub(crate) fn defect(defect: &Defect) -> String {
+    let mut text = heading(defect) + "\n";
+    let is_worth_reading = |best: &&darner_engine::Candidate| {
+        best.is_accepted() || best.decision.is_none() && best.verdict != Verdict::Rejected
+    };
+    let best = defect.candidates.first().filter(is_worth_reading);
+    match best {
+        Some(best) => text += &in_full(best),
+        None => text += &without_a_fix(defect),
+    }
+    let others = &defect.candidates[usize::from(best.is_some())..];
+    for other in others {
+        text += &format!("  {}", line(other));
+        if other.verdict != Verdict::Verified {
+            text += &format!("           {}\n", style(hanging(&other.detail, 11)).dim());
+        }
+    }
+    if !others.is_empty() {
+        text.push('\n');
+    }
+    text + &best
+        .filter(|_| !defect.status.is_closed())
+        .map(next_step)
+        .unwrap_or_default()
+}
+
+pub(super) fn heading(defect: &Defect) -> String {
+    let mut text = format!(
+        "{} {}",
+        style(short(&defect.id)).dim(),
+        style(plain(&defect.title)).bold()
+    );
+    if defect.tests.len() > 1 {
+        text += &format!(" and {}", counted(defect.tests.len() - 1, "more test"));
+    }
+    text += &format!("  ({})\n", status(defect));
+    if let Some(failure) = &defect.failure {
+        let place = failure
+            .file
+            .as_ref()
+            .zip(failure.line)
+            .map(|(file, line)| format!("{file}:{line}: "));
+        text += &format!(
+            "  {}\n",
+            plain(&(place.unwrap_or_default() + &failure.headline()))
+        );
+    }
+    text
+}
+
+fn without_a_fix(defect: &Defect) -> String {
+    let mut text = String::new();
+    for suspect in defect.suspects.iter().take(SUSPECTS_OF_A_DEFECT) {
+        text += &format!("  Suspect: {}\n", place(suspect));
+    }
+    text.extend(effort(&defect.search));
+    text.extend(
+        defect
+            .search
+            .notes
+            .iter()
+            .map(|note| format!("  {}\n", hanging(note, 2))),
+    );
+    text
+}
+
+fn effort(search: &Search) -> Option<String> {
+    (search.tried > 0).then(|| {
+        format!(
+            "  Tried {} in {:.0} s: {} removed the failure, and {} of those broke other tests.\n",
+            counted(search.tried as usize, "candidate"),
+            search.seconds,
+            search.removed_failure,
+            search.broke_other_tests,
+        )
+    })
+}
+
+fn status(defect: &Defect) -> &'static str {
+    match (defect.status, defect.reproduction) {
+        (DefectStatus::NeedsReview, _) => "needs review",
+        (DefectStatus::Running, _) => "running",
+        (DefectStatus::Fixed, _) => "fixed",
+        (DefectStatus::FixedElsewhere, _) | (_, Reproduction::AlreadyFixed) => "fixed elsewhere",
+        (_, Reproduction::Flaky) => "flaky",
+        (_, Reproduction::Environmental) => "environmental",
+        (_, Reproduction::NotReproduced) => "not reproduced",
+        (_, Reproduction::Real) => "no fix",
+    }
+}
+
+pub(crate) fn queue(defects: &[Defect]) -> String {
+    let Some(first) = defects.first() else {
+        return format!("Nothing is waiting.\n{}", next("darner fix"));
+    };
+    let mut text = String::new();
+    for defect in defects {
+        text += &format!(
+            "{} {:<15} {}  {}\n",
+            style(short(&defect.id)).dim(),
+            status(defect),
+            style(plain(&defect.repository.name)).dim(),
+            plain(&defect.title),
+        );
+        text.extend(
+            defect
+                .candidates
+                .first()
+                .map(|best| format!("  {}", line(best))),
+        );
+    }
+    text + "\n" + &next(&format!("darner show {}", short(&first.id)))
+}
+
+pub(crate) fn suspects(suspects: &[Suspect]) -> String {
+    if suspects.is_empty() {
+        return "Nothing fails, or nothing in the failure points at the project's own code.\n"
+            .to_owned();
+    }
+    let listed = suspects.iter().take(SUSPECTS_LISTED).map(|suspect| {
+        let reasons = style(plain(&suspect.reasons.join(" "))).dim();
+        format!(
+            "{:.2}  {}\n      {reasons}\n",
+            suspect.score,
+            place(suspect)
+        )
+    });
+    listed.collect()
+}
+
+fn place(suspect: &Suspect) -> String {
+    plain(&format!(
+        "{} in {}:{}",
+        suspect.function, suspect.file, suspect.start_line
+    ))
+}

@@ -1,0 +1,44 @@
+//! Text for a person at a terminal.
+
+mod candidate;
+mod defect;
+mod setup;
+
+use console::style;
+use darner_engine::Error;
+
+pub(crate) use candidate::{candidate, candidate_of, decision};
+pub(crate) use defect::{defect, queue, report, suspects};
+pub(crate) use setup::{detection, loosened};
+
+/// Enough of an id to type.
+fn short(id: &str) -> &str {
+    id.get(..8).unwrap_or(id)
+}
+
+/// Text from a repository, a tool or a model, with nothing left that could steer the terminal.
+pub(crate) fn plain(text: &str) -> String {
+    let is_steering = |letter: char| {
+        letter.is_control() && !matches!(letter, '\n' | '\t')
+            || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    text.replace("\r\n", "\n").replace(is_steering, "\u{fffd}")
+}
+
+/// `plain`, with its later lines starting at `column`.
+fn hanging(text: &str, column: usize) -> String {
+    plain(text.trim_end()).replace('\n', &format!("\n{:column$}", ""))
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub(crate) fn next(command: &str) -> String {
+    format!("{} {}\n", style("Next:").dim(), style(command).bold())
+}
+
+pub(crate) fn error(error: &Error) -> String {
+    let message = style(plain(&error.message)).for_stderr().red();
+    format!("{message}\n{}\n", plain(&error.next_step))
+}

@@ -1,0 +1,205 @@
+//! Proves a patch that someone else brought.
+
+use std::path::{Path, PathBuf};
+
+use darner_domain::{
+    Candidate, CandidateSource, Check, Error, ErrorCode, Gate, Outcome, Reproduction, Result,
+    Stage, Symptoms, Verdict, content_id,
+};
+use darner_git::Tree;
+use darner_verify::{Prover, Setup, Target};
+
+use crate::connected::Connected;
+use crate::journal::Journal;
+use crate::record::{Provenance, Tried, defect_id};
+use crate::signal::bytes_of;
+use crate::{Engine, FixOptions, Observer};
+
+pub enum Change {
+    /// A diff; `-` is standard input.
+    Patch(PathBuf),
+    /// What the branch changed since it left the current one.
+    Branch(String),
+}
+
+pub struct Judgement {
+    pub candidate: Candidate,
+    /// Set when the patch does not apply. It is then not stored.
+    pub refusal: Option<Error>,
+}
+
+impl Engine {
+    pub fn verify(
+        &self,
+        folder: &Path,
+        change: &Change,
+        options: &FixOptions,
+        observer: &Observer,
+    ) -> Result<Judgement> {
+        let connected = self.connect(folder)?;
+        let mut named = options.signal.read()?;
+        let base = connected.snapshot()?;
+        let mut provenance = change.provenance();
+        let patched = match change.applied_to(&base.tree, &connected) {
+            Err(error) if error.code == ErrorCode::PatchRefused => {
+                return Ok(refused(&provenance, error));
+            }
+            applied => applied?,
+        };
+        let prover = Prover::new(Setup {
+            fresh: options.fresh,
+            ..connected.setup(base, &options.overrides, &observer.cancel)
+        })?;
+        self.journalled(&connected.repository, observer, |journal| {
+            options.signal.add_alerts(&mut named, &prover)?;
+            let target = aim(&prover, &patched, &named, journal)?;
+            let symptoms = target
+                .as_ref()
+                .map(|target| target.symptoms.clone())
+                .unwrap_or_default();
+            let id = match symptoms.is_empty() {
+                true => content_id([&connected.repository.id, &prover.base().diff(&patched)?]),
+                false => defect_id(&connected.repository, &symptoms),
+            };
+            let mut defect =
+                self.sighting(id, &connected.repository, &symptoms, &options.overrides)?;
+            defect.reproduction = target
+                .as_ref()
+                .map_or(Reproduction::NotReproduced, |target| target.reproduction);
+            match symptoms.is_empty() {
+                true => defect.title.clone_from(&provenance.summary),
+                false => provenance.summary = format!("Fix {}", defect.title),
+            }
+            let tried = through_the_gates(&prover, provenance, patched, target.as_ref(), journal)?;
+            let entry = tried.entry(&prover, &defect.id, target.as_ref())?;
+            journal.mark_stored();
+            journal.work_on(&defect.id);
+            self.store.save_defect(&defect)?;
+            self.save_entry(&entry, None)?;
+            let (_, stored) = self.candidate_record(&entry.candidate.id)?;
+            let candidate = Candidate {
+                decision: stored.decision,
+                ..entry.candidate
+            };
+            let summary = summary(&candidate);
+            Ok((
+                Judgement {
+                    candidate,
+                    refusal: None,
+                },
+                summary,
+            ))
+        })
+    }
+}
+
+/// What `patched` is to be held against.
+pub(crate) fn aim(
+    prover: &Prover,
+    patched: &Tree,
+    named: &Symptoms,
+    journal: &Journal<'_>,
+) -> Result<Option<Target>> {
+    journal.step(Stage::Baseline, "Running the tests without the patch");
+    let survey = prover.survey(named)?;
+    // Where nothing can run, only a patch that makes it run has anything to show.
+    if let Some(obstacle) = survey
+        .obstacle
+        .clone()
+        .filter(|error| error.code == ErrorCode::TestsCannotStart)
+        && !prover.makes_tests_run(patched)?
+    {
+        return Err(obstacle);
+    }
+    prover.target_of(patched, &survey, !named.is_empty())
+}
+
+pub(crate) fn through_the_gates(
+    prover: &Prover,
+    provenance: Provenance,
+    patched: Tree,
+    target: Option<&Target>,
+    journal: &Journal<'_>,
+) -> Result<Tried> {
+    journal.count_try();
+    let evidence = prover.prove(&patched, target, &|gate| {
+        let doing = match gate {
+            Gate::Applies => return,
+            Gate::Builds => "Building with the patch",
+            Gate::FailureGone => "Checking that the failure is gone",
+            Gate::NoRegression => "Running the project's other tests",
+            Gate::StaticRecheck => "Running the analysers",
+            Gate::Integrity => "Looking for signs of masking",
+        };
+        journal.step(Stage::Prove, doing);
+    })?;
+    Ok(Tried {
+        provenance,
+        patched: Some(patched),
+        evidence,
+    })
+}
+
+pub(crate) fn summary(candidate: &Candidate) -> String {
+    let verdict = match candidate.verdict {
+        Verdict::Verified => "Verified",
+        Verdict::Suspect => "Suspect",
+        Verdict::Unproven => "Unproven",
+        Verdict::Rejected => "Rejected",
+    };
+    format!("{verdict}. {}", candidate.detail)
+}
+
+fn refused(provenance: &Provenance, error: Error) -> Judgement {
+    let message = darner_intake::redact(&error.message);
+    let checks = Gate::ALL.map(|gate| match gate {
+        Gate::Applies => Check::new(gate, Outcome::Failed, &message),
+        _ => Check::new(
+            gate,
+            Outcome::Skipped,
+            "Not run, as an earlier gate failed.",
+        ),
+    });
+    Judgement {
+        candidate: provenance.candidate(content_id([&message]), "", checks.into()),
+        refusal: Some(Error { message, ..error }),
+    }
+}
+
+impl Change {
+    fn provenance(&self) -> Provenance {
+        let origin = match self {
+            Self::Patch(file) if file.as_os_str() == "-" => "standard input".to_owned(),
+            Self::Patch(file) => file.file_name().unwrap_or_default().display().to_string(),
+            Self::Branch(branch) => format!("branch {branch}"),
+        };
+        Provenance {
+            source: CandidateSource::External,
+            summary: format!("Apply the patch from {origin}"),
+            origin,
+        }
+    }
+
+    fn applied_to(&self, base: &Tree, connected: &Connected) -> Result<Tree> {
+        match self {
+            Self::Patch(file) => base.patched(&darner_patch::from_diff(&bytes_of(file)?, base)?),
+            Self::Branch(branch) => {
+                let (fork, tip) = connected.checkout.branch_change(&connected.vault, branch)?;
+                if fork == tip {
+                    return Err(Error::new(
+                        ErrorCode::BadInput,
+                        format!("`{branch}` holds no change that the current branch lacks."),
+                        "Check out the branch that it is meant for, and verify it from there.",
+                    ));
+                }
+                base.replay(&fork, &tip)?.ok_or_else(|| {
+                    Error::new(
+                        ErrorCode::PatchRefused,
+                        format!("`{branch}` conflicts with the files as they are now."),
+                        "Merge or rebase it, then verify it again.",
+                    )
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Reads what is stored.
+
+use std::path::Path;
+
+use darner_domain::{
+    Candidate, Defect, DefectStatus, DefectSummary, Error, ErrorCode, Repository, Result, rank,
+};
+use darner_git::{Checkout, Tree, Vault};
+use darner_store::{DefectRecord, Item};
+
+use crate::Engine;
+
+const SHORTEST_PREFIX: usize = 4;
+
+/// What an id names.
+pub enum Shown {
+    Defect(Defect),
+    Candidate(Box<Candidate>, Defect),
+    Log(String),
+}
+
+impl Engine {
+    pub fn summaries(&self) -> Result<Vec<DefectSummary>> {
+        self.end_dead_runs()?;
+        self.store.summaries(None)
+    }
+
+    /// The defects of the repository around `folder`, or of all, those that need a person first.
+    pub fn queue(&self, folder: Option<&Path>, with_closed: bool) -> Result<Vec<Defect>> {
+        self.end_dead_runs()?;
+        let summaries = self.store.summaries(repository_id(folder)?.as_deref())?;
+        let listed = summaries
+            .iter()
+            .filter(|summary| with_closed || !summary.status.is_closed());
+        listed.map(|summary| self.defect(&summary.id)).collect()
+    }
+
+    pub fn defect(&self, id: &str) -> Result<Defect> {
+        let record = self.defect_record(id)?;
+        let mut candidates = self.store.candidates(id)?;
+        for candidate in &mut candidates {
+            self.add_diff(&record.repository, candidate)?;
+            let awaits_decision = record.closed_as.is_none() && candidate.decision.is_none();
+            let proof = candidate.proof.as_ref().filter(|_| awaits_decision);
+            candidate.stale = proof.and_then(|proof| self.staleness(&record, proof));
+        }
+        rank(&mut candidates);
+        let undecided = candidates
+            .iter()
+            .filter(|candidate| candidate.decision.is_none());
+        let best = undecided.map(|candidate| candidate.verdict).min();
+        Ok(Defect {
+            status: DefectStatus::of(record.closed_as, record.run_id.is_some(), best),
+            tests: record.symptoms.tests(),
+            failure: record.symptoms.failures.into_iter().next(),
+            id: record.id,
+            repository: record.repository,
+            title: record.title,
+            reproduction: record.reproduction,
+            suspects: record.suspects,
+            search: record.search,
+            candidates,
+            first_seen: record.first_seen,
+            last_seen: record.last_seen,
+        })
+    }
+
+    pub fn log(&self, id: &str) -> Result<String> {
+        self.store.log(id)?.ok_or_else(|| not_found(id))
+    }
+
+    /// Takes any id, or a start of one that no other shares.
+    pub fn show(&self, id: &str) -> Result<Shown> {
+        self.end_dead_runs()?;
+        Ok(match self.resolve(id)? {
+            Item::Defect(id) => Shown::Defect(self.defect(&id)?),
+            Item::Log(id) => Shown::Log(self.log(&id)?),
+            Item::Candidate { id, defect_id } => {
+                let defect = self.defect(&defect_id)?;
+                let found = defect
+                    .candidates
+                    .iter()
+                    .find(|candidate| candidate.id == id);
+                Shown::Candidate(found.cloned().ok_or_else(|| not_found(&id))?.into(), defect)
+            }
+        })
+    }
+
+    /// Without its diff or staleness.
+    pub(crate) fn candidate_record(&self, id: &str) -> Result<(DefectRecord, Candidate)> {
+        let Item::Candidate { id, defect_id } = self.resolve(id)? else {
+            return Err(Error::new(
+                ErrorCode::BadInput,
+                format!("{id} is not a candidate's id."),
+                format!("`darner show {id}` shows what it is, with the ids of any candidates."),
+            ));
+        };
+        let mut candidates = self.store.candidates(&defect_id)?.into_iter();
+        let candidate = candidates.find(|candidate| candidate.id == id);
+        Ok((
+            self.defect_record(&defect_id)?,
+            candidate.ok_or_else(|| not_found(&id))?,
+        ))
+    }
+
+    pub(crate) fn add_diff(
+        &self,
+        repository: &Repository,
+        candidate: &mut Candidate,
+    ) -> Result<()> {
+        if let Some((base, patched)) =
+            trees_of(&Vault::open(&self.home.vault(repository))?, candidate)?
+        {
+            candidate.diff = Some(base.diff(&patched)?).filter(|diff| !diff.is_empty());
+        }
+        Ok(())
+    }
+
+    fn defect_record(&self, id: &str) -> Result<DefectRecord> {
+        self.store.defect(id)?.ok_or_else(|| not_found(id))
+    }
+
+    fn resolve(&self, typed: &str) -> Result<Item> {
+        let prefix = typed.trim().to_ascii_lowercase();
+        if prefix.len() < SHORTEST_PREFIX || !prefix.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return Err(not_found(typed));
+        }
+        let mut items = self.store.items(&prefix)?;
+        if items.len() > 1 {
+            return Err(Error::new(
+                ErrorCode::BadInput,
+                format!("{} ids start with {prefix}.", items.len()),
+                "Type more of it.",
+            ));
+        }
+        items.pop().ok_or_else(|| not_found(typed))
+    }
+}
+
+/// The trees without and with a candidate's patch, as it was last proven.
+pub(crate) fn trees_of(vault: &Vault, candidate: &Candidate) -> Result<Option<(Tree, Tree)>> {
+    let Some(proof) = &candidate.proof else {
+        return Ok(None);
+    };
+    Ok(Some((
+        vault.tree(&proof.binding.base_tree)?,
+        vault.tree(&proof.patched_tree)?,
+    )))
+}
+
+pub(crate) fn repository_id(folder: Option<&Path>) -> Result<Option<String>> {
+    folder
+        .map(|folder| Ok(Checkout::open(folder)?.repository()?.id))
+        .transpose()
+}
+
+fn not_found(id: &str) -> Error {
+    Error::new(
+        ErrorCode::NotFound,
+        format!("Nothing has the id `{id}`."),
+        "`darner queue` lists the ids; the first eight characters of one are enough.",
+    )
+}

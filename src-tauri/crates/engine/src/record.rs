@@ -1,0 +1,189 @@
+//! Turns what a run found into stored defects and candidates.
+
+use darner_domain::{
+    Candidate, CandidateSource, Check, Failure, Proof, Repository, Reproduction, Result, Risk,
+    Search, Symptoms, Verdict, content_id,
+};
+use darner_git::Tree;
+use darner_intake::redact;
+use darner_store::{DefectRecord, NewCandidate};
+use darner_verify::{Evidence, Log, Overrides, Prover, Target};
+
+use crate::{Engine, now, unique_id};
+
+/// Where a patch came from.
+#[derive(Clone)]
+pub(crate) struct Provenance {
+    pub(crate) source: CandidateSource,
+    pub(crate) origin: String,
+    pub(crate) summary: String,
+}
+
+impl Provenance {
+    pub(crate) fn of(candidate: &Candidate) -> Self {
+        Self {
+            source: candidate.source,
+            origin: candidate.origin.clone(),
+            summary: candidate.summary.clone(),
+        }
+    }
+
+    /// A candidate without a patch or a proof.
+    pub(crate) fn candidate(&self, id: String, defect_id: &str, checks: Vec<Check>) -> Candidate {
+        let (verdict, decisive) = Verdict::of(&checks);
+        Candidate {
+            id,
+            defect_id: defect_id.to_owned(),
+            source: self.source,
+            origin: redact(&self.origin),
+            summary: redact(&self.summary),
+            verdict,
+            detail: decisive
+                .map(|check| check.detail.clone())
+                .unwrap_or_default(),
+            diff: None,
+            checks,
+            proof: None,
+            stale: None,
+            risk: Risk::default(),
+            decision: None,
+            created_at: now(),
+        }
+    }
+}
+
+/// A candidate that has met the gates, or that never became a patch.
+pub(crate) struct Tried {
+    pub(crate) provenance: Provenance,
+    pub(crate) patched: Option<Tree>,
+    pub(crate) evidence: Evidence,
+}
+
+/// Ready to be stored.
+pub(crate) struct Entry {
+    pub(crate) candidate: Candidate,
+    logs: Vec<Log>,
+}
+
+pub(crate) fn defect_id(repository: &Repository, symptoms: &Symptoms) -> String {
+    content_id([&repository.id, &symptoms.fingerprint()])
+}
+
+pub(crate) fn candidate_id(defect_id: &str, diff: &str) -> String {
+    content_id([defect_id, diff])
+}
+
+impl Tried {
+    pub(crate) fn verdict(&self) -> Verdict {
+        Verdict::of(&self.evidence.checks).0
+    }
+
+    pub(crate) fn entry(
+        self,
+        prover: &Prover,
+        defect_id: &str,
+        target: Option<&Target>,
+    ) -> Result<Entry> {
+        let Evidence {
+            checks,
+            mut logs,
+            notes,
+            ..
+        } = self.evidence;
+        let Some(patched) = self.patched else {
+            let id = content_id(
+                [defect_id]
+                    .into_iter()
+                    .chain(logs.iter().map(|log| log.id.as_str())),
+            );
+            let candidate = self.provenance.candidate(id, defect_id, checks);
+            return Ok(Entry { candidate, logs });
+        };
+        patched.keep()?;
+        let diff = prover.base().diff(&patched)?;
+        let baseline = target.and_then(|target| target.log.clone());
+        let proof = Proof {
+            id: unique_id(),
+            binding: prover.binding().clone(),
+            patched_tree: patched.id(),
+            base_commit: prover.snapshot().head.commit.clone(),
+            uncommitted: prover.snapshot().has_uncommitted_work(),
+            notes,
+            baseline_log: baseline.as_ref().map(|log| log.id.clone()),
+            proved_at: now(),
+        };
+        logs.extend(baseline);
+        let unproven = self
+            .provenance
+            .candidate(candidate_id(defect_id, &diff), defect_id, checks);
+        let candidate = Candidate {
+            diff: Some(diff).filter(|diff| !diff.is_empty()),
+            proof: Some(proof),
+            ..unproven
+        };
+        Ok(Entry { candidate, logs })
+    }
+}
+
+impl Engine {
+    pub(crate) fn save_entry(&self, entry: &Entry, position: Option<i64>) -> Result<()> {
+        let logs = entry
+            .logs
+            .iter()
+            .map(|log| (log.id.as_str(), log.text.as_str()));
+        self.store.save_candidate(&NewCandidate {
+            candidate: &entry.candidate,
+            position,
+            logs: logs.collect(),
+        })
+    }
+
+    /// The defect as it was just seen, on top of whatever is known of it. It is not stored yet.
+    pub(crate) fn sighting(
+        &self,
+        id: String,
+        repository: &Repository,
+        symptoms: &Symptoms,
+        overrides: &Overrides,
+    ) -> Result<DefectRecord> {
+        let known = self.store.defect(&id)?;
+        let (first_seen, suspects, search) = match known {
+            Some(known) => (known.first_seen, known.suspects, known.search),
+            None => (now(), Vec::new(), Search::default()),
+        };
+        Ok(DefectRecord {
+            id,
+            repository: repository.clone(),
+            title: title(symptoms),
+            symptoms: symptoms.clone(),
+            reproduction: Reproduction::Real,
+            suspects,
+            search,
+            overrides: serde_json::json!(overrides),
+            run_id: None,
+            closed_as: None,
+            first_seen,
+            last_seen: now(),
+        })
+    }
+}
+
+pub(crate) fn overrides_of(defect: &DefectRecord) -> Overrides {
+    serde_json::from_value(defect.overrides.clone()).unwrap_or_default()
+}
+
+pub(crate) fn title(symptoms: &Symptoms) -> String {
+    let reproducer = || {
+        symptoms
+            .repro
+            .as_ref()
+            .map(|command| format!("`{command}` fails"))
+    };
+    let title = symptoms.failures.first().map(Failure::title);
+    redact(
+        &title
+            .filter(|title| !title.is_empty())
+            .or_else(reproducer)
+            .unwrap_or_default(),
+    )
+}

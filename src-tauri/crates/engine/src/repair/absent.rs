@@ -1,0 +1,48 @@
+//! Tells a failure that was fixed already from one that only does not show here.
+
+use darner_domain::{Error, ErrorCode, Reproduction, Result, Symptoms};
+use darner_git::Snapshot;
+
+use super::session::Repair;
+
+impl Repair<'_> {
+    /// Where an earlier state of the code shows the failure on this machine, in a sentence.
+    pub(super) fn failed_earlier(&self, symptoms: &Symptoms) -> Result<Option<String>> {
+        for earlier in self.earlier_states()? {
+            let commit = earlier.head.commit[..8].to_owned();
+            let prover =
+                self.connected
+                    .prover(earlier, &self.options.overrides, self.journal.cancel());
+            let target = prover.and_then(|prover| prover.reproduce(symptoms.clone()));
+            self.journal.cancel().check()?;
+            if target.is_ok_and(|target| target.reproduction == Reproduction::Real) {
+                return Ok(Some(format!(
+                    "It fails here at commit {commit}, and no longer does in your files."
+                )));
+            }
+        }
+        Ok(None)
+    }
+
+    fn earlier_states(&self) -> Result<Vec<Snapshot>> {
+        let at = |revision: &str| {
+            self.connected
+                .checkout
+                .at_commit(&self.connected.vault, revision)
+        };
+        if let Some(named) = &self.options.signal.commit {
+            let unknown = || {
+                Error::new(
+                    ErrorCode::BadInput,
+                    format!("`{named}` is no commit of this repository."),
+                    "Fetch it, or leave out `--commit`.",
+                )
+            };
+            return Ok(vec![at(named)?.ok_or_else(unknown)?]);
+        }
+        let states = [at("HEAD")?, at("HEAD~1")?].into_iter().flatten();
+        Ok(states
+            .filter(|state| state.tree != *self.prover.base())
+            .collect())
+    }
+}

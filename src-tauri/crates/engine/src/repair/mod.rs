@@ -1,0 +1,170 @@
+//! From a failing repository to ranked, proven patches.
+
+mod absent;
+mod sampling;
+mod search;
+mod session;
+
+use std::path::Path;
+use std::time::Duration;
+
+use darner_domain::{Defect, DefectStatus, Result, Stage, Suspect, Symptoms};
+use darner_propose::Model;
+use darner_verify::{Overrides, Prover, Setup, Survey};
+use serde::Serialize;
+
+use crate::connected::Connected;
+use crate::{Engine, Observer, Signal};
+use session::Repair;
+
+#[derive(Clone, Debug)]
+pub struct FixOptions {
+    pub signal: Signal,
+    pub overrides: Overrides,
+    /// Runs the baseline even if it is remembered.
+    pub fresh: bool,
+    pub use_model: bool,
+    /// For the search. A proof that has begun is finished.
+    pub budget: Duration,
+}
+
+impl Default for FixOptions {
+    fn default() -> Self {
+        Self {
+            signal: Signal::default(),
+            overrides: Overrides::default(),
+            fresh: false,
+            use_model: true,
+            budget: Duration::from_secs(120),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct FixReport {
+    pub defects: Vec<Defect>,
+    /// Candidates that were run.
+    pub tried: u32,
+    /// What the run came to, in a sentence.
+    pub summary: String,
+    /// Parts of the project that could not be run.
+    pub problems: Vec<darner_domain::Error>,
+}
+
+impl Engine {
+    pub fn fix(
+        &self,
+        folder: &Path,
+        options: &FixOptions,
+        observer: &Observer,
+    ) -> Result<FixReport> {
+        let connected = self.connect(folder)?;
+        let named = options.signal.read()?;
+        let model = match options.use_model {
+            true => connected.settings.model()?,
+            false => None,
+        };
+        let prover = prover_for(&connected, options, observer)?;
+        let model = model
+            .map(|settings| Model::connect(settings, &observer.cancel))
+            .transpose()?;
+        let (ids, tried, summary) =
+            self.journalled(&connected.repository, observer, |journal| {
+                journal.step(Stage::Baseline, running(&prover));
+                let survey = survey(&prover, &options.signal, named)?;
+                journal.mark_stored();
+                self.store.add_checkout(&connected.repository)?;
+                let repair = Repair {
+                    connected: &connected,
+                    prover: &prover,
+                    model: model.as_ref(),
+                    options,
+                    journal,
+                };
+                let (ids, summary) = repair.run(survey)?;
+                Ok(((ids, journal.tried(), summary.clone()), summary))
+            })?;
+        if let Err(error) = connected.vault.tidy() {
+            tracing::warn!(%error, "the vault was not tidied");
+        }
+        let mut defects = ids
+            .iter()
+            .map(|id| self.defect(id))
+            .collect::<Result<Vec<_>>>()?;
+        for defect in &mut defects {
+            let is_current = |proof: &darner_domain::Proof| proof.binding == *prover.binding();
+            defect
+                .candidates
+                .retain(|candidate| candidate.proof.as_ref().is_none_or(is_current));
+        }
+        defects.sort_by_key(|defect| defect.status != DefectStatus::NeedsReview);
+        Ok(FixReport {
+            defects,
+            tried,
+            summary,
+            problems: prover.problems(),
+        })
+    }
+
+    /// The functions most likely to hold the cause of whatever fails. Nothing is stored.
+    pub fn locate(
+        &self,
+        folder: &Path,
+        options: &FixOptions,
+        observer: &Observer,
+    ) -> Result<Vec<Suspect>> {
+        let connected = self.connect(folder)?;
+        let named = options.signal.read()?;
+        let prover = prover_for(&connected, options, observer)?;
+        observer.step(Stage::Baseline, running(&prover));
+        let mut all = Symptoms::default();
+        for defect in survey(&prover, &options.signal, named)?.defects {
+            all.absorb(match defect.repro {
+                Some(_) => prover.reproduce(defect)?.symptoms,
+                None => defect,
+            });
+        }
+        if all.failures.is_empty() {
+            return Ok(Vec::new());
+        }
+        observer.step(Stage::Locate, "Measuring which lines each test runs");
+        let coverage = prover.coverage(&all.tests(), options.budget / 2)?;
+        Ok(darner_locate::suspects(
+            prover.base(),
+            &all.failures,
+            &coverage,
+        ))
+    }
+}
+
+fn prover_for(connected: &Connected, options: &FixOptions, observer: &Observer) -> Result<Prover> {
+    observer.step(
+        Stage::Snapshot,
+        format!("Taking a snapshot of {}", connected.repository.name),
+    );
+    Prover::new(Setup {
+        fresh: options.fresh,
+        ..connected.setup(connected.snapshot()?, &options.overrides, &observer.cancel)
+    })
+}
+
+fn running(prover: &Prover) -> String {
+    match prover.packages().as_slice() {
+        [only] => format!("Running `{}` in the sandbox", only.test_command),
+        all => format!("Running the tests of {} packages in the sandbox", all.len()),
+    }
+}
+
+fn survey(prover: &Prover, signal: &Signal, mut named: Symptoms) -> Result<Survey> {
+    signal.add_alerts(&mut named, prover)?;
+    // A clean report names nothing, which is not the same as naming everything.
+    if signal.is_given() && named.is_empty() {
+        return Ok(Survey::default());
+    }
+    let mut survey = prover.survey(&named)?;
+    survey.obstacle.take().map_or(Ok(survey), Err)
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

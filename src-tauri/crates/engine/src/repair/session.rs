@@ -1,0 +1,319 @@
+//! Takes the surveyed defects one at a time, within one budget.
+
+use std::collections::VecDeque;
+use std::time::Instant;
+
+use darner_domain::{
+    Coverage, DefectStatus, Reproduction, Result, Search, Stage, Symptoms, Verdict,
+};
+use darner_propose::Model;
+use darner_store::DefectRecord;
+use darner_verify::{Prover, Survey, Target};
+
+use super::search::Hunt;
+use super::{FixOptions, counted};
+use crate::connected::Connected;
+use crate::journal::Journal;
+use crate::record::{Tried, defect_id};
+
+const UNFINISHED: &str = "The search did not finish. Run `darner fix` again.";
+const OUT_OF_TIME: &str =
+    "The budget was spent before its turn. Run `darner fix` with a larger `--budget`.";
+/// Each costs a whole proof.
+const MOST_PROVEN_AGAIN: usize = 3;
+
+pub(super) struct Repair<'a> {
+    pub(super) connected: &'a Connected,
+    pub(super) prover: &'a Prover,
+    pub(super) model: Option<&'a Model>,
+    pub(super) options: &'a FixOptions,
+    pub(super) journal: &'a Journal<'a>,
+}
+
+impl Repair<'_> {
+    /// The ids of the defects, and a sentence that sums up.
+    pub(super) fn run(&self, survey: Survey) -> Result<(Vec<String>, String)> {
+        self.close_what_passes(&survey)?;
+        if survey.defects.is_empty() {
+            let summary = match survey.passing.len() {
+                0 => "Nothing fails.".to_owned(),
+                passing => format!("Nothing fails: {} passed.", counted(passing, "test")),
+            };
+            return Ok((Vec::new(), summary));
+        }
+        let remembered = if survey.remembered {
+            ", as in an earlier run of these files"
+        } else {
+            ""
+        };
+        self.journal.step(
+            Stage::Baseline,
+            format!(
+                "Found {}{remembered}",
+                counted(survey.defects.len(), "defect")
+            ),
+        );
+        let mut waiting = VecDeque::new();
+        for symptoms in &survey.defects {
+            waiting.push_back(self.claim(symptoms)?);
+        }
+
+        let deadline = Instant::now() + self.options.budget;
+        let failing: Vec<_> = survey.defects.iter().flat_map(Symptoms::tests).collect();
+        let mut coverage = None;
+        let (mut mended, mut unmended) = (Vec::new(), Vec::new());
+        while let Some(mut defect) = waiting.pop_front() {
+            let mut tried = Vec::new();
+            self.journal.work_on(&defect.id);
+            if Instant::now() >= deadline && mended.len() + unmended.len() > 0 {
+                defect.search.notes = vec![OUT_OF_TIME.to_owned()];
+                self.release(&mut defect)?;
+                unmended.push(defect);
+                continue;
+            }
+            let mut target = self.reproduce(&mut defect)?;
+            if defect.reproduction == Reproduction::Real {
+                let coverage = match &mut coverage {
+                    Some(measured) => measured,
+                    None => coverage.insert(self.coverage(&failing)?),
+                };
+                // Failures often share a cause, so an even split would starve the search for it.
+                let left = deadline.saturating_duration_since(Instant::now());
+                let share = if waiting.is_empty() { left } else { left / 2 };
+                tried = self.search(&mut defect, &target, coverage, Instant::now() + share)?;
+                let others = waiting.iter().chain(&unmended);
+                for absorbed in self.absorb(&mut defect, &mut target, &mut tried, others)? {
+                    waiting.retain(|other| other.id != absorbed);
+                    unmended.retain(|other: &DefectRecord| other.id != absorbed);
+                }
+            }
+            let is_mended = tried
+                .iter()
+                .any(|tried| tried.verdict() == Verdict::Verified);
+            self.store(&mut defect, &target, tried)?;
+            self.journal.cancel().check()?;
+            match is_mended {
+                true => mended.push(defect),
+                false => unmended.push(defect),
+            }
+        }
+        let summary = format!(
+            "{} of {} with a verified patch; {} tried.",
+            mended.len(),
+            counted(mended.len() + unmended.len(), "defect"),
+            counted(self.journal.tried() as usize, "candidate"),
+        );
+        Ok((
+            mended
+                .into_iter()
+                .chain(unmended)
+                .map(|defect| defect.id)
+                .collect(),
+            summary,
+        ))
+    }
+
+    fn close_what_passes(&self, survey: &Survey) -> Result<()> {
+        let (store, repository) = (&self.journal.engine.store, &self.connected.repository);
+        let is_all_green = survey.defects.is_empty() && !survey.passing.is_empty();
+        for summary in store.summaries(Some(&repository.id))? {
+            let is_open_here =
+                !summary.status.is_closed() && summary.repository.path == repository.path;
+            let Some(defect) = store.defect(&summary.id)?.filter(|_| is_open_here) else {
+                continue;
+            };
+            let is_gone = |failure: &darner_domain::Failure| match (failure.kind, &failure.test) {
+                (darner_domain::FailureKind::BuildError, _) => is_all_green,
+                (_, test) => test
+                    .as_ref()
+                    .is_some_and(|test| survey.passing.binary_search(test).is_ok()),
+            };
+            // One pass says nothing of a failure that never showed steadily here.
+            let failures = &defect.symptoms.failures;
+            let was_steady = matches!(
+                defect.reproduction,
+                Reproduction::Real | Reproduction::Environmental
+            );
+            if was_steady && !failures.is_empty() && failures.iter().all(is_gone) {
+                store.close_as_fixed_elsewhere(&defect.id)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Stores the defect as this run's, so that the window lists it at once.
+    fn claim(&self, symptoms: &Symptoms) -> Result<DefectRecord> {
+        let (engine, repository) = (self.journal.engine, &self.connected.repository);
+        let defect = DefectRecord {
+            run_id: Some(self.journal.id.clone()),
+            search: Search {
+                notes: vec![UNFINISHED.to_owned()],
+                ..Search::default()
+            },
+            ..engine.sighting(
+                defect_id(repository, symptoms),
+                repository,
+                symptoms,
+                &self.options.overrides,
+            )?
+        };
+        engine.store.save_defect(&defect)?;
+        Ok(defect)
+    }
+
+    fn release(&self, defect: &mut DefectRecord) -> Result<()> {
+        defect.run_id = None;
+        self.journal.engine.store.save_defect(defect)
+    }
+
+    fn reproduce(&self, defect: &mut DefectRecord) -> Result<Target> {
+        self.journal
+            .step(Stage::Baseline, format!("Reproducing {}", defect.title));
+        let mut target = self.prover.reproduce(defect.symptoms.clone())?;
+        if target.is_absent
+            && let Some(note) = self.failed_earlier(&target.symptoms)?
+        {
+            (target.reproduction, target.note) = (Reproduction::AlreadyFixed, note);
+            defect.closed_as = Some(DefectStatus::FixedElsewhere);
+        }
+        defect.title = crate::record::title(&target.symptoms);
+        defect.symptoms = target.symptoms.clone();
+        defect.reproduction = target.reproduction;
+        defect.search.notes = vec![target.note.clone()];
+        Ok(target)
+    }
+
+    fn coverage(&self, failing: &[String]) -> Result<Coverage> {
+        if !failing.is_empty() {
+            self.journal
+                .step(Stage::Locate, "Measuring which lines each test runs");
+        }
+        self.prover.coverage(failing, self.options.budget / 4)
+    }
+
+    fn search(
+        &self,
+        defect: &mut DefectRecord,
+        target: &Target,
+        coverage: &Coverage,
+        deadline: Instant,
+    ) -> Result<Vec<Tried>> {
+        let store = &self.journal.engine.store;
+        defect.suspects =
+            darner_locate::suspects(self.prover.base(), &target.symptoms.failures, coverage);
+        defect.search.notes = vec![UNFINISHED.to_owned()];
+        store.save_defect(defect)?;
+        if let Some(first) = defect.suspects.first() {
+            self.journal.step(
+                Stage::Locate,
+                format!(
+                    "The likeliest cause is {} in {}",
+                    first.function, first.file
+                ),
+            );
+        }
+        let turned_down = store
+            .candidates(&defect.id)?
+            .into_iter()
+            .filter(|known| known.decision.is_some());
+        let hunt = Hunt::new(
+            self,
+            defect,
+            target,
+            turned_down.map(|known| known.id).collect(),
+        );
+        let (tried, search) = hunt.run(deadline)?;
+        defect.search = search;
+        Ok(tried)
+    }
+
+    /// Makes one defect of all that the best patch mends, and holds the patches against the whole.
+    /// Gives the ids of those that were taken in.
+    fn absorb<'a>(
+        &self,
+        defect: &mut DefectRecord,
+        target: &mut Target,
+        tried: &mut Vec<Tried>,
+        others: impl Iterator<Item = &'a DefectRecord>,
+    ) -> Result<Vec<String>> {
+        let mends = |tried: &Tried, other: &DefectRecord| {
+            let tests = other.symptoms.tests();
+            let also_passing = &tried.evidence.also_passing;
+            tried.verdict() == Verdict::Verified
+                && !tests.is_empty()
+                && tests.iter().all(|test| also_passing.contains(test))
+        };
+        let mended: Vec<_> = others
+            .filter(|other| tried.first().is_some_and(|best| mends(best, other)))
+            .collect();
+        if mended.is_empty()
+            || target.symptoms.tests().is_empty()
+            || self.journal.cancel().is_requested()
+        {
+            return Ok(Vec::new());
+        }
+        self.journal.step(
+            Stage::Prove,
+            format!(
+                "The same patch mends {}",
+                counted(mended.len(), "more defect")
+            ),
+        );
+        let mut symptoms = target.symptoms.clone();
+        mended
+            .iter()
+            .for_each(|other| symptoms.absorb(other.symptoms.clone()));
+        let whole = self.prover.reproduce(symptoms)?;
+        let mut again = Vec::new();
+        let mends_all = |tried: &&Tried| mended.iter().all(|other| mends(tried, other));
+        for earlier in tried.iter().filter(mends_all).take(MOST_PROVEN_AGAIN) {
+            again.extend(earlier.proven_against(self.prover, &whole)?);
+        }
+        if !again
+            .iter()
+            .any(|tried| tried.verdict() == Verdict::Verified)
+        {
+            return Ok(Vec::new());
+        }
+        tried.retain(|tried| tried.verdict() == Verdict::Rejected);
+        tried.splice(..0, again);
+
+        // A test that does not fail steadily was left out, and stays a defect of its own.
+        let tests = whole.symptoms.tests();
+        let is_inside = |other: &&&DefectRecord| {
+            other
+                .symptoms
+                .tests()
+                .iter()
+                .all(|test| tests.contains(test))
+        };
+        let absorbed: Vec<_> = mended
+            .iter()
+            .filter(is_inside)
+            .map(|other| other.id.clone())
+            .collect();
+        let merged = self.claim(&whole.symptoms)?;
+        for id in absorbed
+            .iter()
+            .chain([&defect.id])
+            .filter(|id| **id != merged.id)
+        {
+            self.journal.engine.store.forget_defect(id)?;
+        }
+        *defect = DefectRecord {
+            suspects: defect.suspects.clone(),
+            search: defect.search.clone(),
+            ..merged
+        };
+        *target = whole;
+        Ok(absorbed)
+    }
+
+    fn store(&self, defect: &mut DefectRecord, target: &Target, tried: Vec<Tried>) -> Result<()> {
+        for (position, tried) in (1..).zip(tried) {
+            let entry = tried.entry(self.prover, &defect.id, Some(target))?;
+            self.journal.engine.save_entry(&entry, Some(position))?;
+        }
+        self.release(defect)
+    }
+}

@@ -1,0 +1,98 @@
+//! Getting a repository ready to be run.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use darner_domain::{Cancel, Detection, Error, ErrorCode, IoContext, Repository, Result, Stage};
+use darner_git::Checkout;
+use darner_verify::{Overrides, Prover, Setup, draft_config};
+
+use crate::{Allowance, Engine, Observer};
+
+impl Engine {
+    pub fn repositories(&self) -> Result<Vec<Repository>> {
+        self.store.checkouts()
+    }
+
+    pub fn add_repository(&self, folder: &Path) -> Result<Repository> {
+        let repository = Checkout::open(folder)?.repository()?;
+        self.store.add_checkout(&repository)?;
+        Ok(repository)
+    }
+
+    /// What would be run there. None of the project's code runs.
+    pub fn detect(&self, folder: &Path) -> Result<Detection> {
+        let connected = self.connect(folder)?;
+        let mut problems = Vec::new();
+        let mut or_noted = |error: Error| {
+            if !problems.contains(&error) {
+                problems.push(error);
+            }
+        };
+        let prover = connected.prover(
+            connected.snapshot()?,
+            &Overrides::default(),
+            &Cancel::default(),
+        );
+        let prover = prover.map_err(&mut or_noted).ok();
+        let isolation = Prover::isolation(&connected.cache, &connected.policy);
+        let isolation = isolation.map_err(&mut or_noted).ok();
+        let model = connected.settings.model().map_err(&mut or_noted).ok();
+        prover.iter().flat_map(Prover::problems).for_each(or_noted);
+        Ok(Detection {
+            packages: prover.as_ref().map(Prover::packages).unwrap_or_default(),
+            isolation,
+            loosened: connected.policy.loosened(),
+            model: model.flatten().map(|settings| settings.model),
+            problems,
+        })
+    }
+
+    /// Fetches the project's dependencies into Darner's cache, and gives the log.
+    pub fn prepare(&self, folder: &Path, observer: &Observer) -> Result<String> {
+        let connected = self.connect(folder)?;
+        let prover = Prover::new(Setup {
+            preparing: true,
+            ..connected.setup(
+                connected.snapshot()?,
+                &Overrides::default(),
+                &observer.cancel,
+            )
+        })?;
+        self.journalled(&connected.repository, observer, |journal| {
+            let log = prover.prepare(&|package| {
+                journal.step(
+                    Stage::Prepare,
+                    format!("Fetching the dependencies of {package}"),
+                );
+            });
+            self.bindings.forget();
+            Ok((log?.text, "The dependencies are fetched.".to_owned()))
+        })
+    }
+
+    /// Writes a first `darner.toml` from what is detected, and gives its path.
+    pub fn init(&self, folder: &Path) -> Result<PathBuf> {
+        let (name, text) = draft_config(&self.detect(folder)?.packages);
+        let path = Checkout::open(folder)?.root().join(name);
+        if path.symlink_metadata().is_ok() {
+            return Err(Error::new(
+                ErrorCode::BadInput,
+                format!("{} exists already, and was left as it is.", path.display()),
+                "Edit it, or move it away to get a new draft.",
+            ));
+        }
+        let mut file = std::fs::File::create_new(&path).at(&path)?;
+        file.write_all(text.as_bytes()).at(&path)?;
+        Ok(path)
+    }
+
+    /// Loosens one checkout's sandbox, and gives all that is now allowed there.
+    pub fn allow(&self, folder: &Path, allowance: &Allowance) -> Result<Vec<String>> {
+        let repository = Checkout::open(folder)?.repository()?;
+        let _editing = self.home.lock("settings")?;
+        allowance.write(&self.home.settings(), &repository)?;
+        self.bindings.forget();
+        Ok(self.connect(folder)?.policy.loosened())
+    }
+}
