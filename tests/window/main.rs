@@ -1,7 +1,7 @@
 //! Drives the real window, over the real engine, through tauri-driver under Xvfb.
 //!
-//! Needs `tauri-driver`, `WebKitWebDriver`, `Xvfb` and pytest on the PATH and `darner` built, as
-//! `make test` arranges. Screenshots go to `target/screenshots/`.
+//! Needs `make tools` and `darner` built, as `make test` arranges. Screenshots go to
+//! `target/screenshots/`.
 
 #![cfg(target_os = "linux")]
 

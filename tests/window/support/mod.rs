@@ -1,5 +1,6 @@
 mod driver;
 mod process;
+#[path = "../../support/project.rs"]
 mod project;
 mod window;
 

@@ -1,6 +1,9 @@
 //! One adapter for each ecosystem. Nothing outside this folder knows a language.
 
 mod custom;
+mod go;
+mod java;
+mod javascript;
 mod python;
 mod rust;
 mod site;
@@ -16,7 +19,13 @@ use crate::shell::Shell;
 pub(crate) use custom::{CustomCommands, SarifCommand};
 pub(crate) use site::Site;
 
-pub(crate) const ECOSYSTEMS: &[&Ecosystem] = &[&python::PYTHON, &rust::RUST];
+pub(crate) const ECOSYSTEMS: &[&Ecosystem] = &[
+    &python::PYTHON,
+    &rust::RUST,
+    &javascript::JAVASCRIPT,
+    &java::JAVA,
+    &go::GO,
+];
 
 type Detected = Result<Option<Box<dyn Toolchain>>>;
 

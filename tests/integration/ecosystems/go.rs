@@ -1,0 +1,1 @@
+//! The go adapter, with the real tools.

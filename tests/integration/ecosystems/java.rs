@@ -1,0 +1,1 @@
+//! The java adapter, with the real tools.

@@ -1,0 +1,1 @@
+//! The javascript adapter, with the real tools.

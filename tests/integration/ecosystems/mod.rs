@@ -1,0 +1,5 @@
+mod go;
+mod java;
+mod javascript;
+mod python;
+mod rust;

@@ -1,0 +1,1 @@
+//! The python adapter, with the real tools.

@@ -1,0 +1,1 @@
+//! The rust adapter, with the real tools.
