@@ -1,5 +1,28 @@
 #!/bin/sh
 # Installs the Python tools that the tests and the lint checks use.
 set -eu
-[ -x "$TOOLS/venv/bin/python" ] || python3 -m venv "$TOOLS/venv"
-"$TOOLS/venv/bin/pip" install --quiet --disable-pip-version-check pytest==9.2.0 ruff==0.17.8 mypy==2.5.0
+export PIP_DISABLE_PIP_VERSION_CHECK=1
+
+# once NAME COMMAND...: runs the command unless it was the last to succeed for that name.
+once() {
+    stamp="$TOOLS/$1/installed"
+    shift
+    [ "$(cat "$stamp" 2>/dev/null)" = "$*" ] && return
+    "$@"
+    echo "$*" >"$stamp"
+}
+
+environment() {
+    folder="$TOOLS/$1"
+    shift
+    [ -x "$folder/bin/python" ] || python3 -m venv "$folder"
+    "$folder/bin/pip" install --quiet "$@"
+}
+
+once venv environment venv pytest==9.2.0 ruff==0.17.8 mypy==2.5.0
+# These stay out of PATH; a test that wants one names it.
+once uv environment uv uv==0.13.15
+once wheels "$TOOLS/venv/bin/pip" download --quiet --dest "$TOOLS/wheels" \
+    pytest==9.2.0 pytest-xdist==3.9.0 pytest-cov==7.1.0 setuptools==84.2.1 poetry-core==2.5.0 \
+    six==1.17.0
+once poetry environment poetry poetry==2.5.3
