@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 
-use darner_domain::{Check, Failure, Gate, Outcome, Result, TestChange};
+use darner_domain::{Check, Failure, FailureKind, Gate, Outcome, Result, TestChange};
 use darner_git::Tree;
 
 use crate::runs::{Run, Runs};
@@ -177,7 +177,12 @@ impl Trial<'_> {
         if let Some(comparison) = &self.in_scope {
             return Ok(Arc::clone(comparison));
         }
-        let scope = match self.target.is_some_and(|target| target.needs_suite) {
+        // A build error may lie in a module that a narrower scope would never load.
+        let needs_everything = |target: &Target| {
+            let mut errors = target.symptoms.of_kind(FailureKind::BuildError);
+            target.needs_suite || errors.next().is_some()
+        };
+        let scope = match self.target.is_some_and(needs_everything) {
             true => Scope::whole(self.prover),
             false => self.prover.scope(&self.changed, &self.target_tests())?,
         };
