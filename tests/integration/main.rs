@@ -1,5 +1,14 @@
 //! Runs the real `darner` on real repositories, with the real sandbox and toolchains.
 
+mod bad_input;
+mod commands;
 mod ecosystems;
+mod gates;
+mod landing;
+mod model;
+mod repair;
+mod reproduction;
+mod sandbox;
+mod shop;
 #[path = "../support/project.rs"]
 mod support;

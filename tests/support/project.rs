@@ -201,6 +201,24 @@ impl Project<'_> {
         self.command(build_folder().join("darner"), arguments)
     }
 
+    /// The same, with `script` found first on the PATH under `name`.
+    pub(crate) fn darner_with_program(
+        &self,
+        name: &str,
+        script: &str,
+        arguments: &[&str],
+    ) -> Command {
+        let programs = self.home.folder("programs", &[(name, script)]);
+        programs.succeed("chmod", &["+x", name]);
+        let mut command = self.darner_command(arguments);
+        let path = self.succeed("printenv", &["PATH"]);
+        command.env(
+            "PATH",
+            format!("{}:{}", programs.path.display(), path.trim_end()),
+        );
+        command
+    }
+
     /// Standard output of the command line. A negative answer is allowed; not running is not.
     pub(crate) fn darner(&self, arguments: &[&str]) -> String {
         let output = self.darner_command(arguments).output().unwrap();

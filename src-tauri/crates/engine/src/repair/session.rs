@@ -199,8 +199,13 @@ impl Repair<'_> {
         deadline: Instant,
     ) -> Result<Vec<Tried>> {
         let store = &self.journal.engine.store;
+        // What other defects' tests ran points at their causes.
+        let (tests, mut coverage) = (target.symptoms.tests(), coverage.clone());
+        coverage
+            .tests
+            .retain(|test| test.passed || tests.contains(&test.test));
         defect.suspects =
-            darner_locate::suspects(self.prover.base(), &target.symptoms.failures, coverage);
+            darner_locate::suspects(self.prover.base(), &target.symptoms.failures, &coverage);
         defect.search.notes = vec![UNFINISHED.to_owned()];
         store.save_defect(defect)?;
         if let Some(first) = defect.suspects.first() {

@@ -1,0 +1,38 @@
+export TOOLS := $(CURDIR)/target/tools
+SHIPPED_PYTHON := src-tauri/crates/verify/src/toolchain/python demo
+
+.PHONY: run test lint tools build
+
+## Repairs a sample project, and opens the window on it.
+run: build
+	target/debug/darner demo
+	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" = Darwin ]; then \
+		target/debug/darner-desktop; \
+	else \
+		echo "There is no display, so the window stays closed. target/debug/darner queue lists the patches."; \
+	fi
+
+build:
+	@scripts/system-packages run
+	cargo build --locked --workspace
+
+test: tools
+	cargo test --locked --workspace --no-fail-fast
+	npm --prefix ui test
+
+lint: tools
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- --deny warnings
+	npm --prefix ui run lint
+	npm --prefix ui run typecheck
+	$(TOOLS)/venv/bin/ruff check $(SHIPPED_PYTHON)
+	$(TOOLS)/venv/bin/ruff format --check $(SHIPPED_PYTHON)
+	$(TOOLS)/venv/bin/mypy --strict src-tauri/crates/verify/src/toolchain/python demo/lending
+
+tools: ui/node_modules/.package-lock.json
+	@scripts/system-packages test
+	@mkdir -p "$(TOOLS)/bin"
+	@for script in tests/tools/*.sh; do echo "$$script"; sh "$$script" || exit; done
+
+ui/node_modules/.package-lock.json: ui/package-lock.json
+	npm --prefix ui ci --no-audit --no-fund

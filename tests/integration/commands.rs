@@ -1,0 +1,184 @@
+//! Projects that say how they are run, in `darner.toml`.
+
+use serde_json::json;
+
+use crate::shop::{FIX, assert_says, shop};
+use crate::support::{Home, SHIPPING, SHIPPING_TESTS, assert_verdict, check};
+
+const RUNNER: &str = r#"
+. ./total.sh
+result() { [ "$(total $2)" = "$3" ] || wrong='<failure message="wrong total"/>'; echo "<testcase classname='total' name='$1'>$wrong</testcase>"; wrong=; }
+mkdir -p out
+{ echo '<testsuite>'; result zero '0 0' 0; result sum '2 3' 5; echo '</testsuite>'; } > out/junit.xml
+"#;
+
+/// Reports each line that holds `TODO`.
+const ANALYSER: &str = r#"
+import json
+place = lambda number: {"physicalLocation": {"artifactLocation": {"uri": "shipping.py"}, "region": {"startLine": number}}}
+results = [
+    {"ruleId": rule, "level": "warning", "message": {"text": rule}, "locations": [place(number)]}
+    for number, line in enumerate(open("shipping.py"), 1)
+    for rule in ["TODO", "XXX"] if rule in line and "noqa" not in line
+]
+print(json.dumps({"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "Leftovers"}}, "results": results}]}))
+"#;
+
+#[test]
+fn any_toolchain_works_through_commands_and_a_junit_file() {
+    let home = Home::new();
+    let project = home.repository(
+        "sums",
+        &[
+            ("total.sh", "total() { echo $(($1 * $2)); }\n"),
+            ("check.sh", RUNNER),
+        ],
+    );
+    project.darner(&["init"]);
+    assert_eq!(project.error(&["fix"])["code"], "no_test_command");
+    project.edit(&[
+        (
+            "darner.toml",
+            "# build = \"make\"",
+            "build = 'sh -n total.sh'",
+        ),
+        (
+            "darner.toml",
+            "# test = \"make test\"",
+            "test = 'sh check.sh'",
+        ),
+        (
+            "darner.toml",
+            "# junit = \"build/junit.xml\"",
+            "junit = 'out/*.xml'",
+        ),
+    ]);
+    project.commit("Say how to test");
+    assert_says(&project.error(&["init"]), "exists already");
+
+    assert_verdict(
+        &project.verify(&[("total.sh", "*", "+")], &[]),
+        "verified",
+        "total::sum",
+    );
+    assert_verdict(
+        &project.verify(&[("total.sh", "$1 * $2", "5")], &[]),
+        "rejected",
+        "total::zero",
+    );
+    assert_verdict(
+        &project.verify(&[("total.sh", "}", "")], &[]),
+        "rejected",
+        "does not build",
+    );
+    assert_verdict(
+        &project.verify(&[("total.sh", "total()", "exit 0\ntotal()")], &[]),
+        "rejected",
+        "no longer runs",
+    );
+    let own_command = ("darner.toml", "sh check.sh", "true");
+    assert_verdict(
+        &project.verify(&[own_command], &[]),
+        "rejected",
+        "total::sum fails",
+    );
+}
+
+#[test]
+fn a_monorepo_runs_the_changed_package_its_dependents_and_the_smoke_tests() {
+    let home = Home::new();
+    let config = "\
+whole_suite_under = 0
+smoke = ['mail/test_mail.py::test_smoke']
+[[package]]
+path = 'shop'
+depends_on = []
+[[package]]
+path = 'till'
+test = 'PYTHONPATH=../shop python3 -m pytest'
+depends_on = ['shop']
+[[package]]
+path = 'mail'
+depends_on = []
+";
+    let project = home.repository(
+        "mono",
+        &[
+            ("darner.toml", config),
+            ("shop/shipping.py", SHIPPING.1),
+            ("shop/test_shipping.py", SHIPPING_TESTS.1),
+            (
+                "till/test_till.py",
+                "import shipping\n\ndef test_limit():\n    assert shipping.FREE_FROM == 50\n",
+            ),
+            (
+                "mail/test_mail.py",
+                "def test_smoke(): pass\ndef test_other(): pass\n",
+            ),
+        ],
+    );
+    let fix = ("shop/shipping.py", FIX.1, FIX.2);
+    let good = project.verify(&[fix], &[]);
+    assert_verdict(&good, "verified", "shop/test_shipping.py::test_free");
+    assert_says(
+        check(&good, "no_regression"),
+        "5 tests pass in the changed modules",
+    );
+    let breaks_a_dependent = project.verify(&[("shop/shipping.py", "= 50", "= 49")], &[]);
+    assert_verdict(
+        &breaks_a_dependent,
+        "rejected",
+        "till/test_till.py::test_limit",
+    );
+}
+
+#[test]
+fn any_analyser_that_writes_sarif_is_rechecked() {
+    let home = Home::new();
+    let source = SHIPPING.1.replace(FIX.1, FIX.2) + "# TODO: round\n";
+    let project = shop(
+        &home,
+        &[("shipping.py", &source), ("tools/leftovers.py", ANALYSER)],
+    );
+    let alert = home.path().join("alert.sarif").display().to_string();
+    std::fs::write(&alert, project.succeed("python3", &["tools/leftovers.py"])).unwrap();
+    let verify = |new| {
+        project.verify(
+            &[
+                ("shipping.py", "# TODO: round\n", new),
+                ("shipping.py", "FREE", "\n\nFREE"),
+            ],
+            &["--from", &alert],
+        )
+    };
+    assert_verdict(&verify(""), "unproven", "Add an [[analyser]]");
+
+    project.write(
+        "darner.toml",
+        "[[analyser]]\nname = 'leftovers'\ncommand = 'python3 tools/leftovers.py'\n",
+    );
+    project.commit("Connect the analyser");
+    assert_verdict(&verify(""), "verified", "no longer reports");
+    assert_verdict(&verify("# TODO: round up\n"), "rejected", "still reports");
+    assert_verdict(&verify("# TODO: round  # noqa\n"), "rejected", "suppresses");
+    assert_verdict(&verify("# XXX: round\n"), "rejected", "something new");
+}
+
+#[test]
+fn a_draft_changes_nothing_until_it_is_edited() {
+    let home = Home::new();
+    let project = shop(&home, &[]);
+    let detected = project.json(&["add"])["detection"].take();
+    assert_eq!(detected["problems"], json!([]));
+    project.darner(&["init"]);
+    assert_eq!(project.json(&["add"])["detection"], detected);
+    project.edit(&[(
+        "darner.toml",
+        "# test = \"python3 -m pytest",
+        "test = \"python3 -m pytest -k orders",
+    )]);
+    assert_eq!(
+        project.json(&["fix"])["summary"],
+        "Nothing fails: 2 tests passed."
+    );
+}

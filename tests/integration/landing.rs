@@ -1,0 +1,160 @@
+//! `darner accept` writes what was proven, and harms nothing around it.
+
+use serde_json::Value;
+
+use crate::shop::{FIX, assert_says, contents, id, shop, verified_fix};
+use crate::support::{Home, Project, SHIPPING, answer, assert_verdict};
+
+fn refusal(project: &Project<'_>, id: &str) -> Value {
+    let before = contents(project);
+    let error = answer(&mut project.darner_command(&["accept", id]), &[1])["error"].take();
+    assert_eq!(contents(project), before);
+    error
+}
+
+#[test]
+fn the_index_the_stash_and_uncommitted_work_survive() {
+    let home = Home::new();
+    let project = shop(&home, &[("notes.txt", "one\n")]);
+    project.write("notes.txt", "stashed\n");
+    project.git(&["stash"]);
+    project.write("notes.txt", "staged\n");
+    project.git(&["add", "notes.txt"]);
+    project.write("notes.txt", "unstaged\n");
+    project.write("draft.txt", "untracked\n");
+    project.edit(&[(
+        "shipping.py",
+        "FREE_FROM = 50",
+        "# In euros.\nFREE_FROM = 50",
+    )]);
+    let status = project.git(&["status", "--porcelain"]);
+
+    let decision = project.json(&["accept", &verified_fix(&project)]);
+    assert_eq!(decision["landing"]["branch"], "main");
+    assert_eq!(
+        project.git(&["show", "--format=", "--numstat"]),
+        "1\t1\tshipping.py"
+    );
+    assert_eq!(project.git(&["status", "--porcelain"]), status);
+    assert_eq!(project.git(&["show", ":notes.txt"]), "staged");
+    assert_eq!(project.git(&["show", "stash:notes.txt"]), "stashed");
+    assert_eq!(project.read("notes.txt"), "unstaged\n");
+    assert!(project.read("shipping.py").starts_with("# In euros."));
+    assert!(project.tests_pass());
+}
+
+#[test]
+fn a_failure_in_uncommitted_work_is_mended_in_the_working_tree() {
+    let home = Home::new();
+    let sound = SHIPPING
+        .1
+        .replace("total > FREE_FROM", "FREE_FROM <= total");
+    let project = shop(&home, &[(SHIPPING.0, &sound)]);
+    project.write(SHIPPING.0, SHIPPING.1);
+    let report = project.json(&["fix"]);
+
+    let printed = project.darner(&["accept", id(&report["defects"][0]["candidates"][0])]);
+    assert!(printed.contains("not committed"), "{printed}");
+    assert_eq!(project.git(&["rev-list", "--count", "HEAD"]), "1");
+    assert_eq!(project.git(&["diff", "--cached"]), "");
+    assert!(project.tests_pass());
+}
+
+#[test]
+fn a_stale_proof_is_renewed_and_the_renewed_tree_is_committed() {
+    let home = Home::new();
+    let project = shop(&home, &[]);
+    let id = verified_fix(&project);
+    project.write("README.md", "A shop.\n");
+    project.commit("Describe the shop");
+    assert_says(&project.json(&["show", &id])["stale"], "files have changed");
+
+    let decision = project.json(&["accept", &id]);
+    let proof = &project.json(&["show", &id])["proof"];
+    assert_eq!(decision["proof_id"], proof["id"]);
+    assert_eq!(
+        proof["patched_tree"],
+        project.git(&["rev-parse", "HEAD^{tree}"])
+    );
+    assert_eq!(refusal(&project, &id)["code"], "already_decided");
+}
+
+#[test]
+fn a_patch_that_no_longer_holds_is_not_landed() {
+    let home = Home::new();
+    let project = shop(&home, &[]);
+    let id = verified_fix(&project);
+    project.write(
+        "test_new.py",
+        "from shipping import *\n\ndef test_new():\n    assert shipping_cost(50.0) == 5\n",
+    );
+    project.commit("Charge for an order of exactly 50");
+
+    assert_says(
+        &refusal(&project, &id),
+        "test_new.py::test_new fails with the patch",
+    );
+    assert_eq!(project.json(&["show", &id])["verdict"], "rejected");
+    assert_eq!(refusal(&project, &id)["code"], "not_verified");
+    assert_eq!(project.darner(&["export"]), "");
+
+    project.git(&["reset", "--hard", "HEAD^"]);
+    assert_verdict(&project.json(&["prove", &id]), "verified", "");
+}
+
+#[test]
+fn uncommitted_work_on_the_same_lines_stops_the_landing() {
+    let home = Home::new();
+    let project = shop(&home, &[]);
+    let id = verified_fix(&project);
+    project.edit(&[("shipping.py", "total > FREE_FROM", "total > 49")]);
+    assert_eq!(refusal(&project, &id)["code"], "checkout_conflict");
+}
+
+#[test]
+fn a_merge_in_progress_stops_the_landing() {
+    let home = Home::new();
+    let project = shop(&home, &[]);
+    let id = verified_fix(&project);
+    project.git(&["switch", "--create", "other"]);
+    project.commit("Fork");
+    project.git(&["switch", "main"]);
+    project.git(&["merge", "--no-ff", "--no-commit", "other"]);
+    assert_says(&refusal(&project, &id), "merge is in progress");
+}
+
+#[test]
+fn a_branch_is_verified_and_landed_like_a_patch() {
+    let home = Home::new();
+    let project = shop(&home, &[]);
+    project.git(&["switch", "--create", "mend"]);
+    project.edit(&[FIX]);
+    project.commit("Ship 50 free");
+    project.git(&["switch", "main"]);
+    project.write("README.md", "A shop.\n");
+    project.commit("Describe the shop");
+
+    let candidate = project.json(&["verify", "--branch", "mend"]);
+    assert_verdict(&candidate, "verified", "");
+    project.json(&["accept", id(&candidate)]);
+    assert!(project.tests_pass());
+    assert_eq!(project.read("README.md"), "A shop.\n");
+}
+
+#[test]
+fn line_ends_are_kept_as_the_checkout_has_them() {
+    let home = Home::new();
+    let windows = SHIPPING.1.replace('\n', "\r\n");
+    for attributes in ["", "*.py text eol=crlf\n"] {
+        let files = [
+            (SHIPPING.0, windows.as_str()),
+            crate::support::SHIPPING_TESTS,
+            (".gitattributes", attributes),
+        ];
+        let project = home.project(&format!("shop{}", attributes.len()), &files);
+        let report = project.json(&["fix"]);
+        project.json(&["accept", id(&report["defects"][0]["candidates"][0])]);
+        assert_eq!(project.read(SHIPPING.0), windows.replace(FIX.1, FIX.2));
+        assert_eq!(project.git(&["diff", "HEAD"]), "");
+    }
+}

@@ -1,0 +1,164 @@
+//! `darner fix`, from failure to decision to export.
+
+use serde_json::{Value, json};
+
+use crate::shop::{FAILING_TEST, FIX, assert_says, contents, id, shop, verified_fix};
+use crate::support::{Home, answer, assert_verdict, check};
+
+#[test]
+fn a_failure_becomes_a_commit_and_an_exported_case() {
+    let home = Home::new();
+    let project = shop(&home, &[]);
+    let before = contents(&project);
+
+    let report = answer(&mut project.darner_command(&["fix"]), &[0]);
+    assert_eq!(contents(&project), before);
+    assert!(report["tried"].as_u64() > Some(0));
+    let defect = &report["defects"][0];
+    assert_eq!(defect["status"], "needs_review");
+    assert_eq!(defect["suspects"][0]["function"], "shipping_cost");
+    let best = &defect["candidates"][0];
+    assert_verdict(best, "verified", FAILING_TEST);
+    assert_eq!(best["source"], "template");
+    assert_eq!(
+        (&best["risk"]["score"], &best["risk"]["route"]),
+        (&Value::Null, &json!("review"))
+    );
+    assert_eq!(project.json(&["queue"])["defects"][0], *defect);
+
+    let short = &id(best)[..8];
+    let shown = project.darner(&["show", short]);
+    assert!(shown.contains("+    if total >= FREE_FROM:"), "{shown}");
+    assert!(shown.contains(&format!("darner accept {short}")), "{shown}");
+    let log = check(best, "no_regression")["log"].as_str().unwrap();
+    assert!(project.darner(&["show", log]).contains("3 passed"));
+
+    let decision = project.json(&["accept", short]);
+    assert_eq!(
+        decision["landing"]["commit"],
+        project.git(&["rev-parse", "HEAD"])
+    );
+    assert_eq!(
+        best["proof"]["patched_tree"],
+        project.git(&["rev-parse", "HEAD^{tree}"])
+    );
+    assert_eq!(project.git(&["status", "--porcelain"]), "");
+    assert!(project.tests_pass());
+    assert_eq!(project.json(&["queue"])["defects"], json!([]));
+
+    let case: Value =
+        serde_json::from_str(&project.darner(&["export", "--format", "jsonl"])).unwrap();
+    assert_eq!((&case["id"], &case["diff"]), (&best["id"], &best["diff"]));
+    assert_eq!(case["decision"], "accepted");
+    assert_eq!(case["actor"], "Test <test@example.com>");
+    let logs = std::fs::read_dir(home.path().join("data/logs")).unwrap();
+    let logged: String = logs
+        .map(|log| std::fs::read_to_string(log.unwrap().path()).unwrap())
+        .collect();
+    assert!(logged.contains("Committing"), "{logged}");
+}
+
+#[test]
+fn a_patch_that_was_turned_down_is_not_offered_again() {
+    let home = Home::new();
+    let project = shop(&home, &[]);
+    let turned_down = verified_fix(&project);
+    project.json(&[
+        "reject",
+        &turned_down,
+        "--reason",
+        "-1: the test is wrong, \"50\" pays",
+    ]);
+
+    let report = project.json(&["fix"]);
+    let candidates = report["defects"][0]["candidates"].as_array().unwrap();
+    assert_eq!(id(candidates.last().unwrap()), turned_down);
+    let case: Value = serde_json::from_str(&project.darner(&["export"])).unwrap();
+    assert_eq!(case["decision"], "rejected");
+    assert_eq!(case["reason"], "-1: the test is wrong, \"50\" pays");
+}
+
+#[test]
+fn failures_with_one_cause_are_one_defect_and_others_stay_apart() {
+    let home = Home::new();
+    let same_cause = "from shipping import shipping_cost\n\ndef test_bill():\n    assert 50 + shipping_cost(50) == 50\n";
+    let unrelated = "def test_other():\n    assert 'a' == 'b'\n";
+    let project = shop(
+        &home,
+        &[("test_bill.py", same_cause), ("test_zoo.py", unrelated)],
+    );
+
+    let report = project.json(&["fix"]);
+    let [mended, other] = report["defects"].as_array().unwrap().as_slice() else {
+        panic!("{report:#}");
+    };
+    assert_eq!(
+        mended["tests"],
+        json!(["test_bill.py::test_bill", FAILING_TEST])
+    );
+    assert_verdict(
+        &mended["candidates"][0],
+        "verified",
+        "2 tests failed before",
+    );
+    assert_says(
+        check(&mended["candidates"][0], "no_regression"),
+        "1 other test fails",
+    );
+    assert_eq!(other["status"], "no_fix");
+    assert_says(&other["search"], "darner verify");
+    assert_eq!(
+        project.json(&["queue"])["defects"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
+}
+
+#[test]
+fn a_defect_that_was_mended_by_hand_leaves_the_queue() {
+    let home = Home::new();
+    let project = shop(&home, &[]);
+    verified_fix(&project);
+    project.edit(&[FIX]);
+
+    let report = answer(&mut project.darner_command(&["fix"]), &[0]);
+    assert_eq!(report["summary"], "Nothing fails: 3 tests passed.");
+    assert_eq!(
+        project.json(&["queue", "--all"])["defects"][0]["status"],
+        "fixed_elsewhere"
+    );
+}
+
+#[test]
+fn a_diff_that_holds_a_secret_is_withheld_from_export() {
+    let home = Home::new();
+    let project = shop(&home, &[]);
+    let token = format!("ghp_{}", "a1B2c3".repeat(6));
+    let leak = format!("FLAT_RATE = 5\nTOKEN = '{token}'");
+    let candidate = project.verify(&[FIX, ("shipping.py", "FLAT_RATE = 5", &leak)], &[]);
+    assert_says(&candidate["diff"], &token);
+    project.json(&[
+        "reject",
+        id(&candidate),
+        "--reason",
+        &format!("It leaks {token}"),
+    ]);
+
+    let exported = project.darner(&["export"]);
+    assert!(
+        !exported.contains(&token) && exported.contains("looks like a secret"),
+        "{exported}"
+    );
+}
+
+#[test]
+fn locate_names_the_faulty_function() {
+    let home = Home::new();
+    let first = &shop(&home, &[]).json(&["locate"])["suspects"][0];
+    assert_eq!(
+        (&first["file"], &first["start_line"]),
+        (&json!("shipping.py"), &json!(5))
+    );
+}
