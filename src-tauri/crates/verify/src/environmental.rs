@@ -8,13 +8,13 @@ use regex::Regex;
 use crate::pattern;
 
 static NO_NETWORK: LazyLock<Regex> = pattern!(
-    r"(?i)network is unreachable|failure in name resolution|name or service not known|ENETUNREACH|EAI_AGAIN|ENOTFOUND|UnknownHostException|no such host|dial tcp: lookup|failed to lookup address|connection refused|ECONNREFUSED"
+    r"(?i)network is unreachable|failure in name resolution|name or service not known|\b(ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED)\b|UnknownHostException|no such host|dial tcp: lookup|failed to lookup address|connection refused"
 );
 static NO_MODULE: LazyLock<Regex> = pattern!(
     r#"No module named '([\w-]+)|Cannot find (?:module|package) ['"](@?\w[^'"]*)['"]|Failed to resolve import "(@?\w[^"]*)""#
 );
 static READ_ONLY: LazyLock<Regex> =
-    pattern!(r"(?i)read-only file system|EROFS|no space left on device");
+    pattern!(r"(?i)read-only file system|\bEROFS\b|no space left on device");
 
 /// What is missing and how to supply it, if no change to the code is called for. `paths` are the
 /// repository's.
@@ -51,6 +51,8 @@ mod tests {
             ("Cannot find module 'left-pad' from 'a.js'", true),
             ("No module named 'shop.prices'", false),
             ("Cannot find module './prices'", false),
+            ("ModuleNotFoundError: No module named 'shop'", false),
+            ("FileNotFoundError: zerofs.txt", false),
             ("assert 3 == 4", false),
         ];
         for (message, expected) in cases {

@@ -1,5 +1,6 @@
 //! Classes a failure before anything is spent on it.
 
+use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use darner_domain::{
@@ -14,6 +15,7 @@ use crate::toolchain::Report;
 use crate::{Log, Prover};
 
 const FEWEST_REPEATS: usize = 2;
+/// A flaky test that is taken for real lets any patch pass by luck, so the base gets most runs.
 const MOST_REPEATS: usize = 6;
 /// Repeats beyond the fewest are made only while they are this cheap.
 const REPEAT_TIME: Duration = Duration::from_secs(3);
@@ -68,10 +70,13 @@ impl Target {
 }
 
 /// Repeats `attempt` for as long as that is cheap, or until it gives `false`.
-pub(crate) fn repeat(fewest: usize, mut attempt: impl FnMut() -> Result<bool>) -> Result<usize> {
+pub(crate) fn repeat(
+    times: RangeInclusive<usize>,
+    mut attempt: impl FnMut() -> Result<bool>,
+) -> Result<usize> {
     let started = Instant::now();
     let mut made = 0;
-    while made < fewest || made < MOST_REPEATS && started.elapsed() < REPEAT_TIME {
+    while made < *times.start() || made < *times.end() && started.elapsed() < REPEAT_TIME {
         made += 1;
         if !attempt()? {
             break;
@@ -176,11 +181,14 @@ impl Prover {
         if tree == self.base() && reference.0.iter().all(|run| !run.remembered) {
             runs.push(reference.clone());
         }
-        repeat(FEWEST_REPEATS - runs.len(), || {
-            runs.push(self.run_tests(tree, plan, &reference)?);
-            Ok(runs[0].outcomes() == runs[runs.len() - 1].outcomes()
-                || runs.len() < FEWEST_REPEATS * 2)
-        })?;
+        repeat(
+            FEWEST_REPEATS - runs.len()..=MOST_REPEATS - runs.len(),
+            || {
+                runs.push(self.run_tests(tree, plan, &reference)?);
+                Ok(runs[0].outcomes() == runs[runs.len() - 1].outcomes()
+                    || runs.len() < FEWEST_REPEATS * 2)
+            },
+        )?;
         Ok(runs)
     }
 
@@ -209,7 +217,7 @@ impl Prover {
     fn reproduce_command(&self, mut symptoms: Symptoms) -> Result<Target> {
         let command = symptoms.repro.clone().unwrap_or_default();
         let mut runs = Vec::new();
-        repeat(FEWEST_REPEATS, || {
+        repeat(FEWEST_REPEATS..=MOST_REPEATS, || {
             runs.push(self.run_reproducer(self.base(), &command, self.time_limit(BASE_LIMIT))?);
             Ok(true)
         })?;

@@ -59,7 +59,7 @@ impl Trial<'_> {
         let reference = self.prover.base_tests(&plan)?;
         let mut after = Runs::default();
         // The regression gate runs them once more.
-        let runs = repeat(1, || {
+        let runs = repeat(1..=3, || {
             after = self.prover.run_tests(self.patched, &plan, &reference)?;
             Ok(after.all_pass(&tests) && after.incomplete().is_none())
         })?;
@@ -153,7 +153,7 @@ impl Trial<'_> {
             Outcome::Passed,
             "The reproducer failed before and now succeeds.",
         );
-        repeat(2, || {
+        repeat(2..=3, || {
             let run = self.prover.run_reproducer(
                 self.patched,
                 command,
