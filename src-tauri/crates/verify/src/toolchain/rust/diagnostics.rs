@@ -1,13 +1,19 @@
 //! Reads cargo's JSON messages.
 
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::LazyLock;
 
 use cargo_metadata::Message;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use darner_domain::{Failure, FailureKind};
+use regex::Regex;
 
+use crate::pattern;
 use crate::shell::{Finished, Shell};
 use crate::toolchain::Report;
+
+static UNREAD_MANIFEST: LazyLock<Regex> = pattern!(r"failed to read `(/.+)/Cargo\.toml`");
 
 pub(super) struct Compiled {
     pub(super) report: Report,
@@ -19,6 +25,7 @@ impl Compiled {
     pub(super) fn read(shell: &Shell<'_>, finished: &Finished) -> Self {
         let mut report = Report::default();
         let mut programs = BTreeMap::new();
+        let mut unplaced = String::new();
         for message in Message::parse_stream(finished.captured.as_bytes()).flatten() {
             match message {
                 Message::CompilerArtifact(artifact) if artifact.profile.test => {
@@ -31,19 +38,36 @@ impl Compiled {
                     programs.extend(name.map(|name| (name.to_owned(), source.to_string())));
                 }
                 Message::CompilerMessage(said) if said.message.level == DiagnosticLevel::Error => {
-                    // A library is compiled twice, with and without its tests.
-                    let error = failure(shell, &said.message, FailureKind::BuildError)
-                        .filter(|error| !report.errors.contains(error));
-                    error.iter().for_each(|error| shell.note(&error.output));
-                    report.errors.extend(error);
+                    match failure(shell, &said.message, FailureKind::BuildError) {
+                        // A library is compiled twice, with and without its tests.
+                        Some(error) if report.errors.contains(&error) => {}
+                        Some(error) => {
+                            shell.note(&error.output);
+                            report.errors.push(error);
+                        }
+                        None => unplaced.extend(said.message.rendered),
+                    }
                 }
                 _ => {}
             }
         }
         if !finished.succeeded() && report.errors.is_empty() {
-            report.incomplete = Some(finished.last_words());
+            report.incomplete = Some(unplaced + &why_cargo_failed(shell, finished));
         }
         Self { report, programs }
+    }
+}
+
+pub(super) fn why_cargo_failed(shell: &Shell<'_>, finished: &Finished) -> String {
+    let unread = UNREAD_MANIFEST.captures(&finished.output);
+    let folder = unread.map(|found| crate::host::normalized(Path::new(&found[1])));
+    let said = finished.last_words();
+    match folder.filter(|folder| !folder.starts_with(shell.root())) {
+        Some(folder) => format!(
+            "{said}\nThat lies outside the repository. `darner allow --read {}` lets the sandbox read it.",
+            folder.display()
+        ),
+        None => said,
     }
 }
 

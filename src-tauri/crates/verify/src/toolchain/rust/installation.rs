@@ -1,4 +1,4 @@
-//! Finds the Rust toolchain and the downloaded crates.
+//! Finds the Rust toolchain.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -11,12 +11,11 @@ use crate::toolchain::{Site, cannot_start};
 
 pub(super) struct Installation {
     cargo: PathBuf,
-    version: String,
 }
 
 impl Installation {
     pub(super) fn find(site: &Site<'_>) -> Result<Self> {
-        let cargo = match host::program("rustup") {
+        let cargo = match host::program("rustup").filter(|rustup| !site.holds(rustup)) {
             Some(rustup) => {
                 host::ask(&rustup, &["which", "cargo"], &site.folder()).map(PathBuf::from)
             }
@@ -28,61 +27,31 @@ impl Installation {
                 "Install Rust, or run `rustup toolchain install` in the project.",
             )
         })?;
-        let version = host::ask(
-            &cargo.with_file_name("rustc"),
-            &["--version"],
-            Path::new("/"),
-        );
-        Ok(Self {
-            version: version
-                .unwrap_or_default()
-                .trim_start_matches("rustc ")
-                .to_owned(),
-            cargo,
-        })
+        Ok(Self { cargo })
+    }
+
+    pub(super) fn has_clippy(&self) -> bool {
+        self.cargo.with_file_name("cargo-clippy").exists()
     }
 
     pub(super) fn tools(&self) -> BTreeMap<String, String> {
-        [("rustc".to_owned(), self.version.clone())].into()
+        let version = |(name, program): (&str, &str)| {
+            let program = self.cargo.with_file_name(program);
+            let said = host::ask(&program, &["--version"], Path::new("/"))?;
+            Some((name.to_owned(), said.split_once(' ')?.1.to_owned()))
+        };
+        let programs = [("rustc", "rustc"), ("clippy", "cargo-clippy")];
+        programs.into_iter().filter_map(version).collect()
     }
 
-    pub(super) fn needs(&self, site: &Site<'_>) -> Needs {
-        let home = host::folder("CARGO_HOME", ".cargo");
+    pub(super) fn needs(&self) -> Needs {
         let mut needs = Needs::default();
         needs.read.extend(host::installation(&self.cargo));
         needs.path.extend(self.cargo.parent().map(Into::into));
-        needs
-            .layered
-            .extend([home.join("registry"), home.join("git")]);
-        if let Some(settings) = settings_without_credentials(&home) {
-            needs.masked.insert(home.join("config.toml"), settings);
-        }
-        // A library often ignores its lock file, which still names the crates that were downloaded.
-        let lock = site.path("Cargo.lock");
-        if site.ignored.contains(&lock) && !site.root.join(&lock).is_symlink() {
-            needs.installed.push(site.installed(&lock));
-        }
-        needs.set("CARGO_HOME", home.display().to_string());
-        needs.set("CARGO_NET_OFFLINE", "true");
         needs.set("CARGO_TERM_QUIET", "false");
         needs.set("CARGO_TERM_VERBOSE", "false");
+        needs.set("CARGO_TERM_PROGRESS_WHEN", "never");
         needs.set("RUST_BACKTRACE", "1");
         needs
     }
-}
-
-/// The user's Cargo settings that decide where crates come from and how they are built.
-fn settings_without_credentials(home: &Path) -> Option<String> {
-    let mut settings: toml::Table = std::fs::read_to_string(home.join("config.toml"))
-        .ok()?
-        .parse()
-        .ok()?;
-    settings.retain(|section, _| ["source", "registries", "profile"].contains(&section));
-    let registries = settings
-        .get_mut("registries")
-        .and_then(toml::Value::as_table_mut);
-    for (_, registry) in registries.into_iter().flatten() {
-        registry.as_table_mut()?.retain(|key, _| key == "index");
-    }
-    Some(darner_intake::redact(&settings.to_string()))
 }

@@ -3,17 +3,25 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use cargo_metadata::{Metadata, Package};
+use cargo_metadata::{Metadata, Package, Target};
 
 pub(super) struct Members {
     root: PathBuf,
     packages: Vec<Package>,
+    /// Those that are tested when none is named.
+    defaults: Vec<String>,
 }
 
 impl Members {
-    pub(super) fn parse(metadata: &str, root: &Path) -> Option<Self> {
+    pub(super) fn parse(metadata: &str, root: &Path, whole_workspace: bool) -> Option<Self> {
         let metadata: Metadata = serde_json::from_str(metadata).ok()?;
+        let defaults = &metadata.workspace_default_members;
+        let is_default = |package: &&Package| {
+            whole_workspace || defaults.is_missing() || defaults.contains(&package.id)
+        };
+        let defaults = metadata.packages.iter().filter(is_default);
         Some(Self {
+            defaults: defaults.map(|package| package.name.to_string()).collect(),
             root: root.to_owned(),
             packages: metadata.packages,
         })
@@ -24,47 +32,51 @@ impl Members {
         let source = self.root.join(test.split("::").next()?);
         let mut targets = self.packages.iter().flat_map(|package| &package.targets);
         let target = targets.find(|target| target.src_path == source)?;
-        let named_kinds = [
-            (target.is_test(), "test"),
-            (target.is_bin(), "bin"),
-            (target.is_example(), "example"),
-            (target.is_bench(), "bench"),
-        ];
-        Some(match named_kinds.iter().find(|(is_kind, _)| *is_kind) {
-            Some((_, kind)) => format!("--{kind}={}", target.name),
+        Some(match named_kind(target) {
+            Some(kind) => format!("--{kind}={}", target.name),
             None => "--lib".to_owned(),
         })
     }
 
-    pub(super) fn dependents(&self, changed: &[String]) -> Option<Vec<String>> {
-        let mut affected: BTreeSet<&str> = changed
-            .iter()
-            .map(|path| self.holder(path))
-            .collect::<Option<_>>()?;
-        loop {
-            let uses_affected = |package: &&Package| {
-                package
-                    .dependencies
-                    .iter()
-                    .any(|dependency| affected.contains(dependency.name.as_str()))
-            };
-            let users: Vec<_> = self
-                .packages
-                .iter()
-                .filter(uses_affected)
-                .map(|package| package.name.as_str())
-                .collect();
-            let known = affected.len();
-            affected.extend(users);
-            if affected.len() == known {
-                return Some(affected.into_iter().map(str::to_owned).collect());
-            }
-        }
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.packages.iter().map(|package| package.name.as_str())
     }
 
-    /// Only of a source file: any other may be read by, or change the graph of, every package.
-    fn holder(&self, path: &str) -> Option<&str> {
-        let file = self.root.join(path);
+    /// Whether cargo would accept `--lib`.
+    pub(super) fn have_library(&self) -> bool {
+        let tested = self.packages.iter().filter(|it| self.is_tested(&it.name));
+        let mut targets = tested.flat_map(|package| &package.targets);
+        targets.any(|target| !target.is_custom_build() && named_kind(target).is_none())
+    }
+
+    fn is_tested(&self, name: &str) -> bool {
+        self.defaults.iter().any(|member| member == name)
+    }
+
+    /// Leaves out the members that `cargo test` leaves out.
+    pub(super) fn dependents(&self, changed: &[String]) -> Option<Vec<String>> {
+        let holder = |path: &String| self.source_holder(&self.root.join(path));
+        let affected = self.with_users(changed.iter().map(holder).collect::<Option<_>>()?);
+        let tested = affected.into_iter().filter(|name| self.is_tested(name));
+        Some(tested.map(str::to_owned).collect())
+    }
+
+    /// `members`, and all that depend on one of them, however indirectly.
+    pub(super) fn with_users<'a>(&'a self, mut members: BTreeSet<&'a str>) -> BTreeSet<&'a str> {
+        while let Some(user) = self.packages.iter().find(|package| {
+            let mut used = package.dependencies.iter();
+            !members.contains(package.name.as_str())
+                && used.any(|dependency| members.contains(dependency.name.as_str()))
+        }) {
+            members.insert(user.name.as_str());
+        }
+        members
+    }
+
+    /// Only of a source file that is no build script: any other may be read by, or change the
+    /// graph of, every package.
+    pub(super) fn source_holder(&self, file: &Path) -> Option<&str> {
+        file.extension().filter(|extension| *extension == "rs")?;
         let holds = |package: &&Package| {
             package
                 .manifest_path
@@ -76,6 +88,21 @@ impl Members {
             .iter()
             .filter(holds)
             .max_by_key(|package| package.manifest_path.as_str().len())?;
-        path.ends_with(".rs").then_some(innermost.name.as_str())
+        let mut scripts = innermost.targets.iter().filter(|it| it.is_custom_build());
+        let is_script = scripts.any(|script| script.src_path == file);
+        (!is_script).then_some(innermost.name.as_str())
     }
+}
+
+/// The kind of a target that cargo selects by name.
+fn named_kind(target: &Target) -> Option<&'static str> {
+    let kinds = [
+        (target.is_test(), "test"),
+        (target.is_bin(), "bin"),
+        (target.is_example(), "example"),
+        (target.is_bench(), "bench"),
+    ];
+    kinds
+        .into_iter()
+        .find_map(|(is_kind, kind)| is_kind.then_some(kind))
 }

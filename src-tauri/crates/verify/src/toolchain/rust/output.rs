@@ -26,6 +26,13 @@ pub(super) fn harness_name(test: &str) -> Option<&str> {
         .filter(|_| !is_doc_test(test))
 }
 
+/// A part of a documentation test's name that selects it, along with all that share its name and
+/// so decide its number. rustdoc splits filters at spaces.
+pub(super) fn doc_filter(test: &str) -> Option<&str> {
+    let (name, _) = test.split_once(DOC_MARK)?;
+    name.split_whitespace().rfind(|word| !word.starts_with('-'))
+}
+
 pub(super) fn read(
     shell: &Shell<'_>,
     finished: &Finished,
