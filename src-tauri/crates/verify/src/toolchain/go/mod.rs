@@ -1,11 +1,146 @@
-use super::Ecosystem;
+//! Go: `go test` and `go vet`.
+
+mod arguments;
+mod compiler;
+mod downloads;
+mod events;
+mod failure;
+mod installation;
+mod modules;
+mod packages;
+mod results;
+mod runner;
+mod vet;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use darner_domain::Result;
+
+use super::{Analyser, Detected, Ecosystem, Report, Selection, Site, Toolchain};
+use crate::needs::Needs;
+use crate::shell::{Command, Shell};
+use arguments::Arguments;
+use downloads::Downloads;
+use installation::Installation;
+use modules::Modules;
+use vet::Vet;
 
 pub(super) const GO: Ecosystem = Ecosystem {
     name: "Go",
-    manifests: &[],
-    sources: &[],
+    manifests: &["go.mod", "go.work"],
+    sources: &["go"],
     is_configuration: |_| false,
-    recognises: |_| false,
+    recognises: |command| Arguments::parse(command).is_some(),
     follows_scripts: false,
-    detect: |_| Ok(None),
+    detect,
 };
+
+struct GoTest {
+    arguments: Arguments,
+    modules: Modules,
+    installation: Installation,
+    needs: Needs,
+    tools: BTreeMap<String, String>,
+    notes: Vec<String>,
+    analysers: [Box<dyn Analyser>; 1],
+}
+
+fn detect(site: &Site<'_>) -> Detected {
+    let has_code = site.files().any(|file| file.ends_with(".go"));
+    let Some(modules) = Modules::read(site).filter(|_| has_code) else {
+        return Ok(None);
+    };
+    let installation = Installation::find(site, &modules)?;
+    let downloads = Downloads::find(site, &modules, &installation);
+    let mut needs = installation.needs(site);
+    needs.merge(downloads.needs());
+    needs.set("GOWORK", if modules.in_workspace { "" } else { "off" });
+    let mut tools = installation.tools();
+    tools.extend(downloads.tools());
+    let chosen = site.command.and_then(Arguments::parse);
+    let arguments = chosen.unwrap_or_else(|| Arguments::of(modules.patterns()));
+    let untracked_workspace = |folder: &str| site.ignored.contains(&format!("{folder}go.work"));
+    let note = site.upwards().any(untracked_workspace).then(|| {
+        "go.work is ignored by git and not used: dependencies are as go.mod names them.".to_owned()
+    });
+    Ok(Some(Box::new(GoTest {
+        analysers: [Box::new(Vet {
+            arguments: arguments.clone(),
+        })],
+        arguments,
+        modules,
+        installation,
+        needs,
+        tools,
+        notes: note.into_iter().collect(),
+    })))
+}
+
+impl Toolchain for GoTest {
+    fn name(&self) -> &'static str {
+        "go test"
+    }
+
+    fn command(&self) -> String {
+        let Arguments { flags, patterns } = &self.arguments;
+        Command::new(["go", "test"])
+            .args(flags)
+            .args(patterns)
+            .line()
+    }
+
+    fn needs(&self) -> Needs {
+        self.needs.clone()
+    }
+
+    fn tools(&self) -> BTreeMap<String, String> {
+        self.tools.clone()
+    }
+
+    fn notes(&self) -> Vec<String> {
+        self.notes.clone()
+    }
+
+    fn covers(&self, subfolder: &str) -> bool {
+        self.modules
+            .folders
+            .iter()
+            .any(|folder| folder == subfolder)
+    }
+
+    fn owns(&self, test: &str) -> bool {
+        test.contains("_test.go::")
+    }
+
+    fn build(&self, shell: &Shell<'_>, _changed: &[String]) -> Result<Option<Report>> {
+        // With `true` in the place of each test program, it fails just where `go test` would.
+        let Arguments { flags, patterns } = &self.arguments;
+        let command = installation::go(shell, "test")
+            .args(flags)
+            .args(["-count=1", "-exec=true"])
+            .args(patterns);
+        let finished = shell.run(command)?;
+        let mut report = compiler::read(shell, &finished.output);
+        if !finished.succeeded() && !report.is_blocked() {
+            report.incomplete = Some(finished.last_words());
+        }
+        Ok(Some(report))
+    }
+
+    fn test(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report> {
+        runner::run(shell, &self.arguments, selection)
+    }
+
+    fn dependents(&self, shell: &Shell<'_>, changed: &[String]) -> Result<Option<Vec<String>>> {
+        packages::dependents(shell, &self.arguments, changed)
+    }
+
+    fn analysers(&self) -> &[Box<dyn Analyser>] {
+        &self.analysers
+    }
+
+    fn prepare(&self, shell: &Shell<'_>, store: &Path) -> Result<()> {
+        downloads::fetch(shell, store, &self.modules, &self.installation)
+    }
+}
