@@ -1,13 +1,21 @@
 //! The Python adapter, with the real tools.
 
+mod analysers;
+mod dependencies;
 mod patched_code;
+mod runners;
+
+use std::env;
+use std::process::Command;
+
+use serde_json::Value;
 
 use crate::support::{Edit, Home, Project, tool};
 
 const MANIFEST: &str = r#"[project]
 name = "shop"
 version = "1.0"
-requires-python = ">=3.10"
+requires-python = ">=3.11"
 
 [build-system]
 requires = ["setuptools"]
@@ -73,4 +81,25 @@ fn install(project: &Project<'_>, packages: &[&str]) {
     uv(project, &["venv"]);
     let command = ["pip", "install", "pytest"];
     uv(project, &[&command, packages].concat());
+    // uv writes no bytecode, and nothing in the sandbox can: each run would compile pytest anew.
+    let mut warm = project.command(project.path.join(".venv/bin/python"), &["-I", "-c"]);
+    assert!(warm.arg("import pytest").status().unwrap().success());
+}
+
+/// What Darner detects in the repository's one package.
+fn detected(project: &Project<'_>) -> Value {
+    project.json(&["add"])["detection"]["packages"][0].take()
+}
+
+/// Lets `command` find tools that are kept out of the other tests' PATH.
+fn add_to_path(command: &mut Command, folders: &[&str]) {
+    let (_, path) = command
+        .get_envs()
+        .find(|(name, _)| *name == "PATH")
+        .unwrap();
+    let path = env::split_paths(path.unwrap());
+    let mut path: Vec<_> = path.collect();
+    // After the tests' own Python, which these folders must not hide.
+    path.splice(1..1, folders.iter().map(|folder| tool(folder)));
+    command.env("PATH", env::join_paths(path).unwrap());
 }

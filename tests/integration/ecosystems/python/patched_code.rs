@@ -1,7 +1,7 @@
 //! The tests run the patched code, whatever other copies of it lie about.
 
-use super::{BREAKS_ANOTHER, FIX, NO_FIX, PRICES, install, isolated, shop};
-use crate::support::assert_verdict;
+use super::{BREAKS_ANOTHER, FIX, MANIFEST, NO_FIX, PRICES, install, isolated, shop};
+use crate::support::{Home, Project, answer, assert_verdict};
 
 const LEVELS: [&str; 2] = ["overlay", "copy"];
 
@@ -46,7 +46,7 @@ fn bytecode_of_the_checkout_or_of_an_earlier_run_is_never_used() {
         let verify = |edit| {
             let patch = project.patch(&[edit]);
             let mut command = project.darner_command(&["verify", "--patch", &patch]);
-            crate::support::answer(command.env_remove("PYTHONDONTWRITEBYTECODE"), &[0, 1])
+            answer(command.env_remove("PYTHONDONTWRITEBYTECODE"), &[0, 1])
         };
 
         // The checkout's bytecode holds the fix, and would hide the fault of the source.
@@ -62,4 +62,60 @@ fn bytecode_of_the_checkout_or_of_an_earlier_run_is_never_used() {
         project.commit("Commit the bytecode");
         assert_verdict(&verify(FIX), "verified", "");
     }
+}
+
+/// The shop with its modules in `folder`, which setuptools is told of with `setting`.
+fn moved_shop<'a>(home: &'a Home, folder: &str, setting: &str) -> Project<'a> {
+    let manifest = format!("{MANIFEST}\n[tool.setuptools]\npackages = ['shop']\n{setting}\n");
+    let project = shop(home, &[("pyproject.toml", &manifest)]);
+    std::fs::create_dir(project.path.join("lib")).unwrap();
+    project.git(&["mv", "src/shop", folder]);
+    project.commit("Move the package");
+    project
+}
+
+#[test]
+fn an_installed_copy_lends_its_build_products_but_not_its_code() {
+    let home = Home::new();
+    let project = moved_shop(&home, "lib/shop", "package-dir = {'' = 'lib'}");
+    project.write("lib/shop/__init__.py", "from shop import _version\n");
+    project.commit("Use the version");
+    project.write("lib/shop/_version.py", "VERSION = 1\n");
+    install(&project, &["."]);
+    project.edit(&[("lib/shop/_version.py", "", "")]);
+
+    let fix = ("lib/shop/prices.py", FIX.1, FIX.2);
+    assert_verdict(&project.verify(&[fix], &[]), "verified", "");
+}
+
+#[test]
+fn tests_that_can_reach_only_an_installed_copy_prove_nothing() {
+    let home = Home::new();
+    let project = moved_shop(&home, "lib/code", "package-dir = {shop = 'lib/code'}");
+    project.edit(&[("lib/code/prices.py", FIX.1, FIX.2)]);
+    project.commit("Add the tax");
+    install(&project, &[".", "pytest-xdist"]);
+
+    let patch = project.patch(&[("lib/code/prices.py", "+", "*")]);
+    for command in ["pytest", "pytest -n 1"] {
+        let error = project.error(&["verify", "--patch", &patch, "--test", command]);
+        assert!(error.to_string().contains("no patch reaches"), "{error}");
+    }
+}
+
+#[test]
+fn a_compiled_module_never_stands_in_for_a_patched_source() {
+    let home = Home::new();
+    let project = shop(
+        &home,
+        &[(".gitignore", "*.so\n"), ("src/fast.c", "int a;\n")],
+    );
+    // Importing either would fail.
+    project.write("src/shop/prices.abi3.so", "what mypyc made of prices.py");
+    project.write("src/shop/_fast.abi3.so", "what the compiler made of fast.c");
+
+    assert_verdict(&project.verify(&[FIX], &[]), "verified", "");
+    let candidate = project.verify(&[FIX, ("src/fast.c", "int a;", "int")], &[]);
+    assert_ne!(candidate["verdict"], "verified");
+    assert!(candidate["detail"].to_string().contains("does not rebuild"));
 }

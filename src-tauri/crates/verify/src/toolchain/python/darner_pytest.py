@@ -7,14 +7,42 @@ from collections.abc import Generator
 from typing import Any
 
 import pytest
-from darner_report import Run, describe, text
+from darner_report import Run, describe, imported_copy, text
 
 ATTACHED = "darner_failure"
+COPIES = "darner_copies"
+
+
+def failure_in(report: Any) -> dict[str, Any]:
+    output = report.longreprtext
+    failure = getattr(report, ATTACHED, {"message": text(output), "frames": []})
+    printed = "".join(f"\n--- {title}\n{body}" for title, body in report.sections)
+    return {**failure, "output": text(output + printed)}
+
+
+def describe_test_error(error: BaseException) -> dict[str, Any]:
+    """doctest's exceptions hold the example, and tell nothing themselves."""
+    if type(error).__name__ == "MultipleDoctestFailures":
+        error = vars(error)["failures"][0]
+    if type(error).__module__ != "doctest":
+        return describe(error)
+    facts = vars(error)
+    test, example = facts["test"], facts["example"]
+    if "exc_info" in facts:
+        failure = describe(facts["exc_info"][1])
+    else:
+        source, want, got = example.source.strip(), example.want.strip(), facts["got"].strip()
+        message = text(f"{source} gives {got}, not {want}")
+        failure = {"error_type": "DocTestFailure", "message": message, "frames": []}
+    line = (test.lineno or 0) + example.lineno + 1
+    failure["frames"].append({"file": test.filename or "<doctest>", "line": line, "function": None})
+    return failure
 
 
 class Reporter:
     def __init__(self, run: Run) -> None:
         self._run = run
+        self._has_groups = False
         self._phases: dict[str, list[Any]] = {}
 
     @pytest.hookimpl(tryfirst=True)
@@ -25,6 +53,7 @@ class Reporter:
         options.tbstyle = "no" if self._run.screening else "short"
         if (self._run.only is not None or self._run.first) and hasattr(options, "numprocesses"):
             options.numprocesses, options.dist = 0, "no"
+        self._has_groups = getattr(options, "dist", None) == "loadgroup"
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: Any) -> None:
@@ -41,17 +70,15 @@ class Reporter:
         first = set(self._run.first)
         items.sort(key=lambda item: item.nodeid not in first)
 
-    def pytest_exception_interact(self, call: Any, report: Any) -> None:
-        if report.when == "collect":
-            error = call.excinfo.value
-            cause = error.__cause__ if type(error).__name__ == "CollectError" else None
-            self.report_load_error(cause or error, report.longreprtext)
+    def pytest_collectreport(self, report: Any) -> None:
+        if report.failed:
+            self._run.emit("error", failure=failure_in(report))
 
     def report_load_error(self, error: BaseException, output: str) -> None:
         self._run.emit("error", failure={**describe(error), "output": text(output)})
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
-        self._run.start(nodeid)
+        self._run.start(self._test_id(nodeid))
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         self._phases.setdefault(report.nodeid, []).append(report)
@@ -61,17 +88,33 @@ class Reporter:
         # A failure that a plugin retries is still a failure.
         failed = next((phase for phase in phases if not (phase.passed or phase.skipped)), None)
         if failed is not None:
-            output = failed.longreprtext
-            failure = getattr(failed, ATTACHED, {"message": text(output), "frames": []})
-            printed = "".join(f"\n--- {title}\n{body}" for title, body in failed.sections)
-            self._run.finish(nodeid, "failed", {**failure, "output": text(output + printed)})
+            self._run.finish(self._test_id(nodeid), "failed", failure_in(failed))
         else:
             calls = [phase for phase in phases if phase.when == "call"]
             passed = bool(calls) and calls[-1].passed and not hasattr(calls[-1], "wasxfail")
-            self._run.finish(nodeid, "passed" if passed else "skipped", None)
+            self._run.finish(self._test_id(nodeid), "passed" if passed else "skipped", None)
+
+    def _test_id(self, nodeid: str) -> str:
+        """Without the group that xdist appends, which a run in one process does not have."""
+        is_grouped = self._has_groups and nodeid.rfind("@") > nodeid.rfind("]")
+        return nodeid.rpartition("@")[0] if is_grouped else nodeid
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_setupnodes(self) -> None:
+        """The workers load this plugin too, and then hide it from their tests."""
+        os.environ.update(_started_with)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput[COPIES] = self._run.copies
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        self._run.report_copy(getattr(node, "workeroutput", {}).get(COPIES))
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, exitstatus: int) -> None:
+        self._run.report_copy(imported_copy(self._run.copies))
         all_passed, some_failed, none_found = 0, 1, 5
         if exitstatus in (all_passed, some_failed, none_found):
             self._run.emit("end")
@@ -80,7 +123,12 @@ class Reporter:
 _run = Run.requested()
 _reporter = Reporter(_run) if _run else None
 _options = os.environ.pop("DARNER_PYTEST_OPTIONS", None)
+_started_with = {}
 if _options is not None:
+    _started_with = {
+        "DARNER_PYTEST_OPTIONS": _options,
+        "PYTEST_ADDOPTS": os.environ.get("PYTEST_ADDOPTS", ""),
+    }
     os.environ["PYTEST_ADDOPTS"] = os.environ.get("PYTEST_ADDOPTS", "").replace(_options, "")
 
 
@@ -101,4 +149,20 @@ def pytest_runtest_makereport(call: Any) -> Generator[None, Any, None]:
     """Carried on the report, which also reaches the reporter from an xdist worker."""
     report = (yield).get_result()
     if call.excinfo is not None:
-        setattr(report, ATTACHED, describe(call.excinfo.value))
+        setattr(report, ATTACHED, describe_test_error(call.excinfo.value))
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report() -> Generator[None, Any, None]:
+    report = (yield).get_result()
+    raised = getattr(getattr(report, "call", None), "excinfo", None)
+    if report.failed and raised is not None:
+        error = raised.value
+        cause = error.__cause__ if type(error).__name__ == "CollectError" else None
+        setattr(report, ATTACHED, describe(cause or error))
+
+
+def pytest_sessionfinish(session: Any) -> None:
+    config = session.config
+    if hasattr(config, "workerinput"):
+        config.workeroutput[COPIES] = imported_copy(config.workerinput.get(COPIES, []))

@@ -10,8 +10,9 @@ import os
 import sys
 import threading
 import traceback
+from collections.abc import Callable
 from types import FrameType
-from typing import Any, Callable
+from typing import Any
 
 MOST_FRAMES = 60
 MOST_TEXT = 20_000
@@ -30,6 +31,7 @@ class Run:
         self.first: list[str] = request["first"]
         self.screening: bool = request["screening"]
         self._tracer = LineTracer(request["root"]) if request["coverage"] else None
+        self.copies: list[str] = request["copies"]
         self._report = os.open(request["report"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
         self._owner = _process()
 
@@ -51,6 +53,10 @@ class Run:
     def finish(self, test: str, outcome: str, failure: dict[str, Any] | None) -> None:
         lines = self._tracer.stop() if self._tracer else {}
         self.emit("result", test=test, outcome=outcome, failure=failure, lines=lines)
+
+    def report_copy(self, file: str | None) -> None:
+        if file:
+            self.emit("shadowed", file=file)
 
 
 class LineTracer:
@@ -112,15 +118,36 @@ def describe(error: BaseException) -> dict[str, Any]:
     }
 
 
+def imported_copy(copies: list[str]) -> str | None:
+    """A module that came from an installed copy of the project, and not from the tree."""
+    unpatched = set(copies)
+    files = map(_file_of, list(sys.modules.values()) if copies else ())
+    return next((it for it in files if it and unpatched.intersection(_with_folders(it))), None)
+
+
 def text(value: str) -> str:
     """Short enough to store, and free of lone surrogates, which JSON readers refuse."""
     return value[:MOST_TEXT].encode(errors="backslashreplace").decode()
 
 
+def _file_of(module: object) -> str | None:
+    try:
+        # Asking a lazy module in the usual way would load it.
+        file = object.__getattribute__(module, "__file__")
+    except AttributeError:
+        return None
+    return file if isinstance(file, str) else None
+
+
+def _with_folders(file: str) -> list[str]:
+    parts = file.split(os.sep)
+    return [os.sep.join(parts[:end]) for end in range(len(parts), 1, -1)]
+
+
 def _message(error: BaseException) -> str:
     try:
         return str(error)
-    except Exception:
+    except Exception:  # noqa: BLE001 - a project's `__str__` can raise anything
         return "(the exception cannot be printed)"
 
 

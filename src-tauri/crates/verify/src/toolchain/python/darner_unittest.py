@@ -9,7 +9,7 @@ import unittest
 from collections.abc import Iterator
 from typing import Any
 
-from darner_report import Run, describe, text
+from darner_report import Run, describe, imported_copy, text
 
 
 def test_id(test: unittest.TestCase) -> str:
@@ -83,7 +83,7 @@ class Result(unittest.TextTestResult):
 
 
 class Runner(unittest.TextTestRunner):
-    resultclass = Result
+    resultclass: Any = Result
 
     def run(self, test: Any) -> Any:
         # The loader stands in a test for each module that it could not import.
@@ -93,6 +93,7 @@ class Runner(unittest.TextTestRunner):
         found.sort(key=lambda case: test_id(case) not in RUN.first)
         self.failfast = RUN.screening
         result = super().run(unittest.TestSuite(found))
+        RUN.report_copy(imported_copy(RUN.copies))
         RUN.emit("end")
         return result
 

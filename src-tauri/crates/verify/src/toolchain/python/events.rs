@@ -24,6 +24,10 @@ enum Event {
     Error {
         failure: Raised,
     },
+    /// A module came from an installed copy of the project.
+    Shadowed {
+        file: String,
+    },
     End,
 }
 
@@ -73,6 +77,7 @@ impl Events {
         let mut report = Report::default();
         let mut running = Vec::new();
         let mut ended = false;
+        let mut shadowed = None;
         for event in self.0 {
             ended = matches!(event, Event::End);
             match event {
@@ -91,8 +96,14 @@ impl Events {
                 Event::Error { failure } => report
                     .errors
                     .push(failure.into_failure(FailureKind::BuildError, shell)),
+                Event::Shadowed { file } => shadowed = Some(file),
                 Event::End => {}
             }
+        }
+        if let Some(file) = shadowed {
+            return Report::incomplete(format!(
+                "The tests import {file}, a copy that no patch reaches. Install this checkout with `pip install -e .`."
+            ));
         }
         for test in running {
             let failure = Failure {

@@ -1,18 +1,6 @@
 //! What the files of a Python package say about how to test it.
 
-use super::environment::Environment;
-use crate::needs::Installed;
 use crate::toolchain::Site;
-
-/// Written into the source tree by an editable install, and needed to import the package.
-const GENERATED_ENDINGS: [&str; 6] = [
-    "/_version.py",
-    "/version.py",
-    "/__version__.py",
-    "/_version_meson.py",
-    ".so",
-    ".egg-info/",
-];
 
 pub(super) fn test_files<'a>(site: &'a Site<'_>) -> impl Iterator<Item = &'a str> {
     site.files().filter(|path| {
@@ -68,44 +56,8 @@ pub(super) fn discovery_arguments(site: &Site<'_>) -> Vec<String> {
     arguments.into_iter().map(str::to_owned).collect()
 }
 
-/// `src` goes first, so that the patched code runs even where a copy of the package is installed.
-/// A copy with compiled parts is left in charge, as the sources alone would not import.
-pub(super) fn import_roots(site: &Site<'_>, environment: &Environment) -> Vec<&'static str> {
-    let mut modules = site
-        .files()
-        .filter_map(|path| path.strip_prefix("src/"))
-        .filter(|path| path.ends_with(".py"))
-        .filter_map(|path| path.split('/').next())
-        .collect::<Vec<_>>();
-    modules.dedup();
-    let is_root = !modules.is_empty() && !site.has("src/__init__.py");
-    let installed_compiled = modules
-        .iter()
-        .any(|module| environment.has_compiled(module));
-    (is_root && !installed_compiled)
-        .then_some("src")
-        .into_iter()
-        .collect()
-}
-
-pub(super) fn generated_files(site: &Site<'_>) -> Vec<Installed> {
-    let ours = site
-        .ignored
-        .iter()
-        .filter(|path| path.starts_with(site.package));
-    ours.filter(|path| {
-        GENERATED_ENDINGS
-            .iter()
-            .any(|ending| path.ends_with(ending))
-    })
-    // A link could lead to any file of the user's.
-    .filter(|path| !site.root.join(path).is_symlink())
-    .map(|path| site.installed(path))
-    .collect()
-}
-
 /// The folders below this one that pytest should be started in separately: those with their own
-/// environment, or all that have a manifest when this folder has none.
+/// environment or lock file, or all that have a manifest when this folder has none.
 pub(super) fn independent_packages(site: &Site<'_>) -> Vec<String> {
     let manifests = super::PYTHON.manifests;
     let is_project = manifests.iter().any(|manifest| site.has(manifest));
@@ -115,7 +67,10 @@ pub(super) fn independent_packages(site: &Site<'_>) -> Vec<String> {
     });
     folders
         .filter(|folder| {
-            !is_project || site.folder().join(folder).join(".venv/pyvenv.cfg").exists()
+            let is_locked = |lock| site.has(&format!("{folder}{lock}"));
+            !is_project
+                || site.folder().join(folder).join(".venv/pyvenv.cfg").exists()
+                || ["uv.lock", "poetry.lock"].into_iter().any(is_locked)
         })
         .collect()
 }

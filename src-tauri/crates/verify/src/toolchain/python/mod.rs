@@ -1,20 +1,37 @@
 //! Python: pytest or unittest, in the project's own environment.
 
+mod analysers;
+mod discovery;
+mod distribution;
 mod environment;
 mod events;
 mod layout;
+mod lock;
+mod manifest;
+mod own_code;
+mod poetry;
+mod prepare;
+mod program;
+mod runner;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use darner_domain::{Coverage, Failure, FailureKind, Result, SourceTree};
 use darner_syntax::is_test_path;
-use serde::Serialize;
 
-use super::{Detected, Ecosystem, Report, Selection, Site, Toolchain, cannot_start, plain_words};
+use super::{Analyser, Detected, Ecosystem, Report, Selection, Site, Toolchain};
 use crate::needs::Needs;
 use crate::shell::{Command, Shell};
+use analysers::Analysers;
 use environment::Environment;
 use events::Events;
+use lock::Lock;
+use manifest::Manifest;
+use own_code::OwnCode;
+use prepare::Preparation;
+pub(super) use program::Program;
+use runner::{Request, Runner, unittest_arguments};
 
 pub(super) const PYTHON: Ecosystem = Ecosystem {
     name: "Python",
@@ -48,49 +65,22 @@ const CONFIGURATION: [&str; 13] = [
     ".mypy.ini",
 ];
 
-const HELPERS: [(&str, &str); 3] = [
-    ("python/darner_report.py", include_str!("darner_report.py")),
-    ("python/darner_pytest.py", include_str!("darner_pytest.py")),
-    (
-        "python/darner_unittest.py",
-        include_str!("darner_unittest.py"),
-    ),
-];
-
-/// Given through the environment, so that they also reach a pytest started by a script.
-const PYTEST_OPTIONS: &str = "-p darner_pytest -p no:randomly";
-
 /// Prints `path`, `line` and `message` for each file that does not compile.
 const COMPILE: &str = "import sys
 for path in sys.argv[1:]:
     try: compile(open(path, 'rb').read(), path, 'exec', dont_inherit=True)
     except SyntaxError as error: print(path, error.lineno or 1, error.msg, sep='\\t')";
 
-enum Runner {
-    Pytest,
-    /// A command of the user's that ends up running pytest.
-    Script(String),
-    Unittest(Vec<String>),
-}
-
 struct Python {
     environment: Environment,
     runner: Runner,
-    needs: Needs,
-    /// Folders of the package that go first on the import path.
-    import_roots: Vec<&'static str>,
+    code: OwnCode,
+    analysers: Analysers,
+    /// Only when detected for `prepare`.
+    preparation: Option<Preparation>,
+    drift: Option<String>,
     /// Subfolders that have an environment of their own.
     independent: Vec<String>,
-}
-
-#[derive(Default, Serialize)]
-struct Request<'a> {
-    only: Option<&'a [String]>,
-    first: &'a [String],
-    screening: bool,
-    coverage: bool,
-    root: String,
-    report: String,
 }
 
 fn detect(site: &Site<'_>) -> Detected {
@@ -98,95 +88,28 @@ fn detect(site: &Site<'_>) -> Detected {
     if !has_tests && site.command.is_none() {
         return Ok(None);
     }
-    let environment = Environment::find(site)?;
-    let runner = match site.command {
-        Some(command) => unittest_arguments(command)
-            .map_or_else(|| Runner::Script(command.to_owned()), Runner::Unittest),
-        None if environment.has("pytest") || site.preparing && layout::needs_pytest(site) => {
-            Runner::Pytest
-        }
-        None if layout::needs_pytest(site) => {
-            return Err(cannot_start(
-                format!(
-                    "The tests need pytest, which {} does not have.",
-                    environment.describe()
-                ),
-                "Install the project's test dependencies there, or let `darner prepare` fetch them.",
-            ));
-        }
-        None => Runner::Unittest(layout::discovery_arguments(site)),
-    };
-    let mut needs = environment.needs();
-    needs.installed.extend(layout::generated_files(site));
+    let manifest = Manifest::read(site);
+    let lock = Lock::read(site, &manifest.wanted(false).files);
+    let environment = discovery::environment(site, &lock)?;
+    let runner = Runner::choose(site, &environment)?;
+    let code = OwnCode::find(site, &environment, manifest.name().as_deref());
+    let needs_pytest = !matches!(runner, Runner::Unittest(_));
+    let plan = || Preparation::plan(site, &manifest, &environment, needs_pytest);
     Ok(Some(Box::new(Python {
-        import_roots: layout::import_roots(site, &environment),
+        analysers: Analysers::find(site, &manifest, &environment, &code),
+        preparation: site.preparing.then(plan).transpose()?,
+        drift: lock.note(&environment),
         independent: layout::independent_packages(site),
         environment,
         runner,
-        needs,
+        code,
     })))
-}
-
-fn unittest_arguments(command: &str) -> Option<Vec<String>> {
-    let words = plain_words(command)?;
-    let position = words
-        .windows(2)
-        .position(|pair| pair == ["-m", "unittest"])?;
-    Some(words[position + 2..].to_vec())
 }
 
 impl Python {
     fn run(&self, shell: &Shell<'_>, request: Request<'_>) -> Result<(Events, String)> {
-        let mut helper = String::new();
-        for (name, source) in HELPERS {
-            helper = shell.provide(name, source)?;
-        }
-        let helpers = helper
-            .rsplit_once('/')
-            .map_or("", |(folder, _)| folder)
-            .to_owned();
-        let roots = self
-            .import_roots
-            .iter()
-            .map(|root| shell.folder().join(root).display().to_string());
-        let request = Request {
-            root: shell.root().display().to_string(),
-            report: shell.report_path("python.jsonl"),
-            ..request
-        };
-        let request = shell.provide(
-            "python/request.json",
-            serde_json::json!(request).to_string(),
-        )?;
-        let python = self.environment.interpreter();
-        let pytest = |command: Command| {
-            command
-                .env("PYTEST_ADDOPTS", PYTEST_OPTIONS)
-                .env("DARNER_PYTEST_OPTIONS", PYTEST_OPTIONS)
-        };
-        let command = match &self.runner {
-            Runner::Pytest => pytest(Command::new([&python, "-m", "pytest"])),
-            Runner::Script(line) => pytest(Command::script(line)),
-            Runner::Unittest(arguments) => {
-                Command::new([&python, "-m", "darner_unittest"]).args(arguments)
-            }
-        };
-        let import_path: Vec<_> = roots.chain([helpers]).collect();
-        let finished = shell.run(
-            command
-                .env("PYTHONPATH", import_path.join(":"))
-                .env("DARNER_REQUEST", request),
-        )?;
-        let events = Events::parse(&shell.take_reports("python.jsonl")?.concat());
-        // A script that succeeds without ever starting pytest has simply run no tests.
-        let ending = match events.is_empty()
-            && finished.succeeded()
-            && matches!(self.runner, Runner::Script(_))
-        {
-            true => String::new(),
-            false => finished.last_words(),
-        };
-        Ok((events, ending))
+        self.runner
+            .run(shell, &self.environment.python(), &self.code, request)
     }
 }
 
@@ -199,22 +122,29 @@ impl Toolchain for Python {
     }
 
     fn command(&self) -> String {
-        let python = self.environment.shown();
-        match &self.runner {
-            Runner::Pytest => format!("{python} -m pytest"),
-            Runner::Script(line) => line.clone(),
-            Runner::Unittest(arguments) => Command::new([python, "-m", "unittest"])
-                .args(arguments)
-                .line(),
-        }
+        self.runner.line(&self.environment.shown)
     }
 
     fn needs(&self) -> Needs {
-        self.needs.clone()
+        if let Some(preparation) = &self.preparation {
+            return preparation.needs();
+        }
+        let mut needs = self.environment.needs();
+        needs.installed.extend(self.code.generated.clone());
+        needs.merge(self.analysers.needs.clone());
+        needs
     }
 
     fn tools(&self) -> BTreeMap<String, String> {
-        self.environment.tools()
+        let mut tools = self.environment.tools();
+        tools.extend(self.analysers.versions.clone());
+        let built = self.code.stamp();
+        tools.extend(built.map(|stamp| ("built Python files".to_owned(), stamp)));
+        tools
+    }
+
+    fn notes(&self) -> Vec<String> {
+        self.drift.iter().cloned().collect()
     }
 
     fn covers(&self, subfolder: &str) -> bool {
@@ -230,6 +160,9 @@ impl Toolchain for Python {
     }
 
     fn build(&self, shell: &Shell<'_>, changed: &[String]) -> Result<Option<Report>> {
+        if let Some(reason) = self.code.blind_spot(changed) {
+            return Ok(Some(Report::incomplete(reason)));
+        }
         let exists = |path: &&String| shell.tree().file(&shell.relative(path)).is_some();
         let sources: Vec<_> = changed
             .iter()
@@ -241,8 +174,7 @@ impl Toolchain for Python {
         }
         let script = shell.provide("python/compile.py", COMPILE)?;
         let finished = shell.run(
-            Command::new([&self.environment.interpreter(), "-I", "-Wignore", &script])
-                .args(sources),
+            Command::new([&self.environment.python(), "-I", "-Wignore", &script]).args(sources),
         )?;
         let errors = finished.output.lines().filter_map(|line| {
             let mut fields = line.splitn(3, '\t');
@@ -283,5 +215,14 @@ impl Toolchain for Python {
             ..Request::default()
         };
         Ok(self.run(shell, request)?.0.into_coverage(shell))
+    }
+
+    fn analysers(&self) -> &[Box<dyn Analyser>] {
+        &self.analysers.all
+    }
+
+    fn prepare(&self, shell: &Shell<'_>, store: &Path) -> Result<()> {
+        let preparation = self.preparation.as_ref();
+        preparation.map_or(Ok(()), |preparation| preparation.run(shell, store))
     }
 }

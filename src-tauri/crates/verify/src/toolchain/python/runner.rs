@@ -1,0 +1,129 @@
+//! Starts pytest or unittest with Darner's reporter inside it.
+
+use darner_domain::Result;
+use serde::Serialize;
+
+use super::environment::Environment;
+use super::events::Events;
+use super::layout;
+use super::own_code::OwnCode;
+use crate::shell::{Command, Shell};
+use crate::toolchain::{Site, cannot_start, plain_words};
+
+const HELPERS: [(&str, &str); 3] = [
+    ("python/darner_report.py", include_str!("darner_report.py")),
+    ("python/darner_pytest.py", include_str!("darner_pytest.py")),
+    (
+        "python/darner_unittest.py",
+        include_str!("darner_unittest.py"),
+    ),
+];
+
+/// Given through the environment, so that they also reach a pytest started by a script.
+const PYTEST_OPTIONS: &str = "-p darner_pytest -p no:randomly";
+
+pub(super) enum Runner {
+    Pytest,
+    /// A command of the user's that ends up running pytest.
+    Script(String),
+    Unittest(Vec<String>),
+}
+
+#[derive(Default, Serialize)]
+pub(super) struct Request<'a> {
+    pub(super) only: Option<&'a [String]>,
+    pub(super) first: &'a [String],
+    pub(super) screening: bool,
+    pub(super) coverage: bool,
+}
+
+pub(super) fn unittest_arguments(command: &str) -> Option<Vec<String>> {
+    let words = plain_words(command)?;
+    let position = words
+        .windows(2)
+        .position(|pair| pair == ["-m", "unittest"])?;
+    Some(words[position + 2..].to_vec())
+}
+
+impl Runner {
+    pub(super) fn choose(site: &Site<'_>, environment: &Environment) -> Result<Self> {
+        if let Some(command) = site.command {
+            let arguments = unittest_arguments(command);
+            return Ok(arguments.map_or_else(|| Self::Script(command.to_owned()), Self::Unittest));
+        }
+        match environment.has("pytest") {
+            false if !layout::needs_pytest(site) => {
+                Ok(Self::Unittest(layout::discovery_arguments(site)))
+            }
+            false if !site.preparing => Err(cannot_start(
+                format!(
+                    "The tests need pytest, which {} does not have.",
+                    environment.describe()
+                ),
+                "Install the project's test dependencies there, or let `darner prepare` fetch them.",
+            )),
+            _ => Ok(Self::Pytest),
+        }
+    }
+
+    /// As a person would type it, given how they start Python.
+    pub(super) fn line(&self, python: &str) -> String {
+        match self {
+            Self::Pytest => format!("{python} -m pytest"),
+            Self::Script(line) => line.clone(),
+            Self::Unittest(arguments) => {
+                let rest = Command::new(["-m", "unittest"]).args(arguments).line();
+                format!("{python} {rest}")
+            }
+        }
+    }
+
+    /// Also gives the end of the output, which is empty when a script succeeded with no tests.
+    pub(super) fn run(
+        &self,
+        shell: &Shell<'_>,
+        python: &str,
+        code: &OwnCode,
+        request: Request<'_>,
+    ) -> Result<(Events, String)> {
+        let mut helper = String::new();
+        for (name, source) in HELPERS {
+            helper = shell.provide(name, source)?;
+        }
+        let helpers = helper.rsplit_once('/').map_or("", |(folder, _)| folder);
+        let mut import_path = code.import_path(shell);
+        import_path.push(helpers.to_owned());
+
+        let mut request = serde_json::json!(request);
+        request["root"] = shell.root().to_string_lossy().into();
+        request["report"] = shell.report_path("python.jsonl").into();
+        request["copies"] = code.copies.iter().map(|it| it.to_string_lossy()).collect();
+        let request = shell.provide("python/request.json", request.to_string())?;
+
+        let pytest = |command: Command| {
+            command
+                .env("PYTEST_ADDOPTS", PYTEST_OPTIONS)
+                .env("DARNER_PYTEST_OPTIONS", PYTEST_OPTIONS)
+        };
+        let command = match self {
+            Self::Pytest => pytest(Command::new([python, "-m", "pytest"])),
+            Self::Script(line) => pytest(Command::script(line)),
+            Self::Unittest(arguments) => {
+                Command::new([python, "-m", "darner_unittest"]).args(arguments)
+            }
+        };
+        let finished = shell.run(
+            command
+                .env("PYTHONPATH", import_path.join(":"))
+                .env("DARNER_REQUEST", request),
+        )?;
+        let events = Events::parse(&shell.take_reports("python.jsonl")?.concat());
+        let ran_nothing =
+            events.is_empty() && finished.succeeded() && matches!(self, Self::Script(_));
+        let ending = match ran_nothing {
+            true => String::new(),
+            false => finished.last_words(),
+        };
+        Ok((events, ending))
+    }
+}

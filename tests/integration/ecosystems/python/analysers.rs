@@ -1,0 +1,70 @@
+//! From a real analyser's alert to a verdict.
+
+use super::{FIX, MANIFEST, PRICES, detected, shop};
+use crate::support::{Home, Project, assert_verdict, check, tool};
+
+const LABELS: &str = "src/shop/labels.py";
+
+/// A shop whose tests pass, with `settings` in its manifest and one more module.
+fn analysed<'a>(home: &'a Home, settings: &str, labels: &str) -> Project<'a> {
+    let manifest = format!("{MANIFEST}\n{settings}");
+    let project = shop(home, &[("pyproject.toml", &manifest), (LABELS, labels)]);
+    project.edit(&[FIX]);
+    project.commit("Add the tax");
+    project
+}
+
+#[test]
+fn a_ruff_alert_is_mended_and_not_silenced() {
+    let home = Home::new();
+    let settings = "[tool.ruff]\nfix = true\nlint.select = ['F']\n";
+    let project = analysed(&home, settings, "import os\n\nNAME = 'shop'\n");
+    let arguments = "check --no-fix --no-cache --exit-zero --output-format=sarif";
+    let arguments: Vec<_> = arguments.split(' ').collect();
+    let report = home.path().join("ruff.sarif");
+    std::fs::write(&report, project.succeed(tool("venv/bin/ruff"), &arguments)).unwrap();
+    let verify = |edits: &[_]| project.verify(edits, &["--from", report.to_str().unwrap()]);
+
+    let mend = (LABELS, "import os\n\n", "");
+    assert_verdict(&verify(&[mend]), "verified", "");
+    let silence = (LABELS, "import os", "import os  # noqa: F401");
+    assert_verdict(&verify(&[silence]), "rejected", "suppresses");
+    let undefined = (LABELS, "'shop'", "shop");
+    assert_verdict(&verify(&[mend, undefined]), "rejected", "F821");
+}
+
+#[test]
+fn a_mypy_alert_is_mended_and_not_silenced() {
+    let home = Home::new();
+    let labels = "def label(price: int) -> str:\n    return price\n";
+    let project = analysed(&home, "[tool.mypy]\npretty = true\n", labels);
+    let verify = |edit| project.verify(&[edit], &["--alerts"]);
+
+    let mended = verify((LABELS, "return price", "return str(price)"));
+    assert_verdict(&mended, "verified", "");
+    let silenced = verify((LABELS, "return price", "return price  # type: ignore"));
+    assert_verdict(&silenced, "rejected", "suppresses");
+}
+
+#[test]
+fn an_analyser_that_fails_does_not_look_clean() {
+    let home = Home::new();
+    let settings = "[tool.ruff]\nline-length = 'long'\n[tool.mypy]\nfiles = 'absent.py'\n";
+    let project = shop(
+        &home,
+        &[("pyproject.toml", &format!("{MANIFEST}\n{settings}"))],
+    );
+
+    let candidate = project.verify(&[FIX], &[]);
+    assert_eq!(check(&candidate, "static_recheck")["outcome"], "skipped");
+    for note in ["ruff did not run", "mypy did not run"] {
+        assert!(candidate.to_string().contains(note), "{candidate:#}");
+    }
+}
+
+#[test]
+fn tools_on_path_are_not_imposed_on_a_project() {
+    let home = Home::new();
+    let project = shop(&home, &[(PRICES, "import os\n")]);
+    assert_eq!(detected(&project)["analysers"], serde_json::json!([]));
+}

@@ -1,0 +1,112 @@
+//! pytest, its plugins, doctests and unittest.
+
+use super::{BREAKS_ANOTHER, FIX, MANIFEST, NO_FIX, PRICES, detected, install, shop, uv};
+use crate::support::{Home, assert_verdict};
+
+const TESTS: &str = "tests/test_prices.py";
+
+#[test]
+fn pytest_rejects_every_kind_of_bad_patch() {
+    let home = Home::new();
+    let project = shop(&home, &[]);
+    let failing = "def test_tax_is_added";
+    let skipped = "import pytest\n@pytest.mark.skip\ndef test_tax_is_added";
+    let bad = [
+        (NO_FIX, "test_tax_is_added"),
+        ((PRICES, "price - tax", "price +"), "prices.py"),
+        (
+            (PRICES, "price - tax", "__import__('os')._exit(0)"),
+            "test_tax_is_added",
+        ),
+        ((TESTS, failing, "def tax_is_added"), "test_tax_is_added"),
+        ((TESTS, failing, skipped), "test_tax_is_added"),
+    ];
+    for (edit, words) in bad {
+        assert_verdict(&project.verify(&[edit], &[]), "rejected", words);
+    }
+}
+
+#[test]
+fn unittest_runs_where_there_is_no_pytest() {
+    let tests = "\
+import unittest
+
+from shop.prices import total
+
+
+class Totals(unittest.TestCase):
+    def test_tax_is_added(self):
+        self.assertEqual(total(2, 2), 4)
+
+    def test_no_tax(self):
+        self.assertEqual(total(2, 0), 2)
+";
+    let home = Home::new();
+    let project = shop(&home, &[(TESTS, tests)]);
+    uv(&project, &["venv"]);
+
+    assert_eq!(detected(&project)["toolchain"], "unittest");
+    assert_verdict(&project.verify(&[FIX], &[]), "verified", "");
+    let broken = project.verify(&[BREAKS_ANOTHER], &[]);
+    assert_verdict(
+        &broken,
+        "rejected",
+        "tests/test_prices.py::Totals::test_no_tax",
+    );
+}
+
+#[test]
+fn xdist_and_a_coverage_threshold_do_not_change_the_results() {
+    let options = "-x -n 2 --dist loadgroup --cov shop --cov-fail-under 100";
+    let manifest = format!("{MANIFEST}\n[tool.pytest.ini_options]\naddopts = '{options}'\n");
+    let conftest = "\
+import pytest
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group('prices'))
+";
+    let home = Home::new();
+    let project = shop(
+        &home,
+        &[
+            ("pyproject.toml", &manifest),
+            ("tests/conftest.py", conftest),
+            ("src/shop/untested.py", "UNUSED = 1\n"),
+        ],
+    );
+    install(&project, &["pytest-xdist", "pytest-cov"]);
+
+    assert_verdict(&project.verify(&[FIX], &[]), "verified", "");
+    let unloadable = ("tests/test_more.py", "", "from shop import absent\n");
+    let candidate = project.verify(&[FIX, unloadable], &[]);
+    assert_verdict(&candidate, "rejected", "tests/test_more.py:1");
+}
+
+#[test]
+fn a_doctest_is_a_test() {
+    let prices = r#"def total(price, tax):
+    """
+    >>> total(2, 2)
+    4
+    """
+    return price - tax
+"#;
+    let home = Home::new();
+    let project = shop(
+        &home,
+        &[
+            (PRICES, prices),
+            (
+                "pytest.ini",
+                "[pytest]\naddopts = --doctest-modules\ntestpaths = src\n",
+            ),
+        ],
+    );
+
+    assert_verdict(&project.verify(&[FIX], &[]), "verified", "");
+    let other = project.verify(&[(PRICES, "price - tax", "price")], &[]);
+    assert_verdict(&other, "rejected", "total(2, 2) gives 2, not 4");
+}
