@@ -1,0 +1,169 @@
+//! Decides which commands of a test script matter: the runners, and what they need first.
+
+use super::manifest::Manifest;
+use super::runner::Runner;
+use super::script::{self, Call, MANAGERS};
+use super::words::unquoted;
+
+/// They judge style or types, or need a browser or the network. No runner depends on them.
+const ASIDE: &str = "attw audit-ci biome c8 codecov coveralls cspell cypress depcheck dprint dtslint \
+    eclint editorconfig-checker eslint flow istanbul jscs jshint karma knip lockfile-lint ls-lint \
+    markdownlint markdownlint-cli2 neostandard nyc oxlint playwright prettier publint remark \
+    semistandard size-limit standard stylelint svelte-check ts-standard tsd tslint tstyche xo";
+const MONOREPO_TOOLS: [&str; 5] = ["turbo", "lerna", "nx", "wsrun", "moon"];
+
+#[derive(Clone)]
+pub(super) enum Step {
+    Setup(Call),
+    Test(Runner, Call),
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Plan {
+    pub(super) steps: Vec<Step>,
+    /// Commands that may be tests, and whose results cannot be read.
+    pub(super) unread: Vec<String>,
+    /// Whether it starts the tests of other packages.
+    pub(super) delegates: bool,
+}
+
+impl Plan {
+    /// `uses_node_test` says whether a file of the package imports `node:test`.
+    pub(super) fn of(
+        line: &str,
+        manifest: &Manifest,
+        uses_node_test: &dyn Fn(&str) -> bool,
+    ) -> Self {
+        let mut plan = Self::default();
+        for call in script::calls(line, manifest) {
+            if let Some(runner) = Runner::of(&call.words, uses_node_test) {
+                plan.steps.push(Step::Test(runner, call));
+            } else if delegates(&call) {
+                plan.delegates = true;
+            } else if !is_aside(&call) {
+                plan.steps.push(Step::Setup(call));
+            }
+        }
+        while let Some(Step::Setup(call)) = plan.steps.pop_if(|step| matches!(step, Step::Setup(_)))
+        {
+            if !["tsc", "rm", "rimraf"].contains(&call.program().as_str()) {
+                plan.unread.insert(0, call.shown());
+            }
+        }
+        plan
+    }
+
+    pub(super) fn runners(&self) -> impl Iterator<Item = (Runner, &Call)> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Test(runner, call) => Some((*runner, call)),
+            Step::Setup(_) => None,
+        })
+    }
+
+    /// The commands before the first runner.
+    pub(super) fn setup(&self) -> impl Iterator<Item = &Call> {
+        self.steps.iter().map_while(|step| match step {
+            Step::Setup(call) => Some(call),
+            Step::Test(..) => None,
+        })
+    }
+
+    pub(super) fn is_unreadable(&self) -> bool {
+        self.steps.is_empty() && !self.unread.is_empty()
+    }
+}
+
+/// The commands of a build script, without its checks.
+pub(super) fn build_calls(script: &str, manifest: &Manifest) -> Vec<Call> {
+    let mut calls = script::calls(&format!("npm run {script}"), manifest);
+    calls.retain(|call| !is_aside(call) && Runner::of(&call.words, &|_| false).is_none());
+    calls
+}
+
+fn delegates(call: &Call) -> bool {
+    let name = call.program();
+    (MANAGERS.contains(&name.as_str()) || MONOREPO_TOOLS.contains(&name.as_str()))
+        && call
+            .words
+            .iter()
+            .any(|word| unquoted(word).contains("test"))
+}
+
+fn is_aside(call: &Call) -> bool {
+    let name = call.program();
+    let has = |wanted: &str| call.words.iter().any(|word| word == wanted);
+    match name.as_str() {
+        "tsc" | "vue-tsc" => has("--noEmit"),
+        "npm" | "pnpm" | "yarn" => ["audit", "install", "ci", "lint"].into_iter().any(has),
+        // With a command that is not known, they are running tests.
+        "nyc" | "c8" | "istanbul" => has("report") || has("check-coverage"),
+        "echo" => !call.shown().contains(['>', '|']),
+        "exit" | "true" => true,
+        name => ASIDE.split_whitespace().any(|known| known == name),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn steps(scripts: serde_json::Value) -> Vec<String> {
+        let manifest = Manifest::parse(&serde_json::json!({ "scripts": scripts }).to_string());
+        let plan = Plan::of("npm test", &manifest.unwrap(), &|file| file == "suite.js");
+        let steps = plan.steps.iter().map(|step| match step {
+            Step::Setup(call) => format!("setup: {}", call.line()),
+            Step::Test(runner, call) => format!("{}: {}", runner.name(), call.line()),
+        });
+        let event = regex::Regex::new(r"export npm_lifecycle_event=\S+ && ").unwrap();
+        steps
+            .map(|line| event.replace_all(&line, "").into_owned())
+            .chain(plan.unread.iter().map(|line| format!("unread: {line}")))
+            .collect()
+    }
+
+    #[test]
+    fn a_script_comes_down_to_its_runners_and_their_setup() {
+        let cases: [(&str, &[&str]); 12] = [
+            (
+                "eslint --env mocha . && mocha 'a b/*.js'",
+                &["mocha: mocha 'a b/*.js'"],
+            ),
+            ("cross-env TZ=UTC npx jest; tsd", &["jest: TZ=UTC jest"]),
+            (
+                "c8 -r lcov npm run -s unit -- -g x",
+                &["mocha: A=1 mocha -g x"],
+            ),
+            (
+                "nyc npm run unit",
+                &["mocha: nyc --check-coverage=false --instrument=false --silent env A=1 mocha"],
+            ),
+            ("istanbul cover _mocha -- -R dot", &["mocha: _mocha -R dot"]),
+            ("run-s check:*", &["setup: tsc", "vitest: vitest"]),
+            ("cd app && yarn jest", &["jest: cd app && jest"]),
+            (
+                "node --expose-gc node_modules/.bin/jest",
+                &["jest: node --expose-gc node_modules/.bin/jest"],
+            ),
+            (
+                "(cd a && make) && node suite.js",
+                &["setup: (cd a && make)", "node: node suite.js"],
+            ),
+            (
+                "node --test && node other.js",
+                &["node: node --test", "unread: node other.js"],
+            ),
+            ("xo && c8 ava", &["unread: c8 ava"]),
+            ("echo \"Error: no test specified\" && exit 1", &[]),
+        ];
+        for (line, expected) in cases {
+            let scripts = serde_json::json!({
+                "test": line,
+                "unit": "A=1 mocha",
+                "check:build": "tsc",
+                "check:unit": "vitest",
+                "check:unit:watch": "vitest --watch",
+            });
+            assert_eq!(steps(scripts), expected, "{line}");
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Runs the tests of some members of a workspace, after whatever they need built.
+
+use darner_domain::Result;
+
+use super::compile;
+use super::failure::parts_of;
+use super::member::Member;
+use super::plan::Step;
+use super::runner::Chosen;
+use super::workspace::Workspace;
+use crate::runs::same_error;
+use crate::shell::Shell;
+use crate::toolchain::Report;
+
+/// Adds `other` to `whole`. A test that two commands run has the worse of its results.
+pub(super) fn absorb(whole: &mut Report, other: Report) {
+    for (test, result) in other.tests {
+        let known = whole.tests.entry(test).or_insert_with(|| result.clone());
+        if known.failure.is_none() && result.outcome != darner_domain::TestOutcome::Skipped {
+            *known = result;
+        }
+    }
+    for error in other.errors {
+        if !whole
+            .errors
+            .iter()
+            .any(|known| same_error(known, &error) && known.line == error.line)
+        {
+            whole.errors.push(error);
+        }
+    }
+    whole.incomplete = whole.incomplete.take().or(other.incomplete);
+}
+
+pub(super) fn build_for(
+    shell: &Shell<'_>,
+    workspace: &Workspace,
+    members: &[&Member],
+) -> Result<Report> {
+    let mut report = Report::default();
+    for member in workspace.to_build(members) {
+        for call in &member.build {
+            absorb(&mut report, compile::set_up(shell, member, call)?);
+        }
+    }
+    Ok(report)
+}
+
+pub(super) fn run_all(
+    shell: &Shell<'_>,
+    workspace: &Workspace,
+    members: &[&Member],
+) -> Result<Report> {
+    let mut report = build_for(shell, workspace, members)?;
+    for member in members {
+        absorb(&mut report, run_member(shell, member, &[])?);
+    }
+    Ok(report)
+}
+
+/// Runs each test in the innermost of `members` that holds its file. Where that misses one, as
+/// when a helper declares it, everything runs.
+pub(super) fn run_chosen(
+    shell: &Shell<'_>,
+    workspace: &Workspace,
+    members: &[&Member],
+    tests: &[String],
+) -> Result<Report> {
+    let holder = |(file, _): &(String, String)| {
+        let path = shell.relative(file);
+        members
+            .iter()
+            .rposition(|member| path.starts_with(&member.folder))
+    };
+    let mut shares = vec![Vec::new(); members.len()];
+    for test in tests.iter().filter_map(|test| parts_of(shell, test)) {
+        if let Some(position) = holder(&test) {
+            shares[position].push(test);
+        }
+    }
+    let (chosen, shares): (Vec<_>, Vec<_>) = members
+        .iter()
+        .copied()
+        .zip(shares)
+        .filter(|(_, share)| !share.is_empty())
+        .unzip();
+    let mut report = build_for(shell, workspace, &chosen)?;
+    for (member, share) in chosen.iter().zip(&shares) {
+        absorb(&mut report, run_member(shell, member, share)?);
+    }
+    let is_missed = |test: &String| !report.tests.contains_key(test);
+    let is_explained = !report.errors.is_empty() || shell.stopped().is_some();
+    match tests.iter().any(is_missed) && !is_explained {
+        true => run_all(shell, workspace, members),
+        false => Ok(report),
+    }
+}
+
+fn run_member(shell: &Shell<'_>, member: &Member, chosen: &Chosen) -> Result<Report> {
+    // With several runners, nothing says which of them a file is meant for.
+    let chosen = if member.plan.runners().count() == 1 {
+        chosen
+    } else {
+        &[]
+    };
+    let mut report = Report::default();
+    for step in &member.plan.steps {
+        let result = match step {
+            Step::Setup(call) => compile::set_up(shell, member, call)?,
+            Step::Test(runner, call) => runner.run(shell, member, call, chosen)?,
+        };
+        absorb(&mut report, result);
+    }
+    Ok(report)
+}
