@@ -1,0 +1,282 @@
+//! Maven, with Surefire.
+
+mod fetch;
+mod output;
+mod poms;
+mod settings;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use darner_domain::Result;
+
+use super::SHORT_LIVED_JVM;
+use super::analysis::{Kind, Plugin};
+use super::invocation::{BuildTool, Invocation};
+use super::jdk::Jdk;
+use super::launcher::{Launcher, Layout};
+use super::sources::{self, Sources};
+use crate::needs::Needs;
+use crate::shell::{Command, Shell};
+use crate::toolchain::{Analyser, Detected, Report, Selection, Site, Toolchain, cannot_start};
+use poms::Poms;
+use settings::Settings;
+
+const LAYOUT: Layout = Layout {
+    title: "Maven",
+    program: "mvn",
+    wrapper: "mvnw",
+    wrapper_properties: ".mvn/wrapper/maven-wrapper.properties",
+    home_variable: "MAVEN_USER_HOME",
+    default_home: ".m2",
+    versioned_jar: "maven-core-",
+};
+
+/// The build gate runs these plugins; to run them again with each test would only cost time.
+const CHECKS_OFF: [&str; 8] = [
+    "-Danimal.sniffer.skip",
+    "-Dcheckstyle.skip",
+    "-Denforcer.skip",
+    "-Djacoco.skip",
+    "-Dlicense.skip",
+    "-Drat.skip",
+    "-Dspotless.apply.skip",
+    "-Dspotless.check.skip",
+];
+
+/// Every module's tests run, once each.
+const WHATEVER_THE_TESTS_DO: [&str; 6] = [
+    "-Dmaven.test.failure.ignore",
+    "-Dsurefire.skipAfterFailureCount=0",
+    "-Dsurefire.rerunFailingTestsCount=0",
+    "-Dsurefire.failIfNoSpecifiedTests=false",
+    "-DfailIfNoTests=false",
+    "-DtrimStackTrace=false",
+];
+
+struct MavenAnalyser {
+    kind: Kind,
+    plugin: &'static str,
+    arguments: &'static [&'static str],
+    reports: &'static str,
+}
+
+const ANALYSERS: [MavenAnalyser; 2] = [
+    MavenAnalyser {
+        kind: Kind::Pmd,
+        plugin: "maven-pmd-plugin",
+        arguments: &[
+            "-Dpmd.failOnViolation=false",
+            "-DlinkXRef=false",
+            "test-compile",
+            "org.apache.maven.plugins:maven-pmd-plugin:pmd",
+        ],
+        reports: "**/target/pmd.xml",
+    },
+    MavenAnalyser {
+        kind: Kind::SpotBugs,
+        plugin: "spotbugs-maven-plugin",
+        arguments: &[
+            "-Dspotbugs.fork=false",
+            "test-compile",
+            "com.github.spotbugs:spotbugs-maven-plugin:spotbugs",
+        ],
+        reports: "**/target/spotbugsXml.xml",
+    },
+];
+
+struct Maven {
+    jdk: Jdk,
+    launcher: Launcher,
+    settings: Settings,
+    poms: Poms,
+    invocation: Invocation,
+    /// Whether the arguments are the user's, and so not ours to narrow.
+    chosen_by_user: bool,
+    /// The prepared repository, or else the user's.
+    repository: PathBuf,
+    needs: Needs,
+    analysers: Vec<Box<dyn Analyser>>,
+}
+
+pub(super) fn detect(site: &Site<'_>, chosen: Option<Invocation>) -> Detected {
+    let jdk = Jdk::find(site)?;
+    let launcher = Launcher::find(site, &LAYOUT)?;
+    let settings = Settings::read(launcher.users_home());
+    let prepared = site.prepared.map(|store| store.join("repository"));
+    if prepared.is_none() && !settings.repository.is_dir() && !site.preparing {
+        return Err(cannot_start(
+            "This is a Maven project, but none of its dependencies is installed.",
+            "Run `darner prepare`, or build it once yourself.",
+        ));
+    }
+    let mut needs = jdk.needs();
+    needs.merge(launcher.needs());
+    needs.merge(settings.needs.clone());
+    needs.layered.insert(settings.repository.clone());
+    needs.layered.extend(site.prepared.map(Into::into));
+    // The log must say how the build ended, even if `.mvn/maven.config` asks for quiet.
+    let events = "org.slf4j.simpleLogger.log.org.apache.maven.cli.event.ExecutionEventLogger";
+    needs.set("MAVEN_OPTS", format!("{SHORT_LIVED_JVM} -D{events}=info"));
+    let mut maven = Maven {
+        repository: prepared.unwrap_or_else(|| settings.repository.clone()),
+        poms: Poms::read(site),
+        chosen_by_user: chosen.is_some(),
+        invocation: chosen.unwrap_or(Invocation::plain_test(BuildTool::Maven)),
+        analysers: Vec::new(),
+        jdk,
+        launcher,
+        settings,
+        needs,
+    };
+    for analyser in &ANALYSERS {
+        let command = maven.offline().args(CHECKS_OFF);
+        maven.analysers.push(Box::new(Plugin {
+            kind: analyser.kind,
+            missing: (!maven.poms.has_plugin(analyser.plugin)).then(|| {
+                format!(
+                    "Add {} to pom.xml, and run `darner prepare`.",
+                    analyser.plugin
+                )
+            }),
+            command: command.args(analyser.arguments.iter().copied()),
+            reports: analyser.reports,
+            reason: output::reason,
+            base: site.tree.clone(),
+        }));
+    }
+    Ok(Some(Box::new(maven)))
+}
+
+impl Maven {
+    fn configured(&self, program: Command, repository: &Path) -> Command {
+        // From Maven 3.9 on, what the first repository lacks is taken from the tail.
+        let users = &self.settings.repository;
+        let tail =
+            (users != repository).then(|| format!("-Dmaven.repo.local.tail={}", users.display()));
+        program
+            .args(["--batch-mode", "-Dmaven.build.cache.enabled=false"])
+            .args(&self.invocation.options)
+            .args([format!("-Dmaven.repo.local={}", repository.display())])
+            .args(tail)
+    }
+
+    fn offline(&self) -> Command {
+        self.configured(self.launcher.program(), &self.repository)
+            .args(["--offline", "--fail-at-end"])
+    }
+
+    fn narrowed(&self, shell: &Shell<'_>, selection: &Selection) -> Vec<String> {
+        if self.chosen_by_user {
+            return Vec::new();
+        } else if let Selection::Modules(modules) = selection {
+            return with_what_they_need(modules.iter().map(String::as_str));
+        }
+        let tests = selection.tests().unwrap_or_default();
+        let Some(classes) = Sources::of(shell).classes_of(tests) else {
+            return Vec::new();
+        };
+        let modules: BTreeSet<_> = classes.iter().map(|(module, _)| *module).collect();
+        let patterns: Vec<_> = classes
+            .iter()
+            .map(|(_, class)| class.replace('.', "/"))
+            .map(|class| format!("{class},{class}$*"))
+            .collect();
+        let mut arguments = vec![format!("-Dtest={}", patterns.join(","))];
+        if !modules.contains("") {
+            arguments.extend(with_what_they_need(modules));
+        }
+        arguments
+    }
+}
+
+/// Without `--also-make`, Maven would take other modules from the repository, as last installed.
+fn with_what_they_need<'a>(modules: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    let modules: Vec<_> = modules.into_iter().collect();
+    vec![
+        format!("--projects={}", modules.join(",")),
+        "--also-make".to_owned(),
+    ]
+}
+
+impl Toolchain for Maven {
+    fn name(&self) -> &'static str {
+        "maven"
+    }
+
+    fn command(&self) -> String {
+        Command::new([self.launcher.typed()])
+            .args(&self.invocation.options)
+            .args(&self.invocation.goals)
+            .line()
+    }
+
+    fn needs(&self) -> Needs {
+        self.needs.clone()
+    }
+
+    fn tools(&self) -> BTreeMap<String, String> {
+        let mut tools = self.poms.snapshots_in(&self.repository);
+        tools.insert("java".to_owned(), self.jdk.version.clone());
+        tools.insert("maven".to_owned(), self.launcher.version());
+        tools
+    }
+
+    fn notes(&self) -> Vec<String> {
+        self.launcher.note().into_iter().collect()
+    }
+
+    fn covers(&self, subfolder: &str) -> bool {
+        self.poms.modules.contains(subfolder) || subfolder.split('/').any(|part| part == "src")
+    }
+
+    fn owns(&self, test: &str) -> bool {
+        sources::module_and_class(test)
+            .is_some_and(|(module, _)| self.poms.modules.contains(module))
+    }
+
+    fn build(&self, shell: &Shell<'_>, _changed: &[String]) -> Result<Option<Report>> {
+        // Modules may use each other's jars, if the user's command goes as far as making them.
+        let command = match self.invocation.goals == ["test"] {
+            true => self.offline().args(["test-compile"]),
+            false => self.offline().args(["-DskipTests", "package"]),
+        };
+        Ok(Some(output::build(shell, &shell.run(command)?)))
+    }
+
+    fn test(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report> {
+        let command = self
+            .offline()
+            .args(CHECKS_OFF)
+            .args(WHATEVER_THE_TESTS_DO)
+            .args(self.narrowed(shell, selection))
+            .args(&self.invocation.goals);
+        output::tests(shell, &shell.run(command)?, &self.poms)
+    }
+
+    fn dependents(&self, shell: &Shell<'_>, changed: &[String]) -> Result<Option<Vec<String>>> {
+        let modules = || self.poms.modules.iter().map(String::as_str);
+        let holders: Option<BTreeSet<_>> = changed
+            .iter()
+            .map(|path| sources::module_of_source(path, modules()))
+            .collect();
+        let Some(holders) = holders.filter(|it| !it.contains("") && !self.chosen_by_user) else {
+            return Ok(None);
+        };
+        // No plugin is bound to `pre-clean`, so Maven only lists the modules.
+        let projects = format!("--projects={}", Vec::from_iter(holders).join(","));
+        let list = self
+            .offline()
+            .args([&projects, "--also-make-dependents", "pre-clean"]);
+        let finished = shell.run(list)?;
+        Ok(finished.succeeded().then(|| output::modules(&finished)))
+    }
+
+    fn analysers(&self) -> &[Box<dyn Analyser>] {
+        &self.analysers
+    }
+
+    fn prepare(&self, shell: &Shell<'_>, store: &Path) -> Result<()> {
+        self.fetch(shell, store)
+    }
+}
