@@ -157,7 +157,7 @@ fn refused(provenance: &Provenance, error: Error) -> Judgement {
         _ => Check::new(
             gate,
             Outcome::Skipped,
-            "Not run, as an earlier gate failed.",
+            "Not run, as an earlier gate did not pass.",
         ),
     });
     Judgement {

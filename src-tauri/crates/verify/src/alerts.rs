@@ -81,7 +81,10 @@ impl Prover {
             .analyses()
             .filter(|analysis| analysis.analyser.missing().is_none())
         {
-            findings.extend(self.base_alerts(analysis)?.report.errors.iter().cloned());
+            // Two packages in one folder can share an analyser.
+            let mut alerts = self.base_alerts(analysis)?.report.errors.clone();
+            alerts.retain(|alert| !findings.contains(alert));
+            findings.extend(alerts);
         }
         findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         Ok(findings)

@@ -13,6 +13,8 @@ pub(crate) struct Needs {
     /// Searched before the system's folders.
     pub(crate) path: Vec<PathBuf>,
     pub(crate) env: BTreeMap<String, String>,
+    /// Variables that are set to where commands see a cache, each with the cache's name.
+    pub(crate) cache_variables: BTreeMap<String, String>,
     pub(crate) installed: Vec<Installed>,
     pub(crate) caches: Vec<Cache>,
 }
@@ -50,6 +52,7 @@ impl Needs {
         self.read.extend(other.read);
         self.layered.extend(other.layered);
         self.masked.extend(other.masked);
+        self.cache_variables.extend(other.cache_variables);
         self.path.extend(other.path);
         for (name, value) in other.env {
             self.env.entry(name).or_insert(value);

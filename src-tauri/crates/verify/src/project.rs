@@ -8,7 +8,7 @@ use darner_domain::{DetectedAnalyser, DetectedPackage, Error, ErrorCode, Result,
 use crate::config::{self, Config, PackageConfig};
 use crate::needs::Needs;
 use crate::toolchain::{
-    Analyser, CustomCommands, ECOSYSTEMS, Ecosystem, SarifCommand, Site, Toolchain,
+    Analyser, CustomCommands, ECOSYSTEMS, Ecosystem, SarifCommand, Semgrep, Site, Toolchain,
 };
 
 /// Manifests below these are samples and fixtures, not parts of the project.
@@ -46,6 +46,7 @@ pub(crate) struct Package {
     /// `None` for custom commands, which may test anything.
     ecosystem: Option<&'static Ecosystem>,
     own_analysers: Vec<SarifCommand>,
+    semgrep: Option<Semgrep>,
 }
 
 /// A package that has tests which cannot be run here.
@@ -68,11 +69,20 @@ impl Package {
             .iter()
             .map(|analyser| analyser as &dyn Analyser);
         let built_in = self.toolchain.analysers().iter().map(AsRef::as_ref);
-        own.chain(built_in.filter(|analyser| {
+        let semgrep = self.semgrep.iter().map(|semgrep| semgrep as &dyn Analyser);
+        own.chain(built_in.chain(semgrep).filter(|analyser| {
             self.own_analysers
                 .iter()
                 .all(|own| own.name != analyser.name())
         }))
+    }
+
+    /// Versions of tools and digests of installed dependencies, by name.
+    pub(crate) fn tools(&self) -> BTreeMap<String, String> {
+        let mut tools = self.toolchain.tools();
+        let semgrep = self.semgrep.as_ref().and_then(Semgrep::version);
+        tools.extend(semgrep.map(|version| ("semgrep".to_owned(), version)));
+        tools
     }
 
     /// Whether `path` is source code that this package's tests are there to check.
@@ -371,9 +381,13 @@ fn package(
     ecosystem: Option<&'static Ecosystem>,
     store: PathBuf,
 ) -> Package {
+    let semgrep = Semgrep::detect(&site);
+    let mut needs = toolchain.needs();
+    needs.merge(semgrep.as_ref().map(Semgrep::needs).unwrap_or_default());
     Package {
         folder: site.package.to_owned(),
-        needs: toolchain.needs(),
+        needs,
+        semgrep,
         toolchain,
         depends_on: None,
         store,

@@ -88,7 +88,6 @@ impl Prover {
                 .unwrap_or_default();
             tools.extend(
                 package
-                    .toolchain
                     .tools()
                     .into_iter()
                     .map(|(tool, version)| (tool + &place, version)),

@@ -184,6 +184,8 @@ impl<'a> Shell<'a> {
         .into();
         env.extend(ground.needs.env.clone());
         env.extend(self.needs.env.clone());
+        let caches = ground.needs.cache_variables.iter();
+        env.extend(caches.map(|(variable, name)| (variable.clone(), self.cache(name))));
         env.extend(self.passed_variables());
         env.extend(own);
         env

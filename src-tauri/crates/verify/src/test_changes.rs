@@ -9,6 +9,7 @@ use crate::toolchain::ECOSYSTEMS;
 pub(crate) fn is_configuration(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     name == crate::config::FILE_NAME
+        || path.contains("semgrep") && darner_syntax::Language::of(path).is_none()
         || ECOSYSTEMS
             .iter()
             .any(|ecosystem| (ecosystem.is_configuration)(name))

@@ -15,6 +15,12 @@ impl Trial<'_> {
             if !is_touched && package.needs.caches.is_empty() {
                 continue;
             }
+            if let Some(reason) = package
+                .toolchain
+                .blind_spot(&package.share_of(&self.changed))
+            {
+                return Ok(Finding::new(Outcome::Inconclusive, reason));
+            }
             let before = self.prover.base_build(position)?;
             let after = self.prover.build(self.patched, position, &self.changed)?;
             log.push_str(&after.log);

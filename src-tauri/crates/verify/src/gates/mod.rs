@@ -124,12 +124,17 @@ impl Prover {
         for gate in Gate::ALL {
             let started = Instant::now();
             let finding = if has_failed {
-                Finding::new(Outcome::Skipped, "Not run, as an earlier gate failed.")
+                Finding::new(
+                    Outcome::Skipped,
+                    "Not run, as an earlier gate did not pass.",
+                )
             } else {
                 on_gate(gate);
                 trial.meet(gate)?
             };
-            has_failed |= finding.outcome == Outcome::Failed;
+            // Without a build of the patch, later gates would only judge the code as it was.
+            has_failed |= finding.outcome == Outcome::Failed
+                || gate == Gate::Builds && finding.outcome == Outcome::Inconclusive;
             let log = (!finding.log.is_empty()).then(|| Log::new(&finding.log));
             trial.evidence.checks.push(Check {
                 tests: finding.tests,

@@ -6,6 +6,7 @@ mod java;
 mod javascript;
 mod python;
 mod rust;
+mod semgrep;
 mod site;
 
 use std::collections::BTreeMap;
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use crate::needs::Needs;
 use crate::shell::Shell;
 pub(crate) use custom::{CustomCommands, SarifCommand};
+pub(crate) use semgrep::Semgrep;
 pub(crate) use site::Site;
 
 pub(crate) const ECOSYSTEMS: &[&Ecosystem] = &[
@@ -76,6 +78,11 @@ pub(crate) trait Toolchain: Send + Sync {
     /// Compiles sources and tests. `changed` holds the patch's paths in the package, and is empty
     /// for the base. `None` when there is nothing to build.
     fn build(&self, shell: &Shell<'_>, changed: &[String]) -> Result<Option<Report>>;
+
+    /// Why its tests would not run what the patch changes, as with an extension that is not rebuilt.
+    fn blind_spot(&self, _changed: &[String]) -> Option<String> {
+        None
+    }
 
     /// Builds whatever it needs, then runs at least the selected tests, past any failure.
     fn test(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report>;

@@ -56,7 +56,10 @@ impl Semgrep {
     }
 
     pub(crate) fn needs(&self) -> Needs {
-        self.program.as_ref().map(Program::needs).unwrap_or_default()
+        self.program
+            .as_ref()
+            .map(Program::needs)
+            .unwrap_or_default()
     }
 
     pub(crate) fn version(&self) -> Option<String> {
