@@ -77,6 +77,17 @@ fn bad_patches_are_rejected() {
     }
 }
 
+#[test]
+fn a_test_that_ends_its_program_is_a_defect() {
+    let abort = "assert!(total != 50 || std::process::abort());\n    if";
+    let source = SHOP.replacen("if", abort, 1).replace("> 50", ">= 50");
+    let home = Home::new();
+    let project = shop(&home, &[("src/lib.rs", &source)]);
+    let candidate = project.verify(&[("src/lib.rs", abort, "if")], &[]);
+    assert_verdict(&candidate, "verified", "");
+    assert!(detail(&candidate, "failure_gone").contains("free_from_the_threshold failed before"));
+}
+
 /// Every edit keeps the file's size, and every build folder looks newer than any source.
 fn no_other_build_stands_in(isolation: &str) {
     let home = Home::new();
@@ -190,7 +201,7 @@ fn a_clippy_alert_is_mended_and_not_suppressed_or_traded_for_another() {
 fn prepare_fetches_the_crates_of_a_project_without_a_lock_file() {
     let home = Home::new();
     home.settings("[sandbox]\nisolation = \"copy\"\n");
-    let manifest = format!("{MANIFEST}[dependencies]\nitoa = \"1\"\n");
+    let manifest = format!("{MANIFEST}[dependencies]\nitoa = \"=1.0.14\"\n");
     let project = shop(&home, &[("Cargo.toml", &manifest)]);
     // Where crates come from stays as on this machine; the downloads do not.
     let cargo_home = home.folder("cargo-home", &[("credentials.toml", "")]).path;

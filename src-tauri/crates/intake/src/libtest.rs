@@ -10,7 +10,7 @@ use darner_domain::{TestOutcome, TestResult};
 use regex::Regex;
 
 use crate::pattern::pattern;
-use crate::rust_failure::failure_of;
+use crate::rust_failure::{death_of, failure_of};
 
 static RUNNING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^running (\d+) tests?$"));
 /// Not anchored, since a child process may have left half a line before it.
@@ -28,7 +28,7 @@ static OVERFLOW: LazyLock<Regex> =
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct LibtestRun {
-    /// A test that began and never finished is left out.
+    /// A test that began and never finished has failed. Only a run on one thread names it.
     pub tests: Vec<(String, TestResult)>,
     /// Whether every run reached its summary, and the summary agrees with `tests`.
     pub complete: bool,
@@ -80,6 +80,11 @@ fn read_run<'a>(announced: usize, rest: &mut &'a [&'a str]) -> LibtestRun {
     let complete = ending
         .as_ref()
         .is_some_and(|ending| settle(&mut entries, ending));
+    let last = entries.last().filter(|_| ending.is_none());
+    let unfinished = last.filter(|entry| entry.outcome.is_none()).map(|entry| {
+        let failure = death_of(entry.name, &entry.printed.join("\n"));
+        (entry.name.to_owned(), TestResult::failed(failure))
+    });
     let mut captured = ending
         .map(|ending| captured_by_test(&ending))
         .unwrap_or_default();
@@ -95,7 +100,7 @@ fn read_run<'a>(announced: usize, rest: &mut &'a [&'a str]) -> LibtestRun {
         Some((entry.name.to_owned(), result))
     });
     LibtestRun {
-        tests: tests.collect(),
+        tests: tests.chain(unfinished).collect(),
         complete,
     }
 }
@@ -393,13 +398,14 @@ mod tests {
     }
 
     #[test]
-    fn a_stack_overflow_fails_its_test_and_an_exit_passes_none() {
+    fn a_stack_overflow_or_an_exit_fails_its_test() {
         let run =
             libtest("running 2 tests\ntest a ... ok\n\nthread 'b' (7) has overflowed its stack\n");
         assert_eq!(
             (outcomes(&run), run.complete),
             (vec![("a", Passed), ("b", Failed)], false)
         );
-        assert!(libtest("running 1 test\ntest a ... ").tests.is_empty());
+        let run = libtest("running 1 test\ntest a ... ");
+        assert_eq!((outcomes(&run), run.complete), (vec![("a", Failed)], false));
     }
 }

@@ -56,6 +56,15 @@ pub(crate) fn failure_of(test: &str, output: &str) -> Failure {
     }
 }
 
+/// Of a test during which its program ended.
+pub(crate) fn death_of(test: &str, output: &str) -> Failure {
+    let mut failure = failure_of(test, output);
+    if !PANIC.is_match(output) {
+        "The test program ended during this test.".clone_into(&mut failure.message);
+    }
+    failure
+}
+
 /// The last panic of the thread that panicked first. Its earlier ones were caught, and other
 /// threads mostly pass this one on.
 fn panic(output: &str) -> Option<Cause> {

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use darner_domain::Result;
 
 use super::compiler;
-use super::installation::{Installation, go};
+use super::installation::Installation;
 use super::modules::Modules;
 use crate::host;
 use crate::needs::{Installed, Needs};
-use crate::shell::Shell;
+use crate::shell::{Command, Shell};
 use crate::toolchain::{Site, cannot_start};
 
 const ROUTE_SETTINGS: [&str; 5] = ["GOPROXY", "GOSUMDB", "GOPRIVATE", "GONOPROXY", "GONOSUMDB"];
@@ -67,8 +67,8 @@ pub(super) fn fetch(
 ) -> Result<()> {
     let command = match modules.is_vendored {
         // This still fetches a newer Go, where one is needed.
-        true => go(shell, "version"),
-        false => go(shell, "mod").args(["download"]),
+        true => Command::new(["go", "version"]),
+        false => Command::new(["go", "mod", "download"]),
     };
     let mut command = command.env("GOMODCACHE", cache_in(store).display().to_string());
     if installation.may_upgrade {

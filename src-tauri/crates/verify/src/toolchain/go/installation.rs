@@ -10,7 +10,6 @@ use super::downloads::cache_in;
 use super::modules::{Modules, Version, version};
 use crate::host;
 use crate::needs::{Cache, Needs};
-use crate::shell::{Command, Shell};
 use crate::toolchain::{Site, cannot_start};
 
 /// One for the whole repository: Go finds its entries by content.
@@ -40,10 +39,6 @@ pub(super) struct Installation {
     settings: BTreeMap<String, String>,
     /// Whether the project needs a newer Go, and the user lets Go download one.
     pub(super) may_upgrade: bool,
-}
-
-pub(super) fn go(shell: &Shell<'_>, subcommand: &str) -> Command {
-    Command::new(["go", subcommand]).env("GOCACHE", shell.cache(BUILD_CACHE))
 }
 
 impl Installation {
@@ -119,6 +114,9 @@ impl Installation {
         }
         let built = PathBuf::from(self.setting("GOCACHE"));
         let is_seed = built.is_absolute() && !site.holds(&built) && size_of(&built) <= LARGEST_SEED;
+        needs
+            .cache_variables
+            .insert("GOCACHE".to_owned(), BUILD_CACHE.to_owned());
         needs.caches.push(Cache {
             name: BUILD_CACHE.to_owned(),
             at: None,

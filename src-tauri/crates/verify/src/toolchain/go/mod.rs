@@ -116,7 +116,7 @@ impl Toolchain for GoTest {
     fn build(&self, shell: &Shell<'_>, _changed: &[String]) -> Result<Option<Report>> {
         // With `true` in the place of each test program, it fails just where `go test` would.
         let Arguments { flags, patterns } = &self.arguments;
-        let command = installation::go(shell, "test")
+        let command = Command::new(["go", "test"])
             .args(flags)
             .args(["-count=1", "-exec=true"])
             .args(patterns);

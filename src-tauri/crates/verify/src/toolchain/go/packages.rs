@@ -10,9 +10,8 @@ use serde::Deserialize;
 
 use super::arguments::Arguments;
 use super::compiler;
-use super::installation::go;
 use crate::pattern;
-use crate::shell::Shell;
+use crate::shell::{Command, Shell};
 use crate::toolchain::cannot_start;
 
 static TEST_FUNCTION: LazyLock<Regex> = pattern!(r"^func\s+((?:Test|Example|Fuzz)\w*)\s*\(");
@@ -64,8 +63,7 @@ pub(super) fn list(
     arguments: &Arguments,
     flags: &[&str],
 ) -> Result<Vec<Package>> {
-    let command = go(shell, "list")
-        .args(["-e", "-json"])
+    let command = Command::new(["go", "list", "-e", "-json"])
         .args(flags.iter().copied())
         .args(arguments.loading_flags())
         .args(&arguments.patterns);

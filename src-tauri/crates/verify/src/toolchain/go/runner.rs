@@ -7,10 +7,9 @@ use darner_domain::{Result, TestOutcome};
 use super::arguments::Arguments;
 use super::compiler;
 use super::events::Events;
-use super::installation::go;
 use super::packages::{self, Package};
 use super::results::{Results, split_id};
-use crate::shell::{Finished, Shell};
+use crate::shell::{Command, Finished, Shell};
 use crate::toolchain::{Report, Selection};
 
 /// Each costs one more link of the package's test program.
@@ -119,8 +118,7 @@ fn go_test(
     patterns: &[String],
 ) -> Result<(Finished, Events)> {
     // Any `-count` keeps Go from repeating a result that it has cached.
-    let command = go(shell, "test")
-        .args(["-json", "-count=1"])
+    let command = Command::new(["go", "test", "-json", "-count=1"])
         .args(&arguments.flags)
         .args(filter)
         .args(patterns);

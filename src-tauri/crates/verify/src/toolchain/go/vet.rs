@@ -6,9 +6,8 @@ use regex::Regex;
 use serde::Deserialize;
 
 use super::arguments::Arguments;
-use super::installation::go;
 use crate::pattern;
-use crate::shell::Shell;
+use crate::shell::{Command, Shell};
 use crate::toolchain::{Analyser, cannot_start};
 
 /// The go command's own remarks, which lie between the documents.
@@ -39,8 +38,7 @@ impl Analyser for Vet {
     }
 
     fn alerts(&self, shell: &Shell<'_>) -> Result<Vec<Failure>> {
-        let command = go(shell, "vet")
-            .args(["-json"])
+        let command = Command::new(["go", "vet", "-json"])
             .args(self.arguments.loading_flags())
             .args(&self.arguments.patterns);
         // Which stream carries the documents depends on the version of Go.

@@ -161,8 +161,24 @@ impl Toolchain for CargoTest {
             .args(arguments.cargo)
             .args(["--no-fail-fast", "--"])
             .args(arguments.harness);
-        let finished = shell.run(command)?;
-        Ok(output::read(shell, &finished, &compiled.programs))
+        let run = |command| -> Result<Report> {
+            Ok(output::read(
+                shell,
+                &shell.run(command)?,
+                &compiled.programs,
+            ))
+        };
+        let mut report = run(command.clone())?;
+        let is_screening = matches!(selection, Selection::Screen(_));
+        if report.incomplete.is_some() && !is_screening && shell.stopped().is_none() {
+            // Only on one thread does the harness say which test it has begun.
+            let serial = command.env("RUST_TEST_THREADS", "1");
+            let again = run(serial.env("RUST_TEST_NOCAPTURE", "1"))?.tests;
+            for (test, result) in again.into_iter().filter(|(_, it)| it.failure.is_some()) {
+                report.tests.entry(test).or_insert(result);
+            }
+        }
+        Ok(report)
     }
 
     fn dependents(&self, shell: &Shell<'_>, changed: &[String]) -> Result<Option<Vec<String>>> {
