@@ -1,7 +1,7 @@
 //! From a real analyser's alert to a verdict.
 
-use super::{FIX, MANIFEST, PRICES, detected, shop};
-use crate::support::{Home, Project, assert_verdict, check, tool};
+use super::{FIX, MANIFEST, PRICES, add_to_path, detected, shop};
+use crate::support::{Home, Project, answer, assert_verdict, check, tool};
 
 const LABELS: &str = "src/shop/labels.py";
 
@@ -67,4 +67,33 @@ fn tools_on_path_are_not_imposed_on_a_project() {
     let home = Home::new();
     let project = shop(&home, &[(PRICES, "import os\n")]);
     assert_eq!(detected(&project)["analysers"], serde_json::json!([]));
+}
+
+#[test]
+fn semgrep_applies_the_rules_of_the_repository() {
+    let rules = "\
+rules:
+  - id: no-eval
+    pattern: eval(...)
+    message: eval runs whatever it is given
+    languages: [python]
+    severity: ERROR
+";
+    let home = Home::new();
+    let project = analysed(&home, "", "def price(text):\n    return eval(text)\n");
+    project.write(".semgrep/python.yml", rules);
+    project.commit("Forbid eval");
+    let verify = |edits: &[_]| {
+        let patch = project.patch(edits);
+        let mut command = project.darner_command(&["verify", "--alerts", "--patch", &patch]);
+        add_to_path(&mut command, &["semgrep/bin"]);
+        answer(&mut command, &[0, 1])
+    };
+
+    let mend = (LABELS, "eval(text)", "int(text)");
+    assert_verdict(&verify(&[mend]), "verified", "");
+    let silence = (LABELS, "eval(text)", "eval(text)  # nosemgrep");
+    assert_verdict(&verify(&[silence]), "rejected", "suppresses");
+    let broken = (".semgrep/more.yml", "", "rules: [{id: incomplete}]\n");
+    assert_verdict(&verify(&[mend, broken]), "rejected", "Semgrep failed");
 }

@@ -116,6 +116,5 @@ fn a_compiled_module_never_stands_in_for_a_patched_source() {
 
     assert_verdict(&project.verify(&[FIX], &[]), "verified", "");
     let candidate = project.verify(&[FIX, ("src/fast.c", "int a;", "int")], &[]);
-    assert_ne!(candidate["verdict"], "verified");
-    assert!(candidate["detail"].to_string().contains("does not rebuild"));
+    assert_verdict(&candidate, "unproven", "does not rebuild");
 }

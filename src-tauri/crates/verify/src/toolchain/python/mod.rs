@@ -3,8 +3,10 @@
 mod analysers;
 mod discovery;
 mod distribution;
+mod doctests;
 mod environment;
 mod events;
+mod index;
 mod layout;
 mod lock;
 mod manifest;
@@ -93,10 +95,12 @@ fn detect(site: &Site<'_>) -> Detected {
     let environment = discovery::environment(site, &lock)?;
     let runner = Runner::choose(site, &environment)?;
     let code = OwnCode::find(site, &environment, manifest.name().as_deref());
-    let needs_pytest = !matches!(runner, Runner::Unittest(_));
-    let plan = || Preparation::plan(site, &manifest, &environment, needs_pytest);
+    let analysers = Analysers::find(site, &manifest, &environment, &code);
+    let mut tools = analysers.to_fetch.clone();
+    tools.extend((!matches!(runner, Runner::Unittest(_))).then_some("pytest"));
+    let plan = || Preparation::plan(site, &manifest, &environment, tools);
     Ok(Some(Box::new(Python {
-        analysers: Analysers::find(site, &manifest, &environment, &code),
+        analysers,
         preparation: site.preparing.then(plan).transpose()?,
         drift: lock.note(&environment),
         independent: layout::independent_packages(site),
@@ -159,10 +163,11 @@ impl Toolchain for Python {
                 .any(|ending| file.ends_with(ending))
     }
 
+    fn blind_spot(&self, changed: &[String]) -> Option<String> {
+        self.code.blind_spot(changed)
+    }
+
     fn build(&self, shell: &Shell<'_>, changed: &[String]) -> Result<Option<Report>> {
-        if let Some(reason) = self.code.blind_spot(changed) {
-            return Ok(Some(Report::incomplete(reason)));
-        }
         let exists = |path: &&String| shell.tree().file(&shell.relative(path)).is_some();
         let sources: Vec<_> = changed
             .iter()

@@ -1,37 +1,19 @@
 //! Builds an environment in Darner's store, with the installer that the project uses.
 
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use darner_domain::Result;
-use regex::Regex;
 
-use super::environment::{Environment, Place};
+use super::distribution::Distribution;
+use super::environment::{Environment, site_packages};
 use super::manifest::{Manifest, Wanted};
-use super::{Program, discovery};
+use super::{Program, discovery, index};
+use crate::host;
 use crate::needs::Needs;
 use crate::shell::{Command, Shell};
 use crate::toolchain::{Site, cannot_start};
-use crate::{host, pattern};
 
 pub(super) const PREPARED_FOLDER: &str = "venv";
-
-/// Beside those that every ecosystem is given.
-const ROUTE_VARIABLES: [&str; 8] = [
-    "PIP_NO_INDEX",
-    "PIP_TRUSTED_HOST",
-    "UV_INDEX",
-    "UV_INDEX_URL",
-    "UV_EXTRA_INDEX_URL",
-    "UV_FIND_LINKS",
-    "UV_NATIVE_TLS",
-    "UV_PYTHON_INSTALL_MIRROR",
-];
-
-static PIP_ROUTE: LazyLock<Regex> = pattern!(
-    r"(?m)^(index[-_]url|extra[-_]index[-_]url|trusted[-_]host|cert)[ \t]*[=:][ \t]*(\S.*)$"
-);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Installer {
@@ -48,7 +30,8 @@ pub(super) struct Preparation {
     python: PathBuf,
     wanted: Wanted,
     requirements: Vec<String>,
-    needs_pytest: bool,
+    /// Added when the project's own declarations do not bring them.
+    tools: Vec<&'static str>,
 }
 
 impl Preparation {
@@ -56,7 +39,7 @@ impl Preparation {
         site: &Site<'_>,
         manifest: &Manifest,
         environment: &Environment,
-        needs_pytest: bool,
+        tools: Vec<&'static str>,
     ) -> Result<Self> {
         let (installer, program) = if site.has("uv.lock") {
             (Installer::Uv, Program::find(site, "uv"))
@@ -82,7 +65,7 @@ impl Preparation {
             })?,
             requirements: manifest.requirements(&wanted),
             wanted,
-            needs_pytest,
+            tools,
         })
     }
 
@@ -100,16 +83,7 @@ impl Preparation {
             needs.read.extend(host::installation(&python));
             needs.path.extend(python.parent().map(Into::into));
         }
-        let variable = |name: &str| Some((name.to_owned(), std::env::var(name).ok()?));
-        let routes = pip_settings().chain(ROUTE_VARIABLES.into_iter().filter_map(variable));
-        needs
-            .env
-            .extend(routes.filter(|(_, value)| !darner_intake::holds_secret(value)));
-        let local = ["PIP_FIND_LINKS", "UV_FIND_LINKS"].into_iter();
-        for (_, folders) in local.filter_map(variable) {
-            let folders = folders.split([' ', ',']).map(PathBuf::from);
-            needs.read.extend(folders.filter(|it| it.is_absolute()));
-        }
+        needs.merge(index::route());
         needs
     }
 
@@ -181,9 +155,11 @@ impl Preparation {
                 pip(&venv)
             }
         };
-        let made = Environment::virtual_at(Path::new(&venv), String::new(), Place::Elsewhere);
-        if self.needs_pytest && !made.is_some_and(|made| made.has("pytest")) {
-            run(install.args(["pytest"]))?;
+        let installed = Distribution::all_in(&site_packages(Path::new(&venv)));
+        let mut absent = self.tools.clone();
+        absent.retain(|tool| installed.iter().all(|it| it.name != *tool));
+        if !absent.is_empty() {
+            run(install.args(absent))?;
         }
         run(Command::new(["rm", "-rf", &scratch]))
     }
@@ -201,23 +177,4 @@ fn pythons_of_uv() -> Vec<PathBuf> {
     names
         .flat_map(|name| home.join(name).join("bin/python3").canonicalize())
         .collect()
-}
-
-/// The mirror that pip is configured with, as variables: the sandbox shows none of these files.
-fn pip_settings() -> impl Iterator<Item = (String, String)> {
-    let files = [
-        PathBuf::from("/etc/pip.conf"),
-        host::home().join(".pip/pip.conf"),
-        host::folder("XDG_CONFIG_HOME", ".config").join("pip/pip.conf"),
-    ];
-    files
-        .into_iter()
-        .flat_map(fs::read_to_string)
-        .flat_map(|text| {
-            let settings = PIP_ROUTE.captures_iter(&text).map(|found| {
-                let name = found[1].to_uppercase().replace('-', "_");
-                (format!("PIP_{name}"), found[2].trim().to_owned())
-            });
-            settings.collect::<Vec<_>>()
-        })
 }

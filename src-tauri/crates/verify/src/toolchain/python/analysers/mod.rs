@@ -20,6 +20,8 @@ pub(super) struct Analysers {
     pub(super) all: Vec<Box<dyn Analyser>>,
     pub(super) needs: Needs,
     pub(super) versions: BTreeMap<String, String>,
+    /// Those that a prepared environment must hold, as they are not taken from PATH.
+    pub(super) to_fetch: Vec<&'static str>,
 }
 
 impl Analysers {
@@ -54,6 +56,7 @@ impl Analysers {
     /// The words that start the tool: the environment's own, or else the one on PATH.
     fn connect(&mut self, site: &Site<'_>, environment: &Environment, name: &'static str) -> Start {
         let (start, version) = if let Some(installed) = chosen(environment, name) {
+            self.to_fetch.push(name);
             // Isolated, so that no module of the patched tree can stand in for it.
             let words = [&environment.python(), "-I", "-m", name].map(str::to_owned);
             (words.into(), installed.version.clone())
@@ -61,8 +64,9 @@ impl Analysers {
             self.needs.merge(program.needs());
             (vec![program.path()], program.version())
         } else {
+            self.to_fetch.push(name);
             return Err(format!(
-                "Install {name} in {}, or on PATH.",
+                "Install {name} in {}, or run `darner prepare`.",
                 environment.describe()
             ));
         };
