@@ -1,5 +1,6 @@
 //! The Java adapter, with the real tools. Each run starts a JVM, so there are few.
 
+mod gradle;
 mod maven;
 
 use crate::support::{Edit, Home, Project};

@@ -1,12 +1,19 @@
 //! PMD and SpotBugs, run through the build's own plugins and so with the project's rules.
 
+use std::sync::LazyLock;
+
 use darner_domain::{Failure, Result, Severity, SourceTree};
 use darner_git::Tree;
+use regex::Regex;
 use roxmltree::{Document, Node};
 
 use super::sources::Sources;
-use crate::shell::{Command, Shell};
+use crate::pattern;
+use crate::shell::{Command, Finished, Shell};
 use crate::toolchain::{Analyser, cannot_start};
+
+/// A POM names its rule sets in elements without attributes.
+static RULES: LazyLock<Regex> = pattern!(r"<ruleset\s|<FindBugsFilter\b");
 
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
@@ -14,14 +21,16 @@ pub(super) enum Kind {
     SpotBugs,
 }
 
+type Start = dyn Fn(&Shell<'_>) -> Result<Command> + Send + Sync;
+
 pub(super) struct Plugin {
     pub(super) kind: Kind,
     pub(super) missing: Option<String>,
-    pub(super) command: Command,
+    pub(super) command: Box<Start>,
     /// A glob for the XML files that the command writes.
     pub(super) reports: &'static str,
     /// Why the build failed, from what it printed.
-    pub(super) reason: fn(&crate::shell::Finished) -> String,
+    pub(super) reason: fn(&Finished) -> String,
     pub(super) base: Tree,
 }
 
@@ -45,7 +54,7 @@ impl Analyser for Plugin {
             )
         };
         self.restore_rules(shell)?;
-        let finished = shell.run(self.command.clone())?;
+        let finished = shell.run((self.command)(shell)?)?;
         let reports = shell.take_written(self.reports)?;
         if !finished.succeeded() {
             return Err(failed((self.reason)(&finished)));
@@ -77,9 +86,7 @@ impl Plugin {
     fn restore_rules(&self, shell: &Shell<'_>) -> Result<()> {
         let changed = self.base.changed_paths(shell.tree())?;
         for path in changed.iter().filter(|path| path.ends_with(".xml")) {
-            let is_rules =
-                |xml: &String| xml.contains("<ruleset ") || xml.contains("<FindBugsFilter");
-            if let Some(rules) = self.base.text(path).filter(is_rules) {
+            if let Some(rules) = self.base.text(path).filter(|xml| RULES.is_match(xml)) {
                 let original = shell.provide("rules.xml", rules)?;
                 let place = shell.root().join(path).display().to_string();
                 let restored = shell.run(Command::new(["cp", &original, &place]))?;

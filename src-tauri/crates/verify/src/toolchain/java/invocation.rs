@@ -1,5 +1,6 @@
 //! A user's own `mvn` or `gradle` command.
 
+use crate::shell::Command;
 use crate::toolchain::plain_words;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,6 +73,13 @@ impl Invocation {
             options,
             goals,
         })
+    }
+
+    pub(super) fn line(&self, program: String) -> String {
+        Command::new([program])
+            .args(&self.options)
+            .args(&self.goals)
+            .line()
     }
 
     pub(super) fn plain_test(tool: BuildTool) -> Self {

@@ -1,6 +1,7 @@
 //! Java: Maven and Gradle.
 
 mod analysis;
+mod gradle;
 mod invocation;
 mod javac;
 mod jdk;
@@ -16,13 +17,21 @@ use invocation::{BuildTool, Invocation};
 
 pub(super) const JAVA: Ecosystem = Ecosystem {
     name: "Java",
-    manifests: &["pom.xml"],
+    manifests: &MANIFESTS,
     sources: &sources::EXTENSIONS,
     is_configuration,
     recognises: |command| Invocation::parse(command).is_some(),
     follows_scripts: false,
     detect,
 };
+
+const MANIFESTS: [&str; 5] = [
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+    "settings.gradle",
+    "settings.gradle.kts",
+];
 
 /// For a JVM that lives a few seconds, the optimising compiler costs more than it saves.
 const SHORT_LIVED_JVM: &str = "-XX:TieredStopAtLevel=1 -XX:-UsePerfData";
@@ -35,6 +44,12 @@ fn detect(site: &Site<'_>) -> Detected {
     let allows = |tool| chosen.as_ref().is_none_or(|chosen| chosen.tool == tool);
     if allows(BuildTool::Maven) && site.has("pom.xml") {
         maven::detect(site, chosen)
+    } else if allows(BuildTool::Gradle)
+        && MANIFESTS
+            .iter()
+            .any(|name| gradle::is_script(name) && site.has(name))
+    {
+        gradle::detect(site, chosen)
     } else {
         Ok(None)
     }
@@ -54,8 +69,7 @@ fn is_configuration(name: &str) -> bool {
         "testng.xml",
     ]
     .contains(&name)
-        || name.ends_with(".gradle")
-        || name.ends_with(".gradle.kts")
+        || gradle::is_script(name)
         || is_analysers && name.ends_with(".xml")
 }
 

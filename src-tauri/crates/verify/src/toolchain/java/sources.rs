@@ -4,11 +4,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use darner_domain::{Failure, SourceTree};
+use darner_domain::{Failure, FailureKind, Frame, SourceTree, TestResult};
 
 use crate::shell::Shell;
+use crate::toolchain::Report;
 
 pub(super) const EXTENSIONS: [&str; 4] = ["java", "kt", "groovy", "scala"];
+
+const WHOLE_CLASS: [&str; 4] = ["", "initializationError", "executionError", "classMethod"];
 
 /// More classes than this are not worth a filter, and may not fit a command line.
 const MOST_FILTERS: usize = 200;
@@ -97,15 +100,37 @@ impl Sources {
             .then_some(classes)
     }
 
+    /// Adds the result of `CLASS::NAME`. A class whose set-up fails is a load error: the name that
+    /// runners make up for it is gone once it is mended, so it could never pass.
+    pub(super) fn record(
+        &self,
+        report: &mut Report,
+        module: &str,
+        test: &str,
+        mut result: TestResult,
+    ) {
+        let (class, name) = test.split_once("::").unwrap_or((test, ""));
+        match result.failure.take().map(|it| self.placed(module, it)) {
+            Some(failure) if name == class || WHOLE_CLASS.contains(&name) => {
+                report.errors.push(Failure {
+                    kind: FailureKind::BuildError,
+                    test: None,
+                    ..failure
+                });
+            }
+            failure => report.add(&format!("{module}{test}"), TestResult { failure, ..result }),
+        }
+    }
+
     /// Gives frames their files, drops the runner's, and places the failure at the innermost of ours.
-    pub(super) fn placed(&self, module: &str, mut failure: Failure) -> Failure {
+    fn placed(&self, module: &str, mut failure: Failure) -> Failure {
         for frame in &mut failure.frames {
             frame.file = match self.find(module, &frame.file) {
                 Some(path) => path.to_owned(),
                 None => format!("/{}", frame.file),
             };
         }
-        let is_ours = |frame: &darner_domain::Frame| !frame.file.starts_with('/');
+        let is_ours = |frame: &Frame| !frame.file.starts_with('/');
         if let Some(outermost) = failure.frames.iter().rposition(is_ours) {
             failure.frames.truncate(outermost + 1);
         }

@@ -130,7 +130,10 @@ pub(super) fn detect(site: &Site<'_>, chosen: Option<Invocation>) -> Detected {
         needs,
     };
     for analyser in &ANALYSERS {
-        let command = maven.offline().args(CHECKS_OFF);
+        let command = maven
+            .offline()
+            .args(CHECKS_OFF)
+            .args(analyser.arguments.iter().copied());
         maven.analysers.push(Box::new(Plugin {
             kind: analyser.kind,
             missing: (!maven.poms.has_plugin(analyser.plugin)).then(|| {
@@ -139,7 +142,7 @@ pub(super) fn detect(site: &Site<'_>, chosen: Option<Invocation>) -> Detected {
                     analyser.plugin
                 )
             }),
-            command: command.args(analyser.arguments.iter().copied()),
+            command: Box::new(move |_| Ok(command.clone())),
             reports: analyser.reports,
             reason: output::reason,
             base: site.tree.clone(),
@@ -205,10 +208,7 @@ impl Toolchain for Maven {
     }
 
     fn command(&self) -> String {
-        Command::new([self.launcher.typed()])
-            .args(&self.invocation.options)
-            .args(&self.invocation.goals)
-            .line()
+        self.invocation.line(self.launcher.typed())
     }
 
     fn needs(&self) -> Needs {

@@ -62,9 +62,8 @@ pub(super) fn tests(shell: &Shell<'_>, finished: &Finished, poms: &Poms) -> Resu
         let module = poms.modules.iter().rfind(holds).map_or("", String::as_str);
         match darner_intake::junit(&xml) {
             Ok(tests) => {
-                for (test, mut result) in tests {
-                    result.failure = result.failure.map(|it| sources.placed(module, it));
-                    report.add(&format!("{module}{test}"), result);
+                for (test, result) in tests {
+                    sources.record(&mut report, module, &test, result);
                 }
             }
             Err(error) => report.incomplete = report.incomplete.or(Some(error.message)),

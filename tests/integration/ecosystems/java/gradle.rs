@@ -1,0 +1,35 @@
+use super::{FAILING_TEST, SHIPPING, SHIPPING_TEST, SOURCES};
+use crate::support::{Home, assert_verdict, check};
+
+const BUILD: &str = "
+subprojects {
+    apply plugin: 'java'
+    repositories { mavenCentral() }
+    dependencies { testImplementation 'junit:junit:4.13.2' }
+}
+project(':checkout') { dependencies { implementation project(':rates') } }
+";
+
+#[test]
+fn a_fix_must_pass_the_tests_of_the_modules_that_depend_on_it() {
+    let home = Home::new();
+    let shipping = format!("rates/{SHIPPING}");
+    let project = home.repository(
+        "shop",
+        &[
+            ("settings.gradle", "include 'rates', 'checkout'\n"),
+            ("build.gradle", BUILD),
+            (&shipping, SOURCES[0].1),
+            (&format!("checkout/{SHIPPING_TEST}"), SOURCES[1].1),
+        ],
+    );
+    project.darner(&["prepare"]);
+
+    let fixed = project.verify(&[(&shipping, "> 50", ">= 50")], &[]);
+    assert_verdict(&fixed, "verified", "");
+    let gone = check(&fixed, "failure_gone")["detail"].to_string();
+    assert!(gone.contains(&format!("checkout/{FAILING_TEST}")), "{gone}");
+
+    let broken = project.verify(&[(&shipping, "total > 50", "totl >= 50")], &[]);
+    assert_verdict(&broken, "rejected", "Shipping.java:5: cannot find symbol");
+}
