@@ -1,5 +1,5 @@
 mod go;
-mod java;
+pub(crate) mod java;
 mod javascript;
 mod python;
 mod rust;

@@ -28,7 +28,6 @@ impl Driver {
                 .env("DISPLAY", display)
                 .env("GDK_BACKEND", "x11")
                 .env("NO_AT_BRIDGE", "1")
-                .env("WEBKIT_DISABLE_DMABUF_RENDERER", "1")
                 .stdout(Stdio::null())
                 .stderr(Stdio::null()),
         );
