@@ -11,7 +11,7 @@ project(':checkout') { dependencies { implementation project(':rates') } }
 ";
 
 #[test]
-fn a_fix_must_pass_the_tests_of_the_modules_that_depend_on_it() {
+fn a_prepared_build_proves_a_fix_by_the_tests_of_another_module() {
     let home = Home::new();
     let shipping = format!("rates/{SHIPPING}");
     let project = home.repository(

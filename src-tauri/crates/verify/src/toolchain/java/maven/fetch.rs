@@ -5,7 +5,7 @@ use std::path::Path;
 use darner_domain::Result;
 
 use super::super::could_not_fetch;
-use super::{ANALYSERS, CHECKS_OFF, Maven, output};
+use super::{ANALYSERS, Maven, output};
 use crate::shell::{Command, Shell};
 
 /// Surefire fetches its runner only for a module with a compiled test, which a broken tree lacks.
@@ -31,23 +31,16 @@ impl Maven {
             ])
             .args(["-Dtest=*Test#darnerRunsNoTest", "-DskipITs"])
             .args(super::WHATEVER_THE_TESTS_DO);
-        let finished = shell.run(maven.clone().args(CHECKS_OFF).args(&self.invocation.goals))?;
+        let finished = shell.run(maven.clone().args(&self.invocation.goals))?;
         if !finished.succeeded() {
             return Err(could_not_fetch("Maven", &output::reason(&finished)));
         }
-        // Checks and analysers may well fail on this tree, but by then they have what they need.
-        let checks = maven.args(["--fail-never"]);
-        shell.run(checks.clone().args(["test-compile"]))?;
+        // An analyser may well fail on this tree, but by then it has what it needs.
         for analyser in ANALYSERS
             .iter()
             .filter(|it| self.poms.has_plugin(it.plugin))
         {
-            shell.run(
-                checks
-                    .clone()
-                    .args(CHECKS_OFF)
-                    .args(analyser.arguments.iter().copied()),
-            )?;
+            shell.run(maven.clone().args(analyser.arguments.iter().copied()))?;
         }
         Ok(())
     }

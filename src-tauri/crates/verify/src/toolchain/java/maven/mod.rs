@@ -32,13 +32,14 @@ const LAYOUT: Layout = Layout {
     versioned_jar: "maven-core-",
 };
 
-/// The build gate runs these plugins; to run them again with each test would only cost time.
-const CHECKS_OFF: [&str; 8] = [
+/// These compile and test nothing, and one that fails on the base would hide every result.
+const CHECKS_OFF: [&str; 9] = [
     "-Danimal.sniffer.skip",
     "-Dcheckstyle.skip",
     "-Denforcer.skip",
     "-Djacoco.skip",
     "-Dlicense.skip",
+    "-Dpmd.failOnViolation=false",
     "-Drat.skip",
     "-Dspotless.apply.skip",
     "-Dspotless.check.skip",
@@ -66,7 +67,6 @@ const ANALYSERS: [MavenAnalyser; 2] = [
         kind: Kind::Pmd,
         plugin: "maven-pmd-plugin",
         arguments: &[
-            "-Dpmd.failOnViolation=false",
             "-DlinkXRef=false",
             "test-compile",
             "org.apache.maven.plugins:maven-pmd-plugin:pmd",
@@ -130,10 +130,7 @@ pub(super) fn detect(site: &Site<'_>, chosen: Option<Invocation>) -> Detected {
         needs,
     };
     for analyser in &ANALYSERS {
-        let command = maven
-            .offline()
-            .args(CHECKS_OFF)
-            .args(analyser.arguments.iter().copied());
+        let command = maven.offline().args(analyser.arguments.iter().copied());
         maven.analysers.push(Box::new(Plugin {
             kind: analyser.kind,
             missing: (!maven.poms.has_plugin(analyser.plugin)).then(|| {
@@ -159,6 +156,7 @@ impl Maven {
             (users != repository).then(|| format!("-Dmaven.repo.local.tail={}", users.display()));
         program
             .args(["--batch-mode", "-Dmaven.build.cache.enabled=false"])
+            .args(CHECKS_OFF)
             .args(&self.invocation.options)
             .args([format!("-Dmaven.repo.local={}", repository.display())])
             .args(tail)
@@ -247,7 +245,6 @@ impl Toolchain for Maven {
     fn test(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report> {
         let command = self
             .offline()
-            .args(CHECKS_OFF)
             .args(WHATEVER_THE_TESTS_DO)
             .args(self.narrowed(shell, selection))
             .args(&self.invocation.goals);
