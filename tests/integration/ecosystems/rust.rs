@@ -180,6 +180,7 @@ fn a_doc_test_keeps_its_name_when_its_line_moves() {
     let candidate = project.verify(&edits, &[]);
     assert_verdict(&candidate, "verified", "");
     assert!(detail(&candidate, "failure_gone").starts_with("src/lib.rs - rate (doc test) failed"));
+    assert_eq!(project.json(&["queue"])["defects"][0]["failure"]["line"], 1);
 }
 
 #[test]

@@ -39,7 +39,15 @@ pub(crate) fn failure_of(test: &str, output: &str) -> Failure {
     let place = cause
         .place
         .filter(|place| !place.file.contains("doctest_bundle"));
-    let place = place.or_else(|| trace::frame_of(&DOC_TEST.captures(test)?));
+    let example = DOC_TEST.captures(test).and_then(|it| trace::frame_of(&it));
+    // Others panic at a line of the snippet, under the name of the file that holds it. Unlike a
+    // line of that file's own code, it is in no frame.
+    let is_in_snippet = |place: &Frame| {
+        example.as_ref().is_some_and(|it| it.file == place.file)
+            && !cause.frames.is_empty()
+            && cause.frames.iter().all(trace::is_library)
+    };
+    let place = place.filter(|place| !is_in_snippet(place)).or(example);
     let mut frames = cause.frames;
     if frames.iter().all(trace::is_library) {
         frames.extend(place.clone());
