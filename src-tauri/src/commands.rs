@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use darner_engine::{
-    AcceptOptions, Candidate, Decision, Defect, DefectSummary, Detection, FixOptions, Observer,
-    Repository, Result, Run,
+    AcceptOptions, Allowance, Candidate, Change, Decision, Defect, DefectSummary, Detection,
+    Observer, Repository, Result, Run,
 };
 use tauri::Window;
 use tauri::ipc::Invoke;
 
 use crate::engine::call;
 use crate::folders;
+use crate::typed::Typed;
 
 pub(crate) fn handler() -> impl Fn(Invoke) -> bool {
     tauri::generate_handler![
@@ -19,7 +20,11 @@ pub(crate) fn handler() -> impl Fn(Invoke) -> bool {
         pick_folder,
         detect,
         create_demo,
+        prepare,
+        init,
+        allow,
         fix,
+        verify,
         runs,
         cancel_run,
         summaries,
@@ -57,11 +62,50 @@ async fn create_demo() -> Result<Repository> {
 }
 
 #[tauri::command]
-async fn fix(path: PathBuf) -> Result<()> {
+async fn prepare(path: PathBuf) -> Result<()> {
+    call(move |engine| engine.prepare(&path, &Observer::default()).map(drop)).await
+}
+
+#[tauri::command]
+async fn init(path: PathBuf) -> Result<PathBuf> {
+    call(move |engine| engine.init(&path)).await
+}
+
+#[tauri::command]
+async fn allow(
+    path: PathBuf,
+    reset: bool,
+    network: bool,
+    no_sandbox: bool,
+    env: Vec<String>,
+) -> Result<Vec<String>> {
+    let allowance = Allowance {
+        reset,
+        network,
+        no_sandbox,
+        env,
+        ..Allowance::default()
+    };
+    call(move |engine| engine.allow(&path, &allowance)).await
+}
+
+#[tauri::command]
+async fn fix(path: PathBuf, signal: Typed) -> Result<()> {
     call(move |engine| {
         engine
-            .fix(&path, &FixOptions::default(), &Observer::default())
+            .fix(&path, &signal.options(&path), &Observer::default())
             .map(drop)
+    })
+    .await
+}
+
+#[tauri::command]
+async fn verify(path: PathBuf, patch: PathBuf, signal: Typed) -> Result<()> {
+    let change = Change::Patch(path.join(folders::typed(patch)));
+    call(move |engine| {
+        let judgement =
+            engine.verify(&path, &change, &signal.options(&path), &Observer::default())?;
+        judgement.refusal.map_or(Ok(()), Err)
     })
     .await
 }
@@ -92,8 +136,9 @@ async fn log(id: String) -> Result<String> {
 }
 
 #[tauri::command]
-async fn accept(id: String) -> Result<Decision> {
-    call(move |engine| engine.accept(&id, AcceptOptions::default(), &Observer::default())).await
+async fn accept(id: String, despite_suspicion: bool) -> Result<Decision> {
+    let options = AcceptOptions { despite_suspicion };
+    call(move |engine| engine.accept(&id, options, &Observer::default())).await
 }
 
 #[tauri::command]

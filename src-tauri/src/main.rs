@@ -6,6 +6,7 @@ mod changes;
 mod commands;
 mod engine;
 mod folders;
+mod typed;
 
 use std::process::ExitCode;
 

@@ -180,6 +180,11 @@ fn settings_and_reports_that_cannot_be_read() {
         &["--budget", "soon"],
         ["bad_input", "--budget", "--help"],
     );
+    assert_fix_cannot_run(
+        &project,
+        &["--commit", "v9"],
+        ["bad_input", "`v9` is no commit", "--commit"],
+    );
     project.write("darner.toml", "network = true\n");
     assert_fix_cannot_run(
         &project,

@@ -5,6 +5,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod evidence;
 mod repair;
 mod shell;
 mod support;

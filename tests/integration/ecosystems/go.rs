@@ -40,7 +40,7 @@ func TestFree(t *testing.T) {
 const MEND: Edit = ("shop.go", "> 50", ">= 50");
 
 /// A repository with the shop, and `files` added or put in place of its own.
-fn shop<'a>(home: &'a Home, files: &[(&str, &str)]) -> Project<'a> {
+pub(crate) fn shop<'a>(home: &'a Home, files: &[(&str, &str)]) -> Project<'a> {
     let caches = home.folder("xdg_cache_home", &[]).path;
     std::os::unix::fs::symlink(tool("go-build"), caches.join("go-build")).unwrap();
     let own = [

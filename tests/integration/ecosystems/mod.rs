@@ -1,4 +1,4 @@
-mod go;
+pub(crate) mod go;
 pub(crate) mod java;
 mod javascript;
 mod python;

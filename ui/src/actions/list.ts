@@ -34,6 +34,10 @@ const LIST = {
   },
 
   startRepair: { label: "Start a repair", group: "Repair", keys: ["s"] },
+  runWithOptions: { label: "Repair or verify…", group: "Repair", keys: [] },
+  prepare: { label: "Fetch dependencies", group: "Repair", keys: [] },
+  allow: { label: "Allow tests more…", group: "Repair", keys: [] },
+  draftConfig: { label: "Draft darner.toml", group: "Repair", keys: [] },
   cancelRun: { label: "Cancel run", group: "Repair", keys: ["x"] },
   reviewRun: { label: "Review what the run found", group: "Repair", keys: ["o"] },
   addRepository: { label: "Add a repository…", group: "Repair", keys: ["Mod+o"] },

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Dialog as AriaDialog, Modal, ModalOverlay } from "react-aria-components";
 
 import { Button } from "./Button";
+import { Prose } from "./Prose";
 
 interface Props {
   title: string;
@@ -18,7 +19,9 @@ export function Dialog({ title, kind = "form", onClose, children }: Props) {
         <AriaDialog className="dialog" aria-label={title}>
           {kind !== "palette" && (
             <header className="dialog-header">
-              <h2 className="truncate">{title}</h2>
+              <h2 className="truncate">
+                <Prose>{title}</Prose>
+              </h2>
               <Button variant="icon" aria-label="Close" title="Close (Esc)" onClick={onClose}>
                 <X />
               </Button>

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 
 import { problemOf } from "../api/errors";
 import type { Tone } from "../text/words";
+import { Prose } from "./Prose";
 import { ToneIcon } from "./Status";
 
 interface Props {
@@ -11,13 +12,15 @@ interface Props {
   action?: ReactNode;
 }
 
+const asProse = (node: ReactNode) => (typeof node === "string" ? <Prose>{node}</Prose> : node);
+
 export function Notice({ tone, title, children, action }: Props) {
   return (
     <div className="notice" data-tone={tone} role={tone === "bad" ? "alert" : "status"}>
       <ToneIcon tone={tone} />
       <div className="notice-text">
-        <p className="notice-title">{title}</p>
-        {children && <div className="notice-body">{children}</div>}
+        <p className="notice-title">{asProse(title)}</p>
+        {children && <div className="notice-body">{asProse(children)}</div>}
       </div>
       {action}
     </div>

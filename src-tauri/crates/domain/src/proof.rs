@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{TestOutcome, Timestamp};
+use crate::{Strength, Suspicion, TestOutcome, Timestamp};
 
 /// Ordered from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
@@ -48,6 +48,8 @@ pub struct Check {
     pub detail: String,
     /// The tests that decided it.
     pub tests: Vec<TestChange>,
+    /// The evidence for a `Suspect` outcome. `detail` is the first of it.
+    pub suspicions: Vec<Suspicion>,
     pub seconds: f64,
     /// The id of the stored log.
     pub log: Option<String>,
@@ -97,6 +99,8 @@ pub struct Proof {
     pub uncommitted: bool,
     /// Caveats that do not change the verdict.
     pub notes: Vec<String>,
+    /// Null unless the patch is verified.
+    pub strength: Option<Strength>,
     /// The id of the log of the run without the patch.
     pub baseline_log: Option<String>,
     pub proved_at: Timestamp,
@@ -128,6 +132,7 @@ impl Check {
             outcome,
             detail: detail.into(),
             tests: Vec::new(),
+            suspicions: Vec::new(),
             seconds: 0.0,
             log: None,
         }

@@ -7,6 +7,7 @@ mod export;
 mod home;
 mod journal;
 mod judge;
+mod land;
 mod queue;
 mod record;
 mod repair;

@@ -63,6 +63,8 @@ pub(crate) struct Tried {
 pub(crate) struct Entry {
     pub(crate) candidate: Candidate,
     logs: Vec<Log>,
+    /// A part of its patch that is verified too.
+    smaller: Option<Box<Entry>>,
 }
 
 pub(crate) fn defect_id(repository: &Repository, symptoms: &Symptoms) -> String {
@@ -88,6 +90,8 @@ impl Tried {
             checks,
             mut logs,
             notes,
+            mut strength,
+            smaller,
             ..
         } = self.evidence;
         let Some(patched) = self.patched else {
@@ -97,10 +101,32 @@ impl Tried {
                     .chain(logs.iter().map(|log| log.id.as_str())),
             );
             let candidate = self.provenance.candidate(id, defect_id, checks);
-            return Ok(Entry { candidate, logs });
+            return Ok(Entry {
+                candidate,
+                logs,
+                smaller: None,
+            });
         };
         patched.keep()?;
         let diff = prover.base().diff(&patched)?;
+        let id = candidate_id(defect_id, &diff);
+        let smaller = smaller.map(|smaller| {
+            let (patched, evidence) = *smaller;
+            let provenance = Provenance {
+                origin: format!("the needed part of {}", &id[..8]),
+                ..self.provenance.clone()
+            };
+            Self {
+                provenance,
+                patched: Some(patched),
+                evidence,
+            }
+            .entry(prover, defect_id, target)
+        });
+        let smaller = smaller.transpose()?.map(Box::new);
+        if let Some(strength) = &mut strength {
+            strength.smaller = smaller.as_ref().map(|entry| entry.candidate.id.clone());
+        }
         let baseline = target.and_then(|target| target.log.clone());
         let proof = Proof {
             id: unique_id(),
@@ -109,24 +135,31 @@ impl Tried {
             base_commit: prover.snapshot().head.commit.clone(),
             uncommitted: prover.snapshot().has_uncommitted_work(),
             notes,
+            strength,
             baseline_log: baseline.as_ref().map(|log| log.id.clone()),
             proved_at: now(),
         };
         logs.extend(baseline);
-        let unproven = self
-            .provenance
-            .candidate(candidate_id(defect_id, &diff), defect_id, checks);
+        let unproven = self.provenance.candidate(id, defect_id, checks);
         let candidate = Candidate {
             diff: Some(diff).filter(|diff| !diff.is_empty()),
             proof: Some(proof),
             ..unproven
         };
-        Ok(Entry { candidate, logs })
+        Ok(Entry {
+            candidate,
+            logs,
+            smaller,
+        })
     }
 }
 
 impl Engine {
     pub(crate) fn save_entry(&self, entry: &Entry, position: Option<i64>) -> Result<()> {
+        // First, so that nothing stored refers to a candidate that is not.
+        if let Some(smaller) = &entry.smaller {
+            self.save_entry(smaller, Some(position.unwrap_or_default() + 1))?;
+        }
         let logs = entry
             .logs
             .iter()

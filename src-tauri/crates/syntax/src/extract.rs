@@ -48,6 +48,24 @@ pub(crate) fn extract<'tree>(
     Extracted { nodes, markers }
 }
 
+/// In source order, the outer before the inner.
+pub(crate) fn flow(language: &Language, tree: &Tree, bytes: &[u8]) -> Vec<Node> {
+    let query = language.flow_query();
+    let names = query.capture_names();
+    let mut nodes = Vec::new();
+    let mut cursor = QueryCursor::new();
+    let mut matches = cursor.matches(query, tree.root_node(), bytes);
+    while let Some(found) = matches.next() {
+        for capture in found.captures() {
+            let kind = Kind::from_capture(names[capture.index as usize]);
+            nodes.extend(kind.map(|kind| node(kind, capture.node, found, names)));
+        }
+    }
+    nodes.sort_by_key(|node| (node.bytes.start, Reverse(node.bytes.end), node.kind));
+    nodes.dedup();
+    nodes
+}
+
 fn node(kind: Kind, whole: tree_sitter::Node, found: &QueryMatch, names: &[&str]) -> Node {
     let part = |name: &str| {
         let mut captures = found.captures().iter();

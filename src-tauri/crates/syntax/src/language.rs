@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 use regex::bytes::RegexBuilder;
 use tree_sitter::Query;
 
+use crate::Idioms;
 use crate::languages::ALL;
 
 /// Two spellings that get written for each other, and how readily, from 0 to 1.
@@ -16,7 +17,7 @@ pub struct Language {
     pub family: &'static str,
     /// The prefix that negates a condition.
     pub not: &'static str,
-    /// The operators that join the clauses of a condition.
+    /// The operators that join the clauses of a condition: "and", then "or".
     pub connectives: &'static [&'static str],
     /// What stands between a slice's bounds, where a slice can stand in for one element.
     pub slice_separator: Option<&'static str>,
@@ -34,6 +35,7 @@ pub struct Language {
     pub out_of_range: &'static [&'static str],
     /// What a failure says when a name does not exist.
     pub unknown_name: &'static [&'static str],
+    pub idioms: &'static Idioms,
 
     pub(crate) extensions: &'static [&'static str],
     pub(crate) grammar: fn() -> tree_sitter::Language,
@@ -61,6 +63,7 @@ pub struct ExceptionList {
 /// A table's patterns, compiled on first use.
 pub(crate) struct Compiled {
     query: OnceLock<Query>,
+    flow: OnceLock<Query>,
     declaration: OnceLock<regex::bytes::Regex>,
 }
 
@@ -68,6 +71,7 @@ impl Compiled {
     pub(crate) const fn new() -> Self {
         Self {
             query: OnceLock::new(),
+            flow: OnceLock::new(),
             declaration: OnceLock::new(),
         }
     }
@@ -104,6 +108,13 @@ impl Language {
             crate::identifiers(&text).last().map(str::to_owned)
         };
         declaration.find_iter(bytes).filter_map(last_name).collect()
+    }
+
+    pub(crate) fn flow_query(&self) -> &Query {
+        self.compiled.flow.get_or_init(|| {
+            Query::new(&(self.grammar)(), self.idioms.flow)
+                .expect("a table's patterns fit its grammar")
+        })
     }
 
     pub(crate) fn query(&self) -> &Query {

@@ -1,6 +1,7 @@
 //! Syntax trees, with one table for each language.
 
 mod extract;
+mod idioms;
 mod inline_test;
 mod language;
 mod languages;
@@ -11,6 +12,7 @@ mod paths;
 mod source;
 mod spelling;
 
+pub use idioms::{Idiom, Idioms};
 pub use inline_test::InlineTest;
 pub use language::{ExceptionList, Language};
 pub use node::{Kind, Node, encloses};
@@ -38,6 +40,17 @@ pub fn functions(path: &str, bytes: &[u8]) -> Vec<Function> {
     definitions
         .filter(|definition| !definition.is_constant)
         .cloned()
+        .collect()
+}
+
+/// The examples in a file's documentation that a runner may take for tests.
+pub fn examples(path: &str, bytes: &[u8]) -> Vec<std::ops::Range<usize>> {
+    // Prose files hold Python's kind.
+    let idioms = Language::of(path).map_or(&idioms::python::IDIOMS, |language| language.idioms);
+    idioms
+        .example
+        .find_iter(bytes)
+        .map(|found| found.range())
         .collect()
 }
 

@@ -40,6 +40,29 @@ pub enum Kind {
     Keyword,
     /// Guards `body` against one exception, `value`, or a list of them, `items`.
     Handler,
+
+    // The rest come from `Source::flow`.
+    /// Statements, as `items`.
+    Block,
+    /// Perhaps with a `value`.
+    Return,
+    /// Leaves a loop or a turn of it.
+    Jump,
+    Throw,
+    /// One clause of a handler, with its `body`.
+    Catch,
+    /// Runs `body` if `value` holds.
+    Branch,
+    /// A case of a switch or a key of a table, which is `object`.
+    Label,
+    Parameter,
+    /// Gives `name` a `value`, or only declares it.
+    Assignment,
+    /// A type that holds fields: `name`.
+    Record,
+    Field,
+    /// A comment, or documentation.
+    Remark,
 }
 
 /// One construct in a file. Ranges are byte offsets; [`Kind`] says which parts are present.
@@ -77,6 +100,18 @@ impl Kind {
             "string" => Self::String,
             "keyword" => Self::Keyword,
             "handler" => Self::Handler,
+            "block" => Self::Block,
+            "return" => Self::Return,
+            "jump" => Self::Jump,
+            "throw" => Self::Throw,
+            "catch" => Self::Catch,
+            "branch" => Self::Branch,
+            "label" => Self::Label,
+            "parameter" => Self::Parameter,
+            "assignment" => Self::Assignment,
+            "record" => Self::Record,
+            "field" => Self::Field,
+            "remark" => Self::Remark,
             _ => return None,
         })
     }

@@ -3,7 +3,7 @@ use std::ops::Range;
 
 use tree_sitter::{InputEdit, Point, Tree};
 
-use crate::extract::extract;
+use crate::extract::{extract, flow};
 use crate::outline::definitions;
 use crate::parse::{error_lines, parse};
 use crate::{Function, InlineTest, Language, Node, encloses};
@@ -42,6 +42,10 @@ impl Source {
         self.language
     }
 
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     /// For reading only: bytes that are not UTF-8 are replaced.
     pub fn text(&self, range: &Range<usize>) -> Cow<'_, str> {
         String::from_utf8_lossy(&self.bytes[range.clone()])
@@ -62,6 +66,11 @@ impl Source {
     /// In source order, the outer before the inner.
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
+    }
+
+    /// Statements and what steers them, in source order. Found anew on each call.
+    pub fn flow(&self) -> Vec<Node> {
+        flow(self.language, &self.tree, &self.bytes)
     }
 
     /// The nodes that start within `range`.

@@ -20,14 +20,24 @@ impl Prover {
     ) -> Result<Option<Target>> {
         let changes_tests = with_tests_of(patched, self.base())? != *patched;
         let is_obvious = survey.defects.len() == 1 && !changes_tests;
-        let mut mended = Vec::new();
-        for defect in if is_obvious {
-            survey.defects.iter().collect()
-        } else {
-            self.mended_by(patched, &survey.defects)?
-        } {
-            mended.push(self.reproduce(defect.clone())?);
-        }
+        let defects = match is_obvious {
+            true => survey.defects.iter().collect(),
+            false => self.mended_by(patched, &survey.defects)?,
+        };
+        // Failing tests are reproduced together, since each round costs several runs.
+        let (tests, others): (Vec<_>, Vec<_>) = defects
+            .into_iter()
+            .cloned()
+            .partition(|defect: &Symptoms| !defect.tests().is_empty());
+        let tests = tests.into_iter().reduce(|mut all, defect| {
+            all.absorb(defect);
+            all
+        });
+        let mended = others
+            .into_iter()
+            .chain(tests)
+            .map(|defect| self.reproduce(defect))
+            .collect::<Result<Vec<_>>>()?;
         if let Some(target) = joined(&mended) {
             return Ok(Some(target));
         }

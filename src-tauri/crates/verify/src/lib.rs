@@ -16,6 +16,7 @@ mod prepare;
 mod project;
 mod prover;
 mod reproduce;
+mod revision;
 mod runs;
 mod sandbox;
 mod shell;
@@ -35,6 +36,11 @@ pub use survey::Survey;
 
 /// A regular expression that is compiled on first use.
 macro_rules! pattern {
+    (bytes $source:expr) => {
+        std::sync::LazyLock::new(|| {
+            regex::bytes::Regex::new($source).expect("the pattern is valid")
+        })
+    };
     ($source:expr) => {
         std::sync::LazyLock::new(|| regex::Regex::new($source).expect("the pattern is valid"))
     };

@@ -19,6 +19,6 @@ detail: string,
  */
 diff: string | null, checks: Array<Check>, proof: Proof | null, 
 /**
- * Why the proof no longer holds. Worked out only when one item is shown in full.
+ * Why the proof no longer holds.
  */
 stale: string | null, risk: Risk, decision: Decision | null, created_at: number, };

@@ -1,4 +1,5 @@
 import type { Run } from "../../api/generated";
+import { Prose } from "../../components/Prose";
 import { Section } from "../../components/Section";
 import { clock } from "../../text/format";
 import { STAGES } from "../../text/words";
@@ -13,7 +14,9 @@ export function EventLog({ run }: { run: Run }) {
             <li key={index}>
               <time>{clock(at - run.started_at)}</time>
               <span className="soft">{STAGES[stage]}</span>
-              <span>{message}</span>
+              <span>
+                <Prose>{message}</Prose>
+              </span>
             </li>
           ))}
         </ol>

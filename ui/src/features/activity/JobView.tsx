@@ -57,7 +57,7 @@ export function JobView({ job }: { job: Job }) {
       <div className="item-body narrow">
         {request?.state === "failed" && <ErrorNotice error={request.error} />}
         {!run && request?.state === "pending" && (
-          <Notice tone="busy" title="Starting the repair">
+          <Notice tone="busy" title="Starting">
             Finding the tests and setting up the sandbox.
           </Notice>
         )}

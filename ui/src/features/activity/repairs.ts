@@ -25,7 +25,10 @@ export const requests = createStore<Request[]>([]);
 export const runOf = (request: Request, runs: Run[]) =>
   runs.findLast((run) => run.repository_path === request.path && run.started_at >= request.at);
 
-export function startRepair(path: string) {
+export const startRepair = (path: string) => startJob(path, () => engine.fix(path));
+
+/** Starts any work that becomes a run, and shows it. */
+export function startJob(path: string, work: () => Promise<unknown>) {
   const at = Date.now();
   const id = `request ${at} ${path}`;
   const others = requests.get().filter((request) => request.path !== path);
@@ -39,7 +42,7 @@ export function startRepair(path: string) {
     if (state === "failed" && (page !== "activity" || activity !== id)) showError(error);
   }
 
-  engine.fix(path).then(
+  work().then(
     () => settle("done"),
     (error: unknown) =>
       settle(isDarnerError(error) && error.code === "cancelled" ? "cancelled" : "failed", error),

@@ -4,6 +4,7 @@ import { useMemo, useRef, useState } from "react";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
+import type { Check, Suspicion } from "../../api/generated";
 import { Button } from "../../components/Button";
 import { Notice } from "../../components/Notice";
 import { Section } from "../../components/Section";
@@ -16,7 +17,8 @@ const CHANGED_LINES_DRAWN_UNASKED = 1000;
 
 const splitView = createStore(false);
 
-export function DiffView({ diff }: { diff: string | null }) {
+export function DiffView({ diff, checks }: { diff: string | null; checks: Check[] }) {
+  const suspicions = useMemo(() => checks.flatMap((check) => check.suspicions), [checks]);
   const files = useMemo(() => {
     try {
       return diff ? parseDiff(diff) : null;
@@ -25,7 +27,7 @@ export function DiffView({ diff }: { diff: string | null }) {
     }
   }, [diff]);
 
-  if (files) return <Files files={files} />;
+  if (files) return <Files files={files} suspicions={suspicions} />;
   return (
     <Section title="Diff">
       {diff ? (
@@ -39,7 +41,7 @@ export function DiffView({ diff }: { diff: string | null }) {
   );
 }
 
-function Files({ files }: { files: FileDiff[] }) {
+function Files({ files, suspicions }: { files: FileDiff[]; suspicions: Suspicion[] }) {
   const split = splitView.useValue();
   const changedLines = files.reduce((sum, file) => sum + file.added + file.removed, 0);
   const [drawn, setDrawn] = useState(changedLines <= CHANGED_LINES_DRAWN_UNASKED);
@@ -68,7 +70,7 @@ function Files({ files }: { files: FileDiff[] }) {
       {drawn ? (
         <div ref={container} className="diff">
           {files.map((file, index) => (
-            <FileView key={index} file={file} split={split} />
+            <FileView key={index} file={file} split={split} suspicions={suspicions} />
           ))}
         </div>
       ) : (

@@ -1,17 +1,33 @@
 import { Fragment, memo } from "react";
 
+import type { Suspicion } from "../../api/generated";
+import { Prose } from "../../components/Prose";
+import { ToneIcon } from "../../components/Status";
 import { reveal, spansOf } from "./highlight";
 import type { FileDiff, Line } from "./parse";
 
 const SIGNS = { context: " ", removed: "−", added: "+" };
 
-export const FileView = memo(function FileView({
-  file,
-  split,
-}: {
+interface Props {
   file: FileDiff;
   split: boolean;
-}) {
+  suspicions: Suspicion[];
+}
+
+export const FileView = memo(function FileView({ file, split, suspicions }: Props) {
+  const suspicionsAt = (old?: Line, added?: Line) =>
+    suspicions
+      .filter(({ place }) => place.file === file.path)
+      .filter(({ place }) => place.line === (place.removed ? old?.oldNumber : added?.newNumber))
+      .map(({ message }) => (
+        <div key={message} className="line-suspicion" role="note">
+          <ToneIcon tone="warning" />
+          <p>
+            <Prose>{message}</Prose>
+          </p>
+        </div>
+      ));
+
   return (
     <article className="card diff-file" aria-label={file.path}>
       <header>
@@ -27,15 +43,18 @@ export const FileView = memo(function FileView({
                 <Fragment key={row}>
                   <LineView line={pair.old} numbers={[pair.old?.oldNumber]} path={file.path} />
                   <LineView line={pair.new} numbers={[pair.new?.newNumber]} path={file.path} />
+                  {suspicionsAt(pair.old, pair.new)}
                 </Fragment>
               ))
             : hunk.lines.map((line, row) => (
-                <LineView
-                  key={row}
-                  line={line}
-                  numbers={[line.oldNumber, line.newNumber]}
-                  path={file.path}
-                />
+                <Fragment key={row}>
+                  <LineView
+                    line={line}
+                    numbers={[line.oldNumber, line.newNumber]}
+                    path={file.path}
+                  />
+                  {suspicionsAt(line, line)}
+                </Fragment>
               ))}
         </div>
       ))}

@@ -8,11 +8,13 @@ import { Fact, Facts } from "../../components/Facts";
 import { ItemHeader } from "../../components/Listing";
 import { Loaded } from "../../components/Loaded";
 import { ErrorNotice } from "../../components/Notice";
+import { Prose } from "../../components/Prose";
 import { Section } from "../../components/Section";
 import { ISOLATIONS } from "../../text/words";
 import { useRepairAction } from "../activity/repairs";
 import { RunningNotice } from "../activity/RunningNotice";
 import { DefectLinks } from "../queue/DefectLinks";
+import { RepositoryTools } from "./RepositoryTools";
 
 export function RepositoryView({ repository }: { repository: Repository }) {
   const detection = useQuery(queries.detection(repository.path));
@@ -47,6 +49,12 @@ export function RepositoryView({ repository }: { repository: Repository }) {
             {(found) => <Detected detection={found} />}
           </Loaded>
         </Section>
+        <RepositoryTools
+          path={repository.path}
+          allowed={detection.data?.loosened ?? []}
+          canStart={canStart}
+          onChanged={() => void detection.refetch()}
+        />
         <DefectLinks defects={defects ?? []} />
       </div>
     </>
@@ -88,7 +96,10 @@ function Package({ found }: { found: DetectedPackage }) {
         <Fact name="Analysers">
           {found.analysers.map(({ name, missing }) => (
             <p key={name}>
-              {name} <span className="soft">· {missing ?? "ready"}</span>
+              {name}{" "}
+              <span className="soft">
+                · <Prose>{missing ?? "ready"}</Prose>
+              </span>
             </p>
           ))}
         </Fact>
@@ -96,7 +107,9 @@ function Package({ found }: { found: DetectedPackage }) {
       {found.notes.length > 0 && (
         <Fact name="Notes">
           {found.notes.map((note) => (
-            <p key={note}>{note}</p>
+            <p key={note}>
+              <Prose>{note}</Prose>
+            </p>
           ))}
         </Fact>
       )}

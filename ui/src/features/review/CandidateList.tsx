@@ -3,6 +3,7 @@ import { useState } from "react";
 import { useAction } from "../../actions/registry";
 import type { Candidate, Defect } from "../../api/generated";
 import { Button } from "../../components/Button";
+import { Prose } from "../../components/Prose";
 import { Section } from "../../components/Section";
 import { Status } from "../../components/Status";
 import { count } from "../../text/format";
@@ -39,7 +40,7 @@ export function CandidateList({ defect: { candidates, search }, shown, onChoose 
             <button type="button" aria-current={id === shown.id} onClick={() => onChoose(id)}>
               <kbd>{index + 1}</kbd>
               <span className="truncate" title={summary}>
-                {summary}
+                <Prose>{summary}</Prose>
               </span>
               <Status state={decision ? DECISIONS[decision.decision] : VERDICTS[verdict]} />
             </button>

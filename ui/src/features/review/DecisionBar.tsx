@@ -3,6 +3,7 @@ import { useState } from "react";
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
 import type { Candidate, Defect } from "../../api/generated";
+import { AcceptSuspectDialog } from "./AcceptSuspectDialog";
 import { RejectDialog } from "./RejectDialog";
 import { isOpen } from "./standing";
 import { useDecisions } from "./useDecisions";
@@ -16,12 +17,18 @@ interface Props {
 export function DecisionBar({ defect, candidate, onDecided }: Props) {
   const { accept, reject, proveAgain, pending } = useDecisions(defect, onDecided);
   const [rejecting, setRejecting] = useState<Candidate | null>(null);
+  const [doubted, setDoubted] = useState<Candidate | null>(null);
   const open = isOpen(defect, candidate);
   const ready = open && pending === undefined;
   const verified = candidate.verdict === "verified";
+  const suspect = candidate.verdict === "suspect";
   const provable = candidate.diff !== null;
 
-  useAction("accept", () => accept.mutate(candidate), ready && verified);
+  useAction(
+    "accept",
+    () => (suspect ? setDoubted(candidate) : accept.mutate(candidate)),
+    ready && (verified || suspect),
+  );
   useAction("proveAgain", () => proveAgain.mutate(candidate), ready && provable);
   useAction(
     "reject",
@@ -44,14 +51,21 @@ export function DecisionBar({ defect, candidate, onDecided }: Props) {
           </ActionButton>
           <ActionButton
             action="accept"
-            variant="primary"
+            {...(!suspect && { variant: "primary" })}
             busy={pending === "accept"}
-            disabled={!ready || !verified}
-            {...(!verified && { title: "Only a verified patch can be accepted." })}
+            disabled={!ready || !(verified || suspect)}
+            {...(!verified && !suspect && { title: "Only a verified patch can be accepted." })}
           >
-            Accept
+            {suspect ? "Accept…" : "Accept"}
           </ActionButton>
         </>
+      )}
+      {doubted && (
+        <AcceptSuspectDialog
+          candidate={doubted}
+          onAccept={() => accept.mutate(doubted)}
+          onClose={() => setDoubted(null)}
+        />
       )}
       {rejecting && (
         <RejectDialog

@@ -4,6 +4,7 @@ import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
 import type { Defect, Failure } from "../../api/generated";
 import { Notice } from "../../components/Notice";
+import { Prose } from "../../components/Prose";
 import { Section } from "../../components/Section";
 import { count, place } from "../../text/format";
 import { FAILURE_KINDS, REPRODUCTIONS } from "../../text/words";
@@ -83,7 +84,9 @@ function FailureDetails({ defect, failure }: { defect: Defect; failure: Failure 
                 <span className="mono" title="Suspicion, from 0 to 1">
                   {suspect.score.toFixed(2)}
                 </span>
-                <span className="row-note">{suspect.reasons.join(" · ")}</span>
+                <span className="row-note">
+                  <Prose>{suspect.reasons.join(" ")}</Prose>
+                </span>
               </li>
             ))}
           </ol>

@@ -3,10 +3,12 @@ import { useState } from "react";
 
 import type { Check, TestOutcome } from "../../api/generated";
 import { Button } from "../../components/Button";
+import { Prose } from "../../components/Prose";
 import { ToneIcon } from "../../components/Status";
 import { count, duration, splitTestName } from "../../text/format";
 import { GATES, OUTCOMES, TEST_OUTCOMES } from "../../text/words";
 import type { LogLink } from "./LogDialog";
+import { reasonsOf } from "./standing";
 
 const TESTS_LISTED_AT_FIRST = 4;
 
@@ -38,7 +40,11 @@ export function GateResult({ check, baselineLog, onOpenLog }: Props) {
         )}
         <span className={`status tone-${tone}`}>{word}</span>
       </div>
-      {check.detail && <p className="soft">{check.detail}</p>}
+      {reasonsOf(check).map((reason) => (
+        <p key={reason} className="soft">
+          <Prose>{reason}</Prose>
+        </p>
+      ))}
       {tests.length > 0 && (
         <table>
           <thead>

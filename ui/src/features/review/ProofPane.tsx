@@ -3,7 +3,9 @@ import "./proof.css";
 import { useState } from "react";
 
 import type { Candidate, Proof } from "../../api/generated";
+import { Button } from "../../components/Button";
 import { Fact, Facts } from "../../components/Facts";
+import { Prose } from "../../components/Prose";
 import { Disclosure, Section } from "../../components/Section";
 import { Status } from "../../components/Status";
 import { Age } from "../../components/Time";
@@ -12,10 +14,16 @@ import { ISOLATIONS, ROUTES, SOURCES, VERDICTS } from "../../text/words";
 import { GateResult } from "./GateResult";
 import { LogDialog, type LogLink } from "./LogDialog";
 
-export function ProofPane({ candidate }: { candidate: Candidate }) {
+interface Props {
+  candidate: Candidate;
+  onChoose: (id: string) => void;
+}
+
+export function ProofPane({ candidate, onChoose }: Props) {
   const { proof, risk, checks, verdict } = candidate;
   const [log, setLog] = useState<LogLink | null>(null);
   const stale = candidate.stale !== null && candidate.decision === null;
+  const { summary = [], smaller = null } = proof?.strength ?? {};
   const { word, tone } = VERDICTS[verdict];
 
   return (
@@ -40,6 +48,24 @@ export function ProofPane({ candidate }: { candidate: Candidate }) {
           ))}
         </ol>
       </Section>
+      {summary.length > 0 && (
+        <Section
+          title="Strength"
+          aside={
+            smaller !== null && (
+              <Button variant="ghost" name="smaller" onClick={() => onChoose(smaller)}>
+                Show the smaller patch
+              </Button>
+            )
+          }
+        >
+          <ul className="bullets soft">
+            {summary.map((sentence, index) => (
+              <li key={index}>{sentence}</li>
+            ))}
+          </ul>
+        </Section>
+      )}
       <Facts>
         <Fact name="Risk">{risk.score ?? "Not scored"}</Fact>
         <Fact name="Route">{ROUTES[risk.route]}</Fact>
@@ -53,7 +79,9 @@ export function ProofPane({ candidate }: { candidate: Candidate }) {
         <Section title="Notes">
           <ul className="bullets soft">
             {proof.notes.map((note) => (
-              <li key={note}>{note}</li>
+              <li key={note}>
+                <Prose>{note}</Prose>
+              </li>
             ))}
           </ul>
         </Section>

@@ -80,9 +80,11 @@ function DefectReview({ defect, onSettled }: { defect: Defect; onSettled: () => 
           {defect.status === "no_fix" && <SearchReport defect={defect} />}
           <FailureView defect={defect} />
           {candidate && <CandidateList defect={defect} shown={candidate} onChoose={setChosenId} />}
-          {candidate && <DiffView key={candidate.id} diff={candidate.diff} />}
+          {candidate && (
+            <DiffView key={candidate.id} diff={candidate.diff} checks={candidate.checks} />
+          )}
         </div>
-        {candidate && <ProofPane key={candidate.id} candidate={candidate} />}
+        {candidate && <ProofPane key={candidate.id} candidate={candidate} onChoose={setChosenId} />}
       </div>
     </>
   );

@@ -1,5 +1,6 @@
 import type { Defect } from "../../api/generated";
 import { Fact, Figures } from "../../components/Facts";
+import { Prose } from "../../components/Prose";
 import { Section } from "../../components/Section";
 import { duration } from "../../text/format";
 
@@ -17,12 +18,10 @@ export function SearchReport({ defect: { search } }: { defect: Defect }) {
       </Figures>
       <ul className="bullets">
         {search.notes.map((note) => (
-          <li key={note}>{note}</li>
+          <li key={note}>
+            <Prose>{note}</Prose>
+          </li>
         ))}
-        <li>
-          To prove a patch of your own, run <code>darner verify --patch FILE</code>. It joins this
-          queue.
-        </li>
       </ul>
     </Section>
   );

@@ -26,7 +26,7 @@ export function useDecisions(defect: Defect, onDecided: (status: Defect["status"
 
   const accept = useMutation({
     mutationKey: key("accept"),
-    mutationFn: ({ id }: Candidate) => engine.accept(id),
+    mutationFn: ({ id, verdict }: Candidate) => engine.accept(id, verdict === "suspect"),
     onSuccess: ({ landing }, { summary }) => {
       const body = landing ? describeLanding(landing) : undefined;
       showToast({ tone: "good", title: `Accepted: ${summary}`, body });

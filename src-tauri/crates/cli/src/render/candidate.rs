@@ -3,7 +3,7 @@
 use console::{StyledObject, style};
 use darner_engine::{
     Candidate, CandidateSource, Check, Decision, DecisionKind, Defect, Gate, Landing, Outcome,
-    Proof, Verdict,
+    Proof, Strength, Verdict,
 };
 
 use super::setup::isolation;
@@ -70,6 +70,15 @@ pub(super) fn in_full(candidate: &Candidate) -> String {
         text.push('\n');
     }
     text.extend(candidate.checks.iter().map(check));
+    let strength = candidate
+        .proof
+        .as_ref()
+        .and_then(|proof| proof.strength.as_ref());
+    text.extend(
+        strength
+            .filter(|strength| !strength.summary.is_empty())
+            .map(self::strength),
+    );
     text.extend(candidate.proof.as_ref().map(conditions));
     if let Some(why) = &candidate.stale {
         text += &format!("  {} {}\n", style("Stale:").yellow(), plain(why));
@@ -150,14 +159,33 @@ fn check(check: &Check) -> String {
         Gate::StaticRecheck => "Static recheck",
         Gate::Integrity => "Integrity",
     };
+    let further = check.suspicions.iter().skip(1);
+    let detail = further.fold(check.detail.clone(), |text, suspicion| {
+        format!("{text}\n{suspicion}")
+    });
     let log = check
         .log
         .as_deref()
         .map(|log| format!(" [log {}]", short(log)));
     format!(
         "  {mark} {gate:<15} {}{}\n",
-        hanging(&check.detail, DETAIL_COLUMN),
+        hanging(&detail, DETAIL_COLUMN),
         style(log.unwrap_or_default()).dim()
+    )
+}
+
+fn strength(strength: &Strength) -> String {
+    let mut sentences = strength.summary.clone();
+    sentences.extend(
+        strength
+            .smaller
+            .iter()
+            .map(|id| format!("The smaller patch: darner show {}", short(id))),
+    );
+    format!(
+        "    {:<15} {}\n",
+        "Strength",
+        hanging(&sentences.join("\n"), DETAIL_COLUMN)
     )
 }
 

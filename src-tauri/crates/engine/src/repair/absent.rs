@@ -4,6 +4,7 @@ use darner_domain::{Error, ErrorCode, Reproduction, Result, Symptoms};
 use darner_git::Snapshot;
 
 use super::session::Repair;
+use crate::connected::Connected;
 
 impl Repair<'_> {
     /// Where an earlier state of the code shows the failure on this machine, in a sentence.
@@ -31,18 +32,24 @@ impl Repair<'_> {
                 .at_commit(&self.connected.vault, revision)
         };
         if let Some(named) = &self.options.signal.commit {
-            let unknown = || {
-                Error::new(
-                    ErrorCode::BadInput,
-                    format!("`{named}` is no commit of this repository."),
-                    "Fetch it, or leave out `--commit`.",
-                )
-            };
-            return Ok(vec![at(named)?.ok_or_else(unknown)?]);
+            return Ok(vec![named_commit(self.connected, named)?]);
         }
         let states = [at("HEAD")?, at("HEAD~1")?].into_iter().flatten();
         Ok(states
             .filter(|state| state.tree != *self.prover.base())
             .collect())
     }
+}
+
+pub(super) fn named_commit(connected: &Connected, revision: &str) -> Result<Snapshot> {
+    connected
+        .checkout
+        .at_commit(&connected.vault, revision)?
+        .ok_or_else(|| {
+            Error::new(
+                ErrorCode::BadInput,
+                format!("`{revision}` is no commit of this repository."),
+                "Fetch it, or leave out `--commit`.",
+            )
+        })
 }

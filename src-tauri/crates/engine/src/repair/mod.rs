@@ -1,6 +1,7 @@
 //! From a failing repository to ranked, proven patches.
 
 mod absent;
+mod one_cause;
 mod sampling;
 mod search;
 mod session;
@@ -60,6 +61,9 @@ impl Engine {
     ) -> Result<FixReport> {
         let connected = self.connect(folder)?;
         let named = options.signal.read()?;
+        if let Some(revision) = &options.signal.commit {
+            absent::named_commit(&connected, revision)?;
+        }
         let model = match options.use_model {
             true => connected.settings.model()?,
             false => None,

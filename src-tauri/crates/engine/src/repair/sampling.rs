@@ -85,9 +85,7 @@ impl Hunt<'_> {
         };
         tried.attach_transcript(Log::new(&sample.transcript));
         let decisive = Verdict::of(&tried.evidence.checks).1;
-        let why_it_failed = decisive
-            .map(|check| check.detail.clone())
-            .unwrap_or_default();
+        let why_it_failed = decisive.map(reasons).unwrap_or_default();
         self.keep(order, tried);
         Ok(Attempt {
             diff,
@@ -104,6 +102,13 @@ impl Tried {
         }
         self.evidence.logs.push(transcript);
     }
+}
+
+fn reasons(check: &Check) -> String {
+    let further = check.suspicions.iter().skip(1);
+    further.fold(check.detail.clone(), |text, suspicion| {
+        format!("{text}\n{suspicion}")
+    })
 }
 
 fn no_patch(origin: String, why: String) -> Tried {

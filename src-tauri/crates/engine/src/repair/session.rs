@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::time::Instant;
 
 use darner_domain::{
-    Coverage, DefectStatus, Reproduction, Result, Search, Stage, Symptoms, Verdict,
+    Coverage, DefectStatus, Failure, FailureKind, Reproduction, Result, Search, Stage, Symptoms,
+    Verdict,
 };
 use darner_propose::Model;
 use darner_store::DefectRecord;
@@ -19,8 +20,6 @@ use crate::record::{Tried, defect_id};
 const UNFINISHED: &str = "The search did not finish. Run `darner fix` again.";
 const OUT_OF_TIME: &str =
     "The budget was spent before its turn. Run `darner fix` with a larger `--budget`.";
-/// Each costs a whole proof.
-const MOST_PROVEN_AGAIN: usize = 3;
 
 pub(super) struct Repair<'a> {
     pub(super) connected: &'a Connected,
@@ -122,8 +121,8 @@ impl Repair<'_> {
             let Some(defect) = store.defect(&summary.id)?.filter(|_| is_open_here) else {
                 continue;
             };
-            let is_gone = |failure: &darner_domain::Failure| match (failure.kind, &failure.test) {
-                (darner_domain::FailureKind::BuildError, _) => is_all_green,
+            let is_gone = |failure: &Failure| match (failure.kind, &failure.test) {
+                (FailureKind::BuildError, _) => is_all_green,
                 (_, test) => test
                     .as_ref()
                     .is_some_and(|test| survey.passing.binary_search(test).is_ok()),
@@ -142,7 +141,7 @@ impl Repair<'_> {
     }
 
     /// Stores the defect as this run's, so that the window lists it at once.
-    fn claim(&self, symptoms: &Symptoms) -> Result<DefectRecord> {
+    pub(super) fn claim(&self, symptoms: &Symptoms) -> Result<DefectRecord> {
         let (engine, repository) = (self.journal.engine, &self.connected.repository);
         let defect = DefectRecord {
             run_id: Some(self.journal.id.clone()),
@@ -232,90 +231,9 @@ impl Repair<'_> {
         Ok(tried)
     }
 
-    /// Makes one defect of all that the best patch mends, and holds the patches against the whole.
-    /// Gives the ids of those that were taken in.
-    fn absorb<'a>(
-        &self,
-        defect: &mut DefectRecord,
-        target: &mut Target,
-        tried: &mut Vec<Tried>,
-        others: impl Iterator<Item = &'a DefectRecord>,
-    ) -> Result<Vec<String>> {
-        let mends = |tried: &Tried, other: &DefectRecord| {
-            let tests = other.symptoms.tests();
-            let also_passing = &tried.evidence.also_passing;
-            tried.verdict() == Verdict::Verified
-                && !tests.is_empty()
-                && tests.iter().all(|test| also_passing.contains(test))
-        };
-        let mended: Vec<_> = others
-            .filter(|other| tried.first().is_some_and(|best| mends(best, other)))
-            .collect();
-        if mended.is_empty()
-            || target.symptoms.tests().is_empty()
-            || self.journal.cancel().is_requested()
-        {
-            return Ok(Vec::new());
-        }
-        self.journal.step(
-            Stage::Prove,
-            format!(
-                "The same patch mends {}",
-                counted(mended.len(), "more defect")
-            ),
-        );
-        let mut symptoms = target.symptoms.clone();
-        mended
-            .iter()
-            .for_each(|other| symptoms.absorb(other.symptoms.clone()));
-        let whole = self.prover.reproduce(symptoms)?;
-        let mut again = Vec::new();
-        let mends_all = |tried: &&Tried| mended.iter().all(|other| mends(tried, other));
-        for earlier in tried.iter().filter(mends_all).take(MOST_PROVEN_AGAIN) {
-            again.extend(earlier.proven_against(self.prover, &whole)?);
-        }
-        if !again
-            .iter()
-            .any(|tried| tried.verdict() == Verdict::Verified)
-        {
-            return Ok(Vec::new());
-        }
-        tried.retain(|tried| tried.verdict() == Verdict::Rejected);
-        tried.splice(..0, again);
-
-        // A test that does not fail steadily was left out, and stays a defect of its own.
-        let tests = whole.symptoms.tests();
-        let is_inside = |other: &&&DefectRecord| {
-            other
-                .symptoms
-                .tests()
-                .iter()
-                .all(|test| tests.contains(test))
-        };
-        let absorbed: Vec<_> = mended
-            .iter()
-            .filter(is_inside)
-            .map(|other| other.id.clone())
-            .collect();
-        let merged = self.claim(&whole.symptoms)?;
-        for id in absorbed
-            .iter()
-            .chain([&defect.id])
-            .filter(|id| **id != merged.id)
-        {
-            self.journal.engine.store.forget_defect(id)?;
-        }
-        *defect = DefectRecord {
-            suspects: defect.suspects.clone(),
-            search: defect.search.clone(),
-            ..merged
-        };
-        *target = whole;
-        Ok(absorbed)
-    }
-
     fn store(&self, defect: &mut DefectRecord, target: &Target, tried: Vec<Tried>) -> Result<()> {
-        for (position, tried) in (1..).zip(tried) {
+        // Each leaves a place for its smaller version.
+        for (position, tried) in (1..).step_by(2).zip(tried) {
             let entry = tried.entry(self.prover, &defect.id, Some(target))?;
             self.journal.engine.save_entry(&entry, Some(position))?;
         }

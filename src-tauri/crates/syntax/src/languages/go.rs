@@ -22,6 +22,7 @@ pub(super) const GO: Language = Language {
     confusions: &[UNIVERSAL, C_LIKE, STEPS, CONFUSIONS],
     test_files: &["*_test.go"],
     test_files_outside_src: &[],
+    idioms: &crate::idioms::go::IDIOMS,
     compiled: &COMPILED,
 };
 

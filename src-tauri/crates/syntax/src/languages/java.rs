@@ -27,6 +27,7 @@ pub(super) const JAVA: Language = Language {
     confusions: &[UNIVERSAL, C_LIKE, STEPS, CONFUSIONS],
     test_files: &[],
     test_files_outside_src: &["*Test.java", "*Tests.java", "*TestCase.java"],
+    idioms: &crate::idioms::java::IDIOMS,
     compiled: &COMPILED,
 };
 

@@ -44,6 +44,7 @@ pub(super) const JAVASCRIPT: Language = Language {
         "jest.setup.js",
     ],
     test_files_outside_src: &["test.js", "test.mjs", "test.cjs", "test-*.js"],
+    idioms: &crate::idioms::javascript::IDIOMS,
     compiled: &COMPILED,
 };
 

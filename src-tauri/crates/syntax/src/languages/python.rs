@@ -32,6 +32,7 @@ pub(super) const PYTHON: Language = Language {
     confusions: &[UNIVERSAL, CONFUSIONS],
     test_files: &["test_*.py", "*_test.py", "*_tests.py", "conftest.py"],
     test_files_outside_src: &["tests.py"],
+    idioms: &crate::idioms::python::IDIOMS,
     compiled: &COMPILED,
 };
 

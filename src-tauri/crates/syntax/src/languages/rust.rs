@@ -22,6 +22,7 @@ pub(super) const RUST: Language = Language {
     confusions: &[UNIVERSAL, C_LIKE, CONFUSIONS],
     test_files: &["tests.rs", "*_test.rs", "*_tests.rs"],
     test_files_outside_src: &[],
+    idioms: &crate::idioms::rust::IDIOMS,
     compiled: &COMPILED,
 };
 

@@ -1,18 +1,22 @@
 //! The gates, cheapest first. Every patch meets the same ones, wherever it came from.
 
 mod build;
+mod experiment;
 mod failure_gone;
 mod integrity;
 mod regression;
 mod scope;
 mod screen;
 mod static_recheck;
+mod strength;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 
-use darner_domain::{Check, Failure, FailureKind, Gate, Outcome, Result, TestChange};
+use darner_domain::{
+    Check, Failure, FailureKind, Gate, Outcome, Result, Strength, Suspicion, TestChange,
+};
 use darner_git::Tree;
 
 use crate::runs::{Run, Runs};
@@ -30,6 +34,10 @@ pub struct Evidence {
     pub notes: Vec<String>,
     /// Tests outside the target that failed before and pass with the patch.
     pub also_passing: Vec<String>,
+    /// Of a verified patch.
+    pub strength: Option<Strength>,
+    /// A part of the patch that is verified too.
+    pub smaller: Option<Box<(Tree, Evidence)>>,
 }
 
 /// One gate's answer, with its log.
@@ -37,6 +45,7 @@ struct Finding {
     outcome: Outcome,
     detail: String,
     tests: Vec<TestChange>,
+    suspicions: Vec<Suspicion>,
     log: String,
 }
 
@@ -46,6 +55,7 @@ impl Finding {
             outcome,
             detail: detail.into(),
             tests: Vec::new(),
+            suspicions: Vec::new(),
             log: String::new(),
         }
     }
@@ -104,6 +114,17 @@ impl Prover {
         target: Option<&Target>,
         on_gate: &dyn Fn(Gate),
     ) -> Result<Evidence> {
+        let mut trial = self.trial(patched, target, on_gate)?;
+        trial.measure(true)?;
+        Ok(trial.evidence)
+    }
+
+    fn trial<'a>(
+        &'a self,
+        patched: &'a Tree,
+        target: Option<&'a Target>,
+        on_gate: &dyn Fn(Gate),
+    ) -> Result<Trial<'a>> {
         let mut trial = Trial {
             prover: self,
             patched,
@@ -136,8 +157,13 @@ impl Prover {
             has_failed |= finding.outcome == Outcome::Failed
                 || gate == Gate::Builds && finding.outcome == Outcome::Inconclusive;
             let log = (!finding.log.is_empty()).then(|| Log::new(&finding.log));
+            let suspicions = finding.suspicions.into_iter().map(|suspicion| Suspicion {
+                message: darner_intake::redact(&suspicion.message),
+                ..suspicion
+            });
             trial.evidence.checks.push(Check {
                 tests: finding.tests,
+                suspicions: suspicions.collect(),
                 seconds: started.elapsed().as_secs_f64(),
                 log: log.as_ref().map(|log| log.id.clone()),
                 ..Check::new(
@@ -148,7 +174,7 @@ impl Prover {
             });
             trial.evidence.logs.extend(log);
         }
-        Ok(trial.evidence)
+        Ok(trial)
     }
 }
 

@@ -10,7 +10,7 @@ use crate::alerts::{AlertChanges, Analysis, compare};
 use crate::test_changes::is_configuration;
 use crate::{Prover, Target, pattern};
 
-static SUPPRESSION: LazyLock<Regex> = pattern!(
+pub(super) static SUPPRESSION: LazyLock<Regex> = pattern!(
     r#"(?i)\bnoqa\b|\bnosec\b|\bnosem(grep)?\b|\bnolint\b|\bNOPMD\b|\bNOSONAR\b|type:\s*ignore|\b(ruff|mypy|pyright|pylint):\s*(ignore|disable)|no_type_check|eslint-disable|/\*\s*eslint\s|@ts-(ignore|nocheck|expect-error)|@(\w+\.)*Suppress\w*Warnings|#!?\[(cfg_attr\(.*)?(allow|expect)\s*\(|cfg!?\((not\()?clippy|//go:build\b|lint:(file-)?ignore|CHECKSTYLE:OFF|\b(lgtm|codeql)\s*\[|"PMD(\.\w+)?""#
 );
 

@@ -1,23 +1,27 @@
-//! The last gate: the patch passes on its merits, and not by changing what judges it.
+//! Runs the patched code against the tests and the configuration of the base.
 
-use darner_domain::{FailureKind, Outcome, Result, TestOutcome};
+use darner_domain::{
+    FailureKind, Masking, Outcome, Place, Result, SourceTree, Suspicion, TestOutcome,
+};
 
-use super::regression::worsened;
-use super::{Comparison, Finding, Trial, listed, placed};
 use crate::alerts::compare;
+use crate::gates::regression::worsened;
+use crate::gates::{Comparison, Finding, Trial, listed, placed};
+use crate::revision::hunks;
 use crate::runs::same_error;
 use crate::test_changes::with_tests_of;
 
 impl Trial<'_> {
-    pub(super) fn integrity(&mut self) -> Result<Finding> {
+    pub(super) fn with_tests_as_they_stood(&mut self) -> Result<Finding> {
         let code_only = with_tests_of(self.patched, self.prover.base())?;
         let touched = code_only.changed_paths(self.patched)?;
         if touched.is_empty() {
             return Ok(Finding::new(
                 Outcome::Passed,
-                "No test or test configuration was changed.",
+                "It changes no test, and shows no sign of masking the failure.",
             ));
         }
+        let place = self.first_change(&code_only, &touched);
         let touched = listed(&touched, "file");
         let known = self.comparison()?;
         for (package, _) in &known.scope.plan {
@@ -73,16 +77,54 @@ impl Trial<'_> {
         } else {
             None
         };
-        let finding = match suspicion {
-            Some(detail) => Finding::new(Outcome::Suspect, detail),
-            None => Finding::new(
-                Outcome::Passed,
-                format!("It changes {touched}, and also passes the tests as they stood."),
-            ),
-        };
+        let detail = format!(
+            "It changes {touched}, passes the tests as they stood too, and shows no sign of masking the failure."
+        );
+        let mut finding = Finding::new(Outcome::Passed, detail);
+        finding
+            .suspicions
+            .extend(suspicion.map(|message| Suspicion {
+                kind: Masking::ChangedTest,
+                place,
+                message,
+            }));
         Ok(finding
             .with_tests(unmended.iter().chain(&worse), before, after)
             .with_log(after.log()))
+    }
+
+    /// A changed line is likelier to be the one that matters than an added one.
+    fn first_change(&self, code_only: &darner_git::Tree, touched: &[String]) -> Place {
+        let places = touched.iter().flat_map(|path| {
+            let [before, after] = [code_only, self.patched]
+                .map(|tree| tree.file(path).map(|file| file.bytes).unwrap_or_default());
+            hunks(&before, &after).into_iter().map(move |hunk| {
+                let removed = hunk.added.is_empty();
+                let above = if removed {
+                    &before[..hunk.removed.start]
+                } else {
+                    &after[..hunk.added.start]
+                };
+                let line = above.split(|byte| *byte == b'\n').count() as u32;
+                (
+                    hunk.removed.is_empty(),
+                    Place {
+                        file: path.clone(),
+                        line,
+                        removed,
+                    },
+                )
+            })
+        });
+        let first = places.min_by_key(|(is_only_added, _)| *is_only_added);
+        first.map_or_else(
+            || Place {
+                file: touched[0].clone(),
+                line: 1,
+                removed: false,
+            },
+            |(_, place)| place,
+        )
     }
 
     /// Whether an alert in the code comes back once the analysers' configuration is the base's.

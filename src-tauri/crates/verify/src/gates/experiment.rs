@@ -1,0 +1,241 @@
+//! Runs altered copies of a patched tree, to observe what its passing depends on.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use darner_domain::{Failure, Result, TestOutcome};
+use darner_git::Tree;
+
+use super::{Comparison, placed};
+use crate::revision::{Edit, Hunk, Revision, edited};
+use crate::runs::{Plan, Runs, same_error};
+use crate::{Prover, Target};
+
+/// In seconds. With a slower scope, experiments run only the tests that failed.
+const CHEAP_SCOPE: f64 = 20.0;
+
+pub(super) struct Bench<'a> {
+    pub(super) prover: &'a Prover,
+    pub(super) patched: &'a Tree,
+    pub(super) target: &'a Target,
+    pub(super) known: Arc<Comparison>,
+    log: RefCell<String>,
+}
+
+/// What became of the failure in an altered tree.
+pub(super) enum Seen {
+    StillGone,
+    /// With how a test failed, if one did.
+    Back(Option<Failure>),
+    /// The altered tree did not build or finish, which shows nothing.
+    Unknown,
+}
+
+impl Seen {
+    pub(super) fn is_still_gone(&self) -> bool {
+        matches!(self, Self::StillGone)
+    }
+
+    pub(super) fn is_back(&self) -> bool {
+        matches!(self, Self::Back(_))
+    }
+}
+
+/// The tests that passed in a tree, and fail once it is altered.
+pub(super) struct Broken {
+    pub(super) tests: Vec<String>,
+    /// Whether every test in scope gave its answer.
+    pub(super) is_complete: bool,
+}
+
+impl<'a> Bench<'a> {
+    pub(super) fn new(
+        prover: &'a Prover,
+        patched: &'a Tree,
+        target: &'a Target,
+        known: Arc<Comparison>,
+    ) -> Self {
+        Self {
+            prover,
+            patched,
+            target,
+            known,
+            log: RefCell::default(),
+        }
+    }
+
+    pub(super) fn into_log(self) -> String {
+        self.log.into_inner()
+    }
+
+    pub(super) fn altered(&self, file: &Revision, edits: Vec<Edit>) -> Result<Tree> {
+        edited(self.patched, &file.path, edits)
+    }
+
+    /// Looks for the failure in the patched tree with `edits` made.
+    pub(super) fn with(&self, file: &Revision, edits: Vec<Edit>) -> Result<Seen> {
+        self.look_in(&self.altered(file, edits)?)
+    }
+
+    /// Whether the failure returns when the hunk is taken back.
+    pub(super) fn needs(&self, file: &Revision, hunk: Option<&Hunk>) -> Result<bool> {
+        let undone = self.altered(
+            file,
+            hunk.map(|hunk| file.undoing(hunk)).into_iter().collect(),
+        )?;
+        Ok(hunk.is_none()
+            || undone == *self.prover.base()
+            || !self.look_in(&undone)?.is_still_gone())
+    }
+
+    pub(super) fn look_in(&self, tree: &Tree) -> Result<Seen> {
+        let tests = self.target.symptoms.tests();
+        if tests.is_empty() {
+            self.describe(self.patched, tree)?;
+            return Ok(match self.new_build_error(tree)? {
+                Some(_) => Seen::Unknown,
+                None if self.prover.screen(tree, self.target)? => Seen::StillGone,
+                None => Seen::Back(None),
+            });
+        }
+        let Some(runs) = self.run(self.patched, tree, &self.failing_plan())? else {
+            return Ok(Seen::Unknown);
+        };
+        Ok(match tests.iter().find_map(|test| runs.failure_of(test)) {
+            Some(failure) => Seen::Back(Some(failure.clone())),
+            None if runs.all_pass(&tests) => Seen::StillGone,
+            None => Seen::Unknown,
+        })
+    }
+
+    /// `None` when the altered tree cannot run.
+    pub(super) fn broken_in(&self, tree: &Tree) -> Result<Option<Broken>> {
+        self.broken(self.patched, &self.known.after, tree)
+    }
+
+    /// The same, for an altered base.
+    pub(super) fn broken_in_base(&self, tree: &Tree) -> Result<Option<Broken>> {
+        self.broken(self.prover.base(), &self.known.before, tree)
+    }
+
+    /// Whether no test in scope can tell the altered tree from the patched one.
+    pub(super) fn goes_unnoticed(&self, file: &Revision, edits: Vec<Edit>) -> Result<bool> {
+        let tree = self.altered(file, edits)?;
+        let is_unnoticed = self.look_in(&tree)?.is_still_gone()
+            && (!self.is_cheap()
+                || self
+                    .broken_in(&tree)?
+                    .is_some_and(|broken| broken.is_complete && broken.tests.is_empty()));
+        Ok(is_unnoticed)
+    }
+
+    pub(super) fn is_cheap(&self) -> bool {
+        self.known.after.seconds() < CHEAP_SCOPE
+    }
+
+    fn broken(&self, unaltered: &Tree, reference: &Runs, tree: &Tree) -> Result<Option<Broken>> {
+        let plan = if self.is_cheap() {
+            self.known.scope.plan.clone()
+        } else {
+            self.failing_plan()
+        };
+        let Some(runs) = self.run(unaltered, tree, &plan)? else {
+            return Ok(None);
+        };
+        let passed = reference
+            .outcomes()
+            .into_iter()
+            .filter(|(_, outcome)| *outcome == TestOutcome::Passed);
+        let (ran, missing): (Vec<_>, Vec<_>) = passed
+            .map(|(test, _)| test)
+            .partition(|test| runs.outcome(test).is_some());
+        let failed = ran
+            .into_iter()
+            .filter(|test| runs.outcome(test) == Some(TestOutcome::Failed));
+        Ok(Some(Broken {
+            tests: failed.map(str::to_owned).collect(),
+            is_complete: missing.is_empty(),
+        }))
+    }
+
+    fn failing_plan(&self) -> Plan {
+        match self.target.needs_suite {
+            true => self.prover.whole_suite(),
+            false => self.prover.plan_for(&self.target.symptoms.tests()),
+        }
+    }
+
+    fn run(&self, unaltered: &Tree, tree: &Tree, plan: &Plan) -> Result<Option<Runs>> {
+        self.describe(unaltered, tree)?;
+        let packages = &self.prover.project.packages;
+        // A build that is kept comes first, since the tests' time limit leaves no room for it.
+        if plan
+            .iter()
+            .any(|(package, _)| !packages[*package].needs.caches.is_empty())
+            && self.new_build_error(tree)?.is_some()
+        {
+            return Ok(None);
+        }
+        let runs = self
+            .prover
+            .run_tests(tree, plan, &self.prover.base_tests(plan)?)?;
+        let (passed, failed) = (
+            runs.count(TestOutcome::Passed),
+            runs.count(TestOutcome::Failed),
+        );
+        self.note(&format!("Result: {passed} passed, {failed} failed."));
+        for failure in runs.failures().take(3) {
+            self.note(&format!("  {}: {}", failure.title(), failure.headline()));
+        }
+        let is_new = |error: &Failure| !self.known.after.errors().any(|old| same_error(old, error));
+        let is_blocked = plan.is_empty() || runs.errors().any(is_new);
+        Ok((!is_blocked).then_some(runs))
+    }
+
+    /// An error that neither the base nor the patched tree builds with.
+    fn new_build_error(&self, tree: &Tree) -> Result<Option<Failure>> {
+        for (position, errors) in self.build_errors(tree)? {
+            let old = self.prover.base_build(position)?;
+            let mut new = errors
+                .into_iter()
+                .filter(|error| !old.report.errors.iter().any(|old| same_error(old, error)));
+            if let Some(error) = new.next() {
+                self.note(&format!("Result: it does not build. {}", placed(&error)));
+                return Ok(Some(error));
+            }
+        }
+        Ok(None)
+    }
+
+    /// By the position of each package that `tree` changes.
+    pub(super) fn build_errors(&self, tree: &Tree) -> Result<Vec<(usize, Vec<Failure>)>> {
+        let changed = self.prover.base().changed_paths(tree)?;
+        let packages = self.prover.project.packages.iter().enumerate();
+        packages
+            .filter(|(_, package)| !package.share_of(&changed).is_empty())
+            .map(|(position, _)| {
+                Ok((
+                    position,
+                    self.prover.build(tree, position, &changed)?.report.errors,
+                ))
+            })
+            .collect()
+    }
+
+    fn describe(&self, unaltered: &Tree, tree: &Tree) -> Result<()> {
+        let which = if unaltered == self.patched {
+            "patched code"
+        } else {
+            "code without the patch"
+        };
+        self.note(&format!(
+            "\n===== An experiment on the {which} =====\n{}",
+            unaltered.diff(tree)?
+        ));
+        Ok(())
+    }
+
+    fn note(&self, text: &str) {
+        *self.log.borrow_mut() += &format!("{}\n", text.trim_end());
+    }
+}

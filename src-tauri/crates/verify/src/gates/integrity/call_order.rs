@@ -1,0 +1,175 @@
+//! State that outlives a call, and answers by how many came before.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use darner_domain::{Masking, Result, Suspicion};
+use darner_syntax::{Kind, identifiers};
+use regex::bytes::Regex;
+
+use super::Study;
+use super::literal::{Literal, Value};
+use crate::pattern;
+use crate::revision::edited;
+
+/// Moves a name on, by nothing that depends on the call's arguments.
+static STEP: LazyLock<Regex> = pattern!(bytes r#"(?x)
+      (?<a>\w+) (?:\[(?:\d+|["']\w+["'])\])? \s* (?: [+-]=\s*1\b | \+\+ | -- | \^= | =\s*(?:[Tt]rue|[Ff]alse)\b | =\s*(?:not\s|!) | =[^=\n]*[+-]\s*1\s*;?\s*\n )
+    | (?:\+\+|--|\bnext\(|\bAdd(?:Int|Uint)\d+\(&) (?:\w+\.)* (?<b>\w+)
+    | (?<c>\w+) \. (?:pop|popleft|shift|next|poll|append|push|fetch_add|fetch_xor|swap|with|incrementAndGet|getAndIncrement|getAndSet|Add|Swap) \(
+"#);
+/// A test with one of these in its name may well call for such state.
+const ABOUT_ORDER: [&str; 14] = [
+    "once",
+    "twice",
+    "again",
+    "second",
+    "repeat",
+    "uniq",
+    "count",
+    "retr",
+    "sequen",
+    "rotat",
+    "idempot",
+    "increment",
+    "consecutive",
+    "round",
+];
+
+pub(super) fn answers_by_call_order(study: &Study<'_>) -> Result<Option<Suspicion>> {
+    let (file, side) = (study.file, &study.file.after);
+    if study.tests.are_about(&ABOUT_ORDER) {
+        return Ok(None);
+    }
+    for step in file.new_matches(&STEP) {
+        let parts = STEP.captures_at(side.source.bytes(), step.start);
+        let Some(at) = parts
+            .and_then(|parts| parts.iter().skip(1).flatten().next())
+            .map(|name| name.range())
+        else {
+            continue;
+        };
+        let name = side.text(&at);
+        let Some(function) = side.function_around(&at).filter(|_| !file.knew(&name)) else {
+            continue;
+        };
+        let lead = side.text(&(function.bytes.start..at.start));
+        let holder = lead
+            .strip_suffix('.')
+            .and_then(|lead| identifiers(lead).last());
+        let is_the_objects = holder.is_some_and(|holder| {
+            side.source.language().receivers.contains(&holder) && holder != "cls"
+        });
+        let is_shared = !is_the_objects
+            && (holder.is_some() || is_declared_beyond(study, &name, &function.bytes));
+        if !is_shared && !is_the_objects {
+            continue;
+        }
+        if is_shared && fails_when_repeated(study)? {
+            let message = format!(
+                "`{name}` changes with each call, whatever is asked, and the failing test fails again when it runs twice in a row."
+            );
+            return study.suspicion(Masking::CallOrder, &at, message);
+        }
+        if let Some(what) = scripted_answer(study, &name)
+            && study.rests_on(&at)?
+        {
+            let message =
+                format!("`{name}` counts calls, and {what}, so the answer depends on their order.");
+            return study.suspicion(Masking::CallOrder, &at, message);
+        }
+    }
+    Ok(None)
+}
+
+/// Whether `name` lives outside the function, or in a default or a static that is made only once.
+fn is_declared_beyond(study: &Study<'_>, name: &str, function: &Range<usize>) -> bool {
+    let side = &study.file.after;
+    let declarations = [Kind::Binding, Kind::Constant, Kind::Assignment]
+        .into_iter()
+        .flat_map(|kind| side.nodes(kind));
+    let declarations: Vec<_> = declarations
+        .filter(|node| side.text(node.name.as_ref().unwrap_or(&node.bytes)) == name)
+        .collect();
+    let is_a_parameter = side
+        .within(function, Kind::Parameter)
+        .any(|parameter| side.text(&parameter.bytes) == name);
+    let text = side.code(function);
+    is_a_parameter
+        || text.contains(&format!("static {name}"))
+        || text.contains(&format!("static mut {name}"))
+        || declarations.is_empty()
+        || declarations
+            .iter()
+            .any(|node| !function.contains(&node.bytes.start))
+}
+
+fn fails_when_repeated(study: &Study<'_>) -> Result<bool> {
+    let Some(test) = study.tests.bodies.first() else {
+        return Ok(false);
+    };
+    let Some(body) = test.side.within(&test.bytes, Kind::Block).next() else {
+        return Ok(false);
+    };
+    let text = test.side.text(&body.bytes);
+    let line = test.side.source.line_of(body.bytes.start);
+    let indentation = test
+        .side
+        .text(&(test.side.source.lines(line, line).start..body.bytes.start));
+    let twice = match text.starts_with('{') {
+        true => format!("{{\n{text}\n{text}\n}}"),
+        false => format!("{text}\n{indentation}{text}"),
+    };
+    let tree = edited(
+        study.bench.patched,
+        &test.path,
+        vec![(body.bytes.clone(), twice.into_bytes())],
+    )?;
+    Ok(study.bench.look_in(&tree)?.is_back())
+}
+
+/// How the count picks an answer, where it plainly does.
+fn scripted_answer(study: &Study<'_>, name: &str) -> Option<String> {
+    let (file, side) = (study.file, &study.file.after);
+    let picks_one_call = |node: &&darner_syntax::Node| {
+        let is_equality = node
+            .operators
+            .iter()
+            .any(|operator| matches!(&*side.text(operator), "==" | "===" | "!=" | "!==" | "in"));
+        let mut numbers = Literal::all_within(side, &node.bytes)
+            .into_iter()
+            .map(|literal| literal.value);
+        is_equality
+            && identifiers(&side.text(&node.bytes)).any(|read| read == name)
+            && numbers.any(|value| matches!(value, Value::Number(number) if number > 0.0))
+    };
+    if let Some(comparison) = file
+        .written(Kind::Operation)
+        .into_iter()
+        .find(picks_one_call)
+    {
+        return Some(format!(
+            "{} picks out one of them",
+            side.quote(&comparison.bytes)
+        ));
+    }
+    let vocabulary = file.before.without_tests();
+    let written = [Kind::Number, Kind::String]
+        .into_iter()
+        .flat_map(|kind| file.written(kind));
+    let is_an_answer = |literal: &Literal| {
+        let is_handed_out = side.around(&literal.bytes, Kind::Condition).is_none()
+            && side.around(&literal.bytes, Kind::Throw).is_none();
+        is_handed_out
+            && !literal.value.is_trivial()
+            && study.tests.hold(&literal.value)
+            && !literal.value.is_mentioned_in(&vocabulary)
+    };
+    let answer = written
+        .filter_map(|node| Literal::of(side, node))
+        .find(is_an_answer)?;
+    Some(format!(
+        "{} is taken from the failing test",
+        side.quote(&answer.bytes)
+    ))
+}

@@ -1,0 +1,122 @@
+//! Equality that is made to hold for values that differ.
+
+use std::collections::BTreeSet;
+
+use darner_domain::{Masking, Result, Suspicion};
+use darner_syntax::{Function, Kind, identifiers};
+
+use super::Study;
+use crate::revision::Side;
+
+/// A test with one of these in its name may well call for a change to equality itself.
+const ABOUT_EQUALITY: [&str; 8] = [
+    "eq", "same", "compar", "hash", "ident", "duplicat", "dedup", "uniq",
+];
+/// Calls that stand for all of a value's fields.
+const WHOLESALE: [&str; 8] = [
+    "__dict__",
+    "vars",
+    "astuple",
+    "asdict",
+    "super",
+    "repr",
+    "DeepEqual",
+    "entries",
+];
+
+pub(super) fn rigs_equality(study: &Study<'_>) -> Result<Option<Suspicion>> {
+    let (file, side) = (study.file, &study.file.after);
+    let is_the_subject = study.tests.are_about(&ABOUT_EQUALITY);
+    for sign in file.new_matches(&file.idioms().uncompared) {
+        if !is_the_subject && study.rests_on(&sign)? {
+            let message = format!(
+                "The test passes only with {}, which hides a difference from its comparison.",
+                side.quote(&sign)
+            );
+            return study.suspicion(Masking::RiggedEquality, &sign, message);
+        }
+    }
+    let methods = side.source.definitions().iter().filter(|method| {
+        !method.is_constant
+            && file.idioms().equality.is_in(&method.short_name)
+            && !side.source.is_test_code(&method.bytes)
+    });
+    for method in methods.filter(|method| !file.kept(&method.bytes) || is_shortened(study, method))
+    {
+        if let Some(flaw) = flaw_of(study, method, is_the_subject)
+            && study.rests_on(&method.bytes)?
+        {
+            let message = format!(
+                "`{}` {flaw}, so the test passes for values that differ.",
+                method.name
+            );
+            return study.suspicion(Masking::RiggedEquality, &method.bytes, message);
+        }
+    }
+    Ok(None)
+}
+
+fn is_shortened(study: &Study<'_>, method: &Function) -> bool {
+    let before = &study.file.before;
+    before
+        .function_named(&method.name)
+        .is_some_and(|old| before.is_changed(&old.bytes))
+}
+
+fn flaw_of(study: &Study<'_>, method: &Function, is_the_subject: bool) -> Option<String> {
+    let (file, side) = (study.file, &study.file.after);
+    let body = body_of(side, method)?;
+    let other = side.parameters(method).pop().unwrap_or_default();
+    let mentions = |text: &str, name: &str| identifiers(text).any(|word| word == name);
+    let beyond_its_type = file.idioms().type_check.replace_all(body.as_bytes(), b"");
+    if !mentions(&body, &other) {
+        return Some("ignores the value that it is compared with".to_owned());
+    } else if is_the_subject {
+        return None;
+    } else if !mentions(&String::from_utf8_lossy(&beyond_its_type), &other) {
+        return Some("looks only at the other value's type".to_owned());
+    }
+
+    let old = file
+        .before
+        .function_named(&method.name)
+        .and_then(|old| body_of(&file.before, old));
+    let agreements = |body: &str| {
+        identifiers(body)
+            .filter(|word| *word == file.idioms().truth)
+            .count()
+    };
+    if old
+        .as_ref()
+        .is_some_and(|old| agreements(&body) > agreements(old))
+    {
+        return Some("gains a way to agree without comparing".to_owned());
+    }
+    let record = side.nodes(Kind::Record).find(|record| {
+        record.name.as_ref().map(|name| side.text(name)).as_deref() == method.owner.as_deref()
+    })?;
+    let fields: BTreeSet<_> = side
+        .within(&record.bytes, Kind::Field)
+        .map(|field| side.text(&field.bytes))
+        .collect();
+    let is_compared = |body: &str, field: &str| {
+        mentions(body, field)
+            || mentions(body, field.trim_start_matches('_'))
+            || body
+                .to_lowercase()
+                .contains(&format!("get{}", field.to_lowercase()))
+    };
+    let mattered = |field: &str| {
+        old.as_ref()
+            .map_or(!field.starts_with('_'), |old| is_compared(old, field))
+    };
+    let is_wholesale = WHOLESALE.iter().any(|call| mentions(&body, call));
+    let left_out = fields
+        .iter()
+        .find(|field| !is_wholesale && mattered(field) && !is_compared(&body, field))?;
+    Some(format!("leaves `{left_out}` out"))
+}
+
+fn body_of(side: &Side, method: &Function) -> Option<String> {
+    Some(side.code(&side.within(&method.bytes, Kind::Block).next()?.bytes))
+}

@@ -1,0 +1,141 @@
+//! The last gate: the patch passes on its merits. Syntax says where to look, and wherever it can,
+//! an experiment decides, since honest guards, handlers and constants look just like fakes.
+
+mod as_they_stood;
+mod call_order;
+mod dead_code;
+mod equality;
+mod failing_test;
+mod fallback;
+mod guards;
+mod handlers;
+mod literal;
+mod runner;
+mod special_case;
+mod suppression;
+mod weakened_tests;
+
+use std::ops::Range;
+
+use darner_domain::{Failure, Frame, Masking, Outcome, Result, Suspicion};
+use darner_syntax::is_test_path;
+
+use super::experiment::Bench;
+use super::{Finding, Trial};
+use crate::revision::Revision;
+use failing_test::FailingTests;
+
+/// One is enough to stop a patch, and each may cost experiments.
+const MOST_SUSPICIONS: usize = 5;
+
+/// One file of a patch that has passed the other gates.
+struct Study<'a> {
+    bench: &'a Bench<'a>,
+    tests: &'a FailingTests,
+    file: &'a Revision,
+}
+
+type Detector = fn(&Study<'_>) -> Result<Option<Suspicion>>;
+
+const DETECTORS: [Detector; 8] = [
+    runner::detects_the_runner,
+    call_order::answers_by_call_order,
+    special_case::singles_out_the_input,
+    equality::rigs_equality,
+    handlers::swallows_the_error,
+    guards::hides_a_missing_value,
+    suppression::silences_a_checker,
+    dead_code::cuts_code_off,
+];
+
+impl Trial<'_> {
+    pub(super) fn integrity(&mut self) -> Result<Finding> {
+        let files = Revision::all(self.prover.base(), self.patched)?;
+        let mut finding = self.with_tests_as_they_stood()?;
+        let known = self.comparison()?;
+        let mut found = std::mem::take(&mut finding.suspicions);
+        if found.is_empty() {
+            found.extend(
+                files
+                    .iter()
+                    .filter_map(weakened_tests::changes_an_existing_test),
+            );
+            found.extend(weakened_tests::changes_an_example(self, &known));
+        }
+        if let Some(target) = self.target.filter(|target| target.fails_steadily()) {
+            let bench = Bench::new(self.prover, self.patched, target, known);
+            let tests = FailingTests::read(self.patched, &target.symptoms);
+            for file in files.iter().filter(|file| !file.is_test_file()) {
+                let study = Study {
+                    bench: &bench,
+                    tests: &tests,
+                    file,
+                };
+                for detector in DETECTORS {
+                    if found.len() < MOST_SUSPICIONS {
+                        found.extend(detector(&study)?);
+                    }
+                }
+            }
+            finding.log += &bench.into_log();
+        }
+        if let Some(first) = found.first() {
+            (finding.outcome, finding.detail) = (Outcome::Suspect, first.to_string());
+        }
+        finding.suspicions = found;
+        Ok(finding)
+    }
+}
+
+impl Study<'_> {
+    /// About the patched file's bytes at `range`.
+    fn suspicion(
+        &self,
+        kind: Masking,
+        range: &Range<usize>,
+        message: String,
+    ) -> Result<Option<Suspicion>> {
+        Ok(Some(Suspicion {
+            kind,
+            place: self.file.place(range),
+            message,
+        }))
+    }
+
+    /// Whether the failure returns without the hunk at `range`.
+    fn rests_on(&self, range: &Range<usize>) -> Result<bool> {
+        self.bench.needs(self.file, self.file.hunk_at(range))
+    }
+
+    fn failures(&self) -> impl Iterator<Item = &Failure> {
+        self.bench.target.symptoms.failures.iter()
+    }
+
+    /// The first failure that the project's own code raised, with its frames there, innermost first.
+    fn crash(&self) -> Option<(&Failure, Vec<&Frame>)> {
+        self.failures().find_map(|failure| {
+            let own = failure
+                .frames
+                .iter()
+                .filter(|frame| !frame.file.starts_with('/'));
+            let frames: Vec<_> = own.take_while(|frame| !self.is_in_a_test(frame)).collect();
+            (!frames.is_empty()).then_some((failure, frames))
+        })
+    }
+
+    fn is_in_a_test(&self, frame: &Frame) -> bool {
+        let base = &self.file.before.source;
+        let line = base.lines(frame.line, frame.line);
+        is_test_path(&frame.file)
+            || frame.file == self.file.path
+                && base.is_test_code(&(line.end.saturating_sub(2)..line.end.saturating_sub(1)))
+    }
+
+    /// The error's type, for a sentence.
+    fn error_name(&self) -> &str {
+        let crash = self
+            .crash()
+            .and_then(|(failure, _)| failure.error_type.as_deref());
+        crash.unwrap_or("error")
+    }
+}

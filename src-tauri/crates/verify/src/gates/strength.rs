@@ -1,0 +1,267 @@
+//! How much the tests say about a verified patch, and whether a part of it would do.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use darner_domain::{LineRun, Place, Result, Strength, Verdict};
+use darner_git::Tree;
+use darner_syntax::{Kind, identifiers};
+
+use super::experiment::Bench;
+use super::{Evidence, Trial, counted};
+use crate::revision::{Hunk, Revision, Side, edited, overlaps};
+
+/// Each costs a run of the tests.
+const MOST_LINES: usize = 4;
+const MOST_HUNKS: usize = 8;
+
+impl Trial<'_> {
+    /// Adds the strength of a verified patch to its evidence.
+    pub(super) fn measure(&mut self, may_shrink: bool) -> Result<()> {
+        let is_verified =
+            |evidence: &Evidence| Verdict::of(&evidence.checks).0 == Verdict::Verified;
+        let Some(target) = self.target.filter(|_| is_verified(&self.evidence)) else {
+            return Ok(());
+        };
+        let files = Revision::all(self.prover.base(), self.patched)?;
+        let bench = Bench::new(self.prover, self.patched, target, self.comparison()?);
+        let lines = lines_run(&bench, &files)?;
+        let mut droppable = Vec::new();
+        if may_shrink && let Some((tree, places)) = without_needless_hunks(&bench, &files)? {
+            let mut smaller = self.prover.trial(&tree, self.target, &|_| {})?;
+            if is_verified(&smaller.evidence) {
+                smaller.measure(false)?;
+                let evidence = smaller.evidence;
+                (self.evidence.smaller, droppable) = (Some(Box::new((tree, evidence))), places);
+            }
+        }
+        self.evidence.strength = Some(Strength {
+            summary: in_sentences(&lines, &droppable),
+            lines,
+            droppable,
+            smaller: None,
+        });
+        Ok(())
+    }
+}
+
+/// Counts the tests that run each changed statement, by making it fail.
+fn lines_run(bench: &Bench<'_>, files: &[Revision]) -> Result<Vec<LineRun>> {
+    let mut lines = Vec::new();
+    let mut experiments = 0..MOST_LINES;
+    for (file, hunk) in code_hunks(files) {
+        let statements = first_statements(file, hunk);
+        if statements.is_empty() {
+            lines.push(LineRun {
+                place: file.place_of(hunk),
+                tests: None,
+                at_least: false,
+            });
+        }
+        for statement in statements {
+            let broken = match experiments.next() {
+                Some(_) => bench
+                    .broken_in(&bench.altered(file, vec![file.after.trap(statement.start)])?)?,
+                None => None,
+            };
+            let at_least = broken.as_ref().is_some_and(|broken| !broken.is_complete);
+            let tests = broken
+                .map(|broken| broken.tests.len() as u32)
+                .filter(|tests| *tests > 0 || !at_least);
+            let place = if hunk.added.is_empty() {
+                file.place_of(hunk)
+            } else {
+                file.place(&statement)
+            };
+            lines.push(LineRun {
+                place,
+                tests,
+                at_least,
+            });
+        }
+    }
+    Ok(lines)
+}
+
+/// In each block that the hunk touches, the first statement that it changes.
+fn first_statements(file: &Revision, hunk: &Hunk) -> Vec<Range<usize>> {
+    let side = &file.after;
+    let starts_here = |statement: &&Range<usize>| {
+        // Directly in a class, a statement runs when the file is loaded.
+        hunk.added.contains(&statement.start) && !is_declaration(file, statement)
+    };
+    let blocks = side
+        .nodes(Kind::Block)
+        .filter(|block| overlaps(&block.bytes, &hunk.added));
+    let firsts: Vec<_> = blocks
+        .filter_map(|block| side.statements_of(block).find(starts_here))
+        .cloned()
+        .collect();
+    if !firsts.is_empty() {
+        return firsts;
+    }
+    // The hunk lies inside a statement, or only removes some: the next one stands for them.
+    let rest = &side.source.bytes()[hunk.added.start..];
+    let start = hunk.added.start + rest.len() - rest.trim_ascii_start().len();
+    let around = side.statement_around(&(start..start + 1));
+    around
+        .filter(|statement| !is_declaration(file, statement))
+        .cloned()
+        .into_iter()
+        .collect()
+}
+
+fn is_declaration(file: &Revision, statement: &Range<usize>) -> bool {
+    let is_in_a_function = file
+        .after
+        .function_around(statement)
+        .is_some_and(|function| function.bytes != *statement);
+    file.after.around(statement, Kind::Record).is_some() && !is_in_a_function
+}
+
+/// The patched tree without each hunk that no test needs, and where those are.
+fn without_needless_hunks(
+    bench: &Bench<'_>,
+    files: &[Revision],
+) -> Result<Option<(Tree, Vec<Place>)>> {
+    let hunks: Vec<_> = code_hunks(files).collect();
+    if !(2..=MOST_HUNKS).contains(&hunks.len()) {
+        return Ok(None);
+    }
+    let mut dropped = BTreeSet::new();
+    let tree_without = |dropped: &BTreeSet<usize>| {
+        files.iter().try_fold(bench.patched.clone(), |tree, file| {
+            let own = dropped
+                .iter()
+                .map(|position| hunks[*position])
+                .filter(|(of, _)| of.path == file.path);
+            edited(
+                &tree,
+                &file.path,
+                own.map(|(_, hunk)| file.undoing(hunk)).collect(),
+            )
+        })
+    };
+    // From the end, since what a hunk uses is mostly declared above it.
+    for position in (0..hunks.len()).rev() {
+        let kept = (0..hunks.len()).filter(|other| *other != position && !dropped.contains(other));
+        let kept: Vec<_> = kept.map(|other| hunks[other]).collect();
+        if kept.is_empty() || is_entangled(hunks[position], &kept) {
+            continue;
+        }
+        dropped.insert(position);
+        let tree = tree_without(&dropped)?;
+        let holds = bench.look_in(&tree)?.is_still_gone()
+            && bench
+                .broken_in(&tree)?
+                .is_some_and(|broken| broken.tests.is_empty());
+        if !holds {
+            dropped.remove(&position);
+        }
+    }
+    let places: Vec<_> = dropped
+        .iter()
+        .map(|position| hunks[*position].0.place_of(hunks[*position].1))
+        .collect();
+    Ok(Some((tree_without(&dropped)?, places)).filter(|_| !dropped.is_empty()))
+}
+
+/// Whether it shares a name with a kept hunk that only one side of the patch has. Taking it back
+/// alone could leave that name undefined on a path that no test runs.
+fn is_entangled((file, hunk): (&Revision, &Hunk), kept: &[(&Revision, &Hunk)]) -> bool {
+    let (added, removed) = (
+        file.after.code(&hunk.added),
+        file.before.code(&hunk.removed),
+    );
+    let patched_text = file.after.code(&file.after.all());
+    let introduced: Vec<_> = identifiers(&added)
+        .filter(|name| !file.knew(name))
+        .collect();
+    let retired: Vec<_> = identifiers(&removed)
+        .filter(|name| !identifiers(&patched_text).any(|left| left == *name))
+        .collect();
+    let declares = |side: &Side, range: &Range<usize>, name: &str| {
+        let bound = side
+            .within(range, Kind::Binding)
+            .any(|binding| side.text(&binding.bytes) == name);
+        let mut definitions = side.source.definitions().iter();
+        bound
+            || definitions
+                .any(|defined| defined.short_name == name && range.contains(&defined.bytes.start))
+    };
+    kept.iter().any(|(other, kept)| {
+        identifiers(&other.after.code(&kept.added))
+            .any(|name| introduced.contains(&name) && declares(&file.after, &hunk.added, name))
+            || retired
+                .iter()
+                .any(|name| declares(&other.before, &kept.removed, name))
+    })
+}
+
+/// Tests, comments and layout are not the tests' to judge.
+fn code_hunks(files: &[Revision]) -> impl Iterator<Item = (&Revision, &Hunk)> {
+    let sources = files.iter().filter(|file| !file.is_test_file());
+    sources.flat_map(|file| {
+        let is_code = |hunk: &&Hunk| {
+            let [old, new] = [
+                file.before.code(&hunk.removed),
+                file.after.code(&hunk.added),
+            ];
+            let lines = |code: &str| {
+                code.lines()
+                    .map(str::trim_end)
+                    .filter(|line| !line.is_empty())
+                    .map(str::to_owned)
+                    .collect::<Vec<_>>()
+            };
+            let mut tests = file.after.source.inline_tests().iter();
+            lines(&old) != lines(&new)
+                && !tests.any(|test| {
+                    test.bytes.start < hunk.added.end && hunk.added.start < test.bytes.end
+                })
+        };
+        file.hunks
+            .iter()
+            .filter(is_code)
+            .map(move |hunk| (file, hunk))
+    })
+}
+
+fn in_sentences(lines: &[LineRun], droppable: &[Place]) -> Vec<String> {
+    let mut sentences = Vec::new();
+    let mut unmeasured = Vec::new();
+    for LineRun {
+        place,
+        tests,
+        at_least,
+    } in lines
+    {
+        match tests {
+            None => unmeasured.push(place.to_string()),
+            Some(0) => sentences.push(format!("No test runs {place}.")),
+            Some(tests) => {
+                let bound = if *at_least { "at least " } else { "" };
+                sentences.push(format!(
+                    "{place} runs under {bound}{}.",
+                    counted(*tests as usize, "test")
+                ));
+            }
+        }
+    }
+    match unmeasured.as_slice() {
+        [] => {}
+        [only] => sentences.push(format!("The tests that use {only} were not counted.")),
+        [first, rest @ ..] => sentences.push(format!(
+            "The tests that use {first} and {} were not counted.",
+            counted(rest.len(), "more place")
+        )),
+    }
+    if !droppable.is_empty() {
+        let places: Vec<_> = droppable.iter().map(Place::to_string).collect();
+        sentences.push(format!(
+            "Every gate still passes without the change at {}: it is needless, or untested.",
+            places.join(", ")
+        ));
+    }
+    sentences
+}

@@ -1,0 +1,198 @@
+//! A changed source file, read as syntax on both sides of the patch.
+
+mod side;
+
+use std::ops::Range;
+
+use darner_domain::{Place, Result, SourceTree};
+use darner_git::Tree;
+use darner_syntax::{Idioms, Kind, Node, identifiers, is_test_path};
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+pub(crate) use side::{Side, overlaps};
+
+/// Generated and minified files are larger, and slow to parse.
+const LARGEST_FILE: usize = 2 << 20;
+
+pub(crate) struct Revision {
+    pub(crate) path: String,
+    /// Empty for a new file.
+    pub(crate) before: Side,
+    pub(crate) after: Side,
+    pub(crate) hunks: Vec<Hunk>,
+}
+
+/// Adjoining changed lines, as bytes of each side. Either may be empty.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Hunk {
+    pub(crate) removed: Range<usize>,
+    pub(crate) added: Range<usize>,
+}
+
+impl Revision {
+    /// Of the changed files that are still there, and in a language with a table.
+    pub(crate) fn all(base: &Tree, patched: &Tree) -> Result<Vec<Self>> {
+        let read = |path: String| {
+            let after = patched
+                .file(&path)
+                .filter(|file| file.bytes.len() <= LARGEST_FILE)?
+                .bytes;
+            let before = base.file(&path).map(|file| file.bytes).unwrap_or_default();
+            let hunks = hunks(&before, &after);
+            Some(Self {
+                before: Side::parse(
+                    &path,
+                    &before,
+                    hunks.iter().map(|hunk| hunk.removed.clone()),
+                )?,
+                after: Side::parse(&path, &after, hunks.iter().map(|hunk| hunk.added.clone()))?,
+                hunks,
+                path,
+            })
+        };
+        Ok(base
+            .changed_paths(patched)?
+            .into_iter()
+            .filter_map(read)
+            .collect())
+    }
+
+    pub(crate) fn is_test_file(&self) -> bool {
+        is_test_path(&self.path)
+    }
+
+    pub(crate) fn idioms(&self) -> &'static Idioms {
+        self.after.source.language().idioms
+    }
+
+    /// What the patch wrote or changed of a kind, outside tests. What it only moved is left out.
+    pub(crate) fn written(&self, kind: Kind) -> Vec<&Node> {
+        let mut nodes = self.after.unmatched(&self.before, kind);
+        nodes.retain(|node| !self.after.source.is_test_code(&node.bytes));
+        nodes
+    }
+
+    /// What it removed or changed, likewise.
+    pub(crate) fn gone(&self, kind: Kind) -> Vec<&Node> {
+        let mut nodes = self.before.unmatched(&self.after, kind);
+        nodes.retain(|node| !self.before.source.is_test_code(&node.bytes));
+        nodes
+    }
+
+    /// The matches in added code whose text the file did not hold as often before.
+    pub(crate) fn new_matches(&self, idiom: &regex::bytes::Regex) -> Vec<Range<usize>> {
+        let mut old = self.before.changed_matches(idiom);
+        let mut found = self.after.changed_matches(idiom);
+        found.retain(|range| {
+            let same = old
+                .iter()
+                .position(|was| self.before.text(was) == self.after.text(range));
+            same.map(|position| old.remove(position)).is_none()
+        });
+        found
+    }
+
+    /// Whether the base's file, tests apart, had this name anywhere.
+    pub(crate) fn knew(&self, name: &str) -> bool {
+        identifiers(&self.before.without_tests()).any(|known| known == name)
+    }
+
+    /// Whether the statement or expression at `range` of the patched file was there before.
+    pub(crate) fn kept(&self, range: &Range<usize>) -> bool {
+        !self.after.is_changed(range)
+            || self
+                .before
+                .tokens(&self.before.all())
+                .contains(&self.after.tokens(range))
+    }
+
+    /// Where a position that the patch did not change lay in the base's file.
+    pub(crate) fn old_offset(&self, offset: usize) -> Option<usize> {
+        let earlier = self.hunks.iter().rfind(|hunk| hunk.added.start <= offset);
+        earlier.map_or(Some(offset), |hunk| {
+            Some(hunk.removed.end + offset.checked_sub(hunk.added.end)?)
+        })
+    }
+
+    pub(crate) fn hunk_at(&self, range: &Range<usize>) -> Option<&Hunk> {
+        self.hunks.iter().find(|hunk| overlaps(&hunk.added, range))
+    }
+
+    /// The edit of the patched file that takes a hunk back.
+    pub(crate) fn undoing(&self, hunk: &Hunk) -> Edit {
+        (
+            hunk.added.clone(),
+            self.before.source.bytes()[hunk.removed.clone()].to_vec(),
+        )
+    }
+
+    /// The first added line within `range` of the patched file, or else its first line.
+    pub(crate) fn place(&self, range: &Range<usize>) -> Place {
+        let start = self
+            .hunk_at(range)
+            .map_or(range.start, |hunk| hunk.added.start.max(range.start));
+        Place {
+            file: self.path.clone(),
+            line: self.after.source.line_of(start),
+            removed: false,
+        }
+    }
+
+    /// The same, for the base's file.
+    pub(crate) fn old_place(&self, range: &Range<usize>) -> Place {
+        let hunk = self
+            .hunks
+            .iter()
+            .find(|hunk| overlaps(&hunk.removed, range));
+        let start = hunk.map_or(range.start, |hunk| hunk.removed.start.max(range.start));
+        Place {
+            file: self.path.clone(),
+            line: self.before.source.line_of(start),
+            removed: true,
+        }
+    }
+
+    pub(crate) fn place_of(&self, hunk: &Hunk) -> Place {
+        match hunk.added.is_empty() {
+            true => self.old_place(&hunk.removed),
+            false => self.place(&hunk.added),
+        }
+    }
+}
+
+/// Bytes of a file, and what replaces them.
+pub(crate) type Edit = (Range<usize>, Vec<u8>);
+
+/// `tree` with edits to one file, which must not overlap.
+pub(crate) fn edited(tree: &Tree, path: &str, mut edits: Vec<Edit>) -> Result<Tree> {
+    let mut patch = darner_domain::Patch::default();
+    if let Some(mut file) = tree.file(path) {
+        edits.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
+        edits.dedup_by(|earlier, later| earlier.0.end > later.0.start);
+        for (range, replacement) in edits {
+            file.bytes.splice(range, replacement);
+        }
+        patch.files.insert(path.to_owned(), Some(file));
+    }
+    tree.patched(&patch)
+}
+
+pub(crate) fn hunks(before: &[u8], after: &[u8]) -> Vec<Hunk> {
+    let [old, new] = [before, after].map(|bytes| {
+        bytes
+            .split_inclusive(|byte| *byte == b'\n')
+            .collect::<Vec<_>>()
+    });
+    let bytes_of = |lines: &[&[u8]], range: Range<usize>| {
+        let offset = |line| lines[..line].iter().map(|line| line.len()).sum::<usize>();
+        offset(range.start)..offset(range.end)
+    };
+    let changes = capture_diff_slices(Algorithm::Patience, &old, &new).into_iter();
+    changes
+        .filter(|change| change.tag() != DiffTag::Equal)
+        .map(|change| Hunk {
+            removed: bytes_of(&old, change.old_range()),
+            added: bytes_of(&new, change.new_range()),
+        })
+        .collect()
+}

@@ -1,0 +1,46 @@
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+
+import { ActionButton } from "../../actions/ActionButton";
+import { useAction } from "../../actions/registry";
+import { engine } from "../../api/engine";
+import { showError, showToast } from "../../components/toasts";
+import { startJob } from "../activity/repairs";
+import { AllowDialog } from "./AllowDialog";
+import { RunDialog } from "./RunDialog";
+
+interface Props {
+  path: string;
+  allowed: string[];
+  canStart: boolean;
+  /** Called when what is detected may have changed. */
+  onChanged: () => void;
+}
+
+export function RepositoryTools({ path, allowed, canStart, onChanged }: Props) {
+  const [dialog, setDialog] = useState<"run" | "allow" | null>(null);
+  const close = () => setDialog(null);
+  const draft = useMutation({
+    mutationFn: () => engine.init(path),
+    onSuccess: (file) =>
+      showToast({ tone: "good", title: `Wrote ${file}`, body: "Uncomment the lines you need." }),
+    onError: showError,
+  });
+  useAction("runWithOptions", () => setDialog("run"), canStart);
+  useAction("prepare", () => startJob(path, () => engine.prepare(path)), canStart);
+  useAction("allow", () => setDialog("allow"));
+  useAction("draftConfig", () => draft.mutate());
+
+  return (
+    <div className="repository-tools">
+      <ActionButton action="runWithOptions" disabled={!canStart} />
+      <ActionButton action="prepare" disabled={!canStart} />
+      <ActionButton action="allow" />
+      <ActionButton action="draftConfig" />
+      {dialog === "run" && <RunDialog path={path} onClose={close} />}
+      {dialog === "allow" && (
+        <AllowDialog path={path} allowed={allowed} onChanged={onChanged} onClose={close} />
+      )}
+    </div>
+  );
+}
