@@ -3,7 +3,6 @@
 mod analysers;
 mod discovery;
 mod distribution;
-mod doctests;
 mod environment;
 mod events;
 mod index;
