@@ -110,3 +110,15 @@ fn a_doctest_is_a_test() {
     let other = project.verify(&[(PRICES, "price - tax", "price")], &[]);
     assert_verdict(&other, "rejected", "total(2, 2) gives 2, not 4");
 }
+
+#[test]
+fn a_command_may_set_the_import_path_and_a_script_that_replaces_it_is_named() {
+    let home = Home::new();
+    let script = ("check.sh", "PYTHONPATH=src python3 -m pytest\n");
+    let project = shop(&home, &[script]);
+    let own = ["--test", "PYTHONPATH=src python3 -m pytest"];
+    assert_verdict(&project.verify(&[FIX], &own), "verified", "test_tax_is");
+
+    let error = project.error(&["fix", "--no-model", "--test", "sh check.sh"]);
+    assert!(error.to_string().contains("replaces PYTHONPATH"), "{error}");
+}

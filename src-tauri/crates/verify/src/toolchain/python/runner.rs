@@ -22,6 +22,11 @@ const HELPERS: [(&str, &str); 3] = [
 /// Given through the environment, so that they also reach a pytest started by a script.
 const PYTEST_OPTIONS: &str = "-p darner_pytest -p no:randomly";
 
+const REPORTER_LOST: &str = "No module named 'darner_pytest'";
+const PATH_REPLACED: &str = "A script of the test command replaces PYTHONPATH, through which Darner \
+    learns the results. Let it add to the variable (PYTHONPATH=src:$PYTHONPATH), or name the pytest \
+    command itself with --test.";
+
 pub(super) enum Runner {
     Pytest,
     /// A command of the user's that ends up running pytest.
@@ -107,7 +112,11 @@ impl Runner {
         };
         let command = match self {
             Self::Pytest => pytest(Command::new([python, "-m", "pytest"])),
-            Self::Script(line) => pytest(Command::script(line)),
+            Self::Script(line) => {
+                // The reporter is found through this variable, so the command may only add to it.
+                let line = line.replace("PYTHONPATH=", "PYTHONPATH=$PYTHONPATH:");
+                pytest(Command::script(&line))
+            }
             Self::Unittest(arguments) => {
                 Command::new([python, "-m", "darner_unittest"]).args(arguments)
             }
@@ -122,6 +131,7 @@ impl Runner {
             events.is_empty() && finished.succeeded() && matches!(self, Self::Script(_));
         let ending = match ran_nothing {
             true => String::new(),
+            false if finished.output.contains(REPORTER_LOST) => PATH_REPLACED.to_owned(),
             false => finished.last_words(),
         };
         Ok((events, ending))

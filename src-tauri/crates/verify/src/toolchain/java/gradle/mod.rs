@@ -1,9 +1,10 @@
 //! Gradle, steered by an init script.
 
 mod output;
+mod start;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{LazyLock, OnceLock};
 
 use darner_domain::Result;
@@ -16,9 +17,10 @@ use super::launcher::{Launcher, Layout};
 use super::sources::{self, Sources};
 use super::{SHORT_LIVED_JVM, could_not_fetch};
 use crate::needs::{Cache, Needs};
-use crate::shell::{Command, Shell};
+use crate::shell::Shell;
 use crate::toolchain::{Analyser, Detected, Report, Selection, Site, Toolchain, cannot_start};
 use crate::{host, pattern};
+use start::Start;
 
 const LAYOUT: Layout = Layout {
     title: "Gradle",
@@ -29,20 +31,8 @@ const LAYOUT: Layout = Layout {
     default_home: ".gradle",
     versioned_jar: "gradle-launcher-",
 };
-const INIT_SCRIPT: &str = include_str!("darner.init.gradle");
 
-static JVM_ARGUMENTS: LazyLock<Regex> = pattern!(r"(?mR)^\s*org\.gradle\.jvmargs\s*[=:]\s*(.*)$");
 static USES_PMD: LazyLock<Regex> = pattern!(r#"(?mR)["']pmd["']|^\s*pmd\s*$|\{\s*pmd\s*\}"#);
-
-/// How every run of one package starts.
-#[derive(Clone)]
-struct Start {
-    options: Vec<String>,
-    /// The cache that is Gradle's home. It keeps compiled build scripts, and no results.
-    home: String,
-    /// The folder around the downloaded dependencies, `modules-2`.
-    downloads: PathBuf,
-}
 
 struct Gradle {
     jdk: Jdk,
@@ -71,15 +61,7 @@ pub(super) fn detect(site: &Site<'_>, chosen: Option<Invocation>) -> Detected {
     }
     let chosen_by_user = chosen.is_some();
     let invocation = chosen.unwrap_or(Invocation::plain_test(BuildTool::Gradle));
-    let start = Start {
-        options: [
-            invocation.options.clone(),
-            jvm_option(site).into_iter().collect(),
-        ]
-        .concat(),
-        home: site.cache_name("gradle"),
-        downloads,
-    };
+    let start = Start::new(site, &invocation.options, downloads);
     let mut needs = jdk.needs();
     needs.merge(launcher.needs());
     // The rest of the user's Gradle home stays out, and with it the passwords in gradle.properties.
@@ -125,15 +107,6 @@ pub(super) fn is_script(file: &str) -> bool {
     file.ends_with(".gradle") || file.ends_with(".gradle.kts")
 }
 
-/// The project's own arguments for the build's JVM, or Gradle's defaults, and ours.
-fn jvm_option(site: &Site<'_>) -> Option<String> {
-    let properties = site.text("gradle.properties").unwrap_or_default();
-    let own = JVM_ARGUMENTS.captures(&properties).and_then(|it| it.get(1));
-    let own = own.map_or("-Xmx512m -XX:MaxMetaspaceSize=384m", |it| it.as_str());
-    // A value with escapes, or on several lines, is left for Gradle to read.
-    (!own.contains('\\')).then(|| format!("-Dorg.gradle.jvmargs={own} {SHORT_LIVED_JVM}"))
-}
-
 fn independent_builds(site: &Site<'_>) -> Vec<String> {
     let roots = site.files().filter_map(|file| {
         let file = file.strip_suffix(".kts").unwrap_or(file);
@@ -145,38 +118,6 @@ fn independent_builds(site: &Site<'_>) -> Vec<String> {
     };
     let nested = roots.filter(|root| !root.is_empty() && !root.contains("src/"));
     nested.filter(has_tests).map(str::to_owned).collect()
-}
-
-impl Start {
-    fn steered(&self, shell: &Shell<'_>, program: Command) -> Result<Command> {
-        Ok(program
-            .args([
-                "--no-daemon",
-                "--no-build-cache",
-                "--continue",
-                "--console=plain",
-            ])
-            .args([
-                "-Dorg.gradle.configuration-cache=false",
-                "-Dorg.gradle.vfs.watch=false",
-            ])
-            .args([
-                "--init-script",
-                &shell.provide("darner.init.gradle", INIT_SCRIPT)?,
-            ])
-            .args([format!(
-                "-Ddarner.events={}",
-                shell.report_path(output::EVENTS)
-            )])
-            .args(&self.options))
-    }
-
-    fn offline(&self, shell: &Shell<'_>) -> Result<Command> {
-        let program = Command::new([LAYOUT.program, "--offline"])
-            .env(LAYOUT.home_variable, shell.cache(&self.home))
-            .env("GRADLE_RO_DEP_CACHE", self.downloads.display().to_string());
-        self.steered(shell, program)
-    }
 }
 
 impl Gradle {

@@ -5,7 +5,8 @@ use std::path::Path;
 use darner_domain::Result;
 
 use super::super::could_not_fetch;
-use super::{ANALYSERS, Maven, output};
+use super::analysers::ANALYSERS;
+use super::{Maven, output};
 use crate::shell::{Command, Shell};
 
 /// Surefire fetches its runner only for a module with a compiled test, which a broken tree lacks.

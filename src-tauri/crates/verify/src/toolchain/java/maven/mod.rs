@@ -1,5 +1,6 @@
 //! Maven, with Surefire.
 
+mod analysers;
 mod fetch;
 mod output;
 mod poms;
@@ -11,7 +12,6 @@ use std::path::{Path, PathBuf};
 use darner_domain::Result;
 
 use super::SHORT_LIVED_JVM;
-use super::analysis::{Kind, Plugin};
 use super::invocation::{BuildTool, Invocation};
 use super::jdk::Jdk;
 use super::launcher::{Launcher, Layout};
@@ -53,36 +53,6 @@ const WHATEVER_THE_TESTS_DO: [&str; 6] = [
     "-Dsurefire.failIfNoSpecifiedTests=false",
     "-DfailIfNoTests=false",
     "-DtrimStackTrace=false",
-];
-
-struct MavenAnalyser {
-    kind: Kind,
-    plugin: &'static str,
-    arguments: &'static [&'static str],
-    reports: &'static str,
-}
-
-const ANALYSERS: [MavenAnalyser; 2] = [
-    MavenAnalyser {
-        kind: Kind::Pmd,
-        plugin: "maven-pmd-plugin",
-        arguments: &[
-            "-DlinkXRef=false",
-            "test-compile",
-            "org.apache.maven.plugins:maven-pmd-plugin:pmd",
-        ],
-        reports: "**/target/pmd.xml",
-    },
-    MavenAnalyser {
-        kind: Kind::SpotBugs,
-        plugin: "spotbugs-maven-plugin",
-        arguments: &[
-            "-Dspotbugs.fork=false",
-            "test-compile",
-            "com.github.spotbugs:spotbugs-maven-plugin:spotbugs",
-        ],
-        reports: "**/target/spotbugsXml.xml",
-    },
 ];
 
 struct Maven {
@@ -129,22 +99,7 @@ pub(super) fn detect(site: &Site<'_>, chosen: Option<Invocation>) -> Detected {
         settings,
         needs,
     };
-    for analyser in &ANALYSERS {
-        let command = maven.offline().args(analyser.arguments.iter().copied());
-        maven.analysers.push(Box::new(Plugin {
-            kind: analyser.kind,
-            missing: (!maven.poms.has_plugin(analyser.plugin)).then(|| {
-                format!(
-                    "Add {} to pom.xml, and run `darner prepare`.",
-                    analyser.plugin
-                )
-            }),
-            command: Box::new(move |_| Ok(command.clone())),
-            reports: analyser.reports,
-            reason: output::reason,
-            base: site.tree.clone(),
-        }));
-    }
+    maven.analysers = analysers::of(&maven, site);
     Ok(Some(Box::new(maven)))
 }
 

@@ -1,0 +1,106 @@
+use super::{CASES, FIX, IMPORTS, NODE_TEST, SHIPPING, installed, repository};
+use crate::support::{Home, assert_verdict, check};
+
+const TESTS: &str = "test/shipping.test.js";
+const FAILING: &str = "test/shipping.test.js::shipping > is free from 50";
+
+#[test]
+fn node_test_tells_a_fix_from_bad_patches() {
+    let home = Home::new();
+    let tests = [NODE_TEST, IMPORTS, CASES].concat();
+    let manifest = r#"{"scripts": {"test": "node --test --test-reporter dot"}}"#;
+    let project = repository(&home, manifest, &[SHIPPING, (TESTS, &tests)]);
+    assert_verdict(&project.verify(&[FIX], &[]), "verified", FAILING);
+
+    let source = SHIPPING.0;
+    let bad = [
+        ((source, "> 50", "> 51"), "fails with the patch: AssertionError"),
+        ((source, "> 50", "> 0"), "charges small orders fails"),
+        ((source, "> 50", ">= 50 +"), "does not build: src/shipping.js:2"),
+        ((source, "if (", "process.exit(0);\n  if ("), "no longer runs"),
+        ((TESTS, "it('is free", "it.skip('is free"), "is skipped"),
+        ((TESTS, "", ""), "no longer runs"),
+    ];
+    for (edit, reason) in bad {
+        assert_verdict(&project.verify(&[edit], &[]), "rejected", reason);
+    }
+}
+
+#[test]
+fn a_file_that_does_not_load_is_mended_only_when_all_its_tests_run() {
+    let home = Home::new();
+    let last = "it('waits', () => new Promise((done) => setTimeout(done, 50)));\n\
+        it('takes any total', () => assert.equal(cost(-1), 5));\n";
+    let tests = [NODE_TEST, IMPORTS, CASES, last].concat();
+    let source = SHIPPING.1.replace("> 50", ">= 50").replace("exports", "export");
+    let project = repository(&home, "{}", &[(SHIPPING.0, &source), (TESTS, &tests)]);
+    let mend = (SHIPPING.0, "export.", "exports.");
+    assert_verdict(&project.verify(&[mend], &[]), "verified", "It builds");
+
+    let exit = (SHIPPING.0, "return 5", "return total < 0 ? process.exit(0) : 5");
+    let early = project.verify(&[mend, exit], &[]);
+    assert_verdict(&early, "unproven", "exited before its tests had run");
+}
+
+#[test]
+fn mocha_runs_past_the_linter_the_first_failure_and_the_coverage_threshold() {
+    let home = Home::new();
+    let manifest = r#"{"scripts": {
+        "lint": "standard",
+        "test": "npm run lint && nyc --check-coverage --lines 101 npm run test:unit",
+        "test:unit": "cross-env SHOP=open mocha -R dot"
+    }}"#;
+    let last = "describe('shop', () => {\n  before(() => cost(1));\n  \
+        it('is open', () => assert.equal(process.env.SHOP, 'open'));\n});\n";
+    let tests = [IMPORTS, CASES, last].concat();
+    let files = [SHIPPING, (TESTS, &tests), (".mocharc.json", r#"{"bail": true}"#)];
+    let project = installed(&home, manifest, &files);
+    let fixed = project.verify(&[FIX], &[]);
+    assert_verdict(&fixed, "verified", FAILING);
+    let detail = check(&fixed, "no_regression")["detail"].as_str().unwrap();
+    assert!(detail.starts_with("3 tests pass"), "{detail}");
+
+    let breaks_hook = (SHIPPING.0, "return 5", "return total === 1 ? total.x.y : 5");
+    let hook = project.verify(&[FIX, breaks_hook], &[]);
+    assert_verdict(&hook, "rejected", "is open fails with the patch: TypeError");
+    let exit = project.verify(&[(SHIPPING.0, "if (", "process.exit(0);\n  if (")], &[]);
+    assert_verdict(&exit, "rejected", "exited before its end");
+}
+
+#[test]
+fn jest_runs_with_copy_isolation_and_writes_no_snapshot() {
+    let home = Home::new();
+    home.settings("[sandbox]\nisolation = \"copy\"\n");
+    let manifest = r#"{"scripts": {"test": "jest --bail --coverage"}, "jest": {"transform": {}}}"#;
+    let tests = [IMPORTS, CASES].concat();
+    let project = installed(&home, manifest, &[SHIPPING, (TESTS, &tests)]);
+    assert_verdict(&project.verify(&[FIX], &[]), "verified", FAILING);
+
+    let snapshot = (TESTS, "assert.equal(cost(50), 0)", "expect(cost(50)).toMatchSnapshot()");
+    assert_verdict(&project.verify(&[snapshot], &[]), "rejected", "fails with the patch");
+}
+
+#[test]
+fn vitest_runs_without_a_script_and_an_unhandled_error_is_no_pass() {
+    let home = Home::new();
+    let manifest = r#"{"type": "module", "devDependencies": {"vitest": "*"}}"#;
+    let source = SHIPPING.1.replace("exports.cost", "export const cost");
+    let imports = "import assert from 'node:assert/strict';\n\
+        import { describe, it } from 'vitest';\n\
+        import { cost } from '../src/shipping.js';\n";
+    let tests = [imports, CASES].concat();
+    let project = installed(&home, manifest, &[(SHIPPING.0, &source), (TESTS, &tests)]);
+    assert_verdict(&project.verify(&[FIX], &[]), "verified", FAILING);
+
+    let stray = (SHIPPING.0, "if (", "Promise.reject(new Error('late'));\n  if (");
+    assert_verdict(&project.verify(&[FIX, stray], &[]), "rejected", "did not finish");
+}
+
+#[test]
+fn a_runner_that_cannot_be_read_is_named() {
+    let home = Home::new();
+    let project = repository(&home, r#"{"scripts": {"test": "xo && ava"}}"#, &[SHIPPING]);
+    let error = project.error(&["fix", "--no-model"]);
+    let message = error["message"].as_str().unwrap();
+    assert!(message.contains("cannot read those of `ava`"), "{message}");
+}
