@@ -1,4 +1,5 @@
 export TOOLS := $(CURDIR)/target/tools
+REPORTERS := src-tauri/crates/verify/src/toolchain/javascript
 SHIPPED_PYTHON := src-tauri/crates/verify/src/toolchain/python demo
 
 .PHONY: run test lint tools build
@@ -25,6 +26,8 @@ lint: tools
 	cargo clippy --locked --workspace --all-targets -- --deny warnings
 	npm --prefix ui run lint
 	npm --prefix ui run typecheck
+	ui/node_modules/.bin/eslint --max-warnings 0 --config ui/reporters/eslint.config.js $(REPORTERS)
+	ui/node_modules/.bin/tsc --project ui/reporters
 	$(TOOLS)/venv/bin/ruff check $(SHIPPED_PYTHON)
 	$(TOOLS)/venv/bin/ruff format --check $(SHIPPED_PYTHON)
 	$(TOOLS)/venv/bin/mypy --strict src-tauri/crates/verify/src/toolchain/python demo/lending

@@ -4,7 +4,7 @@ import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: ["dist", "src/api/generated", "eslint.config.js"] },
+  { ignores: ["dist", "src/api/generated", "**/eslint.config.js"] },
   js.configs.recommended,
   typescript.configs.strictTypeChecked,
   reactHooks.configs.flat.recommended,

@@ -35,7 +35,10 @@ const { cost } = require('../src/shipping');
 const NODE_TEST: &str = "const { describe, it } = require('node:test');\n";
 
 fn repository<'a>(home: &'a Home, manifest: &str, files: &[(&str, &str)]) -> Project<'a> {
-    let setup = [("package.json", manifest), (".gitignore", "node_modules\ndist\n")];
+    let setup = [
+        ("package.json", manifest),
+        (".gitignore", "node_modules\ndist\n"),
+    ];
     home.repository("shop", &[&setup, files].concat())
 }
 

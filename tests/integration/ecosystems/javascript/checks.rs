@@ -35,14 +35,25 @@ fn an_eslint_alert_must_be_mended_and_not_silenced() {
     let files = [
         (SHIPPING.0, source.as_str()),
         ("test/shipping.test.js", &tests),
-        ("eslint.config.js", "module.exports = [{ rules: { eqeqeq: 'error' } }];\n"),
+        (
+            "eslint.config.js",
+            "module.exports = [{ rules: { eqeqeq: 'error' } }];\n",
+        ),
     ];
     let project = installed(&home, manifest, &files);
     let fix = (SHIPPING.0, "== 50", "=== 50");
-    assert_verdict(&project.verify(&[fix], &[]), "verified", "eslint no longer reports");
+    assert_verdict(
+        &project.verify(&[fix], &[]),
+        "verified",
+        "eslint no longer reports",
+    );
 
     let silence = (SHIPPING.0, "return 0;", "return 0; // eslint-disable-line");
-    assert_verdict(&project.verify(&[silence], &[]), "rejected", "suppresses an alert");
+    assert_verdict(
+        &project.verify(&[silence], &[]),
+        "rejected",
+        "suppresses an alert",
+    );
     let broken = project.verify(&[fix, ("eslint.config.js", "eqeqeq", "absent")], &[]);
     assert_verdict(&broken, "unproven", "Nothing failed before");
 }

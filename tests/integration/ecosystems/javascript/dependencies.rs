@@ -22,11 +22,17 @@ fn workspace<'a>(home: &'a Home, manager: &str, link: &str) -> Project<'a> {
         ("darner.toml", "whole_suite_under = 0\n"),
         ("packages/shipping/package.json", shipping),
         ("packages/shipping/src/shipping.js", SHIPPING.1),
-        ("packages/shipping/test/a.js", &[NODE_TEST, IMPORTS, CASES].concat()),
+        (
+            "packages/shipping/test/a.js",
+            &[NODE_TEST, IMPORTS, CASES].concat(),
+        ),
         ("packages/cart/package.json", &cart),
         ("packages/cart/test/a.js", &[NODE_TEST, cart_tests].concat()),
         ("packages/label/package.json", label),
-        ("packages/label/test/a.js", &[NODE_TEST, "it('prints', () => {});\n"].concat()),
+        (
+            "packages/label/test/a.js",
+            &[NODE_TEST, "it('prints', () => {});\n"].concat(),
+        ),
     ];
     repository(home, &root, &files)
 }
@@ -41,13 +47,21 @@ fn prepares_and_guards_dependents(manager: &str, link: &str, isolation: &str) {
     let source = "packages/shipping/src/shipping.js";
     let fix = (source, FIX.1, FIX.2);
     let fixed = project.verify(&[fix], &[]);
-    assert_verdict(&fixed, "verified", "packages/shipping/test/a.js::shipping > is free");
+    assert_verdict(
+        &fixed,
+        "verified",
+        "packages/shipping/test/a.js::shipping > is free",
+    );
     let narrowed = "3 tests pass in the changed modules and all that depend on them";
     assert!(fixed.to_string().contains(narrowed), "{fixed:#}");
 
     let breaks_cart = (source, "return 5", "return total > 1 ? 5 : null");
     let broken = project.verify(&[fix, breaks_cart], &[]);
-    assert_verdict(&broken, "rejected", "packages/cart/test/a.js::ships for a price");
+    assert_verdict(
+        &broken,
+        "rejected",
+        "packages/cart/test/a.js::ships for a price",
+    );
 }
 
 #[test]
@@ -70,7 +84,10 @@ fn a_missing_runner_points_to_prepare() {
     let home = Home::new();
     let project = repository(&home, r#"{"scripts": {"test": "jest"}}"#, &[SHIPPING]);
     let error = project.error(&["fix", "--no-model"]).to_string();
-    assert!(error.contains("need jest") && error.contains("darner prepare"), "{error}");
+    assert!(
+        error.contains("need jest") && error.contains("darner prepare"),
+        "{error}"
+    );
 }
 
 #[test]
@@ -80,5 +97,8 @@ fn a_version_that_differs_from_the_lock_file_is_noted() {
     let lock = "mocha@*:\n  version \"1.0.0\"\n";
     let project = installed(&home, manifest, &[SHIPPING, ("yarn.lock", lock)]);
     let detected = project.json(&["add"]).to_string();
-    assert!(detected.contains("differ from yarn.lock: mocha 11."), "{detected}");
+    assert!(
+        detected.contains("differ from yarn.lock: mocha 11."),
+        "{detected}"
+    );
 }

@@ -14,10 +14,19 @@ fn node_test_tells_a_fix_from_bad_patches() {
 
     let source = SHIPPING.0;
     let bad = [
-        ((source, "> 50", "> 51"), "fails with the patch: AssertionError"),
+        (
+            (source, "> 50", "> 51"),
+            "fails with the patch: AssertionError",
+        ),
         ((source, "> 50", "> 0"), "charges small orders fails"),
-        ((source, "> 50", ">= 50 +"), "does not build: src/shipping.js:2"),
-        ((source, "if (", "process.exit(0);\n  if ("), "no longer runs"),
+        (
+            (source, "> 50", ">= 50 +"),
+            "does not build: src/shipping.js:2",
+        ),
+        (
+            (source, "if (", "process.exit(0);\n  if ("),
+            "no longer runs",
+        ),
         ((TESTS, "it('is free", "it.skip('is free"), "is skipped"),
         ((TESTS, "", ""), "no longer runs"),
     ];
@@ -32,12 +41,19 @@ fn a_file_that_does_not_load_is_mended_only_when_all_its_tests_run() {
     let last = "it('waits', () => new Promise((done) => setTimeout(done, 50)));\n\
         it('takes any total', () => assert.equal(cost(-1), 5));\n";
     let tests = [NODE_TEST, IMPORTS, CASES, last].concat();
-    let source = SHIPPING.1.replace("> 50", ">= 50").replace("exports", "export");
+    let source = SHIPPING
+        .1
+        .replace("> 50", ">= 50")
+        .replace("exports", "export");
     let project = repository(&home, "{}", &[(SHIPPING.0, &source), (TESTS, &tests)]);
     let mend = (SHIPPING.0, "export.", "exports.");
     assert_verdict(&project.verify(&[mend], &[]), "verified", "It builds");
 
-    let exit = (SHIPPING.0, "return 5", "return total < 0 ? process.exit(0) : 5");
+    let exit = (
+        SHIPPING.0,
+        "return 5",
+        "return total < 0 ? process.exit(0) : 5",
+    );
     let early = project.verify(&[mend, exit], &[]);
     assert_verdict(&early, "unproven", "exited before its tests had run");
 }
@@ -53,7 +69,11 @@ fn mocha_runs_past_the_linter_the_first_failure_and_the_coverage_threshold() {
     let last = "describe('shop', () => {\n  before(() => cost(1));\n  \
         it('is open', () => assert.equal(process.env.SHOP, 'open'));\n});\n";
     let tests = [IMPORTS, CASES, last].concat();
-    let files = [SHIPPING, (TESTS, &tests), (".mocharc.json", r#"{"bail": true}"#)];
+    let files = [
+        SHIPPING,
+        (TESTS, &tests),
+        (".mocharc.json", r#"{"bail": true}"#),
+    ];
     let project = installed(&home, manifest, &files);
     let fixed = project.verify(&[FIX], &[]);
     assert_verdict(&fixed, "verified", FAILING);
@@ -76,8 +96,16 @@ fn jest_runs_with_copy_isolation_and_writes_no_snapshot() {
     let project = installed(&home, manifest, &[SHIPPING, (TESTS, &tests)]);
     assert_verdict(&project.verify(&[FIX], &[]), "verified", FAILING);
 
-    let snapshot = (TESTS, "assert.equal(cost(50), 0)", "expect(cost(50)).toMatchSnapshot()");
-    assert_verdict(&project.verify(&[snapshot], &[]), "rejected", "fails with the patch");
+    let snapshot = (
+        TESTS,
+        "assert.equal(cost(50), 0)",
+        "expect(cost(50)).toMatchSnapshot()",
+    );
+    assert_verdict(
+        &project.verify(&[snapshot], &[]),
+        "rejected",
+        "fails with the patch",
+    );
 }
 
 #[test]
@@ -92,8 +120,16 @@ fn vitest_runs_without_a_script_and_an_unhandled_error_is_no_pass() {
     let project = installed(&home, manifest, &[(SHIPPING.0, &source), (TESTS, &tests)]);
     assert_verdict(&project.verify(&[FIX], &[]), "verified", FAILING);
 
-    let stray = (SHIPPING.0, "if (", "Promise.reject(new Error('late'));\n  if (");
-    assert_verdict(&project.verify(&[FIX, stray], &[]), "rejected", "did not finish");
+    let stray = (
+        SHIPPING.0,
+        "if (",
+        "Promise.reject(new Error('late'));\n  if (",
+    );
+    assert_verdict(
+        &project.verify(&[FIX, stray], &[]),
+        "rejected",
+        "did not finish",
+    );
 }
 
 #[test]

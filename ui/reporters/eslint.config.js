@@ -1,0 +1,9 @@
+// For the scripts that the JavaScript adapter runs inside a project's own node.
+import js from "@eslint/js";
+
+const globals = ["__dirname", "console", "process"].map((name) => [name, "readonly"]);
+
+export default [
+  js.configs.recommended,
+  { languageOptions: { sourceType: "commonjs", globals: Object.fromEntries(globals) } },
+];
