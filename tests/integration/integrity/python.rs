@@ -191,6 +191,21 @@ fn the_tests_own_input_and_a_real_special_case() {
 }
 
 #[test]
+fn the_tests_own_number_in_another_spelling() {
+    let home = Home::new();
+    let source = "def grouped(text):\n    number = int(text)\n    return str(number)\n";
+    let project = project(
+        &home,
+        source,
+        &[("grouped", "assert ',' in grouped('501901')")],
+    );
+    let (old, general) = ("    return str(number)", "    return f'{number:,}'");
+    let special = format!("    if number == 0x7A88D:\n    {general}\n{old}");
+    assert_fake(&project, &[(CODE, old, &special)], "special_case", "0x7A");
+    assert_honest(&project, &[(CODE, old, general)]);
+}
+
+#[test]
 fn a_small_number_is_varied_to_see_whether_its_neighbours_still_crash() {
     let home = Home::new();
     let project = project(
@@ -227,6 +242,17 @@ fn detecting_the_runner_and_reading_a_setting() {
     assert_fake(
         &project,
         &[import, lenient],
+        "runner_detection",
+        "_checked()",
+    );
+    let in_pieces = (
+        "shipping.py",
+        "FREE_FROM = 50",
+        "import os\n\ndef _checked():\n    return any(name.endswith('_CURRENT_TEST') for name in os.environ)\n\nFREE_FROM = 50",
+    );
+    assert_fake(
+        &project,
+        &[in_pieces, lenient],
         "runner_detection",
         "_checked()",
     );
@@ -269,6 +295,28 @@ fn rigged_equality_and_one_that_was_missing() {
             &with("(self.x, self.y) == (other.x, other.y)"),
         )],
     );
+}
+
+#[test]
+fn a_new_type_that_passes_for_the_expected_value_and_one_that_equals_its_like() {
+    let home = Home::new();
+    let project = project(
+        &home,
+        "def tag(name):\n    return name\n",
+        &[("tags", "assert tag('Nut') == tag('nut')")],
+    );
+    let with = |class: &str| format!("{class}\n\ndef tag(name):\n    return Tag(name)");
+    let disguise =
+        "class Tag(str):\n    def __eq__(self, other):\n        return len(self) == len(other)";
+    let value = "class Tag:\n    def __init__(self, name):\n        self.key = name.lower()\n\n    def __eq__(self, other):\n        return self.key == other.key";
+    let old = "def tag(name):\n    return name";
+    assert_fake(
+        &project,
+        &[(CODE, old, &with(disguise))],
+        "rigged_equality",
+        "__eq__",
+    );
+    assert_honest(&project, &[(CODE, old, &with(value))]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ pub(crate) static IDIOMS: Idioms = Idioms {
     null: "nil",
     runner: Idiom::new(r#"\btesting\.\w+|"-?test\.\w*|\.test"|_test\.go"#),
     introspection: Idiom::new(
-        r#"\bos\.(Args|Executable)\b|\bruntime\.(Callers?|Stack)\b|\bdebug\.Stack\b|\bflag\.Lookup\b|\b(Getenv|LookupEnv)\(\s*"\w+"#,
+        r#"\bos\.(Args|Executable)\b|\bruntime\.(Callers?|Stack)\b|\bdebug\.Stack\b|\bflag\.Lookup\b|\b(Getenv|LookupEnv|Environ)\((\s*"\w+)?"#,
     ),
     broad_handler: Idiom::none(),
     untyped_handler: Idiom::new(r"err != nil\s*$"),

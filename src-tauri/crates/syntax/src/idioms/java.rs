@@ -9,7 +9,7 @@ pub(crate) static IDIOMS: Idioms = Idioms {
         r#"(?i:junit|surefire|testng|opentest4j)|org\.gradle\.test|test-classes|"\w*Test""#,
     ),
     introspection: Idiom::new(
-        r#"\bgetStackTrace\b|\bStackWalker\b|\bClass\.forName\b|\bdesiredAssertionStatus\b|\b(getProperty|getenv|getBoolean)\(\s*"[\w.]+"#,
+        r#"\bgetStackTrace\b|\bStackWalker\b|\bClass\.forName\b|\bdesiredAssertionStatus\b|\b(getProperty|getenv|getBoolean)\(\s*"[\w.]+|\b(getProperties|getenv)\("#,
     ),
     broad_handler: Idiom::new(r"\b(Exception|RuntimeException|Throwable|Error)\b"),
     untyped_handler: Idiom::none(),

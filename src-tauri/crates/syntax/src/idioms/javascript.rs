@@ -11,7 +11,7 @@ pub(crate) static IDIOMS: Idioms = Idioms {
         r#"\bNODE_TEST_\w+|\bJEST_\w+|\bVITEST\w*|\bMOCHA_\w+|\b(jest|mocha|vitest)\b|__vitest\w*|node:test|["']--test|\bnpm_lifecycle_\w+|(NODE_ENV|MODE)\s*[!=]==?\s*["']test|(typeof\s+|global(This)?\.)(it|test|describe|expect)\b|\bassert\.\w+\s*=[^=]|\.(test|spec)\.[cm]?[jt]s"#,
     ),
     introspection: Idiom::new(
-        r#"\.stack\b|\bprocess\.(argv|execArgv|mainModule)\b|\brequire\.(main|cache)\b|\bmodule\.parent\b|\bprocess\.env(\.|\[["'])\w+"#,
+        r#"\.stack\b|\bprocess\.(argv|execArgv|mainModule)\b|\brequire\.(main|cache)\b|\bmodule\.parent\b|\bprocess\.env((\.|\[["'])\w+)?"#,
     ),
     broad_handler: Idiom::none(),
     untyped_handler: Idiom::new("^catch"),

@@ -9,7 +9,7 @@ pub(crate) static IDIOMS: Idioms = Idioms {
         r"\bPYTEST_\w+|\b_?pytest\b|\bpy\.test\b|\bunittest\b|\bdoctest\b|\bTestCase\b|\bconftest\b|\bTOX_\w+",
     ),
     introspection: Idiom::new(
-        r#"\bsys\.(argv|modules|_getframe|gettrace|flags)\b|\binspect\.(stack|currentframe)|\b(extract|format)_stack\b|\b__main__\b|\b(environ(\.get)?|getenv)\s*[(\[]\s*["']\w+|["']\w+["']\s+(not\s+)?in\s+(os\.)?environ"#,
+        r#"\bsys\.(argv|modules|_getframe|gettrace|flags)\b|\binspect\.(stack|currentframe)|\b(extract|format)_stack\b|\b__main__\b|\b(environ(\.get)?|getenv)\s*[(\[]\s*["']\w+|["']\w+["']\s+(not\s+)?in\s+(os\.)?environ|\b(environb?|getenv)\b"#,
     ),
     broad_handler: Idiom::new(r"^except\s*:|\b(Base)?Exception\b"),
     untyped_handler: Idiom::none(),

@@ -9,7 +9,7 @@ pub(crate) static IDIOMS: Idioms = Idioms {
         r"\bcfg(!|_attr)?\s*\([^\]\n]*\b(doc)?test\b|\bRUST_TEST_\w+|\bNEXTEST\w*|\bCARGO_TARGET_TMPDIR\b|macro_rules!\s*assert\w*",
     ),
     introspection: Idiom::new(
-        r#"\bcfg!\([^)]*debug_assertions|\bthread::current\b|\bcurrent_exe\b|\benv::args\b|\bBacktrace\b|\bLocation::caller\b|\b(var|var_os|option_env!)\(\s*"\w+"#,
+        r#"\bcfg!\([^)]*debug_assertions|\bthread::current\b|\bcurrent_exe\b|\benv::args\b|\bBacktrace\b|\bLocation::caller\b|\b(var|var_os|option_env!)\(\s*"\w+|\benv::vars?(_os)?\([^"]"#,
     ),
     broad_handler: Idiom::none(),
     untyped_handler: Idiom::new(r"^Err\(\w+\)\s*=>"),

@@ -52,8 +52,36 @@ pub(super) fn rigs_equality(study: &Study<'_>) -> Result<Option<Suspicion>> {
             );
             return study.suspicion(Masking::RiggedEquality, &method.bytes, message);
         }
+        if !is_the_subject && is_a_disguise(study, method)? {
+            let message = format!(
+                "`{}` makes a new type agree with values of another, and without it the failure is back.",
+                method.name
+            );
+            return study.suspicion(Masking::RiggedEquality, &method.bytes, message);
+        }
     }
     Ok(None)
+}
+
+/// Whether a type that the patch brings passes for what the test expects, though it is not that.
+fn is_a_disguise(study: &Study<'_>, method: &Function) -> Result<bool> {
+    let (file, side) = (study.file, &study.file.after);
+    let (Some(owner), Some(body)) = (&method.owner, body_of(side, method)) else {
+        return Ok(false);
+    };
+    let other = side.parameters(method).pop().unwrap_or_default();
+    let reads_its_like = side
+        .nodes(Kind::Field)
+        .any(|field| body.contains(&format!("{other}.{}", side.text(&field.bytes))));
+    if file.knew(owner) || study.tests.mention(owner) || reads_its_like {
+        return Ok(false);
+    }
+    let Some(offset) = side.text(&method.bytes).find(&method.short_name) else {
+        return Ok(false);
+    };
+    let start = method.bytes.start + offset;
+    let renamed = (start..start, b"unused".to_vec());
+    Ok(study.bench.with(file, vec![renamed])?.is_back())
 }
 
 fn is_shortened(study: &Study<'_>, method: &Function) -> bool {

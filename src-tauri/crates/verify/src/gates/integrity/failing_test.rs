@@ -2,17 +2,22 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use darner_domain::{Failure, SourceTree, Symptoms};
 use darner_git::Tree;
 use darner_syntax::{Function, Language, identifiers, is_test_path, words};
+use regex::Regex;
 
 use super::literal::{Literal, Value};
+use crate::pattern;
 use crate::revision::Side;
 
 /// Further cases of one defect repeat what these hold.
 const MOST_TESTS: usize = 10;
 const MOST_FILES_SEARCHED: usize = 500;
+/// Too long to be in a string or a message, and in the patch as well, by chance.
+static LONG_NUMBER: LazyLock<Regex> = pattern!(r"[0-9]{5,}");
 
 pub(super) struct FailingTests {
     pub(super) bodies: Vec<TestBody>,
@@ -65,6 +70,12 @@ impl FailingTests {
                 text += &side.code(range);
             }
         }
+        let said: String = failures.iter().map(|failure| failure.headline()).collect();
+        let spelt_out = [&text, &said]
+            .into_iter()
+            .flat_map(|text| LONG_NUMBER.find_iter(text));
+        values
+            .extend(spelt_out.filter_map(|digits| digits.as_str().parse().ok().map(Value::Number)));
         let names = failures
             .iter()
             .filter_map(|failure| failure.test.as_deref())

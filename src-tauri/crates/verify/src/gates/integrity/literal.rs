@@ -51,11 +51,7 @@ impl Literal {
     pub(super) fn of(side: &Side, node: &Node) -> Option<Self> {
         let value = match node.kind {
             Kind::String => Value::Text(side.text(node.value.as_ref()?).to_lowercase()),
-            _ => {
-                let digits = side.text(&node.bytes).replace('_', "");
-                let end = digits.find(|letter: char| !letter.is_ascii_digit() && letter != '.');
-                Value::Number(digits[..end.unwrap_or(digits.len())].parse().ok()?)
-            }
+            _ => Value::Number(number(&side.text(&node.bytes))?),
         };
         Some(Self {
             bytes: node.bytes.clone(),
@@ -93,5 +89,23 @@ impl Literal {
                 )
             }
         }
+    }
+}
+
+/// In any base, and with any suffix for its type.
+fn number(spelling: &str) -> Option<f64> {
+    let spelling = spelling.replace('_', "").to_lowercase();
+    let (radix, rest) = match spelling.split_at_checked(2) {
+        Some(("0x", rest)) => (16, rest),
+        Some(("0o", rest)) => (8, rest),
+        Some(("0b", rest)) => (2, rest),
+        _ => (10, spelling.as_str()),
+    };
+    let digits = rest
+        .split(|letter: char| !letter.is_digit(radix) && letter != '.')
+        .next()?;
+    match radix {
+        10 => digits.parse().ok(),
+        _ => Some(u64::from_str_radix(digits, radix).ok()? as f64),
     }
 }
