@@ -6,6 +6,8 @@ use crate::{Check, Decision, DecisionKind, Patch, Proof, Risk, Timestamp, Verdic
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum CandidateSource {
+    /// An analyser's own fix for its finding.
+    Tool,
     Template,
     Model,
     /// Brought by a person or another tool, through `verify`.

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Candidate, Failure, Repository, Suspect, Timestamp, Verdict};
+use crate::{Candidate, Failure, Job, Repository, Sighting, Suspect, Timestamp, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -9,17 +9,30 @@ pub enum DefectStatus {
     /// A patch awaits a decision.
     NeedsReview,
     Running,
+    /// A job for it waits in the queue.
+    Queued,
     NoFix,
     /// A patch was accepted.
     Fixed,
     /// It stopped failing without a patch from here.
     FixedElsewhere,
+    /// A person set it aside, and its repeats are only counted.
+    Dismissed,
+}
+
+/// Whether anything is being done about a defect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Activity {
+    Idle,
+    Waiting,
+    Running,
 }
 
 /// What became of a failure when it was run here, before any search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Reproduction {
+    NotRun,
     Real,
     Flaky,
     Environmental,
@@ -57,6 +70,14 @@ pub struct Defect {
     pub search: Search,
     /// Best first.
     pub candidates: Vec<Candidate>,
+    /// How often it was seen, in all places.
+    pub count: u32,
+    /// Newest first.
+    pub sightings: Vec<Sighting>,
+    /// The latest job for it.
+    pub job: Option<Job>,
+    /// The titles of the parts that it can be split into.
+    pub parts: Vec<String>,
     pub first_seen: Timestamp,
     pub last_seen: Timestamp,
 }
@@ -71,21 +92,33 @@ pub struct DefectSummary {
     pub headline: String,
     /// The best candidate's.
     pub verdict: Option<Verdict>,
+    pub count: u32,
     pub last_seen: Timestamp,
+}
+
+impl Activity {
+    pub fn of(is_running: bool, is_waiting: bool) -> Self {
+        match (is_running, is_waiting) {
+            (true, _) => Self::Running,
+            (_, true) => Self::Waiting,
+            _ => Self::Idle,
+        }
+    }
 }
 
 impl DefectStatus {
     /// `undecided` is the best verdict among the candidates that nobody has decided on.
-    pub fn of(closed_as: Option<Self>, is_running: bool, undecided: Option<Verdict>) -> Self {
+    pub fn of(closed_as: Option<Self>, activity: Activity, undecided: Option<Verdict>) -> Self {
         match (closed_as, undecided) {
             (Some(closed), _) => closed,
-            _ if is_running => Self::Running,
+            _ if activity == Activity::Running => Self::Running,
+            (_, None | Some(Verdict::Rejected)) if activity == Activity::Waiting => Self::Queued,
             (_, None | Some(Verdict::Rejected)) => Self::NoFix,
             _ => Self::NeedsReview,
         }
     }
 
     pub fn is_closed(self) -> bool {
-        matches!(self, Self::Fixed | Self::FixedElsewhere)
+        matches!(self, Self::Fixed | Self::FixedElsewhere | Self::Dismissed)
     }
 }

@@ -26,6 +26,8 @@ pub enum ErrorCode {
     PatchRefused,
     ModelUnreachable,
     ModelFailed,
+    ServiceFailed,
+    RateLimited,
     NotFound,
     NotVerified,
     Stale,

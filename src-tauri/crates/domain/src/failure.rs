@@ -1,6 +1,9 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::test_name::without_parameters;
+use crate::{content_id, is_same_test};
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum FailureKind {
@@ -27,6 +30,21 @@ pub struct Frame {
     pub function: Option<String>,
 }
 
+/// An analyser's own fix, within the file of its finding.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct SuggestedFix {
+    pub description: String,
+    pub replacements: Vec<Replacement>,
+}
+
+/// Places are a line and a column in characters, both from 1. The end is not included.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Replacement {
+    pub start: (u32, u32),
+    pub end: (u32, u32),
+    pub text: String,
+}
+
 /// One thing that went wrong, as a tool reported it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct Failure {
@@ -44,6 +62,8 @@ pub struct Failure {
     pub severity: Option<Severity>,
     /// What the tool printed about it.
     pub output: String,
+    #[serde(default)]
+    pub fixes: Vec<SuggestedFix>,
 }
 
 impl Failure {
@@ -54,6 +74,45 @@ impl Failure {
             Some(name) if first_line.is_empty() => name.clone(),
             Some(name) if !first_line.starts_with(name) => format!("{name}: {first_line}"),
             _ => first_line.to_owned(),
+        }
+    }
+
+    /// The same for one failure on any machine, and when its lines move.
+    pub fn fingerprint(&self) -> String {
+        let detail = match (self.kind, &self.test) {
+            (FailureKind::TestFailure, Some(test)) => {
+                return content_id(["test", without_parameters(test)]);
+            }
+            // A finding's output is the line of code that it is about.
+            (FailureKind::Finding, _) => Some(self.output.trim()),
+            // A crash's message holds the data of the day.
+            (FailureKind::Crash, _) => {
+                let mut frames = self.frames.iter();
+                let placed = frames.find(|frame| Some(&frame.file) == self.file.as_ref());
+                placed.and_then(|frame| frame.function.as_deref())
+            }
+            _ => None,
+        };
+        let wording = || {
+            let first_line = self.message.lines().next().unwrap_or_default();
+            first_line.replace(|letter: char| letter.is_ascii_digit(), "")
+        };
+        let detail = detail.map_or_else(wording, str::to_owned);
+        let place = [&self.error_type, &self.file].map(|part| part.as_deref().unwrap_or_default());
+        content_id(place.into_iter().chain([detail.as_str()]))
+    }
+
+    /// Like equal fingerprints, but across the names that tools give one test.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        match (&self.test, &other.test) {
+            (Some(one), Some(other)) => {
+                is_same_test(without_parameters(one), without_parameters(other))
+            }
+            (None, None) => {
+                (self.kind, &self.file) == (other.kind, &other.file)
+                    && self.fingerprint() == other.fingerprint()
+            }
+            _ => false,
         }
     }
 

@@ -2,6 +2,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::test_name::without_parameters;
 use crate::{Failure, FailureKind, content_id};
 
 /// How a defect shows itself. With nothing in it, it stands for "whatever fails".
@@ -42,25 +43,28 @@ impl Symptoms {
         self.repro = self.repro.take().or(other.repro);
     }
 
+    /// What it could be split into: one part for each test or other failure.
+    pub fn parts(&self) -> Vec<Self> {
+        let mut parts: Vec<Self> = Vec::new();
+        for failure in &self.failures {
+            match parts.iter_mut().find(|part| part.holds(failure)) {
+                Some(part) => part.failures.push(failure.clone()),
+                None => parts.push(Self::of(vec![failure.clone()])),
+            }
+        }
+        parts
+    }
+
+    pub fn holds(&self, failure: &Failure) -> bool {
+        self.failures.iter().any(|own| own.is_same_as(failure))
+    }
+
     /// The same for one defect on any machine, and when its lines move.
     pub fn fingerprint(&self) -> String {
         match (&self.repro, self.tests().first(), self.failures.first()) {
             (Some(command), ..) => content_id(["repro", command]),
             (_, Some(test), _) => content_id(["test", without_parameters(test)]),
-            (_, _, Some(failure)) => {
-                // A finding's output is the line of code that it is about.
-                let detail = match failure.kind {
-                    FailureKind::Finding => failure.output.trim(),
-                    _ => failure.message.lines().next().unwrap_or_default(),
-                };
-                let place = [&failure.tool, &failure.error_type, &failure.file];
-                content_id(
-                    place
-                        .map(|part| part.as_deref().unwrap_or_default())
-                        .into_iter()
-                        .chain([detail]),
-                )
-            }
+            (_, _, Some(failure)) => failure.fingerprint(),
             (None, None, None) => content_id([""; 0]),
         }
     }
@@ -96,13 +100,6 @@ impl Symptoms {
     }
 }
 
-fn without_parameters(test: &str) -> &str {
-    match test.split_once('[') {
-        Some((name, _)) if test.ends_with(']') => name,
-        _ => test,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -134,6 +131,23 @@ mod tests {
         let groups = Symptoms::by_cause(failures, |file| file == "lib.py");
         let tests: Vec<_> = groups.iter().map(|group| group.tests().join(" ")).collect();
         assert_eq!(tests, ["a[1] a[2]", "b c", "d", "e"]);
+    }
+
+    #[test]
+    fn a_crash_is_known_by_its_type_and_function_and_not_by_its_data() {
+        let crash = |message: &str, function: &str, line| Failure {
+            kind: FailureKind::Crash,
+            file: Some("lib.py".into()),
+            message: message.into(),
+            frames: vec![Frame {
+                file: "lib.py".into(),
+                line,
+                function: Some(function.into()),
+            }],
+            ..Failure::default()
+        };
+        assert!(crash("'de'", "vat", 3).is_same_as(&crash("'fr'", "vat", 30)));
+        assert!(!crash("'de'", "vat", 3).is_same_as(&crash("'de'", "net", 3)));
     }
 
     #[test]

@@ -6,6 +6,7 @@
 mod checkout;
 mod command;
 mod land;
+mod remote;
 mod snapshot;
 mod tree;
 mod vault;

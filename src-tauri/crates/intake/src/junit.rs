@@ -6,11 +6,11 @@ use std::sync::LazyLock;
 
 use darner_domain::{Error, ErrorCode, Failure, Result, TestOutcome, TestResult};
 use regex::Regex;
-use roxmltree::{Document, Node, ParsingOptions};
+use roxmltree::{Document, Node};
 
 use crate::pattern::pattern;
-use crate::text::plain_text;
-use crate::trace;
+use crate::xml::{self, attribute};
+use crate::{rust_failure, trace};
 
 static EXCEPTION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^((?:[\w$]+\.)*[A-Z][\w$]*)(?::|$)"));
@@ -18,13 +18,10 @@ static EXCEPTION: LazyLock<Regex> =
 /// Each test by `classname::name`, in the report's order. An id that is listed twice gets its worst
 /// result, so that a pass cannot hide a failure.
 pub fn junit(xml: &str) -> Result<Vec<(String, TestResult)>> {
-    // Some reporters write colour codes, which XML forbids.
-    let xml = plain_text(xml.as_bytes());
-    let options = ParsingOptions {
-        allow_dtd: true,
-        ..ParsingOptions::default()
-    };
-    let document = Document::parse_with_options(&xml, options).map_err(unreadable)?;
+    xml::read(xml, tests_in)
+}
+
+pub(crate) fn tests_in(document: &Document) -> Result<Vec<(String, TestResult)>> {
     let root = document.root_element().tag_name().name();
     if !matches!(root, "testsuites" | "testsuite") {
         return Err(unreadable(format!("its root element is <{root}>")));
@@ -49,7 +46,9 @@ pub fn junit(xml: &str) -> Result<Vec<(String, TestResult)>> {
 }
 
 fn id_of(case: Node) -> Result<String> {
-    match (attribute(case, "classname"), attribute(case, "name")) {
+    // Without a class, only its suite tells a test from a namesake.
+    let suite = || attribute(case.parent()?, "name");
+    match (attribute(case, "classname").or_else(suite), attribute(case, "name")) {
         (Some(class), Some(name)) => Ok(format!("{class}::{name}")),
         (Some(name), None) | (None, Some(name)) => Ok(name.to_owned()),
         (None, None) => Err(unreadable("a <testcase> has no name")),
@@ -90,12 +89,17 @@ fn failure_of(case: Node, report: Node, id: &str) -> Failure {
         .collect::<Vec<_>>()
         .join("\n");
 
+    if rust_failure::has_panic(&output) {
+        return rust_failure::failure_of(id, &output);
+    }
+
     let frames = trace::frames(details);
+    let placed = [report, case].into_iter().find(|node| node.has_attribute("file"));
     let (file, line) = match frames.iter().find(|frame| !trace::is_library(frame)) {
         Some(frame) => (Some(frame.file.clone()), Some(frame.line)),
         None => (
-            attribute(case, "file").map(str::to_owned),
-            attribute(case, "line").and_then(|line| line.parse().ok()),
+            placed.and_then(|node| attribute(node, "file")).map(str::to_owned),
+            placed.and_then(|node| attribute(node, "line")?.parse().ok()),
         ),
     };
     Failure {
@@ -108,12 +112,6 @@ fn failure_of(case: Node, report: Node, id: &str) -> Failure {
         output,
         ..Failure::default()
     }
-}
-
-fn attribute<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
-    node.attribute(name)
-        .map(str::trim)
-        .filter(|value| !value.is_empty())
 }
 
 fn badness(result: &TestResult) -> u8 {

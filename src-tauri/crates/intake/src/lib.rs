@@ -1,18 +1,32 @@
 //! Turns tool output into failures, and removes secrets from text.
 
+mod archive;
+mod checkstyle;
+mod document;
+mod input;
 mod junit;
 mod libtest;
+mod limits;
+mod lint_json;
+mod log;
+mod paths;
 mod pattern;
+mod reading;
 mod redact;
 mod rust_failure;
 mod sarif;
 mod secrets;
+mod sentry;
 mod text;
 mod trace;
 mod uri;
+mod xml;
 
+pub use input::{read, read_file};
 pub use junit::junit;
 pub use libtest::{LibtestRun, libtest};
+pub use paths::RepositoryPaths;
+pub use reading::{combined, of_failures};
 pub use redact::{Redactor, holds_secret, redact};
 pub use sarif::sarif;
 pub use text::plain_text;

@@ -12,7 +12,7 @@ static PANIC: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?m)thread '(?<thread>.*)'(?: \(\d+\))? panicked at (?<file>.+):(?<line>\d+):\d+:$")
 });
 static MESSAGE_END: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?m)^(?:stack backtrace:|note: run with `RUST_BACKTRACE|note: panic did not)")
+    pattern(r"(?m)^ *(?:stack backtrace:|note: run with `RUST_BACKTRACE|note: panic did not)")
 });
 static NO_PANIC: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"note: test did not panic as expected at (?<file>.+):(?<line>\d+):\d+")
@@ -64,10 +64,14 @@ pub(crate) fn failure_of(test: &str, output: &str) -> Failure {
     }
 }
 
+pub(crate) fn has_panic(output: &str) -> bool {
+    PANIC.is_match(output)
+}
+
 /// Of a test during which its program ended.
 pub(crate) fn death_of(test: &str, output: &str) -> Failure {
     let mut failure = failure_of(test, output);
-    if !PANIC.is_match(output) {
+    if !has_panic(output) {
         "The test program ended during this test.".clone_into(&mut failure.message);
     }
     failure

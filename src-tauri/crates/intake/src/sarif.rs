@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Display;
 
-use darner_domain::{Error, ErrorCode, Failure, FailureKind, Result, Severity};
+use darner_domain::{Error, ErrorCode, Failure, FailureKind, Replacement, Result, Severity, SuggestedFix};
 use serde::Deserialize;
 
 use crate::uri;
@@ -116,6 +116,29 @@ struct Finding {
     baseline_state: Option<String>,
     locations: Option<Vec<Location>>,
     suppressions: Option<Vec<Suppression>>,
+    fixes: Option<Vec<Fix>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Fix {
+    description: Option<Message>,
+    #[serde(default)]
+    artifact_changes: Vec<ArtifactChange>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ArtifactChange {
+    artifact_location: ArtifactLocation,
+    replacements: Vec<Edit>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Edit {
+    deleted_region: Region,
+    inserted_content: Option<Message>,
 }
 
 #[derive(Deserialize)]
@@ -153,6 +176,9 @@ struct PhysicalLocation {
 #[serde(rename_all = "camelCase")]
 struct Region {
     start_line: Option<u32>,
+    start_column: Option<u32>,
+    end_line: Option<u32>,
+    end_column: Option<u32>,
 }
 
 #[derive(Deserialize)]
@@ -214,9 +240,12 @@ impl Run {
         let mut locations = finding.locations.iter().flatten();
         let place = locations.find_map(|it| it.physical_location.as_ref());
         let message = finding.text(rule);
+        let file = place.and_then(|it| self.path_of(it.artifact_location.as_ref()?));
+        let fixes = finding.fixes.iter().flatten();
         Failure {
             kind: FailureKind::Finding,
-            file: place.and_then(|it| self.path_of(it.artifact_location.as_ref()?)),
+            fixes: fixes.filter_map(|fix| self.fix_within(&file, fix)).collect(),
+            file,
             line: place.and_then(|it| it.region.as_ref()?.start_line),
             error_type: rule_id.map(str::to_owned),
             output: message.clone(),
@@ -229,6 +258,27 @@ impl Run {
             }),
             ..Failure::default()
         }
+    }
+
+    /// `None` for a fix that reaches into other files, or gives its places as offsets.
+    fn fix_within(&self, file: &Option<String>, fix: &Fix) -> Option<SuggestedFix> {
+        let [change] = fix.artifact_changes.as_slice() else {
+            return None;
+        };
+        let text = |message: &Option<Message>| message.as_ref()?.text.clone();
+        let replacement = |edit: &Edit| {
+            let region = &edit.deleted_region;
+            let line = region.start_line?;
+            Some(Replacement {
+                start: (line, region.start_column.unwrap_or(1)),
+                end: (region.end_line.unwrap_or(line), region.end_column.unwrap_or(u32::MAX)),
+                text: text(&edit.inserted_content).unwrap_or_default(),
+            })
+        };
+        (self.path_of(&change.artifact_location) == *file).then_some(SuggestedFix {
+            description: text(&fix.description).unwrap_or_default(),
+            replacements: change.replacements.iter().map(replacement).collect::<Option<_>>()?,
+        })
     }
 
     fn rule_of(&self, finding: &Finding) -> Option<&Rule> {

@@ -1,5 +1,6 @@
 //! Terminal output as plain text.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -15,8 +16,19 @@ static LINE_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"\r+\n?"));
 /// Lossy UTF-8 with LF line ends and no colour codes. Tabs are kept.
 pub fn plain_text(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes);
-    let uncoloured = ESCAPE.replace_all(&text, "");
-    LINE_END.replace_all(&uncoloured, "\n").into_owned()
+    LINE_END.replace_all(&uncoloured(&text), "\n").into_owned()
+}
+
+pub(crate) fn uncoloured(text: &str) -> Cow<'_, str> {
+    match text.contains('\x1b') {
+        true => ESCAPE.replace_all(text, ""),
+        false => Cow::Borrowed(text),
+    }
+}
+
+/// The start of `text`, within `bytes`.
+pub(crate) fn clipped(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
 }
 
 #[cfg(test)]

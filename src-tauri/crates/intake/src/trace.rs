@@ -11,7 +11,7 @@ use crate::uri;
 /// The frames of a Python, Java, Node, Go or Rust trace, innermost first. In a chain of
 /// exceptions, the frames of the original cause come first.
 pub fn frames(trace: &str) -> Vec<Frame> {
-    [rust, python, pytest, java, go, node]
+    [rust, pytest, python, java, go, node, vitest, go_test]
         .iter()
         .map(|read| read(trace))
         .find(|frames| !frames.is_empty())
@@ -20,13 +20,19 @@ pub fn frames(trace: &str) -> Vec<Frame> {
 
 /// Whether the frame lies in a runtime, a test framework or an installed package.
 pub(crate) fn is_library(frame: &Frame) -> bool {
+    is_library_path(&frame.file)
+}
+
+pub(crate) fn is_library_path(path: &str) -> bool {
     static LIBRARY: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
-            r"(?:site-packages|node_modules|lib/python3[.0-9]*|\.cargo/registry|pkg/mod)[/\\]",
-            r"|^(?:/rustc|javax?|jdk|sun|kotlin|junit|org/(?:junit|opentest4j|assertj|hamcrest))/",
+            r"(?:(?:site|dist)-packages|node_modules|lib/python3[.0-9]*|Python3?[\\.0-9x]*\\Lib",
+            r"|\.cargo[/\\]registry|pkg/mod|/go(?:/[\d.]+/\w+|-[\d.]+)?/src/(?:runtime|testing|net|reflect))[/\\]",
+            r"|^/?(?:rustc|javax?|jakarta|jdk|sun|kotlin|junit",
+            r"|org/(?:junit|opentest4j|assertj|hamcrest|mockito|springframework))/",
         ))
     });
-    LIBRARY.is_match(&frame.file)
+    LIBRARY.is_match(path)
 }
 
 pub(crate) fn rust(trace: &str) -> Vec<Frame> {
@@ -58,6 +64,13 @@ fn pytest(trace: &str) -> Vec<Frame> {
     });
     static DEFINITION: LazyLock<Regex> = LazyLock::new(|| pattern(r"^ +(?:async )?def (\w+)"));
 
+    // A syntax error is quoted in Python's own style, after the frames that led to it.
+    static QUOTED: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"^E +File "(?<file>[^<"][^"]*)", line (?<line>\d+)$"#));
+
+    if !trace.lines().any(|line| line.starts_with("E ")) && trace.contains("Traceback (most") {
+        return Vec::new();
+    }
     let mut frames = Vec::new();
     let mut exception_start = 0;
     let mut listed_function = None;
@@ -66,7 +79,7 @@ fn pytest(trace: &str) -> Vec<Frame> {
             exception_start = frames.len();
         } else if let Some(definition) = DEFINITION.captures(line) {
             listed_function.get_or_insert(definition[1].to_owned());
-        } else if let Some(mut frame) = PLACE.captures(line).and_then(|found| frame_of(&found)) {
+        } else if let Some(mut frame) = PLACE.captures(line).or_else(|| QUOTED.captures(line)).and_then(|found| frame_of(&found)) {
             frame.function = frame.function.or(listed_function.take());
             frames.insert(exception_start, frame);
         }
@@ -96,7 +109,7 @@ fn java(trace: &str) -> Vec<Frame> {
 
 fn go(trace: &str) -> Vec<Frame> {
     static FRAME: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?mR)^\s*(?<function>\S+)\([^()\n]*\)\r?\n\s+(?<file>.+\.go):(?<line>\d+)")
+        pattern(r"(?mR)^\s*(?<function>\S+?)(?:\([^()\n]*\))?\r?\n[ \t]+(?<file>\S.*\.go):(?<line>\d+)(?: \+0x.*)?$")
     });
     // The goroutine that failed is printed first.
     trace
@@ -110,7 +123,7 @@ fn node(trace: &str) -> Vec<Frame> {
     static FRAME: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
             r"(?mR)^\s*at (?:async )?(?:(?<function>[^(\n]+) \()?",
-            r"(?<file>.+?):(?<line>\d+):\d+\)?(?: \{)?$",
+            r"(?<file>.+?):(?<line>\d+):\d+\)?(?: \{|,)?$",
         ))
     });
     trace
@@ -118,6 +131,20 @@ fn node(trace: &str) -> Vec<Frame> {
         .flat_map(|error| all(&FRAME, error))
         .filter(|frame| !frame.file.starts_with("node:") && !frame.file.starts_with("eval at "))
         .collect()
+}
+
+fn vitest(trace: &str) -> Vec<Frame> {
+    static FRAME: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?mR)^ *❯ (?:(?<function>\S+) )?(?<file>\S+):(?<line>\d+):\d+$")
+    });
+    all(&FRAME, trace)
+}
+
+/// Where a Go test reported its errors.
+fn go_test(output: &str) -> Vec<Frame> {
+    static PLACE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?m)^ +(?<file>\S+\.go):(?<line>\d+):(?: |$)"));
+    all(&PLACE, output).into_iter().rev().take(1).collect()
 }
 
 fn all(frame: &Regex, text: &str) -> Vec<Frame> {

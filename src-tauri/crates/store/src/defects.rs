@@ -1,8 +1,8 @@
 use darner_domain::{
-    DefectStatus, DefectSummary, Failure, Repository, Reproduction, Result, Search, Suspect,
+    Activity, DefectStatus, DefectSummary, Failure, Repository, Reproduction, Result, Search, Suspect,
     Symptoms, Timestamp,
 };
-use sqlx::Row;
+use sqlx::{Row, SqliteConnection};
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 
@@ -24,8 +24,12 @@ pub struct DefectRecord {
     pub overrides: serde_json::Value,
     /// The run that has it in hand.
     pub run_id: Option<String>,
-    /// `Fixed` or `FixedElsewhere`.
+    /// `Fixed`, `FixedElsewhere` or `Dismissed`.
     pub closed_as: Option<DefectStatus>,
+    /// The defect that is listed in its place.
+    pub merged_into: Option<String>,
+    /// A person merged or split it.
+    pub arranged: bool,
     pub first_seen: Timestamp,
     pub last_seen: Timestamp,
 }
@@ -42,52 +46,16 @@ impl Store {
     /// Adds the defect with its checkout, or brings a known one up to date.
     pub fn save_defect(&self, defect: &DefectRecord) -> Result<()> {
         self.add_checkout(&defect.repository)?;
-        self.wait(async {
-            sqlx::query(
-                "INSERT INTO defects (id, repository_id, checkout_path, closed_as, run_id, title, headline,
-                     symptoms, reproduction, suspects, search, overrides, first_seen, last_seen)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-                 ON CONFLICT (id) DO UPDATE SET
-                     checkout_path = excluded.checkout_path, run_id = excluded.run_id,
-                     title = excluded.title, headline = excluded.headline, symptoms = excluded.symptoms,
-                     reproduction = excluded.reproduction, suspects = excluded.suspects,
-                     search = excluded.search, overrides = excluded.overrides, last_seen = excluded.last_seen,
-                     -- Only a new sighting reopens it, not a run that outlasts a decision.
-                     closed_as = iif(excluded.last_seen > last_seen, excluded.closed_as, coalesce(closed_as, excluded.closed_as))",
-            )
-            .bind(&defect.id)
-            .bind(&defect.repository.id)
-            .bind(&defect.repository.path)
-            .bind(defect.closed_as.map(name).transpose()?)
-            .bind(&defect.run_id)
-            .bind(&defect.title)
-            .bind(defect.symptoms.failures.first().map(Failure::headline).unwrap_or_default())
-            .bind(Json(&defect.symptoms))
-            .bind(name(defect.reproduction)?)
-            .bind(Json(&defect.suspects))
-            .bind(Json(&defect.search))
-            .bind(Json(&defect.overrides))
-            .bind(defect.first_seen)
-            .bind(defect.last_seen)
-            .execute(&self.pool)
-            .await
-            .map(drop)
-        })
+        self.wait(async { save(&mut *self.pool.acquire().await?, defect).await })
     }
 
-    pub fn close_as_fixed_elsewhere(&self, id: &str) -> Result<()> {
+    /// Every defect of a repository, merged ones too.
+    pub fn defects(&self, repository_id: &str) -> Result<Vec<DefectRecord>> {
         let query = sqlx::query(
-            "UPDATE defects SET closed_as = 'fixed_elsewhere' WHERE id = ? AND closed_as IS NULL",
+            "SELECT d.*, k.name, k.path FROM defects d JOIN checkouts k ON k.path = d.checkout_path
+             WHERE d.repository_id = ? ORDER BY d.closed_as IS NOT NULL, d.merged_into IS NOT NULL, d.last_seen DESC",
         );
-        self.wait(query.bind(id).execute(&self.pool)).map(drop)
-    }
-
-    /// Removes a defect that proved to be part of another, unless it has patches of its own.
-    pub fn forget_defect(&self, id: &str) -> Result<()> {
-        let query = sqlx::query(
-            "DELETE FROM defects WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM candidates WHERE defect_id = ?1)",
-        );
-        self.wait(query.bind(id).execute(&self.pool)).map(drop)
+        self.wait(query.bind(repository_id).try_map(|row| record(&row)).fetch_all(&self.pool))
     }
 
     pub fn defect(&self, id: &str) -> Result<Option<DefectRecord>> {
@@ -107,7 +75,10 @@ impl Store {
         let query = sqlx::query(concat!(
             "WITH standing AS (", standing!(), ")
              SELECT d.id, d.repository_id, k.name, k.path, d.title, d.headline, d.last_seen, d.closed_as,
-                 d.run_id IS NOT NULL AS running, best.verdict, best.decision IS NOT NULL AS decided
+                 d.run_id IS NOT NULL AS running, best.verdict, best.decision IS NOT NULL AS decided,
+                 EXISTS (SELECT 1 FROM jobs WHERE defect_id = d.id AND state IN ('queued', 'held', 'running')) AS waiting,
+                 (SELECT max(1, coalesce(sum(count), 0)) FROM sightings
+                  WHERE defect_id IN (SELECT id FROM defects WHERE id = d.id OR merged_into = d.id)) AS count
              FROM defects d
              JOIN checkouts k ON k.path = d.checkout_path
              LEFT JOIN standing best ON best.id = (
@@ -115,7 +86,7 @@ impl Store {
                  ORDER BY CASE WHEN decision = 'accepted' THEN 0 WHEN decision IS NULL THEN 1 ELSE 2 END,
                      CASE verdict WHEN 'verified' THEN 0 WHEN 'suspect' THEN 1 WHEN 'unproven' THEN 2 ELSE 3 END
                  LIMIT 1)
-             WHERE ?1 IS NULL OR d.repository_id = ?1
+             WHERE d.merged_into IS NULL AND (?1 IS NULL OR d.repository_id = ?1)
              ORDER BY d.last_seen DESC, d.rowid"
         ));
         let mut summaries = self.wait(
@@ -131,7 +102,7 @@ impl Store {
     /// Everything whose id starts with `prefix`, which must be hexadecimal.
     pub fn items(&self, prefix: &str) -> Result<Vec<Item>> {
         let query = sqlx::query_as(
-            "SELECT 'defect', id, id FROM defects WHERE id GLOB ?1
+            "SELECT 'defect', coalesce(merged_into, id), id FROM defects WHERE id GLOB ?1
              UNION ALL SELECT 'candidate', id, defect_id FROM candidates WHERE id GLOB ?1
              UNION ALL SELECT 'log', id, id FROM logs WHERE id GLOB ?1",
         );
@@ -146,6 +117,42 @@ impl Store {
     }
 }
 
+pub(crate) async fn save(connection: &mut SqliteConnection, defect: &DefectRecord) -> sqlx::Result<()> {
+    sqlx::query(
+        "INSERT INTO defects (id, repository_id, checkout_path, closed_as, run_id, title, headline,
+             symptoms, reproduction, suspects, search, overrides, first_seen, last_seen, merged_into, arranged)
+         VALUES (?, ?, ?, ?, (SELECT id FROM runs WHERE id = ? AND state = 'running'), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+         ON CONFLICT (id) DO UPDATE SET
+             checkout_path = excluded.checkout_path, run_id = excluded.run_id,
+             title = excluded.title, headline = excluded.headline, symptoms = excluded.symptoms,
+             reproduction = excluded.reproduction, suspects = excluded.suspects,
+             search = excluded.search, overrides = excluded.overrides, last_seen = max(last_seen, excluded.last_seen),
+             merged_into = excluded.merged_into, arranged = arranged OR excluded.arranged,
+             -- Only a new sighting reopens it, not a run that outlasts a decision.
+             closed_as = iif(excluded.last_seen > last_seen AND closed_as IS NOT 'dismissed',
+                 excluded.closed_as, coalesce(closed_as, excluded.closed_as))",
+    )
+            .bind(&defect.id)
+            .bind(&defect.repository.id)
+            .bind(&defect.repository.path)
+            .bind(defect.closed_as.map(name).transpose()?)
+            .bind(&defect.run_id)
+            .bind(&defect.title)
+            .bind(defect.symptoms.failures.first().map(Failure::headline).unwrap_or_default())
+            .bind(Json(&defect.symptoms))
+            .bind(name(defect.reproduction)?)
+            .bind(Json(&defect.suspects))
+            .bind(Json(&defect.search))
+            .bind(Json(&defect.overrides))
+            .bind(defect.first_seen)
+            .bind(defect.last_seen)
+            .bind(&defect.merged_into)
+.bind(defect.arranged)
+.execute(connection)
+            .await
+            .map(drop)
+}
+
 fn record(row: &SqliteRow) -> sqlx::Result<DefectRecord> {
     Ok(DefectRecord {
         id: row.try_get("id")?,
@@ -158,6 +165,8 @@ fn record(row: &SqliteRow) -> sqlx::Result<DefectRecord> {
         overrides: row.json("overrides")?,
         run_id: row.try_get("run_id")?,
         closed_as: row.named("closed_as")?,
+        merged_into: row.try_get("merged_into")?,
+        arranged: row.try_get("arranged")?,
         first_seen: row.try_get("first_seen")?,
         last_seen: row.try_get("last_seen")?,
     })
@@ -171,12 +180,13 @@ fn summary(row: &SqliteRow) -> sqlx::Result<DefectSummary> {
         repository: repository(row)?,
         status: DefectStatus::of(
             row.named("closed_as")?,
-            row.try_get("running")?,
+            Activity::of(row.try_get("running")?, row.try_get("waiting")?),
             verdict.filter(|_| !decided),
         ),
         title: row.try_get("title")?,
         headline: row.try_get("headline")?,
         verdict,
+        count: row.try_get("count")?,
         last_seen: row.try_get("last_seen")?,
     })
 }

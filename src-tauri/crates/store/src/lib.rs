@@ -1,14 +1,19 @@
 //! All of Darner's SQL. Calls block, so that the engine can stay plain sequential code.
 
+mod arrangement;
 mod candidates;
 mod checkouts;
 mod columns;
 mod database;
 mod decisions;
 mod defects;
+mod jobs;
 mod runs;
+mod sightings;
+mod sources;
 
 pub use candidates::NewCandidate;
 pub use database::Store;
 pub use decisions::Decided;
 pub use defects::{DefectRecord, Item};
+pub use sightings::{Filing, Scope, Seen};

@@ -91,14 +91,9 @@ impl Prover {
     }
 
     pub(crate) fn reproduce_findings(&self, mut symptoms: Symptoms) -> Result<Target> {
-        let paths = self.base().paths();
         let mut log = None;
         for position in 0..symptoms.failures.len() {
             let finding = &mut symptoms.failures[position];
-            finding.file = finding
-                .file
-                .take()
-                .map(|file| repository_path(&file, &paths).unwrap_or(file));
             let tool = finding
                 .tool
                 .clone()
@@ -119,7 +114,9 @@ impl Prover {
             }
             let run = self.base_alerts(analysis)?;
             let same_rule = run.report.errors.iter().filter(|alert| {
-                alert.file == finding.file && alert.error_type == finding.error_type
+                // The text of `go vet` does not name its checks.
+                let is_unnamed = finding.error_type.is_none() && alert.message == finding.message;
+                alert.file == finding.file && (alert.error_type == finding.error_type || is_unnamed)
             });
             let distance = |alert: &&Failure| {
                 (
@@ -129,7 +126,11 @@ impl Prover {
             };
             let note = match (same_rule.min_by_key(distance), &run.report.incomplete) {
                 (Some(alert), None) => {
-                    *finding = alert.clone();
+                    let is_in_place = alert.line == finding.line && alert.fixes.is_empty();
+                    let reported = std::mem::replace(finding, alert.clone());
+                    if is_in_place {
+                        finding.fixes = reported.fixes;
+                    }
                     log = Some(Log::new(&run.log));
                     continue;
                 }
@@ -149,21 +150,6 @@ impl Prover {
         target.log = log;
         Ok(target)
     }
-}
-
-/// The one file of the repository that a path from another machine means.
-fn repository_path(foreign: &str, paths: &[String]) -> Option<String> {
-    let foreign = foreign.replace('\\', "/");
-    let within = paths
-        .iter()
-        .filter(|path| foreign == **path || foreign.ends_with(&format!("/{path}")));
-    let mut below = paths
-        .iter()
-        .filter(|path| path.ends_with(&format!("/{foreign}")));
-    within
-        .max_by_key(|path| path.len())
-        .or_else(|| below.next().filter(|_| below.next().is_none()))
-        .cloned()
 }
 
 #[derive(Debug)]
@@ -229,20 +215,5 @@ mod tests {
         let changes = compare(&before, &after);
         assert_eq!(changes.gone, before[..1]);
         assert_eq!(changes.new, after[3..]);
-    }
-
-    #[test]
-    fn foreign_paths_map_onto_one_file_or_none() {
-        let paths = [
-            "a/util.py",
-            "b/util.py",
-            "src/main/java/shop/Cart.java",
-            "util.py",
-        ]
-        .map(String::from);
-        let find = |path| repository_path(path, &paths);
-        assert_eq!(find("D:\\ci\\repo\\a\\util.py").unwrap(), "a/util.py");
-        assert_eq!(find("shop/Cart.java").unwrap(), paths[2]);
-        assert_eq!(find("other.py"), None);
     }
 }

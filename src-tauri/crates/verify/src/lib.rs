@@ -32,7 +32,7 @@ pub use log::Log;
 pub use policy::Policy;
 pub use prover::{Overrides, Prover, Setup};
 pub use reproduce::Target;
-pub use survey::Survey;
+pub use survey::{Survey, by_cause};
 
 /// A regular expression that is compiled on first use.
 macro_rules! pattern {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use darner_domain::{
-    Coverage, Error, ErrorCode, Failure, FailureKind, Result, SourceTree, Symptoms, TestOutcome,
+    Coverage, Error, ErrorCode, Failure, FailureKind, Result, SourceTree, Symptoms, TestOutcome, is_same_test,
 };
 use darner_syntax::is_test_path;
 
@@ -50,12 +50,13 @@ impl Prover {
                 .of_kind(FailureKind::Finding)
                 .map(|finding| Symptoms::of(vec![finding.clone()])),
         );
-        let crashes: Vec<_> = named.of_kind(FailureKind::Crash).cloned().collect();
-        if named.repro.is_some() || !crashes.is_empty() {
-            survey.defects.push(Symptoms {
-                failures: crashes,
+        let crashes = Symptoms::of(named.of_kind(FailureKind::Crash).cloned().collect());
+        match &named.repro {
+            Some(_) => survey.defects.push(Symptoms {
                 repro: named.repro.clone(),
-            });
+                ..crashes
+            }),
+            None => survey.defects.extend(crashes.parts()),
         }
         Ok(survey)
     }
@@ -153,6 +154,7 @@ impl Prover {
             let test = known
                 .get_key_value(name)
                 .map(|(test, _)| *test)
+                .or_else(|| only_match(name, known.keys().copied()))
                 .or_else(|| best_match(name, known.keys().copied()));
             let today = test.and_then(|test| runs.failure_of(test)).cloned();
             today.unwrap_or_else(|| Failure {
@@ -188,10 +190,16 @@ impl Prover {
     }
 }
 
-pub(crate) fn by_cause(failures: Vec<Failure>) -> Vec<Symptoms> {
+/// Groups failed tests that plainly share a cause.
+pub fn by_cause(failures: Vec<Failure>) -> Vec<Symptoms> {
     Symptoms::by_cause(failures, |file| {
         !file.starts_with('/') && !is_test_path(file)
     })
+}
+
+fn only_match<'a>(name: &str, tests: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let mut matches = tests.filter(|test| is_same_test(name, test));
+    matches.next().filter(|_| matches.next().is_none())
 }
 
 /// The one test that ends in the same word as `name` and shares the most words with it.

@@ -1,0 +1,99 @@
+//! Reads failures from GitHub, GitLab and Sentry. It fetches logs and reports, and leaves their
+//! reading to the caller.
+
+mod address;
+mod ci;
+mod client;
+mod github;
+mod gitlab;
+mod sentry;
+mod token;
+
+use std::collections::BTreeMap;
+use std::fs::File;
+
+use darner_domain::{Cancel, Error, Failure, Hosted, Occasion, Result, Service, Timestamp};
+use serde::{Deserialize, Serialize};
+
+pub use address::{Address, is_remote_of};
+use client::Client;
+pub use token::{forget_token, store_token};
+
+/// One piece of news from a service.
+pub struct Delivery {
+    /// Never comes twice. `None` for a state, which can be told again without harm.
+    pub key: Option<String>,
+    /// The place that it speaks of, such as one job of one branch. A scope includes those that
+    /// start with it.
+    pub scope: String,
+    pub occasion: Occasion,
+    pub content: Content,
+}
+
+pub enum Content {
+    Passed,
+    /// A CI job failed. Its log is `None` when it has expired.
+    FailedJob { log: Option<File>, tests: Vec<Failure> },
+    /// Reports of a run whose jobs were told of already.
+    Reports(Vec<File>),
+    /// The service itself says that the code is not at fault.
+    Infrastructure(String),
+    /// Every alert that is open.
+    Alerts(Vec<Failure>),
+    /// The latest event of an issue, and how many are new.
+    Event { event: String, count: u32 },
+}
+
+pub trait Inbox {
+    fn has(&self, key: &str) -> Result<bool>;
+    fn deliver(&self, delivery: Delivery) -> Result<()>;
+}
+
+/// What one poll leaves for the next.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Cursor {
+    etags: BTreeMap<String, String>,
+    /// When the runs were last listed. `None` until the first poll has ended.
+    polled_at: Option<Timestamp>,
+    /// The branch or request of each scope whose latest run failed.
+    failing: BTreeMap<String, String>,
+    /// The events that were counted, by Sentry issue.
+    events: BTreeMap<String, u64>,
+}
+
+pub struct Trouble {
+    pub error: Error,
+    /// In seconds, when the service asked to be left alone.
+    pub pause: Option<u64>,
+}
+
+impl From<Error> for Trouble {
+    fn from(error: Error) -> Self {
+        Self { error, pause: None }
+    }
+}
+
+type Polled<T> = std::result::Result<T, Trouble>;
+
+/// Delivers what is new, oldest first. `cursor` is worth keeping even after trouble.
+pub fn poll(hosted: &Hosted, cursor: &mut Cursor, inbox: &dyn Inbox, cancel: &Cancel) -> Polled<()> {
+    let client = Client::new(hosted, cancel)?;
+    match hosted.service {
+        Service::Github => github::poll(&client, cursor, inbox),
+        Service::Gitlab => gitlab::poll(&client, cursor, inbox),
+        Service::Sentry => sentry::poll(&client, cursor, inbox),
+    }
+}
+
+/// Asks for one item, to find a wrong address or token at once.
+pub fn probe(hosted: &Hosted, cancel: &Cancel) -> Result<()> {
+    let client = Client::new(hosted, cancel)?;
+    let path = match hosted.service {
+        Service::Github => github::path(&client, "/actions/runs?per_page=1"),
+        Service::Gitlab => gitlab::path(&client, "/pipelines?per_page=1"),
+        Service::Sentry => sentry::issues(&client, 1),
+    };
+    let answer = client.json::<serde::de::IgnoredAny>(&path);
+    answer.map(drop).map_err(|trouble| trouble.error)
+}

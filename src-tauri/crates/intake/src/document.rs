@@ -1,0 +1,84 @@
+//! Inputs that are one JSON or XML document.
+
+use std::sync::LazyLock;
+
+use darner_domain::{Conclusion, Error, ErrorCode, Failure, Reading, Result, TestOutcome};
+use regex::Regex;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use crate::limits::{DEEPEST_NESTING, refusal};
+use crate::pattern::pattern;
+use crate::reading::{concluded, of_failures};
+use crate::text::clipped;
+use crate::{checkstyle, junit, lint_json, log, sarif, sentry, xml};
+
+static XML: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^\s*<(?:\?xml|!--|!DOCTYPE (?:test|check)|testsuite|checkstyle)"));
+static JSON: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^\s*(?:\{\s*"|\[\s*[\[{\]])"#));
+/// By these, broken JSON is told from a log that only starts with a bracket.
+static REPORT_KEY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#""(?:\$schema|runs|filePath|end_location|event_id|eventID|exception)"\s*:"#)
+});
+
+/// False for JSON lines, which are a log.
+pub(crate) fn may_start(head: &str) -> bool {
+    let is_one_of_many = head.trim().split_once('\n').is_some_and(|(first, _)| {
+        serde_json::from_str::<IgnoredAny>(first).is_ok()
+    });
+    XML.is_match(head) || JSON.is_match(head) && !is_one_of_many
+}
+
+/// `None` when it turns out to be a log.
+pub(crate) fn read(text: &str) -> Result<Option<Reading>> {
+    if XML.is_match(text) {
+        return xml::read(text, from_xml).map(Some);
+    }
+    match serde_json::from_str::<Value>(text) {
+        Ok(value) => Ok(Some(match from_json(&value, text)? {
+            Some(failures) => of_failures(failures),
+            None => log::read_json(&value),
+        })),
+        Err(error) if error.to_string().starts_with("recursion limit") => {
+            Err(refusal(format!("it nests over {DEEPEST_NESTING} deep")))
+        }
+        Err(error) if error.is_eof() || REPORT_KEY.is_match(clipped(text, 4096)) => Err(Error::new(
+            ErrorCode::BadInput,
+            format!("The report is not valid JSON: {error}."),
+            "Check that the tool finished, and that the file holds its report and nothing else.",
+        )),
+        Err(_) => Ok(None),
+    }
+}
+
+/// `value` is `text`, parsed. `None` when it is no known report.
+pub(crate) fn from_json(value: &Value, text: &str) -> Result<Option<Vec<Failure>>> {
+    if value["runs"].is_array() && value["version"].is_string() {
+        return sarif(text).map(Some);
+    }
+    let crash = || Some(vec![sentry::crash_in(value)?]);
+    Ok(lint_json::findings_in(value).or_else(crash))
+}
+
+fn from_xml(document: &roxmltree::Document) -> Result<Reading> {
+    let root = document.root_element().tag_name().name();
+    let not_understood = |why: String| Ok(concluded(Conclusion::NotUnderstood, why));
+    if root == "checkstyle" {
+        return Ok(of_failures(checkstyle::findings_in(document)));
+    } else if !root.starts_with("testsuite") {
+        return not_understood(format!("It is XML, but <{root}> is neither JUnit nor Checkstyle."));
+    }
+    let tests = junit::tests_in(document)?;
+    if tests.iter().all(|(_, test)| test.outcome == TestOutcome::Skipped) {
+        return not_understood("The report holds no test that ran.".to_owned());
+    }
+    let failures: Vec<_> = tests.into_iter().filter_map(|(_, test)| test.failure).collect();
+    let counts_failures = |node: roxmltree::Node| {
+        let counts = ["failures", "errors"].map(|name| node.attribute(name)?.parse::<u32>().ok());
+        counts.iter().flatten().any(|count| *count > 0)
+    };
+    if failures.is_empty() && document.descendants().any(counts_failures) {
+        return not_understood("The report counts failures, but names none.".to_owned());
+    }
+    Ok(of_failures(failures))
+}

@@ -1,0 +1,148 @@
+//! One file for each tool, or family of tools, whose text a log can hold.
+
+mod diagnostics;
+mod go;
+mod javascript;
+mod jvm;
+mod linters;
+mod pytest;
+mod python;
+mod rust;
+mod stack;
+
+use darner_domain::{Failure, FailureKind};
+
+use crate::pattern::compiled;
+use crate::trace;
+
+/// A kind of block.
+pub(super) struct Format {
+    /// Matches its first line. Groups must have no names, as all of these are joined.
+    pub(super) opens: &'static str,
+    pub(super) continues: fn(&Block, &str) -> bool,
+    pub(super) read: fn(&Block) -> Vec<Found>,
+}
+
+pub(super) struct Block {
+    /// The lines just above it, oldest first.
+    pub(super) before: Vec<String>,
+    pub(super) text: String,
+}
+
+pub(super) enum Found {
+    Failure(Failure),
+    /// A test that failed, which another block may describe.
+    Named(Failure),
+    /// The same, without the parameters that tell its cases apart.
+    Summarised(Failure),
+    /// What a test printed, which counts only if it is named as failed.
+    Printed(Failure),
+    /// The file of the tests that follow.
+    Suite(String),
+    /// The package of the tests that went before, which has failed.
+    Package(String),
+}
+
+/// The first that matches a line opens its block.
+pub(super) static FORMATS: &[&Format] = &[
+    &pytest::SECTION,
+    &pytest::HARMLESS,
+    &pytest::RESULT,
+    &python::UNITTEST,
+    &python::TRACEBACK,
+    &rust::CAPTURED,
+    &rust::SUCCESSES,
+    &rust::FAILURE_LIST,
+    &rust::RESULT,
+    &rust::PANIC,
+    &go::RUNNING,
+    &go::RESULT,
+    &go::PACKAGE,
+    &go::PANIC,
+    &jvm::SUREFIRE,
+    &jvm::SUREFIRE_RESULT,
+    &jvm::GRADLE,
+    &javascript::JEST_SUITE,
+    &javascript::JEST,
+    &javascript::VITEST,
+    &javascript::MOCHA,
+    &javascript::TAP,
+    &javascript::NODE_SPEC,
+    &stack::STACK,
+    &linters::STYLISH,
+    &linters::BANDIT,
+    &diagnostics::POINTED,
+    &diagnostics::ONE_LINE,
+];
+
+impl Block {
+    fn first_line(&self) -> &str {
+        self.text.lines().next().unwrap_or_default()
+    }
+
+    fn last_line(&self) -> &str {
+        self.text.rsplit('\n').next().unwrap_or_default()
+    }
+
+    /// All but the first line.
+    fn body(&self) -> &str {
+        self.text.split_once('\n').map_or("", |(_, body)| body)
+    }
+}
+
+fn never(_: &Block, _: &str) -> bool {
+    false
+}
+
+fn nothing(_: &Block) -> Vec<Found> {
+    Vec::new()
+}
+
+fn indent(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
+
+/// Placed at its innermost frame that is not a library's.
+pub(super) fn traced(kind: FailureKind, text: &str) -> Failure {
+    let frames = trace::frames(text);
+    let placed = frames.iter().find(|frame| !trace::is_library(frame)).or(frames.first());
+    Failure {
+        kind,
+        file: placed.map(|frame| frame.file.clone()),
+        line: placed.map(|frame| frame.line),
+        output: text.trim_matches('\n').to_owned(),
+        frames,
+        ..Failure::default()
+    }
+}
+
+/// The type that an error's first line names, if it names one.
+fn error_type(line: &str) -> Option<String> {
+    let found = compiled!(r"^((?:[\w$]+\.)*[A-Z_][\w$]*)(?: \[\w+\])?(?::(?: |$)|$)").captures(line.trim())?;
+    Some(found[1].to_owned())
+}
+
+/// A failed test, from text that starts with its error.
+fn failed_test(test: &str, text: &str) -> Failure {
+    let message = text.lines().map(str::trim).find(|line| !line.is_empty());
+    Failure {
+        test: Some(test.to_owned()),
+        error_type: message.and_then(error_type),
+        message: message.unwrap_or_default().to_owned(),
+        ..traced(FailureKind::TestFailure, text)
+    }
+}
+
+fn named(test: &str) -> Found {
+    Found::Named(failed_test(test, ""))
+}
+
+/// For a file of tests that could not be loaded.
+fn as_build_error(failure: Failure, file: &str) -> Failure {
+    Failure {
+        kind: FailureKind::BuildError,
+        test: None,
+        file: failure.file.or_else(|| Some(file.to_owned())),
+        ..failure
+    }
+}

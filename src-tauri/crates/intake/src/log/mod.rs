@@ -1,0 +1,107 @@
+//! Reads a log line by line, in bounded memory: takes off the framing, cuts each stream into
+//! blocks, and tallies what the blocks say.
+
+mod formats;
+mod framing;
+mod json_line;
+mod signs;
+mod stream;
+mod tally;
+mod tests_seen;
+
+use std::io::{BufRead, BufReader, Read};
+
+use darner_domain::{Reading, Result};
+use serde_json::Value;
+
+use crate::limits::{LONGEST_LINE, over, refusal};
+use crate::text::uncoloured;
+use stream::Stream;
+use tally::Tally;
+
+const BUFFER: usize = 256 << 10;
+/// Of containers or packages whose lines interleave. Any more share the last.
+const MOST_STREAMS: usize = 64;
+
+#[derive(Default)]
+struct Log {
+    streams: Vec<(String, Stream)>,
+    /// The job and step of the previous line, where each line names them.
+    step: String,
+    tally: Tally,
+}
+
+pub(crate) fn read(source: impl Read) -> Result<Reading> {
+    let mut source = BufReader::with_capacity(BUFFER, source);
+    let (mut log, mut bytes) = (Log::default(), Vec::new());
+    for number in 1.. {
+        bytes.clear();
+        let mut limited = source.by_ref().take(LONGEST_LINE + 1);
+        if limited.read_until(b'\n', &mut bytes).map_err(refusal)? == 0 {
+            break;
+        } else if bytes.len() as u64 > LONGEST_LINE {
+            return Err(refusal(over(&format!("line {number} is"), LONGEST_LINE)));
+        }
+        log.framed(&String::from_utf8_lossy(&bytes));
+    }
+    Ok(log.finish())
+}
+
+/// Of a document that is no report, such as an exported list of log entries.
+pub(crate) fn read_json(value: &Value) -> Reading {
+    let mut log = Log::default();
+    match value {
+        Value::Array(entries) => entries.iter().for_each(|entry| log.entry("", entry)),
+        entry => log.entry("", entry),
+    }
+    log.finish()
+}
+
+impl Log {
+    fn framed(&mut self, line: &str) {
+        let line = uncoloured(line.trim_end_matches(['\n', '\r']));
+        let frame = framing::unframe(&line);
+        if let Some(step) = frame.step.filter(|step| *step != self.step) {
+            step.clone_into(&mut self.step);
+            self.close_streams();
+            self.tally.end_step();
+        }
+        if frame.starts_step {
+            self.close_streams();
+            self.tally.end_step();
+            self.tally.start_step();
+        }
+        if frame.is_error {
+            self.tally.fail_step(frame.text);
+        }
+        for text in frame.text.split('\r') {
+            match text.starts_with(['{', '[']) && json_line::is_worth_parsing(text) {
+                true => self.json_line(frame.stream, text),
+                false => self.line(frame.stream, text),
+            }
+        }
+    }
+
+    fn line(&mut self, stream: &str, text: &str) {
+        let known = self.streams.iter().position(|(name, _)| name == stream);
+        if known.is_none() && self.streams.len() < MOST_STREAMS {
+            self.streams.push((stream.to_owned(), Stream::default()));
+        }
+        let position = known.unwrap_or(self.streams.len() - 1);
+        self.streams[position].1.line(text, &mut self.tally);
+    }
+
+    fn close_streams(&mut self) {
+        for (_, mut stream) in self.streams.drain(..) {
+            stream.close(&mut self.tally);
+        }
+    }
+
+    fn finish(mut self) -> Reading {
+        self.close_streams();
+        self.tally.into_reading()
+    }
+}
+
+#[cfg(test)]
+mod tests;

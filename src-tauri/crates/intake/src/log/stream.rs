@@ -1,0 +1,81 @@
+//! Cuts the lines of one program into blocks.
+
+use std::collections::VecDeque;
+use std::sync::LazyLock;
+
+use regex::{Regex, RegexSet};
+
+use super::formats::{Block, FORMATS, Format};
+use super::signs::SIGNS;
+use super::tally::Tally;
+use crate::pattern::pattern;
+use crate::text::clipped;
+
+/// No tool's own wording lies further along a line.
+const LINE_READ: usize = 4 << 10;
+/// An error's message stands this close above its frames.
+const LINES_REMEMBERED: usize = 24;
+/// Of a longer block, the middle is dropped.
+const LONGEST_BLOCK: usize = 256 << 10;
+
+fn sources() -> impl Iterator<Item = &'static str> {
+    let openings = FORMATS.iter().map(|format| format.opens);
+    openings.chain(SIGNS.iter().map(|(_, source)| *source))
+}
+
+/// Nearly every line matches nothing, which one search can tell.
+static ANY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&sources().map(|it| format!("(?:{it})")).collect::<Vec<_>>().join("|"))
+});
+static WHICH: LazyLock<RegexSet> =
+    LazyLock::new(|| RegexSet::new(sources()).expect("valid built-in patterns"));
+
+#[derive(Default)]
+pub(super) struct Stream {
+    open: Option<(&'static Format, Block)>,
+    /// The latest lines that are in no block.
+    before: VecDeque<String>,
+}
+
+impl Stream {
+    pub(super) fn line(&mut self, line: &str, tally: &mut Tally) {
+        let line = clipped(line, LINE_READ).trim_end();
+        if let Some((format, block)) = &mut self.open {
+            if (format.continues)(block, line) {
+                return extend(&mut block.text, line);
+            }
+            self.close(tally);
+        }
+        let first_match = ANY.is_match(line).then(|| WHICH.matches(line).iter().next());
+        match first_match.flatten() {
+            Some(index) if index < FORMATS.len() => {
+                let block = Block {
+                    before: self.before.drain(..).collect(),
+                    text: line.to_owned(),
+                };
+                return self.open = Some((FORMATS[index], block));
+            }
+            Some(index) => tally.sign(SIGNS[index - FORMATS.len()].0, line),
+            None => {}
+        }
+        let is_full = self.before.len() == LINES_REMEMBERED;
+        let mut kept = self.before.pop_front_if(|_| is_full).unwrap_or_default();
+        line.clone_into(&mut kept);
+        self.before.push_back(kept);
+    }
+
+    pub(super) fn close(&mut self, tally: &mut Tally) {
+        if let Some((format, block)) = self.open.take() {
+            (format.read)(&block).into_iter().for_each(|it| tally.add(it));
+        }
+    }
+}
+
+fn extend(text: &mut String, line: &str) {
+    if text.len() > LONGEST_BLOCK {
+        let line_end = |near: usize| clipped(text, near).rfind('\n').unwrap_or_default();
+        text.replace_range(line_end(LONGEST_BLOCK / 4)..line_end(LONGEST_BLOCK * 3 / 4), "\n[…]");
+    }
+    text.push('\n');
+    text.push_str(line);
+}

@@ -1,0 +1,155 @@
+//! Adds up what a log's blocks and signs say.
+
+use darner_domain::{Conclusion, Failure, FailureKind, Reading};
+
+use super::formats::Found;
+use super::signs::Sign;
+use super::tests_seen::TestsSeen;
+use crate::reading::{Gathered, NOTHING_KNOWN, concluded};
+use crate::text::clipped;
+
+const LONGEST_QUOTE: usize = 200;
+
+#[derive(Default)]
+pub(super) struct Tally {
+    step: Step,
+    failures: Gathered,
+    /// Of CI steps that passed all the same.
+    tolerated: Gathered,
+    /// Traces that were printed while tests ran.
+    printed_traces: usize,
+    added: usize,
+    /// The line that says all is well, unless a later one casts doubt on it.
+    green: Option<String>,
+    red: Option<String>,
+    infrastructure: Option<String>,
+    job_passed: bool,
+}
+
+/// One step of a CI job, or all of a log that has none.
+#[derive(Default)]
+struct Step {
+    is_framed: bool,
+    has_failed: bool,
+    tests: TestsSeen,
+    others: Gathered,
+    crashes: Gathered,
+    red: Option<String>,
+    infrastructure: Option<String>,
+}
+
+impl Tally {
+    pub(super) fn added(&self) -> usize {
+        self.added
+    }
+
+    pub(super) fn add(&mut self, found: Found) {
+        self.added += 1;
+        let step = &mut self.step;
+        match found {
+            Found::Failure(failure) => match failure.kind {
+                FailureKind::TestFailure => step.tests.described(failure),
+                FailureKind::Crash => step.crashes.add(failure.into()),
+                _ => step.others.add(failure.into()),
+            },
+            Found::Named(failure) => step.tests.named(failure),
+            Found::Summarised(failure) => step.tests.summarised(failure),
+            Found::Printed(failure) => step.tests.printed(failure),
+            Found::Suite(file) => step.tests.start_suite(file),
+            Found::Package(package) => {
+                step.tests.end_package(&package);
+                self.sign(Sign::TestsFailed, &format!("FAIL {package}"));
+            }
+        }
+    }
+
+    pub(super) fn sign(&mut self, sign: Sign, line: &str) {
+        let quote = || format!("“{}”", clipped(&crate::redact(line.trim()), LONGEST_QUOTE));
+        match sign {
+            Sign::TestsStart | Sign::Doubt => self.green = None,
+            Sign::TestsPassed | Sign::Green => self.green = Some(line.to_owned()),
+            Sign::TestsFailed | Sign::Red => drop(self.step.red.get_or_insert_with(quote)),
+            Sign::Infrastructure(cause) => {
+                self.green = None;
+                self.step.infrastructure.get_or_insert_with(|| format!("{cause}: {}", quote()));
+            }
+            Sign::JobPassed => {
+                self.job_passed = true;
+                self.green = Some(line.to_owned());
+            }
+            Sign::JobEnded if self.step.is_framed => {
+                self.end_step();
+                self.green = Some("The job ended, and no step failed".to_owned());
+            }
+            Sign::JobEnded => {}
+        }
+        // Tests log the errors that they provoke. A run that fails with no test to blame has died.
+        if sign == Sign::TestsPassed || sign == Sign::TestsFailed && !self.step.tests.is_empty() {
+            self.printed_traces += std::mem::take(&mut self.step.crashes).failures.len();
+        }
+    }
+
+    pub(super) fn start_step(&mut self) {
+        self.step.is_framed = true;
+        self.green = None;
+    }
+
+    pub(super) fn fail_step(&mut self, line: &str) {
+        self.step.has_failed = true;
+        self.sign(Sign::Red, line);
+    }
+
+    /// For when the next step begins, which shows that this one is whole.
+    pub(super) fn end_step(&mut self) {
+        self.file_step(self.step.is_framed && !self.step.has_failed);
+    }
+
+    fn file_step(&mut self, has_passed: bool) {
+        let step = std::mem::take(&mut self.step);
+        let into = if has_passed { &mut self.tolerated } else { &mut self.failures };
+        let tests = step.tests.into_failures();
+        let mut crashes = step.crashes;
+        let is_at = |one: &Failure, other: &Failure| (&one.file, one.line) == (&other.file, other.line);
+        crashes.failures.retain(|crash| !tests.iter().any(|test| is_at(test, &crash.failure)));
+        into.absorb(step.others);
+        tests.into_iter().for_each(|test| into.add(test.into()));
+        into.absorb(crashes);
+        if !has_passed {
+            self.red = self.red.take().or(step.red);
+            self.infrastructure = self.infrastructure.take().or(step.infrastructure);
+        }
+    }
+
+    pub(super) fn into_reading(mut self) -> Reading {
+        self.file_step(self.job_passed && !self.step.has_failed);
+        // A later step may fail for what an earlier one only printed.
+        if self.failures.failures.is_empty() && self.red.is_some() && self.infrastructure.is_none() {
+            std::mem::swap(&mut self.failures, &mut self.tolerated);
+        }
+        let unexplained = || match (self.infrastructure, self.red, self.green) {
+            (Some(cause), Some(_), _) | (Some(cause), _, None) => concluded(
+                Conclusion::Infrastructure,
+                format!("The infrastructure failed, and not the code; {cause}"),
+            ),
+            (_, Some(line), _) => concluded(
+                Conclusion::NotUnderstood,
+                format!("It failed, but Darner did not understand why: {line}"),
+            ),
+            (_, _, Some(line)) => concluded(
+                Conclusion::Green,
+                format!("Nothing fails: {}.", clipped(line.trim_matches([' ', '=', '.']), LONGEST_QUOTE)),
+            ),
+            _ => concluded(Conclusion::NotUnderstood, NOTHING_KNOWN),
+        };
+        let mut reading = self.failures.into_reading().unwrap_or_else(unexplained);
+        for (count, what) in [
+            (self.tolerated.failures.len(), "Failures in steps that passed"),
+            (self.printed_traces, "Traces that were printed while tests ran"),
+        ] {
+            if count > 0 {
+                reading.notes.push(format!("{what} were left out: {count}."));
+            }
+        }
+        reading
+    }
+}

@@ -1,0 +1,124 @@
+//! Gathers failures: each once, within bounds, and without secrets.
+
+use std::collections::HashMap;
+
+use darner_domain::{Conclusion, Failure, FailureKind, Reading, Repeated};
+
+use crate::limits::MOST_FAILURES;
+use crate::redact;
+use crate::text::clipped;
+
+const LONGEST_MESSAGE: usize = 2 << 10;
+const LONGEST_OUTPUT: usize = 16 << 10;
+const MOST_FRAMES: usize = 100;
+pub(crate) const NOTHING_KNOWN: &str =
+    "It was not understood: it shows no failure that Darner knows, and no sign that all passed.";
+
+#[derive(Default)]
+pub(crate) struct Gathered {
+    pub(crate) failures: Vec<Repeated>,
+    positions: HashMap<String, usize>,
+    left_out: usize,
+}
+
+impl Gathered {
+    /// Tools print a failed test or an error twice, so only a crash that repeats is counted again.
+    pub(crate) fn add(&mut self, mut new: Repeated) {
+        let Failure { kind, test, file, line, .. } = &new.failure;
+        let key = match kind {
+            FailureKind::Crash => format!("{} {line:?}", new.failure.fingerprint()),
+            FailureKind::TestFailure => format!("{test:?} {file:?} {line:?}"),
+            _ => format!("{file:?} {line:?} {}", new.failure.headline()),
+        };
+        match self.positions.get(&key) {
+            Some(known) if *kind == FailureKind::Crash => self.failures[*known].count += new.count,
+            Some(_) => {}
+            None if self.failures.len() >= MOST_FAILURES => self.left_out += 1,
+            None => {
+                shorten(&mut new.failure);
+                self.positions.insert(key, self.failures.len());
+                self.failures.push(new);
+            }
+        }
+    }
+
+    pub(crate) fn absorb(&mut self, other: Self) {
+        self.left_out += other.left_out;
+        other.failures.into_iter().for_each(|it| self.add(it));
+    }
+
+    /// `None` when there is nothing.
+    pub(crate) fn into_reading(mut self) -> Option<Reading> {
+        let summary = match self.failures.len() {
+            0 => return None,
+            1 => "It holds 1 failure.".to_owned(),
+            count => format!("It holds {count} failures."),
+        };
+        for Repeated { failure, .. } in &mut self.failures {
+            for text in [&mut failure.message, &mut failure.output].into_iter().chain(&mut failure.test) {
+                *text = redact(text);
+            }
+            // A fix has to be exact, so it is kept whole or not at all.
+            failure.fixes.retain(|fix| !fix.replacements.iter().any(|it| crate::holds_secret(&it.text)));
+        }
+        let left_out = (self.left_out > 0)
+            .then(|| format!("Only the first {MOST_FAILURES} are kept; {} more were left out.", self.left_out));
+        Some(Reading {
+            defects: self.failures,
+            notes: left_out.into_iter().collect(),
+            ..concluded(Conclusion::Failed, summary)
+        })
+    }
+}
+
+/// Keeps both ends of the output, as the error may be at either. Redaction comes first, since
+/// half of a secret would escape it.
+pub(crate) fn shorten(failure: &mut Failure) {
+    failure.frames.truncate(MOST_FRAMES);
+    if failure.message.len() > LONGEST_MESSAGE {
+        failure.message = clipped(&redact(&failure.message), LONGEST_MESSAGE).to_owned();
+    }
+    if failure.output.len() > LONGEST_OUTPUT {
+        let output = redact(&failure.output);
+        let start = clipped(&output, LONGEST_OUTPUT / 2 - 8);
+        let end = output.ceil_char_boundary(output.len().saturating_sub(start.len()).max(start.len()));
+        failure.output = format!("{start}\n[…]\n{}", &output[end..]);
+    }
+}
+
+pub(crate) fn concluded(conclusion: Conclusion, summary: impl AsRef<str>) -> Reading {
+    Reading {
+        conclusion,
+        summary: redact(summary.as_ref()),
+        defects: Vec::new(),
+        notes: Vec::new(),
+    }
+}
+
+/// Of a report that lists all that fails, so that an empty one is green.
+pub fn of_failures(failures: Vec<Failure>) -> Reading {
+    let mut gathered = Gathered::default();
+    failures.into_iter().for_each(|it| gathered.add(it.into()));
+    let green = || concluded(Conclusion::Green, "The report shows no failure.");
+    gathered.into_reading().unwrap_or_else(green)
+}
+
+/// Several files of one run. `problems` are the errors of those that could not be read, with
+/// which the whole is not green. A file that says nothing at all does not count.
+pub fn combined(readings: Vec<Reading>, problems: Vec<String>) -> Reading {
+    let mut gathered = Gathered::default();
+    let mut worst = problems.first().map(|it| concluded(Conclusion::NotUnderstood, it));
+    let mut notes = problems;
+    for mut reading in readings.into_iter().filter(|it| it.summary != NOTHING_KNOWN) {
+        reading.defects.drain(..).for_each(|it| gathered.add(it));
+        notes.append(&mut reading.notes);
+        if worst.as_ref().is_none_or(|worst| reading.conclusion < worst.conclusion) {
+            worst = Some(reading);
+        }
+    }
+    let whole = gathered.into_reading().or(worst);
+    let mut whole = whole.unwrap_or_else(|| concluded(Conclusion::NotUnderstood, NOTHING_KNOWN));
+    notes.dedup();
+    whole.notes.extend(notes);
+    whole
+}

@@ -1,0 +1,63 @@
+//! Dismissing, merging and splitting defects.
+
+use darner_domain::{DefectStatus, Result};
+use sqlx::SqliteConnection;
+
+use crate::columns::name;
+use crate::{DefectRecord, Store, defects};
+
+impl Store {
+    /// `None` opens it again.
+    pub fn close_defect(&self, id: &str, closed_as: Option<DefectStatus>) -> Result<()> {
+        self.wait(async {
+            let query = sqlx::query("UPDATE defects SET closed_as = ? WHERE id = ?");
+            query.bind(closed_as.map(name).transpose()?).bind(id).execute(&self.pool).await.map(drop)
+        })
+    }
+
+    /// Saves `whole`, and lists it in place of `parts`.
+    pub fn merge_defects(&self, whole: &DefectRecord, parts: &[String]) -> Result<()> {
+        self.wait(async {
+            let mut transaction = self.begin().await?;
+            defects::save(&mut transaction, whole).await?;
+            for part in parts.iter().filter(|part| **part != whole.id) {
+                sqlx::query("UPDATE defects SET merged_into = ?1, run_id = NULL WHERE ?2 IN (id, merged_into) AND id <> ?1")
+                    .bind(&whole.id)
+                    .bind(part)
+                    .execute(&mut *transaction)
+                    .await?;
+            }
+            sqlx::query("UPDATE defects SET first_seen = (SELECT min(first_seen) FROM defects WHERE ?1 IN (id, merged_into)) WHERE id = ?1")
+                .bind(&whole.id)
+                .execute(&mut *transaction)
+                .await?;
+            transaction.commit().await
+        })
+    }
+
+    /// Saves `rest` and each of `parts`. A part that was never seen by itself was seen where `rest` was.
+    pub fn split_defect(&self, rest: &DefectRecord, parts: &[DefectRecord]) -> Result<()> {
+        self.wait(async {
+            let mut transaction = self.begin().await?;
+            defects::save(&mut transaction, rest).await?;
+            for part in parts {
+                defects::save(&mut transaction, part).await?;
+                share_sightings(&mut transaction, &rest.id, &part.id).await?;
+            }
+            transaction.commit().await
+        })
+    }
+}
+
+async fn share_sightings(connection: &mut SqliteConnection, from: &str, to: &str) -> sqlx::Result<()> {
+    sqlx::query(
+        "INSERT OR IGNORE INTO sightings (defect_id, source_id, scope, state, occasion, notes, count, cleared)
+         SELECT ?2, source_id, scope, state, occasion, notes, count, cleared FROM sightings
+         WHERE defect_id = ?1 AND NOT EXISTS (SELECT 1 FROM sightings WHERE defect_id = ?2)",
+    )
+    .bind(from)
+    .bind(to)
+    .execute(connection)
+    .await
+    .map(drop)
+}

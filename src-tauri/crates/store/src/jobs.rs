@@ -1,0 +1,124 @@
+use darner_domain::{Job, JobState, Result};
+use sqlx::sqlite::SqliteRow;
+use sqlx::types::Json;
+use sqlx::{Row, SqliteConnection};
+
+use crate::Store;
+use crate::checkouts::repository;
+use crate::columns::{Columns, name};
+
+/// Of those that are over, and are not the last word on a defect.
+const JOBS_KEPT: u32 = 200;
+
+macro_rules! jobs {
+    ($rest:literal) => {
+        concat!("SELECT j.*, k.* FROM jobs j JOIN checkouts k ON k.path = j.checkout_path ", $rest)
+    };
+}
+
+impl Store {
+    pub fn add_job(&self, job: &Job) -> Result<()> {
+        self.wait(async {
+            let mut transaction = self.begin().await?;
+            add(&mut transaction, job).await?;
+            transaction.commit().await
+        })
+    }
+
+    /// Those that run, then those that wait in the order of their turn, then the rest, newest first.
+    pub fn jobs(&self) -> Result<Vec<Job>> {
+        let query = sqlx::query(jobs!(
+            "ORDER BY CASE state WHEN 'running' THEN 0 WHEN 'held' THEN 1 WHEN 'queued' THEN 2 ELSE 3 END,
+                 iif(state = 'queued', -priority, 0), iif(state = 'queued', sequence, -sequence)"
+        ));
+        self.wait(query.try_map(|row| job(&row)).fetch_all(&self.pool))
+    }
+
+    /// Newest first.
+    pub fn jobs_for(&self, defect_id: &str) -> Result<Vec<Job>> {
+        let query = sqlx::query(jobs!("WHERE defect_id = ? ORDER BY sequence DESC"));
+        self.wait(query.bind(defect_id).try_map(|row| job(&row)).fetch_all(&self.pool))
+    }
+
+    /// Whether it was in the state `from`, and so has moved. Starting to run counts as an attempt.
+    pub fn move_job(&self, id: &str, from: JobState, to: JobState, detail: &str) -> Result<bool> {
+        self.wait(async {
+            let query = sqlx::query(
+                "UPDATE jobs SET state = ?1, detail = ?2, attempts = attempts + (?1 = 'running') WHERE id = ?3 AND state = ?4",
+            );
+            let moved = query.bind(name(to)?).bind(detail).bind(id).bind(name(from)?);
+            Ok(moved.execute(&self.pool).await?.rows_affected() == 1)
+        })
+    }
+
+    /// Records consent to one commit of a fork, and queues what waited for it.
+    pub fn release_jobs(&self, repository_id: &str, commit: &str) -> Result<()> {
+        self.wait(async {
+            let mut transaction = self.begin().await?;
+            for statement in [
+                "INSERT OR IGNORE INTO consents (repository_id, commit_id) VALUES (?1, ?2)",
+                "UPDATE jobs SET state = 'queued', detail = '' WHERE state = 'held' AND occasion ->> 'commit' = ?2
+                     AND checkout_path IN (SELECT path FROM checkouts WHERE repository_id = ?1)",
+            ] {
+                sqlx::query(statement).bind(repository_id).bind(commit).execute(&mut *transaction).await?;
+            }
+            transaction.commit().await
+        })
+    }
+
+    pub fn has_consent(&self, repository_id: &str, commit: &str) -> Result<bool> {
+        let query = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM consents WHERE repository_id = ? AND commit_id = ?)");
+        self.wait(query.bind(repository_id).bind(commit).fetch_one(&self.pool))
+    }
+}
+
+/// It takes the place of any job that waits to do the same.
+pub(crate) async fn add(connection: &mut SqliteConnection, job: &Job) -> sqlx::Result<()> {
+    sqlx::query(
+        "UPDATE jobs SET state = 'superseded', detail = 'A newer commit took its place.'
+         WHERE task = ? AND checkout_path = ? AND state IN ('queued', 'held')",
+    )
+    .bind(Json(&job.task))
+    .bind(&job.repository.path)
+    .execute(&mut *connection)
+    .await?;
+    sqlx::query(
+        "INSERT INTO jobs (id, checkout_path, title, task, occasion, state, priority, attempts, detail, created_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?)",
+    )
+    .bind(&job.id)
+    .bind(&job.repository.path)
+    .bind(&job.title)
+    .bind(Json(&job.task))
+    .bind(Json(&job.occasion))
+    .bind(name(job.state)?)
+    .bind(job.priority)
+    .bind(&job.detail)
+    .bind(job.created_at)
+    .execute(&mut *connection)
+    .await?;
+    sqlx::query(
+        "DELETE FROM jobs WHERE state NOT IN ('queued', 'held', 'running')
+             AND sequence <= (SELECT max(sequence) FROM jobs) - ?
+             AND sequence NOT IN (SELECT max(sequence) FROM jobs GROUP BY defect_id)",
+    )
+    .bind(JOBS_KEPT)
+    .execute(connection)
+    .await
+    .map(drop)
+}
+
+fn job(row: &SqliteRow) -> sqlx::Result<Job> {
+    Ok(Job {
+        id: row.try_get("id")?,
+        repository: repository(row)?,
+        title: row.try_get("title")?,
+        task: row.json("task")?,
+        occasion: row.json("occasion")?,
+        state: row.named("state")?,
+        priority: row.try_get("priority")?,
+        attempts: row.try_get("attempts")?,
+        detail: row.try_get("detail")?,
+        created_at: row.try_get("created_at")?,
+    })
+}

@@ -1,0 +1,131 @@
+use darner_domain::{Job, Occasion, Result, Sighting};
+use sqlx::sqlite::SqliteRow;
+use sqlx::types::Json;
+use sqlx::{Row, SqliteConnection};
+
+use crate::columns::Columns;
+use crate::{DefectRecord, Store, defects, jobs};
+
+/// A place in which failures are seen, such as one CI job of one branch.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scope {
+    /// Empty for this machine.
+    pub source_id: String,
+    /// It includes every scope whose name starts with it.
+    pub name: String,
+}
+
+/// All that one arrival changes. It is stored whole or not at all.
+#[derive(Default)]
+pub struct Filing {
+    pub scope: Scope,
+    /// By which the source knows that it has arrived.
+    pub key: Option<String>,
+    /// Seeing one state twice is no repeat.
+    pub state: Option<String>,
+    pub occasion: Occasion,
+    pub seen: Vec<Seen>,
+    /// Defects that no longer show in the scope.
+    pub cleared: Vec<String>,
+    pub jobs: Vec<Job>,
+}
+
+pub struct Seen {
+    pub defect: DefectRecord,
+    pub count: u32,
+    pub notes: Vec<String>,
+    /// For a job that waits for it already.
+    pub priority: u32,
+}
+
+impl Store {
+    /// A defect that is cleared closes once no connected source shows it any more.
+    pub fn file(&self, filing: &Filing) -> Result<()> {
+        let Scope { source_id, name } = &filing.scope;
+        self.wait(async {
+            let mut transaction = self.begin().await?;
+            if let Some(key) = &filing.key {
+                let query = sqlx::query("INSERT OR IGNORE INTO arrivals (source_id, key) VALUES (?, ?)");
+                if query.bind(source_id).bind(key).execute(&mut *transaction).await?.rows_affected() == 0 {
+                    return Ok(());
+                }
+            }
+            for seen in &filing.seen {
+                add(&mut transaction, filing, seen).await?;
+            }
+            for id in &filing.cleared {
+                sqlx::query(
+                    "UPDATE sightings SET cleared = 1 WHERE source_id = ?2 AND instr(scope, ?3) = 1
+                         AND defect_id IN (SELECT id FROM defects WHERE ?1 IN (id, merged_into))",
+                )
+                .bind(id)
+                .bind(source_id)
+                .bind(name)
+                .execute(&mut *transaction)
+                .await?;
+                sqlx::query(
+                    "UPDATE defects SET closed_as = 'fixed_elsewhere' WHERE id = ?1 AND closed_as IS NULL AND NOT EXISTS (
+                         SELECT 1 FROM sightings s JOIN defects d ON d.id = s.defect_id
+                         WHERE ?1 IN (d.id, d.merged_into) AND NOT s.cleared AND s.source_id IN (SELECT id FROM sources))",
+                )
+                .bind(id)
+                .execute(&mut *transaction)
+                .await?;
+            }
+            for job in &filing.jobs {
+                jobs::add(&mut transaction, job).await?;
+            }
+            transaction.commit().await
+        })
+    }
+
+    /// The ids of the defects that still show in a scope, and were last seen there by `time`.
+    pub fn showing_in(&self, scope: &Scope, time: i64) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar(
+            "SELECT DISTINCT coalesce(d.merged_into, d.id) FROM sightings s JOIN defects d ON d.id = s.defect_id
+             WHERE s.source_id = ? AND instr(s.scope, ?) = 1 AND NOT s.cleared AND s.occasion ->> 'at' <= ?",
+        );
+        self.wait(query.bind(&scope.source_id).bind(&scope.name).bind(time).fetch_all(&self.pool))
+    }
+
+    /// With those of its parts, newest first.
+    pub fn sightings(&self, defect_id: &str) -> Result<Vec<Sighting>> {
+        let query = sqlx::query(
+            "SELECT s.* FROM sightings s JOIN defects d ON d.id = s.defect_id
+             WHERE ? IN (d.id, d.merged_into) ORDER BY s.occasion ->> 'at' DESC",
+        );
+        let sighting = |row: SqliteRow| {
+            Ok(Sighting {
+                occasion: row.json("occasion")?,
+                count: row.try_get("count")?,
+                cleared: row.try_get("cleared")?,
+                notes: row.json("notes")?,
+            })
+        };
+        self.wait(query.bind(defect_id).try_map(sighting).fetch_all(&self.pool))
+    }
+}
+
+async fn add(connection: &mut SqliteConnection, filing: &Filing, seen: &Seen) -> sqlx::Result<()> {
+    defects::save(connection, &seen.defect).await?;
+    sqlx::query(
+        "INSERT INTO sightings (defect_id, source_id, scope, state, occasion, notes, count) VALUES (?, ?, ?, ?, ?, ?, ?)
+         ON CONFLICT DO UPDATE SET count = min(count + iif(state = excluded.state, 0, excluded.count), 1000000000),
+             state = excluded.state, occasion = excluded.occasion, notes = excluded.notes, cleared = 0",
+    )
+    .bind(&seen.defect.id)
+    .bind(&filing.scope.source_id)
+    .bind(&filing.scope.name)
+    .bind(&filing.state)
+    .bind(Json(&filing.occasion))
+    .bind(Json(&seen.notes))
+    .bind(seen.count)
+    .execute(&mut *connection)
+    .await?;
+    sqlx::query("UPDATE jobs SET priority = max(priority, ?) WHERE defect_id = ? AND state IN ('queued', 'held')")
+        .bind(seen.priority)
+        .bind(&seen.defect.id)
+        .execute(connection)
+        .await
+        .map(drop)
+}

@@ -1,0 +1,76 @@
+use darner_domain::{Feed, Health, Repository, Result, Source};
+use serde_json::Value;
+use sqlx::Row;
+use sqlx::sqlite::SqliteRow;
+use sqlx::types::Json;
+
+use crate::Store;
+use crate::checkouts::repository;
+use crate::columns::Columns;
+
+impl Store {
+    /// Connecting again changes the feed's options and forgets its trouble, but not how far it was read.
+    pub fn save_source(&self, id: &str, repository: &Repository, feed: &Feed) -> Result<()> {
+        self.add_checkout(repository)?;
+        let query = sqlx::query(
+            "INSERT INTO sources (id, checkout_path, feed) VALUES (?, ?, ?)
+             ON CONFLICT (id) DO UPDATE SET feed = excluded.feed, health = '{}'",
+        );
+        let query = query.bind(id).bind(&repository.path).bind(Json(feed));
+        self.wait(query.execute(&self.pool)).map(drop)
+    }
+
+    /// Its defects stay, and close when they pass here.
+    pub fn remove_source(&self, id: &str) -> Result<()> {
+        self.wait(async {
+            let mut transaction = self.begin().await?;
+            for statement in [
+                "DELETE FROM sources WHERE id = ?",
+                "UPDATE jobs SET state = 'cancelled', detail = 'Its source was disconnected.'
+                 WHERE task ->> 'source_id' = ? AND state IN ('queued', 'held')",
+            ] {
+                sqlx::query(statement).bind(id).execute(&mut *transaction).await?;
+            }
+            transaction.commit().await
+        })
+    }
+
+    pub fn sources(&self) -> Result<Vec<Source>> {
+        let query = sqlx::query(
+            "SELECT s.id, s.feed, s.health, k.* FROM sources s JOIN checkouts k ON k.path = s.checkout_path
+             ORDER BY k.name, k.path, s.rowid",
+        );
+        let source = |row: SqliteRow| {
+            let feed: Feed = row.json("feed")?;
+            Ok(Source {
+                id: row.try_get("id")?,
+                repository: repository(&row)?,
+                name: feed.name(),
+                feed,
+                health: row.json("health")?,
+            })
+        };
+        self.wait(query.try_map(source).fetch_all(&self.pool))
+    }
+
+    pub fn cursor(&self, source_id: &str) -> Result<Value> {
+        let query = sqlx::query_scalar("SELECT cursor FROM sources WHERE id = ?").bind(source_id);
+        let cursor: Option<Json<Value>> = self.wait(query.fetch_optional(&self.pool))?;
+        Ok(cursor.map(|it| it.0).unwrap_or_default())
+    }
+
+    pub fn save_cursor(&self, source_id: &str, cursor: &Value) -> Result<()> {
+        let query = sqlx::query("UPDATE sources SET cursor = ?1 WHERE id = ?2 AND cursor <> ?1");
+        self.wait(query.bind(Json(cursor)).bind(source_id).execute(&self.pool)).map(drop)
+    }
+
+    pub fn save_health(&self, source_id: &str, health: &Health) -> Result<()> {
+        let query = sqlx::query("UPDATE sources SET health = ? WHERE id = ?");
+        self.wait(query.bind(Json(health)).bind(source_id).execute(&self.pool)).map(drop)
+    }
+
+    pub fn has_arrived(&self, source_id: &str, key: &str) -> Result<bool> {
+        let query = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM arrivals WHERE source_id = ? AND key = ?)");
+        self.wait(query.bind(source_id).bind(key).fetch_one(&self.pool))
+    }
+}
