@@ -7,6 +7,7 @@ mod defect;
 mod error;
 mod failure;
 mod id;
+mod import;
 mod integrity;
 mod job;
 mod proof;
@@ -28,6 +29,7 @@ pub use defect::{Activity, Defect, DefectStatus, DefectSummary, Reproduction, Se
 pub use error::{Error, ErrorCode, IoContext, Result};
 pub use failure::{Failure, FailureKind, Frame, Replacement, Severity, SuggestedFix};
 pub use id::content_id;
+pub use import::Imported;
 pub use integrity::{LineRun, Masking, Place, Strength, Suspicion};
 pub use job::{Job, JobState, Task};
 pub use reading::{Conclusion, Reading, Repeated};

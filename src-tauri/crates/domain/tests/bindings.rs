@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::{env, fs, process};
 
-use darner_domain::{Defect, DefectSummary, Detection, Run};
+use darner_domain::{Defect, DefectSummary, Detection, Imported, Run, Source};
 use ts_rs::{Config, TS};
 
 /// Contents by file name.
@@ -31,7 +31,9 @@ fn generate() -> Files {
     Defect::export_all(&config).unwrap();
     DefectSummary::export_all(&config).unwrap();
     Detection::export_all(&config).unwrap();
+    Imported::export_all(&config).unwrap();
     Run::export_all(&config).unwrap();
+    Source::export_all(&config).unwrap();
     let mut files = read_folder(&scratch);
     fs::remove_dir_all(&scratch).unwrap();
 

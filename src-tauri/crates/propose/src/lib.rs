@@ -1,7 +1,9 @@
-//! Candidate patches from templates and models.
+//! Candidate patches from analysers, templates and models.
 
 mod model;
 mod templates;
+mod tool_fixes;
 
 pub use model::{Attempt, Model, ModelSettings, Problem, Sample, Secrets};
 pub use templates::template_proposals;
+pub use tool_fixes::tool_proposals;
