@@ -9,7 +9,9 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 
 import { client } from "./api/client";
-import { followEngine } from "./api/live";
+import { followEngine, onWatcherFailure } from "./api/live";
+import { showError } from "./components/toasts";
+import { acceptLogs } from "./features/import/importing";
 import { App } from "./shell/App";
 import { applyTheme } from "./shell/theme";
 
@@ -18,6 +20,8 @@ if (!root) throw new Error("index.html has no #root.");
 
 applyTheme();
 void followEngine();
+void acceptLogs();
+void onWatcherFailure(showError);
 createRoot(root).render(
   <StrictMode>
     <QueryClientProvider client={client}>

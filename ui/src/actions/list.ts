@@ -1,6 +1,6 @@
 export interface Action {
   label: string;
-  group: "Review" | "Move" | "Repair" | "Go to" | "Window";
+  group: "Review" | "Move" | "Repair" | "Intake" | "Go to" | "Window";
   /** Alternatives. "Mod" is Command on macOS and Control elsewhere; a space makes a sequence. */
   keys: readonly string[];
   /** Shown instead of the first key, when the keys are a range. */
@@ -21,6 +21,10 @@ const LIST = {
   proveAgain: { label: "Prove again", group: "Review", keys: ["v"] },
   toggleFailure: { label: "Show or hide failure details", group: "Review", keys: ["f"] },
   toggleSplit: { label: "Switch unified and split diff", group: "Review", keys: ["d"] },
+  dismiss: { label: "Dismiss defect", group: "Review", keys: ["Delete", "Backspace"] },
+  reopen: { label: "Reopen defect", group: "Review", keys: ["u"] },
+  merge: { label: "Merge defects…", group: "Review", keys: ["m"] },
+  split: { label: "Split defect…", group: "Review", keys: [] },
 
   next: { ...MOVE, label: "Next item", keys: ["j"] },
   previous: { ...MOVE, label: "Previous item", keys: ["k"] },
@@ -38,13 +42,21 @@ const LIST = {
   prepare: { label: "Fetch dependencies", group: "Repair", keys: [] },
   allow: { label: "Allow tests more…", group: "Repair", keys: [] },
   draftConfig: { label: "Draft darner.toml", group: "Repair", keys: [] },
-  cancelRun: { label: "Cancel run", group: "Repair", keys: ["x"] },
-  reviewRun: { label: "Review what the run found", group: "Repair", keys: ["o"] },
+  cancelRun: { label: "Cancel run or job", group: "Repair", keys: ["x"] },
+  retryJob: { label: "Retry job", group: "Repair", keys: ["y"] },
+  allowJob: { label: "Run the fork's code…", group: "Repair", keys: [] },
+  reviewRun: { label: "Review what was found", group: "Repair", keys: ["o"] },
   addRepository: { label: "Add a repository…", group: "Repair", keys: ["Mod+o"] },
   trySample: { label: "Try the sample", group: "Repair", keys: [] },
 
+  importLog: { label: "Import a log…", group: "Intake", keys: ["i"] },
+  connectSource: { label: "Connect a source…", group: "Intake", keys: ["c"] },
+  disconnectSource: { label: "Disconnect source…", group: "Intake", keys: [] },
+
   goToQueue: { label: "Go to Queue", group: "Go to", keys: ["g q"] },
   goToActivity: { label: "Go to Activity", group: "Go to", keys: ["g a"] },
+  goToJobs: { label: "Go to Jobs", group: "Go to", keys: ["g j"] },
+  goToSources: { label: "Go to Sources", group: "Go to", keys: ["g s"] },
   goToRepositories: { label: "Go to Repositories", group: "Go to", keys: ["g r"] },
 
   palette: {

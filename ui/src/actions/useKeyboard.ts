@@ -6,6 +6,11 @@ import { runAction } from "./registry";
 
 const SEQUENCE_TIMEOUT_MS = 1500;
 
+export const isDialogOpen = () => document.querySelector("[role=dialog]") !== null;
+
+export const focusedField = () =>
+  document.activeElement?.closest<HTMLElement>("input, textarea, [contenteditable]");
+
 /** Turns key presses anywhere in the window into actions. */
 export function useKeyboard() {
   useEffect(() => {
@@ -13,10 +18,8 @@ export function useKeyboard() {
 
     function onKeyDown(event: KeyboardEvent) {
       const chord = chordOf(event);
-      if (!chord || event.isComposing || document.querySelector("[role=dialog]")) return;
-      const field = document.activeElement?.closest<HTMLElement>(
-        "input, textarea, [contenteditable]",
-      );
+      if (!chord || event.isComposing || isDialogOpen()) return;
+      const field = focusedField();
       if (field && chord === "Escape") field.blur();
 
       const pending = prefix && event.timeStamp - prefix.at < SEQUENCE_TIMEOUT_MS ? prefix : null;

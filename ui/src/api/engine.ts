@@ -6,8 +6,12 @@ import type {
   Defect,
   DefectSummary,
   Detection,
+  Imported,
+  Job,
   Repository,
   Run,
+  Service,
+  Source,
 } from "./generated";
 
 /** What fails, and how to test. With nothing set, Darner finds out by itself. */
@@ -27,11 +31,28 @@ export interface Allowance {
   env: string[];
 }
 
+/** A hosted project as it was typed. The engine fills in what is null. */
+export interface Address {
+  service: Service;
+  project: string | null;
+  url: string | null;
+  token_variable: string | null;
+}
+
+export type Connection =
+  | { kind: "commits"; on_save: boolean }
+  | { kind: "logs"; path: string }
+  | { kind: "hosted"; address: Address; token: string | null };
+
+/** A log or a report that a person brings. */
+export type Log = { kind: "file"; path: string } | { kind: "text"; text: string };
+
 /** One function for each command in src-tauri/src/commands.rs. */
 export const engine = {
   repositories: () => invoke<Repository[]>("repositories"),
   addRepository: (path: string) => invoke<Repository>("add_repository", { path }),
-  pickFolder: () => invoke<string | null>("pick_folder"),
+  pickFolder: (title: string) => invoke<string | null>("pick_folder", { title }),
+  pickFile: (title: string) => invoke<string | null>("pick_file", { title }),
   detect: (path: string) => invoke<Detection>("detect", { path }),
   createDemo: () => invoke<Repository>("create_demo"),
   prepare: (path: string) => invoke<null>("prepare", { path }),
@@ -49,4 +70,18 @@ export const engine = {
     invoke<Decision>("accept", { id, despiteSuspicion }),
   reject: (id: string, reason: string) => invoke<Decision>("reject", { id, reason }),
   proveAgain: (id: string) => invoke<Candidate>("prove_again", { id }),
+  dismiss: (id: string) => invoke<Defect>("dismiss", { id }),
+  reopen: (id: string) => invoke<Defect>("reopen", { id }),
+  merge: (ids: string[]) => invoke<Defect>("merge", { ids }),
+  split: (id: string, parts: number[]) => invoke<Defect[]>("split", { id, parts }),
+  import: (path: string, log: Log, commit: string | null) =>
+    invoke<Imported>("import", { path, log, commit }),
+  sources: () => invoke<Source[]>("sources"),
+  connectSource: (path: string, connection: Connection) =>
+    invoke<Source>("connect_source", { path, connection }),
+  disconnect: (id: string) => invoke<Source>("disconnect", { id }),
+  jobs: () => invoke<Job[]>("jobs"),
+  cancelJob: (id: string) => invoke<Job>("cancel_job", { id }),
+  retryJob: (id: string) => invoke<Job>("retry_job", { id }),
+  allowJob: (id: string) => invoke<Job>("allow_job", { id }),
 };

@@ -2,6 +2,7 @@ import { focusManager } from "@tanstack/react-query";
 import { listen } from "@tauri-apps/api/event";
 
 import { client } from "./client";
+import type { DarnerError } from "./generated";
 import { STORED } from "./queries";
 
 /** Folds a burst of changes into one more read, so a slow query is neither starved nor left behind. */
@@ -39,3 +40,9 @@ export async function followEngine() {
   await listen("store-changed", () => void refresh());
   await refresh();
 }
+
+/** The watcher starts again by itself, but nothing arrives in the meantime. */
+export const onWatcherFailure = (tell: (error: DarnerError) => void) =>
+  listen<DarnerError>("watcher-failed", ({ payload }) =>
+    tell({ ...payload, message: `Darner is not watching. ${payload.message}` }),
+  );

@@ -3,7 +3,7 @@ import { queryOptions } from "@tanstack/react-query";
 import { engine } from "./engine";
 
 /** The first key of each query that a write to the store can change. */
-export const STORED = ["repositories", "runs", "summaries", "defect"] as const;
+export const STORED = ["repositories", "runs", "summaries", "sources", "jobs", "defect"] as const;
 
 export const queries = {
   repositories: queryOptions({
@@ -24,6 +24,8 @@ export const queries = {
     queryFn: engine.summaries,
     staleTime: Infinity,
   }),
+  sources: queryOptions({ queryKey: ["sources"], queryFn: engine.sources, staleTime: Infinity }),
+  jobs: queryOptions({ queryKey: ["jobs"], queryFn: engine.jobs, staleTime: Infinity }),
   // These two also depend on the checkout, so they are read again whenever they are looked at.
   defect: (id: string) =>
     queryOptions({ queryKey: ["defect", id], queryFn: () => engine.defect(id) }),

@@ -1,4 +1,5 @@
-import type { ReactNode } from "react";
+import { ChevronDown } from "lucide-react";
+import type { ComponentProps, ReactNode } from "react";
 
 import { Button } from "./Button";
 import { Dialog } from "./Dialog";
@@ -10,6 +11,9 @@ export type Entered = (name: string) => string | null;
 interface Props {
   title: string;
   submit: string;
+  busy?: boolean;
+  /** Something must be entered first. */
+  incomplete?: boolean;
   error?: unknown;
   /** A further button, beside Cancel. */
   extra?: ReactNode;
@@ -18,7 +22,8 @@ interface Props {
   children: ReactNode;
 }
 
-export function FormDialog({ title, submit, error, extra, onSubmit, onClose, children }: Props) {
+export function FormDialog(props: Props) {
+  const { title, submit, busy, incomplete, error, extra, onSubmit, onClose, children } = props;
   return (
     <Dialog title={title} onClose={onClose}>
       <form
@@ -34,7 +39,7 @@ export function FormDialog({ title, submit, error, extra, onSubmit, onClose, chi
         <footer>
           {extra}
           <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary">
+          <Button type="submit" variant="primary" busy={busy} disabled={incomplete}>
             {submit}
           </Button>
         </footer>
@@ -50,18 +55,35 @@ interface FieldProps {
   autoFocus?: boolean;
 }
 
-export function TextField({ name, label, example, autoFocus }: FieldProps) {
+export function TextField({
+  name,
+  label,
+  example,
+  autoFocus,
+  secret,
+}: FieldProps & { secret?: boolean }) {
   return (
     <label className="field">
       {label}
       <input
         name={name}
+        type={secret ? "password" : "text"}
         className="mono"
         placeholder={example}
         autoFocus={autoFocus}
         autoComplete="off"
         spellCheck={false}
       />
+    </label>
+  );
+}
+
+export function SelectField({ label, ...select }: ComponentProps<"select"> & { label: string }) {
+  return (
+    <label className="field select">
+      {label}
+      <select {...select} />
+      <ChevronDown aria-hidden />
     </label>
   );
 }

@@ -1,6 +1,8 @@
 import { useEffect, useRef, type ReactNode } from "react";
 
 import { useAction } from "../actions/registry";
+import type { Tone } from "../text/words";
+import { ToneIcon } from "./Status";
 
 interface ListingProps {
   label: string;
@@ -31,6 +33,26 @@ export function Listing({ label, ids, selected, onSelect, rows, footer, children
       </nav>
       <div className="listing-item">{children}</div>
     </div>
+  );
+}
+
+interface GroupProps {
+  title: string;
+  tone?: Tone;
+  children: ReactNode[];
+}
+
+/** Rows under a heading that counts them. */
+export function RowGroup({ title, tone, children }: GroupProps) {
+  return (
+    <section className="row-group" aria-label={title}>
+      <h2>
+        {tone && <ToneIcon tone={tone} />}
+        <span className="truncate">{title}</span>
+        <span className="row-count">{children.length}</span>
+      </h2>
+      {children}
+    </section>
   );
 }
 

@@ -4,6 +4,7 @@ import {
   CircleDot,
   CircleMinus,
   CircleX,
+  Clock,
   LoaderCircle,
 } from "lucide-react";
 
@@ -15,6 +16,7 @@ const ICONS = {
   warning: CircleAlert,
   attention: CircleDot,
   busy: LoaderCircle,
+  waiting: Clock,
   quiet: CircleMinus,
 } satisfies Record<Tone, unknown>;
 

@@ -2,7 +2,7 @@ import { useEffect, useState } from "react";
 
 import { age, clock } from "../text/format";
 
-function useNow(everyMs: number) {
+export function useNow(everyMs: number) {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
     const timer = setInterval(() => setNow(Date.now()), everyMs);

@@ -11,9 +11,11 @@ import { queries } from "../api/queries";
 import { CrashBoundary } from "../components/CrashBoundary";
 import { Loaded } from "../components/Loaded";
 import { ToastStack } from "../components/ToastStack";
+import { Importer } from "../features/import/Importer";
 import { AddRepositoryDialog } from "../features/repositories/AddRepository";
 import { useSampleAction } from "../features/repositories/sample";
 import { Welcome } from "../features/repositories/Welcome";
+import { ConnectDialog } from "../features/sources/ConnectDialog";
 import { PAGES } from "./pages";
 import { route } from "./route";
 import { followSystemTheme, toggleTheme } from "./theme";
@@ -23,7 +25,7 @@ export function App() {
   const { page } = route.useValue();
   const { Screen } = PAGES[page];
   const repositories = useQuery(queries.repositories);
-  const [dialog, setDialog] = useState<"palette" | "help" | "add" | null>(null);
+  const [dialog, setDialog] = useState<"palette" | "help" | "add" | "connect" | null>(null);
   const close = () => setDialog(null);
 
   useKeyboard();
@@ -31,6 +33,7 @@ export function App() {
   useAction("palette", () => setDialog("palette"));
   useAction("help", () => setDialog("help"));
   useAction("addRepository", () => setDialog("add"));
+  useAction("connectSource", () => setDialog("connect"), Boolean(repositories.data?.length));
   useAction("toggleTheme", toggleTheme);
   useAction("systemTheme", followSystemTheme);
 
@@ -47,6 +50,8 @@ export function App() {
       {dialog === "palette" && <Palette onClose={close} />}
       {dialog === "help" && <HelpSheet onClose={close} />}
       {dialog === "add" && <AddRepositoryDialog onClose={close} />}
+      {dialog === "connect" && <ConnectDialog onClose={close} />}
+      <Importer />
       <ToastStack />
     </div>
   );

@@ -1,10 +1,12 @@
-import { Activity, FolderGit2, Inbox } from "lucide-react";
+import { Activity, FolderGit2, Inbox, ListOrdered, RadioTower } from "lucide-react";
 import type { ComponentType } from "react";
 
 import type { ActionId } from "../actions/list";
 import { ActivityPage, RunningCount } from "../features/activity/ActivityPage";
+import { JobsPage, PendingCount } from "../features/jobs/JobsPage";
 import { QueuePage, WaitingCount } from "../features/queue/QueuePage";
 import { RepositoriesPage } from "../features/repositories/RepositoriesPage";
+import { FailingCount, SourcesPage } from "../features/sources/SourcesPage";
 import type { Page } from "./route";
 
 interface Entry {
@@ -29,6 +31,20 @@ export const PAGES: Record<Page, Entry> = {
     Icon: Activity,
     Screen: ActivityPage,
     Count: RunningCount,
+  },
+  jobs: {
+    label: "Jobs",
+    action: "goToJobs",
+    Icon: ListOrdered,
+    Screen: JobsPage,
+    Count: PendingCount,
+  },
+  sources: {
+    label: "Sources",
+    action: "goToSources",
+    Icon: RadioTower,
+    Screen: SourcesPage,
+    Count: FailingCount,
   },
   repositories: {
     label: "Repositories",

@@ -1,10 +1,12 @@
 import type {
   CandidateSource,
+  Conclusion,
   DecisionKind,
   DefectStatus,
   FailureKind,
   Gate,
   Isolation,
+  JobState,
   Landing,
   Outcome,
   Reproduction,
@@ -16,7 +18,7 @@ import type {
 } from "../api/generated";
 import { shortId } from "./format";
 
-export type Tone = "good" | "bad" | "warning" | "attention" | "busy" | "quiet";
+export type Tone = "good" | "bad" | "warning" | "attention" | "busy" | "waiting" | "quiet";
 
 /** A state is always a word as well as a colour. */
 export interface State {
@@ -28,9 +30,11 @@ export interface State {
 export const STATUSES: Record<DefectStatus, State> = {
   needs_review: { word: "Needs you", tone: "attention" },
   running: { word: "Running", tone: "busy" },
+  queued: { word: "Queued", tone: "waiting" },
   no_fix: { word: "No fix found", tone: "warning" },
   fixed: { word: "Fixed", tone: "good" },
   fixed_elsewhere: { word: "Fixed elsewhere", tone: "quiet" },
+  dismissed: { word: "Dismissed", tone: "quiet" },
 };
 
 export const VERDICTS: Record<Verdict, State> = {
@@ -68,6 +72,24 @@ export const RUN_STATES: Record<RunState, State> = {
   stopped: { word: "Stopped", tone: "warning" },
 };
 
+/** In the order of the Jobs page. */
+export const JOB_STATES: Record<JobState, State> = {
+  held: { word: "Needs consent", tone: "attention" },
+  running: { word: "Running", tone: "busy" },
+  queued: { word: "Queued", tone: "waiting" },
+  failed: { word: "Could not run", tone: "bad" },
+  done: { word: "Done", tone: "good" },
+  cancelled: { word: "Cancelled", tone: "quiet" },
+  superseded: { word: "Superseded", tone: "quiet" },
+};
+
+export const CONCLUSIONS: Record<Conclusion, State> = {
+  failed: { word: "Failures found", tone: "attention" },
+  infrastructure: { word: "Infrastructure failure", tone: "warning" },
+  not_understood: { word: "Not understood", tone: "warning" },
+  green: { word: "Nothing failed", tone: "good" },
+};
+
 export const GATES: Record<Gate, string> = {
   applies: "Applies",
   builds: "Builds",
@@ -95,6 +117,7 @@ export const FAILURE_KINDS: Record<FailureKind, string> = {
 };
 
 export const REPRODUCTIONS: Record<Reproduction, string> = {
+  not_run: "Not run here yet",
   real: "Reproduced",
   flaky: "Flaky",
   environmental: "Caused by the environment",
@@ -104,6 +127,7 @@ export const REPRODUCTIONS: Record<Reproduction, string> = {
 
 export const SOURCES: Record<CandidateSource, string> = {
   template: "Template",
+  tool: "Tool",
   model: "Model",
   external: "External",
 };

@@ -2,9 +2,11 @@
 import type { Candidate } from "./Candidate";
 import type { DefectStatus } from "./DefectStatus";
 import type { Failure } from "./Failure";
+import type { Job } from "./Job";
 import type { Repository } from "./Repository";
 import type { Reproduction } from "./Reproduction";
 import type { Search } from "./Search";
+import type { Sighting } from "./Sighting";
 import type { Suspect } from "./Suspect";
 
 /**
@@ -22,4 +24,20 @@ tests: Array<string>, reproduction: Reproduction, suspects: Array<Suspect>, sear
 /**
  * Best first.
  */
-candidates: Array<Candidate>, first_seen: number, last_seen: number, };
+candidates: Array<Candidate>, 
+/**
+ * How often it was seen, in all places.
+ */
+count: number, 
+/**
+ * Newest first.
+ */
+sightings: Array<Sighting>, 
+/**
+ * The latest job for it.
+ */
+job: Job | null, 
+/**
+ * The titles of the parts that it can be split into.
+ */
+parts: Array<string>, first_seen: number, last_seen: number, };

@@ -10,4 +10,4 @@ export type DefectSummary = { id: string, repository: Repository, status: Defect
 /**
  * The best candidate's.
  */
-verdict: Verdict | null, last_seen: number, };
+verdict: Verdict | null, count: number, last_seen: number, };

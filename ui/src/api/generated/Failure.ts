@@ -2,6 +2,7 @@
 import type { FailureKind } from "./FailureKind";
 import type { Frame } from "./Frame";
 import type { Severity } from "./Severity";
+import type { SuggestedFix } from "./SuggestedFix";
 
 /**
  * One thing that went wrong, as a tool reported it.
@@ -22,4 +23,4 @@ tool: string | null, severity: Severity | null,
 /**
  * What the tool printed about it.
  */
-output: string, };
+output: string, fixes: Array<SuggestedFix>, };

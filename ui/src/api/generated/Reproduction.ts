@@ -3,4 +3,4 @@
 /**
  * What became of a failure when it was run here, before any search.
  */
-export type Reproduction = "real" | "flaky" | "environmental" | "already_fixed" | "not_reproduced";
+export type Reproduction = "not_run" | "real" | "flaky" | "environmental" | "already_fixed" | "not_reproduced";

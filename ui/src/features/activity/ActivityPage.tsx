@@ -13,26 +13,26 @@ import { Spinner, Status } from "../../components/Status";
 import { Age } from "../../components/Time";
 import { select, useSelection } from "../../shell/route";
 import { folderName } from "../../text/format";
-import { jobsOf } from "./jobs";
-import { JobView } from "./JobView";
+import { entriesOf } from "./entries";
+import { EntryView } from "./EntryView";
 import { requests } from "./repairs";
 
 export function ActivityPage() {
   return (
     <Loaded query={useQuery(queries.runs)} loading="Reading the runs">
-      {(runs) => <Jobs runs={runs} />}
+      {(runs) => <Entries runs={runs} />}
     </Loaded>
   );
 }
 
-function Jobs({ runs }: { runs: Run[] }) {
-  const jobs = jobsOf(runs, requests.useValue());
-  const ids = jobs.map(({ id }) => id);
+function Entries({ runs }: { runs: Run[] }) {
+  const entries = entriesOf(runs, requests.useValue());
+  const ids = entries.map(({ id }) => id);
   const selected = useSelection("activity", ids);
-  const job = jobs.find(({ id }) => id === selected);
+  const entry = entries.find(({ id }) => id === selected);
   const choose = (id: string) => select("activity", id);
 
-  if (!job) {
+  if (!entry) {
     return (
       <Empty
         icon={<Activity />}
@@ -50,7 +50,7 @@ function Jobs({ runs }: { runs: Run[] }) {
       ids={ids}
       selected={selected}
       onSelect={choose}
-      rows={jobs.map(({ id, path, state, startedAt, run }) => (
+      rows={entries.map(({ id, path, state, startedAt, run }) => (
         <Row key={id} selected={id === selected} onSelect={() => choose(id)}>
           <span className="row-title truncate">{folderName(path)}</span>
           <span className="row-note truncate">{run?.events.at(-1)?.message}</span>
@@ -61,7 +61,7 @@ function Jobs({ runs }: { runs: Run[] }) {
         </Row>
       ))}
     >
-      <JobView key={job.id} job={job} />
+      <EntryView key={entry.id} entry={entry} />
     </Listing>
   );
 }

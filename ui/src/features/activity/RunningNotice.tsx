@@ -5,13 +5,14 @@ import { Stopwatch } from "../../components/Time";
 import { goTo } from "../../shell/route";
 import { count } from "../../text/format";
 import { STAGES } from "../../text/words";
-import { jobsOf } from "./jobs";
+import { entriesOf } from "./entries";
 import { requests } from "./repairs";
 
 /** A live run, as other pages show it. */
 export function RunningNotice({ run }: { run: Run }) {
   const latest = run.events.at(-1);
-  const watch = () => goTo("activity", jobsOf([run], requests.get()).find((job) => job.run)?.id);
+  const watch = () =>
+    goTo("activity", entriesOf([run], requests.get()).find((entry) => entry.run)?.id);
   return (
     <Notice
       tone="busy"

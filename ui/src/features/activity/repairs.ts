@@ -25,10 +25,10 @@ export const requests = createStore<Request[]>([]);
 export const runOf = (request: Request, runs: Run[]) =>
   runs.findLast((run) => run.repository_path === request.path && run.started_at >= request.at);
 
-export const startRepair = (path: string) => startJob(path, () => engine.fix(path));
+export const startRepair = (path: string) => startRun(path, () => engine.fix(path));
 
 /** Starts any work that becomes a run, and shows it. */
-export function startJob(path: string, work: () => Promise<unknown>) {
+export function startRun(path: string, work: () => Promise<unknown>) {
   const at = Date.now();
   const id = `request ${at} ${path}`;
   const others = requests.get().filter((request) => request.path !== path);

@@ -1,5 +1,3 @@
-import "./queue.css";
-
 import type { DefectSummary } from "../../api/generated";
 import { Section } from "../../components/Section";
 import { Status } from "../../components/Status";
@@ -7,15 +5,26 @@ import { goTo } from "../../shell/route";
 import { splitTestName } from "../../text/format";
 import { STATUSES } from "../../text/words";
 
+interface Props {
+  defects: DefectSummary[];
+  onFollow?: () => void;
+}
+
 /** Defects as other pages list them, each leading to its review. */
-export function DefectLinks({ defects }: { defects: DefectSummary[] }) {
+export function DefectLinks({ defects, onFollow }: Props) {
   if (defects.length === 0) return null;
   return (
     <Section title="Defects">
-      <ul className="card defect-links">
+      <ul className="card links">
         {defects.map(({ id, title, headline, status }) => (
           <li key={id}>
-            <button type="button" onClick={() => goTo("queue", id)}>
+            <button
+              type="button"
+              onClick={() => {
+                goTo("queue", id);
+                onFollow?.();
+              }}
+            >
               <span className="row-title truncate">{splitTestName(title).name}</span>
               <span className="row-note truncate">{headline}</span>
               <Status state={STATUSES[status]} />

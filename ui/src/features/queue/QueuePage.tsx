@@ -8,12 +8,12 @@ import type { DefectSummary } from "../../api/generated";
 import { queries } from "../../api/queries";
 import { CrashBoundary } from "../../components/CrashBoundary";
 import { Empty } from "../../components/Empty";
-import { Listing, Row } from "../../components/Listing";
+import { Listing, Row, RowGroup } from "../../components/Listing";
 import { Loaded } from "../../components/Loaded";
-import { Status, ToneIcon } from "../../components/Status";
+import { Status } from "../../components/Status";
 import { Age } from "../../components/Time";
 import { route, select, useSelection } from "../../shell/route";
-import { splitTestName } from "../../text/format";
+import { splitTestName, times } from "../../text/format";
 import { STATUSES, VERDICTS } from "../../text/words";
 import { Review } from "../review/Review";
 import { groupsOf, nextWaiting } from "./groups";
@@ -38,9 +38,15 @@ function Queue({ defects }: { defects: DefectSummary[] }) {
       <Empty
         icon={<Inbox />}
         title="The queue is empty"
-        action={<ActionButton action="goToRepositories" />}
+        action={
+          <div className="empty-actions">
+            <ActionButton action="connectSource" />
+            <ActionButton action="importLog" />
+            <ActionButton action="goToRepositories" />
+          </div>
+        }
       >
-        Start a repair from a repository, or run <code>darner fix</code> in one. What fails shows
+        Connect a source, paste or drop a log, or start a repair from a repository. What fails shows
         here with its patches.
       </Empty>
     );
@@ -59,17 +65,13 @@ function Queue({ defects }: { defects: DefectSummary[] }) {
       selected={selected}
       onSelect={choose}
       rows={groups.map(({ status, defects }) => (
-        <section key={status} className="queue-group" aria-label={STATUSES[status].word}>
-          <h2>
-            <ToneIcon tone={STATUSES[status].tone} />
-            {STATUSES[status].word}
-            <span>{defects.length}</span>
-          </h2>
+        <RowGroup key={status} title={STATUSES[status].word} tone={STATUSES[status].tone}>
           {defects.map((defect) => (
             <QueueRow key={defect.id} defect={defect} selected={defect.id === selected} />
           ))}
-        </section>
+        </RowGroup>
       ))}
+      footer={<ActionButton action="importLog" variant="ghost" />}
     >
       <CrashBoundary key={selected}>
         <Review id={selected} onSettled={moveOn} />
@@ -81,8 +83,15 @@ function Queue({ defects }: { defects: DefectSummary[] }) {
 function QueueRow({ defect, selected }: { defect: DefectSummary; selected: boolean }) {
   return (
     <Row selected={selected} onSelect={() => choose(defect.id)}>
-      <span className="row-title truncate" title={defect.title}>
-        {splitTestName(defect.title).name}
+      <span className="row-line">
+        <span className="row-title truncate" title={defect.title}>
+          {splitTestName(defect.title).name}
+        </span>
+        {defect.count > 1 && (
+          <span className="repeats" title={`Seen ${times(defect.count)}`}>
+            ×{defect.count.toLocaleString("en")}
+          </span>
+        )}
       </span>
       <span className="row-note truncate">{defect.headline}</span>
       <span className="row-line">

@@ -1,6 +1,9 @@
 import type { DefectStatus, DefectSummary } from "../../api/generated";
 import { STATUSES } from "../../text/words";
 
+export const isClosed = ({ status }: { status: DefectStatus }) =>
+  status === "fixed" || status === "fixed_elsewhere" || status === "dismissed";
+
 /** The groups that have rows, by whose turn it is. */
 export function groupsOf(defects: DefectSummary[]) {
   return (Object.keys(STATUSES) as DefectStatus[])

@@ -23,7 +23,7 @@ export function AddRepositoryForm({ onAdded }: { onAdded?: () => void }) {
     },
   });
   const browse = useMutation({
-    mutationFn: engine.pickFolder,
+    mutationFn: () => engine.pickFolder("Add a repository"),
     onSuccess: (picked) => {
       if (picked === null) return;
       setPath(picked);
@@ -41,7 +41,7 @@ export function AddRepositoryForm({ onAdded }: { onAdded?: () => void }) {
       }}
     >
       <label htmlFor={fieldId}>Folder of a git repository</label>
-      <div>
+      <div className="field-row">
         <input
           id={fieldId}
           name="path"

@@ -5,7 +5,7 @@ import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
 import { engine } from "../../api/engine";
 import { showError, showToast } from "../../components/toasts";
-import { startJob } from "../activity/repairs";
+import { startRun } from "../activity/repairs";
 import { AllowDialog } from "./AllowDialog";
 import { RunDialog } from "./RunDialog";
 
@@ -27,7 +27,7 @@ export function RepositoryTools({ path, allowed, canStart, onChanged }: Props) {
     onError: showError,
   });
   useAction("runWithOptions", () => setDialog("run"), canStart);
-  useAction("prepare", () => startJob(path, () => engine.prepare(path)), canStart);
+  useAction("prepare", () => startRun(path, () => engine.prepare(path)), canStart);
   useAction("allow", () => setDialog("allow"));
   useAction("draftConfig", () => draft.mutate());
 

@@ -14,6 +14,7 @@ import { ISOLATIONS } from "../../text/words";
 import { useRepairAction } from "../activity/repairs";
 import { RunningNotice } from "../activity/RunningNotice";
 import { DefectLinks } from "../queue/DefectLinks";
+import { SourceLinks } from "../sources/SourceLinks";
 import { RepositoryTools } from "./RepositoryTools";
 
 export function RepositoryView({ repository }: { repository: Repository }) {
@@ -55,6 +56,7 @@ export function RepositoryView({ repository }: { repository: Repository }) {
           canStart={canStart}
           onChanged={() => void detection.refetch()}
         />
+        <SourceLinks repository={repository} />
         <DefectLinks defects={defects ?? []} />
       </div>
     </>

@@ -1,6 +1,6 @@
 import { engine } from "../../api/engine";
 import { CheckField, FormDialog, TextField } from "../../components/FormDialog";
-import { startJob } from "../activity/repairs";
+import { startRun } from "../activity/repairs";
 
 /** A repair or a verification, with what `darner fix` and `darner verify` take as options. */
 export function RunDialog({ path, onClose }: { path: string; onClose: () => void }) {
@@ -18,7 +18,7 @@ export function RunDialog({ path, onClose }: { path: string; onClose: () => void
           alerts: entered("alerts") !== null,
         };
         onClose();
-        startJob(path, () =>
+        startRun(path, () =>
           patch === null ? engine.fix(path, signal) : engine.verify(path, patch, signal),
         );
       }}

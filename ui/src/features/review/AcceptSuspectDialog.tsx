@@ -1,6 +1,6 @@
 import type { Candidate } from "../../api/generated";
+import { Bullets } from "../../components/Bullets";
 import { FormDialog } from "../../components/FormDialog";
-import { Prose } from "../../components/Prose";
 import { reasonsOf } from "./standing";
 
 interface Props {
@@ -21,13 +21,7 @@ export function AcceptSuspectDialog({ candidate, onAccept, onClose }: Props) {
         onAccept();
       }}
     >
-      <ul className="bullets">
-        {suspect.flatMap(reasonsOf).map((reason) => (
-          <li key={reason}>
-            <Prose>{reason}</Prose>
-          </li>
-        ))}
-      </ul>
+      <Bullets>{suspect.flatMap(reasonsOf)}</Bullets>
       <p className="soft">The commit's message will say that it was suspect, and why.</p>
     </FormDialog>
   );

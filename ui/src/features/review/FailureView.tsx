@@ -25,6 +25,7 @@ function FailureCard({ defect, failure }: { defect: Defect; failure: Failure }) 
   );
   useAction("toggleFailure", () => setDetailed(!detailed));
   const { error_type, message, file, line } = failure;
+  const isDoubtful = defect.reproduction !== "real" && defect.reproduction !== "not_run";
 
   return (
     <Section
@@ -43,7 +44,7 @@ function FailureCard({ defect, failure }: { defect: Defect; failure: Failure }) 
           </p>
           <p className="details">
             {file && <span className="truncate">{place(file, line)}</span>}
-            <span className={defect.reproduction === "real" ? undefined : "tone-warning"}>
+            <span className={isDoubtful ? "tone-warning" : undefined}>
               {REPRODUCTIONS[defect.reproduction]}
             </span>
             {defect.tests.length > 1 && <span>fails {count(defect.tests.length, "test")}</span>}

@@ -10,11 +10,15 @@ import { ItemHeader } from "../../components/Listing";
 import { Loaded } from "../../components/Loaded";
 import { Notice } from "../../components/Notice";
 import { Status } from "../../components/Status";
-import { shortId, splitTestName } from "../../text/format";
+import { shortId, splitTestName, times } from "../../text/format";
 import { STATUSES } from "../../text/words";
 import { useRepairAction } from "../activity/repairs";
 import { RunningNotice } from "../activity/RunningNotice";
 import { DiffView } from "../diff/DiffView";
+import { JobNotice } from "../jobs/JobNotice";
+import { DismissButton, DismissedNotice } from "../queue/Dismissal";
+import { isClosed } from "../queue/groups";
+import { Sightings } from "../queue/Sightings";
 import { CandidateList } from "./CandidateList";
 import { CandidateNotices } from "./CandidateNotices";
 import { DecisionBar } from "./DecisionBar";
@@ -59,11 +63,13 @@ function DefectReview({ defect, onSettled }: { defect: Defect; onSettled: () => 
             <Status state={STATUSES[defect.status]} />
             <span>{defect.repository.name}</span>
             {scope && <span className="truncate">{scope}</span>}
+            {defect.count > 1 && <span>seen {times(defect.count)}</span>}
             <code>{shortId(defect.id)}</code>
           </>
         }
       >
-        {defect.status === "no_fix" && (
+        {!isClosed(defect) && <DismissButton defect={defect} onDismissed={onSettled} />}
+        {defect.status === "no_fix" && !defect.job && (
           <ActionButton action="startRepair" disabled={!canStart}>
             Repair again
           </ActionButton>
@@ -73,16 +79,26 @@ function DefectReview({ defect, onSettled }: { defect: Defect; onSettled: () => 
       <div className="review">
         <div className="item-body">
           {run && defect.status === "running" && <RunningNotice run={run} />}
+          {defect.job && !isClosed(defect) && (
+            <JobNotice
+              job={defect.job}
+              quiet={defect.status === "needs_review" || defect.status === "running"}
+            />
+          )}
+          {defect.status === "dismissed" && <DismissedNotice defect={defect} />}
           {defect.status === "fixed_elsewhere" && (
             <Notice tone="quiet" title="This stopped failing without a patch from Darner." />
           )}
           {candidate && <CandidateNotices defect={defect} candidate={candidate} />}
-          {defect.status === "no_fix" && <SearchReport defect={defect} />}
+          {defect.status === "no_fix" && defect.reproduction !== "not_run" && (
+            <SearchReport defect={defect} />
+          )}
           <FailureView defect={defect} />
           {candidate && <CandidateList defect={defect} shown={candidate} onChoose={setChosenId} />}
           {candidate && (
             <DiffView key={candidate.id} diff={candidate.diff} checks={candidate.checks} />
           )}
+          <Sightings defect={defect} />
         </div>
         {candidate && <ProofPane key={candidate.id} candidate={candidate} onChoose={setChosenId} />}
       </div>

@@ -1,6 +1,6 @@
 import type { Defect } from "../../api/generated";
+import { Bullets } from "../../components/Bullets";
 import { Fact, Figures } from "../../components/Facts";
-import { Prose } from "../../components/Prose";
 import { Section } from "../../components/Section";
 import { duration } from "../../text/format";
 
@@ -16,13 +16,7 @@ export function SearchReport({ defect: { search } }: { defect: Defect }) {
         <Fact name="Removed the failure">{search.removed_failure}</Fact>
         <Fact name="Broke other tests">{search.broke_other_tests}</Fact>
       </Figures>
-      <ul className="bullets">
-        {search.notes.map((note) => (
-          <li key={note}>
-            <Prose>{note}</Prose>
-          </li>
-        ))}
-      </ul>
+      <Bullets>{search.notes}</Bullets>
     </Section>
   );
 }

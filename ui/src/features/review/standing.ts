@@ -1,8 +1,9 @@
 import type { Candidate, Check, Defect } from "../../api/generated";
+import { isClosed } from "../queue/groups";
 
 /** Whether to offer a decision. The engine has the last word on each one. */
 export const isOpen = (defect: Defect, candidate: Candidate) =>
-  candidate.decision === null && defect.status !== "fixed" && defect.status !== "fixed_elsewhere";
+  candidate.decision === null && !isClosed(defect);
 
 /** A check's sentences: each suspicion with its place, or else its one detail. */
 export const reasonsOf = ({ suspicions, detail }: Check) =>

@@ -12,19 +12,19 @@ import { Status } from "../../components/Status";
 import { Stopwatch } from "../../components/Time";
 import { showError } from "../../components/toasts";
 import { goTo } from "../../shell/route";
-import { clock, folderName, shortId } from "../../text/format";
+import { clock, dateAndTime, folderName, shortId } from "../../text/format";
 import { RUN_STATES, STAGES } from "../../text/words";
 import { DefectLinks } from "../queue/DefectLinks";
 import { EventLog } from "./EventLog";
-import type { Job } from "./jobs";
+import type { Entry } from "./entries";
 import { useRepairAction } from "./repairs";
 
-export function JobView({ job }: { job: Job }) {
-  const { run, request } = job;
-  const { canStart } = useRepairAction(job.path);
+export function EntryView({ entry }: { entry: Entry }) {
+  const { run, request } = entry;
+  const { canStart } = useRepairAction(entry.path);
   const defects = (useQuery(queries.summaries).data ?? []).filter(
     ({ repository, last_seen }) =>
-      run && repository.path === job.path && last_seen >= run.started_at,
+      run && repository.path === entry.path && last_seen >= run.started_at,
   );
   const waiting = defects.find(({ status }) => status === "needs_review");
   useAction("reviewRun", () => goTo("queue", waiting?.id), waiting !== undefined);
@@ -32,16 +32,11 @@ export function JobView({ job }: { job: Job }) {
   return (
     <>
       <ItemHeader
-        title={folderName(job.path)}
+        title={folderName(entry.path)}
         details={
           <>
-            <Status state={job.state} />
-            <span>
-              {new Date(job.startedAt).toLocaleString([], {
-                dateStyle: "medium",
-                timeStyle: "short",
-              })}
-            </span>
+            <Status state={entry.state} />
+            <span>{dateAndTime(entry.startedAt)}</span>
             {run && <code>{shortId(run.id)}</code>}
           </>
         }

@@ -3,7 +3,7 @@ import { RUN_STATES, type State } from "../../text/words";
 import { runOf, type Request } from "./repairs";
 
 /** A row of Activity: a run, the request for one, or both. */
-export interface Job {
+export interface Entry {
   id: string;
   path: string;
   startedAt: number;
@@ -20,14 +20,14 @@ const REQUEST_STATES: Record<Request["state"], State> = {
 };
 
 /** Newest first. A request keeps its row, and so the selection, when its run appears. */
-export function jobsOf(runs: Run[], requests: Request[]): Job[] {
+export function entriesOf(runs: Run[], requests: Request[]): Entry[] {
   const asked = requests.map((request) => {
     const run = runOf(request, runs);
     const state = run ? RUN_STATES[run.state] : REQUEST_STATES[request.state];
     return { id: request.id, path: request.path, startedAt: request.at, state, run, request };
   });
   const others = runs
-    .filter((run) => !asked.some((job) => job.run === run))
+    .filter((run) => !asked.some((entry) => entry.run === run))
     .map((run) => ({
       id: run.id,
       path: run.repository_path,

@@ -1,0 +1,15 @@
+import { Prose } from "./Prose";
+
+/** Sentences of the engine's. */
+export function Bullets({ children }: { children: string[] }) {
+  if (children.length === 0) return null;
+  return (
+    <ul className="bullets">
+      {children.map((sentence, index) => (
+        <li key={index}>
+          <Prose>{sentence}</Prose>
+        </li>
+      ))}
+    </ul>
+  );
+}

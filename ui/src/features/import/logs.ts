@@ -1,0 +1,16 @@
+import type { Log } from "../../api/engine";
+import type { Problem } from "../../api/errors";
+import { folderName } from "../../text/format";
+
+/** Text crosses to the engine in one message. A file goes by its path, so this does not bind it. */
+export const MOST_PASTED_BYTES = 64 * 1024 * 1024;
+
+export const nameOf = (log: Log) => (log.kind === "file" ? folderName(log.path) : "Pasted text");
+
+export function refusalOf(log: Log): Problem | null {
+  if (log.kind === "file" || new Blob([log.text]).size <= MOST_PASTED_BYTES) return null;
+  return {
+    message: "The pasted text is over 64 MB.",
+    next_step: "Save it as a file, then drop that here or run `darner import FILE`.",
+  };
+}

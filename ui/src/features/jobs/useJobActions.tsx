@@ -1,0 +1,41 @@
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+
+import { ActionButton } from "../../actions/ActionButton";
+import { useAction } from "../../actions/registry";
+import { engine } from "../../api/engine";
+import type { Job } from "../../api/generated";
+import { refresh } from "../../api/live";
+import { showError } from "../../components/toasts";
+import { ConsentDialog } from "./ConsentDialog";
+import { isOver } from "./order";
+
+/** Binds cancel, retry and consent to a job, and gives their buttons. */
+export function useJobActions(job: Job) {
+  // The job that was asked about: a newer commit's may take its place while the dialog is open.
+  const [asked, setAsked] = useState<Job | null>(null);
+  const outcomes = { onSuccess: refresh, onError: showError };
+  const cancel = useMutation({ mutationFn: engine.cancelJob, ...outcomes });
+  const retry = useMutation({ mutationFn: engine.retryJob, ...outcomes });
+  const over = isOver(job.state);
+  const held = job.state === "held";
+  useAction("cancelRun", () => cancel.mutate(job.id), !over && !cancel.isPending);
+  useAction("retryJob", () => retry.mutate(job.id), over && !retry.isPending);
+  useAction("allowJob", () => setAsked(job), held);
+
+  return (
+    <>
+      {over ? (
+        <ActionButton action="retryJob" busy={retry.isPending}>
+          Retry
+        </ActionButton>
+      ) : (
+        <ActionButton action="cancelRun" busy={cancel.isPending}>
+          Cancel
+        </ActionButton>
+      )}
+      {held && <ActionButton action="allowJob" variant="primary" />}
+      {asked && <ConsentDialog job={asked} onClose={() => setAsked(null)} />}
+    </>
+  );
+}

@@ -1,0 +1,58 @@
+import { useMutation } from "@tanstack/react-query";
+import { BellOff } from "lucide-react";
+
+import { ActionButton } from "../../actions/ActionButton";
+import { useAction } from "../../actions/registry";
+import { engine } from "../../api/engine";
+import type { Defect } from "../../api/generated";
+import { refresh } from "../../api/live";
+import { Notice } from "../../components/Notice";
+import { showError, showToast } from "../../components/toasts";
+import { splitTestName } from "../../text/format";
+
+export function DismissButton({
+  defect,
+  onDismissed,
+}: {
+  defect: Defect;
+  onDismissed: () => void;
+}) {
+  const dismiss = useMutation({
+    mutationFn: () => engine.dismiss(defect.id),
+    onSuccess: async ({ title }) => {
+      const body = "It can be reopened from the end of the queue.";
+      showToast({ tone: "quiet", title: `Dismissed: ${splitTestName(title).name}`, body });
+      await refresh();
+      onDismissed();
+    },
+    onError: showError,
+  });
+  useAction("dismiss", () => dismiss.mutate(), !dismiss.isPending);
+  return (
+    <ActionButton action="dismiss" variant="icon" disabled={dismiss.isPending}>
+      <BellOff />
+    </ActionButton>
+  );
+}
+
+export function DismissedNotice({ defect }: { defect: Defect }) {
+  const reopen = useMutation({
+    mutationFn: () => engine.reopen(defect.id),
+    onSuccess: refresh,
+    onError: showError,
+  });
+  useAction("reopen", () => reopen.mutate(), !reopen.isPending);
+  return (
+    <Notice
+      tone="quiet"
+      title="This defect is dismissed"
+      action={
+        <ActionButton action="reopen" busy={reopen.isPending}>
+          Reopen
+        </ActionButton>
+      }
+    >
+      Its repeats are counted, but nothing is done about them.
+    </Notice>
+  );
+}
