@@ -4,6 +4,8 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use darner_engine::{Allowance, Change, FixOptions, Overrides, Signal};
 
+use crate::intake::IntakeCommand;
+
 /// A week, in seconds.
 const LONGEST_TIME: u64 = 7 * 24 * 60 * 60;
 
@@ -93,6 +95,8 @@ pub(crate) enum Command {
     Init,
     /// Loosen this repository's sandbox; with no option, list what is allowed
     Allow(AllowArguments),
+    #[command(flatten)]
+    Intake(IntakeCommand),
     /// Create a small broken project and repair it, with no key and no network
     Demo {
         /// A new folder for it [default: one in Darner's home]
@@ -107,7 +111,7 @@ pub(crate) enum Format {
 
 #[derive(Args)]
 pub(crate) struct RunArguments {
-    /// A JUnit report, SARIF log or stack trace that names the failure; - for standard input
+    /// A log, a report or a stack trace that names the failure; - for standard input
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
     /// The test command, instead of the detected one

@@ -20,7 +20,7 @@ pub(crate) struct Answer {
 }
 
 impl Answer {
-    fn new(text: String, data: impl Serialize) -> Self {
+    pub(crate) fn new(text: String, data: impl Serialize) -> Self {
         Self {
             text,
             json: Some(json!(data)),
@@ -28,7 +28,7 @@ impl Answer {
         }
     }
 
-    fn negative_if(self, is_negative: bool) -> Self {
+    pub(crate) fn negative_if(self, is_negative: bool) -> Self {
         Self {
             is_negative,
             ..self
@@ -135,6 +135,7 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
             let loosened = engine.allow(folder, &allow.allowance())?;
             Answer::new(render::loosened(&loosened), json!({ "loosened": loosened }))
         }
+        Command::Intake(command) => command.run(engine, folder, observer)?,
         Command::Demo { folder } => {
             let repository = engine.create_demo(folder.as_deref())?;
             let options = FixOptions {

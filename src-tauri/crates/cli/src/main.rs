@@ -2,6 +2,7 @@
 
 mod arguments;
 mod commands;
+mod intake;
 mod progress;
 mod render;
 

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::time::Duration;
 
-use darner_engine::{Cancel, Observer, Progress};
+use darner_engine::{Cancel, Observer, Progress, Stage};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::render;
@@ -43,6 +43,7 @@ impl Display {
                     render::plain(&event.message)
                 ));
             }
+            Progress::Step(event) if event.stage == Stage::Watch => spinner.println(render::plain(&event.message)),
             Progress::Step(event) => {
                 spinner.enable_steady_tick(TICK);
                 spinner.set_message(render::plain(&event.message).replace('\n', " "));

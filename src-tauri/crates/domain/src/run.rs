@@ -13,6 +13,7 @@ pub enum Stage {
     Search,
     Prove,
     Land,
+    Watch,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

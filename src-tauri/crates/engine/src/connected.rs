@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Cancel, IoContext, Repository, Result};
+use darner_domain::{Cancel, Error, ErrorCode, Feed, IoContext, Occasion, Repository, Result};
 use darner_git::{Checkout, Snapshot, Vault};
 use darner_verify::{Overrides, Policy, Prover, Setup, is_local_state};
 
@@ -16,7 +16,7 @@ pub(crate) struct Connected {
     pub(crate) settings: Settings,
     pub(crate) policy: Policy,
     pub(crate) cache: PathBuf,
-    home: PathBuf,
+    pub(crate) home: PathBuf,
 }
 
 impl Engine {
@@ -36,9 +36,51 @@ impl Engine {
             repository,
         })
     }
+
+    /// The code that ran on an occasion, fetched if the checkout lacks it.
+    pub(crate) fn state_of(&self, connected: &Connected, occasion: &Occasion) -> Result<Snapshot> {
+        let Some(commit) = &occasion.commit else {
+            return connected.snapshot();
+        };
+        let sources = self.store.sources()?;
+        let is_watched = |url: &str| {
+            let mut feeds = sources.iter().map(|source| &source.feed);
+            feeds.any(|feed| matches!(feed, Feed::Hosted(hosted) if darner_forge::is_remote_of(url, hosted)))
+        };
+        let remotes = connected.checkout.remotes();
+        let remote = remotes.iter().find(|(_, url)| is_watched(url)).or(remotes.first());
+        let fetched = |id| connected.checkout.fetched(&connected.vault, id, remote.map(|(name, _)| name.as_str()));
+        // A fork writes its own log, and could name a merge that nobody consented to.
+        let merge = occasion.merge_commit.as_deref().filter(|_| !occasion.from_fork);
+        match merge.and_then(|merge| fetched(merge).ok()) {
+            Some((merged, parents)) if parents.contains(commit) => Ok(merged),
+            _ => Ok(fetched(commit)?.0),
+        }
+    }
+
+    /// Held while failures are sorted into defects.
+    pub(crate) fn lock_defects(&self) -> Result<std::fs::File> {
+        self.home.lock("defects")
+    }
 }
 
 impl Connected {
+    pub(crate) fn named_commit(&self, revision: &str) -> Result<Snapshot> {
+        self.checkout.at_commit(&self.vault, revision)?.ok_or_else(|| {
+            Error::new(
+                ErrorCode::BadInput,
+                format!("`{revision}` is no commit of this repository."),
+                "Fetch it, or leave out `--commit`.",
+            )
+        })
+    }
+
+    pub(crate) fn tidy(&self) {
+        if let Err(error) = self.vault.tidy() {
+            tracing::warn!(%error, "the vault was not tidied");
+        }
+    }
+
     pub(crate) fn snapshot(&self) -> Result<Snapshot> {
         let root = self.checkout.root();
         let home_inside = self.home.strip_prefix(root).ok();

@@ -10,8 +10,9 @@ use darner_git::Tree;
 use darner_verify::{Prover, Setup, Target};
 
 use crate::connected::Connected;
+use crate::intake::Known;
 use crate::journal::Journal;
-use crate::record::{Provenance, Tried, defect_id};
+use crate::record::{Provenance, Tried};
 use crate::signal::bytes_of;
 use crate::{Engine, FixOptions, Observer};
 
@@ -51,7 +52,9 @@ impl Engine {
             ..connected.setup(base, &options.overrides, &observer.cancel)
         })?;
         self.journalled(&connected.repository, observer, |journal| {
-            options.signal.add_alerts(&mut named, &prover)?;
+            for note in options.signal.complete(&mut named, &prover)? {
+                journal.step(Stage::Baseline, note);
+            }
             let target = aim(&prover, &patched, &named, journal)?;
             let symptoms = target
                 .as_ref()
@@ -59,7 +62,7 @@ impl Engine {
                 .unwrap_or_default();
             let id = match symptoms.is_empty() {
                 true => content_id([&connected.repository.id, &prover.base().diff(&patched)?]),
-                false => defect_id(&connected.repository, &symptoms),
+                false => Known::read(&self.store, &connected.repository)?.id_for_mended(&symptoms),
             };
             let mut defect =
                 self.sighting(id, &connected.repository, &symptoms, &options.overrides)?;

@@ -1,10 +1,13 @@
 //! The one API under the command line and the window. It only puts the stages in order.
 
+mod arrange;
 mod connected;
 mod decide;
 mod demo;
 mod export;
 mod home;
+mod intake;
+mod jobs;
 mod journal;
 mod judge;
 mod land;
@@ -14,21 +17,27 @@ mod repair;
 mod settings;
 mod setup;
 mod signal;
+mod sources;
 mod staleness;
+mod watch;
 
 use std::path::Path;
 
 pub use darner_domain::*;
+pub use darner_forge::Address;
 use darner_store::Store;
 pub use darner_verify::Overrides;
 pub use decide::AcceptOptions;
 pub use home::{home_folder, start_logging};
+pub use intake::{Input, parse};
 pub use journal::{Observer, Progress};
 pub use judge::{Change, Judgement};
 pub use queue::Shown;
 pub use repair::{FixOptions, FixReport};
 pub use settings::Allowance;
 pub use signal::Signal;
+pub use sources::Connection;
+pub use watch::WatchOptions;
 
 /// Calls block until they are done. Several threads and processes may use one home at once.
 pub struct Engine {

@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use darner_domain::{
-    Candidate, Defect, DefectStatus, DefectSummary, Error, ErrorCode, Repository, Result, rank,
+    Activity, Candidate, Defect, DefectStatus, DefectSummary, Error, ErrorCode, Repository, Result, rank,
 };
 use darner_git::{Checkout, Tree, Vault};
 use darner_store::{DefectRecord, Item};
 
 use crate::Engine;
+use crate::record::title;
 
 const SHORTEST_PREFIX: usize = 4;
 
@@ -49,8 +50,16 @@ impl Engine {
             .iter()
             .filter(|candidate| candidate.decision.is_none());
         let best = undecided.map(|candidate| candidate.verdict).min();
+        let sightings = self.store.sightings(id)?;
+        let job = self.store.jobs_for(id)?.into_iter().next();
+        let is_waiting = job.as_ref().is_some_and(|job| !job.state.is_over());
+        let activity = Activity::of(record.run_id.is_some(), is_waiting);
         Ok(Defect {
-            status: DefectStatus::of(record.closed_as, record.run_id.is_some(), best),
+            status: DefectStatus::of(record.closed_as, activity, best),
+            count: sightings.iter().map(|it| it.count).fold(0, u32::saturating_add).max(1),
+            parts: record.symptoms.parts().iter().map(title).collect(),
+            sightings,
+            job,
             tests: record.symptoms.tests(),
             failure: record.symptoms.failures.into_iter().next(),
             id: record.id,
@@ -116,7 +125,16 @@ impl Engine {
         Ok(())
     }
 
-    fn defect_record(&self, id: &str) -> Result<DefectRecord> {
+    /// The defect that a typed id names, or whose candidate it names.
+    pub(crate) fn named_defect(&self, typed: &str) -> Result<DefectRecord> {
+        self.end_dead_runs()?;
+        match self.resolve(typed)? {
+            Item::Defect(id) | Item::Candidate { defect_id: id, .. } => self.defect_record(&id),
+            Item::Log(_) => Err(not_found(typed)),
+        }
+    }
+
+    pub(crate) fn defect_record(&self, id: &str) -> Result<DefectRecord> {
         self.store.defect(id)?.ok_or_else(|| not_found(id))
     }
 
@@ -152,6 +170,19 @@ pub(crate) fn repository_id(folder: Option<&Path>) -> Result<Option<String>> {
     folder
         .map(|folder| Ok(Checkout::open(folder)?.repository()?.id))
         .transpose()
+}
+
+/// The one of `items` whose id starts with what was typed. `listing` is the command that lists them.
+pub(crate) fn picked<T>(items: Vec<T>, id: fn(&T) -> &str, typed: &str, listing: &str) -> Result<T> {
+    let prefix = typed.trim().to_ascii_lowercase();
+    let mut fitting = items.into_iter().filter(|item| prefix.len() >= SHORTEST_PREFIX && id(item).starts_with(&prefix));
+    fitting.next().filter(|_| fitting.next().is_none()).ok_or_else(|| {
+        Error::new(
+            ErrorCode::NotFound,
+            format!("`{typed}` is not the id of exactly one of the {listing}."),
+            format!("`darner {listing}` lists the ids."),
+        )
+    })
 }
 
 fn not_found(id: &str) -> Error {

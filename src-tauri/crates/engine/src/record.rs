@@ -180,6 +180,7 @@ impl Engine {
         overrides: &Overrides,
     ) -> Result<DefectRecord> {
         let known = self.store.defect(&id)?;
+        let arranged = known.as_ref().is_some_and(|known| known.arranged);
         let (first_seen, suspects, search) = match known {
             Some(known) => (known.first_seen, known.suspects, known.search),
             None => (now(), Vec::new(), Search::default()),
@@ -195,6 +196,8 @@ impl Engine {
             overrides: serde_json::json!(overrides),
             run_id: None,
             closed_as: None,
+            merged_into: None,
+            arranged,
             first_seen,
             last_seen: now(),
         })

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{ErrorKind, Write};
+use std::num::{NonZeroU8, NonZeroU32};
 use std::path::{Path, PathBuf};
 
 use darner_domain::{Error, ErrorCode, IoContext, Repository, Result};
@@ -14,6 +15,7 @@ use toml_edit::{Array, DocumentMut, Item, Table, value};
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
     model: ModelTable,
+    pub(crate) watch: WatchTable,
     /// For every repository.
     sandbox: toml::Table,
     /// By the checkout's path. Each key replaces the one in `sandbox`.
@@ -27,6 +29,30 @@ pub(crate) struct Settings {
 struct ModelTable {
     base_url: Option<String>,
     name: Option<String>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct WatchTable {
+    /// That run at once, each in another checkout.
+    pub(crate) jobs: NonZeroU8,
+    /// For one repair's search, in seconds.
+    pub(crate) budget: NonZeroU32,
+    /// Between two polls of a service, in seconds.
+    pub(crate) interval: NonZeroU32,
+    /// Whether repairs may ask the model.
+    pub(crate) model: bool,
+}
+
+impl Default for WatchTable {
+    fn default() -> Self {
+        Self {
+            jobs: const { NonZeroU8::new(2).unwrap() },
+            budget: const { NonZeroU32::new(120).unwrap() },
+            interval: const { NonZeroU32::new(60).unwrap() },
+            model: true,
+        }
+    }
 }
 
 /// What to add to one checkout's sandbox.

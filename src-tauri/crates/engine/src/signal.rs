@@ -3,18 +3,17 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Error, ErrorCode, Failure, FailureKind, IoContext, Result, Symptoms};
-use darner_intake::{frames, junit, plain_text, redact, sarif};
+use darner_domain::{Conclusion, Error, ErrorCode, Failure, IoContext, Result, Symptoms};
 use darner_verify::Prover;
 
+use crate::intake::{MOST_ALERTS, localize, parse};
+
 const LARGEST_FILE_MB: u64 = 64;
-/// A first run of an analyser can raise thousands.
-const MOST_ALERTS: usize = 50;
 
 /// With nothing set, it means whatever the project's own tests show.
 #[derive(Clone, Debug, Default)]
 pub struct Signal {
-    /// A JUnit report, a SARIF log or a stack trace; `-` is standard input.
+    /// A log, a report or a stack trace; `-` is standard input.
     pub from: Option<PathBuf>,
     /// A command that fails while the defect is there.
     pub repro: Option<String>,
@@ -37,13 +36,15 @@ impl Signal {
         })
     }
 
-    pub(crate) fn add_alerts(&self, symptoms: &mut Symptoms, prover: &Prover) -> Result<()> {
+    /// Adds what takes the project to know, and gives notes on paths that fit several files.
+    pub(crate) fn complete(&self, symptoms: &mut Symptoms, prover: &Prover) -> Result<Vec<String>> {
+        let notes = localize(&mut symptoms.failures, prover.base()).concat();
         if self.alerts {
             symptoms
                 .failures
                 .extend(prover.findings()?.into_iter().take(MOST_ALERTS));
         }
-        Ok(())
+        Ok(notes)
     }
 }
 
@@ -79,54 +80,13 @@ fn as_bad_input(error: Error) -> Error {
 }
 
 fn failures_in(path: &Path) -> Result<Vec<Failure>> {
-    let bytes = bytes_of(path)?;
-    let text = plain_text(encoding_rs::UTF_8.decode(&bytes).0.as_bytes());
-    let mut failures = match text.trim_start().chars().next() {
-        Some('<') => failed_tests(&text)?,
-        Some('{') => sarif(&text)?,
-        _ => vec![crash(&text).ok_or_else(|| not_understood(path))?],
-    };
-    for failure in &mut failures {
-        failure.message = redact(&failure.message);
-        failure.output = redact(&failure.output);
+    let reading = parse(path)?;
+    if matches!(reading.conclusion, Conclusion::Failed | Conclusion::Green) {
+        return Ok(reading.defects.into_iter().map(|it| it.failure).collect());
     }
-    Ok(failures)
-}
-
-fn failed_tests(xml: &str) -> Result<Vec<Failure>> {
-    let failed = junit(xml)?.into_iter().filter_map(|(test, result)| {
-        Some(Failure {
-            test: Some(test),
-            ..result.failure?
-        })
-    });
-    Ok(failed.collect())
-}
-
-fn crash(trace: &str) -> Option<Failure> {
-    let frames = frames(trace);
-    let innermost = frames.first()?;
-    let mut statements = trace.lines().filter(|line| {
-        line.starts_with(|first: char| !first.is_whitespace()) && !line.ends_with(':')
-    });
-    Some(Failure {
-        kind: FailureKind::Crash,
-        file: Some(innermost.file.clone()),
-        line: Some(innermost.line),
-        message: statements.next().unwrap_or_default().to_owned(),
-        output: trace.to_owned(),
-        frames,
-        ..Failure::default()
-    })
-}
-
-fn not_understood(path: &Path) -> Error {
-    Error::new(
+    Err(Error::new(
         ErrorCode::BadInput,
-        format!(
-            "{} is no JUnit report, SARIF log or stack trace.",
-            path.display()
-        ),
-        "Give one of those, or leave out `--from` and Darner runs the tests itself.",
-    )
+        format!("{}: {}", path.display(), reading.summary),
+        "Give a log, a report or a stack trace that shows the code failing, or leave out `--from` and Darner runs the tests itself.",
+    ))
 }

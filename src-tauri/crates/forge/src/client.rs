@@ -12,7 +12,7 @@ use reqwest::{StatusCode, Url, redirect};
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
 
-use crate::{Polled, Trouble, token};
+use crate::{Polled, Trouble};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 const TRIES: u32 = 3;
@@ -55,7 +55,7 @@ pub(crate) fn escaped(text: &str) -> String {
 }
 
 impl<'a> Client<'a> {
-    pub(crate) fn new(hosted: &'a Hosted, cancel: &'a Cancel) -> Result<Self> {
+    pub(crate) fn new(hosted: &'a Hosted, token: Option<SecretString>, cancel: &'a Cancel) -> Result<Self> {
         let root = Url::parse(&hosted.url).map_err(|error| failed(hosted, error))?;
         let mut http = reqwest::blocking::Client::builder()
             .user_agent(concat!("darner/", env!("CARGO_PKG_VERSION")))
@@ -67,7 +67,7 @@ impl<'a> Client<'a> {
         }
         Ok(Self {
             http: http.build().map_err(|error| failed(hosted, error))?,
-            token: token::token(hosted),
+            token,
             hosted,
             root,
             cancel,

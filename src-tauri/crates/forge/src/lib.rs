@@ -78,7 +78,7 @@ type Polled<T> = std::result::Result<T, Trouble>;
 
 /// Delivers what is new, oldest first. `cursor` is worth keeping even after trouble.
 pub fn poll(hosted: &Hosted, cursor: &mut Cursor, inbox: &dyn Inbox, cancel: &Cancel) -> Polled<()> {
-    let client = Client::new(hosted, cancel)?;
+    let client = Client::new(hosted, token::token(hosted), cancel)?;
     match hosted.service {
         Service::Github => github::poll(&client, cursor, inbox),
         Service::Gitlab => gitlab::poll(&client, cursor, inbox),
@@ -86,9 +86,9 @@ pub fn poll(hosted: &Hosted, cursor: &mut Cursor, inbox: &dyn Inbox, cancel: &Ca
     }
 }
 
-/// Asks for one item, to find a wrong address or token at once.
-pub fn probe(hosted: &Hosted, cancel: &Cancel) -> Result<()> {
-    let client = Client::new(hosted, cancel)?;
+/// Asks for one item, to find a wrong address or token at once. `token` replaces the usual one.
+pub fn probe(hosted: &Hosted, token: Option<&str>, cancel: &Cancel) -> Result<()> {
+    let client = Client::new(hosted, token.map(Into::into).or_else(|| token::token(hosted)), cancel)?;
     let path = match hosted.service {
         Service::Github => github::path(&client, "/actions/runs?per_page=1"),
         Service::Gitlab => gitlab::path(&client, "/pipelines?per_page=1"),

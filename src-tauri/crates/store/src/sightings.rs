@@ -32,6 +32,8 @@ pub struct Filing {
 
 pub struct Seen {
     pub defect: DefectRecord,
+    /// It is new or has come back. Otherwise its record is left to whoever works on it.
+    pub is_news: bool,
     pub count: u32,
     pub notes: Vec<String>,
     /// For a job that waits for it already.
@@ -107,7 +109,14 @@ impl Store {
 }
 
 async fn add(connection: &mut SqliteConnection, filing: &Filing, seen: &Seen) -> sqlx::Result<()> {
-    defects::save(connection, &seen.defect).await?;
+    if seen.is_news {
+        defects::save(connection, &seen.defect).await?;
+    }
+    sqlx::query("UPDATE defects SET last_seen = max(last_seen, ?) WHERE id = ?")
+        .bind(filing.occasion.at)
+        .bind(&seen.defect.id)
+        .execute(&mut *connection)
+        .await?;
     sqlx::query(
         "INSERT INTO sightings (defect_id, source_id, scope, state, occasion, notes, count) VALUES (?, ?, ?, ?, ?, ?, ?)
          ON CONFLICT DO UPDATE SET count = min(count + iif(state = excluded.state, 0, excluded.count), 1000000000),

@@ -4,7 +4,8 @@ use console::style;
 use darner_engine::{Defect, DefectStatus, FixReport, Reproduction, Search, Suspect, Verdict};
 
 use super::candidate::{in_full, line, next_step};
-use super::{counted, hanging, next, plain, short};
+use super::intake::{history, repeats};
+use super::{counted, failure, hanging, next, plain, short};
 
 const SUSPECTS_OF_A_DEFECT: usize = 3;
 const SUSPECTS_LISTED: usize = 10;
@@ -13,7 +14,7 @@ pub(crate) fn report(report: &FixReport) -> String {
     let mut text: String = report
         .defects
         .iter()
-        .map(|each| defect(each) + "\n")
+        .map(|each| heading(each) + "\n" + &patches(each) + "\n")
         .collect();
     for problem in &report.problems {
         text += &format!(
@@ -27,7 +28,11 @@ pub(crate) fn report(report: &FixReport) -> String {
 }
 
 pub(crate) fn defect(defect: &Defect) -> String {
-    let mut text = heading(defect) + "\n";
+    heading(defect) + &history(defect) + "\n" + &patches(defect)
+}
+
+fn patches(defect: &Defect) -> String {
+    let mut text = String::new();
     let is_worth_reading = |best: &&darner_engine::Candidate| {
         best.is_accepted() || best.decision.is_none() && best.verdict != Verdict::Rejected
     };
@@ -62,17 +67,7 @@ pub(super) fn heading(defect: &Defect) -> String {
         text += &format!(" and {}", counted(defect.tests.len() - 1, "more test"));
     }
     text += &format!("  ({})\n", status(defect));
-    if let Some(failure) = &defect.failure {
-        let place = failure
-            .file
-            .as_ref()
-            .zip(failure.line)
-            .map(|(file, line)| format!("{file}:{line}: "));
-        text += &format!(
-            "  {}\n",
-            plain(&(place.unwrap_or_default() + &failure.headline()))
-        );
-    }
+    text.extend(defect.failure.iter().map(|it| format!("  {}\n", failure(it))));
     text
 }
 
@@ -108,8 +103,11 @@ fn status(defect: &Defect) -> &'static str {
     match (defect.status, defect.reproduction) {
         (DefectStatus::NeedsReview, _) => "needs review",
         (DefectStatus::Running, _) => "running",
+        (DefectStatus::Queued, _) => "queued",
+        (DefectStatus::Dismissed, _) => "dismissed",
         (DefectStatus::Fixed, _) => "fixed",
         (DefectStatus::FixedElsewhere, _) | (_, Reproduction::AlreadyFixed) => "fixed elsewhere",
+        (_, Reproduction::NotRun) => "not run",
         (_, Reproduction::Flaky) => "flaky",
         (_, Reproduction::Environmental) => "environmental",
         (_, Reproduction::NotReproduced) => "not reproduced",
@@ -124,11 +122,12 @@ pub(crate) fn queue(defects: &[Defect]) -> String {
     let mut text = String::new();
     for defect in defects {
         text += &format!(
-            "{} {:<15} {}  {}\n",
+            "{} {:<15} {}  {}{}\n",
             style(short(&defect.id)).dim(),
             status(defect),
             style(plain(&defect.repository.name)).dim(),
             plain(&defect.title),
+            repeats(defect.count),
         );
         text.extend(
             defect

@@ -2,13 +2,15 @@
 
 mod candidate;
 mod defect;
+mod intake;
 mod setup;
 
 use console::style;
-use darner_engine::Error;
+use darner_engine::{Error, Failure, Timestamp};
 
 pub(crate) use candidate::{candidate, candidate_of, decision};
 pub(crate) use defect::{defect, queue, report, suspects};
+pub(crate) use intake::{imported, jobs, reading, sources};
 pub(crate) use setup::{detection, loosened};
 
 /// Enough of an id to type.
@@ -32,6 +34,17 @@ fn hanging(text: &str, column: usize) -> String {
 
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn time(at: Timestamp) -> String {
+    let since_epoch = std::time::Duration::from_millis(at.clamp(0, Timestamp::from(u32::MAX) * 1000) as u64);
+    humantime::format_rfc3339_seconds(std::time::UNIX_EPOCH + since_epoch).to_string()
+}
+
+/// Its place and its headline.
+fn failure(failure: &Failure) -> String {
+    let place = failure.file.as_ref().zip(failure.line).map(|(file, line)| format!("{file}:{line}: "));
+    plain(&(place.unwrap_or_default() + &failure.headline()))
 }
 
 pub(crate) fn next(command: &str) -> String {

@@ -1,10 +1,9 @@
 //! Tells a failure that was fixed already from one that only does not show here.
 
-use darner_domain::{Error, ErrorCode, Reproduction, Result, Symptoms};
+use darner_domain::{Reproduction, Result, Symptoms};
 use darner_git::Snapshot;
 
 use super::session::Repair;
-use crate::connected::Connected;
 
 impl Repair<'_> {
     /// Where an earlier state of the code shows the failure on this machine, in a sentence.
@@ -26,30 +25,20 @@ impl Repair<'_> {
     }
 
     fn earlier_states(&self) -> Result<Vec<Snapshot>> {
+        if self.assigned.is_some_and(|it| it.occasion.commit.is_some()) {
+            return Ok(Vec::new());
+        }
         let at = |revision: &str| {
             self.connected
                 .checkout
                 .at_commit(&self.connected.vault, revision)
         };
         if let Some(named) = &self.options.signal.commit {
-            return Ok(vec![named_commit(self.connected, named)?]);
+            return Ok(vec![self.connected.named_commit(named)?]);
         }
         let states = [at("HEAD")?, at("HEAD~1")?].into_iter().flatten();
         Ok(states
             .filter(|state| state.tree != *self.prover.base())
             .collect())
     }
-}
-
-pub(super) fn named_commit(connected: &Connected, revision: &str) -> Result<Snapshot> {
-    connected
-        .checkout
-        .at_commit(&connected.vault, revision)?
-        .ok_or_else(|| {
-            Error::new(
-                ErrorCode::BadInput,
-                format!("`{revision}` is no commit of this repository."),
-                "Fetch it, or leave out `--commit`.",
-            )
-        })
 }

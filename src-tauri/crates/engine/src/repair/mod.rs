@@ -1,6 +1,8 @@
 //! From a failing repository to ranked, proven patches.
 
 mod absent;
+mod assigned;
+mod claim;
 mod one_cause;
 mod sampling;
 mod search;
@@ -16,6 +18,7 @@ use serde::Serialize;
 
 use crate::connected::Connected;
 use crate::{Engine, Observer, Signal};
+use assigned::Assigned;
 use session::Repair;
 
 #[derive(Clone, Debug)]
@@ -62,7 +65,7 @@ impl Engine {
         let connected = self.connect(folder)?;
         let named = options.signal.read()?;
         if let Some(revision) = &options.signal.commit {
-            absent::named_commit(&connected, revision)?;
+            connected.named_commit(revision)?;
         }
         let model = match options.use_model {
             true => connected.settings.model()?,
@@ -75,7 +78,7 @@ impl Engine {
         let (ids, tried, summary) =
             self.journalled(&connected.repository, observer, |journal| {
                 journal.step(Stage::Baseline, running(&prover));
-                let survey = survey(&prover, &options.signal, named)?;
+                let survey = survey(&prover, &options.signal, named, &|note| journal.step(Stage::Baseline, note))?;
                 journal.mark_stored();
                 self.store.add_checkout(&connected.repository)?;
                 let repair = Repair {
@@ -84,13 +87,12 @@ impl Engine {
                     model: model.as_ref(),
                     options,
                     journal,
+                    assigned: None,
                 };
                 let (ids, summary) = repair.run(survey)?;
                 Ok(((ids, journal.tried(), summary.clone()), summary))
             })?;
-        if let Err(error) = connected.vault.tidy() {
-            tracing::warn!(%error, "the vault was not tidied");
-        }
+        connected.tidy();
         let mut defects = ids
             .iter()
             .map(|id| self.defect(id))
@@ -122,7 +124,8 @@ impl Engine {
         let prover = prover_for(&connected, options, observer)?;
         observer.step(Stage::Baseline, running(&prover));
         let mut all = Symptoms::default();
-        for defect in survey(&prover, &options.signal, named)?.defects {
+        let tell = |note| drop(observer.step(Stage::Baseline, note));
+        for defect in survey(&prover, &options.signal, named, &tell)?.defects {
             all.absorb(match defect.repro {
                 Some(_) => prover.reproduce(defect)?.symptoms,
                 None => defect,
@@ -159,8 +162,8 @@ fn running(prover: &Prover) -> String {
     }
 }
 
-fn survey(prover: &Prover, signal: &Signal, mut named: Symptoms) -> Result<Survey> {
-    signal.add_alerts(&mut named, prover)?;
+fn survey(prover: &Prover, signal: &Signal, mut named: Symptoms, tell: &dyn Fn(String)) -> Result<Survey> {
+    signal.complete(&mut named, prover)?.into_iter().for_each(tell);
     // A clean report names nothing, which is not the same as naming everything.
     if signal.is_given() && named.is_empty() {
         return Ok(Survey::default());
@@ -169,6 +172,6 @@ fn survey(prover: &Prover, signal: &Signal, mut named: Symptoms) -> Result<Surve
     survey.obstacle.take().map_or(Ok(survey), Err)
 }
 
-fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,12 +1,12 @@
 //! Joins defects that turn out to have one cause.
 
-use darner_domain::{Result, Stage, Verdict};
+use darner_domain::{Failure, Result, Stage, Verdict, is_same_test};
 use darner_store::DefectRecord;
 use darner_verify::Target;
 
 use super::counted;
 use super::session::Repair;
-use crate::record::Tried;
+use crate::record::{Tried, title};
 
 /// Each costs a whole proof.
 const MOST_PROVEN_AGAIN: usize = 3;
@@ -22,16 +22,17 @@ impl Repair<'_> {
         others: impl Iterator<Item = &'a DefectRecord>,
     ) -> Result<Vec<String>> {
         let mends = |tried: &Tried, other: &DefectRecord| {
-            let tests = other.symptoms.tests();
-            let also_passing = &tried.evidence.also_passing;
+            let mut failures = other.symptoms.failures.iter();
             tried.verdict() == Verdict::Verified
-                && !tests.is_empty()
-                && tests.iter().all(|test| also_passing.contains(test))
+                && !other.arranged
+                && !other.symptoms.failures.is_empty()
+                && failures.all(|failure| as_mended(failure, tried).is_some())
         };
         let mended: Vec<_> = others
             .filter(|other| tried.first().is_some_and(|best| mends(best, other)))
             .collect();
         if mended.is_empty()
+            || defect.arranged
             || target.symptoms.tests().is_empty()
             || self.journal.cancel().is_requested()
         {
@@ -45,9 +46,8 @@ impl Repair<'_> {
             ),
         );
         let mut symptoms = target.symptoms.clone();
-        mended
-            .iter()
-            .for_each(|other| symptoms.absorb(other.symptoms.clone()));
+        let failures = mended.iter().flat_map(|other| &other.symptoms.failures);
+        symptoms.failures.extend(failures.filter_map(|failure| as_mended(failure, &tried[0])));
         let whole = self.prover.reproduce(symptoms)?;
         let mut again = Vec::new();
         let mends_all = |tried: &&Tried| mended.iter().all(|other| mends(tried, other));
@@ -64,33 +64,26 @@ impl Repair<'_> {
         tried.splice(..0, again);
 
         // A test that does not fail steadily was left out, and stays a defect of its own.
-        let tests = whole.symptoms.tests();
-        let is_inside = |other: &&&DefectRecord| {
-            other
-                .symptoms
-                .tests()
-                .iter()
-                .all(|test| tests.contains(test))
-        };
+        let is_inside = |other: &&&DefectRecord| other.symptoms.failures.iter().all(|it| whole.symptoms.holds(it));
         let absorbed: Vec<_> = mended
             .iter()
             .filter(is_inside)
             .map(|other| other.id.clone())
             .collect();
-        let merged = self.claim(&whole.symptoms)?;
-        for id in absorbed
-            .iter()
-            .chain([&defect.id])
-            .filter(|id| **id != merged.id)
-        {
-            self.journal.engine.store.forget_defect(id)?;
-        }
-        *defect = DefectRecord {
-            suspects: defect.suspects.clone(),
-            search: defect.search.clone(),
-            ..merged
-        };
+        defect.symptoms = whole.symptoms.clone();
+        defect.title = title(&defect.symptoms);
+        self.journal.engine.store.merge_defects(defect, &absorbed)?;
         *target = whole;
         Ok(absorbed)
     }
+}
+
+/// The failed test under this project's own name for it, if the patch makes it pass.
+fn as_mended(failure: &Failure, tried: &Tried) -> Option<Failure> {
+    let (name, passing) = (failure.test.as_ref()?, &tried.evidence.also_passing);
+    let own = passing.iter().find(|own| *own == name).or_else(|| passing.iter().find(|own| is_same_test(own, name)))?;
+    Some(Failure {
+        test: Some(own.clone()),
+        ..failure.clone()
+    })
 }

@@ -1,17 +1,19 @@
-//! Looks for one defect's patches: templates first, since they are free, and then the model.
+//! Looks for one defect's patches: ready ones and templates first, since they are free, and then the model.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use darner_domain::{ErrorCode, Gate, Outcome, Proposal, Result, Search, Stage, Verdict};
+use darner_domain::{Candidate, ErrorCode, Gate, Outcome, Proposal, Result, Search, Stage, Verdict};
 use darner_git::Tree;
 use darner_store::DefectRecord;
 use darner_verify::{Prover, Target};
 
 use super::counted;
 use super::session::Repair;
+use crate::intake::Known;
+use crate::queue::trees_of;
 use crate::record::{Provenance, Tried, candidate_id};
 
 /// After a verified patch, this many more are tried, so that the person has its rivals too.
@@ -93,6 +95,10 @@ impl<'a> Hunt<'a> {
     }
 
     fn try_each_source(&self, deadline: Instant) -> Result<()> {
+        self.try_ready_patches()?;
+        if self.has_verified() {
+            return Ok(());
+        }
         let model = self.repair.model;
         let left = deadline.saturating_duration_since(Instant::now());
         let templates_end = Instant::now() + if model.is_some() { left / 3 } else { left };
@@ -112,6 +118,31 @@ impl<'a> Hunt<'a> {
         }
         if !self.has_verified() {
             self.note("To prove a patch of your own, run `darner verify --patch FILE`.");
+        }
+        Ok(())
+    }
+
+    /// The analyser's own fixes, and what was verified for the parts that a person merged.
+    fn try_ready_patches(&self) -> Result<()> {
+        let Repair { prover, journal, connected, .. } = self.repair;
+        for proposal in darner_propose::tool_proposals(prover.base(), &self.target.symptoms.failures) {
+            if let Some(patched) = self.if_new(&proposal)? {
+                self.keep(0, self.prove(proposal, patched)?);
+            }
+        }
+        if !self.defect.arranged {
+            return Ok(());
+        }
+        let store = &journal.engine.store;
+        for part in Known::read(store, &connected.repository)?.parts_of(&self.defect.id) {
+            let is_good = |it: &Candidate| it.verdict == Verdict::Verified && it.decision.is_none();
+            if let Some(best) = store.candidates(&part.id)?.into_iter().find(is_good)
+                && let Some((from, to)) = trees_of(&connected.vault, &best)?
+                && let Some(patched) = prover.base().replay(&from, &to)?
+                && self.is_new(&patched)?
+            {
+                self.keep(0, self.proven(Provenance::of(&best), patched)?);
+            }
         }
         Ok(())
     }
@@ -167,19 +198,23 @@ impl<'a> Hunt<'a> {
 
     /// The patched tree, counted as tried, unless it was met before.
     pub(super) fn if_new(&self, proposal: &Proposal) -> Result<Option<Tree>> {
+        let patched = self.repair.prover.base().patched(&proposal.patch)?;
+        Ok(self.is_new(&patched)?.then_some(patched))
+    }
+
+    fn is_new(&self, patched: &Tree) -> Result<bool> {
         let base = self.repair.prover.base();
-        let patched = base.patched(&proposal.patch)?;
         let is_decided = !self.decided.is_empty()
             && self
                 .decided
-                .contains(&candidate_id(&self.defect.id, &base.diff(&patched)?));
+                .contains(&candidate_id(&self.defect.id, &base.diff(patched)?));
         let mut state = self.state();
         if is_decided || !state.seen.insert(patched.id()) {
-            return Ok(None);
+            return Ok(false);
         }
         state.search.tried += 1;
         self.repair.journal.count_try();
-        Ok(Some(patched))
+        Ok(true)
     }
 
     pub(super) fn prove(&self, proposal: Proposal, patched: Tree) -> Result<Tried> {
@@ -189,19 +224,17 @@ impl<'a> Hunt<'a> {
             summary,
             ..
         } = proposal;
-        self.repair
-            .journal
-            .step(Stage::Prove, format!("Proving: {summary}"));
+        self.proven(Provenance { source, origin, summary }, patched)
+    }
+
+    fn proven(&self, provenance: Provenance, patched: Tree) -> Result<Tried> {
+        self.repair.journal.step(Stage::Prove, format!("Proving: {}", provenance.summary));
         Ok(Tried {
             evidence: self
                 .repair
                 .prover
                 .prove(&patched, Some(self.target), &|_| {})?,
-            provenance: Provenance {
-                source,
-                origin,
-                summary,
-            },
+            provenance,
             patched: Some(patched),
         })
     }

@@ -3,21 +3,18 @@
 use std::collections::VecDeque;
 use std::time::Instant;
 
-use darner_domain::{
-    Coverage, DefectStatus, Failure, FailureKind, Reproduction, Result, Search, Stage, Symptoms,
-    Verdict,
-};
+use darner_domain::{Coverage, DefectStatus, FailureKind, Reproduction, Result, Stage, Symptoms, Verdict};
 use darner_propose::Model;
 use darner_store::DefectRecord;
 use darner_verify::{Prover, Survey, Target};
 
+use super::claim::UNFINISHED;
 use super::search::Hunt;
-use super::{FixOptions, counted};
+use super::{Assigned, FixOptions, counted};
 use crate::connected::Connected;
 use crate::journal::Journal;
-use crate::record::{Tried, defect_id};
+use crate::record::Tried;
 
-const UNFINISHED: &str = "The search did not finish. Run `darner fix` again.";
 const OUT_OF_TIME: &str =
     "The budget was spent before its turn. Run `darner fix` with a larger `--budget`.";
 
@@ -27,12 +24,14 @@ pub(super) struct Repair<'a> {
     pub(super) model: Option<&'a Model>,
     pub(super) options: &'a FixOptions,
     pub(super) journal: &'a Journal<'a>,
+    /// Set for a job, which is about one defect.
+    pub(super) assigned: Option<&'a Assigned>,
 }
 
 impl Repair<'_> {
     /// The ids of the defects, and a sentence that sums up.
     pub(super) fn run(&self, survey: Survey) -> Result<(Vec<String>, String)> {
-        self.close_what_passes(&survey)?;
+        let (dismissed, waiting): (Vec<_>, Vec<_>) = self.claim(&survey)?.into_iter().partition(|it| it.closed_as.is_some());
         if survey.defects.is_empty() {
             let summary = match survey.passing.len() {
                 0 => "Nothing fails.".to_owned(),
@@ -52,10 +51,7 @@ impl Repair<'_> {
                 counted(survey.defects.len(), "defect")
             ),
         );
-        let mut waiting = VecDeque::new();
-        for symptoms in &survey.defects {
-            waiting.push_back(self.claim(symptoms)?);
-        }
+        let mut waiting = VecDeque::from(waiting);
 
         let deadline = Instant::now() + self.options.budget;
         let failing: Vec<_> = survey.defects.iter().flat_map(Symptoms::tests).collect();
@@ -80,11 +76,14 @@ impl Repair<'_> {
                 let left = deadline.saturating_duration_since(Instant::now());
                 let share = if waiting.is_empty() { left } else { left / 2 };
                 tried = self.search(&mut defect, &target, coverage, Instant::now() + share)?;
-                let others = waiting.iter().chain(&unmended);
+                let siblings = self.assigned.iter().flat_map(|it| &it.siblings);
+                let others = waiting.iter().chain(&unmended).chain(siblings);
                 for absorbed in self.absorb(&mut defect, &mut target, &mut tried, others)? {
                     waiting.retain(|other| other.id != absorbed);
                     unmended.retain(|other: &DefectRecord| other.id != absorbed);
                 }
+            } else if target.symptoms.of_kind(FailureKind::Crash).next().is_some() {
+                defect.suspects = darner_locate::suspects(self.prover.base(), &target.symptoms.failures, &Coverage::default());
             }
             let is_mended = tried
                 .iter()
@@ -96,68 +95,29 @@ impl Repair<'_> {
                 false => unmended.push(defect),
             }
         }
-        let summary = format!(
+        let mut summary = format!(
             "{} of {} with a verified patch; {} tried.",
             mended.len(),
             counted(mended.len() + unmended.len(), "defect"),
             counted(self.journal.tried() as usize, "candidate"),
         );
+        if !dismissed.is_empty() {
+            summary += &format!(" Left alone as dismissed: {}.", dismissed.len());
+        }
+        if let (Some(_), [only]) = (self.assigned, unmended.as_slice())
+            && only.reproduction != Reproduction::Real
+        {
+            summary = only.search.notes.join(" ");
+        }
         Ok((
             mended
                 .into_iter()
                 .chain(unmended)
+                .chain(dismissed)
                 .map(|defect| defect.id)
                 .collect(),
             summary,
         ))
-    }
-
-    fn close_what_passes(&self, survey: &Survey) -> Result<()> {
-        let (store, repository) = (&self.journal.engine.store, &self.connected.repository);
-        let is_all_green = survey.defects.is_empty() && !survey.passing.is_empty();
-        for summary in store.summaries(Some(&repository.id))? {
-            let is_open_here =
-                !summary.status.is_closed() && summary.repository.path == repository.path;
-            let Some(defect) = store.defect(&summary.id)?.filter(|_| is_open_here) else {
-                continue;
-            };
-            let is_gone = |failure: &Failure| match (failure.kind, &failure.test) {
-                (FailureKind::BuildError, _) => is_all_green,
-                (_, test) => test
-                    .as_ref()
-                    .is_some_and(|test| survey.passing.binary_search(test).is_ok()),
-            };
-            // One pass says nothing of a failure that never showed steadily here.
-            let failures = &defect.symptoms.failures;
-            let was_steady = matches!(
-                defect.reproduction,
-                Reproduction::Real | Reproduction::Environmental
-            );
-            if was_steady && !failures.is_empty() && failures.iter().all(is_gone) {
-                store.close_as_fixed_elsewhere(&defect.id)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Stores the defect as this run's, so that the window lists it at once.
-    pub(super) fn claim(&self, symptoms: &Symptoms) -> Result<DefectRecord> {
-        let (engine, repository) = (self.journal.engine, &self.connected.repository);
-        let defect = DefectRecord {
-            run_id: Some(self.journal.id.clone()),
-            search: Search {
-                notes: vec![UNFINISHED.to_owned()],
-                ..Search::default()
-            },
-            ..engine.sighting(
-                defect_id(repository, symptoms),
-                repository,
-                symptoms,
-                &self.options.overrides,
-            )?
-        };
-        engine.store.save_defect(&defect)?;
-        Ok(defect)
     }
 
     fn release(&self, defect: &mut DefectRecord) -> Result<()> {

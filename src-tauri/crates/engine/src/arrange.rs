@@ -1,0 +1,146 @@
+//! A person's word on defects: dismissing, merging and splitting them.
+
+use darner_domain::{Defect, DefectStatus, Error, ErrorCode, FailureKind, Reproduction, Result, Search, Symptoms};
+use darner_store::DefectRecord;
+
+use crate::intake::Known;
+use crate::record::title;
+use crate::{Engine, unique_id};
+
+impl Engine {
+    /// Closes it for good: its repeats are only counted.
+    pub fn dismiss(&self, id: &str) -> Result<Defect> {
+        let _sorting = self.lock_defects()?;
+        let defect = self.named_defect(id)?;
+        if defect.closed_as == Some(DefectStatus::Fixed) {
+            return Err(refusal("A patch for it was accepted.", "There is nothing left to dismiss."));
+        }
+        self.store.close_defect(&defect.id, Some(DefectStatus::Dismissed))?;
+        for job in self.store.jobs_for(&defect.id)?.iter().filter(|job| !job.state.is_over()) {
+            self.cancel_job(&job.id)?;
+        }
+        self.defect(&defect.id)
+    }
+
+    pub fn reopen(&self, id: &str) -> Result<Defect> {
+        let _sorting = self.lock_defects()?;
+        let defect = self.named_defect(id)?;
+        if !matches!(defect.closed_as, Some(DefectStatus::Dismissed | DefectStatus::FixedElsewhere)) {
+            return Err(refusal(
+                "Only a defect that was dismissed or fixed elsewhere can be reopened.",
+                "`darner queue --all` shows the status of each.",
+            ));
+        }
+        self.store.close_defect(&defect.id, None)?;
+        self.queue_if_unmended(&defect)
+    }
+
+    /// The whole is a new defect, since a patch that was proven for one part says nothing of the
+    /// others. Its repair tries the parts' patches first.
+    pub fn merge(&self, ids: &[String]) -> Result<Defect> {
+        let _sorting = self.lock_defects()?;
+        let mut parts: Vec<DefectRecord> = Vec::new();
+        for id in ids {
+            let part = self.arrangeable(id)?;
+            if parts.iter().all(|other| other.id != part.id) {
+                parts.push(part);
+            }
+        }
+        let [first, _, ..] = parts.as_slice() else {
+            return Err(refusal("Merging takes two different defects.", "Name them all by their ids."));
+        };
+        if parts.iter().any(|part| part.repository.id != first.repository.id) {
+            return Err(refusal("These defects are in different repositories.", "Merge those of one repository."));
+        }
+        let mut symptoms = Symptoms::default();
+        parts.iter().for_each(|part| symptoms.absorb(part.symptoms.clone()));
+        // The first failure decides how it is reproduced, and nothing here triggers a crash.
+        symptoms.failures.sort_by_key(|failure| failure.kind == FailureKind::Crash);
+        let whole = DefectRecord {
+            last_seen: parts.iter().map(|part| part.last_seen).max().unwrap_or_default(),
+            ..rearranged(first, unique_id(), symptoms)
+        };
+        let ids: Vec<_> = parts.iter().map(|part| part.id.clone()).collect();
+        self.store.merge_defects(&whole, &ids)?;
+        self.queue_if_unmended(&whole)
+    }
+
+    /// Takes out the parts at `positions`, from 0, or with none, all but the first. Gives what is
+    /// left, and then each part.
+    pub fn split(&self, id: &str, positions: &[usize]) -> Result<Vec<Defect>> {
+        let _sorting = self.lock_defects()?;
+        let whole = self.arrangeable(id)?;
+        let parts = whole.symptoms.parts();
+        let listing = format!("`darner show {}` lists its parts.", &whole.id[..8]);
+        if parts.len() < 2 {
+            return Err(refusal("It is one failure, which cannot be split.", listing));
+        }
+        if positions.iter().any(|position| *position >= parts.len()) {
+            return Err(refusal(format!("It has only {} parts.", parts.len()), listing));
+        }
+        let is_all = positions.is_empty() || (0..parts.len()).all(|position| positions.contains(&position));
+        let stays = |position| if is_all { position == 0 } else { !positions.contains(&position) };
+        let known = Known::read(&self.store, &whole.repository)?;
+        let mut rest = Symptoms { repro: whole.symptoms.repro.clone(), ..Symptoms::default() };
+        let mut taken: Vec<DefectRecord> = Vec::new();
+        for (position, part) in parts.into_iter().enumerate() {
+            if stays(position) {
+                rest.absorb(part);
+                continue;
+            }
+            // One that was merged in comes back with its own patches and sightings.
+            let is_it = |earlier: &&DefectRecord| earlier.symptoms.failures.first().is_some_and(|it| part.holds(it));
+            let earlier = known.parts_of(&whole.id).find(is_it);
+            taken.push(match earlier {
+                Some(earlier) => rearranged(earlier, earlier.id.clone(), part),
+                None => rearranged(&whole, known.free_id(&part), part),
+            });
+        }
+        let rest = rearranged(&whole, whole.id.clone(), rest);
+        self.store.split_defect(&rest, &taken)?;
+        [&rest].into_iter().chain(&taken).map(|defect| self.queue_if_unmended(defect)).collect()
+    }
+
+    fn arrangeable(&self, id: &str) -> Result<DefectRecord> {
+        let defect = self.named_defect(id)?;
+        let short = &defect.id[..8];
+        if defect.closed_as.is_some() || defect.merged_into.is_some() || defect.symptoms.failures.is_empty() {
+            return Err(refusal(format!("{short} is not an open failure."), "`darner queue` lists those that are."));
+        }
+        if defect.run_id.is_some() {
+            return Err(refusal(format!("{short} is being repaired."), "Wait for that, or cancel it."));
+        }
+        Ok(defect)
+    }
+
+    fn queue_if_unmended(&self, defect: &DefectRecord) -> Result<Defect> {
+        if self.defect(&defect.id)?.status != DefectStatus::NeedsReview {
+            self.queue_repair(defect)?;
+        }
+        self.defect(&defect.id)
+    }
+}
+
+fn rearranged(from: &DefectRecord, id: String, symptoms: Symptoms) -> DefectRecord {
+    let defect = DefectRecord {
+        title: title(&symptoms),
+        symptoms,
+        merged_into: None,
+        arranged: true,
+        ..from.clone()
+    };
+    match id == from.id {
+        true => defect,
+        false => DefectRecord {
+            id,
+            reproduction: Reproduction::NotRun,
+            suspects: Vec::new(),
+            search: Search::default(),
+            ..defect
+        },
+    }
+}
+
+fn refusal(message: impl Into<String>, next_step: impl Into<String>) -> Error {
+    Error::new(ErrorCode::BadInput, message, next_step)
+}

@@ -1,0 +1,222 @@
+//! Files one arrival: its defects, their repairs, and the end of those that no longer show.
+
+use std::cmp::Reverse;
+
+use darner_domain::{
+    Conclusion, DefectStatus, Failure, FailureKind, Imported, Job, JobState, Landing, Occasion, Reading, Reproduction,
+    Result, Symptoms, Task, Verdict,
+};
+use darner_store::{DefectRecord, Filing, Scope, Seen};
+use darner_verify::Overrides;
+
+use super::{Known, MOST_ALERTS, localize};
+use crate::Engine;
+use crate::connected::Connected;
+
+pub(crate) struct Arrival<'a> {
+    pub(crate) scope: Scope,
+    /// By which its source knows that it has arrived.
+    pub(crate) key: Option<String>,
+    /// Seeing one state twice is no repeat.
+    pub(crate) state: Option<String>,
+    pub(crate) occasion: Occasion,
+    pub(crate) reading: Reading,
+    /// It was run here, so its paths are the repository's already.
+    pub(crate) is_local: bool,
+    pub(crate) clears: Clears<'a>,
+    /// Work that it calls for besides repairs.
+    pub(crate) job: Option<Job>,
+}
+
+/// What an arrival says of the earlier failures in its scope that it does not show.
+pub(crate) enum Clears<'a> {
+    Nothing,
+    /// All if it is green, and an analyser's own if it lists findings. A red test run may have
+    /// stopped early, so it clears nothing.
+    AsRead,
+    Those(&'a dyn Fn(&Failure) -> bool),
+}
+
+impl Arrival<'_> {
+    pub(crate) fn of(reading: Reading) -> Self {
+        Self {
+            scope: Scope::default(),
+            key: None,
+            state: None,
+            occasion: Occasion::default(),
+            reading,
+            is_local: false,
+            clears: Clears::Nothing,
+            job: None,
+        }
+    }
+
+    fn shows_gone(&self, failure: &Failure) -> bool {
+        let Reading { conclusion, defects, notes, .. } = &self.reading;
+        let is_listed_whole = || {
+            failure.kind == FailureKind::Finding && notes.is_empty() && defects.iter().any(|it| it.failure.tool == failure.tool)
+        };
+        let is_cleared = match self.clears {
+            Clears::Nothing => false,
+            Clears::AsRead => *conclusion == Conclusion::Green || is_listed_whole(),
+            Clears::Those(is_gone) => is_gone(failure),
+        };
+        is_cleared && !defects.iter().any(|it| it.failure.is_same_as(failure))
+    }
+
+    /// Its failures but for all beyond the gravest alerts, with a note if there were such.
+    fn worth_filing(&self) -> (Vec<Failure>, Option<String>) {
+        let all = self.reading.defects.iter().map(|it| it.failure.clone());
+        let (mut alerts, mut failures): (Vec<_>, Vec<_>) = all.partition(|it| it.kind == FailureKind::Finding);
+        let note = (alerts.len() > MOST_ALERTS)
+            .then(|| format!("Of {} alerts, the {MOST_ALERTS} gravest were taken.", alerts.len()));
+        alerts.sort_by_key(|alert| Reverse(alert.severity));
+        failures.extend(alerts.into_iter().take(MOST_ALERTS));
+        (failures, note)
+    }
+}
+
+struct Clerk<'a> {
+    engine: &'a Engine,
+    connected: &'a Connected,
+    arrival: &'a Arrival<'a>,
+    /// The defects that showed in the scope before.
+    showing: Vec<String>,
+}
+
+impl Engine {
+    pub(crate) fn file(&self, connected: &Connected, mut arrival: Arrival<'_>) -> Result<Imported> {
+        let mut path_notes = Vec::new();
+        if !arrival.is_local && !arrival.reading.defects.is_empty() {
+            // A commit that cannot be had is the repair's trouble. Its paths are likely today's.
+            let state = self.state_of(connected, &arrival.occasion).or_else(|_| connected.snapshot())?;
+            path_notes = localize(arrival.reading.defects.iter_mut().map(|it| &mut it.failure), &state.tree);
+        }
+        let (failures, left_out) = arrival.worth_filing();
+        if !failures.is_empty() {
+            self.store.add_checkout(&connected.repository)?;
+        }
+
+        let _sorting = self.lock_defects()?;
+        let known = Known::read(&self.store, &connected.repository)?;
+        let clerk = Clerk {
+            showing: self.store.showing_in(&arrival.scope, arrival.occasion.at)?,
+            engine: self,
+            connected,
+            arrival: &arrival,
+        };
+        let mut filing = Filing {
+            scope: arrival.scope.clone(),
+            key: arrival.key.clone(),
+            state: arrival.state.clone(),
+            occasion: arrival.occasion.clone(),
+            jobs: arrival.job.iter().cloned().collect(),
+            ..Filing::default()
+        };
+        for (id, symptoms) in known.sort_arrived(failures) {
+            let seen = clerk.seen(known.get(&id), id, &symptoms, &path_notes)?;
+            filing.jobs.extend(clerk.repair_of(&seen)?);
+            filing.seen.push(seen);
+        }
+        let is_seen = |id: &str| filing.seen.iter().any(|seen| seen.defect.id == id);
+        let is_gone = |defect: &&DefectRecord| {
+            !is_seen(&defect.id) && defect.symptoms.failures.iter().all(|it| arrival.shows_gone(it))
+        };
+        let gone = clerk.showing.iter().filter_map(|id| known.get(id)).filter(is_gone);
+        filing.cleared = gone.map(|defect| defect.id.clone()).collect();
+        self.store.file(&filing)?;
+
+        let mut defects = self.store.summaries(Some(&connected.repository.id))?;
+        defects.retain(|defect| is_seen(&defect.id));
+        let mut notes = [arrival.reading.notes, left_out.into_iter().collect(), path_notes.concat()].concat();
+        notes.dedup();
+        Ok(Imported {
+            conclusion: arrival.reading.conclusion,
+            summary: arrival.reading.summary,
+            defects,
+            notes,
+        })
+    }
+}
+
+impl Clerk<'_> {
+    fn seen(&self, known: Option<&DefectRecord>, id: String, symptoms: &Symptoms, path_notes: &[Vec<String>]) -> Result<Seen> {
+        let occasion = &self.arrival.occasion;
+        let is_news = known.map_or(Ok(true), |known| self.has_come_back(known))?;
+        let defect = match known {
+            Some(known) if !is_news => known.clone(),
+            _ => DefectRecord {
+                reproduction: Reproduction::NotRun,
+                first_seen: known.map_or(occasion.at, |known| known.first_seen),
+                last_seen: occasion.at,
+                ..self.engine.sighting(id, &self.connected.repository, symptoms, &Overrides::default())?
+            },
+        };
+        let arrived = self.arrival.reading.defects.iter().enumerate();
+        let own: Vec<_> = arrived.filter(|(_, it)| symptoms.failures.contains(&it.failure)).collect();
+        let counts = own.iter().map(|(_, it)| it.count);
+        // The tests of one defect fail together, but each crash is an event.
+        let count = match symptoms.of_kind(FailureKind::Crash).next() {
+            Some(_) => counts.fold(0, u32::saturating_add),
+            None => counts.max().unwrap_or_default(),
+        };
+        let mut notes: Vec<_> = own.iter().filter_map(|(position, _)| path_notes.get(*position)).flatten().cloned().collect();
+        notes.dedup();
+        let earlier = self.engine.store.sightings(&defect.id)?;
+        let total = earlier.iter().map(|it| it.count).fold(count, u32::saturating_add);
+        Ok(Seen {
+            priority: Job::repair_priority(symptoms.failures.first(), total, occasion.on_default_branch),
+            defect,
+            is_news,
+            count,
+            notes,
+        })
+    }
+
+    /// CI goes on reporting a fixed defect from commits that lack the fix.
+    fn has_come_back(&self, defect: &DefectRecord) -> Result<bool> {
+        let occasion = &self.arrival.occasion;
+        let is_later = occasion.at > defect.last_seen;
+        if defect.closed_as != Some(DefectStatus::Fixed) {
+            return Ok(is_later && defect.closed_as == Some(DefectStatus::FixedElsewhere));
+        }
+        let accepted = self.engine.store.candidates(&defect.id)?.into_iter().filter(|it| it.is_accepted());
+        let Some(decision) = accepted.filter_map(|it| it.decision).max_by_key(|it| it.decided_at) else {
+            return Ok(is_later);
+        };
+        let Connected { checkout, vault, .. } = self.connected;
+        let should_hold_the_fix = match (&decision.landing, &occasion.commit) {
+            (_, None) => true,
+            (Some(Landing::Commit { commit: fix, .. }), Some(commit)) if checkout.is_ancestor(vault, fix, commit) => true,
+            // A squash gives the fix another id, but the branch has passed in between.
+            _ => occasion.on_default_branch && !self.showing.contains(&defect.id),
+        };
+        Ok(is_later && occasion.at > decision.decided_at && should_hold_the_fix)
+    }
+
+    fn repair_of(&self, seen: &Seen) -> Result<Option<Job>> {
+        let (store, defect, occasion) = (&self.engine.store, &seen.defect, &self.arrival.occasion);
+        let has_a_patch = || -> Result<bool> {
+            let candidates = store.candidates(&defect.id)?;
+            Ok(candidates.iter().any(|it| it.decision.is_none() && it.verdict != Verdict::Rejected))
+        };
+        let is_a_save = occasion.commit.is_none() && self.arrival.is_local;
+        let is_wanted = match store.jobs_for(&defect.id)?.first() {
+            _ if seen.is_news => true,
+            _ if defect.closed_as.is_some() || defect.run_id.is_some() => false,
+            Some(last) if last.occasion.commit == occasion.commit && !is_a_save => false,
+            Some(last) if last.state.is_waiting() => takes_over(occasion, last),
+            Some(last) if last.state == JobState::Running || last.occasion.at > occasion.at => false,
+            _ => !has_a_patch()?,
+        };
+        let task = Task::Repair { defect_id: defect.id.clone() };
+        let job = || self.engine.job(&defect.repository, task, &defect.title, occasion, seen.priority);
+        is_wanted.then(job).transpose()
+    }
+}
+
+/// Whether a repair at `occasion` is worth more than one that waits.
+fn takes_over(occasion: &Occasion, waiting: &Job) -> bool {
+    let worth = |it: &Occasion| (!it.from_fork, it.on_default_branch, it.at);
+    worth(occasion) >= worth(&waiting.occasion)
+}

@@ -1,0 +1,34 @@
+//! Which files are runs of the same thing, so that a green one speaks for a red one.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// A file's path without its run number, date or rotation. Other numbers, such as a shard's or a
+/// language version's, tell different things apart and stay.
+pub(crate) fn series_of(path: &str) -> String {
+    static COUNTER: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?i)(?<word>build|run|pipeline|attempt)[-_ #]?\d+|\d{4}(?:[-_:t]?\d\d)*\d?|(?<log>\.log)\.\d+$";
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    format!("{}\n", COUNTER.replace_all(path, "$word$log"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn runs_form_a_series_and_shards_do_not() {
+        for (one, other) in [
+            ("build-9.log", "build-10.log"),
+            ("ci/2026-01-31T10-00.xml", "ci/2026-02-01T09-30.xml"),
+            ("app.log", "app.log.1"),
+        ] {
+            assert_eq!(series_of(one), series_of(other));
+        }
+        for (one, other) in [("shard-1.xml", "shard-2.xml"), ("py311.log", "py312.log")] {
+            assert_ne!(series_of(one), series_of(other));
+        }
+    }
+}

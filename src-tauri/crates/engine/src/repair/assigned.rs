@@ -1,0 +1,82 @@
+//! The repair of one stored defect, at the commit where it was seen.
+
+use std::path::Path;
+use std::time::Duration;
+
+use darner_domain::{Job, Occasion, Result, Stage, Symptoms, Task};
+use darner_propose::Model;
+use darner_store::DefectRecord;
+use darner_verify::Survey;
+
+use super::session::Repair;
+use super::{FixOptions, running};
+use crate::intake::Known;
+use crate::record::overrides_of;
+use crate::{Engine, Observer};
+
+pub(super) struct Assigned {
+    pub(super) defect_id: String,
+    pub(super) occasion: Occasion,
+    /// Defects that wait for a repair at the same commit, and may share the cause.
+    pub(super) siblings: Vec<DefectRecord>,
+}
+
+impl Engine {
+    /// Gives what it came to, in a sentence.
+    pub(crate) fn repair_for(&self, job: &Job, defect_id: &str, observer: &Observer) -> Result<String> {
+        let connected = self.connect(Path::new(&job.repository.path))?;
+        let defect = self.defect_record(defect_id)?;
+        let settings = connected.settings.watch;
+        let options = FixOptions {
+            overrides: overrides_of(&defect),
+            budget: Duration::from_secs(settings.budget.get().into()),
+            ..FixOptions::default()
+        };
+        let prover = connected.prover(self.state_of(&connected, &job.occasion)?, &options.overrides, &observer.cancel)?;
+        let summary = self.journalled(&connected.repository, observer, |journal| {
+            journal.work_on(defect_id);
+            let model = || connected.settings.model()?.map(|it| Model::connect(it, &observer.cancel)).transpose();
+            // Nobody is there to mend the model's settings, and the templates need none.
+            let model = match settings.model.then(model).transpose() {
+                Ok(model) => model.flatten(),
+                Err(error) => {
+                    journal.step(Stage::Search, format!("Going on without the model. {error}"));
+                    None
+                }
+            };
+            journal.step(Stage::Baseline, running(&prover));
+            let mut survey = prover.survey(&defect.symptoms)?;
+            survey.obstacle.take().map_or(Ok(()), Err)?;
+            let mut today = Symptoms::default();
+            survey.defects.into_iter().for_each(|group| today.absorb(group));
+            journal.mark_stored();
+            let assigned = Assigned {
+                siblings: self.siblings_of(job, defect_id)?,
+                occasion: job.occasion.clone(),
+                defect_id: defect_id.to_owned(),
+            };
+            let repair = Repair {
+                connected: &connected,
+                prover: &prover,
+                model: model.as_ref(),
+                options: &options,
+                journal,
+                assigned: Some(&assigned),
+            };
+            let (_, summary) = repair.run(Survey { defects: vec![today], ..Survey::default() })?;
+            Ok((summary.clone(), summary))
+        })?;
+        connected.tidy();
+        Ok(summary)
+    }
+
+    fn siblings_of(&self, job: &Job, own: &str) -> Result<Vec<DefectRecord>> {
+        let mut waiting = self.store.jobs()?;
+        waiting.retain(|other| other.state.is_waiting() && other.occasion.commit == job.occasion.commit);
+        let is_waiting = |defect: &&DefectRecord| {
+            let is_for_it = |other: &Job| matches!(&other.task, Task::Repair { defect_id } if *defect_id == defect.id);
+            defect.id != own && waiting.iter().any(is_for_it)
+        };
+        Ok(Known::read(&self.store, &job.repository)?.open().filter(is_waiting).cloned().collect())
+    }
+}

@@ -1,0 +1,55 @@
+//! The job that runs a project's tests and analysers, and files what they show.
+
+use std::path::Path;
+
+use darner_domain::{Failure, FailureKind, Feed, Job, Result, Stage, Symptoms};
+use darner_store::Scope;
+use darner_verify::Overrides;
+
+use crate::intake::{Arrival, Clears};
+use crate::repair::counted;
+use crate::{Engine, Observer};
+
+impl Engine {
+    /// Gives what it came to, in a sentence.
+    pub(super) fn check_for(&self, job: &Job, scope: Scope, observer: &Observer) -> Result<String> {
+        let connected = self.connect(Path::new(&job.repository.path))?;
+        let prover = connected.prover(self.state_of(&connected, &job.occasion)?, &Overrides::default(), &observer.cancel)?;
+        // Otherwise it stands in for a CI log that could not be read, and CI has the last word.
+        let is_own = self.sources()?.iter().any(|it| it.id == scope.source_id && matches!(it.feed, Feed::Commits { .. }));
+        self.journalled(&connected.repository, observer, |journal| {
+            journal.step(Stage::Baseline, &job.title);
+            let mut survey = prover.survey(&Symptoms::default())?;
+            survey.obstacle.take().map_or(Ok(()), Err)?;
+            let mut failures: Vec<_> = survey.defects.iter().flat_map(|it| it.failures.clone()).collect();
+            let builds = failures.iter().all(|it| it.kind != FailureKind::BuildError);
+            let is_green = failures.is_empty() && !survey.passing.is_empty();
+            // An analyser that cannot run must not cost the tests their result.
+            let (alerts, aside) = match (is_own && builds).then(|| prover.findings()).transpose() {
+                Ok(alerts) => (alerts, String::new()),
+                Err(error) => (None, format!(" The analysers did not run: {error}")),
+            };
+            let is_analysed = alerts.is_some();
+            failures.extend(alerts.into_iter().flatten());
+            journal.cancel().check()?;
+            let is_gone = |failure: &Failure| match (failure.kind, &failure.test) {
+                (FailureKind::Finding, _) => is_analysed,
+                (_, Some(test)) => is_green || survey.passing.binary_search(test).is_ok(),
+                _ => builds,
+            };
+            let arrival = Arrival {
+                scope,
+                state: Some(prover.base().id()),
+                occasion: job.occasion.clone(),
+                is_local: true,
+                clears: if is_own { Clears::Those(&is_gone) } else { Clears::Nothing },
+                ..Arrival::of(darner_intake::of_failures(failures))
+            };
+            let summary = match self.file(&connected, arrival)?.defects.len() {
+                0 => format!("Nothing fails here: {} passed.{aside}", counted(survey.passing.len(), "test")),
+                found => format!("Found {}.{aside}", counted(found, "defect")),
+            };
+            Ok((summary.clone(), summary))
+        })
+    }
+}

@@ -1,0 +1,157 @@
+//! Reads the connected sources as they change, and works off the jobs that they bring.
+
+mod check;
+mod commits;
+mod files;
+mod hosted;
+mod log_file;
+mod logs;
+mod reader;
+mod workers;
+
+use std::collections::HashMap;
+use std::fs::{File, TryLockError};
+use std::sync::mpsc::{self, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use darner_domain::{Error, ErrorCode, IoContext, Result, Stage};
+
+use crate::settings::{Settings, WatchTable};
+use crate::{Engine, Observer};
+use reader::Reader;
+use workers::Workers;
+
+/// How soon another process's change, or a request to stop, is noticed.
+const TICK: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WatchOptions {
+    /// Reads each source once, works off the queue, and ends.
+    pub once: bool,
+}
+
+enum Wake {
+    /// A file of the source with this id.
+    Changed(String),
+    /// The reading of a source or the job with this id.
+    Ended(String),
+}
+
+/// Says that a thread has ended, even by a panic.
+struct Farewell(Sender<Wake>, String);
+
+impl Drop for Farewell {
+    fn drop(&mut self) {
+        drop(self.0.send(Wake::Ended(self.1.clone())));
+    }
+}
+
+/// What the watcher's threads share.
+struct Watch<'a> {
+    engine: &'a Engine,
+    observer: &'a Observer,
+    options: WatchOptions,
+    settings: WatchTable,
+    wake: Sender<Wake>,
+}
+
+impl Engine {
+    /// Blocks until it is cancelled. One process watches a home at a time, and others wait their turn.
+    pub fn watch(&self, options: WatchOptions, observer: &Observer) -> Result<()> {
+        let Some(_turn) = self.turn_to_watch(options, observer)? else {
+            return Ok(());
+        };
+        let (wake, woken) = mpsc::channel();
+        let watch = Watch {
+            settings: Settings::read(&self.home.settings())?.watch,
+            engine: self,
+            observer,
+            options,
+            wake,
+        };
+        thread::scope(|scope| {
+            let mut workers = Workers::resume(&watch)?;
+            let mut readers = HashMap::new();
+            let mut read_at = None;
+            while !observer.cancel.is_requested() {
+                let token = Some(self.change_token()?);
+                let has_changed = std::mem::replace(&mut read_at, token) != token;
+                if has_changed {
+                    watch.follow_sources(&mut readers)?;
+                }
+                let next = readers.values_mut().filter_map(|reader| reader.start_if_due(&watch, scope)).min();
+                // A single pass hears all news first, as some of it may supersede a job.
+                let is_early = options.once && !readers.values().all(Reader::is_idle);
+                if has_changed && !is_early {
+                    workers.follow_queue(scope)?;
+                }
+                if options.once && !is_early && workers.is_idle() {
+                    break;
+                }
+                let wait = next.map_or(TICK, |due| due.saturating_duration_since(Instant::now()).min(TICK));
+                for wake in woken.recv_timeout(wait).into_iter().chain(woken.try_iter()) {
+                    match wake {
+                        Wake::Changed(id) => readers.get_mut(&id).map_or((), Reader::note_change),
+                        Wake::Ended(id) => {
+                            readers.get_mut(&id).map_or((), Reader::finish);
+                            workers.finish(&id)?;
+                            read_at = None;
+                        }
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// `None` when it was cancelled while it waited.
+    fn turn_to_watch(&self, options: WatchOptions, observer: &Observer) -> Result<Option<File>> {
+        let path = self.home.lock_path("watch");
+        let file = File::create(&path).at(&path)?;
+        let mut has_said = false;
+        while !observer.cancel.is_requested() {
+            match file.try_lock() {
+                Ok(()) => return Ok(Some(file)),
+                Err(TryLockError::Error(error)) => return Err(error).at(&path),
+                Err(TryLockError::WouldBlock) if options.once => {
+                    return Err(Error::new(
+                        ErrorCode::BadInput,
+                        "The window or another `darner watch` is watching already, and does this work.",
+                        "`darner jobs` shows how far it is.",
+                    ));
+                }
+                Err(TryLockError::WouldBlock) if !std::mem::replace(&mut has_said, true) => {
+                    observer.step(Stage::Watch, "Another Darner is watching. Waiting to take over");
+                }
+                Err(TryLockError::WouldBlock) => thread::sleep(TICK),
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Watch<'_> {
+    fn tell(&self, news: String) {
+        self.observer.step(Stage::Watch, news);
+    }
+
+    fn farewell(&self, id: &str) -> Farewell {
+        Farewell(self.wake.clone(), id.to_owned())
+    }
+
+    fn follow_sources(&self, readers: &mut HashMap<String, Reader<'_>>) -> Result<()> {
+        let sources = self.engine.sources()?;
+        readers.retain(|id, _| sources.iter().any(|source| source.id == *id));
+        for source in sources {
+            match readers.get_mut(&source.id) {
+                Some(reader) => reader.follow(source),
+                None => {
+                    self.tell(format!("Watching {}: {}", source.repository.name, source.name));
+                    readers.insert(source.id.clone(), Reader::new(source, self.options));
+                }
+            }
+        }
+        Ok(())
+    }
+}
