@@ -6,7 +6,9 @@ use roxmltree::{Document, Node};
 use crate::xml::attribute;
 
 pub(crate) fn findings_in(document: &Document) -> Vec<Failure> {
-    let errors = document.descendants().filter(|node| node.has_tag_name("error"));
+    let errors = document
+        .descendants()
+        .filter(|node| node.has_tag_name("error"));
     errors.filter_map(finding).collect()
 }
 

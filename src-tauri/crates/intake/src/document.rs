@@ -23,9 +23,10 @@ static REPORT_KEY: LazyLock<Regex> = LazyLock::new(|| {
 
 /// False for JSON lines, which are a log.
 pub(crate) fn may_start(head: &str) -> bool {
-    let is_one_of_many = head.trim().split_once('\n').is_some_and(|(first, _)| {
-        serde_json::from_str::<IgnoredAny>(first).is_ok()
-    });
+    let is_one_of_many = head
+        .trim()
+        .split_once('\n')
+        .is_some_and(|(first, _)| serde_json::from_str::<IgnoredAny>(first).is_ok());
     XML.is_match(head) || JSON.is_match(head) && !is_one_of_many
 }
 
@@ -42,11 +43,13 @@ pub(crate) fn read(text: &str) -> Result<Option<Reading>> {
         Err(error) if error.to_string().starts_with("recursion limit") => {
             Err(refusal(format!("it nests over {DEEPEST_NESTING} deep")))
         }
-        Err(error) if error.is_eof() || REPORT_KEY.is_match(clipped(text, 4096)) => Err(Error::new(
-            ErrorCode::BadInput,
-            format!("The report is not valid JSON: {error}."),
-            "Check that the tool finished, and that the file holds its report and nothing else.",
-        )),
+        Err(error) if error.is_eof() || REPORT_KEY.is_match(clipped(text, 4096)) => {
+            Err(Error::new(
+                ErrorCode::BadInput,
+                format!("The report is not valid JSON: {error}."),
+                "Check that the tool finished, and that the file holds its report and nothing else.",
+            ))
+        }
         Err(_) => Ok(None),
     }
 }
@@ -66,13 +69,21 @@ fn from_xml(document: &roxmltree::Document) -> Result<Reading> {
     if root == "checkstyle" {
         return Ok(of_failures(checkstyle::findings_in(document)));
     } else if !root.starts_with("testsuite") {
-        return not_understood(format!("It is XML, but <{root}> is neither JUnit nor Checkstyle."));
+        return not_understood(format!(
+            "It is XML, but <{root}> is neither JUnit nor Checkstyle."
+        ));
     }
     let tests = junit::tests_in(document)?;
-    if tests.iter().all(|(_, test)| test.outcome == TestOutcome::Skipped) {
+    if tests
+        .iter()
+        .all(|(_, test)| test.outcome == TestOutcome::Skipped)
+    {
         return not_understood("The report holds no test that ran.".to_owned());
     }
-    let failures: Vec<_> = tests.into_iter().filter_map(|(_, test)| test.failure).collect();
+    let failures: Vec<_> = tests
+        .into_iter()
+        .filter_map(|(_, test)| test.failure)
+        .collect();
     let counts_failures = |node: roxmltree::Node| {
         let counts = ["failures", "errors"].map(|name| node.attribute(name)?.parse::<u32>().ok());
         counts.iter().flatten().any(|count| *count > 0)

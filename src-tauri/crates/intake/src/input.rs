@@ -58,14 +58,25 @@ pub fn read_file(path: &Path) -> Result<Reading> {
 }
 
 pub(crate) fn text(source: &mut dyn Read) -> Result<Reading> {
-    let mut decoded = DecodeReaderBytesBuilder::new().strip_bom(true).build(source);
+    let mut decoded = DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding_rs::UTF_8))
+        .bom_override(true)
+        .build(source);
     let mut head = head_of(&mut decoded)?;
     // A log that was truncated under its writer starts with a run of zero bytes.
-    if head.windows(3).take(64).filter(|it| it[0] != 0 && it[1] == 0).count() > 1 {
+    if head
+        .windows(3)
+        .take(64)
+        .filter(|it| it[0] != 0 && it[1] == 0)
+        .count()
+        > 1
+    {
         return Err(not_text());
     }
     if document::may_start(&String::from_utf8_lossy(&head)) {
-        let mut rest = decoded.by_ref().take(LARGEST_DOCUMENT + 1 - head.len() as u64);
+        let mut rest = decoded
+            .by_ref()
+            .take(LARGEST_DOCUMENT + 1 - head.len() as u64);
         rest.read_to_end(&mut head).map_err(refusal)?;
         if head.len() as u64 > LARGEST_DOCUMENT {
             return Err(refusal(over("the report is", LARGEST_DOCUMENT)));

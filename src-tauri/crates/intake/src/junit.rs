@@ -8,7 +8,7 @@ use darner_domain::{Error, ErrorCode, Failure, Result, TestOutcome, TestResult};
 use regex::Regex;
 use roxmltree::{Document, Node};
 
-use crate::pattern::pattern;
+use crate::pattern::{compiled, pattern};
 use crate::xml::{self, attribute};
 use crate::{rust_failure, trace};
 
@@ -48,9 +48,13 @@ pub(crate) fn tests_in(document: &Document) -> Result<Vec<(String, TestResult)>>
 fn id_of(case: Node) -> Result<String> {
     // Without a class, only its suite tells a test from a namesake.
     let suite = || attribute(case.parent()?, "name");
-    match (attribute(case, "classname").or_else(suite), attribute(case, "name")) {
-        (Some(class), Some(name)) => Ok(format!("{class}::{name}")),
-        (Some(name), None) | (None, Some(name)) => Ok(name.to_owned()),
+    match (
+        attribute(case, "classname").or_else(suite),
+        attribute(case, "name"),
+    ) {
+        // jest-junit gives the whole name twice.
+        (Some(class), Some(name)) if class != name => Ok(format!("{class}::{name}")),
+        (_, Some(name)) | (Some(name), None) => Ok(name.to_owned()),
         (None, None) => Err(unreadable("a <testcase> has no name")),
     }
 }
@@ -75,9 +79,17 @@ fn failure_of(case: Node, report: Node, id: &str) -> Failure {
     let message = attribute(report, "message")
         .or_else(|| details.trim().lines().next())
         .unwrap_or("The test failed.");
-    let error_type = attribute(report, "type")
+    // Node's type only says that a test failed.
+    let cause = compiled!(r"(?m)^  cause: (\w*Error)\b").captures(details);
+    let raised =
+        || compiled!(r"(?m)^(?:E +)?([\w.]*(?:Error|Exception))(?: \[\w+\])?: ").captures(details);
+    let error_type = cause
+        .and_then(|found| found.get(1))
+        .map(|name| name.as_str())
+        .or_else(|| attribute(report, "type"))
         .or_else(|| Some(EXCEPTION.captures(message)?.get(1)?.as_str()))
-        .or_else(|| message.starts_with("assert ").then_some("AssertionError"));
+        .or_else(|| message.starts_with("assert ").then_some("AssertionError"))
+        .or_else(|| Some(raised()?.get(1)?.as_str()));
 
     let streams = case
         .children()
@@ -93,12 +105,20 @@ fn failure_of(case: Node, report: Node, id: &str) -> Failure {
         return rust_failure::failure_of(id, &output);
     }
 
-    let frames = trace::frames(details);
-    let placed = [report, case].into_iter().find(|node| node.has_attribute("file"));
+    let mut frames = trace::frames(details);
+    if frames.is_empty() {
+        frames = trace::places(details);
+    }
+    let placed = [report, case]
+        .into_iter()
+        .find(|node| node.has_attribute("file"));
     let (file, line) = match frames.iter().find(|frame| !trace::is_library(frame)) {
         Some(frame) => (Some(frame.file.clone()), Some(frame.line)),
         None => (
-            placed.and_then(|node| attribute(node, "file")).map(str::to_owned),
+            placed
+                .or(case.parent())
+                .and_then(|node| attribute(node, "file"))
+                .map(str::to_owned),
             placed.and_then(|node| attribute(node, "line")?.parse().ok()),
         ),
     };

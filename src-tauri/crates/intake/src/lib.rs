@@ -31,3 +31,6 @@ pub use redact::{Redactor, holds_secret, redact};
 pub use sarif::sarif;
 pub use text::plain_text;
 pub use trace::frames;
+
+#[cfg(test)]
+mod tests;

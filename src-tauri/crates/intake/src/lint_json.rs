@@ -45,7 +45,16 @@ fn eslint(file: &Value) -> Option<Vec<Failure>> {
             Some(2) => Severity::Error,
             _ => Severity::Warning,
         };
-        finding("eslint", severity, [&file["filePath"], &it["line"], &it["ruleId"], &it["message"]])
+        finding(
+            "eslint",
+            severity,
+            [
+                &file["filePath"],
+                &it["line"],
+                &it["ruleId"],
+                &it["message"],
+            ],
+        )
     };
     file["messages"].as_array()?.iter().map(read).collect()
 }
@@ -66,7 +75,12 @@ fn ruff(it: &Value) -> Option<Failure> {
             replacements: edits.iter().map(replacement).collect::<Option<_>>()?,
         })
     });
-    let values = [&it["filename"], &it["location"]["row"], &it["code"], &it["message"]];
+    let values = [
+        &it["filename"],
+        &it["location"]["row"],
+        &it["code"],
+        &it["message"],
+    ];
     Some(Failure {
         fixes: fix.into_iter().collect(),
         ..finding("ruff", Severity::Warning, values)?
@@ -75,7 +89,16 @@ fn ruff(it: &Value) -> Option<Failure> {
 
 fn bandit(it: &Value) -> Option<Failure> {
     let severity = bandit_severity(it["issue_severity"].as_str()?);
-    finding("bandit", severity, [&it["filename"], &it["line_number"], &it["test_id"], &it["issue_text"]])
+    finding(
+        "bandit",
+        severity,
+        [
+            &it["filename"],
+            &it["line_number"],
+            &it["test_id"],
+            &it["issue_text"],
+        ],
+    )
 }
 
 pub(crate) fn bandit_severity(word: &str) -> Severity {
@@ -88,5 +111,9 @@ pub(crate) fn bandit_severity(word: &str) -> Severity {
 
 fn mypy(it: &Value) -> Option<Failure> {
     it.get("hint")?;
-    finding("mypy", Severity::Error, [&it["file"], &it["line"], &it["code"], &it["message"]])
+    finding(
+        "mypy",
+        Severity::Error,
+        [&it["file"], &it["line"], &it["code"], &it["message"]],
+    )
 }

@@ -61,11 +61,21 @@ impl<'a> RepositoryPaths<'a> {
     fn meanings(&self, foreign: &str) -> Vec<&'a str> {
         let foreign = foreign.replace('\\', "/");
         // The project itself may be installed, under its package's name.
-        let installed = INSTALLED.iter().find_map(|folder| Some(foreign.rsplit_once(folder)?.1));
-        let parts: Vec<_> = installed.unwrap_or(&foreign).split('/').filter(|part| *part != ".").collect();
+        let installed = INSTALLED
+            .iter()
+            .find_map(|folder| Some(foreign.rsplit_once(folder)?.1));
+        let parts: Vec<_> = installed
+            .unwrap_or(&foreign)
+            .split('/')
+            .filter(|part| *part != ".")
+            .collect();
         let is_library = installed.is_none() && is_library_path(&foreign);
         let fit = |path: &str| {
-            let shared = path.rsplit('/').zip(parts.iter().rev()).take_while(|(own, part)| own == *part).count();
+            let shared = path
+                .rsplit('/')
+                .zip(parts.iter().rev())
+                .take_while(|(own, part)| own == *part)
+                .count();
             let is_whole = shared == path.split('/').count();
             let fits = match shared == parts.len() {
                 true => is_whole || installed.is_none() || shared > 1,
@@ -76,7 +86,9 @@ impl<'a> RepositoryPaths<'a> {
         let namesakes = parts.last().and_then(|name| self.by_name.get(name));
         let namesakes = namesakes.into_iter().flatten().copied();
         let best = namesakes.clone().filter_map(fit).max();
-        namesakes.filter(|path| best.is_some() && fit(path) == best).collect()
+        namesakes
+            .filter(|path| best.is_some() && fit(path) == best)
+            .collect()
     }
 }
 
@@ -98,27 +110,41 @@ mod tests {
         for (foreign, own) in [
             ("D:\\ci\\repo\\a\\util.py", "a/util.py"),
             ("/app/shop/cart.py", "src/shop/cart.py"),
-            ("/venv/lib/python3.12/site-packages/shop/cart.py", "src/shop/cart.py"),
+            (
+                "/venv/lib/python3.12/site-packages/shop/cart.py",
+                "src/shop/cart.py",
+            ),
             ("shop/Cart.java", "src/main/java/shop/Cart.java"),
             ("/srv/app.py", "app.py"),
         ] {
             assert_eq!(repository.meanings(foreign), [own]);
         }
-        for library in ["/venv/site-packages/flask/app.py", "/usr/lib/python3.12/app.py", "other/Cart.java"] {
+        for library in [
+            "/venv/site-packages/flask/app.py",
+            "/usr/lib/python3.12/app.py",
+            "other/Cart.java",
+        ] {
             assert!(repository.meanings(library).is_empty(), "{library}");
         }
     }
 
     #[test]
     fn an_ambiguous_path_is_named_and_the_next_frame_gives_the_place() {
-        let frame = |file: &str| Frame { file: file.into(), line: 7, function: None };
+        let frame = |file: &str| Frame {
+            file: file.into(),
+            line: 7,
+            function: None,
+        };
         let mut failure = Failure {
             file: Some("util.py".into()),
             frames: vec![frame("util.py"), frame("/srv/app.py")],
             ..Failure::default()
         };
         let notes = RepositoryPaths::new(&paths()).localize(&mut failure);
-        assert_eq!(notes, ["util.py fits 2 files, such as a/util.py or b/util.py."]);
+        assert_eq!(
+            notes,
+            ["util.py fits 2 files, such as a/util.py or b/util.py."]
+        );
         assert_eq!(failure.file.as_deref(), Some("app.py"));
         assert_eq!(failure.frames[0].file, "/util.py");
     }

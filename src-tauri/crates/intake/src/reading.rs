@@ -18,13 +18,19 @@ pub(crate) const NOTHING_KNOWN: &str =
 pub(crate) struct Gathered {
     pub(crate) failures: Vec<Repeated>,
     positions: HashMap<String, usize>,
-    left_out: usize,
+    is_cut_short: bool,
 }
 
 impl Gathered {
     /// Tools print a failed test or an error twice, so only a crash that repeats is counted again.
-    pub(crate) fn add(&mut self, mut new: Repeated) {
-        let Failure { kind, test, file, line, .. } = &new.failure;
+    pub(crate) fn add(&mut self, new: Repeated) {
+        let Failure {
+            kind,
+            test,
+            file,
+            line,
+            ..
+        } = &new.failure;
         let key = match kind {
             FailureKind::Crash => format!("{} {line:?}", new.failure.fingerprint()),
             FailureKind::TestFailure => format!("{test:?} {file:?} {line:?}"),
@@ -33,17 +39,33 @@ impl Gathered {
         match self.positions.get(&key) {
             Some(known) if *kind == FailureKind::Crash => self.failures[*known].count += new.count,
             Some(_) => {}
-            None if self.failures.len() >= MOST_FAILURES => self.left_out += 1,
             None => {
-                shorten(&mut new.failure);
-                self.positions.insert(key, self.failures.len());
-                self.failures.push(new);
+                let position = self.push(new);
+                self.positions
+                    .extend(position.map(|position| (key, position)));
             }
         }
     }
 
+    /// Gives its position, unless there is no room.
+    fn push(&mut self, mut new: Repeated) -> Option<usize> {
+        self.is_cut_short |= self.failures.len() == MOST_FAILURES;
+        (self.failures.len() < MOST_FAILURES).then(|| {
+            shorten(&mut new.failure);
+            self.failures.push(new);
+            self.failures.len() - 1
+        })
+    }
+
+    pub(crate) fn take_latest(&mut self) -> Option<Failure> {
+        let latest = self.failures.pop()?;
+        self.positions
+            .retain(|_, position| *position < self.failures.len());
+        Some(latest.failure)
+    }
+
     pub(crate) fn absorb(&mut self, other: Self) {
-        self.left_out += other.left_out;
+        self.is_cut_short |= other.is_cut_short;
         other.failures.into_iter().for_each(|it| self.add(it));
     }
 
@@ -55,20 +77,54 @@ impl Gathered {
             count => format!("It holds {count} failures."),
         };
         for Repeated { failure, .. } in &mut self.failures {
-            for text in [&mut failure.message, &mut failure.output].into_iter().chain(&mut failure.test) {
+            for text in [&mut failure.message, &mut failure.output]
+                .into_iter()
+                .chain(&mut failure.test)
+                .chain(&mut failure.error_type)
+            {
                 *text = redact(text);
             }
+            let files = failure
+                .frames
+                .iter_mut()
+                .map(|frame| &mut frame.file)
+                .chain(&mut failure.file);
+            for url in files.filter(|file| file.contains("://")) {
+                *url = redact(url);
+            }
             // A fix has to be exact, so it is kept whole or not at all.
-            failure.fixes.retain(|fix| !fix.replacements.iter().any(|it| crate::holds_secret(&it.text)));
+            failure.fixes.retain(|fix| {
+                !fix.replacements
+                    .iter()
+                    .any(|it| crate::holds_secret(&it.text))
+            });
         }
-        let left_out = (self.left_out > 0)
-            .then(|| format!("Only the first {MOST_FAILURES} are kept; {} more were left out.", self.left_out));
+        let mut notes = Vec::new();
+        if self.is_cut_short {
+            notes.push(format!(
+                "It holds more: only the first {MOST_FAILURES} failures are kept."
+            ));
+        }
+        if self.failures.iter().any(|it| is_garbled(&it.failure)) {
+            notes.push(
+                "Some of it is not UTF-8, and shows as \u{fffd}. Save it as UTF-8.".to_owned(),
+            );
+        }
         Some(Reading {
             defects: self.failures,
-            notes: left_out.into_iter().collect(),
+            notes,
             ..concluded(Conclusion::Failed, summary)
         })
     }
+}
+
+fn is_garbled(failure: &Failure) -> bool {
+    let mut texts = failure
+        .file
+        .iter()
+        .chain(&failure.test)
+        .chain([&failure.message]);
+    texts.any(|text| text.contains(char::REPLACEMENT_CHARACTER))
 }
 
 /// Keeps both ends of the output, as the error may be at either. Redaction comes first, since
@@ -81,7 +137,8 @@ pub(crate) fn shorten(failure: &mut Failure) {
     if failure.output.len() > LONGEST_OUTPUT {
         let output = redact(&failure.output);
         let start = clipped(&output, LONGEST_OUTPUT / 2 - 8);
-        let end = output.ceil_char_boundary(output.len().saturating_sub(start.len()).max(start.len()));
+        let end =
+            output.ceil_char_boundary(output.len().saturating_sub(start.len()).max(start.len()));
         failure.output = format!("{start}\n[…]\n{}", &output[end..]);
     }
 }
@@ -98,7 +155,10 @@ pub(crate) fn concluded(conclusion: Conclusion, summary: impl AsRef<str>) -> Rea
 /// Of a report that lists all that fails, so that an empty one is green.
 pub fn of_failures(failures: Vec<Failure>) -> Reading {
     let mut gathered = Gathered::default();
-    failures.into_iter().for_each(|it| gathered.add(it.into()));
+    // A report lists each once, so two that look alike differ in what is not read, such as a column.
+    for failure in failures {
+        gathered.push(failure.into());
+    }
     let green = || concluded(Conclusion::Green, "The report shows no failure.");
     gathered.into_reading().unwrap_or_else(green)
 }
@@ -107,12 +167,20 @@ pub fn of_failures(failures: Vec<Failure>) -> Reading {
 /// which the whole is not green. A file that says nothing at all does not count.
 pub fn combined(readings: Vec<Reading>, problems: Vec<String>) -> Reading {
     let mut gathered = Gathered::default();
-    let mut worst = problems.first().map(|it| concluded(Conclusion::NotUnderstood, it));
-    let mut notes = problems;
-    for mut reading in readings.into_iter().filter(|it| it.summary != NOTHING_KNOWN) {
+    let mut worst = problems
+        .first()
+        .map(|it| concluded(Conclusion::NotUnderstood, it));
+    let mut notes: Vec<_> = problems.iter().map(|it| redact(it)).collect();
+    for mut reading in readings
+        .into_iter()
+        .filter(|it| it.summary != NOTHING_KNOWN)
+    {
         reading.defects.drain(..).for_each(|it| gathered.add(it));
         notes.append(&mut reading.notes);
-        if worst.as_ref().is_none_or(|worst| reading.conclusion < worst.conclusion) {
+        if worst
+            .as_ref()
+            .is_none_or(|worst| reading.conclusion < worst.conclusion)
+        {
             worst = Some(reading);
         }
     }

@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 use std::fmt::Display;
 
-use darner_domain::{Error, ErrorCode, Failure, FailureKind, Replacement, Result, Severity, SuggestedFix};
-use serde::Deserialize;
+use darner_domain::{
+    Error, ErrorCode, Failure, FailureKind, Replacement, Result, Severity, SuggestedFix,
+};
+use serde::{Deserialize, Deserializer};
 
 use crate::uri;
 
@@ -53,25 +55,25 @@ struct Log {
 struct Run {
     tool: Tool,
     results: Option<Vec<Finding>>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     invocations: Vec<Invocation>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     artifacts: Vec<Artifact>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     original_uri_base_ids: HashMap<String, ArtifactLocation>,
 }
 
 #[derive(Deserialize)]
 struct Tool {
     driver: Component,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     extensions: Vec<Component>,
 }
 
 #[derive(Deserialize)]
 struct Component {
     name: String,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     rules: Vec<Rule>,
 }
 
@@ -80,7 +82,7 @@ struct Component {
 struct Rule {
     id: String,
     default_configuration: Option<Configuration>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     message_strings: HashMap<String, Message>,
 }
 
@@ -94,8 +96,9 @@ struct Configuration {
 enum Level {
     None,
     Note,
-    Warning,
     Error,
+    #[serde(other)]
+    Warning,
 }
 
 #[derive(Deserialize)]
@@ -123,7 +126,7 @@ struct Finding {
 #[serde(rename_all = "camelCase")]
 struct Fix {
     description: Option<Message>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     artifact_changes: Vec<ArtifactChange>,
 }
 
@@ -150,7 +153,7 @@ struct RuleReference {
 struct Message {
     text: Option<String>,
     id: Option<String>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     arguments: Vec<String>,
 }
 
@@ -244,9 +247,11 @@ impl Run {
         let fixes = finding.fixes.iter().flatten();
         Failure {
             kind: FailureKind::Finding,
-            fixes: fixes.filter_map(|fix| self.fix_within(&file, fix)).collect(),
+            fixes: fixes
+                .filter_map(|fix| self.fix_within(&file, fix))
+                .collect(),
             file,
-            line: place.and_then(|it| it.region.as_ref()?.start_line),
+            line: place.and_then(|it| it.region.as_ref()?.start_line.filter(|line| *line > 0)),
             error_type: rule_id.map(str::to_owned),
             output: message.clone(),
             message,
@@ -271,13 +276,20 @@ impl Run {
             let line = region.start_line?;
             Some(Replacement {
                 start: (line, region.start_column.unwrap_or(1)),
-                end: (region.end_line.unwrap_or(line), region.end_column.unwrap_or(u32::MAX)),
+                end: (
+                    region.end_line.unwrap_or(line),
+                    region.end_column.unwrap_or(u32::MAX),
+                ),
                 text: text(&edit.inserted_content).unwrap_or_default(),
             })
         };
         (self.path_of(&change.artifact_location) == *file).then_some(SuggestedFix {
             description: text(&fix.description).unwrap_or_default(),
-            replacements: change.replacements.iter().map(replacement).collect::<Option<_>>()?,
+            replacements: change
+                .replacements
+                .iter()
+                .map(replacement)
+                .collect::<Option<_>>()?,
         })
     }
 
@@ -321,6 +333,13 @@ impl Run {
             .filter(|id| id.trim_matches('%') != "SRCROOT")?;
         self.original_uri_base_ids.get(id)
     }
+}
+
+/// Tools written in Go give `null` for an empty list.
+fn or_empty<'a, D: Deserializer<'a>, T: Default + Deserialize<'a>>(
+    value: D,
+) -> std::result::Result<T, D::Error> {
+    Option::deserialize(value).map(Option::unwrap_or_default)
 }
 
 /// SARIF writes -1 for "no index".

@@ -15,7 +15,9 @@ pub(crate) fn crash_in(event: &Value) -> Option<Failure> {
     };
     // Oldest first, so the first is the original cause.
     let chain = exception["values"].as_array().or(exception.as_array())?;
-    let cause = chain.iter().find(|it| it["type"].is_string() || it["value"].is_string())?;
+    let cause = chain
+        .iter()
+        .find(|it| it["type"].is_string() || it["value"].is_string())?;
     let frames: Vec<_> = chain.iter().flat_map(frames_of).collect();
     let placed = frames.iter().find(|(_, in_app)| *in_app);
     let placed = placed.or_else(|| frames.iter().find(|(frame, _)| !is_library(frame)));
@@ -37,11 +39,16 @@ fn frames_of(exception: &Value) -> impl Iterator<Item = (Frame, bool)> {
     frames.into_iter().flatten().rev().filter_map(|frame| {
         let either = |names: [&str; 2]| names.iter().find_map(|name| frame.get(name));
         let name = frame["filename"].as_str();
-        let package = frame["module"].as_str().and_then(|class| class.rsplit_once('.'));
+        let package = frame["module"]
+            .as_str()
+            .and_then(|class| class.rsplit_once('.'));
         let is_on_the_jvm = |name: &&str| name.ends_with(".java") || name.ends_with(".kt");
         let file = match (name.filter(is_on_the_jvm), package) {
             (Some(name), Some((package, _))) => format!("{}/{name}", package.replace('.', "/")),
-            _ => either(["abs_path", "absPath"]).and_then(Value::as_str).or(name)?.to_owned(),
+            _ => either(["abs_path", "absPath"])
+                .and_then(Value::as_str)
+                .or(name)?
+                .to_owned(),
         };
         let own = Frame {
             file,

@@ -11,7 +11,7 @@ use crate::pattern::pattern;
 static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])?")
 });
-static LINE_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"\r+\n?"));
+static LINE_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"\r\r?\n|\r"));
 
 /// Lossy UTF-8 with LF line ends and no colour codes. Tabs are kept.
 pub fn plain_text(bytes: &[u8]) -> String {
@@ -20,9 +20,17 @@ pub fn plain_text(bytes: &[u8]) -> String {
 }
 
 pub(crate) fn uncoloured(text: &str) -> Cow<'_, str> {
-    match text.contains('\x1b') {
+    match memchr::memchr(0x1b, text.as_bytes()).is_some() {
         true => ESCAPE.replace_all(text, ""),
         false => Cow::Borrowed(text),
+    }
+}
+
+/// Text that is copied from a web page has no-break spaces.
+pub(crate) fn plainly_spaced(text: &str) -> Cow<'_, str> {
+    match text.is_ascii() {
+        true => Cow::Borrowed(text),
+        false => Cow::Owned(text.replace('\u{a0}', " ")),
     }
 }
 
@@ -43,6 +51,6 @@ mod tests {
 
     #[test]
     fn broken_bytes_and_progress_lines_are_readable() {
-        assert_eq!(plain_text(b"10%\r99%\r\r\n\xff"), "10%\n99%\n\u{fffd}");
+        assert_eq!(plain_text(b"10%\r\r99%\r\r\n\xff"), "10%\n\n99%\n\u{fffd}");
     }
 }

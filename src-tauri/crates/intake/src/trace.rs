@@ -79,7 +79,11 @@ fn pytest(trace: &str) -> Vec<Frame> {
             exception_start = frames.len();
         } else if let Some(definition) = DEFINITION.captures(line) {
             listed_function.get_or_insert(definition[1].to_owned());
-        } else if let Some(mut frame) = PLACE.captures(line).or_else(|| QUOTED.captures(line)).and_then(|found| frame_of(&found)) {
+        } else if let Some(mut frame) = PLACE
+            .captures(line)
+            .or_else(|| QUOTED.captures(line))
+            .and_then(|found| frame_of(&found))
+        {
             frame.function = frame.function.or(listed_function.take());
             frames.insert(exception_start, frame);
         }
@@ -109,7 +113,9 @@ fn java(trace: &str) -> Vec<Frame> {
 
 fn go(trace: &str) -> Vec<Frame> {
     static FRAME: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?mR)^\s*(?<function>\S+?)(?:\([^()\n]*\))?\r?\n[ \t]+(?<file>\S.*\.go):(?<line>\d+)(?: \+0x.*)?$")
+        pattern(
+            r"(?mR)^\s*(?<function>\S+?)(?:\([^()\n]*\))?\r?\n[ \t]+(?<file>\S.*\.go):(?<line>\d+)(?: \+0x.*)?$",
+        )
     });
     // The goroutine that failed is printed first.
     trace
@@ -145,6 +151,18 @@ fn go_test(output: &str) -> Vec<Frame> {
     static PLACE: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?m)^ +(?<file>\S+\.go):(?<line>\d+):(?: |$)"));
     all(&PLACE, output).into_iter().rev().take(1).collect()
+}
+
+/// The places named in a report of any other language, as by PHPUnit, RSpec, GoogleTest and .NET.
+pub(crate) fn places(report: &str) -> Vec<Frame> {
+    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"(?m)(?:^|[\s(])(?<file>(?:[A-Z]:)?[\w./\\@+-]+",
+            r"\.(?:[ch](?:c|pp|xx)?|cs|fs|go|php|rb|exs?|swift|m|dart|lua|py|[cm]?[jt]sx?))",
+            r":(?:line )?(?<line>\d+)",
+        ))
+    });
+    all(&PLACE, report)
 }
 
 fn all(frame: &Regex, text: &str) -> Vec<Frame> {

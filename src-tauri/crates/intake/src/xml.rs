@@ -18,13 +18,15 @@ pub(crate) fn read<T>(xml: &str, with: impl FnOnce(&Document) -> Result<T>) -> R
         allow_dtd: true,
         ..ParsingOptions::default()
     };
-    with(&Document::parse_with_options(xml, options).map_err(|error| {
-        Error::new(
-            ErrorCode::BadInput,
-            format!("The report is not well-formed XML: {error}."),
-            "Check that the tool finished and wrote its whole report.",
-        )
-    })?)
+    with(
+        &Document::parse_with_options(xml, options).map_err(|error| {
+            Error::new(
+                ErrorCode::BadInput,
+                format!("The report is not well-formed XML: {error}."),
+                "Check that the tool finished and wrote its whole report.",
+            )
+        })?,
+    )
 }
 
 pub(crate) fn attribute<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {

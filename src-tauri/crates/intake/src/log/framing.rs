@@ -2,34 +2,52 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use memchr::{memchr, memchr_iter};
+use regex_automata::meta::Regex;
+use regex_automata::{Anchored, Input};
 
-use crate::pattern::pattern;
+#[derive(Clone, Copy)]
+enum Prefix {
+    /// Only says when or where.
+    Plain,
+    /// Names the stream that the line belongs to.
+    Named,
+    /// Ends with that name.
+    Syslog,
+}
 
-/// Prefixes that name the stream which the line belongs to.
-static NAMED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"^(?:[a-zA-Z][a-zA-Z0-9_.-]*[a-zA-Z0-9] +\|(?: |$)", // docker compose
-        r"|\[pod/[^\] ]+\] ",                                 // kubectl --prefix
-        r"|(?:app|heroku)\[[a-z0-9.-]+\]: ?",                 // Heroku
-        r"|[@a-z0-9/_-]+:(?:test|build|lint|check)[a-z:-]*:(?: |$)", // Turborepo
-        r"|[a-z0-9/_-]+/[a-z0-9_-]+ (?:test|build|lint):(?: |$))", // pnpm
-    ))
-});
-static SYSLOG: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?:[A-Z][a-z]{2} [ 0-9]{2} [0-9:]{8} )?[a-zA-Z0-9._-]+ [a-zA-Z0-9._@-]+\[[0-9]+\]:(?: |$)")
-});
-/// Prefixes that only say when or where.
-static PLAIN: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"^(?:#[0-9]+ [0-9]+\.[0-9]+(?: |$)",                 // BuildKit
-        r"| *\[(?:java|javac|junit|exec)\](?: |$)",           // Ant
-        r"|\[[0-9]{4}-[0-9-]{5}T[0-9:.]+Z\] ",                // Jenkins
-        r"|std(?:out|err) [FP](?: |$)",                       // Kubernetes nodes
-        r"|[0-9a-f]{2}[OE][ +]",                              // GitLab, with timestamps
-        r"|(?:section_(?:start|end):[0-9]+:[^\r]*\r)+)",      // GitLab
-    ))
-});
+use Prefix::*;
+
+#[rustfmt::skip]
+const PREFIXES: &[(Prefix, &str)] = &[
+    (Plain, r"#[0-9]+ [0-9]+\.[0-9]+(?: |$)"),                                     // BuildKit
+    (Plain, r"(?:[0-9]\.[0-9]{3}|[0-9]{2}\.[0-9]{2}|[0-9]{3,}\.[0-9])(?: |$)"),    // and its recap
+    (Plain, r"::(?:error|warning)(?: .*?)?::"),                                    // GitHub's commands
+    (Plain, r" *\[(?:java|javac|junit|exec)\](?: |$)"),                            // Ant
+    (Plain, r"\[[0-9]{4}-[0-9-]{5}T[0-9:.]+Z\] "),                                 // Jenkins
+    (Plain, r"std(?:out|err) [FP](?: |$)"),                                        // Kubernetes nodes
+    (Plain, r"[0-9a-f]{2}[OE][ +]"),                                               // GitLab, with times
+    (Plain, r"(?:section_(?:start|end):[0-9]+:[^\r]*\r)+"),                        // GitLab
+    (Named, r"[a-zA-Z][a-zA-Z0-9_.-]*[a-zA-Z0-9] +\|(?: |$)"),                     // docker compose
+    (Named, r"\[pod/[^\] ]+\] "),                                                  // kubectl --prefix
+    (Named, r"(?:app|heroku)\[[a-z0-9.-]+\]: ?"),                                  // Heroku
+    (Named, r"[@a-z0-9/_-]+:(?:test|build|lint|check)[a-z:-]*:(?: |$)"),           // Turborepo
+    (Named, r"[a-z0-9/_-]+/[a-z0-9_-]+ (?:test|build|lint):(?: |$)"),              // pnpm
+    (Syslog, r"(?:[A-Z][a-z]{2} [ 0-9]{2} [0-9:]{8} )?[a-zA-Z0-9._-]+ [a-zA-Z0-9._@-]+\[[0-9]+\]:(?: |$)"),
+];
+
+/// One search tells which it is, and where it ends. This runs on every line.
+fn prefix_of(text: &str) -> Option<(Prefix, usize)> {
+    static ANY: LazyLock<Regex> = LazyLock::new(|| {
+        let sources: Vec<_> = PREFIXES
+            .iter()
+            .map(|(_, it)| format!("^(?:{it})"))
+            .collect();
+        Regex::new_many(&sources).expect("valid built-in patterns")
+    });
+    let end = ANY.search_half(&Input::new(text).anchored(Anchored::Yes))?;
+    Some((PREFIXES[end.pattern().as_usize()].0, end.offset()))
+}
 
 pub(super) struct Frame<'a> {
     pub(super) stream: &'a str,
@@ -51,17 +69,26 @@ pub(super) fn unframe(line: &str) -> Frame<'_> {
     if text.starts_with("##[") {
         text = text.split_once(']').map_or(text, |(_, rest)| rest);
     }
-    if let Some(prefix) = PLAIN.find(text) {
-        text = &text[prefix.end()..];
+    let mut prefix = prefix_of(text);
+    if let Some((Plain, end)) = prefix {
+        let is_a_command = text.starts_with("::");
+        text = &text[end..];
+        if is_a_command {
+            text = text.split("%0A").next().unwrap_or(text);
+        }
+        prefix = prefix_of(text);
     }
-    let mut stream = "";
-    if let Some(prefix) = NAMED.find(text) {
-        stream = prefix.as_str().trim_end_matches([' ', '|']);
-        text = untimed(&text[prefix.end()..]);
-    } else if let Some(prefix) = SYSLOG.find(text) {
-        stream = prefix.as_str().trim_end().rsplit(' ').next().unwrap_or_default();
-        text = &text[prefix.end()..];
-    }
+    let (stream, text) = match prefix {
+        Some((Named, end)) => (
+            text[..end].trim_end_matches([' ', '|']),
+            untimed(&text[end..]),
+        ),
+        Some((Syslog, end)) => (
+            text[..end].split_whitespace().last().unwrap_or_default(),
+            &text[end..],
+        ),
+        _ => ("", text),
+    };
     Frame {
         stream,
         step,
@@ -72,19 +99,32 @@ pub(super) fn unframe(line: &str) -> Frame<'_> {
 }
 
 fn step_of(line: &str) -> Option<(&str, &str)> {
-    let (job, rest) = line.split_once('\t')?;
-    let (step, rest) = rest.split_once('\t')?;
-    let rest = rest.trim_start_matches('\u{feff}');
-    let is_timed = !job.is_empty() && untimed(rest).len() < rest.len();
-    is_timed.then(|| (&line[..job.len() + 1 + step.len()], rest))
+    let step_end = memchr_iter(b'\t', line.as_bytes()).nth(1)?;
+    let rest = line[step_end + 1..].trim_start_matches('\u{feff}');
+    let is_timed = !line.starts_with('\t') && untimed(rest).len() < rest.len();
+    is_timed.then(|| (&line[..step_end], rest))
 }
 
 /// Without a leading RFC 3339 time.
 fn untimed(line: &str) -> &str {
     match line.as_bytes() {
-        [b'0'..=b'9', _, _, _, b'-', _, _, b'-', _, _, b'T', _, _, b':', ..] => {
-            line.split_once(' ').map_or("", |(_, rest)| rest)
-        }
+        [
+            b'0'..=b'9',
+            _,
+            _,
+            _,
+            b'-',
+            _,
+            _,
+            b'-',
+            _,
+            _,
+            b'T',
+            _,
+            _,
+            b':',
+            ..,
+        ] => memchr(b' ', line.as_bytes()).map_or("", |space| &line[space + 1..]),
         _ => line,
     }
 }

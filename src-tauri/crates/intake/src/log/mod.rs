@@ -12,10 +12,11 @@ mod tests_seen;
 use std::io::{BufRead, BufReader, Read};
 
 use darner_domain::{Reading, Result};
+use memchr::memchr_iter;
 use serde_json::Value;
 
 use crate::limits::{LONGEST_LINE, over, refusal};
-use crate::text::uncoloured;
+use crate::text::{plainly_spaced, uncoloured};
 use stream::Stream;
 use tally::Tally;
 
@@ -31,6 +32,7 @@ struct Log {
     tally: Tally,
 }
 
+/// `source` gives UTF-8.
 pub(crate) fn read(source: impl Read) -> Result<Reading> {
     let mut source = BufReader::with_capacity(BUFFER, source);
     let (mut log, mut bytes) = (Log::default(), Vec::new());
@@ -42,7 +44,7 @@ pub(crate) fn read(source: impl Read) -> Result<Reading> {
         } else if bytes.len() as u64 > LONGEST_LINE {
             return Err(refusal(over(&format!("line {number} is"), LONGEST_LINE)));
         }
-        log.framed(&String::from_utf8_lossy(&bytes));
+        log.framed(str::from_utf8(&bytes).map_err(refusal)?);
     }
     Ok(log.finish())
 }
@@ -60,6 +62,7 @@ pub(crate) fn read_json(value: &Value) -> Reading {
 impl Log {
     fn framed(&mut self, line: &str) {
         let line = uncoloured(line.trim_end_matches(['\n', '\r']));
+        let line = plainly_spaced(&line);
         let frame = framing::unframe(&line);
         if let Some(step) = frame.step.filter(|step| *step != self.step) {
             step.clone_into(&mut self.step);
@@ -74,21 +77,35 @@ impl Log {
         if frame.is_error {
             self.tally.fail_step(frame.text);
         }
-        for text in frame.text.split('\r') {
-            match text.starts_with(['{', '[']) && json_line::is_worth_parsing(text) {
-                true => self.json_line(frame.stream, text),
-                false => self.line(frame.stream, text),
-            }
+        let mut start = 0;
+        for end in memchr_iter(b'\r', frame.text.as_bytes()).chain([frame.text.len()]) {
+            self.unframed(frame.stream, &frame.text[start..end]);
+            start = end + 1;
+        }
+    }
+
+    fn unframed(&mut self, stream: &str, text: &str) {
+        match json_line::is_worth_parsing(text) {
+            true => self.json_line(stream, text),
+            false => self.line(stream, text),
         }
     }
 
     fn line(&mut self, stream: &str, text: &str) {
-        let known = self.streams.iter().position(|(name, _)| name == stream);
-        if known.is_none() && self.streams.len() < MOST_STREAMS {
-            self.streams.push((stream.to_owned(), Stream::default()));
-        }
-        let position = known.unwrap_or(self.streams.len() - 1);
+        let position = self.position_of(stream, Stream::default);
         self.streams[position].1.line(text, &mut self.tally);
+    }
+
+    fn position_of(&mut self, stream: &str, new: impl FnOnce() -> Stream) -> usize {
+        // Most logs have one stream with no name, and `==` is slow on empty strings.
+        let known = self
+            .streams
+            .iter()
+            .position(|(name, _)| name.bytes().eq(stream.bytes()));
+        if known.is_none() && self.streams.len() < MOST_STREAMS {
+            self.streams.push((stream.to_owned(), new()));
+        }
+        known.unwrap_or(self.streams.len() - 1)
     }
 
     fn close_streams(&mut self) {
@@ -102,6 +119,3 @@ impl Log {
         self.tally.into_reading()
     }
 }
-
-#[cfg(test)]
-mod tests;

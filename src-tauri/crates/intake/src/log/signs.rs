@@ -1,11 +1,20 @@
 //! Lines that say how a run went.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::pattern::pattern;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Sign {
     /// Tests have begun, so earlier good news is not the last word.
     TestsStart,
     TestsFailed,
     TestsPassed,
+    /// unittest's count, without which its `OK` could be any program's.
+    TestsRan,
+    BareOk,
     /// A build or an analyser ended well.
     Green,
     /// The CI service's own word on the whole job.
@@ -20,25 +29,93 @@ pub(super) enum Sign {
 
 use Sign::*;
 
+/// The cause that an error's text names, and the words that name it.
+pub(super) fn infrastructure_in(text: &str) -> Option<(Sign, &str)> {
+    static CAUSES: LazyLock<Vec<(Sign, Regex)>> = LazyLock::new(|| {
+        let causes = SIGNS
+            .iter()
+            .filter(|(sign, _)| matches!(sign, Infrastructure(_)));
+        causes
+            .map(|(sign, source)| (*sign, pattern(source)))
+            .collect()
+    });
+    CAUSES
+        .iter()
+        .find_map(|(sign, cause)| Some((*sign, cause.find(text)?.as_str())))
+}
+
 /// The first that matches a line counts.
 pub(super) const SIGNS: &[(Sign, &str)] = &[
-    (TestsStart, r"^(?:=+ test session starts =+|running [0-9]+ tests?|TAP version [0-9]+|\[INFO\]  T E S T S| RUN  v[0-9].*)$"),
-    (TestsFailed, r"^(?:=+ )?(?:[0-9]+ [a-z]+, )*[0-9]+ (?:failed|errors?)(?:, [0-9]+ [a-z]+)* in [0-9.]+ ?s"),
-    (TestsFailed, r"^(?:FAILED \([a-z]|test result: FAILED|(?:#|ℹ) (?:fail|cancelled) [1-9]| *(?:Test Suites:|Tests:|Test Files|Tests) +[0-9]+ failed| +[0-9]+ failing$)"),
-    (TestsFailed, r"^(?:\[ERROR\] Tests run: [0-9]+, |[0-9]+ tests? completed, [0-9]+ failed| +Summary \[.*[0-9]+ (?:failed|timed out))"),
-    (TestsPassed, r"^(?:=+ )?[0-9]+ passed(?:, [0-9]+ [a-z]+)* in [0-9.]+ ?s"),
-    (TestsPassed, r"^(?:OK(?: \([a-z].*\))?$|test result: ok\.|ok +\t[^ ]+\t|(?:#|ℹ) fail 0$| *Tests:? +(?:[0-9]+ [a-z]+, )*[0-9]+ passed| +[0-9]+ passing)"),
-    (TestsPassed, r"^(?:\[(?:INFO|WARNING)\] Tests run: [1-9][0-9]*, Failures: 0, Errors: 0, Skipped: [0-9]+(?:, Flakes: [0-9]+)?$| +Summary \[.*[0-9]+ passed)"),
-    (Green, r"^(?:\[INFO\] BUILD SUCCESS|BUILD SUCCESSFUL|All checks passed!|Success: no issues found|\s*No issues identified\.| +Finished .* target\(s\) in )"),
+    (
+        TestsStart,
+        r"^(?:=+ test session starts =+|running [0-9]+ tests?| +Finished `?test`? .*| +Running .*target[/\\].*| +Doc-tests .*|TAP version [0-9]+|\[INFO\]  T E S T S| RUN  v[0-9].*)$",
+    ),
+    (
+        TestsFailed,
+        r"^(?:=+ )?(?:[0-9]+ [a-z]+, )*[0-9]+ (?:failed|errors?)(?:, [0-9]+ [a-z]+)* in [0-9.]+ ?s",
+    ),
+    (
+        TestsFailed,
+        r"^(?:FAILED \([a-z]|test result: FAILED|(?:#|ℹ) (?:fail|cancelled) [1-9]| *(?:Test Suites:|Tests:|Test Files|Tests) +[0-9]+ failed| +[0-9]+ failing$)",
+    ),
+    (
+        TestsFailed,
+        r"^(?:\[ERROR\] Tests run: [0-9]+, |[0-9]+ tests? completed, [0-9]+ failed| +Summary \[.*[0-9]+ (?:failed|timed out))",
+    ),
+    (
+        TestsPassed,
+        r"^(?:=+ )?[0-9]+ passed(?:, [0-9]+ [a-z]+)* in [0-9.]+ ?s",
+    ),
+    (TestsRan, r"^Ran [1-9][0-9]* tests? in "),
+    (BareOk, r"^OK(?: \([a-z].*\))?$"),
+    (
+        TestsPassed,
+        r"^(?:test result: ok\.|ok +\t[^ ]+\t|(?:#|ℹ) fail 0$| *Tests:? +(?:[0-9]+ [a-z]+, )*[0-9]+ passed| +[0-9]+ passing)",
+    ),
+    (
+        TestsPassed,
+        r"^(?:\[(?:INFO|WARNING)\] Tests run: [1-9][0-9]*, Failures: 0, Errors: 0, Skipped: [0-9]+(?:, Flakes: [0-9]+)?$| +Summary \[.*[0-9]+ passed)",
+    ),
+    (
+        Green,
+        r"^(?:\[INFO\] BUILD SUCCESS|BUILD SUCCESSFUL|All checks passed!|Success: no issues found|\s*No issues identified\.| +Finished .* target\(s\) in )",
+    ),
     (JobPassed, r"^(?:Job succeeded|Finished: SUCCESS)$"),
     (JobEnded, r"^Cleaning up orphan processes$"),
-    (Infrastructure("the disk is full"), r"No space left on device|ENOSPC"),
-    (Infrastructure("the runner was lost or stopped"), r"runner has received a shutdown signal|lost communication with the server|Job failed \(system failure\)|^The operation was canceled\.|^ERROR: Job failed: canceled"),
-    (Infrastructure("it ran out of time"), r"has exceeded the maximum execution time|execution took longer than"),
-    (Infrastructure("it was killed, most likely for memory"), r"exit code:? 137|OOMKilled|^Killed$|Cannot allocate memory"),
-    (Infrastructure("a container could not be started"), r"Cannot connect to the Docker daemon|toomanyrequests|[Ff]ailed to pull image|ImagePullBackOff"),
-    (Infrastructure("the network or a registry failed"), r"Could not resolve host|Temporary failure (?:in name resolution|resolving)|Max retries exceeded with url|EAI_AGAIN|ETIMEDOUT|ECONNRESET|ENOTFOUND|TLS handshake timeout|: i/o timeout|Could not transfer artifact|spurious network error|ReadTimeoutError|npm (?:ERR!|error) (?:network|code E(?:429|5[0-9]{2}))|50[234] (?:Bad Gateway|Service Unavailable|Gateway Time)|Could not (?:GET|HEAD) 'http|fatal: unable to access|API rate limit exceeded"),
-    (Red, r"^(?:ERROR: Job failed|Finished: FAILURE|\[INFO\] BUILD FAILURE|BUILD FAILED|FAILURE: Build failed|npm (?:ERR!|error) |make(?:\[[0-9]+\])?: \*\*\*|FAIL(?:ED)?(?:$|[ \t:])|exit status [1-9]|Found [1-9][0-9]* errors?|Segmentation fault|Exited with code exit status)"),
-    (Red, r"^(?:Error: )?Process completed with exit code [1-9]|^[0-9]+ (?:examples?|tests?|runs?), (?:[0-9]+ assertions, )?[1-9][0-9]* failures?"),
-    (Doubt, r"^\s*\[?(?i-u:error|fatal|fail(?:ed|ure|ures)?|aborted)[\]:! ]|(?-u:\b)(?:FAILED|[1-9][0-9]* (?:failed|failures?|failing))(?-u:\b)|command not found|exited with (?:code|status) [1-9]"),
+    (
+        Infrastructure("the disk is full"),
+        r"No space left on device|ENOSPC",
+    ),
+    (
+        Infrastructure("the runner was lost or stopped"),
+        r"runner has received a shutdown signal|lost communication with the server|Job failed \(system failure\)|^The operation was canceled\.|^ERROR: Job failed: canceled",
+    ),
+    (
+        Infrastructure("it ran out of time"),
+        r"has exceeded the maximum execution time|execution took longer than",
+    ),
+    (
+        Infrastructure("it was killed, most likely for memory"),
+        r"exit code:? 137|OOMKilled|^Killed$|Cannot allocate memory",
+    ),
+    (
+        Infrastructure("a container could not be started"),
+        r"Cannot connect to the Docker daemon|toomanyrequests|[Ff]ailed to pull image|ImagePullBackOff",
+    ),
+    (
+        Infrastructure("the network or a registry failed"),
+        r"Could not resolve host|Temporary failure (?:in name resolution|resolving)|Max retries exceeded with url|EAI_AGAIN|ETIMEDOUT|ECONNRESET|ENOTFOUND|TLS handshake timeout|: i/o timeout|Could not transfer artifact|spurious network error|ReadTimeoutError|npm (?:ERR!|error) (?:network|code E(?:429|5[0-9]{2}))|50[234] (?:Bad Gateway|Service Unavailable|Gateway Time)|Could not (?:GET|HEAD) 'http|fatal: unable to access|API rate limit exceeded",
+    ),
+    (
+        Red,
+        r"^(?:ERROR: Job failed|Finished: FAILURE|\[INFO\] BUILD FAILURE|BUILD FAILED|FAILURE: Build failed|npm (?:ERR!|error) |make(?:\[[0-9]+\])?: \*\*\*|FAIL(?:ED)?(?:$|[ \t:])|exit status [1-9]|Found [1-9][0-9]* errors?|Segmentation fault|Exited with code exit status)",
+    ),
+    (
+        Red,
+        r"^(?:Error: )?Process completed with exit code [1-9]|^[0-9]+ (?:examples?|tests?|runs?), (?:[0-9]+ assertions, )?[1-9][0-9]* failures?",
+    ),
+    (
+        Doubt,
+        r"^\s*\[?(?i-u:error|fatal|fail(?:ed|ure|ures)?|aborted)[\]:! ]|(?-u:\b)(?:FAILED|[1-9][0-9]* (?:failed|failures?|failing))(?-u:\b)|command not found|exited with (?:code|status) [1-9]",
+    ),
 ];

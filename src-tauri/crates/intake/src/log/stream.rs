@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Regex, RegexSet};
 
-use super::formats::{Block, FORMATS, Format};
+use super::formats::{Block, FORMATS, Format, resumes};
 use super::signs::SIGNS;
 use super::tally::Tally;
 use crate::pattern::pattern;
@@ -25,29 +25,60 @@ fn sources() -> impl Iterator<Item = &'static str> {
 
 /// Nearly every line matches nothing, which one search can tell.
 static ANY: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&sources().map(|it| format!("(?:{it})")).collect::<Vec<_>>().join("|"))
+    pattern(
+        &sources()
+            .map(|it| format!("(?:{it})"))
+            .collect::<Vec<_>>()
+            .join("|"),
+    )
 });
 static WHICH: LazyLock<RegexSet> =
     LazyLock::new(|| RegexSet::new(sources()).expect("valid built-in patterns"));
 
 #[derive(Default)]
 pub(super) struct Stream {
+    /// The Go package whose tests it holds, where the log keeps packages apart.
+    package: String,
     open: Option<(&'static Format, Block)>,
+    /// The block above `before`. It is not read yet, as a line may still resume it.
+    paused: Option<(&'static Format, Block)>,
     /// The latest lines that are in no block.
     before: VecDeque<String>,
 }
 
 impl Stream {
+    pub(super) fn of_package(package: &str) -> Self {
+        Self {
+            package: package.to_owned(),
+            ..Self::default()
+        }
+    }
+
     pub(super) fn line(&mut self, line: &str, tally: &mut Tally) {
         let line = clipped(line, LINE_READ).trim_end();
         if let Some((format, block)) = &mut self.open {
             if (format.continues)(block, line) {
                 return extend(&mut block.text, line);
             }
+            self.paused = self.open.take();
+        }
+        if let Some((format, mut block)) = self.paused.take_if(|(format, _)| resumes(format, line))
+        {
+            self.before
+                .drain(..)
+                .for_each(|it| extend(&mut block.text, &it));
+            extend(&mut block.text, line);
+            return self.open = Some((format, block));
+        }
+        let first_match = ANY
+            .is_match(line)
+            .then(|| WHICH.matches(line).iter().next())
+            .flatten();
+        let is_full = self.before.len() == LINES_REMEMBERED;
+        if first_match.is_some() || is_full {
             self.close(tally);
         }
-        let first_match = ANY.is_match(line).then(|| WHICH.matches(line).iter().next());
-        match first_match.flatten() {
+        match first_match {
             Some(index) if index < FORMATS.len() => {
                 let block = Block {
                     before: self.before.drain(..).collect(),
@@ -58,15 +89,16 @@ impl Stream {
             Some(index) => tally.sign(SIGNS[index - FORMATS.len()].0, line),
             None => {}
         }
-        let is_full = self.before.len() == LINES_REMEMBERED;
         let mut kept = self.before.pop_front_if(|_| is_full).unwrap_or_default();
         line.clone_into(&mut kept);
         self.before.push_back(kept);
     }
 
     pub(super) fn close(&mut self, tally: &mut Tally) {
-        if let Some((format, block)) = self.open.take() {
-            (format.read)(&block).into_iter().for_each(|it| tally.add(it));
+        if let Some((format, block)) = self.open.take().or_else(|| self.paused.take()) {
+            (format.read)(&block)
+                .into_iter()
+                .for_each(|it| tally.add(&self.package, it));
         }
     }
 }
@@ -74,7 +106,10 @@ impl Stream {
 fn extend(text: &mut String, line: &str) {
     if text.len() > LONGEST_BLOCK {
         let line_end = |near: usize| clipped(text, near).rfind('\n').unwrap_or_default();
-        text.replace_range(line_end(LONGEST_BLOCK / 4)..line_end(LONGEST_BLOCK * 3 / 4), "\n[…]");
+        text.replace_range(
+            line_end(LONGEST_BLOCK / 4)..line_end(LONGEST_BLOCK * 3 / 4),
+            "\n[…]",
+        );
     }
     text.push('\n');
     text.push_str(line);

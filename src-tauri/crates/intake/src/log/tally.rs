@@ -1,12 +1,15 @@
 //! Adds up what a log's blocks and signs say.
 
+use std::collections::{BTreeMap, HashSet};
+
 use darner_domain::{Conclusion, Failure, FailureKind, Reading};
 
 use super::formats::Found;
-use super::signs::Sign;
+use super::signs::{Sign, infrastructure_in};
 use super::tests_seen::TestsSeen;
 use crate::reading::{Gathered, NOTHING_KNOWN, concluded};
 use crate::text::clipped;
+use crate::trace;
 
 const LONGEST_QUOTE: usize = 200;
 
@@ -31,11 +34,50 @@ pub(super) struct Tally {
 struct Step {
     is_framed: bool,
     has_failed: bool,
-    tests: TestsSeen,
+    has_run_tests: bool,
+    tests: BTreeMap<String, TestsSeen>,
+    dead_files: HashSet<String>,
     others: Gathered,
     crashes: Gathered,
     red: Option<String>,
     infrastructure: Option<String>,
+}
+
+impl Step {
+    /// Node names the file again in its summary, far from the crash.
+    fn file_died(&mut self, failure: Failure) {
+        if self
+            .dead_files
+            .insert(failure.file.clone().unwrap_or_default())
+        {
+            let cause = self.crashes.take_latest().map(|crash| Failure {
+                kind: FailureKind::BuildError,
+                test: None,
+                file: crash.file.or(failure.file.clone()),
+                ..crash
+            });
+            self.others.add(cause.unwrap_or(failure).into());
+        }
+    }
+}
+
+/// A package manager that loses its registry, or a compiler its disk, says so as it would any
+/// error. Gives the line that says it.
+fn outage_behind(failure: &Failure) -> Option<(Sign, &str)> {
+    let (text, is_a_crash) = match failure.kind {
+        FailureKind::Crash if failure.frames.iter().all(trace::is_library) => {
+            (&failure.output, true)
+        }
+        FailureKind::BuildError => (&failure.message, false),
+        _ => return None,
+    };
+    text.lines()
+        .filter(|line| !line.starts_with([' ', '\t']))
+        .find_map(|line| {
+            let (sign, words) = infrastructure_in(line)?;
+            // To a compiler, `ETIMEDOUT` is a name in the code.
+            (is_a_crash || words.contains(' ')).then_some((sign, line))
+        })
 }
 
 impl Tally {
@@ -43,35 +85,52 @@ impl Tally {
         self.added
     }
 
-    pub(super) fn add(&mut self, found: Found) {
+    /// `package` keeps apart the tests of runs that interleave.
+    pub(super) fn add(&mut self, package: &str, found: Found) {
         self.added += 1;
         let step = &mut self.step;
+        let tests = step.tests.entry(package.to_owned()).or_default();
         match found {
-            Found::Failure(failure) => match failure.kind {
-                FailureKind::TestFailure => step.tests.described(failure),
-                FailureKind::Crash => step.crashes.add(failure.into()),
+            Found::Failure(failure) => match (failure.kind, outage_behind(&failure)) {
+                (_, Some((sign, line))) => self.sign(sign, line),
+                (FailureKind::TestFailure, _) => tests.described(failure),
+                (FailureKind::Crash, _) => step.crashes.add(failure.into()),
                 _ => step.others.add(failure.into()),
             },
-            Found::Named(failure) => step.tests.named(failure),
-            Found::Summarised(failure) => step.tests.summarised(failure),
-            Found::Printed(failure) => step.tests.printed(failure),
-            Found::Suite(file) => step.tests.start_suite(file),
+            Found::Named(failure) => tests.named(failure),
+            Found::Unnamed(failure) => tests.unnamed(failure),
+            Found::Summarised(failure) => tests.summarised(failure),
+            Found::Printed(failure) => tests.printed(failure),
+            Found::Died(failure) => step.file_died(failure),
+            Found::Suite(file) => tests.start_suite(file),
             Found::Package(package) => {
-                step.tests.end_package(&package);
+                tests.end_package(&package);
                 self.sign(Sign::TestsFailed, &format!("FAIL {package}"));
             }
         }
     }
 
+    pub(super) fn forget_if_passed(&mut self, package: &str) {
+        self.step
+            .tests
+            .retain(|name, tests| name != package || !tests.is_empty());
+    }
+
     pub(super) fn sign(&mut self, sign: Sign, line: &str) {
         let quote = || format!("“{}”", clipped(&crate::redact(line.trim()), LONGEST_QUOTE));
         match sign {
+            Sign::TestsRan => self.step.has_run_tests = true,
+            Sign::BareOk if std::mem::take(&mut self.step.has_run_tests) => {
+                self.sign(Sign::TestsPassed, line)
+            }
             Sign::TestsStart | Sign::Doubt => self.green = None,
             Sign::TestsPassed | Sign::Green => self.green = Some(line.to_owned()),
             Sign::TestsFailed | Sign::Red => drop(self.step.red.get_or_insert_with(quote)),
             Sign::Infrastructure(cause) => {
                 self.green = None;
-                self.step.infrastructure.get_or_insert_with(|| format!("{cause}: {}", quote()));
+                self.step
+                    .infrastructure
+                    .get_or_insert_with(|| format!("{cause}: {}", quote()));
             }
             Sign::JobPassed => {
                 self.job_passed = true;
@@ -81,10 +140,11 @@ impl Tally {
                 self.end_step();
                 self.green = Some("The job ended, and no step failed".to_owned());
             }
-            Sign::JobEnded => {}
+            Sign::BareOk | Sign::JobEnded => {}
         }
         // Tests log the errors that they provoke. A run that fails with no test to blame has died.
-        if sign == Sign::TestsPassed || sign == Sign::TestsFailed && !self.step.tests.is_empty() {
+        let has_a_test_failed = || self.step.tests.values().any(|tests| !tests.is_empty());
+        if sign == Sign::TestsPassed || sign == Sign::TestsFailed && has_a_test_failed() {
             self.printed_traces += std::mem::take(&mut self.step.crashes).failures.len();
         }
     }
@@ -106,11 +166,22 @@ impl Tally {
 
     fn file_step(&mut self, has_passed: bool) {
         let step = std::mem::take(&mut self.step);
-        let into = if has_passed { &mut self.tolerated } else { &mut self.failures };
-        let tests = step.tests.into_failures();
+        let into = if has_passed {
+            &mut self.tolerated
+        } else {
+            &mut self.failures
+        };
+        let tests: Vec<_> = step
+            .tests
+            .into_values()
+            .flat_map(TestsSeen::into_failures)
+            .collect();
         let mut crashes = step.crashes;
-        let is_at = |one: &Failure, other: &Failure| (&one.file, one.line) == (&other.file, other.line);
-        crashes.failures.retain(|crash| !tests.iter().any(|test| is_at(test, &crash.failure)));
+        let is_at =
+            |one: &Failure, other: &Failure| (&one.file, one.line) == (&other.file, other.line);
+        crashes
+            .failures
+            .retain(|crash| !tests.iter().any(|test| is_at(test, &crash.failure)));
         into.absorb(step.others);
         tests.into_iter().for_each(|test| into.add(test.into()));
         into.absorb(crashes);
@@ -123,7 +194,8 @@ impl Tally {
     pub(super) fn into_reading(mut self) -> Reading {
         self.file_step(self.job_passed && !self.step.has_failed);
         // A later step may fail for what an earlier one only printed.
-        if self.failures.failures.is_empty() && self.red.is_some() && self.infrastructure.is_none() {
+        if self.failures.failures.is_empty() && self.red.is_some() && self.infrastructure.is_none()
+        {
             std::mem::swap(&mut self.failures, &mut self.tolerated);
         }
         let unexplained = || match (self.infrastructure, self.red, self.green) {
@@ -137,17 +209,31 @@ impl Tally {
             ),
             (_, _, Some(line)) => concluded(
                 Conclusion::Green,
-                format!("Nothing fails: {}.", clipped(line.trim_matches([' ', '=', '.']), LONGEST_QUOTE)),
+                format!(
+                    "Nothing fails: {}.",
+                    clipped(
+                        &crate::redact(line.trim_matches([' ', '=', '.'])),
+                        LONGEST_QUOTE
+                    )
+                ),
             ),
             _ => concluded(Conclusion::NotUnderstood, NOTHING_KNOWN),
         };
         let mut reading = self.failures.into_reading().unwrap_or_else(unexplained);
         for (count, what) in [
-            (self.tolerated.failures.len(), "Failures in steps that passed"),
-            (self.printed_traces, "Traces that were printed while tests ran"),
+            (
+                self.tolerated.failures.len(),
+                "Failures in steps that passed",
+            ),
+            (
+                self.printed_traces,
+                "Traces that were printed while tests ran",
+            ),
         ] {
             if count > 0 {
-                reading.notes.push(format!("{what} were left out: {count}."));
+                reading
+                    .notes
+                    .push(format!("{what} were left out: {count}."));
             }
         }
         reading

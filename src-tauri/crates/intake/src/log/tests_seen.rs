@@ -14,6 +14,7 @@ const MOST_PRINTED: usize = 200;
 pub(super) struct TestsSeen {
     failed: Vec<Entry>,
     printed: VecDeque<Failure>,
+    unnamed: VecDeque<Failure>,
     /// The file that Jest is reporting on.
     suite: Option<String>,
     /// Entries before this one have their Go package.
@@ -40,20 +41,51 @@ impl TestsSeen {
     }
 
     pub(super) fn described(&mut self, mut failure: Failure) {
-        if let Some(suite) = self.suite.as_ref().filter(|_| !name(&failure).contains("::")) {
+        if self.is_full() {
+            return;
+        }
+        if let Some(suite) = self
+            .suite
+            .as_ref()
+            .filter(|_| !name(&failure).contains("::"))
+        {
             failure.test = Some(format!("{suite}::{}", name(&failure)));
             failure.file.get_or_insert_with(|| suite.clone());
         }
-        if let Some(failure) = self.describe(failure) {
+        if let Some(failure) = self
+            .describe(failure)
+            .filter(|it| !self.is_told_already(it))
+        {
             self.push(failure, false);
         }
     }
 
-    pub(super) fn named(&mut self, failure: Failure) {
+    pub(super) fn unnamed(&mut self, failure: Failure) {
+        if self.unnamed.len() < MOST_FAILURES {
+            self.unnamed.push_back(failure);
+        }
+    }
+
+    pub(super) fn named(&mut self, mut failure: Failure) {
+        if self.is_full() {
+            return;
+        }
+        let said = failure.message.trim_end_matches("...");
+        if let Some(place) = self.unnamed.pop_front_if(|it| it.message.starts_with(said)) {
+            failure = Failure {
+                test: failure.test,
+                ..place
+            };
+        }
         let is_it = |other: &Failure| is_same_test(name(other), name(&failure));
         let open = &mut self.failed[self.packaged..];
-        let again = open.iter().position(|it| it.is_named && it.failure.test == failure.test);
-        let known = again.or_else(|| open.iter().position(|it| !it.is_named && is_it(&it.failure)));
+        let again = open
+            .iter()
+            .position(|it| it.is_named && it.failure.test == failure.test);
+        let known = again.or_else(|| {
+            open.iter()
+                .position(|it| !it.is_named && is_it(&it.failure))
+        });
         if let Some(entry) = known.map(|position| &mut open[position]) {
             entry.is_named = true;
             if !entry.is_described && !failure.message.is_empty() {
@@ -74,7 +106,7 @@ impl TestsSeen {
             let test = name(&entry.failure).split(['(', '[', '{']).next();
             is_same_test(test.unwrap_or_default(), name(&failure))
         };
-        if !self.failed.iter().any(is_a_case) {
+        if !self.is_full() && !self.failed.iter().any(is_a_case) {
             self.push(failure, true);
         }
     }
@@ -93,7 +125,10 @@ impl TestsSeen {
         for Entry { failure, .. } in &mut self.failed[self.packaged..] {
             failure.test = Some(format!("{package}::{}", name(failure)));
             let frames = failure.frames.iter_mut().map(|frame| &mut frame.file);
-            for file in frames.chain(&mut failure.file).filter(|it| !it.contains('/')) {
+            for file in frames
+                .chain(&mut failure.file)
+                .filter(|it| !it.contains('/'))
+            {
                 *file = format!("{package}/{file}");
             }
         }
@@ -101,21 +136,45 @@ impl TestsSeen {
         self.printed.clear();
     }
 
-    /// Without the tests that only failed because a subtest did.
+    /// Without the Go tests that failed along with a subtest. A subtest that said nothing takes
+    /// their report, since that is where its panic is printed.
     pub(super) fn into_failures(self) -> Vec<Failure> {
-        let is_a_parent = |entry: &Entry| {
-            let prefix = format!("{}/", name(&entry.failure));
-            !entry.is_described && self.failed.iter().any(|it| name(&it.failure).starts_with(&prefix))
+        let is_within = |child: &Entry, parent: &Entry| {
+            let rest = name(&child.failure).strip_prefix(name(&parent.failure));
+            let is_go = || {
+                parent
+                    .failure
+                    .file
+                    .as_ref()
+                    .is_none_or(|file| file.ends_with(".go"))
+            };
+            rest.is_some_and(|rest| rest.starts_with('/')) && is_go()
         };
-        let own = self.failed.iter().filter(|entry| !is_a_parent(entry));
-        own.map(|entry| match entry.failure.headline().is_empty() {
-            true => Failure {
-                message: "The test failed.".to_owned(),
-                ..entry.failure.clone()
-            },
-            false => entry.failure.clone(),
-        })
-        .collect()
+        let is_a_parent = |entry: &Entry| self.failed.iter().any(|it| is_within(it, entry));
+        let told = |entry: &Entry| {
+            if !entry.failure.headline().is_empty() {
+                return entry.failure.clone();
+            }
+            let parent = self
+                .failed
+                .iter()
+                .find(|it| it.is_described && is_within(entry, it));
+            match parent {
+                Some(parent) => Failure {
+                    test: entry.failure.test.clone(),
+                    ..parent.failure.clone()
+                },
+                None => Failure {
+                    message: "The test failed.".to_owned(),
+                    ..entry.failure.clone()
+                },
+            }
+        };
+        self.failed
+            .iter()
+            .filter(|entry| !is_a_parent(entry))
+            .map(told)
+            .collect()
     }
 
     /// Gives it back unless a test that is only named so far takes it.
@@ -134,15 +193,27 @@ impl TestsSeen {
         None
     }
 
-    /// Room for twice the limit, as a test may be listed twice, and the excess is counted later.
+    /// By a summary, or by an earlier try.
+    fn is_told_already(&self, failure: &Failure) -> bool {
+        self.failed[self.packaged..]
+            .iter()
+            .any(|Entry { failure: told, .. }| {
+                (told.line, &told.file) == (failure.line, &failure.file)
+                    && is_same_test(name(told), name(failure))
+            })
+    }
+
+    /// Past the limit, with room for the tests that turn out to be parents or repeats.
+    fn is_full(&self) -> bool {
+        self.failed.len() >= MOST_FAILURES * 2
+    }
+
     fn push(&mut self, mut failure: Failure, is_named: bool) {
-        if self.failed.len() < MOST_FAILURES * 2 {
-            shorten(&mut failure);
-            self.failed.push(Entry {
-                failure,
-                is_named,
-                is_described: !is_named,
-            });
-        }
+        shorten(&mut failure);
+        self.failed.push(Entry {
+            failure,
+            is_named,
+            is_described: !is_named,
+        });
     }
 }

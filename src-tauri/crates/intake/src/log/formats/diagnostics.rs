@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use darner_domain::{Failure, FailureKind, Severity};
 use regex::{Captures, Regex};
 
-use super::{Block, Format, Found, never};
+use super::{Block, Format, Found};
 use crate::pattern::{compiled, pattern};
 use crate::uri;
 
@@ -19,39 +19,93 @@ pub(super) static POINTED: Format = Format {
 pub(super) static ONE_LINE: Format = Format {
     opens: concat!(
         r"^(?:\[(?:ERROR|WARN)\] |e: |vet: )?[^ \t].*\.[a-z+]{1,5}(?::[0-9]+)*(?::[0-9]+|\([0-9,]+\))",
-        r"(?:: (?:fatal )?error| - error |: [A-Z]{1,5}[0-9]{3,4}:? |: (?:SyntaxError|invalid-syntax): )",
+        r"(?:: (?:fatal )?error| - error |: [A-Z]{1,5}[0-9]{3,4}:? |: \[[A-Z]+[0-9]+\] |: (?:SyntaxError|invalid-syntax): )",
+        r"|(?:: undefined reference to|: multiple definition of) [`'‘]",
         r"|^\[(?:ERROR|WARN)\] .+\.(?:java|kt):[\[0-9]|^e: .+\.kts?:|^(?:vet: )?[^ \t]+\.go:[0-9]+:[0-9]+: ",
     ),
-    continues: never,
-    read: |block| one_line(&block.text).map(Found::Failure).into_iter().collect(),
+    // `mypy --pretty` wraps its lines.
+    continues: |block, line| {
+        let is_unfinished = block.text.contains(".py:") && !block.text.ends_with(']');
+        is_unfinished
+            && block.body().is_empty()
+            && compiled!(r"^(?:[^:]*[^: ]  )?\[[a-z-]+\]$").is_match(line)
+    },
+    read: |block| {
+        let line = block.text.replace("\n[", "  [").replace('\n', " ");
+        one_line(&line).map(Found::Failure).into_iter().collect()
+    },
 };
 
 /// With the analyser, or `None` for a compiler. The first that matches counts.
-const LAYOUTS: [(Option<&str>, &str); 13] = [
-    (Some("mypy"), r"^(?<file>.+?\.pyi?):(?<line>\d+)(?::\d+)*: error: (?<message>.*?)(?:  \[(?<code>[\w-]+)\])?$"),
-    (Some("pylint"), r"^(?<file>.+?\.pyi?):(?<line>\d+):\d+: (?<code>[A-Z]\d{4}): (?<message>.*)"),
-    (Some("ruff"), r"^(?<file>.+?\.(?:pyi?|ipynb)):(?<line>\d+):\d+: (?<code>[A-Z]+\d+) (?:\[\*\] )?(?<message>.*)"),
-    (None, r"^(?<file>.+?\.pyi?):(?<line>\d+):\d+: (?<code>SyntaxError|invalid-syntax): (?<message>.*)"),
-    (None, r"^(?<file>.+?)(?:\(|:)(?<line>\d+)[,:\d]*(?:\):| -) error (?<code>[A-Z]+\d+): (?<message>.*)"),
-    (None, r"^\[ERROR\] (?<file>.+?\.(?:java|kt)):\[(?<line>\d+)(?:,\d+)?\] (?:error: )?(?<message>.*)"),
-    (Some("checkstyle"), r"^\[(?:ERROR|WARN)\] (?<file>.+?\.java):(?<line>\d+)(?::\d+)?: (?<message>.*) \[(?<code>\w+)\]$"),
-    (None, r"^e: (?<file>.+?\.kts?):(?: \()?(?<line>\d+)(?::\d+|, \d+\):) (?<message>.*)"),
-    (None, r"^(?:\[ERROR\] )?(?<file>.+?\.[a-z+]+):(?<line>\d+)(?::\d+)?: (?:fatal )?error: (?<message>.*)"),
-    (None, r"^vet: (?<file>\S+\.go):(?<line>\d+):\d+: (?<message>.*)"),
-    (Some("golangci-lint"), r"^(?<file>\S+\.go):(?<line>\d+):\d+: (?<message>.*) \((?<code>(?:[a-z]{4,}|[A-Z]{1,2}\d{4}))\)$"),
+const LAYOUTS: [(Option<&str>, &str); 15] = [
+    (
+        Some("mypy"),
+        r"^(?<file>.+?\.pyi?):(?<line>\d+)(?::\d+)*: error: (?<message>.*?)(?:  \[(?<code>[\w-]+)\])?$",
+    ),
+    (
+        Some("pylint"),
+        r"^(?<file>.+?\.pyi?):(?<line>\d+):\d+: (?<code>[A-Z]\d{4}): (?<message>.*)",
+    ),
+    (
+        Some("ruff"),
+        r"^(?<file>.+?\.(?:pyi?|ipynb)):(?<line>\d+):\d+: (?<code>[A-Z]+\d+) (?:\[\*\] )?(?<message>.*)",
+    ),
+    (
+        Some("ruff"),
+        r"^(?<file>.+?\.pyi?):(?<line>\d+): \[(?<code>[A-Z]+\d+)\] (?<message>.*)",
+    ),
+    (
+        None,
+        r"^(?:\S*ld: )?(?<file>.+?):(?:(?<line>\d+)|\(\S+\))(?::\(\S+\))?: (?<message>(?:undefined reference to|multiple definition of) .*)",
+    ),
+    (
+        None,
+        r"^(?<file>.+?\.pyi?):(?<line>\d+):\d+: (?<code>SyntaxError|invalid-syntax): (?<message>.*)",
+    ),
+    (
+        None,
+        r"^(?<file>.+?)(?:\(|:)(?<line>\d+)[,:\d]*(?:\):| -) error (?<code>[A-Z]+\d+): (?<message>.*)",
+    ),
+    (
+        None,
+        r"^\[ERROR\] (?<file>.+?\.(?:java|kt)):\[(?<line>\d+)(?:,\d+)?\] (?:error: )?(?<message>.*)",
+    ),
+    (
+        Some("checkstyle"),
+        r"^\[(?:ERROR|WARN)\] (?<file>.+?\.java):(?<line>\d+)(?::\d+)?: (?<message>.*) \[(?<code>\w+)\]$",
+    ),
+    (
+        None,
+        r"^e: (?<file>.+?\.kts?):(?: \()?(?<line>\d+)(?::\d+|, \d+\):) (?<message>.*)",
+    ),
+    (
+        None,
+        r"^(?:\[ERROR\] )?(?<file>.+?\.[a-z+]+):(?<line>\d+)(?::\d+)?: (?:fatal )?error: (?<message>.*)",
+    ),
+    (
+        None,
+        r"^vet: (?<file>\S+\.go):(?<line>\d+):\d+: (?<message>.*)",
+    ),
+    (
+        Some("golangci-lint"),
+        r"^(?<file>\S+\.go):(?<line>\d+):\d+: (?<message>.*) \((?<code>(?:[a-z]{4,}|[A-Z]{1,2}\d{4}))\)$",
+    ),
     (
         Some("go vet"),
         concat!(
-            r"^(?<file>\S+\.go):(?<line>\d+):\d+: (?<message>.*(?:format %|formatting directive|(?:Print|Error|Fatal|Log)\w* (?:call|arg)",
+            r"^(?<file>\S+\.go):(?<line>\d+):\d+: (?<message>.*(?:format %|formatting directive|(?:[Pp]rint|Error|Fatal|Log|Skip|Panic)\w* (?:call|arg)",
             r"|non-constant format|unreachable code|self-assignment|(?:passes|copies) lock|struct field tag|unkeyed fields|cancel function",
-            r"|call not used|(?:redundant|suspect) (?:or|and)|loop variable|should have signature|possible misuse|before checking for errors).*)",
+            r"|call not used|(?:redundant|suspect) (?:or|and)|loop variable|should have signature|possible misuse|before checking for errors",
+            r"|argument to errors\.As|non-test goroutine|misuse of unbuffered|too small for shift|yields a string of one rune|passes non-pointer",
+            r"|append with no values|is always (?:true|false)|malformed name|json tag|to atomic value|should be 2006|is not deferred|WaitGroup\.Add called).*)",
         ),
     ),
     (None, r"^(?<file>\S+\.go):(?<line>\d+):\d+: (?<message>.*)"),
 ];
 
 pub(super) fn one_line(line: &str) -> Option<Failure> {
-    static COMPILED: LazyLock<Vec<Regex>> = LazyLock::new(|| LAYOUTS.map(|(_, source)| pattern(source)).into());
+    static COMPILED: LazyLock<Vec<Regex>> =
+        LazyLock::new(|| LAYOUTS.map(|(_, source)| pattern(source)).into());
     let mut layouts = LAYOUTS.iter().zip(COMPILED.iter());
     layouts.find_map(|((tool, _), layout)| Some(diagnostic(*tool, &layout.captures(line)?, line)))
 }
@@ -65,14 +119,25 @@ fn pointed(block: &Block) -> Option<Failure> {
     let lint = compiled!(r"rust-clippy/\S*#(\w+)").captures(&text);
     let (tool, code) = match (lint, found.name("rule")) {
         (Some(lint), _) => (Some("clippy"), Some(format!("clippy::{}", &lint[1]))),
-        (_, Some(rule)) => (Some("ruff"), Some(rule.as_str().trim_end_matches(':').to_owned())),
+        (_, Some(rule)) => (
+            Some("ruff"),
+            Some(rule.as_str().trim_end_matches(':').to_owned()),
+        ),
         _ => (None, None),
     };
-    let is_an_error = found.name("level").is_some_and(|level| level.as_str() == "error");
+    let is_an_error = found
+        .name("level")
+        .is_some_and(|level| level.as_str() == "error");
     let failure = diagnostic(tool, &found, &text);
     (is_an_error || tool.is_some()).then(|| Failure {
         error_type: code.or(failure.error_type.clone()),
-        severity: tool.map(|_| if is_an_error { Severity::Error } else { Severity::Warning }),
+        severity: tool.map(|_| {
+            if is_an_error {
+                Severity::Error
+            } else {
+                Severity::Warning
+            }
+        }),
         ..failure
     })
 }
@@ -85,12 +150,20 @@ fn diagnostic(tool: Option<&str>, found: &Captures, output: &str) -> Failure {
             true => uri::path_of(file),
             false => file.trim_start_matches("./").to_owned(),
         }),
-        line: found["line"].parse().ok(),
+        line: found
+            .name("line")
+            .and_then(|line| line.as_str().parse().ok()),
         error_type: found.name("code").map(|code| code.as_str().to_owned()),
         message: found["message"].to_owned(),
         output: tool.map_or(output, |_| &found["message"]).to_owned(),
         tool: tool.map(str::to_owned),
-        severity: tool.map(|tool| if tool == "mypy" { Severity::Error } else { Severity::Warning }),
+        severity: tool.map(|tool| {
+            if tool == "mypy" {
+                Severity::Error
+            } else {
+                Severity::Warning
+            }
+        }),
         ..Failure::default()
     }
 }

@@ -9,22 +9,32 @@ use crate::pattern::compiled;
 pub(super) static RUNNING: Format = Format {
     opens: r"^=== (?:RUN|CONT|NAME) +[^ ]+$",
     continues: |_, line| {
-        !compiled!(r"^(?:=== |\s*--- [A-Z]+: |panic: |fatal error: |FAIL|PASS$|ok |exit status )").is_match(line)
+        !compiled!(r"^(?:=== |\s*--- [A-Z]+: |panic: |fatal error: |FAIL|PASS$|ok |exit status )")
+            .is_match(line)
     },
     read: |block| {
         let test = block.first_line().rsplit(' ').next().unwrap_or_default();
-        described(test, block.body()).map(Found::Printed).into_iter().collect()
+        described(test, block.body())
+            .map(Found::Printed)
+            .into_iter()
+            .collect()
     },
 };
 
 pub(super) static RESULT: Format = Format {
     opens: r"^ *--- FAIL: [^ ]+ \(",
-    continues: |block, line| match block.text.contains("\npanic: ") {
-        true => continues_panic(block, line),
-        false => line.starts_with("panic: ") || line.starts_with([' ', '\t']) && !line.trim_start().starts_with("--- "),
+    continues: |block, line| {
+        let is_output = line.starts_with([' ', '\t']) && !line.trim_start().starts_with("--- ");
+        is_output
+            || line.starts_with("panic: ")
+            || block.text.contains("\npanic: ") && continues_panic(block, line)
     },
     read: |block| {
-        let test = block.first_line().split_whitespace().nth(2).unwrap_or_default();
+        let test = block
+            .first_line()
+            .split_whitespace()
+            .nth(2)
+            .unwrap_or_default();
         let failure = described(test, block.body()).map(Found::Failure);
         failure.into_iter().chain([named(test)]).collect()
     },
@@ -50,11 +60,14 @@ pub(super) static PANIC: Format = Format {
 
 fn continues_panic(_: &Block, line: &str) -> bool {
     line.is_empty()
-        || compiled!(r"^(?:\s|goroutine \d|created by |\[signal |runtime stack:|\.\.\.|\S+\(.*\)$)").is_match(line)
+        || compiled!(r"^(?:\s|goroutine \d|created by |\[signal |runtime stack:|\.\.\.|\S+\(.*\)$)")
+            .is_match(line)
 }
 
 fn panic(kind: FailureKind, text: &str) -> Option<Failure> {
-    let said = compiled!(r"(?m)(?:^panic|^fatal error|panic serving \S+): (.*?)(?: \[recovered.*)?$").captures(text)?;
+    let said =
+        compiled!(r"(?m)(?:^panic|^fatal error|panic serving \S+): (.*?)(?: \[recovered.*)?$")
+            .captures(text)?;
     let failure = Failure {
         error_type: Some("panic".to_owned()),
         message: said[1].to_owned(),
@@ -64,8 +77,14 @@ fn panic(kind: FailureKind, text: &str) -> Option<Failure> {
 }
 
 fn described(test: &str, output: &str) -> Option<Failure> {
+    // Most tests print nothing.
+    if output.is_empty() {
+        return None;
+    }
     let reported = || {
-        let last = compiled!(r"(?m)^ +\S+\.go:\d+:(?: |$)").find_iter(output).last()?;
+        let last = compiled!(r"(?m)^ +\S+\.go:\d+:(?: |$)")
+            .find_iter(output)
+            .last()?;
         // testify puts its message in a table below.
         let said = output[last.end()..].split("Error:").last()?;
         Some(Failure {

@@ -1,15 +1,19 @@
 //! Jest, Vitest, Mocha and `node --test`.
 
-use darner_domain::Failure;
+use darner_domain::{Failure, FailureKind};
 
-use super::{Block, Format, Found, as_build_error, diagnostics, failed_test, indent, never};
+use super::{
+    Block, Format, Found, as_build_error, diagnostics, error_type, failed_test, indent, never,
+};
 use crate::pattern::compiled;
 
 pub(super) static JEST_SUITE: Format = Format {
     opens: r"^ ?FAIL +(?:[^ ]+ +)?[^ ]+\.[cm]?[jt]sx?(?: \([0-9.]+ m?s.*\))?$",
     continues: never,
     read: |block| {
-        let file = compiled!(r"\S+\.[cm]?[jt]sx?\b").find_iter(&block.text).last();
+        let file = compiled!(r"\S+\.[cm]?[jt]sx?\b")
+            .find_iter(&block.text)
+            .last();
         let suite = file.map(|file| Found::Suite(file.as_str().replace('\\', "/")));
         suite.into_iter().collect()
     },
@@ -35,8 +39,17 @@ pub(super) static MOCHA: Format = Format {
     opens: r"^  [0-9]+\) .",
     continues: |block, line| {
         let is_past_frames = block.last_line().is_empty()
-            && block.text.trim_end().rsplit('\n').next().is_some_and(|last| last.trim_start().starts_with("at "));
-        let is_titled = block.text.lines().take(LONGEST_TITLE).any(|line| line.ends_with(':'));
+            && block
+                .text
+                .trim_end()
+                .rsplit('\n')
+                .next()
+                .is_some_and(|last| last.trim_start().starts_with("at "));
+        let is_titled = block
+            .text
+            .lines()
+            .take(LONGEST_TITLE)
+            .any(|line| line.ends_with(':'));
         match is_titled {
             true => !is_past_frames && !compiled!(r"^  \d+\) |^npm |^error |^ERROR").is_match(line),
             false => indent(line) > 5 && !compiled!(r"^ +(?:✔|✓|\d+\)) ").is_match(line),
@@ -48,7 +61,8 @@ pub(super) static MOCHA: Format = Format {
 pub(super) static TAP: Format = Format {
     opens: r"^ *not ok [0-9]+",
     continues: |block, line| {
-        let is_over = block.last_line().trim() == "..." && indent(block.last_line()) <= indent(&block.text) + 2;
+        let is_over = block.last_line().trim() == "..."
+            && indent(block.last_line()) <= indent(&block.text) + 2;
         !is_over && (line.is_empty() || indent(line) > indent(&block.text))
     },
     read: tap,
@@ -57,18 +71,33 @@ pub(super) static TAP: Format = Format {
 pub(super) static NODE_SPEC: Format = Format {
     opens: r"^ *✖ .+ \([0-9.]+ms\)$",
     continues: |block, line| {
-        line.is_empty() || indent(line) > indent(&block.text) && !line.trim_start().starts_with(['✖', '✔', '▶'])
+        line.is_empty()
+            || indent(line) > indent(&block.text) && !line.trim_start().starts_with(['✖', '✔', '▶'])
     },
     read: |block| {
         let test = compiled!(r"^ *✖ | \([0-9.]+ms\)$").replace_all(block.first_line(), "");
-        let is_its_own = !block.body().trim().is_empty() && !block.body().contains(" failed'");
-        let failure = is_its_own.then(|| Found::Failure(failed_test(&test, block.body())));
-        failure.into_iter().collect()
+        match block.body().trim() {
+            FILE_DIED => vec![died(&test)],
+            said if said.is_empty() || said.ends_with(" failed'") && !said.contains('\n') => {
+                Vec::new()
+            }
+            _ => vec![Found::Failure(failed_test(&test, block.body()))],
+        }
     },
 };
 
 /// In lines: Mocha gives each enclosing suite one.
 const LONGEST_TITLE: usize = 12;
+
+/// All that Node says of a file whose process failed outside any test.
+const FILE_DIED: &str = "'test failed'";
+
+fn died(file: &str) -> Found {
+    Found::Died(as_build_error(
+        failed_test("", "It failed outside its tests."),
+        file,
+    ))
+}
 
 fn jest(block: &Block) -> Vec<Found> {
     let title = block.first_line().trim_start_matches([' ', '●']);
@@ -76,7 +105,10 @@ fn jest(block: &Block) -> Vec<Found> {
     match title {
         "Console" | "Validation Warning:" | "Deprecation Warning:" => Vec::new(),
         "Test suite failed to run" => {
-            let errors = block.body().lines().filter_map(|line| diagnostics::one_line(line.trim()));
+            let errors = block
+                .body()
+                .lines()
+                .filter_map(|line| diagnostics::one_line(line.trim()));
             let errors: Vec<_> = errors.map(Found::Failure).collect();
             match errors.is_empty() {
                 true => vec![Found::Failure(unloaded(failure))],
@@ -92,10 +124,11 @@ fn unloaded(mut failure: Failure) -> Failure {
     let babel = compiled!(r"SyntaxError: (\S+): (.*) \((\d+):\d+\)").captures(&failure.output);
     if let Some((_, [file, message, line])) = babel.map(|found| found.extract()) {
         (failure.file, failure.line) = (Some(file.to_owned()), line.parse().ok());
-        (failure.error_type, failure.message) = (Some("SyntaxError".to_owned()), message.to_owned());
+        (failure.error_type, failure.message) =
+            (Some("SyntaxError".to_owned()), message.to_owned());
     }
     Failure {
-        kind: darner_domain::FailureKind::BuildError,
+        kind: FailureKind::BuildError,
         test: None,
         ..failure
     }
@@ -112,7 +145,11 @@ fn vitest(block: &Block) -> Vec<Found> {
         }
         None => as_build_error(failed_test("", &report), &found[1]),
     };
-    heading.captures_iter(&block.text).map(read).map(Found::Failure).collect()
+    heading
+        .captures_iter(&block.text)
+        .map(read)
+        .map(Found::Failure)
+        .collect()
 }
 
 fn mocha(block: &Block) -> Vec<Found> {
@@ -123,28 +160,65 @@ fn mocha(block: &Block) -> Vec<Found> {
     let test = title.lines().map(str::trim).collect::<Vec<_>>().join(" > ");
     let failure = failed_test(&test, report);
     let is_an_error = failure.error_type.is_some() || !failure.frames.is_empty();
-    is_an_error.then_some(Found::Failure(failure)).into_iter().collect()
+    is_an_error
+        .then_some(Found::Failure(failure))
+        .into_iter()
+        .collect()
 }
 
 fn tap(block: &Block) -> Vec<Found> {
     let test = compiled!(r"^ *not ok \d+ (?:- )?").replace(block.first_line(), "");
-    if compiled!(r"(?i) # (?:todo|skip)").is_match(&test) || block.body().contains("'subtestsFailed'") {
+    if compiled!(r"(?i) # (?:todo|skip)").is_match(&test)
+        || block.body().contains("'subtestsFailed'")
+    {
         return Vec::new();
     }
+    if block.body().contains(FILE_DIED) {
+        let comments = block
+            .before
+            .iter()
+            .filter_map(|line| line.strip_prefix("# "));
+        let printed: Vec<_> = comments
+            .skip_while(|line| error_type(line).is_none())
+            .collect();
+        let crash = Failure {
+            kind: FailureKind::Crash,
+            ..failed_test("", &printed.join("\n"))
+        };
+        let crash = (!printed.is_empty()).then_some(Found::Failure(crash));
+        return crash.into_iter().chain([died(&test)]).collect();
+    }
     let field = |name: &str| {
-        let fields = compiled!(r"(?m)^ *(\w+): (?:\|-?\n *)?'?(.*?)'?$").captures_iter(block.body());
-        fields.into_iter().find(|found| &found[1] == name).map(|found| found[2].to_owned())
+        let fields = compiled!(r#"(?m)^ *(\w+): (?:\|-?\n *(.*)|'(.*)'|"(.*)"|(.*))$"#)
+            .captures_iter(block.body());
+        let found = fields.into_iter().find(|found| &found[1] == name)?;
+        Some(found.iter().flatten().last()?.as_str().to_owned())
     };
     // Node leaves the "at" off its frames here.
-    let frames = compiled!(r"(?m)^( +)((?:[^\s:]+ )*\(?(?:file:)?\S*[/\\]\S+:\d+:\d+\)?)$").replace_all(block.body(), "${1}at $2");
+    let frames = compiled!(r"(?m)^( +)((?:[^\s:]+ )*\(?(?:file:)?\S*[/\\]\S+:\d+:\d+\)?)$")
+        .replace_all(block.body(), "${1}at $2");
+    // Mocha gives plain text instead of fields.
+    let plain = || {
+        block
+            .body()
+            .lines()
+            .map(str::trim)
+            .take_while(|line| *line != "---")
+    };
     let mut failure = Failure {
-        error_type: field("name"),
-        message: field("error").or_else(|| field("message")).unwrap_or_default(),
+        error_type: field("name").or_else(|| plain().find_map(error_type)),
+        message: field("error")
+            .or_else(|| field("message"))
+            .or_else(|| Some(plain().next()?.to_owned()))
+            .unwrap_or_default(),
         output: block.text.clone(),
         ..failed_test(&test, &frames.replace("at at ", "at "))
     };
     let location = field("location").unwrap_or_default();
-    if let Some(place) = compiled!(r"^(.+):(\d+):\d+$").captures(&location).filter(|_| failure.file.is_none()) {
+    if let Some(place) = compiled!(r"^(.+):(\d+):\d+$")
+        .captures(&location)
+        .filter(|_| failure.file.is_none())
+    {
         (failure.file, failure.line) = (Some(place[1].to_owned()), place[2].parse().ok());
     }
     vec![Found::Failure(failure)]

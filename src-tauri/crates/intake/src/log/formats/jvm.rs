@@ -9,7 +9,8 @@ pub(super) static SUREFIRE: Format = Format {
     opens: r"^(?:\[ERROR\] )?[^ ,]+(?:\([^)]*\))?[^,]* Time elapsed: [^<]* <<< (?:FAILURE|ERROR)!$",
     continues: |block, line| {
         let is_past_frames = line.is_empty() && block.last_line().starts_with('\t');
-        !is_past_frames && !compiled!(r"^\[(?:INFO|ERROR|WARNING)\]|^Results|^Running ").is_match(line)
+        !is_past_frames
+            && !compiled!(r"^\[(?:INFO|ERROR|WARNING)\]|^Results|^Running ").is_match(line)
     },
     read: surefire,
 };
@@ -19,13 +20,17 @@ pub(super) static SUREFIRE_RESULT: Format = Format {
     opens: r"^\[ERROR\]   [A-Z][A-Za-z0-9_$]*(?:>[A-Za-z0-9_$]+)?\.[A-Za-z0-9_$]+:[0-9]+[ -]",
     continues: never,
     read: |block| {
-        let found = compiled!(r"   ([\w$]+)(?:>[\w$]+)?\.([\w$]+):(\d+)\S* ?(.*)").captures(&block.text);
+        let found =
+            compiled!(r"   ([\w$]+)(?:>[\w$]+)?\.([\w$]+):(\d+)\S* ?(.*)").captures(&block.text);
         let read = found.map(|found| {
             let (_, [class, method, line, message]) = found.extract();
             Found::Summarised(Failure {
                 file: Some(format!("{}.java", outermost(class))),
                 line: line.parse().ok(),
-                ..failed_test(&format!("{class}::{method}"), message.trim_start_matches("» "))
+                ..failed_test(
+                    &format!("{class}::{method}"),
+                    message.trim_start_matches("» "),
+                )
             })
         });
         read.into_iter().collect()
@@ -34,7 +39,9 @@ pub(super) static SUREFIRE_RESULT: Format = Format {
 
 pub(super) static GRADLE: Format = Format {
     opens: r"^[^ >].* > .+ FAILED$",
-    continues: |block, line| line.starts_with("    ") || line.is_empty() && !block.last_line().is_empty(),
+    continues: |block, line| {
+        line.starts_with("    ") || line.is_empty() && !block.last_line().is_empty()
+    },
     read: gradle,
 };
 
@@ -43,7 +50,11 @@ fn outermost(class: &str) -> &str {
 }
 
 fn surefire(block: &Block) -> Vec<Found> {
-    let name = block.first_line().trim_start_matches("[ERROR] ").split(" Time elapsed").next();
+    let name = block
+        .first_line()
+        .trim_start_matches("[ERROR] ")
+        .split(" Time elapsed")
+        .next();
     let name = name.unwrap_or_default().trim_end_matches([' ', '-']);
     let method_first = compiled!(r"^([^.(]+)\(([\w.$]+\.[\w$]+)\)$").replace(name, "$2::$1");
     let test = compiled!(r"^([\w.$]+)\.([\w$]+(?:[(\[{].*)?)$").replace(&method_first, "$1::$2");
@@ -51,7 +62,10 @@ fn surefire(block: &Block) -> Vec<Found> {
 }
 
 fn gradle(block: &Block) -> Vec<Found> {
-    let name = block.first_line().trim_end_matches(" FAILED").trim_end_matches("()");
+    let name = block
+        .first_line()
+        .trim_end_matches(" FAILED")
+        .trim_end_matches("()");
     let test = name.replacen(" > ", "::", 1);
     if block.body().trim().is_empty() {
         return vec![named(&test)];

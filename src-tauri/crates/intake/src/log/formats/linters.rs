@@ -2,7 +2,7 @@
 
 use darner_domain::{Failure, FailureKind, Severity};
 
-use super::{Block, Format, Found};
+use super::{Block, Format, Found, diagnostics};
 use crate::lint_json::bandit_severity;
 use crate::pattern::compiled;
 
@@ -13,6 +13,22 @@ pub(super) static STYLISH: Format = Format {
     opens: STYLISH_ROW,
     continues: |_, line| line.starts_with(' '),
     read: stylish,
+};
+
+/// ruff's `grouped`, which is laid out alike.
+pub(super) static GROUPED: Format = Format {
+    opens: r"^ +[0-9]+:[0-9]+ +[A-Z]+[0-9]{3,4} ",
+    continues: |_, line| line.starts_with(' '),
+    read: |block| {
+        let file = block
+            .before
+            .last()
+            .map_or("", |file| file.trim_end_matches(':'));
+        let rows = compiled!(r"(?m)^ +(\d+:\d+) +(.*)$").captures_iter(&block.text);
+        let findings = rows
+            .filter_map(|row| diagnostics::one_line(&format!("{file}:{}: {}", &row[1], &row[2])));
+        findings.map(Found::Failure).collect()
+    },
 };
 
 pub(super) static BANDIT: Format = Format {
@@ -31,14 +47,23 @@ fn stylish(block: &Block) -> Vec<Found> {
         message: found[3].to_owned(),
         output: found[3].to_owned(),
         tool: Some("eslint".to_owned()),
-        severity: Some(if &found[2] == "error" { Severity::Error } else { Severity::Warning }),
+        severity: Some(if &found[2] == "error" {
+            Severity::Error
+        } else {
+            Severity::Warning
+        }),
         ..Failure::default()
     };
-    row.captures_iter(&block.text).map(read).map(Found::Failure).collect()
+    row.captures_iter(&block.text)
+        .map(read)
+        .map(Found::Failure)
+        .collect()
 }
 
 fn bandit(block: &Block) -> Option<Failure> {
-    let issue = compiled!(r"(?s)\[(\w+):\w+\] ([^\n]*).*Severity: (\w+).*Location: (?:\.[/\\])?(.+?):(\d+)");
+    let issue = compiled!(
+        r"(?s)\[(\w+):\w+\] ([^\n]*).*Severity: (\w+).*Location: (?:\.[/\\])?(.+?):(\d+)"
+    );
     let (_, [rule, message, severity, file, line]) = issue.captures(&block.text)?.extract();
     Some(Failure {
         kind: FailureKind::Finding,

@@ -37,6 +37,10 @@ pub(super) enum Found {
     Summarised(Failure),
     /// What a test printed, which counts only if it is named as failed.
     Printed(Failure),
+    /// Where and why a test failed that a later line names.
+    Unnamed(Failure),
+    /// A file of tests that ended before it reported any, most likely with the latest crash.
+    Died(Failure),
     /// The file of the tests that follow.
     Suite(String),
     /// The package of the tests that went before, which has failed.
@@ -47,6 +51,7 @@ pub(super) enum Found {
 pub(super) static FORMATS: &[&Format] = &[
     &pytest::SECTION,
     &pytest::HARMLESS,
+    &pytest::ONE_LINE_EACH,
     &pytest::RESULT,
     &python::UNITTEST,
     &python::TRACEBACK,
@@ -70,10 +75,17 @@ pub(super) static FORMATS: &[&Format] = &[
     &javascript::NODE_SPEC,
     &stack::STACK,
     &linters::STYLISH,
+    &linters::GROUPED,
     &linters::BANDIT,
     &diagnostics::POINTED,
     &diagnostics::ONE_LINE,
 ];
+
+/// Whether a block that seemed over goes on. A message of several lines can stand between a
+/// traceback and the one that it caused.
+pub(super) fn resumes(format: &Format, line: &str) -> bool {
+    std::ptr::eq(format, &python::TRACEBACK) && python::is_link(line)
+}
 
 impl Block {
     fn first_line(&self) -> &str {
@@ -105,7 +117,10 @@ fn indent(line: &str) -> usize {
 /// Placed at its innermost frame that is not a library's.
 pub(super) fn traced(kind: FailureKind, text: &str) -> Failure {
     let frames = trace::frames(text);
-    let placed = frames.iter().find(|frame| !trace::is_library(frame)).or(frames.first());
+    let placed = frames
+        .iter()
+        .find(|frame| !trace::is_library(frame))
+        .or(frames.first());
     Failure {
         kind,
         file: placed.map(|frame| frame.file.clone()),
@@ -118,7 +133,8 @@ pub(super) fn traced(kind: FailureKind, text: &str) -> Failure {
 
 /// The type that an error's first line names, if it names one.
 fn error_type(line: &str) -> Option<String> {
-    let found = compiled!(r"^((?:[\w$]+\.)*[A-Z_][\w$]*)(?: \[\w+\])?(?::(?: |$)|$)").captures(line.trim())?;
+    let found = compiled!(r"^((?:[\w$]+\.)*[A-Z_][\w$]*)(?: \[\w+\])?(?::(?: |$)|$)")
+        .captures(line.trim())?;
     Some(found[1].to_owned())
 }
 

@@ -2,7 +2,9 @@
 
 use darner_domain::{Failure, FailureKind};
 
-use super::{Block, Format, Found, as_build_error, error_type, failed_test, never, nothing, python, traced};
+use super::{
+    Block, Format, Found, as_build_error, error_type, failed_test, never, nothing, python, traced,
+};
 use crate::pattern::compiled;
 
 const HEADING: &str = r"^_+ [^_ ].* _+$|^_{2,} _[^ ].* _+$";
@@ -20,6 +22,27 @@ pub(super) static HARMLESS: Format = Format {
     read: nothing,
 };
 
+/// With `--tb=line` there are no sections, and the summary names the tests in the same order.
+pub(super) static ONE_LINE_EACH: Format = Format {
+    opens: r"^=+ FAILURES =+$",
+    continues: SECTION.continues,
+    read: |block| {
+        let place = |found: regex::Captures| {
+            let (_, [file, line, message]) = found.extract();
+            Found::Unnamed(Failure {
+                file: Some(file.to_owned()),
+                line: line.parse().ok(),
+                error_type: type_in(message),
+                ..failed_test("", message)
+            })
+        };
+        compiled!(r"(?m)^(\S.*?\.py):(\d+): (.+)$")
+            .captures_iter(block.body())
+            .map(place)
+            .collect()
+    },
+};
+
 pub(super) static RESULT: Format = Format {
     opens: r"^(?:\[gw[0-9]+\] \[ *[0-9]+%\] )?(?:FAILED|ERROR) [^ ]+\.[a-z]+::|^[^ ]+\.py::.* (?:FAILED|ERROR)(?: +\[ *[0-9]+%\])?$",
     continues: never,
@@ -33,11 +56,16 @@ fn is_banner(line: &str) -> bool {
 
 fn section(block: &Block) -> Vec<Found> {
     let title = block.first_line().trim_matches('_').trim();
-    let report = compiled!(r"(?m)^-+ (?:Captured|generated|coverage)").split(block.body()).next();
+    let report = compiled!(r"(?m)^-+ (?:Captured|generated|coverage)")
+        .split(block.body())
+        .next();
     let Some(mut failure) = described(report.unwrap_or_default()) else {
         return Vec::new();
     };
-    block.body().trim_matches('\n').clone_into(&mut failure.output);
+    block
+        .body()
+        .trim_matches('\n')
+        .clone_into(&mut failure.output);
     if let Some(file) = title.strip_prefix("ERROR collecting ") {
         return vec![Found::Failure(as_build_error(failure, file))];
     }
@@ -51,12 +79,17 @@ fn described(report: &str) -> Option<Failure> {
     // In a chain the first exception is the cause, and its frames come first too.
     let cause = report.split("\nDuring handling of").next()?;
     let cause = cause.split("\nThe above exception was").next()?;
-    let lines: Vec<_> = explanation.captures_iter(cause).map(|it| it[1].trim().to_owned()).collect();
+    let lines: Vec<_> = explanation
+        .captures_iter(cause)
+        .map(|it| it[1].trim().to_owned())
+        .collect();
     let raised = compiled!(r"(?m)^\S.*:\d+: ([A-Za-z_]\w*)$").captures(cause);
     if lines.is_empty() && raised.is_none() {
         return python::exception(FailureKind::TestFailure, report);
     }
-    let quotes_a_file = lines.first().is_some_and(|line| line.starts_with("File \""));
+    let quotes_a_file = lines
+        .first()
+        .is_some_and(|line| line.starts_with("File \""));
     let lines = &lines[if quotes_a_file { lines.len() - 1 } else { 0 }..];
     let first = lines.first().map(String::as_str).unwrap_or_default();
     Some(Failure {
@@ -67,14 +100,20 @@ fn described(report: &str) -> Option<Failure> {
 }
 
 fn type_in(message: &str) -> Option<String> {
-    error_type(message).or_else(|| message.starts_with("assert ").then(|| "AssertionError".to_owned()))
+    error_type(message).or_else(|| {
+        message
+            .starts_with("assert ")
+            .then(|| "AssertionError".to_owned())
+    })
 }
 
 fn result(block: &Block) -> Vec<Found> {
     // A parameter may hold " - " too, so the brackets are matched first.
     let summary = compiled!(r"(?:^|\] )(?:FAILED|ERROR) (\S+?::[^\s\[]+(?:\[.*?\])?)(?: - (.*))?$");
     let progress = compiled!(r"^(\S+::.*) (?:FAILED|ERROR)");
-    let found = summary.captures(&block.text).or_else(|| progress.captures(&block.text));
+    let found = summary
+        .captures(&block.text)
+        .or_else(|| progress.captures(&block.text));
     let read = found.map(|found| {
         let message = found.get(2).map_or("", |it| it.as_str());
         let (file, name) = found[1].split_once("::").unwrap_or_default();

@@ -19,21 +19,31 @@ pub(super) static UNITTEST: Format = Format {
         let is_ruled_off = block.last_line().starts_with("-----");
         match block.body().is_empty() {
             // Between the heading and its rule there can be a line of the test's documentation.
-            true => block.before.last().is_none_or(|it| it.starts_with("=====")) || line.starts_with("-----"),
+            true => {
+                block.before.last().is_none_or(|it| it.starts_with("====="))
+                    || line.starts_with("-----")
+            }
             false => !(line.starts_with("=====") || is_ruled_off && line.starts_with("Ran ")),
         }
     },
     read: unittest,
 };
 
-fn is_link(line: &str) -> bool {
+pub(super) fn is_link(line: &str) -> bool {
     line.starts_with("During handling of") || line.starts_with("The above exception was")
 }
 
 fn continues_traceback(block: &Block, line: &str) -> bool {
-    let last = block.text.trim_end().rsplit('\n').next().unwrap_or_default();
+    let last = block
+        .text
+        .trim_end()
+        .rsplit('\n')
+        .next()
+        .unwrap_or_default();
     let is_among_frames = last.starts_with(' ') || last.ends_with(HEADING);
-    let ends_a_group = last.trim_start().starts_with("+-----") && last.ends_with("-----") && !last.trim().contains(' ');
+    let ends_a_group = last.trim_start().starts_with("+-----")
+        && last.ends_with("-----")
+        && !last.trim().contains(' ');
     if line.is_empty() {
         !block.last_line().is_empty()
     } else if is_link(last) {
@@ -47,27 +57,44 @@ fn continues_traceback(block: &Block, line: &str) -> bool {
 }
 
 fn traceback(block: &Block) -> Vec<Found> {
-    let members: Vec<_> = compiled!(r"(?m)^ *\+[-+]+ \d+ -+$").split(&block.text).skip(1).collect();
+    let members: Vec<_> = compiled!(r"(?m)^ *\+[-+]+ \d+ -+$")
+        .split(&block.text)
+        .skip(1)
+        .collect();
     let mut crashes: Vec<_> = members
         .iter()
         .map(|member| compiled!(r"(?m)^ *\| ?").replace_all(member, ""))
         .filter_map(|member| exception(FailureKind::Crash, &member))
-        .filter(|crash| !crash.error_type.as_ref().is_some_and(|it| it.ends_with("ExceptionGroup")))
+        .filter(|crash| {
+            !crash
+                .error_type
+                .as_ref()
+                .is_some_and(|it| it.ends_with("ExceptionGroup"))
+        })
         .collect();
     if crashes.is_empty() {
-        crashes.extend(exception(FailureKind::Crash, &compiled!(r"(?m)^ *\| ?").replace_all(&block.text, "")));
+        crashes.extend(exception(
+            FailureKind::Crash,
+            &compiled!(r"(?m)^ *\| ?").replace_all(&block.text, ""),
+        ));
     }
     let classed = |crash: Failure| match crash.error_type.as_deref() {
         Some("KeyboardInterrupt") => None,
         Some("SyntaxError" | "IndentationError" | "TabError") => Some(as_build_error(crash, "")),
         _ => Some(crash),
     };
-    crashes.into_iter().filter_map(classed).map(Found::Failure).collect()
+    crashes
+        .into_iter()
+        .filter_map(classed)
+        .map(Found::Failure)
+        .collect()
 }
 
 /// The first exception of a chain. `None` for a traceback that is cut off before it.
 pub(super) fn exception(kind: FailureKind, text: &str) -> Option<Failure> {
-    let mut lines = text.lines().skip_while(|line| !line.starts_with("  File \""));
+    let mut lines = text
+        .lines()
+        .skip_while(|line| !line.starts_with("  File \""));
     let raised = lines.find(|line| !line.is_empty() && !line.starts_with(' '))?;
     let name = compiled!(r"^([\w.<>]+)(?:: |:?$)").captures(raised)?;
     Some(Failure {
@@ -87,7 +114,8 @@ fn unittest(block: &Block) -> Vec<Found> {
         return Vec::new();
     };
     let report = report.trim_end_matches(['-', '\n']);
-    let failure = exception(FailureKind::TestFailure, report).unwrap_or_else(|| super::failed_test(name, report));
+    let failure = exception(FailureKind::TestFailure, report)
+        .unwrap_or_else(|| super::failed_test(name, report));
     if place.starts_with("unittest.loader.") {
         return vec![Found::Failure(as_build_error(failure, name))];
     }

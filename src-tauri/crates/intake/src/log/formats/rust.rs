@@ -13,7 +13,10 @@ pub(super) static CAPTURED: Format = Format {
     opens: r"^---- .+ stdout ----$",
     continues: |_, line| !is_past_output(line) && !line.ends_with(" stdout ----"),
     read: |block| {
-        let test = block.first_line().trim_start_matches("---- ").trim_end_matches(" stdout ----");
+        let test = block
+            .first_line()
+            .trim_start_matches("---- ")
+            .trim_end_matches(" stdout ----");
         vec![Found::Failure(failure_of(test, &modernised(block.body())))]
     },
 };
@@ -27,16 +30,25 @@ pub(super) static SUCCESSES: Format = Format {
 pub(super) static FAILURE_LIST: Format = Format {
     opens: r"^failures:$",
     continues: |_, line| indent(line) == 4,
-    read: |block| block.body().lines().map(|test| named(test.trim())).collect(),
+    read: |block| {
+        block
+            .body()
+            .lines()
+            .map(|test| named(test.trim()))
+            .collect()
+    },
 };
 
 pub(super) static RESULT: Format = Format {
     opens: r"^test .+ \.\.\. FAILED$|^ +(?:FAIL|TIMEOUT|ABORT|SIG[A-Z]+) \[ *[0-9.]+s\] ",
     continues: never,
     read: |block| {
-        let libtest = compiled!(r"^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. FAILED$");
+        let libtest =
+            compiled!(r"^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. FAILED$");
         let nextest = compiled!(r"\] (?:\([^)]*\) )?\S+ +(\S+)$");
-        let found = libtest.captures(&block.text).or_else(|| nextest.captures(&block.text));
+        let found = libtest
+            .captures(&block.text)
+            .or_else(|| nextest.captures(&block.text));
         found.map(|found| named(&found[1])).into_iter().collect()
     },
 };
@@ -45,7 +57,8 @@ pub(super) static PANIC: Format = Format {
     opens: r"thread '[^']*'(?: \([0-9]+\))? (?:panicked at |has overflowed its stack)",
     continues: |block, line| {
         let is_message = block.body().is_empty() && block.text.ends_with(':');
-        let is_detail = compiled!(r"^\s*(?:left|right):|^\s+at |^\s+\d+: |^\s*(?:stack backtrace:|note: )");
+        let is_detail =
+            compiled!(r"^\s*(?:left|right):|^\s+at |^\s+\d+: |^\s*(?:stack backtrace:|note: )");
         !line.contains("panicked at ") && (is_message || is_detail.is_match(line))
     },
     read: panic,
@@ -62,7 +75,11 @@ fn modernised(text: &str) -> Cow<'_, str> {
 
 /// Only a later line can tell whether the thread is a test's.
 fn panic(block: &Block) -> Vec<Found> {
-    let thread = block.text.split("thread '").nth(1).and_then(|rest| rest.split('\'').next());
+    let thread = block
+        .text
+        .split("thread '")
+        .nth(1)
+        .and_then(|rest| rest.split('\'').next());
     let failure = failure_of(thread.unwrap_or_default(), &modernised(&block.text));
     let crash = Failure {
         kind: FailureKind::Crash,

@@ -16,13 +16,17 @@ const LONGEST_MESSAGE: usize = 6;
 
 fn continues(block: &Block, line: &str) -> bool {
     let is_frame = |line: &str| compiled!(r"^\s+(?:at |\.\.\. \d+ )").is_match(line);
-    let mut since_frames = block.text.rsplit('\n').take(LONGEST_MESSAGE).take_while(|line| !is_frame(line));
+    let mut since_frames = block
+        .text
+        .rsplit('\n')
+        .take(LONGEST_MESSAGE)
+        .take_while(|line| !is_frame(line));
     let is_in_a_message = since_frames.any(|line| line.starts_with("Caused by: "));
-    let is_in_properties = block.text.contains(" {\n") || block.text.ends_with(" {");
+    let is_in_properties = || block.text.ends_with(" {") || block.text.contains(" {\n");
     is_frame(line) && block.last_line() != "}"
         || compiled!(r"^\s*(?:Caused by|Suppressed): ").is_match(line)
         || is_in_a_message
-        || is_in_properties && block.last_line() != "}" && (line.starts_with(' ') || line == "}")
+        || (line.starts_with(' ') || line == "}") && block.last_line() != "}" && is_in_properties()
 }
 
 fn read(block: &Block) -> Vec<Found> {
@@ -32,10 +36,15 @@ fn read(block: &Block) -> Vec<Found> {
     let heading = block.before.iter().rposition(|line| error.is_match(line));
     let heading = heading.unwrap_or(block.before.len().saturating_sub(1));
     let text = format!("{}\n{}", block.before[heading..].join("\n"), block.text);
-    let cause = compiled!(r"(?m)^Caused by:|^ +\[cause\]:").split(&text).last().unwrap_or(&text);
+    let cause = compiled!(r"(?m)^Caused by:|^ +\[cause\]:")
+        .split(&text)
+        .last()
+        .unwrap_or(&text);
     let first_line = cause.lines().next().unwrap_or_default();
     let said = error.captures(first_line);
-    let message = said.as_ref().map(|said| said.get(2).map_or("", |it| it.as_str()));
+    let message = said
+        .as_ref()
+        .map(|said| said.get(2).map_or("", |it| it.as_str()));
     let mut crash = Failure {
         error_type: said.as_ref().map(|said| said[1].to_owned()),
         message: message.unwrap_or(first_line).trim().to_owned(),
@@ -43,7 +52,10 @@ fn read(block: &Block) -> Vec<Found> {
     };
     // Node quotes the place of a file that does not parse, which is in no frame.
     let quoted = compiled!(r"^(?:file://)?(.+\.[cm]?[jt]sx?):(\d+)$");
-    let place = block.before[..heading].iter().rev().find_map(|line| quoted.captures(line));
+    let place = block.before[..heading]
+        .iter()
+        .rev()
+        .find_map(|line| quoted.captures(line));
     if let Some(place) = place.filter(|_| crash.frames.is_empty()) {
         (crash.file, crash.line) = (Some(place[1].to_owned()), place[2].parse().ok());
         if crash.error_type.as_deref() == Some("SyntaxError") {
