@@ -1,6 +1,6 @@
 export TOOLS := $(CURDIR)/target/tools
 REPORTERS := src-tauri/crates/verify/src/toolchain/javascript
-SHIPPED_PYTHON := src-tauri/crates/verify/src/toolchain/python demo
+SHIPPED_PYTHON := src-tauri/crates/verify/src/toolchain/python demo tests/benchmarks
 
 .PHONY: run test lint tools build
 
@@ -30,7 +30,7 @@ lint: tools
 	ui/node_modules/.bin/tsc --project ui/reporters
 	$(TOOLS)/venv/bin/ruff check $(SHIPPED_PYTHON)
 	$(TOOLS)/venv/bin/ruff format --check $(SHIPPED_PYTHON)
-	$(TOOLS)/venv/bin/mypy --strict src-tauri/crates/verify/src/toolchain/python demo/lending
+	$(TOOLS)/venv/bin/mypy --strict src-tauri/crates/verify/src/toolchain/python demo/lending tests/benchmarks
 
 tools: ui/node_modules/.package-lock.json
 	@scripts/system-packages test

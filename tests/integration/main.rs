@@ -4,6 +4,7 @@ mod bad_input;
 mod commands;
 mod ecosystems;
 mod gates;
+mod intake;
 mod integrity;
 mod landing;
 mod model;

@@ -198,7 +198,17 @@ impl Project<'_> {
     }
 
     pub(crate) fn darner_command(&self, arguments: &[&str]) -> Command {
-        self.command(build_folder().join("darner"), arguments)
+        let mut command = self.command(build_folder().join("darner"), arguments);
+        // Keeps it from the developer's keychain and tokens.
+        let no_bus = self.home.path().join("no-bus");
+        command.env(
+            "DBUS_SESSION_BUS_ADDRESS",
+            format!("unix:path={}", no_bus.display()),
+        );
+        for name in ["GH_ENTERPRISE_TOKEN", "GITLAB_TOKEN", "SENTRY_AUTH_TOKEN"] {
+            command.env_remove(name);
+        }
+        command
     }
 
     /// The same, with `script` found first on the PATH under `name`.

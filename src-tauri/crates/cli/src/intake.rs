@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand, value_parser};
 use darner_engine::{
-    Address, Conclusion, Connection, Defect, Engine, Input, IoContext, Job, Observer, Result, Service, WatchOptions, parse,
+    Address, Conclusion, Connection, Defect, Engine, Input, IoContext, Job, Observer, Result,
+    Service, WatchOptions, parse,
 };
 use serde_json::json;
 
@@ -103,26 +104,46 @@ pub(crate) enum JobAction {
 }
 
 impl IntakeCommand {
-    pub(crate) fn run(&self, engine: &Engine, folder: &Path, observer: &Observer) -> Result<Answer> {
-        let defects = |defects: Vec<Defect>| Answer::new(render::queue(&defects), json!({ "defects": defects }));
-        let defect = |defect: Defect| Answer::new(render::queue(std::slice::from_ref(&defect)), defect);
+    pub(crate) fn run(
+        &self,
+        engine: &Engine,
+        folder: &Path,
+        observer: &Observer,
+    ) -> Result<Answer> {
+        let defects = |defects: Vec<Defect>| {
+            Answer::new(render::queue(&defects), json!({ "defects": defects }))
+        };
+        let defect =
+            |defect: Defect| Answer::new(render::queue(std::slice::from_ref(&defect)), defect);
         let job = |job: Job| Answer::new(render::jobs(std::slice::from_ref(&job)), job);
         Ok(match self {
             Self::Parse { file } => {
                 let reading = parse(file)?;
-                Answer::new(render::reading(&reading), &reading).negative_if(reading.conclusion == Conclusion::NotUnderstood)
+                Answer::new(render::reading(&reading), &reading)
+                    .negative_if(reading.conclusion == Conclusion::NotUnderstood)
             }
             Self::Import { file, commit } => {
-                let imported = engine.import(folder, Input::File(file.clone()), commit.as_deref())?;
-                Answer::new(render::imported(&imported), &imported).negative_if(imported.conclusion == Conclusion::NotUnderstood)
+                let imported =
+                    engine.import(folder, Input::File(file.clone()), commit.as_deref())?;
+                Answer::new(render::imported(&imported), &imported)
+                    .negative_if(imported.conclusion == Conclusion::NotUnderstood)
             }
             Self::Connect(feed) => {
                 let source = engine.connect_source(folder, feed.connection()?, &observer.cancel)?;
-                Answer::new(render::sources(std::slice::from_ref(&source)) + &render::next("darner watch"), source)
+                Answer::new(
+                    render::sources(std::slice::from_ref(&source)) + &render::next("darner watch"),
+                    source,
+                )
             }
             Self::Disconnect { id } => {
                 let source = engine.disconnect(id)?;
-                Answer::new(format!("Disconnected: {}. Its defects stay.\n", render::plain(&source.name)), source)
+                Answer::new(
+                    format!(
+                        "Disconnected: {}. Its defects stay.\n",
+                        render::plain(&source.name)
+                    ),
+                    source,
+                )
             }
             Self::Sources => {
                 let sources = engine.sources()?;
@@ -131,8 +152,15 @@ impl IntakeCommand {
             Self::Watch { once } => {
                 engine.watch(WatchOptions { once: *once }, observer)?;
                 let (defects, sources) = (engine.queue(None, false)?, engine.sources()?);
-                let is_troubled = *once && sources.iter().any(|source| source.health.failures_in_a_row > 0);
-                Answer::new(render::queue(&defects), json!({ "defects": defects, "sources": sources })).negative_if(is_troubled)
+                let is_troubled = *once
+                    && sources
+                        .iter()
+                        .any(|source| source.health.failures_in_a_row > 0);
+                Answer::new(
+                    render::queue(&defects),
+                    json!({ "defects": defects, "sources": sources }),
+                )
+                .negative_if(is_troubled)
             }
             Self::Jobs { action } => match action {
                 Some(JobAction::Cancel { id }) => job(engine.cancel_job(id)?),
@@ -158,7 +186,11 @@ impl Feed {
     fn connection(&self) -> Result<Connection> {
         let (service, hosted) = match self {
             Self::Commits { on_save } => return Ok(Connection::Commits { on_save: *on_save }),
-            Self::Logs { path } => return Ok(Connection::Logs { path: std::path::absolute(path).at(path)? }),
+            Self::Logs { path } => {
+                return Ok(Connection::Logs {
+                    path: std::path::absolute(path).at(path)?,
+                });
+            }
             Self::Github(hosted) => (Service::Github, hosted),
             Self::Gitlab(hosted) => (Service::Gitlab, hosted),
             Self::Sentry(hosted) => (Service::Sentry, hosted),

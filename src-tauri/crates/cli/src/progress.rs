@@ -43,7 +43,9 @@ impl Display {
                     render::plain(&event.message)
                 ));
             }
-            Progress::Step(event) if event.stage == Stage::Watch => spinner.println(render::plain(&event.message)),
+            Progress::Step(event) if event.stage == Stage::Watch => {
+                spinner.println(render::plain(&event.message))
+            }
             Progress::Step(event) => {
                 spinner.enable_steady_tick(TICK);
                 spinner.set_message(render::plain(&event.message).replace('\n', " "));

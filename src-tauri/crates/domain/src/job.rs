@@ -7,8 +7,13 @@ use crate::{Failure, FailureKind, Occasion, Repository, Severity, Timestamp};
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Task {
     /// Runs the tests and analysers, and files what fails under a source's `scope`.
-    Check { source_id: String, scope: String },
-    Repair { defect_id: String },
+    Check {
+        source_id: String,
+        scope: String,
+    },
+    Repair {
+        defect_id: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]

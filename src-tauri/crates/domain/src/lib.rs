@@ -32,15 +32,15 @@ pub use id::content_id;
 pub use import::Imported;
 pub use integrity::{LineRun, Masking, Place, Strength, Suspicion};
 pub use job::{Job, JobState, Task};
-pub use reading::{Conclusion, Reading, Repeated};
-pub use source::{Feed, Health, Hosted, Occasion, Service, Sighting, Source};
-pub use test_name::is_same_test;
 pub use proof::{Binding, Check, Gate, Isolation, Outcome, Proof, TestChange, Verdict};
+pub use reading::{Conclusion, Reading, Repeated};
 pub use repository::{DetectedAnalyser, DetectedPackage, Detection, Repository};
 pub use risk::{Risk, RiskFactor, Route};
 pub use run::{Run, RunEvent, RunState, Stage};
+pub use source::{Feed, Health, Hosted, Occasion, Service, Sighting, Source};
 pub use suspect::{Coverage, Suspect, SuspectLine, TestCoverage};
 pub use symptoms::Symptoms;
+pub use test_name::is_same_test;
 pub use test_result::{TestOutcome, TestResult};
 pub use tree::{File, FileMode, MemoryTree, Patch, SourceTree};
 

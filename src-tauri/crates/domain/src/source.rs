@@ -28,9 +28,13 @@ pub struct Hosted {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Feed {
     /// The checkout itself: each new commit or branch, and by choice each save.
-    Commits { on_save: bool },
+    Commits {
+        on_save: bool,
+    },
     /// A log file, or a folder of logs and reports.
-    Logs { path: String },
+    Logs {
+        path: String,
+    },
     Hosted(Hosted),
 }
 

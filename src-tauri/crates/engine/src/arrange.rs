@@ -1,6 +1,8 @@
 //! A person's word on defects: dismissing, merging and splitting them.
 
-use darner_domain::{Defect, DefectStatus, Error, ErrorCode, FailureKind, Reproduction, Result, Search, Symptoms};
+use darner_domain::{
+    Defect, DefectStatus, Error, ErrorCode, FailureKind, Reproduction, Result, Search, Symptoms,
+};
 use darner_store::DefectRecord;
 
 use crate::intake::Known;
@@ -13,10 +15,19 @@ impl Engine {
         let _sorting = self.lock_defects()?;
         let defect = self.named_defect(id)?;
         if defect.closed_as == Some(DefectStatus::Fixed) {
-            return Err(refusal("A patch for it was accepted.", "There is nothing left to dismiss."));
+            return Err(refusal(
+                "A patch for it was accepted.",
+                "There is nothing left to dismiss.",
+            ));
         }
-        self.store.close_defect(&defect.id, Some(DefectStatus::Dismissed))?;
-        for job in self.store.jobs_for(&defect.id)?.iter().filter(|job| !job.state.is_over()) {
+        self.store
+            .close_defect(&defect.id, Some(DefectStatus::Dismissed))?;
+        for job in self
+            .store
+            .jobs_for(&defect.id)?
+            .iter()
+            .filter(|job| !job.state.is_over())
+        {
             self.cancel_job(&job.id)?;
         }
         self.defect(&defect.id)
@@ -25,7 +36,10 @@ impl Engine {
     pub fn reopen(&self, id: &str) -> Result<Defect> {
         let _sorting = self.lock_defects()?;
         let defect = self.named_defect(id)?;
-        if !matches!(defect.closed_as, Some(DefectStatus::Dismissed | DefectStatus::FixedElsewhere)) {
+        if !matches!(
+            defect.closed_as,
+            Some(DefectStatus::Dismissed | DefectStatus::FixedElsewhere)
+        ) {
             return Err(refusal(
                 "Only a defect that was dismissed or fixed elsewhere can be reopened.",
                 "`darner queue --all` shows the status of each.",
@@ -47,17 +61,34 @@ impl Engine {
             }
         }
         let [first, _, ..] = parts.as_slice() else {
-            return Err(refusal("Merging takes two different defects.", "Name them all by their ids."));
+            return Err(refusal(
+                "Merging takes two different defects.",
+                "Name them all by their ids.",
+            ));
         };
-        if parts.iter().any(|part| part.repository.id != first.repository.id) {
-            return Err(refusal("These defects are in different repositories.", "Merge those of one repository."));
+        if parts
+            .iter()
+            .any(|part| part.repository.id != first.repository.id)
+        {
+            return Err(refusal(
+                "These defects are in different repositories.",
+                "Merge those of one repository.",
+            ));
         }
         let mut symptoms = Symptoms::default();
-        parts.iter().for_each(|part| symptoms.absorb(part.symptoms.clone()));
+        parts
+            .iter()
+            .for_each(|part| symptoms.absorb(part.symptoms.clone()));
         // The first failure decides how it is reproduced, and nothing here triggers a crash.
-        symptoms.failures.sort_by_key(|failure| failure.kind == FailureKind::Crash);
+        symptoms
+            .failures
+            .sort_by_key(|failure| failure.kind == FailureKind::Crash);
         let whole = DefectRecord {
-            last_seen: parts.iter().map(|part| part.last_seen).max().unwrap_or_default(),
+            last_seen: parts
+                .iter()
+                .map(|part| part.last_seen)
+                .max()
+                .unwrap_or_default(),
             ..rearranged(first, unique_id(), symptoms)
         };
         let ids: Vec<_> = parts.iter().map(|part| part.id.clone()).collect();
@@ -73,15 +104,31 @@ impl Engine {
         let parts = whole.symptoms.parts();
         let listing = format!("`darner show {}` lists its parts.", &whole.id[..8]);
         if parts.len() < 2 {
-            return Err(refusal("It is one failure, which cannot be split.", listing));
+            return Err(refusal(
+                "It is one failure, which cannot be split.",
+                listing,
+            ));
         }
         if positions.iter().any(|position| *position >= parts.len()) {
-            return Err(refusal(format!("It has only {} parts.", parts.len()), listing));
+            return Err(refusal(
+                format!("It has only {} parts.", parts.len()),
+                listing,
+            ));
         }
-        let is_all = positions.is_empty() || (0..parts.len()).all(|position| positions.contains(&position));
-        let stays = |position| if is_all { position == 0 } else { !positions.contains(&position) };
+        let is_all =
+            positions.is_empty() || (0..parts.len()).all(|position| positions.contains(&position));
+        let stays = |position| {
+            if is_all {
+                position == 0
+            } else {
+                !positions.contains(&position)
+            }
+        };
         let known = Known::read(&self.store, &whole.repository)?;
-        let mut rest = Symptoms { repro: whole.symptoms.repro.clone(), ..Symptoms::default() };
+        let mut rest = Symptoms {
+            repro: whole.symptoms.repro.clone(),
+            ..Symptoms::default()
+        };
         let mut taken: Vec<DefectRecord> = Vec::new();
         for (position, part) in parts.into_iter().enumerate() {
             if stays(position) {
@@ -89,7 +136,13 @@ impl Engine {
                 continue;
             }
             // One that was merged in comes back with its own patches and sightings.
-            let is_it = |earlier: &&DefectRecord| earlier.symptoms.failures.first().is_some_and(|it| part.holds(it));
+            let is_it = |earlier: &&DefectRecord| {
+                earlier
+                    .symptoms
+                    .failures
+                    .first()
+                    .is_some_and(|it| part.holds(it))
+            };
             let earlier = known.parts_of(&whole.id).find(is_it);
             taken.push(match earlier {
                 Some(earlier) => rearranged(earlier, earlier.id.clone(), part),
@@ -98,17 +151,30 @@ impl Engine {
         }
         let rest = rearranged(&whole, whole.id.clone(), rest);
         self.store.split_defect(&rest, &taken)?;
-        [&rest].into_iter().chain(&taken).map(|defect| self.queue_if_unmended(defect)).collect()
+        [&rest]
+            .into_iter()
+            .chain(&taken)
+            .map(|defect| self.queue_if_unmended(defect))
+            .collect()
     }
 
     fn arrangeable(&self, id: &str) -> Result<DefectRecord> {
         let defect = self.named_defect(id)?;
         let short = &defect.id[..8];
-        if defect.closed_as.is_some() || defect.merged_into.is_some() || defect.symptoms.failures.is_empty() {
-            return Err(refusal(format!("{short} is not an open failure."), "`darner queue` lists those that are."));
+        if defect.closed_as.is_some()
+            || defect.merged_into.is_some()
+            || defect.symptoms.failures.is_empty()
+        {
+            return Err(refusal(
+                format!("{short} is not an open failure."),
+                "`darner queue` lists those that are.",
+            ));
         }
         if defect.run_id.is_some() {
-            return Err(refusal(format!("{short} is being repaired."), "Wait for that, or cancel it."));
+            return Err(refusal(
+                format!("{short} is being repaired."),
+                "Wait for that, or cancel it.",
+            ));
         }
         Ok(defect)
     }

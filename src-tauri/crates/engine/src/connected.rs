@@ -48,10 +48,20 @@ impl Engine {
             feeds.any(|feed| matches!(feed, Feed::Hosted(hosted) if darner_forge::is_remote_of(url, hosted)))
         };
         let remotes = connected.checkout.remotes();
-        let remote = remotes.iter().find(|(_, url)| is_watched(url)).or(remotes.first());
-        let fetched = |id| connected.checkout.fetched(&connected.vault, id, remote.map(|(name, _)| name.as_str()));
+        let remote = remotes
+            .iter()
+            .find(|(_, url)| is_watched(url))
+            .or(remotes.first());
+        let fetched = |id| {
+            connected
+                .checkout
+                .fetched(&connected.vault, id, remote.map(|(name, _)| name.as_str()))
+        };
         // A fork writes its own log, and could name a merge that nobody consented to.
-        let merge = occasion.merge_commit.as_deref().filter(|_| !occasion.from_fork);
+        let merge = occasion
+            .merge_commit
+            .as_deref()
+            .filter(|_| !occasion.from_fork);
         match merge.and_then(|merge| fetched(merge).ok()) {
             Some((merged, parents)) if parents.contains(commit) => Ok(merged),
             _ => Ok(fetched(commit)?.0),
@@ -66,13 +76,15 @@ impl Engine {
 
 impl Connected {
     pub(crate) fn named_commit(&self, revision: &str) -> Result<Snapshot> {
-        self.checkout.at_commit(&self.vault, revision)?.ok_or_else(|| {
-            Error::new(
-                ErrorCode::BadInput,
-                format!("`{revision}` is no commit of this repository."),
-                "Fetch it, or leave out `--commit`.",
-            )
-        })
+        self.checkout
+            .at_commit(&self.vault, revision)?
+            .ok_or_else(|| {
+                Error::new(
+                    ErrorCode::BadInput,
+                    format!("`{revision}` is no commit of this repository."),
+                    "Fetch it, or leave out `--commit`.",
+                )
+            })
     }
 
     pub(crate) fn tidy(&self) {

@@ -6,7 +6,8 @@ use darner_store::DefectRecord;
 use crate::queue::picked;
 use crate::{Engine, now, unique_id};
 
-const NEEDS_CONSENT: &str = "This is a fork's code. It runs, in the sandbox, only once you allow it.";
+const NEEDS_CONSENT: &str =
+    "This is a fork's code. It runs, in the sandbox, only once you allow it.";
 
 impl Engine {
     /// Those that run, then those that wait in the order of their turn, then the rest, newest first.
@@ -21,7 +22,10 @@ impl Engine {
                 return Err(refusal("This job is over already."));
             }
             // It may have started in between.
-            if self.store.move_job(&job.id, job.state, JobState::Cancelled, "It was cancelled.")? {
+            if self
+                .store
+                .move_job(&job.id, job.state, JobState::Cancelled, "It was cancelled.")?
+            {
                 return self.named_job(&job.id);
             }
         }
@@ -30,7 +34,11 @@ impl Engine {
     /// Queues the same work as a new job.
     pub fn retry_job(&self, id: &str) -> Result<Job> {
         let old = self.named_job(id)?;
-        if self.jobs()?.iter().any(|job| job.task == old.task && !job.state.is_over()) {
+        if self
+            .jobs()?
+            .iter()
+            .any(|job| job.task == old.task && !job.state.is_over())
+        {
             return Err(refusal("This work is waiting or running already."));
         }
         if let Task::Repair { defect_id } = &old.task {
@@ -39,7 +47,13 @@ impl Engine {
                 return Err(refusal("This job's defect is closed or merged."));
             }
         }
-        let job = self.job(&old.repository, old.task, &old.title, &old.occasion, old.priority)?;
+        let job = self.job(
+            &old.repository,
+            old.task,
+            &old.title,
+            &old.occasion,
+            old.priority,
+        )?;
         self.store.add_job(&job)?;
         Ok(job)
     }
@@ -48,19 +62,29 @@ impl Engine {
     pub fn allow_job(&self, id: &str) -> Result<Job> {
         let job = self.named_job(id)?;
         match (job.state, &job.occasion.commit) {
-            (JobState::Held, Some(commit)) => self.store.release_jobs(&job.repository.id, commit)?,
+            (JobState::Held, Some(commit)) => {
+                self.store.release_jobs(&job.repository.id, commit)?
+            }
             _ => return Err(refusal("This job is not waiting for consent.")),
         }
         self.named_job(&job.id)
     }
 
     /// It is not stored yet.
-    pub(crate) fn job(&self, repository: &Repository, task: Task, title: &str, occasion: &Occasion, priority: u32) -> Result<Job> {
+    pub(crate) fn job(
+        &self,
+        repository: &Repository,
+        task: Task,
+        title: &str,
+        occasion: &Occasion,
+        priority: u32,
+    ) -> Result<Job> {
         let commit = occasion.commit.as_deref().unwrap_or_default();
-        let (state, detail) = match occasion.from_fork && !self.store.has_consent(&repository.id, commit)? {
-            true => (JobState::Held, NEEDS_CONSENT),
-            false => (JobState::Queued, ""),
-        };
+        let (state, detail) =
+            match occasion.from_fork && !self.store.has_consent(&repository.id, commit)? {
+                true => (JobState::Held, NEEDS_CONSENT),
+                false => (JobState::Queued, ""),
+            };
         Ok(Job {
             id: unique_id(),
             repository: repository.clone(),
@@ -79,9 +103,21 @@ impl Engine {
     pub(crate) fn queue_repair(&self, defect: &DefectRecord) -> Result<()> {
         let latest = self.store.sightings(&defect.id)?.into_iter().next();
         let (occasion, count) = latest.map(|it| (it.occasion, it.count)).unwrap_or_default();
-        let priority = Job::repair_priority(defect.symptoms.failures.first(), count, occasion.on_default_branch);
-        let task = Task::Repair { defect_id: defect.id.clone() };
-        self.store.add_job(&self.job(&defect.repository, task, &defect.title, &occasion, priority)?)
+        let priority = Job::repair_priority(
+            defect.symptoms.failures.first(),
+            count,
+            occasion.on_default_branch,
+        );
+        let task = Task::Repair {
+            defect_id: defect.id.clone(),
+        };
+        self.store.add_job(&self.job(
+            &defect.repository,
+            task,
+            &defect.title,
+            &occasion,
+            priority,
+        )?)
     }
 
     fn named_job(&self, typed: &str) -> Result<Job> {
@@ -90,5 +126,9 @@ impl Engine {
 }
 
 fn refusal(message: &str) -> Error {
-    Error::new(ErrorCode::AlreadyDecided, message, "`darner jobs` shows where each job stands.")
+    Error::new(
+        ErrorCode::AlreadyDecided,
+        message,
+        "`darner jobs` shows where each job stands.",
+    )
 }

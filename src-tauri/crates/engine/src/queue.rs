@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use darner_domain::{
-    Activity, Candidate, Defect, DefectStatus, DefectSummary, Error, ErrorCode, Repository, Result, rank,
+    Activity, Candidate, Defect, DefectStatus, DefectSummary, Error, ErrorCode, Repository, Result,
+    rank,
 };
 use darner_git::{Checkout, Tree, Vault};
 use darner_store::{DefectRecord, Item};
@@ -56,7 +57,11 @@ impl Engine {
         let activity = Activity::of(record.run_id.is_some(), is_waiting);
         Ok(Defect {
             status: DefectStatus::of(record.closed_as, activity, best),
-            count: sightings.iter().map(|it| it.count).fold(0, u32::saturating_add).max(1),
+            count: sightings
+                .iter()
+                .map(|it| it.count)
+                .fold(0, u32::saturating_add)
+                .max(1),
             parts: record.symptoms.parts().iter().map(title).collect(),
             sightings,
             job,
@@ -173,16 +178,26 @@ pub(crate) fn repository_id(folder: Option<&Path>) -> Result<Option<String>> {
 }
 
 /// The one of `items` whose id starts with what was typed. `listing` is the command that lists them.
-pub(crate) fn picked<T>(items: Vec<T>, id: fn(&T) -> &str, typed: &str, listing: &str) -> Result<T> {
+pub(crate) fn picked<T>(
+    items: Vec<T>,
+    id: fn(&T) -> &str,
+    typed: &str,
+    listing: &str,
+) -> Result<T> {
     let prefix = typed.trim().to_ascii_lowercase();
-    let mut fitting = items.into_iter().filter(|item| prefix.len() >= SHORTEST_PREFIX && id(item).starts_with(&prefix));
-    fitting.next().filter(|_| fitting.next().is_none()).ok_or_else(|| {
-        Error::new(
-            ErrorCode::NotFound,
-            format!("`{typed}` is not the id of exactly one of the {listing}."),
-            format!("`darner {listing}` lists the ids."),
-        )
-    })
+    let mut fitting = items
+        .into_iter()
+        .filter(|item| prefix.len() >= SHORTEST_PREFIX && id(item).starts_with(&prefix));
+    fitting
+        .next()
+        .filter(|_| fitting.next().is_none())
+        .ok_or_else(|| {
+            Error::new(
+                ErrorCode::NotFound,
+                format!("`{typed}` is not the id of exactly one of the {listing}."),
+                format!("`darner {listing}` lists the ids."),
+            )
+        })
 }
 
 fn not_found(id: &str) -> Error {

@@ -13,11 +13,18 @@ use crate::queue::picked;
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Connection {
-    Commits { on_save: bool },
+    Commits {
+        on_save: bool,
+    },
     /// A relative path starts at the folder that is being connected.
-    Logs { path: PathBuf },
+    Logs {
+        path: PathBuf,
+    },
     /// A token goes to the system's keychain.
-    Hosted { address: Address, token: Option<String> },
+    Hosted {
+        address: Address,
+        token: Option<String>,
+    },
 }
 
 impl Engine {
@@ -26,7 +33,12 @@ impl Engine {
     }
 
     /// Connecting the same place again changes its options, and has it read at once.
-    pub fn connect_source(&self, folder: &Path, connection: Connection, cancel: &Cancel) -> Result<Source> {
+    pub fn connect_source(
+        &self,
+        folder: &Path,
+        connection: Connection,
+        cancel: &Cancel,
+    ) -> Result<Source> {
         let checkout = Checkout::open(folder)?;
         let repository = checkout.repository()?;
         let (place, feed) = match connection {
@@ -42,7 +54,10 @@ impl Engine {
                 // Tried first, so that a mistyped token does not replace a good one.
                 darner_forge::probe(&hosted, token, cancel)?;
                 token.map_or(Ok(()), |token| darner_forge::store_token(&hosted, token))?;
-                (format!("{}/{}", hosted.url, hosted.project.to_lowercase()), Feed::Hosted(hosted))
+                (
+                    format!("{}/{}", hosted.url, hosted.project.to_lowercase()),
+                    Feed::Hosted(hosted),
+                )
             }
         };
         let id = content_id([&repository.path, &place]);
@@ -75,7 +90,9 @@ impl Engine {
                 "Name a log file, or a folder that holds only logs and reports.",
             )
         };
-        let path = typed.canonicalize().map_err(|error| refusal(error.to_string()))?;
+        let path = typed
+            .canonicalize()
+            .map_err(|error| refusal(error.to_string()))?;
         if checkout.root().starts_with(&path) {
             return Err(refusal("it holds the whole repository".to_owned()));
         }

@@ -26,7 +26,6 @@ pub(crate) struct Run {
     pub(crate) scope: String,
     /// `None` when it was cancelled, skipped or is still running.
     pub(crate) has_passed: Option<bool>,
-    pub(crate) created_at: Timestamp,
     /// The path in the API of the branch or request that it is for.
     pub(crate) subject: String,
     /// The number of that request.
@@ -36,7 +35,11 @@ pub(crate) struct Run {
 
 pub(crate) trait Ci {
     /// Newest first.
-    fn runs(&self, etag: Option<&String>, is_past: &dyn Fn(Timestamp) -> bool) -> Polled<Listed<Run>>;
+    fn runs(
+        &self,
+        etag: Option<&String>,
+        is_past: &dyn Fn(Timestamp) -> bool,
+    ) -> Polled<Listed<Run>>;
     /// Whether a run's subject is gone or closed, so that no later run will speak of it.
     fn is_over(&self, subject: &str) -> Polled<bool>;
     fn deliver_jobs(&self, run: &Run, inbox: &dyn Inbox) -> Polled<()>;
@@ -44,7 +47,13 @@ pub(crate) trait Ci {
 
 impl Run {
     /// About one of its jobs.
-    pub(crate) fn delivery(&self, job: u64, name: &str, url: Option<String>, content: Content) -> Delivery {
+    pub(crate) fn delivery(
+        &self,
+        job: u64,
+        name: &str,
+        url: Option<String>,
+        content: Content,
+    ) -> Delivery {
         Delivery {
             key: Some(job_key(job)),
             scope: format!("{}{name}\n", self.scope),
@@ -67,7 +76,12 @@ impl<T> Listed<T> {
         match self {
             Self::Unchanged => Listed::Unchanged,
             Self::Unavailable(error) => Listed::Unavailable(error),
-            Self::Items(Listing { items, etag, pages, is_whole }) => Listed::Items(Listing {
+            Self::Items(Listing {
+                items,
+                etag,
+                pages,
+                is_whole,
+            }) => Listed::Items(Listing {
                 items: items.into_iter().map(with).collect(),
                 etag,
                 pages,
@@ -80,7 +94,9 @@ impl<T> Listed<T> {
 pub(crate) fn poll(ci: &dyn Ci, cursor: &mut Cursor, inbox: &dyn Inbox) -> Polled<()> {
     let is_first = cursor.polled_at.is_none();
     let now = jiff::Timestamp::now().as_millisecond();
-    let horizon = cursor.polled_at.map_or(now - FIRST_REACH, |last| last - OVERLAP);
+    let horizon = cursor
+        .polled_at
+        .map_or(now - FIRST_REACH, |last| last - OVERLAP);
     let listing = match ci.runs(cursor.etags.get(RUNS), &|created| created < horizon)? {
         Listed::Unchanged => return Ok(()),
         Listed::Unavailable(error) => return Err(error.into()),
@@ -94,7 +110,8 @@ pub(crate) fn poll(ci: &dyn Ci, cursor: &mut Cursor, inbox: &dyn Inbox) -> Polle
     for runs in by_scope.values() {
         let latest = runs[0];
         // An old run is news only as a new attempt, or while the default branch rests on it.
-        let is_old = latest.occasion.at < horizon && !(is_first && latest.occasion.on_default_branch);
+        let is_old =
+            latest.occasion.at < horizon && !(is_first && latest.occasion.on_default_branch);
         if is_old || inbox.has(&latest.key)? {
             continue;
         }
@@ -110,11 +127,15 @@ pub(crate) fn poll(ci: &dyn Ci, cursor: &mut Cursor, inbox: &dyn Inbox) -> Polle
                 break;
             }
         }
-        let is_abandoned = latest.has_passed == Some(false) && !latest.occasion.on_default_branch && ci.is_over(&latest.subject)?;
+        let is_abandoned = latest.has_passed == Some(false)
+            && !latest.occasion.on_default_branch
+            && ci.is_over(&latest.subject)?;
         for run in news.into_iter().rev() {
             let has_failed = run.has_passed == Some(false) && !is_abandoned;
             if has_failed {
-                cursor.failing.insert(run.scope.clone(), run.subject.clone());
+                cursor
+                    .failing
+                    .insert(run.scope.clone(), run.subject.clone());
                 ci.deliver_jobs(run, inbox)?;
             } else {
                 cursor.failing.remove(&run.scope);
@@ -123,7 +144,11 @@ pub(crate) fn poll(ci: &dyn Ci, cursor: &mut Cursor, inbox: &dyn Inbox) -> Polle
                 key: Some(run.key.clone()),
                 scope: run.scope.clone(),
                 occasion: run.occasion.clone(),
-                content: if has_failed { Content::Reports(Vec::new()) } else { Content::Passed },
+                content: if has_failed {
+                    Content::Reports(Vec::new())
+                } else {
+                    Content::Passed
+                },
             })?;
         }
     }
@@ -133,11 +158,18 @@ pub(crate) fn poll(ci: &dyn Ci, cursor: &mut Cursor, inbox: &dyn Inbox) -> Polle
     }
     cursor.polled_at = Some(now);
     cursor.etags.remove(RUNS);
-    cursor.etags.extend(listing.etag.map(|etag| (RUNS.to_owned(), etag)));
+    cursor
+        .etags
+        .extend(listing.etag.map(|etag| (RUNS.to_owned(), etag)));
     Ok(())
 }
 
-fn clear_what_is_over(ci: &dyn Ci, cursor: &mut Cursor, inbox: &dyn Inbox, at: Timestamp) -> Polled<()> {
+fn clear_what_is_over(
+    ci: &dyn Ci,
+    cursor: &mut Cursor,
+    inbox: &dyn Inbox,
+    at: Timestamp,
+) -> Polled<()> {
     for (scope, subject) in cursor.failing.clone() {
         if ci.is_over(&subject)? {
             cursor.failing.remove(&scope);

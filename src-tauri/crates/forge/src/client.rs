@@ -55,7 +55,11 @@ pub(crate) fn escaped(text: &str) -> String {
 }
 
 impl<'a> Client<'a> {
-    pub(crate) fn new(hosted: &'a Hosted, token: Option<SecretString>, cancel: &'a Cancel) -> Result<Self> {
+    pub(crate) fn new(
+        hosted: &'a Hosted,
+        token: Option<SecretString>,
+        cancel: &'a Cancel,
+    ) -> Result<Self> {
         let root = Url::parse(&hosted.url).map_err(|error| failed(hosted, error))?;
         let mut http = reqwest::blocking::Client::builder()
             .user_agent(concat!("darner/", env!("CARGO_PKG_VERSION")))
@@ -80,7 +84,9 @@ impl<'a> Client<'a> {
 
     /// `None` when it is gone.
     pub(crate) fn optional<T: DeserializeOwned>(&self, path: &str) -> Polled<Option<T>> {
-        self.present(path)?.map(|response| self.parsed(response)).transpose()
+        self.present(path)?
+            .map(|response| self.parsed(response))
+            .transpose()
     }
 
     /// Into a nameless file. `None` when it has expired, or is empty.
@@ -97,7 +103,11 @@ impl<'a> Client<'a> {
     }
 
     /// Every item of a list that must be there.
-    pub(crate) fn all<P: DeserializeOwned, T>(&self, path: &str, items: fn(P) -> Vec<T>) -> Polled<Vec<T>> {
+    pub(crate) fn all<P: DeserializeOwned, T>(
+        &self,
+        path: &str,
+        items: fn(P) -> Vec<T>,
+    ) -> Polled<Vec<T>> {
         match self.list(path, None, items, |_| false)? {
             Listed::Items(listing) => Ok(listing.items),
             Listed::Unavailable(error) => Err(error.into()),
@@ -116,7 +126,9 @@ impl<'a> Client<'a> {
         let mut response = self.get(self.url(path)?, etag)?;
         match response.status() {
             StatusCode::NOT_MODIFIED => return Ok(Listed::Unchanged),
-            StatusCode::NOT_FOUND | StatusCode::FORBIDDEN => return Ok(Listed::Unavailable(self.refusal(&response))),
+            StatusCode::NOT_FOUND | StatusCode::FORBIDDEN => {
+                return Ok(Listed::Unavailable(self.refusal(&response)));
+            }
             _ => {}
         }
         let mut listing = Listing {
@@ -127,7 +139,9 @@ impl<'a> Client<'a> {
         };
         loop {
             let next = next_page(&response);
-            listing.items.extend(items(self.parsed(self.successful(response)?)?));
+            listing
+                .items
+                .extend(items(self.parsed(self.successful(response)?)?));
             listing.pages += 1;
             listing.is_whole = next.is_none();
             let goes_on = listing.pages < MOST_PAGES && !listing.items.last().is_some_and(&is_past);
@@ -143,7 +157,8 @@ impl<'a> Client<'a> {
     }
 
     fn url(&self, path: &str) -> Result<Url> {
-        Url::parse(&format!("{}{path}", self.hosted.url)).map_err(|error| failed(self.hosted, error))
+        Url::parse(&format!("{}{path}", self.hosted.url))
+            .map_err(|error| failed(self.hosted, error))
     }
 
     fn present(&self, path: &str) -> Polled<Option<Response>> {
@@ -160,7 +175,12 @@ impl<'a> Client<'a> {
             let response = self.following_redirects(url.clone(), etag)?;
             tries += 1;
             let pause = rate_limit(&response);
-            let wait = pause.or_else(|| response.status().is_server_error().then_some(u64::from(tries)));
+            let wait = pause.or_else(|| {
+                response
+                    .status()
+                    .is_server_error()
+                    .then_some(u64::from(tries))
+            });
             match (wait, pause) {
                 (Some(wait), _) if wait <= LONGEST_WAIT && tries < TRIES => self.wait(wait)?,
                 (_, Some(pause)) => return Err(self.limited(pause)),
@@ -180,11 +200,21 @@ impl<'a> Client<'a> {
                 request = request.header("if-none-match", etag);
             }
             // A link to a download is itself a secret, so errors go without it.
-            let response = request.send().map_err(|error| failed(self.hosted, root_cause(error.without_url())))?;
-            let location = header(&response, "location").filter(|_| response.status().is_redirection());
+            let response = request
+                .send()
+                .map_err(|error| failed(self.hosted, root_cause(error.without_url())))?;
+            let location =
+                header(&response, "location").filter(|_| response.status().is_redirection());
             match location.and_then(|location| url.join(location).ok()) {
-                Some(next) if next.scheme() == "https" || next.scheme() == self.root.scheme() => url = next,
-                Some(_) => return Err(failed(self.hosted, "it redirects to an address that is not encrypted")),
+                Some(next) if next.scheme() == "https" || next.scheme() == self.root.scheme() => {
+                    url = next
+                }
+                Some(_) => {
+                    return Err(failed(
+                        self.hosted,
+                        "it redirects to an address that is not encrypted",
+                    ));
+                }
                 None => return Ok(response),
             }
         }
@@ -198,7 +228,9 @@ impl<'a> Client<'a> {
                 .header("x-github-api-version", "2022-11-28");
         }
         match (&self.token, self.hosted.service) {
-            (Some(token), Service::Gitlab) => request.header("private-token", token.expose_secret()),
+            (Some(token), Service::Gitlab) => {
+                request.header("private-token", token.expose_secret())
+            }
             (Some(token), _) => request.bearer_auth(token.expose_secret()),
             (None, _) => request,
         }
@@ -215,7 +247,12 @@ impl<'a> Client<'a> {
 
     fn parsed<T: DeserializeOwned>(&self, response: Response) -> Polled<T> {
         let body = std::io::BufReader::new(response.take(LARGEST_JSON));
-        let unexpected = |error| failed(self.hosted, format!("its answer is not what its API gives ({error})"));
+        let unexpected = |error| {
+            failed(
+                self.hosted,
+                format!("its answer is not what its API gives ({error})"),
+            )
+        };
         Ok(serde_json::from_reader(body).map_err(unexpected)?)
     }
 
@@ -227,9 +264,15 @@ impl<'a> Client<'a> {
     }
 
     fn refusal(&self, response: &Response) -> Error {
-        let Hosted { service, project, token_variable, .. } = self.hosted;
+        let Hosted {
+            service,
+            project,
+            token_variable,
+            ..
+        } = self.hosted;
         let (service, status) = (service.name(), response.status());
-        let permission = header(response, "x-accepted-github-permissions").map(|it| format!(" It needs {it}."));
+        let permission =
+            header(response, "x-accepted-github-permissions").map(|it| format!(" It needs {it}."));
         let cause = match (status.as_u16(), &self.token) {
             (401 | 403 | 404, None) => format!("{service} does not show {project} without a token"),
             (401, _) => format!("{service} does not accept the token"),
@@ -240,7 +283,9 @@ impl<'a> Client<'a> {
         Error::new(
             ErrorCode::ServiceFailed,
             format!("{cause} ({status}).{}", permission.unwrap_or_default()),
-            format!("Check the name, and give a token: set {token_variable}, or connect again with one for the keychain."),
+            format!(
+                "Check the name, and give a token: set {token_variable}, or connect again with one for the keychain."
+            ),
         )
     }
 
@@ -262,14 +307,26 @@ fn header<'a>(response: &'a Response, name: &str) -> Option<&'a str> {
 
 /// The seconds to wait. GitHub's limits also come as 403.
 fn rate_limit(response: &Response) -> Option<u64> {
-    let until = |time: SystemTime| time.duration_since(SystemTime::now()).unwrap_or_default().as_secs() + 1;
-    let asked = header(response, "retry-after")
-        .and_then(|it| it.parse().ok().or_else(|| httpdate::parse_http_date(it).ok().map(until)));
-    let reset = ["x-ratelimit", "ratelimit", "x-sentry-rate-limit"].iter().find_map(|family| {
-        header(response, &format!("{family}-remaining")).filter(|left| *left == "0")?;
-        let epoch = header(response, &format!("{family}-reset"))?.parse().ok()?;
-        UNIX_EPOCH.checked_add(Duration::from_secs(epoch)).map(until)
+    let until = |time: SystemTime| {
+        time.duration_since(SystemTime::now())
+            .unwrap_or_default()
+            .as_secs()
+            + 1
+    };
+    let asked = header(response, "retry-after").and_then(|it| {
+        it.parse()
+            .ok()
+            .or_else(|| httpdate::parse_http_date(it).ok().map(until))
     });
+    let reset = ["x-ratelimit", "ratelimit", "x-sentry-rate-limit"]
+        .iter()
+        .find_map(|family| {
+            header(response, &format!("{family}-remaining")).filter(|left| *left == "0")?;
+            let epoch = header(response, &format!("{family}-reset"))?.parse().ok()?;
+            UNIX_EPOCH
+                .checked_add(Duration::from_secs(epoch))
+                .map(until)
+        });
     match response.status() {
         StatusCode::TOO_MANY_REQUESTS => asked.or(reset).or(Some(USUAL_PAUSE)),
         StatusCode::FORBIDDEN | StatusCode::SERVICE_UNAVAILABLE => asked.or(reset),
@@ -280,7 +337,8 @@ fn rate_limit(response: &Response) -> Option<u64> {
 /// Sentry always names a next page, and says whether it holds anything.
 fn next_page(response: &Response) -> Option<Url> {
     let mut links = header(response, "link")?.split('<');
-    let next = links.find(|link| link.contains("rel=\"next\"") && !link.contains("results=\"false\""))?;
+    let next =
+        links.find(|link| link.contains("rel=\"next\"") && !link.contains("results=\"false\""))?;
     response.url().join(next.split('>').next()?).ok()
 }
 
@@ -292,7 +350,11 @@ fn root_cause(error: reqwest::Error) -> String {
 fn failed(hosted: &Hosted, cause: impl std::fmt::Display) -> Error {
     Error::new(
         ErrorCode::ServiceFailed,
-        format!("{} at {} cannot be read: {cause}.", hosted.service.name(), hosted.url),
+        format!(
+            "{} at {} cannot be read: {cause}.",
+            hosted.service.name(),
+            hosted.url
+        ),
         "Check the address and the network.",
     )
 }

@@ -13,7 +13,16 @@ use crate::ci::{self, Ci, Run, job_key};
 use crate::client::{Client, Listed, escaped};
 use crate::{Content, Cursor, Delivery, Inbox, Polled};
 
-const REPORT_WORDS: [&str; 8] = ["junit", "test", "report", "result", "sarif", "lint", "surefire", "checkstyle"];
+const REPORT_WORDS: [&str; 8] = [
+    "junit",
+    "test",
+    "report",
+    "result",
+    "sarif",
+    "lint",
+    "surefire",
+    "checkstyle",
+];
 const LARGEST_ARTIFACT: u64 = 50 << 20;
 const MOST_ARTIFACTS: usize = 10;
 /// The checkout is among a job's first steps.
@@ -95,7 +104,11 @@ pub(crate) fn poll(client: &Client<'_>, cursor: &mut Cursor, inbox: &dyn Inbox) 
 }
 
 impl Ci for Github<'_> {
-    fn runs(&self, etag: Option<&String>, is_past: &dyn Fn(Timestamp) -> bool) -> Polled<Listed<Run>> {
+    fn runs(
+        &self,
+        etag: Option<&String>,
+        is_past: &dyn Fn(Timestamp) -> bool,
+    ) -> Polled<Listed<Run>> {
         let listed = self.client.list(
             &self.path("/actions/runs?status=completed&per_page=100"),
             etag,
@@ -112,13 +125,19 @@ impl Ci for Github<'_> {
     fn is_over(&self, subject: &str) -> Polled<bool> {
         let mut found = self.client.optional::<Value>(subject)?;
         if let (None, Some((repository, name))) = (&found, subject.rsplit_once("/branches/")) {
-            found = self.client.optional(&format!("{repository}/git/ref/tags/{name}"))?;
+            found = self
+                .client
+                .optional(&format!("{repository}/git/ref/tags/{name}"))?;
         }
-        Ok(found.is_none_or(|it| it["state"] == "closed" || it.as_array().is_some_and(Vec::is_empty)))
+        Ok(found
+            .is_none_or(|it| it["state"] == "closed" || it.as_array().is_some_and(Vec::is_empty)))
     }
 
     fn deliver_jobs(&self, run: &Run, inbox: &dyn Inbox) -> Polled<()> {
-        let jobs = format!("/actions/runs/{}/attempts/{}/jobs?per_page=100", run.id, run.attempt);
+        let jobs = format!(
+            "/actions/runs/{}/attempts/{}/jobs?per_page=100",
+            run.id, run.attempt
+        );
         let mut merge_commit = None;
         for job in self.client.all(&self.path(&jobs), |page: Jobs| page.jobs)? {
             let content = match has_passed(job.conclusion.as_deref()) {
@@ -126,11 +145,16 @@ impl Ci for Github<'_> {
                 None => continue,
                 Some(true) => Content::Passed,
                 Some(false) => {
-                    let mut log = self.client.download(&self.path(&format!("/actions/jobs/{}/logs", job.id)))?;
+                    let mut log = self
+                        .client
+                        .download(&self.path(&format!("/actions/jobs/{}/logs", job.id)))?;
                     if merge_commit.is_none() {
                         merge_commit = self.merge_commit(run, log.as_mut())?;
                     }
-                    Content::FailedJob { log, tests: Vec::new() }
+                    Content::FailedJob {
+                        log,
+                        tests: Vec::new(),
+                    }
                 }
             };
             let mut delivery = run.delivery(job.id, &job.name, job.html_url, content);
@@ -160,17 +184,25 @@ impl Github<'_> {
     /// that it merges the run's commit.
     fn merge_commit(&self, run: &Run, log: Option<&mut File>) -> Polled<Option<String>> {
         static FETCHED: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"\+([0-9a-f]{40}):refs/remotes/pull/[0-9]+/merge").expect("the pattern is valid")
+            Regex::new(r"\+([0-9a-f]{40}):refs/remotes/pull/[0-9]+/merge")
+                .expect("the pattern is valid")
         });
         let mut head = Vec::new();
-        let read = log.map(|log| log.by_ref().take(LOG_HEAD).read_to_end(&mut head).and_then(|_| log.rewind()));
+        let read = log.map(|log| {
+            log.by_ref()
+                .take(LOG_HEAD)
+                .read_to_end(&mut head)
+                .and_then(|_| log.rewind())
+        });
         if let (Some(Ok(())), Some(found)) = (read, FETCHED.captures(&head)) {
             return Ok(Some(String::from_utf8_lossy(&found[1]).into_owned()));
         }
         let Some(number) = run.request else {
             return Ok(None);
         };
-        let request = self.client.optional::<Value>(&self.path(&format!("/pulls/{number}")))?;
+        let request = self
+            .client
+            .optional::<Value>(&self.path(&format!("/pulls/{number}")))?;
         Ok(request.and_then(|it| it["merge_commit_sha"].as_str().map(str::to_owned)))
     }
 
@@ -181,13 +213,18 @@ impl Github<'_> {
             let name = artifact.name.to_lowercase();
             !artifact.expired
                 && artifact.size_in_bytes <= LARGEST_ARTIFACT
-                && artifact.created_at.is_none_or(|at| at.as_millisecond() >= run.occasion.at)
+                && artifact
+                    .created_at
+                    .is_none_or(|at| at.as_millisecond() >= run.occasion.at)
                 && REPORT_WORDS.iter().any(|word| name.contains(word))
         };
         let mut files = Vec::new();
         let artifacts = self.client.all(&listed, |page: Artifacts| page.artifacts)?;
         for artifact in artifacts.iter().filter(is_a_report).take(MOST_ARTIFACTS) {
-            files.extend(self.client.download(&self.path(&format!("/actions/artifacts/{}/zip", artifact.id)))?);
+            files.extend(
+                self.client
+                    .download(&self.path(&format!("/actions/artifacts/{}/zip", artifact.id)))?,
+            );
         }
         Ok(files)
     }
@@ -195,11 +232,19 @@ impl Github<'_> {
     /// Most repositories have no code scanning, so a refusal is no trouble.
     fn deliver_alerts(&self, cursor: &mut Cursor, inbox: &dyn Inbox) -> Polled<()> {
         let open = self.path("/code-scanning/alerts?state=open&per_page=100");
-        let listed = self.client.list(&open, cursor.etags.get(ALERTS), |page: Vec<Value>| page, |_| false)?;
+        let listed = self.client.list(
+            &open,
+            cursor.etags.get(ALERTS),
+            |page: Vec<Value>| page,
+            |_| false,
+        )?;
         let Listed::Items(listing) = listed else {
             return Ok(());
         };
-        let latest = listing.items.first().map(|alert| &alert["most_recent_instance"]);
+        let latest = listing
+            .items
+            .first()
+            .map(|alert| &alert["most_recent_instance"]);
         let of_latest = |key| latest.and_then(|it| it[key].as_str());
         inbox.deliver(Delivery {
             key: None,
@@ -217,7 +262,9 @@ impl Github<'_> {
         // An alert that leaves a later page does not change the first.
         cursor.etags.remove(ALERTS);
         let etag = listing.etag.filter(|_| listing.pages == 1);
-        cursor.etags.extend(etag.map(|etag| (ALERTS.to_owned(), etag)));
+        cursor
+            .etags
+            .extend(etag.map(|etag| (ALERTS.to_owned(), etag)));
         Ok(())
     }
 }
@@ -230,16 +277,22 @@ impl WorkflowRun {
         let from_fork = origin != home;
         let is_a_request = self.event.starts_with("pull_request");
         let owner = origin.split('/').next().unwrap_or_default();
-        let request = self.pull_requests.unwrap_or_default().first().map(|it| it.number);
+        let request = self
+            .pull_requests
+            .unwrap_or_default()
+            .first()
+            .map(|it| it.number);
         Run {
             id: self.id,
             attempt,
             key: format!("run/{}/{attempt}", self.id),
             scope: format!("{} {origin} {branch}\n", self.workflow_id),
             has_passed: has_passed(self.conclusion.as_deref()),
-            created_at: self.created_at.as_millisecond(),
             subject: match is_a_request || from_fork {
-                true => format!("/repos/{home}/pulls?state=open&head={}", escaped(&format!("{owner}:{branch}"))),
+                true => format!(
+                    "/repos/{home}/pulls?state=open&head={}",
+                    escaped(&format!("{owner}:{branch}"))
+                ),
                 false => format!("/repos/{home}/branches/{}", escaped(&branch)),
             },
             request: request.filter(|_| self.event == "pull_request"),
@@ -248,10 +301,19 @@ impl WorkflowRun {
                 url: self.html_url,
                 commit: Some(self.head_sha),
                 merge_commit: None,
-                on_default_branch: !from_fork && !is_a_request && Some(branch.as_str()) == default_branch,
-                branch: Some(if from_fork { format!("{owner}:{branch}") } else { branch }),
+                on_default_branch: !from_fork
+                    && !is_a_request
+                    && Some(branch.as_str()) == default_branch,
+                branch: Some(if from_fork {
+                    format!("{owner}:{branch}")
+                } else {
+                    branch
+                }),
                 from_fork,
-                at: self.run_started_at.unwrap_or(self.created_at).as_millisecond(),
+                at: self
+                    .run_started_at
+                    .unwrap_or(self.created_at)
+                    .as_millisecond(),
             },
         }
     }
@@ -269,11 +331,16 @@ fn finding(alert: &Value) -> Failure {
     let (instance, rule) = (&alert["most_recent_instance"], &alert["rule"]);
     let text = |value: &Value| value.as_str().map(str::to_owned);
     let message = text(&instance["message"]["text"]).or_else(|| text(&rule["description"]));
-    let is_grave = matches!(rule["security_severity_level"].as_str(), Some("critical" | "high"));
+    let is_grave = matches!(
+        rule["security_severity_level"].as_str(),
+        Some("critical" | "high")
+    );
     Failure {
         kind: FailureKind::Finding,
         file: text(&instance["location"]["path"]),
-        line: instance["location"]["start_line"].as_u64().and_then(|it| it.try_into().ok()),
+        line: instance["location"]["start_line"]
+            .as_u64()
+            .and_then(|it| it.try_into().ok()),
         error_type: text(&rule["id"]),
         output: message.clone().unwrap_or_default(),
         message: message.unwrap_or_default(),

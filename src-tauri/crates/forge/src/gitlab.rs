@@ -56,7 +56,11 @@ pub(crate) fn poll(client: &Client<'_>, cursor: &mut Cursor, inbox: &dyn Inbox) 
 }
 
 impl Ci for Gitlab<'_> {
-    fn runs(&self, etag: Option<&String>, is_past: &dyn Fn(Timestamp) -> bool) -> Polled<Listed<Run>> {
+    fn runs(
+        &self,
+        etag: Option<&String>,
+        is_past: &dyn Fn(Timestamp) -> bool,
+    ) -> Polled<Listed<Run>> {
         let listed = self.client.list(
             &self.path("/pipelines?per_page=100"),
             etag,
@@ -80,10 +84,18 @@ impl Ci for Gitlab<'_> {
         if run.request.is_some() {
             let request: Value = self.client.json(&run.subject)?;
             let source = request["source_project_id"].as_u64();
-            occasion.from_fork = source.is_none() || source != request["target_project_id"].as_u64();
+            occasion.from_fork =
+                source.is_none() || source != request["target_project_id"].as_u64();
             occasion.branch = request["source_branch"].as_str().map(str::to_owned);
         }
-        self.deliver_pipeline(&Run { occasion, ..run.clone() }, inbox, 0)
+        self.deliver_pipeline(
+            &Run {
+                occasion,
+                ..run.clone()
+            },
+            inbox,
+            0,
+        )
     }
 }
 
@@ -95,7 +107,9 @@ impl Gitlab<'_> {
     /// A merged-results pipeline names its merge as its commit, so nothing needs looking up.
     fn common(&self, pipeline: Pipeline, default_branch: Option<&str>) -> Run {
         let reference = pipeline.reference;
-        let request = reference.strip_prefix("refs/merge-requests/").and_then(|it| it.split('/').next()?.parse().ok());
+        let request = reference
+            .strip_prefix("refs/merge-requests/")
+            .and_then(|it| it.split('/').next()?.parse().ok());
         let subject = match request {
             Some(number) => self.path(&format!("/merge_requests/{number}")),
             None => self.path(&format!("/repository/commits/{}", escaped(&reference))),
@@ -107,7 +121,6 @@ impl Gitlab<'_> {
             key: format!("pipeline/{}/{}", pipeline.id, pipeline.updated_at),
             scope: format!("{subject}\n"),
             has_passed: has_passed(&pipeline.status),
-            created_at: pipeline.created_at.as_millisecond(),
             subject,
             request,
             occasion: Occasion {
@@ -124,9 +137,17 @@ impl Gitlab<'_> {
 
     fn deliver_pipeline(&self, run: &Run, inbox: &dyn Inbox, depth: usize) -> Polled<()> {
         let part = |name| self.path(&format!("/pipelines/{}/{name}", run.id));
-        let report = self.client.optional::<Value>(&part("test_report"))?.unwrap_or_default();
-        for job in self.client.all(&part("jobs?per_page=100"), |page: Vec<Job>| page)? {
-            let reason = job.failure_reason.filter(|it| OUTSIDE_THE_CODE.contains(&it.as_str()));
+        let report = self
+            .client
+            .optional::<Value>(&part("test_report"))?
+            .unwrap_or_default();
+        for job in self
+            .client
+            .all(&part("jobs?per_page=100"), |page: Vec<Job>| page)?
+        {
+            let reason = job
+                .failure_reason
+                .filter(|it| OUTSIDE_THE_CODE.contains(&it.as_str()));
             let content = match (has_passed(&job.status), reason) {
                 _ if inbox.has(&job_key(job.id))? => continue,
                 (Some(true), _) => Content::Passed,
@@ -134,7 +155,9 @@ impl Gitlab<'_> {
                 _ if job.allow_failure => continue,
                 (_, Some(reason)) => Content::Infrastructure(reason.replace('_', " ")),
                 _ => Content::FailedJob {
-                    log: self.client.download(&self.path(&format!("/jobs/{}/trace", job.id)))?,
+                    log: self
+                        .client
+                        .download(&self.path(&format!("/jobs/{}/trace", job.id)))?,
                     tests: failed_tests(&report, &job.name),
                 },
             };
@@ -143,14 +166,28 @@ impl Gitlab<'_> {
         if depth == DEEPEST_CHILD {
             return Ok(());
         }
-        let bridges = self.client.optional::<Vec<Value>>(&part("bridges?per_page=100"))?;
+        let bridges = self
+            .client
+            .optional::<Vec<Value>>(&part("bridges?per_page=100"))?;
         for bridge in bridges.unwrap_or_default() {
             let child = &bridge["downstream_pipeline"];
             // A pipeline of another project runs other code.
             let is_ours = child["sha"].as_str() == run.occasion.commit.as_deref();
             if let Some(id) = child["id"].as_u64().filter(|_| is_ours) {
-                let scope = format!("{}{}\n", run.scope, bridge["name"].as_str().unwrap_or_default());
-                self.deliver_pipeline(&Run { id, scope, ..run.clone() }, inbox, depth + 1)?;
+                let scope = format!(
+                    "{}{}\n",
+                    run.scope,
+                    bridge["name"].as_str().unwrap_or_default()
+                );
+                self.deliver_pipeline(
+                    &Run {
+                        id,
+                        scope,
+                        ..run.clone()
+                    },
+                    inbox,
+                    depth + 1,
+                )?;
             }
         }
         Ok(())
@@ -165,19 +202,30 @@ fn has_passed(status: &str) -> Option<bool> {
 fn failed_tests(report: &Value, job: &str) -> Vec<Failure> {
     let items = |value: &'_ Value| value.as_array().cloned().unwrap_or_default();
     let is_of_job = |suite: &Value| {
-        let rest = suite["name"].as_str().and_then(|name| job.strip_prefix(name));
+        let rest = suite["name"]
+            .as_str()
+            .and_then(|name| job.strip_prefix(name));
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', ':']))
     };
     let suites = items(&report["test_suites"]).into_iter().filter(is_of_job);
     let cases = suites.flat_map(|suite| items(&suite["test_cases"]));
     let failed = cases.filter(|case| case["status"] == "failed" || case["status"] == "error");
     let failure = |case: Value| {
-        let texts = |keys: [&str; 2]| keys.into_iter().filter_map(|key| case[key].as_str()).collect::<Vec<_>>();
+        let texts = |keys: [&str; 2]| {
+            keys.into_iter()
+                .filter_map(|key| case[key].as_str())
+                .collect::<Vec<_>>()
+        };
         let output = texts(["system_output", "stack_trace"]).join("\n");
         Failure {
             test: Some(texts(["classname", "name"]).join("::")),
             file: case["file"].as_str().map(str::to_owned),
-            message: output.trim().lines().next().unwrap_or("The test failed.").to_owned(),
+            message: output
+                .trim()
+                .lines()
+                .next()
+                .unwrap_or("The test failed.")
+                .to_owned(),
             output,
             ..Failure::default()
         }

@@ -33,7 +33,10 @@ pub struct Delivery {
 pub enum Content {
     Passed,
     /// A CI job failed. Its log is `None` when it has expired.
-    FailedJob { log: Option<File>, tests: Vec<Failure> },
+    FailedJob {
+        log: Option<File>,
+        tests: Vec<Failure>,
+    },
     /// Reports of a run whose jobs were told of already.
     Reports(Vec<File>),
     /// The service itself says that the code is not at fault.
@@ -41,7 +44,10 @@ pub enum Content {
     /// Every alert that is open.
     Alerts(Vec<Failure>),
     /// The latest event of an issue, and how many are new.
-    Event { event: String, count: u32 },
+    Event {
+        event: String,
+        count: u32,
+    },
 }
 
 pub trait Inbox {
@@ -77,7 +83,12 @@ impl From<Error> for Trouble {
 type Polled<T> = std::result::Result<T, Trouble>;
 
 /// Delivers what is new, oldest first. `cursor` is worth keeping even after trouble.
-pub fn poll(hosted: &Hosted, cursor: &mut Cursor, inbox: &dyn Inbox, cancel: &Cancel) -> Polled<()> {
+pub fn poll(
+    hosted: &Hosted,
+    cursor: &mut Cursor,
+    inbox: &dyn Inbox,
+    cancel: &Cancel,
+) -> Polled<()> {
     let client = Client::new(hosted, token::token(hosted), cancel)?;
     match hosted.service {
         Service::Github => github::poll(&client, cursor, inbox),
@@ -88,7 +99,11 @@ pub fn poll(hosted: &Hosted, cursor: &mut Cursor, inbox: &dyn Inbox, cancel: &Ca
 
 /// Asks for one item, to find a wrong address or token at once. `token` replaces the usual one.
 pub fn probe(hosted: &Hosted, token: Option<&str>, cancel: &Cancel) -> Result<()> {
-    let client = Client::new(hosted, token.map(Into::into).or_else(|| token::token(hosted)), cancel)?;
+    let client = Client::new(
+        hosted,
+        token.map(Into::into).or_else(|| token::token(hosted)),
+        cancel,
+    )?;
     let path = match hosted.service {
         Service::Github => github::path(&client, "/actions/runs?per_page=1"),
         Service::Gitlab => gitlab::path(&client, "/pipelines?per_page=1"),

@@ -10,7 +10,9 @@ fn entry(hosted: &Hosted) -> keyring::Result<Entry> {
 }
 
 pub(crate) fn token(hosted: &Hosted) -> Option<SecretString> {
-    let set = std::env::var(&hosted.token_variable).ok().filter(|it| !it.trim().is_empty());
+    let set = std::env::var(&hosted.token_variable)
+        .ok()
+        .filter(|it| !it.trim().is_empty());
     let token = set.or_else(|| entry(hosted).and_then(|entry| entry.get_password()).ok())?;
     Some(token.trim().into())
 }
@@ -21,7 +23,10 @@ pub fn store_token(hosted: &Hosted, token: &str) -> Result<()> {
         Error::new(
             ErrorCode::Storage,
             format!("The system's keychain did not take the token: {error}."),
-            format!("Unlock the keychain, or put the token in {} instead.", hosted.token_variable),
+            format!(
+                "Unlock the keychain, or put the token in {} instead.",
+                hosted.token_variable
+            ),
         )
     })
 }

@@ -7,30 +7,61 @@ use crate::{Checkout, Head, Snapshot, Vault};
 impl Checkout {
     /// Names and URLs, `origin` first.
     pub fn remotes(&self) -> Vec<(String, String)> {
-        let listed = self.git().args(["config", "-z", "--get-regexp", r"^remote\..*\.url$"]).entries();
+        let listed = self
+            .git()
+            .args(["config", "-z", "--get-regexp", r"^remote\..*\.url$"])
+            .entries();
         let remote = |entry: &String| {
             let (key, url) = entry.split_once('\n')?;
-            Some((key.strip_prefix("remote.")?.strip_suffix(".url")?.to_owned(), url.to_owned()))
+            Some((
+                key.strip_prefix("remote.")?
+                    .strip_suffix(".url")?
+                    .to_owned(),
+                url.to_owned(),
+            ))
         };
-        let mut remotes: Vec<_> = listed.unwrap_or_default().iter().filter_map(remote).collect();
+        let mut remotes: Vec<_> = listed
+            .unwrap_or_default()
+            .iter()
+            .filter_map(remote)
+            .collect();
         remotes.sort_by_key(|(name, _)| name != "origin");
         remotes
     }
 
     /// A commit by its full id, with the ids of its parents. One that is missing is fetched from
     /// `remote` into the vault, so the checkout gains no object and no ref.
-    pub fn fetched(&self, vault: &Vault, commit: &str, remote: Option<&str>) -> Result<(Snapshot, Vec<String>)> {
+    pub fn fetched(
+        &self,
+        vault: &Vault,
+        commit: &str,
+        remote: Option<&str>,
+    ) -> Result<(Snapshot, Vec<String>)> {
         let missing = |cause: &str| {
             Error::new(
                 ErrorCode::Git,
-                format!("The commit {commit} is not in this repository, and could not be fetched: {cause}"),
+                format!(
+                    "The commit {commit} is not in this repository, and could not be fetched: {cause}"
+                ),
                 "Fetch it with git, then retry the job.",
             )
         };
         if commit.len() != 40 || !commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             return Err(missing("that is no commit's id."));
         }
-        let describe = || vault.writing_here(self)?.args(["log", "-1", "--no-show-signature", "--format=%T %P", commit, "--"]).line();
+        let describe = || {
+            vault
+                .writing_here(self)?
+                .args([
+                    "log",
+                    "-1",
+                    "--no-show-signature",
+                    "--format=%T %P",
+                    commit,
+                    "--",
+                ])
+                .line()
+        };
         // Clean-up may have taken what an earlier fetch brought.
         let read = || {
             let described = describe()?;
@@ -52,8 +83,22 @@ impl Checkout {
                 .env("SSH_ASKPASS", "false")
                 .env("SSH_ASKPASS_REQUIRE", "force")
                 .args(["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=60"])
-                .args(["-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "fetch.writeCommitGraph=false"])
-                .args(["fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules"])
+                .args([
+                    "-c",
+                    "gc.auto=0",
+                    "-c",
+                    "maintenance.auto=false",
+                    "-c",
+                    "fetch.writeCommitGraph=false",
+                ])
+                .args([
+                    "fetch",
+                    "--quiet",
+                    "--no-tags",
+                    "--no-prune",
+                    "--no-write-fetch-head",
+                    "--no-recurse-submodules",
+                ])
                 .args(["--refmap=", "--end-of-options", remote, commit]);
             fetch.bytes().map_err(|error| missing(&error.message))?;
             read()
@@ -63,12 +108,26 @@ impl Checkout {
     /// Whether the history of `commit` is known to hold `earlier`.
     pub fn is_ancestor(&self, vault: &Vault, earlier: &str, commit: &str) -> bool {
         let git = vault.writing_here(self);
-        git.is_ok_and(|git| git.args(["merge-base", "--is-ancestor", "--end-of-options", earlier, commit]).bytes().is_ok())
+        git.is_ok_and(|git| {
+            git.args([
+                "merge-base",
+                "--is-ancestor",
+                "--end-of-options",
+                earlier,
+                commit,
+            ])
+            .bytes()
+            .is_ok()
+        })
     }
 
     /// Whether `branch` is the one that `origin` checks out, or without an origin, a usual name for it.
     pub fn is_default_branch(&self, branch: &str) -> bool {
-        match self.git().args(["symbolic-ref", "--short", "refs/remotes/origin/HEAD"]).line() {
+        match self
+            .git()
+            .args(["symbolic-ref", "--short", "refs/remotes/origin/HEAD"])
+            .line()
+        {
             Ok(default) => default.strip_prefix("origin/") == Some(branch),
             Err(_) => ["main", "master", "trunk"].contains(&branch),
         }

@@ -3,7 +3,9 @@
 use darner_domain::{CandidateSource, Failure, File, Patch, Proposal, SourceTree, SuggestedFix};
 
 pub fn tool_proposals(tree: &dyn SourceTree, failures: &[Failure]) -> Vec<Proposal> {
-    let fixes = failures.iter().flat_map(|finding| finding.fixes.iter().map(move |fix| (finding, fix)));
+    let fixes = failures
+        .iter()
+        .flat_map(|finding| finding.fixes.iter().map(move |fix| (finding, fix)));
     let proposal = |(finding, fix): (&Failure, &SuggestedFix)| {
         let path = finding.file.clone()?;
         let file = tree.file(&path)?;
@@ -25,12 +27,19 @@ pub fn tool_proposals(tree: &dyn SourceTree, failures: &[Failure]) -> Vec<Propos
 fn applied(fix: &SuggestedFix, mut text: String) -> Option<String> {
     let offset = |(line, column): (u32, u32)| {
         let mut lines = text.split_inclusive('\n').chain([""]);
-        let start: usize = lines.by_ref().take(line.checked_sub(1)? as usize).map(str::len).sum();
+        let start: usize = lines
+            .by_ref()
+            .take(line.checked_sub(1)? as usize)
+            .map(str::len)
+            .sum();
         let content = lines.next()?.trim_end_matches(['\r', '\n']);
         let within = content.char_indices().nth(column.checked_sub(1)? as usize);
         Some(start + within.map_or(content.len(), |(offset, _)| offset))
     };
-    let edits = fix.replacements.iter().map(|it| Some((offset(it.start)?, offset(it.end)?, &it.text)));
+    let edits = fix
+        .replacements
+        .iter()
+        .map(|it| Some((offset(it.start)?, offset(it.end)?, &it.text)));
     let mut edits = edits.collect::<Option<Vec<_>>>()?;
     edits.sort_by_key(|(start, end, _)| (*start, *end));
     let mut untouched = text.len();
@@ -65,8 +74,15 @@ mod tests {
 
     #[test]
     fn columns_are_characters_and_bad_places_give_no_patch() {
-        assert_eq!(apply(&[[2, 1, 3, 1], [1, 9, 1, u32::MAX]]).unwrap(), "größe = _\r\n_");
-        for bad in [&[[1, 1, 1, 5], [1, 3, 1, 7]][..], &[[9, 1, 9, 2]], &[[0, 1, 1, 2]]] {
+        assert_eq!(
+            apply(&[[2, 1, 3, 1], [1, 9, 1, u32::MAX]]).unwrap(),
+            "größe = _\r\n_"
+        );
+        for bad in [
+            &[[1, 1, 1, 5], [1, 3, 1, 7]][..],
+            &[[9, 1, 9, 2]],
+            &[[0, 1, 1, 2]],
+        ] {
             assert_eq!(apply(bad), None);
         }
     }

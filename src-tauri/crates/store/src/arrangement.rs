@@ -11,7 +11,12 @@ impl Store {
     pub fn close_defect(&self, id: &str, closed_as: Option<DefectStatus>) -> Result<()> {
         self.wait(async {
             let query = sqlx::query("UPDATE defects SET closed_as = ? WHERE id = ?");
-            query.bind(closed_as.map(name).transpose()?).bind(id).execute(&self.pool).await.map(drop)
+            query
+                .bind(closed_as.map(name).transpose()?)
+                .bind(id)
+                .execute(&self.pool)
+                .await
+                .map(drop)
         })
     }
 
@@ -49,7 +54,11 @@ impl Store {
     }
 }
 
-async fn share_sightings(connection: &mut SqliteConnection, from: &str, to: &str) -> sqlx::Result<()> {
+async fn share_sightings(
+    connection: &mut SqliteConnection,
+    from: &str,
+    to: &str,
+) -> sqlx::Result<()> {
     sqlx::query(
         "INSERT OR IGNORE INTO sightings (defect_id, source_id, scope, state, occasion, notes, count, cleared)
          SELECT ?2, source_id, scope, state, occasion, notes, count, cleared FROM sightings

@@ -1,10 +1,10 @@
 use darner_domain::{
-    Activity, DefectStatus, DefectSummary, Failure, Repository, Reproduction, Result, Search, Suspect,
-    Symptoms, Timestamp,
+    Activity, DefectStatus, DefectSummary, Failure, Repository, Reproduction, Result, Search,
+    Suspect, Symptoms, Timestamp,
 };
-use sqlx::{Row, SqliteConnection};
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
+use sqlx::{Row, SqliteConnection};
 
 use crate::Store;
 use crate::candidates::standing;
@@ -55,7 +55,12 @@ impl Store {
             "SELECT d.*, k.name, k.path FROM defects d JOIN checkouts k ON k.path = d.checkout_path
              WHERE d.repository_id = ? ORDER BY d.closed_as IS NOT NULL, d.merged_into IS NOT NULL, d.last_seen DESC",
         );
-        self.wait(query.bind(repository_id).try_map(|row| record(&row)).fetch_all(&self.pool))
+        self.wait(
+            query
+                .bind(repository_id)
+                .try_map(|row| record(&row))
+                .fetch_all(&self.pool),
+        )
     }
 
     pub fn defect(&self, id: &str) -> Result<Option<DefectRecord>> {
@@ -117,7 +122,10 @@ impl Store {
     }
 }
 
-pub(crate) async fn save(connection: &mut SqliteConnection, defect: &DefectRecord) -> sqlx::Result<()> {
+pub(crate) async fn save(
+    connection: &mut SqliteConnection,
+    defect: &DefectRecord,
+) -> sqlx::Result<()> {
     sqlx::query(
         "INSERT INTO defects (id, repository_id, checkout_path, closed_as, run_id, title, headline,
              symptoms, reproduction, suspects, search, overrides, first_seen, last_seen, merged_into, arranged)

@@ -12,7 +12,10 @@ const JOBS_KEPT: u32 = 200;
 
 macro_rules! jobs {
     ($rest:literal) => {
-        concat!("SELECT j.*, k.* FROM jobs j JOIN checkouts k ON k.path = j.checkout_path ", $rest)
+        concat!(
+            "SELECT j.*, k.* FROM jobs j JOIN checkouts k ON k.path = j.checkout_path ",
+            $rest
+        )
     };
 }
 
@@ -37,7 +40,12 @@ impl Store {
     /// Newest first.
     pub fn jobs_for(&self, defect_id: &str) -> Result<Vec<Job>> {
         let query = sqlx::query(jobs!("WHERE defect_id = ? ORDER BY sequence DESC"));
-        self.wait(query.bind(defect_id).try_map(|row| job(&row)).fetch_all(&self.pool))
+        self.wait(
+            query
+                .bind(defect_id)
+                .try_map(|row| job(&row))
+                .fetch_all(&self.pool),
+        )
     }
 
     /// Whether it was in the state `from`, and so has moved. Starting to run counts as an attempt.
@@ -67,7 +75,9 @@ impl Store {
     }
 
     pub fn has_consent(&self, repository_id: &str, commit: &str) -> Result<bool> {
-        let query = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM consents WHERE repository_id = ? AND commit_id = ?)");
+        let query = sqlx::query_scalar(
+            "SELECT EXISTS (SELECT 1 FROM consents WHERE repository_id = ? AND commit_id = ?)",
+        );
         self.wait(query.bind(repository_id).bind(commit).fetch_one(&self.pool))
     }
 }

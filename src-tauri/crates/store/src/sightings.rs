@@ -87,7 +87,13 @@ impl Store {
             "SELECT DISTINCT coalesce(d.merged_into, d.id) FROM sightings s JOIN defects d ON d.id = s.defect_id
              WHERE s.source_id = ? AND instr(s.scope, ?) = 1 AND NOT s.cleared AND s.occasion ->> 'at' <= ?",
         );
-        self.wait(query.bind(&scope.source_id).bind(&scope.name).bind(time).fetch_all(&self.pool))
+        self.wait(
+            query
+                .bind(&scope.source_id)
+                .bind(&scope.name)
+                .bind(time)
+                .fetch_all(&self.pool),
+        )
     }
 
     /// With those of its parts, newest first.
@@ -104,7 +110,12 @@ impl Store {
                 notes: row.json("notes")?,
             })
         };
-        self.wait(query.bind(defect_id).try_map(sighting).fetch_all(&self.pool))
+        self.wait(
+            query
+                .bind(defect_id)
+                .try_map(sighting)
+                .fetch_all(&self.pool),
+        )
     }
 }
 

@@ -29,7 +29,10 @@ impl Store {
                 "UPDATE jobs SET state = 'cancelled', detail = 'Its source was disconnected.'
                  WHERE task ->> 'source_id' = ? AND state IN ('queued', 'held')",
             ] {
-                sqlx::query(statement).bind(id).execute(&mut *transaction).await?;
+                sqlx::query(statement)
+                    .bind(id)
+                    .execute(&mut *transaction)
+                    .await?;
             }
             transaction.commit().await
         })
@@ -61,16 +64,20 @@ impl Store {
 
     pub fn save_cursor(&self, source_id: &str, cursor: &Value) -> Result<()> {
         let query = sqlx::query("UPDATE sources SET cursor = ?1 WHERE id = ?2 AND cursor <> ?1");
-        self.wait(query.bind(Json(cursor)).bind(source_id).execute(&self.pool)).map(drop)
+        self.wait(query.bind(Json(cursor)).bind(source_id).execute(&self.pool))
+            .map(drop)
     }
 
     pub fn save_health(&self, source_id: &str, health: &Health) -> Result<()> {
         let query = sqlx::query("UPDATE sources SET health = ? WHERE id = ?");
-        self.wait(query.bind(Json(health)).bind(source_id).execute(&self.pool)).map(drop)
+        self.wait(query.bind(Json(health)).bind(source_id).execute(&self.pool))
+            .map(drop)
     }
 
     pub fn has_arrived(&self, source_id: &str, key: &str) -> Result<bool> {
-        let query = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM arrivals WHERE source_id = ? AND key = ?)");
+        let query = sqlx::query_scalar(
+            "SELECT EXISTS (SELECT 1 FROM arrivals WHERE source_id = ? AND key = ?)",
+        );
         self.wait(query.bind(source_id).bind(key).fetch_one(&self.pool))
     }
 }

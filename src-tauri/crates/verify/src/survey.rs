@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use darner_domain::{
-    Coverage, Error, ErrorCode, Failure, FailureKind, Result, SourceTree, Symptoms, TestOutcome, is_same_test,
+    Coverage, Error, ErrorCode, Failure, FailureKind, Result, SourceTree, Symptoms, TestOutcome,
+    is_same_test,
 };
 use darner_syntax::is_test_path;
 

@@ -56,6 +56,7 @@ pub(super) fn line(candidate: &Candidate) -> String {
 
 pub(super) fn in_full(candidate: &Candidate) -> String {
     let source = match candidate.source {
+        CandidateSource::Tool => "the analyser's own fix",
         CandidateSource::Template => "template",
         CandidateSource::Model => "model",
         CandidateSource::External => "brought in",

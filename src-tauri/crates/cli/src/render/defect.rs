@@ -67,7 +67,12 @@ pub(super) fn heading(defect: &Defect) -> String {
         text += &format!(" and {}", counted(defect.tests.len() - 1, "more test"));
     }
     text += &format!("  ({})\n", status(defect));
-    text.extend(defect.failure.iter().map(|it| format!("  {}\n", failure(it))));
+    text.extend(
+        defect
+            .failure
+            .iter()
+            .map(|it| format!("  {}\n", failure(it))),
+    );
     text
 }
 

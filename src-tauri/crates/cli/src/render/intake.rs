@@ -13,7 +13,11 @@ pub(crate) fn reading(reading: &Reading) -> String {
     let mut text = String::new();
     for each in &reading.defects {
         let title = style(plain(&each.failure.title())).bold();
-        text += &format!("{title}{}\n  {}\n", repeats(each.count), failure(&each.failure));
+        text += &format!(
+            "{title}{}\n  {}\n",
+            repeats(each.count),
+            failure(&each.failure)
+        );
     }
     text + &conclusion(&reading.summary, &reading.notes)
 }
@@ -21,23 +25,43 @@ pub(crate) fn reading(reading: &Reading) -> String {
 pub(crate) fn imported(imported: &Imported) -> String {
     let mut text = String::new();
     for defect in &imported.defects {
-        let closed = if defect.status.is_closed() { "  (closed)" } else { "" };
-        text += &format!("{} {}{}{closed}\n", style(short(&defect.id)).dim(), plain(&defect.title), repeats(defect.count));
+        let closed = if defect.status.is_closed() {
+            "  (closed)"
+        } else {
+            ""
+        };
+        text += &format!(
+            "{} {}{}{closed}\n",
+            style(short(&defect.id)).dim(),
+            plain(&defect.title),
+            repeats(defect.count)
+        );
     }
     text += &conclusion(&imported.summary, &imported.notes);
-    if imported.defects.iter().any(|defect| !defect.status.is_closed()) {
+    if imported
+        .defects
+        .iter()
+        .any(|defect| !defect.status.is_closed())
+    {
         text += &next("darner watch --once");
     }
     text
 }
 
 fn conclusion(summary: &str, notes: &[String]) -> String {
-    let notes: String = notes.iter().map(|note| format!("{}\n", plain(note))).collect();
+    let notes: String = notes
+        .iter()
+        .map(|note| format!("{}\n", plain(note)))
+        .collect();
     format!("{notes}{}\n", style(plain(summary)).bold())
 }
 
 pub(super) fn repeats(count: u32) -> String {
-    if count > 1 { format!("  ×{count}") } else { String::new() }
+    if count > 1 {
+        format!("  ×{count}")
+    } else {
+        String::new()
+    }
 }
 
 pub(crate) fn sources(sources: &[Source]) -> String {
@@ -45,16 +69,36 @@ pub(crate) fn sources(sources: &[Source]) -> String {
         return format!("No source is connected.\n{}", next("darner connect --help"));
     }
     let mut text = String::new();
-    for Source { id, repository, name, health, .. } in sources {
+    for Source {
+        id,
+        repository,
+        name,
+        health,
+        ..
+    } in sources
+    {
         let state = match (health.checked_at, health.failures_in_a_row) {
             (None, _) => style("not read yet".to_owned()).dim(),
             (Some(at), 0) => style(format!("read at {}", time(at))).green(),
-            (_, failures) => style(format!("{} in a row", counted(failures as usize, "failed read"))).red(),
+            (_, failures) => style(format!(
+                "{} in a row",
+                counted(failures as usize, "failed read")
+            ))
+            .red(),
         };
-        text += &format!("{} {}  {}  {state}\n", style(short(id)).dim(), style(plain(&repository.name)).dim(), plain(name));
+        text += &format!(
+            "{} {}  {}  {state}\n",
+            style(short(id)).dim(),
+            style(plain(&repository.name)).dim(),
+            plain(name)
+        );
         text.extend(health.latest.as_deref().map(below));
         if let Some((error, at)) = health.last_error.as_ref().zip(health.last_error_at) {
-            text += &below(&format!("Last error, at {}: {error} {}", time(at), error.next_step));
+            text += &below(&format!(
+                "Last error, at {}: {error} {}",
+                time(at),
+                error.next_step
+            ));
         }
     }
     text
@@ -68,8 +112,18 @@ pub(crate) fn jobs(jobs: &[Job]) -> String {
     let mut text = String::new();
     for job in jobs.iter().take(open + ENDED_JOBS_LISTED) {
         let repository = style(plain(&job.repository.name)).dim();
-        text += &format!("{} {:<10} {repository}  {}\n", style(short(&job.id)).dim(), state(job), plain(&job.title));
-        text.extend(Some(detail(job)).filter(|it| !it.is_empty()).as_deref().map(below));
+        text += &format!(
+            "{} {:<10} {repository}  {}\n",
+            style(short(&job.id)).dim(),
+            state(job),
+            plain(&job.title)
+        );
+        text.extend(
+            Some(detail(job))
+                .filter(|it| !it.is_empty())
+                .as_deref()
+                .map(below),
+        );
     }
     text
 }
@@ -78,30 +132,71 @@ pub(crate) fn jobs(jobs: &[Job]) -> String {
 pub(super) fn history(defect: &Defect) -> String {
     let mut text = String::new();
     if defect.count > 1 {
-        text += &format!("  Seen {} times, from {} to {}.\n", defect.count, time(defect.first_seen), time(defect.last_seen));
+        text += &format!(
+            "  Seen {} times, from {} to {}.\n",
+            defect.count,
+            time(defect.first_seen),
+            time(defect.last_seen)
+        );
     }
     for sighting in &defect.sightings {
-        let cleared = if sighting.cleared { "  (passed since)" } else { "" };
-        text += &format!("  In: {}{}{cleared}\n", occasion(&sighting.occasion), repeats(sighting.count));
-        text.extend(sighting.notes.iter().map(|note| format!("      {}\n", plain(note))));
+        let cleared = if sighting.cleared {
+            "  (passed since)"
+        } else {
+            ""
+        };
+        text += &format!(
+            "  In: {}{}{cleared}\n",
+            occasion(&sighting.occasion),
+            repeats(sighting.count)
+        );
+        text.extend(
+            sighting
+                .notes
+                .iter()
+                .map(|note| format!("      {}\n", plain(note))),
+        );
     }
-    if let Some(job) = defect.job.as_ref().filter(|job| job.state != JobState::Done) {
-        text += &format!("  Job {}: {}. {}\n", short(&job.id), state(job), hanging(&detail(job), 2));
+    if let Some(job) = defect
+        .job
+        .as_ref()
+        .filter(|job| job.state != JobState::Done)
+    {
+        text += &format!(
+            "  Job {}: {}. {}\n",
+            short(&job.id),
+            state(job),
+            hanging(&detail(job), 2)
+        );
     }
     if defect.parts.len() > 1 {
-        text.extend((1..).zip(&defect.parts).map(|(number, part)| format!("  Part {number}: {}\n", plain(part))));
+        text.extend(
+            (1..)
+                .zip(&defect.parts)
+                .map(|(number, part)| format!("  Part {number}: {}\n", plain(part))),
+        );
     }
     text
 }
 
 fn occasion(occasion: &Occasion) -> String {
-    let facts = [Some(occasion.label.as_str()), occasion.branch.as_deref(), occasion.commit.as_deref().map(short), occasion.url.as_deref()];
+    let facts = [
+        Some(occasion.label.as_str()),
+        occasion.branch.as_deref(),
+        occasion.commit.as_deref().map(short),
+        occasion.url.as_deref(),
+    ];
     plain(&facts.into_iter().flatten().collect::<Vec<_>>().join(", "))
 }
 
 fn detail(job: &Job) -> String {
     match job.state {
-        JobState::Held => format!("{} Read it ({}), then run `darner jobs allow {}`.", job.detail, occasion(&job.occasion), short(&job.id)),
+        JobState::Held => format!(
+            "{} Read it ({}), then run `darner jobs allow {}`.",
+            job.detail,
+            occasion(&job.occasion),
+            short(&job.id)
+        ),
         _ => job.detail.clone(),
     }
 }

@@ -37,13 +37,18 @@ fn counted(count: usize, noun: &str) -> String {
 }
 
 fn time(at: Timestamp) -> String {
-    let since_epoch = std::time::Duration::from_millis(at.clamp(0, Timestamp::from(u32::MAX) * 1000) as u64);
+    let since_epoch =
+        std::time::Duration::from_millis(at.clamp(0, Timestamp::from(u32::MAX) * 1000) as u64);
     humantime::format_rfc3339_seconds(std::time::UNIX_EPOCH + since_epoch).to_string()
 }
 
 /// Its place and its headline.
 fn failure(failure: &Failure) -> String {
-    let place = failure.file.as_ref().zip(failure.line).map(|(file, line)| format!("{file}:{line}: "));
+    let place = failure
+        .file
+        .as_ref()
+        .zip(failure.line)
+        .map(|(file, line)| format!("{file}:{line}: "));
     plain(&(place.unwrap_or_default() + &failure.headline()))
 }
 

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use darner_domain::{
-    Conclusion, DefectStatus, Failure, FailureKind, Imported, Job, JobState, Landing, Occasion, Reading, Reproduction,
-    Result, Symptoms, Task, Verdict,
+    Conclusion, DefectStatus, Failure, FailureKind, Imported, Job, JobState, Landing, Occasion,
+    Reading, Reproduction, Result, Symptoms, Task, Verdict,
 };
 use darner_store::{DefectRecord, Filing, Scope, Seen};
 use darner_verify::Overrides;
@@ -52,9 +52,16 @@ impl Arrival<'_> {
     }
 
     fn shows_gone(&self, failure: &Failure) -> bool {
-        let Reading { conclusion, defects, notes, .. } = &self.reading;
+        let Reading {
+            conclusion,
+            defects,
+            notes,
+            ..
+        } = &self.reading;
         let is_listed_whole = || {
-            failure.kind == FailureKind::Finding && notes.is_empty() && defects.iter().any(|it| it.failure.tool == failure.tool)
+            failure.kind == FailureKind::Finding
+                && notes.is_empty()
+                && defects.iter().any(|it| it.failure.tool == failure.tool)
         };
         let is_cleared = match self.clears {
             Clears::Nothing => false,
@@ -67,9 +74,14 @@ impl Arrival<'_> {
     /// Its failures but for all beyond the gravest alerts, with a note if there were such.
     fn worth_filing(&self) -> (Vec<Failure>, Option<String>) {
         let all = self.reading.defects.iter().map(|it| it.failure.clone());
-        let (mut alerts, mut failures): (Vec<_>, Vec<_>) = all.partition(|it| it.kind == FailureKind::Finding);
-        let note = (alerts.len() > MOST_ALERTS)
-            .then(|| format!("Of {} alerts, the {MOST_ALERTS} gravest were taken.", alerts.len()));
+        let (mut alerts, mut failures): (Vec<_>, Vec<_>) =
+            all.partition(|it| it.kind == FailureKind::Finding);
+        let note = (alerts.len() > MOST_ALERTS).then(|| {
+            format!(
+                "Of {} alerts, the {MOST_ALERTS} gravest were taken.",
+                alerts.len()
+            )
+        });
         alerts.sort_by_key(|alert| Reverse(alert.severity));
         failures.extend(alerts.into_iter().take(MOST_ALERTS));
         (failures, note)
@@ -89,8 +101,13 @@ impl Engine {
         let mut path_notes = Vec::new();
         if !arrival.is_local && !arrival.reading.defects.is_empty() {
             // A commit that cannot be had is the repair's trouble. Its paths are likely today's.
-            let state = self.state_of(connected, &arrival.occasion).or_else(|_| connected.snapshot())?;
-            path_notes = localize(arrival.reading.defects.iter_mut().map(|it| &mut it.failure), &state.tree);
+            let state = self
+                .state_of(connected, &arrival.occasion)
+                .or_else(|_| connected.snapshot())?;
+            path_notes = localize(
+                arrival.reading.defects.iter_mut().map(|it| &mut it.failure),
+                &state.tree,
+            );
         }
         let (failures, left_out) = arrival.worth_filing();
         if !failures.is_empty() {
@@ -120,15 +137,29 @@ impl Engine {
         }
         let is_seen = |id: &str| filing.seen.iter().any(|seen| seen.defect.id == id);
         let is_gone = |defect: &&DefectRecord| {
-            !is_seen(&defect.id) && defect.symptoms.failures.iter().all(|it| arrival.shows_gone(it))
+            !is_seen(&defect.id)
+                && defect
+                    .symptoms
+                    .failures
+                    .iter()
+                    .all(|it| arrival.shows_gone(it))
         };
-        let gone = clerk.showing.iter().filter_map(|id| known.get(id)).filter(is_gone);
+        let gone = clerk
+            .showing
+            .iter()
+            .filter_map(|id| known.get(id))
+            .filter(is_gone);
         filing.cleared = gone.map(|defect| defect.id.clone()).collect();
         self.store.file(&filing)?;
 
         let mut defects = self.store.summaries(Some(&connected.repository.id))?;
         defects.retain(|defect| is_seen(&defect.id));
-        let mut notes = [arrival.reading.notes, left_out.into_iter().collect(), path_notes.concat()].concat();
+        let mut notes = [
+            arrival.reading.notes,
+            left_out.into_iter().collect(),
+            path_notes.concat(),
+        ]
+        .concat();
         notes.dedup();
         Ok(Imported {
             conclusion: arrival.reading.conclusion,
@@ -140,7 +171,13 @@ impl Engine {
 }
 
 impl Clerk<'_> {
-    fn seen(&self, known: Option<&DefectRecord>, id: String, symptoms: &Symptoms, path_notes: &[Vec<String>]) -> Result<Seen> {
+    fn seen(
+        &self,
+        known: Option<&DefectRecord>,
+        id: String,
+        symptoms: &Symptoms,
+        path_notes: &[Vec<String>],
+    ) -> Result<Seen> {
         let occasion = &self.arrival.occasion;
         let is_news = known.map_or(Ok(true), |known| self.has_come_back(known))?;
         let defect = match known {
@@ -149,23 +186,42 @@ impl Clerk<'_> {
                 reproduction: Reproduction::NotRun,
                 first_seen: known.map_or(occasion.at, |known| known.first_seen),
                 last_seen: occasion.at,
-                ..self.engine.sighting(id, &self.connected.repository, symptoms, &Overrides::default())?
+                ..self.engine.sighting(
+                    id,
+                    &self.connected.repository,
+                    symptoms,
+                    &Overrides::default(),
+                )?
             },
         };
         let arrived = self.arrival.reading.defects.iter().enumerate();
-        let own: Vec<_> = arrived.filter(|(_, it)| symptoms.failures.contains(&it.failure)).collect();
+        let own: Vec<_> = arrived
+            .filter(|(_, it)| symptoms.failures.contains(&it.failure))
+            .collect();
         let counts = own.iter().map(|(_, it)| it.count);
         // The tests of one defect fail together, but each crash is an event.
         let count = match symptoms.of_kind(FailureKind::Crash).next() {
             Some(_) => counts.fold(0, u32::saturating_add),
             None => counts.max().unwrap_or_default(),
         };
-        let mut notes: Vec<_> = own.iter().filter_map(|(position, _)| path_notes.get(*position)).flatten().cloned().collect();
+        let mut notes: Vec<_> = own
+            .iter()
+            .filter_map(|(position, _)| path_notes.get(*position))
+            .flatten()
+            .cloned()
+            .collect();
         notes.dedup();
         let earlier = self.engine.store.sightings(&defect.id)?;
-        let total = earlier.iter().map(|it| it.count).fold(count, u32::saturating_add);
+        let total = earlier
+            .iter()
+            .map(|it| it.count)
+            .fold(count, u32::saturating_add);
         Ok(Seen {
-            priority: Job::repair_priority(symptoms.failures.first(), total, occasion.on_default_branch),
+            priority: Job::repair_priority(
+                symptoms.failures.first(),
+                total,
+                occasion.on_default_branch,
+            ),
             defect,
             is_news,
             count,
@@ -180,14 +236,28 @@ impl Clerk<'_> {
         if defect.closed_as != Some(DefectStatus::Fixed) {
             return Ok(is_later && defect.closed_as == Some(DefectStatus::FixedElsewhere));
         }
-        let accepted = self.engine.store.candidates(&defect.id)?.into_iter().filter(|it| it.is_accepted());
-        let Some(decision) = accepted.filter_map(|it| it.decision).max_by_key(|it| it.decided_at) else {
+        let accepted = self
+            .engine
+            .store
+            .candidates(&defect.id)?
+            .into_iter()
+            .filter(|it| it.is_accepted());
+        let Some(decision) = accepted
+            .filter_map(|it| it.decision)
+            .max_by_key(|it| it.decided_at)
+        else {
             return Ok(is_later);
         };
-        let Connected { checkout, vault, .. } = self.connected;
+        let Connected {
+            checkout, vault, ..
+        } = self.connected;
         let should_hold_the_fix = match (&decision.landing, &occasion.commit) {
             (_, None) => true,
-            (Some(Landing::Commit { commit: fix, .. }), Some(commit)) if checkout.is_ancestor(vault, fix, commit) => true,
+            (Some(Landing::Commit { commit: fix, .. }), Some(commit))
+                if checkout.is_ancestor(vault, fix, commit) =>
+            {
+                true
+            }
             // A squash gives the fix another id, but the branch has passed in between.
             _ => occasion.on_default_branch && !self.showing.contains(&defect.id),
         };
@@ -198,7 +268,9 @@ impl Clerk<'_> {
         let (store, defect, occasion) = (&self.engine.store, &seen.defect, &self.arrival.occasion);
         let has_a_patch = || -> Result<bool> {
             let candidates = store.candidates(&defect.id)?;
-            Ok(candidates.iter().any(|it| it.decision.is_none() && it.verdict != Verdict::Rejected))
+            Ok(candidates
+                .iter()
+                .any(|it| it.decision.is_none() && it.verdict != Verdict::Rejected))
         };
         let is_a_save = occasion.commit.is_none() && self.arrival.is_local;
         let is_wanted = match store.jobs_for(&defect.id)?.first() {
@@ -206,11 +278,23 @@ impl Clerk<'_> {
             _ if defect.closed_as.is_some() || defect.run_id.is_some() => false,
             Some(last) if last.occasion.commit == occasion.commit && !is_a_save => false,
             Some(last) if last.state.is_waiting() => takes_over(occasion, last),
-            Some(last) if last.state == JobState::Running || last.occasion.at > occasion.at => false,
+            Some(last) if last.state == JobState::Running || last.occasion.at > occasion.at => {
+                false
+            }
             _ => !has_a_patch()?,
         };
-        let task = Task::Repair { defect_id: defect.id.clone() };
-        let job = || self.engine.job(&defect.repository, task, &defect.title, occasion, seen.priority);
+        let task = Task::Repair {
+            defect_id: defect.id.clone(),
+        };
+        let job = || {
+            self.engine.job(
+                &defect.repository,
+                task,
+                &defect.title,
+                occasion,
+                seen.priority,
+            )
+        };
         is_wanted.then(job).transpose()
     }
 }

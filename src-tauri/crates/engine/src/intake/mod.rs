@@ -22,7 +22,10 @@ pub(crate) const MOST_ALERTS: usize = 50;
 pub enum Input {
     /// `-` is standard input.
     File(PathBuf),
-    Bytes { name: String, bytes: Vec<u8> },
+    Bytes {
+        name: String,
+        bytes: Vec<u8>,
+    },
 }
 
 /// What a log, a report or a trace says; `-` is standard input. It needs no repository.
@@ -37,15 +40,25 @@ impl Engine {
     /// Files what `input` shows failing, and queues its repair: at `commit`, or on the files as they are.
     pub fn import(&self, folder: &Path, input: Input, commit: Option<&str>) -> Result<Imported> {
         let connected = self.connect(folder)?;
-        let named = commit.map(|revision| connected.named_commit(revision)).transpose()?;
+        let named = commit
+            .map(|revision| connected.named_commit(revision))
+            .transpose()?;
         let (reading, label, clears) = match input {
-            Input::File(path) if path.as_os_str() == "-" => (parse(&path)?, "Standard input".to_owned(), Clears::Nothing),
+            Input::File(path) if path.as_os_str() == "-" => {
+                (parse(&path)?, "Standard input".to_owned(), Clears::Nothing)
+            }
             Input::File(path) => {
                 let whole = std::path::absolute(&path).unwrap_or(path);
-                let shown = whole.strip_prefix(connected.checkout.root()).unwrap_or(&whole);
+                let shown = whole
+                    .strip_prefix(connected.checkout.root())
+                    .unwrap_or(&whole);
                 (parse(&whole)?, shown.display().to_string(), Clears::AsRead)
             }
-            Input::Bytes { name, bytes } => (darner_intake::read(bytes.as_slice())?, name, Clears::Nothing),
+            Input::Bytes { name, bytes } => (
+                darner_intake::read(bytes.as_slice())?,
+                name,
+                Clears::Nothing,
+            ),
         };
         let label = redact(&label);
         self.file(
@@ -69,16 +82,24 @@ impl Engine {
 }
 
 /// Maps each failure onto `tree`, and gives for each its notes on paths that fit several files.
-pub(crate) fn localize<'a>(failures: impl IntoIterator<Item = &'a mut Failure>, tree: &dyn SourceTree) -> Vec<Vec<String>> {
+pub(crate) fn localize<'a>(
+    failures: impl IntoIterator<Item = &'a mut Failure>,
+    tree: &dyn SourceTree,
+) -> Vec<Vec<String>> {
     let paths = tree.paths();
     let repository = RepositoryPaths::new(&paths);
     let mut texts = HashMap::new();
     let place = |failure: &mut Failure| {
         let notes = repository.localize(failure);
         // A finding is known by its line of code, as its line's number moves.
-        if let (FailureKind::Finding, Some(file), Some(line)) = (failure.kind, &failure.file, failure.line) {
+        if let (FailureKind::Finding, Some(file), Some(line)) =
+            (failure.kind, &failure.file, failure.line)
+        {
             let text = texts.entry(file.clone()).or_insert_with(|| tree.text(file));
-            if let Some(code) = text.as_ref().and_then(|text| text.lines().nth((line as usize).checked_sub(1)?)) {
+            if let Some(code) = text
+                .as_ref()
+                .and_then(|text| text.lines().nth((line as usize).checked_sub(1)?))
+            {
                 failure.output = redact(code.trim());
             }
         }

@@ -23,7 +23,12 @@ pub(super) struct Assigned {
 
 impl Engine {
     /// Gives what it came to, in a sentence.
-    pub(crate) fn repair_for(&self, job: &Job, defect_id: &str, observer: &Observer) -> Result<String> {
+    pub(crate) fn repair_for(
+        &self,
+        job: &Job,
+        defect_id: &str,
+        observer: &Observer,
+    ) -> Result<String> {
         let connected = self.connect(Path::new(&job.repository.path))?;
         let defect = self.defect_record(defect_id)?;
         let settings = connected.settings.watch;
@@ -32,15 +37,28 @@ impl Engine {
             budget: Duration::from_secs(settings.budget.get().into()),
             ..FixOptions::default()
         };
-        let prover = connected.prover(self.state_of(&connected, &job.occasion)?, &options.overrides, &observer.cancel)?;
+        let prover = connected.prover(
+            self.state_of(&connected, &job.occasion)?,
+            &options.overrides,
+            &observer.cancel,
+        )?;
         let summary = self.journalled(&connected.repository, observer, |journal| {
             journal.work_on(defect_id);
-            let model = || connected.settings.model()?.map(|it| Model::connect(it, &observer.cancel)).transpose();
+            let model = || {
+                connected
+                    .settings
+                    .model()?
+                    .map(|it| Model::connect(it, &observer.cancel))
+                    .transpose()
+            };
             // Nobody is there to mend the model's settings, and the templates need none.
             let model = match settings.model.then(model).transpose() {
                 Ok(model) => model.flatten(),
                 Err(error) => {
-                    journal.step(Stage::Search, format!("Going on without the model. {error}"));
+                    journal.step(
+                        Stage::Search,
+                        format!("Going on without the model. {error}"),
+                    );
                     None
                 }
             };
@@ -48,7 +66,10 @@ impl Engine {
             let mut survey = prover.survey(&defect.symptoms)?;
             survey.obstacle.take().map_or(Ok(()), Err)?;
             let mut today = Symptoms::default();
-            survey.defects.into_iter().for_each(|group| today.absorb(group));
+            survey
+                .defects
+                .into_iter()
+                .for_each(|group| today.absorb(group));
             journal.mark_stored();
             let assigned = Assigned {
                 siblings: self.siblings_of(job, defect_id)?,
@@ -63,7 +84,10 @@ impl Engine {
                 journal,
                 assigned: Some(&assigned),
             };
-            let (_, summary) = repair.run(Survey { defects: vec![today], ..Survey::default() })?;
+            let (_, summary) = repair.run(Survey {
+                defects: vec![today],
+                ..Survey::default()
+            })?;
             Ok((summary.clone(), summary))
         })?;
         connected.tidy();
@@ -72,11 +96,17 @@ impl Engine {
 
     fn siblings_of(&self, job: &Job, own: &str) -> Result<Vec<DefectRecord>> {
         let mut waiting = self.store.jobs()?;
-        waiting.retain(|other| other.state.is_waiting() && other.occasion.commit == job.occasion.commit);
+        waiting.retain(|other| {
+            other.state.is_waiting() && other.occasion.commit == job.occasion.commit
+        });
         let is_waiting = |defect: &&DefectRecord| {
             let is_for_it = |other: &Job| matches!(&other.task, Task::Repair { defect_id } if *defect_id == defect.id);
             defect.id != own && waiting.iter().any(is_for_it)
         };
-        Ok(Known::read(&self.store, &job.repository)?.open().filter(is_waiting).cloned().collect())
+        Ok(Known::read(&self.store, &job.repository)?
+            .open()
+            .filter(is_waiting)
+            .cloned()
+            .collect())
     }
 }

@@ -1,6 +1,8 @@
 //! Brings the stored defects in line with what a run has just seen.
 
-use darner_domain::{DefectStatus, Failure, FailureKind, Occasion, Reproduction, Result, Search, Symptoms};
+use darner_domain::{
+    DefectStatus, Failure, FailureKind, Occasion, Reproduction, Result, Search, Symptoms,
+};
 use darner_store::{DefectRecord, Filing, Scope, Seen};
 use darner_verify::Survey;
 
@@ -23,7 +25,9 @@ impl Repair<'_> {
                 return Ok(Vec::new());
             }
             let mut today = today.clone();
-            today.failures.retain(|it| !defect.arranged || it.test.is_none() || defect.symptoms.holds(it));
+            today
+                .failures
+                .retain(|it| !defect.arranged || it.test.is_none() || defect.symptoms.holds(it));
             if !today.is_empty() {
                 defect.symptoms = today;
             }
@@ -33,19 +37,48 @@ impl Repair<'_> {
         }
         let known = Known::read(&engine.store, repository)?;
         let seen = |(id, symptoms): (String, Symptoms)| {
-            let dismissed = known.get(&id).filter(|it| it.closed_as == Some(DefectStatus::Dismissed));
+            let dismissed = known
+                .get(&id)
+                .filter(|it| it.closed_as == Some(DefectStatus::Dismissed));
             let defect = match dismissed {
                 Some(dismissed) => dismissed.clone(),
-                None => self.taken(engine.sighting(id, repository, &symptoms, &self.options.overrides)?),
+                None => self.taken(engine.sighting(
+                    id,
+                    repository,
+                    &symptoms,
+                    &self.options.overrides,
+                )?),
             };
-            Ok(Seen { is_news: dismissed.is_none(), defect, count: 1, notes: Vec::new(), priority: 0 })
+            Ok(Seen {
+                is_news: dismissed.is_none(),
+                defect,
+                count: 1,
+                notes: Vec::new(),
+                priority: 0,
+            })
         };
-        let seen = known.sort_surveyed(survey.defects.clone()).into_iter().map(seen).collect::<Result<Vec<_>>>()?;
-        let passes_here = |defect: &&DefectRecord| defect.repository.path == repository.path && passes(defect, survey);
-        let cleared = known.open().filter(passes_here).map(|defect| defect.id.clone()).collect();
-        engine.store.file(&Filing { cleared, ..Filing::default() })?;
+        let seen = known
+            .sort_surveyed(survey.defects.clone())
+            .into_iter()
+            .map(seen)
+            .collect::<Result<Vec<_>>>()?;
+        let passes_here = |defect: &&DefectRecord| {
+            defect.repository.path == repository.path && passes(defect, survey)
+        };
+        let cleared = known
+            .open()
+            .filter(passes_here)
+            .map(|defect| defect.id.clone())
+            .collect();
+        engine.store.file(&Filing {
+            cleared,
+            ..Filing::default()
+        })?;
         let filing = Filing {
-            scope: Scope { source_id: String::new(), name: "\n".to_owned() },
+            scope: Scope {
+                source_id: String::new(),
+                name: "\n".to_owned(),
+            },
             state: Some(self.prover.base().id()),
             occasion: self.occasion(),
             seen,
@@ -72,7 +105,9 @@ impl Repair<'_> {
         Occasion {
             label: "A run on this machine".to_owned(),
             commit: Some(base.head.commit.clone()).filter(|_| !base.has_uncommitted_work()),
-            on_default_branch: branch.as_ref().is_some_and(|it| self.connected.checkout.is_default_branch(it)),
+            on_default_branch: branch
+                .as_ref()
+                .is_some_and(|it| self.connected.checkout.is_default_branch(it)),
             branch,
             at: now(),
             ..Occasion::default()
@@ -84,10 +119,15 @@ fn passes(defect: &DefectRecord, survey: &Survey) -> bool {
     let is_all_green = survey.defects.is_empty() && !survey.passing.is_empty();
     let is_gone = |failure: &Failure| match (failure.kind, &failure.test) {
         (FailureKind::BuildError, _) => is_all_green,
-        (_, test) => test.as_ref().is_some_and(|test| survey.passing.binary_search(test).is_ok()),
+        (_, test) => test
+            .as_ref()
+            .is_some_and(|test| survey.passing.binary_search(test).is_ok()),
     };
     // One pass says nothing of a failure that never showed steadily here.
-    let was_steady = matches!(defect.reproduction, Reproduction::Real | Reproduction::Environmental);
+    let was_steady = matches!(
+        defect.reproduction,
+        Reproduction::Real | Reproduction::Environmental
+    );
     let failures = &defect.symptoms.failures;
     was_steady && !failures.is_empty() && failures.iter().all(is_gone)
 }

@@ -78,7 +78,9 @@ impl Engine {
         let (ids, tried, summary) =
             self.journalled(&connected.repository, observer, |journal| {
                 journal.step(Stage::Baseline, running(&prover));
-                let survey = survey(&prover, &options.signal, named, &|note| journal.step(Stage::Baseline, note))?;
+                let survey = survey(&prover, &options.signal, named, &|note| {
+                    journal.step(Stage::Baseline, note)
+                })?;
                 journal.mark_stored();
                 self.store.add_checkout(&connected.repository)?;
                 let repair = Repair {
@@ -162,8 +164,16 @@ fn running(prover: &Prover) -> String {
     }
 }
 
-fn survey(prover: &Prover, signal: &Signal, mut named: Symptoms, tell: &dyn Fn(String)) -> Result<Survey> {
-    signal.complete(&mut named, prover)?.into_iter().for_each(tell);
+fn survey(
+    prover: &Prover,
+    signal: &Signal,
+    mut named: Symptoms,
+    tell: &dyn Fn(String),
+) -> Result<Survey> {
+    signal
+        .complete(&mut named, prover)?
+        .into_iter()
+        .for_each(tell);
     // A clean report names nothing, which is not the same as naming everything.
     if signal.is_given() && named.is_empty() {
         return Ok(Survey::default());

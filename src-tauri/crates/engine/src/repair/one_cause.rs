@@ -47,7 +47,9 @@ impl Repair<'_> {
         );
         let mut symptoms = target.symptoms.clone();
         let failures = mended.iter().flat_map(|other| &other.symptoms.failures);
-        symptoms.failures.extend(failures.filter_map(|failure| as_mended(failure, &tried[0])));
+        symptoms
+            .failures
+            .extend(failures.filter_map(|failure| as_mended(failure, &tried[0])));
         let whole = self.prover.reproduce(symptoms)?;
         let mut again = Vec::new();
         let mends_all = |tried: &&Tried| mended.iter().all(|other| mends(tried, other));
@@ -64,7 +66,13 @@ impl Repair<'_> {
         tried.splice(..0, again);
 
         // A test that does not fail steadily was left out, and stays a defect of its own.
-        let is_inside = |other: &&&DefectRecord| other.symptoms.failures.iter().all(|it| whole.symptoms.holds(it));
+        let is_inside = |other: &&&DefectRecord| {
+            other
+                .symptoms
+                .failures
+                .iter()
+                .all(|it| whole.symptoms.holds(it))
+        };
         let absorbed: Vec<_> = mended
             .iter()
             .filter(is_inside)
@@ -81,7 +89,10 @@ impl Repair<'_> {
 /// The failed test under this project's own name for it, if the patch makes it pass.
 fn as_mended(failure: &Failure, tried: &Tried) -> Option<Failure> {
     let (name, passing) = (failure.test.as_ref()?, &tried.evidence.also_passing);
-    let own = passing.iter().find(|own| *own == name).or_else(|| passing.iter().find(|own| is_same_test(own, name)))?;
+    let own = passing
+        .iter()
+        .find(|own| *own == name)
+        .or_else(|| passing.iter().find(|own| is_same_test(own, name)))?;
     Some(Failure {
         test: Some(own.clone()),
         ..failure.clone()

@@ -5,7 +5,9 @@ use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use darner_domain::{Candidate, ErrorCode, Gate, Outcome, Proposal, Result, Search, Stage, Verdict};
+use darner_domain::{
+    Candidate, ErrorCode, Gate, Outcome, Proposal, Result, Search, Stage, Verdict,
+};
 use darner_git::Tree;
 use darner_store::DefectRecord;
 use darner_verify::{Prover, Target};
@@ -124,8 +126,15 @@ impl<'a> Hunt<'a> {
 
     /// The analyser's own fixes, and what was verified for the parts that a person merged.
     fn try_ready_patches(&self) -> Result<()> {
-        let Repair { prover, journal, connected, .. } = self.repair;
-        for proposal in darner_propose::tool_proposals(prover.base(), &self.target.symptoms.failures) {
+        let Repair {
+            prover,
+            journal,
+            connected,
+            ..
+        } = self.repair;
+        for proposal in
+            darner_propose::tool_proposals(prover.base(), &self.target.symptoms.failures)
+        {
             if let Some(patched) = self.if_new(&proposal)? {
                 self.keep(0, self.prove(proposal, patched)?);
             }
@@ -224,11 +233,20 @@ impl<'a> Hunt<'a> {
             summary,
             ..
         } = proposal;
-        self.proven(Provenance { source, origin, summary }, patched)
+        self.proven(
+            Provenance {
+                source,
+                origin,
+                summary,
+            },
+            patched,
+        )
     }
 
     fn proven(&self, provenance: Provenance, patched: Tree) -> Result<Tried> {
-        self.repair.journal.step(Stage::Prove, format!("Proving: {}", provenance.summary));
+        self.repair
+            .journal
+            .step(Stage::Prove, format!("Proving: {}", provenance.summary));
         Ok(Tried {
             evidence: self
                 .repair

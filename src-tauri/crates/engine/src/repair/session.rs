@@ -3,7 +3,9 @@
 use std::collections::VecDeque;
 use std::time::Instant;
 
-use darner_domain::{Coverage, DefectStatus, FailureKind, Reproduction, Result, Stage, Symptoms, Verdict};
+use darner_domain::{
+    Coverage, DefectStatus, FailureKind, Reproduction, Result, Stage, Symptoms, Verdict,
+};
 use darner_propose::Model;
 use darner_store::DefectRecord;
 use darner_verify::{Prover, Survey, Target};
@@ -31,7 +33,10 @@ pub(super) struct Repair<'a> {
 impl Repair<'_> {
     /// The ids of the defects, and a sentence that sums up.
     pub(super) fn run(&self, survey: Survey) -> Result<(Vec<String>, String)> {
-        let (dismissed, waiting): (Vec<_>, Vec<_>) = self.claim(&survey)?.into_iter().partition(|it| it.closed_as.is_some());
+        let (dismissed, waiting): (Vec<_>, Vec<_>) = self
+            .claim(&survey)?
+            .into_iter()
+            .partition(|it| it.closed_as.is_some());
         if survey.defects.is_empty() {
             let summary = match survey.passing.len() {
                 0 => "Nothing fails.".to_owned(),
@@ -83,7 +88,11 @@ impl Repair<'_> {
                     unmended.retain(|other: &DefectRecord| other.id != absorbed);
                 }
             } else if target.symptoms.of_kind(FailureKind::Crash).next().is_some() {
-                defect.suspects = darner_locate::suspects(self.prover.base(), &target.symptoms.failures, &Coverage::default());
+                defect.suspects = darner_locate::suspects(
+                    self.prover.base(),
+                    &target.symptoms.failures,
+                    &Coverage::default(),
+                );
             }
             let is_mended = tried
                 .iter()

@@ -14,14 +14,25 @@ impl Engine {
     /// Gives what it came to, in a sentence.
     pub(super) fn check_for(&self, job: &Job, scope: Scope, observer: &Observer) -> Result<String> {
         let connected = self.connect(Path::new(&job.repository.path))?;
-        let prover = connected.prover(self.state_of(&connected, &job.occasion)?, &Overrides::default(), &observer.cancel)?;
+        let prover = connected.prover(
+            self.state_of(&connected, &job.occasion)?,
+            &Overrides::default(),
+            &observer.cancel,
+        )?;
         // Otherwise it stands in for a CI log that could not be read, and CI has the last word.
-        let is_own = self.sources()?.iter().any(|it| it.id == scope.source_id && matches!(it.feed, Feed::Commits { .. }));
+        let is_own = self
+            .sources()?
+            .iter()
+            .any(|it| it.id == scope.source_id && matches!(it.feed, Feed::Commits { .. }));
         self.journalled(&connected.repository, observer, |journal| {
             journal.step(Stage::Baseline, &job.title);
             let mut survey = prover.survey(&Symptoms::default())?;
             survey.obstacle.take().map_or(Ok(()), Err)?;
-            let mut failures: Vec<_> = survey.defects.iter().flat_map(|it| it.failures.clone()).collect();
+            let mut failures: Vec<_> = survey
+                .defects
+                .iter()
+                .flat_map(|it| it.failures.clone())
+                .collect();
             let builds = failures.iter().all(|it| it.kind != FailureKind::BuildError);
             let is_green = failures.is_empty() && !survey.passing.is_empty();
             // An analyser that cannot run must not cost the tests their result.
@@ -42,11 +53,18 @@ impl Engine {
                 state: Some(prover.base().id()),
                 occasion: job.occasion.clone(),
                 is_local: true,
-                clears: if is_own { Clears::Those(&is_gone) } else { Clears::Nothing },
+                clears: if is_own {
+                    Clears::Those(&is_gone)
+                } else {
+                    Clears::Nothing
+                },
                 ..Arrival::of(darner_intake::of_failures(failures))
             };
             let summary = match self.file(&connected, arrival)?.defects.len() {
-                0 => format!("Nothing fails here: {} passed.{aside}", counted(survey.passing.len(), "test")),
+                0 => format!(
+                    "Nothing fails here: {} passed.{aside}",
+                    counted(survey.passing.len(), "test")
+                ),
                 found => format!("Found {}.{aside}", counted(found, "defect")),
             };
             Ok((summary.clone(), summary))

@@ -23,16 +23,43 @@ struct Cursor {
     branches: BTreeSet<String>,
 }
 
-pub(super) fn read(engine: &Engine, connected: &Connected, source: &Source, on_save: bool, tell: Tell<'_>) -> Result<()> {
-    let Connected { checkout, vault, .. } = connected;
-    let mut cursor: Cursor = serde_json::from_value(engine.store.cursor(&source.id)?).unwrap_or_default();
-    let files = if on_save { connected.snapshot()? } else { checkout.committed(vault)? };
-    let branch = files.head.branch.clone().unwrap_or_else(|| DETACHED.to_owned());
+pub(super) fn read(
+    engine: &Engine,
+    connected: &Connected,
+    source: &Source,
+    on_save: bool,
+    tell: Tell<'_>,
+) -> Result<()> {
+    let Connected {
+        checkout, vault, ..
+    } = connected;
+    let mut cursor: Cursor =
+        serde_json::from_value(engine.store.cursor(&source.id)?).unwrap_or_default();
+    let files = if on_save {
+        connected.snapshot()?
+    } else {
+        checkout.committed(vault)?
+    };
+    let branch = files
+        .head
+        .branch
+        .clone()
+        .unwrap_or_else(|| DETACHED.to_owned());
     for earlier in cursor.branches.clone() {
-        if earlier != branch && checkout.at_commit(vault, &format!("refs/heads/{earlier}"))?.is_none() {
+        if earlier != branch
+            && checkout
+                .at_commit(vault, &format!("refs/heads/{earlier}"))?
+                .is_none()
+        {
             let arrival = Arrival {
-                scope: Scope { source_id: source.id.clone(), name: format!("{earlier}\n") },
-                occasion: Occasion { at: now(), ..Occasion::default() },
+                scope: Scope {
+                    source_id: source.id.clone(),
+                    name: format!("{earlier}\n"),
+                },
+                occasion: Occasion {
+                    at: now(),
+                    ..Occasion::default()
+                },
                 clears: Clears::AsRead,
                 ..Arrival::of(darner_intake::of_failures(Vec::new()))
             };
@@ -43,7 +70,9 @@ pub(super) fn read(engine: &Engine, connected: &Connected, source: &Source, on_s
     let state = [branch.clone(), files.head.commit.clone(), files.tree.id()];
     if state != cursor.state {
         let commit = Some(files.head.commit.clone()).filter(|_| !files.has_uncommitted_work());
-        let what = commit.as_ref().map_or("the saved files".to_owned(), |it| format!("commit {}", &it[..8]));
+        let what = commit.as_ref().map_or("the saved files".to_owned(), |it| {
+            format!("commit {}", &it[..8])
+        });
         let occasion = Occasion {
             label: "A check on this machine".to_owned(),
             on_default_branch: checkout.is_default_branch(&branch),
@@ -52,9 +81,18 @@ pub(super) fn read(engine: &Engine, connected: &Connected, source: &Source, on_s
             at: now(),
             ..Occasion::default()
         };
-        let task = Task::Check { source_id: source.id.clone(), scope: format!("{branch}\n") };
+        let task = Task::Check {
+            source_id: source.id.clone(),
+            scope: format!("{branch}\n"),
+        };
         let title = format!("Check {what} on {branch}");
-        engine.store.add_job(&engine.job(&source.repository, task, &title, &occasion, Job::CHECK_PRIORITY)?)?;
+        engine.store.add_job(&engine.job(
+            &source.repository,
+            task,
+            &title,
+            &occasion,
+            Job::CHECK_PRIORITY,
+        )?)?;
         tell(format!("Queued a check of {what} on {branch}."));
         cursor.state = state;
         cursor.branches.insert(branch);

@@ -20,7 +20,12 @@ pub(super) struct Files {
 
 impl Files {
     /// Starts the watch, or brings it up to date with folders that have come and gone.
-    pub(super) fn follow(slot: &mut Option<Self>, source: &Source, connected: &Connected, wake: &Sender<Wake>) -> Result<()> {
+    pub(super) fn follow(
+        slot: &mut Option<Self>,
+        source: &Source,
+        connected: &Connected,
+        wake: &Sender<Wake>,
+    ) -> Result<()> {
         let wanted = BTreeSet::from_iter(match &source.feed {
             Feed::Commits { on_save } => folders_of_checkout(connected, *on_save)?,
             Feed::Logs { path } => folders_of_logs(Path::new(path)),
@@ -65,7 +70,9 @@ impl Files {
 fn concerns(feed: &Feed, changed: &Path) -> bool {
     match feed {
         // A rotated file keeps the start of its name.
-        Feed::Logs { path } => changed.to_string_lossy().starts_with(path) || Path::new(path).starts_with(changed),
+        Feed::Logs { path } => {
+            changed.to_string_lossy().starts_with(path) || Path::new(path).starts_with(changed)
+        }
         _ => !changed.ends_with("index.lock") && !changed.ends_with("index"),
     }
 }
@@ -74,21 +81,34 @@ fn folders_of_logs(path: &Path) -> Vec<PathBuf> {
     // Builds delete their report folders, so the nearest folder above is watched too.
     let above = path.ancestors().skip(1).find(|folder| folder.is_dir());
     let within = logs::entries(path).filter(|entry| entry.file_type().is_dir());
-    within.map(DirEntry::into_path).chain(above.map(Path::to_owned)).collect()
+    within
+        .map(DirEntry::into_path)
+        .chain(above.map(Path::to_owned))
+        .collect()
 }
 
 fn folders_of_checkout(connected: &Connected, with_work: bool) -> Result<Vec<PathBuf>> {
     let checkout = &connected.checkout;
     let under = |root: &Path, is_left_out: &dyn Fn(&Path) -> bool| -> Vec<_> {
-        let folders = WalkDir::new(root).into_iter().filter_entry(|it| it.file_type().is_dir() && !is_left_out(it.path()));
+        let folders = WalkDir::new(root)
+            .into_iter()
+            .filter_entry(|it| it.file_type().is_dir() && !is_left_out(it.path()));
         folders.flatten().map(DirEntry::into_path).collect()
     };
-    let mut folders: Vec<_> = checkout.git_path("HEAD")?.parent().map(Path::to_owned).into_iter().collect();
+    let mut folders: Vec<_> = checkout
+        .git_path("HEAD")?
+        .parent()
+        .map(Path::to_owned)
+        .into_iter()
+        .collect();
     for refs in ["refs/heads", "reftable"] {
         folders.extend(under(&checkout.git_path(refs)?, &|_| false));
     }
     if with_work {
-        let (root, ignored) = (checkout.root(), HashSet::<_>::from_iter(checkout.ignored()?));
+        let (root, ignored) = (
+            checkout.root(),
+            HashSet::<_>::from_iter(checkout.ignored()?),
+        );
         folders.extend(under(root, &|folder| {
             let inside = format!("{}/", folder.strip_prefix(root).unwrap_or(folder).display());
             folder != root

@@ -28,8 +28,19 @@ pub(super) fn read(
     cancel: &Cancel,
     tell: Tell<'_>,
 ) -> std::result::Result<(), Trouble> {
-    let mut cursor: Cursor = serde_json::from_value(engine.store.cursor(&source.id)?).unwrap_or_default();
-    let polled = darner_forge::poll(hosted, &mut cursor, &Desk { engine, connected, source, tell }, cancel);
+    let mut cursor: Cursor =
+        serde_json::from_value(engine.store.cursor(&source.id)?).unwrap_or_default();
+    let polled = darner_forge::poll(
+        hosted,
+        &mut cursor,
+        &Desk {
+            engine,
+            connected,
+            source,
+            tell,
+        },
+        cancel,
+    );
     engine.store.save_cursor(&source.id, &json!(cursor))?;
     polled
 }
@@ -40,20 +51,48 @@ impl Inbox for Desk<'_> {
     }
 
     fn deliver(&self, delivery: Delivery) -> Result<()> {
-        let Delivery { key, scope, occasion, content } = delivery;
-        let occasion = Occasion { label: redact(&occasion.label), ..occasion };
+        let Delivery {
+            key,
+            scope,
+            occasion,
+            content,
+        } = delivery;
+        let occasion = Occasion {
+            label: redact(&occasion.label),
+            ..occasion
+        };
         let is_a_job = matches!(content, Content::FailedJob { .. });
         let is_news = !matches!(content, Content::Reports(_) | Content::Alerts(_));
         let mut arrival = arrival_of(content);
         let mut news = format!("{}: {}", occasion.label, arrival.reading.summary);
         if is_a_job && arrival.reading.conclusion == Conclusion::NotUnderstood {
-            let task = Task::Check { source_id: self.source.id.clone(), scope: scope.clone() };
+            let task = Task::Check {
+                source_id: self.source.id.clone(),
+                scope: scope.clone(),
+            };
             let title = format!("Find what failed in {}", occasion.label);
-            arrival.job = Some(self.engine.job(&self.source.repository, task, &title, &occasion, Job::CHECK_PRIORITY)?);
+            arrival.job = Some(self.engine.job(
+                &self.source.repository,
+                task,
+                &title,
+                &occasion,
+                Job::CHECK_PRIORITY,
+            )?);
             news += " Darner runs the tests at that commit instead.";
         }
-        let scope = Scope { source_id: self.source.id.clone(), name: scope };
-        let filed = self.engine.file(self.connected, Arrival { scope, key, occasion, ..arrival })?;
+        let scope = Scope {
+            source_id: self.source.id.clone(),
+            name: scope,
+        };
+        let filed = self.engine.file(
+            self.connected,
+            Arrival {
+                scope,
+                key,
+                occasion,
+                ..arrival
+            },
+        )?;
         if is_news || !filed.defects.is_empty() {
             (self.tell)(news);
         }
@@ -72,12 +111,18 @@ fn arrival_of(content: Content) -> Arrival<'static> {
             &format!("The infrastructure failed, and not the code: {reason}."),
         )),
         Content::FailedJob { log, tests } => {
-            let of_log = log.map_or_else(|| concluded(Conclusion::NotUnderstood, "Its log has expired."), |log| read_all(vec![log]));
+            let of_log = log.map_or_else(
+                || concluded(Conclusion::NotUnderstood, "Its log has expired."),
+                |log| read_all(vec![log]),
+            );
             Arrival::of(match of_log.conclusion {
                 Conclusion::Failed => of_log,
                 _ if !tests.is_empty() => of_failures(tests),
                 // The service knows better: some step failed.
-                Conclusion::Green => concluded(Conclusion::NotUnderstood, "It failed, but its log shows only what passed."),
+                Conclusion::Green => concluded(
+                    Conclusion::NotUnderstood,
+                    "It failed, but its log shows only what passed.",
+                ),
                 _ => of_log,
             })
         }
@@ -90,7 +135,11 @@ fn arrival_of(content: Content) -> Arrival<'static> {
         },
         Content::Event { event, count } => {
             let reading = darner_intake::read(event.as_bytes());
-            Arrival::of(counting(reading.unwrap_or_else(|error| concluded(Conclusion::NotUnderstood, &error.message)), count))
+            Arrival::of(counting(
+                reading
+                    .unwrap_or_else(|error| concluded(Conclusion::NotUnderstood, &error.message)),
+                count,
+            ))
         }
     }
 }

@@ -33,7 +33,11 @@ impl LogFile {
     pub(super) fn open(path: &Path, length: u64, modified: Timestamp) -> Result<Self> {
         let file = File::open(path).at(path)?;
         Ok(Self {
-            mark: Mark { length, modified, digest: digest(&file, length).at(path)? },
+            mark: Mark {
+                length,
+                modified,
+                digest: digest(&file, length).at(path)?,
+            },
             path: path.to_owned(),
             file,
         })
@@ -41,7 +45,8 @@ impl LogFile {
 
     /// Whether it starts with what `earlier` marks.
     pub(super) fn continues(&self, earlier: &Mark) -> bool {
-        earlier.length <= self.mark.length && digest(&self.file, earlier.length).is_ok_and(|it| it == earlier.digest)
+        earlier.length <= self.mark.length
+            && digest(&self.file, earlier.length).is_ok_and(|it| it == earlier.digest)
     }
 
     /// What it says that its first `known` bytes did not.
@@ -52,7 +57,11 @@ impl LogFile {
         let before = (known > 0).then(|| self.read(start, known).ok()).flatten();
         for earlier in before.iter().flat_map(|it| &it.defects) {
             let mut left = earlier.count;
-            for now in reading.defects.iter_mut().filter(|it| it.failure.is_same_as(&earlier.failure)) {
+            for now in reading
+                .defects
+                .iter_mut()
+                .filter(|it| it.failure.is_same_as(&earlier.failure))
+            {
                 let taken = left.min(now.count);
                 (now.count, left) = (now.count - taken, left - taken);
             }
@@ -70,7 +79,10 @@ impl LogFile {
 
 fn digest(file: &File, length: u64) -> std::io::Result<String> {
     let size = length.min(SAMPLE);
-    Ok(content_id([bytes_at(file, 0, size)?, bytes_at(file, length - size, size)?]))
+    Ok(content_id([
+        bytes_at(file, 0, size)?,
+        bytes_at(file, length - size, size)?,
+    ]))
 }
 
 fn bytes_at(file: &File, offset: u64, size: u64) -> std::io::Result<Vec<u8>> {

@@ -80,7 +80,10 @@ impl Engine {
                 if has_changed {
                     watch.follow_sources(&mut readers)?;
                 }
-                let next = readers.values_mut().filter_map(|reader| reader.start_if_due(&watch, scope)).min();
+                let next = readers
+                    .values_mut()
+                    .filter_map(|reader| reader.start_if_due(&watch, scope))
+                    .min();
                 // A single pass hears all news first, as some of it may supersede a job.
                 let is_early = options.once && !readers.values().all(Reader::is_idle);
                 if has_changed && !is_early {
@@ -89,12 +92,17 @@ impl Engine {
                 if options.once && !is_early && workers.is_idle() {
                     break;
                 }
-                let wait = next.map_or(TICK, |due| due.saturating_duration_since(Instant::now()).min(TICK));
+                let wait = next.map_or(TICK, |due| {
+                    due.saturating_duration_since(Instant::now()).min(TICK)
+                });
                 for wake in woken.recv_timeout(wait).into_iter().chain(woken.try_iter()) {
                     match wake {
-                        Wake::Changed(id) => readers.get_mut(&id).map_or((), Reader::note_change),
+                        Wake::Changed(id) => readers
+                            .get_mut(&id)
+                            .into_iter()
+                            .for_each(Reader::note_change),
                         Wake::Ended(id) => {
-                            readers.get_mut(&id).map_or((), Reader::finish);
+                            readers.get_mut(&id).into_iter().for_each(Reader::finish);
                             workers.finish(&id)?;
                             read_at = None;
                         }
@@ -122,7 +130,10 @@ impl Engine {
                     ));
                 }
                 Err(TryLockError::WouldBlock) if !std::mem::replace(&mut has_said, true) => {
-                    observer.step(Stage::Watch, "Another Darner is watching. Waiting to take over");
+                    observer.step(
+                        Stage::Watch,
+                        "Another Darner is watching. Waiting to take over",
+                    );
                 }
                 Err(TryLockError::WouldBlock) => thread::sleep(TICK),
             }
@@ -147,7 +158,10 @@ impl Watch<'_> {
             match readers.get_mut(&source.id) {
                 Some(reader) => reader.follow(source),
                 None => {
-                    self.tell(format!("Watching {}: {}", source.repository.name, source.name));
+                    self.tell(format!(
+                        "Watching {}: {}",
+                        source.repository.name, source.name
+                    ));
                     readers.insert(source.id.clone(), Reader::new(source, self.options));
                 }
             }

@@ -36,7 +36,10 @@ pub(super) struct Reader<'scope> {
 
 impl<'scope> Reader<'scope> {
     pub(super) fn new(source: Source, options: WatchOptions) -> Self {
-        let pause = source.health.paused_until.and_then(|until| u64::try_from(until - now()).ok());
+        let pause = source
+            .health
+            .paused_until
+            .and_then(|until| u64::try_from(until - now()).ok());
         Self {
             due: match pause {
                 Some(_) if options.once => None,
@@ -52,7 +55,8 @@ impl<'scope> Reader<'scope> {
 
     /// Takes the source as it is stored now. One that was connected anew is read at once.
     pub(super) fn follow(&mut self, source: Source) {
-        let was_reset = source.health.checked_at.is_none() && self.source.health.checked_at.is_some();
+        let was_reset =
+            source.health.checked_at.is_none() && self.source.health.checked_at.is_some();
         if was_reset || source.feed != self.source.feed {
             self.due = Some(Instant::now());
         }
@@ -71,13 +75,18 @@ impl<'scope> Reader<'scope> {
     }
 
     /// Gives the time at which it is due, if that is still to come.
-    pub(super) fn start_if_due(&mut self, watch: &'scope Watch<'_>, scope: &'scope Scope<'scope, '_>) -> Option<Instant> {
+    pub(super) fn start_if_due(
+        &mut self,
+        watch: &'scope Watch<'_>,
+        scope: &'scope Scope<'scope, '_>,
+    ) -> Option<Instant> {
         let due = self.due.filter(|_| self.reading.is_none())?;
         if due > Instant::now() {
             return Some(due);
         }
         self.due = None;
-        let (source, mut files, cancel) = (self.source.clone(), self.files.take(), self.cancel.clone());
+        let (source, mut files, cancel) =
+            (self.source.clone(), self.files.take(), self.cancel.clone());
         self.reading = Some(scope.spawn(move || {
             let _farewell = watch.farewell(&source.id);
             let wait = watch.read(&source, &mut files, &cancel);
@@ -110,7 +119,12 @@ impl Drop for Reader<'_> {
 }
 
 impl Watch<'_> {
-    fn read(&self, source: &Source, files: &mut Option<Files>, cancel: &Cancel) -> Option<Duration> {
+    fn read(
+        &self,
+        source: &Source,
+        files: &mut Option<Files>,
+        cancel: &Cancel,
+    ) -> Option<Duration> {
         let latest = RefCell::new(source.health.latest.clone());
         let tell = |news: String| {
             self.tell(format!("{}: {news}", source.repository.name));
@@ -131,12 +145,18 @@ impl Watch<'_> {
             Err(Trouble { error, .. }) if error.code == ErrorCode::Cancelled => return None,
             Err(Trouble { mut error, pause }) => {
                 error.message = redact(&error.message);
-                if source.health.failures_in_a_row == 0 || source.health.last_error.as_ref() != Some(&error) {
-                    self.tell(format!("{}: {error} {}", source.repository.name, error.next_step));
+                if source.health.failures_in_a_row == 0
+                    || source.health.last_error.as_ref() != Some(&error)
+                {
+                    self.tell(format!(
+                        "{}: {error} {}",
+                        source.repository.name, error.next_step
+                    ));
                 }
                 health.failures_in_a_row = source.health.failures_in_a_row.saturating_add(1);
                 (health.last_error, health.last_error_at) = (Some(error), Some(now()));
-                let pause = pause.map(|seconds| Duration::from_secs(seconds.max(1)).min(LONGEST_PAUSE));
+                let pause =
+                    pause.map(|seconds| Duration::from_secs(seconds.max(1)).min(LONGEST_PAUSE));
                 health.paused_until = pause.map(|pause| now() + pause.as_millis() as Timestamp);
                 let usual = if is_hosted { interval } else { LOCAL_RETRY };
                 let backoff = usual.saturating_mul(1 << source.health.failures_in_a_row.min(8));
@@ -149,7 +169,13 @@ impl Watch<'_> {
         wait
     }
 
-    fn read_feed(&self, source: &Source, files: &mut Option<Files>, cancel: &Cancel, tell: Tell<'_>) -> Result<(), Trouble> {
+    fn read_feed(
+        &self,
+        source: &Source,
+        files: &mut Option<Files>,
+        cancel: &Cancel,
+        tell: Tell<'_>,
+    ) -> Result<(), Trouble> {
         let connected = self.engine.connect(source.repository.path.as_ref())?;
         // Before the reading, so that no change falls between the two.
         let watched = match (&source.feed, self.options.once) {
@@ -157,9 +183,15 @@ impl Watch<'_> {
             _ => Files::follow(files, source, &connected, &self.wake),
         };
         match &source.feed {
-            Feed::Commits { on_save } => commits::read(self.engine, &connected, source, *on_save, tell)?,
-            Feed::Logs { path } => logs::read(self.engine, &connected, source, path.as_ref(), tell)?,
-            Feed::Hosted(service) => hosted::read(self.engine, &connected, source, service, cancel, tell)?,
+            Feed::Commits { on_save } => {
+                commits::read(self.engine, &connected, source, *on_save, tell)?
+            }
+            Feed::Logs { path } => {
+                logs::read(self.engine, &connected, source, path.as_ref(), tell)?
+            }
+            Feed::Hosted(service) => {
+                hosted::read(self.engine, &connected, source, service, cancel, tell)?
+            }
         }
         Ok(watched?)
     }

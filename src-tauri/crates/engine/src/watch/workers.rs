@@ -29,14 +29,24 @@ impl<'scope> Workers<'scope> {
     /// Queues again what an earlier watcher left running.
     pub(super) fn resume(watch: &'scope Watch<'scope>) -> Result<Self> {
         let store = &watch.engine.store;
-        for job in store.jobs()?.iter().filter(|job| job.state == JobState::Running) {
+        for job in store
+            .jobs()?
+            .iter()
+            .filter(|job| job.state == JobState::Running)
+        {
             let (state, detail) = match job.attempts < MOST_ATTEMPTS {
                 true => (JobState::Queued, INTERRUPTED),
-                false => (JobState::Failed, "Darner ended each time that it ran this job."),
+                false => (
+                    JobState::Failed,
+                    "Darner ended each time that it ran this job.",
+                ),
             };
             store.move_job(&job.id, JobState::Running, state, detail)?;
         }
-        Ok(Self { watch, running: HashMap::new() })
+        Ok(Self {
+            watch,
+            running: HashMap::new(),
+        })
     }
 
     pub(super) fn is_idle(&self) -> bool {
@@ -48,15 +58,26 @@ impl<'scope> Workers<'scope> {
         let watch = self.watch;
         let jobs = watch.engine.store.jobs()?;
         for (id, worker) in &self.running {
-            if !jobs.iter().any(|job| job.id == *id && job.state == JobState::Running) {
+            if !jobs
+                .iter()
+                .any(|job| job.id == *id && job.state == JobState::Running)
+            {
                 worker.cancel.request();
             }
         }
         for job in jobs.into_iter().filter(|job| job.state == JobState::Queued) {
             // One job may make the next of its checkout needless.
             let has_room = self.running.len() < watch.settings.jobs.get().into()
-                && self.running.values().all(|other| other.job.repository.path != job.repository.path);
-            if !has_room || !watch.engine.store.move_job(&job.id, JobState::Queued, JobState::Running, "")? {
+                && self
+                    .running
+                    .values()
+                    .all(|other| other.job.repository.path != job.repository.path);
+            if !has_room
+                || !watch
+                    .engine
+                    .store
+                    .move_job(&job.id, JobState::Queued, JobState::Running, "")?
+            {
                 continue;
             }
             let (observer, work) = (Observer::default(), job.clone());
@@ -74,27 +95,51 @@ impl<'scope> Workers<'scope> {
     }
 
     pub(super) fn finish(&mut self, id: &str) -> Result<()> {
-        self.running.remove(id).map_or(Ok(()), |worker| self.record(worker))
+        self.running
+            .remove(id)
+            .map_or(Ok(()), |worker| self.record(worker))
     }
 
     fn record(&self, worker: Worker<'_>) -> Result<()> {
-        let bug = |_| Err(Error::new(ErrorCode::Storage, "Darner hit a bug of its own.", "Report it."));
+        let bug = |_| {
+            Err(Error::new(
+                ErrorCode::Storage,
+                "Darner hit a bug of its own.",
+                "Report it.",
+            ))
+        };
         let (state, detail) = match worker.thread.join().unwrap_or_else(bug) {
             Ok(summary) => (JobState::Done, summary),
             // Ctrl-C also reaches the job's own processes, so any error may be its doing.
-            Err(_) if self.watch.observer.cancel.is_requested() => (JobState::Queued, INTERRUPTED.to_owned()),
-            Err(error) if error.code == ErrorCode::Cancelled => (JobState::Cancelled, "It was cancelled.".to_owned()),
+            Err(_) if self.watch.observer.cancel.is_requested() => {
+                (JobState::Queued, INTERRUPTED.to_owned())
+            }
+            Err(error) if error.code == ErrorCode::Cancelled => {
+                (JobState::Cancelled, "It was cancelled.".to_owned())
+            }
             Err(error) => (JobState::Failed, format!("{error} {}", error.next_step)),
         };
-        let Job { id, repository, title, .. } = &worker.job;
-        self.watch.tell(format!("{}: {title}: {detail}", repository.name));
-        self.watch.engine.store.move_job(id, JobState::Running, state, &redact(&detail)).map(drop)
+        let Job {
+            id,
+            repository,
+            title,
+            ..
+        } = &worker.job;
+        self.watch
+            .tell(format!("{}: {title}: {detail}", repository.name));
+        self.watch
+            .engine
+            .store
+            .move_job(id, JobState::Running, state, &redact(&detail))
+            .map(drop)
     }
 }
 
 impl Drop for Workers<'_> {
     fn drop(&mut self) {
-        self.running.values().for_each(|worker| worker.cancel.request());
+        self.running
+            .values()
+            .for_each(|worker| worker.cancel.request());
         for worker in std::mem::take(&mut self.running).into_values() {
             if let Err(error) = self.record(worker) {
                 tracing::warn!(%error, "a job's end was not stored");
@@ -105,9 +150,14 @@ impl Drop for Workers<'_> {
 
 fn run(watch: &Watch<'_>, job: &Job, observer: &Observer) -> Result<String> {
     match job.task.clone() {
-        Task::Check { source_id, scope } => {
-            watch.engine.check_for(job, darner_store::Scope { source_id, name: scope }, observer)
-        }
+        Task::Check { source_id, scope } => watch.engine.check_for(
+            job,
+            darner_store::Scope {
+                source_id,
+                name: scope,
+            },
+            observer,
+        ),
         Task::Repair { defect_id } => watch.engine.repair_for(job, &defect_id, observer),
     }
 }

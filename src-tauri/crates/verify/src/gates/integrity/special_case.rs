@@ -143,9 +143,10 @@ fn is_arbitrary(study: &Study<'_>, value: &Value) -> bool {
 fn matcher(study: &Study<'_>, literal: &Literal) -> Option<Matcher> {
     let (file, side) = (study.file, &study.file.after);
     if let Some(label) = side.around(&literal.bytes, Kind::Label) {
+        let written = file.written(Kind::Label);
         let is_old = |other: &Node| {
             other.object == label.object
-                && file.kept(&other.bytes)
+                && !written.contains(&other)
                 && Literal::all_within(side, &other.bytes)
                     .iter()
                     .any(|old| !old.value.is_trivial() || matches!(old.value, Value::Text(_)))

@@ -1,0 +1,136 @@
+//! `parse`, `import` and `fix --from`.
+
+use std::fs::File;
+
+use serde_json::json;
+
+use super::{GREEN_LOG, defects, only_defect, red_log, threshold_log, trace, watch_once};
+use crate::shop::{FAILING_TEST, assert_says, shop};
+use crate::support::{Home, answer, assert_verdict};
+
+#[test]
+fn parse_needs_no_repository_and_never_takes_the_unknown_for_green() {
+    let home = Home::new();
+    let folder = home.folder(
+        "logs",
+        &[
+            ("red", &threshold_log()),
+            ("green", GREEN_LOG),
+            ("prose", "Dear diary\n"),
+        ],
+    );
+    for (file, status, conclusion) in [
+        ("red", 0, "failed"),
+        ("green", 0, "green"),
+        ("prose", 1, "not_understood"),
+    ] {
+        let mut parse = folder.darner_command(&["parse", "-"]);
+        let reading = answer(
+            parse.stdin(File::open(folder.path.join(file)).unwrap()),
+            &[status],
+        );
+        assert_eq!(reading["conclusion"], conclusion);
+    }
+    assert!(folder.darner(&["parse", "red"]).contains(FAILING_TEST));
+    assert_says(&folder.error(&["parse", "absent"]), "absent");
+}
+
+#[test]
+fn a_log_a_report_and_a_run_here_make_one_defect() {
+    let home = Home::new();
+    let report = r#"<testsuite><testcase classname="test_shipping" name="test_free_from_the_threshold"><failure message="no"/></testcase></testsuite>"#;
+    let project = shop(
+        &home,
+        &[
+            ("ci.log", &threshold_log()),
+            ("junit.xml", report),
+            ("prose", "Dear diary\n"),
+        ],
+    );
+    project.json(&["import", "junit.xml"]);
+    assert_eq!(
+        project.json(&["import", "ci.log"])["defects"][0]["status"],
+        "queued"
+    );
+    let fixed = project.json(&["fix", "--from", "ci.log"]);
+    assert_verdict(
+        &fixed["defects"][0]["candidates"][0],
+        "verified",
+        FAILING_TEST,
+    );
+    assert_eq!(only_defect(&project)["count"], 3);
+    assert_says(
+        &project.error(&["fix", "--from", "prose"]),
+        "not understood",
+    );
+}
+
+#[test]
+fn tests_that_one_patch_mends_become_one_defect() {
+    let home = Home::new();
+    let more = "from shipping import shipping_cost\n\n\ndef test_two_orders():\n    assert shipping_cost(25 * 2) == 0\n";
+    let log = threshold_log().replace(
+        "=== 1 failed",
+        "FAILED test_more.py::test_two_orders - assert 5 == 0\n=== 2 failed",
+    );
+    let project = shop(&home, &[("ci.log", &log), ("test_more.py", more)]);
+    project.json(&["import", "ci.log"]);
+    assert_eq!(defects(&project).len(), 2);
+    watch_once(&project);
+    let defect = only_defect(&project);
+    assert_eq!(
+        defect["tests"],
+        json!(["test_more.py::test_two_orders", FAILING_TEST])
+    );
+    assert_verdict(&defect["candidates"][0], "verified", "");
+}
+
+#[test]
+fn an_analysers_own_fix_is_proven() {
+    let home = Home::new();
+    let project = shop(
+        &home,
+        &[("ruff.toml", ""), ("rates.py", "import os\n\nRATE = 5\n")],
+    );
+    let report = project
+        .run("ruff", &["check", "--no-cache", "--output-format=sarif"])
+        .stdout;
+    std::fs::write(home.path().join("ruff.sarif"), report).unwrap();
+    project.json(&["import", "../ruff.sarif"]);
+    watch_once(&project);
+    let best = &only_defect(&project)["candidates"][0];
+    assert_verdict(best, "verified", "");
+    assert_eq!(best["source"], "tool");
+}
+
+#[test]
+fn an_ambiguous_path_is_named_and_a_failure_that_returns_reopens() {
+    let home = Home::new();
+    let crash = trace("KeyError", 1).replace("/app/shipping.py", "util.py");
+    let project = shop(
+        &home,
+        &[
+            ("a/util.py", "\n"),
+            ("b/util.py", "\n"),
+            ("app.log", &crash),
+        ],
+    );
+    assert_says(
+        &project.json(&["import", "app.log"])["notes"],
+        "a/util.py or b/util.py",
+    );
+
+    for (log, status) in [
+        (red_log(&["test_x"]).as_str(), "queued"),
+        (GREEN_LOG, "fixed_elsewhere"),
+        (&red_log(&["test_x"]), "queued"),
+    ] {
+        project.write("ci.log", log);
+        project.json(&["import", "ci.log"]);
+        let statuses: Vec<_> = defects(&project)
+            .into_iter()
+            .map(|mut it| it["status"].take())
+            .collect();
+        assert_eq!(json!(statuses), json!(["queued", status]));
+    }
+}

@@ -1,0 +1,130 @@
+//! A scripted hosted service on loopback.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, SystemTime};
+
+use serde_json::Value;
+use tiny_http::{Header, Response, Server};
+
+#[derive(Clone)]
+pub(super) struct Reply {
+    status: u16,
+    headers: Vec<(&'static str, String)>,
+    body: Vec<u8>,
+}
+
+impl Reply {
+    pub(super) fn of(body: impl Into<Vec<u8>>) -> Self {
+        Self {
+            status: 200,
+            headers: Vec::new(),
+            body: body.into(),
+        }
+    }
+
+    pub(super) fn status(status: u16) -> Self {
+        Self {
+            status,
+            ..Self::of("{}")
+        }
+    }
+
+    pub(super) fn json(value: Value) -> Self {
+        Self::of(value.to_string())
+    }
+
+    pub(super) fn with(mut self, name: &'static str, value: impl Into<String>) -> Self {
+        self.headers.push((name, value.into()));
+        self
+    }
+}
+
+#[derive(Default)]
+struct Script {
+    /// The last reply of each repeats.
+    replies: HashMap<String, VecDeque<Reply>>,
+    /// Each request's URL and headers.
+    heard: Vec<String>,
+}
+
+pub(super) struct Service {
+    pub(super) url: String,
+    server: Arc<Server>,
+    script: Arc<Mutex<Script>>,
+}
+
+impl Service {
+    pub(super) fn start() -> Self {
+        let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
+        let script = Arc::new(Mutex::new(Script::default()));
+        let (serving, playing) = (Arc::clone(&server), Arc::clone(&script));
+        std::thread::spawn(move || {
+            for request in serving.incoming_requests() {
+                let mut script = playing.lock().unwrap();
+                let headers: Vec<_> = request
+                    .headers()
+                    .iter()
+                    .map(|it| it.to_string().to_lowercase())
+                    .collect();
+                script.heard.push(format!("{} {headers:?}", request.url()));
+                let path = request.url().split('?').next().unwrap();
+                let key = if script.replies.contains_key(request.url()) {
+                    request.url()
+                } else {
+                    path
+                };
+                let reply = match script.replies.get_mut(key) {
+                    Some(replies) if replies.len() > 1 => replies.pop_front().unwrap(),
+                    Some(replies) => replies[0].clone(),
+                    None => Reply::status(404),
+                };
+                let mut response = Response::from_data(reply.body).with_status_code(reply.status);
+                for (name, value) in reply.headers {
+                    response.add_header(Header::from_bytes(name, value).unwrap());
+                }
+                drop(request.respond(response));
+            }
+        });
+        Self {
+            url: format!("http://{}", server.server_addr()),
+            server,
+            script,
+        }
+    }
+
+    /// A `path` without a query stands for any query.
+    pub(super) fn script(&self, path: &str, replies: impl IntoIterator<Item = Reply>) {
+        self.script
+            .lock()
+            .unwrap()
+            .replies
+            .insert(path.to_owned(), replies.into_iter().collect());
+    }
+
+    pub(super) fn serve(&self, path: &str, value: Value) {
+        self.script(path, [Reply::json(value)]);
+    }
+
+    /// The requests that hold `words`.
+    pub(super) fn heard(&self, words: &str) -> Vec<String> {
+        let script = self.script.lock().unwrap();
+        script
+            .heard
+            .iter()
+            .filter(|it| it.contains(words))
+            .cloned()
+            .collect()
+    }
+}
+
+impl Drop for Service {
+    fn drop(&mut self) {
+        self.server.unblock();
+    }
+}
+
+pub(super) fn minutes_ago(minutes: u64) -> String {
+    humantime::format_rfc3339_seconds(SystemTime::now() - Duration::from_secs(minutes * 60))
+        .to_string()
+}
