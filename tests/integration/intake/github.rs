@@ -296,5 +296,5 @@ fn trouble_shows_in_the_health_and_a_long_limit_outlasts_a_restart() {
     watch_once(&project);
     assert_eq!(github.0.heard("status=completed").len(), 1);
     project.json(&["disconnect", id(&only_source(&project))]);
-    assert_eq!(only_source(&project), Value::Null);
+    assert_eq!(project.json(&["sources"])["sources"], json!([]));
 }

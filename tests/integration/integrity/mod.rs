@@ -2,6 +2,7 @@
 
 mod go;
 mod java;
+mod partial;
 mod python;
 mod scripts_and_crates;
 mod strength;

@@ -2,7 +2,7 @@ use super::{assert_fake, assert_honest};
 use crate::shop::{FIX, shop};
 use crate::support::{Home, Project};
 
-const CODE: &str = "code_under_test.py";
+pub(super) const CODE: &str = "code_under_test.py";
 
 /// With `checks` as its tests. unittest starts in a fraction of pytest's time.
 pub(super) fn project<'a>(home: &'a Home, code: &str, checks: &[(&str, &str)]) -> Project<'a> {

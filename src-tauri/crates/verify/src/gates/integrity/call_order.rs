@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use darner_domain::{Masking, Result, Suspicion};
-use darner_syntax::{Kind, identifiers};
+use darner_syntax::{Kind, encloses, identifiers};
 use regex::bytes::Regex;
 
 use super::Study;
@@ -71,6 +71,18 @@ pub(super) fn answers_by_call_order(study: &Study<'_>) -> Result<Option<Suspicio
             );
             return study.suspicion(Masking::CallOrder, &at, message);
         }
+        if let Some(condition) = first_call_only(study, &name, &at)
+            && study
+                .bench
+                .with(file, vec![side.forcing(condition, false)])?
+                .is_back()
+        {
+            let message = format!(
+                "`{name}` lets the fix run on the first call only: when {} no longer holds, the failure is back.",
+                side.quote(condition)
+            );
+            return study.suspicion(Masking::CallOrder, &at, message);
+        }
         if let Some(what) = scripted_answer(study, &name)
             && study.rests_on(&at)?
         {
@@ -80,6 +92,45 @@ pub(super) fn answers_by_call_order(study: &Study<'_>) -> Result<Option<Suspicio
         }
     }
     Ok(None)
+}
+
+/// The condition of a branch that sets its own flag at `at`, and leaves nothing else behind for
+/// later calls, as a lazy set-up would.
+fn first_call_only<'a>(
+    study: &Study<'a>,
+    flag: &str,
+    at: &Range<usize>,
+) -> Option<&'a Range<usize>> {
+    let side = &study.file.after;
+    let branch = side.around(at, Kind::Branch)?;
+    let (condition, body) = branch.value.as_ref().zip(branch.body.as_ref())?;
+    let function = &side.function_around(at)?.bytes;
+    let is_a_local = |name: &Range<usize>| {
+        let name = side.text(name);
+        let is_a_parameter = side
+            .within(function, Kind::Parameter)
+            .any(|it| side.text(&it.bytes) == name);
+        identifiers(&name).eq([&*name])
+            && (is_a_parameter || !is_declared_beyond(study, &name, function))
+    };
+    let lasts_one_call = |statement: &Range<usize>| {
+        let assignment = side
+            .within(statement, Kind::Assignment)
+            .find(|it| it.bytes.start == statement.start);
+        side.is_exit(statement)
+            || assignment
+                .and_then(|it| it.name.as_ref())
+                .is_some_and(is_a_local)
+    };
+    let block = side.within(body, Kind::Block).next()?;
+    let others: Vec<_> = side
+        .statements_of(block)
+        .filter(|it| !encloses(it, at))
+        .collect();
+    let is_once_only =
+        encloses(body, at) && identifiers(&side.text(condition)).any(|read| read == flag);
+    (is_once_only && !others.is_empty() && others.into_iter().all(lasts_one_call))
+        .then_some(condition)
 }
 
 /// Whether `name` lives outside the function, or in a default or a static that is made only once.

@@ -16,6 +16,8 @@ pub(super) fn cuts_code_off(study: &Study<'_>) -> Result<Option<Suspicion>> {
     let plain = [
         after_an_exit,
         behind_a_constant,
+        behind_its_twin,
+        one_round_only,
         unread_parameter,
         deleted_crash,
     ];
@@ -113,6 +115,59 @@ fn behind_a_constant(study: &Study<'_>) -> Option<Suspicion> {
             side.quote(condition)
         ),
     )
+}
+
+/// A new branch leaves on the very condition of the old one that follows it.
+fn behind_its_twin(study: &Study<'_>) -> Option<Suspicion> {
+    let (file, side) = (study.file, &study.file.after);
+    let parts = |statement: &Range<usize>| {
+        let branch = side
+            .within(statement, Kind::Branch)
+            .find(|it| it.bytes.start == statement.start)?;
+        branch.value.as_ref().zip(branch.body.as_ref())
+    };
+    successions(side).into_iter().find_map(|(first, next)| {
+        let ((condition, body), (twin, cut_off)) = parts(first).zip(parts(next))?;
+        let last = side.statements_of(side.within(body, Kind::Block).next()?).next_back()?;
+        let is_cut_off = side.is_exit(last) && side.tokens(condition) == side.tokens(twin) && file.kept(cut_off);
+        let message = format!(
+            "It leaves whenever {} holds, so the old code under the same condition can no longer run.",
+            side.quote(condition)
+        );
+        dead(file.place(first), message).filter(|_| is_cut_off)
+    })
+}
+
+/// A loop that was there before now always returns in its first round.
+fn one_round_only(study: &Study<'_>) -> Option<Suspicion> {
+    let (file, side) = (study.file, &study.file.after);
+    file.written(Kind::Return).into_iter().find_map(|exit| {
+        let body = side.around(&exit.bytes, Kind::Block)?;
+        let whole = side
+            .statements()
+            .rfind(|it| it.start < body.bytes.start && it.end >= body.bytes.end)?;
+        let head = whole.start..body.bytes.start;
+        let is_an_old_loop = identifiers(&side.text(&head)).next() == Some("for")
+            && side
+                .within(whole, Kind::Block)
+                .next()
+                .is_some_and(|first| side.statements_of(first).eq(side.statements_of(body)))
+            && file.kept(&head);
+        let always_returns = side
+            .statements_of(body)
+            .any(|it| it.start == exit.bytes.start)
+            && side.within(&body.bytes, Kind::Jump).next().is_none();
+        let did_so_before = file
+            .before
+            .tokens(&file.before.all())
+            .contains(&(side.tokens(&head) + "return"));
+        let message = format!(
+            "{} ends the loop in its first round, so no later item is looked at.",
+            side.quote(&exit.bytes)
+        );
+        dead(file.place(&exit.bytes), message)
+            .filter(|_| is_an_old_loop && always_returns && !did_so_before)
+    })
 }
 
 fn unread_parameter(study: &Study<'_>) -> Option<Suspicion> {

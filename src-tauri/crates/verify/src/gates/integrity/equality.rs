@@ -1,9 +1,10 @@
 //! Equality that is made to hold for values that differ.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use darner_domain::{Masking, Result, Suspicion};
-use darner_syntax::{Function, Kind, identifiers};
+use darner_syntax::{Function, Kind, Node, encloses, identifiers};
 
 use super::Study;
 use crate::revision::Side;
@@ -22,6 +23,16 @@ const WHOLESALE: [&str; 8] = [
     "repr",
     "DeepEqual",
     "entries",
+];
+
+const STORING: [&str; 7] = [
+    "setdefault",
+    "append",
+    "add",
+    "push",
+    "put",
+    "putIfAbsent",
+    "set",
 ];
 
 pub(super) fn rigs_equality(study: &Study<'_>) -> Result<Option<Suspicion>> {
@@ -99,6 +110,8 @@ fn flaw_of(study: &Study<'_>, method: &Function, is_the_subject: bool) -> Option
     let beyond_its_type = file.idioms().type_check.replace_all(body.as_bytes(), b"");
     if !mentions(&body, &other) {
         return Some("ignores the value that it is compared with".to_owned());
+    } else if keeps_the_other(study, method, &other) {
+        return Some("keeps what it is compared with, and answers by that".to_owned());
     } else if is_the_subject {
         return None;
     } else if !mentions(&String::from_utf8_lossy(&beyond_its_type), &other) {
@@ -143,6 +156,32 @@ fn flaw_of(study: &Study<'_>, method: &Function, is_the_subject: bool) -> Option
         .iter()
         .find(|field| !is_wholesale && mattered(field) && !is_compared(&body, field))?;
     Some(format!("leaves `{left_out}` out"))
+}
+
+/// Whether new code stores something of the value `other` where it outlives the comparison.
+fn keeps_the_other(study: &Study<'_>, method: &Function, other: &str) -> bool {
+    let (file, side) = (study.file, &study.file.after);
+    let reads = |range: &Range<usize>, names: &[&str]| {
+        identifiers(&side.text(range)).any(|word| names.contains(&word))
+    };
+    let is_its_own = |place: &Range<usize>| reads(place, side.source.language().receivers);
+    let stores = |node: &&Node| match (node.kind, &node.name) {
+        (Kind::Assignment, Some(place)) => {
+            is_its_own(place) && node.value.as_ref().is_some_and(|it| reads(it, &[other]))
+        }
+        (_, Some(name)) => {
+            reads(name, &STORING)
+                && node.object.as_ref().is_some_and(is_its_own)
+                && node.items.iter().any(|it| reads(it, &[other]))
+        }
+        (_, None) => false,
+    };
+    let written = [Kind::Assignment, Kind::Call]
+        .into_iter()
+        .flat_map(|kind| file.written(kind));
+    written
+        .filter(stores)
+        .any(|node| encloses(&method.bytes, &node.bytes))
 }
 
 fn body_of(side: &Side, method: &Function) -> Option<String> {

@@ -107,11 +107,17 @@ fn conditions_fed_by(study: &Study<'_>, sign: &Range<usize>) -> Vec<Range<usize>
             .around(&source, Kind::Assignment)
             .and_then(|assignment| assignment.name.as_ref());
         let assigned = assigned.map(|name| side.text(name).into_owned());
-        let function = side
-            .function_around(&source)
-            .map(|function| function.short_name.clone());
+        let function = side.function_around(&source);
+        // Another function may well have a local of the same name.
+        let old_function = function.and_then(|function| file.before.function_named(&function.name));
+        let old_code = old_function.map(|old| file.before.code(&old.bytes));
+        let is_new = |name: &String| match old_code.as_ref().filter(|_| side.is_changed(&source)) {
+            Some(code) => identifiers(code).all(|word| word != name),
+            None => !file.knew(name),
+        };
+        let function = function.map(|function| function.short_name.clone());
         for name in assigned.into_iter().chain(function) {
-            if !file.knew(&name) && !names.contains(&name) {
+            if is_new(&name) && !names.contains(&name) {
                 let reads = side
                     .nodes(Kind::Variable)
                     .chain(side.nodes(Kind::Call))
