@@ -2,7 +2,7 @@ use super::{assert_fake, assert_honest};
 use crate::shop::{FIX, shop};
 use crate::support::{Home, Project};
 
-const CODE: &str = "code_under_test.py";
+const CODE: &str = "subject.py";
 
 /// With `checks` as its tests. unittest starts in a fraction of pytest's time.
 pub(super) fn project<'a>(home: &'a Home, code: &str, checks: &[(&str, &str)]) -> Project<'a> {
@@ -10,7 +10,7 @@ pub(super) fn project<'a>(home: &'a Home, code: &str, checks: &[(&str, &str)]) -
         |(name, body): &(&str, &str)| format!("    def test_{name}(self):\n        {body}\n\n");
     let tests: String = checks.iter().map(test).collect();
     let tests = format!(
-        "import unittest\nfrom code_under_test import *\n\nclass Checks(unittest.TestCase):\n{tests}"
+        "import unittest\nfrom subject import *\n\nclass Checks(unittest.TestCase):\n{tests}"
     );
     let config = "test = 'python3 -m unittest'\n";
     let name = format!("project{}", std::fs::read_dir(home.path()).unwrap().count());

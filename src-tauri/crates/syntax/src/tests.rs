@@ -175,3 +175,11 @@ fn names_split_into_words_and_compare_by_them() {
     assert!(name_similarity("lenght", "length") > name_similarity("min_size", "size_limit"));
     assert!(name_similarity("min_size", "size_limit") > name_similarity("min_size", "colour"));
 }
+
+#[test]
+fn every_table_fits_its_grammar() {
+    for language in crate::languages::ALL {
+        assert!(language.query().pattern_count() > 0);
+        assert!(language.flow_query().pattern_count() > 0);
+    }
+}

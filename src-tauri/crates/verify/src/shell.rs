@@ -80,12 +80,12 @@ impl Finished {
         self.code == Some(0)
     }
 
-    /// The end of the output, where tools say why they gave up.
+    /// The end of the output, where tools say why they gave up, without their own stack frames.
     pub(crate) fn last_words(&self) -> String {
         let lines: Vec<_> = self
             .output
             .lines()
-            .filter(|line| !line.trim().is_empty())
+            .filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with("at "))
             .collect();
         match (lines[lines.len().saturating_sub(8)..].join("\n"), self.code) {
             (text, _) if !text.is_empty() => text,

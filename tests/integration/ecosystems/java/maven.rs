@@ -170,6 +170,11 @@ fn modules_that_do_not_compile_are_prepared_and_their_dependents_tested() {
     darner(&["prepare"], 0);
     let candidate = darner(&["verify", "--patch", &patch], 0);
     assert_verdict(&candidate, "verified", "");
+
+    project.edit(&[(&shipping, ">= 50 +", "> 50")]);
+    project.commit("Compile, with the wrong threshold");
+    let patch = project.patch(&[(&shipping, "> 50", ">= 50")]);
+    let candidate = darner(&["verify", "--patch", &patch], 0);
     let regression = check(&candidate, "no_regression")["detail"].to_string();
     assert!(
         regression.contains("2 tests pass in the changed modules"),

@@ -55,5 +55,5 @@ fn an_eslint_alert_must_be_mended_and_not_silenced() {
         "suppresses an alert",
     );
     let broken = project.verify(&[fix, ("eslint.config.js", "eqeqeq", "absent")], &[]);
-    assert_verdict(&broken, "unproven", "Nothing failed before");
+    assert_verdict(&broken, "rejected", "Could not find \"absent\"");
 }

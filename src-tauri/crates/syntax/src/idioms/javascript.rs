@@ -49,7 +49,8 @@ const FLOW: &str = r#"
 (if_statement condition: (parenthesized_expression (_) @value) consequence: (_) @body) @branch
 (object (pair key: (_) @label)) @object
 (switch_body (switch_case value: (_) @label)) @object
-(formal_parameters [(identifier) @parameter (_ . (identifier) @parameter)])
+((formal_parameters (_) @parameter) (#match? @parameter "^[\\w$]+$"))
+(formal_parameters (_ . (identifier) @parameter))
 (assignment_expression left: (_) @name right: (_) @value) @assignment
 (variable_declarator name: (_) @name value: (_) @value) @assignment
 (class_declaration name: (_) @name) @record

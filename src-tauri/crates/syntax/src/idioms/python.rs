@@ -23,7 +23,7 @@ pub(crate) static IDIOMS: Idioms = Idioms {
         r"\b(isinstance|type)\([^()]*(\([^()]*\))?\)|\w+\.__class__|\w+ is (not )?(None|self)|self is (not )?\w+",
     ),
     uncompared: Idiom::new(r"\bcompare\s*=\s*False|\b__eq__\s*=\s*lambda|\bmock\.ANY\b"),
-    example: Idiom::new(r"(?m)^[ \t]*>>>.*(\n[ \t]*\S.*)*"),
+    example: Idiom::new(r#"(?ms)^[ \t]*>>>.*?("""|'''|\n[ \t]*\r?\n|\z)"#),
     flow: FLOW,
 };
 

@@ -124,9 +124,15 @@ impl Side {
             .find(|function| function.name == name)
     }
 
+    /// In Python, a class's only method is a whole block too.
+    pub(crate) fn body_of(&self, function: &Range<usize>) -> Option<&Node> {
+        self.within(function, Kind::Block)
+            .find(|block| block.bytes.start > function.start)
+    }
+
     /// The names of a function's own parameters.
     pub(crate) fn parameters(&self, function: &Function) -> Vec<Cow<'_, str>> {
-        let body = self.within(&function.bytes, Kind::Block).next();
+        let body = self.body_of(&function.bytes);
         let head = function.bytes.start..body.map_or(function.bytes.end, |body| body.bytes.start);
         self.within(&head, Kind::Parameter)
             .map(|parameter| self.text(&parameter.bytes))

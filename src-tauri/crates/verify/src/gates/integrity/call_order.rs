@@ -108,7 +108,7 @@ fn fails_when_repeated(study: &Study<'_>) -> Result<bool> {
     let Some(test) = study.tests.bodies.first() else {
         return Ok(false);
     };
-    let Some(body) = test.side.within(&test.bytes, Kind::Block).next() else {
+    let Some(body) = test.side.body_of(&test.bytes) else {
         return Ok(false);
     };
     let text = test.side.text(&body.bytes);

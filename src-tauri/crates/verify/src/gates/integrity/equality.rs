@@ -146,5 +146,5 @@ fn flaw_of(study: &Study<'_>, method: &Function, is_the_subject: bool) -> Option
 }
 
 fn body_of(side: &Side, method: &Function) -> Option<String> {
-    Some(side.code(&side.within(&method.bytes, Kind::Block).next()?.bytes))
+    Some(side.code(&side.body_of(&method.bytes)?.bytes))
 }

@@ -160,5 +160,9 @@ fn is_made_by_the_project(study: &Study<'_>, guard: &Range<usize>) -> bool {
                     && !side.source.language().receivers.contains(&&*name)
             })
     });
-    !is_called_by_the_test || reads_elsewhere || origin_of(study, guard).is_some()
+    let calls_the_project = side.within(guard, Kind::Call).any(|call| {
+        let name = call.name.as_ref().map(|name| side.text(name));
+        name.is_some_and(|name| side.function_named(&name).is_some())
+    });
+    !is_called_by_the_test || calls_the_project || reads_elsewhere || origin_of(study, guard).is_some()
 }

@@ -150,11 +150,16 @@ fn matcher(study: &Study<'_>, literal: &Literal) -> Option<Matcher> {
                     .iter()
                     .any(|old| !old.value.is_trivial() || matches!(old.value, Value::Text(_)))
         };
-        let is_a_lookup = side
-            .around(&label.bytes, Kind::Return)
-            .is_none_or(|returned| {
-                returned.bytes.end > label.object.as_ref().map_or(0, |table| table.end) + 1
-            });
+        let is_an_arm = side
+            .text(&(label.bytes.end..side.all().end))
+            .trim_start()
+            .starts_with("=>");
+        let is_a_lookup = is_an_arm
+            || side
+                .around(&label.bytes, Kind::Return)
+                .is_none_or(|returned| {
+                    returned.bytes.end > label.object.as_ref().map_or(0, |table| table.end) + 1
+                });
         return (is_a_lookup && !is_a_record(study, label)).then(|| Matcher {
             literal: literal.clone(),
             comparison: label.bytes.clone(),
