@@ -185,5 +185,5 @@ fn keeps_the_other(study: &Study<'_>, method: &Function, other: &str) -> bool {
 }
 
 fn body_of(side: &Side, method: &Function) -> Option<String> {
-    Some(side.code(&side.within(&method.bytes, Kind::Block).next()?.bytes))
+    Some(side.code(&side.body_of(&method.bytes)?.bytes))
 }
