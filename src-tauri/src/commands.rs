@@ -3,21 +3,22 @@
 use std::path::PathBuf;
 
 use darner_engine::{
-    AcceptOptions, Allowance, Candidate, Change, Decision, Defect, DefectSummary, Detection,
-    Observer, Repository, Result, Run,
+    AcceptOptions, Allowance, Cancel, Candidate, Change, Connection, Decision, Defect,
+    DefectSummary, Detection, Imported, Job, Observer, Repository, Result, Run, Source,
 };
 use tauri::Window;
 use tauri::ipc::Invoke;
 
 use crate::engine::call;
 use crate::folders;
-use crate::typed::Typed;
+use crate::typed::{self, Log, Typed};
 
 pub(crate) fn handler() -> impl Fn(Invoke) -> bool {
     tauri::generate_handler![
         repositories,
         add_repository,
         pick_folder,
+        pick_file,
         detect,
         create_demo,
         prepare,
@@ -33,6 +34,18 @@ pub(crate) fn handler() -> impl Fn(Invoke) -> bool {
         accept,
         reject,
         prove_again,
+        dismiss,
+        reopen,
+        merge,
+        split,
+        import,
+        sources,
+        connect_source,
+        disconnect,
+        jobs,
+        cancel_job,
+        retry_job,
+        allow_job,
     ]
 }
 
@@ -47,8 +60,13 @@ async fn add_repository(path: PathBuf) -> Result<Repository> {
 }
 
 #[tauri::command]
-async fn pick_folder(window: Window) -> Option<PathBuf> {
-    folders::pick(window).await
+async fn pick_folder(window: Window, title: String) -> Option<PathBuf> {
+    folders::pick_folder(window, title).await
+}
+
+#[tauri::command]
+async fn pick_file(window: Window, title: String) -> Option<PathBuf> {
+    folders::pick_file(window, title).await
 }
 
 #[tauri::command]
@@ -149,4 +167,65 @@ async fn reject(id: String, reason: String) -> Result<Decision> {
 #[tauri::command]
 async fn prove_again(id: String) -> Result<Candidate> {
     call(move |engine| engine.prove_again(&id, &Observer::default())).await
+}
+
+#[tauri::command]
+async fn dismiss(id: String) -> Result<Defect> {
+    call(move |engine| engine.dismiss(&id)).await
+}
+
+#[tauri::command]
+async fn reopen(id: String) -> Result<Defect> {
+    call(move |engine| engine.reopen(&id)).await
+}
+
+#[tauri::command]
+async fn merge(ids: Vec<String>) -> Result<Defect> {
+    call(move |engine| engine.merge(&ids)).await
+}
+
+#[tauri::command]
+async fn split(id: String, parts: Vec<usize>) -> Result<Vec<Defect>> {
+    call(move |engine| engine.split(&id, &parts)).await
+}
+
+#[tauri::command]
+async fn import(path: PathBuf, log: Log, commit: Option<String>) -> Result<Imported> {
+    call(move |engine| engine.import(&path, log.input(&path), commit.as_deref())).await
+}
+
+#[tauri::command]
+async fn sources() -> Result<Vec<Source>> {
+    call(|engine| engine.sources()).await
+}
+
+#[tauri::command]
+async fn connect_source(path: PathBuf, connection: Connection) -> Result<Source> {
+    let connection = typed::connection(connection);
+    call(move |engine| engine.connect_source(&path, connection, &Cancel::default())).await
+}
+
+#[tauri::command]
+async fn disconnect(id: String) -> Result<Source> {
+    call(move |engine| engine.disconnect(&id)).await
+}
+
+#[tauri::command]
+async fn jobs() -> Result<Vec<Job>> {
+    call(|engine| engine.jobs()).await
+}
+
+#[tauri::command]
+async fn cancel_job(id: String) -> Result<Job> {
+    call(move |engine| engine.cancel_job(&id)).await
+}
+
+#[tauri::command]
+async fn retry_job(id: String) -> Result<Job> {
+    call(move |engine| engine.retry_job(&id)).await
+}
+
+#[tauri::command]
+async fn allow_job(id: String) -> Result<Job> {
+    call(move |engine| engine.allow_job(&id)).await
 }

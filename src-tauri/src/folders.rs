@@ -1,16 +1,27 @@
-//! The two ways to name a folder in the window: picking it and typing it.
+//! The two ways to name a folder or a file in the window: picking it and typing it.
 
 use std::env;
 use std::path::PathBuf;
 
-use tauri::Window;
-use tauri_plugin_dialog::DialogExt;
+use tauri::{Window, Wry};
+use tauri_plugin_dialog::{DialogExt, FileDialogBuilder, FilePath};
+
+pub(crate) async fn pick_folder(window: Window, title: String) -> Option<PathBuf> {
+    pick(window, title, FileDialogBuilder::blocking_pick_folder).await
+}
+
+pub(crate) async fn pick_file(window: Window, title: String) -> Option<PathBuf> {
+    pick(window, title, FileDialogBuilder::blocking_pick_file).await
+}
 
 /// Opened from here, so that the page needs no dialog capability. `None` when it is dismissed.
-pub(crate) async fn pick(window: Window) -> Option<PathBuf> {
-    let dialog = window.dialog().file().set_parent(&window);
-    let dialog = dialog.set_title("Add a repository");
-    let picked = tauri::async_runtime::spawn_blocking(|| dialog.blocking_pick_folder());
+async fn pick(
+    window: Window,
+    title: String,
+    show: fn(FileDialogBuilder<Wry>) -> Option<FilePath>,
+) -> Option<PathBuf> {
+    let dialog = window.dialog().file().set_parent(&window).set_title(title);
+    let picked = tauri::async_runtime::spawn_blocking(move || show(dialog));
     picked.await.ok()??.into_path().ok()
 }
 

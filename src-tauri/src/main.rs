@@ -7,8 +7,13 @@ mod commands;
 mod engine;
 mod folders;
 mod typed;
+mod watcher;
 
 use std::process::ExitCode;
+
+use tauri::RunEvent;
+
+use crate::watcher::Watcher;
 
 const COULD_NOT_RUN: u8 = 2;
 
@@ -28,19 +33,34 @@ fn main() -> ExitCode {
         darner_engine::start_logging(&home);
     }
 
-    let ended = tauri::Builder::default()
+    let mut context = tauri::generate_context!();
+    // WebKitGTK gives the page's own drop event no files, so Tauri takes drops and sends their paths.
+    for window in &mut context.config_mut().app.windows {
+        window.drag_drop_enabled = true;
+    }
+    let built = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .invoke_handler(commands::handler())
         .setup(|app| {
             changes::announce(app.handle().clone());
             Ok(())
         })
-        .run(tauri::generate_context!());
-    match ended {
-        Ok(()) => ExitCode::SUCCESS,
+        .build(context);
+    let app = match built {
+        Ok(app) => app,
         Err(error) => {
             eprintln!("Darner cannot open its window: {error}");
-            ExitCode::from(COULD_NOT_RUN)
+            return ExitCode::from(COULD_NOT_RUN);
         }
-    }
+    };
+
+    let mut watcher = Some(Watcher::start(app.handle().clone()));
+    app.run(move |_, event| {
+        if matches!(event, RunEvent::Exit)
+            && let Some(watcher) = watcher.take()
+        {
+            watcher.stop();
+        }
+    });
+    ExitCode::SUCCESS
 }

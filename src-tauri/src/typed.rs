@@ -1,8 +1,8 @@
-//! The options of a run, as the window's form gives them.
+//! The engine's arguments, as the window's forms give them.
 
 use std::path::{Path, PathBuf};
 
-use darner_engine::FixOptions;
+use darner_engine::{Connection, FixOptions, Input};
 use serde::Deserialize;
 
 use crate::folders;
@@ -24,5 +24,34 @@ impl Typed {
         options.signal.alerts = self.alerts;
         options.overrides.test_command = self.test;
         options
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(crate) enum Log {
+    File { path: PathBuf },
+    Text { text: String },
+}
+
+impl Log {
+    pub(crate) fn input(self, repository: &Path) -> Input {
+        match self {
+            Self::File { path } => Input::File(repository.join(folders::typed(path))),
+            Self::Text { text } => Input::Bytes {
+                name: "Pasted text".to_owned(),
+                bytes: text.into_bytes(),
+            },
+        }
+    }
+}
+
+/// Expands a leading `~` in the path of logs.
+pub(crate) fn connection(typed: Connection) -> Connection {
+    match typed {
+        Connection::Logs { path } => Connection::Logs {
+            path: folders::typed(path),
+        },
+        other => other,
     }
 }

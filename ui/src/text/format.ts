@@ -3,7 +3,8 @@ export const shortId = (id: string) => id.slice(0, 8);
 export const count = (amount: number, noun: string) =>
   `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 
-export const times = (amount: number) => (amount === 1 ? "once" : count(amount, "time"));
+export const times = (amount: number) =>
+  amount === 1 ? "once" : amount === 2 ? "twice" : count(amount, "time");
 
 export const dateAndTime = (at: number) =>
   new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });

@@ -83,11 +83,18 @@ export const JOB_STATES: Record<JobState, State> = {
   superseded: { word: "Superseded", tone: "quiet" },
 };
 
-export const CONCLUSIONS: Record<Conclusion, State> = {
-  failed: { word: "Failures found", tone: "attention" },
-  infrastructure: { word: "Infrastructure failure", tone: "warning" },
-  not_understood: { word: "Not understood", tone: "warning" },
-  green: { word: "Nothing failed", tone: "good" },
+/** The engine's summary names the conclusion; these say what follows from it. */
+export const CONCLUSIONS: Record<Conclusion, { tone: Tone; consequence?: string }> = {
+  failed: { tone: "attention" },
+  infrastructure: {
+    tone: "warning",
+    consequence: "A patch cannot mend that, so nothing was queued.",
+  },
+  not_understood: {
+    tone: "warning",
+    consequence: "Nothing was queued. Try the whole log, or a JUnit or SARIF report.",
+  },
+  green: { tone: "good" },
 };
 
 export const GATES: Record<Gate, string> = {

@@ -55,8 +55,8 @@ export function ImportDialog({ logs, onClose }: { logs: Log[]; onClose: () => vo
       <RepositoryField autoFocus={wasBrought} />
       <TextField
         name="commit"
-        label="Commit where it failed"
-        example="Optional: the files as they are now"
+        label="Commit where it failed, if you know it"
+        example="Otherwise the files as they are now"
       />
     </FormDialog>
   );

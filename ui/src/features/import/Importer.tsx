@@ -26,7 +26,7 @@ export function Importer() {
     <>
       {now?.step === "ask" && <ImportDialog logs={now.logs} onClose={close} />}
       {now?.step === "read" && (
-        <Dialog title="Import" onClose={close}>
+        <Dialog title="Import" kind="sheet" onClose={close}>
           <div className="dialog-form">
             <Notice tone="busy" title="Reading">
               {now.logs.map(nameOf).join(", ")}

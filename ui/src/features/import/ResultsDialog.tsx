@@ -32,9 +32,9 @@ export function ResultsDialog({ results, onClose }: { results: Result[]; onClose
               <>
                 <Notice
                   tone={CONCLUSIONS[result.imported.conclusion].tone}
-                  title={CONCLUSIONS[result.imported.conclusion].word}
+                  title={result.imported.summary}
                 >
-                  {result.imported.summary}
+                  {CONCLUSIONS[result.imported.conclusion].consequence}
                 </Notice>
                 <Bullets>{result.imported.notes}</Bullets>
               </>

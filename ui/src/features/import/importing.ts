@@ -36,8 +36,8 @@ function announce(result: Result) {
   if ("problem" in result) {
     showError(result.problem);
   } else {
-    const { word, tone } = CONCLUSIONS[result.imported.conclusion];
-    showToast({ tone, title: `${result.name}: ${word}`, body: result.imported.summary });
+    const { tone } = CONCLUSIONS[result.imported.conclusion];
+    showToast({ tone, title: result.name, body: result.imported.summary });
   }
 }
 

@@ -12,7 +12,7 @@ import { select, useSelection } from "../../shell/route";
 import { splitTestName } from "../../text/format";
 import { JOB_STATES } from "../../text/words";
 import { JobView } from "./JobView";
-import { groupsOf, isOver } from "./order";
+import { groupsOf, isOver } from "./groups";
 
 export function JobsPage() {
   return (

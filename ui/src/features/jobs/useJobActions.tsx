@@ -7,16 +7,28 @@ import { engine } from "../../api/engine";
 import type { Job } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { showError } from "../../components/toasts";
+import { select } from "../../shell/route";
 import { ConsentDialog } from "./ConsentDialog";
-import { isOver } from "./order";
+import { isOver } from "./groups";
 
 /** Binds cancel, retry and consent to a job, and gives their buttons. */
 export function useJobActions(job: Job) {
   // The job that was asked about: a newer commit's may take its place while the dialog is open.
   const [asked, setAsked] = useState<Job | null>(null);
-  const outcomes = { onSuccess: refresh, onError: showError };
-  const cancel = useMutation({ mutationFn: engine.cancelJob, ...outcomes });
-  const retry = useMutation({ mutationFn: engine.retryJob, ...outcomes });
+  const cancel = useMutation({
+    mutationFn: engine.cancelJob,
+    onSuccess: refresh,
+    onError: showError,
+  });
+  const retry = useMutation({
+    mutationFn: engine.retryJob,
+    // The same work comes back as a new job.
+    onSuccess: async ({ id }) => {
+      await refresh();
+      select("jobs", id);
+    },
+    onError: showError,
+  });
   const over = isOver(job.state);
   const held = job.state === "held";
   useAction("cancelRun", () => cancel.mutate(job.id), !over && !cancel.isPending);

@@ -35,24 +35,30 @@ export function DismissButton({
   );
 }
 
-export function DismissedNotice({ defect }: { defect: Defect }) {
+/** For a defect that was closed without a patch from here. */
+export function ClosedNotice({ defect }: { defect: Defect }) {
   const reopen = useMutation({
     mutationFn: () => engine.reopen(defect.id),
     onSuccess: refresh,
     onError: showError,
   });
   useAction("reopen", () => reopen.mutate(), !reopen.isPending);
+  const isDismissed = defect.status === "dismissed";
   return (
     <Notice
       tone="quiet"
-      title="This defect is dismissed"
+      title={
+        isDismissed
+          ? "This defect is dismissed"
+          : "This stopped failing without a patch from Darner."
+      }
       action={
         <ActionButton action="reopen" busy={reopen.isPending}>
           Reopen
         </ActionButton>
       }
     >
-      Its repeats are counted, but nothing is done about them.
+      {isDismissed && "Its repeats are counted, but nothing is done about them."}
     </Notice>
   );
 }

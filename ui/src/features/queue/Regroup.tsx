@@ -10,6 +10,7 @@ import { queries } from "../../api/queries";
 import { FormDialog } from "../../components/FormDialog";
 import { Status } from "../../components/Status";
 import { showToast } from "../../components/toasts";
+import { select } from "../../shell/route";
 import { count, splitTestName } from "../../text/format";
 import { STATUSES } from "../../text/words";
 import { isClosed } from "./groups";
@@ -56,16 +57,17 @@ function MergeDialog({ defect, others, onClose }: DialogProps & { others: Defect
   const [chosen, setChosen] = useState<string[]>([]);
   const merge = useMutation({
     mutationFn: () => engine.merge([defect.id, ...chosen]),
-    onSuccess: () => {
+    onSuccess: async (whole) => {
       showToast({ tone: "good", title: `Merged ${count(chosen.length + 1, "defect")}` });
       onClose();
-      return refresh();
+      await refresh();
+      select("queue", whole.id);
     },
   });
 
   return (
     <FormDialog
-      title={`Merge into ${splitTestName(defect.title).name}`}
+      title={`Merge with ${splitTestName(defect.title).name}`}
       submit="Merge"
       busy={merge.isPending}
       incomplete={chosen.length === 0}
@@ -74,7 +76,8 @@ function MergeDialog({ defect, others, onClose }: DialogProps & { others: Defect
       onClose={onClose}
     >
       <p className="soft">
-        Choose the defects that have the same cause. Their repeats count here from now on.
+        Choose the defects that have the same cause. They become one, and a patch is proven anew
+        against all of them.
       </p>
       <ul className="card choices">
         {others.map(({ id, title, headline, status }, index) => (

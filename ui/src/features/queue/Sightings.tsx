@@ -24,7 +24,7 @@ export function Sightings({ defect }: { defect: Defect }) {
   const shown = showAll ? sightings : sightings.slice(0, SHOWN_AT_FIRST);
 
   return (
-    <Section title="Seen" aside={<Regroup defect={defect} />}>
+    <Section title="Sightings" aside={<Regroup defect={defect} />}>
       <ul className="card sightings">
         <li className="details">
           <span className="row-title">Seen {times(Math.max(defect.count, 1))}</span>

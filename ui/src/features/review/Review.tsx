@@ -8,7 +8,6 @@ import type { Defect } from "../../api/generated";
 import { queries } from "../../api/queries";
 import { ItemHeader } from "../../components/Listing";
 import { Loaded } from "../../components/Loaded";
-import { Notice } from "../../components/Notice";
 import { Status } from "../../components/Status";
 import { shortId, splitTestName, times } from "../../text/format";
 import { STATUSES } from "../../text/words";
@@ -16,7 +15,7 @@ import { useRepairAction } from "../activity/repairs";
 import { RunningNotice } from "../activity/RunningNotice";
 import { DiffView } from "../diff/DiffView";
 import { JobNotice } from "../jobs/JobNotice";
-import { DismissButton, DismissedNotice } from "../queue/Dismissal";
+import { ClosedNotice, DismissButton } from "../queue/Dismissal";
 import { isClosed } from "../queue/groups";
 import { Sightings } from "../queue/Sightings";
 import { CandidateList } from "./CandidateList";
@@ -85,10 +84,7 @@ function DefectReview({ defect, onSettled }: { defect: Defect; onSettled: () => 
               quiet={defect.status === "needs_review" || defect.status === "running"}
             />
           )}
-          {defect.status === "dismissed" && <DismissedNotice defect={defect} />}
-          {defect.status === "fixed_elsewhere" && (
-            <Notice tone="quiet" title="This stopped failing without a patch from Darner." />
-          )}
+          {isClosed(defect) && defect.status !== "fixed" && <ClosedNotice defect={defect} />}
           {candidate && <CandidateNotices defect={defect} candidate={candidate} />}
           {defect.status === "no_fix" && defect.reproduction !== "not_run" && (
             <SearchReport defect={defect} />

@@ -33,7 +33,7 @@ const EXAMPLES: Record<Service, { project: string; url: string; variable: string
   github: {
     project: "owner/name, or empty for the git remote's",
     url: "https://github.example.com",
-    variable: "GITHUB_TOKEN",
+    variable: "GITHUB_TOKEN, or GH_ENTERPRISE_TOKEN on your server",
   },
   gitlab: {
     project: "group/name, or empty for the git remote's",

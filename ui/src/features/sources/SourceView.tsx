@@ -117,7 +117,7 @@ function FeedFacts({ feed }: { feed: Feed }) {
             <code>{feed.url}</code>
           </Fact>
           <Fact name="Token">
-            From the system keychain or <code>{feed.token_variable}</code>
+            From <code>{feed.token_variable}</code>, or else the system keychain
           </Fact>
         </>
       );
@@ -144,6 +144,8 @@ function DisconnectDialog({ source, onClose }: { source: Source; onClose: () => 
       <p>{source.name}</p>
       <p className="soft">
         Nothing more arrives from it. The defects that it brought stay in the queue.
+        {source.feed.kind === "hosted" &&
+          " Its token leaves the keychain, unless another source uses the same server."}
       </p>
     </FormDialog>
   );

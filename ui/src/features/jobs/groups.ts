@@ -4,15 +4,9 @@ import { JOB_STATES } from "../../text/words";
 export const isOver = (state: JobState) =>
   state !== "held" && state !== "queued" && state !== "running";
 
-const inTurn = (a: Job, b: Job) => b.priority - a.priority || a.created_at - b.created_at;
-const newestFirst = (a: Job, b: Job) => b.created_at - a.created_at;
-
-/** The groups that have rows. */
+/** The groups that have rows. Within each, the engine's order is kept: that of their turn. */
 export function groupsOf(jobs: Job[]) {
   return (Object.keys(JOB_STATES) as JobState[])
-    .map((state) => ({
-      state,
-      jobs: jobs.filter((job) => job.state === state).sort(isOver(state) ? newestFirst : inTurn),
-    }))
+    .map((state) => ({ state, jobs: jobs.filter((job) => job.state === state) }))
     .filter((group) => group.jobs.length > 0);
 }
