@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{defects, jobs, only_defect, red_log, threshold_log, watch_once};
+use super::{defects, items, jobs, only_defect, red_log, threshold_log, trace, watch_once};
 use crate::shop::{FAILING_TEST, assert_says, id, shop, verified_fix};
 use crate::support::Home;
 
@@ -88,4 +88,35 @@ fn a_patch_for_one_part_is_not_verified_for_the_whole() {
         (&whole["status"], &whole["candidates"][0]["verdict"]),
         (&json!("no_fix"), &json!("rejected"))
     );
+}
+
+#[test]
+fn no_part_closes_on_the_proof_of_another() {
+    let home = Home::new();
+    let log = red_log(&["test_free_from_the_threshold", "test_small_orders_pay"]);
+    let project = shop(
+        &home,
+        &[("ci.log", &log), ("app.log", &trace("KeyError", 6))],
+    );
+    let tests = items(project.json(&["import", "ci.log"]), "defects");
+    let crash = items(project.json(&["import", "app.log"]), "defects").remove(0);
+    assert_says(
+        &project.error(&["merge", id(&tests[0]), id(&crash)]),
+        "different kinds",
+    );
+    project.json(&["dismiss", id(&crash)]);
+
+    // One of the two passes here.
+    project.json(&["merge", id(&tests[0]), id(&tests[1])]);
+    watch_once(&project);
+    let open = items(project.json(&["queue"]), "defects");
+    let listed: Vec<_> = open
+        .iter()
+        .map(|it| json!([it["tests"], it["status"]]))
+        .collect();
+    let expected = json!([
+        [[FAILING_TEST], "needs_review"],
+        [["test_shipping.py::test_small_orders_pay"], "no_fix"]
+    ]);
+    assert_eq!(json!(listed), expected);
 }

@@ -58,11 +58,21 @@ fn a_save_is_checked_by_choice_but_not_an_ignored_one_nor_darners_own_runs() {
     let home = Home::new();
     let project = shop(&home, &[(".gitignore", "out/\n"), ("out/bundle.txt", "1")]);
     project.json(&["connect", "commits", "--on-save"]);
-    let _watcher = Watcher::start(&project);
+    let watcher = Watcher::start(&project);
     until(&project, &["jobs"], has_ended(2));
     project.write("out/bundle.txt", "2");
-    project.edit(&[FIX]);
+    // A skipped test is no pass.
+    let skipped = "import pytest\n\n\n@pytest.mark.skip\ndef test_free";
+    project.edit(&[("test_shipping.py", "def test_free", skipped)]);
     until(&project, &["jobs"], has_ended(3));
-    assert_eq!(only_defect(&project)["status"], "fixed_elsewhere");
+    assert_eq!(only_defect(&project)["status"], "needs_review");
     assert_eq!(jobs(&project).len(), 3);
+
+    drop(watcher);
+    project.write("watch.log", "A line\n");
+    watch_once(&project);
+    assert_eq!(jobs(&project).len(), 3);
+    project.edit(&[FIX, ("test_shipping.py", skipped, "def test_free")]);
+    watch_once(&project);
+    assert_eq!(only_defect(&project)["status"], "fixed_elsewhere");
 }

@@ -17,6 +17,7 @@ impl Github {
         github
             .0
             .serve(REPOSITORY, json!({ "default_branch": "main" }));
+        github.serve("/branches/main", json!({ "name": "main" }));
         github.list(&[]);
         project.json(&["connect", "github", "acme/shop", "--url", &github.0.url]);
         github
@@ -297,4 +298,25 @@ fn trouble_shows_in_the_health_and_a_long_limit_outlasts_a_restart() {
     assert_eq!(github.0.heard("status=completed").len(), 1);
     project.json(&["disconnect", id(&only_source(&project))]);
     assert_eq!(project.json(&["sources"])["sources"], json!([]));
+}
+
+#[test]
+fn a_forks_report_brings_no_code_along() {
+    let home = Home::new();
+    let project = shop(&home, &[("rates.py", "import os\n")]);
+    let github = Github::connected_to(&project);
+    let report = project
+        .run("ruff", &["check", "--no-cache", "--output-format=sarif"])
+        .stdout;
+    assert!(String::from_utf8_lossy(&report).contains("replacements"));
+    let mut run = github.run(1, &head(&project), Some(Reply::of(report)));
+    run["head_repository"] = json!({ "full_name": "guest/shop" });
+    github.serve("/pulls", json!([{ "number": 7 }]));
+    github.list(&[&run]);
+    assert!(
+        project
+            .darner(&["watch", "--once"])
+            .contains("needs consent")
+    );
+    assert_eq!(only_defect(&project)["failure"]["fixes"], json!([]));
 }

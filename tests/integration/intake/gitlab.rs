@@ -18,6 +18,7 @@ fn a_failed_job_becomes_one_defect_and_a_lost_runner_none() {
         json!([{ "id": id, "status": status, "sha": commit, "ref": "main", "created_at": at, "updated_at": at }])
     };
     gitlab.serve(&path(""), json!({ "default_branch": "main" }));
+    gitlab.serve(&path("/repository/commits/main"), json!({ "id": commit }));
     gitlab.serve(&path("/pipelines"), pipeline(1, "failed"));
     project.git(&[
         "remote",
@@ -69,7 +70,12 @@ fn a_failed_job_becomes_one_defect_and_a_lost_runner_none() {
     assert_eq!(gitlab.heard("/trace").len(), 1);
     assert!(gitlab.heard("/trace")[0].contains("private-token: sesame"));
 
-    gitlab.serve(&path("/pipelines"), pipeline(2, "success"));
-    watch_once(&project);
-    assert_eq!(only_defect(&project)["status"], "fixed_elsewhere");
+    // Only the job that failed can say that it is over.
+    for (id, name, status) in [(2, "docs", "needs_review"), (3, "unit", "fixed_elsewhere")] {
+        gitlab.serve(&path("/pipelines"), pipeline(id, "success"));
+        let job = json!({ "id": 10 + id, "name": name, "status": "success" });
+        gitlab.serve(&path(&format!("/pipelines/{id}/jobs")), json!([job]));
+        watch_once(&project);
+        assert_eq!(only_defect(&project)["status"], status);
+    }
 }

@@ -5,7 +5,7 @@ use std::fs::File;
 use serde_json::json;
 
 use super::{GREEN_LOG, defects, only_defect, red_log, threshold_log, trace, watch_once};
-use crate::shop::{FAILING_TEST, assert_says, shop};
+use crate::shop::{FAILING_TEST, assert_says, shop, verified_fix};
 use crate::support::{Home, answer, assert_verdict};
 
 #[test]
@@ -133,4 +133,38 @@ fn an_ambiguous_path_is_named_and_a_failure_that_returns_reopens() {
             .collect();
         assert_eq!(json!(statuses), json!(["queued", status]));
     }
+}
+
+#[test]
+fn a_fix_that_only_the_report_has_is_proven_too() {
+    let home = Home::new();
+    let project = shop(&home, &[("ruff.toml", ""), ("rates.py", "RATE = FIVE\n")]);
+    let report = project
+        .run("ruff", &["check", "--no-cache", "--output-format=json"])
+        .stdout;
+    let mut report: serde_json::Value = serde_json::from_slice(&report).unwrap();
+    let edit = json!({ "content": "5", "location": report[0]["location"], "end_location": report[0]["end_location"] });
+    report[0]["fix"] =
+        json!({ "message": "Write the number", "applicability": "safe", "edits": [edit] });
+    std::fs::write(home.path().join("ruff.json"), report.to_string()).unwrap();
+    let best = &project.json(&["fix", "--from", "../ruff.json"])["defects"][0]["candidates"][0];
+    assert_verdict(best, "verified", "");
+    assert_eq!(best["summary"], "Write the number");
+}
+
+#[test]
+fn a_patch_lands_where_it_is_accepted_and_the_old_log_does_not_undo_it() {
+    let home = Home::new();
+    let project = shop(&home, &[("ci.log", &threshold_log())]);
+    project.json(&["import", "ci.log"]);
+    let candidate = verified_fix(&project);
+    let feature = home.folder("feature", &[]);
+    project.git(&["worktree", "add", "../feature"]);
+    assert_eq!(
+        feature.json(&["accept", &candidate])["landing"]["branch"],
+        "feature"
+    );
+    assert!(feature.tests_pass() && !project.tests_pass());
+    project.json(&["import", "ci.log"]);
+    assert_eq!(only_defect(&project)["status"], "fixed");
 }

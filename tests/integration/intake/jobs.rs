@@ -86,3 +86,32 @@ fn a_job_that_cannot_run_says_why() {
     assert_eq!(job["state"], "failed");
     assert_says(&job["detail"], "test");
 }
+
+#[test]
+fn a_fetch_that_stalls_is_cancelled_with_its_job() {
+    let home = Home::new();
+    let project = shop(&home, &[("ci.log", &threshold_log())]);
+    project.git(&["remote", "add", "origin", "git@example.invalid:acme/shop"]);
+    let started = home.path().join("fetching");
+    project.git(&[
+        "config",
+        "core.sshCommand",
+        &format!("touch '{}'; sleep 600 #", started.display()),
+    ]);
+    project.commit("Soon lost");
+    project.json(&["import", "ci.log", "--commit", "HEAD"]);
+    project.succeed(
+        "sh",
+        &[
+            "-c",
+            "git reset --hard HEAD~ && git reflog expire --expire=now --all && git prune",
+        ],
+    );
+    let _watcher = Watcher::start(&project);
+    let stalled = until(&project, &["jobs"], |_| started.exists())["jobs"][0].take();
+    project.json(&["jobs", "cancel", id(&stalled)]);
+    project.git(&["remote", "remove", "origin"]);
+    project.json(&["jobs", "retry", id(&stalled)]);
+    let retried = until(&project, &["jobs"], |it| it["jobs"][0]["state"] == "failed");
+    assert_says(&retried["jobs"][0]["detail"], "could not be fetched");
+}

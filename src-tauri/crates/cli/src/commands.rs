@@ -87,7 +87,7 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
             let options = AcceptOptions {
                 despite_suspicion: *despite_suspicion,
             };
-            let decision = engine.accept(id, options, observer)?;
+            let decision = engine.accept_in(Some(folder), id, options, observer)?;
             Answer::new(render::decision(&decision), decision)
         }
         Command::Reject { id, reason } => {

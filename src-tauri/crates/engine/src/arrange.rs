@@ -1,7 +1,7 @@
 //! A person's word on defects: dismissing, merging and splitting them.
 
 use darner_domain::{
-    Defect, DefectStatus, Error, ErrorCode, FailureKind, Reproduction, Result, Search, Symptoms,
+    Defect, DefectStatus, Error, ErrorCode, Reproduction, Result, Search, Symptoms,
 };
 use darner_store::DefectRecord;
 
@@ -75,14 +75,18 @@ impl Engine {
                 "Merge those of one repository.",
             ));
         }
+        let kind =
+            |part: &DefectRecord| (part.symptoms.failures[0].kind, part.symptoms.repro.clone());
+        if parts.iter().any(|part| kind(part) != kind(first)) {
+            return Err(refusal(
+                "These defects are of different kinds or have different reproducers, so no one proof would cover them all.",
+                "Mend one, and dismiss the other if that mends it too.",
+            ));
+        }
         let mut symptoms = Symptoms::default();
         parts
             .iter()
             .for_each(|part| symptoms.absorb(part.symptoms.clone()));
-        // The first failure decides how it is reproduced, and nothing here triggers a crash.
-        symptoms
-            .failures
-            .sort_by_key(|failure| failure.kind == FailureKind::Crash);
         let whole = DefectRecord {
             last_seen: parts
                 .iter()

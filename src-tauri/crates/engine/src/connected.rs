@@ -38,7 +38,12 @@ impl Engine {
     }
 
     /// The code that ran on an occasion, fetched if the checkout lacks it.
-    pub(crate) fn state_of(&self, connected: &Connected, occasion: &Occasion) -> Result<Snapshot> {
+    pub(crate) fn state_of(
+        &self,
+        connected: &Connected,
+        occasion: &Occasion,
+        cancel: &Cancel,
+    ) -> Result<Snapshot> {
         let Some(commit) = &occasion.commit else {
             return connected.snapshot();
         };
@@ -53,9 +58,12 @@ impl Engine {
             .find(|(_, url)| is_watched(url))
             .or(remotes.first());
         let fetched = |id| {
-            connected
-                .checkout
-                .fetched(&connected.vault, id, remote.map(|(name, _)| name.as_str()))
+            connected.checkout.fetched(
+                &connected.vault,
+                id,
+                remote.map(|(name, _)| name.as_str()),
+                cancel,
+            )
         };
         // A fork writes its own log, and could name a merge that nobody consented to.
         let merge = occasion

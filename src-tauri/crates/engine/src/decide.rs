@@ -30,9 +30,26 @@ impl Engine {
         options: AcceptOptions,
         observer: &Observer,
     ) -> Result<Decision> {
+        self.accept_in(None, id, options, observer)
+    }
+
+    /// The same, in the checkout around `folder` if that is a clone or worktree of the defect's
+    /// repository, and otherwise in the one where the defect was found.
+    pub fn accept_in(
+        &self,
+        folder: Option<&Path>,
+        id: &str,
+        options: AcceptOptions,
+        observer: &Observer,
+    ) -> Result<Decision> {
         let (defect, _) = self.candidate_record(id)?;
-        let _deciding = self.home.lock(&content_id([&defect.repository.path]))?;
-        let (defect, candidate) = self.candidate_record(id)?;
+        let here = folder.and_then(|folder| Checkout::open(folder).ok()?.repository().ok());
+        let repository = here
+            .filter(|here| here.id == defect.repository.id)
+            .unwrap_or(defect.repository);
+        let _deciding = self.home.lock(&content_id([&repository.path]))?;
+        let (mut defect, candidate) = self.candidate_record(id)?;
+        defect.repository = repository;
         refuse_if_fixed(&defect, &candidate)?;
         if !options.admit(&candidate, &candidate) {
             return Err(not_verified(&candidate));

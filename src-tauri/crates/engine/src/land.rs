@@ -139,7 +139,10 @@ impl Lander<'_> {
             self.connected.checkout.edit_working_tree(&now, &patched)?;
             return Ok(Landing::WorkingTree);
         }
-        self.journal.step(Stage::Land, "Committing");
+        self.journal.step(
+            Stage::Land,
+            format!("Committing in {}", self.connected.repository.path),
+        );
         let commit = self
             .connected
             .checkout

@@ -122,29 +122,28 @@ pub(crate) fn poll(ci: &dyn Ci, cursor: &mut Cursor, inbox: &dyn Inbox) -> Polle
                 break;
             }
             news.push(*run);
-            // What failed before a pass is over.
-            if run.has_passed == Some(true) {
-                break;
-            }
         }
         let is_abandoned = latest.has_passed == Some(false)
             && !latest.occasion.on_default_branch
             && ci.is_over(&latest.subject)?;
         for run in news.into_iter().rev() {
-            let has_failed = run.has_passed == Some(false) && !is_abandoned;
-            if has_failed {
+            if is_abandoned {
+                cursor.failing.remove(&run.scope);
+            } else if run.has_passed == Some(false) {
                 cursor
                     .failing
                     .insert(run.scope.clone(), run.subject.clone());
+            }
+            // A run passes with jobs skipped, so after a failure each job speaks for itself.
+            let goes_by_jobs = cursor.failing.contains_key(&run.scope);
+            if goes_by_jobs {
                 ci.deliver_jobs(run, inbox)?;
-            } else {
-                cursor.failing.remove(&run.scope);
             }
             inbox.deliver(Delivery {
                 key: Some(run.key.clone()),
                 scope: run.scope.clone(),
                 occasion: run.occasion.clone(),
-                content: if has_failed {
+                content: if goes_by_jobs {
                     Content::Reports(Vec::new())
                 } else {
                     Content::Passed

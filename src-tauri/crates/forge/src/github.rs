@@ -139,7 +139,10 @@ impl Ci for Github<'_> {
             run.id, run.attempt
         );
         let mut merge_commit = None;
-        for job in self.client.all(&self.path(&jobs), |page: Jobs| page.jobs)? {
+        let jobs = self.client.all(&self.path(&jobs), |page: Jobs| page.jobs)?;
+        let has_failed = |job: &&Job| has_passed(job.conclusion.as_deref()) == Some(false);
+        let failed = jobs.iter().find(has_failed).map(|job| job.name.clone());
+        for job in jobs {
             let content = match has_passed(job.conclusion.as_deref()) {
                 _ if inbox.has(&job_key(job.id))? => continue,
                 None => continue,
@@ -161,9 +164,13 @@ impl Ci for Github<'_> {
             delivery.occasion.merge_commit.clone_from(&merge_commit);
             inbox.deliver(delivery)?;
         }
+        // Artifacts name no job, so what they show ends when the first failed one passes.
+        let Some(failed) = failed else {
+            return Ok(());
+        };
         inbox.deliver(Delivery {
             key: Some(format!("{}/artifacts", run.key)),
-            scope: format!("{}\n", run.scope),
+            scope: format!("{}{failed}\nreports\n", run.scope),
             occasion: Occasion {
                 label: format!("{} / its reports", run.occasion.label),
                 merge_commit,

@@ -62,7 +62,7 @@ pub struct Cursor {
     etags: BTreeMap<String, String>,
     /// When the runs were last listed. `None` until the first poll has ended.
     polled_at: Option<Timestamp>,
-    /// The branch or request of each scope whose latest run failed.
+    /// The branch or request of each scope that has had a failure, until it is merged or deleted.
     failing: BTreeMap<String, String>,
     /// The events that were counted, by Sentry issue.
     events: BTreeMap<String, u64>,

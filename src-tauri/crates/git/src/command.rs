@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 use darner_domain::{Error, ErrorCode, Result};
+use rustix::process::{Pid, Signal, kill_process_group};
 
 /// Set by git for its hooks; they would point us at another repository or index.
 const INHERITED_LOCATIONS: [&str; 7] = [
@@ -99,6 +100,30 @@ impl Git {
             Ok(output.stdout)
         } else {
             Err(failure(String::from_utf8_lossy(&output.stderr).trim()))
+        }
+    }
+
+    /// For a call that waits on the network, and prints little. It is killed with its helpers
+    /// when `should_stop` says so.
+    pub(crate) fn run_until(self, should_stop: impl Fn() -> bool) -> Result<()> {
+        let mut command = self.uninterrupted().command;
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped());
+        let mut child = command.spawn().map_err(failure)?;
+        while child.try_wait().map_err(failure)?.is_none() {
+            if should_stop() {
+                kill_process_group(Pid::from_child(&child), Signal::KILL).map_err(failure)?;
+                child.wait().map_err(failure)?;
+                return Err(failure("it took too long, and was stopped."));
+            }
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+        let output = child.wait_with_output().map_err(failure)?;
+        match output.status.success() {
+            true => Ok(()),
+            false => Err(failure(String::from_utf8_lossy(&output.stderr).trim())),
         }
     }
 

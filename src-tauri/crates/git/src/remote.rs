@@ -1,8 +1,12 @@
 //! Commits that CI ran, which the checkout may not have.
 
-use darner_domain::{Error, ErrorCode, Result};
+use std::time::{Duration, Instant};
+
+use darner_domain::{Cancel, Error, ErrorCode, Result};
 
 use crate::{Checkout, Head, Snapshot, Vault};
+
+const LONGEST_FETCH: Duration = Duration::from_secs(5 * 60);
 
 impl Checkout {
     /// Names and URLs, `origin` first.
@@ -36,6 +40,7 @@ impl Checkout {
         vault: &Vault,
         commit: &str,
         remote: Option<&str>,
+        cancel: &Cancel,
     ) -> Result<(Snapshot, Vec<String>)> {
         let missing = |cause: &str| {
             Error::new(
@@ -100,7 +105,11 @@ impl Checkout {
                     "--no-recurse-submodules",
                 ])
                 .args(["--refmap=", "--end-of-options", remote, commit]);
-            fetch.bytes().map_err(|error| missing(&error.message))?;
+            let started = Instant::now();
+            let fetched =
+                fetch.run_until(|| cancel.is_requested() || started.elapsed() > LONGEST_FETCH);
+            cancel.check()?;
+            fetched.map_err(|error| missing(&error.message))?;
             read()
         })
     }

@@ -1,7 +1,9 @@
 //! Defects, alone and in lists.
 
 use console::style;
-use darner_engine::{Defect, DefectStatus, FixReport, Reproduction, Search, Suspect, Verdict};
+use darner_engine::{
+    Defect, DefectStatus, FixReport, JobState, Reproduction, Search, Suspect, Verdict,
+};
 
 use super::candidate::{in_full, line, next_step};
 use super::intake::{history, repeats};
@@ -108,6 +110,14 @@ fn status(defect: &Defect) -> &'static str {
     match (defect.status, defect.reproduction) {
         (DefectStatus::NeedsReview, _) => "needs review",
         (DefectStatus::Running, _) => "running",
+        (DefectStatus::Queued, _)
+            if defect
+                .job
+                .as_ref()
+                .is_some_and(|job| job.state == JobState::Held) =>
+        {
+            "needs consent"
+        }
         (DefectStatus::Queued, _) => "queued",
         (DefectStatus::Dismissed, _) => "dismissed",
         (DefectStatus::Fixed, _) => "fixed",

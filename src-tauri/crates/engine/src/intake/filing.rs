@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use darner_domain::{
-    Conclusion, DefectStatus, Failure, FailureKind, Imported, Job, JobState, Landing, Occasion,
-    Reading, Reproduction, Result, Symptoms, Task, Verdict,
+    Cancel, Conclusion, DefectStatus, Failure, FailureKind, Imported, Job, JobState, Landing,
+    Occasion, Reading, Reproduction, Result, Symptoms, Task, Verdict,
 };
 use darner_store::{DefectRecord, Filing, Scope, Seen};
 use darner_verify::Overrides;
@@ -26,6 +26,8 @@ pub(crate) struct Arrival<'a> {
     pub(crate) clears: Clears<'a>,
     /// Work that it calls for besides repairs.
     pub(crate) job: Option<Job>,
+    /// Stops the fetching of its commit.
+    pub(crate) cancel: Cancel,
 }
 
 /// What an arrival says of the earlier failures in its scope that it does not show.
@@ -48,6 +50,7 @@ impl Arrival<'_> {
             is_local: false,
             clears: Clears::Nothing,
             job: None,
+            cancel: Cancel::default(),
         }
     }
 
@@ -102,12 +105,20 @@ impl Engine {
         if !arrival.is_local && !arrival.reading.defects.is_empty() {
             // A commit that cannot be had is the repair's trouble. Its paths are likely today's.
             let state = self
-                .state_of(connected, &arrival.occasion)
-                .or_else(|_| connected.snapshot())?;
+                .state_of(connected, &arrival.occasion, &arrival.cancel)
+                .or_else(|_| arrival.cancel.check().and_then(|()| connected.snapshot()))?;
             path_notes = localize(
                 arrival.reading.defects.iter_mut().map(|it| &mut it.failure),
                 &state.tree,
             );
+        }
+        // A report's fixes are code too, and would be run with any commit that shows the defect.
+        if arrival.occasion.from_fork {
+            arrival
+                .reading
+                .defects
+                .iter_mut()
+                .for_each(|it| it.failure.fixes.clear());
         }
         let (failures, left_out) = arrival.worth_filing();
         if !failures.is_empty() {

@@ -5,9 +5,13 @@ mod known;
 mod series;
 
 use std::collections::HashMap;
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
-use darner_domain::{Failure, FailureKind, Imported, Occasion, Reading, Result, SourceTree};
+use darner_domain::{
+    Failure, FailureKind, Imported, Occasion, Reading, Result, SourceTree, Timestamp,
+};
 use darner_intake::{RepositoryPaths, redact};
 use darner_store::Scope;
 
@@ -43,12 +47,20 @@ impl Engine {
         let named = commit
             .map(|revision| connected.named_commit(revision))
             .transpose()?;
+        let mut at = now();
         let (reading, label, clears) = match input {
             Input::File(path) if path.as_os_str() == "-" => {
                 (parse(&path)?, "Standard input".to_owned(), Clears::Nothing)
             }
             Input::File(path) => {
                 let whole = std::path::absolute(&path).unwrap_or(path);
+                // Or an old log would reopen what has been fixed since.
+                at = whole
+                    .metadata()
+                    .ok()
+                    .and_then(|it| modified(&it))
+                    .unwrap_or(at)
+                    .min(at);
                 let shown = whole
                     .strip_prefix(connected.checkout.root())
                     .unwrap_or(&whole);
@@ -71,7 +83,7 @@ impl Engine {
                 occasion: Occasion {
                     label,
                     commit: named.map(|it| it.head.commit),
-                    at: now(),
+                    at,
                     ..Occasion::default()
                 },
                 clears,
@@ -79,6 +91,11 @@ impl Engine {
             },
         )
     }
+}
+
+pub(crate) fn modified(file: &Metadata) -> Option<Timestamp> {
+    let since_epoch = file.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
+    since_epoch.as_millis().try_into().ok()
 }
 
 /// Maps each failure onto `tree`, and gives for each its notes on paths that fit several files.

@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// A file's path without its run number, date or rotation. Other numbers, such as a shard's or a
-/// language version's, tell different things apart and stay.
+/// pull request's, tell different things apart and stay.
 pub(crate) fn series_of(path: &str) -> String {
     static COUNTER: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"(?i)(?<word>build|run|pipeline|attempt)[-_ #]?\d+|\d{4}(?:[-_:t]?\d\d)*\d?|(?<log>\.log)\.\d+$";
+        let pattern = r"(?i)(?<word>build|run|pipeline|attempt)[-_ #]?\d+|\d{9,}|20\d\d[-_]?[01]\d[-_]?[0-3]\d(?:[-_:t]?\d\d)*|(?<log>\.log)\.\d+$";
         Regex::new(pattern).expect("the pattern is valid")
     });
     format!("{}\n", COUNTER.replace_all(path, "$word$log"))
@@ -27,7 +27,10 @@ mod tests {
         ] {
             assert_eq!(series_of(one), series_of(other));
         }
-        for (one, other) in [("shard-1.xml", "shard-2.xml"), ("py311.log", "py312.log")] {
+        for (one, other) in [
+            ("shard-1.xml", "shard-2.xml"),
+            ("pr-1234.log", "pr-1235.log"),
+        ] {
             assert_ne!(series_of(one), series_of(other));
         }
     }

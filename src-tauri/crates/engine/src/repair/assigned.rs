@@ -38,7 +38,7 @@ impl Engine {
             ..FixOptions::default()
         };
         let prover = connected.prover(
-            self.state_of(&connected, &job.occasion)?,
+            self.state_of(&connected, &job.occasion, &observer.cancel)?,
             &options.overrides,
             &observer.cancel,
         )?;

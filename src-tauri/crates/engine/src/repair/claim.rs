@@ -9,8 +9,11 @@ use darner_verify::Survey;
 use super::session::Repair;
 use crate::intake::Known;
 use crate::now;
+use crate::record::title;
 
 pub(super) const UNFINISHED: &str = "The search did not finish. Run `darner fix` again.";
+const LEFT_OUT: &str =
+    "It does not fail steadily here, so it was taken out of the defect that it was merged into.";
 
 impl Repair<'_> {
     /// Stores the defects as this run's, so that the window lists them at once. Closed ones among
@@ -86,6 +89,35 @@ impl Repair<'_> {
         };
         engine.store.file(&filing)?;
         Ok(filing.seen.into_iter().map(|seen| seen.defect).collect())
+    }
+
+    /// A merged part that does not fail steadily here is no part of the proof, so it must not close
+    /// with the whole. It is listed by itself again.
+    pub(super) fn release_parts_left_out(&self, whole: &DefectRecord) -> Result<()> {
+        let engine = self.journal.engine;
+        let _sorting = engine.lock_defects()?;
+        let known = Known::read(&engine.store, &whole.repository)?;
+        let is_listed_elsewhere = |failure: &Failure| {
+            known
+                .open()
+                .any(|other| other.id != whole.id && other.symptoms.holds(failure))
+        };
+        for part in known.parts_of(&whole.id) {
+            let mut part = DefectRecord {
+                merged_into: None,
+                ..part.clone()
+            };
+            part.symptoms.failures.retain(|it| {
+                it.test.is_some() && !whole.symptoms.holds(it) && !is_listed_elsewhere(it)
+            });
+            if whole.arranged && !part.symptoms.failures.is_empty() {
+                part.title = title(&part.symptoms);
+                part.reproduction = Reproduction::NotReproduced;
+                part.search.notes = vec![LEFT_OUT.to_owned()];
+                engine.store.save_defect(&part)?;
+            }
+        }
+        Ok(())
     }
 
     fn taken(&self, defect: DefectRecord) -> DefectRecord {

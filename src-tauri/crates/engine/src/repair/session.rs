@@ -146,6 +146,7 @@ impl Repair<'_> {
         }
         defect.title = crate::record::title(&target.symptoms);
         defect.symptoms = target.symptoms.clone();
+        self.release_parts_left_out(defect)?;
         defect.reproduction = target.reproduction;
         defect.search.notes = vec![target.note.clone()];
         Ok(target)

@@ -15,7 +15,7 @@ impl Engine {
     pub(super) fn check_for(&self, job: &Job, scope: Scope, observer: &Observer) -> Result<String> {
         let connected = self.connect(Path::new(&job.repository.path))?;
         let prover = connected.prover(
-            self.state_of(&connected, &job.occasion)?,
+            self.state_of(&connected, &job.occasion, &observer.cancel)?,
             &Overrides::default(),
             &observer.cancel,
         )?;
@@ -34,7 +34,6 @@ impl Engine {
                 .flat_map(|it| it.failures.clone())
                 .collect();
             let builds = failures.iter().all(|it| it.kind != FailureKind::BuildError);
-            let is_green = failures.is_empty() && !survey.passing.is_empty();
             // An analyser that cannot run must not cost the tests their result.
             let (alerts, aside) = match (is_own && builds).then(|| prover.findings()).transpose() {
                 Ok(alerts) => (alerts, String::new()),
@@ -45,7 +44,7 @@ impl Engine {
             journal.cancel().check()?;
             let is_gone = |failure: &Failure| match (failure.kind, &failure.test) {
                 (FailureKind::Finding, _) => is_analysed,
-                (_, Some(test)) => is_green || survey.passing.binary_search(test).is_ok(),
+                (_, Some(test)) => survey.passing.binary_search(test).is_ok(),
                 _ => builds,
             };
             let arrival = Arrival {

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use darner_domain::{Job, Occasion, Result, Source, Task};
+use darner_domain::{Job, Occasion, Result, Source, SourceTree, Task, content_id};
+use darner_git::Snapshot;
 use darner_store::Scope;
+use darner_syntax::Language;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -17,7 +19,7 @@ const DETACHED: &str = "a detached HEAD";
 
 #[derive(Default, Deserialize, Serialize)]
 struct Cursor {
-    /// The branch, commit and tree that were last queued.
+    /// The branch, commit and saved work that were last queued.
     state: [String; 3],
     /// Those that were checked, and still exist.
     branches: BTreeSet<String>,
@@ -67,7 +69,11 @@ pub(super) fn read(
             cursor.branches.remove(&earlier);
         }
     }
-    let state = [branch.clone(), files.head.commit.clone(), files.tree.id()];
+    let state = [
+        branch.clone(),
+        files.head.commit.clone(),
+        work_in(&files, connected)?,
+    ];
     if state != cursor.state {
         let commit = Some(files.head.commit.clone()).filter(|_| !files.has_uncommitted_work());
         let what = commit.as_ref().map_or("the saved files".to_owned(), |it| {
@@ -98,4 +104,18 @@ pub(super) fn read(
         cursor.branches.insert(branch);
     }
     engine.store.save_cursor(&source.id, &json!(cursor))
+}
+
+/// Changes with each tracked file and each new source file. Other new files, such as a log that
+/// grows, would have it checked without end.
+fn work_in(files: &Snapshot, connected: &Connected) -> Result<String> {
+    let tracked = connected
+        .vault
+        .import(&connected.checkout, &files.head.tree)?
+        .paths();
+    let mut versions = files.tree.versions()?;
+    versions.retain(|path, _| tracked.binary_search(path).is_ok() || Language::of(path).is_some());
+    Ok(content_id(
+        versions.iter().flat_map(|(path, version)| [path, version]),
+    ))
 }

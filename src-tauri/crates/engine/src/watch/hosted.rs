@@ -17,6 +17,7 @@ struct Desk<'a> {
     engine: &'a Engine,
     connected: &'a Connected,
     source: &'a Source,
+    cancel: &'a Cancel,
     tell: Tell<'a>,
 }
 
@@ -37,6 +38,7 @@ pub(super) fn read(
             engine,
             connected,
             source,
+            cancel,
             tell,
         },
         cancel,
@@ -64,6 +66,7 @@ impl Inbox for Desk<'_> {
         let is_a_job = matches!(content, Content::FailedJob { .. });
         let is_news = !matches!(content, Content::Reports(_) | Content::Alerts(_));
         let mut arrival = arrival_of(content);
+        arrival.cancel = self.cancel.clone();
         let mut news = format!("{}: {}", occasion.label, arrival.reading.summary);
         if is_a_job && arrival.reading.conclusion == Conclusion::NotUnderstood {
             let task = Task::Check {

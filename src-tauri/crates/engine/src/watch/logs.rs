@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
 
 use darner_domain::{Conclusion, Error, ErrorCode, Occasion, Result, Source, Timestamp};
+use darner_intake::redact;
 use darner_store::Scope;
 use serde_json::json;
 use walkdir::{DirEntry, WalkDir};
@@ -12,7 +12,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::log_file::{LOOK_BACK, LogFile, Mark};
 use super::reader::Tell;
 use crate::connected::Connected;
-use crate::intake::{Arrival, Clears, series_of};
+use crate::intake::{Arrival, Clears, modified, series_of};
 use crate::{Engine, now};
 
 const DEEPEST_FOLDER: usize = 4;
@@ -157,16 +157,12 @@ fn list(root: &Path) -> Result<Vec<Listed>> {
         let is_archived = ending == "gz"
             && stem.contains(".log")
             && stem.ends_with(|last: char| last.is_ascii_digit());
-        let modified = facts
-            .modified()
-            .ok()?
-            .duration_since(UNIX_EPOCH)
-            .unwrap_or_default();
+        let modified = modified(&facts)?;
         (!is_archived && !NOT_LOGS.contains(&ending)).then(|| Listed {
             length: facts.len(),
-            modified: modified.as_millis() as Timestamp,
+            modified,
             path: entry.into_path(),
-            name,
+            name: redact(&name).replace(char::is_control, " "),
         })
     };
     let all = entries(root).chain(entries(&rotated).filter(|_| !root.is_dir()));

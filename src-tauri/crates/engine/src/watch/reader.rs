@@ -142,8 +142,13 @@ impl Watch<'_> {
         let interval = Duration::from_secs(self.settings.interval.get().into());
         let wait = match read {
             Ok(()) => is_hosted.then_some(interval),
-            Err(Trouble { error, .. }) if error.code == ErrorCode::Cancelled => return None,
+            // Ctrl-C also reaches git, so any error may be its doing.
+            Err(_) if cancel.is_requested() || self.observer.cancel.is_requested() => return None,
             Err(Trouble { mut error, pause }) => {
+                if error.code == ErrorCode::NotARepository {
+                    "If it has moved, disconnect this source and connect it from there."
+                        .clone_into(&mut error.next_step);
+                }
                 error.message = redact(&error.message);
                 if source.health.failures_in_a_row == 0
                     || source.health.last_error.as_ref() != Some(&error)

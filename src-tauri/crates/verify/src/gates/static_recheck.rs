@@ -48,9 +48,17 @@ impl Trial<'_> {
                 Ok(changes) => changes.gone,
                 Err(reason) => return Ok(Finding::new(Outcome::Failed, reason).with_log(log)),
             };
+            // Its fixes may be those of the report that it came in.
+            let is_gone = |finding: &Failure| {
+                let with_its_fixes = |alert: &Failure| Failure {
+                    fixes: finding.fixes.clone(),
+                    ..alert.clone()
+                };
+                gone.iter().any(|alert| with_its_fixes(alert) == *finding)
+            };
             if let Some(finding) = findings
                 .iter()
-                .find(|finding| analysis.reported(finding) && !gone.contains(finding))
+                .find(|finding| analysis.reported(finding) && !is_gone(finding))
             {
                 let detail = format!(
                     "{} still reports {}",
