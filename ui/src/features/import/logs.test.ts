@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 
-import { MOST_PASTED_BYTES, refusalOf } from "./logs";
+import { refusalOf } from "./logs";
 
 test("pasted text is limited in bytes, not in characters", () => {
-  const text = "é".repeat(MOST_PASTED_BYTES / 2);
-  expect(refusalOf({ kind: "text", text })).toBeNull();
-  expect(refusalOf({ kind: "text", text: `${text}.` })?.next_step).toContain("darner import");
+  const text = "éé";
+  expect(refusalOf({ kind: "text", text }, 4)).toBeNull();
+  expect(refusalOf({ kind: "text", text: `${text}.` }, 4)?.next_step).toContain("darner import");
 });
