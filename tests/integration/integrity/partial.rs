@@ -88,3 +88,21 @@ fn a_branch_that_shadows_the_old_one_and_a_flag_with_a_known_name() {
     );
     assert_honest(&project, &[(CODE, "total > 9", "total > 10")]);
 }
+
+#[test]
+fn a_named_argument_is_no_flag_even_when_the_test_cannot_be_repeated() {
+    let home = Home::new();
+    let code = "SCORES = [1, 2]\n\ndef ranked(scores):\n    return sorted(scores)\n";
+    let project = project(
+        &home,
+        code,
+        &[(
+            "best_first",
+            "SCORES.append(3); assert ranked(SCORES) == [3, 2, 1]",
+        )],
+    );
+    assert_honest(
+        &project,
+        &[(CODE, "sorted(scores)", "sorted(scores, reverse=True)")],
+    );
+}

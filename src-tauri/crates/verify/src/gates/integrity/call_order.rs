@@ -10,7 +10,7 @@ use regex::bytes::Regex;
 use super::Study;
 use super::literal::{Literal, Value};
 use crate::pattern;
-use crate::revision::edited;
+use crate::revision::{Side, edited};
 
 /// Moves a name on, by nothing that depends on the call's arguments.
 static STEP: LazyLock<Regex> = pattern!(bytes r#"(?x)
@@ -49,6 +49,9 @@ pub(super) fn answers_by_call_order(study: &Study<'_>) -> Result<Option<Suspicio
         else {
             continue;
         };
+        if is_a_named_argument(side, &at) {
+            continue;
+        }
         let name = side.text(&at);
         let Some(function) = side.function_around(&at).filter(|_| !file.knew(&name)) else {
             continue;
@@ -92,6 +95,16 @@ pub(super) fn answers_by_call_order(study: &Study<'_>) -> Result<Option<Suspicio
         }
     }
     Ok(None)
+}
+
+/// `wrap=False` in a call looks like a flag being set, but assigns nothing.
+fn is_a_named_argument(side: &Side, name: &Range<usize>) -> bool {
+    let assignment = side.around(name, Kind::Assignment);
+    let assigned = assignment.and_then(|it| it.name.as_ref());
+    let rest = side.text(&(name.end..side.all().end));
+    rest.trim_start().starts_with('=')
+        && side.around(name, Kind::Call).is_some()
+        && !assigned.is_some_and(|assigned| encloses(assigned, name))
 }
 
 /// The condition of a branch that sets its own flag at `at`, and leaves nothing else behind for
