@@ -8,7 +8,7 @@ const GROUPS = byGroup(ACTION_IDS.filter((id) => ACTIONS[id].keys.length > 0));
 
 export function HelpSheet({ onClose }: { onClose: () => void }) {
   return (
-    <Dialog title="Keyboard shortcuts" kind="sheet" onClose={onClose}>
+    <Dialog title="Keyboard shortcuts" kind="wide" onClose={onClose}>
       <div className="help">
         {GROUPS.map(({ group, ids }) => (
           <section key={group}>
