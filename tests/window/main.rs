@@ -6,6 +6,7 @@
 #![cfg(target_os = "linux")]
 
 mod evidence;
+mod intake;
 mod repair;
 mod shell;
 mod support;

@@ -2,13 +2,15 @@ mod driver;
 mod process;
 #[path = "../../support/project.rs"]
 mod project;
+mod service;
 mod window;
 
 use std::thread;
 use std::time::{Duration, Instant};
 
 pub(crate) use project::{Home, Project, SHIPPING, SHIPPING_TESTS};
-pub(crate) use window::{CONTROL, ENTER, ESCAPE, Window};
+pub(crate) use service::serve;
+pub(crate) use window::{CONTROL, DELETE, ENTER, ESCAPE, Window};
 
 /// Only a hang should reach this, even on a busy machine.
 const PATIENCE: Duration = Duration::from_secs(180);

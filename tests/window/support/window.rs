@@ -1,5 +1,5 @@
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -10,6 +10,7 @@ use super::{Home, eventually};
 
 // WebDriver's names for keys.
 pub(crate) const CONTROL: char = '\u{e009}';
+pub(crate) const DELETE: char = '\u{e017}';
 pub(crate) const ENTER: char = '\u{e007}';
 pub(crate) const ESCAPE: char = '\u{e00c}';
 
@@ -96,6 +97,29 @@ impl Window {
     pub(crate) fn press(&self, keys: &[char]) {
         let down = keys.iter().map(|key| ("keyDown", *key));
         self.strike(down.chain(keys.iter().rev().map(|key| ("keyUp", *key))));
+    }
+
+    /// Puts `text` on the display's clipboard, and pastes it wherever the focus is.
+    pub(crate) fn paste(&self, text: &str) {
+        let on_copy = "const [text] = arguments;
+                       addEventListener('copy', (event) => {
+                           event.clipboardData.setData('text/plain', text);
+                           event.preventDefault();
+                       }, { once: true })";
+        self.evaluate(on_copy, json!([text]));
+        self.press(&[CONTROL, 'c']);
+        self.press(&[CONTROL, 'v']);
+    }
+
+    /// Tells the page what Tauri does when `files` `enter` the window, or `drop` on it. WebDriver
+    /// cannot drag from another program.
+    pub(crate) fn drag(&self, phase: &str, files: &[PathBuf]) {
+        let emit = "const [event, paths] = arguments;
+                    const listeners = window.__internal_unstable_listeners_object_id__[event];
+                    window.__internal_unstable_listeners_function_id__(
+                        { event, payload: { paths } }, Object.getOwnPropertyNames(listeners))";
+        self.evaluate(emit, json!([format!("tauri://drag-{phase}"), files]));
+        self.await_frame();
     }
 
     /// Saves the screen in both themes and at the smallest size, where it must still fit.
