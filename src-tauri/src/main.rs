@@ -33,11 +33,6 @@ fn main() -> ExitCode {
         darner_engine::start_logging(&home);
     }
 
-    let mut context = tauri::generate_context!();
-    // WebKitGTK gives the page's own drop event no files, so Tauri takes drops and sends their paths.
-    for window in &mut context.config_mut().app.windows {
-        window.drag_drop_enabled = true;
-    }
     let built = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .invoke_handler(commands::handler())
@@ -45,7 +40,7 @@ fn main() -> ExitCode {
             changes::announce(app.handle().clone());
             Ok(())
         })
-        .build(context);
+        .build(tauri::generate_context!());
     let app = match built {
         Ok(app) => app,
         Err(error) => {

@@ -42,7 +42,7 @@ pub fn read_file(path: &Path) -> Result<Reading> {
         Error::new(
             ErrorCode::BadInput,
             format!("It cannot be opened: {error}."),
-            "Name a file that you can read, or `-` for standard input.",
+            "Name a file that you can read.",
         )
     };
     let reading = File::open(path).map_err(unreadable).and_then(|file| {
