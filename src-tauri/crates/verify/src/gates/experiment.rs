@@ -26,7 +26,7 @@ pub(super) struct Bench<'a> {
 pub(super) enum Seen {
     StillGone,
     /// With how a test failed, if one did.
-    Back(Option<Failure>),
+    Back(Option<Box<Failure>>),
     /// The altered tree did not build or finish, which shows nothing.
     Unknown,
 }
@@ -102,7 +102,7 @@ impl<'a> Bench<'a> {
             return Ok(Seen::Unknown);
         };
         Ok(match tests.iter().find_map(|test| runs.failure_of(test)) {
-            Some(failure) => Seen::Back(Some(failure.clone())),
+            Some(failure) => Seen::Back(Some(Box::new(failure.clone()))),
             None if runs.all_pass(&tests) => Seen::StillGone,
             None => Seen::Unknown,
         })

@@ -23,7 +23,7 @@ pub(super) fn hides_a_missing_value(study: &Study<'_>) -> Result<Option<Suspicio
     }
     let crashes_again = |edit: Edit| -> Result<bool> {
         Ok(match study.bench.with(file, vec![edit])? {
-            Seen::Back(failure) => failure.as_ref().is_none_or(is_about_a_missing_value),
+            Seen::Back(failure) => failure.as_deref().is_none_or(is_about_a_missing_value),
             Seen::StillGone | Seen::Unknown => false,
         })
     };
