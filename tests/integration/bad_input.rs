@@ -172,7 +172,7 @@ fn settings_and_reports_that_cannot_be_read() {
     assert_fix_cannot_run(
         &project,
         &["--from", "log.txt"],
-        ["bad_input", "log.txt is no", "--from"],
+        ["bad_input", "log.txt: It was not understood", "--from"],
     );
     assert_fix_cannot_run(&project, &["--from", "cut.xml"], ["bad_input", "XML", ""]);
     assert_fix_cannot_run(
