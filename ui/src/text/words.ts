@@ -114,6 +114,7 @@ export const STAGES: Record<Stage, string> = {
   search: "Search",
   prove: "Prove",
   land: "Land",
+  watch: "Watch",
 };
 
 export const FAILURE_KINDS: Record<FailureKind, string> = {
