@@ -2,7 +2,13 @@ import "@fontsource-variable/inter/wght.css";
 import "@fontsource-variable/jetbrains-mono/wght.css";
 import "./styles/theme.css";
 import "./styles/base.css";
-import "./components/components.css";
+import "./components/button.css";
+import "./components/feedback.css";
+import "./components/dialog.css";
+import "./components/section.css";
+import "./components/listing.css";
+import "./components/card.css";
+import "./components/field.css";
 
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
