@@ -85,6 +85,7 @@ pub(crate) fn handler() -> impl Fn(Invoke) -> bool {
         review::review,
         review::reviews,
         review::review_diff,
+        review::reviewed_files,
         review::mark_finding,
         review::add_finding,
         review::repair_finding,

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use darner_engine::{
-    Cancel, CaseFilter, Defect, Exported, Finding, Mark, MissedFinding, Observer, Posted, Result,
-    Review, ReviewCase, ReviewOptions, Reviewed,
+    Cancel, CaseFilter, Defect, Exported, Finding, Mark, MissedFinding, Observer, PatchedFile,
+    Posted, Result, Review, ReviewCase, ReviewOptions, Reviewed,
 };
 
 use crate::engine::call;
@@ -30,6 +30,11 @@ pub(crate) async fn reviews() -> Result<Vec<Review>> {
 #[tauri::command]
 pub(crate) async fn review_diff(id: String) -> Result<String> {
     call(move |engine| engine.review_diff(&id)).await
+}
+
+#[tauri::command]
+pub(crate) async fn reviewed_files(id: String) -> Result<Vec<PatchedFile>> {
+    call(move |engine| engine.reviewed_files(&id)).await
 }
 
 #[tauri::command]

@@ -60,6 +60,38 @@ fn the_doctor_names_each_problem_with_its_mend() {
 }
 
 #[test]
+fn the_doctor_names_what_is_declared_and_not_installed() {
+    let home = Home::new();
+    let requirements = "No_Such.Package>=1 # pinned\nonly-elsewhere; os_name == 'nt'\n-e .\n";
+    let crate_manifest = "[package]\nname = 'own'\n[dependencies]\nrenamed = { package = 'no-such-crate', version = '1' }\n\
+                          extra = { version = '1', optional = true }\nnear = { path = '../near' }\n";
+    let pom = "<project><artifactId>own</artifactId><dependencies><dependency><groupId>no.such</groupId>\
+               <artifactId>no-such-jar</artifactId></dependency></dependencies></project>";
+    let files = [
+        ("py/requirements.txt", requirements),
+        ("py/test_it.py", "import unittest\n"),
+        ("rs/Cargo.toml", crate_manifest),
+        (
+            "js/package.json",
+            r#"{"scripts": {"test": "node --test"}, "dependencies": {"no-such-module": "1"}}"#,
+        ),
+        ("js/it.test.js", "require('node:test');\n"),
+        ("jvm/pom.xml", pom),
+        ("jvm/src/test/java/ItTest.java", "class ItTest {}\n"),
+    ];
+    let project = home.repository("mixed", &files);
+    let report = answer(&mut project.darner_command(&["doctor"]), &[1]);
+    for words in [
+        "in py, but not installed: no-such-package.",
+        "in rs, but not installed: no-such-crate.",
+        "in js, but not installed: no-such-module.",
+        "in jvm, but not installed: no-such-jar.",
+    ] {
+        assert_says(&report, words);
+    }
+}
+
+#[test]
 fn bash_completes_commands() {
     let home = Home::new();
     let folder = home.folder("anywhere", &[]);

@@ -73,6 +73,11 @@ fn a_setting_is_checked_before_it_is_written_and_comments_stay() {
     }
     assert_eq!(file(), "# Mine.\n[caps]\nday_cost = 12.5 # euros\n");
 
+    assert_eq!(
+        project.json(&["settings", "model.samples", "4"])["settings"][0]["default"],
+        "8"
+    );
+
     let notify = "curl -H 'Authorization: Bearer 8f2kq9x7m3v1b6n4z5c0' chat.example";
     let shown =
         project.json(&["settings", "landing.notify", notify])["settings"][0]["value"].take();

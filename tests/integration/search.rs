@@ -227,6 +227,14 @@ fn an_offer_closes_once_its_lines_have_changed() {
     project.edit(&[("a.py", "- n]", "- n - 1]")]);
     let offers = project.json(&["similar"])["defects"].take();
     assert_eq!(offers.as_array().unwrap().len(), 3);
+    assert_eq!(
+        project.json(&["metrics", "--behind", "received"])["defects"],
+        json!([])
+    );
+    assert_says(
+        &project.error(&["metrics", "--behind", "funnel"]),
+        "received, reproduced",
+    );
 
     project.edit(&[
         ("b.py", "- n]", "- n - 1]"),

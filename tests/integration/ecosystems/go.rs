@@ -160,6 +160,38 @@ fn a_vet_alert_is_mended_and_not_traded_for_another() {
 }
 
 #[test]
+fn a_mended_build_answers_for_the_alerts_on_its_own_lines() {
+    let source = SHOP
+        .replace("> 50", ">= 50")
+        .replace("return 5", "return fee")
+        + "\nfunc Old() int { return 1; return 2 }\n";
+    let home = Home::new();
+    let project = shop(&home, &[("shop.go", &source)]);
+    let told = project
+        .darner_command(&["fix", "--no-model", "--budget", "1"])
+        .output()
+        .unwrap()
+        .stderr;
+    let told = String::from_utf8_lossy(&told);
+    assert!(
+        told.contains("The build stops at") && !told.contains("likeliest"),
+        "{told}"
+    );
+    let mended = project.verify(
+        &[("shop.go", "return fee", "total = total\n\treturn 5")],
+        &[],
+    );
+    assert_verdict(&mended, "verified", "");
+    assert_eq!(mended["summary"], "Make shop.go build");
+    assert_eq!(check(&mended, "static_recheck")["outcome"], "passed");
+    let notes = mended["proof"]["notes"].to_string();
+    assert!(
+        notes.contains("self-assignment") && !notes.contains("unreachable"),
+        "{notes}"
+    );
+}
+
+#[test]
 fn modules_come_from_prepare_or_from_an_ignored_vendor_folder() {
     let module = format!("{MODULE}\nrequire github.com/mitchellh/go-wordwrap v1.0.1\n");
     let sums = "\
@@ -184,6 +216,11 @@ github.com/mitchellh/go-wordwrap v1.0.1/go.mod h1:R62XHJLzvMFRBbcrT7m7WgmE1eOyTS
     let verify = ["verify", "--fresh", "--patch", &project.patch(&[MEND])];
     let refusal = darner(&["fix", "--no-model"], 2).to_string();
     assert!(refusal.contains("A module is not downloaded"), "{refusal}");
+    let doctor = darner(&["doctor"], 1).to_string();
+    assert!(
+        doctor.contains("not installed: github.com/mitchellh/go-wordwrap@v1.0.1"),
+        "{doctor}"
+    );
 
     let mut vendor = project.command("go", &["mod", "vendor", "-modcacherw"]);
     assert!(
@@ -197,6 +234,7 @@ github.com/mitchellh/go-wordwrap v1.0.1/go.mod h1:R62XHJLzvMFRBbcrT7m7WgmE1eOyTS
 
     std::fs::remove_dir_all(project.path.join("vendor")).unwrap();
     darner(&["prepare"], 0);
+    darner(&["doctor"], 0);
     assert_verdict(&darner(&verify, 0), "verified", "");
     assert!(!users_cache.join("github.com").exists());
 }

@@ -194,7 +194,12 @@ fn a_killed_run_resumes_and_shards_from_two_homes_merge() {
         "the finished trial ran again"
     );
 
-    run(&other, &["--shard", "2/2", "--out", "../two.json"]);
+    let shard = ["--shard", "2/2", "--out", "../two.json"];
+    let said = other.darner(&[&["eval", "run", "--pipeline", "sampling"], &shard[..]].concat());
+    assert!(
+        said.contains("Shard 2/2 is done") && !said.contains("resume"),
+        "{said}"
+    );
     let [one, two] = [
         home.path().join("one.json"),
         elsewhere.path().join("two.json"),
@@ -203,6 +208,10 @@ fn a_killed_run_resumes_and_shards_from_two_homes_merge() {
     let third = Home::new();
     let anywhere = third.folder("empty", &[]);
     assert_eq!(status(&anywhere, &["eval", "merge", &one]), 1);
+    assert_says(
+        &anywhere.error(&["eval", "compare", &one, "tow.json"]),
+        "`tow.json` is no file",
+    );
     let merged = anywhere.json(&["eval", "merge", &two, &one, &two]);
     assert_eq!(
         (score(&merged, "verified"), &merged["state"]),

@@ -46,6 +46,12 @@ fn a_rejection_has_a_category_and_can_be_undone() {
         );
     }
     assert_eq!(refused(&project, &["undo", id])["code"], "already_decided");
+    let usage = project
+        .darner_command(&["reject", id])
+        .output()
+        .unwrap()
+        .stderr;
+    assert!(String::from_utf8_lossy(&usage).contains("<--reason <TEXT>|--category"));
 }
 
 #[test]
@@ -57,7 +63,8 @@ fn a_pushed_commit_is_reverted_and_not_undone() {
         refused(&project, &["revert", id])["code"],
         "already_decided"
     );
-    project.json(&["accept", id]);
+    project.json(&["accept", id, "--message", "Ship 50 free"]);
+    assert_says(&refused(&project, &["accept", id]), "accepted already, by ");
     project.git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
     assert_says(&refused(&project, &["undo", id]), "pushed");
 
@@ -71,6 +78,10 @@ fn a_pushed_commit_is_reverted_and_not_undone() {
         ("3".to_owned(), false)
     );
     assert_eq!(project.git(&["status", "--porcelain"]), "M notes.txt");
+    assert_eq!(
+        project.git(&["log", "-1", "--format=%s"]),
+        "Revert \"Ship 50 free\""
+    );
     assert!(
         project
             .darner(&["export"])

@@ -95,8 +95,13 @@ fn two_homes_and_a_shard_pair_converge() {
     );
     for project in all {
         assert_eq!(project.json(&["metrics"])["adoption"]["count"], 1);
-        assert_eq!(project.json(&["export"])["decision"], "accepted");
+        let case = project.json(&["export"]);
+        assert_eq!(case["decision"], "accepted");
+        assert_says(&case["passing_tests"], "test_others");
     }
+    let late = first.json(&["accept", id(&own)]);
+    assert_says(&late, "accepted already, by lead");
+    assert_says(&late, "so pull");
 
     // A patch that mends nothing, under the proof of one that does.
     let mut forged = records(&lead)
@@ -346,4 +351,22 @@ fn another_clones_work_and_a_diff_that_cannot_be_searched_stay_at_home() {
     assert_says(&public.json(&["sync"])["notes"], "not UTF-8");
     assert_says(&public.json(&["export"])["withheld"], "not UTF-8");
     assert_eq!(member(&other, &url, "lead").json(&["sync"])["waiting"], 0);
+}
+
+#[test]
+fn a_patch_with_a_rival_from_elsewhere_is_not_clear_cut() {
+    let homes: [_; 2] = std::array::from_fn(|_| Home::new());
+    let url = remote(&homes[0], &[]);
+    let [lead, author] =
+        [(0, "lead"), (1, "author")].map(|(at, name)| member(&homes[at], &url, name));
+    let is_clear_cut = || defect(&lead, "test_stock")["is_clear_cut"].take();
+    lead.verify(&[STOCK_FIX], &[]);
+    assert_eq!(is_clear_cut(), true);
+
+    let rival = author.verify(&[("stock.py", "have + sold", "-sold + have")], &[]);
+    converge(&[&lead, &author]);
+    assert_eq!(is_clear_cut(), false);
+    assert_eq!(defect(&lead, "test_stock")["count"], 2);
+    lead.json(&["reject", id(&rival), "--category", "style"]);
+    assert_eq!(is_clear_cut(), true);
 }

@@ -115,7 +115,7 @@ fn the_check_passes_an_ordinary_change_and_fails_one_that_breaks_or_masks() {
     );
 
     for (edit, is_harmless, words) in [
-        (feature, true, "The check passes"),
+        (feature, true, "It mends no failure, and need not."),
         (regression, false, "test_others"),
     ] {
         author.git(&["switch", "--quiet", "--force-create", "request", "main"]);

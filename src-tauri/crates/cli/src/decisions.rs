@@ -18,18 +18,14 @@ pub(crate) enum DecisionCommand {
     /// Commit a verified candidate to the current branch, or land it elsewhere
     Accept(AcceptArguments),
     /// Turn a candidate down
+    #[command(group = clap::ArgGroup::new("why").required(true).multiple(true))]
     Reject {
         id: String,
         /// What is wrong with it
-        #[arg(
-            long,
-            value_name = "TEXT",
-            allow_hyphen_values = true,
-            required_unless_present = "category"
-        )]
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true, group = "why")]
         reason: Option<String>,
         /// wrong-cause, masks-defect, too-broad, style, not-a-defect or other
-        #[arg(long, value_parser = category)]
+        #[arg(long, value_parser = category, group = "why")]
         category: Option<Objection>,
     },
     /// Change a candidate's diff in your editor, and prove the result as a new candidate

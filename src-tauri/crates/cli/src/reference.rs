@@ -1,14 +1,16 @@
-//! Keeps `docs/reference.md` equal to what `--help` says.
+//! Keeps the commands of `docs/reference.md` equal to what `--help` says.
+
+use std::collections::{BTreeMap, HashMap};
 
 use clap::{Arg, Command, CommandFactory};
 
 use crate::arguments::Arguments;
 
-const OPENING: &str = "# Command reference
+/// What stands before it is written by hand.
+const FIRST_HEADING: &str = "\n## darner\n";
 
-This page is made from `darner --help`, by `UPDATE_REFERENCE=1 cargo test --workspace --bin darner`.
-[Commands](commands.md) has the JSON and the exit statuses.
-";
+/// The command under which each option's line was given first.
+type Given = HashMap<String, String>;
 
 fn option(argument: &Arg) -> String {
     let mut about = argument
@@ -37,11 +39,29 @@ fn option(argument: &Arg) -> String {
     )
 }
 
-fn section(command: &Command, is_top: bool) -> String {
-    let is_own =
-        |it: &&Arg| (is_top || !it.is_global_set()) && it.get_id() != "help" && !it.is_hide_set();
-    let options = String::from_iter(command.get_arguments().filter(is_own).map(option));
+fn section(command: &Command, given: &mut Given) -> String {
     let name = command.get_bin_name().unwrap_or("darner");
+    let is_own = |it: &&Arg| {
+        (name == "darner" || !it.is_global_set()) && it.get_id() != "help" && !it.is_hide_set()
+    };
+    let (mut options, mut repeated) = (String::new(), BTreeMap::<_, Vec<_>>::new());
+    for argument in command.get_arguments().filter(is_own) {
+        let line = option(argument);
+        let first = given.entry(line.clone()).or_insert(name.to_owned());
+        match argument
+            .get_long()
+            .filter(|_| first != name && argument.get_help().is_some())
+        {
+            Some(long) => repeated
+                .entry(first.clone())
+                .or_default()
+                .push(format!("`--{long}`")),
+            None => options += &line,
+        }
+    }
+    for (first, flags) in repeated {
+        options += &format!("- {}: as for `{first}`\n", flags.join(", "));
+    }
     let own = format!(
         "\n## {name}\n\n{}\n\n{options}",
         command
@@ -55,7 +75,7 @@ fn section(command: &Command, is_top: bool) -> String {
     format!(
         "{}\n{}",
         own.trim_end(),
-        String::from_iter(inner.map(|it| section(it, false)))
+        String::from_iter(inner.map(|it| section(it, given)))
     )
 }
 
@@ -63,10 +83,10 @@ fn section(command: &Command, is_top: bool) -> String {
 fn the_reference_lists_every_command_and_option() {
     let mut command = Arguments::command();
     command.build();
-    let (made, path) = (
-        OPENING.to_owned() + &section(&command, true),
-        concat!(env!("CARGO_MANIFEST_DIR"), "/../../../docs/reference.md"),
-    );
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../docs/reference.md");
+    let page = std::fs::read_to_string(path).unwrap();
+    let (opening, _) = page.split_once(FIRST_HEADING).unwrap();
+    let made = opening.to_owned() + &section(&command, &mut Given::new());
     if std::env::var_os("UPDATE_REFERENCE").is_some() {
         std::fs::write(path, &made).unwrap();
     }

@@ -44,6 +44,19 @@ impl Basis {
             (_, _, Some(objection)) => Box::new(move |it| it.objections.contains_key(&objection)),
             ("time_to_verified", ..) => Box::new(|it| !it.to_verified.is_empty()),
             ("time_to_decision", ..) => Box::new(|it| !it.to_decision.is_empty()),
+            ("funnel" | "routes", ..) => {
+                let parts = match figure {
+                    "funnel" => {
+                        "received, reproduced, attempted, verified, decided, landed or kept"
+                    }
+                    _ => "auto, confirm or review",
+                };
+                return Err(Error::new(
+                    ErrorCode::BadInput,
+                    format!("`{figure}` stands for several figures."),
+                    format!("Give one of them: {parts}."),
+                ));
+            }
             _ => {
                 let names = COUNTS.map(|(name, _)| name).join(", ");
                 return Err(Error::new(

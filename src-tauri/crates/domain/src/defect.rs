@@ -85,6 +85,9 @@ pub struct Defect {
     pub candidates: Vec<Candidate>,
     /// Null unless undecided, verified candidates are known to disagree.
     pub question: Option<Question>,
+    /// Its first candidate raises no question, so it may be accepted in bulk.
+    #[serde(default)]
+    pub is_clear_cut: bool,
     /// The patch that was accepted last.
     pub landed: Option<Landed>,
     /// How often it was seen, in all places.

@@ -176,7 +176,7 @@ impl Failure {
         match (&self.test, &self.file) {
             (Some(test), _) => test.clone(),
             (None, Some(file)) => match (self.kind, &self.error_type) {
-                (FailureKind::BuildError, _) => format!("{file} does not build"),
+                (FailureKind::BuildError, _) => format!("{file}{DOES_NOT_BUILD}"),
                 (_, Some(name)) => format!("{name} in {file}"),
                 (_, None) => file.clone(),
             },
@@ -185,9 +185,40 @@ impl Failure {
     }
 }
 
+const DOES_NOT_BUILD: &str = " does not build";
+
+/// The subject of a patch that says nothing of itself, from its defect's title.
+pub fn mending(title: &str) -> String {
+    match (
+        title.strip_suffix(DOES_NOT_BUILD),
+        title.strip_suffix("` fails"),
+    ) {
+        (Some(file), _) => format!("Make {file} build"),
+        (_, Some(command)) => format!("Make {command}` pass"),
+        _ => format!("Fix {title}"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_kind_of_title_gives_a_sentence() {
+        let titles = [
+            "a.go does not build",
+            "`sh crash.sh` fails",
+            "KeyError in a.py",
+        ];
+        assert_eq!(
+            titles.map(mending),
+            [
+                "Make a.go build",
+                "Make `sh crash.sh` pass",
+                "Fix KeyError in a.py"
+            ]
+        );
+    }
 
     #[test]
     fn security_shows_in_the_tool_the_rule_or_the_words() {

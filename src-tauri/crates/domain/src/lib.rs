@@ -52,7 +52,7 @@ pub use defect::{Activity, Defect, DefectStatus, DefectSummary, Reproduction, Se
 pub use editing::{NextEdit, PatchedFile};
 pub use error::{Error, ErrorCode, IoContext, Result};
 pub use evaluation::*;
-pub use failure::{Failure, FailureKind, Frame, Replacement, Severity, SuggestedFix};
+pub use failure::{Failure, FailureKind, Frame, Replacement, Severity, SuggestedFix, mending};
 pub use history::{Breakage, Revision};
 pub use id::content_id;
 pub use import::Imported;
@@ -64,7 +64,7 @@ pub use metrics::{Cost, Dimension, Figures, Group, Metrics, Rejections, Routes, 
 pub use model::{Abilities, ModelSetup, NamedProfile, Profile, PromptVersion, Provider, Role};
 pub use pack::{Dropped, Pack, PackPart, Preview, clipped, tokens_in};
 pub use proof::{Binding, Check, Gate, Isolation, Outcome, Proof, TestChange, Verdict};
-pub use question::{Answer, Behaviour, Example, Question};
+pub use question::{Answer, Behaviour, Example, Question, is_clear_cut};
 pub use rate::{Rate, Wait};
 pub use reading::{Conclusion, Reading, Repeated};
 pub use repository::{DetectedAnalyser, DetectedPackage, Detection, Repository};

@@ -74,6 +74,8 @@ pub struct Abilities {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct PromptVersion {
     pub name: String,
+    #[serde(default)]
+    pub purpose: String,
     /// `name@hash`, from its text.
     pub version: String,
     /// The user's file, when that overrides the one built in.

@@ -35,6 +35,9 @@ pub struct DetectedPackage {
     pub test_command: String,
     pub analysers: Vec<DetectedAnalyser>,
     pub notes: Vec<String>,
+    /// Dependencies that it declares, and that are not installed.
+    #[serde(default)]
+    pub lacking: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -93,6 +93,38 @@ pub struct Sighting {
     pub notes: Vec<String>,
 }
 
+impl Sighting {
+    /// Those that read alike, as the parts of one defect do, become one.
+    pub fn by_place(newest_first: Vec<Self>) -> Vec<Self> {
+        let place = |it: &Self| {
+            (
+                it.cleared,
+                Occasion {
+                    at: 0,
+                    ..it.occasion.clone()
+                },
+            )
+        };
+        let mut places: Vec<Self> = Vec::new();
+        for sighting in newest_first {
+            let own = place(&sighting);
+            match places
+                .iter_mut()
+                .find(|it| it.occasion.label == own.1.label && place(it) == own)
+            {
+                Some(known) => {
+                    known.count = known.count.saturating_add(sighting.count);
+                    let mut notes = sighting.notes;
+                    notes.retain(|it| !known.notes.contains(it));
+                    known.notes.extend(notes);
+                }
+                None => places.push(sighting),
+            }
+        }
+        places
+    }
+}
+
 impl Service {
     pub fn name(self) -> &'static str {
         match self {
@@ -111,5 +143,38 @@ impl Feed {
             Self::Logs { path } => format!("Logs in {path}"),
             Self::Hosted(hosted) => format!("{} {}", hosted.service.name(), hosted.project),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sightings_in_one_place_are_added_up_under_the_newest() {
+        let seen = |label: &str, at, count, cleared| Sighting {
+            occasion: Occasion {
+                label: label.to_owned(),
+                at,
+                ..Occasion::default()
+            },
+            count,
+            cleared,
+            notes: vec![label.to_owned()],
+        };
+        let all = vec![
+            seen("a", 4, 1, false),
+            seen("b", 3, 1, false),
+            seen("a", 2, 2, false),
+            seen("a", 1, 1, true),
+        ];
+        assert_eq!(
+            Sighting::by_place(all),
+            [
+                seen("a", 4, 3, false),
+                seen("b", 3, 1, false),
+                seen("a", 1, 1, true)
+            ]
+        );
     }
 }

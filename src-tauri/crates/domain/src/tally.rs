@@ -302,6 +302,12 @@ impl Course {
                 .iter()
                 .any(|(attempt, fate)| is(attempt, fate))
         };
+        // An edit that was offered, and that nobody has run or decided on, is no signal.
+        let is_an_offer = !self.attempts.is_empty()
+            && !any(|it, fate| it.reach > Reach::NotRun || fate.decided_at.is_some());
+        if is_an_offer {
+            return;
+        }
         let is_mended = any(|it, _| it.reach == Reach::Verified);
         tally.add(Count::Received, true);
         tally.add(Count::Reproduced, self.is_reproduced || is_mended);

@@ -50,6 +50,9 @@ pub enum News {
         order: i64,
         /// The ids of those about this defect.
         seen: Vec<String>,
+        /// For an acceptance, the text of its proof's `passing_log`.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        passing: Option<String>,
     },
     Undoing {
         decision_id: String,
@@ -309,6 +312,7 @@ impl<'a> Story<'a> {
                 decision,
                 order,
                 seen,
+                ..
             } => Some((&**decision, *order, &seen[..])),
             _ => None,
         };

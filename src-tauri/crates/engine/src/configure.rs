@@ -18,7 +18,7 @@ use crate::settings_file::{edit, invalid, text_of};
 
 /// The one table whose keys are for a checkout.
 const COMMANDS: &str = "commands";
-const KEYS: [(&str, SettingKind, &str); 27] = [
+const KEYS: [(&str, SettingKind, &str); 31] = [
     ("commands.test", Text, "Test command"),
     (
         "commands.timeout",
@@ -33,6 +33,14 @@ const KEYS: [(&str, SettingKind, &str); 27] = [
         "Seconds between polls, from the next start",
     ),
     ("watch.model", Switch, "Repairs may ask the model"),
+    ("model.samples", Whole, "Samples at once, or 0 for none"),
+    (
+        "model.agent_steps",
+        Whole,
+        "Steps of the agent, or 0 for none",
+    ),
+    ("model.context_tokens", Whole, "Tokens of code in a prompt"),
+    ("model.opinion", Switch, "The judge may doubt a patch"),
     ("caps.defect_cost", Number, "Cost for one defect"),
     ("caps.defect_tokens", Whole, "Tokens for one defect"),
     ("caps.defect_seconds", Whole, "Seconds for one defect"),
@@ -77,7 +85,7 @@ impl Engine {
         let (file, checkout) = (self.home.settings(), path_of(folder)?);
         let own: Value = toml::from_str(&text_of(&file)?).map_err(|error| invalid(&file, error))?;
         let usual = Settings::default();
-        let usual = json!({ "watch": usual.watch, "caps": usual.caps, "risk": usual.risk, "landing": usual.landing, "window": usual.window, "disk": usual.disk });
+        let usual = json!({ "watch": usual.watch, "model": usual.model, "caps": usual.caps, "risk": usual.risk, "landing": usual.landing, "window": usual.window, "disk": usual.disk });
         let setting = |(key, kind, label): (&str, _, &str)| {
             let place = place_of(key, checkout.as_deref())?;
             let within = |all: &Value| as_typed(place.iter().fold(all, |table, name| &table[name]));
@@ -103,8 +111,12 @@ impl Engine {
                     .zip(place_of(key, checkout.as_deref()))
                     .ok_or_else(|| {
                         refusal(
-                            format!("`{key}` is no setting here."),
-                            "`darner settings` lists them; those of `commands` need a repository.",
+                            format!("`{key}` is no setting that can be changed here."),
+                            &format!(
+                                "`darner settings` lists those that can; the ones of `commands` need a repository. \
+                                 For the rest use `darner allow`, `models` or `sync`, or edit {}.",
+                                file.display()
+                            ),
                         )
                     })?;
                 let value = typed.as_deref().map(|it| {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use darner_domain::{
     Candidate, Decider, Decision, DecisionKind, DefectStatus, Destination, Error, ErrorCode,
-    Objection, Result, Stage, Verdict,
+    Objection, Result, Stage, Verdict, one_line,
 };
 use darner_git::Checkout;
 use darner_intake::redact;
@@ -73,7 +73,7 @@ impl Engine {
         let _deciding = self.lock_checkout(&repository)?;
         let (mut defect, mut candidate) = self.candidate_record(id)?;
         defect.repository = repository;
-        refuse_if_fixed(&defect, &candidate)?;
+        self.refuse_if_fixed(&defect, &candidate)?;
         self.add_diff(&defect.repository, &mut candidate)?;
         if candidate.diff.is_none() || !options.admit(&candidate, &candidate) {
             return Err(not_verified(&candidate));
@@ -175,7 +175,7 @@ impl Engine {
     /// Takes a stored patch through the gates on the files as they are now.
     pub fn prove_again(&self, id: &str, observer: &Observer) -> Result<Candidate> {
         let (defect, candidate) = self.candidate_record(id)?;
-        refuse_if_fixed(&defect, &candidate)?;
+        self.refuse_if_fixed(&defect, &candidate)?;
         let connected = self.connect_to(&defect)?;
         self.journalled(&connected.repository, observer, |journal| {
             let lander = Lander {
@@ -192,6 +192,41 @@ impl Engine {
             let summary = summary(&entry.candidate);
             Ok((self.as_stored(entry.candidate)?, summary))
         })
+    }
+
+    pub(crate) fn refuse_if_fixed(
+        &self,
+        defect: &DefectRecord,
+        candidate: &Candidate,
+    ) -> Result<()> {
+        if defect.closed_as != Some(DefectStatus::Fixed) {
+            return Ok(());
+        }
+        let all = self.scored_candidates(defect)?;
+        let accepted = [candidate]
+            .into_iter()
+            .chain(&all)
+            .find(|it| it.is_accepted());
+        let which = match accepted {
+            Some(it) if it.id == candidate.id => "This patch".to_owned(),
+            Some(other) => format!("Another patch for this defect, {},", &other.id[..8]),
+            None => "Another patch for this defect".to_owned(),
+        };
+        let by = accepted
+            .and_then(|it| it.decision.as_ref())
+            .map(|it| match it.by {
+                Decider::Person => format!(", by {}", one_line(&it.actor)),
+                Decider::Rule => ", by auto-merge".to_owned(),
+            });
+        let way_out = match accepted.is_some_and(|it| it.is_decided_elsewhere) {
+            true => "That was on another machine, so pull once it has been pushed.",
+            false => "`darner undo` takes that back, so that it can go elsewhere.",
+        };
+        Err(Error::new(
+            ErrorCode::AlreadyDecided,
+            format!("{which} was accepted already{}.", by.unwrap_or_default()),
+            format!("{way_out} `darner fix` shows whether anything still fails."),
+        ))
     }
 
     pub(crate) fn connect_to(&self, defect: &DefectRecord) -> Result<Connected> {
@@ -240,20 +275,4 @@ pub(crate) fn decision(
         landing: None,
         decided_at: now(),
     }
-}
-
-pub(crate) fn refuse_if_fixed(defect: &DefectRecord, candidate: &Candidate) -> Result<()> {
-    if defect.closed_as != Some(DefectStatus::Fixed) {
-        return Ok(());
-    }
-    let which = if candidate.is_accepted() {
-        "This patch"
-    } else {
-        "Another patch for this defect"
-    };
-    Err(Error::new(
-        ErrorCode::AlreadyDecided,
-        format!("{which} was accepted already."),
-        "`darner undo` takes that back, so that it can go elsewhere. `darner fix` shows whether anything still fails.",
-    ))
 }

@@ -9,6 +9,8 @@ use darner_verify::{Policy, Prover};
 use crate::Engine;
 use crate::settings::Settings;
 
+const MOST_NAMED: usize = 5;
+
 impl Engine {
     /// For the checkout around `folder`, or else for all that were added. It asks each model in use a few
     /// short questions, and runs none of a project's code.
@@ -105,6 +107,10 @@ impl Engine {
                     package.toolchain, package.path, package.test_command
                 )),
             ));
+            if !package.lacking.is_empty() {
+                let error = not_installed(&package.path, &package.lacking);
+                found.push(checkup("Packages", Err(about(name, error))));
+            }
             let missing = package
                 .analysers
                 .iter()
@@ -155,6 +161,22 @@ impl Engine {
         };
         profiles.iter().map(|it| tested(&it.name)).collect()
     }
+}
+
+fn not_installed(folder: &str, names: &[String]) -> Error {
+    let (named, others) = names.split_at(names.len().min(MOST_NAMED));
+    let more = (!others.is_empty()).then(|| format!(" and {} more", others.len()));
+    let place = (folder != ".").then(|| format!(" in {folder}"));
+    Error::new(
+        ErrorCode::TestsCannotStart,
+        format!(
+            "declared{}, but not installed: {}{}.",
+            place.unwrap_or_default(),
+            named.join(", "),
+            more.unwrap_or_default()
+        ),
+        "Tests that need them cannot run. Install them, or run `darner prepare`.",
+    )
 }
 
 fn checkup(topic: &str, found: Result<String>) -> Checkup {

@@ -5,7 +5,7 @@ use darner_git::Tree;
 use darner_store::DefectRecord;
 use darner_verify::{Prover, Target};
 
-use crate::decide::{actor, refuse_if_fixed};
+use crate::decide::actor;
 use crate::journal::Journal;
 use crate::judge::{aim_at_all, summary, through_the_gates};
 use crate::landing::no_longer_applies;
@@ -37,7 +37,7 @@ impl Engine {
         change: impl FnOnce(&Tree, &Tree) -> Result<Tree>,
     ) -> Result<Candidate> {
         let (defect, original) = self.candidate_record(id)?;
-        refuse_if_fixed(&defect, &original)?;
+        self.refuse_if_fixed(&defect, &original)?;
         let connected = self.connect_to(&defect)?;
         let (from, to) = trees_of(&connected.vault, &original)?.ok_or_else(no_longer_applies)?;
         let edited = change(&from, &to)?;
@@ -66,7 +66,7 @@ impl Engine {
                 summary: if defect.symptoms.is_empty() {
                     original.summary.clone()
                 } else {
-                    format!("Fix {}", defect.title)
+                    darner_domain::mending(&defect.title)
                 },
                 merit: Merit {
                     revises: Some(original.id.clone()),

@@ -24,10 +24,7 @@ impl Engine {
     /// Those that the candidate writes, as far as they are UTF-8 and of at most 2 MB.
     pub fn patched_files(&self, id: &str) -> Result<Vec<PatchedFile>> {
         let (from, to) = self.candidate_trees(id)?;
-        let paths = from.changed_paths(&to)?.into_iter();
-        Ok(paths
-            .filter_map(|path| patched_file(path, &from, &to))
-            .collect())
+        written_files(&from, &to)
     }
 
     /// Proves the candidate with `drafts` in place of its files, as a new candidate. Both are kept.
@@ -92,6 +89,13 @@ impl Engine {
 fn editable(file: File) -> Option<String> {
     let is_text = file.mode != FileMode::Symlink && file.bytes.len() <= LARGEST_FILE;
     String::from_utf8(file.bytes).ok().filter(|_| is_text)
+}
+
+pub(crate) fn written_files(from: &Tree, to: &Tree) -> Result<Vec<PatchedFile>> {
+    let paths = from.changed_paths(to)?.into_iter();
+    Ok(paths
+        .filter_map(|path| patched_file(path, from, to))
+        .collect())
 }
 
 fn patched_file(path: String, from: &Tree, to: &Tree) -> Option<PatchedFile> {

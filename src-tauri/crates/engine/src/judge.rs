@@ -7,6 +7,7 @@ use darner_domain::{
     Result, Stage, Symptoms, Verdict, content_id,
 };
 use darner_git::Tree;
+use darner_store::Seen;
 use darner_verify::{Prover, Setup, Survey, Target};
 
 use crate::connected::Connected;
@@ -108,7 +109,7 @@ impl Engine {
                 .map_or(Reproduction::NotReproduced, |target| target.reproduction);
             match symptoms.is_empty() {
                 true => defect.title.clone_from(&provenance.summary),
-                false => tried.provenance.summary = format!("Fix {}", defect.title),
+                false => tried.provenance.summary = darner_domain::mending(&defect.title),
             }
             self.keep_doubts(&mut tried, &prover, &defect.id)?;
             let entry = tried.entry(&prover, &defect.id, target.as_ref())?;
@@ -116,6 +117,17 @@ impl Engine {
             journal.work_on(&defect.id);
             self.store.save_defect(&defect)?;
             self.save_entry(&entry, None)?;
+            if !symptoms.is_empty() {
+                let seen = Seen {
+                    defect,
+                    is_news: false,
+                    count: 1,
+                    notes: Vec::new(),
+                    priority: 0,
+                };
+                self.store
+                    .file(&connected.filing_of_a_run(prover.snapshot(), vec![seen]))?;
+            }
             let candidate = self.as_stored(entry.candidate)?;
             let summary = summary(&candidate);
             Ok((

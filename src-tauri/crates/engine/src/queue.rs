@@ -4,7 +4,7 @@ use std::path::Path;
 
 use darner_domain::{
     Activity, Candidate, Defect, DefectStatus, DefectSummary, Error, ErrorCode, LandedState,
-    Question, Repository, Result, Verdict, rank,
+    Question, Repository, Result, Sighting, Verdict, is_clear_cut, rank,
 };
 use darner_git::{Checkout, Tree, Vault};
 use darner_store::{DefectRecord, Item};
@@ -77,7 +77,7 @@ impl Engine {
             .iter()
             .filter(|candidate| candidate.decision.is_none());
         let best = undecided.map(|candidate| candidate.verdict).min();
-        let sightings = self.store.sightings(id)?;
+        let sightings = Sighting::by_place(self.store.sightings(id)?);
         let job = self.store.jobs_for(id)?.into_iter().next();
         let is_waiting = job.as_ref().is_some_and(|job| !job.state.is_over());
         let activity = Activity::of(record.run_id.is_some(), is_waiting);
@@ -110,6 +110,7 @@ impl Engine {
             spend: self.store.spent_on(id)?,
             snoozed_until: self.store.snoozed_until(id)?.filter(|it| *it > now()),
             question: Question::among(&candidates).filter(|_| record.closed_as.is_none()),
+            is_clear_cut: record.closed_as.is_none() && is_clear_cut(&candidates),
             candidates,
             first_seen: record.first_seen,
             last_seen: record.last_seen,

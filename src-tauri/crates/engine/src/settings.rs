@@ -46,7 +46,7 @@ pub(crate) struct Settings {
     pub(crate) file: PathBuf,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ModelTable {
     /// These three make the default profile, when no other is.

@@ -48,7 +48,7 @@ impl Engine {
         let line = |text: &str| String::from_iter(darner_domain::one_line(text).chars().take(100));
         let summary = Some(line(summary))
             .filter(|it| !it.is_empty())
-            .unwrap_or(format!("Fix {}", defect.title));
+            .unwrap_or(darner_domain::mending(&defect.title));
         let provenance = Provenance::new(
             CandidateSource::External,
             format!("{}, over MCP", line(from)),

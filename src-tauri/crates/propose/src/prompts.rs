@@ -9,27 +9,28 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 
 macro_rules! built_in {
-    ($($name:literal),*) => {
-        [$(($name, include_str!(concat!("../../../../prompts/", $name, ".md.jinja")))),*]
+    ($($name:literal: $purpose:literal),*) => {
+        [$(($name, $purpose, include_str!(concat!("../../../../prompts/", $name, ".md.jinja")))),*]
     };
 }
 
-const BUILT_IN: [(&str, &str); 15] = built_in!(
-    "agent",
-    "agreement",
-    "check",
-    "compare",
-    "context",
-    "delegate",
-    "detect",
-    "grade",
-    "inputs",
-    "masking",
-    "merge",
-    "repair",
-    "retry",
-    "task",
-    "tidy"
+/// Each name, with what the prompt is for and its text.
+const BUILT_IN: [(&str, &str, &str); 15] = built_in!(
+    "agent": "The agent's standing instructions",
+    "agreement": "Judges a trial's patch against the human fix",
+    "check": "Writes the test for a review's finding",
+    "compare": "Chooses the better of two patches",
+    "context": "The defect and its code, inside other prompts",
+    "delegate": "The task for your own agent",
+    "detect": "Finds the problems in a change",
+    "grade": "Gives a review's findings their severity",
+    "inputs": "Suggests inputs that tell patches apart",
+    "masking": "Says whether a patch only masks the defect",
+    "merge": "Merges an abbreviated snippet into its file",
+    "repair": "Asks for a patch, in each sample",
+    "retry": "Asks again, when a reply did not apply or build",
+    "task": "The agent's first message",
+    "tidy": "Brings a patch into the style around it"
 );
 
 #[derive(Clone)]
@@ -42,7 +43,7 @@ impl Prompts {
     pub fn built_in() -> Self {
         Self {
             by_name: BUILT_IN
-                .map(|(name, text)| (name, (text.to_owned(), None)))
+                .map(|(name, _, text)| (name, (text.to_owned(), None)))
                 .into(),
         }
     }
@@ -85,13 +86,19 @@ impl Prompts {
         Error::new(
             ErrorCode::NotFound,
             format!("There is no prompt `{name}`."),
-            "`darner models` lists them.",
+            "`darner eval prompts` lists them.",
         )
+    }
+
+    pub fn purpose(name: &str) -> String {
+        let known = BUILT_IN.iter().find(|it| it.0 == name);
+        known.map(|it| it.1.to_owned()).unwrap_or_default()
     }
 
     pub fn versions(&self) -> Vec<PromptVersion> {
         let version = |(name, (_, file)): (&&str, &(_, Option<PathBuf>))| PromptVersion {
             name: (*name).to_owned(),
+            purpose: Self::purpose(name),
             version: self.version(name),
             file: file.as_ref().map(|it| it.display().to_string()),
         };

@@ -211,7 +211,7 @@ pub(crate) fn summary(reply: &str, title: &str) -> String {
         .map(|line| line.trim_end_matches('.').replace(char::is_control, " "));
     stated
         .filter(|line| (1..=LONGEST_SUMMARY).contains(&line.chars().count()))
-        .unwrap_or_else(|| format!("Fix {title}"))
+        .unwrap_or_else(|| darner_domain::mending(title))
 }
 
 /// The rest of the last line that starts with `label`.

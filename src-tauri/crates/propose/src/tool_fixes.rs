@@ -24,7 +24,7 @@ pub fn tool_proposals(tree: &dyn SourceTree, failures: &[Failure]) -> Vec<Propos
             },
             source: CandidateSource::Tool,
             origin: origin(finding),
-            summary: described.unwrap_or_else(|| format!("Fix {}", finding.title())),
+            summary: described.unwrap_or_else(|| darner_domain::mending(&finding.title())),
         })
     };
     together(tree, failures)

@@ -120,13 +120,23 @@ pub(crate) async fn save_with_proof(
     };
     crate::attempts::save(connection, &attempt).await?;
     for (id, text) in &new.logs {
-        sqlx::query("INSERT OR IGNORE INTO logs (id, text) VALUES (?, ?)")
-            .bind(id)
-            .bind(text)
-            .execute(&mut *connection)
-            .await?;
+        save_log(connection, id, text).await?;
     }
     Ok(())
+}
+
+pub(crate) async fn save_log(
+    connection: &mut SqliteConnection,
+    id: &str,
+    text: &str,
+) -> sqlx::Result<()> {
+    let query = sqlx::query("INSERT OR IGNORE INTO logs (id, text) VALUES (?, ?)");
+    query
+        .bind(id)
+        .bind(text)
+        .execute(connection)
+        .await
+        .map(drop)
 }
 
 pub(crate) fn candidate(row: &SqliteRow) -> sqlx::Result<Candidate> {

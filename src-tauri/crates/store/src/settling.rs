@@ -8,7 +8,7 @@ use darner_domain::{
 use sqlx::SqliteConnection;
 use sqlx::types::Json;
 
-use crate::candidates::{Claim, NewCandidate, save_with_proof};
+use crate::candidates::{Claim, NewCandidate, save_log, save_with_proof};
 use crate::columns::name;
 use crate::defects::{self, DefectRecord};
 use crate::records::record;
@@ -166,7 +166,10 @@ async fn apply(
         }
         (
             News::Decision {
-                decision, order, ..
+                decision,
+                order,
+                passing,
+                ..
             },
             _,
         ) => {
@@ -185,6 +188,9 @@ async fn apply(
                 return Ok(false);
             }
             decisions::insert_foreign(connection, decision, *order).await?;
+            if let Some(text) = passing {
+                save_log(connection, &darner_domain::content_id([text]), text).await?;
+            }
         }
         (News::Undoing { decision_id }, _) => {
             let about = owner("SELECT defect_id FROM decisions x JOIN candidates c ON c.id = x.candidate_id WHERE x.id = ?", decision_id).await?;

@@ -128,6 +128,7 @@ impl Package {
             test_command: self.toolchain.command(),
             analysers: analysers.collect(),
             notes: self.toolchain.notes(),
+            lacking: self.toolchain.lacking(),
         }
     }
 }

@@ -43,6 +43,10 @@ candidates: Array<Candidate>,
  */
 question: Question | null, 
 /**
+ * Its first candidate raises no question, so it may be accepted in bulk.
+ */
+is_clear_cut: boolean, 
+/**
  * The patch that was accepted last.
  */
 landed: Landed | null, 

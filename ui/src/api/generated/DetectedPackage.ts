@@ -5,4 +5,8 @@ export type DetectedPackage = {
 /**
  * Relative to the repository's root; `.` for the root.
  */
-path: string, toolchain: string, test_command: string, analysers: Array<DetectedAnalyser>, notes: Array<string>, };
+path: string, toolchain: string, test_command: string, analysers: Array<DetectedAnalyser>, notes: Array<string>, 
+/**
+ * Dependencies that it declares, and that are not installed.
+ */
+lacking: Array<string>, };

@@ -21,6 +21,7 @@ pub(crate) enum PromptCommand {
     },
     /// Make a version the one that repairs use
     Promote {
+        /// As `darner eval prompts` lists it
         version: String,
         /// Even though no run has results for it
         #[arg(long)]

@@ -2,7 +2,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
 use darner_engine::{
-    Engine, EvalRequest, EvalState, Observer, Pipeline, Portion, Result, Shard, Standing, Trend,
+    Engine, Error, ErrorCode, EvalRequest, EvalState, Observer, Pipeline, Portion, Result, Shard,
+    Standing, Trend,
 };
 use serde_json::json;
 
@@ -15,7 +16,7 @@ use crate::render::evaluation as render;
 pub(crate) enum RunCommand {
     /// Repair each case again, and score the results; the same command resumes a run that was cut short
     Run(Box<RunArguments>),
-    /// Go on with a run, and try its skipped trials again
+    /// Go on with all of a run, or with one shard, and try its skipped trials again
     Resume {
         run: String,
         #[command(flatten)]
@@ -179,10 +180,18 @@ impl RunCommand {
 
 /// A file of results is read in, and stands for its run.
 fn run_of(engine: &Engine, typed: &str) -> Result<String> {
-    match Path::new(typed).is_file() {
-        true => engine.merge_evals(&[typed.into()]).map(|it| it.run.id),
-        false => Ok(typed.to_owned()),
-    }
+    let report = match Path::new(typed).is_file() {
+        true => engine.merge_evals(&[typed.into()]),
+        false => engine.eval_report(typed).map_err(|error| match error.code {
+            ErrorCode::NotFound => Error {
+                message: format!("`{typed}` is no file, and no run's id, name or prompt version."),
+                next_step: "Check the path; `darner eval runs` lists the runs.".to_owned(),
+                ..error
+            },
+            _ => error,
+        }),
+    };
+    report.map(|it| it.run.id)
 }
 
 impl RunArguments {
@@ -222,7 +231,11 @@ impl Part {
             .iter()
             .try_for_each(|file| engine.write_eval(&report.run.id, file))?;
         let ran_nothing = report.scores.bugs == 0 && report.done > 0;
-        Ok(Answer::new(render::report(&report), report)
-            .negative_if(ran_nothing || observer.cancel.is_requested()))
+        let was_stopped = observer.cancel.is_requested();
+        let text = match self.shard {
+            Some(shard) => render::shard_report(&report, shard, was_stopped),
+            None => render::report(&report),
+        };
+        Ok(Answer::new(text, report).negative_if(ran_nothing || was_stopped))
     }
 }

@@ -58,7 +58,7 @@ fn conclusion(summary: &str, notes: &[String]) -> String {
 
 pub(super) fn repeats(count: u32) -> String {
     if count > 1 {
-        format!("  ×{count}")
+        format!("  (seen {count} times)")
     } else {
         String::new()
     }

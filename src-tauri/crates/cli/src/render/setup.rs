@@ -45,6 +45,15 @@ pub(crate) fn detection(repository: &Repository, detection: &Detection) -> Strin
                 analyser.name.clone() + &missing.unwrap_or_default(),
             )
         }));
+        if !package.lacking.is_empty() {
+            rows.push((
+                "Lacking",
+                format!(
+                    "{}. `darner prepare` fetches them.",
+                    package.lacking.join(", ")
+                ),
+            ));
+        }
         rows.extend(package.notes.iter().map(|note| ("Note", note.clone())));
     }
     rows.push((

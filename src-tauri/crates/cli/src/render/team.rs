@@ -1,7 +1,9 @@
 //! What the team exchanged and said.
 
 use console::style;
-use darner_engine::{Candidate, Defect, DefectSummary, Exchanged, SyncState, code_span, name_of};
+use darner_engine::{
+    Candidate, Defect, DefectSummary, Exchanged, Gate, Outcome, SyncState, code_span, name_of,
+};
 
 use super::{counted, hanging, next, plain, short, time};
 
@@ -147,7 +149,14 @@ pub(crate) fn check_of(candidate: &Candidate) -> String {
         true => style("The check passes: it breaks and masks nothing.").green(),
         false => style("The check fails.").red(),
     };
-    format!("{}{outcome}\n", super::candidate::in_full(candidate))
+    let mut shown = candidate.clone();
+    for check in &mut shown.checks {
+        if (check.name, check.outcome) == (Gate::FailureGone, Outcome::Inconclusive) {
+            check.outcome = Outcome::Skipped;
+            "It mends no failure, and need not.".clone_into(&mut check.detail);
+        }
+    }
+    format!("{}{outcome}\n", super::candidate::in_full(&shown))
 }
 
 /// Empty when there are none.

@@ -171,6 +171,7 @@ pub struct TrialDetail {
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct KeptPrompt {
     pub name: String,
+    pub purpose: String,
     /// `name@hash`, of its text and that of any prompt which it includes.
     pub version: String,
     pub text: String,
@@ -270,6 +271,12 @@ impl TryFrom<String> for Shard {
 
     fn try_from(typed: String) -> Result<Self, Self::Error> {
         typed.parse()
+    }
+}
+
+impl std::fmt::Display for Shard {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}/{}", self.index, self.of)
     }
 }
 

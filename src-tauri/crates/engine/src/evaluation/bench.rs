@@ -1,12 +1,12 @@
 //! One bug, as it was before anyone had fixed it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use darner_domain::{
     Case, Error, ErrorCode, FailureKind, IoContext, Reproduction, Result, Symptoms,
 };
 use darner_evaluate::{Bug, fix_shape};
-use darner_git::{Checkout, Head, Snapshot, Tree};
+use darner_git::{Head, Snapshot, Tree};
 use darner_verify::{Overrides, Prover, Setup, with_tests_of};
 use tempfile::TempDir;
 
@@ -28,37 +28,6 @@ pub(super) struct Bench<'a> {
 }
 
 impl Engine {
-    /// The checkouts of a repository, the ones that have `commit` first.
-    pub(super) fn checkouts_of(&self, repository_id: &str, commit: Option<&str>) -> Vec<Checkout> {
-        let known = self.store.checkouts().unwrap_or_default().into_iter();
-        let paths = known
-            .filter(|it| it.id == repository_id)
-            .map(|it| PathBuf::from(it.path));
-        let is_own = |it: &Checkout| it.repository().is_ok_and(|it| it.id == repository_id);
-        let opened = paths
-            .chain([".".into()])
-            .filter_map(|it| Checkout::open(&it).ok());
-        let mut checkouts: Vec<_> = opened.filter(is_own).collect();
-        checkouts.sort_by_cached_key(|it| commit.and_then(|id| it.commit_of(id)).is_none());
-        checkouts
-    }
-
-    pub(super) fn clone_of(
-        &self,
-        repository_id: &str,
-        name: &str,
-        commit: Option<&str>,
-    ) -> Result<Connected> {
-        let checkout = self.checkouts_of(repository_id, commit).into_iter().next();
-        let checkout = checkout.ok_or_else(|| {
-            cannot_run(
-                format!("No clone of {name} is known here."),
-                "Run `darner add` in one.",
-            )
-        })?;
-        self.connect(checkout.root())
-    }
-
     pub(super) fn trial_folder(&self) -> Result<TempDir> {
         let trials = self.home.trials();
         std::fs::create_dir_all(&trials)
@@ -168,13 +137,7 @@ fn base_of(connected: &Connected, case: &Case) -> Result<Snapshot> {
             },
             tree,
         }),
-        (None, None) => Err(cannot_run(
-            format!(
-                "The clone of {} lacks the commit {commit}.",
-                case.repository
-            ),
-            "Fetch it.",
-        )),
+        (None, None) => Err(super::clones::no_commit(case)),
         (Some(_), None) if lacks_work => Err(cannot_run(
             "It needs uncommitted work, which was not exported.".to_owned(),
             "Run it where it was made.",

@@ -7,6 +7,7 @@ use darner_domain::{
     Case, CaseFilter, CaseListing, Error, ErrorCode, Result, SplitReport, Timestamp,
 };
 
+use super::clones::Clones;
 use crate::Engine;
 use crate::metrics::date;
 use crate::queue::{picked, repository_id};
@@ -91,13 +92,21 @@ impl Engine {
     }
 
     pub fn cases(&self, filter: &CaseFilter) -> Result<CaseListing> {
-        let collection = self.collection()?;
+        let (collection, mut clones) = (self.collection()?, Clones::of(self));
+        let row = |case: &Case| {
+            let is_imported = collection.imported.contains(&case.id);
+            let mut row = case.row();
+            row.obstacle = row
+                .obstacle
+                .or_else(|| is_imported.then(|| clones.lack(case))?);
+            row
+        };
         Ok(CaseListing {
             cases: collection
                 .chosen(filter)?
                 .into_iter()
                 .rev()
-                .map(Case::row)
+                .map(row)
                 .collect(),
             sets: collection.sets().into_iter().map(str::to_owned).collect(),
         })

@@ -2,6 +2,7 @@
 
 mod bench;
 mod cases;
+mod clones;
 mod decided;
 mod exchange;
 mod known_fix;

@@ -44,6 +44,7 @@ impl Engine {
                     .map(|it| it.1),
                 is_built_in: built_in.version(&name) == version,
                 is_active,
+                purpose: Prompts::purpose(&name),
                 name,
                 version,
                 text,
@@ -56,15 +57,21 @@ impl Engine {
     /// A prompt's name gives its active version.
     pub fn prompt_version(&self, typed: &str) -> Result<KeptPrompt> {
         let typed = typed.trim();
-        let mut all = self.prompt_versions()?.into_iter();
-        all.find(|it| it.version == typed || it.is_active && it.name == typed)
-            .ok_or_else(|| {
-                Error::new(
-                    ErrorCode::NotFound,
-                    format!("No prompt has the version `{typed}`."),
-                    "`darner eval prompts` lists them, as in repair@1a2b3c4d.",
-                )
-            })
+        let mut all = self.prompt_versions()?;
+        let is_meant = |it: &KeptPrompt| it.version == typed || it.is_active && it.name == typed;
+        if let Some(position) = all.iter().position(is_meant) {
+            return Ok(all.swap_remove(position));
+        }
+        all.retain(|it| typed.split('@').next() == Some(&it.name));
+        let versions = Vec::from_iter(all.into_iter().map(|it| it.version));
+        Err(Error::new(
+            ErrorCode::NotFound,
+            format!("No prompt has the name or version `{typed}`."),
+            match versions.is_empty() {
+                true => "`darner eval prompts` lists them.".to_owned(),
+                false => format!("Its versions are {}.", versions.join(", ")),
+            },
+        ))
     }
 
     /// Keeps `text` as a version, which repairs do not use until it is promoted.

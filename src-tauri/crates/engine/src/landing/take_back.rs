@@ -66,7 +66,7 @@ impl Engine {
         let landing = if is_committed {
             let (mut tree, mut message) = (
                 without(&committed.tree)?,
-                revert_message(&landed, reason.as_deref()),
+                revert_message(&connected, &landed, reason.as_deref())?,
             );
             if !options.skip_hooks {
                 (tree, message) =
@@ -302,10 +302,24 @@ fn unwrite(
     }
 }
 
-fn revert_message(landed: &LandingRecord, reason: Option<&str>) -> String {
-    let commit = landed.acceptance.landing.as_ref().and_then(Landing::commit);
+fn revert_message(
+    connected: &Connected,
+    landed: &LandingRecord,
+    reason: Option<&str>,
+) -> Result<String> {
+    let landing = landed.acceptance.landing.as_ref();
+    let commit = landing.and_then(Landing::commit);
+    let history = connected.checkout.history(Some(&connected.vault))?;
+    // The subject of a host's merge names only the request.
+    let own = commit.filter(|_| !matches!(landing, Some(Landing::Merged { .. })));
+    let subject = own
+        .map(|it| history.subject(it))
+        .filter(|it| !it.is_empty());
     let paragraphs = [
-        Some(format!("Revert \"{}\"", landed.summary)),
+        Some(format!(
+            "Revert \"{}\"",
+            subject.as_ref().unwrap_or(&landed.summary)
+        )),
         reason.map(str::to_owned),
         commit.map(|it| format!("This reverts commit {it}.")),
         Some(format!(
@@ -313,9 +327,5 @@ fn revert_message(landed: &LandingRecord, reason: Option<&str>) -> String {
             landed.acceptance.candidate_id
         )),
     ];
-    paragraphs
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join("\n\n")
+    Ok(Vec::from_iter(paragraphs.into_iter().flatten()).join("\n\n"))
 }

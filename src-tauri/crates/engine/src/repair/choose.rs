@@ -2,7 +2,6 @@
 
 use darner_domain::{Candidate, Error, ErrorCode, Merit, Result, Verdict};
 
-use crate::decide::refuse_if_fixed;
 use crate::judge::{aim_at_all, through_the_gates};
 use crate::landing::no_longer_applies;
 use crate::queue::trees_of;
@@ -13,7 +12,7 @@ impl Engine {
     /// Makes and proves a new candidate: this one, with its answer as a regression test.
     pub fn choose(&self, id: &str, observer: &Observer) -> Result<Candidate> {
         let (defect, candidate) = self.candidate_record(id)?;
-        refuse_if_fixed(&defect, &candidate)?;
+        self.refuse_if_fixed(&defect, &candidate)?;
         let behaviour = candidate.merit.behaviour.as_ref();
         let Some((behaviour, example)) = behaviour.and_then(|it| Some((it, it.example.as_ref()?)))
         else {

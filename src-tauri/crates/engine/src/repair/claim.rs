@@ -3,6 +3,7 @@
 use darner_domain::{
     DefectStatus, Failure, FailureKind, Occasion, Reproduction, Result, Search, Stage, Symptoms,
 };
+use darner_git::Snapshot;
 use darner_store::{DefectRecord, Filing, Scope, Seen};
 use darner_verify::Survey;
 
@@ -83,16 +84,7 @@ impl Repair<'_> {
             cleared,
             ..Filing::default()
         })?;
-        let filing = Filing {
-            scope: Scope {
-                source_id: String::new(),
-                name: "\n".to_owned(),
-            },
-            state: Some(self.prover.base().id()),
-            occasion: self.occasion(),
-            seen,
-            ..Filing::default()
-        };
+        let filing = self.connected.filing_of_a_run(self.prover.snapshot(), seen);
         engine.store.file(&filing)?;
         for news in engine.observe_filing(self.connected, &filing, false)? {
             self.journal.step(Stage::Watch, news);
@@ -151,19 +143,30 @@ impl Repair<'_> {
             ..defect
         }
     }
+}
 
-    fn occasion(&self) -> Occasion {
-        let base = self.prover.snapshot();
+impl Connected {
+    /// What a run on `base` saw. Another run on the same files is no repeat.
+    pub(crate) fn filing_of_a_run(&self, base: &Snapshot, seen: Vec<Seen>) -> Filing {
         let branch = base.head.branch.clone();
-        Occasion {
-            label: "A run on this machine".to_owned(),
-            commit: Some(base.head.commit.clone()).filter(|_| !base.has_uncommitted_work()),
-            on_default_branch: branch
-                .as_ref()
-                .is_some_and(|it| self.connected.checkout.is_default_branch(it)),
-            branch,
-            at: now(),
-            ..Occasion::default()
+        Filing {
+            scope: Scope {
+                source_id: String::new(),
+                name: "\n".to_owned(),
+            },
+            state: Some(base.tree.id()),
+            occasion: Occasion {
+                label: "A run on this machine".to_owned(),
+                commit: Some(base.head.commit.clone()).filter(|_| !base.has_uncommitted_work()),
+                on_default_branch: branch
+                    .as_ref()
+                    .is_some_and(|it| self.checkout.is_default_branch(it)),
+                branch,
+                at: now(),
+                ..Occasion::default()
+            },
+            seen,
+            ..Filing::default()
         }
     }
 }

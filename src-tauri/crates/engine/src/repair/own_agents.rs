@@ -77,7 +77,7 @@ impl Hunt<'_> {
                     String::from_iter(last.chars().take(300))
                 ));
             } else if self.is_new(&patched)? {
-                let summary = format!("Fix {}", self.defect.title);
+                let summary = darner_domain::mending(&self.defect.title);
                 let mut tried = self.prove(
                     Provenance::new(
                         CandidateSource::External,

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::hunt::Hunt;
 use super::session::Repair;
 use super::{BUDGET_WITH_A_MODEL, FixOptions};
-use crate::decide::{actor, refuse_if_fixed};
+use crate::decide::actor;
 use crate::judge::{aim_at_all, summary};
 use crate::landing::no_longer_applies;
 use crate::queue::trees_of;
@@ -48,7 +48,7 @@ impl Engine {
             ));
         }
         let (mut defect, candidate) = self.candidate_record(id)?;
-        refuse_if_fixed(&defect, &candidate)?;
+        self.refuse_if_fixed(&defect, &candidate)?;
         let connected = self.connect_to(&defect)?;
         let models = self.models(&connected.settings, &Role::ALL, &observer.cancel)?;
         let models = models

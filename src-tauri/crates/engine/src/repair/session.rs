@@ -208,7 +208,11 @@ impl Repair<'_> {
             .breakage
             .iter()
             .for_each(|it| tell(it.detail.clone()));
-        if let Some(first) = location.suspects.first() {
+        // A compiler names where something is missed, which is seldom where it is missing.
+        let build_error = target.symptoms.of_kind(FailureKind::BuildError).next();
+        if let Some(error) = build_error {
+            tell(format!("The build stops at: {}", error.headline()));
+        } else if let Some(first) = location.suspects.first() {
             tell(format!(
                 "The likeliest cause is {} in {}",
                 first.function, first.file

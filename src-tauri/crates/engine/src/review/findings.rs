@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use darner_domain::{
-    Error, ErrorCode, Finder, Finding, FindingStatus, Gravity, Mark, Result, Review, SourceTree,
-    Topic,
+    Error, ErrorCode, Finder, Finding, FindingStatus, Gravity, Mark, PatchedFile, Result, Review,
+    SourceTree, Topic,
 };
 use darner_git::{Checkout, Tree, Vault};
 use darner_intake::redact;
@@ -63,6 +63,12 @@ impl Engine {
     pub fn review_diff(&self, id: &str) -> Result<String> {
         let [base, head] = self.trees_in(&self.review_by_id(id)?)?;
         base.diff(&head)
+    }
+
+    /// Those that the change writes, as `patched_files` gives a candidate's.
+    pub fn reviewed_files(&self, id: &str) -> Result<Vec<PatchedFile>> {
+        let [base, head] = self.trees_in(&self.review_by_id(id)?)?;
+        crate::editor::written_files(&base, &head)
     }
 
     /// `None` takes the mark off, which also removes a finding that a person added.

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use darner_domain::{
-    Candidate, Decision, DefectStatus, Landing, News, Occasion, ProvenPatch, Result, Story,
-    TeamRecord, Timestamp, clipped, order_of,
+    Candidate, Decision, DecisionKind, DefectStatus, Landing, News, Occasion, ProvenPatch, Result,
+    Story, TeamRecord, Timestamp, clipped, order_of,
 };
 use darner_intake::why_withheld;
 use darner_store::Filed;
@@ -138,6 +138,7 @@ impl Engine {
             } else {
                 sequence
             };
+            let passing = self.passing_with(&decision)?;
             let (at, decision) = (decision.decided_at, Box::new(without_local_paths(decision)));
             records.push(connected.record(
                 &defect_id,
@@ -146,6 +147,7 @@ impl Engine {
                     decision,
                     order,
                     seen,
+                    passing,
                 },
             ));
         }
@@ -193,6 +195,17 @@ impl Engine {
             .add_records(&repository.id, &Vec::from_iter(&fitting), &keys)
     }
 
+    /// The list is long, and only an accepted patch's case has a use for it.
+    fn passing_with(&self, decision: &Decision) -> Result<Option<String>> {
+        if decision.decision != DecisionKind::Accepted {
+            return Ok(None);
+        }
+        let (_, candidate) = self.candidate_record(&decision.candidate_id)?;
+        let log = candidate.proof.and_then(|it| it.passing_log);
+        let text = log.map(|id| self.store.log(&id)).transpose()?.flatten();
+        Ok(text.filter(|it| it.len() <= LARGEST_RECORD / 2))
+    }
+
     /// `None` for a reply that never became a patch. Uncommitted work that it lay on is not sent.
     fn proven_patch(
         &self,
@@ -208,7 +221,6 @@ impl Engine {
         let (mut checks, mut logs) = (candidate.checks.clone(), Vec::new());
         // The first gate's log is a model's transcript, which quotes the code.
         checks.iter_mut().take(1).for_each(|it| it.log = None);
-        proof.passing_log = None;
         for id in checks
             .iter_mut()
             .map(|it| &mut it.log)

@@ -115,16 +115,32 @@ impl Trial<'_> {
                 continue;
             }
             let before = self.prover.base_alerts(analysis)?;
-            if let Some(reason) = &before.report.incomplete {
-                let reason = reason.lines().last().unwrap_or_default();
-                self.evidence.notes.push(format!(
-                    "{name} did not run, as it fails without the patch too: {reason}"
-                ));
-                continue;
-            }
-            let new = match self.alert_changes(analysis, &mut log)? {
-                Ok(changes) => changes.new,
-                Err(reason) => return Ok(Finding::new(Outcome::Failed, reason).with_log(log)),
+            let new = match (
+                self.alert_changes(analysis, &mut log)?,
+                &before.report.incomplete,
+            ) {
+                (Ok(changes), None) => changes.new,
+                // With no alerts of the base to compare, only the patch's own lines are its doing.
+                (Ok(changes), Some(_)) => {
+                    self.evidence.notes.push(format!(
+                        "{name} cannot run without the patch, so only the patch's own lines were held to it."
+                    ));
+                    changes
+                        .new
+                        .into_iter()
+                        .filter(|it| self.wrote(it))
+                        .collect()
+                }
+                (Err(reason), None) => {
+                    return Ok(Finding::new(Outcome::Failed, reason).with_log(log));
+                }
+                (Err(_), Some(reason)) => {
+                    let reason = reason.lines().last().unwrap_or_default();
+                    self.evidence.notes.push(format!(
+                        "{name} did not run, as it fails without the patch too: {reason}"
+                    ));
+                    continue;
+                }
             };
             let (serious, minor): (Vec<_>, Vec<_>) =
                 new.iter().partition(|alert| alert.severity >= Some(bar));
@@ -161,6 +177,15 @@ impl Trial<'_> {
                 format!("No serious new alert from {}.", ran.join(", ")),
             )
             .with_log(log),
+        })
+    }
+
+    /// Whether the alert is on a line that its file did not have.
+    fn wrote(&self, alert: &Failure) -> bool {
+        let file = alert.file.as_ref().filter(|it| self.changed.contains(it));
+        file.is_some_and(|file| {
+            let before = self.prover.base().text(file).unwrap_or_default();
+            !alert.output.is_empty() && before.lines().all(|line| line.trim() != alert.output)
         })
     }
 

@@ -78,6 +78,11 @@ pub(crate) trait Toolchain: Send + Sync {
         Vec::new()
     }
 
+    /// The direct dependencies that are declared and not installed, as far as files tell.
+    fn lacking(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Whether `command` also runs the tests of a package of this ecosystem in the subfolder.
     fn covers(&self, subfolder: &str) -> bool;
 

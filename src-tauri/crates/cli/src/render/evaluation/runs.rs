@@ -1,6 +1,6 @@
 use console::style;
 use darner_engine::{
-    Cell, Comparison, Difference, EvalReport, EvalState, Grid, KeptPrompt, Labeller, Scores,
+    Cell, Comparison, Difference, EvalReport, EvalState, Grid, KeptPrompt, Labeller, Scores, Shard,
     Standing, Trial, TrialDetail, name_of,
 };
 
@@ -11,6 +11,34 @@ use crate::render::models::spend;
 use crate::render::{counted, hanging, next, plain, short};
 
 pub(crate) fn report(report: &EvalReport) -> String {
+    let id = short(&report.run.id);
+    let is_left = report.state == EvalState::Unfinished || !report.skipped.is_empty();
+    results(report)
+        + &match (is_left, report.run.plan.is_blind) {
+            (true, _) => next(&format!("darner eval resume {id}")),
+            (_, false) => next(&format!("darner eval grid {id}")),
+            (_, true) => String::new(),
+        }
+}
+
+/// For a run of which only `shard` is this machine's work.
+pub(crate) fn shard_report(report: &EvalReport, shard: Shard, was_stopped: bool) -> String {
+    let resume = format!(
+        "darner eval resume {} --shard {shard}",
+        short(&report.run.id)
+    );
+    if was_stopped || !report.skipped.is_empty() {
+        results(report) + &next(&resume)
+    } else if report.state == EvalState::Unfinished {
+        let done =
+            format!("\nShard {shard} is done. Each shard writes its results with `--out FILE`.\n");
+        results(report) + &done + &next("darner eval merge FILE…")
+    } else {
+        self::report(report)
+    }
+}
+
+fn results(report: &EvalReport) -> String {
     let (run, scores) = (&report.run, &report.scores);
     let id = short(&run.id);
     let blind = if run.plan.is_blind {
@@ -81,12 +109,7 @@ pub(crate) fn report(report: &EvalReport) -> String {
             hanging(&skipped.reason, 2)
         );
     }
-    text + &match (report.state, run.plan.is_blind) {
-        (EvalState::Unfinished, _) => next(&format!("darner eval resume {id}")),
-        _ if !report.skipped.is_empty() => next(&format!("darner eval resume {id}")),
-        (_, false) => next(&format!("darner eval grid {id}")),
-        (_, true) => String::new(),
-    }
+    text
 }
 
 fn figures(report: &EvalReport) -> Vec<(String, String)> {
@@ -364,6 +387,7 @@ pub(crate) fn prompts(prompts: &[KeptPrompt], runs: &[EvalReport]) -> String {
         let latest = runs.iter().find(|run| it.runs.contains(&run.run.id));
         vec![
             it.version.clone(),
+            it.purpose.clone(),
             marks.join(", "),
             it.runs.len().to_string(),
             latest
@@ -372,7 +396,7 @@ pub(crate) fn prompts(prompts: &[KeptPrompt], runs: &[EvalReport]) -> String {
         ]
     };
     table(
-        &["version", "", "runs", "verified in the latest"],
+        &["version", "purpose", "", "runs", "verified in the latest"],
         prompts.iter().map(row),
     )
 }

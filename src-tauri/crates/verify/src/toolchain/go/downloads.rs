@@ -6,7 +6,7 @@ use darner_domain::Result;
 
 use super::compiler;
 use super::installation::Installation;
-use super::modules::Modules;
+use super::modules::{Modules, in_a_cache};
 use crate::host;
 use crate::needs::{Installed, Needs};
 use crate::shell::{Command, Shell};
@@ -39,6 +39,13 @@ impl Downloads {
                 .contains(&vendor)
                 .then(|| site.installed(&vendor)),
         }
+    }
+
+    pub(super) fn lacking(&self, modules: &Modules) -> Vec<String> {
+        let mut direct = modules.direct();
+        let is_vendored = modules.is_vendored || self.vendor.is_some();
+        direct.retain(|it| !is_vendored && !self.cache.join(in_a_cache(it)).exists());
+        direct
     }
 
     /// Nothing for the module cache, as `go.sum` pins what comes from it.

@@ -44,6 +44,7 @@ struct GoTest {
     needs: Needs,
     tools: BTreeMap<String, String>,
     notes: Vec<String>,
+    lacking: Vec<String>,
     analysers: [Box<dyn Analyser>; 1],
 }
 
@@ -69,6 +70,7 @@ fn detect(site: &Site<'_>) -> Detected {
         analysers: [Box::new(Vet {
             arguments: arguments.clone(),
         })],
+        lacking: downloads.lacking(&modules),
         arguments,
         modules,
         installation,
@@ -101,6 +103,10 @@ impl Toolchain for GoTest {
 
     fn notes(&self) -> Vec<String> {
         self.notes.clone()
+    }
+
+    fn lacking(&self) -> Vec<String> {
+        self.lacking.clone()
     }
 
     fn covers(&self, subfolder: &str) -> bool {

@@ -51,13 +51,24 @@ impl Modules {
 
     /// Each required module as its folder in a module cache.
     pub(super) fn required(&self) -> Vec<String> {
-        let escaped = |letter: char| match letter.is_ascii_uppercase() {
-            true => format!("!{}", letter.to_ascii_lowercase()),
-            false => letter.to_string(),
-        };
-        let requirements = self.all("require").map(|words| words.join("@"));
+        let requirements = self.all("require");
         requirements
-            .map(|it| it.chars().map(escaped).collect())
+            .map(|words| in_a_cache(&words.join("@")))
+            .collect()
+    }
+
+    /// As `PATH@VERSION`, those that its own code imports and that have to be downloaded.
+    pub(super) fn direct(&self) -> Vec<String> {
+        let at_hand = self.all("replace").chain(self.all("module"));
+        let at_hand: Vec<_> = at_hand
+            .filter_map(|words| words.into_iter().next())
+            .collect();
+        let lines = self.texts.iter().flat_map(|text| text.lines());
+        let lines: Vec<_> = lines.filter(|line| !line.contains("// indirect")).collect();
+        directives(&lines.join("\n"), "require")
+            .into_iter()
+            .filter(|words| words.first().is_some_and(|path| !at_hand.contains(path)))
+            .map(|words| words.join("@"))
             .collect()
     }
 
@@ -71,6 +82,14 @@ impl Modules {
             .iter()
             .flat_map(move |text| directives(text, verb))
     }
+}
+
+pub(super) fn in_a_cache(module: &str) -> String {
+    let escaped = |letter: char| match letter.is_ascii_uppercase() {
+        true => format!("!{}", letter.to_ascii_lowercase()),
+        false => letter.to_string(),
+    };
+    module.chars().map(escaped).collect()
 }
 
 pub(super) type Version = [u32; 3];

@@ -95,6 +95,7 @@ struct JavaScript {
     needs: Needs,
     tools: BTreeMap<String, String>,
     notes: Vec<String>,
+    lacking: Vec<String>,
     analysers: Vec<Box<dyn Analyser>>,
 }
 
@@ -144,6 +145,7 @@ fn detect(site: &Site<'_>) -> Detected {
         needs: modules.needs(site, &node, workspace.manager.name()),
         tools: modules.tools(&node, site.package),
         notes: unread.chain(drift::notes(&workspace, &modules)).collect(),
+        lacking: Vec::from_iter(modules.lacking(&workspace).into_iter().map(str::to_owned)),
         analysers: vec![Box::new(Eslint::new(site, &workspace, &modules))],
         workspace: Arc::clone(&workspace),
     };
@@ -269,6 +271,10 @@ impl Toolchain for JavaScript {
 
     fn notes(&self) -> Vec<String> {
         self.notes.clone()
+    }
+
+    fn lacking(&self) -> Vec<String> {
+        self.lacking.clone()
     }
 
     fn covers(&self, subfolder: &str) -> bool {

@@ -19,6 +19,9 @@ static SETUP_NAME: LazyLock<Regex> = pattern!(r#"(?m)(?:^\s*|\()name\s*=\s*["']?
 static SETUP_EXTRA: LazyLock<Regex> = pattern!(r#"(?m)["'](\w+)["']\s*:|^\s*(\w+)\s*="#);
 static REQUIREMENTS_FILE: LazyLock<Regex> =
     pattern!(r"^(?:requirements|requirements[-_/.](\w+)|(\w+)[-_/]requirements)\.txt$");
+/// One with a marker may be for another platform.
+static PLAIN_REQUIREMENT: LazyLock<Regex> =
+    pattern!(r"^([A-Za-z0-9][\w.-]*)\s*(?:[\[(<>=!~@#][^;]*)?$");
 static TOX_DEPENDENCIES: LazyLock<Regex> =
     pattern!(r"(?m)^\[testenv\]\s*\n(?:(?:[^\[\n].*)?\n)*?deps[ \t]*=(.*(?:\n[ \t]+.*)*)");
 
@@ -136,11 +139,44 @@ impl Manifest {
 
     /// The arguments with which `pip install` gets the package and all of `wanted` but its files.
     pub(super) fn requirements(&self, wanted: &Wanted) -> Vec<String> {
-        let mut lists = Vec::new();
         let mut requirements = Vec::new();
         if self.is_installable() {
             requirements.push(format!(".[{}]", wanted.extras.join(",")).replace("[]", ""));
-        } else {
+        }
+        requirements.extend(self.listed(wanted, !self.is_installable()));
+        if wanted.extras.is_empty() && wanted.groups.is_empty() {
+            requirements.extend(self.tox_dependencies());
+        }
+        requirements
+    }
+
+    /// The names of what the package and its tests need on every platform.
+    pub(super) fn declared(&self, site: &Site<'_>) -> BTreeSet<String> {
+        let wanted = self.wanted(false);
+        let mut lines = self.listed(&wanted, true);
+        for text in wanted.files.iter().filter_map(|file| site.text(file)) {
+            lines.extend(text.lines().map(str::to_owned));
+        }
+        let poetry = self
+            .get("tool.poetry.dependencies")
+            .and_then(Value::as_table);
+        let plain = poetry
+            .into_iter()
+            .flatten()
+            .filter(|(name, it)| *name != "python" && it.is_str());
+        lines.extend(plain.map(|(name, _)| name.clone()));
+        let own = self.name();
+        lines
+            .iter()
+            .filter_map(|line| Some(canonical_name(&PLAIN_REQUIREMENT.captures(line.trim())?[1])))
+            .filter(|name| Some(name) != own.as_ref())
+            .collect()
+    }
+
+    /// The requirements of the wanted groups, and by choice those of the project and its wanted extras.
+    fn listed(&self, wanted: &Wanted, with_the_projects: bool) -> Vec<String> {
+        let (mut lists, mut requirements) = (Vec::new(), Vec::new());
+        if with_the_projects {
             lists.push("project.dependencies".to_owned());
             let extras = wanted.extras.iter();
             lists.extend(extras.map(|extra| format!("project.optional-dependencies.{extra}")));
@@ -155,9 +191,6 @@ impl Manifest {
                 lists.extend(included.map(|group| format!("dependency-groups.{group}")));
             }
             seen.insert(list);
-        }
-        if wanted.extras.is_empty() && wanted.groups.is_empty() {
-            requirements.extend(self.tox_dependencies());
         }
         requirements
     }

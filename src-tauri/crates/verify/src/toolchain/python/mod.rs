@@ -83,6 +83,7 @@ struct Python {
     /// Only when detected for `prepare`.
     preparation: Option<Preparation>,
     drift: Option<String>,
+    lacking: Vec<String>,
     /// Subfolders that have an environment of their own.
     independent: Vec<String>,
 }
@@ -105,6 +106,12 @@ fn detect(site: &Site<'_>) -> Detected {
         analysers,
         preparation: site.preparing.then(plan).transpose()?,
         drift: lock.note(&environment),
+        lacking: Vec::from_iter(
+            manifest
+                .declared(site)
+                .into_iter()
+                .filter(|it| environment.distribution(it).is_none()),
+        ),
         independent: layout::independent_packages(site),
         environment,
         runner,
@@ -151,6 +158,10 @@ impl Toolchain for Python {
 
     fn notes(&self) -> Vec<String> {
         self.drift.iter().cloned().collect()
+    }
+
+    fn lacking(&self) -> Vec<String> {
+        self.lacking.clone()
     }
 
     fn covers(&self, subfolder: &str) -> bool {

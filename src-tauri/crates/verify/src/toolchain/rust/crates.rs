@@ -1,5 +1,6 @@
 //! The downloaded crates: the user's own, or those that `darner prepare` fetched.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use darner_domain::{IoContext, Result, content_id};
@@ -69,6 +70,26 @@ impl Crates {
                 content_id(registries.iter().flat_map(|it| host::names_in(it)))
             }
         }
+    }
+
+    /// Those of `names` of which no version has been downloaded.
+    pub(super) fn lacking(&self, site: &Site<'_>, names: BTreeSet<String>) -> Vec<String> {
+        let is_vendored = site.files().any(|it| it.ends_with("/.cargo-checksum.json"));
+        let registries = registries(&self.home.join("registry/cache"));
+        let files: Vec<_> = registries
+            .iter()
+            .flat_map(|it| host::names_in(it))
+            .collect();
+        let is_held = |name: &String| {
+            let mut versions = files
+                .iter()
+                .filter_map(|it| it.strip_prefix(name)?.strip_prefix('-'));
+            versions.any(|it| it.starts_with(|first: char| first.is_ascii_digit()))
+        };
+        names
+            .into_iter()
+            .filter(|it| !is_vendored && !is_held(it))
+            .collect()
     }
 
     pub(super) fn note(&self) -> Option<String> {

@@ -51,6 +51,7 @@ struct CargoTest {
     needs: Needs,
     tools: BTreeMap<String, String>,
     notes: Vec<String>,
+    lacking: Vec<String>,
     /// Subfolders with packages that are no members.
     independent: Vec<String>,
     analysers: [Box<dyn Analyser>; 1],
@@ -88,6 +89,7 @@ fn detect(site: &Site<'_>) -> Detected {
             ..Arguments::default()
         }),
         notes: partial.into_iter().chain(crates.note()).collect(),
+        lacking: crates.lacking(site, manifest.crates(site)),
         independent: manifest.independent_folders(site),
         analysers: [Box::new(Clippy {
             cargo: cargo.clone(),
@@ -140,6 +142,10 @@ impl Toolchain for CargoTest {
 
     fn notes(&self) -> Vec<String> {
         self.notes.clone()
+    }
+
+    fn lacking(&self) -> Vec<String> {
+        self.lacking.clone()
     }
 
     fn covers(&self, subfolder: &str) -> bool {

@@ -179,6 +179,11 @@ impl Toolchain for Maven {
         self.launcher.note().into_iter().collect()
     }
 
+    fn lacking(&self) -> Vec<String> {
+        self.poms
+            .lacking(&[&self.repository, &self.settings.repository])
+    }
+
     fn covers(&self, subfolder: &str) -> bool {
         self.poms.modules.contains(subfolder) || subfolder.split('/').any(|part| part == "src")
     }

@@ -16,6 +16,10 @@ pub(super) struct Poms {
     plugins: BTreeSet<String>,
     /// Where a local repository keeps each declared dependency.
     dependencies: BTreeSet<PathBuf>,
+    /// Of those, the ones that a module needs in every profile.
+    direct: BTreeSet<PathBuf>,
+    /// The modules' own `artifactId`s.
+    artifacts: BTreeSet<String>,
 }
 
 impl Poms {
@@ -33,6 +37,17 @@ impl Poms {
         let Some(pom) = Document::parse(&xml).ok().filter(|_| is_new) else {
             return;
         };
+        let project = pom.root_element();
+        self.artifacts
+            .extend(child(project, "artifactId").map(str::to_owned));
+        let lists = project
+            .children()
+            .filter(|it| it.has_tag_name("dependencies"));
+        self.direct.extend(
+            lists
+                .flat_map(|it| it.children())
+                .filter_map(place_in_repository),
+        );
         for node in pom.descendants() {
             match node.tag_name().name() {
                 "module" | "subproject" => {
@@ -51,6 +66,23 @@ impl Poms {
 
     pub(super) fn has_plugin(&self, artifact: &str) -> bool {
         self.plugins.contains(artifact)
+    }
+
+    /// The `artifactId`s of which no repository has a version.
+    pub(super) fn lacking(&self, repositories: &[&Path]) -> Vec<String> {
+        let has_a_version = |folder: PathBuf| {
+            let mut files = host::names_in(&folder)
+                .into_iter()
+                .flat_map(|it| host::names_in(&folder.join(it)));
+            files.any(|it| it.ends_with(".pom"))
+        };
+        self.direct
+            .iter()
+            .filter(|place| !place.to_string_lossy().contains("${"))
+            .filter(|place| !repositories.iter().any(|it| has_a_version(it.join(place))))
+            .filter_map(|place| Some(place.file_name()?.to_str()?.to_owned()))
+            .filter(|artifact| !self.artifacts.contains(artifact))
+            .collect()
     }
 
     /// Releases never change, but `mvn install` replaces a snapshot under the same version.
