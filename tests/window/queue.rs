@@ -2,9 +2,9 @@
 
 use std::process::Stdio;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::support::{CONTROL, DELETE, ENTER, ESCAPE, Home, Project, Window};
+use crate::support::{CONTROL, DELETE, ENTER, ESCAPE, Home, Project, RIGHT, Window};
 
 /// Each name is a module with a fault.
 fn with_faults<'a>(home: &'a Home, repository: &str, names: &[&str]) -> Project<'a> {
@@ -75,6 +75,11 @@ fn defects_are_found_snoozed_and_decided_in_bulk() {
         shop.git(&["diff", "--name-only", "HEAD~2"]),
         "cart.py\ntax.py"
     );
+    window.press(&[CONTROL, 'z']);
+    window.sees(".toasts", "Undone: 2 patches accepted");
+    window.photograph("bulk-undone");
+    assert_eq!(shop.git(&["log", "-1", "--format=%s"]), "Add the modules");
+    assert_eq!(shop.git(&["status", "--porcelain"]), "");
 
     window.type_text(&format!("/feed{ENTER}"));
     window.sees("h1", "test_feed");
@@ -152,4 +157,30 @@ fn several_commands_and_the_window_work_in_one_home_at_once() {
     assert_eq!(shop.git(&["rev-list", "--count", "HEAD"]), "5");
     assert_eq!(shop.git(&["status", "--porcelain"]), "");
     assert!(shop.tests_pass());
+}
+
+#[test]
+fn the_panes_are_resized_and_keep_their_widths() {
+    let home = Home::new();
+    with_patches(&home, "shop", &["cart", "tax"]);
+    let window = Window::open(&home);
+    window.sees(".proof", "Verified");
+    let widths = || {
+        let script =
+            "return ['.listing-side', '.proof'].map(it => document.querySelector(it).offsetWidth)";
+        serde_json::from_value::<[i64; 2]>(window.evaluate(script, json!([]))).unwrap()
+    };
+    let [list, proof] = widths();
+    window.drag_by("[aria-label='Width of the list']", 60);
+    window.drag_by("[aria-label='Width of the proof']", -80);
+    window.type_text("j");
+    assert_eq!(widths(), [list + 60, proof + 80]);
+    window.photograph("panes");
+
+    window.evaluate(
+        "document.querySelector('.review .splitter').focus()",
+        json!([]),
+    );
+    window.press(&[RIGHT]);
+    assert_eq!(widths(), [list + 60, proof + 64]);
 }

@@ -52,6 +52,9 @@ fn review(window: &Window) {
     window.sees("[aria-label='How it was reviewed']", "README.md");
     assert_eq!(window.texts(".finding").len(), 1);
     assert_eq!(window.texts(".row").len(), 1);
+    window.sees_no("[aria-label='cart.py'] .context[data-new='1']");
+    window.click("[aria-label='cart.py'] .fold");
+    window.sees("[aria-label='cart.py'] .context[data-new='1']", "FREE_FROM");
     window.type_text("l");
     window.sees(".dialog .log", "test_claim");
     window.press(&[ESCAPE]);

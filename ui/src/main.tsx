@@ -17,6 +17,7 @@ import { createRoot } from "react-dom/client";
 import { client } from "./api/client";
 import { followEngine, onWatcherFailure } from "./api/live";
 import { queries } from "./api/queries";
+import { applyWidths } from "./components/Splitter";
 import { showError } from "./components/toasts";
 import { acceptLogs } from "./features/import/importing";
 import { App } from "./shell/App";
@@ -26,6 +27,7 @@ const root = document.getElementById("root");
 if (!root) throw new Error("index.html has no #root.");
 
 applyTheme();
+applyWidths();
 void acceptLogs();
 void onWatcherFailure(showError);
 await followEngine();

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 pub(crate) use project::{Edit, Home, Project, SHIPPING, SHIPPING_TESTS};
 pub(crate) use service::serve;
-pub(crate) use window::{CONTROL, DELETE, ENTER, ESCAPE, TAB, Window};
+pub(crate) use window::{CONTROL, DELETE, ENTER, ESCAPE, RIGHT, TAB, Window};
 
 /// Only a hang should reach this, even on a busy machine.
 const PATIENCE: Duration = Duration::from_secs(180);

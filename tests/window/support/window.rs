@@ -13,6 +13,7 @@ pub(crate) const CONTROL: char = '\u{e009}';
 pub(crate) const DELETE: char = '\u{e017}';
 pub(crate) const ENTER: char = '\u{e007}';
 pub(crate) const ESCAPE: char = '\u{e00c}';
+pub(crate) const RIGHT: char = '\u{e014}';
 pub(crate) const TAB: char = '\u{e004}';
 
 const USUAL_SIZE: [u32; 2] = [1360, 840];
@@ -103,6 +104,25 @@ impl Window {
     pub(crate) fn press(&self, keys: &[char]) {
         let down = keys.iter().map(|key| ("keyDown", *key));
         self.strike(down.chain(keys.iter().rev().map(|key| ("keyUp", *key))));
+    }
+
+    /// Drags the element sideways with the mouse.
+    pub(crate) fn drag_by(&self, selector: &str, pixels: i64) {
+        let script =
+            "const { x, y, width } = document.querySelector(arguments[0]).getBoundingClientRect();
+                      return [x + width / 2, y + 100].map(Math.round)";
+        let at = self.evaluate(script, json!([selector]));
+        let steps = json!([
+            { "type": "pointerMove", "x": at[0], "y": at[1] },
+            { "type": "pointerDown", "button": 0 },
+            { "type": "pointerMove", "origin": "pointer", "x": pixels, "y": 0 },
+            { "type": "pointerUp", "button": 0 },
+        ]);
+        let mouse = json!({ "type": "pointer", "id": "mouse", "actions": steps });
+        self.driver
+            .post("actions", json!({ "actions": [mouse] }))
+            .unwrap();
+        self.await_frame();
     }
 
     /// Puts `text` on the display's clipboard, and pastes it wherever the focus is.

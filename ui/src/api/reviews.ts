@@ -1,7 +1,7 @@
 import { queryOptions } from "@tanstack/react-query";
 import { invoke } from "@tauri-apps/api/core";
 
-import type { Defect, Finding, Mark, Review } from "./generated";
+import type { Defect, Finding, Mark, PatchedFile, Review } from "./generated";
 
 export type Reviewed =
   | { kind: "uncommitted" | "staged" }
@@ -51,6 +51,12 @@ export const reviewQueries = {
     queryOptions({
       queryKey: ["review-diff", id],
       queryFn: () => invoke<string>("review_diff", { id }),
+      staleTime: Infinity,
+    }),
+  files: (id: string) =>
+    queryOptions({
+      queryKey: ["reviewed-files", id],
+      queryFn: () => invoke<PatchedFile[]>("reviewed_files", { id }),
       staleTime: Infinity,
     }),
 };

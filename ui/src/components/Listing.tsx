@@ -3,6 +3,7 @@ import { useEffect, useRef, type MouseEvent, type ReactNode } from "react";
 import { useAction } from "../actions/registry";
 import type { Tone } from "../text/words";
 import { Prose } from "./Prose";
+import { Splitter } from "./Splitter";
 import { ToneIcon } from "./Status";
 
 interface ListingProps {
@@ -43,6 +44,7 @@ export function Listing({
         <div className="listing-rows">{rows}</div>
         {footer && <footer>{footer}</footer>}
       </nav>
+      <Splitter pane="list" />
       <div className="listing-item">{children}</div>
     </div>
   );

@@ -10,6 +10,7 @@ import { queries } from "../../api/queries";
 import { ErrorNotice } from "../../components/Notice";
 import { Section } from "../../components/Section";
 import { createStore } from "../../store";
+import { unfolding } from "./context";
 import { FileView } from "./FileView";
 import { filesOf, isLong } from "./parse";
 
@@ -82,17 +83,13 @@ export function Files({
   return (
     <div className="diff">
       {whole.isError && <ErrorNotice error={whole.error} />}
-      {files.map((file, index) => {
-        const text = whole.data?.find(({ path }) => path === file.path)?.after;
-        const canUnfold = !whole.data || text !== undefined;
-        return (
-          <FileView
-            key={index}
-            {...{ file, split, suspicions, text, level, lazily }}
-            onUnfold={canUnfold ? unfold : undefined}
-          />
-        );
-      })}
+      {files.map((file, index) => (
+        <FileView
+          key={index}
+          {...{ file, split, suspicions, level, lazily }}
+          {...unfolding(file, whole.data, unfold)}
+        />
+      ))}
     </div>
   );
 }

@@ -2,7 +2,8 @@ import "./diff.css";
 
 import { useMemo, type ReactNode } from "react";
 
-import type { Suspicion } from "../../api/generated";
+import type { PatchedFile, Suspicion } from "../../api/generated";
+import { unfolding } from "./context";
 import { FileView } from "./FileView";
 import { reveal } from "./highlight";
 import { placed, type Note } from "./notes";
@@ -14,10 +15,14 @@ interface Props {
   files: FileDiff[];
   notes: Note<ReactNode>[];
   onPick?: (path: string, line: number) => void;
+  /** The whole files, once a fold has asked for them. */
+  whole?: PatchedFile[];
+  /** Without it nothing unfolds. */
+  onUnfold?: () => void;
 }
 
 /** A diff with notes under their lines. One whose line is not shown stands after its file. */
-export function NotedDiff({ files, notes, onPick }: Props) {
+export function NotedDiff({ files, notes, onPick, whole, onUnfold }: Props) {
   const { inFiles, elsewhere } = useMemo(() => placed(files, notes), [files, notes]);
   const lazily = isLong(files);
   return (
@@ -31,6 +36,7 @@ export function NotedDiff({ files, notes, onPick }: Props) {
           lazily={lazily}
           notes={onLines}
           onPick={onPick}
+          {...unfolding(file, whole, onUnfold)}
         >
           {outside.length > 0 ? <Aside title="Outside these lines">{outside}</Aside> : null}
         </FileView>

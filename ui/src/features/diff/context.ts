@@ -1,4 +1,5 @@
-import type { Hunk, Line } from "./parse";
+import type { PatchedFile } from "../../api/generated";
+import type { FileDiff, Hunk, Line } from "./parse";
 
 const LINES_A_STEP = 20;
 
@@ -42,4 +43,10 @@ export function unfolded(
     ?.lines.slice(-3)
     .every(({ kind }) => kind === "context");
   return { hunks: wider, goesOn: text === undefined ? Boolean(mayGoOn) : shownTo <= all.length };
+}
+
+/** A file's text, and the way to ask for it unless it is known to be too large or not text. */
+export function unfolding(file: FileDiff, whole?: PatchedFile[], onUnfold?: () => void) {
+  const text = whole?.find(({ path }) => path === file.path)?.after;
+  return { text, onUnfold: !whole || text !== undefined ? onUnfold : undefined };
 }

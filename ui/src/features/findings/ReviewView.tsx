@@ -7,6 +7,7 @@ import type { Review, SkippedFile } from "../../api/generated";
 import { reviewQueries } from "../../api/reviews";
 import { ItemHeader } from "../../components/Listing";
 import { Loaded } from "../../components/Loaded";
+import { ErrorNotice } from "../../components/Notice";
 import { Status } from "../../components/Status";
 import { dateAndTime, shortId } from "../../text/format";
 import { NotedDiff } from "../diff/NotedDiff";
@@ -45,6 +46,9 @@ export function ReviewView({ review }: { review: Review }) {
     () => skippedLast(filesOf(diff.data ?? null) ?? [], skipped),
     [diff.data, skipped],
   );
+  const [isUnfolded, setUnfolded] = useState(false);
+  const unfold = useCallback(() => setUnfolded(true), []);
+  const whole = useQuery({ ...reviewQueries.files(review.id), enabled: isUnfolded });
   const notes = useMemo(
     () =>
       findings.map((finding) => ({
@@ -103,7 +107,16 @@ export function ReviewView({ review }: { review: Review }) {
             {() => null}
           </Loaded>
         )}
-        {!diff.isPending && <NotedDiff files={files} notes={notes} onPick={pick} />}
+        {whole.isError && <ErrorNotice error={whole.error} />}
+        {!diff.isPending && (
+          <NotedDiff
+            files={files}
+            notes={notes}
+            onPick={pick}
+            whole={whole.data}
+            onUnfold={unfold}
+          />
+        )}
         {diff.data && files.length === 0 && (
           <pre className="card output" tabIndex={0}>
             {diff.data}

@@ -97,9 +97,10 @@ function Prompts({ setup: { prompts } }: { setup: ModelSetup }) {
   return (
     <Section title="Prompts">
       <ul className="card prompts">
-        {prompts.map(({ name, version, file }) => (
+        {prompts.map(({ name, purpose, version, file }) => (
           <li key={name}>
             <code>{version}</code>
+            <span className="soft truncate prompt-purpose">{purpose}</span>
             {file === null ? (
               <Button
                 variant="ghost"

@@ -14,8 +14,8 @@ import { showToast } from "../../components/toasts";
 import { count, splitTestName } from "../../text/format";
 import { describeLanding, OBJECTIONS, type State } from "../../text/words";
 import { sessions } from "../editor/sessions";
-import { claimantOf, hasUncomparedRival, verdictOf } from "../review/standing";
-import { lastDecided } from "../review/useUndo";
+import { claimantOf, verdictOf } from "../review/standing";
+import { lastDecided, type Decided } from "../review/useUndo";
 import { unmarkAll } from "./view";
 
 /** No one reads a longer list before confirming it. */
@@ -25,6 +25,8 @@ const MOST_LISTED = 200;
 interface Task {
   title: string;
   note: string;
+  /** What an undo would take back. */
+  decides?: Decided;
   /** Gives what the user has to know of its outcome. */
   run: (entered: Entered) => Promise<string | undefined>;
 }
@@ -40,7 +42,6 @@ export function BulkDismissal({ defects, onClose }: Props) {
     note: headline,
     run: async () => {
       await engine.dismiss(id);
-      lastDecided.set(null);
       return undefined;
     },
   }));
@@ -108,16 +109,15 @@ export function BulkDecision({ work, defects, onClose }: Props & { work: "accept
 
 function taskFor(
   work: "accept" | "reject",
-  { id, title, candidates, repository, question }: Defect,
+  { id, title, candidates, repository, is_clear_cut }: Defect,
 ): Task | undefined {
   const [best] = candidates;
   if (best?.decision !== null || candidates.some((it) => sessions.get()[it.id])) return undefined;
-  const decided = () => lastDecided.set({ id: best.id, defectId: id });
   const note = `${splitTestName(title).name} in ${repository.name}, risk ${best.risk.score?.toFixed(2) ?? "not scored"}, ${best.risk.route}`;
   const claimant = claimantOf(best);
   const claim =
     claimant === null ? "" : `. ${verdictOf(best).word} by ${claimant}, and not yet proven here`;
-  const about = { title: best.summary, note: note + claim };
+  const about = { title: best.summary, note: note + claim, decides: { id: best.id, defectId: id } };
   if (work === "reject")
     return {
       ...about,
@@ -127,23 +127,16 @@ function taskFor(
           entered("category") as Objection | null,
           entered("reason") ?? "",
         );
-        decided();
         return undefined;
       },
     };
-  const isPlain =
-    best.verdict === "verified" &&
-    best.deletes.length === 0 &&
-    question === null &&
-    !hasUncomparedRival(best, candidates);
   const run = async () => {
     const { landing } = await engine.accept(best.id, repository.path, {});
-    decided();
     return landing?.kind === "working_tree"
       ? `${best.summary}: ${describeLanding(landing)}`
       : undefined;
   };
-  return isPlain ? { ...about, run } : undefined;
+  return is_clear_cut ? { ...about, run } : undefined;
 }
 
 interface BatchProps {
@@ -180,6 +173,8 @@ function Batch({ verb, done, noun, tasks, onClose, children }: BatchProps) {
           }),
         );
         setOutcomes([...now]);
+        const made = tasks.filter((_, at) => now[at]?.tone === "good");
+        if (made.length > 0) lastDecided.set(made.flatMap(({ decides }) => decides ?? []));
       }
       await refresh();
       if (now.filter(({ tone }) => tone === "good").length < tasks.length) return;

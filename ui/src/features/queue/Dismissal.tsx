@@ -21,7 +21,7 @@ export function DismissButton({
   const dismiss = useMutation({
     mutationFn: () => engine.dismiss(defect.id),
     onSuccess: async ({ title }) => {
-      lastDecided.set(null);
+      lastDecided.set([]);
       const body = "It can be reopened from the end of the queue.";
       showToast({ tone: "quiet", title: `Dismissed: ${splitTestName(title).name}`, body });
       await refresh();

@@ -33,7 +33,7 @@ export function SnoozeDialog({ ids, onSnoozed, onClose }: Props) {
     mutationFn: (seconds: number) => engine.snooze(ids, seconds),
     onSuccess: async (until) => {
       onClose();
-      lastDecided.set(null);
+      lastDecided.set([]);
       showToast({
         tone: "quiet",
         title: `Snoozed ${count(ids.length, "defect")} until ${dateAndTime(until ?? 0)}`,

@@ -129,6 +129,12 @@ function Package({ found }: { found: DetectedPackage }) {
           ))}
         </Fact>
       )}
+      {found.lacking.length > 0 && (
+        <Fact name="Not installed">
+          <p className="tone-warning">{found.lacking.join(", ")}</p>
+          <p className="soft">Tests that need them cannot run until you fetch the dependencies.</p>
+        </Fact>
+      )}
       {found.notes.length > 0 && (
         <Fact name="Notes">
           {found.notes.map((note) => (

@@ -37,7 +37,7 @@ export function CandidateNotices({ defect, candidate, canDecide }: Props) {
             <Button
               name="undo"
               busy={undo.isPending}
-              onClick={() => undo.mutate({ id: candidate.id, defectId: defect.id })}
+              onClick={() => undo.mutate([{ id: candidate.id, defectId: defect.id }])}
             >
               Undo
             </Button>

@@ -2,13 +2,14 @@ import "./review.css";
 
 import { useQuery } from "@tanstack/react-query";
 import { UserRound } from "lucide-react";
-import { useState } from "react";
+import { Fragment, useState } from "react";
 
 import { ActionButton } from "../../actions/ActionButton";
 import type { Defect } from "../../api/generated";
 import { queries } from "../../api/queries";
 import { ItemHeader } from "../../components/Listing";
 import { Loaded } from "../../components/Loaded";
+import { Splitter } from "../../components/Splitter";
 import { Status } from "../../components/Status";
 import { shortId, splitTestName, times } from "../../text/format";
 import { JOB_STATES, STATUSES } from "../../text/words";
@@ -167,7 +168,12 @@ function DefectReview({ defect, onSettled }: { defect: Defect; onSettled: () => 
           <Calls defect={defect} />
           <Sightings defect={defect} />
         </div>
-        {candidate && <ProofPane key={candidate.id} candidate={candidate} onChoose={setChosenId} />}
+        {candidate && (
+          <Fragment key={candidate.id}>
+            <Splitter pane="proof" />
+            <ProofPane candidate={candidate} onChoose={setChosenId} />
+          </Fragment>
+        )}
       </div>
     </>
   );

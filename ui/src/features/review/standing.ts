@@ -17,13 +17,3 @@ export const claimantOf = ({ proof }: Candidate) => proof?.binding.elsewhere ?? 
 
 export const verdictOf = (candidate: Candidate) =>
   (claimantOf(candidate) === null ? VERDICTS : CLAIMS)[candidate.verdict];
-
-/** A question stays on the machine that found it, so patches from elsewhere may disagree unseen. */
-export const hasUncomparedRival = (candidate: Candidate, all: Candidate[]) =>
-  all.some(
-    (rival) =>
-      rival !== candidate &&
-      rival.verdict === "verified" &&
-      rival.decision === null &&
-      (claimantOf(candidate) ?? claimantOf(rival)) !== null,
-  );

@@ -18,7 +18,7 @@ export function useDecisions(defect: Defect, onDecided: (now: Defect) => void) {
   const key = (work: string) => ["decide", defect.id, work];
 
   async function decided({ id }: Candidate) {
-    lastDecided.set({ id, defectId: defect.id });
+    lastDecided.set([{ id, defectId: defect.id }]);
     const [now] = await Promise.all([engine.defect(defect.id), refresh()]);
     onDecided(now);
   }

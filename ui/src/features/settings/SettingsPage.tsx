@@ -17,7 +17,7 @@ const PAGES: [Page, string, string][] = [
 
 /** Each with the tables whose keys it holds. */
 const SECTIONS = {
-  "Model budgets": ["caps"],
+  "Models and their budgets": ["model", "caps"],
   "Risk policy and team": ["risk", "team"],
   "Watcher and caches": ["watch", "disk"],
   "Observation, notifications and editor": ["landing", "window"],

@@ -22,7 +22,7 @@ async function assignAll({ ids, to }: { ids: string[]; to: Assignee }) {
       (error: unknown) => refusals.push(error),
     );
   }
-  lastDecided.set(null);
+  lastDecided.set([]);
   await refresh();
   if (refusals.length === 0) {
     const title = `Assigned ${count(ids.length, "defect")} to ${[...names].join(", ")}`;

@@ -45,7 +45,7 @@ export function PromptView({ prompt, versions, onRun }: PromptProps) {
 }
 
 function Promotion({ prompt }: { prompt: KeptPrompt }) {
-  const { name, version, is_active, is_built_in, replaced } = prompt;
+  const { name, purpose, version, is_active, is_built_in, replaced } = prompt;
   const promote = useChange((untested: boolean) => evaluation.promote(version, untested), announce);
   const rollBack = useChange(evaluation.rollBack, announce);
   const isBusy = promote.isPending || rollBack.isPending;
@@ -63,6 +63,7 @@ function Promotion({ prompt }: { prompt: KeptPrompt }) {
           <>
             <Status state={is_active ? IN_USE : { word: "Not in use", tone: "quiet" }} />
             <span>{is_built_in ? "Built in" : "Yours"}</span>
+            <span className="truncate">{purpose}</span>
             {replaced && (
               <span>
                 Replaced <code>{replaced}</code>
