@@ -49,7 +49,7 @@ fn decisions_become_cases_that_travel_unchanged_and_run_elsewhere() {
     assert_eq!(column(&cases[1]["superseded"], "reason"), ["style"]);
     assert_eq!(cases[1]["candidates"].as_array().unwrap().len(), 2);
     assert_says(&cases[1]["base_patch"], "test_apple.py");
-    let manual = include_str!("../../../docs/exports.md");
+    let manual = include_str!("../../../docs/evaluation.md");
     let pairs = export(&project, &["--format", "pairs"]);
     let instances = export(&project, &["--format", "swe-bench"]);
     for field in [&cases, &pairs, &instances]
@@ -196,4 +196,24 @@ fn the_blind_set_gives_totals_only_and_counts_each_use() {
     let of_none = said(&["export", "--decision", "reverted"]).unwrap();
     assert!(of_none.contains("no such case"), "{of_none}");
     assert_eq!(project.json(&["eval", "splits"])["blind_uses"], 3);
+}
+
+#[test]
+fn an_imported_case_says_what_this_machine_lacks_to_run_it() {
+    let (home, elsewhere) = (Home::new(), Home::new());
+    let project = super::mined(&home, 2);
+    let outside = elsewhere.folder("outside", &[("cases.jsonl", &project.darner(&["export"]))]);
+    outside.json(&["eval", "import", "cases.jsonl"]);
+    let obstacle = || outside.json(&["eval", "cases"])["cases"][0]["obstacle"].take();
+    assert_says(&obstacle(), "No clone of");
+
+    let first = project.git(&["rev-list", "--max-parents=0", "HEAD"]);
+    project.git(&["branch", "first", &first]);
+    let url = format!("file://{}", project.path.display());
+    outside.git(&["clone", "--single-branch", "--branch", "first", &url, "old"]);
+    outside.json(&["add", "--repo", "old"]);
+    assert_says(&obstacle(), "lacks the commit");
+
+    outside.git(&["-C", "old", "fetch", "origin", "HEAD"]);
+    assert_eq!(obstacle(), Value::Null);
 }
