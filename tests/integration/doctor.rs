@@ -80,7 +80,7 @@ fn the_doctor_names_what_is_declared_and_not_installed() {
         ("jvm/src/test/java/ItTest.java", "class ItTest {}\n"),
     ];
     let project = home.repository("mixed", &files);
-    let report = answer(&mut project.darner_command(&["doctor"]), &[1]);
+    let report = project.json(&["doctor"]);
     for words in [
         "in py, but not installed: no-such-package.",
         "in rs, but not installed: no-such-crate.",

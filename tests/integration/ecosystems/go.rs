@@ -216,7 +216,7 @@ github.com/mitchellh/go-wordwrap v1.0.1/go.mod h1:R62XHJLzvMFRBbcrT7m7WgmE1eOyTS
     let verify = ["verify", "--fresh", "--patch", &project.patch(&[MEND])];
     let refusal = darner(&["fix", "--no-model"], 2).to_string();
     assert!(refusal.contains("A module is not downloaded"), "{refusal}");
-    let doctor = darner(&["doctor"], 1).to_string();
+    let doctor = darner(&["doctor"], 0).to_string();
     assert!(
         doctor.contains("not installed: github.com/mitchellh/go-wordwrap@v1.0.1"),
         "{doctor}"
@@ -234,7 +234,7 @@ github.com/mitchellh/go-wordwrap v1.0.1/go.mod h1:R62XHJLzvMFRBbcrT7m7WgmE1eOyTS
 
     std::fs::remove_dir_all(project.path.join("vendor")).unwrap();
     darner(&["prepare"], 0);
-    darner(&["doctor"], 0);
+    assert!(!darner(&["doctor"], 0).to_string().contains("not installed"));
     assert_verdict(&darner(&verify, 0), "verified", "");
     assert!(!users_cache.join("github.com").exists());
 }

@@ -108,8 +108,7 @@ impl Engine {
                 )),
             ));
             if !package.lacking.is_empty() {
-                let error = not_installed(&package.path, &package.lacking);
-                found.push(checkup("Packages", Err(about(name, error))));
+                found.push(not_installed(name, &package.path, &package.lacking));
             }
             let missing = package
                 .analysers
@@ -163,14 +162,15 @@ impl Engine {
     }
 }
 
-fn not_installed(folder: &str, names: &[String]) -> Error {
+/// Only a hint, since projects also declare tools that no test needs.
+fn not_installed(repository: &str, folder: &str, names: &[String]) -> Checkup {
     let (named, others) = names.split_at(names.len().min(MOST_NAMED));
     let more = (!others.is_empty()).then(|| format!(" and {} more", others.len()));
     let place = (folder != ".").then(|| format!(" in {folder}"));
-    Error::new(
-        ErrorCode::TestsCannotStart,
-        format!(
-            "declared{}, but not installed: {}{}.",
+    hint(
+        "Packages",
+        &format!(
+            "{repository}: declared{}, but not installed: {}{}.",
             place.unwrap_or_default(),
             named.join(", "),
             more.unwrap_or_default()
