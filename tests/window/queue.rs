@@ -69,7 +69,14 @@ fn defects_are_found_snoozed_and_decided_in_bulk() {
     window.press(&[CONTROL, ENTER]);
     window.sees(".dialog", "Accept 2 patches?");
     window.photograph("bulk-accept");
+    // The first is refused once, so it lands last and must be undone first.
+    let hook = ".git/hooks/pre-commit";
+    shop.write(hook, "#!/bin/sh\nrm \"$0\"\nexit 1\n");
+    shop.succeed("chmod", &["+x", hook]);
     window.press(&[ENTER]);
+    window.sees(".batch li:first-child", "Refused");
+    window.sees(".batch li:last-child", "Accepted");
+    window.click(".dialog [type=submit]");
     window.sees(".toasts", "Accepted 2 patches");
     assert_eq!(
         shop.git(&["diff", "--name-only", "HEAD~2"]),

@@ -152,6 +152,8 @@ interface BatchProps {
 function Batch({ verb, done, noun, tasks, onClose, children }: BatchProps) {
   const [outcomes, setOutcomes] = useState<(State & { why?: string })[]>([]);
   const isOpen = useRef(true);
+  // In the order made, which a second try makes another than that of the list.
+  const made = useRef<Decided[]>([]);
   useEffect(() => {
     isOpen.current = true;
     return () => void (isOpen.current = false);
@@ -161,7 +163,7 @@ function Batch({ verb, done, noun, tasks, onClose, children }: BatchProps) {
   const batch = useMutation({
     mutationFn: async (entered: Entered) => {
       const now = [...outcomes];
-      for (const [index, { run }] of tasks.entries()) {
+      for (const [index, { run, decides }] of tasks.entries()) {
         if (!isOpen.current || now[index]?.tone === "good") continue;
         setOutcomes(Object.assign([...now], { [index]: { word: "Working", tone: "busy" } }));
         now[index] = await run(entered).then(
@@ -173,8 +175,9 @@ function Batch({ verb, done, noun, tasks, onClose, children }: BatchProps) {
           }),
         );
         setOutcomes([...now]);
-        const made = tasks.filter((_, at) => now[at]?.tone === "good");
-        if (made.length > 0) lastDecided.set(made.flatMap(({ decides }) => decides ?? []));
+        if (now[index].tone !== "good") continue;
+        made.current = made.current.concat(decides ?? []);
+        lastDecided.set(made.current);
       }
       await refresh();
       if (now.filter(({ tone }) => tone === "good").length < tasks.length) return;
