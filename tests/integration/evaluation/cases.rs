@@ -204,16 +204,22 @@ fn an_imported_case_says_what_this_machine_lacks_to_run_it() {
     let project = super::mined(&home, 2);
     let outside = elsewhere.folder("outside", &[("cases.jsonl", &project.darner(&["export"]))]);
     outside.json(&["eval", "import", "cases.jsonl"]);
-    let obstacle = || outside.json(&["eval", "cases"])["cases"][0]["obstacle"].take();
-    assert_says(&obstacle(), "No clone of");
+    let obstacles = || {
+        let mut all = column(&outside.json(&["eval", "cases"])["cases"], "obstacle");
+        all.retain(|it| !it.is_null());
+        all
+    };
+    assert_eq!(obstacles().len(), 2);
+    assert_says(&obstacles()[0], "No clone of");
 
     let first = project.git(&["rev-list", "--max-parents=0", "HEAD"]);
     project.git(&["branch", "first", &first]);
     let url = format!("file://{}", project.path.display());
     outside.git(&["clone", "--single-branch", "--branch", "first", &url, "old"]);
     outside.json(&["add", "--repo", "old"]);
-    assert_says(&obstacle(), "lacks the commit");
+    assert_eq!(obstacles().len(), 1);
+    assert_says(&obstacles()[0], "lacks the commit");
 
     outside.git(&["-C", "old", "fetch", "origin", "HEAD"]);
-    assert_eq!(obstacle(), Value::Null);
+    assert!(obstacles().is_empty());
 }

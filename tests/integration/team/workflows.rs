@@ -113,6 +113,12 @@ fn the_check_passes_an_ordinary_change_and_fails_one_that_breaks_or_masks() {
         &mut author.darner_command(&["verify", "--patch", &author.patch(&[feature])]),
         &[1],
     );
+    let patch = author.patch(&[feature]);
+    assert!(
+        author
+            .darner(&["verify", "--check", "--repro", "true", "--patch", &patch])
+            .contains("The reproducer succeeds without the patch")
+    );
 
     for (edit, is_harmless, words) in [
         (feature, true, "It mends no failure, and need not."),

@@ -1,4 +1,4 @@
-export interface Action {
+interface Action {
   label: string;
   group:
     | "Review"

@@ -59,7 +59,7 @@ export interface Allowance {
 }
 
 /** A hosted project as it was typed. The engine fills in what is null. */
-export interface Address {
+interface Address {
   service: Service;
   project: string | null;
   url: string | null;

@@ -29,7 +29,7 @@ export interface MineOptions {
   skip_proofs: boolean;
 }
 
-export interface KnownFix {
+interface KnownFix {
   patch: string;
   set: string | null;
   title: string | null;

@@ -17,12 +17,9 @@ export interface ReviewOptions {
   overrides?: { test_command: string | null; timeout: number | null };
 }
 
-export type MissedFinding = Pick<
-  Finding,
-  "file" | "line" | "category" | "severity" | "description"
->;
+type MissedFinding = Pick<Finding, "file" | "line" | "category" | "severity" | "description">;
 
-export interface Posted {
+interface Posted {
   created: number;
   updated: number;
   unchanged: number;

@@ -88,9 +88,11 @@ pub use team::{
 };
 pub use test_name::is_same_test;
 pub use test_result::{TestOutcome, TestResult};
-pub use text::{as_cell, code_span, name_of, one_line};
+pub use text::{as_cell, code_span, counted, name_of, one_line};
 pub use tree::{File, FileMode, MemoryTree, Patch, Patched, SourceTree};
 pub use trust::{ClassRecord, Pick, Picked, Record, ThresholdRecord, Trust};
 
 /// Milliseconds since the Unix epoch.
 pub type Timestamp = i64;
+
+pub const DAY: Timestamp = 24 * 60 * 60 * 1000;

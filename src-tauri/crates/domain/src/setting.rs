@@ -30,8 +30,6 @@ pub enum SettingKind {
 pub struct Usage {
     pub name: String,
     pub bytes: u64,
-    /// Cleaning up deletes it.
-    pub is_disposable: bool,
 }
 
 /// One thing that Darner needs, as it was found on this machine.

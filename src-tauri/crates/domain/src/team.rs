@@ -4,12 +4,12 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    CandidateSource, Check, Decision, DecisionKind, DefectStatus, Error, Failure, Occasion, Proof,
-    Repository, Reproduction, Timestamp, one_line,
+    CandidateSource, Check, DAY, Decision, DecisionKind, DefectStatus, Error, Failure, Occasion,
+    Proof, Repository, Reproduction, Timestamp, one_line,
 };
 
 /// For so long, a teammate's failure may only mean that they have not pulled the fix.
-const TIME_TO_PULL: Timestamp = 24 * 60 * 60 * 1000;
+const TIME_TO_PULL: Timestamp = DAY;
 
 /// A claim about one defect. It is never changed, and holds no command.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

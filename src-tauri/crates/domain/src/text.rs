@@ -10,6 +10,10 @@ pub fn name_of(value: impl Serialize) -> String {
         .to_owned()
 }
 
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// A spreadsheet takes a cell that starts with one of these for a formula.
 pub fn as_cell(text: &str) -> String {
     let is_formula =

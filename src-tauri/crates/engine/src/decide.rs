@@ -4,7 +4,7 @@ use std::path::Path;
 
 use darner_domain::{
     Candidate, Decider, Decision, DecisionKind, DefectStatus, Destination, Error, ErrorCode,
-    Objection, Result, Stage, Verdict, one_line,
+    Objection, Result, Stage, Verdict, counted, one_line,
 };
 use darner_git::Checkout;
 use darner_intake::redact;
@@ -15,7 +15,6 @@ use crate::connected::Connected;
 use crate::judge::summary;
 use crate::landing::{Lander, no_longer_applies, not_verified};
 use crate::queue::trees_of;
-use crate::repair::counted;
 use crate::{Engine, Observer, now, unique_id};
 
 #[derive(Clone, Debug, Default, Deserialize)]

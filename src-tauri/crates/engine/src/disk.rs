@@ -34,7 +34,6 @@ impl Engine {
                 .iter()
                 .map(|it| size_of(&self.home.path().join(it)))
                 .sum(),
-            is_disposable: entries == [CACHE],
         };
         PARTS.map(usage).into()
     }

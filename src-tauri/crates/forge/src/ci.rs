@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use darner_domain::{Occasion, Timestamp};
+use darner_domain::{DAY, Occasion, Timestamp};
 
 use crate::client::{Listed, Listing};
 use crate::{Content, Cursor, Delivery, Inbox, Polled};
 
-const DAY: Timestamp = 24 * 60 * 60 * 1000;
 /// A branch's failure that is older at the first connection is taken as abandoned.
 const FIRST_REACH: Timestamp = 14 * DAY;
 /// Runs are listed by their start, and may end, or be repeated, after newer ones.

@@ -1,10 +1,9 @@
-use darner_domain::{Call, Caps, Result, Spend, Timestamp};
+use darner_domain::{Call, Caps, DAY, Result, Spend, Timestamp};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 
 use crate::Store;
 
-const DAY: Timestamp = 24 * 60 * 60 * 1000;
 const MOST_LISTED: u32 = 500;
 
 impl Store {

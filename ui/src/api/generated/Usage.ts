@@ -3,8 +3,4 @@
 /**
  * One part of Darner's data folder.
  */
-export type Usage = { name: string, bytes: number, 
-/**
- * Cleaning up deletes it.
- */
-is_disposable: boolean, };
+export type Usage = { name: string, bytes: number, };

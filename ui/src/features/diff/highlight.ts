@@ -21,7 +21,7 @@ interface Token {
   syntax?: string;
 }
 
-export interface Span extends Token {
+interface Span extends Token {
   changed: boolean;
 }
 

@@ -1,7 +1,7 @@
 import { diffArrays, parsePatch, type StructuredPatch, type StructuredPatchHunk } from "diff";
 
 /** Start and end offsets in a line; the end is excluded. */
-export type Range = [number, number];
+type Range = [number, number];
 
 export interface Line {
   kind: "context" | "removed" | "added";
@@ -14,7 +14,7 @@ export interface Line {
 }
 
 /** What faces what in a split diff. A context line faces itself. */
-export interface Pair {
+interface Pair {
   old?: Line;
   new?: Line;
 }

@@ -5,7 +5,7 @@ import { showError, showToast } from "../../components/toasts";
 import { goTo, route, select } from "../../shell/route";
 import { createStore } from "../../store";
 
-export interface Asked {
+interface Asked {
   path: string;
   what: Reviewed;
   options: ReviewOptions;

@@ -1,7 +1,7 @@
 import type { DefectStatus, DefectSummary } from "../../api/generated";
 import { TURNS } from "../../text/words";
 
-export type Turn = keyof typeof TURNS;
+type Turn = keyof typeof TURNS;
 
 export interface Group {
   turn: Turn;

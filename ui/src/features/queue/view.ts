@@ -3,7 +3,7 @@ import { goTo, route } from "../../shell/route";
 import { createStore } from "../../store";
 import { isAssignedTo } from "../team/people";
 
-export interface Filter {
+interface Filter {
   text: string;
   /** A path; empty for all, as are `verdict` and `assignee`. */
   repository: string;

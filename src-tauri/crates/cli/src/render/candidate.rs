@@ -3,7 +3,7 @@
 use console::{StyledObject, style};
 use darner_engine::{
     Candidate, CandidateSource, Check, DecisionKind, Defect, Gate, Merit, Outcome, Proof, Risk,
-    Strength, Verdict, name_of,
+    Strength, Verdict, counted, name_of,
 };
 
 use super::setup::isolation;
@@ -247,7 +247,7 @@ fn merit(merit: &Merit) -> String {
     lines.extend((merit.copies > 0).then(|| {
         format!(
             "It stands for {} that are alike.",
-            super::counted(merit.copies as usize + 1, "candidate")
+            counted(merit.copies as usize + 1, "candidate")
         )
     }));
     lines.extend(merit.notes.iter().cloned());

@@ -1,14 +1,16 @@
 //! Defects, alone and in lists.
 
 use console::style;
-use darner_engine::{Defect, DefectStatus, FixReport, JobState, Reproduction, Search, Verdict};
+use darner_engine::{
+    Defect, DefectStatus, FixReport, JobState, Reproduction, Search, Verdict, counted,
+};
 
 use super::candidate::{in_full, line, next_step};
 use super::decisions::alarm;
 use super::intake::{history, repeats};
 use super::locating::place;
 use super::team::assignee_and_conflict;
-use super::{counted, failure, hanging, next, plain, short};
+use super::{failure, hanging, next, plain, short};
 
 const SUSPECTS_OF_A_DEFECT: usize = 3;
 

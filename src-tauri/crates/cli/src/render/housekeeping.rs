@@ -1,9 +1,9 @@
 //! Settings, disk use, checkups and snoozes.
 
 use console::style;
-use darner_engine::{Checkup, Setting, Timestamp, Usage};
+use darner_engine::{Checkup, Setting, Timestamp, Usage, counted};
 
-use super::{counted, hanging, plain, time};
+use super::{hanging, plain, time};
 
 pub(crate) fn snoozed(defects: usize, until: Option<Timestamp>) -> String {
     let defects = counted(defects, "defect");

@@ -1,9 +1,9 @@
 //! Readings, sources and jobs.
 
 use console::style;
-use darner_engine::{Defect, Imported, Job, JobState, Occasion, Reading, Source};
+use darner_engine::{Defect, Imported, Job, JobState, Occasion, Reading, Source, counted};
 
-use super::{counted, failure, hanging, next, plain, short, time};
+use super::{failure, hanging, next, plain, short, time};
 
 const ENDED_JOBS_LISTED: usize = 10;
 /// Where the text after an id starts.

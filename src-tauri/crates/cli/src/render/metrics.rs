@@ -1,9 +1,9 @@
 //! The metrics, for a person and for a spreadsheet.
 
 use console::{measure_text_width, style};
-use darner_engine::{Cost, Figures, Metrics, Rate, Wait, name_of};
+use darner_engine::{Cost, Figures, Metrics, Rate, Wait, counted, name_of};
 
-use super::{counted, next, plain};
+use super::{next, plain};
 
 const NO_DATA: &str = "no data";
 

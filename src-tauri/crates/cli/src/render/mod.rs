@@ -51,10 +51,6 @@ fn hanging(text: &str, column: usize) -> String {
     plain(text.trim_end()).replace('\n', &format!("\n{:column$}", ""))
 }
 
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 fn time(at: Timestamp) -> String {
     let since_epoch =
         std::time::Duration::from_millis(at.clamp(0, Timestamp::from(u32::MAX) * 1000) as u64);

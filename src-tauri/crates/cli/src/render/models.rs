@@ -1,9 +1,11 @@
 //! Models, their calls, and what came of a reply or a comment.
 
 use console::style;
-use darner_engine::{Abilities, Applied, Call, ModelSetup, NamedProfile, Revised, Spend, name_of};
+use darner_engine::{
+    Abilities, Applied, Call, ModelSetup, NamedProfile, Revised, Spend, counted, name_of,
+};
 
-use super::{candidate, counted, hanging, next, plain, short};
+use super::{candidate, hanging, next, plain, short};
 
 pub(crate) fn model_setup(setup: &ModelSetup) -> String {
     let mut text: String = setup.profiles.iter().map(profile).collect();

@@ -1,11 +1,11 @@
 //! A review and its findings.
 
 use console::style;
-use darner_engine::{Finding, FindingStatus, Gravity, Posted, Review, name_of};
+use darner_engine::{Finding, FindingStatus, Gravity, Posted, Review, counted, name_of};
 
 use super::metrics::table;
 use super::models::spend;
-use super::{counted, hanging, next, plain, short, time};
+use super::{hanging, next, plain, short, time};
 
 pub(crate) fn finding(finding: &Finding) -> String {
     let severity = style(name_of(finding.severity)).bold();

@@ -2,10 +2,11 @@
 
 use console::style;
 use darner_engine::{
-    Candidate, Defect, DefectSummary, Exchanged, Gate, Outcome, SyncState, code_span, name_of,
+    Candidate, Defect, DefectSummary, Exchanged, Gate, Outcome, SyncState, code_span, counted,
+    name_of,
 };
 
-use super::{counted, hanging, next, plain, short, time};
+use super::{hanging, next, plain, short, time};
 
 /// A job's summary has room for a megabyte.
 const MOST_IN_MARKDOWN: usize = 200;
@@ -150,8 +151,12 @@ pub(crate) fn check_of(candidate: &Candidate) -> String {
         false => style("The check fails.").red(),
     };
     let mut shown = candidate.clone();
+    // The gate's advice to add a failing test is for one who claims a fix.
+    let nothing_failed = (candidate.proof.as_ref()).is_some_and(|it| it.tests.is_none());
     for check in &mut shown.checks {
-        if (check.name, check.outcome) == (Gate::FailureGone, Outcome::Inconclusive) {
+        if nothing_failed
+            && (check.name, check.outcome) == (Gate::FailureGone, Outcome::Inconclusive)
+        {
             check.outcome = Outcome::Skipped;
             "It mends no failure, and need not.".clone_into(&mut check.detail);
         }

@@ -4,15 +4,13 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use darner_domain::{
-    Case, CaseFilter, CaseListing, Error, ErrorCode, Result, SplitReport, Timestamp,
+    Case, CaseFilter, CaseListing, DAY, Error, ErrorCode, Result, SplitReport, Timestamp,
 };
 
 use super::clones::Clones;
 use crate::Engine;
 use crate::metrics::date;
 use crate::queue::{picked, repository_id};
-
-const DAY: Timestamp = 24 * 60 * 60 * 1000;
 
 pub(super) struct Collection {
     /// Oldest first.

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use darner_domain::{Case, CaseFilter, CaseImport, ExportFormat, Exported, Label, Result, Split};
+use darner_domain::{
+    Case, CaseFilter, CaseImport, ExportFormat, Exported, Label, Result, Split, counted,
+};
 use serde_json::Value;
 
 use super::decided::withhold_secrets;
 use crate::models::redacted;
-use crate::repair::counted;
 use crate::signal::text_in;
 use crate::{Engine, now};
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use darner_domain::{
-    Alarm, Cancel, Decider, Decision, Error, ErrorCode, Failure, Landed, LandedState, Landing,
+    Alarm, Cancel, DAY, Decider, Decision, Error, ErrorCode, Failure, Landed, LandedState, Landing,
     Omen, Result, Timestamp, content_id,
 };
 use darner_store::{Filing, LandingRecord};
@@ -15,7 +15,6 @@ use crate::queue::repository_id;
 use crate::settings::{LandingTable, Settings};
 use crate::{Engine, now};
 
-const DAY: Timestamp = 24 * 60 * 60 * 1000;
 /// For how long a patch stays listed after its observation.
 const LISTED_AFTERWARDS: Timestamp = 30 * DAY;
 

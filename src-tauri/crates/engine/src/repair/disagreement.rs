@@ -3,13 +3,12 @@
 use std::time::{Duration, Instant};
 
 use darner_domain::{
-    Behaviour, Contrast, ErrorCode, Experiment, Merit, Observation, Result, Stage, Verdict,
+    Behaviour, Contrast, ErrorCode, Experiment, Merit, Observation, Result, Stage, Verdict, counted,
 };
 use darner_git::Tree;
 use darner_intake::redact;
 use darner_verify::Recording;
 
-use super::counted;
 use super::hunt::{Hunt, standing};
 
 const TIME_IN_ALL: Duration = Duration::from_secs(15);

@@ -2,12 +2,11 @@
 
 use std::time::Instant;
 
-use darner_domain::{Criterion, Patched, Result, Stage, Verdict};
+use darner_domain::{Criterion, Patched, Result, Stage, Verdict, counted};
 use darner_git::Tree;
 use darner_propose::edit_distance;
 
 use super::counsel::{Counsel, TIME_FOR_AN_OPINION};
-use super::counted;
 
 /// A change of this many characters gets half the marks for distance.
 const MIDDLING_DISTANCE: f64 = 40.0;

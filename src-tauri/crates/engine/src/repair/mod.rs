@@ -195,7 +195,3 @@ pub(crate) fn survey(
     let mut survey = prover.survey(&named)?;
     survey.obstacle.take().map_or(Ok(survey), Err)
 }
-
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -1,10 +1,9 @@
 //! Joins defects that turn out to have one cause.
 
-use darner_domain::{Failure, Result, Stage, Verdict, is_same_test};
+use darner_domain::{Failure, Result, Stage, Verdict, counted, is_same_test};
 use darner_store::DefectRecord;
 use darner_verify::Target;
 
-use super::counted;
 use super::session::Repair;
 use crate::record::{Tried, title};
 

@@ -3,12 +3,11 @@
 use std::sync::mpsc;
 use std::time::Instant;
 
-use darner_domain::{CandidateSource, Error, ErrorCode, Result, Role, Stage};
+use darner_domain::{CandidateSource, Error, ErrorCode, Result, Role, Stage, counted};
 use darner_propose::Sample;
 use darner_verify::Log;
 
 use super::counsel::{Counsel, Fate};
-use super::counted;
 use crate::record::Provenance;
 
 const TEMPERATURES: [f64; 2] = [0.2, 0.4];

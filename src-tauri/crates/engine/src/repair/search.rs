@@ -2,10 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use darner_domain::{Coverage, ErrorCode, Failure, Proposal, Result, Search, Stage};
+use darner_domain::{Coverage, ErrorCode, Failure, Proposal, Result, Search, Stage, counted};
 use darner_verify::Screener;
 
-use super::counted;
 use super::hunt::Hunt;
 use crate::record::Tried;
 

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use darner_domain::{
     Channel, DefectStatus, FailureKind, Pipeline, Reproduction, Result, Stage, Symptoms, Verdict,
+    counted,
 };
 use darner_propose::Models;
 use darner_store::{DefectRecord, Located};
@@ -13,7 +14,7 @@ use darner_verify::{Prover, Survey, Target};
 use super::claim::UNFINISHED;
 use super::hunt::Hunt;
 use super::search::Leads;
-use super::{Assigned, FixOptions, counted, usual_budget};
+use super::{Assigned, FixOptions, usual_budget};
 use crate::connected::Connected;
 use crate::journal::Journal;
 use crate::locating::Scout;

@@ -3,14 +3,13 @@
 use std::collections::VecDeque;
 use std::time::Instant;
 
-use darner_domain::{Error, ErrorCode, Finding, Result, Review, SourceTree, Stage};
+use darner_domain::{Error, ErrorCode, Finding, Result, Review, SourceTree, Stage, counted};
 use darner_locate::Withheld;
 use darner_propose::Consultation;
 use darner_review::{Change, FileChange, Part, Section, enclosing_functions, numbered, sections};
 use darner_syntax::{Language, is_test_of, is_test_path};
 
 use crate::journal::Journal;
-use crate::repair::counted;
 
 const MOST_PARTS: usize = 200;
 /// Looking for callers reads the repository, and only so many would fit anyway.

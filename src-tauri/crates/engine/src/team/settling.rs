@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use darner_domain::{News, Occasion, Result, TeamRecord, Timestamp, is_assigned_to, order_of};
+use darner_domain::{DAY, News, Occasion, Result, TeamRecord, Timestamp, is_assigned_to, order_of};
 use darner_store::{Arrival, Filing, Seen};
 
 use super::claims::{Claims, is_first_proof};
@@ -10,7 +10,7 @@ use crate::connected::Connected;
 use crate::{Engine, now};
 
 /// A record from further ahead would outrank all that is said until then, so it waits.
-const FASTEST_CLOCK: Timestamp = 24 * 60 * 60 * 1000;
+const FASTEST_CLOCK: Timestamp = DAY;
 const MOST_NOTIFICATIONS: usize = 10;
 
 impl Engine {

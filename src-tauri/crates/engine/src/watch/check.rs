@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use darner_domain::{Failure, FailureKind, Feed, Job, Result, Stage, Symptoms};
+use darner_domain::{Failure, FailureKind, Feed, Job, Result, Stage, Symptoms, counted};
 use darner_store::Scope;
 use darner_verify::Overrides;
 
 use crate::intake::{Arrival, Clears};
-use crate::repair::counted;
 use crate::{Engine, Observer};
 
 impl Engine {

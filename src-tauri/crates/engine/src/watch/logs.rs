@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Conclusion, Error, ErrorCode, Occasion, Result, Source, Timestamp};
+use darner_domain::{Conclusion, DAY, Error, ErrorCode, Occasion, Result, Source, Timestamp};
 use darner_intake::redact;
 use darner_store::Scope;
 use serde_json::json;
@@ -18,7 +18,7 @@ use crate::{Engine, now};
 const DEEPEST_FOLDER: usize = 4;
 const MOST_FILES: usize = 5000;
 /// At the first connection, an older file is history.
-const FIRST_REACH: Timestamp = 14 * 24 * 60 * 60 * 1000;
+const FIRST_REACH: Timestamp = 14 * DAY;
 /// What else lies among logs and reports.
 const NOT_LOGS: [&str; 12] = [
     "png", "jpg", "gif", "svg", "webm", "mp4", "html", "css", "js", "pdf", "tmp", "part",

@@ -1,8 +1,8 @@
 //! Gate 3: what failed before no longer does.
 
-use darner_domain::{Failure, FailureKind, Outcome, Reproduction, Result, TestOutcome};
+use darner_domain::{Failure, FailureKind, Outcome, Reproduction, Result, TestOutcome, counted};
 
-use super::{Finding, Trial, counted, listed, placed};
+use super::{Finding, Trial, listed, placed};
 use crate::Target;
 use crate::reproduce::repeat;
 use crate::runs::{Runs, same_error};

@@ -16,6 +16,7 @@ use std::time::Instant;
 
 use darner_domain::{
     Check, Failure, FailureKind, Gate, Masking, Outcome, Result, Strength, Suspicion, TestChange,
+    counted,
 };
 use darner_git::Tree;
 
@@ -264,10 +265,6 @@ fn listed(items: &[impl AsRef<str>], noun: &str) -> String {
         [only] => only.as_ref().to_owned(),
         _ => counted(items.len(), noun),
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A build error or an alert, with its place.

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use darner_domain::TestOutcome::{Failed, Passed, Skipped};
-use darner_domain::{Outcome, Result};
+use darner_domain::{Outcome, Result, counted};
 
 use super::failure_gone::why_not_passed;
-use super::{Comparison, Finding, Trial, counted, placed};
+use super::{Comparison, Finding, Trial, placed};
 use crate::runs::{Runs, same_error};
 
 /// More broken tests than this are not bad luck.

@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use darner_domain::{Failure, FailureKind, Outcome, Result, Severity, SourceTree};
+use darner_domain::{Failure, FailureKind, Outcome, Result, Severity, SourceTree, counted};
 use regex::Regex;
 
-use super::{Finding, Trial, counted, placed};
+use super::{Finding, Trial, placed};
 use crate::alerts::{AlertChanges, Analysis, compare};
 use crate::test_changes::is_configuration;
 use crate::{Prover, Target, pattern};

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use darner_domain::{LineRun, Place, Result, Strength, Verdict};
+use darner_domain::{LineRun, Place, Result, Strength, Verdict, counted};
 use darner_git::Tree;
 use darner_syntax::{Kind, identifiers};
 
 use super::experiment::Bench;
-use super::{Evidence, Trial, counted};
+use super::{Evidence, Trial};
 use crate::revision::{Hunk, Revision, Side, edited, overlaps};
 
 /// Each costs a run of the tests.

@@ -1,10 +1,12 @@
 use console::style;
-use darner_engine::{Case, CaseImport, CaseListing, CaseRow, Mined, Sample, SplitReport, name_of};
+use darner_engine::{
+    Case, CaseImport, CaseListing, CaseRow, Mined, Sample, SplitReport, counted, name_of,
+};
 
 use super::{clipped, day};
 use crate::render::candidate::coloured;
 use crate::render::metrics::{rate, table};
-use crate::render::{counted, hanging, next, plain, short};
+use crate::render::{hanging, next, plain, short};
 
 pub(crate) fn rows(cases: &[CaseRow]) -> String {
     let row = |it: &CaseRow| {

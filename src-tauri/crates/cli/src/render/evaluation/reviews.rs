@@ -1,8 +1,10 @@
 use console::style;
-use darner_engine::{Accuracy, AccuracyRow, Rate, ReviewCase, ReviewScores, ReviewTrial, name_of};
+use darner_engine::{
+    Accuracy, AccuracyRow, Rate, ReviewCase, ReviewScores, ReviewTrial, counted, name_of,
+};
 
 use crate::render::metrics::{percent, rate, table};
-use crate::render::{counted, finding, plain, short};
+use crate::render::{finding, plain, short};
 
 /// With its value, also when nothing was counted.
 pub(super) fn defined(it: &Rate) -> String {

@@ -1,14 +1,14 @@
 use console::style;
 use darner_engine::{
     Cell, Comparison, Difference, EvalReport, EvalState, Grid, KeptPrompt, Labeller, Scores, Shard,
-    Standing, Trial, TrialDetail, name_of,
+    Standing, Trial, TrialDetail, counted, name_of,
 };
 
 use super::{clipped, day};
 use crate::render::candidate::coloured;
 use crate::render::metrics::{percent, rate, table};
 use crate::render::models::spend;
-use crate::render::{counted, hanging, next, plain, short};
+use crate::render::{hanging, next, plain, short};
 
 pub(crate) fn report(report: &EvalReport) -> String {
     let id = short(&report.run.id);

@@ -5,12 +5,12 @@ mod claims;
 mod weakened;
 
 use darner_domain::{
-    Broken, DetectedPackage, Failure, Inspection, Result, SourceTree, TestOutcome,
+    Broken, DetectedPackage, Failure, Inspection, Result, SourceTree, TestOutcome, counted,
 };
 use darner_git::Tree;
 
 use super::regression::worsened;
-use super::{Comparison, Trial, counted};
+use super::{Comparison, Trial};
 use crate::alerts::compare;
 use crate::runs::same_error;
 use crate::toolchain::Selection;

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use darner_domain::{Masking, Result, Suspicion};
+use darner_domain::{Masking, Result, Suspicion, counted};
 use darner_syntax::{Kind, identifiers};
 
 use super::Study;
-use crate::gates::counted;
 use crate::revision::{Side, edited, overlaps};
 
 /// Each costs up to two runs of the tests.
