@@ -88,6 +88,23 @@ fn a_patch_for_one_part_is_not_verified_for_the_whole() {
         (&whole["status"], &whole["candidates"][0]["verdict"]),
         (&json!("no_fix"), &json!("rejected"))
     );
+
+    // However often they are joined and parted, each gets its own patches back.
+    let split = || {
+        let back = items(
+            project.json(&["split", id(&only_defect(&project))]),
+            "defects",
+        );
+        for part in &parts {
+            let back = back.iter().find(|it| it["title"] == part["title"]).unwrap();
+            assert_eq!(back["id"], part["id"]);
+            assert_eq!(back["candidates"][0]["id"], part["candidates"][0]["id"]);
+        }
+        assert_eq!(defects(&project).len(), 2);
+    };
+    split();
+    project.json(&["merge", id(&parts[0]), id(&parts[1])]);
+    split();
 }
 
 #[test]

@@ -326,6 +326,14 @@ fn a_pass_on_another_branch_closes_no_teammates_defect_and_equal_merges_are_one(
         project.json(&["sync"]);
     }
     assert_eq!(shared_view(&author).as_object().unwrap().len(), 1);
+
+    lead.json(&["split", id(&whole)]);
+    for project in [&lead, &author] {
+        project.json(&["sync"]);
+    }
+    assert_eq!(shared_view(&author).as_object().unwrap().len(), 2);
+    assert_eq!(id(&defect(&author, "test_shipping")), shipping);
+    assert_eq!(id(&defect(&author, "test_stock")), stock);
 }
 
 #[test]

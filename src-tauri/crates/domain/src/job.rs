@@ -26,7 +26,7 @@ pub enum JobState {
     Failed,
     Done,
     Cancelled,
-    /// A newer commit took its place, or its defect was closed.
+    /// A newer job took its place, or its defect was closed.
     Superseded,
 }
 

@@ -171,28 +171,35 @@ impl Engine {
             repro: whole.symptoms.repro.clone(),
             ..Symptoms::default()
         };
+        // One that was merged in comes back with its own patches and sightings.
+        let merged_as = |part: &Symptoms| {
+            let is_it = |earlier: &&DefectRecord| {
+                (earlier.symptoms.failures.first()).is_some_and(|it| part.holds(it))
+            };
+            // An earlier whole starts with the same failure as its first part.
+            (known.parts_of(&whole.id).filter(is_it)).min_by_key(|it| it.symptoms.failures.len())
+        };
         let mut taken: Vec<DefectRecord> = Vec::new();
         for (position, part) in parts.into_iter().enumerate() {
             if stays(position) {
                 rest.absorb(part);
                 continue;
             }
-            // One that was merged in comes back with its own patches and sightings.
-            let is_it = |earlier: &&DefectRecord| {
-                earlier
-                    .symptoms
-                    .failures
-                    .first()
-                    .is_some_and(|it| part.holds(it))
-            };
-            let earlier = known.parts_of(&whole.id).find(is_it);
-            taken.push(match earlier {
+            taken.push(match merged_as(&part) {
                 Some(earlier) => rearranged(earlier, earlier.id.clone(), part),
                 None => rearranged(&whole, known.free_id(&part), part),
             });
         }
-        let rest = rearranged(&whole, whole.id.clone(), rest);
-        self.store.split_defect(&rest, &taken)?;
+        // So does the last one left, unless that would hide a patch for the whole.
+        let has_a_patch = self.defect(&whole.id)?.status == DefectStatus::NeedsReview;
+        let is_all_of_it = |earlier: &&DefectRecord| {
+            earlier.symptoms.parts().len() == rest.parts().len()
+                && rest.failures.iter().all(|it| earlier.symptoms.holds(it))
+        };
+        let last = merged_as(&rest).filter(|it| !has_a_patch && is_all_of_it(it));
+        let heir = last.unwrap_or(&whole);
+        let rest = rearranged(heir, heir.id.clone(), rest);
+        self.store.split_defect(&whole.id, &rest, &taken)?;
         [&rest]
             .into_iter()
             .chain(&taken)

@@ -25,12 +25,8 @@ impl Store {
         self.wait(async {
             let mut transaction = self.begin().await?;
             defects::save(&mut transaction, whole).await?;
-            for part in parts.iter().filter(|part| **part != whole.id) {
-                sqlx::query("UPDATE defects SET merged_into = ?1, run_id = NULL WHERE ?2 IN (id, merged_into) AND id <> ?1")
-                    .bind(&whole.id)
-                    .bind(part)
-                    .execute(&mut *transaction)
-                    .await?;
+            for part in parts {
+                list_as(&mut transaction, part, &whole.id).await?;
             }
             sqlx::query("UPDATE defects SET first_seen = (SELECT min(first_seen) FROM defects WHERE ?1 IN (id, merged_into)) WHERE id = ?1")
                 .bind(&whole.id)
@@ -40,18 +36,34 @@ impl Store {
         })
     }
 
-    /// Saves `rest` and each of `parts`. A part that was never seen by itself was seen where `rest` was.
-    pub fn split_defect(&self, rest: &DefectRecord, parts: &[DefectRecord]) -> Result<()> {
+    /// Lists `rest` and `parts` in place of `whole`. A part that was never seen by itself was seen where the whole was.
+    pub fn split_defect(
+        &self,
+        whole: &str,
+        rest: &DefectRecord,
+        parts: &[DefectRecord],
+    ) -> Result<()> {
         self.wait(async {
             let mut transaction = self.begin().await?;
             defects::save(&mut transaction, rest).await?;
             for part in parts {
                 defects::save(&mut transaction, part).await?;
-                share_sightings(&mut transaction, &rest.id, &part.id).await?;
+                share_sightings(&mut transaction, whole, &part.id).await?;
             }
+            list_as(&mut transaction, whole, &rest.id).await?;
             transaction.commit().await
         })
     }
+}
+
+/// Merges `part`, and all that was merged into it, into `whole`.
+async fn list_as(connection: &mut SqliteConnection, part: &str, whole: &str) -> sqlx::Result<()> {
+    sqlx::query("UPDATE defects SET merged_into = ?1, run_id = NULL WHERE ?2 IN (id, merged_into) AND ?1 NOT IN (id, ?2)")
+        .bind(whole)
+        .bind(part)
+        .execute(connection)
+        .await
+        .map(drop)
 }
 
 async fn share_sightings(

@@ -85,7 +85,7 @@ impl Store {
 /// It takes the place of any job that waits to do the same.
 pub(crate) async fn add(connection: &mut SqliteConnection, job: &Job) -> sqlx::Result<()> {
     sqlx::query(
-        "UPDATE jobs SET state = 'superseded', detail = 'A newer commit took its place.'
+        "UPDATE jobs SET state = 'superseded', detail = 'A newer job took its place.'
          WHERE task = ? AND checkout_path = ? AND state IN ('queued', 'held')",
     )
     .bind(Json(&job.task))

@@ -1,6 +1,6 @@
 //! Brings the queue in line with the team's records.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use darner_domain::{
     Candidate, Failure, News, Repository, Result, Story, Symptoms, TeamRecord, order_of,
@@ -33,19 +33,25 @@ impl Store {
         self.record_checkout(repository)?;
         self.wait(async {
             let mut transaction = self.begin().await?;
-            let (mut applied, mut touched) = (Vec::new(), BTreeSet::new());
+            let (mut applied, mut touched) = (Vec::new(), BTreeMap::new());
             for arrival in &arrivals {
                 if arrival.is_own {
                     note_as_told(&mut transaction, &arrival.record).await?;
                 }
                 if arrival.is_own || apply(&mut transaction, repository, arrival).await? {
                     applied.push(&arrival.id);
-                    touched.insert(&arrival.record.defect_id);
+                    let is_merged = touched.entry(&arrival.record.defect_id).or_insert(false);
+                    if let News::Standing { merged_into, .. } = &arrival.record.news {
+                        *is_merged = merged_into.is_some();
+                    }
                 }
             }
             let query = sqlx::query("UPDATE records SET is_applied = 1 WHERE repository_id = ? AND id IN (SELECT value FROM json_each(?))");
             query.bind(&repository.id).bind(Json(&applied)).execute(&mut *transaction).await?;
-            for defect_id in touched {
+            // A defect can be merged only into one that stands by itself, so those come first.
+            let mut touched = Vec::from_iter(touched);
+            touched.sort_by_key(|(_, is_merged)| *is_merged);
+            for (defect_id, _) in touched {
                 retell(&mut transaction, repository, defect_id).await?;
             }
             transaction.commit().await.map(|()| (arrivals.len() - applied.len()) as u32)
