@@ -172,7 +172,9 @@ fn the_blind_set_gives_totals_only_and_counts_each_use() {
         ])
     };
     assert_says(&add("    return name.title()")["error"], "is no case");
-    add(&right("apple"));
+    let fixes = ["", "  # Or so"].map(|it| add(&(right("apple") + it)));
+    assert_ne!(fixes[0]["id"], fixes[1]["id"]);
+    assert_eq!(fixes[0]["bug_id"], fixes[1]["bug_id"]);
     assert_says(&project.error(&["eval", "run"]), "No case that can be run");
 
     let report = run(&project, &["--split", "blind", "--out", "../blind.json"]);

@@ -42,7 +42,8 @@ impl Engine {
             &bytes_of(&fix.patch)?,
             &base.tree,
         )?)?;
-        let id = content_id([&connected.repository.id, &base.tree.id(), &patched.id()]);
+        let code = [connected.repository.id.clone(), base.tree.id()];
+        let id = content_id(code.iter().chain([&patched.id()]));
         let provenance = Provenance::new(
             CandidateSource::External,
             "a known fix".to_owned(),
@@ -57,7 +58,6 @@ impl Engine {
         let label = (Label::Accepted, actor(Some(&connected.checkout)), date);
         let mut case = Case {
             set: named(&fix.set).unwrap_or_else(|| "added".to_owned()),
-            bug_id: id,
             split: fix.split,
             remote: remote_of(&connected.checkout),
             base_commit: Some(base.head.commit.clone()),
@@ -81,6 +81,8 @@ impl Engine {
             }
         })?;
         case.title = named(&fix.title).unwrap_or_else(|| title(&case.symptoms()));
+        // Two fixes for one failure on the same code are about one bug.
+        case.bug_id = content_id(code.iter().chain([&case.symptoms().fingerprint()]));
         self.store.add_checkout(&connected.repository)?;
         self.store.save_cases(std::slice::from_ref(&case), false)?;
         Ok(case.row())
