@@ -80,7 +80,7 @@ pub(crate) enum Feed {
 
 #[derive(Args)]
 pub(crate) struct Hosted {
-    /// Such as acme/shop [default: that of the git remote]
+    /// Such as acme/shop [default, but for Sentry: that of the git remote]
     project: Option<String>,
     /// A server of your own
     #[arg(long)]

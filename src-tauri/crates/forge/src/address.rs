@@ -41,6 +41,9 @@ impl Address {
                 }
             },
             (None, Some((server, path))) => (Some(server), path),
+            (None, None) if self.service == Service::Sentry => {
+                return Err(self.unnamed("No project was named."));
+            }
             (None, None) => {
                 return Err(
                     self.unnamed("No project was named, and no remote tells which is meant.")
