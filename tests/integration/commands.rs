@@ -165,6 +165,39 @@ fn any_analyser_that_writes_sarif_is_rechecked() {
 }
 
 #[test]
+fn an_analyser_that_is_missing_or_crashes_gives_no_clean_bill() {
+    let home = Home::new();
+    let source = SHIPPING.1.replace(FIX.1, FIX.2) + "# TODO: round\n";
+    let tool = "tools/leftovers.py";
+    let project = shop(&home, &[("shipping.py", &source), (tool, ANALYSER)]);
+    home.settings("[watch]\nbudget = 1\n");
+    let refusal = || project.error(&["fix", "--alerts"]);
+    assert_says(&refusal(), "No analyser is connected");
+
+    project.json(&["connect", "commits"]);
+    let status_with = |path: &str, text: &str| {
+        project.write(path, text);
+        project.commit("Change the analyser");
+        project.json(&["watch", "--once"]);
+        project.json(&["queue", "--all"])["defects"][0]["status"].take()
+    };
+    let settings = format!("[[analyser]]\nname = 'leftovers'\ncommand = 'python3 {tool}'\n");
+    assert_eq!(status_with("darner.toml", &settings), "no_fix");
+    assert_ne!(
+        status_with(tool, "exit('Out of memory')\n"),
+        "fixed_elsewhere"
+    );
+    assert_says(&refusal(), "Out of memory");
+
+    project.edit(&[("shipping.py", "# TODO: round\n", "")]);
+    assert_eq!(status_with(tool, ANALYSER), "fixed_elsewhere");
+    assert_eq!(
+        project.json(&["fix", "--alerts"])["summary"],
+        "Nothing fails."
+    );
+}
+
+#[test]
 fn a_draft_changes_nothing_until_it_is_edited() {
     let home = Home::new();
     let project = shop(&home, &[]);

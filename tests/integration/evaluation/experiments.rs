@@ -77,6 +77,7 @@ fn a_prompt_is_compared_promoted_and_rolled_back() {
 
     let in_use = || project.json(&["eval", "prompt", "repair"])["version"].take();
     assert_eq!(in_use(), old);
+    assert_says(&project.json(&["eval", "prompts"])["prompts"], new);
     assert_eq!(
         project.json(&["eval", "promote", new])["runs"],
         json!([id(&report["run"])])

@@ -314,6 +314,8 @@ fn a_model_s_word_blocks_nothing_and_verifies_nothing_and_a_clause_that_never_ra
     ];
     assert_eq!(outline(&found["issues"]), expected);
     home.settings("[watch]\nbudget = 5\n");
+    let shown = project.json(&["findings", "show", id(&found)]);
+    assert_eq!(shown["issues"], found["issues"]);
     let defect = project.json(&["findings", "repair", id(&found["issues"][0])]);
     let doubling = defect["candidates"]
         .as_array()

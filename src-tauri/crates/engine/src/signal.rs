@@ -45,6 +45,9 @@ impl Signal {
             symptoms
                 .failures
                 .extend(prover.findings()?.into_iter().take(MOST_ALERTS));
+            if symptoms.is_empty() {
+                prover.require_analysis()?;
+            }
         }
         Ok(notes)
     }

@@ -8,7 +8,7 @@ use darner_git::Tree;
 
 use crate::project::Package;
 use crate::runs::{BASE_LIMIT, Run};
-use crate::toolchain::{Analyser, Report};
+use crate::toolchain::{Analyser, Report, cannot_start};
 use crate::{Log, Prover, Target};
 
 /// An analyser in one package. In its runs, the report's errors are the alerts.
@@ -107,6 +107,38 @@ impl Prover {
         }
         findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         Ok(findings)
+    }
+
+    /// Refuses unless a lack of findings means that there are none.
+    pub fn require_analysis(&self) -> Result<()> {
+        let (connected, missing): (Vec<_>, Vec<_>) =
+            (self.analyses()).partition(|it| it.analyser.missing().is_none());
+        if connected.is_empty() {
+            let advice = missing.iter().find_map(|it| it.analyser.missing());
+            return Err(cannot_start(
+                "No analyser is connected, so there are no alerts to take.",
+                advice.unwrap_or_else(|| {
+                    "Add an [[analyser]] that writes SARIF to darner.toml.".to_owned()
+                }),
+            ));
+        }
+        for analysis in connected {
+            if let Some(reason) = &self.base_alerts(analysis)?.report.incomplete {
+                return Err(cannot_start(
+                    format!("{} did not finish: {reason}", analysis.analyser.name()),
+                    "Run it yourself to see why.",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the analyser that raised `finding` ran to its end on the base.
+    pub fn has_looked_for(&self, finding: &Failure) -> bool {
+        let is_whole = |run: Arc<Run>| run.report.incomplete.is_none();
+        self.analyses()
+            .filter(|it| it.reported(finding) && it.analyser.missing().is_none())
+            .any(|it| self.base_alerts(it).is_ok_and(is_whole))
     }
 
     pub(crate) fn reproduce_findings(&self, mut symptoms: Symptoms) -> Result<Target> {

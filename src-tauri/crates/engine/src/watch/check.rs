@@ -42,7 +42,7 @@ impl Engine {
             failures.extend(alerts.into_iter().flatten());
             journal.cancel().check()?;
             let is_gone = |failure: &Failure| match (failure.kind, &failure.test) {
-                (FailureKind::Finding, _) => is_analysed,
+                (FailureKind::Finding, _) => is_analysed && prover.has_looked_for(failure),
                 (_, Some(test)) => survey.passing.binary_search(test).is_ok(),
                 _ => builds,
             };
