@@ -11,12 +11,14 @@ fn add(window: &Window, project: &Project) {
 #[test]
 fn a_failing_repository_gets_a_commit_whose_tests_pass() {
     let home = Home::new();
-    let project = home.project("shop", &[SHIPPING, SHIPPING_TESTS]);
+    let wanted = ("requirements.txt", "no-such-package\n");
+    let project = home.project("shop", &[SHIPPING, SHIPPING_TESTS, wanted]);
     let broken_commit = project.git(&["rev-parse", "HEAD"]);
     assert!(!project.tests_pass());
 
     let window = Window::open(&home);
     add(&window, &project);
+    window.sees(".detected", "no-such-package");
     window.photograph("repository");
     window.click_action("startRepair");
     window.sees(".events", "Baseline");
