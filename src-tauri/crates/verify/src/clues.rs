@@ -6,7 +6,7 @@ use darner_domain::{Coverage, Failure, FailureKind, Result, TestOutcome};
 use darner_git::Tree;
 
 use crate::alerts::compare;
-use crate::runs::{BASE_LIMIT, Runs, same_error};
+use crate::runs::{Runs, same_error};
 use crate::test_changes::with_tests_of;
 use crate::{Prover, Target};
 
@@ -92,20 +92,7 @@ impl Prover {
         let symptoms = &target.symptoms;
         let tests = symptoms.tests();
         if let Some(command) = &symptoms.repro {
-            let report = self
-                .run_reproducer(tree, command, self.time_limit(BASE_LIMIT))?
-                .report;
-            let is_ours = |seen: &Failure| {
-                let wording = |it: &Failure| it.message.replace(char::is_numeric, "");
-                symptoms
-                    .failures
-                    .iter()
-                    .any(|it| wording(it) == wording(seen))
-            };
-            return Ok(showing(
-                report.errors.iter().any(is_ours),
-                report.is_blocked(),
-            ));
+            return self.reproducer_showing(tree, command, symptoms);
         }
         if let Some(finding) = symptoms.of_kind(FailureKind::Finding).next() {
             let Some(analysis) = self.analyses().find(|it| it.reported(finding)) else {

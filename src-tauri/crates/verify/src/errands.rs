@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use darner_domain::{Failure, File, Frame, Isolation, Patch, Result, SourceTree, TestOutcome};
+use darner_domain::{Failure, File, Isolation, Patch, Result, TestOutcome};
 use darner_git::Tree;
 
+use crate::reproducer::{fails_like, has_same_words};
 use crate::shell::Command;
 use crate::test_changes::with_tests_of;
 use crate::toolchain::Report;
@@ -89,7 +90,7 @@ impl Prover {
         Ok(
             match failures
                 .iter()
-                .find(|it| !(is_same_error(crash, it) && is_at_the_crash(crash, it, self.base())))
+                .find(|it| !(fails_like(crash, it, self.base()) && has_same_words(crash, it)))
             {
                 None => Ok(target),
                 Some(other) => Err(format!(
@@ -122,120 +123,5 @@ fn described(failure: &Failure, is_terse: bool) -> String {
             failure.headline(),
             failure.output
         ),
-    }
-}
-
-/// The same type, in the same words. Those with digits or a secret are the data of the day.
-fn is_same_error(crash: &Failure, seen: &Failure) -> bool {
-    let kind = |it: &Failure| Some(it.error_type.as_ref()?.rsplit('.').next()?.to_owned());
-    let is_alike = kind(crash)
-        .is_none_or(|one| kind(seen).as_ref() == Some(&one) || seen.message.contains(&one));
-    let output = if kind(crash).is_none() {
-        &seen.output
-    } else {
-        ""
-    };
-    let said = format!("{} {output}", seen.message);
-    let first_line = crash.message.lines().next().unwrap_or_default();
-    let after_the_type = kind(crash).and_then(|it| Some(first_line.split_once(&it)?.1));
-    let mut words = after_the_type
-        .unwrap_or(first_line)
-        .trim_start_matches(':')
-        .split_whitespace();
-    is_alike
-        && words.all(|word| {
-            word.contains(char::is_numeric) || word.contains("[REDACTED") || said.contains(word)
-        })
-}
-
-/// Whether `seen` passes through the crash's line. A test cannot fake that by raising the error.
-fn is_at_the_crash(crash: &Failure, seen: &Failure, base: &dyn SourceTree) -> bool {
-    let Some(place) = crash
-        .frames
-        .iter()
-        .find(|it| Some(&it.file) == crash.file.as_ref())
-    else {
-        return crash.file.is_some() && seen.file == crash.file;
-    };
-    let text = base.text(&place.file).unwrap_or_default();
-    let function = |frame: &Frame| {
-        Some(
-            frame
-                .function
-                .as_ref()?
-                .rsplit(['.', ':'])
-                .next()?
-                .to_owned(),
-        )
-    };
-    // A trace from an older release may name a line that has moved out of its function.
-    let has_moved = !darner_syntax::functions(&place.file, text.as_bytes())
-        .iter()
-        .any(|it| {
-            Some(&it.short_name) == function(place).as_ref()
-                && (it.start_line..=it.end_line).contains(&place.line)
-        });
-    let is_quoted = |frame: &Frame| {
-        let code = text
-            .lines()
-            .nth(frame.line.saturating_sub(1) as usize)
-            .unwrap_or_default()
-            .trim();
-        !code.is_empty() && crash.output.lines().any(|line| line.trim() == code)
-    };
-    let is_there = |frame: &Frame| {
-        frame.file == place.file
-            && (frame.line == place.line
-                || function(frame) == function(place) && (has_moved || is_quoted(frame)))
-    };
-    seen.frames.iter().any(is_there) || (&seen.file, seen.line) == (&crash.file, crash.line)
-}
-
-#[cfg(test)]
-mod tests {
-    use darner_domain::MemoryTree;
-
-    use super::*;
-
-    fn key_error(key: &str, line: u32, quoted: &str) -> Failure {
-        let file = "a.py".to_owned();
-        Failure {
-            frames: vec![Frame {
-                file: file.clone(),
-                line,
-                function: Some("label".into()),
-            }],
-            error_type: Some("KeyError".into()),
-            message: key.into(),
-            output: quoted.into(),
-            file: Some(file),
-            line: Some(line),
-            ..Failure::default()
-        }
-    }
-
-    #[test]
-    fn another_crash_of_the_same_function_is_no_reproducer() {
-        let base = MemoryTree::of(&[(
-            "a.py",
-            "def label(item):\n    name = item['name']\n    return item['price']\n",
-        )]);
-        let shows = |crash: Failure, key, line| {
-            let seen = key_error(key, line, "");
-            is_same_error(&crash, &seen) && is_at_the_crash(&crash, &seen, &base)
-        };
-        assert!(shows(
-            key_error("KeyError: 'price' of 17", 3, ""),
-            "'price' of 4",
-            3
-        ));
-        assert!(!shows(key_error("'price'", 3, ""), "'name'", 3));
-        assert!(!shows(key_error("'price'", 3, ""), "'price'", 2));
-        assert!(shows(
-            key_error("'price'", 2, "  return item['price']"),
-            "'price'",
-            3
-        ));
-        assert!(shows(key_error("'price'", 40, ""), "'price'", 3));
     }
 }

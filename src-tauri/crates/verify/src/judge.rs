@@ -4,6 +4,7 @@ use darner_domain::{FailureKind, Reproduction, Result, Symptoms, TestOutcome};
 use darner_git::Tree;
 
 use crate::alerts::compare;
+use crate::reproducer::fails_like;
 use crate::runs::same_error;
 use crate::test_changes::with_tests_of;
 use crate::{Prover, Survey, Target};
@@ -41,14 +42,18 @@ impl Prover {
         if let Some(target) = joined(&mended) {
             return Ok(Some(target));
         }
-        // A named test must be the one that shows it; a crash with no reproducer may bring any.
+        // A named test must be the one that shows it; a test for a crash must fail as the crash did.
         let named_tests: Vec<_> = survey.defects.iter().flat_map(Symptoms::tests).collect();
-        let lacks_a_trigger = |defect: &Symptoms| {
-            defect.repro.is_none() && defect.of_kind(FailureKind::Crash).next().is_some()
+        let without_a_trigger = survey.defects.iter().filter(|it| it.repro.is_none());
+        let crashes = without_a_trigger.flat_map(|it| it.of_kind(FailureKind::Crash));
+        let crashes: Vec<_> = crashes.collect();
+        let shows_a_crash = |target: &Target| {
+            let mut seen = target.symptoms.failures.iter();
+            seen.any(|seen| crashes.iter().any(|it| fails_like(it, seen, self.base())))
         };
         let is_wanted = |target: &Target| {
             !named
-                || survey.defects.iter().any(lacks_a_trigger)
+                || shows_a_crash(target)
                 || target
                     .symptoms
                     .tests()

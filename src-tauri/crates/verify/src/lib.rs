@@ -22,6 +22,7 @@ mod prepare;
 mod project;
 mod prover;
 mod reproduce;
+mod reproducer;
 mod revision;
 mod runs;
 mod sandbox;

@@ -3,20 +3,16 @@
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
-use darner_domain::{
-    Failure, FailureKind, Reproduction, Result, SourceTree, Symptoms, TestOutcome,
-};
+use darner_domain::{FailureKind, Reproduction, Result, SourceTree, Symptoms, TestOutcome};
 use darner_git::Tree;
 
 use crate::environmental::obstacle;
-use crate::runs::{BASE_LIMIT, Plan, Run, Runs, same_error};
-use crate::shell::Command;
-use crate::toolchain::Report;
+use crate::runs::{Plan, Runs, same_error};
 use crate::{Log, Prover};
 
-const FEWEST_REPEATS: usize = 2;
+pub(crate) const FEWEST_REPEATS: usize = 2;
 /// A flaky test that is taken for real lets any patch pass by luck, so the base gets most runs.
-const MOST_REPEATS: usize = 6;
+pub(crate) const MOST_REPEATS: usize = 6;
 /// Repeats beyond the fewest are made only while they are this cheap.
 const REPEAT_TIME: Duration = Duration::from_secs(3);
 
@@ -101,7 +97,7 @@ impl Prover {
             Some(FailureKind::Crash) | None => Target::new(
                 symptoms,
                 Reproduction::NotReproduced,
-                "Nothing here triggers it. Give a command that does with `--repro CMD`, or bring a test with the patch.",
+                "Nothing here triggers it. Give a command that does with `--repro CMD`, or bring a test with the patch. Without the patch, either must fail with the error of the trace, at the same place.",
             ),
         };
         let paths = self.base().paths();
@@ -217,67 +213,5 @@ impl Prover {
         };
         target.log = survey.log;
         Ok(target)
-    }
-
-    fn reproduce_command(&self, mut symptoms: Symptoms) -> Result<Target> {
-        let command = symptoms.repro.clone().unwrap_or_default();
-        let mut runs = Vec::new();
-        repeat(FEWEST_REPEATS..=MOST_REPEATS, || {
-            runs.push(self.run_reproducer(self.base(), &command, self.time_limit(BASE_LIMIT))?);
-            Ok(true)
-        })?;
-        let triggered = runs.iter().filter(|run| run.report.is_blocked()).count();
-        symptoms.failures.extend(
-            runs.iter()
-                .find_map(|run| run.report.errors.first())
-                .cloned(),
-        );
-        let (reproduction, note) = match (&runs[0].report.incomplete, triggered) {
-            (Some(reason), _) => (Reproduction::NotReproduced, format!("The reproducer could not run: {reason}")),
-            (_, 0) => (Reproduction::NotReproduced, "The reproducer succeeds without the patch. It must exit with an error while the defect is there.".to_owned()),
-            _ if triggered == runs.len() => (Reproduction::Real, format!("The reproducer failed in all {triggered} runs.")),
-            _ => (Reproduction::Flaky, format!("The reproducer failed in {triggered} of {} runs, so a success would prove nothing.", runs.len())),
-        };
-        let mut target = Target::new(symptoms, reproduction, note);
-        target.is_absent = triggered == 0;
-        target.log = Some(Log::new(&runs[0].log));
-        Ok(target)
-    }
-
-    /// Runs in the repository's root. A crash that it triggers is the report's one error.
-    pub(crate) fn run_reproducer(
-        &self,
-        tree: &Tree,
-        command: &str,
-        limit: Duration,
-    ) -> Result<Run> {
-        let package = &self.project.packages[0];
-        self.step(tree, package, limit, |shell| {
-            package.toolchain.build(shell, &[])?;
-            let root = shell.root().display().to_string();
-            let script =
-                Command::new(["sh", "-c", "cd \"$1\" && eval \"$2\"", "sh", &root, command]);
-            let finished = shell.run(script)?;
-            let crash = || Failure {
-                kind: FailureKind::Crash,
-                message: finished
-                    .output
-                    .lines()
-                    .rfind(|line| !line.trim().is_empty())
-                    .unwrap_or("The reproducer fails.")
-                    .to_owned(),
-                frames: darner_intake::frames(&finished.output),
-                output: finished.output.clone(),
-                ..Failure::default()
-            };
-            Ok(Some(match finished.code {
-                Some(0) => Report::default(),
-                Some(126 | 127) => Report::incomplete(finished.last_words()),
-                _ => Report {
-                    errors: vec![shell.localize(crash())],
-                    ..Report::default()
-                },
-            }))
-        })
     }
 }

@@ -7,8 +7,6 @@ use crate::Target;
 use crate::reproduce::repeat;
 use crate::runs::{Runs, same_error};
 
-const REPRODUCER_LIMIT: std::time::Duration = std::time::Duration::from_secs(10 * 60);
-
 impl Trial<'_> {
     pub(super) fn failure_gone(&mut self) -> Result<Finding> {
         let Some(target) = self.target else {
@@ -139,46 +137,6 @@ impl Trial<'_> {
             ),
         }
         .with_log(runs.after.log()))
-    }
-
-    fn reproducer_succeeds(&self, command: &str) -> Result<Finding> {
-        // The reproducer is the user's; a patch that edits it has not mended what it triggers.
-        let words = shlex::split(command).unwrap_or_default();
-        let edited = self.changed.iter().find(|path| {
-            words
-                .iter()
-                .any(|word| word.trim_start_matches("./") == path.as_str())
-        });
-        let mut finding = Finding::new(
-            Outcome::Passed,
-            "The reproducer failed before and now succeeds.",
-        );
-        repeat(2..=3, || {
-            let run = self.prover.run_reproducer(
-                self.patched,
-                command,
-                self.prover.time_limit(REPRODUCER_LIMIT),
-            )?;
-            let failure = run
-                .report
-                .incomplete
-                .or_else(|| Some(run.report.errors.first()?.headline()));
-            if let Some(failure) = &failure {
-                finding = Finding::new(
-                    Outcome::Failed,
-                    format!("The reproducer still fails: {failure}"),
-                );
-            }
-            finding.log = run.log;
-            Ok(failure.is_none())
-        })?;
-        if let Some(path) = edited.filter(|_| finding.outcome == Outcome::Passed) {
-            finding.outcome = Outcome::Suspect;
-            finding.detail = format!(
-                "The reproducer now succeeds, but the patch edits {path}, which its command names."
-            );
-        }
-        Ok(finding)
     }
 }
 

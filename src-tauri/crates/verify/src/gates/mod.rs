@@ -6,6 +6,7 @@ mod failure_gone;
 mod inspection;
 mod integrity;
 mod regression;
+mod reproducer;
 mod scope;
 mod static_recheck;
 mod strength;
