@@ -4,6 +4,7 @@ mod bad_input;
 #[path = "../support/cart.rs"]
 mod cart;
 mod commands;
+mod differential;
 mod disagreement;
 mod doctor;
 mod ecosystems;
