@@ -30,6 +30,7 @@ mod reproduction;
 mod review;
 mod sandbox;
 mod search;
+mod shared_server;
 mod shop;
 mod stored;
 #[path = "../support/project.rs"]

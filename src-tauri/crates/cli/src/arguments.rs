@@ -226,6 +226,9 @@ pub(crate) struct AllowArguments {
     /// Run on a private copy, with all of your own access
     #[arg(long)]
     no_sandbox: bool,
+    /// Let template search, altered code and made-up inputs reach what tests can reach. Use it only if that data may be lost
+    #[arg(long)]
+    experiments: bool,
     /// Withdraw all that was allowed
     #[arg(long)]
     reset: bool,
@@ -275,6 +278,7 @@ impl AllowArguments {
             reset: self.reset,
             network: self.network,
             no_sandbox: self.no_sandbox,
+            experiments: self.experiments,
             env: self.env.clone(),
             read: self.read.clone(),
             include: self.include.clone(),

@@ -14,6 +14,8 @@ pub struct Allowance {
     pub reset: bool,
     pub network: bool,
     pub no_sandbox: bool,
+    /// Lets altered code and made-up inputs reach what the tests can reach.
+    pub experiments: bool,
     pub env: Vec<String>,
     pub read: Vec<PathBuf>,
     pub include: Vec<String>,
@@ -52,6 +54,9 @@ impl Allowance {
         }
         if self.no_sandbox {
             table["isolation"] = value("none");
+        }
+        if self.experiments {
+            table["experiments"] = value(true);
         }
         let real = |path: &PathBuf| Ok(path.canonicalize().at(path)?.display().to_string());
         let read = self.read.iter().map(real).collect::<Result<Vec<_>>>()?;

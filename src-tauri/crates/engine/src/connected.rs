@@ -20,6 +20,7 @@ pub(crate) struct Connected {
     pub(crate) policy: Policy,
     pub(crate) cache: PathBuf,
     pub(crate) home: PathBuf,
+    locks: PathBuf,
     /// Of its records for the team, once git has been asked.
     pub(crate) author: std::sync::OnceLock<String>,
     syntax: darner_syntax::SyntaxCache,
@@ -37,6 +38,7 @@ impl Engine {
             vault: Vault::open(&self.home.vault(&repository))?,
             policy: settings.policy(&repository)?,
             home: self.home.path().to_owned(),
+            locks: self.home.locks(),
             syntax: self.home.syntax_cache(),
             author: Default::default(),
             cache,
@@ -141,6 +143,7 @@ impl Connected {
             checkout: self.checkout.clone(),
             base,
             cache: self.cache.clone(),
+            locks: self.locks.clone(),
             policy: self.policy.clone(),
             overrides: self.settings.overrides(&self.repository, overrides),
             fresh: false,

@@ -85,8 +85,12 @@ impl Home {
         SyntaxCache::at(self.0.join("cache/syntax"))
     }
 
+    pub(crate) fn locks(&self) -> PathBuf {
+        self.0.join("locks")
+    }
+
     pub(crate) fn lock_path(&self, name: &str) -> PathBuf {
-        self.0.join("locks").join(name)
+        self.locks().join(name)
     }
 
     /// `None` while another holds it.

@@ -1,6 +1,7 @@
 //! The sandbox, the toolchain adapters and the gates.
 
 mod alerts;
+mod alteration;
 mod base_cache;
 mod behaviour;
 mod clues;
@@ -35,6 +36,7 @@ mod workspace;
 
 pub use workspace::remove_all;
 
+pub use alteration::NEEDS_CONSENT;
 pub use behaviour::Recording;
 pub use clues::Showing;
 pub use config::withheld_by;

@@ -12,7 +12,7 @@ use crate::base_cache::BaseCache;
 use crate::config::Config;
 use crate::needs::{Installed, Needs};
 use crate::project::Project;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, Turn};
 use crate::toolchain::Site;
 use crate::workspace::{Ground, Workspace};
 use crate::{Policy, host};
@@ -31,6 +31,8 @@ pub struct Setup {
     pub base: Snapshot,
     /// Darner's cache for this checkout.
     pub cache: PathBuf,
+    /// The folder of locks that all of the user's checkouts share.
+    pub locks: PathBuf,
     pub policy: Policy,
     pub overrides: Overrides,
     /// Ignores what earlier processes learned about the base.
@@ -50,6 +52,8 @@ pub struct Prover {
     pub(crate) cancel: Cancel,
     ground: Arc<Ground>,
     binding: Binding,
+    /// Set where runs can reach outside the sandbox: the locks by which they take turns.
+    turns: Option<PathBuf>,
     idle: Mutex<Vec<Workspace>>,
 }
 
@@ -121,10 +125,8 @@ impl Prover {
             elsewhere: None,
         };
         // What lies outside the sandbox can change without the binding changing.
-        let is_hermetic = binding.isolation != Isolation::None
-            && !policy.network
-            && policy.env.is_empty()
-            && policy.read.is_empty();
+        let reaches_outside = policy.reaches_outside(checkout.root());
+        let is_hermetic = !reaches_outside && policy.env.is_empty() && policy.read.is_empty();
         let known = BaseCache::new(
             is_hermetic.then(|| cache.join("base")),
             &binding,
@@ -155,6 +157,7 @@ impl Prover {
                 git_files,
             }),
             binding,
+            turns: reaches_outside.then_some(setup.locks),
             idle: Mutex::default(),
         })
     }
@@ -166,6 +169,16 @@ impl Prover {
 
     pub fn binding(&self) -> &Binding {
         &self.binding
+    }
+
+    /// Whether only one run goes at a time, because runs can reach outside the sandbox.
+    pub fn takes_turns(&self) -> bool {
+        self.turns.is_some()
+    }
+
+    /// Whether Darner may run any code that it has altered, and inputs that it has made up.
+    pub fn may_experiment(&self) -> bool {
+        !self.takes_turns() || self.ground.policy.experiments
     }
 
     pub fn snapshot(&self) -> &Snapshot {
@@ -198,12 +211,15 @@ impl Prover {
         self.config.timeout.map_or(derived, Duration::from_secs)
     }
 
-    /// Lends `work` a workspace that shows `tree`.
+    /// Lends `work` a workspace that shows `tree`. It may first wait for its turn, so `work` should
+    /// start its own clock, and must not wait for other runs.
     pub(crate) fn with_tree<T>(
         &self,
         tree: &Tree,
         work: impl FnOnce(&mut Workspace) -> Result<T>,
     ) -> Result<T> {
+        let wait = |locks| Turn::wait(locks, &self.cancel);
+        let _turn = self.turns.as_deref().map(wait).transpose()?;
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         // One that last showed this tree still has its build.
         let reused = {

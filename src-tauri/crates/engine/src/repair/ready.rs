@@ -76,9 +76,12 @@ impl Hunt<'_> {
             None => "the uncommitted changes".to_owned(),
         };
         journal.step(Stage::Search, format!("Taking back parts of {change}"));
+        let mut is_whole = true;
         let smallest = Revert::between(start, &reverted, &start.changed_paths(&reverted)?)
             .smallest(|patch| {
-                if Instant::now() >= deadline {
+                // The whole revert comes first. A part of it is a mix that nobody wrote.
+                let may_run = std::mem::take(&mut is_whole) || prover.may_try(start, patch);
+                if !may_run || Instant::now() >= deadline {
                     return Ok(false);
                 }
                 self.count_tries(1);

@@ -81,6 +81,7 @@ impl Hunt<'_> {
         self.note(match (self.defect.suspects.is_empty(), Instant::now() >= templates_end) {
             (true, _) => "Nothing in the failure points at the project's own code, so the templates had nowhere to look.",
             (_, true) => "The templates ran out of time. A larger `--budget` lets them try more.",
+            (_, false) if !self.repair.prover.may_experiment() => return Ok(()),
             (_, false) => "Every template that fits the suspects was tried.",
         });
         Ok(())

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use darner_domain::{Proposal, Result, Verdict};
-use darner_verify::{Screened, Screener};
+use darner_domain::{Proposal, Result, Stage, Verdict};
+use darner_verify::{NEEDS_CONSENT, Screened, Screener};
 
 use super::agenda::{Agenda, Numbered, Task};
 use super::hunt::Hunt;
@@ -35,6 +35,15 @@ impl Hunt<'_> {
         is_alone: bool,
         deadline: Instant,
     ) -> Result<()> {
+        let (prover, start) = (self.repair.prover, self.start());
+        let proposals = proposals.filter(move |it| prover.may_try(start, &it.patch));
+        if !prover.may_experiment() {
+            let note = format!(
+                "Template search was left out, except for changes such as `>` to `>=` in the condition of an `if`. {NEEDS_CONSENT}"
+            );
+            self.repair.journal.step(Stage::Search, note.clone());
+            self.note(note);
+        }
         let sweep = Sweep {
             hunt: self,
             screener,
@@ -46,7 +55,10 @@ impl Hunt<'_> {
             changed: Condvar::new(),
             enough: is_alone.then(Mutex::default),
         };
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let cores = match prover.takes_turns() {
+            true => 1,
+            false => std::thread::available_parallelism().map_or(1, usize::from),
+        };
         std::thread::scope(|scope| {
             let workers: Vec<_> = (0..cores.min(MOST_WORKERS))
                 .map(|_| scope.spawn(|| sweep.work()))

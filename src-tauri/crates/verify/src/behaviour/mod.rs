@@ -9,9 +9,7 @@ mod vary;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use darner_domain::{
-    Error, ErrorCode, Example, File, Isolation, Patch, Result, SourceTree, TestOutcome,
-};
+use darner_domain::{Error, ErrorCode, Example, File, Patch, Result, SourceTree, TestOutcome};
 use darner_git::Tree;
 use darner_syntax::{identifiers, is_test_path};
 use serde_json::Value;
@@ -19,7 +17,7 @@ use serde_json::Value;
 use crate::project::Package;
 use crate::shell::Shell;
 use crate::toolchain::Selection;
-use crate::{Prover, Target};
+use crate::{NEEDS_CONSENT, Prover, Target};
 pub(crate) use input::Input;
 use reach::Changed;
 
@@ -104,13 +102,13 @@ impl Prover {
             .ok_or_else(|| nothing_to_compare("No test of the changed code was found."))?;
         let text = tree.text(&test_file).unwrap_or_default();
         let watched = reach::leading_to(tree, &all, &text, |it| package.holds_source(it));
+        if !self.may_experiment() {
+            let why = format!("No made-up inputs were tried. {NEEDS_CONSENT}");
+            return Err(nothing_to_compare(&why));
+        }
+        let limit = time_until(deadline);
         let lines = self.with_tree(tree, |workspace| {
-            if self.binding().isolation == Isolation::None || workspace.ground().policy.network {
-                return Err(nothing_to_compare(
-                    "Darner makes up arguments only in a sandbox that has no network.",
-                ));
-            }
-            let shell = self.shell(workspace, package, time_until(deadline));
+            let shell = self.shell(workspace, package, limit);
             caller.record(&shell, &watched, &tests)
         })?;
         self.cancel.check()?;

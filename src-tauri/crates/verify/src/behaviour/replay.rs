@@ -72,8 +72,9 @@ impl Prover {
         let Some(caller) = caller.filter(|_| Instant::now() < deadline) else {
             return Ok(results);
         };
+        let limit = time_until(deadline);
         let reports = self.with_tree(tree, |workspace| {
-            let shell = self.shell(workspace, package, time_until(deadline));
+            let shell = self.shell(workspace, package, limit);
             let request = serde_json::json!({
                 "root": shell.root().to_string_lossy(),
                 "report": shell.report_path(REPORT),

@@ -1,6 +1,6 @@
 //! Runs altered copies of a patched tree, to observe what its passing depends on.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use darner_domain::{Failure, Result, TestOutcome};
@@ -9,7 +9,7 @@ use darner_git::Tree;
 use super::{Comparison, placed};
 use crate::revision::{Edit, Hunk, Revision, edited};
 use crate::runs::{Plan, Runs, same_error};
-use crate::{Prover, Target};
+use crate::{NEEDS_CONSENT, Prover, Target};
 
 /// In seconds. With a slower scope, experiments run only the tests that failed.
 const CHEAP_SCOPE: f64 = 20.0;
@@ -20,6 +20,8 @@ pub(super) struct Bench<'a> {
     pub(super) target: &'a Target,
     pub(super) known: Arc<Comparison>,
     log: RefCell<String>,
+    /// How many experiments were not run, for lack of the user's consent.
+    refused: Cell<usize>,
 }
 
 /// What became of the failure in an altered tree.
@@ -27,7 +29,7 @@ pub(super) enum Seen {
     StillGone,
     /// With how a test failed, if one did.
     Back(Option<Box<Failure>>),
-    /// The altered tree did not build or finish, which shows nothing.
+    /// The altered tree was not allowed to run, or did not build or finish, which shows nothing.
     Unknown,
 }
 
@@ -61,11 +63,25 @@ impl<'a> Bench<'a> {
             target,
             known,
             log: RefCell::default(),
+            refused: Cell::default(),
         }
     }
 
     pub(super) fn into_log(self) -> String {
         self.log.into_inner()
+    }
+
+    pub(super) fn refused(&self) -> usize {
+        self.refused.get()
+    }
+
+    /// What `check` finds. Nothing, if it needed an experiment that was refused: it would be a guess.
+    pub(super) fn unless_refused<T>(
+        &self,
+        check: impl FnOnce() -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        let before = self.refused();
+        Ok(check()?.filter(|_| self.refused() == before))
     }
 
     pub(super) fn altered(&self, file: &Revision, edits: Vec<Edit>) -> Result<Tree> {
@@ -91,7 +107,9 @@ impl<'a> Bench<'a> {
     pub(super) fn look_in(&self, tree: &Tree) -> Result<Seen> {
         let tests = self.target.symptoms.tests();
         if tests.is_empty() {
-            self.describe(self.patched, tree)?;
+            if !self.begin(self.patched, tree)? {
+                return Ok(Seen::Unknown);
+            }
             return Ok(match self.new_build_error(tree)? {
                 Some(_) => Seen::Unknown,
                 None if self.prover.mends(tree, self.target)? => Seen::StillGone,
@@ -166,7 +184,9 @@ impl<'a> Bench<'a> {
     }
 
     fn run(&self, unaltered: &Tree, tree: &Tree, plan: &Plan) -> Result<Option<Runs>> {
-        self.describe(unaltered, tree)?;
+        if !self.begin(unaltered, tree)? {
+            return Ok(None);
+        }
         let packages = &self.prover.project.packages;
         // A build that is kept comes first, since the tests' time limit leaves no room for it.
         if plan
@@ -222,7 +242,8 @@ impl<'a> Bench<'a> {
             .collect()
     }
 
-    fn describe(&self, unaltered: &Tree, tree: &Tree) -> Result<()> {
+    /// Logs an experiment, and says whether it may run.
+    fn begin(&self, unaltered: &Tree, tree: &Tree) -> Result<bool> {
         let which = if unaltered == self.patched {
             "patched code"
         } else {
@@ -232,7 +253,12 @@ impl<'a> Bench<'a> {
             "\n===== An experiment on the {which} =====\n{}",
             unaltered.diff(tree)?
         ));
-        Ok(())
+        let may_run = self.prover.may_run_altered(unaltered, tree)?;
+        if !may_run {
+            self.refused.set(self.refused() + 1);
+            self.note(&format!("Result: it was not run. {NEEDS_CONSENT}"));
+        }
+        Ok(may_run)
     }
 
     fn note(&self, text: &str) {

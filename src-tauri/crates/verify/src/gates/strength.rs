@@ -9,6 +9,7 @@ use darner_syntax::{Kind, identifiers};
 
 use super::experiment::Bench;
 use super::{Evidence, Trial};
+use crate::NEEDS_CONSENT;
 use crate::revision::{Hunk, Revision, Side, edited, overlaps};
 
 /// Each costs a run of the tests.
@@ -35,8 +36,14 @@ impl Trial<'_> {
                 (self.evidence.smaller, droppable) = (Some(Box::new((tree, evidence))), places);
             }
         }
+        let mut summary = in_sentences(&lines, &droppable);
+        if bench.refused() > 0 {
+            summary.push(format!(
+                "Smaller versions of the patch were not tried. {NEEDS_CONSENT}"
+            ));
+        }
         self.evidence.strength = Some(Strength {
-            summary: in_sentences(&lines, &droppable),
+            summary,
             lines,
             droppable,
             smaller: None,

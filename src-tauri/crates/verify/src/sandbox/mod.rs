@@ -3,6 +3,7 @@
 mod bubblewrap;
 mod seatbelt;
 mod supervise;
+mod turns;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -15,6 +16,7 @@ use crate::Policy;
 use crate::workspace::{remove_all, unlock};
 use supervise::Limits;
 pub(crate) use supervise::{Exit, Stop};
+pub(crate) use turns::Turn;
 
 const PROBE_TIME: Duration = Duration::from_secs(30);
 

@@ -22,6 +22,7 @@ use darner_syntax::is_test_path;
 
 use super::experiment::Bench;
 use super::{Finding, Trial};
+use crate::NEEDS_CONSENT;
 use crate::revision::Revision;
 use failing_test::FailingTests;
 pub(super) use weakened_tests::changes_an_existing_test;
@@ -74,9 +75,15 @@ impl Trial<'_> {
                 };
                 for detector in DETECTORS {
                     if found.len() < MOST_SUSPICIONS {
-                        found.extend(detector(&study)?);
+                        found.extend(bench.unless_refused(|| detector(&study))?);
                     }
                 }
+            }
+            if bench.refused() > 0 && finding.outcome == Outcome::Passed {
+                finding.outcome = Outcome::Inconclusive;
+                finding.detail = format!(
+                    "Only an experiment can show whether the patch hides the failure. {NEEDS_CONSENT}"
+                );
             }
             finding.log += &bench.into_log();
         }
