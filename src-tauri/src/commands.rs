@@ -53,6 +53,8 @@ pub(crate) fn handler() -> impl Fn(Invoke) -> bool {
         retry_job,
         allow_job,
         decisions::accept,
+        decisions::plan_bulk_accept,
+        decisions::accept_in_bulk,
         decisions::reject,
         editor::patched_files,
         editor::edit_files,

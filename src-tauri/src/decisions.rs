@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use darner_engine::{
-    AcceptOptions, Basis, Cancel, Decision, Destination, Dimension, Landed, Metrics, Objection,
-    Observer, Result, RevertOptions, Switch, Trust,
+    AcceptOptions, Basis, BulkPlan, Cancel, Decision, Delivered, Destination, Dimension, Landed,
+    Metrics, Objection, Observer, Result, RevertOptions, Switch, Trust,
 };
 
 use crate::engine::call;
@@ -16,7 +16,7 @@ pub(crate) async fn accept(
     id: String,
     path: PathBuf,
     mut options: AcceptOptions,
-) -> Result<Decision> {
+) -> Result<Delivered> {
     if let Destination::File { path: typed } = &mut options.destination {
         *typed = path
             .join(folders::typed(PathBuf::from(&*typed)))
@@ -24,6 +24,16 @@ pub(crate) async fn accept(
             .to_string();
     }
     call(move |engine| engine.accept(&id, options, &Observer::default())).await
+}
+
+#[tauri::command]
+pub(crate) async fn plan_bulk_accept(ids: Vec<String>) -> Result<BulkPlan> {
+    call(move |engine| engine.plan_bulk_accept(&ids)).await
+}
+
+#[tauri::command]
+pub(crate) async fn accept_in_bulk(id: String) -> Result<Delivered> {
+    call(move |engine| engine.accept_in_bulk(None, &id, &Observer::default())).await
 }
 
 #[tauri::command]
@@ -41,7 +51,7 @@ pub(crate) async fn undo(id: String) -> Result<Decision> {
 }
 
 #[tauri::command]
-pub(crate) async fn revert(id: String, options: RevertOptions) -> Result<Decision> {
+pub(crate) async fn revert(id: String, options: RevertOptions) -> Result<Delivered> {
     call(move |engine| engine.revert(&id, &options, &Observer::default())).await
 }
 

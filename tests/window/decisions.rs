@@ -59,6 +59,37 @@ fn a_patch_is_edited_landed_on_a_branch_undone_and_rejected() {
 }
 
 #[test]
+fn a_patch_that_changes_a_hook_is_asked_about_and_lands_on_its_own_branch() {
+    let home = Home::new();
+    let hook = (".githooks/pre-commit", "#!/bin/sh\ntrue\n");
+    let project = home.project("shop", &[SHIPPING, SHIPPING_TESTS, hook]);
+    project.git(&["config", "core.hooksPath", ".githooks"]);
+    project.verify(
+        &[
+            (SHIPPING.0, "total >", "total >="),
+            (hook.0, "true", "date"),
+        ],
+        &[],
+    );
+    project.git(&["switch", "--create", "experiment"]);
+    let window = Window::open(&home);
+    window.sees(".proof", "Verified");
+
+    window.click_action("accept");
+    window.sees(".dialog", "For main in shop.");
+    window.sees(".dialog [role=alert]", ".githooks/pre-commit");
+    window.photograph("changed-hook");
+    window.click("input[name=runChangedHooks]");
+    window.click(".dialog [type=submit]");
+    window.sees(".toasts", "on main. Repository: shop.");
+    assert_eq!(
+        project.git(&["rev-list", "--count", "experiment..main"]),
+        "1"
+    );
+    assert_eq!(project.read(SHIPPING.0), SHIPPING.1);
+}
+
+#[test]
 fn an_auto_merge_that_goes_wrong_is_announced_and_reverted() {
     let home = Home::new();
     home.settings("[landing]\nnotify = ''\n[watch]\nbudget = 1\n");

@@ -153,7 +153,7 @@ fn a_fix_that_only_the_report_has_is_proven_too() {
 }
 
 #[test]
-fn a_patch_lands_where_it_is_accepted_and_the_old_log_does_not_undo_it() {
+fn a_patch_lands_on_its_own_branch_and_the_old_log_does_not_undo_it() {
     let home = Home::new();
     let project = shop(&home, &[("ci.log", &threshold_log())]);
     project.json(&["import", "ci.log"]);
@@ -162,9 +162,9 @@ fn a_patch_lands_where_it_is_accepted_and_the_old_log_does_not_undo_it() {
     project.git(&["worktree", "add", "../feature"]);
     assert_eq!(
         feature.json(&["accept", &candidate])["landing"]["branch"],
-        "feature"
+        "main"
     );
-    assert!(feature.tests_pass() && !project.tests_pass());
+    assert!(project.tests_pass() && !feature.tests_pass());
     project.json(&["import", "ci.log"]);
     assert_eq!(only_defect(&project)["status"], "fixed");
 }

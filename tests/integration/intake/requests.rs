@@ -51,6 +51,14 @@ fn a_pull_request_is_opened_once_and_its_closing_is_a_rejection() {
     assert_says(&project.json(&["accept", id, "--pr"]), "Push it first");
     project.git(&["reset", "--hard", "HEAD^"]);
 
+    // A hook that calls the patched file would run it outside the sandbox.
+    project.write(".git/hooks/pre-push", "#!/bin/sh\npython3 shipping.py\n");
+    project.succeed("chmod", &["+x", ".git/hooks/pre-push"]);
+    assert_says(&project.json(&["accept", id, "--pr"]), "changes_hooks");
+    project.succeed("rm", &[".git/hooks/pre-push"]);
+    // The request is for the defect's branch, whichever is checked out.
+    project.git(&["switch", "--create", "experiment"]);
+
     // The request is made, but its answer is lost.
     let request = |state| json!({ "number": 7, "html_url": "https://git.example/pull/7", "state": state, "merge_commit_sha": "0" });
     github.script(
@@ -89,7 +97,7 @@ fn a_pull_request_is_opened_once_and_its_closing_is_a_rejection() {
         &path("/pulls/7"),
         ["open", "closed"].map(|it| Reply::json(request(it))),
     );
-    for status in ["fixed", "no_fix"] {
+    for status in ["accepted", "no_fix"] {
         watch_once(&project);
         assert_eq!(only_defect(&project)["status"], status);
     }

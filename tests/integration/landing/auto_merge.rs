@@ -79,7 +79,9 @@ fn from_shadow_through_a_merge_and_its_recurrence_to_a_revert() {
     assert_says(&project.json(&["auto-merge"])["suspended"], "fails again");
     assert_eq!(commits(&project), "3");
 
-    project.json(&["revert", id(&best)]);
+    // With the limit at 51, an order of 51 now needs the patch.
+    assert_says(&project.json(&["revert", id(&best)]), "test_others");
+    project.json(&["revert", id(&best), "--override"]);
     assert!(!is_mended(&project) && project.read(FIX.0).contains("= 51"));
     assert_eq!(project.json(&["metrics"])["revert_rate"]["count"], 1);
     assert_eq!(

@@ -1,10 +1,15 @@
 //! `darner accept` writes what was proven, and harms nothing around it.
 
 mod auto_merge;
+mod branches;
+mod bulk;
+mod changed_hooks;
 mod destinations;
 mod hooks;
 mod metrics;
+mod reverting;
 mod taking_back;
+mod unread;
 
 use serde_json::Value;
 
@@ -147,6 +152,50 @@ fn a_merge_in_progress_stops_the_landing() {
     project.git(&["switch", "main"]);
     project.git(&["merge", "--no-ff", "--no-commit", "other"]);
     assert_says(&refusal(&project, &id), "merge is in progress");
+}
+
+#[test]
+fn a_landing_that_cannot_be_rolled_back_whole_reports_both_errors() {
+    let home = Home::new();
+    let project = quick_shop(&home, "shop", &[]);
+    let id = verified_fix(&project);
+    let refuse = "[ $1 != prepared ] || { echo The branch is frozen >&2; exit 1; }";
+    hook(&project, "reference-transaction", refuse);
+    assert_says(&project.error(&["accept", &id]), "frozen");
+    assert_eq!(project.git(&["status", "--porcelain"]), "");
+
+    // The file changes before it can be edited back.
+    let rewrite = format!("echo rewritten > shipping.py; {refuse}");
+    hook(&project, "reference-transaction", &rewrite);
+    let error = project.error(&["accept", &id]);
+    for words in [
+        "frozen",
+        "out of the working tree again",
+        "Check shipping.py",
+    ] {
+        assert_says(&error, words);
+    }
+    assert_eq!(project.git(&["diff", "--cached"]), "");
+    assert_eq!(commits(&project), "1");
+}
+
+#[test]
+fn a_last_commit_that_cannot_run_is_reported_before_the_working_tree_is_used() {
+    let home = Home::new();
+    let project = quick_shop(&home, "shop", &[]);
+    let settings = project.read("darner.toml");
+    project.write("darner.toml", "test = [\n");
+    project.commit("Break the settings");
+    project.write("darner.toml", &settings);
+    let id = verified_fix(&project);
+
+    let output = project.darner_command(&["accept", &id]).output().unwrap();
+    let progress = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        progress.contains("could not be proven on the last commit"),
+        "{progress}"
+    );
+    assert!(is_mended(&project) && commits(&project) == "2");
 }
 
 #[test]

@@ -2,12 +2,14 @@ import { invoke } from "@tauri-apps/api/core";
 
 import type {
   Abilities,
+  BulkPlan,
   Call,
   Candidate,
   Checkup,
   Decision,
   Defect,
   DefectSummary,
+  Delivered,
   Destination,
   Detection,
   Dimension,
@@ -73,11 +75,21 @@ export type Connection =
 
 export interface AcceptOptions {
   destination?: Destination;
+  onto?: string | null;
   despite_suspicion?: boolean;
   despite_verdict?: boolean;
   confirm_deletion?: boolean;
   subject?: string | null;
   skip_hooks?: boolean;
+  run_changed_hooks?: boolean;
+}
+
+export interface RevertOptions {
+  reason?: string | null;
+  onto?: string | null;
+  despite_breakage?: boolean;
+  skip_hooks?: boolean;
+  run_changed_hooks?: boolean;
 }
 
 export type Switch = { kind: "on"; threshold: number | null } | { kind: "off" };
@@ -115,7 +127,9 @@ export const engine = {
   withhold: (path: string, add: string[], remove: string[]) =>
     invoke<string[]>("withhold", { path, add, remove }),
   accept: (id: string, path: string, options: AcceptOptions) =>
-    invoke<Decision>("accept", { id, path, options }),
+    invoke<Delivered>("accept", { id, path, options }),
+  planBulkAccept: (ids: string[]) => invoke<BulkPlan>("plan_bulk_accept", { ids }),
+  acceptInBulk: (id: string) => invoke<Delivered>("accept_in_bulk", { id }),
   reject: (id: string, category: Objection | null, reason: string) =>
     invoke<Decision>("reject", { id, category, reason }),
   patchedFiles: (id: string) => invoke<PatchedFile[]>("patched_files", { id }),
@@ -136,8 +150,7 @@ export const engine = {
   defectsBehind: (path: string | null, figure: string, group: [Dimension, string] | null) =>
     invoke<string[]>("defects_behind", { path, figure, group }),
   undo: (id: string) => invoke<Decision>("undo", { id }),
-  revert: (id: string, options: { reason: string | null; skip_hooks: boolean }) =>
-    invoke<Decision>("revert", { id, options }),
+  revert: (id: string, options: RevertOptions) => invoke<Delivered>("revert", { id, options }),
   keep: (id: string) => invoke<Landed>("keep", { id }),
   landed: () => invoke<Landed[]>("landed"),
   trust: (path: string, threshold: number | null = null) =>

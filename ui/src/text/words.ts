@@ -11,6 +11,7 @@ import type {
   Conclusion,
   DecisionKind,
   DefectStatus,
+  Delivered,
   FailureKind,
   Gate,
   Isolation,
@@ -39,6 +40,7 @@ export const STATUSES: Record<DefectStatus, State> = {
   running: { word: "Running", tone: "busy" },
   queued: { word: "Queued", tone: "waiting" },
   no_fix: { word: "No fix found", tone: "warning" },
+  accepted: { word: "Accepted for merging", tone: "good" },
   fixed: { word: "Fixed", tone: "good" },
   fixed_elsewhere: { word: "Fixed elsewhere", tone: "quiet" },
   dismissed: { word: "Dismissed", tone: "quiet" },
@@ -52,6 +54,7 @@ export const TURNS = {
   queued: STATUSES.queued,
   no_fix: STATUSES.no_fix,
   snoozed: { word: "Snoozed", tone: "waiting" },
+  accepted: STATUSES.accepted,
   fixed: STATUSES.fixed,
   fixed_elsewhere: STATUSES.fixed_elsewhere,
   dismissed: STATUSES.dismissed,
@@ -219,8 +222,12 @@ export const ISOLATIONS: Record<Isolation, string> = {
 
 export function describeLanding(landing: Landing) {
   switch (landing.kind) {
-    case "commit":
-      return `Committed as ${shortId(landing.commit)} on ${landing.branch ?? "a detached HEAD"}.`;
+    case "commit": {
+      const made = `Committed as ${shortId(landing.commit)} on ${landing.branch ?? "a detached HEAD"}.`;
+      return landing.instead_of
+        ? `${made} The defect stays on ${landing.instead_of} until you merge it there.`
+        : made;
+    }
     case "working_tree":
       return "Written to the working tree, and not committed.";
     case "branch":
@@ -232,6 +239,10 @@ export function describeLanding(landing: Landing) {
     case "file":
       return `Written to ${landing.path}`;
   }
+}
+
+export function describeDelivery({ landing, repository }: Delivered) {
+  return landing ? `${describeLanding(landing)} Repository: ${repository.name}.` : undefined;
 }
 
 export function describeUndoing({ landing }: Decision) {

@@ -15,7 +15,7 @@ use crate::render;
 
 #[derive(Subcommand)]
 pub(crate) enum DecisionCommand {
-    /// Commit a verified candidate to the current branch, or land it elsewhere
+    /// Commit a verified candidate on the branch where its defect is, or land it elsewhere
     Accept(AcceptArguments),
     /// Turn a candidate down
     #[command(group = clap::ArgGroup::new("why").required(true).multiple(true))]
@@ -37,15 +37,20 @@ pub(crate) enum DecisionCommand {
     },
     /// Take back the last decision about a candidate, and what it wrote
     Undo { id: String },
-    /// Take a landed patch out again, with a new commit
+    /// Take a landed patch out again with a new commit, unless that breaks something else
     Revert {
         id: String,
         /// Why
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
         reason: Option<String>,
-        /// Skip the commit hooks
-        #[arg(long)]
-        no_verify: bool,
+        /// The branch to commit on, instead of the one where the patch landed
+        #[arg(long, value_name = "BRANCH")]
+        onto: Option<String>,
+        /// Do not test the revert, and make it whatever else it breaks
+        #[arg(long = "override")]
+        despite_breakage: bool,
+        #[command(flatten)]
+        hooks: HookArguments,
     },
     /// List the patches that have landed, and the alarms about them
     Landed {
@@ -86,9 +91,28 @@ pub(crate) enum DecisionCommand {
 }
 
 #[derive(Args)]
+pub(crate) struct HookArguments {
+    /// Skip the commit hooks, and all other hooks if the patch changes what they use
+    #[arg(long)]
+    no_verify: bool,
+    /// Run the git hooks although the patch changes what they use; they run outside the sandbox
+    #[arg(long, conflicts_with = "no_verify")]
+    run_changed_hooks: bool,
+}
+
+#[derive(Args)]
 pub(crate) struct AcceptArguments {
-    #[arg(required_unless_present = "branch")]
+    #[arg(required_unless_present_any = ["branch", "all"])]
     id: Option<String>,
+    /// Accept each waiting verified patch that need not be read first
+    #[arg(long, conflicts_with_all = [
+        "id", "onto", "branch", "pull_request", "working_tree", "output", "message", "no_verify",
+        "run_changed_hooks", "despite_suspicion", "despite_verdict", "confirm_deletion",
+    ])]
+    all: bool,
+    /// Use this branch instead of the defect's own; HEAD is whatever is checked out
+    #[arg(long, value_name = "BRANCH")]
+    onto: Option<String>,
     /// Commit on a new branch, and leave your files alone [default name: darner/ID]
     #[arg(long, value_name = "NAME", num_args = 0..=1)]
     branch: Option<Option<String>>,
@@ -104,9 +128,8 @@ pub(crate) struct AcceptArguments {
     /// The commit's subject
     #[arg(long, short, value_name = "TEXT")]
     message: Option<String>,
-    /// Skip the commit hooks
-    #[arg(long)]
-    no_verify: bool,
+    #[command(flatten)]
+    hooks: HookArguments,
     /// Take a suspect candidate, having read why it is suspect
     #[arg(long)]
     despite_suspicion: bool,
@@ -153,10 +176,16 @@ impl DecisionCommand {
     ) -> Result<Answer> {
         let folder = named.unwrap_or(Path::new("."));
         let decided = |decision| Answer::new(render::decision(&decision), decision);
+        let delivered = |it| Answer::new(render::delivered(&it), it);
         Ok(match self {
+            Self::Accept(AcceptArguments { all: true, .. }) => {
+                let done = engine.accept_all(folder, observer)?;
+                Answer::new(render::accepted_in_bulk(&done), &done)
+                    .negative_if(done.accepted.is_empty())
+            }
             Self::Accept(accept) => {
                 let (id, options) = accept.request()?;
-                decided(engine.accept_in(Some(folder), &id, options, observer)?)
+                delivered(engine.accept_in(Some(folder), &id, options, observer)?)
             }
             Self::Reject {
                 id,
@@ -175,12 +204,17 @@ impl DecisionCommand {
             Self::Revert {
                 id,
                 reason,
-                no_verify,
-            } => decided(engine.revert(
+                onto,
+                despite_breakage,
+                hooks,
+            } => delivered(engine.revert(
                 id,
                 &RevertOptions {
                     reason: reason.clone(),
-                    skip_hooks: *no_verify,
+                    onto: onto.clone(),
+                    despite_breakage: *despite_breakage,
+                    skip_hooks: hooks.no_verify,
+                    run_changed_hooks: hooks.run_changed_hooks,
                 },
                 observer,
             )?),
@@ -274,7 +308,7 @@ impl AcceptArguments {
             (Some(name), _) => Destination::Branch { name },
             (_, Some(path)) => Destination::File { path },
             _ if self.working_tree => Destination::WorkingTree,
-            _ => Destination::CurrentBranch,
+            _ => Destination::OwnBranch,
         };
         let options = AcceptOptions {
             destination,
@@ -282,7 +316,10 @@ impl AcceptArguments {
             despite_verdict: self.despite_verdict,
             confirm_deletion: self.confirm_deletion,
             subject: self.message.clone(),
-            skip_hooks: self.no_verify,
+            onto: self.onto.clone(),
+            skip_hooks: self.hooks.no_verify,
+            run_changed_hooks: self.hooks.run_changed_hooks,
+            is_in_bulk: false,
         };
         Ok((id, options))
     }

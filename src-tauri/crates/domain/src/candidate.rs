@@ -115,6 +115,16 @@ impl Candidate {
         self.proof.as_ref()?.binding.elsewhere.as_deref()
     }
 
+    /// Why a person must read it, although it is verified.
+    pub fn doubt(&self) -> Option<&str> {
+        self.hazards.as_ref()?.doubts.first().map(String::as_str)
+    }
+
+    /// The branch that it belongs on.
+    pub fn branch(&self) -> Option<&str> {
+        self.proof.as_ref()?.branch.as_deref()
+    }
+
     /// Whether one of `all` is verified too, and no version of this one.
     pub fn has_rival(&self, all: &[Self]) -> bool {
         let smaller = |it: &Self| it.proof.as_ref()?.strength.as_ref()?.smaller.clone();

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Hosted, Timestamp, Verdict};
+use crate::{Hosted, Repository, Timestamp, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -35,8 +35,9 @@ pub enum Decider {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Destination {
+    /// The branch that the defect is on, checked out or not.
     #[default]
-    CurrentBranch,
+    OwnBranch,
     /// With no name, one is made from the candidate's id.
     Branch {
         name: Option<String>,
@@ -69,6 +70,10 @@ pub enum Landing {
     Commit {
         commit: String,
         branch: Option<String>,
+        /// The defect's own branch, if the user chose another.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        instead_of: Option<String>,
     },
     /// Left uncommitted: by choice, or because the failure depends on uncommitted work.
     WorkingTree,
@@ -110,6 +115,15 @@ pub struct Decision {
     pub actor: String,
     pub landing: Option<Landing>,
     pub decided_at: Timestamp,
+}
+
+/// An acceptance or a revert that was just carried out.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct Delivered {
+    #[serde(flatten)]
+    pub decision: Decision,
+    /// The clone or worktree that was written to.
+    pub repository: Repository,
 }
 
 impl Objection {

@@ -15,7 +15,9 @@ pub enum DefectStatus {
     /// A job for it waits in the queue.
     Queued,
     NoFix,
-    /// A patch was accepted.
+    /// A patch was accepted onto another branch, or as a request or a file. Merging it is up to a person.
+    Accepted,
+    /// A patch was accepted, and is on the defect's branch.
     Fixed,
     /// It stopped failing without a patch from here.
     FixedElsewhere,
@@ -158,7 +160,18 @@ impl DefectStatus {
         }
     }
 
+    /// A patch that was only handed on for merging has not fixed the defect's branch.
+    pub fn or_handed_on(self, is_handed_on: bool) -> Self {
+        match self {
+            Self::Fixed if is_handed_on => Self::Accepted,
+            other => other,
+        }
+    }
+
     pub fn is_closed(self) -> bool {
-        matches!(self, Self::Fixed | Self::FixedElsewhere | Self::Dismissed)
+        matches!(
+            self,
+            Self::Accepted | Self::Fixed | Self::FixedElsewhere | Self::Dismissed
+        )
     }
 }

@@ -37,6 +37,12 @@ pub enum ErrorCode {
     AlreadyDecided,
     CheckoutConflict,
     HookRefused,
+    /// The change may alter a git hook, which would then run outside the sandbox.
+    ChangesHooks,
+    /// It is not clear which branch to write to.
+    NeedsBranch,
+    /// A revert breaks more than its own defect, or could not be checked.
+    UnsafeRevert,
     BadInput,
     Cancelled,
     Git,
@@ -64,6 +70,9 @@ impl Error {
                 | AlreadyDecided
                 | CheckoutConflict
                 | HookRefused
+                | ChangesHooks
+                | NeedsBranch
+                | UnsafeRevert
         )
     }
 }

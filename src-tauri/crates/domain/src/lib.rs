@@ -1,6 +1,7 @@
 //! Darner's types and pure rules.
 
 mod basis;
+mod bulk;
 mod cancel;
 mod candidate;
 mod contrast;
@@ -43,11 +44,14 @@ mod tree;
 mod trust;
 
 pub use basis::Basis;
+pub use bulk::{BulkPlan, LeftOut, bulk_obstacle};
 pub use cancel::Cancel;
 pub use candidate::{Candidate, CandidateSource, PART_OF, Proposal, Remark, first_origin, rank};
 pub use contrast::{CallEnding, Contrast, Experiment, Observation};
 pub use coverage::{Coverage, LinesByFile, Moment, TestCoverage, TypedFunction, Typing, Value};
-pub use decision::{Decider, Decision, DecisionKind, Destination, Landing, Objection, Request};
+pub use decision::{
+    Decider, Decision, DecisionKind, Delivered, Destination, Landing, Objection, Request,
+};
 pub use defect::{Activity, Defect, DefectStatus, DefectSummary, Reproduction, Search};
 pub use editing::{NextEdit, PatchedFile};
 pub use error::{Error, ErrorCode, IoContext, Result};
@@ -64,7 +68,7 @@ pub use metrics::{Cost, Dimension, Figures, Group, Metrics, Rejections, Routes, 
 pub use model::{Abilities, ModelSetup, NamedProfile, Profile, PromptVersion, Provider, Role};
 pub use pack::{Dropped, Pack, PackPart, Preview, clipped, tokens_in};
 pub use proof::{Binding, Check, Gate, Isolation, Outcome, Proof, TestChange, Verdict};
-pub use question::{Answer, Behaviour, Example, Question, is_clear_cut};
+pub use question::{Answer, Behaviour, Example, Question};
 pub use rate::{Rate, Wait};
 pub use reading::{Conclusion, Reading, Repeated};
 pub use repository::{DetectedAnalyser, DetectedPackage, Detection, Repository};

@@ -104,6 +104,9 @@ pub struct Proof {
     pub fingerprints: Option<Vec<String>>,
     /// The commit that was checked out.
     pub base_commit: String,
+    /// The branch that the failure was on, where the patch belongs. Null when none is known, as on a detached HEAD.
+    #[serde(default)]
+    pub branch: Option<String>,
     /// Whether the base holds work that is not in that commit.
     pub uncommitted: bool,
     /// Caveats that do not change the verdict.

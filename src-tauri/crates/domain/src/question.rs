@@ -90,22 +90,3 @@ impl Question {
         })
     }
 }
-
-/// Whether the first of the ranked candidates is verified, deletes nothing, and has no rival that may disagree.
-pub fn is_clear_cut(candidates: &[Candidate]) -> bool {
-    let is_open = |it: &Candidate| it.verdict == Verdict::Verified && it.decision.is_none();
-    // Patches are compared only on the machine that found them.
-    let is_uncompared = |best: &Candidate, rival: &Candidate| {
-        is_open(rival)
-            && best
-                .proven_elsewhere()
-                .or(rival.proven_elsewhere())
-                .is_some()
-    };
-    candidates.split_first().is_some_and(|(best, rivals)| {
-        is_open(best)
-            && best.deletes.is_empty()
-            && Question::among(candidates).is_none()
-            && !rivals.iter().any(|rival| is_uncompared(best, rival))
-    })
-}

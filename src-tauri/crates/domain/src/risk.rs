@@ -74,6 +74,8 @@ pub struct Hazards {
     pub cover: Hazard,
     pub concurrency: Hazard,
     pub bars: Vec<String>,
+    /// Why the patch may be wrong although it is verified. These also keep it out of a bulk accept.
+    pub doubts: Vec<String>,
 }
 
 /// What the defect, the other candidates and the settings add.
@@ -275,7 +277,10 @@ impl RiskRules {
                 "A template added a guard, deleted code or took a change back, which can hide a cause.",
             ),
         ]);
-        (for_review, [for_a_nod, found.bars.clone()].concat())
+        (
+            for_review,
+            [for_a_nod, found.bars.clone(), found.doubts.clone()].concat(),
+        )
     }
 }
 
@@ -304,7 +309,7 @@ mod tests {
             data: of(data),
             cover: of(cover),
             concurrency: of(concurrency),
-            bars: Vec::new(),
+            ..Hazards::default()
         }
     }
 

@@ -47,6 +47,8 @@ fn generate() -> Files {
     NextEdit::export_all(&config).unwrap();
     Setting::export_all(&config).unwrap();
     Usage::export_all(&config).unwrap();
+    darner_domain::BulkPlan::export_all(&config).unwrap();
+    darner_domain::Delivered::export_all(&config).unwrap();
     darner_domain::Case::export_all(&config).unwrap();
     darner_domain::CaseImport::export_all(&config).unwrap();
     darner_domain::CaseListing::export_all(&config).unwrap();

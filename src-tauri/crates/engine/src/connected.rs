@@ -55,8 +55,16 @@ impl Engine {
         occasion: &Occasion,
         cancel: &Cancel,
     ) -> Result<Snapshot> {
+        // A fork's branch may share its name with one of ours.
+        let branch = (occasion.branch.clone())
+            .or_else(|| {
+                occasion
+                    .on_default_branch
+                    .then(|| connected.checkout.default_branch())?
+            })
+            .filter(|_| !occasion.from_fork);
         let Some(commit) = &occasion.commit else {
-            return connected.snapshot();
+            return connected.files_of(branch.as_deref());
         };
         let sources = self.store.sources()?;
         let is_watched = |url: &str| {
@@ -81,10 +89,12 @@ impl Engine {
             .merge_commit
             .as_deref()
             .filter(|_| !occasion.from_fork);
-        match merge.and_then(|merge| fetched(merge).ok()) {
-            Some((merged, parents)) if parents.contains(commit) => Ok(merged),
-            _ => Ok(fetched(commit)?.0),
-        }
+        let mut state = match merge.and_then(|merge| fetched(merge).ok()) {
+            Some((merged, parents)) if parents.contains(commit) => merged,
+            _ => fetched(commit)?.0,
+        };
+        state.head.branch = branch;
+        Ok(state)
     }
 
     /// Held while a checkout is written to, or a decision about it is made. Clones share it, as they share defects.

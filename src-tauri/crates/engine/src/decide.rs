@@ -3,17 +3,18 @@
 use std::path::Path;
 
 use darner_domain::{
-    Candidate, Decider, Decision, DecisionKind, DefectStatus, Destination, Error, ErrorCode,
-    Objection, Result, Stage, Verdict, counted, one_line,
+    Candidate, Decider, Decision, DecisionKind, DefectStatus, Delivered, Destination, Error,
+    ErrorCode, Objection, Result, Stage, Verdict, counted, one_line,
 };
 use darner_git::Checkout;
 use darner_intake::redact;
 use darner_store::DefectRecord;
 use serde::Deserialize;
 
+use crate::branch::Origin;
 use crate::connected::Connected;
 use crate::judge::summary;
-use crate::landing::{Lander, no_longer_applies, not_verified};
+use crate::landing::{Delivery, Lander, no_longer_applies, not_verified};
 use crate::queue::trees_of;
 use crate::{Engine, Observer, now, unique_id};
 
@@ -21,6 +22,8 @@ use crate::{Engine, Observer, now, unique_id};
 #[serde(default)]
 pub struct AcceptOptions {
     pub destination: Destination,
+    /// The branch to take in place of the defect's own. `HEAD` is whatever is checked out.
+    pub onto: Option<String>,
     /// The person has read why the patch is suspect, and takes it all the same.
     pub despite_suspicion: bool,
     /// The same, for any verdict.
@@ -30,17 +33,22 @@ pub struct AcceptOptions {
     /// The commit's, in place of the candidate's summary.
     pub subject: Option<String>,
     pub skip_hooks: bool,
+    /// The person has read what the patch does to the git hooks, and lets them run.
+    pub run_changed_hooks: bool,
+    /// It is one of several, so the person may not have read it.
+    #[serde(skip)]
+    pub is_in_bulk: bool,
 }
 
 impl Engine {
-    /// A stale proof is renewed first. A patch for the current branch goes into the working tree
-    /// instead when the failure depends on uncommitted work.
+    /// A stale proof is renewed first. The patch is committed on its defect's branch, or goes into the working tree
+    /// when the failure depends on uncommitted work.
     pub fn accept(
         &self,
         id: &str,
         options: AcceptOptions,
         observer: &Observer,
-    ) -> Result<Decision> {
+    ) -> Result<Delivered> {
         self.accept_in(None, id, options, observer)
     }
 
@@ -52,7 +60,7 @@ impl Engine {
         id: &str,
         options: AcceptOptions,
         observer: &Observer,
-    ) -> Result<Decision> {
+    ) -> Result<Delivered> {
         self.accept_as(Decider::Person, folder, id, &options, observer)
     }
 
@@ -63,7 +71,7 @@ impl Engine {
         id: &str,
         options: &AcceptOptions,
         observer: &Observer,
-    ) -> Result<Decision> {
+    ) -> Result<Delivered> {
         let (defect, _) = self.candidate_record(id)?;
         let here = folder.and_then(|folder| Checkout::open(folder).ok()?.repository().ok());
         let repository = here
@@ -87,15 +95,22 @@ impl Engine {
                 "If you mean that, accept it with `--confirm-deletion`.",
             ));
         }
-        let connected = self.connect_to(&defect)?;
+        let origin = Origin {
+            branch: candidate.branch(),
+            commit: candidate.proof.as_ref().map(|it| it.base_commit.as_str()),
+        };
+        let branch =
+            self.branch_to_write(self.connect_to(&defect)?, origin, options.onto.as_deref())?;
+        let connected = &branch.connected;
         self.journalled(&connected.repository, observer, |journal| {
             let lander = Lander {
-                connected: &connected,
+                connected,
                 defect: &defect,
                 candidate: &candidate,
                 journal,
             };
-            let (proven, landing) = lander.land(by, options)?;
+            let delivery = Delivery::new(&lander, &branch, by, options)?;
+            let (proven, landing) = delivery.land()?;
             self.bindings.forget();
             let decision = Decision {
                 overrode: Some(proven.verdict).filter(|it| *it != Verdict::Verified),
@@ -105,13 +120,11 @@ impl Engine {
             };
             self.store
                 .add_decision(&decision, Some(&connected.repository))?;
-            if by == Decider::Person {
-                lander.after_commit(&decision);
-            }
+            delivery.after_commit(&decision);
             // The patch has landed, whatever becomes of this.
             let offer = || {
                 trees_of(&connected.vault, &proven)?
-                    .map(|it| self.offer_elsewhere(&connected, &it))
+                    .map(|it| self.offer_elsewhere(connected, &it))
                     .transpose()
             };
             match offer().map(|it| it.flatten().unwrap_or_default().len()) {
@@ -125,7 +138,14 @@ impl Engine {
                 ),
                 Err(error) => tracing::warn!(%error, "no other places were offered"),
             }
-            Ok((decision, format!("Accepted: {}", proven.summary)))
+            let repository = connected.repository.clone();
+            Ok((
+                Delivered {
+                    decision,
+                    repository,
+                },
+                format!("Accepted: {}", proven.summary),
+            ))
         })
     }
 
@@ -171,11 +191,11 @@ impl Engine {
         Ok(decision)
     }
 
-    /// Takes a stored patch through the gates on the files as they are now.
+    /// Takes a stored patch through the gates on its branch as that is now.
     pub fn prove_again(&self, id: &str, observer: &Observer) -> Result<Candidate> {
         let (defect, candidate) = self.candidate_record(id)?;
         self.refuse_if_fixed(&defect, &candidate)?;
-        let connected = self.connect_to(&defect)?;
+        let (connected, files) = self.files_to_prove_on(&defect, candidate.branch())?;
         self.journalled(&connected.repository, observer, |journal| {
             let lander = Lander {
                 connected: &connected,
@@ -184,9 +204,7 @@ impl Engine {
                 journal,
             };
             journal.work_on(&defect.id);
-            let entry = lander
-                .proven_on(connected.snapshot()?)?
-                .ok_or_else(no_longer_applies)?;
+            let entry = lander.proven_on(files)?.ok_or_else(no_longer_applies)?;
             lander.save(&entry)?;
             let summary = summary(&entry.candidate);
             Ok((self.as_stored(entry.candidate)?, summary))

@@ -38,7 +38,7 @@ impl Engine {
     ) -> Result<Candidate> {
         let (defect, original) = self.candidate_record(id)?;
         self.refuse_if_fixed(&defect, &original)?;
-        let connected = self.connect_to(&defect)?;
+        let (connected, base) = self.files_to_prove_on(&defect, original.branch())?;
         let (from, to) = trees_of(&connected.vault, &original)?.ok_or_else(no_longer_applies)?;
         let edited = change(&from, &to)?;
         if edited == to || edited == from {
@@ -48,11 +48,7 @@ impl Engine {
                 "Change the lines that it adds, or accept the patch as it is.",
             ));
         }
-        let prover = connected.prover(
-            connected.snapshot()?,
-            &overrides_of(&defect),
-            &observer.cancel,
-        )?;
+        let prover = connected.prover(base, &overrides_of(&defect), &observer.cancel)?;
         let patched = prover
             .base()
             .replay(&from, &edited)?

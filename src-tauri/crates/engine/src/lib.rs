@@ -3,6 +3,8 @@
 mod allowance;
 mod apply;
 mod arrange;
+mod branch;
+mod bulk;
 mod configure;
 mod connected;
 mod decide;
@@ -45,6 +47,7 @@ use std::sync::Arc;
 
 pub use allowance::Allowance;
 pub use apply::Applied;
+pub use bulk::AcceptedInBulk;
 pub use configure::Changes;
 pub use darner_domain::*;
 pub use darner_forge::{Address, Posted};

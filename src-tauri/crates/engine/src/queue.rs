@@ -4,7 +4,7 @@ use std::path::Path;
 
 use darner_domain::{
     Activity, Candidate, Defect, DefectStatus, DefectSummary, Error, ErrorCode, LandedState,
-    Question, Repository, Result, Sighting, Verdict, is_clear_cut, rank,
+    Question, Repository, Result, Sighting, Verdict, bulk_obstacle, rank,
 };
 use darner_git::{Checkout, Tree, Vault};
 use darner_store::{DefectRecord, Item};
@@ -87,7 +87,9 @@ impl Engine {
             .as_ref()
             .is_some_and(|it| it.state == LandedState::Alarmed);
         Ok(Defect {
-            status: DefectStatus::of(record.closed_as, activity, best).or_alarmed(is_alarmed),
+            status: DefectStatus::of(record.closed_as, activity, best)
+                .or_alarmed(is_alarmed)
+                .or_handed_on(self.store.is_handed_on(id)?),
             landed,
             discussion,
             count: sightings
@@ -110,7 +112,7 @@ impl Engine {
             spend: self.store.spent_on(id)?,
             snoozed_until: self.store.snoozed_until(id)?.filter(|it| *it > now()),
             question: Question::among(&candidates).filter(|_| record.closed_as.is_none()),
-            is_clear_cut: record.closed_as.is_none() && is_clear_cut(&candidates),
+            is_clear_cut: record.closed_as.is_none() && bulk_obstacle(&candidates).is_none(),
             candidates,
             first_seen: record.first_seen,
             last_seen: record.last_seen,

@@ -139,12 +139,12 @@ impl Tried {
         let id = self.id(prover, defect_id)?;
         let hazards = |patched: &Tree| {
             let changed = prover.base().changed_paths(patched)?;
-            Ok(darner_verify::hazards(
-                prover.base(),
-                patched,
-                &changed,
-                &self.evidence,
-            ))
+            let mut hazards =
+                darner_verify::hazards(prover.base(), patched, &changed, &self.evidence);
+            if self.verdict() == Verdict::Verified {
+                hazards.doubts = crate::risk::doubts(prover, patched, &changed, target);
+            }
+            Ok(hazards)
         };
         let hazards = self.patched.as_ref().map(hazards).transpose()?;
         let Evidence {
@@ -200,6 +200,7 @@ impl Tried {
                 failures.map(Failure::fingerprint).collect()
             }),
             base_commit: prover.snapshot().head.commit.clone(),
+            branch: prover.snapshot().head.branch.clone(),
             uncommitted: prover.snapshot().has_uncommitted_work(),
             notes,
             strength,

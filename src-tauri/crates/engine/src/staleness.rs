@@ -1,14 +1,14 @@
 //! Tells whether a stored proof still holds.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use darner_domain::{Binding, Cancel, Proof, Result};
+use darner_domain::{Binding, Cancel, Error, ErrorCode, Proof, Result};
 use darner_store::DefectRecord;
 
 use crate::Engine;
+use crate::branch::missing;
 use crate::record::overrides_of;
 
 /// Long enough to serve one listing. Landing never relies on it.
@@ -23,7 +23,7 @@ pub(crate) enum Recency {
     LastSeen,
 }
 
-/// What a proof made now would be bound to, by checkout and overrides.
+/// What a proof made now would be bound to, by checkout, branch and overrides.
 #[derive(Default)]
 pub(crate) struct Bindings {
     known: Mutex<Known>,
@@ -37,9 +37,9 @@ impl Bindings {
         locked(&self.known).clear();
     }
 
-    fn get(&self, defect: &DefectRecord, oldest: Duration) -> Option<Result<Binding>> {
+    fn get(&self, key: &str, oldest: Duration) -> Option<Result<Binding>> {
         let known = locked(&self.known);
-        let (since, binding) = known.get(&key_of(defect))?;
+        let (since, binding) = known.get(key)?;
         (since.elapsed() < oldest).then(|| binding.clone())
     }
 }
@@ -48,16 +48,22 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn key_of(defect: &DefectRecord) -> String {
-    format!("{} {}", defect.repository.path, defect.overrides)
+fn key_of(defect: &DefectRecord, branch: Option<&str>) -> String {
+    format!("{} {branch:?} {}", defect.repository.path, defect.overrides)
 }
 
 impl Engine {
-    /// Looks at the defect's checkout, and tells whether `glance` may now give another answer.
+    /// Looks at the branches of the defect's patches, and tells whether `glance` may now give another answer.
     pub fn recheck(&self, id: &str) -> Result<bool> {
         let defect = self.defect_record(id)?;
-        let last_seen = self.bindings.get(&defect, Duration::MAX);
-        Ok(last_seen.is_some_and(|it| it != self.binding(&defect, SHELF_LIFE)))
+        let candidates = self.scored_candidates(&defect)?;
+        let mut has_changed = false;
+        for branch in HashSet::<_>::from_iter(candidates.iter().map(|it| it.branch())) {
+            let last_seen = self.bindings.get(&key_of(&defect, branch), Duration::MAX);
+            has_changed |=
+                last_seen.is_some_and(|it| it != self.binding(&defect, branch, SHELF_LIFE));
+        }
+        Ok(has_changed)
     }
 
     pub(crate) fn staleness(
@@ -77,7 +83,7 @@ impl Engine {
             Recency::Now => proof_age.min(SHELF_LIFE),
             Recency::LastSeen => proof_age,
         };
-        match self.binding(defect, oldest) {
+        match self.binding(defect, proof.branch.as_deref(), oldest) {
             Ok(now) => proof
                 .binding
                 .staleness(&now)
@@ -86,26 +92,34 @@ impl Engine {
         }
     }
 
-    fn binding(&self, defect: &DefectRecord, oldest: Duration) -> Result<Binding> {
-        let known = || self.bindings.get(defect, oldest);
+    fn binding(
+        &self,
+        defect: &DefectRecord,
+        branch: Option<&str>,
+        oldest: Duration,
+    ) -> Result<Binding> {
+        let key = key_of(defect, branch);
+        let known = || self.bindings.get(&key, oldest);
         known().unwrap_or_else(|| {
             let _alone = locked(&self.bindings.working);
             known().unwrap_or_else(|| {
-                let binding = self.binding_now(defect);
-                locked(&self.bindings.known)
-                    .insert(key_of(defect), (Instant::now(), binding.clone()));
+                let binding = self.binding_now(defect, branch);
+                locked(&self.bindings.known).insert(key.clone(), (Instant::now(), binding.clone()));
                 binding
             })
         })
     }
 
-    fn binding_now(&self, defect: &DefectRecord) -> Result<Binding> {
-        let connected = self.connect(Path::new(&defect.repository.path))?;
-        let prover = connected.prover(
-            connected.snapshot()?,
-            &overrides_of(defect),
-            &Cancel::default(),
-        )?;
+    fn binding_now(&self, defect: &DefectRecord, branch: Option<&str>) -> Result<Binding> {
+        let (connected, files) = self.files_to_prove_on(defect, branch)?;
+        let is_gone = |it: &&str| {
+            files.head.branch.as_deref() != Some(it) && connected.checkout.find_branch(it).is_none()
+        };
+        if let Some(gone) = branch.filter(is_gone) {
+            let next_step = "Prove the patch again on the branch that is checked out.";
+            return Err(Error::new(ErrorCode::NeedsBranch, missing(gone), next_step));
+        }
+        let prover = connected.prover(files, &overrides_of(defect), &Cancel::default())?;
         Ok(prover.binding().clone())
     }
 }

@@ -29,8 +29,8 @@ impl Engine {
                 "List the defects again.",
             );
         }
-        let connected = self.connect_to(&defect)?;
-        let base = connected.snapshot()?;
+        let branch = self.branch_of_defect(&defect)?;
+        let (connected, base) = self.files_to_prove_on(&defect, branch.as_deref())?;
         let (tree, patterns) = (base.tree.clone(), connected.withheld()?);
         let visible = Withheld::new(&tree, &patterns)?;
         let edits = darner_patch::from_reply(patch, &visible).map_err(|it| Error {

@@ -48,6 +48,44 @@ impl Checkout {
         Ok(commit)
     }
 
+    /// Commits `patched` on the branch `name`, which is at `parent` and is checked out nowhere.
+    pub fn commit_to_branch(
+        &self,
+        parent: &Head,
+        patched: &Tree,
+        message: &str,
+        name: &str,
+    ) -> Result<String> {
+        let commit = self.write_commit(parent, patched, message)?;
+        let reason = message.lines().next().unwrap_or_default();
+        self.move_branch(name, &parent.commit, &commit, reason)?;
+        Ok(commit)
+    }
+
+    /// Only while it is still at `from`, and checked out nowhere. No file and no index changes.
+    pub fn move_branch(&self, name: &str, from: &str, to: &str, reason: &str) -> Result<()> {
+        let refusal = |cause: &str, next_step: &str| {
+            let message = format!("The branch {name} {cause}. Nothing was written.");
+            Err(Error::new(ErrorCode::CheckoutConflict, message, next_step))
+        };
+        if self.is_being_rebased(name)? {
+            return refusal(
+                "is being rebased",
+                "Finish or abort the rebase, then try again.",
+            );
+        } else if self.worktree_of(name)?.is_some() {
+            return refusal("was checked out in the meantime", "Try again.");
+        } else if self.branch_tip(name).as_deref() != Some(from) {
+            return refusal("has moved in the meantime", "Try again.");
+        }
+        self.git()
+            .uninterrupted()
+            .args(["update-ref", "-m", &format!("darner: {reason}")])
+            .args([&format!("refs/heads/{name}"), to, from])
+            .bytes()
+            .map(drop)
+    }
+
     /// Only while it is still at `commit`, and checked out nowhere.
     pub fn delete_branch(&self, name: &str, commit: &str) -> Result<()> {
         match self.branch_tip(name) {

@@ -87,6 +87,10 @@ impl Checkout {
         }
     }
 
+    pub(crate) fn runs_hooks(&self) -> bool {
+        self.runs_hooks
+    }
+
     pub fn root(&self) -> &Path {
         &self.root
     }

@@ -26,7 +26,53 @@ struct Version {
     today: Vec<u32>,
 }
 
+/// One commit's change to one file.
+pub struct FileChange {
+    pub commit: String,
+    pub subject: String,
+    /// The file before the commit. `None` when a shallow clone lacks that.
+    pub before: Option<Vec<u8>>,
+}
+
 impl Checkout {
+    /// The changes to `path` in the `days` before the commit `head`, newest first and across renames.
+    /// A file's creation is none.
+    pub fn recent_changes(
+        &self,
+        vault: &Vault,
+        head: &str,
+        path: &str,
+        (days, most): (i64, usize),
+    ) -> Result<Vec<FileChange>> {
+        let history = self.history(Some(vault))?;
+        let last = history.commit(head);
+        let last = last.ok_or_else(|| failure(format!("the commit {head} is missing.")))?;
+        let since = (last.time().seconds() - days * 24 * 60 * 60).max(0);
+        let log = vault
+            .writing_here(self)?
+            .args(["--literal-pathspecs", "log", "--follow", "--root", "--raw"])
+            .args(["--no-abbrev", "--no-show-signature", "--no-color"])
+            .args([format!("--max-count={most}"), format!("--max-age={since}")])
+            .args(["--format=%x00%H", head, "--", path])
+            .line()?;
+        let change = |entry: &str| {
+            let id = entry.lines().next()?;
+            let commit = history.commit(id)?;
+            let raw = entry.lines().find(|line| line.starts_with(':'))?;
+            let blob = Oid::from_str(raw.split(' ').nth(2)?).ok()?;
+            let is_cut_off = commit
+                .parent_ids()
+                .next()
+                .is_some_and(|parent| history.objects.find_commit(parent).is_err());
+            (!blob.is_zero() || is_cut_off).then(|| FileChange {
+                commit: id.to_owned(),
+                subject: subject(&commit),
+                before: history.bytes(blob),
+            })
+        };
+        Ok(log.split('\0').filter_map(change).collect())
+    }
+
     /// `vault` holds the commits that were fetched for CI's failures.
     pub fn history(&self, vault: Option<&Vault>) -> Result<History> {
         let odb = Odb::new().map_err(failure)?;

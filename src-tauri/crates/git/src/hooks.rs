@@ -102,6 +102,9 @@ impl Checkout {
 
     /// As in git, its failure changes nothing.
     pub fn run_post_commit_hook(&self, cancel: &Cancel) {
+        if !self.runs_hooks() {
+            return;
+        }
         let ran = self
             .git_path("hooks/post-commit")
             .and_then(|hook| run(&hook, &[], self.root(), None, cancel));
@@ -114,19 +117,14 @@ impl Checkout {
         let folder = self.git_path("hooks")?;
         Ok(BEFORE_A_COMMIT
             .iter()
-            .any(|name| is_executable(&folder.join(name)))
+            .any(|name| self.runs_hooks() && is_executable(&folder.join(name)))
             .then_some(folder))
     }
 }
 
 impl Copy<'_> {
     fn fill(&self, checkout: &Checkout, parent: &Head, patched: &Tree) -> Result<()> {
-        let common = checkout.root().join(
-            checkout
-                .git()
-                .args(["rev-parse", "--git-common-dir"])
-                .line()?,
-        );
+        let common = checkout.common_folder()?;
         let head = parent
             .branch
             .as_ref()
@@ -197,7 +195,7 @@ impl Copy<'_> {
     }
 }
 
-fn is_executable(file: &Path) -> bool {
+pub(crate) fn is_executable(file: &Path) -> bool {
     file.metadata()
         .is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0)
 }

@@ -20,7 +20,7 @@ enum Place {
 
 impl Checkout {
     /// Commits exactly `patched` on top of `now.head`, and carries the change into the index and
-    /// the working tree around whatever else they hold. On an error nothing has changed.
+    /// the working tree around whatever else they hold. On an error the change is taken out again.
     ///
     /// The branch moves last, and a change that is already in place is not made again, so a call
     /// that was killed half-way can be repeated.
@@ -64,6 +64,7 @@ impl Checkout {
         ];
         let commit = commit()?;
 
+        let paths = committed.changed_paths(patched)?;
         let _kept = Permissions::of(self, &committed, patched)?;
         let mut made = Vec::new();
         let mut land = || {
@@ -85,12 +86,39 @@ impl Checkout {
                 .bytes()
         };
         if let Err(error) = land() {
-            for (place, diff) in made {
-                apply(self.git(), place, diff, &["--reverse"])?;
-            }
-            return Err(error);
+            return Err(self.roll_back(&made, error, &paths));
         }
         Ok(commit)
+    }
+
+    /// Reverses every edit that it can. Gives the error that stopped the landing, with what is left over.
+    fn roll_back(&self, made: &[(Place, &String)], cause: Error, paths: &[String]) -> Error {
+        let (mut places, mut reasons) = (Vec::new(), Vec::new());
+        for (place, diff) in made.iter().rev() {
+            // A hook may be what failed.
+            if let Err(error) = apply(self.without_hooks().git(), *place, diff, &["--reverse"]) {
+                places.push(match place {
+                    Place::WorkingTree => "the working tree",
+                    Place::Index => "the index",
+                });
+                reasons.push(error.message);
+            }
+        }
+        if places.is_empty() {
+            return cause;
+        }
+        Error::new(
+            cause.code,
+            format!(
+                "{cause}\nNothing was committed, but the change could not be taken out of {} again: {}",
+                places.join(" and "),
+                reasons.join("\n")
+            ),
+            format!(
+                "Check {} with `git status`. Then fix the first error and try again; a change that is already in place is not made twice.",
+                paths.join(", ")
+            ),
+        )
     }
 
     /// Turns the working tree from `now` into `patched`, leaving the index and the branch alone.

@@ -6,6 +6,7 @@ use darner_domain::{Cancel, Error, ErrorCode, Result};
 
 use crate::{Checkout, Head, Snapshot, Vault};
 
+pub(crate) const USUAL_DEFAULTS: [&str; 3] = ["main", "master", "trunk"];
 const LONGEST_FETCH: Duration = Duration::from_secs(5 * 60);
 
 impl Checkout {
@@ -141,7 +142,7 @@ impl Checkout {
             .line()
         {
             Ok(default) => default.strip_prefix("origin/") == Some(branch),
-            Err(_) => ["main", "master", "trunk"].contains(&branch),
+            Err(_) => USUAL_DEFAULTS.contains(&branch),
         }
     }
 }

@@ -8,6 +8,17 @@ use crate::Store;
 use crate::checkouts::repository;
 use crate::columns::Columns;
 
+/// The defects whose last acceptance went anywhere but to their own branch.
+macro_rules! handed_on {
+    () => {
+        "SELECT c.defect_id FROM decisions x JOIN candidates c ON c.id = x.candidate_id
+         WHERE x.decision = 'accepted'
+             AND (x.landing ->> 'kind' IN ('branch', 'request', 'file') OR x.landing ->> 'instead_of' IS NOT NULL)
+             AND x.sequence = (SELECT max(y.sequence) FROM candidates o JOIN decisions_in_force y ON y.candidate_id = o.id
+                 WHERE o.defect_id = c.defect_id AND y.decision = 'accepted')"
+    };
+}
+
 impl Store {
     /// Those that need a person first, and the newest first among equals.
     pub fn summaries(
@@ -15,13 +26,14 @@ impl Store {
         repository_id: Option<&str>,
         now: Timestamp,
     ) -> Result<Vec<DefectSummary>> {
-        let query = sqlx::query(
+        let query = sqlx::query(concat!(
             "SELECT d.id, d.repository_id, k.name, k.path, d.title, d.headline, d.last_seen, d.closed_as,
                  d.run_id IS NOT NULL AS running, d.best_verdict, d.is_decided IS 1 AS decided,
                  iif(d.snoozed_until > ?2, d.snoozed_until, NULL) AS snoozed_until,
                  d.id IN (SELECT defect_id FROM jobs WHERE state IN ('queued', 'held', 'running')) IS 1 AS waiting,
                  d.id IN (SELECT defect_id FROM jobs WHERE state = 'held') IS 1 AS needs_consent,
                  d.id IN (SELECT defect_id FROM open_alarms) AS is_alarmed,
+                 d.id IN (", handed_on!(), ") AS is_handed_on,
                  d.id IN (SELECT id FROM defects WHERE is_claim) AS is_claim, s.assignee, s.has_conflict IS 1 AS has_conflict,
                  max(1, (SELECT coalesce(sum(count), 0) FROM sightings WHERE defect_id = d.id)
                      + (SELECT coalesce(sum(count), 0) FROM defects part
@@ -30,7 +42,7 @@ impl Store {
              LEFT JOIN stories s ON s.defect_id = d.id
              WHERE d.merged_into IS NULL AND NOT k.is_removed AND (?1 IS NULL OR d.repository_id = ?1)
              ORDER BY d.last_seen DESC, d.rowid",
-        );
+        ));
         let query = query
             .bind(repository_id)
             .bind(now)
@@ -38,6 +50,15 @@ impl Store {
         let mut summaries = self.wait(query.fetch_all(&self.pool))?;
         summaries.sort_by_key(|summary| summary.status);
         Ok(summaries)
+    }
+
+    pub fn is_handed_on(&self, defect_id: &str) -> Result<bool> {
+        let query = sqlx::query_scalar(concat!(
+            "SELECT EXISTS (SELECT 1 FROM (",
+            handed_on!(),
+            ") WHERE defect_id = ?)"
+        ));
+        self.wait(query.bind(defect_id).fetch_one(&self.pool))
     }
 
     pub fn snooze(&self, ids: &[String], until: Option<Timestamp>) -> Result<()> {
@@ -72,7 +93,9 @@ fn summary(row: &SqliteRow) -> sqlx::Result<DefectSummary> {
     Ok(DefectSummary {
         id: row.try_get("id")?,
         repository: repository(row)?,
-        status: status.or_alarmed(row.try_get("is_alarmed")?),
+        status: status
+            .or_alarmed(row.try_get("is_alarmed")?)
+            .or_handed_on(row.try_get("is_handed_on")?),
         title: row.try_get("title")?,
         headline: row.try_get("headline")?,
         verdict,

@@ -181,6 +181,10 @@ impl Prover {
         !self.takes_turns() || self.ground.policy.experiments
     }
 
+    pub fn checkout(&self) -> &Checkout {
+        &self.ground.checkout
+    }
+
     pub fn snapshot(&self) -> &Snapshot {
         &self.ground.base
     }

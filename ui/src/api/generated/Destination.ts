@@ -3,4 +3,4 @@
 /**
  * Where an accepted patch is to go.
  */
-export type Destination = { "kind": "current_branch" } | { "kind": "branch", name: string | null, } | { "kind": "request", branch: string | null, } | { "kind": "working_tree" } | { "kind": "file", path: string, };
+export type Destination = { "kind": "own_branch" } | { "kind": "branch", name: string | null, } | { "kind": "request", branch: string | null, } | { "kind": "working_tree" } | { "kind": "file", path: string, };

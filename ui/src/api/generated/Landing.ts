@@ -4,4 +4,8 @@ import type { PullRequest } from "./PullRequest";
 /**
  * Where an accepted patch, or its revert, went.
  */
-export type Landing = { "kind": "commit", commit: string, branch: string | null, } | { "kind": "working_tree" } | { "kind": "branch", commit: string, branch: string, } | { "kind": "request", commit: string, branch: string, request: PullRequest, } | { "kind": "merged", commit: string, request: PullRequest, } | { "kind": "file", path: string, };
+export type Landing = { "kind": "commit", commit: string, branch: string | null, 
+/**
+ * The defect's own branch, if the user chose another.
+ */
+instead_of?: string, } | { "kind": "working_tree" } | { "kind": "branch", commit: string, branch: string, } | { "kind": "request", commit: string, branch: string, request: PullRequest, } | { "kind": "merged", commit: string, request: PullRequest, } | { "kind": "file", path: string, };

@@ -16,6 +16,10 @@ fingerprints: Array<string> | null,
  */
 base_commit: string, 
 /**
+ * The branch that the failure was on, where the patch belongs. Null when none is known, as on a detached HEAD.
+ */
+branch: string | null, 
+/**
  * Whether the base holds work that is not in that commit.
  */
 uncommitted: boolean, 

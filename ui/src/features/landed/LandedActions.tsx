@@ -5,28 +5,66 @@ import { useState } from "react";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
-import { engine } from "../../api/engine";
+import { engine, type RevertOptions } from "../../api/engine";
 import type { Landed } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { Button } from "../../components/Button";
-import { CheckField, FormDialog, TextField } from "../../components/FormDialog";
+import { FormDialog, TextField } from "../../components/FormDialog";
 import { Notice } from "../../components/Notice";
 import { showError, showToast } from "../../components/toasts";
-import { describeLanding } from "../../text/words";
+import { describeDelivery } from "../../text/words";
+import { Consents, consentsOf, inDialog, isQuestion } from "../review/Consents";
 
 function useRevert({ acceptance, summary }: Landed) {
   return useMutation({
-    mutationFn: (options: Parameters<typeof engine.revert>[1]) =>
-      engine.revert(acceptance.candidate_id, options),
-    onSuccess: ({ landing }) => {
+    mutationFn: (options: RevertOptions) => engine.revert(acceptance.candidate_id, options),
+    onSuccess: (delivered) => {
       showToast({
         tone: "quiet",
         title: `Reverted: ${summary}`,
-        body: landing ? describeLanding(landing) : undefined,
+        body: describeDelivery(delivered),
       });
       return refresh();
     },
   });
+}
+
+interface DialogProps {
+  landed: Landed;
+  revert: ReturnType<typeof useRevert>;
+  onClose: () => void;
+}
+
+function RevertDialog({ landed, revert, onClose }: DialogProps) {
+  const { landing } = landed.acceptance;
+  const branch = landing?.kind === "commit" ? landing.branch : null;
+  return (
+    <FormDialog
+      title={`Revert: ${landed.summary}`}
+      submit="Revert"
+      busy={revert.isPending}
+      error={inDialog(revert.error)}
+      onClose={onClose}
+      onSubmit={(entered) =>
+        revert.mutate(
+          {
+            reason: entered("reason"),
+            despite_breakage: entered("despiteBreakage") !== null,
+            ...consentsOf(entered),
+          },
+          { onSuccess: onClose },
+        )
+      }
+    >
+      <p className="soft">
+        Darner first tests what else the revert breaks. A committed patch is then taken out with a
+        new commit {branch !== null && `on ${branch} `}in {landed.repository.name}. Its defect opens
+        again.
+      </p>
+      <TextField name="reason" label="Reason" autoFocus />
+      <Consents branch={branch} error={revert.error} />
+    </FormDialog>
+  );
 }
 
 export function RevertButton({ landed }: { landed: Landed }) {
@@ -45,32 +83,13 @@ export function RevertButton({ landed }: { landed: Landed }) {
   return (
     <>
       <ActionButton action="revert">Revert…</ActionButton>
-      {asking && (
-        <FormDialog
-          title={`Revert: ${landed.summary}`}
-          submit="Revert"
-          busy={revert.isPending}
-          error={revert.error}
-          onClose={() => setAsking(false)}
-          onSubmit={(entered) =>
-            revert.mutate(
-              { reason: entered("reason"), skip_hooks: entered("skipHooks") !== null },
-              { onSuccess: () => setAsking(false) },
-            )
-          }
-        >
-          <p className="soft">
-            A committed patch is taken out with a new commit. Its defect opens again.
-          </p>
-          <TextField name="reason" label="Reason" autoFocus />
-          <CheckField name="skipHooks" label="Skip the commit hooks" />
-        </FormDialog>
-      )}
+      {asking && <RevertDialog landed={landed} revert={revert} onClose={() => setAsking(false)} />}
     </>
   );
 }
 
 export function AlarmNotice({ landed }: { landed: Landed }) {
+  const [asking, setAsking] = useState(false);
   const revert = useRevert(landed);
   const keep = useMutation({
     mutationFn: () => engine.keep(landed.acceptance.candidate_id),
@@ -81,28 +100,34 @@ export function AlarmNotice({ landed }: { landed: Landed }) {
   useAction("keep", () => keep.mutate(), isAlarmed && !keep.isPending);
   if (!isAlarmed) return null;
   return (
-    <Notice
-      tone="bad"
-      title="Something went wrong after this patch landed"
-      action={
-        <div className="alarm-actions">
-          <ActionButton action="keep" busy={keep.isPending}>
-            Keep it
-          </ActionButton>
-          <Button
-            name="revertNow"
-            variant="primary"
-            busy={revert.isPending}
-            onClick={() =>
-              revert.mutate({ reason: null, skip_hooks: false }, { onError: showError })
-            }
-          >
-            Revert now
-          </Button>
-        </div>
-      }
-    >
-      {landed.alarm?.detail}
-    </Notice>
+    <>
+      {asking && <RevertDialog landed={landed} revert={revert} onClose={() => setAsking(false)} />}
+      <Notice
+        tone="bad"
+        title="Something went wrong after this patch landed"
+        action={
+          <div className="alarm-actions">
+            <ActionButton action="keep" busy={keep.isPending}>
+              Keep it
+            </ActionButton>
+            <Button
+              name="revertNow"
+              variant="primary"
+              busy={revert.isPending}
+              onClick={() =>
+                revert.mutate(
+                  {},
+                  { onError: (error) => (isQuestion(error) ? setAsking(true) : showError(error)) },
+                )
+              }
+            >
+              Revert now
+            </Button>
+          </div>
+        }
+      >
+        {landed.alarm?.detail}
+      </Notice>
+    </>
   );
 }

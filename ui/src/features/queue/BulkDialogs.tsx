@@ -3,8 +3,9 @@ import { useEffect, useRef, useState, type ReactNode } from "react";
 
 import { engine } from "../../api/engine";
 import { problemOf } from "../../api/errors";
-import type { Defect, DefectSummary, Objection } from "../../api/generated";
+import type { BulkPlan, Defect, DefectSummary, Objection } from "../../api/generated";
 import { refresh } from "../../api/live";
+import { Bullets } from "../../components/Bullets";
 import { Dialog } from "../../components/Dialog";
 import { FormDialog, SelectField, TextField, type Entered } from "../../components/FormDialog";
 import { Loaded } from "../../components/Loaded";
@@ -19,8 +20,9 @@ import { lastDecided, type Decided } from "../review/useUndo";
 import { unmarkAll } from "./view";
 
 /** No one reads a longer list before confirming it. */
-const MOST_DECIDED = 50;
+const MOST_REJECTED = 50;
 const MOST_LISTED = 200;
+const MOST_EXPLAINED = 5;
 
 interface Task {
   title: string;
@@ -54,13 +56,16 @@ export function BulkDismissal({ defects, onClose }: Props) {
 
 /** For the first candidate of each, as it stood when the dialog opened. */
 export function BulkDecision({ work, defects, onClose }: Props & { work: "accept" | "reject" }) {
-  const ids = defects
-    .filter(({ status }) => status === "needs_review")
-    .slice(0, MOST_DECIDED)
-    .map(({ id }) => id);
+  const ids = defects.filter(({ status }) => status === "needs_review").map(({ id }) => id);
   const query = useQuery({
-    queryKey: ["bulk", ids],
-    queryFn: () => Promise.all(ids.map(engine.defect)),
+    queryKey: ["bulk", work, ids],
+    queryFn: async (): Promise<BulkPlan> =>
+      work === "accept"
+        ? engine.planBulkAccept(ids)
+        : {
+            taken: await Promise.all(ids.slice(0, MOST_REJECTED).map(engine.defect)),
+            left_out: [],
+          },
     staleTime: Infinity,
     gcTime: 0,
   });
@@ -73,23 +78,28 @@ export function BulkDecision({ work, defects, onClose }: Props & { work: "accept
       </Dialog>
     );
   }
-  const tasks = query.data.flatMap((defect) => taskFor(work, defect) ?? []);
+  const tasks = query.data.taken.flatMap((defect) => taskFor(work, defect) ?? []);
   const left = defects.length - tasks.length;
+  const reasons = query.data.left_out.map(
+    ({ title, reason }) => `${splitTestName(title).name}: ${reason}`,
+  );
   return work === "accept" ? (
     <Batch verb="Accept" done="Accepted" noun="patch" tasks={tasks} onClose={onClose}>
       <p className="soft">
-        Each becomes a commit on the current branch, proven again on top of the one before. One that
-        needs uncommitted work goes into the working tree.
-        {left > 0 &&
-          ` ${left} left out. It takes a verified patch that deletes no file, has no rival that may disagree, and is not being edited; ${MOST_DECIDED} at most.`}
+        Each becomes a commit on its defect's branch, proven again on top of the one before. One
+        that needs uncommitted work goes into the working tree.
+        {left > 0 && ` ${left} left out.`}
+        {left > reasons.length &&
+          ` ${left - reasons.length} of them have no patch that waits, or are being edited.`}
       </p>
+      <Bullets>{reasons.slice(0, MOST_EXPLAINED)}</Bullets>
     </Batch>
   ) : (
     <Batch verb="Reject" done="Rejected" noun="patch" tasks={tasks} onClose={onClose}>
       {left > 0 && (
         <p className="soft">
           {left} left out: they have no patch that waits, are being edited, or are past the first{" "}
-          {MOST_DECIDED}.
+          {MOST_REJECTED}.
         </p>
       )}
       <div className="field-pair">
@@ -109,11 +119,12 @@ export function BulkDecision({ work, defects, onClose }: Props & { work: "accept
 
 function taskFor(
   work: "accept" | "reject",
-  { id, title, candidates, repository, is_clear_cut }: Defect,
+  { id, title, candidates, repository }: Defect,
 ): Task | undefined {
   const [best] = candidates;
   if (best?.decision !== null || candidates.some((it) => sessions.get()[it.id])) return undefined;
-  const note = `${splitTestName(title).name} in ${repository.name}, risk ${best.risk.score?.toFixed(2) ?? "not scored"}, ${best.risk.route}`;
+  const branch = best.proof?.branch ? ` on ${best.proof.branch}` : "";
+  const note = `${splitTestName(title).name} in ${repository.name}${branch}, risk ${best.risk.score?.toFixed(2) ?? "not scored"}, ${best.risk.route}`;
   const claimant = claimantOf(best);
   const claim =
     claimant === null ? "" : `. ${verdictOf(best).word} by ${claimant}, and not yet proven here`;
@@ -131,12 +142,12 @@ function taskFor(
       },
     };
   const run = async () => {
-    const { landing } = await engine.accept(best.id, repository.path, {});
+    const { landing } = await engine.acceptInBulk(best.id);
     return landing?.kind === "working_tree"
       ? `${best.summary}: ${describeLanding(landing)}`
       : undefined;
   };
-  return is_clear_cut ? { ...about, run } : undefined;
+  return { ...about, run };
 }
 
 interface BatchProps {

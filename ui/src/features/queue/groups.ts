@@ -9,7 +9,10 @@ export interface Group {
 }
 
 export const isClosed = ({ status }: { status: DefectStatus }) =>
-  status === "fixed" || status === "fixed_elsewhere" || status === "dismissed";
+  status === "accepted" ||
+  status === "fixed" ||
+  status === "fixed_elsewhere" ||
+  status === "dismissed";
 
 export function turnOf(defect: DefectSummary, now: number): Turn {
   const { status, snoozed_until, needs_consent, has_conflict } = defect;

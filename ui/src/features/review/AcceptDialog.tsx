@@ -1,21 +1,16 @@
 import { useState } from "react";
 
 import type { AcceptOptions } from "../../api/engine";
-import type { Candidate, Destination } from "../../api/generated";
+import type { Candidate, Destination, Repository } from "../../api/generated";
 import { Bullets } from "../../components/Bullets";
-import {
-  CheckField,
-  FormDialog,
-  SelectField,
-  TextField,
-  type Entered,
-} from "../../components/FormDialog";
+import { FormDialog, SelectField, TextField, type Entered } from "../../components/FormDialog";
+import { Consents, consentsOf, inDialog } from "./Consents";
 import { claimantOf, reasonsOf, verdictOf } from "./standing";
 
 type Kind = Destination["kind"];
 
 const DESTINATIONS: Record<Kind, string> = {
-  current_branch: "A commit on the current branch",
+  own_branch: "A commit",
   branch: "A commit on a new branch",
   request: "A pull or merge request",
   working_tree: "The working tree, uncommitted",
@@ -24,6 +19,7 @@ const DESTINATIONS: Record<Kind, string> = {
 
 interface Props {
   candidate: Candidate;
+  repository: Repository;
   busy: boolean;
   error: unknown;
   onAccept: (options: AcceptOptions) => void;
@@ -31,8 +27,8 @@ interface Props {
 }
 
 /** Asks where a patch is to go, and repeats whatever speaks against it. */
-export function AcceptDialog({ candidate, busy, error, onAccept, onClose }: Props) {
-  const [kind, setKind] = useState<Kind>("current_branch");
+export function AcceptDialog({ candidate, repository, busy, error, onAccept, onClose }: Props) {
+  const [kind, setKind] = useState<Kind>("own_branch");
   const { verdict, checks, deletes, summary, id } = candidate;
   const claimant = claimantOf(candidate);
   const doubts =
@@ -56,7 +52,7 @@ export function AcceptDialog({ candidate, busy, error, onAccept, onClose }: Prop
       title={titleOf(candidate)}
       submit={warnings.length > 0 ? "Accept anyway" : "Accept"}
       busy={busy}
-      error={error}
+      error={inDialog(error)}
       onClose={onClose}
       onSubmit={(entered) =>
         onAccept({
@@ -64,10 +60,13 @@ export function AcceptDialog({ candidate, busy, error, onAccept, onClose }: Prop
           despite_verdict: verdict !== "verified",
           confirm_deletion: deletes.length > 0,
           subject: entered("subject"),
-          skip_hooks: entered("skipHooks") !== null,
+          ...consentsOf(entered),
         })
       }
     >
+      <p>
+        For {candidate.proof?.branch ?? "the branch that is checked out"} in {repository.name}.
+      </p>
       {claimant !== null && (
         <p>
           {verdictOf(candidate).word} by {claimant}. Accepting proves it again here first.
@@ -92,11 +91,11 @@ export function AcceptDialog({ candidate, busy, error, onAccept, onClose }: Prop
         ))}
       </SelectField>
       {(kind === "branch" || kind === "request") && (
-        <TextField name="branch" label="Branch" example={`darner/${id.slice(0, 8)}`} />
+        <TextField name="branch" label="New branch" example={`darner/${id.slice(0, 8)}`} />
       )}
       {kind === "file" && <TextField name="file" label="File" example={usualFile} />}
       {commits && <TextField name="subject" label="Subject" example={summary} />}
-      {commits && <CheckField name="skipHooks" label="Skip the commit hooks" />}
+      {commits && <Consents branch={candidate.proof?.branch} error={error} />}
     </FormDialog>
   );
 }

@@ -6,6 +6,7 @@ import { useAction } from "../../actions/registry";
 import type { Candidate, Defect } from "../../api/generated";
 import { showError } from "../../components/toasts";
 import { AcceptDialog } from "./AcceptDialog";
+import { isQuestion } from "./Consents";
 import { RejectDialog } from "./RejectDialog";
 import { claimantOf, isOpen } from "./standing";
 import { useDecisions } from "./useDecisions";
@@ -37,7 +38,11 @@ export function DecisionBar({ defect, candidate, onDecided }: Props) {
   }
 
   function acceptAtOnce() {
-    accept.mutateAsync({ candidate, options: {} }).catch(showError);
+    accept
+      .mutateAsync({ candidate, options: {} })
+      .catch((error: unknown) =>
+        isQuestion(error) ? setDialog({ asks: "accept", about: candidate }) : showError(error),
+      );
   }
 
   useAction("accept", () => (asksFirst ? ask("accept") : acceptAtOnce()), ready && isPatch);
@@ -77,6 +82,7 @@ export function DecisionBar({ defect, candidate, onDecided }: Props) {
       {dialog?.asks === "accept" && (
         <AcceptDialog
           candidate={dialog.about}
+          repository={defect.repository}
           busy={accept.isPending}
           error={accept.error}
           onAccept={(options) =>

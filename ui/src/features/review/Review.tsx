@@ -98,6 +98,9 @@ function DefectReview({ defect, onSettled }: { defect: Defect; onSettled: () => 
               }
             />
             <span>{defect.repository.name}</span>
+            {candidate?.proof?.branch && (
+              <span className="truncate">on {candidate.proof.branch}</span>
+            )}
             {defect.discussion.assignee !== null && (
               <span className="truncate">for {defect.discussion.assignee}</span>
             )}
@@ -134,7 +137,9 @@ function DefectReview({ defect, onSettled }: { defect: Defect; onSettled: () => 
               quiet={defect.status === "needs_review" || defect.status === "running"}
             />
           )}
-          {isClosed(defect) && defect.status !== "fixed" && <ClosedNotice defect={defect} />}
+          {(defect.status === "fixed_elsewhere" || defect.status === "dismissed") && (
+            <ClosedNotice defect={defect} />
+          )}
           {defect.snoozed_until !== null && (
             <SnoozedNotice id={defect.id} until={defect.snoozed_until} />
           )}

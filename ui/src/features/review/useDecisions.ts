@@ -4,7 +4,7 @@ import { engine, type AcceptOptions } from "../../api/engine";
 import type { Candidate, Defect, Objection } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { showError, showToast } from "../../components/toasts";
-import { describeLanding, VERDICTS } from "../../text/words";
+import { describeDelivery, VERDICTS } from "../../text/words";
 import { lastDecided } from "./useUndo";
 
 interface Rejection {
@@ -32,8 +32,8 @@ export function useDecisions(defect: Defect, onDecided: (now: Defect) => void) {
     mutationKey: key("accept"),
     mutationFn: ({ candidate, options }: { candidate: Candidate; options: AcceptOptions }) =>
       engine.accept(candidate.id, defect.repository.path, options),
-    onSuccess: ({ landing }, { candidate }) => {
-      const body = landing ? describeLanding(landing) : undefined;
+    onSuccess: (delivered, { candidate }) => {
+      const body = describeDelivery(delivered);
       showToast({ tone: "good", title: `Accepted: ${candidate.summary}`, body });
       return decided(candidate);
     },

@@ -65,9 +65,17 @@ pub(super) fn in_full(candidate: &Candidate) -> String {
         CandidateSource::External => "brought in",
     };
     let mut text = line(candidate);
+    let branch = candidate
+        .branch()
+        .map(|it| format!("; for the branch {it}"));
     text += &format!(
         "{}\n\n",
-        style(format!("{source}: {}", plain(&candidate.origin))).dim()
+        style(plain(&format!(
+            "{source}: {}{}",
+            candidate.origin,
+            branch.unwrap_or_default()
+        )))
+        .dim()
     );
     if let Some(diff) = &candidate.diff {
         text += &coloured(diff);

@@ -1,7 +1,10 @@
 //! Decisions, landed patches, and the record of auto-merge.
 
 use console::style;
-use darner_engine::{Decider, Decision, DecisionKind, Landed, LandedState, Landing, Record, Trust};
+use darner_engine::{
+    AcceptedInBulk, Decider, Decision, DecisionKind, Delivered, Landed, LandedState, Landing,
+    Record, Trust,
+};
 
 use super::metrics::{rate, table};
 use super::{next, plain, short, time};
@@ -25,6 +28,36 @@ pub(crate) fn decision(decision: &Decision) -> String {
     })
 }
 
+pub(crate) fn delivered(
+    Delivered {
+        decision: made,
+        repository,
+    }: &Delivered,
+) -> String {
+    let place = format!("Repository: {} ({})", repository.name, repository.path);
+    format!("{}{}\n", decision(made), style(plain(&place)).dim())
+}
+
+pub(crate) fn accepted_in_bulk(done: &AcceptedInBulk) -> String {
+    let mut text = String::new();
+    for it in &done.accepted {
+        let id = style(short(&it.decision.candidate_id)).cyan();
+        text += &format!("{id} {}", delivered(it));
+    }
+    for it in &done.left_out {
+        let id = style(short(&it.defect_id)).cyan();
+        text += &format!(
+            "{id} Left out: {}\n  {}\n",
+            plain(&it.title),
+            plain(&it.reason)
+        );
+    }
+    match text.is_empty() {
+        true => "No patch waits for a decision.\n".to_owned(),
+        false => text,
+    }
+}
+
 pub(crate) fn undone(decision: &Decision) -> String {
     let what = match decision.decision {
         DecisionKind::Accepted => "acceptance",
@@ -44,10 +77,18 @@ pub(crate) fn undone(decision: &Decision) -> String {
 
 fn landing(landing: &Landing) -> String {
     match landing {
-        Landing::Commit { commit, branch } => format!(
-            "committed as {} on {}.",
+        Landing::Commit {
+            commit,
+            branch,
+            instead_of,
+        } => format!(
+            "committed as {} on {}.{}",
             short(commit),
-            branch.as_deref().unwrap_or("a detached HEAD")
+            branch.as_deref().unwrap_or("a detached HEAD"),
+            instead_of
+                .as_ref()
+                .map(|own| format!(" The defect stays on {own} until you merge it there."))
+                .unwrap_or_default()
         ),
         Landing::WorkingTree => "written to your working tree. It is not committed.".to_owned(),
         Landing::Branch { commit, branch } => {

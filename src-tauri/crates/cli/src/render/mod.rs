@@ -18,7 +18,7 @@ use console::style;
 use darner_engine::{Error, Failure, Timestamp};
 
 pub(crate) use candidate::{candidate, candidate_of};
-pub(crate) use decisions::{decision, landed, trust, undone};
+pub(crate) use decisions::{accepted_in_bulk, decision, delivered, landed, trust, undone};
 pub(crate) use defect::{defect, queue, report};
 pub(crate) use housekeeping::{checkups, disk_use, settings, snoozed};
 pub(crate) use intake::{imported, jobs, reading, sources};

@@ -245,6 +245,9 @@ impl Engine {
             (Some(policy), _) if head.branch.as_ref() != Some(&policy.branch) => {
                 format!("{} is not checked out.", policy.branch)
             }
+            (Some(policy), _) if candidate.branch() != Some(policy.branch.as_str()) => {
+                format!("Its defect is not known to be on {}.", policy.branch)
+            }
             _ if candidate.risk.route != Route::Auto => {
                 format!("Its route is now {}.", candidate.risk.route.name())
             }

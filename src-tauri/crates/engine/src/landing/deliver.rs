@@ -5,45 +5,41 @@ use std::path::Path;
 use darner_domain::{
     Candidate, Decider, Decision, Destination, Error, ErrorCode, IoContext, Landing, Result, Stage,
 };
-use darner_git::{Head, Snapshot, Tree};
+use darner_git::{Checkout, Head, Snapshot, Tree};
 
 use super::Lander;
+use super::changed_hooks::with_allowed_hooks;
 use super::message::{commit_message, request_body, subject, trailer};
 use super::requests::Forge;
 use crate::AcceptOptions;
+use crate::branch::Branch;
 use crate::judge::summary;
-use crate::record::overrides_of;
+use crate::record::{Entry, overrides_of};
 
 const CHANGED_BY_HOOKS: &str =
     "The commit hooks changed the patch. This is the proof of what they left.";
 
-pub(super) struct Delivery<'a> {
-    lander: &'a Lander<'a>,
-    by: Decider,
-    options: &'a AcceptOptions,
-    /// The one to make.
-    branch: Option<String>,
+pub(crate) struct Delivery<'a> {
+    pub(super) lander: &'a Lander<'a>,
+    /// The one that the patch goes on, or that a new branch starts from.
+    pub(super) branch: &'a Branch,
+    pub(super) by: Decider,
+    pub(super) options: &'a AcceptOptions,
+    /// All writing goes through it, since it runs only the hooks that may run outside the sandbox.
+    checkout: Checkout,
+    new_branch: Option<String>,
     forge: Option<Forge>,
-}
-
-impl Lander<'_> {
-    pub(crate) fn after_commit(&self, acceptance: &Decision) {
-        if let Some(Landing::Commit { .. }) = acceptance.landing {
-            self.connected
-                .checkout
-                .run_post_commit_hook(self.journal.cancel());
-        }
-    }
 }
 
 impl<'a> Delivery<'a> {
     /// Refuses a destination that cannot work, before any time goes into a proof.
-    pub(super) fn new(
+    pub(crate) fn new(
         lander: &'a Lander<'a>,
+        branch: &'a Branch,
         by: Decider,
         options: &'a AcceptOptions,
     ) -> Result<Self> {
-        let branch = match &options.destination {
+        let new_branch = match &options.destination {
             Destination::Branch { name } | Destination::Request { branch: name } => Some(
                 name.as_ref()
                     .map_or(format!("darner/{}", &lander.candidate.id[..8]), |it| {
@@ -52,20 +48,84 @@ impl<'a> Delivery<'a> {
             ),
             _ => None,
         };
-        branch
+        new_branch
             .iter()
             .try_for_each(|it| lander.connected.checkout.check_branch_name(it))?;
         let is_request = matches!(options.destination, Destination::Request { .. });
         let forge = is_request
-            .then(|| lander.journal.engine.forge_of(lander.connected))
+            .then(|| lander.journal.engine.forge_of(branch))
             .transpose()?;
-        Ok(Self {
+        let checkout = match &options.destination {
+            Destination::WorkingTree | Destination::File { .. } => {
+                lander.connected.checkout.without_hooks()
+            }
+            _ => {
+                let (from, to) = lander.trees_of(lander.candidate)?;
+                let allowed = with_allowed_hooks(
+                    branch,
+                    &from.changed_paths(&to)?,
+                    is_request,
+                    options.run_changed_hooks,
+                    options.skip_hooks,
+                )?;
+                match by {
+                    Decider::Person => allowed,
+                    Decider::Rule => allowed.without_hooks(),
+                }
+            }
+        };
+        let delivery = Self {
             lander,
+            branch,
             by,
             options,
-            branch,
+            checkout,
+            new_branch,
             forge,
-        })
+        };
+        if options.destination == Destination::WorkingTree && !delivery.may_edit_files() {
+            let own = branch.instead_of.as_deref().unwrap_or(branch.label());
+            return Err(super::refusal(
+                &format!("The patch belongs to {own}, and the working tree holds another branch."),
+                &format!(
+                    "Switch to {own} first, or commit the patch by leaving out `--working-tree`."
+                ),
+            ));
+        }
+        Ok(delivery)
+    }
+
+    /// The working tree of another branch is edited only for uncommitted work that was taken there.
+    pub(super) fn may_edit_files(&self) -> bool {
+        let proof = self.lander.candidate.proof.as_ref();
+        self.branch.is_checked_out
+            && (self.branch.instead_of.is_none() || proof.is_some_and(|it| it.uncommitted))
+    }
+
+    /// A proof on a branch that the user chose does not move the defect there.
+    pub(super) fn keep_own_branch(&self, entry: &mut Entry) {
+        if let (Some(own), Some(proof)) = (&self.branch.instead_of, &mut entry.candidate.proof)
+            && !proof.uncommitted
+        {
+            proof.branch = Some(own.clone());
+        }
+    }
+
+    /// The post-commit hook works on HEAD, so it runs only when that is the new commit.
+    pub(crate) fn after_commit(&self, acceptance: &Decision) {
+        if self.branch.is_checked_out && matches!(acceptance.landing, Some(Landing::Commit { .. }))
+        {
+            self.checkout
+                .run_post_commit_hook(self.lander.journal.cancel());
+        }
+    }
+
+    fn committed_as(&self, commit: String) -> Landing {
+        Landing::Commit {
+            commit,
+            branch: self.branch.name.clone(),
+            instead_of: self.branch.instead_of.clone(),
+        }
     }
 
     /// An earlier call may have been killed between the commit and its record.
@@ -84,7 +144,7 @@ impl<'a> Delivery<'a> {
                 .into_iter()
                 .next()
         };
-        let head = checkout.committed(&connected.vault)?;
+        let head = self.branch.tip()?;
         let decisions = journal.engine.store.decisions(&candidate.id)?;
         let is_recorded = |commit: &String| {
             decisions
@@ -94,13 +154,10 @@ impl<'a> Delivery<'a> {
         if let Some(commit) = made_on(&head.head.commit).filter(|it| !is_recorded(it))
             && head.tree.holds(&from, &to)?
         {
-            return Ok(Some(Landing::Commit {
-                commit,
-                branch: head.head.branch,
-            }));
+            return Ok(Some(self.committed_as(commit)));
         }
         let Some((name, tip)) = self
-            .branch
+            .new_branch
             .as_ref()
             .and_then(|it| Some((it, checkout.branch_tip(it)?)))
         else {
@@ -154,49 +211,48 @@ impl<'a> Delivery<'a> {
             return Ok((proven, Landing::WorkingTree));
         }
         let (proven, patched, message) = self.past_the_hooks(base, proven)?;
-        if let Some(name) = &self.branch {
+        if let Some(name) = &self.new_branch {
             self.forge
                 .iter()
                 .try_for_each(|it| it.check_base(&connected.checkout, &base.head))?;
             journal.step(Stage::Land, format!("Committing on {name}"));
-            let commit = connected
+            let commit = self
                 .checkout
                 .commit_to_new_branch(&base.head, &patched, &message, name)?;
             let landing = self.offer(commit, name, &proven)?;
             return Ok((proven, landing));
         }
         let now = self.unchanged_since(base, false)?;
-        let checkout = match self.by {
-            Decider::Person => connected.checkout.clone(),
-            Decider::Rule => {
-                journal
-                    .engine
-                    .check_auto_merge(connected, &proven.id, &now.head)?;
-                connected.checkout.without_hooks()
-            }
-        };
+        if self.by == Decider::Rule {
+            journal
+                .engine
+                .check_auto_merge(connected, &proven.id, &connected.checkout.head()?)?;
+        }
         journal.step(
             Stage::Land,
-            format!("Committing in {}", connected.repository.path),
+            format!(
+                "Committing on {} in {}",
+                self.branch.label(),
+                connected.repository.path
+            ),
         );
-        let commit = checkout.commit(&now, &patched, &message)?;
-        Ok((
-            proven,
-            Landing::Commit {
-                commit,
-                branch: now.head.branch,
-            },
-        ))
+        let commit = self
+            .branch
+            .commit(&self.checkout, &now, &patched, &message)?;
+        Ok((proven, self.committed_as(commit)))
     }
 
     /// A proof can take minutes, in which the user may have gone on working.
     fn unchanged_since(&self, base: &Snapshot, with_files: bool) -> Result<Snapshot> {
         self.lander.journal.cancel().check()?;
-        let now = self.lander.connected.snapshot()?;
+        let now = self.branch.files()?;
         if now.head != base.head || with_files && now.tree != base.tree {
             return Err(Error::new(
                 ErrorCode::Stale,
-                "The checkout changed while the patch was being proven. Nothing was written.",
+                format!(
+                    "The files of {} changed while the patch was being proven. Nothing was written.",
+                    self.branch.label()
+                ),
                 "Accept it again.",
             ));
         }
@@ -257,6 +313,7 @@ impl<'a> Delivery<'a> {
                 .proof
                 .iter_mut()
                 .for_each(|it| it.notes.push(CHANGED_BY_HOOKS.to_owned()));
+            self.keep_own_branch(&mut entry);
             self.lander.save(&entry)?;
             proven = entry.candidate;
         }
@@ -287,10 +344,14 @@ impl<'a> Delivery<'a> {
         if self.by == Decider::Person {
             journal.step(Stage::Land, "Running the commit hooks");
             let parent = Head {
-                branch: base.head.branch.clone().filter(|_| self.branch.is_none()),
+                branch: base
+                    .head
+                    .branch
+                    .clone()
+                    .filter(|_| self.new_branch.is_none()),
                 ..base.head.clone()
             };
-            return connected
+            return self
                 .checkout
                 .run_hooks(&parent, patched, &message, journal.cancel());
         }
@@ -310,10 +371,7 @@ impl<'a> Delivery<'a> {
     /// What comes of a commit on a new branch.
     fn offer(&self, commit: String, branch: &str, proven: &Candidate) -> Result<Landing> {
         let Lander {
-            connected,
-            defect,
-            journal,
-            ..
+            defect, journal, ..
         } = self.lander;
         let Some(forge) = &self.forge else {
             return Ok(Landing::Branch {
@@ -330,12 +388,7 @@ impl<'a> Delivery<'a> {
             request_body(proven, &defect.title),
         );
         let request = forge
-            .open(
-                &connected.checkout,
-                branch,
-                [&title, &body],
-                journal.cancel(),
-            )
+            .open(&self.checkout, branch, [&title, &body], journal.cancel())
             .map_err(|error| Error {
                 message: darner_intake::redact(&error.message),
                 next_step: format!(

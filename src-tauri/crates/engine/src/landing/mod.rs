@@ -1,27 +1,27 @@
 //! Brings a proven tree, and nothing else, into the user's checkout, and keeps an eye on it there.
 
 mod auto_merge;
+mod base;
+mod changed_hooks;
 mod deliver;
 mod message;
 mod observe;
 mod requests;
+mod revert;
 mod take_back;
 
-use darner_domain::{
-    Candidate, Decider, Destination, Error, ErrorCode, Landing, Reach, Result, Stage, Verdict,
-};
+use darner_domain::{Candidate, Error, ErrorCode, Reach, Result, Stage, Verdict};
 use darner_git::{Snapshot, Tree};
 use darner_store::DefectRecord;
 
-use crate::AcceptOptions;
 use crate::connected::Connected;
 use crate::journal::Journal;
 use crate::judge::{aim_at_all, summary, through_the_gates};
 use crate::queue::trees_of;
 use crate::record::{Entry, Provenance, overrides_of};
 pub use auto_merge::Switch;
-use deliver::Delivery;
-pub use take_back::RevertOptions;
+pub(crate) use deliver::Delivery;
+pub use revert::RevertOptions;
 
 /// One stored candidate on its way into a checkout that may have moved on.
 pub(crate) struct Lander<'a> {
@@ -32,74 +32,6 @@ pub(crate) struct Lander<'a> {
 }
 
 impl Lander<'_> {
-    pub(crate) fn land(
-        &self,
-        by: Decider,
-        options: &AcceptOptions,
-    ) -> Result<(Candidate, Landing)> {
-        let delivery = Delivery::new(self, by, options)?;
-        if let Some(landing) = delivery.made_already()? {
-            return Ok((self.candidate.clone(), landing));
-        }
-        let now = self.connected.snapshot()?;
-        let committed = self.connected.checkout.committed(&self.connected.vault)?;
-        let files = now.tree.clone();
-        let bases = match (&options.destination, by) {
-            (Destination::WorkingTree, _) => vec![now],
-            (Destination::CurrentBranch | Destination::File { .. }, Decider::Person)
-                if now.has_uncommitted_work() =>
-            {
-                vec![committed, now]
-            }
-            _ => vec![committed],
-        };
-        let mut refusal = no_longer_applies();
-        let last = bases.len() - 1;
-        for (position, base) in bases.into_iter().enumerate() {
-            if delivery.has_edited(&base) {
-                return Ok((self.candidate.clone(), Landing::WorkingTree));
-            }
-            let renewed = match self.is_fresh_on(&base) {
-                true => None,
-                false => match self.proven_on(base.clone()) {
-                    Ok(Some(entry)) => Some(entry),
-                    // The last commit alone may not even run.
-                    Err(error) if position == last || error.code == ErrorCode::Cancelled => {
-                        return Err(error);
-                    }
-                    Ok(None) | Err(_) => continue,
-                },
-            };
-            let proven = renewed
-                .as_ref()
-                .map_or(self.candidate, |entry| &entry.candidate);
-            let is_admitted = options.admit(proven, self.candidate);
-            let is_current = base.tree == files;
-            if let Some(entry) = renewed.as_ref().filter(|_| is_admitted || is_current) {
-                self.save(entry)?;
-            }
-            if is_admitted {
-                return delivery.make(&base, proven.clone());
-            }
-            let (cause, next_step) = match is_current {
-                true => (
-                    "The files have changed, and the patch no longer holds.",
-                    "Run `darner fix` to see what fails now.",
-                ),
-                false => (
-                    "The patch does not hold without your uncommitted work.",
-                    "Commit that first, or accept the patch into the working tree.",
-                ),
-            };
-            refusal = Error::new(
-                ErrorCode::Stale,
-                format!("{cause} {} Nothing was written.", proven.detail),
-                next_step,
-            );
-        }
-        Err(refusal)
-    }
-
     fn is_fresh_on(&self, base: &Snapshot) -> bool {
         let prover = self.connected.prover(
             base.clone(),
@@ -124,10 +56,10 @@ impl Lander<'_> {
         else {
             return Ok(None);
         };
-        let place = if base.has_uncommitted_work() {
-            "the working tree"
-        } else {
-            "the last commit"
+        let place = match &base.head.branch {
+            _ if base.has_uncommitted_work() => "the working tree".to_owned(),
+            Some(branch) => format!("the last commit of {branch}"),
+            None => "the last commit".to_owned(),
         };
         self.journal.step(
             Stage::Snapshot,

@@ -8,6 +8,7 @@ use darner_forge::{Draft, RequestFate, Trouble};
 use darner_git::{Checkout, Head};
 
 use super::refusal;
+use crate::branch::Branch;
 use crate::connected::Connected;
 use crate::{Engine, now, unique_id};
 
@@ -28,7 +29,7 @@ impl Forge {
                 &format!(
                     "{target} has commits that {remote}/{target} lacks, and the request would hold them too."
                 ),
-                "Push it first, or switch to the branch that the request is for.",
+                "Push it first, or name the branch that the request is for with `--onto`.",
             )),
         }
     }
@@ -80,13 +81,14 @@ impl Engine {
         })
     }
 
-    pub(super) fn forge_of(&self, connected: &Connected) -> Result<Forge> {
+    pub(super) fn forge_of(&self, branch: &Branch) -> Result<Forge> {
+        let connected = &branch.connected;
         let (checkout, (hosted, remote)) = (&connected.checkout, self.host_of(connected)?);
-        let head = checkout.head()?;
+        let head = branch.tip()?.head;
         let target = head.branch.clone().ok_or_else(|| {
             refusal(
                 "No branch is checked out.",
-                "Switch to the one that the request is for.",
+                "Name the one that the request is for with `--onto`.",
             )
         })?;
         let forge = Forge {

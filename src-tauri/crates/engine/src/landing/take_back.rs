@@ -1,120 +1,20 @@
-//! Undoing a decision, and reverting a patch that has landed.
+//! Undoing a decision, and finding what it wrote.
 
 use std::path::Path;
 
-use darner_domain::{
-    Cancel, Decider, Decision, DecisionKind, Error, ErrorCode, Landing, Result, Stage,
-};
+use darner_domain::{Cancel, Decider, Decision, DecisionKind, Error, ErrorCode, Landing, Result};
 use darner_forge::RequestFate;
 use darner_git::{Checkout, Tree};
 use darner_store::LandingRecord;
-use serde::Deserialize;
 
+use super::changed_hooks::without_changed_hooks;
 use super::refusal;
+use crate::branch::Branch;
 use crate::connected::Connected;
 use crate::decide::{actor, decision};
-use crate::{Engine, Observer, now};
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct RevertOptions {
-    pub reason: Option<String>,
-    pub skip_hooks: bool,
-}
+use crate::{Engine, now};
 
 impl Engine {
-    /// Takes an accepted patch out of the checkout where it landed, with a commit if it was committed.
-    pub fn revert(
-        &self,
-        id: &str,
-        options: &RevertOptions,
-        observer: &Observer,
-    ) -> Result<Decision> {
-        let (_deciding, landed) = self.locked_landing(id)?;
-        let landed = landed.filter(|it| !it.is_reverted).ok_or_else(|| {
-            Error::new(
-                ErrorCode::AlreadyDecided,
-                "This patch was not accepted on this machine, or is reverted already.",
-                "`darner landed` lists those that can be reverted.",
-            )
-        })?;
-        let connected = self.connect(Path::new(&landed.repository.path))?;
-        let (checkout, [from, to]) = (&connected.checkout, trees(&connected, &landed)?);
-        let (now, committed) = (connected.snapshot()?, checkout.committed(&connected.vault)?);
-        let reason = options
-            .reason
-            .as_deref()
-            .map(str::trim)
-            .filter(|it| !it.is_empty());
-        let reason = reason
-            .map(darner_intake::redact)
-            .or_else(|| Some(landed.alarm.clone()?.detail));
-        let without = |tree: &Tree| {
-            tree.replay(&to, &from)?.ok_or_else(|| {
-                refusal(
-                    "The lines that the patch changed have changed again since.",
-                    "Take it out by hand; Darner will notice.",
-                )
-            })
-        };
-        let is_committed = match landed.acceptance.landing {
-            Some(Landing::WorkingTree) => {
-                has_gained(&connected, &landed, &now.head.commit, [&from, &to])?
-            }
-            _ => !committed.tree.holds(&to, &from)?,
-        };
-        let landing = if is_committed {
-            let (mut tree, mut message) = (
-                without(&committed.tree)?,
-                revert_message(&connected, &landed, reason.as_deref())?,
-            );
-            if !options.skip_hooks {
-                (tree, message) =
-                    checkout.run_hooks(&now.head, &tree, &message, &observer.cancel)?;
-            }
-            observer.step(
-                Stage::Land,
-                format!("Committing in {}", landed.repository.path),
-            );
-            let files = connected.snapshot()?;
-            if files.head != committed.head {
-                return Err(refusal(
-                    "The checkout changed meanwhile.",
-                    "Revert it again.",
-                ));
-            }
-            Some(Landing::Commit {
-                commit: checkout.commit(&files, &tree, &message)?,
-                branch: files.head.branch,
-            })
-        } else if without(&now.tree)? != now.tree {
-            checkout.edit_working_tree(&now, &without(&now.tree)?)?;
-            Some(Landing::WorkingTree)
-        } else if has_held(
-            &connected,
-            landed.acceptance.landing.as_ref(),
-            &now.head.commit,
-        ) {
-            None
-        } else {
-            return Err(refusal(
-                "The patch is not on the branch that is checked out.",
-                "Switch to the branch that has it, and pull; or use `darner undo` if it was never merged.",
-            ));
-        };
-        self.bindings.forget();
-        let revert = Decision {
-            reason,
-            landing,
-            ..self.following(&landed, checkout)?
-        };
-        self.store.add_decision(&revert, Some(&landed.repository))?;
-        if let Some(Landing::Commit { .. }) = revert.landing {
-            checkout.run_post_commit_hook(&observer.cancel);
-        }
-        Ok(revert)
-    }
-
     /// Takes back the candidate's last decision with whatever it wrote, and gives that decision.
     pub fn undo(&self, id: &str, cancel: &Cancel) -> Result<Decision> {
         let (_deciding, landed) = self.locked_landing(id)?;
@@ -142,16 +42,26 @@ impl Engine {
             .path;
         if let Some(landed) = &landed {
             let connected = self.connect(Path::new(path))?;
-            let [from, to] = trees(&connected, landed)?;
+            let written_to = match &last.landing {
+                Some(Landing::Commit { branch, .. }) => branch.as_deref(),
+                _ => None,
+            };
+            let name = written_to.and_then(|it| connected.checkout.find_branch(it));
+            let branch = self.reach(connected, name)?;
+            if last.landing == Some(Landing::WorkingTree) {
+                refuse_if_left_behind(&branch, landed, candidate.branch())?;
+            }
+            let connected = &branch.connected;
+            let [from, to] = trees(connected, landed)?;
             let change = if last.decision == DecisionKind::Reverted {
                 [&to, &from]
             } else {
                 [&from, &to]
             };
-            unwrite(&connected, landed, last.landing.as_ref(), change, cancel)?;
+            unwrite(&branch, landed, last.landing.as_ref(), change, cancel)?;
             self.bindings.forget();
             if last.decision == DecisionKind::Accepted
-                && let Err(error) = self.dismiss_offers(&connected, change)
+                && let Err(error) = self.dismiss_offers(connected, change)
             {
                 tracing::warn!(%error, "its offers stay in the queue");
             }
@@ -240,15 +150,35 @@ pub(super) fn has_gained(
     Ok(holds(commit)? && !holds(&landed.base_commit)?)
 }
 
+/// An edit that was stashed or committed on `own` cannot be taken out of another branch's files.
+fn refuse_if_left_behind(
+    current: &Branch,
+    landed: &LandingRecord,
+    own: Option<&str>,
+) -> Result<()> {
+    let [from, to] = trees(&current.connected, landed)?;
+    let own = own.and_then(|it| current.connected.checkout.find_branch(it));
+    match own.filter(|it| Some(it) != current.name.as_ref()) {
+        Some(own) if !current.files()?.tree.holds(&from, &to)? => Err(refusal(
+            &format!(
+                "The patch was written to the working tree of {own}, which is not checked out."
+            ),
+            &format!("Switch to {own} first."),
+        )),
+        _ => Ok(()),
+    }
+}
+
 /// Takes the change from `from` to `to` out of where it was written, leaving no trace in history.
 fn unwrite(
-    connected: &Connected,
+    branch: &Branch,
     landed: &LandingRecord,
     landing: Option<&Landing>,
     [from, to]: [&Tree; 2],
     cancel: &Cancel,
 ) -> Result<()> {
-    let (checkout, now) = (&connected.checkout, connected.snapshot()?);
+    let (connected, now) = (&branch.connected, branch.files()?);
+    let checkout = without_changed_hooks(branch, &from.changed_paths(to)?)?;
     let too_late = |cause: &str| {
         Err(refusal(
             cause,
@@ -256,23 +186,32 @@ fn unwrite(
         ))
     };
     match landing {
-        Some(Landing::Commit { commit, branch }) => {
-            let tip = branch
-                .as_ref()
-                .and_then(|it| checkout.branch_tip(it))
-                .unwrap_or(now.head.commit.clone());
+        Some(Landing::Commit {
+            commit,
+            branch: recorded,
+            ..
+        }) => {
+            // Another branch can end at the same commit.
+            let is_its_branch =
+                branch.name == recorded.as_ref().and_then(|it| checkout.find_branch(it));
             if checkout.is_published(commit, "")? {
                 too_late("Its commit has been pushed.")
-            } else if (&now.head.commit, &now.head.branch) == (commit, branch) {
-                let parent = connected.named_commit(&format!("{commit}^"))?.tree;
-                match parent.replay(from, to)? == Some(connected.named_commit(commit)?.tree) {
-                    true => checkout.drop_last_commit(&now),
-                    false => too_late("Its commit holds more than the patch."),
+            } else if is_its_branch && now.head.commit == *commit {
+                let parent = connected.named_commit(&format!("{commit}^"))?;
+                if parent.tree.replay(from, to)? != Some(branch.tip()?.tree) {
+                    too_late("Its commit holds more than the patch.")
+                } else if branch.is_checked_out {
+                    checkout.drop_last_commit(&now)
+                } else {
+                    checkout.move_branch(branch.label(), commit, &parent.head.commit, "undo")
                 }
-            } else if connected.named_commit(&tip)?.tree.holds(to, from)? {
+            } else if branch.tip()?.tree.holds(to, from)? {
                 Ok(())
             } else {
-                too_late("Its commit is not the last one of the branch that is checked out.")
+                too_late(&format!(
+                    "Its commit is not the last one of {}.",
+                    recorded.as_deref().unwrap_or("the detached HEAD")
+                ))
             }
         }
         Some(Landing::WorkingTree) => match now.tree.replay(to, from)? {
@@ -300,32 +239,4 @@ fn unwrite(
         Some(Landing::File { .. }) => Ok(()),
         None => too_late("Darner did not write that revert."),
     }
-}
-
-fn revert_message(
-    connected: &Connected,
-    landed: &LandingRecord,
-    reason: Option<&str>,
-) -> Result<String> {
-    let landing = landed.acceptance.landing.as_ref();
-    let commit = landing.and_then(Landing::commit);
-    let history = connected.checkout.history(Some(&connected.vault))?;
-    // The subject of a host's merge names only the request.
-    let own = commit.filter(|_| !matches!(landing, Some(Landing::Merged { .. })));
-    let subject = own
-        .map(|it| history.subject(it))
-        .filter(|it| !it.is_empty());
-    let paragraphs = [
-        Some(format!(
-            "Revert \"{}\"",
-            subject.as_ref().unwrap_or(&landed.summary)
-        )),
-        reason.map(str::to_owned),
-        commit.map(|it| format!("This reverts commit {it}.")),
-        Some(format!(
-            "Darner-Reverts: {}\n",
-            landed.acceptance.candidate_id
-        )),
-    ];
-    Ok(Vec::from_iter(paragraphs.into_iter().flatten()).join("\n\n"))
 }

@@ -22,9 +22,9 @@ impl Engine {
                 "Choose one that `darner show` lists under the defect's question, or accept it as it is.",
             ));
         };
-        let connected = self.connect_to(&defect)?;
+        let (connected, base) = self.files_to_prove_on(&defect, candidate.branch())?;
         let overrides = overrides_of(&defect);
-        let prover = connected.prover(connected.snapshot()?, &overrides, &observer.cancel)?;
+        let prover = connected.prover(base, &overrides, &observer.cancel)?;
         let (from, to) = trees_of(&connected.vault, &candidate)?.ok_or_else(no_longer_applies)?;
         let patched = (prover.base().replay(&from, &to)?).ok_or_else(no_longer_applies)?;
         self.journalled(&connected.repository, observer, |journal| {

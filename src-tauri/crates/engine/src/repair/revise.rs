@@ -49,16 +49,12 @@ impl Engine {
         }
         let (mut defect, candidate) = self.candidate_record(id)?;
         self.refuse_if_fixed(&defect, &candidate)?;
-        let connected = self.connect_to(&defect)?;
+        let (connected, files) = self.files_to_prove_on(&defect, candidate.branch())?;
         let models = self.models(&connected.settings, &Role::ALL, &observer.cancel)?;
         let models = models
             .filter(|it| it.clients.contains_key(&Role::Agent))
             .ok_or_else(crate::models::no_model)?;
-        let prover = connected.prover(
-            connected.snapshot()?,
-            &overrides_of(&defect),
-            &observer.cancel,
-        )?;
+        let prover = connected.prover(files, &overrides_of(&defect), &observer.cancel)?;
         let base = prover.base();
         let patched = match trees_of(&connected.vault, &candidate)? {
             Some((from, to)) => base.replay(&from, &to)?.ok_or_else(no_longer_applies)?,

@@ -18,7 +18,8 @@ impl Engine {
         let (review, finding) = self.finding(id)?;
         let connected = self.connect(Path::new(&review.repository.path))?;
         let [base, head] = self.trees_in(&review)?;
-        let is_here = connected.snapshot()?.tree.holds(&base, &head)?;
+        let files = connected.snapshot()?;
+        let is_here = files.tree.holds(&base, &head)?;
         if !is_here && review.head_commit.is_none() {
             return Err(Error::new(
                 ErrorCode::Stale,
@@ -26,7 +27,12 @@ impl Engine {
                 "Apply it, or review the files as they are now. For a candidate, use `darner revise`.",
             ));
         }
+        let branch = match &review.head_commit {
+            Some(commit) if !is_here => connected.checkout.only_branch_with(commit),
+            _ => files.head.branch,
+        };
         let occasion = Occasion {
+            branch,
             label: format!("A review. {}", review.title),
             url: review.request.map(|it| it.url),
             commit: review.head_commit.filter(|_| !is_here),

@@ -1,0 +1,261 @@
+//! The branch that a defect belongs to, wherever it is checked out, or if it is not.
+
+use darner_domain::{Candidate, Error, ErrorCode, Result, one_line};
+use darner_git::{Checkout, Snapshot, Tree};
+use darner_store::DefectRecord;
+
+use crate::Engine;
+use crate::connected::Connected;
+
+/// A local branch, or a detached HEAD, with the checkout through which it is reached.
+pub(crate) struct Branch {
+    /// The worktree that has it checked out, if one has.
+    pub(crate) connected: Connected,
+    /// `None` for a detached HEAD.
+    pub(crate) name: Option<String>,
+    pub(crate) is_checked_out: bool,
+    /// The defect's own branch, if the user chose this one in its place.
+    pub(crate) instead_of: Option<String>,
+}
+
+/// What is known of where a change belongs.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin<'a> {
+    pub(crate) branch: Option<&'a str>,
+    /// Without a branch, only a checkout that holds this commit is taken.
+    pub(crate) commit: Option<&'a str>,
+}
+
+impl Engine {
+    /// The branch to write to: `onto` if the user named one, and otherwise that of `origin`.
+    /// It refuses where it would have to guess.
+    pub(crate) fn branch_to_write(
+        &self,
+        connected: Connected,
+        origin: Origin<'_>,
+        onto: Option<&str>,
+    ) -> Result<Branch> {
+        let (checkout, head) = (&connected.checkout, connected.checkout.head()?);
+        let own = origin.branch.and_then(|it| checkout.find_branch(it));
+        let merged_into = own.as_deref().and_then(|it| connected.merged_into(it));
+        let name = match (onto.map(str::trim), origin.branch) {
+            (Some("HEAD"), _) => head.branch.clone(),
+            (Some(onto), _) => {
+                let found = checkout.find_branch(onto);
+                Some(
+                    found
+                        .ok_or_else(|| which_branch(format!("There is no local branch {onto}.")))?,
+                )
+            }
+            (None, None) => {
+                let lacks = |it: &&str| !checkout.is_ancestor(&connected.vault, it, &head.commit);
+                if let Some(commit) = origin.commit.filter(lacks) {
+                    return Err(which_branch(format!(
+                        "The patch belongs to commit {commit:.8}, for which no branch is known. {} does not hold that commit.",
+                        head.branch.as_deref().unwrap_or("HEAD")
+                    )));
+                }
+                head.branch.clone()
+            }
+            (None, Some(_)) if origin.branch == head.branch.as_deref() => head.branch.clone(),
+            (None, Some(recorded)) => match (&own, &merged_into) {
+                (None, _) => return Err(which_branch(missing(recorded))),
+                (Some(own), Some(default)) => {
+                    return Err(which_branch(format!(
+                        "The patch belongs to the branch {own}, but all of its commits are on {default} by now."
+                    )));
+                }
+                (Some(_), None) => own.clone(),
+            },
+        };
+        // A branch that was merged goes on in the one that it was merged into.
+        let is_its_heir = merged_into.is_some() && merged_into == name;
+        let instead_of = own.filter(|own| Some(own) != name.as_ref() && !is_its_heir);
+        Ok(Branch {
+            instead_of,
+            ..self.reach(connected, name)?
+        })
+    }
+
+    /// The files that a patch for the branch `recorded` is proven on, with the checkout to prove it in.
+    /// If that branch is gone, they are the files that are checked out.
+    pub(crate) fn files_to_prove_on(
+        &self,
+        defect: &DefectRecord,
+        recorded: Option<&str>,
+    ) -> Result<(Connected, Snapshot)> {
+        let connected = self.connect_to(defect)?;
+        let name = recorded.and_then(|it| connected.checkout.find_branch(it));
+        let branch = self.reach(connected, name)?;
+        let files = branch.files()?;
+        Ok((branch.connected, files))
+    }
+
+    /// The branch of the defect's latest proof, or else of its latest sighting.
+    pub(crate) fn branch_of_defect(&self, defect: &DefectRecord) -> Result<Option<String>> {
+        let proofs = self.scored_candidates(defect)?.into_iter();
+        let proofs = proofs.filter_map(|it| it.proof);
+        Ok(match proofs.max_by_key(|it| it.proved_at) {
+            Some(latest) => latest.branch,
+            None => {
+                let mut seen = self.store.sightings(&defect.id)?.into_iter();
+                let latest = seen.find(|it| !it.occasion.from_fork);
+                latest.and_then(|it| it.occasion.branch)
+            }
+        })
+    }
+
+    /// A proof that names no branch takes that of a sighting at the same commit.
+    pub(crate) fn add_branches(&self, defect_id: &str, all: &mut [Candidate]) -> Result<()> {
+        let proofs = all.iter_mut().filter_map(|it| it.proof.as_mut());
+        let lacking: Vec<_> = proofs.filter(|it| it.branch.is_none()).collect();
+        if lacking.is_empty() {
+            return Ok(());
+        }
+        let sightings = self.store.sightings(defect_id)?;
+        for proof in lacking {
+            let commit = Some(&proof.base_commit).filter(|_| !proof.uncommitted);
+            let occasions = sightings.iter().map(|it| &it.occasion);
+            proof.branch = occasions
+                .filter(|it| !it.from_fork && it.commit.as_ref() == commit)
+                .find_map(|it| it.branch.clone());
+        }
+        Ok(())
+    }
+
+    /// `name` is a local branch. With none, it is whatever is checked out.
+    pub(crate) fn reach(&self, connected: Connected, name: Option<String>) -> Result<Branch> {
+        let current = connected.checkout.head()?.branch;
+        let Some(name) = name.filter(|it| Some(it) != current.as_ref()) else {
+            return Ok(Branch {
+                connected,
+                name: current,
+                is_checked_out: true,
+                instead_of: None,
+            });
+        };
+        let worktree = connected.checkout.worktree_of(&name)?;
+        let unreachable = |folder: &std::path::Path| {
+            Error::new(
+                ErrorCode::CheckoutConflict,
+                format!(
+                    "The branch {name} is checked out in {}, which cannot be used.",
+                    folder.display()
+                ),
+                "If that worktree is gone, run `git worktree prune`. If it has moved, run `git worktree repair` in it.",
+            )
+        };
+        let connected = match &worktree {
+            None => connected,
+            Some(folder) => {
+                let head = Checkout::open(folder).and_then(|it| it.head());
+                if !head.is_ok_and(|it| it.branch.as_ref() == Some(&name)) {
+                    return Err(unreachable(folder));
+                }
+                self.connect(folder)?
+            }
+        };
+        Ok(Branch {
+            connected,
+            is_checked_out: worktree.is_some(),
+            name: Some(name),
+            instead_of: None,
+        })
+    }
+}
+
+impl Branch {
+    /// Its last commit.
+    pub(crate) fn tip(&self) -> Result<Snapshot> {
+        let Connected {
+            checkout, vault, ..
+        } = &self.connected;
+        match &self.name {
+            Some(name) if !self.is_checked_out => self.connected.tip_of(name),
+            _ => self.still_checked_out(checkout.committed(vault)?),
+        }
+    }
+
+    /// With the uncommitted work, if it is checked out.
+    pub(crate) fn files(&self) -> Result<Snapshot> {
+        match self.is_checked_out {
+            true => self.still_checked_out(self.connected.snapshot()?),
+            false => self.tip(),
+        }
+    }
+
+    /// Commits `tree` on top of `now`, which `files` gave. Only the worktree that has the branch changes with it.
+    pub(crate) fn commit(
+        &self,
+        checkout: &Checkout,
+        now: &Snapshot,
+        tree: &Tree,
+        message: &str,
+    ) -> Result<String> {
+        match &self.name {
+            Some(name) if !self.is_checked_out => {
+                checkout.commit_to_branch(&now.head, tree, message, name)
+            }
+            _ => checkout.commit(now, tree, message),
+        }
+    }
+
+    pub(crate) fn label(&self) -> &str {
+        self.name.as_deref().unwrap_or("a detached HEAD")
+    }
+
+    fn still_checked_out(&self, now: Snapshot) -> Result<Snapshot> {
+        match now.head.branch == self.name {
+            true => Ok(now),
+            false => Err(Error::new(
+                ErrorCode::Stale,
+                "Another branch was checked out in the meantime. Nothing was written.",
+                "Try again.",
+            )),
+        }
+    }
+}
+
+impl Connected {
+    /// The files that are checked out, or the last commit of `branch` if that is another local one.
+    pub(crate) fn files_of(&self, branch: Option<&str>) -> Result<Snapshot> {
+        let current = self.checkout.head()?.branch;
+        let found = branch.and_then(|it| self.checkout.find_branch(it));
+        match found.filter(|it| Some(it) != current.as_ref()) {
+            Some(other) => self.tip_of(&other),
+            None => self.snapshot(),
+        }
+    }
+
+    fn tip_of(&self, branch: &str) -> Result<Snapshot> {
+        let reference = format!("refs/heads/{branch}");
+        let tip = self.checkout.at_commit(&self.vault, &reference)?;
+        let mut tip = tip.ok_or_else(|| which_branch(missing(branch)))?;
+        tip.head.branch = Some(branch.to_owned());
+        Ok(tip)
+    }
+
+    /// The default branch, if it holds all of `branch` and nobody has `branch` checked out.
+    fn merged_into(&self, branch: &str) -> Option<String> {
+        let checkout = &self.checkout;
+        let default = checkout.default_branch().filter(|it| it != branch)?;
+        let (tip, theirs) = (checkout.branch_tip(branch)?, checkout.branch_tip(&default)?);
+        let is_merged = checkout.is_ancestor(&self.vault, &tip, &theirs);
+        (is_merged && checkout.worktree_of(branch).ok()?.is_none()).then_some(default)
+    }
+}
+
+pub(crate) fn missing(branch: &str) -> String {
+    format!(
+        "The patch belongs to the branch {}, and there is no local branch of that name.",
+        one_line(branch)
+    )
+}
+
+fn which_branch(cause: String) -> Error {
+    Error::new(
+        ErrorCode::NeedsBranch,
+        format!("{cause} Nothing was written."),
+        "Name the branch to write to with `--onto BRANCH`. For a branch of a remote, first create it with `git switch BRANCH`.",
+    )
+}

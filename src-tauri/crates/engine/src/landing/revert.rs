@@ -1,0 +1,320 @@
+//! Reverting a patch that has landed, after checking what else that breaks.
+
+use std::path::Path;
+
+use darner_domain::{
+    Decision, Delivered, Error, ErrorCode, Failure, Inspection, Landing, Result, Stage, Symptoms,
+    is_same_test,
+};
+use darner_git::{Snapshot, Tree};
+use darner_store::LandingRecord;
+use darner_verify::Overrides;
+use serde::Deserialize;
+
+use super::changed_hooks::with_allowed_hooks;
+use super::refusal;
+use super::take_back::{has_gained, has_held, trees};
+use crate::branch::{Branch, Origin};
+use crate::connected::Connected;
+use crate::record::overrides_of;
+use crate::{Engine, Observer};
+
+const MOST_NAMED: usize = 10;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct RevertOptions {
+    pub reason: Option<String>,
+    /// The branch to take in place of the one that the patch landed on.
+    pub onto: Option<String>,
+    /// The person wants the revert whatever else it breaks, so it is not tested.
+    pub despite_breakage: bool,
+    pub skip_hooks: bool,
+    pub run_changed_hooks: bool,
+}
+
+/// One landed patch on its way out of a branch.
+struct Revert<'a> {
+    branch: &'a Branch,
+    landed: &'a LandingRecord,
+    /// Those that the patch made pass. They are expected to fail again.
+    mended_tests: &'a [String],
+    overrides: Overrides,
+    options: &'a RevertOptions,
+    observer: &'a Observer,
+}
+
+impl Engine {
+    /// Takes an accepted patch out of the branch where it landed, with a commit if it was committed.
+    pub fn revert(
+        &self,
+        id: &str,
+        options: &RevertOptions,
+        observer: &Observer,
+    ) -> Result<Delivered> {
+        let (_deciding, landed) = self.locked_landing(id)?;
+        let landed = landed.filter(|it| !it.is_reverted).ok_or_else(|| {
+            Error::new(
+                ErrorCode::AlreadyDecided,
+                "This patch was not accepted on this machine, or is reverted already.",
+                "`darner landed` lists those that can be reverted.",
+            )
+        })?;
+        let (defect, candidate) = self.candidate_record(id)?;
+        let connected = self.connect(Path::new(&landed.repository.path))?;
+        let current = connected.checkout.head()?.branch;
+        let landing = landed.acceptance.landing.as_ref();
+        let origin = Origin {
+            branch: match landing {
+                Some(Landing::Commit { branch, .. }) => branch.as_deref(),
+                Some(Landing::Branch { branch, .. } | Landing::Request { branch, .. })
+                    if current.as_ref() == Some(branch) =>
+                {
+                    current.as_deref()
+                }
+                Some(Landing::Request { request, .. } | Landing::Merged { request, .. }) => {
+                    Some(request.target.as_str())
+                }
+                _ => candidate.branch(),
+            },
+            commit: landing.and_then(Landing::commit),
+        };
+        let branch = self.branch_to_write(connected, origin, options.onto.as_deref())?;
+        let mended_tests = candidate.proof.as_ref().and_then(|it| it.tests.as_deref());
+        let revert = Revert {
+            branch: &branch,
+            landed: &landed,
+            mended_tests: mended_tests.unwrap_or_default(),
+            overrides: overrides_of(&defect),
+            options,
+            observer,
+        };
+        let reason = options.reason.as_deref().map(str::trim);
+        let reason = (reason.filter(|it| !it.is_empty()))
+            .map(darner_intake::redact)
+            .or_else(|| Some(landed.alarm.clone()?.detail));
+        let repository = branch.connected.repository.clone();
+        let record = |landing| {
+            self.bindings.forget();
+            let decision = Decision {
+                reason: reason.clone(),
+                landing,
+                ..self.following(&landed, &branch.connected.checkout)?
+            };
+            self.store.add_decision(&decision, Some(&repository))?;
+            Ok(decision)
+        };
+        let decision = match revert.is_committed()? {
+            true => revert.commit(reason.as_deref(), record)?,
+            false => record(revert.edit_files()?)?,
+        };
+        Ok(Delivered {
+            decision,
+            repository,
+        })
+    }
+}
+
+impl Revert<'_> {
+    fn is_committed(&self) -> Result<bool> {
+        let (connected, tip) = (&self.branch.connected, self.branch.tip()?);
+        let [from, to] = trees(connected, self.landed)?;
+        match self.landed.acceptance.landing {
+            Some(Landing::WorkingTree) => {
+                has_gained(connected, self.landed, &tip.head.commit, [&from, &to])
+            }
+            _ => Ok(!tip.tree.holds(&to, &from)?),
+        }
+    }
+
+    /// `record` stores the decision. That comes before the post-commit hook, which can take long.
+    fn commit(
+        &self,
+        reason: Option<&str>,
+        record: impl Fn(Option<Landing>) -> Result<Decision>,
+    ) -> Result<Decision> {
+        let (branch, cancel) = (self.branch, &self.observer.cancel);
+        let tip = branch.tip()?;
+        let mut tree = self.without_the_patch(&tip.tree)?;
+        let checkout = with_allowed_hooks(
+            branch,
+            &tip.tree.changed_paths(&tree)?,
+            false,
+            self.options.run_changed_hooks,
+            self.options.skip_hooks,
+        )?;
+        self.check(&tip, &tree)?;
+        let mut message = revert_message(&branch.connected, self.landed, reason)?;
+        if !self.options.skip_hooks {
+            let checked = tree;
+            (tree, message) = checkout.run_hooks(&tip.head, &checked, &message, cancel)?;
+            if tree != checked {
+                self.check(&tip, &tree)?;
+            }
+        }
+        let place = format!("{} in {}", branch.label(), branch.connected.repository.path);
+        self.observer
+            .step(Stage::Land, format!("Committing on {place}"));
+        let now = branch.files()?;
+        if now.head != tip.head {
+            return Err(changed_meanwhile());
+        }
+        let decision = record(Some(Landing::Commit {
+            commit: branch.commit(&checkout, &now, &tree, &message)?,
+            branch: branch.name.clone(),
+            instead_of: None,
+        }))?;
+        if branch.is_checked_out {
+            checkout.run_post_commit_hook(cancel);
+        }
+        Ok(decision)
+    }
+
+    /// `None` when the patch was taken out by hand, so that there is nothing to write.
+    fn edit_files(&self) -> Result<Option<Landing>> {
+        let (branch, landing) = (self.branch, self.landed.acceptance.landing.as_ref());
+        let (now, label) = (branch.files()?, branch.label());
+        let tree = self.without_the_patch(&now.tree)?;
+        if !branch.is_checked_out && landing == Some(&Landing::WorkingTree) {
+            Err(refusal(
+                &format!(
+                    "The patch was written to the working tree of {label}, which is not checked out."
+                ),
+                &format!(
+                    "Switch to {label}. If you took your work to another branch, name that with `--onto`."
+                ),
+            ))
+        } else if tree != now.tree {
+            self.check(&now, &tree)?;
+            if branch.files()?.tree != now.tree {
+                return Err(changed_meanwhile());
+            }
+            branch.connected.checkout.edit_working_tree(&now, &tree)?;
+            Ok(Some(Landing::WorkingTree))
+        } else if has_held(&branch.connected, landing, &now.head.commit) {
+            Ok(None)
+        } else {
+            Err(refusal(
+                &format!("The patch is not on {label}."),
+                "Pull, or name the branch that has it with `--onto`. If it was never merged, use `darner undo`.",
+            ))
+        }
+    }
+
+    fn without_the_patch(&self, tree: &Tree) -> Result<Tree> {
+        let [from, to] = trees(&self.branch.connected, self.landed)?;
+        tree.replay(&to, &from)?.ok_or_else(|| {
+            refusal(
+                "The lines that the patch changed have changed again since.",
+                "Take it out by hand; Darner will notice.",
+            )
+        })
+    }
+
+    /// Builds and tests `reverted` in the sandbox. Only what the patch fixed may fail again.
+    fn check(&self, base: &Snapshot, reverted: &Tree) -> Result<()> {
+        if self.options.despite_breakage {
+            return Ok(());
+        }
+        self.observer
+            .step(Stage::Prove, "Checking what else the revert breaks");
+        let refusal = |message: String, remedy: &str| {
+            Error::new(
+                ErrorCode::UnsafeRevert,
+                darner_intake::redact(&message),
+                format!("{remedy} To revert anyway, add `--override`."),
+            )
+        };
+        let unchecked = |cause: &str, remedy: &str| {
+            refusal(
+                format!("The revert could not be tested. {cause} Nothing was written."),
+                remedy,
+            )
+        };
+        let connected = &self.branch.connected;
+        let found = connected
+            .prover(base.clone(), &self.overrides, &self.observer.cancel)
+            .and_then(|prover| prover.inspect(reverted))
+            .map_err(|error| match error.code {
+                ErrorCode::Cancelled => error,
+                _ => unchecked(&error.message, &error.next_step),
+            })?;
+        let broken = other_breakage(&found, &self.landed.symptoms, self.mended_tests);
+        if !broken.is_empty() {
+            let named = broken.iter().take(MOST_NAMED);
+            let mut list: String = named.map(|it| format!("\n- {it}")).collect();
+            if broken.len() > MOST_NAMED {
+                list += &format!("\n- and {} more", broken.len() - MOST_NAMED);
+            }
+            return Err(refusal(
+                format!("The revert breaks more than the patch fixed. Nothing was written.{list}"),
+                "First change the code that depends on the patch.",
+            ));
+        }
+        match found.gaps.first() {
+            Some(gap) => Err(unchecked(gap, "Make the tests run in the sandbox.")),
+            None => Ok(()),
+        }
+    }
+}
+
+/// What is worse without the patch, apart from the defect that it fixed.
+fn other_breakage(found: &Inspection, defect: &Symptoms, mended_tests: &[String]) -> Vec<String> {
+    let was_mended = |test: &str| mended_tests.iter().any(|it| is_same_test(it, test));
+    let is_other = |it: &&Failure| !defect.holds(it) && !it.test.as_deref().is_some_and(was_mended);
+    let describe = |failure: &Failure| match failure.test.as_ref().or(failure.file.as_ref()) {
+        Some(name) => format!("{name}: {}", failure.headline()),
+        None => failure.headline(),
+    };
+    let failing = found.broken.iter().flat_map(|it| &it.failures);
+    let failures = found.errors.iter().chain(failing);
+    // A test that is gone came with the patch, but one that is now skipped did not.
+    let skipped = found
+        .lost
+        .iter()
+        .filter(|it| found.tests.contains(it) && !was_mended(it));
+    let mut broken: Vec<_> = failures.filter(is_other).map(describe).collect();
+    broken.extend(skipped.map(|it| format!("{it} is skipped")));
+    broken.extend(
+        found
+            .unfinished
+            .iter()
+            .map(|why| format!("The tests do not finish: {why}")),
+    );
+    broken
+}
+
+fn changed_meanwhile() -> Error {
+    refusal(
+        "The branch or its files changed in the meantime.",
+        "Revert it again.",
+    )
+}
+
+fn revert_message(
+    connected: &Connected,
+    landed: &LandingRecord,
+    reason: Option<&str>,
+) -> Result<String> {
+    let landing = landed.acceptance.landing.as_ref();
+    let commit = landing.and_then(Landing::commit);
+    let history = connected.checkout.history(Some(&connected.vault))?;
+    // The subject of a host's merge names only the request.
+    let own = commit.filter(|_| !matches!(landing, Some(Landing::Merged { .. })));
+    let subject = own
+        .map(|it| history.subject(it))
+        .filter(|it| !it.is_empty());
+    let paragraphs = [
+        Some(format!(
+            "Revert \"{}\"",
+            subject.as_ref().unwrap_or(&landed.summary)
+        )),
+        reason.map(str::to_owned),
+        commit.map(|it| format!("This reverts commit {it}.")),
+        Some(format!(
+            "Darner-Reverts: {}\n",
+            landed.acceptance.candidate_id
+        )),
+    ];
+    Ok(Vec::from_iter(paragraphs.into_iter().flatten()).join("\n\n"))
+}

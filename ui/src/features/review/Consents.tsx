@@ -1,0 +1,49 @@
+import { useState } from "react";
+
+import { isDarnerError } from "../../api/errors";
+import type { DarnerError, ErrorCode } from "../../api/generated";
+import { CheckField, TextField, type Entered } from "../../components/FormDialog";
+
+/** The refusals that a person can answer in the dialog for accepting or reverting, and how. */
+const ANSWERS: Partial<Record<ErrorCode, string>> = {
+  needs_branch: "Enter the branch to commit on.",
+  changes_hooks: "Read the change. Then choose to run the hooks, or to skip them.",
+  unsafe_revert: "Fix that first, or choose to revert anyway.",
+};
+
+export const isQuestion = (error: unknown): error is DarnerError =>
+  isDarnerError(error) && error.code in ANSWERS;
+
+/** The error, with the dialog's own fields as its next step. */
+export const inDialog = (error: unknown) =>
+  isQuestion(error) ? { ...error, next_step: ANSWERS[error.code] } : error;
+
+export const consentsOf = (entered: Entered) => ({
+  onto: entered("onto"),
+  skip_hooks: entered("skipHooks") !== null,
+  run_changed_hooks: entered("skipHooks") === null && entered("runChangedHooks") !== null,
+});
+
+interface Props {
+  /** Where the commit goes unless another branch is entered. */
+  branch: string | null | undefined;
+  error: unknown;
+}
+
+/** The fields for a commit. A risky choice is offered only after the engine has said why it is needed. */
+export function Consents({ branch, error }: Props) {
+  const [asked, setAsked] = useState<ErrorCode[]>([]);
+  if (isQuestion(error) && !asked.includes(error.code)) setAsked([...asked, error.code]);
+  return (
+    <>
+      <TextField name="onto" label="Onto branch" example={branch ?? "HEAD"} />
+      <CheckField name="skipHooks" label="Skip the commit hooks" />
+      {asked.includes("changes_hooks") && (
+        <CheckField name="runChangedHooks" label="Run the changed hooks outside the sandbox" />
+      )}
+      {asked.includes("unsafe_revert") && (
+        <CheckField name="despiteBreakage" label="Revert anyway, whatever else it breaks" />
+      )}
+    </>
+  );
+}
