@@ -8,6 +8,7 @@ mod checkout;
 mod command;
 mod history;
 mod hooks;
+mod index_copy;
 mod installed_hooks;
 mod land;
 mod log;

@@ -4,6 +4,7 @@ use std::path::Path;
 use darner_domain::{Error, ErrorCode, IoContext, Result};
 
 use crate::command::nul_separated;
+use crate::index_copy::seeing_all_edits;
 use crate::{Checkout, Head, Tree, Vault};
 
 /// A checkout at one moment, uncommitted work included.
@@ -26,8 +27,8 @@ impl Checkout {
         let head = self.head()?;
         let scratch = vault.scratch()?;
         let index = scratch.path().join("index");
-        self.copy_index(&index)?;
-        let git = || Ok(vault.writing_here(self)?.private_index(&index));
+        let git = || Ok(seeing_all_edits(vault.writing_here(self)?, &index));
+        self.copy_index_without_flags(&index, git)?;
         git()?.args(["add", "--update"]).bytes()?;
         let untracked = git()?
             .args(["ls-files", "-z", "--others", "--exclude-standard"])
@@ -116,17 +117,5 @@ impl Checkout {
         self.copy_index(&index)?;
         let git = vault.writing_here(self)?.private_index(&index);
         vault.import(self, &git.args(["write-tree"]).line()?)
-    }
-
-    fn copy_index(&self, copy: &Path) -> Result<()> {
-        let index = self.git_path("index")?;
-        let Ok(modified) = fs::metadata(&index).and_then(|metadata| metadata.modified()) else {
-            return Ok(());
-        };
-        fs::copy(&index, copy).at(copy)?;
-        // git trusts the recorded size and time only of files older than the index. A fresh date
-        // would hide an edit made in the same instant as the last `git add`.
-        let file = fs::File::options().write(true).open(copy).at(copy)?;
-        file.set_modified(modified).at(copy)
     }
 }

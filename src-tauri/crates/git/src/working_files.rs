@@ -3,9 +3,10 @@ use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
-use darner_domain::{File, FileMode, Result, SourceTree};
+use darner_domain::{File, FileMode, IoContext, Result, SourceTree};
 
 use crate::Checkout;
+use crate::index_copy::seeing_all_edits;
 
 /// A checkout's files, read where they lie. It costs far less than a snapshot, but shows edits
 /// that are made meanwhile, so nothing may be proven on it.
@@ -24,11 +25,11 @@ impl Checkout {
             "--no-renames",
             "--untracked-files=all",
         ];
-        let entries = self
-            .git()
-            .args(["-c", "core.fsmonitor=false"])
-            .args(status)
-            .entries()?;
+        let scratch = tempfile::tempdir().at(&std::env::temp_dir())?;
+        let index = scratch.path().join("index");
+        let git = || Ok(seeing_all_edits(self.git(), &index));
+        self.copy_index_without_flags(&index, git)?;
+        let entries = git()?.args(status).entries()?;
         Ok(entries
             .iter()
             .filter_map(|it| it.get(3..))
