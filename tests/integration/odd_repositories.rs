@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use crate::members::{STOCK_FIX, clone, remote};
-use crate::shop::id;
+use crate::shop::{FIX, contents, id, quick_shop};
 use crate::support::{Home, Project, SHIPPING, assert_verdict};
 
 const TESTS: &str = "\
@@ -119,4 +119,75 @@ fn a_patch_lands_in_a_linked_worktree_a_shallow_clone_a_detached_head_and_under_
         assert_eq!(project.git(&["status", "--porcelain"]), "", "{name}");
     }
     assert!(main.read("stock.py").contains("have + sold"));
+}
+
+#[test]
+fn edits_that_index_flags_hide_are_seen_and_the_flags_stay() {
+    for hiding in [
+        &["update-index", "--assume-unchanged", FIX.0][..],
+        &["update-index", "--skip-worktree", FIX.0],
+    ] {
+        let home = Home::new();
+        let project = quick_shop(&home, "shop", &[]);
+        project.edit(&[FIX]);
+        project.commit("Ship 50 free");
+        project.git(hiding);
+        project.edit(&[(FIX.0, "= 50", "= 51")]);
+        let index = || fs::read(project.path.join(".git/index")).unwrap();
+        let before = index();
+
+        let source = project.read(FIX.0);
+        project.write("../mended.py", &source.replace("= 51", "= 50"));
+        let diff = project.run(
+            "diff",
+            &[
+                "-u",
+                "--label=a/shipping.py",
+                "--label=b/shipping.py",
+                FIX.0,
+                "../mended.py",
+            ],
+        );
+        fs::write(home.path().join("fix.diff"), diff.stdout).unwrap();
+        let candidate = project.json(&["verify", "--patch", "../fix.diff"]);
+        assert_verdict(&candidate, "verified", "threshold");
+        assert_eq!(candidate["proof"]["uncommitted"], true);
+
+        let is_stale = || !project.json(&["show", id(&candidate)])["stale"].is_null();
+        assert!(!is_stale());
+        project.write(FIX.0, &format!("{source}# More\n"));
+        assert!(is_stale());
+        assert_eq!(index(), before);
+    }
+}
+
+#[test]
+fn a_sparse_checkout_has_no_uncommitted_work_until_a_file_outside_it_is_edited() {
+    let home = Home::new();
+    let project = quick_shop(
+        &home,
+        "shop",
+        &[("docs/a.txt", "a\n"), ("docs/b.txt", "b\n")],
+    );
+    project.git(&[
+        "sparse-checkout",
+        "set",
+        "--cone",
+        "--sparse-index",
+        "other",
+    ]);
+    assert!(!project.path.join("docs").exists());
+    project.write(
+        "../fix.diff",
+        "--- a/shipping.py\n+++ b/shipping.py\n@@ -1 +1 @@\n-FREE_FROM = 50\n+FREE_FROM = 49.9\n",
+    );
+    let is_uncommitted =
+        || project.json(&["verify", "--patch", "../fix.diff"])["proof"]["uncommitted"].take();
+    let before = contents(&project);
+    assert_eq!(is_uncommitted(), false);
+    assert_eq!(contents(&project), before);
+    project.write("docs/a.txt", "a\n");
+    assert_eq!(is_uncommitted(), false);
+    project.write("docs/a.txt", "edited\n");
+    assert_eq!(is_uncommitted(), true);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::shop::{FAILING_TEST, FIX, assert_says, contents, id, shop, verified_fix};
+use crate::shop::{FAILING_TEST, FIX, assert_says, contents, id, quick_shop, shop, verified_fix};
 use crate::support::{Home, answer, assert_verdict, check};
 
 #[test]
@@ -158,4 +158,56 @@ fn locate_names_the_faulty_function() {
         (&first["file"], &first["start_line"]),
         (&json!("shipping.py"), &json!(5))
     );
+}
+
+#[test]
+fn fix_queue_and_the_summary_agree_on_a_brought_patch_that_mends_two_tests() {
+    let tests = "import unittest, greet\n\nclass T(unittest.TestCase):\n    def test_word(self):\n        self.assertEqual(len(greet.word()), 12)\n\n    def test_start(self):\n        self.assertEqual(ord(greet.word()[0]), 71)\n";
+    let home = Home::new();
+    let project = home.project(
+        "greet",
+        &[
+            ("darner.toml", "test = 'python3 -m unittest'\n"),
+            ("greet.py", "def word():\n    return 'Hullo'\n"),
+            ("test_greet.py", tests),
+        ],
+    );
+    let fix = || project.json(&["fix", "--no-model", "--budget", "5"]);
+    let assert_one_mended = |listing: &Value| {
+        let [defect] = &listing["defects"].as_array().unwrap()[..] else {
+            panic!("{listing:#}");
+        };
+        assert_eq!(defect["status"], "needs_review");
+        assert_eq!(defect["tests"].as_array().unwrap().len(), 2);
+        assert_eq!(defect["candidates"][0]["verdict"], "verified");
+    };
+    assert_says(&fix()["summary"], "0 of 2 defects");
+    project.verify(&[("greet.py", "Hullo", "Good morning")], &[]);
+    assert_one_mended(&project.json(&["queue"]));
+    // The second time, the proof is stale.
+    for _ in 0..2 {
+        let report = fix();
+        assert_says(&report["summary"], "1 of 1 defect with");
+        assert_one_mended(&report);
+        assert_one_mended(&project.json(&["queue"]));
+        project.write("notes.txt", "new\n");
+    }
+}
+
+#[test]
+fn a_pass_on_another_branch_does_not_close_a_defect() {
+    let home = Home::new();
+    let project = quick_shop(&home, "shop", &[]);
+    verified_fix(&project);
+    let status = || {
+        project.json(&["fix"]);
+        project.json(&["queue", "--all"])["defects"][0]["status"].take()
+    };
+    project.git(&["switch", "--create", "mended"]);
+    project.edit(&[FIX]);
+    project.commit("Ship 50 free");
+    assert_eq!(status(), "needs_review");
+    project.git(&["switch", "main"]);
+    project.git(&["merge", "mended"]);
+    assert_eq!(status(), "fixed_elsewhere");
 }

@@ -246,7 +246,7 @@ fn an_offer_closes_once_its_lines_have_changed() {
     let status = |at: usize| project.json(&["show", id(&offers[at])])["status"].take();
     assert_eq!(
         [0, 1, 2].map(status),
-        ["fixed_elsewhere", "fixed_elsewhere", "needs_review"]
+        ["obsolete", "obsolete", "needs_review"]
     );
 }
 

@@ -50,7 +50,7 @@ fn a_commit_is_checked_and_repaired_and_its_branch_takes_the_defect_along() {
     assert_eq!(only_defect(&project)["status"], "needs_review");
     project.git(&["branch", "-D", "feature/rates"]);
     watch_once(&project);
-    assert_eq!(only_defect(&project)["status"], "fixed_elsewhere");
+    assert_eq!(only_defect(&project)["status"], "obsolete");
 }
 
 #[test]

@@ -153,7 +153,12 @@ fn a_failed_run_becomes_a_verified_patch_once_and_a_green_one_closes_it() {
         (json!(2), 1)
     );
 
+    // The job passes with no log to show that the test ran, and the test still fails at its commit.
     github.list(&[&github.run(5, &red, None), &again]);
+    watch_once(&project);
+    assert_eq!(only_defect(&project)["status"], "needs_review");
+    let green = upstream.git(&["rev-parse", "HEAD^"]);
+    github.list(&[&github.run(6, &green, None), &again]);
     watch_once(&project);
     assert_eq!(only_defect(&project)["status"], "fixed_elsewhere");
     assert_eq!(project.darner(&["export"]), "");
@@ -274,7 +279,7 @@ fn alerts_and_report_artifacts_arrive_and_a_closed_alert_leaves() {
     assert_eq!(titled("test_old")["reproduction"], "not_reproduced");
     assert_says(&titled("py/magic")["search"], "CodeQL is not connected");
     watch_once(&project);
-    assert_eq!(titled("py/magic")["status"], "fixed_elsewhere");
+    assert_eq!(titled("py/magic")["status"], "obsolete");
 }
 
 #[test]

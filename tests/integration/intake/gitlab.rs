@@ -70,8 +70,17 @@ fn a_failed_job_becomes_one_defect_and_a_lost_runner_none() {
     assert_eq!(gitlab.heard("/trace").len(), 1);
     assert!(gitlab.heard("/trace")[0].contains("private-token: sesame"));
 
-    // Only the job that failed can say that it is over.
-    for (id, name, status) in [(2, "docs", "needs_review"), (3, "unit", "fixed_elsewhere")] {
+    // Only the job that failed can say that it is over, and only if it ran the test.
+    for (id, name, result, status) in [
+        (2, "docs", "PASSED", "needs_review"),
+        (3, "unit", "SKIPPED", "needs_review"),
+        (4, "unit", "PASSED", "fixed_elsewhere"),
+    ] {
+        let trace = format!("{FAILING_TEST} {result}\n=== 2 passed in 0.01s ===\n");
+        gitlab.script(
+            &path(&format!("/jobs/{}/trace", 10 + id)),
+            [Reply::of(trace)],
+        );
         gitlab.serve(&path("/pipelines"), pipeline(id, "success"));
         let job = json!({ "id": 10 + id, "name": name, "status": "success" });
         gitlab.serve(&path(&format!("/pipelines/{id}/jobs")), json!([job]));

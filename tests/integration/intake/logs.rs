@@ -9,7 +9,7 @@ use super::{
     GREEN_LOG, Watcher, defects, only_defect, only_source, red_log, threshold_log, trace, until,
     watch_once,
 };
-use crate::shop::{FAILING_TEST, assert_says, shop};
+use crate::shop::{FAILING_TEST, FIX, assert_says, quick_shop, shop};
 use crate::support::{Home, Project};
 
 fn append(folder: &Project<'_>, name: &str, text: &str) {
@@ -96,4 +96,27 @@ fn a_first_connection_takes_only_the_latest_run_and_a_bad_file_is_named() {
     for (path, cause) in [("absent", "cannot be watched"), (".", "whole repository")] {
         assert_says(&project.error(&["connect", "logs", path]), cause);
     }
+}
+
+#[test]
+fn a_green_log_of_other_tests_closes_a_defect_only_once_its_test_passes_here() {
+    let home = Home::new();
+    let (project, logs) = (quick_shop(&home, "shop", &[]), home.folder("logs", &[]));
+    connect(&project, &logs.path);
+    let status_after = |job: u64, tests: &str| {
+        let run = format!("python3 -B -m unittest {tests} 2>../logs/job-2938174650{job}.log");
+        project.run("sh", &["-c", &run]);
+        watch_once(&project);
+        only_defect(&project)["status"].take()
+    };
+    assert_eq!(status_after(1, ""), "needs_review");
+    assert_eq!(status_after(2, "-v -k others"), "needs_review");
+    assert_says(&only_source(&project)["health"]["latest"], "stays open");
+    project.edit(&[("test_shipping.py", "def test_threshold", "def threshold")]);
+    assert_eq!(status_after(3, ""), "needs_review");
+    project.edit(&[
+        FIX,
+        ("test_shipping.py", "def threshold", "def test_threshold"),
+    ]);
+    assert_eq!(status_after(4, ""), "fixed_elsewhere");
 }

@@ -22,8 +22,7 @@ use crate::support::Project;
 /// Only so that a test that would hang fails instead.
 const PATIENCE: Duration = Duration::from_secs(180);
 
-const GREEN_LOG: &str =
-    "=== test session starts ===\ntest_shipping.py ...\n=== 3 passed in 0.01s ===\n";
+const GREEN_LOG: &str = "=== test session starts ===\ntest_shipping.py ...\ntest_shipping.py::test_x PASSED\n=== 4 passed in 0.01s ===\n";
 
 /// What pytest prints on another machine when the named tests of the shop fail.
 fn red_log(tests: &[&str]) -> String {

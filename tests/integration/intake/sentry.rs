@@ -58,5 +58,5 @@ fn an_event_becomes_a_located_defect_that_counts_and_ends_with_its_issue() {
     assert_eq!(only_defect(&project)["count"], 15);
     sentry.serve(&second_page, json!([]));
     watch_once(&project);
-    assert_eq!(only_defect(&project)["status"], "fixed_elsewhere");
+    assert_eq!(only_defect(&project)["status"], "obsolete");
 }

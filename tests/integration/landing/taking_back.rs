@@ -123,10 +123,11 @@ fn a_new_failure_in_what_it_touched_or_a_revert_by_hand_raises_an_alarm() {
     home.settings("");
     assert_says(
         &import_crash(&project, FIX.0, "ValueError")["notes"],
-        "darner revert",
+        "does not know which commit",
     );
     let alarmed = landed(&project);
     assert_eq!(alarmed["alarm"]["omen"], "new_failure");
+    assert_eq!(alarmed["alarm"]["blames_patch"], false);
     let status =
         || project.json(&["show", alarmed["defect_id"].as_str().unwrap()])["status"].take();
     assert_eq!(status(), "needs_review");
@@ -184,4 +185,77 @@ fn a_moved_commit_is_no_revert_and_a_patch_committed_by_hand_is_observed() {
     assert_eq!(landed(&project)["state"], "observed");
     project.git(&["revert", "--no-edit", "HEAD"]);
     assert_eq!(landed(&project)["alarm"]["omen"], "lines_reverted");
+}
+
+/// Imports the log of a run of `tests` outside Darner.
+fn import_run(project: &Project<'_>, tests: &str) -> Value {
+    project.run(
+        "sh",
+        &["-c", &format!("python3 -B -m unittest {tests} 2>../ci.log")],
+    );
+    project.json(&["import", "../ci.log"])
+}
+
+#[test]
+fn a_good_fix_is_not_blamed_for_a_later_commit_that_fails_the_same_test() {
+    let home = Home::new();
+    home.settings("[landing]\nnotify = ''\n");
+    let project = quick_shop(&home, "shop", &[]);
+    project.json(&["auto-merge", "on"]);
+    let fix = || project.json(&["fix", "--no-model", "--budget", "30"])["defects"][0].take();
+    assert_eq!(fix()["status"], "fixed");
+    let suspension = || project.json(&["auto-merge"])["suspended"].take();
+
+    project.commit("Move on");
+    project.edit(&[(FIX.0, "FREE_FROM = 50", "FREE_FROM = 51")]);
+    project.commit("Raise the limit");
+    project.commit("Move on again");
+    let notes = import_run(&project, "")["notes"].take();
+    assert_says(&notes, "is not the cause");
+    assert_says(&notes, "Raise the limit");
+    assert_eq!(
+        [landed(&project)["alarm"].take(), suspension()],
+        [Value::Null, Value::Null]
+    );
+    assert_eq!(project.json(&["queue"])["defects"][0]["status"], "queued");
+}
+
+#[test]
+fn an_alarm_of_unknown_cause_is_withdrawn_once_another_commit_is_found() {
+    let home = Home::new();
+    let project = quick_shop(&home, "shop", &[]);
+    project.run("sh", &["-c", "python3 -B -m unittest 2>../old.log"]);
+    project.json(&["accept", &verified_fix(&project)]);
+    // CI fails on code that this checkout does not have yet.
+    project.write("../ci.log", &project.read("../old.log"));
+    assert_says(
+        &project.json(&["import", "../ci.log"])["notes"],
+        "does not know which commit",
+    );
+    assert_eq!(landed(&project)["alarm"]["blames_patch"], false);
+
+    project.edit(&[(FIX.0, "FREE_FROM = 50", "FREE_FROM = 51")]);
+    project.commit("Raise the limit");
+    let back = project.json(&["fix", "--no-model", "--budget", "1"])["defects"][0].take();
+    assert_eq!(back["landed"]["state"], "observed");
+    assert_ne!(back["status"], "fixed");
+}
+
+#[test]
+fn a_patch_is_blamed_for_a_test_that_passes_before_it_and_fails_with_it() {
+    let home = Home::new();
+    let project = quick_shop(&home, "shop", &[]);
+    project.json(&["accept", &verified_fix(&project)]);
+    let add_test = |name: &str, total: u32| {
+        let test = format!(
+            "    def test_{name}(self):\n        self.assertEqual(shipping_cost({total}), 5)\n\n    def test_others"
+        );
+        project.edit(&[("test_shipping.py", "    def test_others", &test)]);
+        project.commit("Add a test");
+        import_run(&project, &format!("-k {name}"))["notes"].take()
+    };
+    assert_says(&add_test("never_passed", 60), "fails before the patch too");
+    assert_eq!(landed(&project)["state"], "observed");
+    assert_says(&add_test("fifty_pays", 50), "darner revert");
+    assert_eq!(landed(&project)["alarm"]["blames_patch"], true);
 }

@@ -19,8 +19,10 @@ pub enum DefectStatus {
     Accepted,
     /// A patch was accepted, and is on the defect's branch.
     Fixed,
-    /// It stopped failing without a patch from here.
+    /// Its own test or check passed, without a patch from here.
     FixedElsewhere,
+    /// Nothing reports it any more, though it was not seen to pass. Its branch is gone, for example.
+    Obsolete,
     /// A person set it aside, and its repeats are only counted.
     Dismissed,
 }
@@ -155,7 +157,9 @@ impl DefectStatus {
     /// An alarm about a landed patch needs a person, even with no other patch to offer.
     pub fn or_alarmed(self, is_alarmed: bool) -> Self {
         match self {
-            Self::NoFix | Self::Queued | Self::FixedElsewhere if is_alarmed => Self::NeedsReview,
+            Self::NoFix | Self::Queued | Self::FixedElsewhere | Self::Obsolete if is_alarmed => {
+                Self::NeedsReview
+            }
             other => other,
         }
     }
@@ -171,7 +175,7 @@ impl DefectStatus {
     pub fn is_closed(self) -> bool {
         matches!(
             self,
-            Self::Accepted | Self::Fixed | Self::FixedElsewhere | Self::Dismissed
+            Self::Accepted | Self::Fixed | Self::FixedElsewhere | Self::Obsolete | Self::Dismissed
         )
     }
 }

@@ -11,6 +11,12 @@ pub enum Task {
         source_id: String,
         scope: String,
     },
+    /// Runs the tests of defects that a green log does not name, and clears those that pass from a source's `scope`.
+    Confirm {
+        source_id: String,
+        scope: String,
+        defect_ids: Vec<String>,
+    },
     Repair {
         defect_id: String,
     },

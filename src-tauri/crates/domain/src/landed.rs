@@ -8,19 +8,24 @@ use crate::{Decision, Repository, Timestamp};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Omen {
-    /// The failure that it mended is back.
+    /// The failure that it mended is back, and the cause is not known.
     Recurred,
     LinesReverted,
-    /// Something else fails, in what it touched.
+    /// Something else fails in what it touched, and the cause is not known.
     NewFailure,
+    /// Something passes just before the patch, and fails with it.
+    CausedFailure,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Alarm {
     pub omen: Omen,
     pub detail: String,
+    /// Darner has shown that the patch caused the failure, so reverting it is the remedy.
+    #[serde(default)]
+    pub blames_patch: bool,
     pub at: Timestamp,
-    /// A person has said that the patch is not at fault.
+    /// A person has said that the patch is not at fault, or Darner has since found another cause.
     pub is_dismissed: bool,
 }
 
@@ -49,6 +54,18 @@ pub struct Landed {
     pub until: Timestamp,
     /// The latest.
     pub alarm: Option<Alarm>,
+}
+
+impl Alarm {
+    pub fn new(omen: Omen, detail: String, at: Timestamp) -> Self {
+        Self {
+            omen,
+            detail,
+            blames_patch: omen == Omen::CausedFailure,
+            at,
+            is_dismissed: false,
+        }
+    }
 }
 
 impl LandedState {

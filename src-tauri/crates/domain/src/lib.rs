@@ -70,7 +70,7 @@ pub use pack::{Dropped, Pack, PackPart, Preview, clipped, tokens_in};
 pub use proof::{Binding, Check, Gate, Isolation, Outcome, Proof, TestChange, Verdict};
 pub use question::{Answer, Behaviour, Example, Question};
 pub use rate::{Rate, Wait};
-pub use reading::{Conclusion, Reading, Repeated};
+pub use reading::{Conclusion, PassedSuite, Passes, Reading, Repeated};
 pub use repository::{DetectedAnalyser, DetectedPackage, Detection, Repository};
 pub use review::{
     Broken, Claim, Finder, Finding, FindingStatus, Gravity, Inspection, Mark, Review, SkippedFile,

@@ -30,6 +30,49 @@ pub struct Reading {
     pub defects: Vec<Repeated>,
     /// What was left out, and why.
     pub notes: Vec<String>,
+    #[serde(skip)]
+    pub passes: Passes,
+}
+
+/// What a log or a report shows to have run and passed. It is not redacted, so it is never stored or shown.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Passes {
+    pub tests: Vec<String>,
+    pub skipped_tests: Vec<String>,
+    /// Files in which every test that ran passed, and none was skipped.
+    pub suites: Vec<PassedSuite>,
+    /// The analysers that ran to their end.
+    pub analysers: Vec<String>,
+    /// The files that they examined. Empty if they do not say.
+    pub analysed: Vec<String>,
+    /// The extensions of the source files that were built or loaded.
+    pub built: Vec<&'static str>,
+    /// The CI service says that the whole job passed.
+    pub job: bool,
+    /// Failures in steps that were allowed to fail.
+    pub tolerated: Vec<Failure>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PassedSuite {
+    /// What the names of its tests start with.
+    pub name: String,
+    pub file: String,
+    /// How many tests ran. `None` for a runner that reports the tests that it leaves out as skipped.
+    pub count: Option<usize>,
+}
+
+impl Passes {
+    pub fn absorb(&mut self, other: Self) {
+        self.tests.extend(other.tests);
+        self.skipped_tests.extend(other.skipped_tests);
+        self.suites.extend(other.suites);
+        self.analysers.extend(other.analysers);
+        self.analysed.extend(other.analysed);
+        self.built.extend(other.built);
+        self.job |= other.job;
+        self.tolerated.extend(other.tolerated);
+    }
 }
 
 impl From<Failure> for Repeated {

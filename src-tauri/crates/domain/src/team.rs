@@ -199,14 +199,14 @@ impl<'a> Story<'a> {
 
     /// How it is closed, and what it is a part of.
     pub fn standing(&self) -> (Option<DefectStatus>, Option<String>) {
-        use DefectStatus::{Dismissed, Fixed, FixedElsewhere};
+        use DefectStatus::{Dismissed, Fixed, FixedElsewhere, Obsolete};
         let (mut closed, mut whole, mut since) = (None, None, 0);
         for record in &self.0 {
             match (&record.news, closed) {
                 // That it passes somewhere says less than a person has.
                 (
                     News::Standing {
-                        closed_as: Some(FixedElsewhere),
+                        closed_as: Some(FixedElsewhere | Obsolete),
                         ..
                     },
                     Some(Fixed | Dismissed),
@@ -224,7 +224,7 @@ impl<'a> Story<'a> {
                         record.at,
                     );
                 }
-                (News::Defect { .. }, Some(FixedElsewhere)) => closed = None,
+                (News::Defect { .. }, Some(FixedElsewhere | Obsolete)) => closed = None,
                 (
                     News::Defect {
                         on_default_branch: true,

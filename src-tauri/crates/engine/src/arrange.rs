@@ -73,10 +73,10 @@ impl Engine {
         let defect = self.named_defect(id)?;
         if !matches!(
             defect.closed_as,
-            Some(DefectStatus::Dismissed | DefectStatus::FixedElsewhere)
+            Some(DefectStatus::Dismissed | DefectStatus::FixedElsewhere | DefectStatus::Obsolete)
         ) {
             return Err(refusal(
-                "Only a defect that was dismissed or fixed elsewhere can be reopened.",
+                "Only a defect that was dismissed, fixed elsewhere or closed as obsolete can be reopened.",
                 "`darner queue --all` shows the status of each.",
             ));
         }

@@ -268,6 +268,7 @@ impl Engine {
             position,
             logs: logs.collect(),
         })?;
+        self.absorb_mended_by(&entry.candidate)?;
         self.save_routes(&entry.candidate.defect_id)
     }
 

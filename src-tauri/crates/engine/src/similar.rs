@@ -145,7 +145,7 @@ impl Engine {
                 && is_overtaken(now, &from, &to)?
             {
                 self.store
-                    .close_defect(&defect.id, Some(DefectStatus::FixedElsewhere))?;
+                    .close_defect(&defect.id, Some(DefectStatus::Obsolete))?;
             }
         }
         Ok(())

@@ -45,6 +45,10 @@ pub(crate) trait Ci {
 }
 
 impl Run {
+    pub(crate) fn scope_of(&self, job: &str) -> String {
+        format!("{}{job}\n", self.scope)
+    }
+
     /// About one of its jobs.
     pub(crate) fn delivery(
         &self,
@@ -55,7 +59,7 @@ impl Run {
     ) -> Delivery {
         Delivery {
             key: Some(job_key(job)),
-            scope: format!("{}{name}\n", self.scope),
+            scope: self.scope_of(name),
             occasion: Occasion {
                 label: format!("{} / {name}", self.occasion.label),
                 url: url.or_else(|| self.occasion.url.clone()),
@@ -142,10 +146,10 @@ pub(crate) fn poll(ci: &dyn Ci, cursor: &mut Cursor, inbox: &dyn Inbox) -> Polle
                 key: Some(run.key.clone()),
                 scope: run.scope.clone(),
                 occasion: run.occasion.clone(),
-                content: if goes_by_jobs {
-                    Content::Reports(Vec::new())
-                } else {
-                    Content::Passed
+                content: match (goes_by_jobs, is_abandoned) {
+                    (true, _) => Content::Reports(Vec::new()),
+                    (_, true) => Content::Over,
+                    _ => Content::passed(),
                 },
             })?;
         }
@@ -179,7 +183,7 @@ fn clear_what_is_over(
                     at,
                     ..Occasion::default()
                 },
-                content: Content::Passed,
+                content: Content::Over,
             })?;
         }
     }

@@ -143,14 +143,27 @@ impl Ci for Github<'_> {
         let has_failed = |job: &&Job| has_passed(job.conclusion.as_deref()) == Some(false);
         let failed = jobs.iter().find(has_failed).map(|job| job.name.clone());
         for job in jobs {
+            let log = || {
+                self.client
+                    .download(&self.path(&format!("/actions/jobs/{}/logs", job.id)))
+            };
             let content = match has_passed(job.conclusion.as_deref()) {
                 _ if inbox.has(&job_key(job.id))? => continue,
                 None => continue,
-                Some(true) => Content::Passed,
+                Some(true) if inbox.awaits_pass(&run.scope_of(&job.name))? => {
+                    let mut files = Vec::from_iter(log()?);
+                    // Artifacts name no job, so they could be those of one that failed.
+                    if failed.is_none() {
+                        files.extend(self.reports(run)?);
+                    }
+                    Content::Passed {
+                        files,
+                        tests: Vec::new(),
+                    }
+                }
+                Some(true) => Content::passed(),
                 Some(false) => {
-                    let mut log = self
-                        .client
-                        .download(&self.path(&format!("/actions/jobs/{}/logs", job.id)))?;
+                    let mut log = log()?;
                     if merge_commit.is_none() {
                         merge_commit = self.merge_commit(run, log.as_mut())?;
                     }
@@ -264,7 +277,10 @@ impl Github<'_> {
                 at: jiff::Timestamp::now().as_millisecond(),
                 ..Occasion::default()
             },
-            content: Content::Alerts(listing.items.iter().map(finding).collect()),
+            content: Content::Alerts {
+                open: listing.items.iter().map(finding).collect(),
+                is_whole: listing.is_whole,
+            },
         })?;
         // An alert that leaves a later page does not change the first.
         cursor.etags.remove(ALERTS);

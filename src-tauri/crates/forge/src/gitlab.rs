@@ -148,16 +148,24 @@ impl Gitlab<'_> {
             let reason = job
                 .failure_reason
                 .filter(|it| OUTSIDE_THE_CODE.contains(&it.as_str()));
+            let log = || {
+                self.client
+                    .download(&self.path(&format!("/jobs/{}/trace", job.id)))
+            };
             let content = match (has_passed(&job.status), reason) {
                 _ if inbox.has(&job_key(job.id))? => continue,
-                (Some(true), _) => Content::Passed,
+                (Some(true), _) if inbox.awaits_pass(&run.scope_of(&job.name))? => {
+                    Content::Passed {
+                        files: Vec::from_iter(log()?),
+                        tests: passed_tests(&report, &job.name),
+                    }
+                }
+                (Some(true), _) => Content::passed(),
                 (None, _) => continue,
                 _ if job.allow_failure => continue,
                 (_, Some(reason)) => Content::Infrastructure(reason.replace('_', " ")),
                 _ => Content::FailedJob {
-                    log: self
-                        .client
-                        .download(&self.path(&format!("/jobs/{}/trace", job.id)))?,
+                    log: log()?,
                     tests: failed_tests(&report, &job.name),
                 },
             };
@@ -199,7 +207,7 @@ fn has_passed(status: &str) -> Option<bool> {
 }
 
 /// The report has a suite for each job, and one for all the parallel copies of a job.
-fn failed_tests(report: &Value, job: &str) -> Vec<Failure> {
+fn cases_of(report: &Value, job: &str) -> Vec<Value> {
     let items = |value: &'_ Value| value.as_array().cloned().unwrap_or_default();
     let is_of_job = |suite: &Value| {
         let rest = suite["name"]
@@ -208,17 +216,34 @@ fn failed_tests(report: &Value, job: &str) -> Vec<Failure> {
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', ':']))
     };
     let suites = items(&report["test_suites"]).into_iter().filter(is_of_job);
-    let cases = suites.flat_map(|suite| items(&suite["test_cases"]));
+    suites
+        .flat_map(|suite| items(&suite["test_cases"]))
+        .collect()
+}
+
+fn name_of(case: &Value) -> String {
+    let parts = ["classname", "name"]
+        .into_iter()
+        .filter_map(|key| case[key].as_str());
+    Vec::from_iter(parts).join("::")
+}
+
+fn passed_tests(report: &Value, job: &str) -> Vec<String> {
+    let cases = cases_of(report, job);
+    let passed = cases.iter().filter(|case| case["status"] == "success");
+    passed.map(name_of).collect()
+}
+
+fn failed_tests(report: &Value, job: &str) -> Vec<Failure> {
+    let cases = cases_of(report, job).into_iter();
     let failed = cases.filter(|case| case["status"] == "failed" || case["status"] == "error");
     let failure = |case: Value| {
-        let texts = |keys: [&str; 2]| {
-            keys.into_iter()
-                .filter_map(|key| case[key].as_str())
-                .collect::<Vec<_>>()
-        };
-        let output = texts(["system_output", "stack_trace"]).join("\n");
+        let texts = ["system_output", "stack_trace"]
+            .into_iter()
+            .filter_map(|key| case[key].as_str());
+        let output = Vec::from_iter(texts).join("\n");
         Failure {
-            test: Some(texts(["classname", "name"]).join("::")),
+            test: Some(name_of(&case)),
             file: case["file"].as_str().map(str::to_owned),
             message: output
                 .trim()

@@ -35,7 +35,14 @@ pub struct Delivery {
 }
 
 pub enum Content {
-    Passed,
+    /// A CI job passed. Its log and reports, and the names of the tests that the service lists as
+    /// passed, come only if a defect waits for them.
+    Passed {
+        files: Vec<File>,
+        tests: Vec<String>,
+    },
+    /// The branch was merged or deleted, or the issue is no longer listed. Nothing was seen to pass.
+    Over,
     /// A CI job failed. Its log is `None` when it has expired.
     FailedJob {
         log: Option<File>,
@@ -45,16 +52,24 @@ pub enum Content {
     Reports(Vec<File>),
     /// The service itself says that the code is not at fault.
     Infrastructure(String),
-    /// Every alert that is open.
-    Alerts(Vec<Failure>),
+    /// The alerts that are open. A list that is too long is not whole.
+    Alerts { open: Vec<Failure>, is_whole: bool },
     /// The latest event of an issue, and how many are new.
-    Event {
-        event: String,
-        count: u32,
-    },
+    Event { event: String, count: u32 },
+}
+
+impl Content {
+    fn passed() -> Self {
+        Self::Passed {
+            files: Vec::new(),
+            tests: Vec::new(),
+        }
+    }
 }
 
 pub trait Inbox {
+    /// Whether a defect still shows in `scope`, so that the log of a job that passed is worth fetching.
+    fn awaits_pass(&self, scope: &str) -> Result<bool>;
     fn has(&self, key: &str) -> Result<bool>;
     fn deliver(&self, delivery: Delivery) -> Result<()>;
 }

@@ -96,7 +96,7 @@ pub(crate) fn poll(client: &Client<'_>, cursor: &mut Cursor, inbox: &dyn Inbox) 
                 at: jiff::Timestamp::now().as_millisecond(),
                 ..Occasion::default()
             },
-            content: Content::Passed,
+            content: Content::Over,
         })?;
         cursor.events.remove(&id);
     }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use darner_domain::{Conclusion, Error, ErrorCode, Failure, Reading, Result, TestOutcome};
+use darner_domain::{Conclusion, Error, ErrorCode, Failure, Passes, Reading, Result, TestOutcome};
 use regex::Regex;
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -37,7 +37,7 @@ pub(crate) fn read(text: &str) -> Result<Option<Reading>> {
     }
     match serde_json::from_str::<Value>(text) {
         Ok(value) => Ok(Some(match from_json(&value, text)? {
-            Some(failures) => of_failures(failures),
+            Some(failures) => of_analysers(&value, failures),
             None => log::read_json(&value),
         })),
         Err(error) if error.to_string().starts_with("recursion limit") => {
@@ -54,6 +54,51 @@ pub(crate) fn read(text: &str) -> Result<Option<Reading>> {
     }
 }
 
+/// A JSON report, with the analysers that it shows to have run to their end.
+fn of_analysers(report: &Value, failures: Vec<Failure>) -> Reading {
+    let texts = |items: &Value, key: &str| {
+        let items = items.as_array().into_iter().flatten();
+        Vec::from_iter(items.filter_map(|it| Some(it[key].as_str()?.to_owned())))
+    };
+    let mut passes = Passes::default();
+    if let Some(runs) = report["runs"].as_array() {
+        // In SARIF, a run with no list of results did not get as far as to have any.
+        let has_finished = |run: &&Value| {
+            let mut invocations = run["invocations"].as_array().into_iter().flatten();
+            run["results"].is_array() && invocations.all(|it| it["executionSuccessful"] != false)
+        };
+        let names = runs
+            .iter()
+            .filter(has_finished)
+            .map(|run| &run["tool"]["driver"]["name"]);
+        passes
+            .analysers
+            .extend(names.filter_map(|it| Some(it.as_str()?.to_owned())));
+        if failures.is_empty() && passes.analysers.len() < runs.len().max(1) {
+            return concluded(
+                Conclusion::NotUnderstood,
+                "The report does not show that its analyser ran to the end.",
+            );
+        }
+    } else if report["generated_at"].is_string() {
+        let is_whole = texts(&report["errors"], "filename").is_empty();
+        passes
+            .analysers
+            .extend(is_whole.then(|| "bandit".to_owned()));
+    } else if report[0]["filePath"].is_string() {
+        passes.analysers.push("eslint".to_owned());
+        passes.analysed = texts(report, "filePath");
+    } else if report.is_array() {
+        passes
+            .analysers
+            .extend(failures.first().and_then(|it| it.tool.clone()));
+    }
+    Reading {
+        passes,
+        ..of_failures(failures)
+    }
+}
+
 /// `value` is `text`, parsed. `None` when it is no known report.
 pub(crate) fn from_json(value: &Value, text: &str) -> Result<Option<Vec<Failure>>> {
     if value["runs"].is_array() && value["version"].is_string() {
@@ -67,7 +112,18 @@ fn from_xml(document: &roxmltree::Document) -> Result<Reading> {
     let root = document.root_element().tag_name().name();
     let not_understood = |why: String| Ok(concluded(Conclusion::NotUnderstood, why));
     if root == "checkstyle" {
-        return Ok(of_failures(checkstyle::findings_in(document)));
+        let files = document.descendants().filter(|it| it.has_tag_name("file"));
+        let passes = Passes {
+            analysers: vec!["checkstyle".to_owned()],
+            analysed: files
+                .filter_map(|it| Some(it.attribute("name")?.to_owned()))
+                .collect(),
+            ..Passes::default()
+        };
+        return Ok(Reading {
+            passes,
+            ..of_failures(checkstyle::findings_in(document))
+        });
     } else if !root.starts_with("testsuite") {
         return not_understood(format!(
             "It is XML, but <{root}> is neither JUnit nor Checkstyle."
@@ -80,6 +136,15 @@ fn from_xml(document: &roxmltree::Document) -> Result<Reading> {
     {
         return not_understood("The report holds no test that ran.".to_owned());
     }
+    let with = |outcome| {
+        let tests = tests.iter().filter(|(_, test)| test.outcome == outcome);
+        tests.map(|(name, _)| name.clone()).collect()
+    };
+    let passes = Passes {
+        tests: with(TestOutcome::Passed),
+        skipped_tests: with(TestOutcome::Skipped),
+        ..Passes::default()
+    };
     let failures: Vec<_> = tests
         .into_iter()
         .filter_map(|(_, test)| test.failure)
@@ -91,5 +156,8 @@ fn from_xml(document: &roxmltree::Document) -> Result<Reading> {
     if failures.is_empty() && document.descendants().any(counts_failures) {
         return not_understood("The report counts failures, but names none.".to_owned());
     }
-    Ok(of_failures(failures))
+    Ok(Reading {
+        passes,
+        ..of_failures(failures)
+    })
 }

@@ -58,7 +58,7 @@ impl<'a> RepositoryPaths<'a> {
     }
 
     /// The files that end most like `foreign`.
-    fn meanings(&self, foreign: &str) -> Vec<&'a str> {
+    pub(crate) fn meanings(&self, foreign: &str) -> Vec<&'a str> {
         let foreign = foreign.replace('\\', "/");
         // The project itself may be installed, under its package's name.
         let installed = INSTALLED

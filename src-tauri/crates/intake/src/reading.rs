@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use darner_domain::{Conclusion, Failure, FailureKind, Reading, Repeated};
+use darner_domain::{Conclusion, Failure, FailureKind, Passes, Reading, Repeated};
 
 use crate::limits::MOST_FAILURES;
 use crate::redact;
@@ -158,6 +158,7 @@ pub(crate) fn concluded(conclusion: Conclusion, summary: impl AsRef<str>) -> Rea
         summary: redact(summary.as_ref()),
         defects: Vec::new(),
         notes: Vec::new(),
+        passes: Passes::default(),
     }
 }
 
@@ -175,7 +176,7 @@ pub fn of_failures(failures: Vec<Failure>) -> Reading {
 /// Several files of one run. `problems` are the errors of those that could not be read, with
 /// which the whole is not green. A file that says nothing at all does not count.
 pub fn combined(readings: Vec<Reading>, problems: Vec<String>) -> Reading {
-    let mut gathered = Gathered::default();
+    let (mut gathered, mut passes) = (Gathered::default(), Passes::default());
     let mut worst = problems
         .first()
         .map(|it| concluded(Conclusion::NotUnderstood, it));
@@ -185,6 +186,7 @@ pub fn combined(readings: Vec<Reading>, problems: Vec<String>) -> Reading {
         .filter(|it| it.summary != NOTHING_KNOWN)
     {
         reading.defects.drain(..).for_each(|it| gathered.add(it));
+        passes.absorb(std::mem::take(&mut reading.passes));
         notes.append(&mut reading.notes);
         if worst
             .as_ref()
@@ -197,5 +199,6 @@ pub fn combined(readings: Vec<Reading>, problems: Vec<String>) -> Reading {
     let mut whole = whole.unwrap_or_else(|| concluded(Conclusion::NotUnderstood, NOTHING_KNOWN));
     notes.dedup();
     whole.notes.extend(notes);
+    whole.passes = passes;
     whole
 }

@@ -99,6 +99,18 @@ impl Store {
         })
     }
 
+    /// For a failure that is back through no fault of the patch.
+    pub fn reopen_defect_of(&self, acceptance: &Decision) -> Result<()> {
+        self.wait(async {
+            set_fixed(
+                &mut *self.pool.acquire().await?,
+                &acceptance.candidate_id,
+                false,
+            )
+            .await
+        })
+    }
+
     /// `is_mended` closes the defect again.
     pub fn dismiss_alarms(&self, acceptance: &Decision, is_mended: bool) -> Result<()> {
         self.wait(async {
@@ -137,10 +149,8 @@ pub(crate) async fn suspend_if_unread(
 fn landing(row: &SqliteRow) -> sqlx::Result<LandingRecord> {
     let alarm = |omen| {
         Ok::<_, sqlx::Error>(Alarm {
-            omen,
-            detail: row.try_get("detail")?,
-            at: row.try_get("at")?,
             is_dismissed: row.try_get("is_dismissed")?,
+            ..Alarm::new(omen, row.try_get("detail")?, row.try_get("at")?)
         })
     };
     Ok(LandingRecord {

@@ -27,9 +27,14 @@ pub struct Filing {
     pub seen: Vec<Seen>,
     /// Defects that no longer show in the scope.
     pub cleared: Vec<String>,
+    /// Those of them that are known to fail in another place, and so stay open.
+    pub kept_open: Vec<String>,
+    /// They were not seen to pass. They are only no longer reported.
+    pub are_obsolete: bool,
     pub jobs: Vec<Job>,
 }
 
+#[derive(Clone)]
 pub struct Seen {
     pub defect: DefectRecord,
     /// It is new or has come back. Otherwise its record is left to whoever works on it.
@@ -41,7 +46,8 @@ pub struct Seen {
 }
 
 impl Store {
-    /// A defect that is cleared closes once no connected source shows it any more.
+    /// A defect that is cleared closes once no connected source shows it any more. An obsolete one
+    /// also stays open if an import or a run saw it on another branch than the cleared ones.
     pub fn file(&self, filing: &Filing) -> Result<()> {
         let Scope { source_id, name } = &filing.scope;
         self.wait(async {
@@ -65,12 +71,20 @@ impl Store {
                 .bind(name)
                 .execute(&mut *transaction)
                 .await?;
+                if filing.kept_open.contains(id) {
+                    continue;
+                }
                 sqlx::query(
-                    "UPDATE defects SET closed_as = 'fixed_elsewhere' WHERE id = ?1 AND closed_as IS NULL AND NOT EXISTS (
-                         SELECT 1 FROM sightings s JOIN defects d ON d.id = s.defect_id
-                         WHERE ?1 IN (d.id, d.merged_into) AND NOT s.cleared AND s.source_id IN (SELECT id FROM sources))",
+                    "WITH seen AS (
+                         SELECT s.source_id, s.cleared, s.occasion ->> 'branch' AS branch
+                         FROM sightings s JOIN defects d ON d.id = s.defect_id WHERE ?1 IN (d.id, d.merged_into))
+                     UPDATE defects SET closed_as = iif(?2, 'obsolete', 'fixed_elsewhere')
+                     WHERE id = ?1 AND closed_as IS NULL AND NOT EXISTS (
+                         SELECT 1 FROM seen s WHERE NOT s.cleared AND (s.source_id IN (SELECT id FROM sources)
+                             OR ?2 AND NOT EXISTS (SELECT 1 FROM seen WHERE cleared AND branch = s.branch)))",
                 )
                 .bind(id)
+                .bind(filing.are_obsolete)
                 .execute(&mut *transaction)
                 .await?;
             }

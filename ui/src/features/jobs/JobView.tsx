@@ -16,6 +16,7 @@ import { JOB_STATES } from "../../text/words";
 import { DefectLinks } from "../queue/DefectLinks";
 import { useJobActions } from "./useJobActions";
 import { describeJob } from "./words";
+import { TASKS } from "./tasks";
 
 export function JobView({ job }: { job: Job }) {
   const { task, occasion } = job;
@@ -54,9 +55,7 @@ export function JobView({ job }: { job: Job }) {
         <Section title="Job">
           <div className="card">
             <Facts>
-              <Fact name="Task">
-                {task.kind === "check" ? "Run the tests and analysers" : "Repair a defect"}
-              </Fact>
+              <Fact name="Task">{TASKS[task.kind].description}</Fact>
               {occasion.label && <Fact name="From">{occasion.label}</Fact>}
               {occasion.url && (
                 <Fact name="URL">

@@ -13,6 +13,7 @@ import { splitTestName } from "../../text/format";
 import { JOB_STATES } from "../../text/words";
 import { JobView } from "./JobView";
 import { groupsOf, isOver } from "./groups";
+import { TASKS } from "./tasks";
 
 export function JobsPage() {
   return (
@@ -57,7 +58,7 @@ function Jobs({ jobs }: { jobs: Job[] }) {
               <span className="row-note truncate">{detail || occasion.label}</span>
               <span className="row-line">
                 <span className="details">
-                  <span>{task.kind === "check" ? "Check" : "Repair"}</span>
+                  <span>{TASKS[task.kind].word}</span>
                   <span className="truncate">{repository.name}</span>
                   <Age of={created_at} />
                 </span>

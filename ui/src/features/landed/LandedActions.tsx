@@ -99,30 +99,39 @@ export function AlarmNotice({ landed }: { landed: Landed }) {
   const isAlarmed = landed.state === "alarmed";
   useAction("keep", () => keep.mutate(), isAlarmed && !keep.isPending);
   if (!isAlarmed) return null;
+  const isBlamed = landed.alarm?.blames_patch;
   return (
     <>
       {asking && <RevertDialog landed={landed} revert={revert} onClose={() => setAsking(false)} />}
       <Notice
         tone="bad"
-        title="Something went wrong after this patch landed"
+        title={
+          isBlamed
+            ? "This patch caused a failure"
+            : "Something failed after this patch landed, and the cause is not known"
+        }
         action={
           <div className="alarm-actions">
             <ActionButton action="keep" busy={keep.isPending}>
               Keep it
             </ActionButton>
-            <Button
-              name="revertNow"
-              variant="primary"
-              busy={revert.isPending}
-              onClick={() =>
-                revert.mutate(
-                  {},
-                  { onError: (error) => (isQuestion(error) ? setAsking(true) : showError(error)) },
-                )
-              }
-            >
-              Revert now
-            </Button>
+            {isBlamed && (
+              <Button
+                name="revertNow"
+                variant="primary"
+                busy={revert.isPending}
+                onClick={() =>
+                  revert.mutate(
+                    {},
+                    {
+                      onError: (error) => (isQuestion(error) ? setAsking(true) : showError(error)),
+                    },
+                  )
+                }
+              >
+                Revert now
+              </Button>
+            )}
           </div>
         }
       >

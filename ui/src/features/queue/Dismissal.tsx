@@ -37,6 +37,18 @@ export function DismissButton({
   );
 }
 
+const CLOSINGS: Partial<Record<Defect["status"], [title: string, body?: string]>> = {
+  dismissed: [
+    "This defect is dismissed",
+    "Its repeats are counted, but nothing is done about them.",
+  ],
+  fixed_elsewhere: ["This stopped failing without a patch from Darner."],
+  obsolete: [
+    "This is no longer reported",
+    "Darner has not seen it pass. It opens again if it is reported again.",
+  ],
+};
+
 /** For a defect that was closed without a patch from here. */
 export function ClosedNotice({ defect }: { defect: Defect }) {
   const reopen = useMutation({
@@ -45,22 +57,18 @@ export function ClosedNotice({ defect }: { defect: Defect }) {
     onError: showError,
   });
   useAction("reopen", () => reopen.mutate(), !reopen.isPending);
-  const isDismissed = defect.status === "dismissed";
+  const [title, body] = CLOSINGS[defect.status] ?? [];
   return (
     <Notice
       tone="quiet"
-      title={
-        isDismissed
-          ? "This defect is dismissed"
-          : "This stopped failing without a patch from Darner."
-      }
+      title={title}
       action={
         <ActionButton action="reopen" busy={reopen.isPending}>
           Reopen
         </ActionButton>
       }
     >
-      {isDismissed && "Its repeats are counted, but nothing is done about them."}
+      {body}
     </Notice>
   );
 }

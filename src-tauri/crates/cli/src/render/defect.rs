@@ -143,6 +143,7 @@ fn status(defect: &Defect) -> &'static str {
         (DefectStatus::Queued, _) => "queued",
         (DefectStatus::Dismissed, _) => "dismissed",
         (DefectStatus::Accepted, _) => "accepted for merging",
+        (DefectStatus::Obsolete, _) => "obsolete",
         (DefectStatus::Fixed, _) => "fixed",
         (DefectStatus::FixedElsewhere, _) | (_, Reproduction::AlreadyFixed) => "fixed elsewhere",
         (_, Reproduction::NotRun) => "not run",

@@ -4,14 +4,15 @@ use std::cmp::Reverse;
 
 use darner_domain::{
     Cancel, Conclusion, DefectStatus, Failure, FailureKind, Imported, Job, JobState, Landing,
-    Occasion, Reading, Reproduction, Result, Symptoms, Task, Verdict,
+    MemoryTree, Occasion, Reading, Reproduction, Result, SourceTree, Symptoms, Task, Verdict,
 };
 use darner_store::{DefectRecord, Filing, Scope, Seen};
 use darner_verify::Overrides;
 
-use super::{Known, MOST_ALERTS, localize};
+use super::{Clears, Known, MOST_ALERTS, localize};
 use crate::Engine;
 use crate::connected::Connected;
+use crate::landing::Witness;
 
 pub(crate) struct Arrival<'a> {
     pub(crate) scope: Scope,
@@ -28,15 +29,6 @@ pub(crate) struct Arrival<'a> {
     pub(crate) job: Option<Job>,
     /// Stops the fetching of its commit.
     pub(crate) cancel: Cancel,
-}
-
-/// What an arrival says of the earlier failures in its scope that it does not show.
-pub(crate) enum Clears<'a> {
-    Nothing,
-    /// All if it is green, and an analyser's own if it lists findings. A red test run may have
-    /// stopped early, so it clears nothing.
-    AsRead,
-    Those(&'a dyn Fn(&Failure) -> bool),
 }
 
 impl Arrival<'_> {
@@ -65,26 +57,6 @@ impl Arrival<'_> {
             .filter(|_| is_green && !self.occasion.from_fork)
     }
 
-    fn shows_gone(&self, failure: &Failure) -> bool {
-        let Reading {
-            conclusion,
-            defects,
-            notes,
-            ..
-        } = &self.reading;
-        let is_listed_whole = || {
-            failure.kind == FailureKind::Finding
-                && notes.is_empty()
-                && defects.iter().any(|it| it.failure.tool == failure.tool)
-        };
-        let is_cleared = match self.clears {
-            Clears::Nothing => false,
-            Clears::AsRead => *conclusion == Conclusion::Green || is_listed_whole(),
-            Clears::Those(is_gone) => is_gone(failure),
-        };
-        is_cleared && !defects.iter().any(|it| it.failure.is_same_as(failure))
-    }
-
     /// Its failures but for all beyond the gravest alerts, with a note if there were such.
     fn worth_filing(&self) -> (Vec<Failure>, Option<String>) {
         let all = self.reading.defects.iter().map(|it| it.failure.clone());
@@ -106,6 +78,7 @@ struct Clerk<'a> {
     engine: &'a Engine,
     connected: &'a Connected,
     arrival: &'a Arrival<'a>,
+    known: Known,
     /// The defects that showed in the scope before.
     showing: Vec<String>,
 }
@@ -142,47 +115,60 @@ impl Engine {
                 .add_green_commit(&connected.repository.id, commit, arrival.occasion.at)?;
         }
 
-        let _sorting = self.lock_defects()?;
-        let known = Known::read(&self.store, &connected.repository)?;
-        let clerk = Clerk {
-            showing: self.store.showing_in(&arrival.scope, arrival.occasion.at)?,
-            engine: self,
-            connected,
-            arrival: &arrival,
+        let clerk = || -> Result<_> {
+            Ok(Clerk {
+                known: Known::read(&self.store, &connected.repository)?,
+                showing: self.store.showing_in(&arrival.scope, arrival.occasion.at)?,
+                engine: self,
+                connected,
+                arrival: &arrival,
+            })
         };
+        // Both of these take time, so they come before the lock. And if Darner is stopped during
+        // them, nothing is stored yet, and the source delivers it again.
+        let witness = match !arrival.is_local || arrival.occasion.commit.is_some() {
+            true => Witness::FinishedWork,
+            false => Witness::WorkInProgress,
+        };
+        let news = || clerk()?.all_seen(&failures, &path_notes);
+        let examined = self.examine_landings(
+            connected,
+            &arrival.occasion,
+            witness,
+            &news,
+            &arrival.cancel,
+        )?;
+        let needs_files = !arrival.reading.passes.suites.is_empty()
+            && !self
+                .store
+                .showing_in(&arrival.scope, arrival.occasion.at)?
+                .is_empty();
+        let state =
+            needs_files.then(|| self.state_of(connected, &arrival.occasion, &arrival.cancel));
+        let files: Box<dyn SourceTree> = match state {
+            Some(Ok(state)) => Box::new(state.tree),
+            _ => Box::new(MemoryTree::default()),
+        };
+
+        let _sorting = self.lock_defects()?;
+        let clerk = clerk()?;
         let mut filing = Filing {
             scope: arrival.scope.clone(),
             key: arrival.key.clone(),
             state: arrival.state.clone(),
             occasion: arrival.occasion.clone(),
+            seen: clerk.all_seen(&failures, &path_notes)?,
             jobs: arrival.job.iter().cloned().collect(),
             ..Filing::default()
         };
-        for (id, symptoms) in known.sort_arrived(failures) {
-            let seen = clerk.seen(known.get(&id), id, &symptoms, &path_notes)?;
-            filing.jobs.extend(clerk.repair_of(&seen)?);
-            filing.seen.push(seen);
+        for seen in &filing.seen {
+            filing.jobs.extend(clerk.repair_of(seen)?);
         }
-        let is_seen = |id: &str| filing.seen.iter().any(|seen| seen.defect.id == id);
-        let is_gone = |defect: &&DefectRecord| {
-            !is_seen(&defect.id)
-                && defect
-                    .symptoms
-                    .failures
-                    .iter()
-                    .all(|it| arrival.shows_gone(it))
-        };
-        let gone = clerk
-            .showing
-            .iter()
-            .filter_map(|id| known.get(id))
-            .filter(is_gone);
-        filing.cleared = gone.map(|defect| defect.id.clone()).collect();
+        let left_open = clerk.clear(&mut filing, &*files)?;
         self.store.file(&filing)?;
-        // Work in progress breaks things, and says nothing about what landed before it.
-        let is_finished_work = !arrival.is_local || arrival.occasion.commit.is_some();
-        let alarms = self.observe_filing(connected, &filing, is_finished_work)?;
+        let alarms = self.act_on(connected, examined)?;
 
+        let is_seen = |id: &str| filing.seen.iter().any(|seen| seen.defect.id == id);
         let mut defects = self
             .store
             .summaries(Some(&connected.repository.id), crate::now())?;
@@ -190,7 +176,7 @@ impl Engine {
         let mut notes = [
             alarms,
             arrival.reading.notes,
-            left_out.into_iter().collect(),
+            left_out.into_iter().chain(left_open).collect(),
             path_notes.concat(),
         ]
         .concat();
@@ -205,6 +191,74 @@ impl Engine {
 }
 
 impl Clerk<'_> {
+    fn all_seen(&self, failures: &[Failure], path_notes: &[Vec<String>]) -> Result<Vec<Seen>> {
+        let sorted = self.known.sort_arrived(failures.to_vec()).into_iter();
+        sorted
+            .map(|(id, symptoms)| self.seen(self.known.get(&id), id, &symptoms, path_notes))
+            .collect()
+    }
+
+    /// Adds the defects that no longer show. Gives a note on those that a green run leaves open.
+    fn clear(&self, filing: &mut Filing, files: &dyn SourceTree) -> Result<Option<String>> {
+        let Self {
+            engine,
+            connected,
+            arrival,
+            ..
+        } = self;
+        let is_unseen = |id: &&String| filing.seen.iter().all(|seen| seen.defect.id != **id);
+        let unseen = self
+            .showing
+            .iter()
+            .filter(is_unseen)
+            .filter_map(|id| self.known.get(id));
+        let (gone, mut left): (Vec<_>, Vec<_>) =
+            unseen.partition(|it| arrival.shows_gone(it, files));
+        filing.cleared = gone.iter().map(|it| it.id.clone()).collect();
+        filing.are_obsolete = matches!(arrival.clears, Clears::AllUnlisted);
+        if !filing.are_obsolete {
+            filing.kept_open = engine.failing_elsewhere(
+                connected,
+                &filing.cleared,
+                &arrival.occasion,
+                arrival.is_local,
+            )?;
+        }
+        left.retain(|it| it.closed_as.is_none() && arrival.is_a_green_run());
+        let Some(first) = left.first() else {
+            return Ok(None);
+        };
+        let to_confirm = left.iter().filter(|it| arrival.can_be_confirmed(it));
+        let defect_ids = Vec::from_iter(to_confirm.map(|it| it.id.clone()));
+        let remedy = match defect_ids.is_empty() {
+            true => "A verbose log or a JUnit report names each test that passed.",
+            false => "A job is queued to check that here.",
+        };
+        if !defect_ids.is_empty() {
+            let task = Task::Confirm {
+                source_id: arrival.scope.source_id.clone(),
+                scope: arrival.scope.name.clone(),
+                defect_ids,
+            };
+            let title = format!("Confirm what passes after {}", arrival.occasion.label);
+            let job = engine.job(
+                &connected.repository,
+                task,
+                &title,
+                &arrival.occasion,
+                Job::CHECK_PRIORITY,
+            )?;
+            filing.jobs.push(job);
+        }
+        let subject = match left.len() {
+            1 => format!("{} stays", first.title),
+            all => format!("{all} defects stay"),
+        };
+        Ok(Some(format!(
+            "{subject} open, because this run does not show that the same test or check ran and passed. {remedy}"
+        )))
+    }
+
     fn seen(
         &self,
         known: Option<&DefectRecord>,
@@ -268,7 +322,11 @@ impl Clerk<'_> {
         let occasion = &self.arrival.occasion;
         let is_later = occasion.at > defect.last_seen;
         if defect.closed_as != Some(DefectStatus::Fixed) {
-            return Ok(is_later && defect.closed_as == Some(DefectStatus::FixedElsewhere));
+            let can_return = matches!(
+                defect.closed_as,
+                Some(DefectStatus::FixedElsewhere | DefectStatus::Obsolete)
+            );
+            return Ok(is_later && can_return);
         }
         let accepted = self
             .engine

@@ -1,5 +1,6 @@
 //! From logs, reports and services' news to defects in the queue.
 
+mod closing;
 mod filing;
 mod known;
 mod series;
@@ -16,7 +17,8 @@ use darner_intake::{RepositoryPaths, redact};
 use darner_store::Scope;
 
 use crate::{Engine, now};
-pub(crate) use filing::{Arrival, Clears};
+pub(crate) use closing::{Clears, passes_wholly};
+pub(crate) use filing::Arrival;
 pub(crate) use known::Known;
 pub(crate) use series::series_of;
 
@@ -64,7 +66,9 @@ impl Engine {
                 let shown = whole
                     .strip_prefix(connected.checkout.root())
                     .unwrap_or(&whole);
-                (parse(&whole)?, shown.display().to_string(), Clears::AsRead)
+                let label = shown.display().to_string();
+                let clears = Clears::for_log(&label);
+                (parse(&whole)?, label, clears)
             }
             Input::Bytes { name, bytes } => (
                 darner_intake::read(bytes.as_slice())?,

@@ -1,4 +1,4 @@
-//! Which files are runs of the same thing, so that a green one speaks for a red one.
+//! Which files are runs of the same thing, so that a later one can speak for an earlier one.
 
 use std::sync::LazyLock;
 
@@ -12,6 +12,12 @@ pub(crate) fn series_of(path: &str) -> String {
         Regex::new(pattern).expect("the pattern is valid")
     });
     format!("{}\n", COUNTER.replace_all(path, "$word$log"))
+}
+
+/// False for a name with a long id. That may be a job's id, so its series can mix different jobs.
+pub(super) fn names_its_job(path: &str) -> bool {
+    path.split(|it: char| !it.is_ascii_digit())
+        .all(|number| number.len() < 9)
 }
 
 #[cfg(test)]

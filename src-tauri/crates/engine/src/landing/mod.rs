@@ -1,5 +1,6 @@
 //! Brings a proven tree, and nothing else, into the user's checkout, and keeps an eye on it there.
 
+mod alarms;
 mod auto_merge;
 mod base;
 mod changed_hooks;
@@ -19,6 +20,7 @@ use crate::journal::Journal;
 use crate::judge::{aim_at_all, summary, through_the_gates};
 use crate::queue::trees_of;
 use crate::record::{Entry, Provenance, overrides_of};
+pub(crate) use alarms::Witness;
 pub use auto_merge::Switch;
 pub(crate) use deliver::Delivery;
 pub use revert::RevertOptions;

@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use darner_domain::{
-    Alarm, Cancel, DAY, Decider, Decision, Error, ErrorCode, Failure, Landed, LandedState, Landing,
-    Omen, Result, Timestamp, content_id,
+    Alarm, DAY, Decider, Decision, Error, ErrorCode, Landed, LandedState, Landing, Omen, Result,
+    Timestamp, content_id,
 };
-use darner_store::{Filing, LandingRecord};
-use darner_syntax::is_test_of;
+use darner_store::LandingRecord;
 
 use super::take_back::{has_gained, has_held, trees};
 use crate::connected::Connected;
@@ -117,66 +116,7 @@ impl Engine {
         Ok(news)
     }
 
-    /// Holds failures that were just filed against the patches under observation, and gives the news.
-    pub(crate) fn observe_filing(
-        &self,
-        connected: &Connected,
-        filing: &Filing,
-        is_finished_work: bool,
-    ) -> Result<Vec<String>> {
-        let (occasion, repository_id) = (&filing.occasion, Some(connected.repository.id.as_str()));
-        let new_ones = filing.seen.iter().filter(|it| it.is_news);
-        let failures: Vec<_> = new_ones
-            .flat_map(|it| &it.defect.symptoms.failures)
-            .collect();
-        // A fork writes its own logs.
-        if failures.is_empty() || occasion.from_fork {
-            return Ok(Vec::new());
-        }
-        let mut news = self.observe_branches(repository_id)?;
-        for record in self.observed(repository_id)? {
-            let landing = record.acceptance.landing.as_ref();
-            let is_on_its_line = occasion.on_default_branch
-                || occasion.branch.is_none()
-                || occasion.branch.as_deref() == branch_of(landing);
-            let is_alarmed = record.alarm.as_ref().is_some_and(|it| !it.is_dismissed);
-            if is_alarmed || !is_on_its_line || occasion.at <= record.acceptance.decided_at {
-                continue;
-            }
-            let [from, to] = trees(connected, &record)?;
-            let touched = from.changed_paths(&to)?;
-            let (omen, detail) =
-                if let Some(back) = failures.iter().find(|it| record.symptoms.holds(it)) {
-                    (Omen::Recurred, format!("{} fails again", back.title()))
-                } else if let Some(new) = failures
-                    .iter()
-                    .find(|it| is_finished_work && lies_in(it, &touched))
-                {
-                    (
-                        Omen::NewFailure,
-                        format!("{} newly fails, in what the patch touched", new.title()),
-                    )
-                } else {
-                    continue;
-                };
-            let Ok(state) = self.state_of(connected, occasion, &Cancel::default()) else {
-                continue;
-            };
-            let descends = landing.and_then(Landing::commit).is_some()
-                && has_held(connected, landing, &state.head.commit);
-            if descends || state.tree.holds(&from, &to)? {
-                news.push(self.raise(
-                    connected,
-                    &record,
-                    omen,
-                    format!("{detail} ({}).", occasion.label),
-                )?);
-            }
-        }
-        Ok(news)
-    }
-
-    fn observed(&self, repository_id: Option<&str>) -> Result<Vec<LandingRecord>> {
+    pub(super) fn observed(&self, repository_id: Option<&str>) -> Result<Vec<LandingRecord>> {
         let since = now() - self.observation_time();
         let mut records = self.store.landings(repository_id, since)?;
         records.retain(|it| {
@@ -191,7 +131,7 @@ impl Engine {
         Timestamp::from(table.observe_days) * DAY
     }
 
-    fn raise(
+    pub(super) fn raise(
         &self,
         connected: &Connected,
         record: &LandingRecord,
@@ -206,16 +146,11 @@ impl Engine {
             ..self.following(record, &connected.checkout)?
         };
         let revert = Some(&revert).filter(|_| omen == Omen::LinesReverted);
-        let alarm = Alarm {
-            omen,
-            detail,
-            at: now(),
-            is_dismissed: false,
-        };
+        let alarm = Alarm::new(omen, detail, now());
         self.store.raise_alarm(acceptance, &alarm, revert)?;
         let id = &acceptance.candidate_id[..8];
         let mut news = format!("Alarm about the landed patch {id}: {}", alarm.detail);
-        if revert.is_none() {
+        if alarm.blames_patch {
             news += &format!(" `darner revert {id}` takes it out.");
         }
         if acceptance.by == Decider::Rule {
@@ -246,7 +181,7 @@ fn landed(record: LandingRecord, span: Timestamp) -> Landed {
 }
 
 /// The branch on which the work goes on with the patch in it.
-fn branch_of(landing: Option<&Landing>) -> Option<&str> {
+pub(super) fn branch_of(landing: Option<&Landing>) -> Option<&str> {
     match landing? {
         Landing::Commit { branch, .. } => branch.as_deref(),
         Landing::Branch { branch, .. } | Landing::Request { branch, .. } => Some(branch),
@@ -290,17 +225,4 @@ fn reverted_on(connected: &Connected, record: &LandingRecord) -> Result<Option<S
         }
     }
     Ok(None)
-}
-
-fn lies_in(failure: &Failure, paths: &[String]) -> bool {
-    let mut files = failure
-        .frames
-        .iter()
-        .map(|it| &it.file)
-        .chain(&failure.file);
-    files.any(|file| {
-        paths
-            .iter()
-            .any(|path| path == file || is_test_of(file, path))
-    })
 }

@@ -1,6 +1,7 @@
 //! From failures to suspects, and to what a model would be shown of them.
 
 mod bisect;
+mod blame;
 mod preview;
 mod scene;
 mod scout;
@@ -15,6 +16,7 @@ use serde::Serialize;
 use crate::intake::localize;
 use crate::repair::{prover_for, running, survey};
 use crate::{Engine, FixOptions, Observer};
+pub(crate) use blame::{Blame, Inquiry};
 pub(crate) use preview::Context;
 use scene::Scene;
 pub(crate) use scout::Scout;

@@ -2,12 +2,28 @@
 
 use darner_domain::{Reproduction, Result, Symptoms};
 use darner_git::Snapshot;
+use darner_verify::Target;
 
 use super::session::Repair;
+use crate::intake::passes_wholly;
 
 impl Repair<'_> {
+    /// Why the defect counts as fixed, if its own test passes now and failed here before.
+    pub(super) fn already_fixed(&self, id: &str, target: &Target) -> Result<Option<String>> {
+        if !passes_wholly(self.prover, target)? {
+            return Ok(None);
+        }
+        let (engine, base) = (self.journal.engine, self.prover.snapshot());
+        let here = self.connected.filing_of_a_run(base, Vec::new()).occasion;
+        let failing = engine.failing_elsewhere(self.connected, &[id.to_owned()], &here, true)?;
+        match failing.is_empty() {
+            true => self.failed_earlier(&target.symptoms),
+            false => Ok(None),
+        }
+    }
+
     /// Where an earlier state of the code shows the failure on this machine, in a sentence.
-    pub(super) fn failed_earlier(&self, symptoms: &Symptoms) -> Result<Option<String>> {
+    fn failed_earlier(&self, symptoms: &Symptoms) -> Result<Option<String>> {
         for earlier in self.earlier_states()? {
             let commit = earlier.head.commit[..8].to_owned();
             let prover =

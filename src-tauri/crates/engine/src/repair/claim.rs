@@ -10,6 +10,7 @@ use darner_verify::Survey;
 use super::session::Repair;
 use crate::connected::Connected;
 use crate::intake::Known;
+use crate::landing::Witness;
 use crate::now;
 use crate::record::title;
 
@@ -22,7 +23,7 @@ impl Repair<'_> {
     /// them are not to be worked on.
     pub(super) fn claim(&self, survey: &Survey) -> Result<Vec<DefectRecord>> {
         let (engine, repository) = (self.journal.engine, &self.connected.repository);
-        let _sorting = engine.lock_defects()?;
+        let sorting = engine.lock_defects()?;
         if let (Some(assigned), [today]) = (self.assigned, survey.defects.as_slice()) {
             // The baseline can take minutes, in which it may have been closed or split.
             let mut defect = engine.defect_record(&assigned.defect_id)?;
@@ -62,31 +63,35 @@ impl Repair<'_> {
                 priority: 0,
             })
         };
-        let seen = known
-            .sort_surveyed(survey.defects.clone())
-            .into_iter()
-            .map(seen)
-            .collect::<Result<Vec<_>>>()?;
+        let (mut sorted, rest) = self.sort_by_waiting_patches(&known, survey.defects.clone())?;
+        for (id, symptoms) in known.sort_surveyed(rest) {
+            match sorted.iter_mut().find(|(own, _)| *own == id) {
+                Some((_, whole)) => whole.absorb(symptoms),
+                None => sorted.push((id, symptoms)),
+            }
+        }
+        let seen = sorted.into_iter().map(seen).collect::<Result<Vec<_>>>()?;
         let passes_here = |defect: &&DefectRecord| {
             defect.repository.path == repository.path && passes(defect, survey)
         };
-        let mut cleared = Vec::new();
-        for defect in known.open().filter(passes_here) {
-            if engine
-                .store
-                .last_seen_elsewhere(&defect.id)?
-                .is_none_or(|it| self.follows(&it))
-            {
-                cleared.push(defect.id.clone());
-            }
-        }
+        let filing = self.connected.filing_of_a_run(self.prover.snapshot(), seen);
+        let mut cleared = Vec::from_iter(known.open().filter(passes_here).map(|it| it.id.clone()));
+        let failing = engine.failing_elsewhere(self.connected, &cleared, &filing.occasion, true)?;
+        cleared.retain(|id| !failing.contains(id));
         engine.store.file(&Filing {
             cleared,
             ..Filing::default()
         })?;
-        let filing = self.connected.filing_of_a_run(self.prover.snapshot(), seen);
         engine.store.file(&filing)?;
-        for news in engine.observe_filing(self.connected, &filing, false)? {
+        drop(sorting);
+        let examined = engine.examine_landings(
+            self.connected,
+            &filing.occasion,
+            Witness::WorkInProgress,
+            &|| Ok(filing.seen.clone()),
+            self.journal.cancel(),
+        )?;
+        for news in engine.act_on(self.connected, examined)? {
             self.journal.step(Stage::Watch, news);
         }
         Ok(filing.seen.into_iter().map(|seen| seen.defect).collect())
@@ -119,18 +124,6 @@ impl Repair<'_> {
             }
         }
         Ok(())
-    }
-
-    /// A pass on another branch, or with uncommitted work, says nothing of what a teammate saw.
-    fn follows(&self, theirs: &Occasion) -> bool {
-        let (
-            Connected {
-                checkout, vault, ..
-            },
-            base,
-        ) = (self.connected, self.prover.snapshot());
-        let is_behind = |commit: &String| checkout.is_ancestor(vault, commit, &base.head.commit);
-        !base.has_uncommitted_work() && theirs.commit.as_ref().is_some_and(is_behind)
     }
 
     fn taken(&self, defect: DefectRecord) -> DefectRecord {

@@ -1,12 +1,13 @@
-//! Patches that need no search: the tools' own, those of a merged defect's parts, and a revert.
+//! Patches that need no search: the tools' own, those that were verified earlier, and a revert.
 
 use std::time::Instant;
 
-use darner_domain::{Candidate, CandidateSource, Proposal, Result, Stage, Verdict};
+use darner_domain::{Candidate, CandidateSource, Proposal, Result, Stage};
 use darner_propose::Revert;
 use darner_verify::{Screened, Screener};
 
 use super::hunt::Hunt;
+use super::one_cause::is_waiting;
 use super::session::Repair;
 use crate::intake::Known;
 use crate::queue::trees_of;
@@ -27,22 +28,34 @@ impl Hunt<'_> {
         Ok(())
     }
 
-    /// What was verified for the parts that a person merged.
-    pub(super) fn try_patches_of_parts(&self) -> Result<()> {
+    /// What was verified for the parts that a person merged, and what was brought for other files.
+    pub(super) fn try_earlier_patches(&self) -> Result<()> {
         let Repair {
             prover,
             journal,
             connected,
             ..
         } = self.repair;
-        if !self.defect.arranged {
-            return Ok(());
-        }
         let store = &journal.engine.store;
-        for part in Known::read(store, &connected.repository)?.parts_of(&self.defect.id) {
-            let is_good = |it: &Candidate| it.verdict == Verdict::Verified && it.decision.is_none();
-            if let Some(best) = store.candidates(&part.id)?.into_iter().find(is_good)
-                && let Some((from, to)) = trees_of(&connected.vault, &best)?
+        let mut earlier = Vec::new();
+        if self.defect.arranged {
+            for part in Known::read(store, &connected.repository)?.parts_of(&self.defect.id) {
+                earlier.extend(store.candidates(&part.id)?.into_iter().find(is_waiting));
+            }
+        }
+        if self.repair.waiting_patch(self.defect)?.is_none() {
+            // The search finds its own patches again, but not one that a person brought.
+            let was_brought =
+                |it: &Candidate| it.source == CandidateSource::External && is_waiting(it);
+            earlier.extend(
+                store
+                    .candidates(&self.defect.id)?
+                    .into_iter()
+                    .find(was_brought),
+            );
+        }
+        for best in earlier {
+            if let Some((from, to)) = trees_of(&connected.vault, &best)?
                 && let Some(patched) = prover.base().replay(&from, &to)?
                 && self.is_new(&patched)?
             {

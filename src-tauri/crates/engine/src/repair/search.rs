@@ -64,7 +64,7 @@ impl Hunt<'_> {
     fn try_without_a_model(&self, leads: &Leads<'_>, deadline: Instant) -> Result<()> {
         let screener = Screener::new(self.repair.prover, self.target, leads.coverage);
         self.try_tool_fixes(&screener)?;
-        self.try_patches_of_parts()?;
+        self.try_earlier_patches()?;
         if self.has_verified() {
             return Ok(());
         }

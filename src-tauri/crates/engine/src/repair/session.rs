@@ -4,8 +4,7 @@ use std::collections::{HashSet, VecDeque};
 use std::time::Instant;
 
 use darner_domain::{
-    Channel, DefectStatus, FailureKind, Pipeline, Reproduction, Result, Stage, Symptoms, Verdict,
-    counted,
+    Channel, DefectStatus, FailureKind, Pipeline, Reproduction, Result, Stage, Symptoms, counted,
 };
 use darner_propose::Models;
 use darner_store::{DefectRecord, Located};
@@ -86,7 +85,10 @@ impl Repair<'_> {
             if Instant::now() >= deadline && mended.len() + unmended.len() > 0 {
                 defect.search.notes = vec![OUT_OF_TIME.to_owned()];
                 self.release(&mut defect)?;
-                unmended.push(defect);
+                match self.waiting_patch(&defect)?.is_some() {
+                    true => mended.push(defect),
+                    false => unmended.push(defect),
+                }
                 continue;
             }
             let mut target = self.reproduce(&mut defect)?;
@@ -121,12 +123,9 @@ impl Repair<'_> {
                     tried = self.search(&mut defect, &target, leads(), end)?;
                 }
             }
-            let is_mended = tried
-                .iter()
-                .any(|tried| tried.verdict() == Verdict::Verified);
             self.store(&mut defect, &target, tried)?;
             self.journal.cancel().check()?;
-            match is_mended {
+            match self.waiting_patch(&defect)?.is_some() {
                 true => mended.push(defect),
                 false => unmended.push(defect),
             }
@@ -187,9 +186,7 @@ impl Repair<'_> {
         self.journal
             .step(Stage::Baseline, format!("Reproducing {}", defect.title));
         let mut target = self.target_for(defect)?;
-        if target.is_absent
-            && let Some(note) = self.failed_earlier(&target.symptoms)?
-        {
+        if let Some(note) = self.already_fixed(&defect.id, &target)? {
             (target.reproduction, target.note) = (Reproduction::AlreadyFixed, note);
             defect.closed_as = Some(DefectStatus::FixedElsewhere);
         }

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use darner_domain::{DAY, News, Occasion, Result, TeamRecord, Timestamp, is_assigned_to, order_of};
-use darner_store::{Arrival, Filing, Seen};
+use darner_domain::{
+    Cancel, DAY, News, Occasion, Result, TeamRecord, Timestamp, is_assigned_to, order_of,
+};
+use darner_store::{Arrival, Seen};
 
 use super::claims::{Claims, is_first_proof};
 use crate::connected::Connected;
+use crate::landing::Witness;
 use crate::{Engine, now};
 
 /// A record from further ahead would outrank all that is said until then, so it waits.
@@ -67,16 +70,15 @@ impl Engine {
             notes: Vec::new(),
             priority: 0,
         };
-        self.observe_filing(
+        let seen = || Ok(vec![seen.clone()]);
+        let examined = self.examine_landings(
             connected,
-            &Filing {
-                occasion,
-                seen: vec![seen],
-                ..Filing::default()
-            },
-            false,
-        )
-        .map(drop)
+            &occasion,
+            Witness::Teammate,
+            &seen,
+            &Cancel::default(),
+        )?;
+        self.act_on(connected, examined).map(drop)
     }
 
     fn tell_of_assignments(&self, connected: &Connected, ids: &BTreeSet<String>) -> Result<()> {

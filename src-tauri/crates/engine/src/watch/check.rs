@@ -44,13 +44,14 @@ impl Engine {
             let is_gone = |failure: &Failure| match (failure.kind, &failure.test) {
                 (FailureKind::Finding, _) => is_analysed && prover.has_looked_for(failure),
                 (_, Some(test)) => survey.passing.binary_search(test).is_ok(),
-                _ => builds,
+                _ => builds && !survey.passing.is_empty() && prover.problems().is_empty(),
             };
             let arrival = Arrival {
                 scope,
                 state: Some(prover.base().id()),
                 occasion: job.occasion.clone(),
                 is_local: true,
+                cancel: observer.cancel.clone(),
                 clears: if is_own {
                     Clears::Those(&is_gone)
                 } else {

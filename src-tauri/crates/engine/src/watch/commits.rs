@@ -62,7 +62,7 @@ pub(super) fn read(
                     at: now(),
                     ..Occasion::default()
                 },
-                clears: Clears::AsRead,
+                clears: Clears::AllUnlisted,
                 ..Arrival::of(darner_intake::of_failures(Vec::new()))
             };
             engine.file(connected, arrival)?;

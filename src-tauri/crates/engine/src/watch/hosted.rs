@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use darner_domain::{
-    Cancel, Conclusion, Hosted, Job, JobState, Occasion, Reading, Result, Source, Task,
+    Cancel, Conclusion, Hosted, Job, JobState, Occasion, Reading, Result, Source, Task, Timestamp,
 };
 use darner_forge::{Content, Cursor, Delivery, Inbox, Trouble};
 use darner_intake::{combined, of_failures, redact};
@@ -51,6 +51,18 @@ pub(super) fn read(
 }
 
 impl Inbox for Desk<'_> {
+    fn awaits_pass(&self, scope: &str) -> Result<bool> {
+        let scope = Scope {
+            source_id: self.source.id.clone(),
+            name: scope.to_owned(),
+        };
+        Ok(!self
+            .engine
+            .store
+            .showing_in(&scope, Timestamp::MAX)?
+            .is_empty())
+    }
+
     fn has(&self, key: &str) -> Result<bool> {
         self.engine.store.has_arrived(&self.source.id, key)
     }
@@ -68,7 +80,7 @@ impl Inbox for Desk<'_> {
         };
         let (label, since) = (occasion.label.clone(), crate::now());
         let is_a_job = matches!(content, Content::FailedJob { .. });
-        let is_news = !matches!(content, Content::Reports(_) | Content::Alerts(_));
+        let is_news = !matches!(content, Content::Reports(_) | Content::Alerts { .. });
         let mut arrival = arrival_of(content);
         arrival.cancel = self.cancel.clone();
         let mut news = format!("{}: {}", occasion.label, arrival.reading.summary);
@@ -113,6 +125,7 @@ impl Inbox for Desk<'_> {
                 None,
             );
         }
+        news.extend(filed.notes.iter().map(|note| format!(" {note}")));
         if is_news || !filed.defects.is_empty() {
             (self.tell)(news);
         }
@@ -122,9 +135,31 @@ impl Inbox for Desk<'_> {
 
 fn arrival_of(content: Content) -> Arrival<'static> {
     match content {
-        Content::Passed => Arrival {
-            clears: Clears::AsRead,
-            ..Arrival::of(concluded(Conclusion::Green, "It passes, or is over."))
+        Content::Passed { files, tests } => {
+            let Reading {
+                defects,
+                mut passes,
+                ..
+            } = read_all(files);
+            passes.job = true;
+            passes.tests.extend(tests);
+            passes
+                .tolerated
+                .extend(defects.into_iter().map(|it| it.failure));
+            Arrival {
+                clears: Clears::WhatPassed { is_same_job: true },
+                ..Arrival::of(Reading {
+                    passes,
+                    ..concluded(Conclusion::Green, "It passes.")
+                })
+            }
+        }
+        Content::Over => Arrival {
+            clears: Clears::AllUnlisted,
+            ..Arrival::of(concluded(
+                Conclusion::NotUnderstood,
+                "It is no longer reported.",
+            ))
         },
         Content::Infrastructure(reason) => Arrival::of(concluded(
             Conclusion::Infrastructure,
@@ -148,10 +183,15 @@ fn arrival_of(content: Content) -> Arrival<'static> {
         }
         // They repeat what the logs of the same run were counted for.
         Content::Reports(files) => Arrival::of(counting(read_all(files), 0)),
-        Content::Alerts(alerts) => Arrival {
+        // The list does not say whether an alert that left it was fixed or dismissed.
+        Content::Alerts { open, is_whole } => Arrival {
             state: Some("open".to_owned()),
-            clears: Clears::Those(&|_| true),
-            ..Arrival::of(of_failures(alerts))
+            clears: if is_whole {
+                Clears::AllUnlisted
+            } else {
+                Clears::Nothing
+            },
+            ..Arrival::of(of_failures(open))
         },
         Content::Event { event, count } => {
             let reading = darner_intake::read(event.as_bytes());
@@ -186,5 +226,6 @@ fn concluded(conclusion: Conclusion, summary: &str) -> Reading {
         summary: summary.to_owned(),
         defects: Vec::new(),
         notes: Vec::new(),
+        passes: Default::default(),
     }
 }

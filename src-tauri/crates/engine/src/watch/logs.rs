@@ -114,17 +114,15 @@ pub(super) fn read(
                     ..Occasion::default()
                 },
                 clears: if is_a_whole_run {
-                    Clears::AsRead
+                    Clears::for_log(&file.name)
                 } else {
                     Clears::Nothing
                 },
                 ..Arrival::of(reading)
             };
-            tell(format!(
-                "{}: {}",
-                file.name,
-                engine.file(connected, arrival)?.summary
-            ));
+            let filed = engine.file(connected, arrival)?;
+            let said = [vec![filed.summary], filed.notes].concat().join(" ");
+            tell(format!("{}: {said}", file.name));
         }
     }
     engine.store.save_cursor(&source.id, &json!(marks))?;

@@ -2,6 +2,7 @@
 
 mod check;
 mod commits;
+mod confirm;
 mod files;
 mod hosted;
 mod log_file;

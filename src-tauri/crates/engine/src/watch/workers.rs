@@ -158,6 +158,17 @@ fn run(watch: &Watch<'_>, job: &Job, observer: &Observer) -> Result<String> {
             },
             observer,
         ),
+        Task::Confirm {
+            source_id,
+            scope,
+            defect_ids,
+        } => {
+            let scope = darner_store::Scope {
+                source_id,
+                name: scope,
+            };
+            watch.engine.confirm_for(job, scope, &defect_ids, observer)
+        }
         Task::Repair { defect_id } => watch.engine.repair_for(job, &defect_id, observer),
     }
 }

@@ -4,6 +4,7 @@
 mod formats;
 mod framing;
 mod json_line;
+mod passes_seen;
 mod signs;
 mod stream;
 mod tally;

@@ -15,14 +15,20 @@ pub(super) enum Sign {
     /// unittest's count, without which its `OK` could be any program's.
     TestsRan,
     BareOk,
-    /// A build or an analyser ended well.
+    /// A compiler or an analyser ended well.
     Green,
+    /// A build tool's word on all that it ran, which explains any error that was logged meanwhile.
+    BuildPassed,
     /// The CI service's own word on the whole job.
     JobPassed,
     /// GitHub's last line, whatever the result.
     JobEnded,
     Infrastructure(&'static str),
     Red,
+    /// A check other than a test has failed. A runner may print this inside its report.
+    CheckFailed,
+    /// Says nothing of the run as a whole, as the result of one test does.
+    Detail,
     /// May be harmless, but nothing is green that ends on it.
     Doubt,
 }
@@ -44,8 +50,27 @@ pub(super) fn infrastructure_in(text: &str) -> Option<(Sign, &str)> {
         .find_map(|(sign, cause)| Some((*sign, cause.find(text)?.as_str())))
 }
 
+/// The first line of `text` that says that a check has failed.
+pub(super) fn failed_check_in(text: &str) -> Option<&str> {
+    static ANY: LazyLock<Regex> = LazyLock::new(|| {
+        let checks = SIGNS.iter().filter(|(sign, _)| *sign == CheckFailed);
+        pattern(&Vec::from_iter(checks.map(|(_, source)| *source)).join("|"))
+    });
+    text.lines().find(|line| ANY.is_match(line))
+}
+
 /// The first that matches a line counts.
 pub(super) const SIGNS: &[(Sign, &str)] = &[
+    // These come first, as the name of a test may hold any words.
+    (
+        Detail,
+        concat!(
+            r"^(?:[^ ]+::.+ (?:PASSED|SKIPPED|XFAIL)|(?:\[gw[0-9]+\] \[ *[0-9]+%\] )?(?:PASSED|SKIPPED|XFAIL) [^ ]+::|[^ ]+\.py \.+(?: +\[ *[0-9]+%\])?$",
+            r"|test .+ \.\.\. (?:ok$|ignored)|[^ ]+ \([^ ]+\) \.\.\. ok$| *--- (?:PASS|SKIP): | *PASS +[^ ]| *ok [0-9]+ | *(?:✓|✔|﹣) ",
+            r"|[^ >].* > .+ (?:PASSED|SKIPPED)$|(?:\[INFO\] )?Tests run: [0-9]+, Failures: 0, Errors: 0, Skipped: 0, Time",
+            r"|✖ [0-9]+ problems? \(0 errors|ERROR: pip's dependency resolver)",
+        ),
+    ),
     (
         TestsStart,
         r"^(?:=+ test session starts =+|running [0-9]+ tests?| +Finished `?test`? .*| +Running .*target[/\\].*| +Doc-tests .*|TAP version [0-9]+|\[INFO\]  T E S T S| RUN  v[0-9].*)$",
@@ -76,9 +101,10 @@ pub(super) const SIGNS: &[(Sign, &str)] = &[
         TestsPassed,
         r"^(?:\[(?:INFO|WARNING)\] Tests run: [1-9][0-9]*, Failures: 0, Errors: 0, Skipped: [0-9]+(?:, Flakes: [0-9]+)?$| +Summary \[.*[0-9]+ passed)",
     ),
+    (BuildPassed, r"^(?:\[INFO\] BUILD SUCCESS|BUILD SUCCESSFUL)"),
     (
         Green,
-        r"^(?:\[INFO\] BUILD SUCCESS|BUILD SUCCESSFUL|All checks passed!|Success: no issues found|\s*No issues identified\.| +Finished .* target\(s\) in )",
+        r"^(?:All checks passed!|Success: no issues found|\s*No issues identified\.| +Finished .* target\(s\) in )",
     ),
     (JobPassed, r"^(?:Job succeeded|Finished: SUCCESS)$"),
     (JobEnded, r"^Cleaning up orphan processes$"),
@@ -114,8 +140,45 @@ pub(super) const SIGNS: &[(Sign, &str)] = &[
         Red,
         r"^(?:Error: )?Process completed with exit code [1-9]|^[0-9]+ (?:examples?|tests?|runs?), (?:[0-9]+ assertions, )?[1-9][0-9]* failures?",
     ),
+    // Exit statuses, as build tools, package managers and CI runners report them.
+    (
+        Red,
+        concat!(
+            r"^(?:[a-z0-9-]*make(?:\[[0-9]+\])?: (?:\*\*\*|.*Error [0-9]+)|ninja: build stopped|error Command failed|error: (?:script .* exited with|Recipe .* failed)",
+            r"| *(?:ELIFECYCLE|ERR_PNPM_)| *ERROR +run failed|\[ERROR\] Failed to execute goal|> Task .* FAILED| *[^ ]+: FAIL code | *evaluation failed|nox > Session .* failed",
+            r"|ERROR: script returned exit code|Finished: (?:UNSTABLE|ABORTED)|Build step .* marked build as failure|(?:The command .*|Done\. Your build) exited with [1-9]",
+            r"|!+ .*(?:Interrupt|Exit)|INTERNALERROR>|Terminated$)",
+            r"|The command exited with status [1-9]|did not complete successfully: exit code|returned a non-zero code: |\(core dumped\)",
+        ),
+    ),
+    // Coverage thresholds.
+    (
+        CheckFailed,
+        concat!(
+            r"Coverage failure: |^FAIL Required test coverage|^Jest: .*(?:threshold|Coverage data)|ERROR: Uncovered count for ",
+            r"|[Cc]overage .*(?:does not meet|is below) .*(?:threshold|minimum|[0-9]%)|coverage threshold .*(?:not met|FAIL)",
+            r"|Rule violated for |Coverage checks have not been met",
+        ),
+    ),
+    // Errors outside any test.
+    (
+        CheckFailed,
+        concat!(
+            r"⎯ (?:Unhandled (?:Errors?|Rejection)|Uncaught Exception) ⎯|^ *(?:Type )?Errors +[1-9][0-9]* (?:error|failed)|UnhandledPromiseRejection|ERR_UNHANDLED_REJECTION",
+            r"|generated asynchronous activity after|WARNING: DATA RACE|^Found [0-9]+ data race|(?:WARNING|ERROR|SUMMARY): [A-Za-z]+Sanitizer|^goleak: |^(?:panic|fatal error): ",
+        ),
+    ),
+    // Compilers, type checkers, linters and formatters, where no format reads their report.
+    (
+        CheckFailed,
+        concat!(
+            r"error TS[0-9]+: |^[1-9][0-9]* errors?, [0-9]+ warnings?|^✖ [0-9]+ problems? \([1-9]|ESLint found too many warnings|Code style issues found",
+            r"|^[Ww]ould reformat|Imports are incorrectly sorted|^Diff in .+\.rs|^[1-9][0-9]* issues:$|\.\.\.Failed$",
+            r"|^error(?:\[E[0-9]+\]: |: (?:could not compile|(?:doc)?test failed|process didn't exit))",
+        ),
+    ),
     (
         Doubt,
-        r"^\s*\[?(?i-u:error|fatal|fail(?:ed|ure|ures)?|aborted)[\]:! ]|(?-u:\b)(?:FAILED|[1-9][0-9]* (?:failed|failures?|failing))(?-u:\b)|command not found|exited with (?:code|status) [1-9]",
+        r"^\s*\[?(?i-u:error|fatal|fail(?:ed|ure|ures)?|aborted)[\]:! ]|(?-u:\b)(?:FAILED|[1-9][0-9]* (?:failed|failures?|failing))(?-u:\b)|command not found|exit(?:ed with)?(?: exit)? (?:code|status):? '?[1-9]|non-zero exit",
     ),
 ];

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::{Regex, RegexSet};
 
 use super::formats::{Block, FORMATS, Format, resumes};
-use super::signs::SIGNS;
+use super::signs::{SIGNS, Sign, failed_check_in};
 use super::tally::Tally;
 use crate::pattern::pattern;
 use crate::text::clipped;
@@ -86,7 +86,10 @@ impl Stream {
                 };
                 return self.open = Some((FORMATS[index], block));
             }
-            Some(index) => tally.sign(SIGNS[index - FORMATS.len()].0, line),
+            Some(index) => {
+                tally.passes.line(&self.package, line);
+                tally.sign(SIGNS[index - FORMATS.len()].0, line);
+            }
             None => {}
         }
         let mut kept = self.before.pop_front_if(|_| is_full).unwrap_or_default();
@@ -96,7 +99,13 @@ impl Stream {
 
     pub(super) fn close(&mut self, tally: &mut Tally) {
         if let Some((format, block)) = self.open.take().or_else(|| self.paused.take()) {
-            (format.read)(&block)
+            let found = (format.read)(&block);
+            if found.is_empty()
+                && let Some(line) = failed_check_in(&block.text)
+            {
+                tally.sign(Sign::CheckFailed, line);
+            }
+            found
                 .into_iter()
                 .for_each(|it| tally.add(&self.package, it));
         }

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use darner_domain::{Conclusion, Failure, FailureKind, Reading};
+use darner_domain::{Conclusion, Failure, FailureKind, Passes, Reading, Severity};
 
 use super::formats::Found;
+use super::passes_seen::PassesSeen;
 use super::signs::{Sign, infrastructure_in};
 use super::tests_seen::TestsSeen;
 use crate::reading::{Gathered, NOTHING_KNOWN, concluded};
@@ -15,6 +16,7 @@ const LONGEST_QUOTE: usize = 200;
 
 #[derive(Default)]
 pub(super) struct Tally {
+    pub(super) passes: PassesSeen,
     step: Step,
     failures: Gathered,
     /// Of CI steps that passed all the same.
@@ -25,8 +27,12 @@ pub(super) struct Tally {
     /// The line that says all is well, unless a later one casts doubt on it.
     green: Option<String>,
     red: Option<String>,
+    /// The line that says that something failed in a step that passed all the same.
+    tolerated_red: Option<String>,
+    unexplained: Option<String>,
     infrastructure: Option<String>,
     job_passed: bool,
+    job_ended: bool,
 }
 
 /// One step of a CI job, or all of a log that has none.
@@ -39,11 +45,21 @@ struct Step {
     dead_files: HashSet<String>,
     others: Gathered,
     crashes: Gathered,
+    /// An error that may have been logged by a test that passes.
+    doubt: Option<String>,
+    /// One that was not, since the next tool had begun before any test passed.
+    unexplained: Option<String>,
     red: Option<String>,
     infrastructure: Option<String>,
 }
 
 impl Step {
+    fn start_another_tool(&mut self) {
+        let crash = || Some(quoted(&self.crashes.failures.first()?.failure.headline()));
+        let error = self.doubt.take().or_else(crash);
+        self.unexplained = self.unexplained.take().or(error);
+    }
+
     /// Node names the file again in its summary, far from the crash.
     fn file_died(&mut self, failure: Failure) {
         if self
@@ -59,6 +75,10 @@ impl Step {
             self.others.add(cause.unwrap_or(failure).into());
         }
     }
+}
+
+fn quoted(line: &str) -> String {
+    format!("“{}”", clipped(&crate::redact(line.trim()), LONGEST_QUOTE))
 }
 
 /// A package manager that loses its registry, or a compiler its disk, says so as it would any
@@ -102,10 +122,14 @@ impl Tally {
             Found::Summarised(failure) => tests.summarised(failure),
             Found::Printed(failure) => tests.printed(failure),
             Found::Died(failure) => step.file_died(failure),
-            Found::Suite(file) => tests.start_suite(file),
-            Found::Package(package) => {
-                tests.end_package(&package);
-                self.sign(Sign::TestsFailed, &format!("FAIL {package}"));
+            Found::Suite(file) => {
+                tests.start_suite(file);
+                self.passes.interrupt(package);
+            }
+            Found::Package(name) => {
+                tests.end_package(&name);
+                self.passes.interrupt(package);
+                self.sign(Sign::TestsFailed, &format!("FAIL {name}"));
             }
         }
     }
@@ -117,15 +141,32 @@ impl Tally {
     }
 
     pub(super) fn sign(&mut self, sign: Sign, line: &str) {
-        let quote = || format!("“{}”", clipped(&crate::redact(line.trim()), LONGEST_QUOTE));
+        let quote = || quoted(line);
         match sign {
             Sign::TestsRan => self.step.has_run_tests = true,
             Sign::BareOk if std::mem::take(&mut self.step.has_run_tests) => {
                 self.sign(Sign::TestsPassed, line)
             }
-            Sign::TestsStart | Sign::Doubt => self.green = None,
-            Sign::TestsPassed | Sign::Green => self.green = Some(line.to_owned()),
-            Sign::TestsFailed | Sign::Red => drop(self.step.red.get_or_insert_with(quote)),
+            Sign::TestsStart => {
+                self.step.start_another_tool();
+                self.green = None;
+            }
+            Sign::Doubt => {
+                self.step.doubt.get_or_insert_with(quote);
+                self.green = None;
+            }
+            Sign::Green => {
+                self.step.start_another_tool();
+                self.green = Some(line.to_owned());
+            }
+            Sign::TestsPassed | Sign::BuildPassed => {
+                self.step.doubt = None;
+                self.step.unexplained.take_if(|_| sign == Sign::BuildPassed);
+                self.green = Some(line.to_owned());
+            }
+            Sign::TestsFailed | Sign::Red | Sign::CheckFailed => {
+                self.step.red.get_or_insert_with(quote);
+            }
             Sign::Infrastructure(cause) => {
                 self.green = None;
                 self.step
@@ -138,9 +179,10 @@ impl Tally {
             }
             Sign::JobEnded if self.step.is_framed => {
                 self.end_step();
+                self.job_ended = true;
                 self.green = Some("The job ended, and no step failed".to_owned());
             }
-            Sign::BareOk | Sign::JobEnded => {}
+            Sign::BareOk | Sign::JobEnded | Sign::Detail => {}
         }
         // Tests log the errors that they provoke. A run that fails with no test to blame has died.
         let has_a_test_failed = || self.step.tests.values().any(|tests| !tests.is_empty());
@@ -185,7 +227,10 @@ impl Tally {
         into.absorb(step.others);
         tests.into_iter().for_each(|test| into.add(test.into()));
         into.absorb(crashes);
-        if !has_passed {
+        if has_passed {
+            self.tolerated_red = self.tolerated_red.take().or(step.red);
+        } else {
+            self.unexplained = self.unexplained.take().or(step.unexplained);
             self.red = self.red.take().or(step.red);
             self.infrastructure = self.infrastructure.take().or(step.infrastructure);
         }
@@ -198,16 +243,30 @@ impl Tally {
         {
             std::mem::swap(&mut self.failures, &mut self.tolerated);
         }
-        let unexplained = || match (self.infrastructure, self.red, self.green) {
-            (Some(cause), Some(_), _) | (Some(cause), _, None) => concluded(
+        let tolerated = Vec::from_iter(self.tolerated.failures.iter().map(|it| it.failure.clone()));
+        // A step that passes may well print a trace or a warning.
+        let is_a_failure = |it: &&Failure| match it.kind {
+            FailureKind::Crash => false,
+            FailureKind::Finding => it.severity == Some(Severity::Error),
+            FailureKind::TestFailure | FailureKind::BuildError => true,
+        };
+        let objection = (self.tolerated_red)
+            .or_else(|| Some(quoted(&tolerated.iter().find(is_a_failure)?.title())))
+            .map(|line| format!("Something failed in a step that was allowed to fail: {line}"))
+            .or(self
+                .unexplained
+                .map(|line| format!("It shows an error that Darner did not understand: {line}")));
+        let without_failures = || match (self.infrastructure, self.red, self.green, objection) {
+            (Some(cause), Some(_), ..) | (Some(cause), _, None, _) => concluded(
                 Conclusion::Infrastructure,
                 format!("The infrastructure failed, and not the code; {cause}"),
             ),
-            (_, Some(line), _) => concluded(
+            (_, Some(line), ..) => concluded(
                 Conclusion::NotUnderstood,
                 format!("It failed, but Darner did not understand why: {line}"),
             ),
-            (_, _, Some(line)) => concluded(
+            (.., Some(objection)) => concluded(Conclusion::NotUnderstood, objection),
+            (_, _, Some(line), _) => concluded(
                 Conclusion::Green,
                 format!(
                     "Nothing fails: {}.",
@@ -219,7 +278,15 @@ impl Tally {
             ),
             _ => concluded(Conclusion::NotUnderstood, NOTHING_KNOWN),
         };
-        let mut reading = self.failures.into_reading().unwrap_or_else(unexplained);
+        let mut reading = self
+            .failures
+            .into_reading()
+            .unwrap_or_else(without_failures);
+        reading.passes = Passes {
+            job: (self.job_passed || self.job_ended) && reading.conclusion == Conclusion::Green,
+            tolerated,
+            ..self.passes.into_passes()
+        };
         for (count, what) in [
             (
                 self.tolerated.failures.len(),

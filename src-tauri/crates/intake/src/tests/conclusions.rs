@@ -109,3 +109,95 @@ fn a_failing_log_is_not_green_wherever_it_is_cut() {
         }
     }
 }
+
+#[test]
+fn a_run_whose_tests_pass_and_whose_other_check_fails_is_not_green() {
+    for name in [
+        "pytest-threshold.log",
+        "coverage-threshold.log",
+        "jest-threshold.log",
+        "nyc-threshold.log",
+        "vitest-unhandled.log",
+        "node-unhandled.log",
+        "tsc-after-tests.log",
+        "go-race.log",
+        "make-error.log",
+    ] {
+        for log in [
+            sample(name),
+            sample(name) + PASSED,
+            github_step(&sample(name), false) + &github_step(PASSED, false),
+        ] {
+            assert_ne!(reading(&log).conclusion, Green, "{log}");
+        }
+    }
+}
+
+#[test]
+fn no_pass_before_or_after_it_excuses_a_line_that_reports_a_failure() {
+    let failures = [
+        r#"Jest: "global" coverage threshold for lines (100%) not met: 66.66%"#,
+        "ERROR: Coverage for lines (50%) does not meet global threshold (90%)",
+        "ℹ Error: 75.00% line coverage does not meet threshold of 90%.",
+        "[WARNING] Rule violated for bundle shop: lines covered ratio is 0.50, but expected minimum is 0.80",
+        "Error: \"Coverage is below the failure threshold 50.00% < 80.00%\"",
+        "Total coverage threshold (95%) satisfied:\tFAIL",
+        "(node:7) UnhandledPromiseRejectionWarning: late",
+        "WARNING: DATA RACE",
+        "==7==ERROR: LeakSanitizer: detected memory leaks",
+        "panic: test timed out after 10m0s",
+        "2 errors, 0 warnings, 0 informations",
+        "ESLint found too many warnings (maximum: 0).",
+        "[warn] Code style issues found in 2 files. Run Prettier with --write to fix.",
+        "Would reformat: shop.py",
+        "Diff in /ci/shop/src/lib.rs:1:",
+        "mypy.....................................................................Failed",
+        "error: could not compile `shop` (bin \"shop\") due to 1 previous error",
+        "error: test failed, to rerun pass `--lib`",
+        "[ERROR] Failed to execute goal org.apache.maven.plugins:maven-jar-plugin:3.3.0:jar",
+        "> Task :jacocoTestCoverageVerification FAILED",
+        "gmake[1]: *** [Makefile:3: lint] Error 2",
+        "make: [Makefile:3: lint] Error 1 (ignored)",
+        "error Command failed with exit code 1.",
+        " ELIFECYCLE  Test failed. See above for more details.",
+        "  lint: FAIL code 1 (0.52 seconds)",
+        "ERROR: script returned exit code 2",
+        "The command \"make lint\" exited with 2.",
+        "!!!!!!!! KeyboardInterrupt !!!!!!!!",
+    ];
+    for passed in [
+        PASSED,
+        "Tests:       3 passed, 3 total\n",
+        "ok  \texample.com/lib\t0.01s\n",
+        "test result: ok. 1 passed; 0 failed\n",
+        "[INFO] BUILD SUCCESS\n",
+    ] {
+        for failure in failures {
+            let log = format!("{passed}{failure}\n{passed}");
+            assert_ne!(reading(&log).conclusion, Green, "{log}");
+        }
+    }
+}
+
+#[test]
+fn only_the_tests_that_logged_an_error_can_excuse_it() {
+    let (error, start) = ("error: no such user\n", "=== test session starts ===\n");
+    assert_all(
+        Green,
+        &[
+            &format!("{start}{error}{PASSED}"),
+            &format!("ERROR: pip's dependency resolver has a conflict\n{start}{PASSED}"),
+            "test fails_with_exit status 1 ... ok\ntest result: ok. 1 passed; 0 failed\n",
+        ],
+    );
+    assert_all(
+        NotUnderstood,
+        &[
+            &format!("{error}{start}{PASSED}"),
+            &format!("{TRACEBACK}{start}{PASSED}"),
+            &format!("{PASSED}{error}All checks passed!\n"),
+            r#"{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "lint"}}}]}"#,
+            r#"{"version": "2.1.0", "runs": []}"#,
+        ],
+    );
+}

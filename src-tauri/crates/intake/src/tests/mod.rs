@@ -8,6 +8,7 @@ mod conclusions;
 mod framing;
 mod json_lines;
 mod limits;
+mod passes;
 mod paths;
 mod redaction;
 mod repeats;

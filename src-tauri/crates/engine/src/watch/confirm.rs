@@ -1,0 +1,67 @@
+//! The job that runs a defect's own test, when a green log does not show that it passed.
+
+use std::path::Path;
+
+use darner_domain::{Job, Result, Stage, Symptoms, counted};
+use darner_store::{Filing, Scope};
+use darner_verify::Prover;
+
+use crate::intake::passes_wholly;
+use crate::record::overrides_of;
+use crate::{Engine, Observer};
+
+impl Engine {
+    /// Gives what it came to, in a sentence.
+    pub(super) fn confirm_for(
+        &self,
+        job: &Job,
+        scope: Scope,
+        defect_ids: &[String],
+        observer: &Observer,
+    ) -> Result<String> {
+        let connected = self.connect(Path::new(&job.repository.path))?;
+        let state = self.state_of(&connected, &job.occasion, &observer.cancel)?;
+        let is_local = job.occasion.commit.is_none();
+        let occasion = match is_local {
+            true => connected.filing_of_a_run(&state, Vec::new()).occasion,
+            false => job.occasion.clone(),
+        };
+        self.journalled(&connected.repository, observer, |journal| {
+            let mut cleared = Vec::new();
+            for id in defect_ids {
+                let defect = self.defect_record(id)?;
+                journal.step(Stage::Baseline, format!("Running {}", defect.title));
+                let prover =
+                    connected.prover(state.clone(), &overrides_of(&defect), &observer.cancel)?;
+                if passes(&prover, &defect.symptoms)? {
+                    cleared.push(defect.id);
+                }
+            }
+            let summary = format!(
+                "Passed here: {} of {}. Any other stays open.",
+                cleared.len(),
+                counted(defect_ids.len(), "defect")
+            );
+            let _sorting = self.lock_defects()?;
+            // A later log may have shown them failing again.
+            let showing = self.store.showing_in(&scope, job.occasion.at)?;
+            cleared.retain(|id| showing.contains(id));
+            self.store.file(&Filing {
+                kept_open: self.failing_elsewhere(&connected, &cleared, &occasion, is_local)?,
+                cleared,
+                scope,
+                ..Filing::default()
+            })?;
+            Ok((summary.clone(), summary))
+        })
+    }
+}
+
+fn passes(prover: &Prover, symptoms: &Symptoms) -> Result<bool> {
+    let mut survey = prover.survey(symptoms)?;
+    survey.obstacle.take().map_or(Ok(()), Err)?;
+    let today = Symptoms::joined(survey.defects);
+    // For a test that is gone, the survey takes the one with the nearest name.
+    let is_all_there = symptoms.failures.iter().all(|it| today.holds(it));
+    Ok(is_all_there && passes_wholly(prover, &prover.reproduce(today)?)?)
+}
