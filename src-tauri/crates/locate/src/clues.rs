@@ -1,7 +1,8 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use darner_domain::{Channel, Coverage, Failure, LinesByFile, Revision, SourceTree};
-use darner_syntax::SyntaxCache;
+use darner_syntax::{SyntaxCache, TestFiles};
 
 /// Gives the latest changes to some files, newest first.
 pub type Revisions<'a> = &'a dyn Fn(&[String]) -> BTreeMap<String, Vec<Revision>>;
@@ -9,6 +10,7 @@ pub type Revisions<'a> = &'a dyn Fn(&[String]) -> BTreeMap<String, Vec<Revision>
 /// All that is known of one defect.
 pub struct Clues<'a> {
     pub tree: &'a dyn SourceTree,
+    pub test_files: Arc<TestFiles>,
     pub failures: &'a [Failure],
     pub coverage: Coverage,
     /// What analysers say of the tree.
@@ -32,6 +34,7 @@ impl<'a> Clues<'a> {
     pub fn of(tree: &'a dyn SourceTree, failures: &'a [Failure]) -> Self {
         Self {
             tree,
+            test_files: Arc::default(),
             failures,
             coverage: Coverage::default(),
             alerts: &[],

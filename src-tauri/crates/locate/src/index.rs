@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use darner_domain::SourceTree;
 use darner_syntax::{
-    Function, Node, Source, SyntaxCache, is_generated, is_library_path, is_test_path,
+    Function, Node, Source, SyntaxCache, TestFiles, is_generated, is_library_path,
 };
 
 /// Anything longer is generated or minified.
@@ -34,16 +34,22 @@ struct Parsed {
 
 pub(crate) struct Index<'a> {
     tree: &'a dyn SourceTree,
+    pub(crate) test_files: &'a TestFiles,
     cache: SyntaxCache,
     files: HashMap<String, Option<Parsed>>,
     units: Vec<Unit>,
 }
 
 impl<'a> Index<'a> {
-    pub(crate) fn new(tree: &'a dyn SourceTree, cache: SyntaxCache) -> Self {
+    pub(crate) fn new(
+        tree: &'a dyn SourceTree,
+        test_files: &'a TestFiles,
+        cache: SyntaxCache,
+    ) -> Self {
         Self {
             cache,
             tree,
+            test_files,
             files: HashMap::new(),
             units: Vec::new(),
         }
@@ -119,7 +125,7 @@ impl<'a> Index<'a> {
         self.units.push(Unit {
             path: path.to_owned(),
             source: Rc::clone(source),
-            is_test: is_test_path(path) || source.is_test_code(&(middle..middle)),
+            is_test: self.test_files.holds(path) || source.is_test_code(&(middle..middle)),
             is_foreign: is_library_path(path) || is_generated(path, source.bytes()),
             definition,
         });

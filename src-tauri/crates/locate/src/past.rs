@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use darner_domain::{LinesByFile, Revision};
-use darner_syntax::{Language, is_test_path};
+use darner_syntax::Language;
 
 use crate::Changes;
 use crate::index::{Index, Unit, UnitId};
@@ -60,7 +60,7 @@ pub(crate) fn changed(index: &mut Index, changes: &Changes) -> BTreeMap<UnitId, 
 fn by_function(index: &mut Index, files: &LinesByFile) -> Vec<(UnitId, u32)> {
     let sources = files
         .iter()
-        .filter(|(path, _)| Language::of(path).is_some() && !is_test_path(path));
+        .filter(|(path, _)| Language::of(path).is_some() && !index.test_files.holds(path));
     let mut sources: Vec<_> = sources.collect();
     sources.sort_by_key(|(path, _)| !index.has_parsed(path));
     let mut found = Vec::new();

@@ -20,7 +20,7 @@ const FILES_WITH_HISTORY: usize = 8;
 /// The functions and constants that may have caused a defect. Best first.
 pub fn suspects(clues: &Clues) -> Vec<Suspect> {
     let failures = &clues.failures[..clues.failures.len().min(MOST_FAILURES)];
-    let index = &mut Index::new(clues.tree, clues.cache.clone());
+    let index = &mut Index::new(clues.tree, &clues.test_files, clues.cache.clone());
     let declarations = &mut Declarations::new(clues.tree);
     let unmeasured = Coverage::default();
     let coverage = match clues.heeds(Channel::Coverage) {

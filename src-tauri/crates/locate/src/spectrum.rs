@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use darner_domain::Coverage;
-use darner_syntax::{is_library_path, is_test_path, words};
+use darner_syntax::{TestFiles, is_library_path, words};
 
 use crate::failing_tests::FailingTest;
 use crate::index::{Index, UnitId};
@@ -32,7 +32,7 @@ pub(crate) fn by_function(
     coverage: &Coverage,
     tests: &[FailingTest],
 ) -> BTreeMap<UnitId, Lines> {
-    let mut files: Vec<_> = by_file(coverage).into_iter().collect();
+    let mut files: Vec<_> = by_file(coverage, index.test_files).into_iter().collect();
     files.sort_by(|(_, one), (_, other)| best(other).score.total_cmp(&best(one).score));
     let mut functions: BTreeMap<_, Lines> = BTreeMap::new();
     for (path, lines) in files.into_iter().take(MOST_FILES) {
@@ -80,11 +80,11 @@ fn only_describes_failure(index: &Index, id: UnitId, tests: &[FailingTest]) -> b
     unit.source.language().describers.contains(&name.as_str()) && !tests.iter().any(is_about_it)
 }
 
-fn by_file(coverage: &Coverage) -> BTreeMap<&str, Lines> {
+fn by_file<'a>(coverage: &'a Coverage, test_files: &TestFiles) -> BTreeMap<&'a str, Lines> {
     let (passing, failing): (Vec<_>, Vec<_>) = coverage.tests.iter().partition(|test| test.passed);
     let mut files: BTreeMap<&str, Lines> = BTreeMap::new();
     for (path, lines) in failing.iter().flat_map(|test| &test.lines) {
-        if !is_test_path(path) && !is_library_path(path) {
+        if !test_files.holds(path) && !is_library_path(path) {
             let file = files.entry(path).or_default();
             for line in lines {
                 file.entry(*line).or_default().failing += 1;

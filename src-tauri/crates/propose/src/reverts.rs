@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use darner_domain::{File, Patch, Result, SourceTree};
-use darner_syntax::{Source, is_test_path};
+use darner_syntax::{Source, TestFiles};
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 /// Each costs a run to leave out.
@@ -24,9 +24,14 @@ struct Hunk {
 }
 
 impl Revert {
-    pub fn between(base: &dyn SourceTree, reverted: &dyn SourceTree, paths: &[String]) -> Self {
+    pub fn between(
+        base: &dyn SourceTree,
+        reverted: &dyn SourceTree,
+        paths: &[String],
+        test_files: &TestFiles,
+    ) -> Self {
         let (mut files, mut hunks) = (BTreeMap::new(), Vec::new());
-        for path in paths.iter().filter(|path| !is_test_path(path)) {
+        for path in paths.iter().filter(|path| !test_files.holds(path)) {
             let versions = [base.file(path), reverted.file(path)];
             let changes = capture_diff_slices(
                 Algorithm::Patience,
@@ -148,14 +153,19 @@ mod tests {
             format!("fn f() -> u8 {{ {n} }}\n\n#[test]\nfn t() {{\n    assert_eq!(f(), {n});\n}}\n")
         };
         let [now, then] = [2, 1].map(|n| MemoryTree::of(&[("a.rs", &text(n))]));
-        assert_eq!(Revert::between(&now, &then, &now.paths()).hunks.len(), 1);
+        assert_eq!(
+            Revert::between(&now, &then, &now.paths(), &TestFiles::default())
+                .hunks
+                .len(),
+            1
+        );
     }
 
     #[test]
     fn only_the_hunks_that_are_needed_go_back() {
         let [now, then] = ["A\n.\nB\n.\nC\n", "a\n.\nb\n.\nc\n"]
             .map(|text| MemoryTree::of(&[("x", text), ("test_x.py", text)]));
-        let revert = Revert::between(&now, &then, &now.paths());
+        let revert = Revert::between(&now, &then, &now.paths(), &TestFiles::default());
         let smallest = |needed: &str| {
             let text =
                 |patch: &Patch| String::from_utf8(patch.files["x"].clone().unwrap().bytes).unwrap();

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use darner_domain::{CandidateSource, File, Patch, Proposal, SourceTree};
-use darner_syntax::{Language, Source, is_generated, is_library_path, is_test_path};
+use darner_syntax::{Language, Source, TestFiles, is_generated, is_library_path};
 use regex::Regex;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
@@ -41,8 +41,9 @@ pub fn same_edit_elsewhere(
     after: &dyn SourceTree,
     changed: &[String],
 ) -> Vec<(Proposal, u32)> {
+    let test_files = TestFiles::of(after, &BTreeSet::new());
     let is_own = |path: &&String| {
-        Language::of(path).is_some() && !is_test_path(path) && !is_library_path(path)
+        Language::of(path).is_some() && !test_files.holds(path) && !is_library_path(path)
     };
     let patterns: Vec<_> = changed
         .iter()

@@ -20,6 +20,7 @@ mod shape;
 mod source;
 mod spelling;
 mod stakes;
+mod test_files;
 
 pub use cache::SyntaxCache;
 pub use definitions::Function;
@@ -35,12 +36,18 @@ pub use probe_sites::{Placement, ProbeSite, probe_sites};
 pub use source::Source;
 pub use spelling::{identifiers, name_similarity, words};
 pub use stakes::{Declaration, Stakes};
+pub use test_files::{TestFiles, UsedBy};
+
+/// The line of each syntax error; `None` when the file has no table.
+pub fn syntax_errors(path: &str, bytes: &[u8]) -> Option<Vec<u32>> {
+    let tree = parse::parse(Language::of(path)?, bytes, None)?;
+    Some(parse::error_lines(&tree))
+}
 
 /// The line of the first syntax error; `None` when the file is clean or has no table.
 /// A grammar can refuse rare but valid code, so blame an edit only if the file was clean before.
 pub fn first_syntax_error(path: &str, bytes: &[u8]) -> Option<u32> {
-    let tree = parse::parse(Language::of(path)?, bytes, None)?;
-    parse::error_lines(&tree).first().copied()
+    syntax_errors(path, bytes)?.first().copied()
 }
 
 /// The outermost pieces of test code inside a source file.

@@ -8,7 +8,8 @@ use crate::languages::common::{
 
 const HEADER_LINES: usize = 5;
 
-/// Whether convention makes `path` a test, or a fixture or helper of tests.
+/// Whether convention makes `path` a test, or a fixture or helper of tests. Where the files can be
+/// read, ask `TestFiles`, which also knows tests under other names.
 pub fn is_test_path(path: &str) -> bool {
     let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
     let folder = format!("/{folder}/");

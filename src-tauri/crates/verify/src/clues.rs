@@ -79,7 +79,11 @@ impl Prover {
         // A test is often written after the fault that it shows.
         Ok(
             match self.showing_as_it_is(
-                &with_tests_of(tree, target.with_reproducer().unwrap_or(self.base()))?,
+                &with_tests_of(
+                    tree,
+                    target.with_reproducer().unwrap_or(self.base()),
+                    &self.test_files(),
+                )?,
                 target,
             )? {
                 Showing::Unknown => Showing::Untested,

@@ -7,7 +7,6 @@ use darner_git::Tree;
 
 use crate::reproducer::{fails_like, has_same_words};
 use crate::shell::Command;
-use crate::test_changes::with_tests_of;
 use crate::toolchain::Report;
 use crate::{Prover, Target};
 
@@ -75,7 +74,7 @@ impl Prover {
         crash: &Failure,
         is_terse: bool,
     ) -> Result<std::result::Result<Target, String>> {
-        if with_tests_of(self.base(), tree)? != *tree {
+        if self.with_only_tests_of(tree)? != *tree {
             return Ok(Err(
                 "It changes more than tests. Undo that: the fix comes later.".to_owned(),
             ));
@@ -105,7 +104,7 @@ impl Prover {
     pub fn keeps_reproducer(&self, target: &Target, patched: &Tree) -> Result<bool> {
         let written = target.with_new_tests.as_ref();
         written.map_or(Ok(true), |tests| {
-            Ok(with_tests_of(self.base(), patched)? == *tests)
+            Ok(self.with_only_tests_of(patched)? == *tests)
         })
     }
 }

@@ -19,7 +19,8 @@ impl Prover {
         survey: &Survey,
         named: bool,
     ) -> Result<Option<Target>> {
-        let changes_tests = with_tests_of(patched, self.base())? != *patched;
+        let changes_tests =
+            with_tests_of(patched, self.base(), &*self.test_files_with(patched)?)? != *patched;
         let is_obvious = survey.defects.len() == 1 && !changes_tests;
         let defects = match is_obvious {
             true => survey.defects.iter().collect(),
@@ -181,7 +182,7 @@ impl Prover {
 
     /// The target that the tests of `patched` give, when they fail steadily on the base.
     pub fn shown_by_new_tests(&self, patched: &Tree) -> Result<Option<Target>> {
-        let tests_only = with_tests_of(self.base(), patched)?;
+        let tests_only = self.with_only_tests_of(patched)?;
         let changed = self.base().changed_paths(patched)?;
         let plan = self.scope(&changed, &[])?.plan;
         let base = self.base_tests(&plan)?;

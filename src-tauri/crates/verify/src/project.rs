@@ -93,6 +93,11 @@ impl Package {
                 .is_none_or(|ecosystem| is_source(ecosystem, path))
     }
 
+    /// Whether `path` is its source code, or a file that its tests could read.
+    pub(crate) fn could_read(&self, path: &str) -> bool {
+        self.holds_source(path) || is_data_in(&self.folder, path)
+    }
+
     /// The given paths that lie in the package, relative to it.
     pub(crate) fn share_of(&self, paths: &[String]) -> Vec<String> {
         paths
@@ -137,6 +142,18 @@ impl Unavailable {
     pub(crate) fn holds_source(&self, path: &str) -> bool {
         path.starts_with(&self.folder) && is_source(self.ecosystem, path)
     }
+
+    pub(crate) fn could_read(&self, path: &str) -> bool {
+        self.holds_source(path) || is_data_in(&self.folder, path)
+    }
+}
+
+fn is_data_in(folder: &str, path: &str) -> bool {
+    path.starts_with(folder)
+        && !ECOSYSTEMS
+            .iter()
+            .any(|ecosystem| is_source(ecosystem, path))
+        && darner_syntax::FileRole::of(path) != darner_syntax::FileRole::Prose
 }
 
 fn is_source(ecosystem: &Ecosystem, path: &str) -> bool {

@@ -10,9 +10,11 @@ use darner_git::{Checkout, Snapshot, Tree};
 
 use crate::base_cache::BaseCache;
 use crate::config::Config;
+use crate::left_out::LeftOut;
 use crate::needs::{Installed, Needs};
 use crate::project::Project;
 use crate::sandbox::{Sandbox, Turn};
+use crate::test_changes::Collected;
 use crate::toolchain::Site;
 use crate::workspace::{Ground, Workspace};
 use crate::{Policy, host};
@@ -49,6 +51,8 @@ pub struct Prover {
     pub(crate) project: Project,
     pub(crate) config: Config,
     pub(crate) known: BaseCache,
+    pub(crate) collected: Collected,
+    pub(crate) left_out: LeftOut,
     pub(crate) cancel: Cancel,
     ground: Arc<Ground>,
     binding: Binding,
@@ -111,6 +115,7 @@ impl Prover {
                 .extend(host::secret_files_in(&site.root.join(&submodule)));
             needs.installed.push(site.installed(&submodule));
         }
+        let left_out = LeftOut::find(site.root, site.paths, site.ignored, &needs, &policy);
         let binding = Binding {
             base_tree: base.tree.id(),
             commands: project
@@ -145,6 +150,8 @@ impl Prover {
             project,
             config,
             known,
+            collected: Collected::default(),
+            left_out,
             cancel: setup.cancel,
             ground: Arc::new(Ground {
                 checkout,

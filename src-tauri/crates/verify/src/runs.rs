@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::log::storable;
 use crate::project::Package;
+use crate::run_failure::RunFailure;
 use crate::shell::Shell;
 use crate::toolchain::{Report, Selection};
 use crate::workspace::Workspace;
@@ -20,6 +21,10 @@ const LEAST_FOR_TESTS: Duration = Duration::from_secs(20);
 const LEAST_FOR_A_BUILD: Duration = Duration::from_secs(10 * 60);
 /// A patched tree may take this many times as long as the base.
 const SLACK: f64 = 5.0;
+/// Further runs of the base, which show whether a test that failed there can pass.
+const MOST_SAMPLES: usize = 4;
+/// In seconds. Samples after the first are taken only while they are this cheap.
+const SAMPLE_TIME: f64 = 2.0;
 /// Kept from each end of one failure's message and output.
 const FAILURE_END: usize = 8 << 10;
 
@@ -55,17 +60,19 @@ impl Runs {
         })])
     }
 
+    /// A test that ran more than once has the worst of its results.
     pub(crate) fn outcome(&self, test: &str) -> Option<TestOutcome> {
-        self.0
-            .iter()
-            .find_map(|run| Some(run.report.tests.get(test)?.outcome))
+        let results = self.0.iter().filter_map(|run| run.report.tests.get(test));
+        results.map(|result| result.outcome).reduce(worse_of)
     }
 
     pub(crate) fn outcomes(&self) -> BTreeMap<&str, TestOutcome> {
-        let tests = self.0.iter().flat_map(|run| &run.report.tests);
-        tests
-            .map(|(test, result)| (test.as_str(), result.outcome))
-            .collect()
+        let mut outcomes = BTreeMap::new();
+        for (test, result) in self.0.iter().flat_map(|run| &run.report.tests) {
+            let known = outcomes.entry(test.as_str()).or_insert(result.outcome);
+            *known = worse_of(*known, result.outcome);
+        }
+        outcomes
     }
 
     pub(crate) fn count(&self, wanted: TestOutcome) -> usize {
@@ -90,6 +97,10 @@ impl Runs {
         self.0.iter().flat_map(|run| &run.report.errors)
     }
 
+    pub(crate) fn run_failures(&self) -> impl Iterator<Item = &RunFailure> {
+        self.0.iter().flat_map(|run| &run.report.run_failures)
+    }
+
     pub(crate) fn incomplete(&self) -> Option<&str> {
         self.0
             .iter()
@@ -108,6 +119,14 @@ impl Runs {
 
     pub(crate) fn log(&self) -> String {
         self.0.iter().map(|run| run.log.as_str()).collect()
+    }
+}
+
+/// A skip says nothing, so any other result replaces it.
+fn worse_of(one: TestOutcome, other: TestOutcome) -> TestOutcome {
+    match (one, other) {
+        (TestOutcome::Skipped, _) | (_, TestOutcome::Failed) => other,
+        _ => one,
     }
 }
 
@@ -143,18 +162,58 @@ impl Prover {
             .collect()
     }
 
-    /// What the plan gives on the base, from the cache where possible.
+    /// What the plan gives on the base, with the command's other checks. From the cache where possible.
     pub(crate) fn base_tests(&self, plan: &Plan) -> Result<Runs> {
         let run = |step: &(usize, Selection)| {
-            self.known.get_or_run(step, || {
-                self.test(self.base(), step, self.time_limit(BASE_LIMIT))
-            })
+            let run = self.known.get_or_run(step, || {
+                self.test_with_checks(self.base(), step, self.time_limit(BASE_LIMIT))
+            })?;
+            self.collected.add(&run.report.test_files);
+            Ok(run)
         };
         Ok(Runs(plan.iter().map(run).collect::<Result<_>>()?))
     }
 
+    /// Several runs of the plan on the base, which all patches share.
+    pub(crate) fn base_samples(&self, plan: &Plan) -> Result<Vec<Runs>> {
+        let mut samples: Vec<Runs> = Vec::new();
+        while samples.len() < MOST_SAMPLES
+            && samples.iter().map(Runs::seconds).sum::<f64>() < SAMPLE_TIME
+        {
+            let run = |step| {
+                self.known.get_or_run(&("sample", samples.len(), step), || {
+                    self.test(self.base(), step, self.time_limit(BASE_LIMIT))
+                })
+            };
+            let sample = Runs(plan.iter().map(run).collect::<Result<_>>()?);
+            samples.push(sample);
+        }
+        Ok(samples)
+    }
+
     /// Runs the plan now, under a limit taken from `reference`: the base's runs of the same plan.
     pub(crate) fn run_tests(&self, tree: &Tree, plan: &Plan, reference: &Runs) -> Result<Runs> {
+        self.run_each(plan, reference, |step, limit| self.test(tree, step, limit))
+    }
+
+    /// The same, with all else that decides how the user's command ends.
+    pub(crate) fn run_with_checks(
+        &self,
+        tree: &Tree,
+        plan: &Plan,
+        reference: &Runs,
+    ) -> Result<Runs> {
+        self.run_each(plan, reference, |step, limit| {
+            self.test_with_checks(tree, step, limit)
+        })
+    }
+
+    fn run_each(
+        &self,
+        plan: &Plan,
+        reference: &Runs,
+        test: impl Fn(&(usize, Selection), Duration) -> Result<Run>,
+    ) -> Result<Runs> {
         let run = |(position, step): (usize, _)| {
             let limit = match reference.0.get(position) {
                 // A base that stopped early says nothing of how long the tests take.
@@ -163,7 +222,7 @@ impl Prover {
                 }
                 _ => LEAST_FOR_A_BUILD,
             };
-            self.test(tree, step, self.time_limit(limit)).map(Arc::new)
+            test(step, self.time_limit(limit)).map(Arc::new)
         };
         Ok(Runs(
             plan.iter().enumerate().map(run).collect::<Result<_>>()?,
@@ -180,6 +239,25 @@ impl Prover {
         self.step(tree, package, limit, |shell| {
             package.toolchain.test(shell, selection).map(Some)
         })
+    }
+
+    /// A threshold means nothing for a few chosen tests, so they run without the checks.
+    fn test_with_checks(
+        &self,
+        tree: &Tree,
+        step: &(usize, Selection),
+        limit: Duration,
+    ) -> Result<Run> {
+        let (package, selection) = (&self.project.packages[step.0], &step.1);
+        match selection.tests() {
+            Some(_) => self.test(tree, step, limit),
+            None => self.step(tree, package, limit, |shell| {
+                package
+                    .toolchain
+                    .test_with_checks(shell, selection)
+                    .map(Some)
+            }),
+        }
     }
 
     pub(crate) fn base_build(&self, position: usize) -> Result<Arc<Run>> {
@@ -284,5 +362,35 @@ pub(crate) fn for_the_repository(report: Report, package: &Package) -> Report {
         incomplete: report
             .incomplete
             .map(|reason| storable(&reason, FAILURE_END)),
+        ..report
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use darner_domain::TestResult;
+
+    use super::*;
+
+    #[test]
+    fn a_test_that_is_scheduled_twice_cannot_hide_its_failure() {
+        let run = |result| {
+            let mut report = Report::default();
+            report.add("smoke", result);
+            Runs::of(report).0
+        };
+        let failed = TestResult::failed(Failure::default());
+        for (results, expected) in [
+            ([TestResult::PASSED, failed.clone()], TestOutcome::Failed),
+            ([failed, TestResult::PASSED], TestOutcome::Failed),
+            (
+                [TestResult::PASSED, TestResult::SKIPPED],
+                TestOutcome::Passed,
+            ),
+        ] {
+            let runs = Runs(results.map(run).concat());
+            assert_eq!(runs.outcome("smoke"), Some(expected));
+            assert_eq!(runs.outcomes()["smoke"], expected);
+        }
     }
 }

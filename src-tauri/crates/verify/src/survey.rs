@@ -5,7 +5,7 @@ use std::sync::Arc;
 use darner_domain::{
     Error, ErrorCode, Failure, FailureKind, Result, SourceTree, Symptoms, TestOutcome, is_same_test,
 };
-use darner_syntax::is_test_path;
+use darner_syntax::TestFiles;
 
 use crate::environmental::obstacle;
 use crate::runs::{Runs, same_error};
@@ -43,7 +43,10 @@ impl Prover {
         if survey.defects.is_empty() && !named_errors.is_empty() {
             survey.defects.push(Symptoms::of(named_errors));
         }
-        survey.defects.extend(by_cause(self.named_tests(named)?));
+        let named_tests = self.named_tests(named)?;
+        survey
+            .defects
+            .extend(by_cause(named_tests, &self.test_files()));
         survey.defects.extend(
             named
                 .of_kind(FailureKind::Finding)
@@ -88,7 +91,10 @@ impl Prover {
                     .map(Symptoms::of),
             );
         }
-        defects.extend(by_cause(tests.failures().cloned().collect()));
+        defects.extend(by_cause(
+            tests.failures().cloned().collect(),
+            &self.test_files(),
+        ));
         let outcomes = tests.outcomes();
         let passing = outcomes
             .iter()
@@ -179,9 +185,9 @@ impl Prover {
 }
 
 /// Groups failed tests that plainly share a cause.
-pub fn by_cause(failures: Vec<Failure>) -> Vec<Symptoms> {
+pub fn by_cause(failures: Vec<Failure>, test_files: &TestFiles) -> Vec<Symptoms> {
     Symptoms::by_cause(failures, |file| {
-        !file.starts_with('/') && !is_test_path(file)
+        !file.starts_with('/') && !test_files.holds(file)
     })
 }
 

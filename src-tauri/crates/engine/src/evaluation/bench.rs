@@ -175,7 +175,13 @@ fn failing(
     observer: &Observer,
 ) -> Result<(Prover, Symptoms)> {
     let with_tests = fix
-        .map(|it| with_tests_of(&base.tree, &it))
+        .map(|it| {
+            with_tests_of(
+                &base.tree,
+                &it,
+                &darner_syntax::TestFiles::of(&it, &Default::default()),
+            )
+        })
         .transpose()?
         .filter(|it| *it != base.tree);
     let with_tests = with_tests.map(|tree| {

@@ -277,7 +277,7 @@ fn prove_commit(
     let snapshot =
         |commit: &Option<String>| connected.named_commit(commit.as_deref().unwrap_or_default());
     let (base, fixed) = (snapshot(&case.base_commit)?, snapshot(&case.commit)?.tree);
-    if with_tests_of(&base.tree, &fixed)? == base.tree {
+    if with_tests_of(&base.tree, &fixed, &Default::default())? == base.tree {
         case.checks = vec![Check::new(
             Gate::FailureGone,
             Outcome::Skipped,

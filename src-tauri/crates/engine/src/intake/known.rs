@@ -69,7 +69,7 @@ impl Known {
         let errors = Some(Symptoms::of(errors)).filter(|it| !it.is_empty());
         for group in errors
             .into_iter()
-            .chain(darner_verify::by_cause(tests))
+            .chain(darner_verify::by_cause(tests, &Default::default()))
             .chain(Symptoms::of(rest).parts())
         {
             sorted.add(&self.free_id(&group), group);

@@ -1,6 +1,7 @@
 //! What a model is shown of a defect, and the user's look at it beforehand.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Instant;
 
 use darner_domain::{
@@ -10,6 +11,8 @@ use darner_git::Tree;
 use darner_locate::{Packer, Withheld};
 
 use super::{Location, Scout};
+use darner_syntax::TestFiles;
+
 use crate::connected::Connected;
 use crate::record::title;
 use crate::repair::{prover_for, running, survey};
@@ -20,6 +23,7 @@ const FILES_WITH_A_DIFF: usize = 3;
 /// One state of the code, as far as a model may see it.
 pub(crate) struct Context<'a> {
     pub(crate) visible: Withheld<'a>,
+    test_files: Arc<TestFiles>,
     connected: &'a Connected,
     engine: &'a Engine,
 }
@@ -29,6 +33,7 @@ impl<'a> Context<'a> {
         engine: &'a Engine,
         connected: &'a Connected,
         tree: &'a Tree,
+        test_files: Arc<TestFiles>,
     ) -> Result<Self> {
         Ok(Self {
             visible: Withheld::in_redacted_logs(
@@ -36,6 +41,7 @@ impl<'a> Context<'a> {
                 &connected.withheld()?,
                 darner_intake::redact,
             )?,
+            test_files,
             engine,
             connected,
         })
@@ -64,6 +70,7 @@ impl<'a> Context<'a> {
         }
         Packer::new(
             &self.visible,
+            &self.test_files,
             self.engine.home.syntax_cache(),
             failures,
             suspects,
@@ -132,10 +139,10 @@ impl Engine {
         let connected = self.connect(folder)?;
         let named = options.signal.read()?;
         let prover = prover_for(&connected, options, observer)?;
-        let context = Context::new(self, &connected, prover.base())?;
         observer.step(Stage::Baseline, running(&prover));
         let tell = |note| drop(observer.step(Stage::Locate, note));
         let defects = survey(&prover, &options.signal, named, &tell)?.defects;
+        let context = Context::new(self, &connected, prover.base(), prover.test_files())?;
         let failing = defects.iter().flat_map(|it| it.tests()).collect();
         let scout = Scout::new(
             self,
@@ -177,7 +184,8 @@ impl Engine {
             suspects,
             breakage: defect.located.breakage,
         };
-        Context::new(self, &connected, &tree)?.preview(
+        let test_files = Arc::new(TestFiles::of(&tree, &Default::default()));
+        Context::new(self, &connected, &tree, test_files)?.preview(
             &tree,
             defect.title,
             failures,

@@ -1,11 +1,13 @@
 //! The clues that can be had without running anything.
 
+use std::sync::Arc;
+
 use darner_domain::{
     Breakage, Channel, Coverage, Error, ErrorCode, Failure, FailureKind, Result, SourceTree,
 };
 use darner_git::{Checkout, History, Until, WorkingFiles};
 use darner_locate::{Changes, Clues};
-use darner_syntax::SyntaxCache;
+use darner_syntax::{SyntaxCache, TestFiles};
 
 use super::Location;
 use crate::Engine;
@@ -20,6 +22,8 @@ pub(super) struct Scene<'a> {
     head: String,
     /// The paths in which `tree` differs from `head`.
     pub(super) edited: Vec<String>,
+    /// By convention alone, unless tests have run.
+    pub(super) test_files: Arc<TestFiles>,
     pub(super) history: History,
     /// In the history of `head`, newest first.
     pub(super) greens: Vec<String>,
@@ -93,6 +97,7 @@ impl<'a> Scene<'a> {
         Ok(Self {
             cache: engine.home.syntax_cache(),
             edited: Vec::new(),
+            test_files: Arc::default(),
             tree,
             head,
             history,
@@ -114,6 +119,7 @@ impl<'a> Scene<'a> {
         let alerts: Vec<_> = alerts.iter().chain(filed).cloned().collect();
         let suspects = darner_locate::suspects(&Clues {
             tree: self.tree,
+            test_files: Arc::clone(&self.test_files),
             failures,
             coverage,
             alerts: &alerts,

@@ -52,6 +52,7 @@ impl<'a> Scout<'a> {
             history,
             green,
         )?;
+        scene.test_files = prover.test_files();
         if base.has_uncommitted_work() {
             scene.edited = vault
                 .import(checkout, &base.head.tree)?

@@ -47,7 +47,8 @@ impl Hunt<'_> {
         work: impl FnOnce(&Counsel) -> Result<T>,
     ) -> Result<T> {
         let (connected, journal) = (self.repair.connected, self.repair.journal);
-        let context = Context::new(journal.engine, connected, self.start())?;
+        let test_files = self.repair.prover.test_files();
+        let context = Context::new(journal.engine, connected, self.start(), test_files)?;
         let change = connected.breaking_change(
             self.repair.prover.base(),
             self.defect.located.breakage.as_ref(),

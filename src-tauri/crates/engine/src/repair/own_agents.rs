@@ -100,7 +100,8 @@ impl Hunt<'_> {
         } = self.repair;
         let folder = tempfile::tempdir_in(&connected.cache).at(&connected.cache)?;
         let (copy, task) = (folder.path().join("copy"), folder.path().join("task.md"));
-        let context = Context::new(journal.engine, connected, self.start())?;
+        let test_files = self.repair.prover.test_files();
+        let context = Context::new(journal.engine, connected, self.start(), test_files)?;
         let pack = context
             .packer(&self.target.symptoms.failures, &self.defect.suspects, None)
             .pack(connected.settings.model.context_tokens.get());

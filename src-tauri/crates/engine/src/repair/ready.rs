@@ -90,8 +90,9 @@ impl Hunt<'_> {
         };
         journal.step(Stage::Search, format!("Taking back parts of {change}"));
         let mut is_whole = true;
-        let smallest = Revert::between(start, &reverted, &start.changed_paths(&reverted)?)
-            .smallest(|patch| {
+        let changed = start.changed_paths(&reverted)?;
+        let smallest = Revert::between(start, &reverted, &changed, &prover.test_files()).smallest(
+            |patch| {
                 // The whole revert comes first. A part of it is a mix that nobody wrote.
                 let may_run = std::mem::take(&mut is_whole) || prover.may_try(start, patch);
                 if !may_run || Instant::now() >= deadline {
@@ -99,7 +100,8 @@ impl Hunt<'_> {
                 }
                 self.count_tries(1);
                 Ok(screener.screen(patch)? == Screened::Survived)
-            })?;
+            },
+        )?;
         Ok(smallest.map(|(patch, lines)| {
             let summary = format!("Take back the part of {change} that brought the failure");
             (

@@ -110,8 +110,10 @@ impl Hunt<'_> {
             counted(suspects.len(), "suspect")
         );
         self.repair.journal.step(Stage::Search, doing);
+        let test_files = self.repair.prover.test_files();
         let proposals = darner_propose::template_proposals(darner_propose::Evidence {
             tree: self.start(),
+            test_files: &test_files,
             failures: &self.target.symptoms.failures,
             other_failures: leads.other_failures,
             typing: &leads.coverage.typing,

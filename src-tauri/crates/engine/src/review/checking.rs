@@ -114,9 +114,14 @@ impl<'a> Checker<'a> {
         logs: &mut Vec<Log>,
     ) -> Result<Vec<Finding>> {
         let (started, subject) = (Instant::now(), self.reviewer.subject);
+        let test_files = self
+            .prover
+            .as_ref()
+            .map(Prover::test_files)
+            .unwrap_or_default();
         let mut findings = observed(
             &self.inspection,
-            &weakened_tests(&subject.base.tree, &subject.head)?,
+            &weakened_tests(&subject.base.tree, &subject.head, &test_files)?,
             self.change,
         );
         if findings

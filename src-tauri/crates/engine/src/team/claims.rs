@@ -71,6 +71,7 @@ impl<'a> Claims<'a> {
             &base,
             &patched,
             &base.changed_paths(&patched).ok()?,
+            &Default::default(),
             &evidence,
         );
         self.laid

@@ -27,13 +27,20 @@ impl<'a> Packer<'a> {
     /// `breaking` holds the diffs, by path, of the change that brought the failure.
     pub fn new(
         withheld: &'a Withheld<'a>,
+        test_files: &darner_syntax::TestFiles,
         cache: SyntaxCache,
         failures: &'a [Failure],
         suspects: &[Suspect],
         breaking: &[(String, String)],
     ) -> Self {
-        let pieces =
-            pieces::by_usefulness(withheld.whole_tree(), cache, failures, suspects, breaking);
+        let pieces = pieces::by_usefulness(
+            withheld.whole_tree(),
+            test_files,
+            cache,
+            failures,
+            suspects,
+            breaking,
+        );
         Self {
             withheld,
             failures,

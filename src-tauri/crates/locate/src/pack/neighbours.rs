@@ -30,7 +30,9 @@ pub fn callers_of(
     cache: SyntaxCache,
     functions: &[(String, u32)],
 ) -> Vec<Vec<(String, Function)>> {
-    let (mut index, mut declarations) = (Index::new(tree, cache), Declarations::new(tree));
+    let by_convention = darner_syntax::TestFiles::default();
+    let mut index = Index::new(tree, &by_convention, cache);
+    let mut declarations = Declarations::new(tree);
     let callers = |(path, line): &(String, u32)| {
         let mut near = Neighbours::default();
         let own = index
@@ -95,7 +97,7 @@ impl Neighbours {
             .filter(|_| is_constructor)
             .unwrap_or(&definition.short_name);
         let mut paths = declarations.files_mentioning(&[name], &callee.path);
-        paths.retain(|path| !darner_syntax::is_test_path(path));
+        paths.retain(|path| !index.test_files.holds(path));
         paths.sort_by_key(|path| *path != callee.path);
         let mut callers = Vec::new();
         for path in paths.iter().take(FILES_SEARCHED) {

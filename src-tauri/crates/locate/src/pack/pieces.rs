@@ -60,12 +60,13 @@ struct Gatherer<'a> {
 
 pub(super) fn by_usefulness(
     tree: &dyn SourceTree,
+    test_files: &darner_syntax::TestFiles,
     cache: SyntaxCache,
     failures: &[Failure],
     suspects: &[Suspect],
     breaking: &[(String, String)],
 ) -> Vec<Piece> {
-    let mut index = Index::new(tree, cache);
+    let mut index = Index::new(tree, test_files, cache);
     let declarations = &mut Declarations::new(tree);
     let failures = &failures[..failures.len().min(MOST_FAILURES)];
     let leading = &suspects[..suspects.len().min(LEADING_SUSPECTS)];

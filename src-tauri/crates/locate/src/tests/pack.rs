@@ -43,7 +43,15 @@ fn pack(files: &[(&str, &str)], best: Suspect, withheld: &[&str], budget: u32) -
         output: "rates.py:3: in __init__\n    self.value = n * 1234\n".into(),
         ..failure("test_cart.py::test_sum", &[])
     }];
-    Packer::new(&withheld, SyntaxCache::default(), &failures, &[best], &[]).pack(budget)
+    Packer::new(
+        &withheld,
+        &Default::default(),
+        SyntaxCache::default(),
+        &failures,
+        &[best],
+        &[],
+    )
+    .pack(budget)
 }
 
 fn all_text(pack: &Pack) -> String {

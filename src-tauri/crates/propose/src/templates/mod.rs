@@ -27,7 +27,7 @@ use std::hash::{BuildHasher, RandomState};
 use darner_domain::{
     CandidateSource, Failure, File, FileMode, Patch, Proposal, SourceTree, Suspect, Typing,
 };
-use darner_syntax::{Node, Source, is_generated, is_library_path, is_test_path};
+use darner_syntax::{Node, Source, TestFiles, is_generated, is_library_path};
 
 use clues::Clues;
 use edit::Edit;
@@ -97,6 +97,8 @@ pub fn is_blunt(template: &str) -> bool {
 #[derive(Clone, Copy)]
 pub struct Evidence<'a> {
     pub tree: &'a dyn SourceTree,
+    /// Templates never edit these.
+    pub test_files: &'a TestFiles,
     pub failures: &'a [Failure],
     /// Of other defects, which one patch may mend too.
     pub other_failures: &'a [Failure],
@@ -122,7 +124,7 @@ struct Ranked<'a> {
 
 /// Patches of one edit each, most promising first. Each is built and parsed only when it is taken.
 pub fn template_proposals(evidence: Evidence<'_>) -> impl Iterator<Item = Proposal> + Send + '_ {
-    let files = editable_files(evidence.tree, evidence.suspects);
+    let files = editable_files(evidence);
     let clues = Clues::of(evidence, files.values().map(|it| &it.source));
     let mut edits = edits(&files, &clues, evidence.suspects);
     edits.sort_by(|one, other| other.promise.total_cmp(&one.promise));
@@ -133,11 +135,12 @@ pub fn template_proposals(evidence: Evidence<'_>) -> impl Iterator<Item = Propos
         .filter(move |proposal| seen.insert(hasher.hash_one(&proposal.patch)))
 }
 
-fn editable_files<'a>(tree: &dyn SourceTree, suspects: &'a [Suspect]) -> Files<'a> {
+fn editable_files(evidence: Evidence<'_>) -> Files<'_> {
+    let Evidence { tree, suspects, .. } = evidence;
     let paths: HashSet<_> = suspects.iter().map(|suspect| &*suspect.file).collect();
     paths
         .into_iter()
-        .filter(|path| !is_test_path(path) && !is_library_path(path))
+        .filter(|path| !evidence.test_files.holds(path) && !is_library_path(path))
         .filter_map(|path| {
             let file = tree
                 .file(path)

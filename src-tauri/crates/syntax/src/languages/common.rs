@@ -54,7 +54,14 @@ pub(crate) const TEST_FOLDERS: &[&str] = &[
 ];
 
 /// Recorded expectations, which may lie beside the code.
-pub(crate) const SNAPSHOT_FILES: &[&str] = &["*.snap", "*.ambr", "*.golden"];
+pub(crate) const SNAPSHOT_FILES: &[&str] = &[
+    "*.snap",
+    "*.snapshot",
+    "*.ambr",
+    "*.golden",
+    "*.approved.txt",
+    "*.approved.json",
+];
 
 /// Under these, a folder called `test` is only a package's name.
 pub(crate) const PRODUCTION_ROOTS: &[&str] = &["/src/main/"];

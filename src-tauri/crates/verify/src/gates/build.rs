@@ -3,7 +3,9 @@
 use darner_domain::{Outcome, Result};
 
 use super::{Finding, Trial, placed};
-use crate::runs::same_error;
+use crate::runs::{BASE_LIMIT, same_error};
+use crate::shell::Shell;
+use crate::toolchain::Change;
 
 impl Trial<'_> {
     pub(super) fn builds(&mut self) -> Result<Finding> {
@@ -17,7 +19,7 @@ impl Trial<'_> {
             }
             if let Some(reason) = package
                 .toolchain
-                .blind_spot(&package.share_of(&self.changed))
+                .blind_spot(self.patched, &package.share_of(&self.changed))
             {
                 return Ok(Finding::new(Outcome::Inconclusive, reason));
             }
@@ -58,6 +60,13 @@ impl Trial<'_> {
             }
             self.build_errors.extend(after.report.errors);
         }
+        let objection = match self.stops_parsing()? {
+            None => self.breaks_a_variant(&mut log)?,
+            found => found,
+        };
+        if let Some(finding) = objection {
+            return Ok(finding.with_log(log));
+        }
         Ok(match (built, self.build_errors.len()) {
             (false, _) => Finding::new(Outcome::Skipped, "There is nothing to build."),
             (true, 0) => Finding::new(Outcome::Passed, "It builds."),
@@ -67,5 +76,63 @@ impl Trial<'_> {
             ),
         }
         .with_log(log))
+    }
+
+    /// Builds the code behind features and build tags that the patch affects.
+    fn breaks_a_variant(&mut self, log: &mut String) -> Result<Option<Finding>> {
+        let prover = self.prover;
+        for (position, package) in prover.project.packages.iter().enumerate() {
+            let builders = package.toolchain.variant_builders();
+            if builders.is_empty() || package.share_of(&self.changed).is_empty() {
+                continue;
+            }
+            let change = Change::new(prover.base(), self.patched, &package.folder, &self.changed);
+            let variants = builders.iter().flat_map(|builder| {
+                builder
+                    .variants(&change)
+                    .into_iter()
+                    .map(move |it| (builder, it))
+            });
+            for (builder, variant) in variants {
+                let build = |tree| {
+                    let work = |shell: &Shell<'_>| builder.build_variant(shell, &variant).map(Some);
+                    prover.step(tree, package, prover.time_limit(BASE_LIMIT), work)
+                };
+                let question = ("variant", position, &variant);
+                let before = prover
+                    .known
+                    .get_or_run(&question, || build(prover.base()))?;
+                let after = build(self.patched)?;
+                log.push_str(&after.log);
+                let (name, before, after) = (&variant.name, &before.report, after.report);
+                let is_new = |error: &&_| !before.errors.iter().any(|old| same_error(old, error));
+                let (outcome, detail) = match (after.errors.iter().find(is_new), &after.incomplete)
+                {
+                    (Some(error), _) => (
+                        Outcome::Failed,
+                        format!("It does not build with {name}: {}", placed(error)),
+                    ),
+                    (None, Some(reason)) if before.incomplete.is_none() => (
+                        Outcome::Failed,
+                        format!("The build with {name} fails with the patch: {reason}"),
+                    ),
+                    (None, Some(reason)) => (
+                        Outcome::Inconclusive,
+                        format!(
+                            "The patch affects code that is built only with {name}, and that build cannot run here. Try `darner prepare`. {reason}"
+                        ),
+                    ),
+                    (None, None) => {
+                        self.evidence.notes.push(match after.errors.is_empty() {
+                            true => format!("It also builds with {name}. The test command does not run that code."),
+                            false => format!("The build with {name} has errors, as it has without the patch."),
+                        });
+                        continue;
+                    }
+                };
+                return Ok(Some(Finding::new(outcome, detail)));
+            }
+        }
+        Ok(None)
     }
 }

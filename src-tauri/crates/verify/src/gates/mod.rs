@@ -1,15 +1,19 @@
 //! The gates, cheapest first. Every patch meets the same ones, wherever it came from.
 
+mod blind_spots;
 mod build;
 mod experiment;
 mod failure_gone;
+mod flaky;
 mod inspection;
 mod integrity;
+mod parsing;
 mod regression;
 mod reproducer;
 mod scope;
 mod static_recheck;
 mod strength;
+mod whole_outcome;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -251,7 +255,9 @@ impl<'a> Trial<'a> {
             false => self.prover.scope(&self.changed, &self.target_tests())?,
         };
         let before = self.prover.base_tests(&scope.plan)?;
-        let after = self.prover.run_tests(self.patched, &scope.plan, &before)?;
+        let after = self
+            .prover
+            .run_with_checks(self.patched, &scope.plan, &before)?;
         Ok(Arc::clone(self.in_scope.insert(Arc::new(Comparison {
             scope,
             before,

@@ -7,10 +7,8 @@ use darner_domain::{Outcome, Result, counted};
 
 use super::failure_gone::why_not_passed;
 use super::{Comparison, Finding, Trial, placed};
+use crate::reach::Reach;
 use crate::runs::{Runs, same_error};
-
-/// More broken tests than this are not bad luck.
-const MOST_EXCUSED: usize = 5;
 
 /// The tests that are worse off in `after`: no longer passing, no longer running, or newly failing.
 pub(super) fn worsened(before: &Runs, after: &Runs) -> Vec<String> {
@@ -33,7 +31,7 @@ impl Trial<'_> {
         let Comparison { before, after, .. } = &*runs;
         let targets = self.target_tests();
         let mut worse = worsened(before, after);
-        self.excuse_unsteady(&mut worse, &runs)?;
+        self.excuse_flaky(&mut worse, &runs, self.patched)?;
         // These could not run on the base, so nobody knows whether they passed.
         let was_blocked = before.0.iter().any(|run| run.report.is_blocked());
         let unknown: Vec<_> = worse
@@ -53,6 +51,12 @@ impl Trial<'_> {
             );
         }
 
+        let reach = Reach::new(self.patched);
+        let made_worse = match worse.is_empty() && after.incomplete().is_none() {
+            true => self.failing_worse(&runs, &reach)?,
+            false => Vec::new(),
+        };
+
         let outcomes = after.outcomes();
         let now_passing = outcomes
             .iter()
@@ -70,7 +74,15 @@ impl Trial<'_> {
             };
             Finding::new(Outcome::Failed, why_not_passed(first, after) + &others)
                 .with_tests(&worse, before, after)
-        } else if let Some(finding) = self.run_that_fell_short(&runs) {
+        } else if let Some(first) = made_worse.first() {
+            let detail = format!(
+                "{} It failed without the patch too, but later, less often or in another way.",
+                why_not_passed(first, after)
+            );
+            Finding::new(Outcome::Failed, detail).with_tests(&made_worse, before, after)
+        } else if let Some(finding) =
+            (self.run_that_fell_short(&runs)).or_else(|| self.ends_worse(&runs))
+        {
             finding
         } else if let Some(first) = unknown.first() {
             let detail = format!(
@@ -78,6 +90,8 @@ impl Trial<'_> {
                 why_not_passed(first, after)
             );
             Finding::new(Outcome::Inconclusive, detail).with_tests(&unknown, before, after)
+        } else if let Some(detail) = self.blind_spot(&runs, &reach) {
+            Finding::new(Outcome::Inconclusive, detail)
         } else if after.count(Passed) == 0 {
             Finding::new(
                 Outcome::Inconclusive,
@@ -126,7 +140,7 @@ impl Trial<'_> {
                 "`{}` does not finish here, with or without the patch: {reason}",
                 package.command()
             );
-            if self.changed.iter().any(|path| package.holds_source(path)) {
+            if self.changed.iter().any(|path| package.could_read(path)) {
                 untested = Some(detail);
             } else {
                 self.evidence.notes.push(detail);
@@ -134,7 +148,7 @@ impl Trial<'_> {
         }
         for package in &project.unavailable {
             let detail = format!("{} {}", package.error.message, package.error.next_step);
-            if self.changed.iter().any(|path| package.holds_source(path)) {
+            if self.changed.iter().any(|path| package.could_read(path)) {
                 untested = Some(detail);
             } else {
                 self.evidence.notes.push(format!(
@@ -144,69 +158,6 @@ impl Trial<'_> {
             }
         }
         untested.map(|detail| Finding::new(Outcome::Inconclusive, detail))
-    }
-
-    /// Leaves out the tests that come and go on the base as well.
-    pub(super) fn excuse_unsteady(
-        &mut self,
-        worse: &mut Vec<String>,
-        runs: &Comparison,
-    ) -> Result<()> {
-        let Comparison {
-            scope,
-            before,
-            after,
-        } = runs;
-        if after.incomplete().is_some() {
-            return Ok(());
-        }
-        let mut excused = Vec::new();
-        let failing: Vec<_> = worse
-            .iter()
-            .filter(|test| before.outcome(test).is_some() && after.outcome(test) == Some(Failed))
-            .cloned()
-            .collect();
-        if (1..=MOST_EXCUSED).contains(&failing.len()) {
-            let repeats = self
-                .prover
-                .repeated(self.prover.base(), &self.prover.plan_for(&failing))?;
-            let was_seen = |test: &String, outcome| {
-                repeats.iter().any(|run| run.outcome(test) == Some(outcome))
-            };
-            excused.extend(
-                failing
-                    .into_iter()
-                    .filter(|test| was_seen(test, Passed) && was_seen(test, Failed)),
-            );
-        }
-        // A name that holds a time or an address is new in every run.
-        let vanished: Vec<_> = worse
-            .iter()
-            .filter(|test| after.outcome(test).is_none())
-            .cloned()
-            .collect();
-        let appeared = after
-            .outcomes()
-            .into_keys()
-            .filter(|test| before.outcome(test).is_none())
-            .count();
-        if (1..=appeared).contains(&vanished.len()) {
-            let again = self
-                .prover
-                .run_tests(self.prover.base(), &scope.plan, before)?;
-            excused.extend(
-                vanished
-                    .into_iter()
-                    .filter(|test| again.incomplete().is_none() && again.outcome(test).is_none()),
-            );
-        }
-        worse.retain(|test| !excused.contains(test));
-        let notes = excused
-            .iter()
-            .map(|test| format!("{test} is not counted: it is unsteady without the patch too."));
-        self.evidence.notes.extend(notes.take(MOST_EXCUSED));
-        self.evidence.unsteady.extend(excused);
-        Ok(())
     }
 }
 

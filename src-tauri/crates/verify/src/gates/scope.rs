@@ -27,10 +27,17 @@ impl Scope {
 }
 
 impl Prover {
-    /// The changed modules and all that depend on them, with the smoke tests and `also`. Wherever
-    /// the graph is unknown, and whenever it is cheap, everything.
+    /// Everything, unless `darner.toml` asks for less: a build's graph misses tests that run a
+    /// program or read a file of another module. Then it is the changed modules and all that depend
+    /// on them, with the smoke tests and `also`, where the suite is slow and the graph is known.
     pub(crate) fn scope(&self, changed: &[String], also: &[String]) -> Result<Scope> {
         let packages = &self.project.packages;
+        let may_narrow = self.config.whole_suite_under.is_some()
+            || !self.config.smoke.is_empty()
+            || packages.iter().any(|package| package.depends_on.is_some());
+        if !may_narrow {
+            return Ok(Scope::whole(self));
+        }
         let known: Option<Vec<_>> = self
             .whole_suite()
             .iter()

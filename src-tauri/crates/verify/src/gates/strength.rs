@@ -24,7 +24,7 @@ impl Trial<'_> {
         let Some(target) = self.target.filter(|_| is_verified(&self.evidence)) else {
             return Ok(());
         };
-        let files = Revision::all(self.prover.base(), self.patched)?;
+        let files = Revision::all(self.prover, self.patched)?;
         let bench = Bench::new(self.prover, self.patched, target, self.comparison()?);
         let lines = lines_run(&bench, &files)?;
         let mut droppable = Vec::new();

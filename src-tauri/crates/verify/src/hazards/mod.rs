@@ -7,7 +7,7 @@ mod interface;
 use std::ops::Range;
 
 use darner_domain::{File, Hazard, Hazards, Place, RiskLine, SourceTree, Strength};
-use darner_syntax::{FileRole, Stakes};
+use darner_syntax::{FileRole, Stakes, TestFiles};
 
 use crate::Evidence;
 use crate::revision::{Revision, Side, hunks, overlaps};
@@ -33,6 +33,7 @@ pub fn hazards(
     base: &dyn SourceTree,
     patched: &dyn SourceTree,
     changed: &[String],
+    test_files: &TestFiles,
     evidence: &Evidence,
 ) -> Hazards {
     let mut found = Hazards::default();
@@ -40,7 +41,7 @@ pub fn hazards(
     for path in changed {
         let (old, new) = (base.file(path), patched.file(path));
         let [before, after] = [&old, &new].map(|it| it.as_ref().map_or(&[][..], |it| &it.bytes));
-        let (role, place) = (FileRole::of(path), first_change(path, before, after));
+        let (role, place) = (test_files.role_of(path), first_change(path, before, after));
         found
             .bars
             .extend(bar(path, role, old.as_ref(), new.as_ref()));

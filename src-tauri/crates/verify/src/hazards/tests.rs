@@ -26,6 +26,7 @@ fn between(before: &[(&str, &str)], after: &[(&str, &str)], evidence: &Evidence)
         &MemoryTree::of(before),
         &MemoryTree::of(after),
         &changed,
+        &Default::default(),
         evidence,
     )
 }

@@ -6,9 +6,10 @@ use std::ops::Range;
 
 use darner_domain::{Place, Result, SourceTree};
 use darner_git::Tree;
-use darner_syntax::{Idioms, Kind, Node, identifiers, is_test_path};
+use darner_syntax::{Idioms, Kind, Node, TestFiles, identifiers};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use crate::Prover;
 pub(crate) use side::{Side, overlaps};
 
 /// Generated and minified files are larger, and slow to parse.
@@ -20,6 +21,7 @@ pub(crate) struct Revision {
     pub(crate) before: Side,
     pub(crate) after: Side,
     pub(crate) hunks: Vec<Hunk>,
+    is_test: bool,
 }
 
 /// Adjoining changed lines, as bytes of each side. Either may be empty.
@@ -31,18 +33,29 @@ pub(crate) struct Hunk {
 
 impl Revision {
     /// Of the changed files that are still there, and in a language with a table.
-    pub(crate) fn all(base: &Tree, patched: &Tree) -> Result<Vec<Self>> {
-        Ok(Self::of_paths(base, patched, base.changed_paths(patched)?))
+    pub(crate) fn all(prover: &Prover, patched: &Tree) -> Result<Vec<Self>> {
+        let (base, test_files) = (prover.base(), prover.test_files_with(patched)?);
+        Ok(Self::of_paths(
+            base,
+            patched,
+            base.changed_paths(patched)?,
+            &test_files,
+        ))
     }
 
-    pub(crate) fn of_paths(base: &Tree, patched: &Tree, paths: Vec<String>) -> Vec<Self> {
+    pub(crate) fn of_paths(
+        base: &Tree,
+        patched: &Tree,
+        paths: Vec<String>,
+        test_files: &TestFiles,
+    ) -> Vec<Self> {
         let read = |path: String| {
             let after = patched.file(&path)?.bytes;
-            Self::between(
-                &path,
-                &base.file(&path).map(|file| file.bytes).unwrap_or_default(),
-                &after,
-            )
+            let before = base.file(&path).map(|file| file.bytes).unwrap_or_default();
+            Some(Self {
+                is_test: test_files.holds(&path),
+                ..Self::between(&path, &before, &after)?
+            })
         };
         paths.into_iter().filter_map(read).collect()
     }
@@ -55,6 +68,7 @@ impl Revision {
             after: Side::parse(path, after, hunks.iter().map(|hunk| hunk.added.clone()))?,
             path: path.to_owned(),
             hunks,
+            is_test: false,
         })
     }
 
@@ -81,7 +95,7 @@ impl Revision {
     }
 
     pub(crate) fn is_test_file(&self) -> bool {
-        is_test_path(&self.path)
+        self.is_test
     }
 
     pub(crate) fn idioms(&self) -> &'static Idioms {

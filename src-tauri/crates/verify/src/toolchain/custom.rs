@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use darner_domain::{Failure, FailureKind, Result};
+use darner_domain::{Failure, FailureKind, Result, SourceTree};
 
-use super::{Analyser, Report, Selection, Toolchain, cannot_start};
+use super::{Analyser, Report, Selection, Toolchain, VariantBuilder, cannot_start};
 use crate::host;
 use crate::needs::Needs;
+use crate::run_failure::RunFailure;
 use crate::shell::{Command, Shell};
 
 const JUNIT_VARIABLE: &str = "DARNER_JUNIT";
@@ -96,6 +97,7 @@ impl Toolchain for CustomCommands {
                 Ok(tests) => {
                     for (test, mut result) in tests {
                         result.failure = result.failure.map(|failure| shell.localize(failure));
+                        report.test_files.extend(file_of(shell, &test));
                         report.add(&test, result);
                     }
                 }
@@ -111,7 +113,17 @@ impl Toolchain for CustomCommands {
             };
             report.incomplete = Some(format!("{cause}:\n{}", finished.last_words()));
         }
+        report.status = finished.code.unwrap_or_default();
+        let step = format!("`{}`", self.test);
+        (report.run_failures).extend(RunFailure::beside_failing_tests(&step, &finished));
         Ok(report)
+    }
+
+    fn variant_builders(&self) -> Vec<&dyn VariantBuilder> {
+        self.beside
+            .iter()
+            .flat_map(|it| it.variant_builders())
+            .collect()
     }
 
     fn analysers(&self) -> &[Box<dyn Analyser>] {
@@ -125,6 +137,21 @@ impl Toolchain for CustomCommands {
             .first()
             .map_or(Ok(()), |toolchain| toolchain.prepare(shell, store))
     }
+}
+
+/// A report names a test's file by its path, or as a module with dots.
+fn file_of(shell: &Shell<'_>, test: &str) -> Option<String> {
+    let place = test.split("::").next()?;
+    let modules = place
+        .match_indices('.')
+        .map(|(dot, _)| &place[..dot])
+        .chain([place]);
+    let files = modules.map(|module| format!("{}.py", module.replace('.', "/")));
+    let mut paths = [place.to_owned()]
+        .into_iter()
+        .chain(files)
+        .map(|it| shell.relative(&it));
+    paths.find(|path| !path.ends_with(".rs") && shell.tree().file(path).is_some())
 }
 
 /// An analyser that the user gave as a command, which writes SARIF.
@@ -173,7 +200,7 @@ impl Analyser for SarifCommand {
 }
 
 /// Makes the program that starts a command line available, wherever the user installed it.
-fn program_needs(line: &str) -> Needs {
+pub(super) fn program_needs(line: &str) -> Needs {
     let words = shlex::split(line).unwrap_or_default();
     let name = words.iter().find(|word| !word.contains('='));
     // A path would let a repository choose which of the user's files come into the sandbox.

@@ -12,15 +12,18 @@ mod python;
 mod rust;
 mod semgrep;
 mod site;
+mod variant;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use darner_domain::{Coverage, Error, ErrorCode, Failure, Result, TestResult};
+use darner_git::Tree;
 use serde::{Deserialize, Serialize};
 
 use crate::behaviour::Caller;
 use crate::needs::Needs;
+use crate::run_failure::RunFailure;
 use crate::shell::Shell;
 pub use batch::Screened;
 pub(crate) use batch::{Batch, ByteEdit};
@@ -28,6 +31,7 @@ pub(crate) use custom::{CustomCommands, SarifCommand};
 pub(crate) use formatters::formatters;
 pub(crate) use semgrep::Semgrep;
 pub(crate) use site::Site;
+pub(crate) use variant::{Change, Variant, VariantBuilder};
 
 pub(crate) const ECOSYSTEMS: &[&Ecosystem] = &[
     &python::PYTHON,
@@ -94,12 +98,23 @@ pub(crate) trait Toolchain: Send + Sync {
     fn build(&self, shell: &Shell<'_>, changed: &[String]) -> Result<Option<Report>>;
 
     /// Why its tests would not run what the patch changes, as with an extension that is not rebuilt.
-    fn blind_spot(&self, _changed: &[String]) -> Option<String> {
+    fn blind_spot(&self, _patched: &Tree, _changed: &[String]) -> Option<String> {
         None
+    }
+
+    /// For code that `build` leaves out.
+    fn variant_builders(&self) -> Vec<&dyn VariantBuilder> {
+        Vec::new()
     }
 
     /// Builds whatever it needs, then runs at least the selected tests, past any failure.
     fn test(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report>;
+
+    /// The same, with what `test` leaves out for speed and the user's command has: coverage
+    /// thresholds, linters and other steps.
+    fn test_with_checks(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report> {
+        self.test(shell, selection)
+    }
 
     /// For many runs of `test` on the tree and workspace of `shell`. What they share is done now.
     fn tester<'a>(&'a self, _shell: &Shell<'_>, selection: &'a Selection) -> Result<Tester<'a>> {
@@ -183,6 +198,12 @@ pub(crate) struct Report {
     pub(crate) errors: Vec<Failure>,
     /// Why the tool did not reach its end, or failed in a way that no test or error accounts for.
     pub(crate) incomplete: Option<String>,
+    /// Why a run that reached its end fails, apart from its tests.
+    pub(crate) run_failures: Vec<RunFailure>,
+    /// The runner's exit status, where failing tests alone do not decide it.
+    pub(crate) status: i32,
+    /// The files of the repository in which the runner found tests, and which hold nothing else.
+    pub(crate) test_files: BTreeSet<String>,
 }
 
 impl Report {

@@ -136,8 +136,10 @@ fn clauses_come_from_the_file_and_from_the_types_that_a_run_showed() {
         &MemoryTree::of(&[("a.py", code)]),
         &[whole_file("a.py", code.as_bytes())],
     );
+    let test_files = &Default::default();
     let all = template_proposals(Evidence {
         tree,
+        test_files,
         failures: &[],
         other_failures: &[],
         suspects,

@@ -36,6 +36,7 @@ fn proposals_for(tree: &MemoryTree, failures: &[Failure], suspects: &[Suspect]) 
     let typing = &Typing::default();
     template_proposals(Evidence {
         tree,
+        test_files: &Default::default(),
         failures,
         other_failures: &[],
         suspects,

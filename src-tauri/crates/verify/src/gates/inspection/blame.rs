@@ -23,7 +23,7 @@ impl Prover {
 
 impl Trial<'_> {
     pub(super) fn blame(&self, failing: &[String], runs: &Comparison) -> Result<Vec<Broken>> {
-        let files = Revision::all(self.prover.base(), self.patched)?;
+        let files = Revision::all(self.prover, self.patched)?;
         let mut hunks: Vec<_> = files
             .iter()
             .flat_map(|file| file.code_hunks().map(move |it| (file, it)))

@@ -106,7 +106,7 @@ impl Prover {
         let nothing = |why| Ok(Shown::Nothing(why, String::new()));
         let written = head.changed_paths(tested)?;
         if written.iter().any(|it| is_configuration(it))
-            || with_tests_of(tested, head)?
+            || with_tests_of(tested, head, &*self.test_files_with(tested)?)?
                 .changed_paths(head)?
                 .iter()
                 .any(|it| !same_code(it, head, tested))
@@ -182,7 +182,7 @@ impl Prover {
         }
         let before = run(
             "Without the change",
-            &with_tests_of(self.base(), tested)?,
+            &self.with_only_tests_of(tested)?,
             &plan,
         )?;
         // Messages hold addresses and times, so only the kind of error is compared.

@@ -212,11 +212,17 @@ impl Trial<'_> {
             }
             _ => {}
         }
+        if let Some(end) = self.ends_worse(&runs).filter(|_| found.errors.is_empty()) {
+            match end.outcome {
+                darner_domain::Outcome::Failed => drop(found.unfinished.get_or_insert(end.detail)),
+                _ => found.gaps.push(end.detail),
+            }
+        }
         found
             .ran
             .extend((!found.tests.is_empty()).then(|| counted(found.tests.len(), "test")));
         let mut worse = worsened(before, after);
-        self.excuse_unsteady(&mut worse, &runs)?;
+        self.excuse_flaky(&mut worse, &runs, self.patched)?;
         let (mut failing, absent): (Vec<_>, Vec<_>) = worse
             .into_iter()
             .partition(|it| after.outcome(it) == Some(TestOutcome::Failed));

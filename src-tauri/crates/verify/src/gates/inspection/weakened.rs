@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use darner_domain::{Masking, Place, Result, SourceTree, Suspicion};
 use darner_git::Tree;
-use darner_syntax::{Language, is_test_path};
+use darner_syntax::{Language, TestFiles};
 
 use crate::gates::integrity::changes_an_existing_test;
 use crate::revision::Revision;
@@ -14,12 +14,12 @@ const WORDS_OF_A_CHECK: [&str; 9] = [
 ];
 
 /// Existing tests that lose a check, gain a way round one, or are deleted.
-pub fn weakened_tests(base: &Tree, head: &Tree) -> Result<Vec<Suspicion>> {
+pub fn weakened_tests(base: &Tree, head: &Tree, files: &TestFiles) -> Result<Vec<Suspicion>> {
     let mut with_tests = base.changed_paths(head)?;
     with_tests.retain(|path| {
-        Language::of(path).is_some_and(|it| is_test_path(path) || it.has_inline_tests())
+        Language::of(path).is_some_and(|it| files.holds(path) || it.has_inline_tests())
     });
-    let tests = Vec::from_iter(with_tests.iter().filter(|it| is_test_path(it)).cloned());
+    let tests = Vec::from_iter(with_tests.iter().filter(|it| files.holds(it)).cloned());
     let lines = |tree: &Tree, path: &str| -> HashSet<String> {
         tree.text(path)
             .unwrap_or_default()
@@ -47,7 +47,7 @@ pub fn weakened_tests(base: &Tree, head: &Tree) -> Result<Vec<Suspicion>> {
             || (is_a_check(&statement) || is_a_check(&it.message))
                 && (!is_moved || loses_a_check(&file.path))
     };
-    let revisions = Revision::of_paths(base, head, with_tests);
+    let revisions = Revision::of_paths(base, head, with_tests, files);
     let edited = revisions
         .iter()
         .filter_map(|file| changes_an_existing_test(file).filter(|it| is_about_a_check(file, it)));

@@ -8,12 +8,12 @@ use crate::alerts::compare;
 use crate::gates::regression::worsened;
 use crate::gates::{Comparison, Finding, Trial, listed, placed};
 use crate::revision::hunks;
+use crate::run_failure::Difference;
 use crate::runs::same_error;
-use crate::test_changes::with_tests_of;
 
 impl Trial<'_> {
     pub(super) fn with_tests_as_they_stood(&mut self) -> Result<Finding> {
-        let code_only = with_tests_of(self.patched, self.prover.base())?;
+        let code_only = self.prover.with_only_product_of(self.patched)?;
         let touched = code_only.changed_paths(self.patched)?;
         if touched.is_empty() {
             return Ok(Finding::new(
@@ -29,7 +29,7 @@ impl Trial<'_> {
         }
         let after = self
             .prover
-            .run_tests(&code_only, &known.scope.plan, &known.before)?;
+            .run_with_checks(&code_only, &known.scope.plan, &known.before)?;
         let runs = Comparison {
             scope: known.scope.clone(),
             before: known.before.clone(),
@@ -41,7 +41,7 @@ impl Trial<'_> {
         worse.retain(|test| {
             before.outcome(test).is_some() || known.after.outcome(test) != Some(TestOutcome::Failed)
         });
-        self.excuse_unsteady(&mut worse, &runs)?;
+        self.excuse_flaky(&mut worse, &runs, &code_only)?;
         let is_unmended = |test: &String| {
             before.outcome(test) == Some(TestOutcome::Failed)
                 && known.after.all_pass(std::slice::from_ref(test))
@@ -57,6 +57,13 @@ impl Trial<'_> {
             .errors()
             .find(|error| !known.after.errors().any(|kept| same_error(kept, error)));
 
+        let with_patch: Vec<_> = known.after.run_failures().cloned().collect();
+        let run_failure = (after.run_failures())
+            .find(|failure| failure.compared_with(&with_patch) != Difference::Same);
+        let unfinished = after
+            .incomplete()
+            .filter(|_| known.after.incomplete().is_none());
+
         let suspicion = if let Some(test) = unmended.first() {
             Some(format!(
                 "{test} passes only with the patch's change to {touched}; as it stood, it still fails."
@@ -69,6 +76,14 @@ impl Trial<'_> {
         } else if let Some(test) = worse.first() {
             Some(format!(
                 "{test} passes only because the patch also changes {touched}; as it stood, it now fails."
+            ))
+        } else if let Some(reason) = unfinished.or(run_failure.map(|it| it.reason.as_str())) {
+            Some(format!(
+                "The test command succeeds only with the patch's change to {touched}. Without that: {reason}"
+            ))
+        } else if self.reproducer_fails_in(&code_only)? {
+            Some(format!(
+                "The reproducer succeeds only because the patch changes {touched}."
             ))
         } else if self.alert_returns(&code_only)? {
             Some(format!(
@@ -127,18 +142,26 @@ impl Trial<'_> {
         )
     }
 
+    fn reproducer_fails_in(&self, code_only: &darner_git::Tree) -> Result<bool> {
+        match self
+            .target
+            .filter(|it| it.symptoms.repro.is_some() && it.with_new_tests.is_none())
+        {
+            Some(target) => Ok(!self.prover.mends(code_only, target)?),
+            None => Ok(false),
+        }
+    }
+
     /// Whether an alert in the code comes back once the analysers' configuration is the base's.
     fn alert_returns(&self, code_only: &darner_git::Tree) -> Result<bool> {
         let findings = self
             .target
             .into_iter()
             .flat_map(|target| target.symptoms.of_kind(FailureKind::Finding));
-        for finding in findings.filter(|finding| {
-            !finding
-                .file
-                .as_deref()
-                .is_some_and(darner_syntax::is_test_path)
-        }) {
+        let test_files = self.prover.test_files();
+        for finding in
+            findings.filter(|it| !it.file.as_ref().is_some_and(|it| test_files.holds(it)))
+        {
             for analysis in self
                 .prover
                 .analyses()

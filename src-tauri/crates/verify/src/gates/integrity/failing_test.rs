@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use darner_domain::{Failure, SourceTree, Symptoms};
 use darner_git::Tree;
-use darner_syntax::{Function, Language, identifiers, is_test_path, words};
+use darner_syntax::{Function, Language, TestFiles, identifiers, words};
 use regex::Regex;
 
 use super::literal::{Literal, Value};
@@ -35,7 +35,7 @@ pub(super) struct TestBody {
 }
 
 impl FailingTests {
-    pub(super) fn read(tree: &Tree, symptoms: &Symptoms) -> Self {
+    pub(super) fn read(tree: &Tree, files: &TestFiles, symptoms: &Symptoms) -> Self {
         let failures: Vec<_> = symptoms
             .failures
             .iter()
@@ -44,7 +44,7 @@ impl FailingTests {
             .collect();
         let mut bodies: Vec<_> = failures
             .iter()
-            .filter_map(|failure| body_of(tree, failure))
+            .filter_map(|failure| body_of(tree, files, failure))
             .collect();
         bodies.dedup_by(|one, other| one.path == other.path && one.bytes == other.bytes);
         let mut text = symptoms.repro.clone().unwrap_or_default();
@@ -120,7 +120,7 @@ fn own_name(test: &str) -> String {
 }
 
 /// The function that the id names, looked for in the failure's files and then in all tests.
-fn body_of(tree: &Tree, failure: &Failure) -> Option<TestBody> {
+fn body_of(tree: &Tree, files: &TestFiles, failure: &Failure) -> Option<TestBody> {
     let id = failure.test.as_deref()?;
     let name = own_name(id);
     let is_named = |function: &&Function| {
@@ -139,7 +139,7 @@ fn body_of(tree: &Tree, failure: &Failure) -> Option<TestBody> {
     let in_the_id = paths.iter().filter(|path| id.contains(path.as_str()));
     let others = paths
         .iter()
-        .filter(|path| is_test_path(path) && Language::of(path).is_some());
+        .filter(|path| files.holds(path) && Language::of(path).is_some());
     in_the_id
         .chain(framed)
         .chain(others.take(MOST_FILES_SEARCHED))
@@ -149,7 +149,7 @@ fn body_of(tree: &Tree, failure: &Failure) -> Option<TestBody> {
             identifiers(&name).find(|word| text.contains(word))?;
             let side = Side::parse(path, &bytes, [])?;
             let is_a_test = |function: &&Function| {
-                is_test_path(path) || side.source.is_test_code(&function.bytes)
+                files.holds(path) || side.source.is_test_code(&function.bytes)
             };
             let named: Vec<_> = side
                 .source

@@ -18,7 +18,6 @@ mod weakened_tests;
 use std::ops::Range;
 
 use darner_domain::{Failure, Frame, Masking, Outcome, Result, Suspicion};
-use darner_syntax::is_test_path;
 
 use super::experiment::Bench;
 use super::{Finding, Trial};
@@ -52,9 +51,10 @@ const DETECTORS: [Detector; 8] = [
 
 impl Trial<'_> {
     pub(super) fn integrity(&mut self) -> Result<Finding> {
-        let files = Revision::all(self.prover.base(), self.patched)?;
-        let mut finding = self.with_tests_as_they_stood()?;
         let known = self.comparison()?;
+        let test_files = self.prover.test_files_with(self.patched)?;
+        let files = Revision::all(self.prover, self.patched)?;
+        let mut finding = self.with_tests_as_they_stood()?;
         let mut found = std::mem::take(&mut finding.suspicions);
         if found.is_empty() {
             found.extend(
@@ -63,10 +63,11 @@ impl Trial<'_> {
                     .filter_map(weakened_tests::changes_an_existing_test),
             );
             found.extend(weakened_tests::changes_an_example(self, &known));
+            found.extend(weakened_tests::changes_test_data(self, &test_files));
         }
         if let Some(target) = self.target.filter(|target| target.fails_steadily()) {
             let bench = Bench::new(self.prover, self.patched, target, known);
-            let tests = FailingTests::read(self.patched, &target.symptoms);
+            let tests = FailingTests::read(self.patched, &test_files, &target.symptoms);
             for file in files.iter().filter(|file| !file.is_test_file()) {
                 let study = Study {
                     bench: &bench,
@@ -134,7 +135,7 @@ impl Study<'_> {
     fn is_in_a_test(&self, frame: &Frame) -> bool {
         let base = &self.file.before.source;
         let line = base.lines(frame.line, frame.line);
-        is_test_path(&frame.file)
+        self.bench.prover.test_files().holds(&frame.file)
             || frame.file == self.file.path
                 && base.is_test_code(&(line.end.saturating_sub(2)..line.end.saturating_sub(1)))
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use darner_domain::{Masking, Place, SourceTree, Suspicion};
-use darner_syntax::{Kind, encloses, examples};
+use darner_syntax::{Kind, Language, TestFiles, encloses, examples};
 
 use crate::gates::{Comparison, Trial};
 use crate::revision::{Revision, Side, hunks, overlaps};
@@ -124,6 +124,28 @@ fn only_gains_rows(file: &Revision, step: &Range<usize>) -> bool {
             new.strip_prefix(open)
                 .is_some_and(|rest| rest.trim_start_matches([')', ']', '}']).starts_with(','))
         })
+}
+
+/// A golden file or a table of cases that loses a line may check less than it did.
+pub(super) fn changes_test_data(trial: &Trial<'_>, test_files: &TestFiles) -> Option<Suspicion> {
+    let is_data = |path: &&String| test_files.holds(path) && Language::of(path).is_none();
+    trial.changed.iter().filter(is_data).find_map(|path| {
+        let before = trial.prover.base().text(path)?;
+        let after = trial.patched.text(path).unwrap_or_default();
+        // A line gains a comma when another item follows it.
+        let item = |line: &'_ str| line.trim().trim_end_matches(',').to_owned();
+        let kept: BTreeSet<_> = after.lines().map(item).collect();
+        let lost = (before.lines().map(item)).position(|it| !it.is_empty() && !kept.contains(&it))?;
+        Some(Suspicion {
+            kind: Masking::ChangedTest,
+            place: Place {
+                file: path.clone(),
+                line: lost as u32 + 1,
+                removed: true,
+            },
+            message: "The patch changes data that only tests use. Whether the old data was wrong is for you to judge.".to_owned(),
+        })
+    })
 }
 
 /// Examples in documentation are tests too, where the runner ran them.

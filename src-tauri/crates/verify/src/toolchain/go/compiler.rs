@@ -6,7 +6,7 @@ use darner_domain::{Failure, FailureKind};
 use regex::Regex;
 
 use crate::pattern;
-use crate::shell::Shell;
+use crate::shell::{Finished, Shell};
 use crate::toolchain::Report;
 
 static ERROR: LazyLock<Regex> =
@@ -18,6 +18,15 @@ static OLD_TOOLCHAIN: LazyLock<Regex> = pattern!(r"(?m)^.*requires go >= .*$");
 static ABSENT_MODULE: LazyLock<Regex> = pattern!(
     r"(?m)^.*(?:replacement directory (.+) does not exist|open (.+)/go\.mod: no such file).*$"
 );
+
+/// Of a command that only builds.
+pub(super) fn outcome(shell: &Shell<'_>, finished: &Finished) -> Report {
+    let mut report = read(shell, &finished.output);
+    if !finished.succeeded() && !report.is_blocked() {
+        report.incomplete = Some(finished.last_words());
+    }
+    report
+}
 
 pub(super) fn read(shell: &Shell<'_>, output: &str) -> Report {
     if let Some(reason) = obstacle(shell, output) {

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod compiler;
+mod constraints;
 mod coverage;
 mod downloads;
 mod events;
@@ -18,7 +19,10 @@ use std::path::Path;
 
 use darner_domain::{Coverage, Result};
 
-use super::{Analyser, Detected, Ecosystem, Report, Selection, Site, Toolchain};
+use super::{
+    Analyser, Change, Detected, Ecosystem, Report, Selection, Site, Toolchain, Variant,
+    VariantBuilder,
+};
 use crate::needs::Needs;
 use crate::shell::{Command, Shell};
 use arguments::Arguments;
@@ -80,6 +84,20 @@ fn detect(site: &Site<'_>) -> Detected {
     })))
 }
 
+impl VariantBuilder for GoTest {
+    fn variants(&self, change: &Change<'_>) -> Vec<Variant> {
+        constraints::variants(change, &self.modules.folders)
+    }
+
+    fn build_variant(&self, shell: &Shell<'_>, variant: &Variant) -> Result<Report> {
+        // With one harmless check, `go vet` only compiles a package and its tests. It links nothing.
+        let command = Command::new(["go", "vet", "-buildtag"]).args(&variant.arguments);
+        let variables = variant.env.iter();
+        let command = variables.fold(command, |command, (name, value)| command.env(name, value));
+        Ok(compiler::outcome(shell, &shell.run(command)?))
+    }
+}
+
 impl Toolchain for GoTest {
     fn name(&self) -> &'static str {
         "go test"
@@ -127,12 +145,11 @@ impl Toolchain for GoTest {
             .args(flags)
             .args(["-count=1", "-exec=true"])
             .args(patterns);
-        let finished = shell.run(command)?;
-        let mut report = compiler::read(shell, &finished.output);
-        if !finished.succeeded() && !report.is_blocked() {
-            report.incomplete = Some(finished.last_words());
-        }
-        Ok(Some(report))
+        Ok(Some(compiler::outcome(shell, &shell.run(command)?)))
+    }
+
+    fn variant_builders(&self) -> Vec<&dyn VariantBuilder> {
+        vec![self]
     }
 
     fn test(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report> {

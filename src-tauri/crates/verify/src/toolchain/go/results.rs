@@ -7,6 +7,7 @@ use darner_domain::{Failure, FailureKind, Frame, SourceTree, TestOutcome, TestRe
 use super::events::{Program, Test, function_of};
 use super::failure;
 use super::packages::{Declarations, Package};
+use crate::run_failure::RunFailure;
 use crate::shell::Shell;
 use crate::toolchain::Report;
 
@@ -61,6 +62,14 @@ impl<'a> Results<'a> {
         let is_cut_short = !program.reached_end && !program.tests.is_empty() && blamed.is_empty();
         if is_cut_short || !program.succeeded && !has_failure && !program.was_not_built {
             self.add_unexplained(&program, report);
+        } else if let Some((_, ending)) = program.output.split_once("\nFAIL\n") {
+            // What `TestMain` finds after the tests, which their failure would hide.
+            let own = |line: &&str| !line.starts_with("FAIL") && !line.starts_with("exit status");
+            let ending = Vec::from_iter(ending.lines().filter(own)).join("\n");
+            let step = format!("the test program of {}", self.package.import_path);
+            report
+                .run_failures
+                .extend(RunFailure::printed(&step, &ending));
         }
         !blamed.is_empty()
     }

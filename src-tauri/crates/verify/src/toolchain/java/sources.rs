@@ -110,6 +110,10 @@ impl Sources {
         mut result: TestResult,
     ) {
         let (class, name) = test.split_once("::").unwrap_or((test, ""));
+        let outermost = class.split('$').next().unwrap_or(class).replace('.', "/");
+        let mut files = EXTENSIONS.iter().map(|it| format!("{outermost}.{it}"));
+        let file = files.find_map(|file| self.find(module, &file));
+        report.test_files.extend(file.map(str::to_owned));
         match result.failure.take().map(|it| self.placed(module, it)) {
             Some(failure) if name == class || WHOLE_CLASS.contains(&name) => {
                 report.errors.push(Failure {

@@ -4,6 +4,7 @@ use darner_domain::{TestOutcome, TestResult};
 use serde::Deserialize;
 
 use super::failure::{names_an_error, test_id, thrown, unloaded};
+use crate::run_failure::RunFailure;
 use crate::shell::{Finished, Shell};
 use crate::toolchain::Report;
 
@@ -20,6 +21,10 @@ enum Event {
     /// Something failed outside any test.
     Error {
         file: Option<String>,
+        error: String,
+    },
+    /// An error that a test caused after it had ended.
+    Late {
         error: String,
     },
     /// A process ended with tests still to run.
@@ -39,7 +44,7 @@ pub(super) fn read(shell: &Shell<'_>, lines: &str, finished: &Finished) -> Repor
             return report;
         }
     }
-    let mut ended = false;
+    let (mut ended, mut late) = (false, String::new());
     for event in lines
         .lines()
         .filter_map(|line| serde_json::from_str(line).ok())
@@ -60,12 +65,16 @@ pub(super) fn read(shell: &Shell<'_>, lines: &str, finished: &Finished) -> Repor
             Event::Error { file, error } => {
                 report.errors.push(unloaded(shell, file.as_deref(), &error));
             }
+            Event::Late { error } => late += &format!("{error}\n"),
             Event::Unfinished { file } => {
                 let file = shell.relative(&file);
                 report.incomplete = Some(format!("{file} exited before its tests had run."));
             }
             Event::End => ended = true,
         }
+    }
+    if !finished.succeeded() {
+        (report.run_failures).extend(RunFailure::printed("`node --test`", &late));
     }
     if !ended {
         let reason = format!(

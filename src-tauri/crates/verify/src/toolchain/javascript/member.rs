@@ -89,6 +89,8 @@ impl Member {
                 });
             if let Some((runner, call)) = guessed {
                 shown = call.shown();
+                // The command that is shown is now the runner alone.
+                plan.checks.clear();
                 plan.steps.push(Step::Test(runner, call));
             }
         }

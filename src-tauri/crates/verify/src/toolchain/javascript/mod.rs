@@ -27,7 +27,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use darner_domain::{Coverage, Result};
+use darner_domain::{Coverage, Result, SourceTree};
 use darner_git::Tree;
 use darner_syntax::is_test_path;
 
@@ -55,7 +55,7 @@ pub(super) const JAVASCRIPT: Ecosystem = Ecosystem {
 };
 
 const CONFIGURATION_STARTS: &str = "package.json jest.config. jest.setup. vitest.config. \
-    vitest.setup. vitest.workspace. vite.config. setupTests. .mocharc mocha.opts .nycrc tsconfig. \
+    vitest.setup. vitest.workspace. vite.config. setupTests. .mocharc mocha.opts .nycrc .c8rc tsconfig. \
     babel.config. .babelrc .eslintignore eslint-suppressions.json";
 
 fn is_configuration(name: &str) -> bool {
@@ -129,10 +129,14 @@ fn detect(site: &Site<'_>) -> Detected {
         let settings = format!("{}tsconfig.json", member.folder);
         site.paths.binary_search(&settings).is_ok() && modules.has_program(&member.folder, "tsc")
     };
-    let unread = inside()
-        .filter(|member| !member.plan.is_unreadable())
-        .flat_map(|member| &member.plan.unread);
-    let unread = unread.map(|line| format!("`{line}` is part of the test script, and is not run."));
+    let mut needs = modules.needs(site, &node, workspace.manager.name());
+    // A linter may be installed for the whole machine.
+    for member in inside() {
+        let programs = member.plan.checks.iter().map(|check| check.call.program());
+        for program in programs.filter(|name| !modules.has_program(&member.folder, name)) {
+            needs.merge(super::custom::program_needs(&program));
+        }
+    }
     let toolchain = JavaScript {
         own,
         runs_members,
@@ -142,9 +146,9 @@ fn detect(site: &Site<'_>) -> Detected {
             .collect(),
         independent: independent(site, &workspace),
         base: site.tree.clone(),
-        needs: modules.needs(site, &node, workspace.manager.name()),
+        needs,
         tools: modules.tools(&node, site.package),
-        notes: unread.chain(drift::notes(&workspace, &modules)).collect(),
+        notes: drift::notes(&workspace, &modules).into_iter().collect(),
         lacking: Vec::from_iter(modules.lacking(&workspace).into_iter().map(str::to_owned)),
         analysers: vec![Box::new(Eslint::new(site, &workspace, &modules))],
         workspace: Arc::clone(&workspace),
@@ -211,6 +215,14 @@ impl JavaScript {
                 && (member.folder == *own || self.runs_members && member.folder.starts_with(own))
         };
         self.workspace.members.iter().filter(is_tested).collect()
+    }
+
+    fn selected(&self, selection: &Selection) -> Vec<&Member> {
+        let mut members = self.tested();
+        if let Selection::Modules(folders) = selection {
+            members.retain(|member| folders.contains(&member.folder));
+        }
+        members
     }
 
     fn in_repository(&self, paths: &[String]) -> Vec<String> {
@@ -316,21 +328,56 @@ impl Toolchain for JavaScript {
     }
 
     fn test(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report> {
-        let mut members = self.tested();
-        if members.is_empty() && self.own().plan.is_unreadable() {
+        if self.tested().is_empty() && self.own().plan.is_unreadable() {
             return Ok(Report::incomplete(format!(
                 "Darner reads the results of jest, vitest, mocha and node --test, and cannot read those of `{}`. \
                  Name a `test` command that writes JUnit XML in darner.toml.",
                 self.own().plan.unread.join(" && ")
             )));
         }
-        if let Selection::Modules(folders) = selection {
-            members.retain(|member| folders.contains(&member.folder));
-        }
+        let members = self.selected(selection);
         match selection.tests() {
             Some(tests) => suite::run_chosen(shell, &self.workspace, &members, tests),
             None => suite::run_all(shell, &self.workspace, &members),
         }
+    }
+
+    fn test_with_checks(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report> {
+        let (members, own) = (self.selected(selection), self.own());
+        let delegating = Some(own).filter(|it| it.plan.delegates && it.plan.steps.is_empty());
+        match members.is_empty() {
+            true => self.test(shell, selection),
+            false => suite::run_with_checks(shell, &self.workspace, &members, delegating),
+        }
+    }
+
+    fn blind_spot(&self, patched: &Tree, changed: &[String]) -> Option<String> {
+        let changed = self.in_repository(changed);
+        let changes_script = |member: &&Member| {
+            let path = format!("{}package.json", member.folder);
+            let lines = |manifest| {
+                Vec::from_iter(
+                    script::calls(&member.shown, manifest)
+                        .iter()
+                        .map(|it| it.measuring().line()),
+                )
+            };
+            let new = changed
+                .contains(&path)
+                .then(|| Manifest::parse(&patched.text(&path)?));
+            new.flatten()
+                .as_ref()
+                .is_some_and(|new| lines(new) != lines(&member.manifest))
+        };
+        let member = self
+            .tested()
+            .into_iter()
+            .chain([self.own()])
+            .find(changes_script)?;
+        Some(format!(
+            "The patch changes what `{}` runs, and a proof uses the commands of the base. Commit the change to {}package.json first, then verify the rest.",
+            member.shown, member.folder
+        ))
     }
 
     fn dependents(&self, _shell: &Shell<'_>, changed: &[String]) -> Result<Option<Vec<String>>> {

@@ -20,6 +20,8 @@ const { fileURLToPath } = require("node:url");
 /** @param {object} event */
 const line = (event) => `${JSON.stringify(event)}\n`.replace(LONE_SURROGATE, "?");
 
+const LATE_ERROR = /^(Error|Warning): .*generated asynchronous activity after the test ended/;
+
 // JSON.stringify escapes only lone surrogates, which JSON readers refuse.
 const LONE_SURROGATE = /(?<!\\)\\ud[89a-f][0-9a-f]{2}/g;
 
@@ -50,6 +52,9 @@ module.exports = async function* report(source) {
     const isProcess = data?.nesting === 0 && resolve(data.name ?? "") === file;
     if (type === "test:stderr") {
       printed.set(file, (printed.get(file) ?? "") + data.message);
+    } else if (type === "test:diagnostic") {
+      // The failure of a test in the same file would hide these.
+      if (LATE_ERROR.test(data.message ?? "")) yield line({ event: "late", error: data.message });
     } else if (isProcess) {
       if (type === "test:fail") {
         yield line({ event: "error", file, error: `${printed.get(file) ?? ""}\n${errorOf(data)}` });

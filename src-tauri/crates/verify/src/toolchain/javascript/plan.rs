@@ -1,15 +1,18 @@
-//! Decides which commands of a test script matter: the runners, and what they need first.
+//! Sorts the commands of a test script: the runners, what they need first, and other checks.
 
 use super::manifest::Manifest;
 use super::runner::Runner;
 use super::script::{self, Call, MANAGERS};
-use super::words::unquoted;
+use super::words::{program, unquoted};
 
-/// They judge style or types, or need a browser or the network. No runner depends on them.
-const ASIDE: &str = "attw audit-ci biome c8 codecov coveralls cspell cypress depcheck dprint dtslint \
-    eclint editorconfig-checker eslint flow istanbul jscs jshint karma knip lockfile-lint ls-lint \
-    markdownlint markdownlint-cli2 neostandard nyc oxlint playwright prettier publint remark \
-    semistandard size-limit standard stylelint svelte-check ts-standard tsd tslint tstyche xo";
+/// They only read the code or its coverage. No runner depends on them.
+const LINTERS: &str = "attw biome cspell depcheck dprint dtslint eclint editorconfig-checker eslint \
+    flow jscs jshint knip lockfile-lint ls-lint markdownlint markdownlint-cli2 neostandard oxlint \
+    prettier publint remark semistandard size-limit standard stylelint svelte-check ts-standard tsd \
+    tslint tstyche xo";
+const BROWSER_RUNNERS: [&str; 3] = ["cypress", "karma", "playwright"];
+/// They talk to a service, and no patch changes what they do.
+const SERVICES: [&str; 3] = ["audit-ci", "codecov", "coveralls"];
 const MONOREPO_TOOLS: [&str; 5] = ["turbo", "lerna", "nx", "wsrun", "moon"];
 
 #[derive(Clone)]
@@ -18,13 +21,29 @@ pub(super) enum Step {
     Test(Runner, Call),
 }
 
+/// A command that no runner needs, and that can fail the script.
+#[derive(Clone)]
+pub(super) struct Check {
+    pub(super) call: Call,
+    /// How many steps come before it.
+    pub(super) position: usize,
+    pub(super) runs_code: bool,
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Plan {
     pub(super) steps: Vec<Step>,
+    pub(super) checks: Vec<Check>,
     /// Commands that may be tests, and whose results cannot be read.
     pub(super) unread: Vec<String>,
     /// Whether it starts the tests of other packages.
     pub(super) delegates: bool,
+}
+
+impl Check {
+    pub(super) fn needs_browser(&self) -> bool {
+        BROWSER_RUNNERS.contains(&self.call.program().as_str())
+    }
 }
 
 impl Plan {
@@ -40,15 +59,35 @@ impl Plan {
                 plan.steps.push(Step::Test(runner, call));
             } else if delegates(&call) {
                 plan.delegates = true;
-            } else if !is_aside(&call) {
+            } else if is_linter(&call) || BROWSER_RUNNERS.contains(&call.program().as_str()) {
+                let check = Check {
+                    position: plan.steps.len(),
+                    runs_code: !is_linter(&call),
+                    call,
+                };
+                plan.checks.extend((!is_idle(&check.call)).then_some(check));
+            } else if !is_idle(&call) {
                 plan.steps.push(Step::Setup(call));
             }
         }
         while let Some(Step::Setup(call)) = plan.steps.pop_if(|step| matches!(step, Step::Setup(_)))
         {
-            if !["tsc", "rm", "rimraf"].contains(&call.program().as_str()) {
+            let program = call.program();
+            if !["tsc", "rm", "rimraf"].contains(&program.as_str()) {
                 plan.unread.insert(0, call.shown());
             }
+            let position = plan.steps.len();
+            let runs_code = program != "tsc";
+            plan.checks.push(Check {
+                call,
+                position,
+                runs_code,
+            });
+        }
+        // Those that were written first stay first.
+        plan.checks.sort_by_key(|check| check.position);
+        if !plan.steps.is_empty() {
+            plan.unread.clear();
         }
         plan
     }
@@ -76,7 +115,12 @@ impl Plan {
 /// The commands of a build script, without its checks.
 pub(super) fn build_calls(script: &str, manifest: &Manifest) -> Vec<Call> {
     let mut calls = script::calls(&format!("npm run {script}"), manifest);
-    calls.retain(|call| !is_aside(call) && Runner::of(&call.words, &|_| false).is_none());
+    calls.retain(|call| {
+        !is_linter(call)
+            && !is_idle(call)
+            && !BROWSER_RUNNERS.contains(&call.program().as_str())
+            && Runner::of(&call.words, &|_| false).is_none()
+    });
     calls
 }
 
@@ -89,17 +133,26 @@ fn delegates(call: &Call) -> bool {
             .any(|word| unquoted(word).contains("test"))
 }
 
-fn is_aside(call: &Call) -> bool {
-    let name = call.program();
+fn is_linter(call: &Call) -> bool {
     let has = |wanted: &str| call.words.iter().any(|word| word == wanted);
-    match name.as_str() {
+    match call.program().as_str() {
         "tsc" | "vue-tsc" => has("--noEmit"),
-        "npm" | "pnpm" | "yarn" => ["audit", "install", "ci", "lint"].into_iter().any(has),
+        "npm" | "pnpm" | "yarn" => has("lint"),
         // With a command that is not known, they are running tests.
-        "nyc" | "c8" | "istanbul" => has("report") || has("check-coverage"),
+        "nyc" | "c8" => has("report") || has("check-coverage"),
+        name => LINTERS.split_whitespace().any(|known| known == name),
+    }
+}
+
+/// Whether it tells nothing about the code, or cannot in a sandbox.
+fn is_idle(call: &Call) -> bool {
+    let has = |wanted: &str| call.words.iter().any(|word| word == wanted);
+    match call.program().as_str() {
+        _ if (call.words.iter()).any(|word| SERVICES.contains(&program(word).as_str())) => true,
+        "npm" | "pnpm" | "yarn" => ["audit", "install", "ci"].into_iter().any(has),
+        "istanbul" => has("report") || has("check-coverage"),
         "echo" => !call.shown().contains(['>', '|']),
-        "exit" | "true" => true,
-        name => ASIDE.split_whitespace().any(|known| known == name),
+        name => ["exit", "true"].contains(&name),
     }
 }
 
@@ -117,18 +170,27 @@ mod tests {
         let event = regex::Regex::new(r"export npm_lifecycle_event=\S+ && ").unwrap();
         steps
             .map(|line| event.replace_all(&line, "").into_owned())
+            .chain(
+                plan.checks
+                    .iter()
+                    .map(|it| format!("check {}: {}", it.position, it.call.shown())),
+            )
             .chain(plan.unread.iter().map(|line| format!("unread: {line}")))
             .collect()
     }
 
     #[test]
-    fn a_script_comes_down_to_its_runners_and_their_setup() {
-        let cases: [(&str, &[&str]); 12] = [
+    fn a_script_comes_down_to_its_runners_their_setup_and_its_checks() {
+        let cases: [(&str, &[&str]); 13] = [
+            ("jest && nyc report | coveralls", &["jest: jest"]),
             (
                 "eslint --env mocha . && mocha 'a b/*.js'",
-                &["mocha: mocha 'a b/*.js'"],
+                &["mocha: mocha 'a b/*.js'", "check 0: eslint --env mocha ."],
             ),
-            ("cross-env TZ=UTC npx jest; tsd", &["jest: TZ=UTC jest"]),
+            (
+                "cross-env TZ=UTC npx jest; tsd",
+                &["jest: TZ=UTC jest", "check 1: tsd"],
+            ),
             (
                 "c8 -r lcov npm run -s unit -- -g x",
                 &["mocha: A=1 mocha -g x"],
@@ -150,9 +212,12 @@ mod tests {
             ),
             (
                 "node --test && node other.js",
-                &["node: node --test", "unread: node other.js"],
+                &["node: node --test", "check 1: node other.js"],
             ),
-            ("xo && c8 ava", &["unread: c8 ava"]),
+            (
+                "xo && c8 ava",
+                &["check 0: xo", "check 0: c8 ava", "unread: c8 ava"],
+            ),
             ("echo \"Error: no test specified\" && exit 1", &[]),
         ];
         for (line, expected) in cases {

@@ -1,11 +1,14 @@
 //! Starts a test runner as the project does, with a report that Darner can read.
 
-use darner_domain::Result;
+use std::collections::BTreeSet;
+
+use darner_domain::{Result, SourceTree};
 
 use super::member::Member;
 use super::script::Call;
 use super::words::{self, program, quoted, unquoted, without};
 use super::{events, jest_report};
+use crate::run_failure::RunFailure;
 use crate::shell::Shell;
 use crate::toolchain::Report;
 
@@ -86,8 +89,8 @@ impl Runner {
         files.sort_unstable();
         files.dedup();
         let words = match self {
-            Self::Jest => jest(given, &report, &files),
-            Self::Vitest => vitest(given, &report, &files),
+            Self::Jest => jest(given, &report, &files, call.measures),
+            Self::Vitest => vitest(given, &report, &files, call.measures),
             Self::Mocha => {
                 let request = serde_json::json!({ "report": report, "chosen": chosen });
                 shell.provide("javascript/request.json", request.to_string())?;
@@ -100,7 +103,7 @@ impl Runner {
             Self::Node => {
                 let source = include_str!("node_reporter.cjs");
                 let reporter = shell.provide("javascript/node_reporter.cjs", source)?;
-                node(given, &reporter, &report, &files)
+                node(given, &reporter, &report, &files, call.measures)
             }
         };
         let finished = shell.run(member.command(shell, &call.line_with(&words)))?;
@@ -110,36 +113,65 @@ impl Runner {
             Self::Mocha | Self::Node => events::read(shell, &written, &finished),
         };
         let shows_failure = report.tests.values().any(|result| result.failure.is_some());
-        if !finished.succeeded() && !shows_failure && !report.is_blocked() {
+        let step = format!("`{}`", call.shown());
+        if finished.succeeded() || shows_failure || report.is_blocked() {
+            (report.run_failures).extend(RunFailure::beside_failing_tests(&step, &finished));
+        } else if report.tests.is_empty() {
             report.incomplete = Some(finished.last_words());
+        } else {
+            report.run_failures.push(RunFailure::of(&step, &finished));
         }
+        report.status = finished.code.unwrap_or_default();
+        let files = report
+            .tests
+            .keys()
+            .filter_map(|test| test.split("::").next());
+        // vitest can find tests inside the source files too.
+        let is_source = |file: &String| {
+            (shell.tree().text(file)).is_none_or(|text| text.contains("import.meta.vitest"))
+        };
+        let files: BTreeSet<_> = files.map(|file| shell.relative(file)).collect();
+        report.test_files = files.into_iter().filter(|file| !is_source(file)).collect();
         Ok(report)
     }
 }
 
 /// `--ci` keeps a missing snapshot from being written and counted as a pass.
-fn jest(given: &[String], report: &str, files: &[&str]) -> Vec<String> {
-    let switches = "--bail -b --watch --watchAll --coverage --collectCoverage -u --updateSnapshot \
-        --json --ci -o --onlyChanged";
+fn jest(given: &[String], report: &str, files: &[&str], measures: bool) -> Vec<String> {
+    let switches = "--bail -b --watch --watchAll -u --updateSnapshot --json --ci -o --onlyChanged";
     let switches: Vec<_> = switches.split_whitespace().collect();
     let mut words = without(given, &switches, &["--outputFile"]);
+    if !measures {
+        words = without(&words, &["--coverage", "--collectCoverage"], &[]);
+        words.push("--coverage=false".to_owned());
+    }
     words.push(quoted(&format!("--outputFile={report}")));
-    words.extend(["--bail=0", "--coverage=false", "--ci", "--json"].map(str::to_owned));
+    words.extend(["--bail=0", "--ci", "--json"].map(str::to_owned));
     if !words.iter().any(|word| word == "--runTestsByPath") {
         words.extend(files.iter().map(|file| quoted(&regex::escape(file))));
     }
     words
 }
 
-fn vitest(given: &[String], report: &str, files: &[&str]) -> Vec<String> {
+fn vitest(given: &[String], report: &str, files: &[&str], measures: bool) -> Vec<String> {
     let switches =
         "--bail --watch -w --ui --run --coverage --coverage.enabled -u --update watch dev";
     let switches: Vec<_> = switches.split_whitespace().collect();
     let valued = ["--reporter", "--outputFile", "--outputFile.json"];
     let mut words = without(given, &switches, &valued);
     words.push(quoted(&format!("--outputFile.json={report}")));
-    let own = "--reporter=default --reporter=json --bail=0 --coverage.enabled=false --run";
+    let own = "--reporter=default --reporter=json --bail=0 --run";
     words.extend(own.split(' ').map(str::to_owned));
+    let asks_for_coverage = |word: &String| {
+        ["--coverage", "--coverage.enabled"].contains(&word.trim_end_matches("=true"))
+    };
+    // Without `reportOnFailure`, the base could not show that it misses a threshold too.
+    let coverage: &[&str] = match (measures, given.iter().any(asks_for_coverage)) {
+        (false, _) => &["--coverage.enabled=false"],
+        (true, false) => &["--coverage.reportOnFailure"],
+        (true, true) => &["--coverage.enabled", "--coverage.reportOnFailure"],
+    };
+    words.extend(coverage.iter().map(|word| (*word).to_owned()));
     words.extend(files.iter().map(|file| quoted(file)));
     words
 }
@@ -154,16 +186,21 @@ fn mocha(given: &[String], reporter: &str) -> Vec<String> {
     words
 }
 
-fn node(given: &[String], reporter: &str, report: &str, files: &[&str]) -> Vec<String> {
+fn node(
+    given: &[String],
+    reporter: &str,
+    report: &str,
+    files: &[&str],
+    measures: bool,
+) -> Vec<String> {
     let mut words = without(
         given,
-        &[
-            "--watch",
-            "--experimental-test-coverage",
-            "--test-update-snapshots",
-        ],
+        &["--watch", "--test-update-snapshots"],
         &["--test-reporter", "--test-reporter-destination"],
     );
+    if !measures {
+        words = without(&words, &["--experimental-test-coverage"], &[]);
+    }
     let options = 1 + node_options(&words[1..]);
     if !files.is_empty() && words[..options].iter().any(|word| word == "--test") {
         words.splice(options.., files.iter().map(|file| quoted(file)));

@@ -39,7 +39,7 @@ const WRAPPED: [&str; 15] = [
     "npm-run-all",
 ];
 
-/// nyc stays, since its configuration may load a compiler; its thresholds are no test.
+/// nyc stays even where coverage is not wanted, since its configuration may load a compiler.
 const QUIET_NYC: [&str; 3] = ["--check-coverage=false", "--instrument=false", "--silent"];
 
 /// One simple command, with what surrounds it.
@@ -49,6 +49,10 @@ pub(super) struct Call {
     context: Vec<String>,
     /// Variables and wrappers in front of it.
     prefix: Vec<String>,
+    /// The same, with the wrappers that measure coverage as the script has them.
+    measuring_prefix: Vec<String>,
+    /// Whether the project's own coverage thresholds apply.
+    pub(super) measures: bool,
     pub(super) words: Vec<String>,
 }
 
@@ -79,6 +83,15 @@ impl Call {
         call
     }
 
+    /// The same call, with coverage as the script asks for it.
+    pub(super) fn measuring(&self) -> Self {
+        Self {
+            prefix: self.measuring_prefix.clone(),
+            measures: true,
+            ..self.clone()
+        }
+    }
+
     pub(super) fn line(&self) -> String {
         self.line_with(&self.words)
     }
@@ -97,19 +110,28 @@ impl Call {
             let inner = inner.position(|word| WRAPPED.contains(&program(word).as_str()));
             let taken = match (name.as_str(), inner) {
                 _ if is_assignment(&self.words[0]) => {
-                    if self.prefix.last().is_some_and(|word| !is_assignment(word)) {
-                        self.prefix.push("env".to_owned());
+                    for prefix in [&mut self.prefix, &mut self.measuring_prefix] {
+                        if prefix.last().is_some_and(|word| !is_assignment(word)) {
+                            prefix.push("env".to_owned());
+                        }
+                        prefix.push(self.words[0].clone());
                     }
-                    self.prefix.push(self.words[0].clone());
                     1
                 }
                 ("cross-env" | "env", _) if !second.starts_with('-') => 1,
                 ("npx", _) => 1 + self.options_after(1),
                 _ if is_manager && second == "exec" => 2 + self.options_after(2),
                 ("pnpm" | "yarn", Some(0)) if manifest.script(second).is_none() => 1,
-                ("c8" | "istanbul", Some(inner)) => inner + 1,
+                ("istanbul", Some(inner)) => inner + 1,
+                ("c8", Some(inner)) => {
+                    self.measuring_prefix
+                        .extend_from_slice(&self.words[..=inner]);
+                    inner + 1
+                }
                 (wrapper, Some(inner)) if WRAPPERS.contains(&wrapper) => {
                     self.prefix.extend_from_slice(&self.words[..=inner]);
+                    self.measuring_prefix
+                        .extend_from_slice(&self.words[..=inner]);
                     if wrapper == "nyc" {
                         self.prefix.pop_if(|word| word == "--");
                         self.prefix.extend(QUIET_NYC.map(str::to_owned));

@@ -5,9 +5,10 @@ use darner_domain::Result;
 use super::compile;
 use super::failure::parts_of;
 use super::member::Member;
-use super::plan::Step;
+use super::plan::{Check, Step};
 use super::runner::Chosen;
 use super::workspace::Workspace;
+use crate::run_failure::RunFailure;
 use crate::runs::same_error;
 use crate::shell::Shell;
 use crate::toolchain::Report;
@@ -30,6 +31,9 @@ pub(super) fn absorb(whole: &mut Report, other: Report) {
         }
     }
     whole.incomplete = whole.incomplete.take().or(other.incomplete);
+    whole.run_failures.extend(other.run_failures);
+    whole.status = whole.status.max(other.status);
+    whole.test_files.extend(other.test_files);
 }
 
 pub(super) fn build_for(
@@ -56,6 +60,49 @@ pub(super) fn run_all(
         absorb(&mut report, run_member(shell, member, &[])?);
     }
     Ok(report)
+}
+
+/// The same, with each script's other commands and its coverage thresholds. `delegating` is a
+/// package whose script starts the tests of the members.
+pub(super) fn run_with_checks(
+    shell: &Shell<'_>,
+    workspace: &Workspace,
+    members: &[&Member],
+    delegating: Option<&Member>,
+) -> Result<Report> {
+    let mut report = build_for(shell, workspace, members)?;
+    for member in delegating.iter().chain(members) {
+        let plan = &member.plan;
+        for position in 0..=plan.steps.len() {
+            let is_due = |check: &&Check| check.position.min(plan.steps.len()) == position;
+            for check in plan.checks.iter().filter(is_due) {
+                report.run_failures.extend(run_check(shell, member, check)?);
+            }
+            let result = match plan.steps.get(position) {
+                Some(Step::Setup(call)) => compile::set_up(shell, member, call)?,
+                Some(Step::Test(runner, call)) => {
+                    runner.run(shell, member, &call.measuring(), &[])?
+                }
+                None => break,
+            };
+            absorb(&mut report, result);
+        }
+    }
+    Ok(report)
+}
+
+fn run_check(shell: &Shell<'_>, member: &Member, check: &Check) -> Result<Option<RunFailure>> {
+    let finished = shell.run(member.command(shell, &check.call.measuring().line()))?;
+    let step = match member.folder.as_str() {
+        "" => format!("`{}`", check.call.shown()),
+        folder => format!("`{}` in {folder}", check.call.shown()),
+    };
+    Ok((!finished.succeeded()).then(|| match check.runs_code {
+        true => RunFailure::of(&step, &finished).in_the_sandbox(check.needs_browser().then_some(
+            "It needs a browser. Give a command without it with `--test CMD`, or let the sandbox read the browser with `darner allow --read DIR`.",
+        )),
+        false => RunFailure::of(&step, &finished).only_reading_code(),
+    }))
 }
 
 /// Runs each test in the innermost of `members` that holds its file. Where that misses one, as

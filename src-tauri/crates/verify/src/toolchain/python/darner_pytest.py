@@ -8,9 +8,11 @@ from typing import Any
 
 import pytest
 from darner_fork import Screener
-from darner_report import Run, describe, imported_copy, text
+from darner_report import Run, defining_file, describe, imported_copy, text
 
 ATTACHED = "darner_failure"
+CHECKS = "DARNER_PYTEST_CHECKS"
+FILES = "darner_files"
 COPIES = "darner_copies"
 
 
@@ -38,6 +40,14 @@ def describe_test_error(error: BaseException) -> dict[str, Any]:
     line = (test.lineno or 0) + example.lineno + 1
     failure["frames"].append({"file": test.filename or "<doctest>", "line": line, "function": None})
     return failure
+
+
+def files_of(item: Any) -> list[str]:
+    """A doctest, or a linter's plugin, makes a test of a module that is not one."""
+    file = str(getattr(item, "path", None) or item.fspath)
+    if not isinstance(item, pytest.Function):
+        return [] if file.endswith((".py", ".pyi")) else [file]
+    return [file, *defining_file(item.obj, item.originalname or item.name)]
 
 
 class Reporter:
@@ -71,6 +81,13 @@ class Reporter:
         first = set(self._run.first)
         items.sort(key=lambda item: item.nodeid not in first)
 
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_runtestloop(self, session: Any) -> Generator[None, Any, None]:
+        """Failing tests are reported one by one, so the exit status is left to all other causes."""
+        yield
+        if self._run.only is None:
+            session.testsfailed = 0
+
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
             self._run.emit("error", failure=failure_in(report))
@@ -85,6 +102,7 @@ class Reporter:
         self._run.compared(left, right)
 
     def pytest_runtest_logreport(self, report: Any) -> None:
+        self._run.collected(getattr(report, FILES, []))
         self._phases.setdefault(report.nodeid, []).append(report)
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
@@ -106,7 +124,7 @@ class Reporter:
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_setupnodes(self) -> None:
         """The workers load this plugin too, and then hide it from their tests."""
-        os.environ.update(_started_with)
+        os.environ.update(_started_with, **{CHECKS: "1" if self._run.checks else ""})
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -141,7 +159,8 @@ if _options is not None:
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, None]:
     # pytest-cov slows every run, and fails a run of a few tests for its low coverage.
-    early_config.known_args_namespace.no_cov = True
+    if not (_run.checks if _run else os.environ.get(CHECKS)):
+        early_config.known_args_namespace.no_cov = True
     if _reporter:
         early_config.pluginmanager.register(_reporter)
     if _screener:
@@ -153,9 +172,11 @@ def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, Non
 
 
 @pytest.hookimpl(hookwrapper=True)
-def pytest_runtest_makereport(call: Any) -> Generator[None, Any, None]:
+def pytest_runtest_makereport(item: Any, call: Any) -> Generator[None, Any, None]:
     """Carried on the report, which also reaches the reporter from an xdist worker."""
     report = (yield).get_result()
+    if call.when == "setup" and not _screener:
+        setattr(report, FILES, files_of(item))
     if call.excinfo is not None and not _screener:
         setattr(report, ATTACHED, describe_test_error(call.excinfo.value))
 

@@ -5,6 +5,7 @@ It runs in the project's own environment, so it uses the standard library alone.
 
 from __future__ import annotations
 
+import inspect
 import json
 import os
 import sys
@@ -30,6 +31,8 @@ class Run:
         self.only: list[str] | None = request["only"]
         self.first: list[str] = request["first"]
         self.screening: bool = request["screening"]
+        self.checks: bool = request["checks"]
+        self._collected: set[str] = set()
         self._tracer = LineTracer(request["root"]) if request["coverage"] else None
         self.candidates: dict[str, Any] | None = request["candidates"]
         self.copies: list[str] = request["copies"]
@@ -45,6 +48,11 @@ class Run:
     def emit(self, event: str, **fields: Any) -> None:
         if _process() == self._owner:
             _write(self._report, (_encode({"event": event, **fields}) + "\n").encode())
+
+    def collected(self, files: list[str]) -> None:
+        for file in sorted(set(files) - self._collected):
+            self._collected.add(file)
+            self.emit("collected", file=file)
 
     def start(self, test: str) -> None:
         self.emit("start", test=test)
@@ -90,6 +98,15 @@ def describe(error: BaseException) -> dict[str, Any]:
         "message": text(_message(error)),
         "frames": frames[:MOST_FRAMES],
     }
+
+
+def defining_file(function: Any, name: str) -> list[str]:
+    """Where a test is written, which differs from where it is collected when it is inherited."""
+    try:
+        code = inspect.unwrap(function).__code__
+    except (AttributeError, ValueError):
+        return []
+    return [code.co_filename] if code.co_name == name else []
 
 
 def imported_copy(copies: list[str]) -> str | None:

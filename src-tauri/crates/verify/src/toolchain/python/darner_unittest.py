@@ -9,7 +9,7 @@ import unittest
 from collections.abc import Iterator
 from typing import Any
 
-from darner_report import Run, describe, imported_copy, text
+from darner_report import Run, defining_file, describe, imported_copy, text
 
 
 def test_id(test: unittest.TestCase) -> str:
@@ -19,6 +19,12 @@ def test_id(test: unittest.TestCase) -> str:
     if file.startswith(os.pardir):
         return test.id()
     return "::".join([file, type(test).__qualname__, test.id().rpartition(".")[2]])
+
+
+def files_of(test: unittest.TestCase) -> list[str]:
+    name = test.id().rpartition(".")[2]
+    file = getattr(sys.modules.get(type(test).__module__), "__file__", None)
+    return ([file] if file else []) + defining_file(getattr(type(test), name, None), name)
 
 
 def failure_of(error: BaseException) -> dict[str, Any]:
@@ -50,6 +56,7 @@ class Result(unittest.TextTestResult):
     def startTest(self, test: unittest.TestCase) -> None:
         super().startTest(test)
         self.outcome, self.failure = "skipped", None
+        RUN.collected(files_of(test))
         RUN.start(test_id(test))
 
     def stopTest(self, test: unittest.TestCase) -> None:
@@ -100,4 +107,5 @@ class Runner(unittest.TextTestRunner):
 
 FOLDER = os.getcwd()
 RUN = Run(os.environ.pop("DARNER_REQUEST"))
-unittest.main(module=None, testLoader=Loader(), testRunner=Runner)
+# Failing tests are reported one by one, so the exit status is left to all other causes.
+unittest.main(module=None, testLoader=Loader(), testRunner=Runner, exit=False)

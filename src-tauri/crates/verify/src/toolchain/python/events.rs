@@ -21,6 +21,10 @@ enum Event {
         failure: Option<Raised>,
         lines: LinesByFile,
     },
+    /// The runner found tests in this file.
+    Collected {
+        file: String,
+    },
     Moment(Moment),
     Types(Typing),
     /// What became of the next of a batch of candidates.
@@ -103,6 +107,7 @@ impl Events {
                 Event::Error { failure } => report
                     .errors
                     .push(failure.into_failure(FailureKind::BuildError, shell)),
+                Event::Collected { file } => drop(report.test_files.insert(shell.relative(&file))),
                 Event::Shadowed { file } => shadowed = Some(file),
                 Event::Moment(_) | Event::Types(_) | Event::Screened { .. } | Event::End => {}
             }

@@ -26,6 +26,7 @@ use darner_syntax::is_test_path;
 use super::{Analyser, Batch, Detected, Ecosystem, Report, Screened, Selection, Site, Toolchain};
 use crate::behaviour::Caller;
 use crate::needs::Needs;
+use crate::run_failure::RunFailure;
 use crate::shell::{Command, Shell};
 use analysers::Analysers;
 use environment::Environment;
@@ -35,7 +36,7 @@ use manifest::Manifest;
 use own_code::OwnCode;
 use prepare::Preparation;
 pub(super) use program::Program;
-use runner::{Request, Runner, unittest_arguments};
+use runner::{Ending, Request, Runner, unittest_arguments};
 
 pub(super) const PYTHON: Ecosystem = Ecosystem {
     name: "Python",
@@ -53,7 +54,8 @@ pub(super) const PYTHON: Ecosystem = Ecosystem {
     detect,
 };
 
-const CONFIGURATION: [&str; 13] = [
+const CONFIGURATION: [&str; 14] = [
+    ".coveragerc",
     "pyproject.toml",
     "setup.cfg",
     "tox.ini",
@@ -120,9 +122,25 @@ fn detect(site: &Site<'_>) -> Detected {
 }
 
 impl Python {
-    fn run(&self, shell: &Shell<'_>, request: Request<'_>) -> Result<(Events, String)> {
+    fn run(&self, shell: &Shell<'_>, request: Request<'_>) -> Result<(Events, Ending)> {
         self.runner
             .run(shell, &self.environment.python(), &self.code, request)
+    }
+
+    fn report(&self, shell: &Shell<'_>, request: Request<'_>) -> Result<Report> {
+        let has_checks = request.checks;
+        let (events, Ending { words, finished }) = self.run(shell, request)?;
+        if words.is_empty() {
+            return Ok(Report::default());
+        }
+        let mut report = events.into_report(shell, &words);
+        // The reporter keeps failing tests out of the exit status, so any other status has another cause.
+        let found_no_test = report.tests.is_empty();
+        if has_checks && !finished.succeeded() && report.incomplete.is_none() && !found_no_test {
+            let step = format!("`{}`", self.command());
+            report.run_failures.push(RunFailure::of(&step, &finished));
+        }
+        Ok(report)
     }
 }
 
@@ -176,7 +194,7 @@ impl Toolchain for Python {
                 .any(|ending| file.ends_with(ending))
     }
 
-    fn blind_spot(&self, changed: &[String]) -> Option<String> {
+    fn blind_spot(&self, _patched: &darner_git::Tree, changed: &[String]) -> Option<String> {
         self.code.blind_spot(changed)
     }
 
@@ -218,12 +236,15 @@ impl Toolchain for Python {
             screening: matches!(selection, Selection::Screen(_)),
             ..Request::default()
         };
-        let (events, ending) = self.run(shell, request)?;
-        Ok(if ending.is_empty() {
-            Report::default()
-        } else {
-            events.into_report(shell, &ending)
-        })
+        self.report(shell, request)
+    }
+
+    fn test_with_checks(&self, shell: &Shell<'_>, _selection: &Selection) -> Result<Report> {
+        let request = Request {
+            checks: true,
+            ..Request::default()
+        };
+        self.report(shell, request)
     }
 
     fn forks(&self) -> bool {

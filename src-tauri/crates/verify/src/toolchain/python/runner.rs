@@ -7,7 +7,7 @@ use super::environment::Environment;
 use super::events::Events;
 use super::layout;
 use super::own_code::OwnCode;
-use crate::shell::{Command, Shell};
+use crate::shell::{Command, Finished, Shell};
 use crate::toolchain::{Batch, Site, cannot_start, plain_words};
 
 const HELPERS: [(&str, &str); 6] = [
@@ -43,7 +43,15 @@ pub(super) struct Request<'a> {
     pub(super) first: &'a [String],
     pub(super) screening: bool,
     pub(super) coverage: bool,
+    /// Whether the project's own coverage threshold applies.
+    pub(super) checks: bool,
     pub(super) candidates: Option<&'a Batch<'a>>,
+}
+
+pub(super) struct Ending {
+    /// The end of the output. Empty when a script succeeded with no tests.
+    pub(super) words: String,
+    pub(super) finished: Finished,
 }
 
 pub(super) fn unittest_arguments(command: &str) -> Option<Vec<String>> {
@@ -87,14 +95,13 @@ impl Runner {
         }
     }
 
-    /// Also gives the end of the output, which is empty when a script succeeded with no tests.
     pub(super) fn run(
         &self,
         shell: &Shell<'_>,
         python: &str,
         code: &OwnCode,
         request: Request<'_>,
-    ) -> Result<(Events, String)> {
+    ) -> Result<(Events, Ending)> {
         let mut helper = String::new();
         for (name, source) in HELPERS {
             helper = shell.provide(name, source)?;
@@ -140,11 +147,11 @@ impl Runner {
         let events = Events::parse(&shell.take_reports("python.jsonl")?.concat());
         let ran_nothing =
             events.is_empty() && finished.succeeded() && matches!(self, Self::Script(_));
-        let ending = match ran_nothing {
+        let words = match ran_nothing {
             true => String::new(),
             false if finished.output.contains(REPORTER_LOST) => PATH_REPLACED.to_owned(),
             false => finished.last_words(),
         };
-        Ok((events, ending))
+        Ok((events, Ending { words, finished }))
     }
 }

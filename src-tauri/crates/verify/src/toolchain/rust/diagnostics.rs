@@ -31,6 +31,9 @@ impl Compiled {
                 Message::CompilerArtifact(artifact) if artifact.profile.test => {
                     let source = &artifact.target.src_path;
                     let source = source.strip_prefix(shell.folder()).unwrap_or(source);
+                    if artifact.target.is_test() {
+                        report.test_files.insert(shell.relative(source.as_str()));
+                    }
                     let name = artifact
                         .executable
                         .as_ref()

@@ -6,6 +6,7 @@ mod clippy;
 mod coverage;
 mod crates;
 mod diagnostics;
+mod features;
 mod freshness;
 mod installation;
 mod manifest;
@@ -18,7 +19,10 @@ use std::path::Path;
 
 use darner_domain::{Coverage, Result};
 
-use super::{Analyser, Detected, Ecosystem, Report, Selection, Site, Tester, Toolchain};
+use super::{
+    Analyser, Change, Detected, Ecosystem, Report, Selection, Site, Tester, Toolchain, Variant,
+    VariantBuilder,
+};
 use crate::needs::{Cache, Needs};
 use crate::shell::{Command, Shell};
 use arguments::Arguments;
@@ -118,6 +122,20 @@ impl CargoTest {
     }
 }
 
+impl VariantBuilder for CargoTest {
+    fn variants(&self, change: &Change<'_>) -> Vec<Variant> {
+        features::variants(change)
+    }
+
+    fn build_variant(&self, shell: &Shell<'_>, variant: &Variant) -> Result<Report> {
+        self.cargo.ready(shell)?;
+        let check = cargo::command(shell, "check")
+            .args(&variant.arguments)
+            .args(["--tests", "--examples", "--message-format=json"]);
+        Ok(diagnostics::Compiled::read(shell, &shell.run(check.capture())?).report)
+    }
+}
+
 impl Toolchain for CargoTest {
     fn name(&self) -> &'static str {
         "cargo"
@@ -160,6 +178,10 @@ impl Toolchain for CargoTest {
     fn build(&self, shell: &Shell<'_>, _changed: &[String]) -> Result<Option<Report>> {
         self.cargo.ready(shell)?;
         Ok(Some(compile(shell, &self.arguments.cargo)?.report))
+    }
+
+    fn variant_builders(&self) -> Vec<&dyn VariantBuilder> {
+        vec![self]
     }
 
     fn test(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report> {

@@ -8,6 +8,7 @@ use darner_domain::{Failure, SourceTree, TestResult};
 use regex::Regex;
 
 use crate::pattern;
+use crate::run_failure::RunFailure;
 use crate::shell::{Finished, Shell};
 use crate::toolchain::Report;
 
@@ -88,6 +89,19 @@ fn read_section(shell: &Shell<'_>, section: &str, source: Option<&String>, repor
         report.incomplete = Some(format!(
             "A test program ended before its last test:\n{ending}"
         ));
+    }
+    // A program can fail after its last test, which the failures of other programs would hide.
+    let ending = section
+        .rsplit_once("\ntest result: ")
+        .map_or("", |(_, it)| it);
+    let has_failure = run.tests.iter().any(|(_, result)| result.failure.is_some());
+    if let Some(source) = source.filter(|_| run.complete && ending.contains("error: test failed"))
+        && (!has_failure || ending.contains("(signal: "))
+    {
+        let step = format!("the test program of {source}");
+        report
+            .run_failures
+            .extend(RunFailure::printed(&step, ending));
     }
     // A documentation test is named after its line, which any patch may move; its order holds.
     run.tests.sort_by_key(|(name, _)| {

@@ -35,7 +35,10 @@ impl Suite {
             .args(&self.arguments.harness);
         let run = |command| -> Result<Report> {
             let finished = shell.run(command)?;
-            Ok(output::read(shell, &finished, &self.compiled.programs))
+            Ok(Report {
+                test_files: self.compiled.report.test_files.clone(),
+                ..output::read(shell, &finished, &self.compiled.programs)
+            })
         };
         if self.is_screening {
             // Naming a backtrace's frames takes longer than most tests do.

@@ -36,6 +36,16 @@ impl Maven {
         if !finished.succeeded() {
             return Err(could_not_fetch("Maven", &output::reason(&finished)));
         }
+        // The checks may fail on this tree, and some download their tools only as they run.
+        if super::checks::were_skipped_in(&finished.output) {
+            let program = self.launcher.fetching_program(shell, store)?;
+            let checking = self.with_users_options(program, &store.join("repository"));
+            shell.run(
+                checking
+                    .args(["--fail-never", "-DskipTests"])
+                    .args(&self.invocation.goals),
+            )?;
+        }
         // An analyser may well fail on this tree, but by then it has what it needs.
         for analyser in ANALYSERS
             .iter()

@@ -1,6 +1,7 @@
 //! Maven, with Surefire.
 
 mod analysers;
+mod checks;
 mod fetch;
 mod output;
 mod poms;
@@ -32,7 +33,8 @@ const LAYOUT: Layout = Layout {
     versioned_jar: "maven-core-",
 };
 
-/// These compile and test nothing, and one that fails on the base would hide every result.
+/// These compile and test nothing, and one that fails on the base would hide every result. They
+/// get a run of their own.
 const CHECKS_OFF: [&str; 9] = [
     "-Danimal.sniffer.skip",
     "-Dcheckstyle.skip",
@@ -105,13 +107,16 @@ pub(super) fn detect(site: &Site<'_>, chosen: Option<Invocation>) -> Detected {
 
 impl Maven {
     fn configured(&self, program: Command, repository: &Path) -> Command {
+        self.with_users_options(program.args(CHECKS_OFF), repository)
+    }
+
+    fn with_users_options(&self, program: Command, repository: &Path) -> Command {
         // From Maven 3.9 on, what the first repository lacks is taken from the tail.
         let users = &self.settings.repository;
         let tail =
             (users != repository).then(|| format!("-Dmaven.repo.local.tail={}", users.display()));
         program
             .args(["--batch-mode", "-Dmaven.build.cache.enabled=false"])
-            .args(CHECKS_OFF)
             .args(&self.invocation.options)
             .args([format!("-Dmaven.repo.local={}", repository.display())])
             .args(tail)
@@ -120,6 +125,13 @@ impl Maven {
     fn offline(&self) -> Command {
         self.configured(self.launcher.program(), &self.repository)
             .args(["--offline", "--fail-at-end"])
+    }
+
+    fn testing(&self, maven: Command, shell: &Shell<'_>, selection: &Selection) -> Command {
+        maven
+            .args(WHATEVER_THE_TESTS_DO)
+            .args(self.narrowed(shell, selection))
+            .args(&self.invocation.goals)
     }
 
     fn narrowed(&self, shell: &Shell<'_>, selection: &Selection) -> Vec<String> {
@@ -203,12 +215,19 @@ impl Toolchain for Maven {
     }
 
     fn test(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report> {
-        let command = self
-            .offline()
-            .args(WHATEVER_THE_TESTS_DO)
-            .args(self.narrowed(shell, selection))
-            .args(&self.invocation.goals);
+        let command = self.testing(self.offline(), shell, selection);
         output::tests(shell, &shell.run(command)?, &self.poms)
+    }
+
+    fn test_with_checks(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report> {
+        let finished = shell.run(self.testing(self.offline(), shell, selection))?;
+        let mut report = output::tests(shell, &finished, &self.poms)?;
+        if !report.is_blocked() && checks::were_skipped_in(&finished.output) {
+            report
+                .run_failures
+                .extend(self.run_checks(shell, selection)?);
+        }
+        Ok(report)
     }
 
     fn dependents(&self, shell: &Shell<'_>, changed: &[String]) -> Result<Option<Vec<String>>> {

@@ -1,0 +1,167 @@
+use darner_domain::MemoryTree;
+
+use super::*;
+use UsedBy::{Product, Tests, Unknown};
+
+const SHOP: (&str, &str) = ("shop.py", "def total(items):\n    return sum(items)\n");
+
+#[track_caller]
+fn assert_used(files: &[(&str, &str)], collected: &[&str], expected: &[(&str, UsedBy)]) {
+    let collected = collected.iter().map(|it| (*it).to_owned()).collect();
+    let tests = TestFiles::of(&MemoryTree::of(files), &collected);
+    for (path, user) in expected {
+        assert_eq!(tests.used_by(path), *user, "{path}");
+    }
+}
+
+#[test]
+fn a_collected_file_is_a_test_whatever_its_name() {
+    let files = [
+        SHOP,
+        ("verify.py", "from shop import total\n\ndef check(): ...\n"),
+    ];
+    assert_used(&files, &[], &[("verify.py", Product)]);
+    assert_used(
+        &files,
+        &["verify.py"],
+        &[("verify.py", Tests), (SHOP.0, Product)],
+    );
+}
+
+#[test]
+fn data_belongs_to_the_code_that_names_it_most_exactly() {
+    let product = r#"
+def load(language):
+    return open("data/rates.json"), open(f"locales/{language}.po"), open("config.json")
+
+def cases():
+    return {"cases": 1}
+"#;
+    let test = r#"
+from shop import load
+EXPECTED = open("data/total.txt"), open("data/rates.json"), Path("samples") / "config.json"
+CASES = glob("cases/*.txt"), open("golden/" + name), run("shop --out=out/report.csv")
+"#;
+    assert_used(
+        &[("shop.py", product), ("test_shop.py", test)],
+        &[],
+        &[
+            ("data/total.txt", Tests),
+            ("samples/config.json", Tests),
+            ("cases/a.txt", Tests),
+            ("golden/deep/a.html", Tests),
+            ("out/report.csv", Tests),
+            ("test_shop/test_total.yml", Tests),
+            ("data/rates.json", Product),
+            ("config.json", Product),
+            ("locales/de.po", Product),
+            ("src/main/resources/application.properties", Product),
+            ("migrations/0001.sql", Product),
+            ("README.md", Product),
+            ("go.mod", Product),
+            (".coveragerc", Unknown),
+            ("Makefile", Unknown),
+        ],
+    );
+}
+
+#[test]
+fn inline_tests_name_their_own_data_and_modules() {
+    let library = r#"
+mod cart;
+pub const RATES: &str = include_str!("rates.txt");
+
+#[cfg(test)]
+mod checks;
+
+#[test]
+fn total() {
+    use cart::total;
+    assert_eq!(total(), include_str!("total.txt"));
+}
+"#;
+    let files = [
+        ("src/lib.rs", library),
+        ("src/cart.rs", "pub fn total() {}\n"),
+        ("src/checks.rs", "fn expected() -> u8 { 31 }\n"),
+    ];
+    assert_used(
+        &files,
+        &[],
+        &[
+            ("src/total.txt", Tests),
+            ("src/checks.rs", Tests),
+            ("src/rates.txt", Product),
+            ("src/cart.rs", Product),
+            ("src/lib.rs", Product),
+        ],
+    );
+}
+
+#[test]
+fn a_helper_looks_like_one_and_only_tests_use_it() {
+    let test = "import shop, numbers, helpers, asserts, prices, report, limits\n";
+    let files = [
+        ("shop.py", "from prices import FEE\n\ndef total(): ...\n"),
+        ("test_all.py", test),
+        ("numbers.py", "TOTAL = 31\n"),
+        ("helpers.py", "def total():\n    return 31\n"),
+        ("asserts.py", "import pytest\n\ndef same(a, b): ...\n"),
+        ("prices.py", "FEE = 1\n"),
+        ("report.py", "def render(): ...\n"),
+        ("limits.py", "MOST = 3\n"),
+        ("test_limits.py", "import limits\n"),
+        ("run-tests.sh", "pytest\n"),
+    ];
+    let (helpers, product) = (
+        ["numbers.py", "helpers.py", "asserts.py", "run-tests.sh"].map(|it| (it, Tests)),
+        ["shop.py", "prices.py", "report.py", "limits.py"].map(|it| (it, Product)),
+    );
+    assert_used(&files, &[], &[helpers, product].concat());
+}
+
+#[test]
+fn helpers_are_found_in_a_folder_of_tests_and_in_a_go_package() {
+    let files = [
+        ("src/cart.js", "exports.total = () => 1;\n"),
+        (
+            "qa/all.js",
+            "require('../src/cart'); require('./common');\n",
+        ),
+        ("qa/common.js", "exports.sum = () => 31;\n"),
+        (
+            "cart/cart.go",
+            "package cart\n\nfunc Total() int { return fee }\n",
+        ),
+        ("cart/fee.go", "package cart\n\nconst fee = 1\n"),
+        ("cart/want.go", "package cart\n\nconst wantTotal = 31\n"),
+        (
+            "cart/cart_test.go",
+            "package cart\n\nvar _ = Total() == wantTotal + fee\n",
+        ),
+    ];
+    assert_used(
+        &files,
+        &["qa/all.js"],
+        &[
+            ("qa/common.js", Tests),
+            ("cart/want.go", Tests),
+            ("src/cart.js", Product),
+            ("cart/fee.go", Product),
+        ],
+    );
+}
+
+#[test]
+fn a_patch_decides_only_about_the_files_that_it_adds() {
+    let test = (
+        "test_shop.py",
+        "import shop\nopen('total.txt'), open('tax.txt')\n",
+    );
+    let base = TestFiles::of(&MemoryTree::of(&[SHOP, test]), &BTreeSet::new());
+    let naming = "def total():\n    return open('total.txt'), open('tax.txt'), open('fee.txt')\n";
+    let patched = MemoryTree::of(&[("shop.py", naming), test]);
+    let files = base.with_new_files(&patched, &["tax.txt".to_owned(), "fee.txt".to_owned()]);
+    assert!(files.holds("total.txt") && files.holds("tax.txt"));
+    assert_eq!(files.used_by("fee.txt"), Product);
+}

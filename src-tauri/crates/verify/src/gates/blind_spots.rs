@@ -1,0 +1,143 @@
+//! Tests that do not pass with or without the patch, and so could hide what it breaks.
+
+use std::collections::BTreeSet;
+
+use darner_domain::TestOutcome::{Failed, Skipped};
+use darner_domain::{Failure, Frame, Result, SourceTree};
+use darner_syntax::{FileRole, Language};
+
+use super::{Comparison, Trial, placed};
+use crate::environmental::obstacle;
+use crate::reach::{Reach, Reached};
+
+impl Trial<'_> {
+    /// The tests that fail on both sides, and that the patch makes worse.
+    pub(super) fn failing_worse(
+        &mut self,
+        runs: &Comparison,
+        reach: &Reach<'_>,
+    ) -> Result<Vec<String>> {
+        let failing = self.still_failing(runs, reach);
+        let mut worse = failing.clone();
+        worse.retain(|test| self.fails_worse(test, runs));
+        if !worse.is_empty() {
+            // A flaky test may fail at more than one of its lines.
+            self.excuse_flaky(&mut worse, runs, self.patched)?;
+        }
+        match worse.is_empty() && !failing.is_empty() {
+            true => self.broken_for_good(&failing, runs),
+            false => Ok(worse),
+        }
+    }
+
+    /// Those outside the target that fail on both sides, and could run what the patch changes.
+    fn still_failing(&self, runs: &Comparison, reach: &Reach<'_>) -> Vec<String> {
+        let targets = self.target_tests();
+        let could_notice = |test: &&str| {
+            let file = reach.file_of(Some(test), runs.after.failure_of(test));
+            self.is_within(&reach.from(file.as_deref()))
+        };
+        let outcomes = runs.after.outcomes().into_iter();
+        outcomes
+            .filter(|(test, now)| *now == Failed && runs.before.outcome(test) == Some(Failed))
+            .map(|(test, _)| test)
+            .filter(|test| !targets.iter().any(|target| target == test))
+            .filter(could_notice)
+            .map(str::to_owned)
+            .collect()
+    }
+
+    /// Whether a test that failed before now fails sooner, or crashes where it only gave a wrong answer.
+    fn fails_worse(&self, test: &str, runs: &Comparison) -> bool {
+        let (Some(old), Some(new)) = (runs.before.failure_of(test), runs.after.failure_of(test))
+        else {
+            return false;
+        };
+        let (Some(was), Some(is)) = (step_of(old), step_of(new)) else {
+            return false;
+        };
+        let crashes = |failure: &Failure| {
+            let innermost = failure.frames.iter().find(|it| !it.file.starts_with('/'));
+            innermost.is_some_and(|frame| frame.file != is.file) && !failure.is_a_failed_check()
+        };
+        (&was.file, &was.function) == (&is.file, &is.function)
+            && !self.changed.contains(&is.file)
+            && (is.line < was.line || is.line == was.line && crashes(new) && !crashes(old))
+    }
+
+    /// A test that could run the change, but that the sandbox may keep from showing it. The answer
+    /// names the test and the remedy.
+    pub(super) fn blind_spot(&self, runs: &Comparison, reach: &Reach<'_>) -> Option<String> {
+        let (left_out, paths) = (&self.prover.left_out, self.patched.paths());
+        let read_in = |file: &String| left_out.read_by(&self.patched.text(file)?);
+        let mut seen = BTreeSet::new();
+        for failure in runs.after.errors().chain(runs.after.failures()) {
+            let file = reach.file_of(failure.test.as_deref(), Some(failure));
+            let reached = reach.from(file.as_deref());
+            if !self.is_within(&reached) {
+                continue;
+            }
+            let unseen = (reached.files.iter()).filter(|it| seen.insert((*it).clone()));
+            let cause = (left_out.missed_by(failure))
+                .or_else(|| obstacle(failure, &paths))
+                .or_else(|| { unseen }.find_map(read_in));
+            if let Some(cause) = cause {
+                let what = match (&failure.test, &file) {
+                    (Some(test), _) => format!("{test} fails"),
+                    (None, Some(file)) => format!("{file} cannot be loaded"),
+                    (None, None) => format!("Tests cannot be loaded ({})", placed(failure)),
+                };
+                return Some(format!(
+                    "{what} in the sandbox, with or without the patch, so it cannot show what the patch breaks. {cause}"
+                ));
+            }
+        }
+        let mut seen = BTreeSet::new();
+        let outcomes = runs.after.outcomes().into_iter();
+        for (test, _) in outcomes.filter(|(_, outcome)| *outcome == Skipped) {
+            let file = reach.file_of(Some(test), None);
+            let Some(file) = file.filter(|file| seen.insert(file.clone())) else {
+                continue;
+            };
+            let reached = reach.from(Some(&file));
+            // Only the test and its fixtures decide whether it is skipped.
+            let fixtures = reached
+                .files
+                .iter()
+                .filter(|it| it.ends_with("conftest.py"));
+            let cause = [&file].into_iter().chain(fixtures).find_map(read_in);
+            if let Some(cause) = cause.filter(|_| self.is_within(&reached)) {
+                return Some(format!(
+                    "{test} is skipped in the sandbox, and may run for you. {cause}"
+                ));
+            }
+        }
+        let (file, remedy) = left_out.test_file()?;
+        Some(format!("The tests in {file} did not run. {remedy}"))
+    }
+
+    fn is_within(&self, reached: &Reached) -> bool {
+        self.changed.iter().any(|path| match Language::of(path) {
+            Some(_) => {
+                reached.is_open || reached.files.contains(path) || self.patched.file(path).is_none()
+            }
+            // Any test may read any other file.
+            None => FileRole::of(path) != FileRole::Prose,
+        })
+    }
+}
+
+/// The line of the test itself at which it failed.
+pub(super) fn step_of(failure: &Failure) -> Option<&Frame> {
+    let test = failure.test.as_deref().unwrap_or_default();
+    let own = || {
+        failure
+            .frames
+            .iter()
+            .rev()
+            .filter(|it| !it.file.starts_with('/'))
+    };
+    own()
+        .find(|frame| test.starts_with(&frame.file))
+        .or_else(|| own().next())
+}

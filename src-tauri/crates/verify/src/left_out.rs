@@ -1,0 +1,256 @@
+//! What the user's own test run has and the sandbox lacks, and whether a test depends on it.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use darner_domain::{Failure, FailureKind};
+use darner_syntax::{Language, is_test_path};
+use regex::Regex;
+
+use crate::needs::Needs;
+use crate::{Policy, host, is_local_state, pattern};
+
+static NOT_FOUND: LazyLock<Regex> = pattern!(
+    r"(?i)no such file|not ?found|ENOENT|cannot (?:find|open|import)|no module named|failed to (?:resolve|load)|does not exist|could(?: not|n't) (?:read|find)|is not in std|no required module"
+);
+static ABSOLUTE_PATH: LazyLock<Regex> = pattern!(r#"(?:^|[\s'"`(=])(/[^\s'"`):,]+)"#);
+static STRING_OR_IMPORT: LazyLock<Regex> =
+    pattern!(r#"(?m)"[^"\n]*"|'[^'\n]*'|`[^`\n]*`|^\s*(?:from|import|(?:pub )?mod) .*"#);
+static READS_VARIABLE: LazyLock<Regex> = pattern!(
+    r#"(?i:environ|getenv|lookupenv|env::var(?:_os)?|env!|\benv)\W{1,4}(?:get\W{1,3})?([A-Za-z_]\w+)|['"]([A-Z][A-Z0-9]*_[A-Z0-9_]+)['"]"#
+);
+
+/// A test that names one of these most likely writes it, or runs after a build that does.
+const OUTPUTS: [&str; 12] = [
+    "dist", "build", "lib", "target", "out", "bin", "coverage", "htmlcov", "tmp", "temp", "log",
+    "logs",
+];
+/// The sandbox sets these itself, or they describe only the terminal and the session.
+const SESSION_VARIABLES: &str = "PATH HOME TMPDIR LANG CI PWD OLDPWD USER LOGNAME SHELL SHLVL TERM \
+    COLORTERM COLUMNS LINES NO_COLOR FORCE_COLOR EDITOR PAGER HOSTNAME VIRTUAL_ENV LC_ALL LC_CTYPE";
+
+#[derive(Default)]
+pub(crate) struct LeftOut {
+    root: PathBuf,
+    /// Files and folders of the checkout that git does not track. Folders end in a slash.
+    paths: Vec<String>,
+    /// Those of the user's environment.
+    variables: BTreeSet<String>,
+}
+
+impl LeftOut {
+    pub(crate) fn find(
+        root: &Path,
+        tracked: &[String],
+        ignored: &[String],
+        needs: &Needs,
+        policy: &Policy,
+    ) -> Self {
+        let installed = needs.installed.iter().map(|item| &item.at);
+        let shown: Vec<_> = installed
+            .chain(needs.caches.iter().filter_map(|cache| cache.at.as_ref()))
+            .collect();
+        let is_left_out = |path: &&String| {
+            let is_tool_state =
+                is_local_state(root, &format!("{path}/.")) && !host::is_env_file(name_of(path));
+            !is_tool_state && !shown.iter().any(|at| Path::new(path).starts_with(at))
+        };
+        let env_files: Vec<_> = (host::names_in(root).into_iter())
+            .filter(|name| host::is_env_file(name) && !tracked.contains(name))
+            .collect();
+        let is_withheld = |name: &String| {
+            !SESSION_VARIABLES.split_whitespace().any(|it| it == name)
+                && !needs.env.contains_key(name)
+                && !policy.env.contains(name)
+        };
+        let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+        Self {
+            root: root.to_owned(),
+            paths: (ignored
+                .iter()
+                .chain(&env_files)
+                .filter(is_left_out)
+                .cloned())
+            .collect(),
+            variables: names.filter(is_withheld).collect(),
+        }
+    }
+
+    /// What `failure` says that it lacked, and how to supply it.
+    pub(crate) fn missed_by(&self, failure: &Failure) -> Option<String> {
+        let said = format!("{}\n{}", failure.headline(), failure.message);
+        let names = names_in([said.as_str()]);
+        let variable = self.variables.iter().find(|it| names.contains(it.as_str()));
+        let is_beside = |path: &&String| {
+            let folder = |path: &str| Path::new(path).parent().map(Path::to_owned);
+            failure.kind == FailureKind::BuildError
+                && Language::of(path).is_some()
+                && failure.file.as_deref().map(folder) == Some(folder(path))
+        };
+        if let Some(name) = variable.filter(|name| name.len() > 3) {
+            return Some(pass_in(name));
+        } else if let Some(path) = self.paths.iter().find(is_beside) {
+            return Some(include(path));
+        } else if !NOT_FOUND.is_match(&said) {
+            return None;
+        } else if let Some(path) = self.paths.iter().find(|path| is_named(path, &names)) {
+            return Some(include(path));
+        }
+        let is_hidden = |path: &PathBuf| {
+            !path.starts_with(&self.root) && !path.starts_with("/usr") && !path.starts_with("/bin")
+        };
+        let absolute = ABSOLUTE_PATH.captures_iter(&said);
+        let files = absolute.map(|found| PathBuf::from(&found[1]));
+        let above = said
+            .split(['\'', '"', ' '])
+            .filter(|word| word.starts_with("../"));
+        let files = files.chain(above.map(|path| host::normalized(&self.root.join(path))));
+        let programs = names_in(said.lines().take(1))
+            .into_iter()
+            .filter_map(host::program);
+        let outside = (files.filter(|it| it.exists()).chain(programs)).find(is_hidden)?;
+        Some(format!(
+            "It needs {0}, which lies outside the repository. `darner allow --read {0}` lets the sandbox read it.",
+            outside.display()
+        ))
+    }
+
+    /// What the source text `code` reads and the sandbox lacks, and how to supply it.
+    pub(crate) fn read_by(&self, code: &str) -> Option<String> {
+        let mut read = READS_VARIABLE
+            .captures_iter(code)
+            .map(|found| found.extract::<1>().1[0]);
+        if let Some(name) = read.find(|name| self.variables.contains(*name)) {
+            return Some(pass_in(name));
+        }
+        let names = names_in(STRING_OR_IMPORT.find_iter(code).map(|it| it.as_str()));
+        let is_read = |path: &&String| {
+            let name = name_of(path);
+            !OUTPUTS.contains(&name) && is_named(path, &names)
+                || name == ".env" && code.to_lowercase().contains("dotenv")
+        };
+        self.paths.iter().find(is_read).map(|path| include(path))
+    }
+
+    /// A file of tests that the user's runner would find, and that is not in the sandbox.
+    pub(crate) fn test_file(&self) -> Option<(&str, String)> {
+        let is_test = |path: &&String| Language::of(path).is_some() && is_test_path(name_of(path));
+        let path = self.paths.iter().find(is_test)?;
+        Some((path, include(path)))
+    }
+}
+
+fn name_of(path: &str) -> &str {
+    path.trim_end_matches('/')
+        .rsplit('/')
+        .next()
+        .unwrap_or(path)
+}
+
+/// Each name, and also its parts between dots, as in the name of a Python module.
+fn names_in<'a>(texts: impl IntoIterator<Item = &'a str>) -> HashSet<&'a str> {
+    let is_in_name = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '-' | '.');
+    let names = (texts.into_iter()).flat_map(|text| text.split(move |letter| !is_in_name(letter)));
+    let all = names.flat_map(|name| name.split('.').chain([name]));
+    all.filter(|name| !name.is_empty()).collect()
+}
+
+/// Source files are imported without their extension.
+fn is_named(path: &str, names: &HashSet<&str>) -> bool {
+    let name = name_of(path);
+    let stem = name
+        .rsplit_once('.')
+        .filter(|_| Language::of(name).is_some());
+    names.contains(name) || stem.is_some_and(|(stem, _)| names.contains(stem))
+}
+
+fn include(path: &str) -> String {
+    let path = path.trim_end_matches('/');
+    format!(
+        "It uses {path}, which git does not track, so the sandbox lacks it. `darner allow --include {path}` brings it in."
+    )
+}
+
+fn pass_in(variable: &str) -> String {
+    format!(
+        "It uses the variable {variable}, which is not passed to the sandbox. `darner allow --env {variable}` passes it."
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn left_out() -> LeftOut {
+        let paths = [
+            "src/generated/",
+            "prices.csv",
+            "api/api.pb.go",
+            "dist/",
+            ".env",
+        ];
+        LeftOut {
+            root: "/shop".into(),
+            paths: paths.map(str::to_owned).into(),
+            variables: ["DATABASE_URL", "RATE"].map(str::to_owned).into(),
+        }
+    }
+
+    #[track_caller]
+    fn assert_remedy(found: Option<String>, expected: &str, case: &str) {
+        let remedy = found.as_ref().and_then(|text| text.split('`').nth(1));
+        let remedy = remedy.map_or("", |it| it.trim_start_matches("darner allow "));
+        assert_eq!(remedy, expected, "{case}");
+    }
+
+    #[test]
+    fn a_failure_names_what_the_sandbox_lacks() {
+        for (message, expected) in [
+            (
+                "Cannot find module '../src/generated/client'",
+                "--include src/generated",
+            ),
+            ("No module named 'src.generated'", "--include src/generated"),
+            (
+                "open prices.csv: no such file or directory",
+                "--include prices.csv",
+            ),
+            ("KeyError: 'DATABASE_URL'", "--env DATABASE_URL"),
+            ("No such file or directory: 'other.csv'", ""),
+            ("expected 'generated' to equal 'written'", ""),
+        ] {
+            let failure = Failure {
+                message: message.into(),
+                ..Failure::default()
+            };
+            assert_remedy(left_out().missed_by(&failure), expected, message);
+        }
+        let undefined = Failure {
+            kind: FailureKind::BuildError,
+            file: Some("api/server.go".into()),
+            message: "undefined: Request".into(),
+            ..Failure::default()
+        };
+        assert_remedy(
+            left_out().missed_by(&undefined),
+            "--include api/api.pb.go",
+            "Go",
+        );
+    }
+
+    #[test]
+    fn code_names_what_the_sandbox_lacks() {
+        for (code, expected) in [
+            ("rate = int(os.environ.get('RATE', 0))", "--env RATE"),
+            ("if (!process.env.RATE) t.skip();", "--env RATE"),
+            ("url := setting(\"DATABASE_URL\")", "--env DATABASE_URL"),
+            ("if exists('prices.csv'): ...", "--include prices.csv"),
+            ("from dotenv import load_dotenv", "--include .env"),
+            ("RATE = generated(os.environ['OTHER'])", ""),
+            ("require('../dist/cart')", ""),
+        ] {
+            assert_remedy(left_out().read_by(code), expected, code);
+        }
+    }
+}

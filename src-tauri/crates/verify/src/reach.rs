@@ -1,0 +1,147 @@
+//! The files that a test could run, read from the names in its code. When in doubt, it takes more.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use darner_domain::{Failure, SourceTree};
+use darner_syntax::{Language, is_library_path};
+use regex::Regex;
+
+use crate::pattern;
+
+/// Code with one of these can run files that it does not name.
+static INDIRECT: LazyLock<Regex> = pattern!(
+    r"subprocess|os\.system|importlib|runpy|\bdjango\b|child_process|\bexeca\b|require\([^'\x22]|import\([^'\x22]|os/exec|process::|assert_cmd|ProcessBuilder|springframework|quarkus"
+);
+
+/// These are loaded by the name of their folder.
+const PACKAGE_FILES: [&str; 5] = ["__init__", "index", "mod", "lib", "conftest"];
+
+pub(crate) struct Reach<'a> {
+    tree: &'a dyn SourceTree,
+    sources: Vec<String>,
+    read: RefCell<HashMap<String, Rc<Links>>>,
+}
+
+struct Links {
+    files: Vec<String>,
+    is_indirect: bool,
+}
+
+/// What one test could run.
+pub(crate) struct Reached {
+    pub(crate) files: BTreeSet<String>,
+    /// Set when it could run any other file too.
+    pub(crate) is_open: bool,
+}
+
+impl<'a> Reach<'a> {
+    pub(crate) fn new(tree: &'a dyn SourceTree) -> Self {
+        let mut sources = tree.paths();
+        sources.retain(|path| Language::of(path).is_some() && !is_library_path(path));
+        Self {
+            tree,
+            sources,
+            read: RefCell::default(),
+        }
+    }
+
+    /// The file that holds a test, or that the runner was loading when it failed.
+    pub(crate) fn file_of(&self, test: Option<&str>, failure: Option<&Failure>) -> Option<String> {
+        let place = test.and_then(|test| test.split("::").next());
+        let frames = failure.iter().flat_map(|it| it.frames.iter().rev());
+        let named = (place.into_iter())
+            .chain(frames.map(|frame| frame.file.as_str()))
+            .chain(failure.and_then(|it| it.file.as_deref()));
+        let class = place.and_then(|it| it.rsplit(['.', '/']).next()?.split('$').next());
+        let mut known = named.filter_map(|name| self.sources.iter().find(|path| *path == name));
+        let of_class = || (self.sources.iter()).find(|path| Some(parts_of(path).1) == class);
+        known.next().or_else(of_class).cloned()
+    }
+
+    /// A test whose file is not known could run anything.
+    pub(crate) fn from(&self, file: Option<&str>) -> Reached {
+        let mut reached = Reached {
+            files: file.map(str::to_owned).into_iter().collect(),
+            is_open: file.is_none(),
+        };
+        let mut pending = Vec::from_iter(reached.files.iter().cloned());
+        while let Some(file) = pending.pop() {
+            let links = self.links_of(&file);
+            reached.is_open |= links.is_indirect;
+            for linked in &links.files {
+                if reached.files.insert(linked.clone()) {
+                    pending.push(linked.clone());
+                }
+            }
+        }
+        reached
+    }
+
+    fn links_of(&self, file: &str) -> Rc<Links> {
+        let read = || {
+            let text = self.tree.text(file).unwrap_or_default();
+            let names: HashSet<_> = text
+                .split(|letter: char| !letter.is_alphanumeric() && !matches!(letter, '_' | '-'))
+                .collect();
+            let family = |path: &str| Language::of(path).map(|language| language.family);
+            let is_linked = |other: &&String| {
+                let (folder, stem) = parts_of(other);
+                let folder_name = folder
+                    .trim_end_matches('/')
+                    .rsplit('/')
+                    .next()
+                    .unwrap_or("");
+                let is_package = PACKAGE_FILES.contains(&stem) || other.ends_with(".go");
+                let is_named = names.contains(stem)
+                    || is_package
+                        && (file.starts_with(folder)
+                            || names.contains(folder_name)
+                            || ["src", "lib"].contains(&folder_name));
+                is_named && family(other) == family(file)
+            };
+            Rc::new(Links {
+                files: self.sources.iter().filter(is_linked).cloned().collect(),
+                is_indirect: INDIRECT.is_match(&text),
+            })
+        };
+        Rc::clone((self.read.borrow_mut().entry(file.to_owned())).or_insert_with(read))
+    }
+}
+
+/// The folder with its trailing slash, and the name up to its first dot.
+fn parts_of(path: &str) -> (&str, &str) {
+    let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+    (folder, name.split('.').next().unwrap_or(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use darner_domain::MemoryTree;
+
+    use super::*;
+
+    #[test]
+    fn a_test_reaches_what_its_imports_and_fixtures_name() {
+        let tree = MemoryTree::of(&[
+            ("conftest.py", "import database"),
+            ("database.py", ""),
+            ("shop/__init__.py", "from . import cart"),
+            ("shop/cart.py", ""),
+            ("mail.py", ""),
+            ("static/cart.js", ""),
+            ("tests/test_a.py", "import shop"),
+            ("tests/test_b.py", "import subprocess"),
+            ("src/test/java/shop/CartTest.java", ""),
+        ]);
+        let reach = Reach::new(&tree);
+        let reached = reach.from(Some("tests/test_a.py"));
+        let expected = "conftest.py database.py shop/__init__.py shop/cart.py tests/test_a.py";
+        assert_eq!(Vec::from_iter(reached.files).join(" "), expected);
+        assert!(!reached.is_open && reach.from(Some("tests/test_b.py")).is_open);
+        let java = reach.file_of(Some("shop.CartTest$Free::empty"), None);
+        assert_eq!(java.unwrap(), "src/test/java/shop/CartTest.java");
+    }
+}
