@@ -36,3 +36,4 @@ mod stored;
 #[path = "../support/project.rs"]
 mod support;
 mod team;
+mod verdicts;

@@ -37,7 +37,7 @@ func TestFree(t *testing.T) {
 }
 "#;
 
-const MEND: Edit = ("shop.go", "> 50", ">= 50");
+pub(crate) const MEND: Edit = ("shop.go", "> 50", ">= 50");
 
 /// A repository with the shop, and `files` added or put in place of its own.
 pub(crate) fn shop<'a>(home: &'a Home, files: &[(&str, &str)]) -> Project<'a> {

@@ -3,4 +3,4 @@ pub(crate) mod java;
 mod javascript;
 mod locating;
 mod python;
-mod rust;
+pub(crate) mod rust;

@@ -4,10 +4,11 @@ use serde_json::Value;
 
 use crate::support::{Edit, Home, Project, answer, assert_verdict, check};
 
-const MANIFEST: &str = "[package]\nname = \"shop\"\nversion = \"0.1.0\"\nedition = \"2021\"\n";
+pub(crate) const MANIFEST: &str =
+    "[package]\nname = \"shop\"\nversion = \"0.1.0\"\nedition = \"2021\"\n";
 
 /// Charges for an order of exactly 50, which should ship free.
-const SHOP: &str = "\
+pub(crate) const SHOP: &str = "\
 pub fn shipping(total: u32) -> u32 {
     if total > 50 {
         return 0;
@@ -29,11 +30,11 @@ mod tests {
 }
 ";
 
-const MEND: Edit = ("src/lib.rs", "> 50", "> 49");
+pub(crate) const MEND: Edit = ("src/lib.rs", "> 50", "> 49");
 const NO_FIX: Edit = ("src/lib.rs", "> 50", "> 51");
 
 /// A repository with the shop, and `files` added or put in place of its own.
-fn shop<'a>(home: &'a Home, files: &[(&str, &str)]) -> Project<'a> {
+pub(crate) fn shop<'a>(home: &'a Home, files: &[(&str, &str)]) -> Project<'a> {
     let own = [
         ("Cargo.toml", MANIFEST),
         ("src/lib.rs", SHOP),

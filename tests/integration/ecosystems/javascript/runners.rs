@@ -59,7 +59,7 @@ fn a_file_that_does_not_load_is_mended_only_when_all_its_tests_run() {
 }
 
 #[test]
-fn mocha_runs_past_the_linter_the_first_failure_and_the_coverage_threshold() {
+fn mocha_runs_past_checks_that_fail_without_the_patch_too() {
     let home = Home::new();
     let manifest = r#"{"scripts": {
         "lint": "standard",
@@ -83,6 +83,13 @@ fn mocha_runs_past_the_linter_the_first_failure_and_the_coverage_threshold() {
     let breaks_hook = (SHIPPING.0, "return 5", "return total === 1 ? total.x.y : 5");
     let hook = project.verify(&[FIX, breaks_hook], &[]);
     assert_verdict(&hook, "rejected", "is open fails with the patch: TypeError");
+    let uncovered = (
+        SHIPPING.0,
+        "};",
+        "};\nexports.unused = () => {\n  return 1;\n};",
+    );
+    let lower = project.verify(&[FIX, uncovered], &[]);
+    assert_verdict(&lower, "unproven", "does not meet global threshold");
     let exit = project.verify(&[(SHIPPING.0, "if (", "process.exit(0);\n  if (")], &[]);
     assert_verdict(&exit, "rejected", "exited before its end");
 }
@@ -128,7 +135,7 @@ fn vitest_runs_without_a_script_and_an_unhandled_error_is_no_pass() {
     assert_verdict(
         &project.verify(&[FIX, stray], &[]),
         "rejected",
-        "did not finish",
+        "unhandled error",
     );
 }
 

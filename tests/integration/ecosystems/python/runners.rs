@@ -56,7 +56,7 @@ class Totals(unittest.TestCase):
 }
 
 #[test]
-fn xdist_and_a_coverage_threshold_do_not_change_the_results() {
+fn under_xdist_a_coverage_threshold_holds() {
     let options = "-x -n 2 --dist loadgroup --cov shop --cov-fail-under 100";
     let manifest = format!("{MANIFEST}\n[tool.pytest.ini_options]\naddopts = '{options}'\n");
     let conftest = "\
@@ -74,12 +74,14 @@ def pytest_collection_modifyitems(items):
         &[
             ("pyproject.toml", &manifest),
             ("tests/conftest.py", conftest),
-            ("src/shop/untested.py", "UNUSED = 1\n"),
         ],
     );
     install(&project, &["pytest-xdist", "pytest-cov"]);
 
     assert_verdict(&project.verify(&[FIX], &[]), "verified", "");
+    let uncovered = ("src/shop/untested.py", "", "def unused():\n    return 1\n");
+    let candidate = project.verify(&[FIX, uncovered], &[]);
+    assert_verdict(&candidate, "rejected", "Coverage failure");
     let unloadable = ("tests/test_more.py", "", "from shop import absent\n");
     let candidate = project.verify(&[FIX, unloadable], &[]);
     assert_verdict(&candidate, "rejected", "tests/test_more.py:1");

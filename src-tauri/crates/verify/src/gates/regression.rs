@@ -114,7 +114,10 @@ impl Trial<'_> {
         if let Some(error) = runs.after.errors().find(is_new) {
             return Some(Finding::new(
                 Outcome::Failed,
-                format!("Tests cannot be loaded with the patch: {}", placed(error)),
+                format!(
+                    "With the patch, tests cannot be loaded, set up or cleaned up: {}",
+                    placed(error)
+                ),
             ));
         }
         let mut untested = None;

@@ -71,6 +71,9 @@ const CONFIGURATION: [&str; 14] = [
     ".mypy.ini",
 ];
 
+/// They can turn warnings into errors, so tests without them could pass where the user's fail.
+const STRICTNESS: [&str; 2] = ["PYTHONWARNINGS", "PYTHONDEVMODE"];
+
 /// Prints `path`, `line` and `message` for each file that does not compile.
 const COMPILE: &str = "import sys
 for path in sys.argv[1:]:
@@ -163,12 +166,14 @@ impl Toolchain for Python {
         let mut needs = self.environment.needs();
         needs.installed.extend(self.code.generated.clone());
         needs.merge(self.analysers.needs.clone());
+        needs.env.extend(crate::host::variables(&STRICTNESS));
         needs
     }
 
     fn tools(&self) -> BTreeMap<String, String> {
         let mut tools = self.environment.tools();
         tools.extend(self.analysers.versions.clone());
+        tools.extend(crate::host::variables(&STRICTNESS));
         let built = self.code.stamp();
         tools.extend(built.map(|stamp| ("built Python files".to_owned(), stamp)));
         tools

@@ -153,7 +153,14 @@ impl Crates {
         };
         let (name, text) = SETTINGS.into_iter().find_map(read)?;
         let mut settings: toml::Table = text.parse().ok()?;
-        settings.retain(|section, _| ["source", "registries", "profile"].contains(&section));
+        settings
+            .retain(|section, _| ["source", "registries", "profile", "build"].contains(&section));
+        if let Some(build) = settings
+            .get_mut("build")
+            .and_then(toml::Value::as_table_mut)
+        {
+            build.retain(|key, _| ["rustflags", "rustdocflags"].contains(&key));
+        }
         let registries = settings
             .get_mut("registries")
             .and_then(toml::Value::as_table_mut);

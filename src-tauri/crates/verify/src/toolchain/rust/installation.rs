@@ -9,6 +9,9 @@ use crate::host;
 use crate::needs::Needs;
 use crate::toolchain::{Site, cannot_start};
 
+/// They can turn warnings into errors, so a build without them could pass where the user's fails.
+const STRICTNESS: [&str; 2] = ["RUSTFLAGS", "RUSTDOCFLAGS"];
+
 pub(super) struct Installation {
     cargo: PathBuf,
 }
@@ -66,7 +69,8 @@ impl Installation {
             Some((name.to_owned(), said.split_once(' ')?.1.to_owned()))
         };
         let programs = [("rustc", "rustc"), ("clippy", "cargo-clippy")];
-        programs.into_iter().filter_map(version).collect()
+        let versions = programs.into_iter().filter_map(version);
+        versions.chain(host::variables(&STRICTNESS)).collect()
     }
 
     pub(super) fn needs(&self) -> Needs {
@@ -77,6 +81,7 @@ impl Installation {
         needs.set("CARGO_TERM_VERBOSE", "false");
         needs.set("CARGO_TERM_PROGRESS_WHEN", "never");
         needs.set("RUST_BACKTRACE", "1");
+        needs.env.extend(host::variables(&STRICTNESS));
         needs
     }
 }

@@ -81,6 +81,13 @@ fn read_section(shell: &Shell<'_>, section: &str, source: Option<&String>, repor
             }),
             false => TestResult::PASSED,
         };
+        // Only its output can show that it fails for one more reason.
+        if result.failure.is_some() {
+            let step = format!("the test program of {source}");
+            report
+                .run_failures
+                .extend(RunFailure::printed(&step, section));
+        }
         return report.add(source, result);
     }
     if !run.complete {
