@@ -125,11 +125,11 @@ fn a_check_that_maven_binds_to_the_tests_counts() {
     let unused = (
         java::SHIPPING,
         "return 5;",
-        "int unused = 1;\n        return 5;",
+        "int rate = 1;\n        return 5;",
     );
     assert_verdict(
         &project.verify(&[java::FIX, unused], &[]),
         "rejected",
-        "violation",
+        "PMD",
     );
 }

@@ -1,6 +1,6 @@
 //! Reasons for which a test command fails apart from its tests, and whether a patch adds any.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -24,6 +24,7 @@ static NUMBER: LazyLock<Regex> = pattern!(r"0x[0-9a-fA-F]+|\d+(?:\.\d+)?");
 static PLURAL: LazyLock<Regex> = pattern!(r"s\b");
 
 const MOST_LINES: usize = 2000;
+const MOST_QUOTED: usize = 4;
 const LINE_END: usize = 300;
 
 /// Such as an unmet coverage threshold, a linter in the test script, or a crash at exit.
@@ -60,7 +61,7 @@ impl RunFailure {
         let reason = match (named, lines.as_slice()) {
             (Some(line), _) => line.as_str().trim().to_owned(),
             (None, []) => finished.last_words(),
-            (None, lines) => lines[lines.len().saturating_sub(4)..].join("\n"),
+            (None, lines) => lines[lines.len().saturating_sub(MOST_QUOTED)..].join("\n"),
         };
         Self {
             step: darner_intake::redact(step),
@@ -124,6 +125,19 @@ impl RunFailure {
             None => true,
         };
         (self.lines.iter().find(&mut is_new)).map_or(Difference::Same, |it| Difference::Says(it))
+    }
+
+    /// The complaints that `earlier`, the log of another run, lacks. They explain it best.
+    pub(crate) fn news_beside(&self, earlier: &str) -> String {
+        let known: HashSet<_> = earlier.lines().map(shape_of).collect();
+        let new = self
+            .lines
+            .iter()
+            .filter(|it| !known.contains(&shape_of(it)));
+        match Vec::from_iter(new.take(MOST_QUOTED).cloned()) {
+            lines if lines.is_empty() => self.reason.clone(),
+            lines => lines.join("\n"),
+        }
     }
 
     /// Such as "exits with status 1".

@@ -11,19 +11,22 @@ impl Trial<'_> {
     pub(super) fn ends_worse(&mut self, runs: &Comparison) -> Option<Finding> {
         let mut doubt = None;
         for (before, after) in runs.before.0.iter().zip(&runs.after.0) {
-            let (before, after) = (&before.report, &after.report);
+            let (earlier_log, before, after) = (&before.log, &before.report, &after.report);
             // A run that never got to its end cannot show that the end was fine.
             let was_blocked = before.is_blocked() && !after.is_blocked();
             for failure in &after.run_failures {
                 let RunFailure { step, reason, .. } = failure;
+                let news = || failure.news_beside(earlier_log);
                 let fails = format!("{step} {}", failure.ending());
                 let detail = match failure.compared_with(&before.run_failures) {
                     Difference::Worse if was_blocked => format!(
-                        "{fails}, apart from any failing test. It could not finish before, so this may or may not be the patch's doing: {reason}"
+                        "{fails}, apart from any failing test. It could not finish before, so this may or may not be the patch's doing: {}",
+                        news()
                     ),
                     Difference::Worse => {
                         let detail = format!(
-                            "With the patch, {fails}, apart from any failing test: {reason}"
+                            "With the patch, {fails}, apart from any failing test: {}",
+                            news()
                         );
                         return Some(Finding::new(Outcome::Failed, detail));
                     }

@@ -77,7 +77,10 @@ impl Trial<'_> {
             Some(format!(
                 "{test} passes only because the patch also changes {touched}; as it stood, it now fails."
             ))
-        } else if let Some(reason) = unfinished.or(run_failure.map(|it| it.reason.as_str())) {
+        } else if let Some(reason) = unfinished
+            .map(str::to_owned)
+            .or(run_failure.map(|it| it.news_beside(&known.after.log())))
+        {
             Some(format!(
                 "The test command succeeds only with the patch's change to {touched}. Without that: {reason}"
             ))

@@ -191,6 +191,12 @@ def pytest_make_collect_report() -> Generator[None, Any, None]:
         setattr(report, ATTACHED, describe(cause or error))
 
 
+def pytest_configure(config: Any) -> None:
+    """An xdist worker reads `-x` for itself, and would stop the run at its first failure."""
+    if hasattr(config, "workerinput"):
+        config.option.maxfail = 0
+
+
 def pytest_sessionfinish(session: Any) -> None:
     config = session.config
     if hasattr(config, "workerinput"):
