@@ -179,12 +179,14 @@ async fn allow(
     reset: bool,
     network: bool,
     no_sandbox: bool,
+    experiments: bool,
     env: Vec<String>,
 ) -> Result<Vec<String>> {
     let allowance = Allowance {
         reset,
         network,
         no_sandbox,
+        experiments,
         env,
         ..Allowance::default()
     };

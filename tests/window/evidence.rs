@@ -56,9 +56,11 @@ fn a_repository_is_set_up_and_the_smaller_patch_is_chosen() {
     window.click_action("allow");
     window.sees(".dialog", "Environment variables");
     window.type_text("SHOP_URL, SHOP_USER");
+    window.click("[name=experiments]");
     window.photograph("allow");
     window.click(".dialog [type=submit]");
     window.sees(".detected", "SHOP_URL, environment variable SHOP_USER");
+    window.sees(".detected", "experiments");
     window.click_action("draftConfig");
     window.sees(".toasts", "darner.toml");
     assert!(project.read("darner.toml").contains("pytest"));

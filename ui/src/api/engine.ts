@@ -57,6 +57,7 @@ export interface Allowance {
   reset: boolean;
   network: boolean;
   noSandbox: boolean;
+  experiments: boolean;
   env: string[];
 }
 

@@ -4,7 +4,13 @@ import { engine, type Allowance } from "../../api/engine";
 import { Button } from "../../components/Button";
 import { CheckField, FormDialog, TextField } from "../../components/FormDialog";
 
-const NOTHING: Allowance = { reset: false, network: false, noSandbox: false, env: [] };
+const NOTHING: Allowance = {
+  reset: false,
+  network: false,
+  noSandbox: false,
+  experiments: false,
+  env: [],
+};
 
 interface Props {
   path: string;
@@ -33,6 +39,7 @@ export function AllowDialog({ path, allowed, onChanged, onClose }: Props) {
           ...NOTHING,
           network: entered("network") !== null,
           noSandbox: entered("noSandbox") !== null,
+          experiments: entered("experiments") !== null,
           env: entered("env")?.match(/[^\s,]+/g) ?? [],
         })
       }
@@ -51,6 +58,11 @@ export function AllowDialog({ path, allowed, onChanged, onClose }: Props) {
       <TextField name="env" label="Environment variables" example="DATABASE_URL" autoFocus />
       <CheckField name="network" label="Use this machine's network" />
       <CheckField name="noSandbox" label="Run with no sandbox, and all of my own access" />
+      <CheckField name="experiments" label="Let experiments use this access too" />
+      <p className="soft">
+        Experiments are template search, altered code and made-up inputs. They can send wrong
+        queries to your database, so allow them only if its data may be lost.
+      </p>
     </FormDialog>
   );
 }
