@@ -95,6 +95,18 @@ fn an_ordinary_failure_blocks_nothing_unless_the_patch_makes_it_worse() {
 }
 
 #[test]
+fn a_test_may_not_fail_in_more_subtests() {
+    let home = Home::new();
+    let test = label_test(&[
+        "for name, shown in [('tea', 'Tea'), ('a b', 'A b')]:",
+        "    with self.subTest(name): self.assertEqual(label(name), shown)",
+    ]);
+    let project = quick_shop(&home, "shop", &[LABELS, ("test_labels.py", &test)]);
+    let candidate = project.verify(&[FIX, ("labels.py", "title", "upper")], &[]);
+    assert_verdict(&candidate, "rejected", "makes it worse");
+}
+
+#[test]
 fn a_flaky_test_is_excused_only_if_it_can_still_pass() {
     // Answers differ by turn, so the test is flaky without being left to chance.
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();

@@ -47,6 +47,20 @@ fn a_signal_at_exit_is_a_regression() {
 }
 
 #[test]
+fn unittest_keeps_the_options_and_variables_of_its_command() {
+    let home = Home::new();
+    let command = (
+        "darner.toml",
+        "test = 'STRICT=1 python3 -W error -m unittest'\n",
+    );
+    let warns =
+        "import os, warnings\nif os.getenv('STRICT'): warnings.warn('old rate')\nFLAT_RATE = 5";
+    let project = quick_shop(&home, "shop", &[command]);
+    let candidate = project.verify(&[FIX, ("shipping.py", "FLAT_RATE = 5", warns)], &[]);
+    assert_verdict(&candidate, "rejected", "old rate");
+}
+
+#[test]
 fn every_step_of_a_test_script_counts() {
     let home = Home::new();
     let lint = "! grep -Hn -e var -e TODO src/cart.js\n";
@@ -67,6 +81,13 @@ fn every_step_of_a_test_script_counts() {
         &project.verify(&[CART_FIX, untidy], &[]),
         "unproven",
         "var count",
+    );
+
+    project.edit(&[CART_FIX]);
+    let summary = &project.json(&["fix", "--no-model"])["summary"];
+    assert_says(
+        summary,
+        "1 test passed, but `sh lint.sh` exits with status 1",
     );
 }
 

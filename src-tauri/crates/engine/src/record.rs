@@ -140,8 +140,13 @@ impl Tried {
         let hazards = |patched: &Tree| {
             let changed = prover.base().changed_paths(patched)?;
             let test_files = prover.test_files_with(patched)?;
-            let mut hazards =
-                darner_verify::hazards(prover.base(), patched, &changed, &test_files, &self.evidence);
+            let mut hazards = darner_verify::hazards(
+                prover.base(),
+                patched,
+                &changed,
+                &test_files,
+                &self.evidence,
+            );
             if self.verdict() == Verdict::Verified {
                 hazards.doubts = crate::risk::doubts(prover, patched, &changed, target);
             }

@@ -17,6 +17,12 @@ static NOT_FOUND: LazyLock<Regex> = pattern!(
 static ABSOLUTE_PATH: LazyLock<Regex> = pattern!(r#"(?:^|[\s'"`(=])(/[^\s'"`):,]+)"#);
 static STRING_OR_IMPORT: LazyLock<Regex> =
     pattern!(r#"(?m)"[^"\n]*"|'[^'\n]*'|`[^`\n]*`|^\s*(?:from|import|(?:pub )?mod) .*"#);
+static OPENS_A_FILE: LazyLock<Regex> = pattern!(
+    r"(?i)open|path|join|exists|read|require|import|\bmod\b|glob|dir|file|stat\b|load|include|resource"
+);
+static SKIPS_WITHOUT_A_SERVER: LazyLock<Regex> = pattern!(
+    r"(?:onnect\w*|\.Dial\w*|\.Ping\w*|urlopen)\((?:[^\n]*\n){0,4}[^\n]*(?i:skip)|(?i:skip\w*\([^\n]*(?:reachable|can_?connect|is_?running|has_?network))"
+);
 static READS_VARIABLE: LazyLock<Regex> = pattern!(
     r#"(?i:environ|getenv|lookupenv|env::var(?:_os)?|env!|\benv)\W{1,4}(?:get\W{1,3})?([A-Za-z_]\w+)|['"]([A-Z][A-Z0-9]*_[A-Z0-9_]+)['"]"#
 );
@@ -37,6 +43,7 @@ pub(crate) struct LeftOut {
     paths: Vec<String>,
     /// Those of the user's environment.
     variables: BTreeSet<String>,
+    has_network: bool,
 }
 
 impl LeftOut {
@@ -74,6 +81,7 @@ impl LeftOut {
                 .cloned())
             .collect(),
             variables: names.filter(is_withheld).collect(),
+            has_network: policy.network,
         }
     }
 
@@ -124,7 +132,13 @@ impl LeftOut {
         if let Some(name) = read.find(|name| self.variables.contains(*name)) {
             return Some(pass_in(name));
         }
-        let names = names_in(STRING_OR_IMPORT.find_iter(code).map(|it| it.as_str()));
+        // A bare word is a folder's name only where a file is opened.
+        let is_path =
+            |line: &str, text: &str| text.contains(['/', '.']) || OPENS_A_FILE.is_match(line);
+        let names = names_in(code.lines().flat_map(|line| {
+            let strings = STRING_OR_IMPORT.find_iter(line).map(|it| it.as_str());
+            strings.filter(move |text| is_path(line, text))
+        }));
         let is_read = |path: &&String| {
             let name = name_of(path);
             !OUTPUTS.contains(&name) && is_named(path, &names)
@@ -133,11 +147,18 @@ impl LeftOut {
         self.paths.iter().find(is_read).map(|path| include(path))
     }
 
-    /// A file of tests that the user's runner would find, and that is not in the sandbox.
-    pub(crate) fn test_file(&self) -> Option<(&str, String)> {
+    /// The same for test code that may skip its tests.
+    pub(crate) fn skips_in(&self, code: &str) -> Option<String> {
+        let needs_server = !self.has_network && SKIPS_WITHOUT_A_SERVER.is_match(code);
+        let remedy = "It looks for a server that the sandbox cannot reach. `darner allow --network` lets this repository's tests use the network.";
+        (self.read_by(code)).or(needs_server.then(|| remedy.to_owned()))
+    }
+
+    /// The files of tests that the user's runner would find and the sandbox lacks, each with the remedy.
+    pub(crate) fn test_files(&self) -> impl Iterator<Item = (&str, String)> {
         let is_test = |path: &&String| Language::of(path).is_some() && is_test_path(name_of(path));
-        let path = self.paths.iter().find(is_test)?;
-        Some((path, include(path)))
+        let tests = self.paths.iter().filter(is_test);
+        tests.map(|path| (path.as_str(), include(path)))
     }
 }
 
@@ -194,6 +215,7 @@ mod tests {
             root: "/shop".into(),
             paths: paths.map(str::to_owned).into(),
             variables: ["DATABASE_URL", "RATE"].map(str::to_owned).into(),
+            has_network: false,
         }
     }
 
@@ -240,6 +262,17 @@ mod tests {
     }
 
     #[test]
+    fn a_test_may_skip_itself_for_lack_of_a_server() {
+        let probe = "try:\n    socket.create_connection(DB)\nexcept OSError:\n    pytest.skip('no database')";
+        assert_remedy(left_out().skips_in(probe), "--network", probe);
+        assert_remedy(
+            left_out().skips_in("pytest.skip('Windows only')"),
+            "",
+            "platform",
+        );
+    }
+
+    #[test]
     fn code_names_what_the_sandbox_lacks() {
         for (code, expected) in [
             ("rate = int(os.environ.get('RATE', 0))", "--env RATE"),
@@ -249,6 +282,7 @@ mod tests {
             ("from dotenv import load_dotenv", "--include .env"),
             ("RATE = generated(os.environ['OTHER'])", ""),
             ("require('../dist/cart')", ""),
+            ("KINDS = ['written', 'generated']", ""),
         ] {
             assert_remedy(left_out().read_by(code), expected, code);
         }

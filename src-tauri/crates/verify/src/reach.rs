@@ -13,7 +13,7 @@ use crate::pattern;
 
 /// Code with one of these can run files that it does not name.
 static INDIRECT: LazyLock<Regex> = pattern!(
-    r"subprocess|os\.system|importlib|runpy|\bdjango\b|child_process|\bexeca\b|require\([^'\x22]|import\([^'\x22]|os/exec|process::|assert_cmd|ProcessBuilder|springframework|quarkus"
+    r"subprocess|os\.system|importlib|runpy|\bdjango\b|child_process|\bexeca\b|require\([^'\x22]|import\([^'\x22]|os/exec|process::|assert_cmd|ProcessBuilder|springframework|quarkus|\.vue\b|\.svelte\b"
 );
 
 /// These are loaded by the name of their folder.
@@ -22,7 +22,12 @@ const PACKAGE_FILES: [&str; 5] = ["__init__", "index", "mod", "lib", "conftest"]
 pub(crate) struct Reach<'a> {
     tree: &'a dyn SourceTree,
     sources: Vec<String>,
+    /// The sources that each name stands for.
+    by_name: HashMap<String, Vec<String>>,
+    /// The files that are loaded with their folder.
+    by_folder: HashMap<String, Vec<String>>,
     read: RefCell<HashMap<String, Rc<Links>>>,
+    reached: RefCell<HashMap<Option<String>, Rc<Reached>>>,
 }
 
 struct Links {
@@ -41,10 +46,33 @@ impl<'a> Reach<'a> {
     pub(crate) fn new(tree: &'a dyn SourceTree) -> Self {
         let mut sources = tree.paths();
         sources.retain(|path| Language::of(path).is_some() && !is_library_path(path));
+        let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+        let mut by_folder: HashMap<_, Vec<_>> = HashMap::new();
+        for path in &sources {
+            let (folder, stem) = parts_of(path);
+            by_name
+                .entry(stem.to_owned())
+                .or_default()
+                .push(path.clone());
+            if PACKAGE_FILES.contains(&stem) || path.ends_with(".go") {
+                let name = parts_of(folder.trim_end_matches('/')).1;
+                by_name
+                    .entry(name.to_owned())
+                    .or_default()
+                    .push(path.clone());
+                by_folder
+                    .entry(folder.to_owned())
+                    .or_default()
+                    .push(path.clone());
+            }
+        }
         Self {
             tree,
             sources,
+            by_name,
+            by_folder,
             read: RefCell::default(),
+            reached: RefCell::default(),
         }
     }
 
@@ -56,13 +84,20 @@ impl<'a> Reach<'a> {
             .chain(frames.map(|frame| frame.file.as_str()))
             .chain(failure.and_then(|it| it.file.as_deref()));
         let class = place.and_then(|it| it.rsplit(['.', '/']).next()?.split('$').next());
-        let mut known = named.filter_map(|name| self.sources.iter().find(|path| *path == name));
-        let of_class = || (self.sources.iter()).find(|path| Some(parts_of(path).1) == class);
-        known.next().or_else(of_class).cloned()
+        let mut known =
+            named.filter(|name| self.sources.binary_search_by(|it| (**it).cmp(name)).is_ok());
+        let of_class = || Some(self.by_name.get(class?)?.first()?.as_str());
+        known.next().or_else(of_class).map(str::to_owned)
     }
 
     /// A test whose file is not known could run anything.
-    pub(crate) fn from(&self, file: Option<&str>) -> Reached {
+    pub(crate) fn from(&self, file: Option<&str>) -> Rc<Reached> {
+        let mut known = self.reached.borrow_mut();
+        let reached = known.entry(file.map(str::to_owned));
+        Rc::clone(reached.or_insert_with(|| Rc::new(self.follow(file))))
+    }
+
+    fn follow(&self, file: Option<&str>) -> Reached {
         let mut reached = Reached {
             files: file.map(str::to_owned).into_iter().collect(),
             is_open: file.is_none(),
@@ -85,25 +120,24 @@ impl<'a> Reach<'a> {
             let text = self.tree.text(file).unwrap_or_default();
             let names: HashSet<_> = text
                 .split(|letter: char| !letter.is_alphanumeric() && !matches!(letter, '_' | '-'))
+                .filter(|name| !name.is_empty())
                 .collect();
             let family = |path: &str| Language::of(path).map(|language| language.family);
-            let is_linked = |other: &&String| {
-                let (folder, stem) = parts_of(other);
-                let folder_name = folder
-                    .trim_end_matches('/')
-                    .rsplit('/')
-                    .next()
-                    .unwrap_or("");
-                let is_package = PACKAGE_FILES.contains(&stem) || other.ends_with(".go");
-                let is_named = names.contains(stem)
-                    || is_package
-                        && (file.starts_with(folder)
-                            || names.contains(folder_name)
-                            || ["src", "lib"].contains(&folder_name));
-                is_named && family(other) == family(file)
-            };
+            // A package's root is imported by a name that no file has.
+            let above = file
+                .match_indices('/')
+                .map(|(slash, _)| &file[..=slash])
+                .chain([""]);
+            let roots =
+                above.flat_map(|it| ["", "src/", "lib/"].map(|inner| format!("{it}{inner}")));
+            let linked = (names.iter().filter_map(|name| self.by_name.get(*name)))
+                .chain(roots.filter_map(|folder| self.by_folder.get(&folder)))
+                .flatten();
             Rc::new(Links {
-                files: self.sources.iter().filter(is_linked).cloned().collect(),
+                files: linked
+                    .filter(|it| family(it) == family(file))
+                    .cloned()
+                    .collect(),
                 is_indirect: INDIRECT.is_match(&text),
             })
         };
@@ -139,7 +173,7 @@ mod tests {
         let reach = Reach::new(&tree);
         let reached = reach.from(Some("tests/test_a.py"));
         let expected = "conftest.py database.py shop/__init__.py shop/cart.py tests/test_a.py";
-        assert_eq!(Vec::from_iter(reached.files).join(" "), expected);
+        assert_eq!(Vec::from_iter(reached.files.clone()).join(" "), expected);
         assert!(!reached.is_open && reach.from(Some("tests/test_b.py")).is_open);
         let java = reach.file_of(Some("shop.CartTest$Free::empty"), None);
         assert_eq!(java.unwrap(), "src/test/java/shop/CartTest.java");

@@ -73,6 +73,21 @@ impl RunFailure {
         }
     }
 
+    /// A linter has no passing tests to list, so each line that it prints may be a complaint.
+    pub(crate) fn of_linter(step: &str, finished: &Finished) -> Self {
+        let lines = finished
+            .output
+            .lines()
+            .filter(|line| !shape_of(line).is_empty());
+        Self {
+            lines: lines
+                .take(MOST_LINES)
+                .map(|line| storable(line.trim(), LINE_END))
+                .collect(),
+            ..Self::of(step, finished).only_reading_code()
+        }
+    }
+
     pub(crate) fn because(self, reason: &str) -> Self {
         Self {
             reason: storable(reason, LINE_END * 4),

@@ -97,6 +97,14 @@ impl Runs {
         self.0.iter().flat_map(|run| &run.report.errors)
     }
 
+    pub(crate) fn failed_parts(&self, test: &str) -> usize {
+        let counts = self
+            .0
+            .iter()
+            .filter_map(|run| run.report.failed_parts.get(test));
+        counts.copied().max().unwrap_or_default()
+    }
+
     pub(crate) fn run_failures(&self) -> impl Iterator<Item = &RunFailure> {
         self.0.iter().flat_map(|run| &run.report.run_failures)
     }
@@ -358,6 +366,9 @@ pub(crate) fn for_the_repository(report: Report, package: &Package) -> Report {
     });
     Report {
         tests: tests.collect(),
+        failed_parts: (report.failed_parts.into_iter())
+            .map(|(test, count)| (format!("{}{test}", package.folder), count))
+            .collect(),
         errors: report.errors.into_iter().map(redacted).collect(),
         incomplete: report
             .incomplete

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use darner_domain::{
-    Error, ErrorCode, Failure, FailureKind, Result, SourceTree, Symptoms, TestOutcome, is_same_test,
+    Error, ErrorCode, Failure, FailureKind, Result, SourceTree, Symptoms, TestOutcome, counted,
+    is_same_test,
 };
 use darner_syntax::TestFiles;
 
@@ -19,11 +20,25 @@ pub struct Survey {
     pub defects: Vec<Symptoms>,
     /// Sorted. Empty unless the whole suite ran.
     pub passing: Vec<String>,
+    /// Why the test command fails apart from its tests, if it does.
+    pub run_failure: Option<String>,
     /// Whether the result comes from an earlier run of the same tree.
     pub remembered: bool,
     pub log: Option<Log>,
     /// Set when not one test ran, for a reason that lies outside the code.
     pub obstacle: Option<Error>,
+}
+
+impl Survey {
+    /// For one that found no defect.
+    pub fn summary(&self) -> String {
+        let passed = counted(self.passing.len(), "test");
+        match &self.run_failure {
+            Some(failure) => format!("{passed} passed, but {failure}"),
+            None if self.passing.is_empty() => "Nothing fails.".to_owned(),
+            None => format!("Nothing fails: {passed} passed."),
+        }
+    }
 }
 
 impl Prover {
@@ -102,6 +117,11 @@ impl Prover {
         Ok(Survey {
             obstacle: self.why_nothing_ran(&tests, &paths),
             passing: passing.map(|(test, _)| (*test).to_owned()).collect(),
+            run_failure: (tests.run_failures().next())
+                .map(|it| format!("{} {}: {}", it.step, it.ending(), it.reason))
+                .or(tests
+                    .incomplete()
+                    .map(|why| format!("the run does not finish: {why}"))),
             remembered: tests.0.iter().all(|run| run.remembered),
             log: Some(Log::new(&(builds.log() + &tests.log()))),
             defects,

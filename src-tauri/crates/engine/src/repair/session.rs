@@ -42,15 +42,12 @@ impl Repair<'_> {
             .partition(|it| it.closed_as.is_some());
         if survey.defects.is_empty() {
             let base = self.prover.snapshot();
-            if !survey.passing.is_empty() && !base.has_uncommitted_work() {
+            let is_green = !survey.passing.is_empty() && survey.run_failure.is_none();
+            if is_green && !base.has_uncommitted_work() {
                 let (store, repository) = (&self.journal.engine.store, &self.connected.repository);
                 store.add_green_commit(&repository.id, &base.head.commit, crate::now())?;
             }
-            let summary = match survey.passing.len() {
-                0 => "Nothing fails.".to_owned(),
-                passing => format!("Nothing fails: {} passed.", counted(passing, "test")),
-            };
-            return Ok((Vec::new(), summary));
+            return Ok((Vec::new(), survey.summary()));
         }
         let remembered = if survey.remembered {
             ", as in an earlier run of these files"

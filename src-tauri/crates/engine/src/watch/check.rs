@@ -60,10 +60,7 @@ impl Engine {
                 ..Arrival::of(darner_intake::of_failures(failures))
             };
             let summary = match self.file(&connected, arrival)?.defects.len() {
-                0 => format!(
-                    "Nothing fails here: {} passed.{aside}",
-                    counted(survey.passing.len(), "test")
-                ),
+                0 => survey.summary() + &aside,
                 found => format!("Found {}.{aside}", counted(found, "defect")),
             };
             Ok((summary.clone(), summary))

@@ -36,7 +36,8 @@ static IMPORT_LINE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 const HELPER_WORDS: &str = "helper helpers support fixture fixtures mock mocks fake fakes stub stubs \
-    factories expected expectations golden test testing testutil testutils testlib spec specs";
+    factories expected expectations golden test testing testutil testutils testlib spec specs \
+    cases samples scenarios snapshots baselines";
 /// A toolchain starts from these, so nothing has to import them.
 const ENTRY_POINTS: [&str; 7] = [
     "__init__", "__main__", "index", "main", "lib", "build", "setup",
@@ -62,20 +63,22 @@ pub(super) fn among(code: &[Code], tests: &BTreeSet<String>) -> Vec<String> {
         let Some(language) = Language::of(&file.path) else {
             return false;
         };
-        let has_helper_word = || {
-            let own = words(&file.path);
-            (HELPER_WORDS.split_whitespace()).any(|word| own.iter().any(|it| it == word))
-        };
         // With inline tests, the module tree alone says who uses a file.
         let looks_like_one = language.has_inline_tests()
-            || has_helper_word()
+            || has_helper_word(&file.path)
             || !BEHAVIOUR.is_match(&file.product)
             || test_folders.contains(folder_of(&file.path));
+        // Tests find such files by a pattern, and name only their folder.
+        let is_in_a_folder_of_data = |file: &Code| {
+            let folder = file_name(folder_of(&file.path));
+            imports_by_file(&file.path) && has_helper_word(folder) && used_by_tests.contains(folder)
+        };
         let is_compiled_for_tests = language.has_inline_tests() && file.product.trim().is_empty();
         is_compiled_for_tests
             || !is_product(file)
                 && (TEST_LIBRARY.is_match(&file.product)
-                    || looks_like_one && is_among(file, &used_by_tests))
+                    || looks_like_one && is_among(file, &used_by_tests)
+                    || is_in_a_folder_of_data(file))
     });
     // The tests are about something. If all files look like helpers, none is.
     if !product.iter().any(|it| Language::of(&it.path).is_some()) {
@@ -92,6 +95,11 @@ pub(super) fn among(code: &[Code], tests: &BTreeSet<String>) -> Vec<String> {
             .collect();
     }
     helpers.into_iter().map(|file| file.path.clone()).collect()
+}
+
+pub(super) fn has_helper_word(path: &str) -> bool {
+    let own = words(path);
+    (HELPER_WORDS.split_whitespace()).any(|word| own.iter().any(|it| it == word))
 }
 
 /// Folders with tests of code that lies elsewhere, and with nothing that is plainly the product.

@@ -81,6 +81,15 @@ impl TestFiles {
             files.in_tests.add(&file.path, &file.tests);
             files.in_product.add(&file.path, &file.product);
         }
+        // A golden file can be written in any language.
+        let is_golden = |path: &&String| {
+            let (tests, product) = (files.in_tests.of(path), files.in_product.of(path));
+            Language::of(path).is_none()
+                && tests > product
+                && (helpers::has_helper_word(path) || tests.is_named() && is_stylesheet(path))
+        };
+        let golden: Vec<_> = files.known.keys().filter(is_golden).cloned().collect();
+        tests.extend(golden);
         (files.known).extend(tests.into_iter().map(|path| (path, UsedBy::Tests)));
         files
     }
@@ -119,9 +128,9 @@ impl TestFiles {
         let role = FileRole::of(path);
         if tests.is_named() && tests > product {
             UsedBy::Tests
-        } else if product.is_named() || product > tests || role == FileRole::Prose {
+        } else if product.is_named() || product > tests {
             UsedBy::Product
-        } else if role == FileRole::Build {
+        } else if role == FileRole::Build || role == FileRole::Prose && tests.is_hinted() {
             UsedBy::Unknown
         } else if tests.is_hinted() {
             UsedBy::Tests
@@ -186,6 +195,12 @@ impl Code {
 fn is_code(path: &str) -> bool {
     let extension = file_name(path).rsplit_once('.').map_or("", |it| it.1);
     Language::of(path).is_some() || OTHER_CODE.split_whitespace().any(|it| it == extension)
+}
+
+fn is_stylesheet(path: &str) -> bool {
+    [".css", ".scss", ".less"]
+        .iter()
+        .any(|it| path.ends_with(it))
 }
 
 fn is_manifest(path: &str) -> bool {

@@ -66,6 +66,30 @@ CASES = glob("cases/*.txt"), open("golden/" + name), run("shop --out=out/report.
 }
 
 #[test]
+fn a_golden_file_can_be_code_or_prose() {
+    let test = "import shop\nopen('site.css'), glob('expected/*.c'), glob('golden/*.js'), glob('pages/*.md'), run('tool.sh')\n";
+    let files = [
+        SHOP,
+        ("test_shop.py", test),
+        ("site.css", "a {}"),
+        ("expected/main.c", "int main() {}"),
+        ("golden/out.js", "function f() {}"),
+        ("tool.sh", "echo"),
+    ];
+    assert_used(
+        &files,
+        &[],
+        &[
+            ("site.css", Tests),
+            ("expected/main.c", Tests),
+            ("golden/out.js", Tests),
+            ("pages/total.md", Unknown),
+            ("tool.sh", Product),
+        ],
+    );
+}
+
+#[test]
 fn inline_tests_name_their_own_data_and_modules() {
     let library = r#"
 mod cart;

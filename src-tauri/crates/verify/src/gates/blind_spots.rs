@@ -10,6 +10,16 @@ use super::{Comparison, Trial, placed};
 use crate::environmental::obstacle;
 use crate::reach::{Reach, Reached};
 
+const ERRORS_IN_CODE: [&str; 7] = [
+    "SyntaxError",
+    "IndentationError",
+    "NameError",
+    "ReferenceError",
+    "AttributeError",
+    "ImportError",
+    "ModuleNotFoundError",
+];
+
 impl Trial<'_> {
     /// The tests that fail on both sides, and that the patch makes worse.
     pub(super) fn failing_worse(
@@ -47,12 +57,16 @@ impl Trial<'_> {
             .collect()
     }
 
-    /// Whether a test that failed before now fails sooner, or crashes where it only gave a wrong answer.
+    /// Whether a test that failed before now fails sooner, in more subtests, or with a crash where
+    /// it only gave a wrong answer.
     fn fails_worse(&self, test: &str, runs: &Comparison) -> bool {
         let (Some(old), Some(new)) = (runs.before.failure_of(test), runs.after.failure_of(test))
         else {
             return false;
         };
+        if runs.after.failed_parts(test) > runs.before.failed_parts(test).max(1) {
+            return true;
+        }
         let (Some(was), Some(is)) = (step_of(old), step_of(new)) else {
             return false;
         };
@@ -80,7 +94,8 @@ impl Trial<'_> {
             let unseen = (reached.files.iter()).filter(|it| seen.insert((*it).clone()));
             let cause = (left_out.missed_by(failure))
                 .or_else(|| obstacle(failure, &paths))
-                .or_else(|| { unseen }.find_map(read_in));
+                .or_else(|| { unseen }.find_map(read_in))
+                .or_else(|| unexplained(failure));
             if let Some(cause) = cause {
                 let what = match (&failure.test, &file) {
                     (Some(test), _) => format!("{test} fails"),
@@ -92,7 +107,11 @@ impl Trial<'_> {
                 ));
             }
         }
-        let mut seen = BTreeSet::new();
+        let (mut seen, test_files) = (BTreeSet::new(), self.prover.test_files());
+        let tests = runs.after.outcomes().into_keys();
+        let with_tests: BTreeSet<_> = tests
+            .filter_map(|it| reach.file_of(Some(it), None))
+            .collect();
         let outcomes = runs.after.outcomes().into_iter();
         for (test, _) in outcomes.filter(|(_, outcome)| *outcome == Skipped) {
             let file = reach.file_of(Some(test), None);
@@ -100,19 +119,23 @@ impl Trial<'_> {
                 continue;
             };
             let reached = reach.from(Some(&file));
-            // Only the test and its fixtures decide whether it is skipped.
-            let fixtures = reached
-                .files
-                .iter()
-                .filter(|it| it.ends_with("conftest.py"));
-            let cause = [&file].into_iter().chain(fixtures).find_map(read_in);
+            // Only the tests and their helpers decide whether one is skipped.
+            let mut deciding = (reached.files.iter())
+                .filter(|it| **it == file || test_files.holds(it) && !with_tests.contains(*it));
+            let cause = deciding.find_map(|file| left_out.skips_in(&self.patched.text(file)?));
             if let Some(cause) = cause.filter(|_| self.is_within(&reached)) {
                 return Some(format!(
                     "{test} is skipped in the sandbox, and may run for you. {cause}"
                 ));
             }
         }
-        let (file, remedy) = left_out.test_file()?;
+        let family = |path: &str| Language::of(path).map(|language| language.family);
+        let (file, remedy) = left_out.test_files().find(|(file, _)| {
+            // One that was compiled from a tracked file holds the same tests.
+            let stem = &file[..=file.rfind('.').unwrap_or_default()];
+            !paths.iter().any(|path| path.starts_with(stem))
+                && self.changed.iter().any(|path| family(path) == family(file))
+        })?;
         Some(format!("The tests in {file} did not run. {remedy}"))
     }
 
@@ -125,6 +148,22 @@ impl Trial<'_> {
             None => FileRole::of(path) != FileRole::Prose,
         })
     }
+}
+
+/// Tests that cannot load hide all that they would find, so the cause must plainly lie in the code.
+fn unexplained(failure: &Failure) -> Option<String> {
+    let is_in_the_code = |name: &str| ERRORS_IN_CODE.contains(&name);
+    let is_plain = failure.test.is_some()
+        || failure.frames.is_empty()
+        || failure.error_type.as_deref().is_some_and(is_in_the_code)
+        || failure.is_a_failed_check()
+        || failure.message.starts_with("Cannot find module '.");
+    (!is_plain).then(|| {
+        format!(
+            "It gives: {}\nMend that first. If it loads for you, `darner allow` can give the sandbox what it lacks.",
+            failure.headline()
+        )
+    })
 }
 
 /// The line of the test itself at which it failed.

@@ -76,7 +76,7 @@ impl Trial<'_> {
                 .with_tests(&worse, before, after)
         } else if let Some(first) = made_worse.first() {
             let detail = format!(
-                "{} It failed without the patch too, but later, less often or in another way.",
+                "{} It also failed without the patch, but the patch makes it worse.",
                 why_not_passed(first, after)
             );
             Finding::new(Outcome::Failed, detail).with_tests(&made_worse, before, after)

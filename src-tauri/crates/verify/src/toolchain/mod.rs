@@ -202,6 +202,8 @@ pub(crate) struct Report {
     pub(crate) run_failures: Vec<RunFailure>,
     /// The runner's exit status, where failing tests alone do not decide it.
     pub(crate) status: i32,
+    /// For tests with subtests that have no results of their own: how many of those failed.
+    pub(crate) failed_parts: BTreeMap<String, usize>,
     /// The files of the repository in which the runner found tests, and which hold nothing else.
     pub(crate) test_files: BTreeSet<String>,
 }

@@ -28,10 +28,10 @@ pub(crate) struct Variant {
 
 /// A patch, as far as it can break the build of other code.
 pub(crate) struct Change<'a> {
+    pub(super) base: &'a dyn SourceTree,
     pub(super) patched: &'a dyn SourceTree,
     /// The package's folder.
     pub(super) folder: &'a str,
-    pub(super) paths: &'a [String],
     files: Vec<Revision>,
     /// Those whose declarations it adds, removes or changes.
     names: BTreeSet<String>,
@@ -39,10 +39,10 @@ pub(crate) struct Change<'a> {
 
 impl<'a> Change<'a> {
     pub(crate) fn new(
-        base: &dyn SourceTree,
+        base: &'a dyn SourceTree,
         patched: &'a dyn SourceTree,
         folder: &'a str,
-        paths: &'a [String],
+        paths: &[String],
     ) -> Self {
         let revision = |path: &String| {
             let bytes =
@@ -58,9 +58,9 @@ impl<'a> Change<'a> {
             }
         }
         Self {
+            base,
             patched,
             folder,
-            paths,
             files,
             names,
         }
@@ -100,6 +100,20 @@ fn declared_in(side: &Side, range: &Range<usize>) -> Vec<String> {
                     continue;
                 }
                 names.push(function.short_name.clone());
+                continue;
+            }
+            // An import provides the last name of each of its paths.
+            None if source
+                .imports()
+                .iter()
+                .any(|it| overlaps(&it.bytes, &bytes)) =>
+            {
+                let paths = own.split([',', '}', ';']);
+                names.extend(
+                    paths
+                        .filter_map(|it| identifiers(it).last())
+                        .map(str::to_owned),
+                );
                 continue;
             }
             None => names.extend(identifiers(&own).map(str::to_owned)),

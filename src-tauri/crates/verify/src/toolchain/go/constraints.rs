@@ -30,6 +30,9 @@ struct Setting {
 pub(super) fn variants(change: &Change<'_>, modules: &[String]) -> Vec<Variant> {
     let mut folders: BTreeMap<Setting, BTreeSet<String>> = BTreeMap::new();
     let paths = change.patched.paths();
+    let all_modules: Vec<_> = (paths.iter())
+        .filter_map(|it| it.strip_suffix("go.mod")?.strip_prefix(change.folder))
+        .collect();
     for path in &paths {
         let Some(inner) = path
             .strip_prefix(change.folder)
@@ -38,10 +41,11 @@ pub(super) fn variants(change: &Change<'_>, modules: &[String]) -> Vec<Variant> 
             continue;
         };
         let (folder, name) = inner.rsplit_once('/').unwrap_or(("", inner));
-        let module = (paths.iter())
-            .filter_map(|it| it.strip_suffix("go.mod")?.strip_prefix(change.folder))
-            .filter(|module| inner.starts_with(module))
-            .max_by_key(|module| module.len());
+        let holders = all_modules
+            .iter()
+            .copied()
+            .filter(|module| inner.starts_with(module));
+        let module = holders.max_by_key(|module| module.len());
         let is_passed_over =
             |part: &str| part.starts_with(['.', '_']) || ["testdata", "vendor"].contains(&part);
         if inner.split('/').any(is_passed_over) || !modules.iter().any(|it| Some(&**it) == module) {

@@ -101,7 +101,7 @@ fn run_check(shell: &Shell<'_>, member: &Member, check: &Check) -> Result<Option
         true => RunFailure::of(&step, &finished).in_the_sandbox(check.needs_browser().then_some(
             "It needs a browser. Give a command without it with `--test CMD`, or let the sandbox read the browser with `darner allow --read DIR`.",
         )),
-        false => RunFailure::of(&step, &finished).only_reading_code(),
+        false => RunFailure::of_linter(&step, &finished),
     }))
 }
 

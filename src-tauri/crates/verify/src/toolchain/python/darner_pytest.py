@@ -103,6 +103,8 @@ class Reporter:
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         self._run.collected(getattr(report, FILES, []))
+        if report.failed and hasattr(report, "context"):
+            self._run.emit("subtest_failed", test=self._test_id(report.nodeid))
         self._phases.setdefault(report.nodeid, []).append(report)
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:

@@ -82,6 +82,7 @@ class Result(unittest.TextTestResult):
     def addSubTest(self, test: unittest.TestCase, subtest: unittest.TestCase, err: Any) -> None:
         super().addSubTest(test, subtest, err)
         if err is not None:
+            RUN.emit("subtest_failed", test=test_id(test))
             self.failure = self.failure or failure_of(err[1])
 
     def addUnexpectedSuccess(self, test: unittest.TestCase) -> None:

@@ -25,6 +25,9 @@ enum Event {
     Collected {
         file: String,
     },
+    SubtestFailed {
+        test: String,
+    },
     Moment(Moment),
     Types(Typing),
     /// What became of the next of a batch of candidates.
@@ -108,6 +111,7 @@ impl Events {
                     .errors
                     .push(failure.into_failure(FailureKind::BuildError, shell)),
                 Event::Collected { file } => drop(report.test_files.insert(shell.relative(&file))),
+                Event::SubtestFailed { test } => *report.failed_parts.entry(test).or_default() += 1,
                 Event::Shadowed { file } => shadowed = Some(file),
                 Event::Moment(_) | Event::Types(_) | Event::Screened { .. } | Event::End => {}
             }

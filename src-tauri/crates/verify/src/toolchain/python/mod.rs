@@ -36,7 +36,7 @@ use manifest::Manifest;
 use own_code::OwnCode;
 use prepare::Preparation;
 pub(super) use program::Program;
-use runner::{Ending, Request, Runner, unittest_arguments};
+use runner::{Ending, Request, Runner, Unittest};
 
 pub(super) const PYTHON: Ecosystem = Ecosystem {
     name: "Python",
@@ -49,7 +49,7 @@ pub(super) const PYTHON: Ecosystem = Ecosystem {
     ],
     sources: &["py", "pyi"],
     is_configuration: |name| CONFIGURATION.contains(&name),
-    recognises: |command| command.contains("pytest") || unittest_arguments(command).is_some(),
+    recognises: |command| command.contains("pytest") || Unittest::parse(command).is_some(),
     follows_scripts: true,
     detect,
 };

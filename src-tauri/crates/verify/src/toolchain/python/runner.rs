@@ -34,7 +34,15 @@ pub(super) enum Runner {
     Pytest,
     /// A command of the user's that ends up running pytest.
     Script(String),
-    Unittest(Vec<String>),
+    Unittest(Unittest),
+}
+
+/// The parts of `VARIABLES python OPTIONS -m unittest ARGUMENTS`.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Unittest {
+    variables: Vec<String>,
+    options: Vec<String>,
+    arguments: Vec<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -54,24 +62,48 @@ pub(super) struct Ending {
     pub(super) finished: Finished,
 }
 
-pub(super) fn unittest_arguments(command: &str) -> Option<Vec<String>> {
-    let words = plain_words(command)?;
-    let position = words
-        .windows(2)
-        .position(|pair| pair == ["-m", "unittest"])?;
-    Some(words[position + 2..].to_vec())
+impl Unittest {
+    pub(super) fn parse(command: &str) -> Option<Self> {
+        let words = plain_words(command)?;
+        let position = words
+            .windows(2)
+            .position(|pair| pair == ["-m", "unittest"])?;
+        let before = &words[..position];
+        let python = before
+            .iter()
+            .position(|word| word.contains("python") && !word.contains('='));
+        let options = python.map_or(&[][..], |python| &before[python + 1..]);
+        // With these, Python would not find Darner's reporter.
+        let hides_reporter = |word: &String| word == "-I" || word == "-E";
+        // `python -m coverage run -m unittest` has no options that are the interpreter's alone.
+        let are_pythons = !options.iter().any(|word| word == "-m");
+        Some(Self {
+            variables: before
+                .iter()
+                .take_while(|it| it.contains('='))
+                .cloned()
+                .collect(),
+            options: options
+                .iter()
+                .filter(|it| are_pythons && !hides_reporter(it))
+                .cloned()
+                .collect(),
+            arguments: words[position + 2..].to_vec(),
+        })
+    }
 }
 
 impl Runner {
     pub(super) fn choose(site: &Site<'_>, environment: &Environment) -> Result<Self> {
         if let Some(command) = site.command {
-            let arguments = unittest_arguments(command);
-            return Ok(arguments.map_or_else(|| Self::Script(command.to_owned()), Self::Unittest));
+            let unittest = Unittest::parse(command);
+            return Ok(unittest.map_or_else(|| Self::Script(command.to_owned()), Self::Unittest));
         }
         match environment.has("pytest") {
-            false if !layout::needs_pytest(site) => {
-                Ok(Self::Unittest(layout::discovery_arguments(site)))
-            }
+            false if !layout::needs_pytest(site) => Ok(Self::Unittest(Unittest {
+                arguments: layout::discovery_arguments(site),
+                ..Unittest::default()
+            })),
             false if !site.preparing => Err(cannot_start(
                 format!(
                     "The tests need pytest, which {} does not have.",
@@ -88,9 +120,12 @@ impl Runner {
         match self {
             Self::Pytest => format!("{python} -m pytest"),
             Self::Script(line) => line.clone(),
-            Self::Unittest(arguments) => {
-                let rest = Command::new(["-m", "unittest"]).args(arguments).line();
-                format!("{python} {rest}")
+            Self::Unittest(unittest) => {
+                let rest = Command::new(&unittest.options)
+                    .args(["-m", "unittest"])
+                    .args(&unittest.arguments);
+                let variables = unittest.variables.iter().map(|it| format!("{it} "));
+                format!("{}{python} {}", String::from_iter(variables), rest.line())
             }
         }
     }
@@ -135,8 +170,22 @@ impl Runner {
                 let line = line.replace("PYTHONPATH=", "PYTHONPATH=$PYTHONPATH:");
                 pytest(Command::script(&line))
             }
-            Self::Unittest(arguments) => {
-                Command::new([python, "-m", "darner_unittest"]).args(arguments)
+            Self::Unittest(unittest) => {
+                let mut command = Command::new([python])
+                    .args(&unittest.options)
+                    .args(["-m", "darner_unittest"])
+                    .args(&unittest.arguments);
+                for (name, value) in unittest
+                    .variables
+                    .iter()
+                    .filter_map(|it| it.split_once('='))
+                {
+                    match name {
+                        "PYTHONPATH" => import_path.push(value.to_owned()),
+                        _ => command = command.env(name, value),
+                    }
+                }
+                command
             }
         };
         let finished = shell.run(

@@ -49,8 +49,13 @@ pub(super) fn variants(change: &Change<'_>) -> Vec<Variant> {
                 .iter()
                 .flat_map(|(path, text)| gated_in(path, text, &files)),
         );
+        let old = change.base.text(&manifest_path).unwrap_or_default();
+        let old: toml::Table = old.parse().unwrap_or_default();
+        let changes_features = ["features", "dependencies"]
+            .iter()
+            .any(|it| old.get(*it) != manifest.get(*it));
         let is_affected = |gated: &&Gated| {
-            change.paths.contains(&manifest_path)
+            changes_features
                 || (files.iter()).any(|(path, text)| {
                     *path == gated.path && change.affects(path, text, &gated.range)
                 })
