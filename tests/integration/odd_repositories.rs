@@ -191,3 +191,19 @@ fn a_sparse_checkout_has_no_uncommitted_work_until_a_file_outside_it_is_edited()
     project.write("docs/a.txt", "edited\n");
     assert_eq!(is_uncommitted(), true);
 }
+
+#[test]
+fn accepting_a_patch_keeps_the_index_flags_of_its_file() {
+    let home = Home::new();
+    let project = quick_shop(&home, "shop", &[]);
+    let candidate = project.verify(&[FIX], &[]);
+    for flag in ["--assume-unchanged", "--skip-worktree"] {
+        project.git(&["update-index", flag, FIX.0]);
+    }
+    assert_eq!(
+        project.json(&["accept", id(&candidate)])["landing"]["kind"],
+        "commit"
+    );
+    assert!(project.read(FIX.0).contains(FIX.2));
+    assert_eq!(project.git(&["ls-files", "-v", FIX.0]), "s shipping.py");
+}

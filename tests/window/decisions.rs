@@ -120,11 +120,21 @@ fn an_auto_merge_that_goes_wrong_is_announced_and_reverted() {
     window.sees(".queue-basis", "Picked");
     assert_eq!(window.texts(".row").len(), 1);
     window.type_text("gw");
-    window.sees("[role=alert]", "newly fails");
+    window.sees("[role=alert]", "does not know which commit");
+    window.sees_no("button[name=revertNow]");
+    window.photograph("alarm-of-unknown-cause");
+
+    let test = "\n\ndef test_fifty_pays():\n    assert shipping_cost(50) == 5\n";
+    project.write(SHIPPING_TESTS.0, &(tests + test));
+    project.commit("Add a test");
+    let case = "<testcase classname='test_shipping' name='test_fifty_pays' file='test_shipping.py'><failure/></testcase>";
+    project.write("../junit.xml", &format!("<testsuite>{case}</testsuite>"));
+    project.json(&["import", "../junit.xml"]);
+    window.sees("[role=alert]", "This patch caused a failure");
     window.sees(".line.added", ">=");
     window.photograph("alarm");
     window.click("button[name=revertNow]");
     window.sees("[aria-label=Reverted]", "merged automatically");
     assert_eq!(project.read(SHIPPING.0), SHIPPING.1);
-    assert_eq!(project.git(&["rev-list", "--count", "HEAD"]), "3");
+    assert_eq!(project.git(&["rev-list", "--count", "HEAD"]), "4");
 }

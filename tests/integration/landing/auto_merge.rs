@@ -64,9 +64,14 @@ fn from_shadow_through_a_merge_and_its_recurrence_to_a_revert() {
     );
 
     project.succeed("rm", &["-r", ".git/hooks"]);
+    // It fails in CI and not here, so the cause stays unknown.
+    let case =
+        "<testcase classname='test_shipping.Shipping' name='test_threshold'><failure/></testcase>";
+    project.write("../junit.xml", &format!("<testsuite>{case}</testsuite>"));
+    project.json(&["import", "../junit.xml"]);
     project.edit(&[(FIX.0, "FREE_FROM = 50", "FREE_FROM = 51")]);
     project.commit("Break it again");
-    let back = fix(&project);
+    let back = project.json(&["queue"])["defects"][0].take();
     assert_eq!(
         [&back["status"], &back["landed"]["alarm"]["omen"]],
         ["needs_review", "recurred"]

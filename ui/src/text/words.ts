@@ -43,6 +43,7 @@ export const STATUSES: Record<DefectStatus, State> = {
   accepted: { word: "Accepted for merging", tone: "good" },
   fixed: { word: "Fixed", tone: "good" },
   fixed_elsewhere: { word: "Fixed elsewhere", tone: "quiet" },
+  obsolete: { word: "No longer reported", tone: "quiet" },
   dismissed: { word: "Dismissed", tone: "quiet" },
 };
 
@@ -57,6 +58,7 @@ export const TURNS = {
   accepted: STATUSES.accepted,
   fixed: STATUSES.fixed,
   fixed_elsewhere: STATUSES.fixed_elsewhere,
+  obsolete: STATUSES.obsolete,
   dismissed: STATUSES.dismissed,
 } satisfies Record<DefectStatus | "snoozed" | "conflict", State>;
 

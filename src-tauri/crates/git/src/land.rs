@@ -1,6 +1,7 @@
 use darner_domain::{Error, ErrorCode, Result};
 
 use crate::command::{Git, failure};
+use crate::index_flags::IndexFlags;
 use crate::permissions::Permissions;
 use crate::{Checkout, Head, Snapshot, Tree};
 
@@ -66,6 +67,7 @@ impl Checkout {
 
         let paths = committed.changed_paths(patched)?;
         let _kept = Permissions::of(self, &committed, patched)?;
+        let _flags = IndexFlags::of(self, &paths)?;
         let mut made = Vec::new();
         let mut land = || {
             for (place, diff) in &edits {

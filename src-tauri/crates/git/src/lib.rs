@@ -9,6 +9,7 @@ mod command;
 mod history;
 mod hooks;
 mod index_copy;
+mod index_flags;
 mod installed_hooks;
 mod land;
 mod log;

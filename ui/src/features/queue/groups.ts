@@ -12,6 +12,7 @@ export const isClosed = ({ status }: { status: DefectStatus }) =>
   status === "accepted" ||
   status === "fixed" ||
   status === "fixed_elsewhere" ||
+  status === "obsolete" ||
   status === "dismissed";
 
 export function turnOf(defect: DefectSummary, now: number): Turn {
