@@ -106,19 +106,36 @@ fn a_test_may_not_fail_in_more_subtests() {
     assert_verdict(&candidate, "rejected", "makes it worse");
 }
 
-#[test]
-fn a_flaky_test_is_excused_only_if_it_can_still_pass() {
-    // Answers differ by turn, so the test is flaky without being left to chance.
+/// A step that sets `turn` to `b'1'` at the turns that `is_unlucky` picks, and else to `b'0'`. So a
+/// test is flaky without being left to chance.
+fn asking_for_turn(is_unlucky: fn(usize) -> bool) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port();
     std::thread::spawn(move || {
         for (turn, caller) in listener.incoming().enumerate() {
-            write!(caller.unwrap(), "{}", turn % 2).unwrap();
+            write!(caller.unwrap(), "{}", u8::from(is_unlucky(turn))).unwrap();
         }
     });
+    format!("with socket.create_connection(('127.0.0.1', {port})) as it: turn = it.recv(1)")
+}
+
+#[test]
+fn a_rare_failure_is_looked_for_on_the_base_before_it_rejects_a_patch() {
     let home = Home::new();
-    let turn =
-        format!("with socket.create_connection(('127.0.0.1', {port})) as it: turn = it.recv(1)");
+    // The first turn is the base's, and the second the patch's.
+    let turn = asking_for_turn(|turn| turn == 1 || turn == 14);
+    let test = label_test(&[&turn, "self.assertEqual(turn, b'0')"]);
+    let project = quick_shop(&home, "shop", &[LABELS, ("test_labels.py", &test)]);
+    project.darner(&["allow", "--network"]);
+    let excused = project.verify(&[FIX], &[]);
+    assert_verdict(&excused, "verified", "threshold");
+    assert_says(&excused["proof"]["notes"], "flaky without the patch too");
+}
+
+#[test]
+fn a_flaky_test_is_excused_only_if_it_can_still_pass() {
+    let home = Home::new();
+    let turn = asking_for_turn(|turn| turn % 2 == 1);
     let test = label_test(&[
         &turn,
         "self.assertEqual((label('tea'), turn), ('Tea', b'0'))",

@@ -44,7 +44,7 @@ pub(crate) enum IntakeCommand {
     },
     /// Set a defect aside; its repeats are only counted
     Dismiss { id: String },
-    /// Open a defect that was dismissed or fixed elsewhere
+    /// Open a defect that was dismissed, fixed elsewhere or obsolete
     Reopen { id: String },
     /// Make one defect of several
     Merge {

@@ -14,6 +14,9 @@ const MOST_EXCUSED: usize = 5;
 const MOST_RETRIES: usize = 10;
 /// One lucky pass says little about the ways in which it fails.
 const FEWEST_RETRIES: usize = 2;
+/// For a test that failed once with the patch, and not yet without it. The time is in seconds.
+const MOST_RARE_SAMPLES: usize = 40;
+const RARE_SAMPLE_TIME: f64 = 60.0;
 
 impl Trial<'_> {
     /// Takes the flaky tests out of `worse`. `tree` is the one that gave `runs.after`.
@@ -33,10 +36,14 @@ impl Trial<'_> {
             .retain(|test| before.outcome(test).is_some() && after.outcome(test) == Some(Failed));
         if (1..=MOST_EXCUSED).contains(&failing.len()) {
             let plan = self.prover.plan_for(&failing);
-            let on_base = self.prover.repeated(self.prover.base(), &plan)?;
-            failing.retain(|test| {
-                was_seen(&on_base, test, Passed) && was_seen(&on_base, test, Failed)
-            });
+            let mut on_base = self.prover.repeated(self.prover.base(), &plan)?;
+            on_base.push(before.clone());
+            let mut unexplained = failing.clone();
+            unexplained.retain(|test| !is_flaky(&on_base, test));
+            if !unexplained.is_empty() && self.pass_again(&unexplained, runs, tree)? {
+                self.look_for_rare_failures(&unexplained, &mut on_base, before)?;
+            }
+            failing.retain(|test| is_flaky(&on_base, test));
             excused.extend(self.no_worse(&failing, &on_base, after, tree)?);
         }
         worse.retain(|test| !excused.contains(test));
@@ -60,6 +67,48 @@ impl Trial<'_> {
         Ok(flaky)
     }
 
+    /// Whether tests that failed in `tree` pass there in another run, alone and among the others.
+    fn pass_again(&self, tests: &[String], runs: &Comparison, tree: &Tree) -> Result<bool> {
+        let (prover, alone) = (self.prover, self.prover.plan_for(tests));
+        Ok(prover
+            .run_tests(tree, &alone, &prover.base_tests(&alone)?)?
+            .all_pass(tests)
+            && prover
+                .run_tests(tree, &runs.scope.plan, &runs.before)?
+                .all_pass(tests))
+    }
+
+    /// Runs the base until each of `tests` has failed there. All cases of a test run, since a race
+    /// that is rare in one case shows much sooner in fifty.
+    fn look_for_rare_failures(
+        &self,
+        tests: &[String],
+        on_base: &mut Vec<Runs>,
+        before: &Runs,
+    ) -> Result<()> {
+        let is_case = |case: &&str| {
+            tests
+                .iter()
+                .any(|test| function_of(test) == function_of(case))
+        };
+        let cases = before.outcomes().into_keys().filter(is_case);
+        let plan = self
+            .prover
+            .plan_for(&Vec::from_iter(cases.map(str::to_owned)));
+        let (reference, mut seconds) = (self.prover.base_tests(&plan)?, 0.0);
+        for _ in 0..MOST_RARE_SAMPLES {
+            if seconds > RARE_SAMPLE_TIME || tests.iter().all(|test| is_flaky(on_base, test)) {
+                break;
+            }
+            let sample = self
+                .prover
+                .run_tests(self.prover.base(), &plan, &reference)?;
+            seconds += sample.seconds();
+            on_base.push(sample);
+        }
+        Ok(())
+    }
+
     /// Those of the `flaky` tests that can pass in `tree`, and fail there only as on the base.
     fn no_worse(
         &self,
@@ -71,10 +120,7 @@ impl Trial<'_> {
         let mut with_patch = vec![first.clone()];
         let fails_as_before = |test: &String, runs: &[Runs]| {
             let mut failures = runs.iter().filter_map(|run| run.failure_of(test));
-            failures.all(|new| {
-                let mut known = on_base.iter().filter_map(|run| run.failure_of(test));
-                known.any(|old| self.is_same_way(old, new))
-            })
+            failures.all(|new| chance_failures(on_base, test).any(|old| self.is_same_way(old, new)))
         };
         let plan = self.prover.plan_for(flaky);
         for made in 0..MOST_RETRIES {
@@ -124,6 +170,23 @@ impl Trial<'_> {
         (self.evidence.notes).extend(tests.iter().map(note).take(MOST_EXCUSED));
         self.evidence.unsteady.extend(tests);
     }
+}
+
+/// A test's id without the parameters of its case.
+fn function_of(test: &str) -> &str {
+    test.split('[').next().unwrap_or(test)
+}
+
+/// The failures of those cases of `test` that passed in another of the runs.
+fn chance_failures<'a>(runs: &'a [Runs], test: &'a str) -> impl Iterator<Item = &'a Failure> {
+    runs.iter().flat_map(Runs::failures).filter(move |failure| {
+        let case = failure.test.as_deref().unwrap_or_default();
+        function_of(case) == function_of(test) && was_seen(runs, case, Passed)
+    })
+}
+
+fn is_flaky(runs: &[Runs], test: &str) -> bool {
+    was_seen(runs, test, Passed) && chance_failures(runs, test).next().is_some()
 }
 
 fn was_seen(runs: &[Runs], test: &str, outcome: darner_domain::TestOutcome) -> bool {
