@@ -211,3 +211,26 @@ fn a_pass_on_another_branch_does_not_close_a_defect() {
     project.git(&["merge", "mended"]);
     assert_eq!(status(), "fixed_elsewhere");
 }
+
+#[test]
+fn a_build_error_is_not_closed_by_a_command_that_never_loads_its_file() {
+    let home = Home::new();
+    let tests =
+        "import unittest\n\nclass Fine(unittest.TestCase):\n    def test_fine(self): pass\n";
+    let files = [
+        ("darner.toml", "test = 'python3 -m unittest'\n"),
+        ("test_fine.py", tests),
+        ("test_broken.py", "import broken\n"),
+        ("broken.py", "def (\n"),
+    ];
+    let project = home.project("broken", &files);
+    project.json(&["fix", "--no-model", "--budget", "1"]);
+    project.json(&["fix", "--test", "python3 -m unittest test_fine"]);
+    assert_eq!(
+        project.json(&["queue"])["defects"]
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
+}

@@ -38,7 +38,7 @@ fn a_flaky_failure_is_not_searched_and_proves_nothing() {
             write!(caller.unwrap(), "{}", turn % 3).unwrap();
         }
     });
-    let home = Home::new();
+    let home = Home::with_all_repeats();
     let test = format!(
         "import socket\n\ndef test_turn():\n    assert socket.create_connection(('127.0.0.1', {port})).recv(1) == b'2'\n"
     );

@@ -62,15 +62,29 @@ pub(crate) fn tool(path: &str) -> PathBuf {
 }
 
 /// A folder for everything that one test writes: Darner's data, the browser's, and projects.
-pub(crate) struct Home(TempDir);
+pub(crate) struct Home {
+    folder: TempDir,
+    repeats_fully: bool,
+}
 
 impl Home {
     pub(crate) fn new() -> Self {
-        Self(TempDir::with_prefix("darner-").unwrap())
+        Self {
+            folder: TempDir::with_prefix("darner-").unwrap(),
+            repeats_fully: false,
+        }
+    }
+
+    /// Half of a proof's runs look for flakiness. Only tests that ask for it here pay for them.
+    pub(crate) fn with_all_repeats() -> Self {
+        Self {
+            repeats_fully: true,
+            ..Self::new()
+        }
     }
 
     pub(crate) fn path(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
     }
 
     /// A command that finds the tests' tools, and none of the developer's Darner or git settings.
@@ -84,6 +98,9 @@ impl Home {
         }
         for name in ["XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"] {
             command.env(name, self.path().join(name.to_lowercase()));
+        }
+        if !self.repeats_fully {
+            command.env("DARNER_REPEAT_SECONDS", "0");
         }
         let inherited = env::var_os("PATH").unwrap();
         let path = [tool("venv/bin"), tool("bin")]

@@ -166,6 +166,39 @@ fn a_patch_for_a_detached_head_lands_only_where_that_commit_is() {
 }
 
 #[test]
+fn a_defect_on_two_branches_is_fixed_only_on_the_default_one() {
+    let home = Home::new();
+    let project = quick_shop(&home, "shop", &[]);
+    let id = &verified_fix(&project);
+    project.git(&["switch", "--create", "feature"]);
+    project.write("README.md", "A shop.\n");
+    project.commit("Describe the shop");
+    assert_eq!(&verified_fix(&project), id);
+
+    project.edit(&[FIX]);
+    project.json(&["fix", "--no-model"]);
+    assert_eq!(status(&project), "needs_review");
+    project.git(&["restore", "."]);
+    project.git(&["switch", "--create", "third"]);
+    assert_says(
+        &refused(&project, &["accept", id]),
+        "on feature and on main",
+    );
+
+    project.git(&["switch", "feature"]);
+    assert_eq!(
+        project.json(&["accept", id])["landing"]["instead_of"],
+        "main"
+    );
+    assert_eq!(status(&project), "accepted");
+    project.json(&["undo", id]);
+    project.git(&["switch", "main"]);
+    project.json(&["accept", id]);
+    assert!(is_mended_on(&project, "main") && !is_mended_on(&project, "feature"));
+    assert_eq!(status(&project), "fixed");
+}
+
+#[test]
 fn the_repair_of_a_reviews_finding_lands_on_the_reviewed_branch() {
     let home = Home::new();
     let project = quick_shop(&home, "shop", &[]);
@@ -174,9 +207,10 @@ fn the_repair_of_a_reviews_finding_lands_on_the_reviewed_branch() {
     project.git(&["switch", "--create", "feature/x"]);
     project.edit(&[(FIX.0, FIX.2, FIX.1)]);
     project.commit("Tidy up");
-    project.git(&["switch", "main"]);
+    project.git(&["switch", "--create", "stacked"]);
     let finding = project.json(&["review", "main..feature/x"])["issues"][0].take();
     let best = project.json(&["findings", "repair", id(&finding)])["candidates"][0].take();
+    project.git(&["switch", "main"]);
     assert_verdict(&best, "verified", "");
     assert_eq!(best["stale"], Value::Null);
 

@@ -259,3 +259,28 @@ fn a_patch_is_blamed_for_a_test_that_passes_before_it_and_fails_with_it() {
     assert_says(&add_test("fifty_pays", 50), "darner revert");
     assert_eq!(landed(&project)["alarm"]["blames_patch"], true);
 }
+
+#[test]
+fn a_patch_is_not_blamed_for_later_code_that_relies_on_the_bug() {
+    let home = Home::new();
+    let project = quick_shop(&home, "shop", &[]);
+    project.json(&["accept", &verified_fix(&project)]);
+    let label = "def label(total):\n    return shipping_cost(total + 1)\n\n\ndef shipping_cost";
+    let test =
+        "    def test_label(self):\n        self.assertEqual(label(49), 5)\n\n    def test_others";
+    project.edit(&[
+        (FIX.0, "def shipping_cost", label),
+        (
+            "test_shipping.py",
+            "import shipping_cost",
+            "import label, shipping_cost",
+        ),
+        ("test_shipping.py", "    def test_others", test),
+    ]);
+    project.commit("Add a label");
+    assert_says(
+        &import_run(&project, "-k label")["notes"],
+        "Either of the two may be wrong",
+    );
+    assert!(!project.darner(&["landed"]).contains("darner revert"));
+}

@@ -134,7 +134,7 @@ fn a_rare_failure_is_looked_for_on_the_base_before_it_rejects_a_patch() {
 
 #[test]
 fn a_flaky_test_is_excused_only_if_it_can_still_pass() {
-    let home = Home::new();
+    let home = Home::with_all_repeats();
     let turn = asking_for_turn(|turn| turn % 2 == 1);
     let test = label_test(&[
         &turn,

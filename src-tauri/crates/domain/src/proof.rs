@@ -86,6 +86,9 @@ pub struct Binding {
     pub isolation: Isolation,
     /// What the user allowed beyond the default sandbox.
     pub loosened: Vec<String>,
+    /// The version of the gates' rules. Proofs from before they had one have 0.
+    #[serde(default)]
+    pub rules: u32,
     /// Who proved it on which machine, if not on this one. It is then only their claim.
     #[serde(default)]
     pub elsewhere: Option<String>,
@@ -240,6 +243,8 @@ impl Binding {
             format!("The installed {tool} has")
         } else if self.isolation != now.isolation || self.loosened != now.loosened {
             "The sandbox has".to_owned()
+        } else if self.rules != now.rules {
+            "Darner's checks have".to_owned()
         } else {
             return None;
         };
@@ -288,10 +293,12 @@ mod tests {
             tools: [("rustc".into(), "1".into())].into(),
             isolation: Isolation::Overlay,
             loosened: vec![],
+            rules: 1,
             elsewhere: None,
         };
         assert_eq!(proven.staleness(&proven), None);
-        let changes: [fn(&mut Binding); 6] = [
+        let changes: [fn(&mut Binding); 7] = [
+            |now| now.rules += 1,
             |now| now.base_tree.push('b'),
             |now| now.commands.clear(),
             |now| now.tools.clear(),

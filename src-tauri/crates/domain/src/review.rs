@@ -139,6 +139,9 @@ pub struct Review {
     pub head_tree: String,
     /// Null for a change that is not committed.
     pub head_commit: Option<String>,
+    /// The local branch that the range ends at, if it names one.
+    #[serde(default)]
+    pub head_branch: Option<String>,
     pub request: Option<Request>,
     pub from_fork: bool,
     /// The most severe first.

@@ -42,6 +42,9 @@ pub enum News {
     Standing {
         closed_as: Option<DefectStatus>,
         merged_into: Option<String>,
+        /// Version 1 of the format has no such status, so it is sent as a kind of `FixedElsewhere`.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        is_obsolete: bool,
     },
     Proof(Box<ProvenPatch>),
     Decision {
@@ -182,6 +185,32 @@ pub fn order_of(at: Timestamp, id: &str) -> i64 {
 /// One defect's records, oldest first.
 pub struct Story<'a>(Vec<&'a TeamRecord>);
 
+impl News {
+    pub fn standing(closed_as: Option<DefectStatus>, merged_into: Option<String>) -> Self {
+        let is_obsolete = closed_as == Some(DefectStatus::Obsolete);
+        Self::Standing {
+            closed_as: if is_obsolete {
+                Some(DefectStatus::FixedElsewhere)
+            } else {
+                closed_as
+            },
+            merged_into,
+            is_obsolete,
+        }
+    }
+
+    /// Of a standing.
+    pub fn closed_as(&self) -> Option<DefectStatus> {
+        match self {
+            Self::Standing {
+                is_obsolete: true, ..
+            } => Some(DefectStatus::Obsolete),
+            Self::Standing { closed_as, .. } => *closed_as,
+            _ => None,
+        }
+    }
+}
+
 impl<'a> Story<'a> {
     /// Each record comes with its id.
     pub fn of(records: &'a [(String, TeamRecord)]) -> Self {
@@ -206,20 +235,14 @@ impl<'a> Story<'a> {
                 // That it passes somewhere says less than a person has.
                 (
                     News::Standing {
-                        closed_as: Some(FixedElsewhere | Obsolete),
+                        closed_as: Some(FixedElsewhere),
                         ..
                     },
                     Some(Fixed | Dismissed),
                 ) => {}
-                (
-                    News::Standing {
-                        closed_as,
-                        merged_into,
-                    },
-                    _,
-                ) => {
+                (News::Standing { merged_into, .. }, _) => {
                     (closed, whole, since) = (
-                        closed_as.filter(|it| it.is_closed()),
+                        record.news.closed_as().filter(|it| it.is_closed()),
                         merged_into.clone(),
                         record.at,
                     );
@@ -335,6 +358,15 @@ pub fn is_assigned_to(assignee: &str, person: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn obsolete_travels_in_the_words_of_version_1() {
+        let sent =
+            serde_json::to_string(&News::standing(Some(DefectStatus::Obsolete), None)).unwrap();
+        assert!(sent.contains(r#""closed_as":"fixed_elsewhere""#), "{sent}");
+        let received: News = serde_json::from_str(&sent).unwrap();
+        assert_eq!(received.closed_as(), Some(DefectStatus::Obsolete));
+    }
     use DefectStatus::{Dismissed, Fixed, FixedElsewhere};
 
     fn closed_after(events: Vec<(Timestamp, News)>) -> Option<DefectStatus> {
@@ -360,10 +392,7 @@ mod tests {
 
     #[test]
     fn a_later_failure_reopens_what_only_passed_and_in_time_what_was_fixed() {
-        let closed = |status| News::Standing {
-            closed_as: Some(status),
-            merged_into: None,
-        };
+        let closed = |status| News::standing(Some(status), None);
         let seen = |on_default_branch| News::Defect {
             title: String::new(),
             failures: Vec::new(),

@@ -77,6 +77,51 @@ impl Engine {
         })
     }
 
+    /// The branch on which to accept `candidate`. One patch can be proven on several that have the
+    /// same defect. It then goes to the one that is checked out, and fixes the defect only if the
+    /// default branch is not left waiting.
+    pub(crate) fn branch_to_accept_on(
+        &self,
+        connected: Connected,
+        candidate: &Candidate,
+        onto: Option<&str>,
+    ) -> Result<Branch> {
+        let (checkout, proof) = (&connected.checkout, candidate.proof.as_ref());
+        let mut origin = Origin {
+            branch: candidate.branch(),
+            commit: proof.map(|it| it.base_commit.as_str()),
+        };
+        let proven = self.store.branches_proven_on(&candidate.id)?;
+        let mut live: Vec<_> = proven
+            .iter()
+            .filter_map(|it| checkout.find_branch(it))
+            .collect();
+        live.retain(|it| connected.merged_into(it).is_none());
+        live.dedup();
+        let latest = origin.branch.and_then(|it| checkout.find_branch(it));
+        if proof.is_some_and(|it| it.uncommitted)
+            || live.iter().all(|it| Some(it) == latest.as_ref())
+        {
+            return self.branch_to_write(connected, origin, onto);
+        }
+        let current = checkout.head()?.branch;
+        let among =
+            |name: Option<&str>| live.iter().map(String::as_str).find(|it| Some(*it) == name);
+        let only = live.first().map(String::as_str).filter(|_| live.len() == 1);
+        let chosen = onto.or(only).or(among(current.as_deref())).ok_or_else(|| {
+            which_branch(format!(
+                "The patch was proven on {}.",
+                live.join(" and on ")
+            ))
+        })?;
+        let default = checkout.default_branch();
+        origin.branch = among(default.as_deref())
+            .or(among(Some(chosen)))
+            .or(only)
+            .or(origin.branch);
+        self.branch_to_write(connected, origin, Some(chosen))
+    }
+
     /// The files that a patch for the branch `recorded` is proven on, with the checkout to prove it in.
     /// If that branch is gone, they are the files that are checked out.
     pub(crate) fn files_to_prove_on(
@@ -236,7 +281,7 @@ impl Connected {
     }
 
     /// The default branch, if it holds all of `branch` and nobody has `branch` checked out.
-    fn merged_into(&self, branch: &str) -> Option<String> {
+    pub(crate) fn merged_into(&self, branch: &str) -> Option<String> {
         let checkout = &self.checkout;
         let default = checkout.default_branch().filter(|it| it != branch)?;
         let (tip, theirs) = (checkout.branch_tip(branch)?, checkout.branch_tip(&default)?);

@@ -11,7 +11,6 @@ use darner_intake::redact;
 use darner_store::DefectRecord;
 use serde::Deserialize;
 
-use crate::branch::Origin;
 use crate::connected::Connected;
 use crate::judge::summary;
 use crate::landing::{Delivery, Lander, no_longer_applies, not_verified};
@@ -95,12 +94,8 @@ impl Engine {
                 "If you mean that, accept it with `--confirm-deletion`.",
             ));
         }
-        let origin = Origin {
-            branch: candidate.branch(),
-            commit: candidate.proof.as_ref().map(|it| it.base_commit.as_str()),
-        };
-        let branch =
-            self.branch_to_write(self.connect_to(&defect)?, origin, options.onto.as_deref())?;
+        let connected = self.connect_to(&defect)?;
+        let branch = self.branch_to_accept_on(connected, &candidate, options.onto.as_deref())?;
         let connected = &branch.connected;
         self.journalled(&connected.repository, observer, |journal| {
             let lander = Lander {

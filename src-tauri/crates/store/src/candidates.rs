@@ -55,6 +55,16 @@ impl Store {
         )
     }
 
+    /// Those on whose last commit the candidate has been proven, at any time.
+    pub fn branches_proven_on(&self, candidate_id: &str) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar(
+            "SELECT DISTINCT proof ->> 'branch' FROM proofs
+             WHERE candidate_id = ? AND proof ->> 'branch' IS NOT NULL AND NOT proof ->> 'uncommitted'
+                 AND proof -> 'binding' ->> 'elsewhere' IS NULL ORDER BY 1",
+        );
+        self.wait(query.bind(candidate_id).fetch_all(&self.pool))
+    }
+
     /// A call's transcript counts as one.
     pub fn log(&self, id: &str) -> Result<Option<String>> {
         self.wait(

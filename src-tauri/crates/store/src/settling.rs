@@ -61,11 +61,7 @@ impl Store {
 
 /// A standing that has its record is no news any more, so what all records come to may replace it.
 async fn note_as_told(connection: &mut SqliteConnection, own: &TeamRecord) -> sqlx::Result<()> {
-    let News::Standing {
-        closed_as,
-        merged_into,
-    } = &own.news
-    else {
+    let News::Standing { merged_into, .. } = &own.news else {
         return Ok(());
     };
     let query = sqlx::query(
@@ -73,7 +69,7 @@ async fn note_as_told(connection: &mut SqliteConnection, own: &TeamRecord) -> sq
     );
     let query = query
         .bind(&own.defect_id)
-        .bind(closed_as.map(name).transpose()?)
+        .bind(own.news.closed_as().map(name).transpose()?)
         .bind(merged_into);
     query.execute(connection).await.map(drop)
 }

@@ -19,6 +19,9 @@ use crate::toolchain::Site;
 use crate::workspace::{Ground, Workspace};
 use crate::{Policy, host};
 
+/// Raise it when a gate becomes stricter, so that earlier proofs go stale.
+const RULES: u32 = 1;
+
 /// What the user said for this run, above anything configured.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
@@ -127,6 +130,7 @@ impl Prover {
             tools,
             isolation: sandbox.isolation(),
             loosened: policy.loosened(),
+            rules: RULES,
             elsewhere: None,
         };
         // What lies outside the sandbox can change without the binding changing.

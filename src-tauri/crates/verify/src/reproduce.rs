@@ -1,6 +1,7 @@
 //! Classes a failure before anything is spent on it.
 
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use darner_domain::{FailureKind, Reproduction, Result, SourceTree, Symptoms, TestOutcome};
@@ -14,7 +15,10 @@ pub(crate) const FEWEST_REPEATS: usize = 2;
 /// A flaky test that is taken for real lets any patch pass by luck, so the base gets most runs.
 pub(crate) const MOST_REPEATS: usize = 6;
 /// Repeats beyond the fewest are made only while they are this cheap.
-const REPEAT_TIME: Duration = Duration::from_secs(3);
+pub(crate) static REPEAT_TIME: LazyLock<Duration> = LazyLock::new(|| {
+    let chosen = std::env::var("DARNER_REPEAT_SECONDS").ok();
+    Duration::from_secs(chosen.and_then(|it| it.parse().ok()).unwrap_or(3))
+});
 
 /// A defect as it showed itself here.
 #[derive(Clone)]
@@ -77,7 +81,7 @@ pub(crate) fn repeat(
 ) -> Result<usize> {
     let started = Instant::now();
     let mut made = 0;
-    while made < *times.start() || made < *times.end() && started.elapsed() < REPEAT_TIME {
+    while made < *times.start() || made < *times.end() && started.elapsed() < *REPEAT_TIME {
         made += 1;
         if !attempt()? {
             break;

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::log::storable;
 use crate::project::Package;
+use crate::reproduce::REPEAT_TIME;
 use crate::run_failure::RunFailure;
 use crate::shell::Shell;
 use crate::toolchain::{Report, Selection};
@@ -23,8 +24,6 @@ const LEAST_FOR_A_BUILD: Duration = Duration::from_secs(10 * 60);
 const SLACK: f64 = 5.0;
 /// Further runs of the base, which show whether a test that failed there can pass.
 const MOST_SAMPLES: usize = 4;
-/// In seconds. Samples after the first are taken only while they are this cheap.
-const SAMPLE_TIME: f64 = 2.0;
 /// Kept from each end of one failure's message and output.
 const FAILURE_END: usize = 8 << 10;
 
@@ -186,7 +185,7 @@ impl Prover {
     pub(crate) fn base_samples(&self, plan: &Plan) -> Result<Vec<Runs>> {
         let mut samples: Vec<Runs> = Vec::new();
         while samples.len() < MOST_SAMPLES
-            && samples.iter().map(Runs::seconds).sum::<f64>() < SAMPLE_TIME
+            && samples.iter().map(Runs::seconds).sum::<f64>() <= REPEAT_TIME.as_secs_f64()
         {
             let run = |step| {
                 self.known.get_or_run(&("sample", samples.len(), step), || {

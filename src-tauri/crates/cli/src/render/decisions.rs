@@ -108,11 +108,14 @@ pub(super) fn alarm(landed: &Landed) -> Option<String> {
         .as_ref()
         .filter(|_| landed.state == LandedState::Alarmed)?;
     let id = short(&landed.acceptance.candidate_id);
+    let revert = match alarm.blames_patch {
+        true => format!("{} or ", style(format!("darner revert {id}")).bold()),
+        false => String::new(),
+    };
     Some(format!(
-        "  {} {}\n  {} or {}\n",
+        "  {} {}\n  {revert}{}\n",
         style("Alarm:").red().bold(),
         plain(&alarm.detail),
-        style(format!("darner revert {id}")).bold(),
         style(format!("darner keep {id}")).bold()
     ))
 }

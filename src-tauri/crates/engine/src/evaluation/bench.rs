@@ -92,6 +92,7 @@ impl<'a> Bench<'a> {
         let drift = case.proof.as_ref().and_then(|proof| {
             let now = darner_domain::Binding {
                 base_tree: proof.binding.base_tree.clone(),
+                rules: proof.binding.rules,
                 ..prover.binding().clone()
             };
             Some(

@@ -55,8 +55,10 @@ impl Engine {
             ));
         };
         // A failure that is back still needs its repair.
-        self.store
-            .dismiss_alarms(&acceptance, alarm.omen != Omen::Recurred)?;
+        let mut sightings = self.store.sightings(&defect_id)?.into_iter();
+        let is_back = alarm.omen == Omen::Recurred
+            || sightings.any(|it| !it.cleared && it.occasion.at > acceptance.decided_at);
+        self.store.dismiss_alarms(&acceptance, !is_back)?;
         let records = self
             .store
             .landings_for(&defect_id)?

@@ -73,9 +73,9 @@ impl Inquiry<'_> {
                     .map(|it| prover.showing_in(&it, &target))
                     .transpose()?
                 {
-                    Some(Showing::Passes) => Ok(Blame::Patch(
-                        "It passes when the patch is taken out.".to_owned(),
-                    )),
+                    Some(Showing::Passes) => unknown(
+                        "It needs code from a later commit, and passes when the patch is taken out. Either of the two may be wrong.",
+                    ),
                     Some(Showing::Fails) => {
                         Ok(Blame::Other("It fails without the patch too.".to_owned()))
                     }

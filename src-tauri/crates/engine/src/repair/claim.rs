@@ -72,7 +72,10 @@ impl Repair<'_> {
         }
         let seen = sorted.into_iter().map(seen).collect::<Result<Vec<_>>>()?;
         let passes_here = |defect: &&DefectRecord| {
-            defect.repository.path == repository.path && passes(defect, survey)
+            // Another command may never load the file that did not build.
+            let is_same_command = crate::record::overrides_of(defect).test_command
+                == self.options.overrides.test_command;
+            defect.repository.path == repository.path && passes(defect, survey, is_same_command)
         };
         let filing = self.connected.filing_of_a_run(self.prover.snapshot(), seen);
         let mut cleared = Vec::from_iter(known.open().filter(passes_here).map(|it| it.id.clone()));
@@ -80,6 +83,13 @@ impl Repair<'_> {
         cleared.retain(|id| !failing.contains(id));
         engine.store.file(&Filing {
             cleared,
+            ..Filing::default()
+        })?;
+        // These pass on this branch, and stay open for the others.
+        engine.store.file(&Filing {
+            scope: filing.scope.clone(),
+            cleared: failing.clone(),
+            kept_open: failing,
             ..Filing::default()
         })?;
         engine.store.file(&filing)?;
@@ -145,7 +155,7 @@ impl Connected {
         Filing {
             scope: Scope {
                 source_id: String::new(),
-                name: "\n".to_owned(),
+                name: format!("\n{}\n", branch.as_deref().unwrap_or_default()),
             },
             state: Some(base.tree.id()),
             occasion: Occasion {
@@ -164,10 +174,10 @@ impl Connected {
     }
 }
 
-fn passes(defect: &DefectRecord, survey: &Survey) -> bool {
+fn passes(defect: &DefectRecord, survey: &Survey, is_same_command: bool) -> bool {
     let is_all_green = survey.defects.is_empty() && !survey.passing.is_empty();
     let is_gone = |failure: &Failure| match (failure.kind, &failure.test) {
-        (FailureKind::BuildError, _) => is_all_green,
+        (FailureKind::BuildError, _) => is_all_green && is_same_command,
         (_, test) => test
             .as_ref()
             .is_some_and(|test| survey.passing.binary_search(test).is_ok()),

@@ -207,6 +207,7 @@ impl Reviewer<'_> {
             base_tree: base.tree.id(),
             head_tree: head.id(),
             head_commit: self.subject.head_commit.clone(),
+            head_branch: self.subject.head_branch.clone(),
             request: self.subject.request.clone(),
             from_fork: self.subject.from_fork,
             issues: Vec::new(),

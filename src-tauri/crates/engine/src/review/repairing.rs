@@ -19,7 +19,15 @@ impl Engine {
         let connected = self.connect(Path::new(&review.repository.path))?;
         let [base, head] = self.trees_in(&review)?;
         let files = connected.snapshot()?;
-        let is_here = files.tree.holds(&base, &head)?;
+        let reviewed =
+            (review.head_branch.as_ref()).and_then(|it| connected.checkout.find_branch(it));
+        // A branch that is stacked on the reviewed one holds the change too.
+        let is_here = files.tree.holds(&base, &head)?
+            && (reviewed.is_none()
+                || reviewed == files.head.branch
+                || reviewed
+                    .as_ref()
+                    .is_some_and(|it| connected.merged_into(it).is_some()));
         if !is_here && review.head_commit.is_none() {
             return Err(Error::new(
                 ErrorCode::Stale,
@@ -28,7 +36,9 @@ impl Engine {
             ));
         }
         let branch = match &review.head_commit {
-            Some(commit) if !is_here => connected.checkout.only_branch_with(commit),
+            Some(commit) if !is_here => {
+                reviewed.or_else(|| connected.checkout.only_branch_with(commit))
+            }
             _ => files.head.branch,
         };
         let occasion = Occasion {

@@ -41,6 +41,7 @@ pub(crate) struct Subject {
     pub(crate) base: Snapshot,
     pub(crate) head: Tree,
     pub(crate) head_commit: Option<String>,
+    pub(crate) head_branch: Option<String>,
     pub(crate) request: Option<Request>,
     pub(crate) from_fork: bool,
 }
@@ -52,6 +53,7 @@ impl Subject {
             base,
             head,
             head_commit: None,
+            head_branch: None,
             request: None,
             from_fork: false,
         }
@@ -134,6 +136,7 @@ impl Engine {
             title: format!("Request {number}: {}", proposed.title),
             base: fetched(&fork)?,
             head: head.tree,
+            head_branch: connected.checkout.only_branch_with(&proposed.head),
             head_commit: Some(proposed.head),
             request: Some(proposed.request),
             from_fork: proposed.from_fork,
@@ -241,8 +244,18 @@ fn range(connected: &Connected, typed: &str) -> Result<Subject> {
     let head = connected.named_commit(&to)?.tree;
     // A name such as HEAD moves on.
     let place = (!typed.contains(&to[..7])).then(|| format!(" ({})", &to[..8]));
+    let head_branch = match typed
+        .rsplit("..")
+        .next()
+        .unwrap_or(typed)
+        .trim_start_matches('.')
+    {
+        "" | "HEAD" => connected.checkout.head()?.branch,
+        name => connected.checkout.branch_tip(name).map(|_| name.to_owned()),
+    };
     Ok(Subject {
         head_commit: Some(to),
+        head_branch,
         ..Subject::uncommitted(
             format!("The changes in {typed}{}", place.unwrap_or_default()),
             base,

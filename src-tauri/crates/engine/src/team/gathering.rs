@@ -174,10 +174,7 @@ impl Engine {
                 records.push(connected.record(
                     &id,
                     story.after(now()),
-                    News::Standing {
-                        closed_as: standing.0,
-                        merged_into: standing.1,
-                    },
+                    News::standing(standing.0, standing.1),
                 ));
             }
         }
