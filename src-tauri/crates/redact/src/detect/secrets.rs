@@ -5,7 +5,9 @@ use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
 
-use crate::pattern::pattern;
+pub(crate) fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
 
 /// Inside JSON a word can follow `\n`, where there is no word boundary.
 const WORD_START: &str = r"(?:(?-u:\b)|\\[nrt])";

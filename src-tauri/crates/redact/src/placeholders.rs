@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use crate::pattern::pattern;
-use crate::secrets;
+use crate::detect::secrets::{self, pattern};
 
 const SHORTEST_FOLLOWED: usize = 6;
 

@@ -1,0 +1,3 @@
+//! Says where the secrets and the personal data in a text are. It changes nothing.
+
+pub(crate) mod secrets;
