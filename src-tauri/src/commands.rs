@@ -60,6 +60,8 @@ pub(crate) fn handler() -> impl Fn(Invoke) -> bool {
         editor::edit_files,
         editor::next_edit,
         editor::complete,
+        editor::drafts,
+        editor::keep_draft,
         editor::open_in_editor,
         settings::settings,
         settings::configure,

@@ -1,5 +1,6 @@
 //! The commands behind editing a patch, here or in the user's own editor.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use darner_engine::{Cancel, Candidate, Drafts, NextEdit, Observer, PatchedFile, Result};
@@ -38,4 +39,14 @@ pub(crate) async fn complete(
 #[tauri::command]
 pub(crate) async fn open_in_editor(path: PathBuf, file: String, line: u32) -> Result<()> {
     call(move |engine| engine.open_in_editor(&path, &file, line)).await
+}
+
+#[tauri::command]
+pub(crate) async fn drafts() -> Result<BTreeMap<String, String>> {
+    call(|engine| engine.drafts()).await
+}
+
+#[tauri::command]
+pub(crate) async fn keep_draft(key: String, text: Option<String>) -> Result<()> {
+    call(move |engine| engine.keep_draft(&key, text.as_deref())).await
 }

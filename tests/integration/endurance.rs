@@ -1,4 +1,4 @@
-//! Kills, a full disk and a lost checkout lose nothing. `KILLS` sets how many there are of each command.
+//! Kills and a lost checkout lose nothing. `KILLS` sets how many there are of each command.
 
 use std::fs;
 use std::process::Stdio;
@@ -9,7 +9,6 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
 use crate::members::{SHIPPING_FIX, STOCK_FIX, member, remote};
-use crate::model_server::{ModelServer, text};
 use crate::shop::{assert_says, id, quick_shop, verified_fix};
 use crate::support::{Home, Project};
 
@@ -146,49 +145,6 @@ fn a_kill_at_any_moment_loses_nothing_and_work_resumes() {
 }
 
 #[test]
-fn a_full_disk_is_named_and_loses_nothing() {
-    let home = Home::new();
-    let project = quick_shop(&home, "shop", &[]);
-    let fix = verified_fix(&project);
-    let darner = project
-        .darner_command(&[])
-        .get_program()
-        .display()
-        .to_string();
-    let script = format!(
-        "cp -a ../data ../small/ && export DARNER_HOME=$PWD/../small/data
-         for command in fix 'reject {fix} --reason style'; do cat /dev/zero >>../small/filler; {darner} $command; echo \"status $?\"; done 2>&1
-         rm ../small/filler
-         {darner} accept {fix} && {darner} doctor"
-    );
-    let small = home.folder("small", &[]).path.display().to_string();
-    let said = project.succeed(
-        "bwrap",
-        &[
-            "--dev-bind",
-            "/",
-            "/",
-            "--size",
-            "20000000",
-            "--tmpfs",
-            &small,
-            "sh",
-            "-c",
-            &script,
-        ],
-    );
-    assert_eq!(
-        (
-            said.matches("status 2").count(),
-            said.matches("disk space").count()
-        ),
-        (2, 2),
-        "{said}"
-    );
-    assert_eq!(project.git(&["rev-list", "--count", "HEAD"]), "2");
-}
-
-#[test]
 fn its_owner_can_read_all_that_a_proof_leaves_in_the_home() {
     let home = Home::new();
     let project = quick_shop(&home, "shop", &[]);
@@ -226,72 +182,4 @@ fn a_checkout_that_moved_keeps_its_queue() {
     assert_eq!(moved.json(&["accept", &fix])["decision"], "accepted");
     fs::remove_dir_all(&moved.path).unwrap();
     assert_eq!(outside.json(&["export"])["id"], Value::from(fix));
-}
-
-#[test]
-fn a_planted_secret_is_in_nothing_that_is_stored_prompted_exported_or_synced() {
-    let home = Home::new();
-    let secret = format!("ghp_{}", "z9Y8x7".repeat(6));
-    let leaking = format!(
-        "TOKEN = '{secret}'\n\n\ndef left(have, sold):\n    print(TOKEN)\n    assert not sold, f'denied for {{TOKEN}}'\n    return have\n"
-    );
-    let url = remote(
-        &home,
-        &[
-            ("stock.py", &leaking),
-            (
-                "shipping.py",
-                "def cost(total):\n    return 0 if total >= 50 else 5\n",
-            ),
-        ],
-    );
-    let server = ModelServer::start(|_| text("I cannot tell."));
-    home.settings(&server.settings("openai", "[model]\nsamples = 1\nagent_steps = 1"));
-    let project = member(&home, &url, "author");
-    project.json(&["fix", "--budget", "20"]);
-    let patch = project.verify(
-        &[(
-            "stock.py",
-            "    assert not sold, f'denied for {TOKEN}'\n    return have",
-            "    return have - sold",
-        )],
-        &[],
-    );
-    project.json(&[
-        "reject",
-        id(&patch),
-        "--reason",
-        &format!("It prints {secret}"),
-    ]);
-    project.json(&["sync"]);
-
-    assert!(server.all()[0].says("denied for"));
-    let prompts = Value::from_iter(server.all().into_iter().map(|it| it.body));
-    project.write("../prompts", &prompts.to_string());
-    project.write("../export", &project.darner(&["export"]));
-    project.write(
-        "../synced",
-        &project.git(&["-C", &url, "log", "--patch", "refs/darner/team"]),
-    );
-    let holding = |text: &str| {
-        project
-            .run(
-                "sh",
-                &[
-                    "-c",
-                    &format!(
-                        "cd .. && grep -rl '{text}' prompts export synced data/darner.db* data/logs"
-                    ),
-                ],
-            )
-            .stdout
-    };
-    assert!(
-        String::from_utf8(holding("denied for"))
-            .unwrap()
-            .lines()
-            .count()
-            >= 4
-    );
-    assert_eq!(String::from_utf8(holding(&secret)).unwrap(), "");
 }

@@ -81,7 +81,7 @@ fn a_setting_is_checked_before_it_is_written_and_comments_stay() {
     let notify = "curl -H 'Authorization: Bearer 8f2kq9x7m3v1b6n4z5c0' chat.example";
     let shown =
         project.json(&["settings", "landing.notify", notify])["settings"][0]["value"].take();
-    assert_says(&shown, "Bearer [REDACTED]");
+    assert_says(&shown, "Bearer [REDACTED-");
     assert_says(
         &project.error(&["settings", "landing.notify", shown.as_str().unwrap()]),
         "secret again",

@@ -4,6 +4,7 @@ mod bad_input;
 #[path = "../support/cart.rs"]
 mod cart;
 mod commands;
+mod damage;
 mod differential;
 mod disagreement;
 mod doctor;
@@ -25,6 +26,7 @@ mod members;
 mod model_server;
 mod models;
 mod odd_repositories;
+mod privacy;
 mod repair;
 mod reproduction;
 mod review;

@@ -1,7 +1,7 @@
 //! Reading a patch closely, and changing it in place.
 
 use crate::model_server::{ModelServer, Purpose, text};
-use crate::support::{CONTROL, ENTER, ESCAPE, Home, TAB, Window};
+use crate::support::{CONTROL, ENTER, ESCAPE, Home, TAB, Window, eventually};
 
 const TESTS: &str = "import unittest\nfrom shipping import is_free\n\nclass T(unittest.TestCase):\n    def test_limit(self):\n        self.assertEqual([is_free({'total': it}, 50) for it in (49, 50)], [False, True])\n";
 const RULE: &str = "def is_free(order, limit):\n    return order['total'] > limit\n";
@@ -133,6 +133,36 @@ fn a_draft_sends_no_secret_and_undoes_no_newer_work() {
     window.press(&[CONTROL, ENTER]);
     window.sees(".toasts", "has changed since the editor opened it");
     window.sees(".cm-content", "abcx9");
+}
+
+#[test]
+fn a_draft_is_there_again_after_the_window_was_closed() {
+    let home = Home::new();
+    let files = [
+        ("shipping.py", RULE),
+        ("test_shipping.py", TESTS),
+        ("darner.toml", "test = 'python3 -m unittest'\n"),
+    ];
+    let project = home.project("shop", &files);
+    project.verify(&[("shipping.py", "> limit", ">= limit")], &[]);
+    let are_kept = |text: &str| {
+        let search = project.run("grep", &["-rq", text, "../data/drafts"]);
+        search.status.success().then_some(()).ok_or(String::new())
+    };
+    let window = Window::open(&home);
+    window.sees(".line.added", ">= limit");
+    window.type_text("e");
+    window.sees(".cm-focused", ">= limit");
+    window.type_text("  # inclusive");
+    eventually(|| are_kept("# inclusive")).unwrap();
+    drop(window);
+
+    let window = Window::open(&home);
+    window.sees(".cm-content", ">= limit  # inclusive");
+    window.photograph("kept-draft");
+    window.click("button[name=discard]");
+    window.sees(".line.added", ">= limit");
+    eventually(|| are_kept("inclusive").err().ok_or(String::new())).unwrap();
 }
 
 #[test]

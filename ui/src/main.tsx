@@ -19,6 +19,7 @@ import { followEngine, onWatcherFailure } from "./api/live";
 import { queries } from "./api/queries";
 import { applyWidths } from "./components/Splitter";
 import { showError } from "./components/toasts";
+import { loadDrafts } from "./drafts";
 import { acceptLogs } from "./features/import/importing";
 import { App } from "./shell/App";
 import { applyTheme } from "./shell/theme";
@@ -33,6 +34,7 @@ void onWatcherFailure(showError);
 await followEngine();
 // It travels while the shell is drawn. A failure shows in the queue.
 client.query(queries.summaries).catch(() => undefined);
+loadDrafts().catch(() => undefined);
 createRoot(root).render(
   <StrictMode>
     <QueryClientProvider client={client}>

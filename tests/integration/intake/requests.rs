@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::service::{Reply, Service};
 use super::{only_defect, watch_once};
 use crate::shop::{assert_says, quick_shop, verified_fix};
-use crate::support::{Home, Project};
+use crate::support::{Home, Project, answer};
 
 /// Gives the remote that pushes go to.
 fn connect<'a>(project: &Project<'a>, host: &Service, service: &str) -> Project<'a> {
@@ -59,17 +59,26 @@ fn a_pull_request_is_opened_once_and_its_closing_is_a_rejection() {
     // The request is for the defect's branch, whichever is checked out.
     project.git(&["switch", "--create", "experiment"]);
 
-    // The request is made, but its answer is lost.
+    // A push that fails leaves no branch behind.
+    remote.write("hooks/pre-receive", "#!/bin/sh\nexit 1\n");
+    remote.succeed("chmod", &["+x", "hooks/pre-receive"]);
+    assert_says(&project.error(&["accept", id, "--pr"]), "pre-receive");
+    assert_eq!(project.git(&["branch", "--list", "darner/*"]), "");
+    remote.succeed("rm", &["hooks/pre-receive"]);
+
+    // The request is made, but its answer is lost, and the host does not list it at first.
     let request = |state| json!({ "number": 7, "html_url": "https://git.example/pull/7", "state": state, "merge_commit_sha": "0" });
     github.script(
         &path("/pulls"),
         [
             Reply::json(json!([])),
+            Reply::json(json!([])),
             Reply::json(json!([request("open")])),
         ],
     );
     github.script(&format!("POST {}", path("/pulls")), [Reply::status(502)]);
-    assert_says(&project.error(&["accept", id, "--pr"]), "accepting again");
+    let unfinished = answer(&mut project.darner_command(&["accept", id, "--pr"]), &[3]);
+    assert_says(&unfinished, "accepting again");
     let landing = project.json(&["accept", id, "--pr"])["landing"].take();
     let [posted] = &sent(&github, "POST")[..] else {
         panic!("not one POST")

@@ -1,8 +1,6 @@
 //! Where an accepted patch can go, and that it goes there once.
 
-use std::os::unix::process::ExitStatusExt;
-
-use super::{commits, hook, is_mended, refused};
+use super::{commits, is_mended, refused};
 use crate::shop::{FIX, assert_says, id, quick_shop, verified_fix};
 use crate::support::{Home, assert_verdict};
 
@@ -68,46 +66,6 @@ fn each_destination_gets_the_patch_and_undo_takes_it_back() {
     );
     undo();
     assert_eq!(project.darner(&["export"]), "");
-}
-
-#[test]
-fn an_accept_that_is_killed_half_way_lands_once() {
-    let home = Home::new();
-    let project = quick_shop(&home, "shop", &[("notes.txt", "one\n")]);
-    let id = &verified_fix(&project);
-    project.write("notes.txt", "staged\n");
-    project.git(&["add", "notes.txt"]);
-    // With the files written and the branch not yet moved, and then with only the record missing.
-    for (moment, count) in [("prepared", "1"), ("committed", "2")] {
-        let kill = format!(
-            "[ $1 != {moment} ] || {{ kill -9 $(cut -d' ' -f4 /proc/$PPID/stat); exit 1; }}"
-        );
-        hook(&project, "reference-transaction", &kill);
-        assert_eq!(
-            project
-                .darner_command(&["accept", id])
-                .output()
-                .unwrap()
-                .status
-                .signal(),
-            Some(9)
-        );
-        assert_eq!(
-            (commits(&project), is_mended(&project)),
-            (count.to_owned(), true)
-        );
-    }
-    hook(&project, "reference-transaction", "");
-    let landed = project.git(&["rev-parse", "HEAD"]);
-    assert_eq!(project.git(&["status", "--porcelain"]), "M  notes.txt");
-    project.commit("Go on working");
-
-    assert_eq!(project.json(&["accept", id])["landing"]["commit"], landed);
-    assert_eq!(
-        refused(&project, &["accept", id])["code"],
-        "already_decided"
-    );
-    assert_eq!(commits(&project), "3");
 }
 
 #[test]

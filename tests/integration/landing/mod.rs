@@ -6,6 +6,7 @@ mod bulk;
 mod changed_hooks;
 mod destinations;
 mod hooks;
+mod interrupted;
 mod metrics;
 mod reverting;
 mod taking_back;
@@ -167,7 +168,7 @@ fn a_landing_that_cannot_be_rolled_back_whole_reports_both_errors() {
     // The file changes before it can be edited back.
     let rewrite = format!("echo rewritten > shipping.py; {refuse}");
     hook(&project, "reference-transaction", &rewrite);
-    let error = project.error(&["accept", &id]);
+    let error = answer(&mut project.darner_command(&["accept", &id]), &[3]);
     for words in [
         "frozen",
         "out of the working tree again",

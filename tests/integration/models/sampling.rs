@@ -33,12 +33,17 @@ fn samples_are_clustered_and_ranked_and_can_be_replayed_offline() {
         )),
         (Purpose::Sample, 1) => text(greeting("return f\"Hello, {name}!\"  # politely")),
         (Purpose::Sample, 2) => text("I would rather not."),
-        (Purpose::Sample, _) => text(edit(
-            "Greet by name",
-            "greeting.py",
-            "    # [REDACTED-1]\n    return name",
-            &format!("    # [REDACTED-1]\n    {RIGHT}"),
-        )),
+        (Purpose::Sample, _) => {
+            let prompt = heard.last_message();
+            let masked = prompt.lines().find(|it| it.starts_with("    # [REDACTED-"));
+            let masked = masked.unwrap();
+            text(edit(
+                "Greet by name",
+                "greeting.py",
+                &format!("{masked}\n    return name"),
+                &format!("{masked}\n    {RIGHT}"),
+            ))
+        }
         (Purpose::Compare, _) => {
             let prompt = heard.last_message();
             text(if prompt.find("join") > prompt.find("Hello, {name}") {

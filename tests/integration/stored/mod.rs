@@ -64,6 +64,8 @@ fn a_stored_home_answers_as_it_did_and_its_waiting_patch_lands() {
             );
         }
         assert_exports_the_same(&project, format);
+        project.json(&["disk", "--clean"]);
+        assert_exports_the_same(&project, format);
         let queue = project.json(&["queue"]);
         project.json(&["accept", id(&queue["defects"][0]["candidates"][0])]);
         assert!(project.read("tax.py").contains("net + tax"));

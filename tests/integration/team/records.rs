@@ -32,11 +32,6 @@ fn a_bad_record_is_set_aside_or_waits_and_the_rest_is_read() {
         with(&seen, "/defect_id", json!("../../x")),
         with(&seen, "/at", json!(i64::MAX)),
         with(&proof, "/proof/base_commit", json!("--output=x")),
-        with(
-            &seen,
-            "/title",
-            json!(format!("ghp_{}", "a1B2c3".repeat(6))),
-        ),
         json!([]),
     ];
     let taken = take_in(&lead, &(cut_off + &bundle(bad.iter().chain([&proof]))));
@@ -44,13 +39,12 @@ fn a_bad_record_is_set_aside_or_waits_and_the_rest_is_read() {
         (&taken["received"], &taken["waiting"]),
         (&json!(1), &json!(1))
     );
-    assert_eq!(taken["notes"].as_array().unwrap().len(), 8);
+    assert_eq!(taken["notes"].as_array().unwrap().len(), 7);
     for words in [
         "newer Darner",
         "another repository",
         "does not fit its name",
         "cannot be",
-        "secret",
     ] {
         assert_says(&lead.json(&["sync", "--status"])["set_aside"], words);
     }
@@ -122,4 +116,27 @@ fn a_damaged_file_on_the_remote_is_reported_and_mended() {
     assert_eq!(author.json(&["sync"])["sent"], 1);
     assert_eq!(lead.json(&["sync"])["notes"], json!([]));
     assert_eq!(shared_view(&lead), shared_view(&author));
+}
+
+#[test]
+fn a_record_with_a_secret_is_read_masked_and_never_passed_on() {
+    let homes = [Home::new(), Home::new()];
+    let url = remote(&homes[0], &[]);
+    let (author, lead) = (
+        member(&homes[0], &url, "author"),
+        member(&homes[1], &url, "lead"),
+    );
+    author.verify(&[STOCK_FIX], &[]);
+    let secret = format!("ghp_{}", "a1B2c3".repeat(6));
+    let leaky = with(
+        &of_kind(&records(&author), "defect"),
+        "/title",
+        json!(secret),
+    );
+    assert_eq!(take_in(&lead, &bundle([&leaky]))["received"], 1);
+
+    assert_says(&lead.json(&["queue"])["defects"][0]["title"], "[REDACTED-");
+    let exchanged = lead.json(&["sync"]);
+    assert_eq!(exchanged["sent"], 0);
+    assert_says(&exchanged["notes"], "Not sent");
 }

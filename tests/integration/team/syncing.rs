@@ -243,7 +243,7 @@ fn nothing_is_sent_without_consent_to_a_ref_in_use_or_with_a_secret() {
     let sent = author.json(&["sync", "--enable", "--ref", "refs/heads/darner-team"]);
     assert_says(&sent["notes"], "its diff holds what looks like a secret");
     let published = author.git(&["-C", &url, "log", "--patch", "darner-team"]);
-    assert!(published.contains("Try [REDACTED]") && !published.contains(&secret));
+    assert!(published.contains("Try [REDACTED-") && !published.contains(&secret));
     assert!(
         !published.contains(home.path().to_str().unwrap()),
         "{published}"

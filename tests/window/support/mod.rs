@@ -17,7 +17,7 @@ pub(crate) use window::{CONTROL, DELETE, ENTER, ESCAPE, RIGHT, TAB, Window};
 const PATIENCE: Duration = Duration::from_secs(180);
 
 /// Polls until `attempt` succeeds, and gives its last error when it never does.
-fn eventually<T>(mut attempt: impl FnMut() -> Result<T, String>) -> Result<T, String> {
+pub(crate) fn eventually<T>(mut attempt: impl FnMut() -> Result<T, String>) -> Result<T, String> {
     let deadline = Instant::now() + PATIENCE;
     loop {
         match attempt() {

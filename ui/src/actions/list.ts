@@ -91,7 +91,7 @@ const LIST = {
   allow: { label: "Allow tests more…", group: "Repair", keys: [] },
   setCommands: { label: "Set the test command…", group: "Repair", keys: [] },
   removeRepository: { label: "Remove repository…", group: "Repair", keys: [] },
-  cleanUp: { label: "Delete the caches…", group: "Repair", keys: [] },
+  cleanUp: { label: "Free disk space…", group: "Repair", keys: [] },
   doctor: { label: "Check this machine", group: "Repair", keys: [] },
   draftConfig: { label: "Draft darner.toml", group: "Repair", keys: [] },
   applyReply: { label: "Apply a model's reply…", group: "Repair", keys: [] },

@@ -135,6 +135,8 @@ export const engine = {
     invoke<Decision>("reject", { id, category, reason }),
   patchedFiles: (id: string) => invoke<PatchedFile[]>("patched_files", { id }),
   editFiles: (id: string, drafts: Drafts) => invoke<Candidate>("edit_files", { id, drafts }),
+  drafts: () => invoke<Record<string, string>>("drafts"),
+  keepDraft: (key: string, text: string | null) => invoke<null>("keep_draft", { key, text }),
   nextEdit: (id: string, drafts: Drafts, declined: number) =>
     invoke<NextEdit | null>("next_edit", { id, drafts, declined }),
   complete: (id: string, path: string, prefix: string, suffix: string) =>

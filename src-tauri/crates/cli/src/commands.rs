@@ -17,6 +17,8 @@ pub(crate) struct Answer {
     /// `None` when the text is data already.
     pub(crate) json: Option<Value>,
     pub(crate) is_negative: bool,
+    /// A decision was made, or a checkout was edited.
+    pub(crate) has_written: bool,
 }
 
 impl Answer {
@@ -25,6 +27,14 @@ impl Answer {
             text,
             json: Some(json!(data)),
             is_negative: false,
+            has_written: false,
+        }
+    }
+
+    pub(crate) fn after_writing(self) -> Self {
+        Self {
+            has_written: true,
+            ..self
         }
     }
 

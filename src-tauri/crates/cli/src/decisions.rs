@@ -175,12 +175,13 @@ impl DecisionCommand {
         observer: &Observer,
     ) -> Result<Answer> {
         let folder = named.unwrap_or(Path::new("."));
-        let decided = |decision| Answer::new(render::decision(&decision), decision);
-        let delivered = |it| Answer::new(render::delivered(&it), it);
+        let decided = |decision| Answer::new(render::decision(&decision), decision).after_writing();
+        let delivered = |it| Answer::new(render::delivered(&it), it).after_writing();
         Ok(match self {
             Self::Accept(AcceptArguments { all: true, .. }) => {
                 let done = engine.accept_all(folder, observer)?;
                 Answer::new(render::accepted_in_bulk(&done), &done)
+                    .after_writing()
                     .negative_if(done.accepted.is_empty())
             }
             Self::Accept(accept) => {
@@ -199,7 +200,7 @@ impl DecisionCommand {
             Self::Edit { id, patch: None } => proven(&in_an_editor(engine, id, folder, observer)?),
             Self::Undo { id } => {
                 let undone = engine.undo(id, &observer.cancel)?;
-                Answer::new(render::undone(&undone), json!({ "undone": undone }))
+                Answer::new(render::undone(&undone), json!({ "undone": undone })).after_writing()
             }
             Self::Revert {
                 id,

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use clap::{CommandFactory, Subcommand};
-use darner_engine::{Engine, Observer, Result};
+use darner_engine::{Checkup, Engine, Observer, Result};
 use serde_json::json;
 
 use crate::arguments::Arguments;
@@ -37,15 +37,15 @@ pub(crate) enum HousekeepingCommand {
     },
     /// Show how much room Darner's data takes
     Disk {
-        /// Delete the build caches and fetched dependencies
+        /// Delete the caches, fetched dependencies, and snapshots that no decision or waiting patch needs
         #[arg(long)]
         clean: bool,
     },
-    /// Check git, the sandbox, toolchains, models and sources, and say how to mend each
+    /// Check git, the stored data, the sandbox, toolchains, models and sources, and say how to mend each
     Doctor,
     /// Print the completions for a shell
     Completions { shell: clap_complete::Shell },
-    /// Stop watching and listing this repository; its record stays
+    /// Stop watching and listing this repository, and free its snapshots; its record stays
     Remove,
 }
 
@@ -103,8 +103,7 @@ impl HousekeepingCommand {
                 let checks = here_or_everywhere(named, false, |folder| {
                     engine.doctor(folder, &observer.cancel)
                 })?;
-                Answer::new(render::checkups(&checks), json!({ "checks": checks }))
-                    .negative_if(checks.iter().any(|it| it.is_problem))
+                checked(&checks)
             }
             Self::Completions { shell } => {
                 let mut script = Vec::new();
@@ -122,4 +121,9 @@ impl HousekeepingCommand {
             }
         })
     }
+}
+
+pub(crate) fn checked(checks: &[Checkup]) -> Answer {
+    Answer::new(render::checkups(checks), json!({ "checks": checks }))
+        .negative_if(checks.iter().any(|it| it.is_problem))
 }

@@ -19,13 +19,18 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
-use darner_engine::{Engine, Error, ErrorCode, Result, home_folder, start_logging};
+use darner_engine::{
+    Engine, Error, ErrorCode, Redacted, Result, checkup_of_a_home, home_folder, start_logging,
+};
 
-use arguments::Arguments;
+use arguments::{Arguments, Command};
 use commands::Answer;
+use housekeeping::HousekeepingCommand;
 
 const NEGATIVE: u8 = 1;
+/// Nothing was decided, and nothing was written to a checkout.
 const COULD_NOT_RUN: u8 = 2;
+const UNFINISHED: u8 = 3;
 
 fn main() -> ExitCode {
     let arguments = match Arguments::try_parse() {
@@ -48,7 +53,11 @@ fn main() -> ExitCode {
             match print(&text) {
                 Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
                     eprintln!("The output could not be written: {error}");
-                    ExitCode::from(COULD_NOT_RUN)
+                    ExitCode::from(if answer.has_written {
+                        UNFINISHED
+                    } else {
+                        COULD_NOT_RUN
+                    })
                 }
                 _ => ExitCode::from(if answer.is_negative { NEGATIVE } else { 0 }),
             }
@@ -60,12 +69,22 @@ fn main() -> ExitCode {
 fn run(arguments: &Arguments) -> Result<Answer> {
     let home = home_folder()?;
     start_logging(&home);
-    let engine = Engine::open(&home)?;
+    let engine = match (Engine::open(&home), &arguments.command) {
+        (Err(error), Command::Housekeeping(HousekeepingCommand::Doctor)) => {
+            return Ok(housekeeping::checked(&[checkup_of_a_home(error)]));
+        }
+        (opened, _) => opened?,
+    };
     let display = progress::Display::start();
     commands::run(&engine, arguments, &display.observer())
 }
 
 fn fail(error: &Error, as_json: bool) -> ExitCode {
+    // In CI, this goes into a log that others read.
+    let error = &Error {
+        message: Redacted::text(&error.message).into_inner(),
+        ..error.clone()
+    };
     eprint!("{}", render::error(error));
     if as_json {
         drop(print(&format!(
@@ -73,10 +92,10 @@ fn fail(error: &Error, as_json: bool) -> ExitCode {
             serde_json::json!({ "error": error })
         )));
     }
-    ExitCode::from(if error.is_refusal() {
-        NEGATIVE
-    } else {
-        COULD_NOT_RUN
+    ExitCode::from(match error.code {
+        ErrorCode::Unfinished => UNFINISHED,
+        _ if error.is_refusal() => NEGATIVE,
+        _ => COULD_NOT_RUN,
     })
 }
 

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use darner_engine::{Candidate, Defect, Engine, Error, ErrorCode, Observer, Shown, home_folder};
+use darner_engine::{
+    Candidate, Defect, Engine, Error, ErrorCode, Observer, Redacted, Shown, home_folder,
+};
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
 use rmcp::service::RequestContext;
@@ -120,8 +122,8 @@ impl Server {
         let done = tokio::task::spawn_blocking(move || work(&server))
             .await
             .map_err(|it| it.to_string())?;
-        done.map(|it| format!("{it:#}"))
-            .map_err(|error| format!("{error} {}", error.next_step))
+        done.map(|it| format!("{:#}", *Redacted::json(&it)))
+            .map_err(|error| Redacted::text(&format!("{error} {}", error.next_step)).into_inner())
     }
 
     fn own_defect(&self, typed: &str) -> darner_engine::Result<String> {

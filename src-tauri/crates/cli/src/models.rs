@@ -117,7 +117,7 @@ impl ModelCommand {
                     !no_model,
                     &observer.cancel,
                 )?;
-                Answer::new(render::applied(&applied), applied)
+                Answer::new(render::applied(&applied), applied).after_writing()
             }
             Self::Revise {
                 id,

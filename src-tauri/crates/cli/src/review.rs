@@ -250,6 +250,7 @@ impl Output {
             Format::Sarif => engine.review_sarif(&review.id)?,
         };
         Ok(Answer {
+            has_written: false,
             text,
             json: None,
             is_negative: false,

@@ -110,6 +110,7 @@ impl TeamCommand {
             }
             Self::Comment { id, text } => discussed(engine.comment(id, text)?),
             Self::Mcp => crate::mcp::serve(folder).map(|()| Answer {
+                has_written: false,
                 text: String::new(),
                 json: None,
                 is_negative: false,

@@ -43,6 +43,8 @@ pub enum ErrorCode {
     NeedsBranch,
     /// A revert breaks more than its own defect, or could not be checked.
     UnsafeRevert,
+    /// A part of a decision was written, and could not be taken back.
+    Unfinished,
     BadInput,
     Cancelled,
     Git,
@@ -84,6 +86,18 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Whether a tool's output says that the disk, or the user's share of it, is full.
+pub fn is_about_a_full_disk(text: &str) -> bool {
+    let text = text.to_lowercase();
+    [
+        "no space left on device",
+        "disk quota exceeded",
+        "database or disk is full",
+    ]
+    .iter()
+    .any(|it| text.contains(it))
+}
 
 /// Names the path in a file system error.
 pub trait IoContext<T> {

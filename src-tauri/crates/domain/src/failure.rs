@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::masked::with_plain_placeholders;
 use crate::test_name::without_parameters;
 use crate::{content_id, is_same_test};
 
@@ -116,9 +117,9 @@ impl Failure {
         };
         let wording = || {
             let first_line = self.message.lines().next().unwrap_or_default();
-            first_line.replace(|letter: char| letter.is_ascii_digit(), "")
+            with_plain_placeholders(first_line).replace(|letter: char| letter.is_ascii_digit(), "")
         };
-        let detail = detail.map_or_else(wording, str::to_owned);
+        let detail = detail.map_or_else(wording, with_plain_placeholders);
         let place = [&self.error_type, &self.file].map(|part| part.as_deref().unwrap_or_default());
         content_id(place.into_iter().chain([detail.as_str()]))
     }
@@ -128,6 +129,7 @@ impl Failure {
         match (&self.test, &other.test) {
             (Some(one), Some(other)) => {
                 is_same_test(without_parameters(one), without_parameters(other))
+                    || is_same_test(one, other)
             }
             (None, None) => {
                 (self.kind, &self.file) == (other.kind, &other.file)

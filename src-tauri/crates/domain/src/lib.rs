@@ -18,6 +18,7 @@ mod import;
 mod integrity;
 mod job;
 mod landed;
+mod masked;
 mod merit;
 mod metrics;
 mod model;
@@ -54,7 +55,7 @@ pub use decision::{
 };
 pub use defect::{Activity, Defect, DefectStatus, DefectSummary, Reproduction, Search};
 pub use editing::{NextEdit, PatchedFile};
-pub use error::{Error, ErrorCode, IoContext, Result};
+pub use error::{Error, ErrorCode, IoContext, Result, is_about_a_full_disk};
 pub use evaluation::*;
 pub use failure::{Failure, FailureKind, Frame, Replacement, Severity, SuggestedFix, mending};
 pub use history::{Breakage, Revision};

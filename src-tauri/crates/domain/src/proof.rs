@@ -80,6 +80,10 @@ pub enum Isolation {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Binding {
     pub base_tree: String,
+    /// A digest of the untracked files that the tests saw, but that are not in that tree.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub unstored: Option<String>,
     pub commands: Vec<String>,
     /// Versions of tools, and digests of installed dependencies.
     pub tools: BTreeMap<String, String>,
@@ -181,6 +185,11 @@ impl Verdict {
 }
 
 impl Proof {
+    /// The ids of the trees without and with the patch.
+    pub fn trees(&self) -> [&str; 2] {
+        [&self.binding.base_tree, &self.patched_tree]
+    }
+
     /// Why it says too little about a defect that now shows `symptoms`.
     pub fn gap(&self, symptoms: &Symptoms) -> Option<String> {
         let test = self.tests_left_out(symptoms).into_iter().next();
@@ -235,7 +244,7 @@ impl Binding {
             .keys()
             .chain(now.tools.keys())
             .find(|tool| self.tools.get(*tool) != now.tools.get(*tool));
-        let what = if self.base_tree != now.base_tree {
+        let what = if (&self.base_tree, &self.unstored) != (&now.base_tree, &now.unstored) {
             "The repository's files have".to_owned()
         } else if self.commands != now.commands {
             "The commands have".to_owned()
@@ -288,6 +297,7 @@ mod tests {
     #[test]
     fn any_change_to_the_binding_makes_a_proof_stale() {
         let proven = Binding {
+            unstored: None,
             base_tree: "a".into(),
             commands: vec!["cargo test".into()],
             tools: [("rustc".into(), "1".into())].into(),

@@ -80,7 +80,7 @@ pub struct ProvenPatch {
     pub diff: String,
     pub checks: Vec<Check>,
     pub proof: Proof,
-    /// Pairs of id and text.
+    /// Pairs of id and text. Only the first release sent any.
     pub logs: Vec<(String, String)>,
 }
 

@@ -1,5 +1,7 @@
 //! One test goes by different names in a log, a report and a local run.
 
+use crate::masked::is_same_but_for_masking;
+
 const EXTENSIONS: [&str; 11] = [
     "py", "js", "jsx", "cjs", "mjs", "ts", "tsx", "cts", "mts", "rs", "go",
 ];
@@ -7,7 +9,9 @@ const EXTENSIONS: [&str; 11] = [
 /// Whether one name is the other with more of its path in front, however the parts are joined.
 pub fn is_same_test(one: &str, other: &str) -> bool {
     let mut shared = parts(one).zip(parts(other)).peekable();
-    shared.peek().is_some() && shared.all(|(one, other)| one == other)
+    shared.peek().is_some()
+        && (shared.all(|(one, other)| is_same_but_for_masking(one, other))
+            || is_same_but_for_masking(one, other))
 }
 
 pub(crate) fn without_parameters(test: &str) -> &str {

@@ -43,7 +43,7 @@ impl Engine {
             ));
         }
         let _editing = self.lock_checkout(&connected.repository)?;
-        let now = connected.snapshot()?;
+        let now = connected.snapshot_for(&bytes)?;
         let merge = |edit: &Abbreviated| {
             if Withheld::new(&now.tree, &connected.withheld()?)?.covers(edit.path) {
                 let cause = format!(
@@ -70,15 +70,17 @@ impl Engine {
         let patched = now.tree.patched(&patch)?;
         cancel.check()?;
         // git refuses what the snapshot does not show, such as an ignored file in the way.
-        connected
+        let write = connected
             .checkout
-            .edit_working_tree(&now, &patched)
-            .map_err(|error| {
-                refusal(
+            .plan_edit(&now, &patched)
+            .map_err(|error| match error.code {
+                ErrorCode::Git => refusal(
                     format!("Nothing was written. {error}"),
                     "Check that git does not ignore the files that it names.",
-                )
+                ),
+                _ => error,
             })?;
+        self.write(&connected, &connected.checkout, write, None)?;
         Ok(Applied {
             deleted: patch
                 .files

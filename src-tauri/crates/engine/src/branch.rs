@@ -1,7 +1,7 @@
 //! The branch that a defect belongs to, wherever it is checked out, or if it is not.
 
 use darner_domain::{Candidate, Error, ErrorCode, Result, one_line};
-use darner_git::{Checkout, Snapshot, Tree};
+use darner_git::{Checkout, Snapshot, Tree, Write};
 use darner_store::DefectRecord;
 
 use crate::Engine;
@@ -129,11 +129,19 @@ impl Engine {
         defect: &DefectRecord,
         recorded: Option<&str>,
     ) -> Result<(Connected, Snapshot)> {
-        let connected = self.connect_to(defect)?;
-        let name = recorded.and_then(|it| connected.checkout.find_branch(it));
-        let branch = self.reach(connected, name)?;
+        let branch = self.branch_to_prove_on(defect, recorded)?;
         let files = branch.files()?;
         Ok((branch.connected, files))
+    }
+
+    pub(crate) fn branch_to_prove_on(
+        &self,
+        defect: &DefectRecord,
+        recorded: Option<&str>,
+    ) -> Result<Branch> {
+        let connected = self.connect_to(defect)?;
+        let name = recorded.and_then(|it| connected.checkout.find_branch(it));
+        self.reach(connected, name)
     }
 
     /// The branch of the defect's latest proof, or else of its latest sighting.
@@ -229,19 +237,17 @@ impl Branch {
         }
     }
 
-    /// Commits `tree` on top of `now`, which `files` gave. Only the worktree that has the branch changes with it.
-    pub(crate) fn commit(
+    /// A commit of `tree` on top of `now`, which `files` gave. Only the worktree that has the branch changes with it.
+    pub(crate) fn plan_commit(
         &self,
         checkout: &Checkout,
         now: &Snapshot,
         tree: &Tree,
         message: &str,
-    ) -> Result<String> {
-        match &self.name {
-            Some(name) if !self.is_checked_out => {
-                checkout.commit_to_branch(&now.head, tree, message, name)
-            }
-            _ => checkout.commit(now, tree, message),
+    ) -> Result<Write> {
+        match self.is_checked_out {
+            true => checkout.plan_commit(now, tree, message),
+            false => checkout.plan_commit_elsewhere(&now.head, tree, message),
         }
     }
 

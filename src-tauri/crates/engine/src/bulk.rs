@@ -58,10 +58,17 @@ impl Engine {
             .for_each(|it| plan.add(it));
         let (mut accepted, mut left_out) = (Vec::new(), plan.left_out);
         for defect in &plan.taken {
-            observer.cancel.check()?;
-            match self.accept_in_bulk(Some(folder), &defect.candidates[0].id, observer) {
+            let id = &defect.candidates[0].id;
+            match observer
+                .cancel
+                .check()
+                .and_then(|()| self.accept_in_bulk(Some(folder), id, observer))
+            {
                 Ok(delivered) => accepted.push(delivered),
-                Err(error) if error.code == ErrorCode::Cancelled => return Err(error),
+                // An error would say that nothing has changed.
+                Err(error) if error.code == ErrorCode::Cancelled && accepted.is_empty() => {
+                    return Err(error);
+                }
                 Err(error) => left_out.push(LeftOut::of(defect, error.message)),
             }
         }

@@ -93,7 +93,7 @@ impl Engine {
                 key: key.to_owned(),
                 label: label.to_owned(),
                 kind,
-                value: within(&own).map(|it| darner_intake::redact(&it)),
+                value: within(&own).map(|it| darner_redact::redact(&it)),
                 default: within(&usual).unwrap_or_default(),
             })
         };
@@ -194,8 +194,8 @@ fn read(typed: &str, kind: SettingKind) -> std::result::Result<toml_edit::Value,
             "false" | "off" | "no" => Ok(false.into()),
             _ => Err("Give true or false."),
         },
-        Text if typed.contains("[REDACTED]") => {
-            Err("Type the secret again: `[REDACTED]` only stands for it.")
+        Text if typed.contains("[REDACTED") => {
+            Err("Type the secret again: `[REDACTED-…]` only stands for it.")
         }
         Text => Ok(typed.into()),
         List => Ok(typed

@@ -1,12 +1,13 @@
 //! One checkout, with all that Darner keeps for it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use darner_domain::{
     Cancel, Error, ErrorCode, Feed, IoContext, Occasion, Repository, Result, content_id,
 };
-use darner_git::{Checkout, Snapshot, Vault};
-use darner_verify::{Overrides, Policy, Prover, Setup, is_local_state};
+use darner_git::{Checkout, Snapshot, Untracked, Vault};
+use darner_verify::{Overrides, Policy, Prover, Setup, is_local_state, unneeded_among};
 
 use crate::Engine;
 use crate::risk::Scorer;
@@ -28,15 +29,46 @@ pub(crate) struct Connected {
 
 impl Engine {
     pub(crate) fn connect(&self, folder: &Path) -> Result<Connected> {
+        let connected = self.open_checkout(folder)?;
+        connected.vault.discard_empty_objects()?;
+        Ok(connected)
+    }
+
+    /// For work that only reads. Its snapshots are gone when it ends.
+    pub(crate) fn look_at(&self, folder: &Path) -> Result<Connected> {
+        self.only_reading(self.open_checkout(folder)?)
+    }
+
+    pub(crate) fn only_reading(&self, connected: Connected) -> Result<Connected> {
+        Ok(Connected {
+            vault: connected
+                .vault
+                .view(&connected.checkout, &self.home.scratch())?,
+            ..connected
+        })
+    }
+
+    /// The vault of `repository`, with the commits of `checkout` too if that is there. Nothing is stored in it.
+    pub(crate) fn vault_to_read(
+        &self,
+        repository: &Repository,
+        checkout: Option<&Checkout>,
+    ) -> Result<Vault> {
+        let vault = Vault::open(&self.home.vault(repository))?;
+        checkout.map_or(Ok(vault.clone()), |it| vault.view(it, &self.home.scratch()))
+    }
+
+    fn open_checkout(&self, folder: &Path) -> Result<Connected> {
         let checkout = Checkout::open(folder)?;
         let repository = checkout.repository()?;
         let settings = Settings::read(&self.home.settings())?;
         Scorer::new(&settings, &repository)?;
-        let cache = self.home.cache(&repository);
+        let (cache, policy) = (self.home.cache(&repository), settings.policy(&repository)?);
         std::fs::create_dir_all(&cache).at(&cache)?;
+        crate::secrets::learn_from(&checkout, &policy);
         Ok(Connected {
             vault: Vault::open(&self.home.vault(&repository))?,
-            policy: settings.policy(&repository)?,
+            policy,
             home: self.home.path().to_owned(),
             locks: self.home.locks(),
             syntax: self.home.syntax_cache(),
@@ -99,7 +131,20 @@ impl Engine {
 
     /// Held while a checkout is written to, or a decision about it is made. Clones share it, as they share defects.
     pub(crate) fn lock_checkout(&self, repository: &Repository) -> Result<std::fs::File> {
-        self.home.lock(&content_id(["checkout", &repository.id]))
+        let lock = self.home.lock(&content_id(["checkout", &repository.id]))?;
+        self.settle_intents_of(repository).map(|()| lock)
+    }
+
+    /// `None` while another holds it.
+    pub(crate) fn try_lock_checkout(
+        &self,
+        repository: &Repository,
+    ) -> Result<Option<std::fs::File>> {
+        let lock = self
+            .home
+            .try_lock(&content_id(["checkout", &repository.id]))?;
+        lock.map(|it| self.settle_intents_of(repository).map(|()| it))
+            .transpose()
     }
 
     /// Held while failures are sorted into defects.
@@ -140,11 +185,36 @@ impl Connected {
     }
 
     pub(crate) fn snapshot(&self) -> Result<Snapshot> {
+        self.snapshot_for(b"")
+    }
+
+    /// It also holds the untracked files that the text of `patch` names.
+    pub(crate) fn snapshot_for(&self, patch: &[u8]) -> Result<Snapshot> {
         let root = self.checkout.root();
         let home_inside = self.home.strip_prefix(root).ok();
-        self.checkout.snapshot(&self.vault, &|path| {
-            is_local_state(root, path)
-                || home_inside.is_some_and(|home| Path::new(path).starts_with(home))
+        self.checkout.snapshot(&self.vault, |mut untracked| {
+            untracked.retain(|path| {
+                !is_local_state(root, path)
+                    && !home_inside.is_some_and(|home| Path::new(path).starts_with(home))
+            });
+            if untracked.is_empty() {
+                return Ok(Untracked::default());
+            }
+            let size_of = |path: &str| Some(root.join(path).symlink_metadata().ok()?.len());
+            let (files, patch) = (
+                self.checkout.working_files()?,
+                String::from_utf8_lossy(patch),
+            );
+            let mut unstored =
+                BTreeSet::from_iter(unneeded_among(&files, untracked.clone(), size_of, &patch));
+            self.vault.patched_paths().iter().for_each(|it| {
+                unstored.remove(it);
+            });
+            untracked.retain(|it| !unstored.contains(it));
+            Ok(Untracked {
+                stored: untracked,
+                unstored: unstored.into_iter().collect(),
+            })
         })
     }
 

@@ -7,7 +7,7 @@ use darner_domain::{
     ErrorCode, Objection, Result, Stage, Verdict, counted, one_line,
 };
 use darner_git::Checkout;
-use darner_intake::redact;
+use darner_redact::redact;
 use darner_store::DefectRecord;
 use serde::Deserialize;
 
@@ -71,12 +71,18 @@ impl Engine {
         options: &AcceptOptions,
         observer: &Observer,
     ) -> Result<Delivered> {
-        let (defect, _) = self.candidate_record(id)?;
+        let (defect, seen) = self.candidate_record(id)?;
         let here = folder.and_then(|folder| Checkout::open(folder).ok()?.repository().ok());
         let repository = here
             .filter(|here| here.id == defect.repository.id)
             .unwrap_or(defect.repository);
         let _deciding = self.lock_checkout(&repository)?;
+        if let Ok(connected) = self.connect(Path::new(&repository.path)) {
+            let own = seen
+                .branch()
+                .and_then(|it| connected.checkout.find_branch(it));
+            self.recognise_commits_on(&connected, own.or(connected.checkout.head()?.branch))?;
+        }
         let (mut defect, mut candidate) = self.candidate_record(id)?;
         defect.repository = repository;
         self.refuse_if_fixed(&defect, &candidate)?;
@@ -105,16 +111,7 @@ impl Engine {
                 journal,
             };
             let delivery = Delivery::new(&lander, &branch, by, options)?;
-            let (proven, landing) = delivery.land()?;
-            self.bindings.forget();
-            let decision = Decision {
-                overrode: Some(proven.verdict).filter(|it| *it != Verdict::Verified),
-                landing: Some(landing),
-                by,
-                ..decision(DecisionKind::Accepted, &proven, Some(&connected.checkout))
-            };
-            self.store
-                .add_decision(&decision, Some(&connected.repository))?;
+            let (proven, decision) = delivery.land()?;
             delivery.after_commit(&decision);
             // The patch has landed, whatever becomes of this.
             let offer = || {

@@ -1,10 +1,10 @@
 //! How much room Darner's data takes, and giving some of it back.
 
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::Path;
 use std::time::Duration;
 
-use darner_domain::{Error, ErrorCode, IoContext, Result, Usage};
+use darner_domain::{Error, ErrorCode, IoContext, Repository, Result, Usage};
 use walkdir::WalkDir;
 
 use crate::Engine;
@@ -14,6 +14,7 @@ const BLOCK: u64 = 512;
 const LARGEST_LOG: u64 = 10_000_000;
 /// Measuring a large cache takes seconds.
 const BETWEEN_MEASURINGS: Duration = Duration::from_secs(60 * 60);
+const LONGEST_READING: Duration = Duration::from_secs(6 * 60 * 60);
 const CACHE: &str = "cache";
 const PARTS: [(&str, &[&str]); 5] = [
     ("Build caches and fetched dependencies", &[CACHE]),
@@ -38,7 +39,7 @@ impl Engine {
         PARTS.map(usage).into()
     }
 
-    /// Deletes the caches, and gives the bytes that this freed. Nothing that a decision cites is among them.
+    /// Deletes the caches and the snapshots that nothing needs, and gives the bytes that this freed.
     pub fn clean_up(&self) -> Result<u64> {
         if self.is_using_the_caches()? {
             return Err(Error::new(
@@ -47,10 +48,46 @@ impl Engine {
                 "Wait for it, or cancel it.",
             ));
         }
-        let _alone = self.home.lock(CACHE)?;
+        let (_alone, before) = (self.home.lock(CACHE)?, size_of(self.home.path()));
         let cache = self.home.path().join(CACHE);
-        let freed = size_of(&cache);
-        self.discard(&cache).map(|()| freed)
+        self.discard(&cache)?;
+        std::fs::DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&cache)
+            .at(&cache)?;
+        self.remove_old_scratch()?;
+        // One vault's trouble does not keep the others from being cleaned.
+        let swept: Vec<_> = self
+            .home
+            .repository_ids()
+            .iter()
+            .map(|id| self.sweep(id))
+            .collect();
+        swept.into_iter().collect::<Result<()>>()?;
+        Ok(before.saturating_sub(size_of(self.home.path())))
+    }
+
+    /// The same for one checkout that is no longer listed.
+    pub(crate) fn clean_up_after(&self, repository: &Repository) -> Result<()> {
+        // This waits for its runs, which were asked to stop.
+        self.sweep(&repository.id)?;
+        let _alone = self.home.lock(CACHE)?;
+        self.discard(&self.home.cache(repository))
+    }
+
+    /// What a process left that was killed.
+    fn remove_old_scratch(&self) -> Result<()> {
+        for entry in std::fs::read_dir(self.home.scratch())
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
+            if age_of(&entry.path()).is_some_and(|it| it > LONGEST_READING) {
+                darner_verify::remove_all(&entry.path())?;
+            }
+        }
+        Ok(())
     }
 
     /// The work that called it is done, so a failure here is only logged.
@@ -58,20 +95,23 @@ impl Engine {
         if let Err(error) = self.trim() {
             tracing::warn!(%error, "the caches were not trimmed");
         }
+        if let Err(error) = self
+            .home
+            .lock("backup")
+            .and_then(|_alone| self.store.back_up_daily())
+        {
+            tracing::warn!(%error, "the database was not backed up");
+        }
     }
 
     /// Empties a log that has grown too large, and deletes the caches that were used longest ago.
     fn trim(&self) -> Result<()> {
         let stamp = self.home.lock_path("trimmed");
-        let age = stamp
-            .metadata()
-            .and_then(|it| it.modified())
-            .ok()
-            .and_then(|it| it.elapsed().ok());
-        if age.is_some_and(|it| it < BETWEEN_MEASURINGS) || self.is_using_the_caches()? {
+        if age_of(&stamp).is_some_and(|it| it < BETWEEN_MEASURINGS) || self.is_using_the_caches()? {
             return Ok(());
         }
         std::fs::write(&stamp, "\n").at(&stamp)?;
+        self.remove_old_scratch()?;
         let within = |name| {
             std::fs::read_dir(self.home.path().join(name))
                 .into_iter()
@@ -117,6 +157,10 @@ impl Engine {
         self.bindings.forget();
         darner_verify::remove_all(&aside)
     }
+}
+
+fn age_of(path: &Path) -> Option<Duration> {
+    path.metadata().ok()?.modified().ok()?.elapsed().ok()
 }
 
 fn size_of(path: &Path) -> u64 {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use darner_domain::{Cancel, Checkup, Error, ErrorCode, IoContext, Result, name_of};
-use darner_git::Checkout;
+use darner_git::{Checkout, Vault};
 use darner_verify::{Policy, Prover};
 
 use crate::Engine;
@@ -23,7 +23,9 @@ impl Engine {
             checkup("Database", self.sound_database()),
             checkup("Settings", settings),
         ];
-        if !has_settings {
+        let has_database = !found[1].is_problem;
+        found.extend(self.vault_checkups());
+        if !has_settings || !has_database {
             return Ok(found);
         }
         let folders = match folder {
@@ -36,7 +38,7 @@ impl Engine {
             ),
         };
         if folders.is_empty() {
-            let scratch = tempfile::tempdir_in(self.home.path()).at(self.home.path())?;
+            let scratch = tempfile::tempdir_in(self.home.scratch()).at(self.home.path())?;
             found.push(checkup(
                 "Sandbox",
                 Prover::isolation(scratch.path(), &Policy::default()).map(name_of),
@@ -81,14 +83,33 @@ impl Engine {
     }
 
     fn sound_database(&self) -> Result<String> {
-        let path = self.home.database().display().to_string();
-        self.store.damage()?.map_or(Ok(path.clone()), |damage| {
-            Err(Error::new(
+        self.store.check_integrity()?;
+        Ok(self.home.database().display().to_string())
+    }
+
+    fn vault_checkups(&self) -> Vec<Checkup> {
+        let sound = |id: &String| {
+            let path = self.home.vaults().join(id);
+            let damage = Vault::open(&path)
+                .and_then(|it| it.damage())
+                .unwrap_or_else(|it| vec![it.message]);
+            damage.first().map_or(Ok(()), |first| Err(Error::new(
                 ErrorCode::Storage,
-                format!("{path} is damaged: {damage}"),
-                "Restore it from a backup of yours, or from `backups` beside it.",
-            ))
-        })
+                format!("Stored objects in {} are damaged. git says: {first}", path.display()),
+                "Only the patches that use them are lost. If you have a backup, copy the files of its `objects` folder over these. \
+                 Then run `darner disk --clean`, which restores what your checkout has and drops the rest. `darner fix` finds patches anew.",
+            )))
+        };
+        let ids = self.home.repository_ids();
+        let problems = ids.iter().filter_map(|id| sound(id).err());
+        let mut found: Vec<_> = problems.map(|it| checkup("Snapshots", Err(it))).collect();
+        if found.is_empty() {
+            found.push(checkup(
+                "Snapshots",
+                Ok(self.home.vaults().display().to_string()),
+            ));
+        }
+        found
     }
 
     fn checkups_of(&self, folder: &Path) -> Result<Vec<Checkup>> {
@@ -162,6 +183,11 @@ impl Engine {
     }
 }
 
+/// All that `doctor` can say when the home does not open.
+pub fn checkup_of_a_home(error: Error) -> Checkup {
+    checkup("Database", Err(error))
+}
+
 /// Only a hint, since projects also declare tools that no test needs.
 fn not_installed(repository: &str, folder: &str, names: &[String]) -> Checkup {
     let (named, others) = names.split_at(names.len().min(MOST_NAMED));
@@ -185,7 +211,7 @@ fn checkup(topic: &str, found: Result<String>) -> Checkup {
     Checkup {
         topic: topic.to_owned(),
         is_problem: next_step.is_some(),
-        detail: darner_intake::redact(&detail),
+        detail: darner_redact::redact(&detail),
         next_step,
     }
 }

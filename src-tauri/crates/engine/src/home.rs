@@ -1,14 +1,30 @@
 //! Where Darner keeps settings, data and caches.
 
-use std::fs::{DirBuilder, File};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::io::Write;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use darner_domain::{Error, ErrorCode, IoContext, Repository, Result, content_id};
+use darner_redact::Redacted;
 use darner_syntax::SyntaxCache;
 use tracing_appender::rolling::{RollingFileAppender, Rotation};
 
 const DAYS_OF_LOGS: usize = 7;
+const FOLDERS: [&str; 6] = ["cache", "drafts", "locks", "logs", "scratch", "vaults"];
+const DATABASE: &str = "darner.db";
+const KEY: &str = "placeholder.key";
+/// What else Darner may keep at the top of its home.
+const OTHER_ENTRIES: [&str; 8] = [
+    "backups",
+    "cache.old",
+    "darner.db-shm",
+    "darner.db-wal",
+    "darner.lock",
+    "prompts",
+    "samples",
+    "settings.toml",
+];
 
 /// `DARNER_HOME`, or else the platform's folder for an application's data.
 pub fn home_folder() -> Result<PathBuf> {
@@ -35,7 +51,22 @@ pub fn start_logging(home: &Path) {
         .max_log_files(DAYS_OF_LOGS)
         .build(home.0.join("logs"));
     if let Ok(appender) = appender {
-        drop(tracing_subscriber::fmt().with_writer(appender).try_init());
+        let writer = std::sync::Mutex::new(RedactedLog(appender));
+        drop(tracing_subscriber::fmt().with_writer(writer).try_init());
+    }
+}
+
+/// `tracing` writes each event with one call.
+struct RedactedLog(RollingFileAppender);
+
+impl Write for RedactedLog {
+    fn write(&mut self, event: &[u8]) -> std::io::Result<usize> {
+        let text = Redacted::text(&String::from_utf8_lossy(event));
+        self.0.write_all(text.as_bytes()).map(|()| event.len())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.0.flush()
     }
 }
 
@@ -44,13 +75,70 @@ pub(crate) struct Home(PathBuf);
 
 impl Home {
     pub(crate) fn create(path: &Path) -> Result<Self> {
-        // Snapshots of private code are kept here.
         let mut builder = DirBuilder::new();
         builder.recursive(true).mode(0o700);
-        for folder in ["locks", "logs"] {
+        for folder in FOLDERS {
             builder.create(path.join(folder)).at(path)?;
         }
-        Ok(Self(path.canonicalize().at(path)?))
+        let home = Self(path.canonicalize().at(path)?);
+        // SQLite gives its other files the same permissions. Closing a file that it has open would drop its locks.
+        let database = File::options()
+            .write(true)
+            .create_new(true)
+            .mode(0o600)
+            .open(home.database());
+        drop(database);
+        home.make_private()?;
+        Ok(home)
+    }
+
+    /// Snapshots of private code are kept here, whoever made the folder. One that also holds other
+    /// things may be meant for others too, so there only Darner's own entries are closed.
+    fn make_private(&self) -> Result<()> {
+        let close = |path: &Path| {
+            let found = path.symlink_metadata().ok().filter(|it| !it.is_symlink());
+            match found
+                .map(|it| it.permissions().mode())
+                .filter(|it| it & 0o077 != 0)
+            {
+                Some(mode) => fs::set_permissions(path, Permissions::from_mode(mode & !0o077)),
+                None => Ok(()),
+            }
+        };
+        let own = [&FOLDERS[..], &OTHER_ENTRIES, &[DATABASE, KEY]].concat();
+        let mut is_shared = false;
+        for entry in fs::read_dir(&self.0).at(&self.0)?.flatten() {
+            match own.iter().any(|it| entry.file_name() == **it) {
+                true => close(&entry.path()).at(&entry.path())?,
+                false => is_shared = true,
+            }
+        }
+        if !is_shared {
+            // It may be a volume that belongs to another user.
+            drop(close(&self.0));
+        }
+        Ok(())
+    }
+
+    /// Placeholders for secrets are made with it, so they stay the same in this home.
+    pub(crate) fn placeholder_key(&self) -> Result<String> {
+        let file = self.0.join(KEY);
+        if !file.exists() {
+            let mut draft = tempfile::NamedTempFile::new_in(self.scratch()).at(&file)?;
+            write!(draft, "{}", uuid::Uuid::new_v4()).at(&file)?;
+            // Another process may have been faster.
+            drop(draft.persist_noclobber(&file));
+        }
+        fs::read_to_string(&file).at(&file)
+    }
+
+    /// For files that are gone when their process ends.
+    pub(crate) fn scratch(&self) -> PathBuf {
+        self.0.join("scratch")
+    }
+
+    pub(crate) fn drafts(&self) -> PathBuf {
+        self.0.join("drafts")
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -58,7 +146,7 @@ impl Home {
     }
 
     pub(crate) fn database(&self) -> PathBuf {
-        self.0.join("darner.db")
+        self.0.join(DATABASE)
     }
 
     pub(crate) fn settings(&self) -> PathBuf {
@@ -69,8 +157,19 @@ impl Home {
         self.0.join("prompts")
     }
 
+    pub(crate) fn vaults(&self) -> PathBuf {
+        self.0.join("vaults")
+    }
+
+    /// Of the repositories that have a vault.
+    pub(crate) fn repository_ids(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.vaults()).into_iter().flatten().flatten();
+        let names = entries.filter_map(|it| it.file_name().into_string().ok());
+        names.filter(|it| !it.starts_with('.')).collect()
+    }
+
     pub(crate) fn vault(&self, repository: &Repository) -> PathBuf {
-        self.0.join("vaults").join(&repository.id)
+        self.vaults().join(&repository.id)
     }
 
     pub(crate) fn cache(&self, repository: &Repository) -> PathBuf {

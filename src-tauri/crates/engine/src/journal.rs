@@ -133,10 +133,7 @@ impl Engine {
             work(journal)
         });
         journal.beat();
-        let end = |state, message: &str| {
-            self.store
-                .end_run(&journal.id, state, &darner_intake::redact(message), now())
-        };
+        let end = |state, message: &str| self.store.end_run(&journal.id, state, message, now());
         let ended = match &result {
             Ok((_, summary)) => end(RunState::Finished, summary),
             Err(error)
@@ -148,9 +145,13 @@ impl Engine {
             Err(_) => self.store.forget_run(&journal.id),
         };
         drop(std::fs::remove_file(self.home.lock_path(&journal.id)));
+        // The work is done, and the next command ends a run whose process is gone.
+        if let Err(error) = ended {
+            tracing::warn!(%error, "the run's end was not stored");
+        }
         let (value, _) =
             result.inspect_err(|error| tracing::warn!(%error, "the run ended early"))?;
-        ended.map(|()| value)
+        Ok(value)
     }
 
     /// Newest first, whichever process started them.
@@ -166,6 +167,7 @@ impl Engine {
     /// Differs after any change to what is stored.
     pub fn change_token(&self) -> Result<i64> {
         self.end_dead_runs()?;
+        self.settle_interrupted_locally();
         self.store.change_token()
     }
 
@@ -186,7 +188,7 @@ impl Engine {
 fn event(stage: Stage, message: impl Into<String>) -> RunEvent {
     RunEvent {
         stage,
-        message: darner_intake::redact(&message.into()),
+        message: darner_redact::redact(&message.into()),
         at: now(),
     }
 }

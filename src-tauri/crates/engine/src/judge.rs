@@ -62,9 +62,13 @@ impl Engine {
     ) -> Result<Judgement> {
         let connected = self.connect(folder)?;
         let mut named = options.signal.read()?;
-        let base = connected.snapshot()?;
+        let diff = match change {
+            Change::Patch(file) => bytes_of(file)?,
+            Change::Branch(_) => Vec::new(),
+        };
+        let base = connected.snapshot_for(&diff)?;
         let provenance = change.provenance();
-        let patched = match change.applied_to(&base.tree, &connected) {
+        let patched = match change.applied_to(&base.tree, &diff, &connected) {
             Err(error) if error.code == ErrorCode::PatchRefused => {
                 return Ok(refused(&provenance, error));
             }
@@ -242,7 +246,7 @@ pub(crate) fn summary(candidate: &Candidate) -> String {
 }
 
 fn refused(provenance: &Provenance, error: Error) -> Judgement {
-    let message = darner_intake::redact(&error.message);
+    let message = darner_redact::redact(&error.message);
     let checks = Gate::ALL.map(|gate| match gate {
         Gate::Applies => Check::new(gate, Outcome::Failed, &message),
         _ => Check::new(
@@ -268,9 +272,9 @@ impl Change {
         Provenance::new(CandidateSource::External, origin, summary)
     }
 
-    fn applied_to(&self, base: &Tree, connected: &Connected) -> Result<Tree> {
+    fn applied_to(&self, base: &Tree, diff: &[u8], connected: &Connected) -> Result<Tree> {
         match self {
-            Self::Patch(file) => base.patched(&darner_patch::from_diff(&bytes_of(file)?, base)?),
+            Self::Patch(_) => base.patched(&darner_patch::from_diff(diff, base)?),
             Self::Branch(branch) => {
                 let (fork, tip) = connected.checkout.branch_change(&connected.vault, branch)?;
                 if fork == tip {

@@ -11,6 +11,7 @@ mod decide;
 mod demo;
 mod disk;
 mod doctor;
+mod drafts;
 mod edit;
 mod editor;
 mod evaluation;
@@ -30,6 +31,7 @@ mod record;
 mod repair;
 mod review;
 mod risk;
+mod secrets;
 mod settings;
 mod settings_file;
 mod setup;
@@ -38,6 +40,7 @@ mod similar;
 mod sources;
 mod staleness;
 mod submit;
+mod sweep;
 mod team;
 mod watch;
 mod whole_file;
@@ -51,9 +54,11 @@ pub use bulk::AcceptedInBulk;
 pub use configure::Changes;
 pub use darner_domain::*;
 pub use darner_forge::{Address, Posted};
+pub use darner_redact::Redacted;
 use darner_store::Store;
 pub use darner_verify::Overrides;
 pub use decide::AcceptOptions;
+pub use doctor::checkup_of_a_home;
 pub use editor::Drafts;
 pub use evaluation::{KnownFix, MineOptions, Portion};
 pub use home::{home_folder, start_logging};
@@ -82,12 +87,16 @@ pub struct Engine {
 impl Engine {
     pub fn open(home: &Path) -> Result<Self> {
         let home = home::Home::create(home)?;
-        Ok(Self {
+        darner_redact::learn_key(&home.placeholder_key()?);
+        secrets::learn_from_environment();
+        let engine = Self {
             store: Store::open(&home.database())?.into(),
             payer: None,
             home,
             bindings: staleness::Bindings::default(),
-        })
+        };
+        engine.settle_interrupted();
+        Ok(engine)
     }
 
     /// One with a database of its own, which knows no earlier fix or decision. Its calls to models

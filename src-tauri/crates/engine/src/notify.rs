@@ -12,7 +12,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 impl Connected {
     /// `to` names whom it is for. The queue shows it too, so a failure here is only logged.
     pub(crate) fn notify(&self, id: &str, message: &str, to: Option<&str>) {
-        let message = darner_intake::redact(&format!("{}: {message}", self.repository.name));
+        let message = darner_redact::redact(&format!("{}: {message}", self.repository.name));
         let run = || {
             let mut child = Command::new("sh")
                 .args(["-c", &self.settings.landing.notify])

@@ -66,8 +66,15 @@ impl Engine {
         let record = self.defect_record(id)?;
         let mut candidates = self.scored_candidates(&record)?;
         for candidate in &mut candidates {
-            self.add_diff(&record.repository, candidate)?;
             candidate.remarks = self.store.remarks(&candidate.id)?;
+            // A damaged patch must not hide the others.
+            if let Err(error) = self.add_diff(&record.repository, candidate) {
+                candidate.stale = Some(format!(
+                    "Its patch cannot be read. {error} {}",
+                    error.next_step
+                ));
+                continue;
+            }
             let awaits_decision = record.closed_as.is_none() && candidate.decision.is_none();
             let proof = candidate.proof.as_ref().filter(|_| awaits_decision);
             candidate.stale = proof.and_then(|proof| self.staleness(&record, proof, recency));
@@ -203,13 +210,11 @@ impl Engine {
 
 /// The trees without and with a candidate's patch, as it was last proven.
 pub(crate) fn trees_of(vault: &Vault, candidate: &Candidate) -> Result<Option<(Tree, Tree)>> {
-    let Some(proof) = &candidate.proof else {
-        return Ok(None);
-    };
-    Ok(Some((
-        vault.tree(&proof.binding.base_tree)?,
-        vault.tree(&proof.patched_tree)?,
-    )))
+    candidate
+        .proof
+        .as_ref()
+        .map(|it| vault.change(it.trees()))
+        .transpose()
 }
 
 pub(crate) fn repository_id(folder: Option<&Path>) -> Result<Option<String>> {

@@ -6,7 +6,7 @@ use darner_domain::{
     content_id,
 };
 use darner_git::Tree;
-use darner_intake::redact;
+use darner_redact::redact;
 use darner_store::{DefectRecord, NewCandidate};
 use darner_verify::{Evidence, Log, Overrides, Prover, Target};
 
@@ -171,7 +171,10 @@ impl Tried {
                 smaller: None,
             });
         };
-        patched.keep()?;
+        prover.base().keep().and(patched.keep())?;
+        patched
+            .vault()
+            .note_patched(prover.base().changed_paths(&patched)?)?;
         let diff = prover.base().diff(&patched)?;
         let smaller = smaller.map(|smaller| {
             let (patched, evidence) = *smaller;

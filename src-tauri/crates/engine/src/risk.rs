@@ -88,7 +88,7 @@ pub(crate) fn doubts(
         }
     }
     let bars = undoing.into_iter().chain(fitting);
-    bars.map(|it| darner_intake::redact(&it)).collect()
+    bars.map(|it| darner_redact::redact(&it)).collect()
 }
 
 impl Engine {
@@ -115,7 +115,16 @@ impl Engine {
     /// A candidate that was just saved, with its decision and its risk.
     pub(crate) fn as_stored(&self, candidate: Candidate) -> Result<Candidate> {
         let (_, stored) = self.candidate_record(&candidate.id)?;
+        // The stored texts are the redacted ones.
+        let is_this_proof =
+            stored.proof.as_ref().map(|it| &it.id) == candidate.proof.as_ref().map(|it| &it.id);
+        let (checks, proof) = match is_this_proof {
+            true => (stored.checks, stored.proof),
+            false => (candidate.checks, candidate.proof),
+        };
         Ok(Candidate {
+            checks,
+            proof,
             decision: stored.decision,
             is_decided_elsewhere: stored.is_decided_elsewhere,
             risk: stored.risk,

@@ -73,7 +73,7 @@ pub(crate) fn text_of(file: &Path) -> Result<String> {
 
 pub(crate) fn invalid(file: &Path, problem: impl std::fmt::Display) -> Error {
     // The parser quotes the line, which may be a key that was put there by mistake.
-    let problem = darner_intake::redact(problem.to_string().trim_end());
+    let problem = darner_redact::redact(problem.to_string().trim_end());
     Error::new(
         ErrorCode::BadInput,
         format!("{} cannot be used: {problem}", file.display()),

@@ -34,7 +34,8 @@ impl Engine {
         Ok(repository)
     }
 
-    /// Stops watching and listing the checkout at `path`, which may be gone. Its record stays, and adding it brings that back.
+    /// Stops watching and listing the checkout at `path`, which may be gone. Its snapshots are freed, unless a
+    /// decision cites them. Its record stays, and adding it brings that back.
     pub fn remove_repository(&self, path: &Path) -> Result<Repository> {
         let root = Checkout::open(path).map_or(path.to_owned(), |it| it.root().to_owned());
         let repository = self
@@ -69,12 +70,20 @@ impl Engine {
         }
         self.switch_auto_merge_off(&repository)?;
         self.store.set_removed(&repository.path, true)?;
+        self.clean_up_after(&repository).map_err(|error| Error {
+            code: ErrorCode::Unfinished,
+            message: format!(
+                "{} is no longer listed, but its snapshots are still stored. {error}",
+                repository.name
+            ),
+            ..error
+        })?;
         Ok(repository)
     }
 
     /// What would be run there. None of the project's code runs.
     pub fn detect(&self, folder: &Path) -> Result<Detection> {
-        let connected = self.connect(folder)?;
+        let connected = self.look_at(folder)?;
         let mut problems = Vec::new();
         let mut or_noted = |error: Error| {
             if !problems.contains(&error) {
@@ -107,7 +116,7 @@ impl Engine {
 
     /// Fetches the project's dependencies into Darner's cache, and gives the log.
     pub fn prepare(&self, folder: &Path, observer: &Observer) -> Result<String> {
-        let connected = self.connect(folder)?;
+        let connected = self.look_at(folder)?;
         let prover = Prover::new(Setup {
             preparing: true,
             ..connected.setup(

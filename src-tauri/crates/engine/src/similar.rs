@@ -92,7 +92,7 @@ impl Engine {
                     && candidate.decision.is_none()
                     && let Ok(Some((from, to))) = trees_of(&connected.vault, &candidate)
                 {
-                    trees.extend(prover.base().replay(&from, &to)?);
+                    trees.extend(prover.base().replay(&from, &to).ok().flatten());
                 }
             }
         }
@@ -141,8 +141,8 @@ impl Engine {
             if let [offer] = &self.store.candidates(&defect.id)?[..]
                 && offer.origin == darner_propose::SAME_PATTERN
                 && offer.decision.is_none()
-                && let Some((from, to)) = trees_of(&connected.vault, offer)?
-                && is_overtaken(now, &from, &to)?
+                && let Ok(Some((from, to))) = trees_of(&connected.vault, offer)
+                && is_overtaken(now, &from, &to).unwrap_or_default()
             {
                 self.store
                     .close_defect(&defect.id, Some(DefectStatus::Obsolete))?;

@@ -111,7 +111,9 @@ impl Engine {
     }
 
     fn binding_now(&self, defect: &DefectRecord, branch: Option<&str>) -> Result<Binding> {
-        let (connected, files) = self.files_to_prove_on(defect, branch)?;
+        let mut reached = self.branch_to_prove_on(defect, branch)?;
+        reached.connected = self.only_reading(reached.connected)?;
+        let (files, connected) = (reached.files()?, reached.connected);
         let is_gone = |it: &&str| {
             files.head.branch.as_deref() != Some(it) && connected.checkout.find_branch(it).is_none()
         };

@@ -33,10 +33,7 @@ impl Engine {
         let (connected, base) = self.files_to_prove_on(&defect, branch.as_deref())?;
         let (tree, patterns) = (base.tree.clone(), connected.withheld()?);
         let visible = Withheld::new(&tree, &patterns)?;
-        let edits = darner_patch::from_reply(patch, &visible).map_err(|it| Error {
-            message: darner_intake::redact(&it.message),
-            ..it
-        })?;
+        let edits = darner_patch::from_reply(patch, &visible)?;
         if let Some(path) = edits.files.keys().find(|it| visible.covers(it)) {
             return refusal(
                 format!("{path} is withheld from models."),
@@ -79,6 +76,6 @@ impl Engine {
     pub fn fit_for_a_model(&self, folder: &std::path::Path, text: &str) -> Result<String> {
         let connected = self.connect(folder)?;
         let (patterns, files) = (connected.withheld()?, connected.checkout.working_files()?);
-        Ok(Withheld::in_redacted_logs(&files, &patterns, darner_intake::redact)?.scrub(text))
+        Ok(Withheld::in_redacted_logs(&files, &patterns, darner_redact::redact)?.scrub(text))
     }
 }

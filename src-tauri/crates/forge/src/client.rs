@@ -96,7 +96,7 @@ impl<'a> Client<'a> {
         let response = self
             .signed(self.http.request(method, self.url(path)?))
             .header("content-type", "application/json")
-            .body(body.to_string())
+            .body(darner_redact::Redacted::json(body).to_string())
             .send()
             .map_err(|error| failed(self.hosted, root_cause(error.without_url())))?;
         match (rate_limit(&response), response.status()) {

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use address::{Address, is_remote_of, place_of, project_of};
 use client::Client;
-pub use requests::{Draft, RequestFate, close_request, fate_of, open_request};
+pub use requests::{Draft, RequestFate, close_request, fate_of, find_request, open_request};
 pub use reviews::{LineComment, Posted, Proposed, post_review, proposed};
 pub use token::{forget_token, store_token};
 

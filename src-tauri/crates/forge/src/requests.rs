@@ -57,29 +57,48 @@ pub fn open_request(hosted: &Hosted, draft: &Draft<'_>, cancel: &Cancel) -> Resu
         title,
         body,
     } = draft;
+    if let Some(open) = find_request(hosted, branch, target, cancel)? {
+        return Ok(open);
+    }
+    let client = Client::new(hosted, token::token(hosted), cancel)?;
+    let fields = match hosted.service {
+        Service::Gitlab => {
+            json!({ "source_branch": branch, "target_branch": target, "title": title, "description": body })
+        }
+        _ => json!({ "head": branch, "base": target, "title": title, "body": body }),
+    };
+    let listed: Listed = client
+        .write(Method::POST, &path(&client, ""), &fields)
+        .map_err(|it| it.error)?;
+    Ok(listed.into_request(hosted, target))
+}
+
+/// The open request of `branch`, which is for `target`.
+pub fn find_request(
+    hosted: &Hosted,
+    branch: &str,
+    target: &str,
+    cancel: &Cancel,
+) -> Result<Option<Request>> {
     let client = Client::new(hosted, token::token(hosted), cancel)?;
     let owner = hosted.project.split('/').next().unwrap_or_default();
-    let (query, fields) = match hosted.service {
-        Service::Gitlab => (
-            format!("?state=opened&source_branch={}", escaped(branch)),
-            json!({ "source_branch": branch, "target_branch": target, "title": title, "description": body }),
-        ),
-        _ => (
-            format!("?state=open&head={}", escaped(&format!("{owner}:{branch}"))),
-            json!({ "head": branch, "base": target, "title": title, "body": body }),
-        ),
+    let query = match hosted.service {
+        Service::Gitlab => format!("?state=opened&source_branch={}", escaped(branch)),
+        _ => format!("?state=open&head={}", escaped(&format!("{owner}:{branch}"))),
     };
-    let opened = || match client.json::<Vec<Listed>>(&path(&client, &query))?.pop() {
-        Some(open) => Ok(open),
-        None => client.write(Method::POST, &path(&client, ""), &fields),
-    };
-    let listed = opened().map_err(|trouble| trouble.error)?;
-    Ok(Request {
-        hosted: hosted.clone(),
-        number: listed.number,
-        url: listed.html_url,
-        target: (*target).to_owned(),
-    })
+    let mut open: Vec<Listed> = client.json(&path(&client, &query)).map_err(|it| it.error)?;
+    Ok(open.pop().map(|it| it.into_request(hosted, target)))
+}
+
+impl Listed {
+    fn into_request(self, hosted: &Hosted, target: &str) -> Request {
+        Request {
+            hosted: hosted.clone(),
+            number: self.number,
+            url: self.html_url,
+            target: target.to_owned(),
+        }
+    }
 }
 
 pub fn fate_of(request: &Request, cancel: &Cancel) -> Polled<RequestFate> {

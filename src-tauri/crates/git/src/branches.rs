@@ -1,8 +1,16 @@
 //! Branches that Darner makes, and what has been published.
 
-use darner_domain::{Error, ErrorCode, Result};
+use darner_domain::{Error, ErrorCode, Result, Timestamp};
 
-use crate::{Checkout, Head, Tree};
+use crate::write::BranchMove;
+use crate::{Checkout, Head, Tree, Write};
+
+pub struct OwnCommit {
+    pub id: String,
+    /// When it was first made. A rebase does not change that.
+    pub at: Timestamp,
+    pub message: String,
+}
 
 impl Checkout {
     /// The commit at the tip of the local branch `name`.
@@ -25,82 +33,107 @@ impl Checkout {
         }
     }
 
-    /// Commits `patched` on a new branch, and leaves the checkout's files and index alone.
-    pub fn commit_to_new_branch(
+    /// A commit of `patched` on a new branch. The checkout's files and index are left alone.
+    pub fn plan_new_branch(
         &self,
         parent: &Head,
         patched: &Tree,
         message: &str,
         name: &str,
-    ) -> Result<String> {
+    ) -> Result<Write> {
         let commit = self.write_commit(parent, patched, message)?;
-        let reference = format!("refs/heads/{name}");
-        self.git()
-            .args([
-                "update-ref",
-                "-m",
-                "darner: accept",
-                &reference,
-                &commit,
-                "",
-            ])
-            .bytes()?;
-        Ok(commit)
+        Ok(Write::default().with_move(BranchMove::creation(name, commit)))
     }
 
-    /// Commits `patched` on the branch `name`, which is at `parent` and is checked out nowhere.
-    pub fn commit_to_branch(
+    /// A commit of `patched` on the branch of `tip`, which is checked out nowhere.
+    pub fn plan_commit_elsewhere(
         &self,
-        parent: &Head,
+        tip: &Head,
         patched: &Tree,
         message: &str,
-        name: &str,
-    ) -> Result<String> {
-        let commit = self.write_commit(parent, patched, message)?;
-        let reason = message.lines().next().unwrap_or_default();
-        self.move_branch(name, &parent.commit, &commit, reason)?;
-        Ok(commit)
+    ) -> Result<Write> {
+        let commit = self.write_commit(tip, patched, message)?;
+        self.refuse_if_in_use(tip)?;
+        Ok(Write::default().with_move(BranchMove::forward(tip, commit, message)))
     }
 
-    /// Only while it is still at `from`, and checked out nowhere. No file and no index changes.
-    pub fn move_branch(&self, name: &str, from: &str, to: &str, reason: &str) -> Result<()> {
+    /// Moves the branch of `tip`, which is checked out nowhere, back to the commit `to`.
+    pub fn plan_moving_back(&self, tip: &Head, to: String) -> Result<Write> {
+        self.refuse_if_in_use(tip)?;
+        Ok(Write::default().with_move(BranchMove::back(tip, Some(to))))
+    }
+
+    fn refuse_if_in_use(&self, tip: &Head) -> Result<()> {
+        let name = tip.branch.as_deref().unwrap_or_default();
         let refusal = |cause: &str, next_step: &str| {
             let message = format!("The branch {name} {cause}. Nothing was written.");
             Err(Error::new(ErrorCode::CheckoutConflict, message, next_step))
         };
         if self.is_being_rebased(name)? {
-            return refusal(
+            refusal(
                 "is being rebased",
                 "Finish or abort the rebase, then try again.",
-            );
+            )
         } else if self.worktree_of(name)?.is_some() {
-            return refusal("was checked out in the meantime", "Try again.");
-        } else if self.branch_tip(name).as_deref() != Some(from) {
-            return refusal("has moved in the meantime", "Try again.");
+            refusal("was checked out in the meantime", "Try again.")
+        } else if self.branch_tip(name).as_ref() != Some(&tip.commit) {
+            refusal("has moved in the meantime", "Try again.")
+        } else {
+            Ok(())
         }
-        self.git()
-            .uninterrupted()
-            .args(["update-ref", "-m", &format!("darner: {reason}")])
-            .args([&format!("refs/heads/{name}"), to, from])
-            .bytes()
-            .map(drop)
     }
 
-    /// Only while it is still at `commit`, and checked out nowhere.
-    pub fn delete_branch(&self, name: &str, commit: &str) -> Result<()> {
+    /// Only while it is still at `commit`, and checked out nowhere. `None` if it is gone already.
+    pub fn plan_deleting_branch(&self, name: &str, commit: &str) -> Result<Option<Write>> {
         match self.branch_tip(name) {
-            None => Ok(()),
-            Some(tip) if tip == commit => self
-                .git()
-                .args(["branch", "--delete", "--force", "--", name])
-                .bytes()
-                .map(drop),
+            None => Ok(None),
+            Some(tip) if tip == commit => {
+                let tip = Head {
+                    tree: self.tree_of(commit)?,
+                    commit: tip,
+                    branch: Some(name.to_owned()),
+                };
+                Ok(Some(
+                    Write::default().with_move(BranchMove::back(&tip, None)),
+                ))
+            }
             Some(_) => Err(Error::new(
                 ErrorCode::CheckoutConflict,
                 format!("The branch {name} has moved on. Nothing was written."),
                 "Delete it yourself if nothing on it is needed, then try again.",
             )),
         }
+    }
+
+    /// The commits that the user made among the latest up to `tip`, newest first.
+    pub fn own_commits(&self, tip: &str, most: usize) -> Result<Vec<OwnCommit>> {
+        let entries = self
+            .git()
+            .args([
+                "log",
+                "-z",
+                "--no-show-signature",
+                "--format=%H %at <%ce> %B",
+            ])
+            .args([
+                &format!("--max-count={most}"),
+                "--end-of-options",
+                tip,
+                "--",
+            ])
+            .entries()?;
+        let user = self.user().unwrap_or_default();
+        let read = |entry: &String| {
+            let mut fields = entry.splitn(4, ' ');
+            let (id, seconds) = (fields.next()?, fields.next()?.parse::<i64>().ok()?);
+            fields.next().filter(|address| user.ends_with(address))?;
+            Some(OwnCommit {
+                id: id.to_owned(),
+                at: seconds * 1000,
+                message: fields.next()?.to_owned(),
+            })
+        };
+        Ok(entries.iter().filter_map(read).collect())
     }
 
     /// The commits after `since` and up to `tip` whose message holds `text`, newest first.

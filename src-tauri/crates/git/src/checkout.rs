@@ -143,6 +143,13 @@ impl Checkout {
             .entries()
     }
 
+    /// All files, tracked or not. A folder with no tracked file has a trailing `/`, and stands for its content.
+    pub fn entries(&self) -> Result<Vec<String>> {
+        self.git()
+            .args(["ls-files", "-z", "--cached", "--others", "--directory"])
+            .entries()
+    }
+
     /// Where git keeps `name`, such as `index` or `objects`.
     pub fn git_path(&self, name: &str) -> Result<PathBuf> {
         let path = self.git().args(["rev-parse", "--git-path", name]).line()?;

@@ -1,10 +1,11 @@
 use std::ffi::OsStr;
+use std::fs::File;
 use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
-use darner_domain::{Error, ErrorCode, Result};
+use darner_domain::{Error, ErrorCode, Result, is_about_a_full_disk};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 /// Set by git for its hooks; they would point us at another repository or index.
@@ -22,6 +23,7 @@ pub const INHERITED_LOCATIONS: [&str; 7] = [
 pub(crate) struct Git {
     command: Command,
     input: Vec<u8>,
+    stdout: Stdio,
 }
 
 impl Git {
@@ -34,6 +36,7 @@ impl Git {
         Self {
             command,
             input: Vec::new(),
+            stdout: Stdio::piped(),
         }
     }
 
@@ -65,6 +68,12 @@ impl Git {
         self
     }
 
+    /// git outlives a Darner that is killed. With the file as its output, it holds the lock until it ends.
+    pub(crate) fn holding(mut self, lock: &File) -> Result<Self> {
+        self.stdout = lock.try_clone().map_err(failure)?.into();
+        Ok(self.uninterrupted())
+    }
+
     /// For a transfer at which nobody is there to answer a prompt, and which starts no housekeeping.
     pub(crate) fn unattended(self) -> Self {
         self.env("GIT_TERMINAL_PROMPT", "0")
@@ -92,7 +101,7 @@ impl Git {
         let mut child = self
             .command
             .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
+            .stdout(self.stdout)
             .stderr(Stdio::piped())
             .spawn()
             .map_err(not_started)?;
@@ -168,11 +177,19 @@ pub fn usable_git() -> Result<String> {
 }
 
 pub(crate) fn failure(cause: impl std::fmt::Display) -> Error {
-    Error::new(
-        ErrorCode::Git,
-        format!("git failed: {cause}"),
-        "Mend what git reports, then try again.",
-    )
+    let message = format!("git failed: {cause}");
+    match is_about_a_full_disk(&message) {
+        true => Error::new(
+            ErrorCode::Storage,
+            message,
+            "Free some disk space, then try again.",
+        ),
+        false => Error::new(
+            ErrorCode::Git,
+            message,
+            "Mend what git reports, then try again.",
+        ),
+    }
 }
 
 pub(crate) fn nul_separated<S: AsRef<[u8]>>(paths: impl IntoIterator<Item = S>) -> Vec<u8> {

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::collections::{BinaryHeap, HashSet};
 
 use darner_domain::{LinesByFile, Result, Revision, SourceTree};
-use git2::{Commit, DiffOptions, Odb, Oid, Repository};
+use git2::{Commit, DiffOptions, Odb, Oid, Repository, TreeWalkMode, TreeWalkResult};
 
 use crate::command::failure;
 use crate::{Checkout, Vault};
@@ -83,6 +83,37 @@ impl Checkout {
         }
         let objects = Repository::from_odb(odb).map_err(failure)?;
         Ok(History { objects })
+    }
+
+    /// The paths and texts of those files of the last commit that are wanted, and not too large.
+    pub fn committed_texts(
+        &self,
+        is_wanted: impl Fn(&str) -> bool,
+        largest: u64,
+    ) -> Result<Vec<(String, String)>> {
+        let (history, mut texts) = (self.history(None)?, Vec::new());
+        let tree =
+            Oid::from_str(&self.tree_of("HEAD")?).and_then(|id| history.objects.find_tree(id));
+        let walked = tree
+            .map_err(failure)?
+            .walk(TreeWalkMode::PreOrder, |folder, entry| {
+                let path = format!("{folder}{}", entry.name().unwrap_or_default());
+                let is_small = || {
+                    let header = history
+                        .objects
+                        .odb()
+                        .and_then(|it| it.read_header(entry.id()));
+                    header.is_ok_and(|(size, _)| size as u64 <= largest)
+                };
+                if is_wanted(&path)
+                    && is_small()
+                    && let Some(bytes) = history.bytes(entry.id())
+                {
+                    texts.push((path, String::from_utf8_lossy(&bytes).into_owned()));
+                }
+                TreeWalkResult::Ok
+            });
+        walked.map(|()| texts).map_err(failure)
     }
 
     /// The commits that may have broken `bad`, the one that halves them best first.

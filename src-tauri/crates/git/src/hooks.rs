@@ -96,7 +96,7 @@ impl Checkout {
         copy.run("commit-msg", &[&file])?;
         let tree = patched
             .vault()
-            .import(self, &copy.git().args(["write-tree"]).line()?)?;
+            .copy_in(self, &copy.git().args(["write-tree"]).line()?)?;
         Ok((tree, fs::read_to_string(&file).at(&file)?))
     }
 

@@ -1,19 +1,19 @@
 //! git drops `assume-unchanged` and `skip-worktree` from an index entry that it changes.
 
+use std::fs::File;
+
 use darner_domain::Result;
+use serde::{Deserialize, Serialize};
 
 use crate::Checkout;
 use crate::command::nul_separated;
 
-/// Gives index entries their flags back when it is dropped.
-pub(crate) struct IndexFlags<'a> {
-    checkout: &'a Checkout,
-    /// Each path with the option of `update-index` that sets its flag.
-    flags: Vec<(&'static str, String)>,
-}
+/// Each path with the option of `update-index` that sets its flag.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct IndexFlags(Vec<(String, String)>);
 
-impl<'a> IndexFlags<'a> {
-    pub(crate) fn of(checkout: &'a Checkout, paths: &[String]) -> Result<Self> {
+impl IndexFlags {
+    pub(crate) fn of(checkout: &Checkout, paths: &[String]) -> Result<Self> {
         let mut flags = Vec::new();
         for entry in checkout.git().args(["ls-files", "-z", "-v"]).entries()? {
             let tagged = entry.split_once(' ');
@@ -22,24 +22,22 @@ impl<'a> IndexFlags<'a> {
                 continue;
             };
             if matches!(tag, "h" | "s") {
-                flags.push(("--assume-unchanged", path.to_owned()));
+                flags.push(("--assume-unchanged".to_owned(), path.to_owned()));
             }
             if matches!(tag, "S" | "s") {
-                flags.push(("--skip-worktree", path.to_owned()));
+                flags.push(("--skip-worktree".to_owned(), path.to_owned()));
             }
         }
-        Ok(Self { checkout, flags })
+        Ok(Self(flags))
     }
-}
 
-impl Drop for IndexFlags<'_> {
-    fn drop(&mut self) {
-        for (option, path) in &self.flags {
-            let git = self.checkout.without_hooks().git().uninterrupted();
-            let set = git
+    pub(crate) fn restore(&self, checkout: &Checkout, lock: &File) {
+        for (option, path) in &self.0 {
+            let git = checkout.without_hooks().git();
+            let git = git
                 .args(["update-index", option, "-z", "--stdin"])
                 .input(nul_separated([path]));
-            if let Err(error) = set.bytes() {
+            if let Err(error) = git.holding(lock).and_then(|it| it.bytes()) {
                 tracing::warn!(%error, path, "an index flag was not restored");
             }
         }

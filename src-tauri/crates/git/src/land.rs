@@ -1,8 +1,9 @@
+//! Plans commits and edits in the user's checkout. Planning writes nothing that the user can see.
+
 use darner_domain::{Error, ErrorCode, Result};
 
 use crate::command::{Git, failure};
-use crate::index_flags::IndexFlags;
-use crate::permissions::Permissions;
+use crate::write::{BranchMove, Place, Write, apply};
 use crate::{Checkout, Head, Snapshot, Tree};
 
 const OPERATIONS_IN_PROGRESS: [(&str, &str); 5] = [
@@ -13,125 +14,44 @@ const OPERATIONS_IN_PROGRESS: [(&str, &str); 5] = [
     ("REVERT_HEAD", "revert"),
 ];
 
-#[derive(Clone, Copy)]
-enum Place {
-    WorkingTree,
-    Index,
-}
-
 impl Checkout {
-    /// Commits exactly `patched` on top of `now.head`, and carries the change into the index and
-    /// the working tree around whatever else they hold. On an error the change is taken out again.
-    ///
-    /// The branch moves last, and a change that is already in place is not made again, so a call
-    /// that was killed half-way can be repeated.
-    pub fn commit(&self, now: &Snapshot, patched: &Tree, message: &str) -> Result<String> {
-        let reason = message.lines().next().unwrap_or_default();
-        self.move_head(now, patched, reason, || {
-            self.write_commit(&now.head, patched, message)
-        })
+    /// A commit of exactly `patched` on top of `now.head`. The change is carried into the index and
+    /// the working tree, around whatever else they hold.
+    pub fn plan_commit(&self, now: &Snapshot, patched: &Tree, message: &str) -> Result<Write> {
+        let write = self.plan_carrying(now, patched)?;
+        let commit = self.write_commit(&now.head, patched, message)?;
+        Ok(write.with_move(BranchMove::forward(&now.head, commit, message)))
     }
 
     /// Takes the last commit off the branch, and its change out of the index and the working tree.
-    pub fn drop_last_commit(&self, now: &Snapshot) -> Result<()> {
+    pub fn plan_dropping_last_commit(&self, now: &Snapshot) -> Result<Write> {
         let parent = self.at_commit(now.tree.vault(), &format!("{}^", now.head.commit))?;
         let parent = parent.ok_or_else(|| failure("the last commit has no parent."))?;
-        self.move_head(now, &parent.tree, "undo", || Ok(parent.head.commit.clone()))
-            .map(drop)
-    }
-
-    /// `commit` gives the id of one whose tree is `patched`.
-    fn move_head(
-        &self,
-        now: &Snapshot,
-        patched: &Tree,
-        reason: &str,
-        commit: impl FnOnce() -> Result<String>,
-    ) -> Result<String> {
-        self.refuse_operation_in_progress()?;
-        let vault = patched.vault();
-        let committed = vault.import(self, &now.head.tree)?;
-        let carried = |tree: &Tree| match tree.replay(&committed, patched)? {
-            Some(merged) => tree.diff(&merged),
-            None => Err(Error::new(
-                ErrorCode::CheckoutConflict,
-                "You have uncommitted changes on or next to the lines that the patch changes. Nothing was written.",
-                "Commit or stash them, then try again.",
-            )),
-        };
-        let edits = [
-            (Place::WorkingTree, carried(&now.tree)?),
-            (Place::Index, carried(&self.staged(vault)?)?),
-        ];
-        let commit = commit()?;
-
-        let paths = committed.changed_paths(patched)?;
-        let _kept = Permissions::of(self, &committed, patched)?;
-        let _flags = IndexFlags::of(self, &paths)?;
-        let mut made = Vec::new();
-        let mut land = || {
-            for (place, diff) in &edits {
-                apply(self.git(), *place, diff, &[])?;
-                made.push((*place, diff));
-            }
-            let reason = format!("darner: {reason}");
-            self.git()
-                .uninterrupted()
-                .args([
-                    "update-ref",
-                    "-m",
-                    &reason,
-                    "HEAD",
-                    &commit,
-                    &now.head.commit,
-                ])
-                .bytes()
-        };
-        if let Err(error) = land() {
-            return Err(self.roll_back(&made, error, &paths));
-        }
-        Ok(commit)
-    }
-
-    /// Reverses every edit that it can. Gives the error that stopped the landing, with what is left over.
-    fn roll_back(&self, made: &[(Place, &String)], cause: Error, paths: &[String]) -> Error {
-        let (mut places, mut reasons) = (Vec::new(), Vec::new());
-        for (place, diff) in made.iter().rev() {
-            // A hook may be what failed.
-            if let Err(error) = apply(self.without_hooks().git(), *place, diff, &["--reverse"]) {
-                places.push(match place {
-                    Place::WorkingTree => "the working tree",
-                    Place::Index => "the index",
-                });
-                reasons.push(error.message);
-            }
-        }
-        if places.is_empty() {
-            return cause;
-        }
-        Error::new(
-            cause.code,
-            format!(
-                "{cause}\nNothing was committed, but the change could not be taken out of {} again: {}",
-                places.join(" and "),
-                reasons.join("\n")
-            ),
-            format!(
-                "Check {} with `git status`. Then fix the first error and try again; a change that is already in place is not made twice.",
-                paths.join(", ")
-            ),
-        )
+        let write = self.plan_carrying(now, &parent.tree)?;
+        Ok(write.with_move(BranchMove::back(&now.head, Some(parent.head.commit))))
     }
 
     /// Turns the working tree from `now` into `patched`, leaving the index and the branch alone.
-    pub fn edit_working_tree(&self, now: &Snapshot, patched: &Tree) -> Result<()> {
-        let _kept = Permissions::of(self, &now.tree, patched)?;
-        apply(
-            self.git(),
-            Place::WorkingTree,
-            &now.tree.diff(patched)?,
-            &[],
-        )
+    pub fn plan_edit(&self, now: &Snapshot, patched: &Tree) -> Result<Write> {
+        Write::of_edits(self, &now.head, &[(Place::WorkingTree, &now.tree, patched)])
+    }
+
+    fn plan_carrying(&self, now: &Snapshot, patched: &Tree) -> Result<Write> {
+        self.refuse_operation_in_progress()?;
+        let vault = patched.vault();
+        let (committed, staged) = (vault.import(self, &now.head.tree)?, self.staged(vault)?);
+        let carried = |tree: &Tree| {
+            tree.replay(&committed, patched)?.ok_or_else(|| Error::new(
+                ErrorCode::CheckoutConflict,
+                "You have uncommitted changes on or next to the lines that the patch changes. Nothing was written.",
+                "Commit or stash them, then try again.",
+            ))
+        };
+        let edits = [
+            (Place::WorkingTree, &now.tree, &carried(&now.tree)?),
+            (Place::Index, &staged, &carried(&staged)?),
+        ];
+        Write::of_edits(self, &now.head, &edits)
     }
 
     /// No ref leads to it yet.
@@ -188,22 +108,4 @@ impl Checkout {
         }
         Ok(())
     }
-}
-
-fn apply(git: Git, place: Place, diff: &str, flags: &[&str]) -> Result<()> {
-    if diff.is_empty() {
-        return Ok(());
-    }
-    git.uninterrupted()
-        .args([
-            "-c",
-            "apply.ignoreWhitespace=no",
-            "apply",
-            "--whitespace=nowarn",
-        ])
-        .args(matches!(place, Place::Index).then_some("--cached"))
-        .args(flags)
-        .input(diff)
-        .bytes()
-        .map(drop)
 }

@@ -1,27 +1,30 @@
 //! git writes a changed file anew, and knows only whether it was executable.
 
 use std::fs;
-use std::path::PathBuf;
+use std::os::unix::fs::PermissionsExt;
 
 use darner_domain::{FileMode, Result, SourceTree};
+use serde::{Deserialize, Serialize};
 
 use crate::{Checkout, Tree};
 
-/// Gives files their permissions back when it is dropped.
-pub(crate) struct Permissions(Vec<(PathBuf, fs::Permissions)>);
+/// Paths with their modes.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Permissions(Vec<(String, u32)>);
 
 impl Permissions {
     /// Of the files whose content alone changes.
     pub(crate) fn of(checkout: &Checkout, before: &Tree, after: &Tree) -> Result<Self> {
         let read = |path: String| {
             let mode = before.file(&path)?.mode;
-            let whole = checkout.root().join(&path);
-            let metadata = whole
+            let metadata = checkout
+                .root()
+                .join(&path)
                 .symlink_metadata()
                 .ok()
                 .filter(fs::Metadata::is_file)?;
             (mode != FileMode::Symlink && mode == after.file(&path)?.mode)
-                .then(|| (whole, metadata.permissions()))
+                .then(|| (path, metadata.permissions().mode()))
         };
         Ok(Self(
             before
@@ -31,13 +34,14 @@ impl Permissions {
                 .collect(),
         ))
     }
-}
 
-impl Drop for Permissions {
-    fn drop(&mut self) {
-        for (path, permissions) in self.0.drain(..) {
-            if let Err(error) = fs::set_permissions(&path, permissions) {
-                tracing::warn!(%error, ?path, "permissions were not restored");
+    pub(crate) fn restore(&self, checkout: &Checkout) {
+        for (path, mode) in &self.0 {
+            let file = checkout.root().join(path);
+            if !file.is_symlink()
+                && let Err(error) = fs::set_permissions(file, fs::Permissions::from_mode(*mode))
+            {
+                tracing::warn!(%error, path, "permissions were not restored");
             }
         }
     }

@@ -78,7 +78,7 @@ impl Checkout {
                 branch: None,
             };
             let tree = vault.import(self, &head.tree)?;
-            Ok((Snapshot { head, tree }, ids.collect()))
+            Ok((Snapshot::new(head, tree), ids.collect()))
         };
         read().or_else(|_: Error| {
             let remote = remote.ok_or_else(|| missing("it has no remote."))?;

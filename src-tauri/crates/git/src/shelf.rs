@@ -6,6 +6,7 @@
 use std::time::{Duration, Instant};
 
 use darner_domain::{Cancel, Error, ErrorCode, File, Patch, Result};
+use darner_redact::Redacted;
 use git2::{ObjectType, Oid, Signature};
 
 use crate::command::{Git, failure};
@@ -162,11 +163,11 @@ impl Shelf<'_> {
     }
 
     /// Never forced, so it fails if another has pushed since `stock` was fetched.
-    pub fn add(&self, stock: &Stock, files: &[Vec<u8>]) -> Result<()> {
-        let file = |bytes: &Vec<u8>| {
+    pub fn add(&self, stock: &Stock, files: &[Redacted<Vec<u8>>]) -> Result<()> {
+        let file = |bytes: &Redacted<Vec<u8>>| {
             (
                 path_of(&name_for(bytes)),
-                Some(File::regular(bytes.clone())),
+                Some(File::regular(bytes.to_vec())),
             )
         };
         let tree = stock.tree.patched(&Patch {

@@ -12,44 +12,72 @@ use crate::{Checkout, Head, Tree, Vault};
 pub struct Snapshot {
     pub head: Head,
     pub tree: Tree,
+    /// Untracked files that nothing seems to need, and that are therefore not in `tree`.
+    pub unstored: Vec<String>,
+}
+
+/// The files that git neither tracks nor ignores. Those in neither list are no part of the work.
+#[derive(Default)]
+pub struct Untracked {
+    pub stored: Vec<String>,
+    pub unstored: Vec<String>,
 }
 
 impl Snapshot {
+    pub fn new(head: Head, tree: Tree) -> Self {
+        Self {
+            head,
+            tree,
+            unstored: Vec::new(),
+        }
+    }
+
     pub fn has_uncommitted_work(&self) -> bool {
-        self.tree.id() != self.head.tree
+        self.tree.id() != self.head.tree || !self.unstored.is_empty()
     }
 }
 
 impl Checkout {
-    /// `leave_out` names untracked files that are no part of the work, though git does not ignore
-    /// them. Nothing is written to the checkout or its `.git`.
-    pub fn snapshot(&self, vault: &Vault, leave_out: &dyn Fn(&str) -> bool) -> Result<Snapshot> {
+    /// `sort` is given the untracked files. Nothing is written to the checkout or its `.git`, and
+    /// the tree stays in the vault only if it is kept.
+    pub fn snapshot(
+        &self,
+        vault: &Vault,
+        sort: impl FnOnce(Vec<String>) -> Result<Untracked>,
+    ) -> Result<Snapshot> {
         let head = self.head()?;
         let scratch = vault.scratch()?;
         let index = scratch.path().join("index");
         let git = || Ok(seeing_all_edits(vault.writing_here(self)?, &index));
         self.copy_index_without_flags(&index, git)?;
         git()?.args(["add", "--update"]).bytes()?;
-        let untracked = git()?
+        let mut untracked = git()?
             .args(["ls-files", "-z", "--others", "--exclude-standard"])
             .entries()?;
         // A trailing slash marks a nested repository.
-        let wanted = untracked
-            .iter()
-            .filter(|path| !path.ends_with('/') && !leave_out(path));
+        untracked.retain(|path| !path.ends_with('/'));
+        let Untracked { stored, unstored } = sort(untracked)?;
         git()?
             .args(["update-index", "--add", "--remove", "-z", "--stdin"])
-            .input(nul_separated(wanted))
+            .input(nul_separated(stored))
             .bytes()?;
-        let tree = vault.import(self, &git()?.args(["write-tree"]).line()?)?;
-        Ok(Snapshot { head, tree })
+        let id = git()?.args(["write-tree"]).line()?;
+        let tree = match id == head.tree {
+            true => vault.import(self, &id)?,
+            false => vault.copy_in(self, &id)?,
+        };
+        Ok(Snapshot {
+            head,
+            tree,
+            unstored,
+        })
     }
 
     /// The last commit alone.
     pub fn committed(&self, vault: &Vault) -> Result<Snapshot> {
         let head = self.head()?;
         let tree = vault.import(self, &head.tree)?;
-        Ok(Snapshot { head, tree })
+        Ok(Snapshot::new(head, tree))
     }
 
     /// An earlier commit, as if it were checked out. `None` when `revision` names none.
@@ -62,10 +90,8 @@ impl Checkout {
             commit,
             branch: None,
         };
-        Ok(Some(Snapshot {
-            tree: vault.import(self, &head.tree)?,
-            head,
-        }))
+        let tree = vault.import(self, &head.tree)?;
+        Ok(Some(Snapshot::new(head, tree)))
     }
 
     /// The trees at which `branch` left the current one, and at its tip.
@@ -116,6 +142,6 @@ impl Checkout {
         let index = scratch.path().join("index");
         self.copy_index(&index)?;
         let git = vault.writing_here(self)?.private_index(&index);
-        vault.import(self, &git.args(["write-tree"]).line()?)
+        vault.copy_in(self, &git.args(["write-tree"]).line()?)
     }
 }

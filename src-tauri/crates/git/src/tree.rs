@@ -3,7 +3,7 @@ use std::path::Path;
 
 use darner_domain::{Error, ErrorCode, File, FileMode, Patch, Result, SourceTree};
 use git2::build::TreeUpdateBuilder;
-use git2::{Diff, DiffOptions, Oid, Repository, TreeWalkMode, TreeWalkResult};
+use git2::{Diff, DiffOptions, ErrorClass, Oid, Repository, TreeWalkMode, TreeWalkResult};
 
 use crate::Vault;
 use crate::command::failure;
@@ -93,14 +93,74 @@ impl Tree {
             let pruned = repository.find_tree(removals.create_updated(repository, tree)?)?;
             writes.create_updated(repository, &pruned)
         });
-        let id = id.map_err(|error| {
-            Error::new(
+        let id = id.map_err(|error| match error.code {
+            ErrorCode::Storage => error,
+            _ => Error::new(
                 ErrorCode::PatchRefused,
                 format!("The patch does not fit the repository: {}", error.message),
                 "Check its paths; a patch cannot reach into a submodule.",
-            )
+            ),
         })?;
         Ok(Self::new(self.vault.clone(), id))
+    }
+
+    pub fn without(&self, paths: &[String]) -> Result<Self> {
+        let present = paths.iter().filter(|it| self.entry(it).is_some());
+        self.patched(&Patch {
+            files: present.map(|it| (it.clone(), None)).collect(),
+        })
+    }
+
+    /// This tree and `other`, each with only the files that differ.
+    pub(crate) fn excerpts(&self, other: &Self) -> Result<(Self, Self)> {
+        let paths = self.changed_paths(other)?;
+        Ok((self.only(&paths)?, other.only(&paths)?))
+    }
+
+    pub(crate) fn only(&self, paths: &[String]) -> Result<Self> {
+        let mut writes = TreeUpdateBuilder::new();
+        for path in paths {
+            if let Some((id, mode)) = self.entry(path) {
+                writes.upsert(path.as_str(), id, mode);
+            }
+        }
+        let id = self.with(|repository, _| {
+            let empty = repository.find_tree(repository.treebuilder(None)?.write()?)?;
+            writes.create_updated(repository, &empty)
+        })?;
+        Ok(Self::new(self.vault.clone(), id))
+    }
+
+    /// In bytes, without reading the file.
+    pub fn size_of(&self, path: &str) -> Option<u64> {
+        let (id, _) = self.entry(path)?;
+        Some(self.vault.lock().odb().ok()?.read_header(id).ok()?.0 as u64)
+    }
+
+    pub(crate) fn has_all_objects(&self) -> bool {
+        let Ok(entries) = self.entries() else {
+            return false;
+        };
+        let repository = self.vault.lock();
+        let is_there = |objects: &git2::Odb<'_>, id| objects.read_header(id).is_ok();
+        repository.odb().is_ok_and(|objects| {
+            entries
+                .iter()
+                .all(|(_, mode, id)| *mode == SUBMODULE || is_there(&objects, *id))
+        })
+    }
+
+    /// Of anything but a folder.
+    fn entry(&self, path: &str) -> Option<(Oid, git2::FileMode)> {
+        let entry = self.with(|_, tree| tree.get_path(Path::new(path))).ok()?;
+        let mode = match entry.filemode() {
+            0o040_000 => return None,
+            0o100_755 => git2::FileMode::BlobExecutable,
+            0o120_000 => git2::FileMode::Link,
+            SUBMODULE => git2::FileMode::Commit,
+            _ => git2::FileMode::Blob,
+        };
+        Some((entry.id(), mode))
     }
 
     /// The paths that differ in `other`.
@@ -156,8 +216,17 @@ impl Tree {
         read: impl FnOnce(&Repository, &git2::Tree<'_>) -> GitResult<T>,
     ) -> Result<T> {
         let repository = self.vault.lock();
-        let tree = repository.find_tree(self.id).map_err(failure)?;
-        read(&repository, &tree).map_err(failure)
+        let done = repository
+            .find_tree(self.id)
+            .and_then(|tree| read(&repository, &tree));
+        done.map_err(|error| match error.class() {
+            ErrorClass::Os
+            | ErrorClass::Filesystem
+            | ErrorClass::Odb
+            | ErrorClass::Zlib
+            | ErrorClass::Object => self.vault.damaged(error.message()),
+            _ => failure(error),
+        })
     }
 }
 

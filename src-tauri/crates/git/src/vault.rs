@@ -1,11 +1,16 @@
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use darner_domain::{Error, ErrorCode, IoContext, Result};
 use git2::{OdbLookupFlags, Oid, Repository};
+use tempfile::TempDir;
 
 use crate::command::{Git, failure, nul_separated};
 use crate::{Checkout, Tree};
+
+const PATCHED_PATHS: &str = "patched-paths";
 
 /// Darner's own object store for one repository. It holds snapshots and patched trees whole, so
 /// they outlive the checkout and anything done to its history.
@@ -13,6 +18,18 @@ use crate::{Checkout, Tree};
 pub struct Vault {
     path: PathBuf,
     repository: Arc<Mutex<Repository>>,
+    role: Arc<Role>,
+}
+
+enum Role {
+    /// The lock keeps a sweep from taking objects that are in use.
+    Real {
+        _lock: File,
+    },
+    View {
+        real: Vault,
+        _folder: TempDir,
+    },
 }
 
 impl Vault {
@@ -20,31 +37,104 @@ impl Vault {
         if !path.exists() {
             create(path)?;
         }
+        let lock = File::open(path).at(path)?;
+        lock.lock_shared().at(path)?;
+        Self::locked(path, lock)
+    }
+
+    pub(crate) fn locked(path: &Path, lock: File) -> Result<Self> {
+        Self::with_role(path.to_owned(), Role::Real { _lock: lock })
+    }
+
+    fn with_role(path: PathBuf, role: Role) -> Result<Self> {
         Ok(Self {
-            path: path.to_owned(),
-            repository: Arc::new(Mutex::new(Repository::open_bare(path).map_err(failure)?)),
+            repository: Arc::new(Mutex::new(Repository::open_bare(&path).map_err(failure)?)),
+            role: Arc::new(role),
+            path,
         })
+    }
+
+    /// For work that only reads. It shows this vault and the objects of `checkout`, and what is
+    /// written to it is gone when it is dropped.
+    pub fn view(&self, checkout: &Checkout, scratch: &Path) -> Result<Self> {
+        let folder = tempfile::tempdir_in(scratch).at(scratch)?;
+        let path = folder.path().to_owned();
+        for name in ["objects/info", "objects/pack", "refs"] {
+            fs::create_dir_all(path.join(name)).at(&path)?;
+        }
+        let (ours, theirs) = (self.objects(), checkout.git_path("objects")?);
+        let alternates = format!("{}\n{}\n", ours.display(), theirs.display());
+        fs::write(path.join("objects/info/alternates"), alternates).at(&path)?;
+        fs::write(path.join("HEAD"), "ref: refs/heads/main\n").at(&path)?;
+        let real = self.real().clone();
+        Self::with_role(
+            path,
+            Role::View {
+                real,
+                _folder: folder,
+            },
+        )
+    }
+
+    /// The vault behind a view.
+    pub(crate) fn real(&self) -> &Self {
+        match &*self.role {
+            Role::Real { .. } => self,
+            Role::View { real, .. } => real,
+        }
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn tree(&self, id: &str) -> Result<Tree> {
         let found = Oid::from_str(id).and_then(|id| Ok(self.lock().find_tree(id)?.id()));
-        let id = found.map_err(|_| {
-            Error::new(
-                ErrorCode::Storage,
-                format!("The snapshot {id} is missing from {}.", self.path.display()),
-                "Restore that folder from a backup, or run the repair again.",
-            )
-        })?;
+        let id = found.map_err(|_| self.damaged(format!("the snapshot {id} is missing")))?;
         Ok(Tree::new(self.clone(), id))
+    }
+
+    pub(crate) fn damaged(&self, cause: impl std::fmt::Display) -> Error {
+        Error::new(
+            ErrorCode::Storage,
+            format!(
+                "Cannot read or write the objects in {}: {cause}.",
+                self.real().path.display()
+            ),
+            "Check the free disk space. `darner doctor` looks for damage, and says how to recover.",
+        )
+    }
+
+    pub(crate) fn target_of(&self, reference: &str) -> Option<Oid> {
+        self.real().lock().refname_to_id(reference).ok()
+    }
+
+    /// The files that patches have changed. Snapshots hold them even when git does not track them.
+    pub fn patched_paths(&self) -> Vec<String> {
+        let listing = fs::read_to_string(self.real().path.join(PATCHED_PATHS)).unwrap_or_default();
+        listing.split_terminator('\0').map(str::to_owned).collect()
+    }
+
+    pub fn note_patched(&self, mut paths: Vec<String>) -> Result<()> {
+        let (known, file) = (self.patched_paths(), self.path.join(PATCHED_PATHS));
+        paths.retain(|it| !known.contains(it));
+        let opened = File::options().create(true).append(true).open(&file);
+        opened
+            .and_then(|mut it| it.write_all(&nul_separated(paths)))
+            .at(&file)
     }
 
     /// Drops the trees of candidates that were tried and never stored.
     pub fn tidy(&self) -> Result<()> {
         // The delay spares objects that another process is still working with.
-        Git::at(&self.path)
-            .args(["--git-dir=.", "prune", "--expire=1.day.ago"])
+        self.git()
+            .args(["prune", "--expire=1.day.ago"])
             .bytes()
             .map(drop)
+    }
+
+    pub(crate) fn git(&self) -> Git {
+        Git::at(&self.path).args(["--git-dir=."])
     }
 
     /// Writes `paths` of `tree` below `folder` as git would check them out: through the user's
@@ -73,9 +163,16 @@ impl Vault {
             .map(drop)
     }
 
-    /// Copies a tree of the checkout's into the vault.
+    /// Copies a committed tree into the vault, and keeps it, so that later snapshots copy only what differs.
     pub fn import(&self, checkout: &Checkout, id: &str) -> Result<Tree> {
-        if self.lock().find_reference(&keeper(id)).is_ok() {
+        let tree = self.copy_in(checkout, id)?;
+        tree.keep()?;
+        Ok(tree)
+    }
+
+    /// Copies a tree of the checkout's into the vault. It goes again unless it is kept.
+    pub(crate) fn copy_in(&self, checkout: &Checkout, id: &str) -> Result<Tree> {
+        if self.target_of(&keeper(id)).is_some() && !self.has_lost_objects() {
             return self.tree(id);
         }
         let listing = self
@@ -87,9 +184,7 @@ impl Vault {
             (fields.next()? != "commit").then(|| fields.next())?
         });
         self.take_over(checkout, objects.chain([id]))?;
-        let tree = self.tree(id)?;
-        tree.keep()?;
-        Ok(tree)
+        self.tree(id)
     }
 
     /// Copies those of the checkout's objects that the vault lacks.
@@ -127,7 +222,7 @@ impl Vault {
         checkout.writing_to(&self.objects())
     }
 
-    pub(crate) fn scratch(&self) -> Result<tempfile::TempDir> {
+    pub(crate) fn scratch(&self) -> Result<TempDir> {
         tempfile::tempdir_in(&self.path).at(&self.path)
     }
 
@@ -150,10 +245,10 @@ pub(crate) fn keeper(tree: &str) -> String {
 /// Built aside and renamed, so that a second process never sees half a vault.
 fn create(path: &Path) -> Result<()> {
     let parent = path.parent().unwrap_or(path);
-    std::fs::create_dir_all(parent).at(parent)?;
+    fs::create_dir_all(parent).at(parent)?;
     let draft = tempfile::tempdir_in(parent).at(parent)?;
     Repository::init_bare(draft.path()).map_err(failure)?;
-    match std::fs::rename(draft.path(), path) {
+    match fs::rename(draft.path(), path) {
         Err(_) if path.exists() => Ok(()),
         renamed => renamed.at(path),
     }

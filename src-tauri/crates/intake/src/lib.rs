@@ -1,4 +1,4 @@
-//! Turns tool output into failures, and removes secrets from text.
+//! Turns tool output into failures.
 
 mod archive;
 mod checkstyle;
@@ -21,7 +21,6 @@ mod trace;
 mod uri;
 mod xml;
 
-pub use darner_redact::{Redactor, holds_secret, redact, why_withheld};
 pub use input::{read, read_file};
 pub use junit::junit;
 pub use libtest::{LibtestRun, libtest};

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use darner_domain::{Conclusion, Failure, FailureKind, Passes, Reading, Repeated};
+use darner_redact::{redact, redact_personal};
 
 use crate::limits::MOST_FAILURES;
-use crate::redact;
 use crate::text::clipped;
 
 const LONGEST_MESSAGE: usize = 2 << 10;
@@ -77,9 +77,9 @@ impl Gathered {
             count => format!("It holds {count} failures."),
         };
         for Repeated { failure, .. } in &mut self.failures {
-            for text in [&mut failure.message, &mut failure.output]
-                .into_iter()
-                .chain(&mut failure.test)
+            let mask = masking_of(failure);
+            (failure.message, failure.output) = (mask(&failure.message), mask(&failure.output));
+            for text in (failure.test.iter_mut())
                 .chain(&mut failure.error_type)
                 .chain(&mut failure.tool)
                 .chain(failure.fixes.iter_mut().map(|it| &mut it.description))
@@ -105,7 +105,7 @@ impl Gathered {
             failure.fixes.retain(|fix| {
                 !fix.replacements
                     .iter()
-                    .any(|it| crate::holds_secret(&it.text))
+                    .any(|it| darner_redact::holds_secret(&it.text))
             });
         }
         let mut notes = Vec::new();
@@ -127,6 +127,14 @@ impl Gathered {
     }
 }
 
+/// A crash in production quotes customers' data.
+fn masking_of(failure: &Failure) -> fn(&str) -> String {
+    match failure.kind {
+        FailureKind::Crash => redact_personal,
+        _ => redact,
+    }
+}
+
 fn is_garbled(failure: &Failure) -> bool {
     let mut texts = failure
         .file
@@ -139,12 +147,13 @@ fn is_garbled(failure: &Failure) -> bool {
 /// Keeps both ends of the output, as the error may be at either. Redaction comes first, since
 /// half of a secret would escape it.
 pub(crate) fn shorten(failure: &mut Failure) {
+    let mask = masking_of(failure);
     failure.frames.truncate(MOST_FRAMES);
     if failure.message.len() > LONGEST_MESSAGE {
-        failure.message = clipped(&redact(&failure.message), LONGEST_MESSAGE).to_owned();
+        failure.message = clipped(&mask(&failure.message), LONGEST_MESSAGE).to_owned();
     }
     if failure.output.len() > LONGEST_OUTPUT {
-        let output = redact(&failure.output);
+        let output = mask(&failure.output);
         let start = clipped(&output, LONGEST_OUTPUT / 2 - 8);
         let end =
             output.ceil_char_boundary(output.len().saturating_sub(start.len()).max(start.len()));

@@ -5,8 +5,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use darner_domain::{Call, Cancel, Error, ErrorCode, Result, Role, tokens_in};
+use darner_redact::Redactor;
 
-use crate::provider::wire::{Reply, Request};
+use crate::provider::wire::{Message, Reply, Request};
 use crate::{Client, Prompts};
 
 /// The servers that have answered, by what they are for. With none, replies are replayed.
@@ -14,12 +15,6 @@ use crate::{Client, Prompts};
 pub struct Models {
     pub clients: BTreeMap<Role, Arc<Client>>,
     pub prompts: Prompts,
-}
-
-/// Swaps secrets for placeholders in a prompt, and back in the reply.
-pub trait Secrets: Send {
-    fn hide(&mut self, text: &str) -> String;
-    fn restore(&self, text: &str) -> String;
 }
 
 /// Keeps the record of calls.
@@ -36,7 +31,7 @@ pub trait Ledger: Sync {
 pub struct Consultation<'a> {
     pub(crate) models: &'a Models,
     ledger: &'a dyn Ledger,
-    secrets: Mutex<Box<dyn Secrets>>,
+    redactor: Mutex<Redactor>,
     pub(crate) cancel: &'a Cancel,
 }
 
@@ -49,6 +44,15 @@ pub(crate) struct Errand<'a> {
     pub(crate) deadline: Instant,
 }
 
+/// A request with its secrets hidden. Only this module makes one, and a client sends nothing else.
+pub(crate) struct Outgoing(Request);
+
+impl Outgoing {
+    pub(crate) fn request(&self) -> &Request {
+        &self.0
+    }
+}
+
 pub(crate) struct Answered {
     pub(crate) reply: Reply,
     /// The model, with the prompt's version.
@@ -56,16 +60,11 @@ pub(crate) struct Answered {
 }
 
 impl<'a> Consultation<'a> {
-    pub fn new(
-        models: &'a Models,
-        ledger: &'a dyn Ledger,
-        secrets: Box<dyn Secrets>,
-        cancel: &'a Cancel,
-    ) -> Self {
+    pub fn new(models: &'a Models, ledger: &'a dyn Ledger, cancel: &'a Cancel) -> Self {
         Self {
             models,
             ledger,
-            secrets: Mutex::new(secrets),
+            redactor: Mutex::default(),
             cancel,
         }
     }
@@ -83,16 +82,16 @@ impl<'a> Consultation<'a> {
         self.client(role).is_some() || self.is_replay() && self.ledger.recorded(purpose).is_some()
     }
 
-    /// Once for each text: a placeholder that is hidden again gets another number.
+    /// `ask` does this for all that it sends. It is needed earlier only for text that is cut or measured.
     pub(crate) fn hide(&self, text: &str) -> String {
-        self.secrets
+        self.redactor
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .hide(text)
     }
 
     pub(crate) fn restore(&self, text: &str) -> String {
-        self.secrets
+        self.redactor
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .restore(text)
@@ -103,8 +102,26 @@ impl<'a> Consultation<'a> {
         Ok(self.hide(&self.models.prompts.render(name, values)?))
     }
 
-    /// The secrets in `request` are hidden already.
+    /// The model's own replies go back as they came.
+    fn outgoing(&self, request: &Request) -> Outgoing {
+        let mut request = request.clone();
+        let own = request
+            .messages
+            .iter_mut()
+            .flat_map(|message| match message {
+                Message::User(text) => vec![text],
+                Message::Results(results) => results.iter_mut().map(|it| &mut it.text).collect(),
+                Message::Assistant(_) => Vec::new(),
+            });
+        for text in own.chain(&mut request.system).chain(&mut request.suffix) {
+            *text = self.hide(text);
+        }
+        Outgoing(request)
+    }
+
     pub(crate) fn ask(&self, errand: &Errand, request: &Request) -> Result<Answered> {
+        let outgoing = self.outgoing(request);
+        let request = outgoing.request();
         let prompt_version = self.models.prompts.version(errand.prompt);
         let origin = |model: &str| format!("{model} with {prompt_version}");
         let Some(client) = self.client(errand.role) else {
@@ -149,7 +166,7 @@ impl<'a> Consultation<'a> {
             self.ledger.close(&wasted, None)
         };
         let reply = client.complete(
-            request,
+            &outgoing,
             output_tokens,
             errand.deadline,
             self.cancel,

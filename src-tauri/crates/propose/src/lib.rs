@@ -16,7 +16,7 @@ mod tool_fixes;
 mod trial_run;
 
 pub use agent::{Assignment, Ending, Goal, Judged, Workshop};
-pub use consultation::{Consultation, Ledger, Models, Secrets};
+pub use consultation::{Consultation, Ledger, Models};
 pub use likeness::{edit_distance, shape_of};
 pub use prompts::Prompts;
 pub use provider::{Client, Endpoint};

@@ -90,7 +90,8 @@ impl Consultation<'_> {
         failed: Option<&str>,
         tree: &dyn SourceTree,
     ) -> Result<std::result::Result<Patch, String>> {
-        let values = json!({"code": code, "example": example, "finding": shown(finding), "failed": failed.map(|it| self.hide(it))});
+        let values =
+            json!({"code": code, "example": example, "finding": shown(finding), "failed": failed});
         let reply = self.review("check", &values)?.reply;
         match reply.cut_off {
             Some(why) => Ok(Err(why)),

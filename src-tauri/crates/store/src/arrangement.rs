@@ -4,6 +4,7 @@ use darner_domain::{DefectStatus, Result};
 use sqlx::SqliteConnection;
 
 use crate::columns::name;
+use crate::parameters::With;
 use crate::{DefectRecord, Store, defects};
 
 impl Store {
@@ -12,8 +13,8 @@ impl Store {
         self.wait(async {
             let query = sqlx::query("UPDATE defects SET closed_as = ? WHERE id = ?");
             query
-                .bind(closed_as.map(name).transpose()?)
-                .bind(id)
+                .with(closed_as.map(name).transpose()?)
+                .with(id)
                 .execute(&self.pool)
                 .await
                 .map(drop)
@@ -29,7 +30,7 @@ impl Store {
                 list_as(&mut transaction, part, &whole.id).await?;
             }
             sqlx::query("UPDATE defects SET first_seen = (SELECT min(first_seen) FROM defects WHERE ?1 IN (id, merged_into)) WHERE id = ?1")
-                .bind(&whole.id)
+                .with(&whole.id)
                 .execute(&mut *transaction)
                 .await?;
             transaction.commit().await
@@ -59,8 +60,8 @@ impl Store {
 /// Merges `part`, and all that was merged into it, into `whole`.
 async fn list_as(connection: &mut SqliteConnection, part: &str, whole: &str) -> sqlx::Result<()> {
     sqlx::query("UPDATE defects SET merged_into = ?1, run_id = NULL WHERE ?2 IN (id, merged_into) AND ?1 NOT IN (id, ?2)")
-        .bind(whole)
-        .bind(part)
+        .with(whole)
+        .with(part)
         .execute(connection)
         .await
         .map(drop)
@@ -76,8 +77,8 @@ async fn share_sightings(
          SELECT ?2, source_id, scope, state, occasion, notes, count, cleared FROM sightings
          WHERE defect_id = ?1 AND NOT EXISTS (SELECT 1 FROM sightings WHERE defect_id = ?2)",
     )
-    .bind(from)
-    .bind(to)
+    .with(from)
+    .with(to)
     .execute(connection)
     .await
     .map(drop)

@@ -6,6 +6,7 @@ use sqlx::{Row, SqliteConnection};
 
 use crate::Store;
 use crate::columns::{Columns, name};
+use crate::parameters::With;
 
 /// By their number in the database.
 const REACHES: [Reach; 5] = [
@@ -26,8 +27,8 @@ impl Store {
             }
             let query = sqlx::query("UPDATE defects SET screened = max(screened, ?) WHERE id = ?");
             query
-                .bind(screened)
-                .bind(defect_id)
+                .with(screened)
+                .with(defect_id)
                 .execute(&mut *transaction)
                 .await?;
             transaction.commit().await
@@ -42,8 +43,8 @@ impl Store {
                 let query =
                     sqlx::query("UPDATE attempts SET route = ?2 WHERE id = ?1 AND route IS NOT ?2");
                 query
-                    .bind(id)
-                    .bind(name(route)?)
+                    .with(id)
+                    .with(name(route)?)
                     .execute(&mut *transaction)
                     .await?;
             }
@@ -59,13 +60,13 @@ pub(crate) async fn save(connection: &mut SqliteConnection, attempt: &Attempt) -
          ON CONFLICT (id) DO UPDATE SET at = iif(excluded.reach > reach, excluded.at, at),
              reach = max(reach, excluded.reach), count = max(count, excluded.count)",
     )
-    .bind(&attempt.id)
-    .bind(&attempt.defect_id)
-    .bind(name(attempt.source)?)
-    .bind(&attempt.origin)
-    .bind(attempt.count)
-    .bind(REACHES.partition_point(|it| *it < attempt.reach) as u32)
-    .bind(attempt.at)
+    .with(&attempt.id)
+    .with(&attempt.defect_id)
+    .with(name(attempt.source)?)
+    .with(&attempt.origin)
+    .with(attempt.count)
+    .with(REACHES.partition_point(|it| *it < attempt.reach) as u32)
+    .with(attempt.at)
     .execute(connection)
     .await
     .map(drop)

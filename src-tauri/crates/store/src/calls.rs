@@ -3,6 +3,7 @@ use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 
 use crate::Store;
+use crate::parameters::With;
 
 const MOST_LISTED: u32 = 500;
 
@@ -24,17 +25,17 @@ impl Store {
                      output_tokens, is_estimate, cost, at, transcript)
                  VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?)",
             )
-            .bind(&call.id)
-            .bind(&call.defect_id)
-            .bind(run_id)
-            .bind(&call.purpose)
-            .bind(&call.model)
-            .bind(&call.prompt_version)
-            .bind(call.input_tokens)
-            .bind(call.output_tokens)
-            .bind(call.cost)
-            .bind(call.at)
-            .bind(prompt)
+            .with(&call.id)
+            .with(&call.defect_id)
+            .with(run_id)
+            .with(&call.purpose)
+            .with(&call.model)
+            .with(&call.prompt_version)
+            .with(call.input_tokens)
+            .with(call.output_tokens)
+            .with(call.cost)
+            .with(call.at)
+            .with(prompt)
             .execute(&mut *transaction)
             .await?;
             transaction.commit().await.map(Ok)
@@ -42,20 +43,25 @@ impl Store {
     }
 
     /// `shown` is added to its transcript.
-    pub fn close_call(&self, call: &Call, shown: &str, reply: Option<&str>) -> Result<()> {
+    pub fn close_call(
+        &self,
+        call: &Call,
+        shown: &str,
+        reply: Option<&serde_json::Value>,
+    ) -> Result<()> {
         let query = sqlx::query(
             "UPDATE calls SET input_tokens = ?, output_tokens = ?, is_estimate = ?, cost = ?, seconds = ?,
                  error = ?, transcript = transcript || ?, reply = ? WHERE id = ?",
         )
-        .bind(call.input_tokens)
-        .bind(call.output_tokens)
-        .bind(call.is_estimate)
-        .bind(call.cost)
-        .bind(call.seconds)
-        .bind(&call.error)
-        .bind(shown)
-        .bind(reply)
-        .bind(&call.id);
+        .with(call.input_tokens)
+        .with(call.output_tokens)
+        .with(call.is_estimate)
+        .with(call.cost)
+        .with(call.seconds)
+        .with(&call.error)
+        .with(shown)
+        .with(reply.map(sqlx::types::Json))
+        .with(&call.id);
         self.wait(query.execute(&self.pool)).map(drop)
     }
 
@@ -68,8 +74,8 @@ impl Store {
         );
         let mut calls = self.wait(
             query
-                .bind(defect_id)
-                .bind(MOST_LISTED)
+                .with(defect_id)
+                .with(MOST_LISTED)
                 .try_map(|row| call(&row))
                 .fetch_all(&self.pool),
         )?;
@@ -92,8 +98,8 @@ impl Store {
         );
         self.wait(
             query
-                .bind(defect_id)
-                .bind(purpose)
+                .with(defect_id)
+                .with(purpose)
                 .fetch_optional(&self.pool),
         )
     }
@@ -121,8 +127,8 @@ async fn spend(
         };
     }
     let query = match defect_id {
-        Some(id) => sums!("defect_id = ?").bind(id),
-        None => sums!("at > ?").bind(since),
+        Some(id) => sums!("defect_id = ?").with(id),
+        None => sums!("at > ?").with(since),
     };
     let (calls, tokens, cost, seconds) = query.fetch_one(connection).await?;
     Ok(Spend {

@@ -6,6 +6,7 @@ use sqlx::{Row, SqliteConnection};
 use crate::Store;
 use crate::columns::{Columns, name};
 use crate::decisions::decision;
+use crate::parameters::With;
 
 /// Each candidate with its latest proof and the decision that stands. An acceptance lapses when
 /// the patch is proven anew, since the defect has then come back. The trigger `rerank` follows the same rule.
@@ -31,7 +32,36 @@ pub struct NewCandidate<'a> {
     pub logs: Vec<(&'a str, &'a str)>,
 }
 
+/// The trees of one proof.
+pub struct ProvenChange {
+    /// Their ids, without and with the patch.
+    pub trees: [String; 2],
+    pub base_commit: String,
+    /// A decision cites it, or it is the latest proof of a patch that waits for one.
+    pub is_wanted: bool,
+}
+
 impl Store {
+    pub fn proven_changes(&self, repository_id: &str) -> Result<Vec<ProvenChange>> {
+        let query = sqlx::query_as(
+            "SELECT p.proof ->> '$.binding.base_tree', p.proof ->> 'patched_tree', p.proof ->> 'base_commit',
+                 p.id IN (SELECT proof_id FROM decisions WHERE proof_id IS NOT NULL)
+                     OR d.closed_as IS NULL AND NOT k.is_removed
+                         AND p.sequence = (SELECT max(sequence) FROM proofs WHERE candidate_id = c.id)
+             FROM proofs p JOIN candidates c ON c.id = p.candidate_id JOIN defects d ON d.id = c.defect_id
+             JOIN checkouts k ON k.path = d.checkout_path WHERE d.repository_id = ? AND p.proof <> 'null'",
+        );
+        let rows = self
+            .wait(query.with(repository_id).fetch_all(&self.pool))?
+            .into_iter();
+        let change = |(before, after, base_commit, is_wanted)| ProvenChange {
+            trees: [before, after],
+            base_commit,
+            is_wanted,
+        };
+        Ok(rows.map(change).collect())
+    }
+
     /// Adds the candidate if it is new, and its proof in any case.
     pub fn save_candidate(&self, new: &NewCandidate<'_>) -> Result<()> {
         self.wait(async {
@@ -49,7 +79,7 @@ impl Store {
         ));
         self.wait(
             query
-                .bind(defect_id)
+                .with(defect_id)
                 .try_map(|row| candidate(&row))
                 .fetch_all(&self.pool),
         )
@@ -62,14 +92,14 @@ impl Store {
              WHERE candidate_id = ? AND proof ->> 'branch' IS NOT NULL AND NOT proof ->> 'uncommitted'
                  AND proof -> 'binding' ->> 'elsewhere' IS NULL ORDER BY 1",
         );
-        self.wait(query.bind(candidate_id).fetch_all(&self.pool))
+        self.wait(query.with(candidate_id).fetch_all(&self.pool))
     }
 
     /// A call's transcript counts as one.
     pub fn log(&self, id: &str) -> Result<Option<String>> {
         self.wait(
             sqlx::query_scalar("SELECT text FROM logs WHERE id = ?1 UNION ALL SELECT transcript FROM calls WHERE id = ?1")
-                .bind(id)
+                .with(id)
                 .fetch_optional(&self.pool),
         )
     }
@@ -94,28 +124,28 @@ pub(crate) async fn save_with_proof(
                  ON CONFLICT (id) DO UPDATE SET position = coalesce(?6, position), merit = iif(?6 IS NULL, merit, ?8),
                      created_at = min(created_at, ?7)",
             )
-            .bind(&candidate.id)
-            .bind(&candidate.defect_id)
-            .bind(name(candidate.source)?)
-            .bind(&candidate.origin)
-            .bind(&candidate.summary)
-            .bind(new.position)
-            .bind(candidate.created_at)
-            .bind(Json(&candidate.merit))
-.bind(claim.map(|it| it.position))
+            .with(&candidate.id)
+            .with(&candidate.defect_id)
+            .with(name(candidate.source)?)
+            .with(&candidate.origin)
+            .with(&candidate.summary)
+            .with(new.position)
+            .with(candidate.created_at)
+            .with(Json(&candidate.merit))
+.with(claim.map(|it| it.position))
             .execute(&mut *connection)
             .await?;
     sqlx::query(
         "INSERT OR IGNORE INTO proofs (sequence, id, candidate_id, verdict, detail, checks, proof, hazards)
          VALUES (coalesce(?, (SELECT max(coalesce(max(sequence), 0), 0) + 1 FROM proofs)), ?, ?, ?, ?, ?, ?, ?)")
-.bind(claim.map(|it| it.sequence))
-                .bind(candidate.proof.as_ref().map_or(&candidate.id, |proof| &proof.id))
-                .bind(&candidate.id)
-                .bind(name(candidate.verdict)?)
-                .bind(&candidate.detail)
-                .bind(Json(&candidate.checks))
-                .bind(Json(&candidate.proof))
-                .bind(Json(&candidate.hazards))
+.with(claim.map(|it| it.sequence))
+                .with(candidate.proof.as_ref().map_or(&candidate.id, |proof| &proof.id))
+                .with(&candidate.id)
+                .with(name(candidate.verdict)?)
+                .with(&candidate.detail)
+                .with(Json(&candidate.checks))
+                .with(Json(&candidate.proof))
+                .with(Json(&candidate.hazards))
                 .execute(&mut *connection)
                 .await?;
     let attempt = Attempt {
@@ -142,8 +172,8 @@ pub(crate) async fn save_log(
 ) -> sqlx::Result<()> {
     let query = sqlx::query("INSERT OR IGNORE INTO logs (id, text) VALUES (?, ?)");
     query
-        .bind(id)
-        .bind(text)
+        .with(id)
+        .with(text)
         .execute(connection)
         .await
         .map(drop)

@@ -4,6 +4,7 @@ use darner_domain::{Case, Result, Timestamp};
 use sqlx::types::Json;
 
 use crate::Store;
+use crate::parameters::With;
 
 /// A person's word on a mined commit.
 pub struct CaseLabel {
@@ -21,9 +22,9 @@ impl Store {
                     "INSERT INTO cases (id, is_imported, body) VALUES (?1, ?2, ?3)
                      ON CONFLICT (id) DO UPDATE SET is_imported = ?2, body = ?3",
                 )
-                .bind(&case.id)
-                .bind(is_imported)
-                .bind(Json(case))
+                .with(&case.id)
+                .with(is_imported)
+                .with(Json(case))
                 .execute(&mut *transaction)
                 .await?;
             }
@@ -45,10 +46,10 @@ impl Store {
         let query =
             sqlx::query("INSERT INTO case_labels (case_id, is_fix, actor, at) VALUES (?, ?, ?, ?)");
         let query = query
-            .bind(case_id)
-            .bind(label.is_fix)
-            .bind(&label.actor)
-            .bind(at);
+            .with(case_id)
+            .with(label.is_fix)
+            .with(&label.actor)
+            .with(at);
         self.wait(query.execute(&self.pool)).map(drop)
     }
 
@@ -64,12 +65,12 @@ impl Store {
             "SELECT id FROM candidates WHERE instr(origin, ?) = 1 AND source = 'external'
                  AND id NOT IN (SELECT candidate_id FROM decisions_in_force) ORDER BY created_at",
         );
-        self.wait(query.bind(origin).fetch_all(&self.pool))
+        self.wait(query.with(origin).fetch_all(&self.pool))
     }
 
     pub fn count_blind_use(&self, what: &str, at: Timestamp) -> Result<()> {
         let query = sqlx::query("INSERT INTO blind_uses (what, at) VALUES (?, ?)");
-        self.wait(query.bind(what).bind(at).execute(&self.pool))
+        self.wait(query.with(what).with(at).execute(&self.pool))
             .map(drop)
     }
 

@@ -3,6 +3,7 @@ use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use crate::Store;
+use crate::parameters::{Exact, With};
 
 impl Store {
     pub fn add_checkout(&self, repository: &Repository) -> Result<()> {
@@ -17,9 +18,9 @@ impl Store {
              ON CONFLICT (path) DO UPDATE SET repository_id = excluded.repository_id",
         );
         let query = query
-            .bind(&repository.path)
-            .bind(&repository.id)
-            .bind(&repository.name);
+            .with(Exact(&repository.path))
+            .with(&repository.id)
+            .with(Exact(&repository.name));
         self.wait(query.execute(&self.pool)).map(drop)
     }
 
@@ -27,8 +28,16 @@ impl Store {
         let query = sqlx::query(
             "UPDATE checkouts SET is_removed = ?1 WHERE path = ?2 AND is_removed <> ?1",
         );
-        self.wait(query.bind(is_removed).bind(path).execute(&self.pool))
+        self.wait(query.with(is_removed).with(Exact(path)).execute(&self.pool))
             .map(drop)
+    }
+
+    /// Those that were removed, too.
+    pub fn all_checkouts(&self) -> Result<Vec<Repository>> {
+        let query = sqlx::query(
+            "SELECT repository_id, name, path FROM checkouts ORDER BY is_removed, path",
+        );
+        self.wait(query.try_map(|row| repository(&row)).fetch_all(&self.pool))
     }
 
     pub fn checkouts(&self) -> Result<Vec<Repository>> {

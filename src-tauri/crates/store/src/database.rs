@@ -1,4 +1,5 @@
-use std::fs::File;
+use std::fs::{DirBuilder, File};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,7 +10,12 @@ use sqlx::{Connection, Sqlite, SqliteConnection, SqlitePool, Transaction};
 use tokio::runtime::Runtime;
 use tokio::sync::Mutex;
 
+use crate::parameters::{Exact, With};
+
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+const BACKUPS: &str = "backups";
+const DAILY_BACKUP: &str = "darner-daily.db";
+const BETWEEN_BACKUPS: Duration = Duration::from_secs(24 * 60 * 60);
 static MIGRATOR: Migrator = sqlx::migrate!("../../../migrations");
 
 pub struct Store {
@@ -63,11 +69,31 @@ impl Store {
         })
     }
 
-    /// What SQLite finds wrong with the file.
-    pub fn damage(&self) -> Result<Option<String>> {
+    /// An error if SQLite finds anything wrong with the file.
+    pub fn check_integrity(&self) -> Result<()> {
         let found: String =
             self.wait(sqlx::query_scalar("PRAGMA integrity_check(1)").fetch_one(&self.pool))?;
-        Ok(Some(found).filter(|it| it != "ok"))
+        match found.as_str() {
+            "ok" => Ok(()),
+            damage => Err(damaged(&self.path, damage)),
+        }
+    }
+
+    /// Replaces the backup if that is a day old. A damaged database never takes its place.
+    pub fn back_up_daily(&self) -> Result<()> {
+        let backup = self.path.with_file_name(BACKUPS).join(DAILY_BACKUP);
+        let age = backup
+            .metadata()
+            .and_then(|it| it.modified())
+            .ok()
+            .and_then(|it| it.elapsed().ok());
+        if age.is_some_and(|it| it < BETWEEN_BACKUPS) {
+            return Ok(());
+        }
+        self.check_integrity()?;
+        self.wait(async {
+            back_up(&mut *self.pool.acquire().await?, &self.path, DAILY_BACKUP).await
+        })
     }
 
     pub(crate) fn wait<T>(&self, query: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
@@ -102,23 +128,44 @@ async fn make_ready(connection: &mut SqliteConnection, path: &Path) -> sqlx::Res
     } else if version == newest || version == 0 {
         return Ok(());
     }
-    let folder = path.with_file_name("backups");
+    back_up(connection, path, &format!("darner-{version}.db")).await
+}
+
+async fn back_up(connection: &mut SqliteConnection, path: &Path, name: &str) -> sqlx::Result<()> {
+    let folder = path.with_file_name(BACKUPS);
     let draft = folder.join("draft");
-    std::fs::create_dir_all(&folder)?;
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(&folder)?;
     // It may fill an empty file, and no other.
     File::create(&draft)?;
-    sqlx::query("VACUUM INTO ?")
-        .bind(draft.to_string_lossy())
-        .execute(connection)
-        .await?;
+    let query = sqlx::query("VACUUM INTO ?").with(Exact(draft.to_string_lossy().into_owned()));
+    query.execute(connection).await?;
     File::open(&draft)?.sync_all()?;
-    Ok(std::fs::rename(
-        draft,
-        folder.join(format!("darner-{version}.db")),
-    )?)
+    Ok(std::fs::rename(draft, folder.join(name))?)
+}
+
+fn damaged(path: &Path, damage: impl std::fmt::Display) -> Error {
+    let (path, backups) = (path.display(), path.with_file_name(BACKUPS));
+    Error::new(
+        ErrorCode::Storage,
+        format!("The database {path} is damaged: {damage}"),
+        format!(
+            "Close Darner, and move {path} aside with its `-wal` and `-shm` files. Then copy the newest file of {} to that path, or a backup of your own. With no backup, Darner starts empty.",
+            backups.display()
+        ),
+    )
 }
 
 fn failure(path: &Path, error: &sqlx::Error) -> Error {
+    let text = error.to_string();
+    if ["malformed", "not a database"]
+        .iter()
+        .any(|it| text.contains(it))
+    {
+        return damaged(path, text);
+    }
     let path = path.display();
     match error {
         sqlx::Error::Migrate(cause) if matches!(**cause, MigrateError::VersionMissing(_)) => {

@@ -7,11 +7,12 @@ use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 use sqlx::{Row, SqliteConnection};
 
-use crate::Store;
 use crate::candidates::candidate;
 use crate::checkouts::repository;
 use crate::columns::{Columns, name};
 use crate::landings::suspend_if_unread;
+use crate::parameters::{Exact, With};
+use crate::{Record, Store};
 
 /// A candidate's latest decision, with everything as it stood then.
 pub struct Decided {
@@ -22,46 +23,39 @@ pub struct Decided {
 }
 
 impl Store {
-    /// An acceptance closes the defect, and whatever ends one opens it. `checkout` is where it landed.
+    /// `checkout` is where it landed.
     pub fn add_decision(&self, decision: &Decision, checkout: Option<&Repository>) -> Result<()> {
+        self.add_record(&Record::Decision(decision.clone()), checkout)
+    }
+
+    /// For one that has nothing to write. The others go through an intent.
+    pub fn add_record(&self, event: &Record, checkout: Option<&Repository>) -> Result<()> {
         checkout.map(|it| self.add_checkout(it)).transpose()?;
         self.wait(async {
-            let (mut transaction, id) = (self.begin().await?, &decision.candidate_id);
-            if decision.decision == DecisionKind::Reverted {
-                suspend_if_unread(&mut transaction, id, "It was taken back.").await?;
-            }
-            let was_accepted = is_accepted(&mut transaction, id).await?;
-            insert(&mut transaction, decision, checkout).await?;
-            if was_accepted || decision.decision == DecisionKind::Accepted {
-                set_fixed(
-                    &mut transaction,
-                    id,
-                    decision.decision == DecisionKind::Accepted,
-                )
-                .await?;
-            }
+            let mut transaction = self.begin().await?;
+            record(&mut transaction, event, checkout).await?;
             transaction.commit().await
         })
     }
 
-    /// The decision before it stands again.
-    pub fn undo_decision(&self, decision: &Decision, actor: &str, at: Timestamp) -> Result<()> {
-        self.wait(async {
-            let (mut transaction, id) = (self.begin().await?, &decision.candidate_id);
-            let query =
-                sqlx::query("INSERT INTO undoings (decision_id, actor, at) VALUES (?, ?, ?)");
+    /// Whether any decision names `commit`, or anything was decided or undone at or after `time`.
+    pub fn has_decided_since(
+        &self,
+        candidate_id: &str,
+        commit: &str,
+        time: Timestamp,
+    ) -> Result<bool> {
+        let query = sqlx::query_scalar(
+            "SELECT EXISTS (SELECT 1 FROM decisions x LEFT JOIN undoings u ON u.decision_id = x.id
+                 WHERE x.candidate_id = ?1 AND (x.landing ->> 'commit' = ?2 OR x.decided_at >= ?3 OR u.at >= ?3))",
+        );
+        self.wait(
             query
-                .bind(&decision.id)
-                .bind(actor)
-                .bind(at)
-                .execute(&mut *transaction)
-                .await?;
-            let is_accepted = is_accepted(&mut transaction, id).await?;
-            if is_accepted || decision.decision == DecisionKind::Accepted {
-                set_fixed(&mut transaction, id, is_accepted).await?;
-            }
-            transaction.commit().await
-        })
+                .with(candidate_id)
+                .with(Exact(commit))
+                .with(time)
+                .fetch_one(&self.pool),
+        )
     }
 
     /// Those in force, oldest first.
@@ -71,7 +65,7 @@ impl Store {
         );
         self.wait(
             query
-                .bind(candidate_id)
+                .with(candidate_id)
                 .try_map(|row| decision(&row))
                 .fetch_all(&self.pool),
         )
@@ -102,11 +96,45 @@ impl Store {
         };
         self.wait(
             query
-                .bind(repository_id)
+                .with(repository_id)
                 .try_map(decided)
                 .fetch_all(&self.pool),
         )
     }
+}
+
+/// An acceptance closes the defect, and whatever ends one opens it.
+pub(crate) async fn record(
+    connection: &mut SqliteConnection,
+    event: &Record,
+    checkout: Option<&Repository>,
+) -> sqlx::Result<()> {
+    let (Record::Decision(decision) | Record::Undoing { decision, .. }) = event;
+    let id = &decision.candidate_id;
+    let was_accepted = is_accepted(connection, id).await?;
+    match event {
+        Record::Decision(_) => {
+            if decision.decision == DecisionKind::Reverted {
+                suspend_if_unread(connection, id, "It was taken back.").await?;
+            }
+            insert(connection, decision, checkout).await?;
+        }
+        Record::Undoing { actor, at, .. } => {
+            let query =
+                sqlx::query("INSERT INTO undoings (decision_id, actor, at) VALUES (?, ?, ?)");
+            query
+                .with(&decision.id)
+                .with(actor)
+                .with(*at)
+                .execute(&mut *connection)
+                .await?;
+        }
+    }
+    let is_accepted = is_accepted(connection, id).await?;
+    if was_accepted || is_accepted {
+        set_fixed(connection, id, is_accepted).await?;
+    }
+    Ok(())
 }
 
 pub(crate) async fn insert(
@@ -132,8 +160,8 @@ pub(crate) async fn insert_foreign(
             "SELECT id FROM decisions WHERE id = ?1 OR sequence = ?2 ORDER BY id <> ?1",
         );
         query
-            .bind(&decision.id)
-            .bind(order)
+            .with(&decision.id)
+            .with(order)
             .fetch_optional(&mut *connection)
             .await
     };
@@ -159,20 +187,20 @@ async fn insert_at(
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14,
              (SELECT symptoms FROM defects WHERE id = (SELECT defect_id FROM candidates WHERE id = ?2)))",
     )
-    .bind(&decision.id)
-    .bind(&decision.candidate_id)
-    .bind(&decision.proof_id)
-    .bind(name(decision.decision)?)
-    .bind(&decision.reason)
-    .bind(&decision.actor)
-    .bind(Json(&decision.landing))
-    .bind(decision.decided_at)
-    .bind(decision.category.map(name).transpose()?)
-    .bind(decision.overrode.map(name).transpose()?)
-    .bind(name(decision.by)?)
-    .bind(checkout.map(|it| &it.path))
-    .bind(order)
-    .bind(is_foreign)
+    .with(&decision.id)
+    .with(&decision.candidate_id)
+    .with(&decision.proof_id)
+    .with(name(decision.decision)?)
+    .with(&decision.reason)
+    .with(&decision.actor)
+    .with(Json(&decision.landing))
+    .with(decision.decided_at)
+    .with(decision.category.map(name).transpose()?)
+    .with(decision.overrode.map(name).transpose()?)
+    .with(name(decision.by)?)
+    .with(Exact(checkout.map(|it| &it.path)))
+    .with(order)
+    .with(is_foreign)
     .execute(connection)
     .await
     .map(drop)
@@ -183,7 +211,7 @@ async fn is_accepted(connection: &mut SqliteConnection, candidate_id: &str) -> s
         "SELECT decision = 'accepted' FROM decisions_in_force WHERE candidate_id = ? ORDER BY sequence DESC",
     );
     Ok(query
-        .bind(candidate_id)
+        .with(candidate_id)
         .fetch_optional(connection)
         .await?
         .unwrap_or_default())
@@ -203,8 +231,8 @@ pub(crate) async fn set_fixed(
                  AND (c.id = ?1 OR x.id NOT IN (SELECT decision_id FROM undoings))
              ORDER BY x.sequence DESC))",
     )
-    .bind(candidate_id)
-    .bind(is_fixed)
+    .with(candidate_id)
+    .with(is_fixed)
     .execute(connection)
     .await
     .map(drop)

@@ -1,12 +1,13 @@
 use darner_domain::{
-    Breakage, DefectStatus, Failure, Repository, Reproduction, Result, Search, Suspect, Symptoms,
-    Timestamp,
+    Breakage, DefectStatus, Failure, FailureKind, Repository, Reproduction, Result, Search,
+    Suspect, Symptoms, Timestamp,
 };
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 use sqlx::{Row, SqliteConnection};
 
 use crate::Store;
+use crate::parameters::{Exact, With};
 
 use crate::checkouts::repository;
 use crate::columns::{Columns, name};
@@ -67,7 +68,7 @@ impl Store {
         );
         self.wait(
             query
-                .bind(repository_id)
+                .with(repository_id)
                 .try_map(|row| record(&row))
                 .fetch_all(&self.pool),
         )
@@ -79,7 +80,7 @@ impl Store {
         );
         self.wait(
             query
-                .bind(id)
+                .with(id)
                 .try_map(|row| record(&row))
                 .fetch_optional(&self.pool),
         )
@@ -94,7 +95,7 @@ impl Store {
              UNION ALL SELECT 'log', id, id FROM calls WHERE id GLOB ?1",
         );
         let rows: Vec<(String, String, String)> =
-            self.wait(query.bind(format!("{prefix}*")).fetch_all(&self.pool))?;
+            self.wait(query.with(format!("{prefix}*")).fetch_all(&self.pool))?;
         let item = |(kind, id, defect_id): (String, String, String)| match kind.as_str() {
             "defect" => Item::Defect(id),
             "candidate" => Item::Candidate { id, defect_id },
@@ -122,23 +123,23 @@ pub(crate) async fn save(
              closed_as = iif(excluded.last_seen > last_seen AND closed_as IS NOT 'dismissed',
                  excluded.closed_as, coalesce(closed_as, excluded.closed_as))",
     )
-            .bind(&defect.id)
-            .bind(&defect.repository.id)
-            .bind(&defect.repository.path)
-            .bind(defect.closed_as.map(name).transpose()?)
-            .bind(&defect.run_id)
-            .bind(&defect.title)
-            .bind(defect.symptoms.failures.first().map(Failure::headline).unwrap_or_default())
-            .bind(Json(&defect.symptoms))
-            .bind(name(defect.reproduction)?)
-            .bind(Json(&defect.suspects))
-            .bind(Json(&defect.search))
-            .bind(Json(&defect.overrides))
-            .bind(defect.first_seen)
-            .bind(defect.last_seen)
-            .bind(&defect.merged_into)
-            .bind(defect.arranged)
-            .bind(Json(&defect.located))
+            .with(&defect.id)
+            .with(&defect.repository.id)
+            .with(Exact(&defect.repository.path))
+            .with(defect.closed_as.map(name).transpose()?)
+            .with(&defect.run_id)
+            .with(&defect.title)
+            .with(defect.symptoms.failures.first().map(Failure::headline).unwrap_or_default())
+            .with(Json(&defect.symptoms))
+            .with(name(defect.reproduction)?)
+            .with(Json(&defect.suspects))
+            .with(Json(&defect.search))
+            .with(Json(&defect.overrides))
+            .with(defect.first_seen)
+            .with(defect.last_seen)
+            .with(&defect.merged_into)
+            .with(defect.arranged)
+            .with(Json(&defect.located))
             .execute(connection)
             .await
             .map(drop)
@@ -149,7 +150,7 @@ fn record(row: &SqliteRow) -> sqlx::Result<DefectRecord> {
         id: row.try_get("id")?,
         repository: repository(row)?,
         title: row.try_get("title")?,
-        symptoms: row.json("symptoms")?,
+        symptoms: without_personal_data(row.json("symptoms")?),
         reproduction: row.named("reproduction")?,
         suspects: row.json("suspects")?,
         located: row.json("located")?,
@@ -162,4 +163,15 @@ fn record(row: &SqliteRow) -> sqlx::Result<DefectRecord> {
         first_seen: row.try_get("first_seen")?,
         last_seen: row.try_get("last_seen")?,
     })
+}
+
+/// The first release stored crashes with their customers' data, which must not get into a prompt.
+fn without_personal_data(mut symptoms: Symptoms) -> Symptoms {
+    let failures = symptoms.failures.iter_mut();
+    for crash in failures.filter(|it| it.kind == FailureKind::Crash) {
+        for text in [&mut crash.message, &mut crash.output] {
+            *text = darner_redact::redact_personal(text);
+        }
+    }
+    symptoms
 }

@@ -1,11 +1,12 @@
 use darner_domain::{Result, Timestamp};
 
 use crate::Store;
+use crate::parameters::{Exact, With};
 
 impl Store {
     pub fn add_green_commit(&self, repository_id: &str, commit: &str, at: Timestamp) -> Result<()> {
         let query = sqlx::query("INSERT OR IGNORE INTO green_commits VALUES (?, ?, ?)");
-        let query = query.bind(repository_id).bind(commit).bind(at);
+        let query = query.with(repository_id).with(Exact(commit)).with(at);
         self.wait(query.execute(&self.pool)).map(drop)
     }
 
@@ -14,6 +15,6 @@ impl Store {
         let query = sqlx::query_scalar(
             "SELECT commit_id FROM green_commits WHERE repository_id = ? ORDER BY at DESC LIMIT ?",
         );
-        self.wait(query.bind(repository_id).bind(most).fetch_all(&self.pool))
+        self.wait(query.with(repository_id).with(most).fetch_all(&self.pool))
     }
 }

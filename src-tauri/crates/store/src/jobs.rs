@@ -6,6 +6,7 @@ use sqlx::{Row, SqliteConnection};
 use crate::Store;
 use crate::checkouts::repository;
 use crate::columns::{Columns, name};
+use crate::parameters::{Exact, With};
 
 /// Of those that are over, and are not the last word on a defect.
 const JOBS_KEPT: u32 = 200;
@@ -42,7 +43,7 @@ impl Store {
         let query = sqlx::query(jobs!("WHERE defect_id = ? ORDER BY sequence DESC"));
         self.wait(
             query
-                .bind(defect_id)
+                .with(defect_id)
                 .try_map(|row| job(&row))
                 .fetch_all(&self.pool),
         )
@@ -54,7 +55,7 @@ impl Store {
             let query = sqlx::query(
                 "UPDATE jobs SET state = ?1, detail = ?2, attempts = attempts + (?1 = 'running') WHERE id = ?3 AND state = ?4",
             );
-            let moved = query.bind(name(to)?).bind(detail).bind(id).bind(name(from)?);
+            let moved = query.with(name(to)?).with(detail).with(id).with(name(from)?);
             Ok(moved.execute(&self.pool).await?.rows_affected() == 1)
         })
     }
@@ -68,7 +69,7 @@ impl Store {
                 "UPDATE jobs SET state = 'queued', detail = '' WHERE state = 'held' AND occasion ->> 'commit' = ?2
                      AND checkout_path IN (SELECT path FROM checkouts WHERE repository_id = ?1)",
             ] {
-                sqlx::query(statement).bind(repository_id).bind(commit).execute(&mut *transaction).await?;
+                sqlx::query(statement).with(repository_id).with(Exact(commit)).execute(&mut *transaction).await?;
             }
             transaction.commit().await
         })
@@ -78,7 +79,12 @@ impl Store {
         let query = sqlx::query_scalar(
             "SELECT EXISTS (SELECT 1 FROM consents WHERE repository_id = ? AND commit_id = ?)",
         );
-        self.wait(query.bind(repository_id).bind(commit).fetch_one(&self.pool))
+        self.wait(
+            query
+                .with(repository_id)
+                .with(Exact(commit))
+                .fetch_one(&self.pool),
+        )
     }
 }
 
@@ -88,23 +94,23 @@ pub(crate) async fn add(connection: &mut SqliteConnection, job: &Job) -> sqlx::R
         "UPDATE jobs SET state = 'superseded', detail = 'A newer job took its place.'
          WHERE task = ? AND checkout_path = ? AND state IN ('queued', 'held')",
     )
-    .bind(Json(&job.task))
-    .bind(&job.repository.path)
+    .with(Exact(Json(&job.task)))
+    .with(Exact(&job.repository.path))
     .execute(&mut *connection)
     .await?;
     sqlx::query(
         "INSERT INTO jobs (id, checkout_path, title, task, occasion, state, priority, attempts, detail, created_at)
          VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?)",
     )
-    .bind(&job.id)
-    .bind(&job.repository.path)
-    .bind(&job.title)
-    .bind(Json(&job.task))
-    .bind(Json(&job.occasion))
-    .bind(name(job.state)?)
-    .bind(job.priority)
-    .bind(&job.detail)
-    .bind(job.created_at)
+    .with(&job.id)
+    .with(Exact(&job.repository.path))
+    .with(&job.title)
+    .with(Exact(Json(&job.task)))
+    .with(Json(&job.occasion))
+    .with(name(job.state)?)
+    .with(job.priority)
+    .with(&job.detail)
+    .with(job.created_at)
     .execute(&mut *connection)
     .await?;
     sqlx::query(
@@ -112,7 +118,7 @@ pub(crate) async fn add(connection: &mut SqliteConnection, job: &Job) -> sqlx::R
              AND sequence <= (SELECT max(sequence) FROM jobs) - ?
              AND sequence NOT IN (SELECT max(sequence) FROM jobs GROUP BY defect_id)",
     )
-    .bind(JOBS_KEPT)
+    .with(JOBS_KEPT)
     .execute(connection)
     .await
     .map(drop)

@@ -8,6 +8,7 @@ use crate::Store;
 use crate::checkouts::repository;
 use crate::columns::{Columns, name};
 use crate::decisions::{decision, insert, set_fixed};
+use crate::parameters::With;
 
 /// A candidate's latest acceptance, if it was made on this machine and not rejected after that.
 pub struct LandingRecord {
@@ -61,8 +62,8 @@ impl Store {
         );
         self.wait(
             query
-                .bind(repository_id)
-                .bind(since)
+                .with(repository_id)
+                .with(since)
                 .try_map(|row| landing(&row))
                 .fetch_all(&self.pool),
         )
@@ -70,7 +71,7 @@ impl Store {
 
     /// Newest first.
     pub fn landings_for(&self, defect_id: &str) -> Result<Vec<LandingRecord>> {
-        let query = landings!("c.defect_id = ?").bind(defect_id);
+        let query = landings!("c.defect_id = ?").with(defect_id);
         self.wait(query.try_map(|row| landing(&row)).fetch_all(&self.pool))
     }
 
@@ -84,10 +85,10 @@ impl Store {
         self.wait(async {
             let mut transaction = self.begin().await?;
             sqlx::query("INSERT INTO alarms (decision_id, omen, detail, at) VALUES (?, ?, ?, ?)")
-                .bind(&acceptance.id)
-                .bind(name(alarm.omen)?)
-                .bind(&alarm.detail)
-                .bind(alarm.at)
+                .with(&acceptance.id)
+                .with(name(alarm.omen)?)
+                .with(&alarm.detail)
+                .with(alarm.at)
                 .execute(&mut *transaction)
                 .await?;
             suspend_if_unread(&mut transaction, &acceptance.candidate_id, &alarm.detail).await?;
@@ -117,7 +118,7 @@ impl Store {
             let mut transaction = self.begin().await?;
             let query = sqlx::query("UPDATE alarms SET is_dismissed = 1 WHERE decision_id = ?");
             query
-                .bind(&acceptance.id)
+                .with(&acceptance.id)
                 .execute(&mut *transaction)
                 .await?;
             set_fixed(&mut transaction, &acceptance.candidate_id, is_mended).await?;
@@ -139,8 +140,8 @@ pub(crate) async fn suspend_if_unread(
          JOIN decisions x ON x.sequence = (SELECT max(sequence) FROM decisions_in_force WHERE candidate_id = c.id)
          WHERE c.id = ?1 AND x.decision = 'accepted' AND x.decider = 'rule'",
     )
-    .bind(candidate_id)
-    .bind(cause)
+    .with(candidate_id)
+    .with(cause)
     .execute(connection)
     .await
     .map(drop)

@@ -6,6 +6,7 @@ use sqlx::sqlite::SqliteRow;
 
 use crate::Store;
 use crate::decisions::fates;
+use crate::parameters::With;
 
 impl Store {
     /// Replaces the defect's earlier pick, unless any of its patches was decided on. `pick` is an id, a class and a score.
@@ -16,12 +17,12 @@ impl Store {
                 "DELETE FROM picks WHERE candidate_id IN (SELECT id FROM candidates WHERE defect_id = ?1)
                      AND NOT EXISTS (SELECT 1 FROM decisions_in_force JOIN candidates c ON c.id = candidate_id WHERE c.defect_id = ?1)",
             )
-            .bind(defect_id)
+            .with(defect_id)
             .execute(&mut *transaction)
             .await?;
             if let Some((id, class, score)) = pick {
                 let query = sqlx::query("INSERT OR IGNORE INTO picks (candidate_id, class, score) VALUES (?, ?, ?)");
-                query.bind(id).bind(class).bind(score).execute(&mut *transaction).await?;
+                query.with(id).with(class).with(score).execute(&mut *transaction).await?;
             }
             transaction.commit().await
         })
@@ -54,19 +55,19 @@ defect_id: row.try_get("defect_id")?,
                  FROM picks p JOIN candidates c ON c.id = p.candidate_id JOIN defects d ON d.id = c.defect_id
                  WHERE d.repository_id = ? ORDER BY p.rowid DESC",
             );
-            picks.bind(repository_id).try_map(pick).fetch_all(&self.pool).await
+            picks.with(repository_id).try_map(pick).fetch_all(&self.pool).await
         })
     }
 
     /// Why auto-merge is suspended.
     pub fn suspension(&self, repository_id: &str) -> Result<Option<String>> {
         let query = sqlx::query_scalar("SELECT reason FROM suspensions WHERE repository_id = ?");
-        self.wait(query.bind(repository_id).fetch_optional(&self.pool))
+        self.wait(query.with(repository_id).fetch_optional(&self.pool))
     }
 
     pub fn lift_suspension(&self, repository_id: &str) -> Result<()> {
         let query = sqlx::query("DELETE FROM suspensions WHERE repository_id = ?");
-        self.wait(query.bind(repository_id).execute(&self.pool))
+        self.wait(query.with(repository_id).execute(&self.pool))
             .map(drop)
     }
 }

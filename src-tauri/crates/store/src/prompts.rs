@@ -2,6 +2,7 @@ use darner_domain::{Result, Timestamp};
 use sqlx::types::Json;
 
 use crate::Store;
+use crate::parameters::{Exact, With};
 
 /// Pairs of name and text: the prompts that one includes, and then itself.
 pub type PromptTexts = Vec<(String, String)>;
@@ -10,8 +11,13 @@ impl Store {
     pub fn keep_prompt(&self, version: &str, texts: &PromptTexts) -> Result<()> {
         let query =
             sqlx::query("INSERT OR IGNORE INTO prompt_versions (version, texts) VALUES (?, ?)");
-        self.wait(query.bind(version).bind(Json(texts)).execute(&self.pool))
-            .map(drop)
+        self.wait(
+            query
+                .with(version)
+                .with(Exact(Json(texts)))
+                .execute(&self.pool),
+        )
+        .map(drop)
     }
 
     /// Each with its version, newest first.
@@ -29,9 +35,9 @@ impl Store {
         let query = sqlx::query("INSERT INTO promotions (version, replaced, at) VALUES (?, ?, ?)");
         self.wait(
             query
-                .bind(version)
-                .bind(replaced)
-                .bind(at)
+                .with(version)
+                .with(replaced)
+                .with(at)
                 .execute(&self.pool),
         )
         .map(drop)
@@ -43,12 +49,12 @@ impl Store {
             "SELECT sequence, replaced FROM promotions WHERE instr(version, ? || '@') = 1 AND NOT is_rolled_back
              ORDER BY sequence DESC",
         );
-        self.wait(query.bind(name).fetch_optional(&self.pool))
+        self.wait(query.with(Exact(name)).fetch_optional(&self.pool))
     }
 
     pub fn mark_rolled_back(&self, promotion: i64) -> Result<()> {
         let query = sqlx::query("UPDATE promotions SET is_rolled_back = 1 WHERE sequence = ?");
-        self.wait(query.bind(promotion).execute(&self.pool))
+        self.wait(query.with(promotion).execute(&self.pool))
             .map(drop)
     }
 }

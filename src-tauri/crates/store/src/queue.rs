@@ -7,6 +7,7 @@ use sqlx::sqlite::SqliteRow;
 use crate::Store;
 use crate::checkouts::repository;
 use crate::columns::Columns;
+use crate::parameters::With;
 
 /// The defects whose last acceptance went anywhere but to their own branch.
 macro_rules! handed_on {
@@ -44,8 +45,8 @@ impl Store {
              ORDER BY d.last_seen DESC, d.rowid",
         ));
         let query = query
-            .bind(repository_id)
-            .bind(now)
+            .with(repository_id)
+            .with(now)
             .try_map(|row| summary(&row));
         let mut summaries = self.wait(query.fetch_all(&self.pool))?;
         summaries.sort_by_key(|summary| summary.status);
@@ -58,7 +59,7 @@ impl Store {
             handed_on!(),
             ") WHERE defect_id = ?)"
         ));
-        self.wait(query.bind(defect_id).fetch_one(&self.pool))
+        self.wait(query.with(defect_id).fetch_one(&self.pool))
     }
 
     pub fn snooze(&self, ids: &[String], until: Option<Timestamp>) -> Result<()> {
@@ -67,8 +68,8 @@ impl Store {
         );
         self.wait(
             query
-                .bind(until)
-                .bind(sqlx::types::Json(ids))
+                .with(until)
+                .with(sqlx::types::Json(ids))
                 .execute(&self.pool),
         )
         .map(drop)
@@ -77,7 +78,7 @@ impl Store {
     /// It may have passed.
     pub fn snoozed_until(&self, id: &str) -> Result<Option<Timestamp>> {
         let query = sqlx::query_scalar("SELECT snoozed_until FROM defects WHERE id = ?");
-        self.wait(query.bind(id).fetch_one(&self.pool))
+        self.wait(query.with(id).fetch_one(&self.pool))
     }
 }
 

@@ -10,6 +10,7 @@ use sqlx::types::Json;
 use crate::Store;
 use crate::candidates::candidate;
 use crate::decisions::decision;
+use crate::parameters::{Exact, With};
 
 /// A record as it travels.
 pub struct Filed {
@@ -50,12 +51,12 @@ impl Store {
             let (mut transaction, mut added) = (self.begin().await?, 0);
             for record in records {
                 let query = sqlx::query("INSERT OR IGNORE INTO records (repository_id, id, body, defect_id, set_aside, is_own, read_by) VALUES (?, ?, ?, ?, ?, ?, ?)");
-                let query = query.bind(repository_id).bind(&record.id).bind(&record.body);
-                let query = query.bind(record.about.as_ref().ok()).bind(record.about.as_ref().err()).bind(record.is_own).bind(TeamRecord::VERSION);
+                let query = query.with(repository_id).with(&record.id).with(Exact(&record.body));
+                let query = query.with(record.about.as_ref().ok()).with(record.about.as_ref().err()).with(record.is_own).with(TeamRecord::VERSION);
                 added += query.execute(&mut *transaction).await?.rows_affected() as u32;
             }
             let query = sqlx::query("INSERT OR IGNORE INTO shared (key) SELECT value FROM json_each(?)");
-            query.bind(Json(keys)).execute(&mut *transaction).await?;
+            query.with(Exact(Json(keys))).execute(&mut *transaction).await?;
             transaction.commit().await.map(|()| added)
         })
     }
@@ -67,7 +68,7 @@ impl Store {
         );
         let mut ids = [HashSet::new(), HashSet::new()];
         let rows: Vec<(String, bool)> =
-            self.wait(query.bind(repository_id).fetch_all(&self.pool))?;
+            self.wait(query.with(repository_id).fetch_all(&self.pool))?;
         for (id, is_aside) in rows {
             ids[usize::from(is_aside)].insert(id);
         }
@@ -80,8 +81,8 @@ impl Store {
         );
         self.wait(
             query
-                .bind(repository_id)
-                .bind(Json(ids))
+                .with(repository_id)
+                .with(Exact(Json(ids)))
                 .fetch_all(&self.pool),
         )
     }
@@ -90,7 +91,7 @@ impl Store {
         let query = sqlx::query_scalar(
             "SELECT set_aside FROM records WHERE repository_id = ? AND defect_id IS NULL ORDER BY id",
         );
-        self.wait(query.bind(repository_id).fetch_all(&self.pool))
+        self.wait(query.with(repository_id).fetch_all(&self.pool))
     }
 
     /// So that a later Darner reads them anew.
@@ -98,9 +99,9 @@ impl Store {
         let is_due = sqlx::query_scalar(
             "SELECT EXISTS (SELECT 1 FROM records WHERE defect_id IS NULL AND read_by < ?)",
         );
-        if self.wait(is_due.bind(version).fetch_one(&self.pool))? {
+        if self.wait(is_due.with(version).fetch_one(&self.pool))? {
             let query = sqlx::query("DELETE FROM records WHERE defect_id IS NULL AND read_by < ?");
-            self.wait(query.bind(version).execute(&self.pool))?;
+            self.wait(query.with(version).execute(&self.pool))?;
         }
         Ok(())
     }
@@ -115,8 +116,8 @@ impl Store {
             sqlx::query("SELECT id, body FROM records WHERE repository_id = ? AND defect_id = ?");
         self.wait(
             query
-                .bind(repository_id)
-                .bind(defect_id)
+                .with(repository_id)
+                .with(defect_id)
                 .try_map(|row| record(&row))
                 .fetch_all(&self.pool),
         )
@@ -131,7 +132,7 @@ impl Store {
             |row: SqliteRow| record(&row).and_then(|(id, it)| Ok((id, it, row.try_get("is_own")?)));
         self.wait(
             query
-                .bind(repository_id)
+                .with(repository_id)
                 .try_map(waiting)
                 .fetch_all(&self.pool),
         )
@@ -176,20 +177,20 @@ impl Store {
             let proven = |row: SqliteRow| Ok((row.try_get("key")?, candidate(&row)?, row.try_get("position")?));
             // One reading, so that a decision never comes without its standing.
             let mut reading = self.pool.begin().await?;
-            let seen = defects.bind(repository_id).fetch_all(&mut *reading).await?;
+            let seen = defects.with(repository_id).fetch_all(&mut *reading).await?;
             Ok(Unshared {
                 defects: Vec::from_iter(seen.into_iter().map(|(key, id, count, last)| (key, id, count, last.0))),
-                proofs: proofs.bind(repository_id).try_map(proven).fetch_all(&mut *reading).await?,
-                decisions: decisions.bind(repository_id).try_map(decided).fetch_all(&mut *reading).await?,
-                undoings: undoings.bind(repository_id).fetch_all(&mut *reading).await?,
-                standings: standings.bind(repository_id).fetch_all(&mut *reading).await?,
+                proofs: proofs.with(repository_id).try_map(proven).fetch_all(&mut *reading).await?,
+                decisions: decisions.with(repository_id).try_map(decided).fetch_all(&mut *reading).await?,
+                undoings: undoings.with(repository_id).fetch_all(&mut *reading).await?,
+                standings: standings.with(repository_id).fetch_all(&mut *reading).await?,
             })
         })
     }
 
     pub fn is_foreign(&self, decision_id: &str) -> Result<bool> {
         let query = sqlx::query_scalar("SELECT is_foreign FROM decisions WHERE id = ?");
-        self.wait(query.bind(decision_id).fetch_one(&self.pool))
+        self.wait(query.with(decision_id).fetch_one(&self.pool))
     }
 
     /// Where the defect was seen last, if that was on another machine.
@@ -198,7 +199,7 @@ impl Store {
             "SELECT source_id = 'team', occasion FROM sightings WHERE defect_id = ? ORDER BY occasion ->> 'at' DESC",
         );
         let last: Option<(bool, Json<_>)> =
-            self.wait(query.bind(defect_id).fetch_optional(&self.pool))?;
+            self.wait(query.with(defect_id).fetch_optional(&self.pool))?;
         Ok(last.filter(|it| it.0).map(|it| it.1.0))
     }
 
@@ -208,7 +209,7 @@ impl Store {
                  JOIN decisions x ON x.sequence = (SELECT max(sequence) FROM decisions_in_force WHERE candidate_id = c.id)
                  WHERE c.defect_id = ? AND x.decision = 'accepted' AND x.is_foreign)",
         );
-        self.wait(query.bind(defect_id).fetch_one(&self.pool))
+        self.wait(query.with(defect_id).fetch_one(&self.pool))
     }
 
     /// An attempt that failed keeps the time of the last that did not.
@@ -222,9 +223,9 @@ impl Store {
         );
         self.wait(
             query
-                .bind(checkout_path)
-                .bind(outcome.ok())
-                .bind(Json(outcome.err()))
+                .with(Exact(checkout_path))
+                .with(outcome.ok())
+                .with(Json(outcome.err()))
                 .execute(&self.pool),
         )
         .map(drop)
@@ -233,7 +234,7 @@ impl Store {
     pub fn last_sync(&self, checkout_path: &str) -> Result<(Option<Timestamp>, Option<Error>)> {
         let query = sqlx::query_as("SELECT at, error FROM syncs WHERE checkout_path = ?");
         let found: Option<(_, Json<_>)> =
-            self.wait(query.bind(checkout_path).fetch_optional(&self.pool))?;
+            self.wait(query.with(Exact(checkout_path)).fetch_optional(&self.pool))?;
         Ok(found.map(|(at, error)| (at, error.0)).unwrap_or_default())
     }
 }

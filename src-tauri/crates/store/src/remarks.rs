@@ -3,17 +3,18 @@ use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use crate::Store;
+use crate::parameters::With;
 
 impl Store {
     pub fn add_remark(&self, remark: &Remark) -> Result<()> {
         let query = sqlx::query("INSERT INTO remarks VALUES (?, ?, ?, ?, ?, ?, ?)")
-            .bind(&remark.id)
-            .bind(&remark.candidate_id)
-            .bind(&remark.author)
-            .bind(&remark.text)
-            .bind(&remark.answer)
-            .bind(&remark.revision)
-            .bind(remark.at);
+            .with(&remark.id)
+            .with(&remark.candidate_id)
+            .with(&remark.author)
+            .with(&remark.text)
+            .with(&remark.answer)
+            .with(&remark.revision)
+            .with(remark.at);
         self.wait(query.execute(&self.pool)).map(drop)
     }
 
@@ -37,7 +38,7 @@ impl Store {
         };
         self.wait(
             query
-                .bind(candidate_id)
+                .with(candidate_id)
                 .try_map(remark)
                 .fetch_all(&self.pool),
         )

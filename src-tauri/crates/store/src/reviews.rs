@@ -2,6 +2,7 @@ use darner_domain::{Finding, Result, Review, ReviewCase, Timestamp};
 use sqlx::types::Json;
 
 use crate::Store;
+use crate::parameters::With;
 
 /// A finding as a person last marked it.
 pub struct Marked {
@@ -16,13 +17,13 @@ impl Store {
         self.wait(async {
             let mut transaction = self.begin().await?;
             sqlx::query("INSERT INTO reviews (id, body, at) VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET body = ?2, at = ?3")
-                .bind(&review.id)
-                .bind(Json(review))
-                .bind(review.at)
+                .with(&review.id)
+                .with(Json(review))
+                .with(review.at)
                 .execute(&mut *transaction)
                 .await?;
             for (id, text) in logs {
-                sqlx::query("INSERT OR IGNORE INTO logs (id, text) VALUES (?, ?)").bind(id).bind(text).execute(&mut *transaction).await?;
+                sqlx::query("INSERT OR IGNORE INTO logs (id, text) VALUES (?, ?)").with(id).with(text).execute(&mut *transaction).await?;
             }
             transaction.commit().await
         })
@@ -47,11 +48,11 @@ impl Store {
             "INSERT INTO finding_marks (review_id, finding_id, finding, actor, at) VALUES (?, ?, ?, ?, ?)",
         );
         let query = query
-            .bind(review_id)
-            .bind(&finding.id)
-            .bind(Json(finding))
-            .bind(actor)
-            .bind(at);
+            .with(review_id)
+            .with(&finding.id)
+            .with(Json(finding))
+            .with(actor)
+            .with(at);
         self.wait(query.execute(&self.pool)).map(drop)
     }
 
@@ -78,9 +79,9 @@ impl Store {
         );
         self.wait(
             query
-                .bind(&finding.id)
-                .bind(defect_id)
-                .bind(Json(finding))
+                .with(&finding.id)
+                .with(defect_id)
+                .with(Json(finding))
                 .execute(&self.pool),
         )
         .map(drop)
@@ -100,7 +101,7 @@ impl Store {
             "SELECT finding FROM finding_defects WHERE defect_id = ? ORDER BY rowid DESC",
         );
         let found: Option<Json<Finding>> =
-            self.wait(query.bind(defect_id).fetch_optional(&self.pool))?;
+            self.wait(query.with(defect_id).fetch_optional(&self.pool))?;
         Ok(found.map(|it| it.0))
     }
 
@@ -110,7 +111,7 @@ impl Store {
             let mut transaction = self.begin().await?;
             for case in cases {
                 let query = sqlx::query("INSERT INTO review_cases (id, body) VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE SET body = ?2");
-                query.bind(&case.id).bind(Json(case)).execute(&mut *transaction).await?;
+                query.with(&case.id).with(Json(case)).execute(&mut *transaction).await?;
             }
             transaction.commit().await
         })

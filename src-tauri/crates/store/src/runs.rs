@@ -4,6 +4,7 @@ use sqlx::sqlite::SqliteRow;
 
 use crate::Store;
 use crate::columns::{Columns, name};
+use crate::parameters::{Exact, With};
 
 /// Older runs are progress that nobody is watching any more.
 const RUNS_KEPT: u32 = 100;
@@ -15,9 +16,9 @@ impl Store {
         );
         self.wait(
             query
-                .bind(id)
-                .bind(checkout_path)
-                .bind(at)
+                .with(id)
+                .with(Exact(checkout_path))
+                .with(at)
                 .execute(&self.pool),
         )
         .map(drop)
@@ -29,10 +30,10 @@ impl Store {
                 "INSERT INTO run_events (run_id, stage, message, at) VALUES (?, ?, ?, ?)",
             );
             query
-                .bind(id)
-                .bind(name(event.stage)?)
-                .bind(&event.message)
-                .bind(event.at)
+                .with(id)
+                .with(name(event.stage)?)
+                .with(&event.message)
+                .with(event.at)
                 .execute(&self.pool)
                 .await
                 .map(drop)
@@ -43,19 +44,19 @@ impl Store {
     pub fn update_run(&self, id: &str, defect_id: Option<&str>, tried: u32) -> Result<bool> {
         self.wait(async {
             sqlx::query("UPDATE runs SET defect_id = ?2, tried = ?3 WHERE id = ?1 AND (defect_id IS NOT ?2 OR tried <> ?3)")
-                .bind(id)
-                .bind(defect_id)
-                .bind(tried)
+                .with(id)
+                .with(defect_id)
+                .with(tried)
                 .execute(&self.pool)
                 .await?;
-            sqlx::query_scalar("SELECT cancel_requested FROM runs WHERE id = ?").bind(id).fetch_one(&self.pool).await
+            sqlx::query_scalar("SELECT cancel_requested FROM runs WHERE id = ?").with(id).fetch_one(&self.pool).await
         })
     }
 
     pub fn request_cancel(&self, id: &str) -> Result<()> {
         self.wait(
             sqlx::query("UPDATE runs SET cancel_requested = 1 WHERE id = ?")
-                .bind(id)
+                .with(id)
                 .execute(&self.pool),
         )
         .map(drop)
@@ -71,21 +72,21 @@ impl Store {
                  SELECT id, coalesce((SELECT stage FROM run_events WHERE run_id = runs.id ORDER BY rowid DESC LIMIT 1), ?), ?, ?
                  FROM runs WHERE id = ? AND state = 'running'",
             )
-                .bind(name(Stage::Snapshot)?)
-                .bind(message)
-                .bind(at)
-                .bind(id)
+                .with(name(Stage::Snapshot)?)
+                .with(message)
+                .with(at)
+                .with(id)
                 .execute(&mut *transaction)
                 .await?;
             sqlx::query("UPDATE runs SET state = ?, ended_at = ? WHERE id = ? AND state = 'running'")
-                .bind(name(state)?)
-                .bind(at)
-                .bind(id)
+                .with(name(state)?)
+                .with(at)
+                .with(id)
                 .execute(&mut *transaction)
                 .await?;
-            sqlx::query("UPDATE defects SET run_id = NULL WHERE run_id = ?").bind(id).execute(&mut *transaction).await?;
+            sqlx::query("UPDATE defects SET run_id = NULL WHERE run_id = ?").with(id).execute(&mut *transaction).await?;
             sqlx::query("DELETE FROM runs WHERE state <> 'running' AND id NOT IN (SELECT id FROM runs ORDER BY started_at DESC LIMIT ?)")
-                .bind(RUNS_KEPT)
+                .with(RUNS_KEPT)
                 .execute(&mut *transaction)
                 .await?;
             transaction.commit().await
@@ -95,7 +96,7 @@ impl Store {
     pub fn forget_run(&self, id: &str) -> Result<()> {
         self.wait(
             sqlx::query("DELETE FROM runs WHERE id = ?")
-                .bind(id)
+                .with(id)
                 .execute(&self.pool),
         )
         .map(drop)

@@ -11,6 +11,7 @@ use sqlx::types::Json;
 use crate::candidates::{Claim, NewCandidate, save_log, save_with_proof};
 use crate::columns::name;
 use crate::defects::{self, DefectRecord};
+use crate::parameters::{Exact, With};
 use crate::records::record;
 use crate::{Store, decisions};
 
@@ -47,7 +48,7 @@ impl Store {
                 }
             }
             let query = sqlx::query("UPDATE records SET is_applied = 1 WHERE repository_id = ? AND id IN (SELECT value FROM json_each(?))");
-            query.bind(&repository.id).bind(Json(&applied)).execute(&mut *transaction).await?;
+            query.with(&repository.id).with(Exact(Json(&applied))).execute(&mut *transaction).await?;
             // A defect can be merged only into one that stands by itself, so those come first.
             let mut touched = Vec::from_iter(touched);
             touched.sort_by_key(|(_, is_merged)| *is_merged);
@@ -68,9 +69,9 @@ async fn note_as_told(connection: &mut SqliteConnection, own: &TeamRecord) -> sq
         "INSERT OR REPLACE INTO stories (defect_id, closed_as, merged_into, has_conflict) VALUES (?, ?, ?, 0)",
     );
     let query = query
-        .bind(&own.defect_id)
-        .bind(own.news.closed_as().map(name).transpose()?)
-        .bind(merged_into);
+        .with(&own.defect_id)
+        .with(own.news.closed_as().map(name).transpose()?)
+        .with(merged_into);
     query.execute(connection).await.map(drop)
 }
 
@@ -87,7 +88,7 @@ async fn apply(
     } = &arrival.record;
     let mut owner = async |sql: &'static str, id: &str| {
         sqlx::query_scalar::<_, String>(sql)
-            .bind(id)
+            .with(id)
             .fetch_optional(&mut *connection)
             .await
     };
@@ -147,7 +148,7 @@ async fn apply(
             let mut sequence = order_of(*at, &arrival.id) - (1 << 62);
             let is_taken = |it: i64| {
                 sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM proofs WHERE sequence = ?)")
-                    .bind(it)
+                    .with(it)
             };
             while is_taken(sequence).fetch_one(&mut *connection).await? {
                 sequence += 1;
@@ -218,9 +219,9 @@ async fn take_out_of_force(
          SELECT id, ?2, ?3 FROM decisions WHERE id = ?1 AND is_foreign",
     );
     if query
-        .bind(decision_id)
-        .bind(actor)
-        .bind(at)
+        .with(decision_id)
+        .with(actor)
+        .with(at)
         .execute(&mut *connection)
         .await?
         .rows_affected()
@@ -233,7 +234,7 @@ async fn take_out_of_force(
 
 async fn share(connection: &mut SqliteConnection, key: String) -> sqlx::Result<()> {
     sqlx::query("INSERT OR IGNORE INTO shared (key) VALUES (?)")
-        .bind(key)
+        .with(Exact(key))
         .execute(connection)
         .await
         .map(drop)
@@ -249,8 +250,8 @@ async fn retell(
         "SELECT id, body, is_own FROM records WHERE repository_id = ? AND defect_id = ? AND is_applied",
     );
     let rows = query
-        .bind(&repository.id)
-        .bind(defect_id)
+        .with(&repository.id)
+        .with(defect_id)
         .fetch_all(&mut *connection)
         .await?;
     let records = rows.iter().map(record).collect::<sqlx::Result<Vec<_>>>()?;
@@ -279,8 +280,8 @@ async fn retell(
          INSERT INTO overrulings SELECT id, ?1 FROM decisions WHERE id IN (SELECT value FROM json_each(?2))",
     );
     query
-        .bind(defect_id)
-        .bind(Json(story.overruled()))
+        .with(defect_id)
+        .with(Json(story.overruled()))
         .execute(&mut *connection)
         .await?;
     let (closed_as, merged_into) = story.standing();
@@ -292,18 +293,18 @@ async fn retell(
              AND closed_as IS (SELECT closed_as FROM stories WHERE defect_id = ?1)
              AND merged_into IS (SELECT merged_into FROM stories WHERE defect_id = ?1)",
     )
-    .bind(defect_id)
-    .bind(&closed_as)
-    .bind(&merged_into)
-    .bind(&repository.id)
+    .with(defect_id)
+    .with(&closed_as)
+    .with(&merged_into)
+    .with(&repository.id)
     .execute(&mut *connection)
     .await?;
     sqlx::query("INSERT OR REPLACE INTO stories (defect_id, closed_as, merged_into, assignee, has_conflict) VALUES (?, ?, ?, ?, ?)")
-        .bind(defect_id)
-        .bind(closed_as)
-        .bind(merged_into)
-        .bind(discussion.assignee)
-        .bind(!discussion.conflict.is_empty())
+        .with(defect_id)
+        .with(closed_as)
+        .with(merged_into)
+        .with(discussion.assignee)
+        .with(!discussion.conflict.is_empty())
         .execute(connection)
         .await
         .map(drop)
@@ -332,14 +333,14 @@ async fn see(
          WHERE id = ?1 AND NOT ?7 AND 'defect ' || id || ' ' || last_seen IN shared RETURNING last_seen",
     );
     let query = query
-        .bind(id)
-        .bind(title)
-        .bind(failures.first().map(Failure::headline).unwrap_or_default());
+        .with(id)
+        .with(title)
+        .with(failures.first().map(Failure::headline).unwrap_or_default());
     let query = query
-        .bind(Json(Symptoms::of(failures.clone())))
-        .bind(name(reproduction)?)
-        .bind(sighting.at)
-        .bind(was_seen_here);
+        .with(Json(Symptoms::of(failures.clone())))
+        .with(name(reproduction)?)
+        .with(sighting.at)
+        .with(was_seen_here);
     if let Some(row) = query.fetch_optional(&mut *connection).await? {
         share(
             connection,
@@ -349,15 +350,15 @@ async fn see(
     }
     let query = sqlx::query("UPDATE defects SET first_seen = ?2 WHERE id = ?1 AND first_seen > ?2");
     query
-        .bind(id)
-        .bind(first_seen)
+        .with(id)
+        .with(first_seen)
         .execute(&mut *connection)
         .await?;
     sqlx::query("INSERT OR REPLACE INTO sightings (defect_id, source_id, scope, occasion, notes, count) VALUES (?, 'team', ?, ?, '[]', ?)")
-        .bind(id)
-        .bind(sighting.place())
-        .bind(Json(sighting.occasion()))
-        .bind((*count).min(1_000_000))
+        .with(id)
+        .with(sighting.place())
+        .with(Json(sighting.occasion()))
+        .with((*count).min(1_000_000))
         .execute(connection)
         .await
         .map(drop)

@@ -4,6 +4,7 @@ use sqlx::types::Json;
 use sqlx::{Row, SqliteConnection};
 
 use crate::columns::Columns;
+use crate::parameters::{Exact, With};
 use crate::{DefectRecord, Store, defects, jobs};
 
 /// A place in which failures are seen, such as one CI job of one branch.
@@ -54,7 +55,7 @@ impl Store {
             let mut transaction = self.begin().await?;
             if let Some(key) = &filing.key {
                 let query = sqlx::query("INSERT OR IGNORE INTO arrivals (source_id, key) VALUES (?, ?)");
-                if query.bind(source_id).bind(key).execute(&mut *transaction).await?.rows_affected() == 0 {
+                if query.with(source_id).with(Exact(key)).execute(&mut *transaction).await?.rows_affected() == 0 {
                     return Ok(());
                 }
             }
@@ -66,9 +67,9 @@ impl Store {
                     "UPDATE sightings SET cleared = 1 WHERE source_id = ?2 AND instr(scope, ?3) = 1
                          AND defect_id IN (SELECT id FROM defects WHERE ?1 IN (id, merged_into))",
                 )
-                .bind(id)
-                .bind(source_id)
-                .bind(name)
+                .with(id)
+                .with(source_id)
+                .with(Exact(name))
                 .execute(&mut *transaction)
                 .await?;
                 if filing.kept_open.contains(id) {
@@ -83,8 +84,8 @@ impl Store {
                          SELECT 1 FROM seen s WHERE NOT s.cleared AND (s.source_id IN (SELECT id FROM sources)
                              OR ?2 AND NOT EXISTS (SELECT 1 FROM seen WHERE cleared AND branch = s.branch)))",
                 )
-                .bind(id)
-                .bind(filing.are_obsolete)
+                .with(id)
+                .with(filing.are_obsolete)
                 .execute(&mut *transaction)
                 .await?;
             }
@@ -103,9 +104,9 @@ impl Store {
         );
         self.wait(
             query
-                .bind(&scope.source_id)
-                .bind(&scope.name)
-                .bind(time)
+                .with(&scope.source_id)
+                .with(Exact(&scope.name))
+                .with(time)
                 .fetch_all(&self.pool),
         )
     }
@@ -126,7 +127,7 @@ impl Store {
         };
         self.wait(
             query
-                .bind(defect_id)
+                .with(defect_id)
                 .try_map(sighting)
                 .fetch_all(&self.pool),
         )
@@ -138,8 +139,8 @@ async fn add(connection: &mut SqliteConnection, filing: &Filing, seen: &Seen) ->
         defects::save(connection, &seen.defect).await?;
     }
     sqlx::query("UPDATE defects SET last_seen = max(last_seen, ?) WHERE id = ?")
-        .bind(filing.occasion.at)
-        .bind(&seen.defect.id)
+        .with(filing.occasion.at)
+        .with(&seen.defect.id)
         .execute(&mut *connection)
         .await?;
     sqlx::query(
@@ -147,18 +148,18 @@ async fn add(connection: &mut SqliteConnection, filing: &Filing, seen: &Seen) ->
          ON CONFLICT DO UPDATE SET count = min(count + iif(state = excluded.state, 0, excluded.count), 1000000000),
              state = excluded.state, occasion = excluded.occasion, notes = excluded.notes, cleared = 0",
     )
-    .bind(&seen.defect.id)
-    .bind(&filing.scope.source_id)
-    .bind(&filing.scope.name)
-    .bind(&filing.state)
-    .bind(Json(&filing.occasion))
-    .bind(Json(&seen.notes))
-    .bind(seen.count)
+    .with(&seen.defect.id)
+    .with(&filing.scope.source_id)
+    .with(Exact(&filing.scope.name))
+    .with(&filing.state)
+    .with(Json(&filing.occasion))
+    .with(Json(&seen.notes))
+    .with(seen.count)
     .execute(&mut *connection)
     .await?;
     sqlx::query("UPDATE jobs SET priority = max(priority, ?) WHERE defect_id = ? AND state IN ('queued', 'held')")
-        .bind(seen.priority)
-        .bind(&seen.defect.id)
+        .with(seen.priority)
+        .with(&seen.defect.id)
         .execute(connection)
         .await
         .map(drop)

@@ -7,6 +7,7 @@ use sqlx::types::Json;
 use crate::Store;
 use crate::checkouts::repository;
 use crate::columns::Columns;
+use crate::parameters::{Exact, With};
 
 impl Store {
     /// Connecting again changes the feed's options and forgets its trouble, but not how far it was read.
@@ -16,7 +17,10 @@ impl Store {
             "INSERT INTO sources (id, checkout_path, feed) VALUES (?, ?, ?)
              ON CONFLICT (id) DO UPDATE SET feed = excluded.feed, health = '{}'",
         );
-        let query = query.bind(id).bind(&repository.path).bind(Json(feed));
+        let query = query
+            .with(id)
+            .with(Exact(&repository.path))
+            .with(Exact(Json(feed)));
         self.wait(query.execute(&self.pool)).map(drop)
     }
 
@@ -30,7 +34,7 @@ impl Store {
                  WHERE task ->> 'source_id' = ? AND state IN ('queued', 'held')",
             ] {
                 sqlx::query(statement)
-                    .bind(id)
+                    .with(id)
                     .execute(&mut *transaction)
                     .await?;
             }
@@ -57,20 +61,25 @@ impl Store {
     }
 
     pub fn cursor(&self, source_id: &str) -> Result<Value> {
-        let query = sqlx::query_scalar("SELECT cursor FROM sources WHERE id = ?").bind(source_id);
+        let query = sqlx::query_scalar("SELECT cursor FROM sources WHERE id = ?").with(source_id);
         let cursor: Option<Json<Value>> = self.wait(query.fetch_optional(&self.pool))?;
         Ok(cursor.map(|it| it.0).unwrap_or_default())
     }
 
     pub fn save_cursor(&self, source_id: &str, cursor: &Value) -> Result<()> {
         let query = sqlx::query("UPDATE sources SET cursor = ?1 WHERE id = ?2 AND cursor <> ?1");
-        self.wait(query.bind(Json(cursor)).bind(source_id).execute(&self.pool))
-            .map(drop)
+        self.wait(
+            query
+                .with(Exact(Json(cursor)))
+                .with(source_id)
+                .execute(&self.pool),
+        )
+        .map(drop)
     }
 
     pub fn save_health(&self, source_id: &str, health: &Health) -> Result<()> {
         let query = sqlx::query("UPDATE sources SET health = ? WHERE id = ?");
-        self.wait(query.bind(Json(health)).bind(source_id).execute(&self.pool))
+        self.wait(query.with(Json(health)).with(source_id).execute(&self.pool))
             .map(drop)
     }
 
@@ -78,6 +87,6 @@ impl Store {
         let query = sqlx::query_scalar(
             "SELECT EXISTS (SELECT 1 FROM arrivals WHERE source_id = ? AND key = ?)",
         );
-        self.wait(query.bind(source_id).bind(key).fetch_one(&self.pool))
+        self.wait(query.with(source_id).with(Exact(key)).fetch_one(&self.pool))
     }
 }

@@ -4,6 +4,7 @@ use darner_domain::{EvalRun, Exchange, Result, Timestamp, Trial};
 use sqlx::types::Json;
 
 use crate::Store;
+use crate::parameters::With;
 
 impl Store {
     /// A known run stays as it is, but for its trust.
@@ -14,9 +15,9 @@ impl Store {
         );
         self.wait(
             query
-                .bind(&run.id)
-                .bind(Json(run))
-                .bind(trusts_imported)
+                .with(&run.id)
+                .with(Json(run))
+                .with(trusts_imported)
                 .execute(&self.pool),
         )
         .map(drop)
@@ -31,18 +32,18 @@ impl Store {
 
     pub fn trusts_imported(&self, run_id: &str) -> Result<bool> {
         let query = sqlx::query_scalar("SELECT trusts_imported FROM eval_runs WHERE id = ?");
-        self.wait(query.bind(run_id).fetch_one(&self.pool))
+        self.wait(query.with(run_id).fetch_one(&self.pool))
     }
 
     pub fn set_stop_requested(&self, run_id: &str, is_requested: bool) -> Result<()> {
         let query = sqlx::query("UPDATE eval_runs SET stop_requested = ? WHERE id = ?");
-        self.wait(query.bind(is_requested).bind(run_id).execute(&self.pool))
+        self.wait(query.with(is_requested).with(run_id).execute(&self.pool))
             .map(drop)
     }
 
     pub fn is_stop_requested(&self, run_id: &str) -> Result<bool> {
         let query = sqlx::query_scalar("SELECT stop_requested FROM eval_runs WHERE id = ?");
-        self.wait(query.bind(run_id).fetch_one(&self.pool))
+        self.wait(query.with(run_id).fetch_one(&self.pool))
     }
 
     /// It takes the place only of one that was skipped.
@@ -52,10 +53,10 @@ impl Store {
              ON CONFLICT (id) DO UPDATE SET trial = ?3, transcript = ?4 WHERE trial ->> 'skipped' IS NOT NULL",
         );
         let query = query
-            .bind(&trial.id)
-            .bind(run_id)
-            .bind(Json(trial))
-            .bind(Json(transcript));
+            .with(&trial.id)
+            .with(run_id)
+            .with(Json(trial))
+            .with(Json(transcript));
         self.wait(query.execute(&self.pool)).map(drop)
     }
 
@@ -63,7 +64,7 @@ impl Store {
         let query = sqlx::query_scalar(
             "SELECT trial FROM trials WHERE run_id = ? ORDER BY trial ->> 'bug_id', trial ->> 'repeat'",
         );
-        let trials: Vec<Json<Trial>> = self.wait(query.bind(run_id).fetch_all(&self.pool))?;
+        let trials: Vec<Json<Trial>> = self.wait(query.with(run_id).fetch_all(&self.pool))?;
         Ok(trials.into_iter().map(|it| it.0).collect())
     }
 
@@ -75,7 +76,7 @@ impl Store {
     pub fn transcript(&self, trial_id: &str) -> Result<Vec<Exchange>> {
         let query = sqlx::query_scalar("SELECT transcript FROM trials WHERE id = ?");
         let transcript: Json<Vec<Exchange>> =
-            self.wait(query.bind(trial_id).fetch_one(&self.pool))?;
+            self.wait(query.with(trial_id).fetch_one(&self.pool))?;
         Ok(transcript.0)
     }
 
@@ -90,11 +91,11 @@ impl Store {
             "INSERT INTO agreements (bug_id, shape, agrees, actor, at) VALUES (?, ?, ?, ?, ?)",
         );
         let query = query
-            .bind(bug_id)
-            .bind(shape)
-            .bind(agrees)
-            .bind(actor)
-            .bind(at);
+            .with(bug_id)
+            .with(shape)
+            .with(agrees)
+            .with(actor)
+            .with(at);
         self.wait(query.execute(&self.pool)).map(drop)
     }
 

@@ -11,6 +11,7 @@ use crate::Store;
 use crate::attempts::attempt;
 use crate::columns::Columns;
 use crate::decisions::fates;
+use crate::parameters::{Exact, With};
 
 macro_rules! of_the_week {
     ($select:literal, $join:literal, $order:literal) => {
@@ -37,7 +38,7 @@ impl Store {
                  WHERE (?1 IS NULL OR w.repository_id = ?1) AND (?2 IS NULL OR w.monday > date(?2, '-7 days'))",
             );
             let mut weeks = Vec::new();
-            for row in rows.bind(repository_id).bind(since).fetch_all(&self.pool).await? {
+            for row in rows.with(repository_id).with(since).fetch_all(&self.pool).await? {
                 let monday: String = row.try_get("monday")?;
                 let tallies = match row.try_get::<Option<Json<_>>, _>("tallies")? {
                     Some(known) => known.0,
@@ -60,8 +61,8 @@ impl Store {
                 "AND d.merged_into IS NOT NULL"
             ));
             let wholes: Vec<(String, String)> = wholes
-                .bind(key[0])
-                .bind(key[1])
+                .with(key[0])
+                .with(key[1])
                 .fetch_all(&mut *connection)
                 .await?;
             let wholes = HashMap::<_, _>::from_iter(wholes);
@@ -87,9 +88,9 @@ impl Store {
         }
         let tallies = Vec::from_iter(tallies);
         sqlx::query("UPDATE weeks SET tallies = ? WHERE repository_id = ? AND monday = ?")
-            .bind(Json(&tallies))
-            .bind(repository_id)
-            .bind(monday)
+            .with(Exact(Json(&tallies)))
+            .with(repository_id)
+            .with(monday)
             .execute(&mut *transaction)
             .await?;
         transaction.commit().await?;
@@ -104,8 +105,8 @@ async fn courses(
 ) -> sqlx::Result<HashMap<String, Course>> {
     let mut read = async |sql: &'static str| {
         sqlx::query(sql)
-            .bind(repository_id)
-            .bind(monday)
+            .with(repository_id)
+            .with(monday)
             .fetch_all(&mut *connection)
             .await
     };

@@ -48,7 +48,7 @@ impl Prover {
         self.cancel.check()?;
         for value in whole.moments.iter_mut().flat_map(|it| &mut it.values) {
             let is_secret = |text: &mut String| {
-                darner_intake::holds_secret(&format!("{} = {text}", value.name))
+                darner_redact::holds_secret(&format!("{} = {text}", value.name))
             };
             value.text.take_if(is_secret);
         }

@@ -24,7 +24,7 @@ impl Prover {
         let refusal = |cause: String| {
             Error::new(
                 ErrorCode::HookRefused,
-                darner_intake::redact(&cause),
+                darner_redact::redact(&cause),
                 "Read the patch and accept it yourself: the hooks then run as usual.",
             )
         };

@@ -35,6 +35,7 @@ mod shell;
 mod survey;
 mod test_changes;
 mod toolchain;
+mod untracked;
 mod workspace;
 
 pub use workspace::remove_all;
@@ -56,6 +57,7 @@ pub use screen::Screener;
 pub use survey::{Survey, by_cause};
 pub use test_changes::with_tests_of;
 pub use toolchain::Screened;
+pub use untracked::unneeded_among;
 
 /// A regular expression that is compiled on first use.
 macro_rules! pattern {

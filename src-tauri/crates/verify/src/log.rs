@@ -18,7 +18,7 @@ impl Log {
 
     /// One item a line, with none left out.
     pub fn listing(items: &[String]) -> Self {
-        Self::of(darner_intake::redact(&items.join("\n")))
+        Self::of(darner_redact::redact(&items.join("\n")))
     }
 
     fn of(text: String) -> Self {
@@ -32,7 +32,7 @@ impl Log {
 /// Keeps up to `end` bytes from each end. Redaction comes first, or a cut could leave half a
 /// secret that no pattern matches.
 pub(crate) fn storable(text: &str, end: usize) -> String {
-    let text = darner_intake::redact(&ends_of(text, end * 2));
+    let text = darner_redact::redact(&ends_of(text, end * 2));
     ends_of(&text, end)
 }
 

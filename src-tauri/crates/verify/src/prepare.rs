@@ -77,7 +77,7 @@ impl Prover {
             Err(_) => remove_all(store)?,
         }
         log.map_err(|mut error| {
-            error.message = darner_intake::redact(&error.message);
+            error.message = darner_redact::redact(&error.message);
             error
         })
     }
@@ -89,7 +89,7 @@ fn with_route_to_registries(needs: &Needs) -> Needs {
         // Install scripts are other people's code, so a password in a URL needs the user's leave.
         let value = std::env::var(name)
             .ok()
-            .filter(|value| !darner_intake::holds_secret(value));
+            .filter(|value| !darner_redact::holds_secret(value));
         needs
             .env
             .extend(value.map(|value| (name.to_owned(), value)));

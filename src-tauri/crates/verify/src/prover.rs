@@ -16,6 +16,7 @@ use crate::project::Project;
 use crate::sandbox::{Sandbox, Turn};
 use crate::test_changes::Collected;
 use crate::toolchain::Site;
+use crate::untracked::Unstored;
 use crate::workspace::{Ground, Workspace};
 use crate::{Policy, host};
 
@@ -118,14 +119,17 @@ impl Prover {
                 .extend(host::secret_files_in(&site.root.join(&submodule)));
             needs.installed.push(site.installed(&submodule));
         }
-        let left_out = LeftOut::find(site.root, site.paths, site.ignored, &needs, &policy);
+        let unstored = Unstored::sort(site.root, &base.unstored, &policy);
+        let lacking = [site.ignored, &unstored.left_out].concat();
+        let left_out = LeftOut::find(site.root, site.paths, &lacking, &needs, &policy);
         let binding = Binding {
             base_tree: base.tree.id(),
+            unstored: unstored.digest(),
             commands: project
                 .packages
                 .iter()
                 .flat_map(|package| package.commands())
-                .map(|line| darner_intake::redact(&line))
+                .map(|line| darner_redact::redact(&line))
                 .collect(),
             tools,
             isolation: sandbox.isolation(),
@@ -160,6 +164,7 @@ impl Prover {
             ground: Arc::new(Ground {
                 checkout,
                 base,
+                unstored: unstored.shown,
                 sandbox,
                 policy,
                 needs,

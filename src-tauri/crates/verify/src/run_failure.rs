@@ -64,7 +64,7 @@ impl RunFailure {
             (None, lines) => lines[lines.len().saturating_sub(MOST_QUOTED)..].join("\n"),
         };
         Self {
-            step: darner_intake::redact(step),
+            step: darner_redact::redact(step),
             status: finished.code,
             reason: storable(&reason, LINE_END * 4),
             lines,

@@ -332,6 +332,7 @@ impl Prover {
             let report =
                 work(&shell).unwrap_or_else(|error| Some(Report::incomplete(error.message)));
             self.cancel.check()?;
+            workspace.refuse_if_disk_is_full()?;
             let happened = report.is_some();
             let mut report = report.unwrap_or_default();
             report.incomplete = shell.stopped().or(report.incomplete);

@@ -4,7 +4,11 @@ import type { Isolation } from "./Isolation";
 /**
  * Everything that a proof depends on. When any of it changes, the proof is stale.
  */
-export type Binding = { base_tree: string, commands: Array<string>, 
+export type Binding = { base_tree: string, 
+/**
+ * A digest of the untracked files that the tests saw, but that are not in that tree.
+ */
+unstored?: string, commands: Array<string>, 
 /**
  * Versions of tools, and digests of installed dependencies.
  */
@@ -13,6 +17,10 @@ tools: { [key in string]: string }, isolation: Isolation,
  * What the user allowed beyond the default sandbox.
  */
 loosened: Array<string>, 
+/**
+ * The version of the gates' rules. Proofs from before they had one have 0.
+ */
+rules: number, 
 /**
  * Who proved it on which machine, if not on this one. It is then only their claim.
  */

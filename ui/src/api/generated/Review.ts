@@ -14,7 +14,11 @@ title: string, base_commit: string, base_tree: string, head_tree: string,
 /**
  * Null for a change that is not committed.
  */
-head_commit: string | null, request: PullRequest | null, from_fork: boolean, 
+head_commit: string | null, 
+/**
+ * The local branch that the range ends at, if it names one.
+ */
+head_branch: string | null, request: PullRequest | null, from_fork: boolean, 
 /**
  * The most severe first.
  */

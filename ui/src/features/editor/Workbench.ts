@@ -27,6 +27,7 @@ import { runAction } from "../../actions/registry";
 import { engine, type Drafts } from "../../api/engine";
 import { problemOf } from "../../api/errors";
 import type { PatchedFile } from "../../api/generated";
+import { setDraft } from "../../drafts";
 import { createStore } from "../../store";
 import { replacement, suggest, suggestion } from "./suggestion";
 
@@ -52,6 +53,12 @@ const isCrlf = ({ after }: PatchedFile) => after.includes("\r\n") && !/(^|[^\r])
 const forEditing = (file: PatchedFile, text: string) =>
   isCrlf(file) ? text.replaceAll("\r\n", "\n") : text;
 
+/** `text` is what a draft has made of it. */
+export interface OpenFile {
+  file: PatchedFile;
+  text?: string;
+}
+
 /** The files of one candidate in an editor. It outlives its pane, so that looking elsewhere loses nothing. */
 export class Workbench {
   readonly view = new EditorView();
@@ -66,10 +73,10 @@ export class Workbench {
 
   constructor(
     private readonly id: string,
-    files: PatchedFile[],
+    files: OpenFile[],
   ) {
-    files.forEach((file) => this.add(file));
-    this.show(files[0]?.path ?? "");
+    files.forEach(({ file, text }) => this.add(file, text));
+    this.show(files[0]?.file.path ?? "");
   }
 
   drafts(): Drafts {
@@ -104,8 +111,14 @@ export class Workbench {
     this.view.destroy();
   }
 
-  private add(file: PatchedFile) {
-    const [original, doc] = [forEditing(file, file.before), forEditing(file, file.after)];
+  private keep() {
+    const files = [...this.open.values()].map(({ file, state }) => ({ file, text: state.doc.toString() }));
+    const isEdited = files.some(({ file, text }) => text !== forEditing(file, file.after));
+    setDraft(`patch ${this.id}`, isEdited ? JSON.stringify(files) : undefined);
+  }
+
+  private add(file: PatchedFile, doc = forEditing(file, file.after)) {
+    const original = forEditing(file, file.before);
     const endOfFirstChange = doc.indexOf("\n", replacement(original, doc).from);
     const state = EditorState.create({
       doc,
@@ -139,6 +152,7 @@ export class Workbench {
   private changed(file: PatchedFile, { state, docChanged, transactions }: ViewUpdate) {
     this.open.set(file.path, { file, state });
     if (!docChanged) return;
+    this.keep();
     clearTimeout(this.timer);
     this.tell(USUAL_HINT);
     if (!this.unaided.has(file.path) && transactions.some((it) => it.isUserEvent("input"))) {

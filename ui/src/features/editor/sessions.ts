@@ -2,8 +2,9 @@ import { client } from "../../api/client";
 import type { Candidate } from "../../api/generated";
 import { queries } from "../../api/queries";
 import { showToast } from "../../components/toasts";
+import { drafts, setDraft } from "../../drafts";
 import { createStore } from "../../store";
-import type { Workbench } from "./Workbench";
+import type { OpenFile, Workbench } from "./Workbench";
 
 /** By the id of the candidate that is being edited. */
 export const sessions = createStore<Partial<Record<string, Workbench>>>({});
@@ -11,11 +12,18 @@ export const sessions = createStore<Partial<Record<string, Workbench>>>({});
 /** The candidate that an edit last became. Its proof may outlast the review that began it. */
 export const lastVersion = createStore<string | undefined>(undefined);
 
+/** Also one from before the window was closed. */
+export const isBeingEdited = (id: string) =>
+  sessions.get()[id] !== undefined || drafts.get()[`patch ${id}`] !== undefined;
+
 export async function startEditing(candidate: Candidate) {
+  const draft = drafts.get()[`patch ${candidate.id}`];
   // The editor is large, and most reviews never need it.
   const [{ Workbench }, files] = await Promise.all([
     import("./Workbench"),
-    client.query(queries.files(candidate)),
+    draft === undefined
+      ? client.query(queries.files(candidate)).then((files) => files.map((file) => ({ file })))
+      : (JSON.parse(draft) as OpenFile[]),
   ]);
   if (files.length === 0) {
     showToast({
@@ -30,5 +38,6 @@ export async function startEditing(candidate: Candidate) {
 
 export function stopEditing(id: string) {
   sessions.get()[id]?.close();
+  setDraft(`patch ${id}`, undefined);
   sessions.set({ ...sessions.get(), [id]: undefined });
 }

@@ -14,7 +14,7 @@ import { Status } from "../../components/Status";
 import { showToast } from "../../components/toasts";
 import { count, splitTestName } from "../../text/format";
 import { describeLanding, OBJECTIONS, type State } from "../../text/words";
-import { sessions } from "../editor/sessions";
+import { isBeingEdited } from "../editor/sessions";
 import { claimantOf, verdictOf } from "../review/standing";
 import { lastDecided, type Decided } from "../review/useUndo";
 import { unmarkAll } from "./view";
@@ -122,7 +122,7 @@ function taskFor(
   { id, title, candidates, repository }: Defect,
 ): Task | undefined {
   const [best] = candidates;
-  if (best?.decision !== null || candidates.some((it) => sessions.get()[it.id])) return undefined;
+  if (best?.decision !== null || candidates.some((it) => isBeingEdited(it.id))) return undefined;
   const branch = best.proof?.branch ? ` on ${best.proof.branch}` : "";
   const note = `${splitTestName(title).name} in ${repository.name}${branch}, risk ${best.risk.score?.toFixed(2) ?? "not scored"}, ${best.risk.route}`;
   const claimant = claimantOf(best);

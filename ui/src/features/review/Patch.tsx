@@ -1,7 +1,10 @@
+import { useEffect } from "react";
+
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
 import type { Candidate, Defect } from "../../api/generated";
 import { showError } from "../../components/toasts";
+import { drafts } from "../../drafts";
 import { DiffView } from "../diff/DiffView";
 import { EditorPane } from "../editor/EditorPane";
 import { sessions, startEditing } from "../editor/sessions";
@@ -22,6 +25,10 @@ export function Patch({ defect, candidate }: Props) {
     () => (bench ? bench.focus() : void startEditing(candidate).catch(showError)),
     canEdit,
   );
+  const hasDraft = drafts.useValue()[`patch ${candidate.id}`] !== undefined;
+  useEffect(() => {
+    if (hasDraft && canEdit && !bench) startEditing(candidate).catch(showError);
+  }, [hasDraft, canEdit, bench, candidate]);
   const canReview = Boolean(candidate.diff) && candidate.proof !== null;
   useAction(
     "secondOpinion",

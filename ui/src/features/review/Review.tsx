@@ -15,7 +15,7 @@ import { shortId, splitTestName, times } from "../../text/format";
 import { JOB_STATES, STATUSES } from "../../text/words";
 import { useRepairAction } from "../activity/repairs";
 import { RunningNotice } from "../activity/RunningNotice";
-import { lastVersion, sessions } from "../editor/sessions";
+import { isBeingEdited, lastVersion, sessions } from "../editor/sessions";
 import { JobNotice } from "../jobs/JobNotice";
 import { AlarmNotice, RevertButton } from "../landed/LandedActions";
 import { ClosedNotice, DismissButton } from "../queue/Dismissal";
@@ -53,7 +53,7 @@ export function Review({ id, onSettled }: Props) {
 
 function DefectReview({ defect, onSettled }: { defect: Defect; onSettled: () => void }) {
   const [chosenId, setChosenId] = useState(
-    () => defect.candidates.find(({ id }) => sessions.get()[id])?.id,
+    () => defect.candidates.find(({ id }) => isBeingEdited(id))?.id,
   );
   const candidate = defect.candidates.find(({ id }) => id === chosenId) ?? defect.candidates[0];
   const isEditing = sessions.useValue()[candidate?.id ?? ""] !== undefined;

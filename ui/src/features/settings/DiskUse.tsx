@@ -36,7 +36,7 @@ export function DiskUse() {
       </Loaded>
       {asking && (
         <FormDialog
-          title="Delete the caches?"
+          title="Delete the caches and old snapshots?"
           submit="Delete"
           busy={clean.isPending}
           error={clean.error}
@@ -44,7 +44,7 @@ export function DiskUse() {
           onClose={() => setAsking(false)}
         >
           <p>
-            Defects, patches, proofs and decisions stay. The next repairs build from scratch, and
+            Defects, patches, proofs and decisions stay, and so do the snapshots that a decision or a waiting patch needs. The next repairs build from scratch, and
             dependencies that Darner fetched must be fetched again.
           </p>
         </FormDialog>

@@ -14,24 +14,21 @@ import { ErrorNotice, Notice } from "../../components/Notice";
 import { Prose } from "../../components/Prose";
 import { Section } from "../../components/Section";
 import { Age } from "../../components/Time";
-import { createStore } from "../../store";
+import { drafts, setDraft } from "../../drafts";
 import { shortId } from "../../text/format";
 import { DECISIONS, describeLanding, describeReason } from "../../text/words";
 
-/** By defect, so that a comment survives looking elsewhere. */
-const drafts = createStore<Record<string, string>>({});
-
 /** What people say of a defect to each other. No model reads it. */
 export function Comments({ defect: { id, discussion } }: { defect: Defect }) {
-  const draft = drafts.useValue()[id] ?? "";
-  const setDraft = (text: string) => drafts.set({ ...drafts.get(), [id]: text });
+  const draft = drafts.useValue()[`comment ${id}`] ?? "";
+  const write = (text: string) => setDraft(`comment ${id}`, text || undefined);
   const box = useRef<HTMLTextAreaElement>(null);
   useAction("tellTeam", () => box.current?.focus());
   const send = useMutation({
     mutationFn: (text: string) => team.comment(id, text),
     onSuccess: async () => {
       await refresh();
-      setDraft("");
+      write("");
       if (box.current && box.current === document.activeElement) leave(box.current);
     },
   });
@@ -66,7 +63,7 @@ export function Comments({ defect: { id, discussion } }: { defect: Defect }) {
           rows={Math.min(draft.split("\n").length + (isEmpty ? 0 : 1), 8)}
           readOnly={send.isPending}
           value={draft}
-          onChange={({ target }) => setDraft(target.value)}
+          onChange={({ target }) => write(target.value)}
           onKeyDown={(event) => {
             if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
             event.preventDefault();

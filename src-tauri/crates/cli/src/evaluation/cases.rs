@@ -139,6 +139,7 @@ impl ExportArguments {
         })?;
         exported.notes.iter().for_each(|note| eprintln!("{note}"));
         Ok(Answer {
+            has_written: false,
             text: exported.text,
             json: None,
             is_negative: false,

@@ -91,6 +91,7 @@ impl<'a> Bench<'a> {
             failing(&connected, case, base, tests_of, folder.path(), observer)?;
         let drift = case.proof.as_ref().and_then(|proof| {
             let now = darner_domain::Binding {
+                unstored: proof.binding.unstored.clone(),
                 base_tree: proof.binding.base_tree.clone(),
                 rules: proof.binding.rules,
                 ..prover.binding().clone()
@@ -122,22 +123,23 @@ fn base_of(connected: &Connected, case: &Case) -> Result<Snapshot> {
     let kept = case
         .proof
         .as_ref()
-        .and_then(|it| connected.vault.tree(&it.binding.base_tree).ok());
-    let lacks_work =
-        case.base_patch.is_none() && case.proof.as_ref().is_some_and(|it| it.uncommitted);
+        .and_then(|it| Some(connected.vault.whole_change(it.trees())?.0));
+    let lacks_work = case.base_patch.is_none()
+        && case.withheld.is_some()
+        && case.proof.as_ref().is_some_and(|it| it.uncommitted);
     match (
         connected.checkout.at_commit(&connected.vault, &commit)?,
         kept,
     ) {
         (Some(committed), Some(tree)) => Ok(Snapshot { tree, ..committed }),
-        (None, Some(tree)) => Ok(Snapshot {
-            head: Head {
+        (None, Some(tree)) => Ok(Snapshot::new(
+            Head {
                 commit,
                 tree: tree.id(),
                 branch: None,
             },
             tree,
-        }),
+        )),
         (None, None) => Err(super::clones::no_commit(case)),
         (Some(_), None) if lacks_work => Err(cannot_run(
             "It needs uncommitted work, which was not exported.".to_owned(),
@@ -157,8 +159,8 @@ fn patched(base: &Tree, case: &Case) -> Option<Tree> {
     let kept = case
         .proof
         .as_ref()
-        .filter(|it| it.binding.base_tree == base.id());
-    let kept = kept.and_then(|it| base.vault().tree(&it.patched_tree).ok());
+        .and_then(|it| base.vault().whole_change(it.trees()));
+    let kept = kept.filter(|(before, _)| before == base).map(|it| it.1);
     kept.or_else(|| applied(base, case.diff.as_ref()?).ok())
 }
 
@@ -192,13 +194,13 @@ fn failing(
         } else {
             tree.id()
         };
-        Snapshot {
-            head: Head {
+        Snapshot::new(
+            Head {
                 tree: committed,
                 ..base.head.clone()
             },
             tree,
-        }
+        )
     });
     let overrides = Overrides {
         test_command: case.test_command.clone(),

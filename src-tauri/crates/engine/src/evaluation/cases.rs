@@ -24,6 +24,7 @@ pub(super) struct Collection {
 
 impl Engine {
     pub(super) fn collection(&self) -> Result<Collection> {
+        self.learn_from_all_checkouts()?;
         let mut cases = self.decided_cases()?;
         let mut decided: HashSet<_> = cases.iter().map(|it| it.id.clone()).collect();
         let places: HashMap<_, _> = (0..)

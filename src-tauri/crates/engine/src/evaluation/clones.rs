@@ -70,7 +70,7 @@ impl<'a> Clones<'a> {
         let has_base = |(vault, history): &(Vault, History)| {
             let (commit, proof) = (case.base_commit.as_ref(), case.proof.as_ref());
             commit.is_some_and(|it| history.tree_id(it).is_some())
-                || proof.is_some_and(|it| vault.tree(&it.binding.base_tree).is_ok())
+                || proof.is_some_and(|it| vault.whole_change(it.trees()).is_some())
         };
         let error = match clones.is_empty() {
             true => no_clone(&case.repository),

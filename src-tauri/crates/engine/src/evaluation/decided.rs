@@ -7,14 +7,15 @@ use darner_domain::{
     Candidate, CandidateSource, Case, Decider, Label, PastLabel, Repository, Result, Sibling,
     Symptoms, Timestamp, first_origin,
 };
-use darner_git::{Checkout, Vault};
-use darner_intake::why_withheld;
+use darner_git::Checkout;
+use darner_redact::why_withheld;
 
 use crate::Engine;
 use crate::edit::EDIT_OF;
 use crate::record::{overrides_of, title};
 
 const SET: &str = "decisions";
+const DAMAGED: &str = "Its stored files are damaged.";
 
 impl Engine {
     /// Oldest first, and without what only `fill_in` adds.
@@ -22,7 +23,7 @@ impl Engine {
         let mut cases = Vec::new();
         for decided in self.store.decided(None)? {
             let (mut candidate, decision) = (decided.candidate, decided.decision);
-            self.add_diff(&decided.repository, &mut candidate)?;
+            let damage = self.add_diff(&decided.repository, &mut candidate).err();
             let label_source = match decision.by {
                 Decider::Person => "person",
                 Decider::Rule => "rule",
@@ -32,18 +33,22 @@ impl Engine {
                 decision.actor,
                 decision.decided_at,
             );
+            let case = case_of(&decided.repository, decided.symptoms, candidate, label);
             cases.push(Case {
+                withheld: damage.map(|_| DAMAGED.to_owned()).or(case.withheld.clone()),
                 reason: decision.reason,
                 category: decision.category,
                 overrode: decision.overrode,
                 label_source: label_source.to_owned(),
                 landing: decision.landing,
-                ..case_of(&decided.repository, decided.symptoms, candidate, label)
+                ..case
             });
         }
         for id in self.store.undecided_from(EDIT_OF)? {
             let (defect, mut candidate) = self.candidate_record(&id)?;
-            self.add_diff(&defect.repository, &mut candidate)?;
+            if self.add_diff(&defect.repository, &mut candidate).is_err() {
+                continue;
+            }
             let actor = candidate.merit.edited_by.clone().unwrap_or_default();
             let label = (Label::Edited, actor, candidate.created_at);
             cases.push(case_of(
@@ -59,12 +64,11 @@ impl Engine {
         Ok(cases)
     }
 
-    /// Adds to cases of decisions what it takes to run them elsewhere. All but diffs was redacted when it was stored.
+    /// Adds to cases of decisions what it takes to run them elsewhere.
     pub(super) fn fill_in<'a>(&self, cases: impl IntoIterator<Item = &'a mut Case>) -> Result<()> {
         let mut checkouts = HashMap::new();
         for case in cases {
             let defect = self.defect_record(&case.defect_id)?;
-            let vault = Vault::open(&self.home.vault(&defect.repository))?;
             let (checkout, remote) = &*checkouts
                 .entry(defect.repository.path.clone())
                 .or_insert_with(|| {
@@ -73,13 +77,14 @@ impl Engine {
                     (checkout, remote)
                 });
             let overrides = overrides_of(&defect);
-            case.test_command = overrides.test_command.as_deref().map(darner_intake::redact);
+            case.test_command = overrides.test_command;
             (case.timeout, case.remote) = (overrides.timeout, remote.clone());
             case.green_commit = defect.located.breakage.map(|it| it.green);
             for mut other in self.store.candidates(&defect.id)? {
                 let is_original = case.revises.as_ref() == Some(&other.id);
                 if other.id != case.id && (is_original || other.created_at <= case.decided_at) {
-                    self.add_diff(&defect.repository, &mut other)?;
+                    // A damaged one is listed without its diff.
+                    drop(self.add_diff(&defect.repository, &mut other));
                     let diff = other.diff.filter(|it| why_withheld(it).is_none());
                     case.original_diff = case
                         .original_diff
@@ -122,20 +127,10 @@ impl Engine {
                 .map(str::to_owned)
                 .collect();
             if proof.uncommitted {
-                let committed = checkout
-                    .as_ref()
-                    .map(|it| it.at_commit(&vault, &proof.base_commit));
-                match committed.transpose()?.flatten() {
-                    Some(commit) => {
-                        case.base_patch =
-                            Some(commit.tree.diff(&vault.tree(&proof.binding.base_tree)?)?)
-                    }
-                    None => {
-                        case.withheld = Some(
-                            "Its base commit is gone, so the uncommitted work cannot be given."
-                                .to_owned(),
-                        )
-                    }
+                let change = (proof.base_commit.as_str(), proof.trees());
+                match self.work_under(&defect.repository, checkout.as_ref(), change)? {
+                    Ok(work) => case.base_patch = work,
+                    Err(why) => case.withheld = Some(why),
                 }
             }
             withhold_secrets(case);

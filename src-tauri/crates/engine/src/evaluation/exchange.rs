@@ -4,12 +4,14 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use darner_domain::{
-    Case, CaseFilter, CaseImport, ExportFormat, Exported, Label, Result, Split, counted,
+    Case, CaseFilter, CaseImport, Error, ErrorCode, ExportFormat, Exported, Label, Result, Split,
+    counted,
 };
-use serde_json::Value;
+use darner_redact::Redacted;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::decided::withhold_secrets;
-use crate::models::redacted;
 use crate::signal::text_in;
 use crate::{Engine, now};
 
@@ -17,17 +19,9 @@ use crate::{Engine, now};
 pub(super) const LARGEST_FILE_MB: u64 = 1024;
 
 impl Engine {
-    /// The cases of the repository around `folder`, or of all.
-    pub fn export(&self, folder: Option<&Path>) -> Result<Vec<Case>> {
-        self.cases_to_export(&CaseFilter {
-            repository: folder.map(|it| it.to_string_lossy().into_owned()),
-            ..CaseFilter::default()
-        })
-    }
-
     /// An edit that waits for its decision comes only when it is asked for.
     pub fn export_cases(&self, filter: &CaseFilter, format: ExportFormat) -> Result<Exported> {
-        let cases = self.cases_to_export(filter)?;
+        let cases = redacted(&self.cases_to_export(filter)?)?;
         let mut exported = darner_evaluate::export(&cases, format);
         let note = match cases
             .iter()
@@ -61,7 +55,7 @@ impl Engine {
         filter: &CaseFilter,
         file: Option<&Path>,
     ) -> Result<Exported> {
-        let exported = darner_evaluate::export_reviews(&self.review_cases(filter)?);
+        let exported = darner_evaluate::export_reviews(&redacted(&self.review_cases(filter)?)?);
         file.map_or(Ok(()), |it| crate::whole_file::replace(it, &exported.text))
             .map(|()| exported)
     }
@@ -78,8 +72,7 @@ impl Engine {
 
     /// Of two labels for one case, the later stands. Nothing in the file is run.
     pub fn import_cases(&self, file: &Path) -> Result<CaseImport> {
-        let (arrivals, reviews) =
-            darner_evaluate::read_cases(&text_in(file, LARGEST_FILE_MB)?, without_secrets)?;
+        let (arrivals, reviews) = darner_evaluate::read_cases(&text_in(file, LARGEST_FILE_MB)?)?;
         // A person's check of a mined commit, or its proof, comes later than the commit does.
         let standing = |it: &Case| (it.decided_at, it.label_source == "person", it.is_proven());
         let stored = self.store.cases()?.into_iter().map(|it| it.0);
@@ -112,7 +105,7 @@ impl Engine {
                 .map(|it| &it.text)
                 .chain(&case.base_patch)
                 .chain(&case.diff);
-            if texts.clone().any(|it| darner_intake::holds_secret(it)) {
+            if texts.clone().any(|it| darner_redact::holds_secret(it)) {
                 (case.diff, case.base_patch) = (None, None);
             }
             match known.get(&case.id) {
@@ -132,7 +125,12 @@ impl Engine {
     }
 }
 
-/// A diff stays exact, or is withheld whole.
-pub(super) fn without_secrets(record: Value) -> Value {
-    redacted(record, &["diff", "original_diff", "base_patch"])
+fn redacted<T: Serialize + DeserializeOwned>(cases: &T) -> Result<Redacted<T>> {
+    Redacted::of(cases).map_err(|error| {
+        Error::new(
+            ErrorCode::Storage,
+            format!("The cases could not be redacted, so nothing was exported: {error}."),
+            "Report this as a bug.",
+        )
+    })
 }

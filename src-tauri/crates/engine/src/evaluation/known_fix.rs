@@ -7,11 +7,12 @@ use darner_domain::{
     content_id,
 };
 use darner_git::Tree;
-use darner_intake::redact;
+use darner_redact::redact;
 use darner_verify::{Overrides, Prover};
 
 use super::cases::start_of;
 use super::decided::{case_of, remote_of, withhold_secrets};
+use super::uncommitted::needed_work;
 use crate::decide::actor;
 use crate::judge::aim_within;
 use crate::record::{Provenance, Tried, title};
@@ -37,11 +38,11 @@ impl Engine {
     pub fn add_case(&self, folder: &Path, fix: &KnownFix, observer: &Observer) -> Result<CaseRow> {
         let connected = self.connect(folder)?;
         let date = fix.date.as_deref().map_or(Ok(now()), start_of)?;
-        let base = connected.snapshot()?;
-        let patched = base.tree.patched(&darner_patch::from_diff(
-            &bytes_of(&fix.patch)?,
-            &base.tree,
-        )?)?;
+        let diff = bytes_of(&fix.patch)?;
+        let base = connected.snapshot_for(&diff)?;
+        let patched = base
+            .tree
+            .patched(&darner_patch::from_diff(&diff, &base.tree)?)?;
         let code = [connected.repository.id.clone(), base.tree.id()];
         let id = content_id(code.iter().chain([&patched.id()]));
         let provenance = Provenance::new(
@@ -61,11 +62,14 @@ impl Engine {
             split: fix.split,
             remote: remote_of(&connected.checkout),
             base_commit: Some(base.head.commit.clone()),
-            base_patch: Some(committed.diff(&base.tree)?).filter(|it| !it.is_empty()),
             test_command: named(&fix.overrides.test_command),
             timeout: fix.overrides.timeout,
             ..case_of(&connected.repository, Symptoms::default(), candidate, label)
         };
+        match needed_work(&committed, [&base.tree, &patched], &connected.withheld()?)? {
+            Ok(work) => case.base_patch = work,
+            Err(why) => case.withheld = Some(why),
+        }
         withhold_secrets(&mut case);
         let prover = connected.prover(base, &fix.overrides, &observer.cancel)?;
         self.journalled(&connected.repository, observer, |journal| {
@@ -94,7 +98,7 @@ pub(super) fn prove_case(case: &mut Case, prover: &Prover, fixed: Tree) -> Resul
     let named = Symptoms::default();
     let target = aim_within(&prover.survey(&named)?, prover, &fixed, &named)?;
     let evidence = prover.prove(&fixed, target.as_ref(), &|_| {})?;
-    case.passing_tests = evidence.still_passing.iter().map(|it| redact(it)).collect();
+    case.passing_tests = evidence.still_passing.clone();
     let tried = Tried {
         provenance: Provenance::new(case.source, String::new(), String::new()),
         patched: Some(fixed),

@@ -11,7 +11,7 @@ use darner_evaluate::{
     ChangedFile, LookAlike, change_is_a_fix, paths_may_be_a_fix, sounds_like_a_fix,
 };
 use darner_git::{History, LoggedCommit};
-use darner_intake::redact;
+use darner_redact::redact;
 use darner_store::CaseLabel;
 use darner_verify::{Overrides, with_tests_of};
 
@@ -80,7 +80,7 @@ impl Engine {
                     };
                     if let Err(error) = prove_commit(&connected, &mut case, &tell, observer) {
                         observer.cancel.check()?;
-                        let why = redact(&format!("{error} {}", error.next_step));
+                        let why = format!("{error} {}", error.next_step);
                         case.checks =
                             vec![Check::new(Gate::FailureGone, Outcome::Inconclusive, why)];
                     }
@@ -256,7 +256,7 @@ fn mined_case(repository: &Repository, commit: &LoggedCommit, diff: String) -> C
     );
     let mut candidate = provenance.candidate(id.clone(), &id, Vec::new());
     candidate.diff = Some(diff);
-    let label = (Label::Accepted, redact(&commit.author), commit.at);
+    let label = (Label::Accepted, commit.author.clone(), commit.at);
     Case {
         reason: Some(redact(commit.message.trim())),
         label_source: "rule".to_owned(),

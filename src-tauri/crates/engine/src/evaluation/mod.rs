@@ -14,6 +14,7 @@ mod review_trial;
 mod running;
 mod shards;
 mod trial;
+mod uncommitted;
 
 pub(crate) use cases::{end_of, start_of};
 pub use known_fix::KnownFix;

@@ -38,7 +38,7 @@ impl Engine {
                 let words: Vec<_> = words
                     .chain(plan.tested.iter().map(String::as_str))
                     .collect();
-                let name = named.map_or_else(|| words.join(", "), darner_intake::redact);
+                let name = named.map_or_else(|| words.join(", "), darner_redact::redact);
                 EvalRun {
                     id: unique_id(),
                     name,

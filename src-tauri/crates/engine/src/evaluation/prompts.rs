@@ -83,7 +83,7 @@ impl Engine {
         } else if text.contains(['\0', char::REPLACEMENT_CHARACTER]) {
             Some("is not text in UTF-8")
         } else {
-            darner_intake::holds_secret(text).then_some("holds what looks like a secret")
+            darner_redact::holds_secret(text).then_some("holds what looks like a secret")
         };
         if let Some(problem) = problem {
             return Err(Error::new(

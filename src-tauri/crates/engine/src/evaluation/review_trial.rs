@@ -127,14 +127,14 @@ fn base_of(connected: &Connected, case: &ReviewCase) -> Result<Snapshot> {
         .as_ref()
         .and_then(|it| connected.vault.tree(it).ok())
     {
-        return Ok(Snapshot {
-            head: Head {
+        return Ok(Snapshot::new(
+            Head {
                 commit,
                 tree: tree.id(),
                 branch: None,
             },
             tree,
-        });
+        ));
     }
     let committed = connected.checkout.at_commit(&connected.vault, &commit)?;
     let committed = committed

@@ -9,7 +9,6 @@ use darner_domain::{
     Error, ErrorCode, EvalReport, EvalRun, IoContext, Result, Role, Shard, Stage, Trial, content_id,
 };
 use darner_evaluate::Bug;
-use darner_intake::redact;
 
 use super::bench::Bench;
 use super::planning::cast;
@@ -168,7 +167,7 @@ impl Engine {
                     Err(error) if error.code == ErrorCode::CapReached => return Err(error),
                     Err(error) => (
                         Trial {
-                            skipped: Some(redact(&format!("{error} {}", error.next_step))),
+                            skipped: Some(format!("{error} {}", error.next_step)),
                             ..blank
                         },
                         Vec::new(),

@@ -8,7 +8,7 @@ use darner_propose::Prompts;
 use darner_store::PromptTexts;
 use serde::{Deserialize, Serialize};
 
-use super::exchange::{LARGEST_FILE_MB, without_secrets};
+use super::exchange::LARGEST_FILE_MB;
 use super::planning::MOST_REPEATS;
 use super::running::trial_id;
 use crate::signal::text_in;
@@ -46,7 +46,7 @@ impl Engine {
         };
         replace(
             file,
-            &format!("{}\n", without_secrets(serde_json::json!(results))),
+            &format!("{}\n", *darner_redact::Redacted::json(&results)),
         )
     }
 
@@ -128,8 +128,7 @@ fn read(file: &Path) -> Result<Results> {
     if data["schema"].as_u64() > Some(SCHEMA) {
         return Err(unusable("it is from a newer Darner".to_owned()));
     }
-    let results: Results =
-        serde_json::from_value(without_secrets(data)).map_err(|it| unusable(it.to_string()))?;
+    let results: Results = serde_json::from_value(data).map_err(|it| unusable(it.to_string()))?;
     let (run, plan) = (&results.run, &results.run.plan);
     let is_planned = |it: &Trial| {
         (1..=plan.repeats).contains(&it.repeat)

@@ -8,9 +8,9 @@ use darner_domain::{
 };
 use darner_evaluate::fix_shape;
 use darner_git::Tree;
-use darner_intake::{redact, why_withheld};
 use darner_locate::Withheld;
 use darner_propose::Models;
+use darner_redact::why_withheld;
 
 use super::bench::Bench;
 use crate::queue::trees_of;
@@ -179,13 +179,12 @@ impl Bench<'_> {
             &diff,
             Instant::now() + TIME_FOR_THE_JUDGE,
         );
-        let opinion = opinion.inspect_err(|error| {
-            notes.push(redact(&format!("The judge gave no opinion. {error}")))
-        });
+        let opinion =
+            opinion.inspect_err(|error| notes.push(format!("The judge gave no opinion. {error}")));
         Ok(opinion.ok().flatten().map(|(agrees, reason)| Agreement {
             agrees,
             by: Labeller::Model,
-            reason: Some(redact(&reason)),
+            reason: Some(reason),
         }))
     }
 }

@@ -13,7 +13,8 @@ use std::time::UNIX_EPOCH;
 use darner_domain::{
     Failure, FailureKind, Imported, Occasion, Reading, Result, SourceTree, Timestamp,
 };
-use darner_intake::{RepositoryPaths, redact};
+use darner_intake::RepositoryPaths;
+use darner_redact::redact;
 use darner_store::Scope;
 
 use crate::{Engine, now};

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use darner_domain::{
     Alarm, Cancel, Decider, Failure, Landing, Occasion, Omen, Result, Symptoms, is_same_test,
 };
-use darner_intake::redact;
+use darner_redact::redact;
 use darner_store::{LandingRecord, Seen};
 use darner_syntax::is_test_of;
 

@@ -194,7 +194,7 @@ impl Engine {
                     Ok(_) => format!("Merged {id} automatically: {}.", best.summary),
                     Err(error) => {
                         let (news, mut record) = (
-                            darner_intake::redact(&format!(
+                            darner_redact::redact(&format!(
                                 "{id} was not merged automatically. {error}"
                             )),
                             self.defect_record(defect_id)?,

@@ -1,15 +1,17 @@
 //! Finds the files on which a patch holds today: its branch's last commit, or the working tree.
 
-use darner_domain::{Candidate, Decider, Destination, Error, ErrorCode, Landing, Result, Stage};
+use darner_domain::{
+    Candidate, Decider, Decision, Destination, Error, ErrorCode, Landing, Result, Stage,
+};
 use darner_git::Snapshot;
 
 use super::{Delivery, no_longer_applies};
 
 impl Delivery<'_> {
-    pub(crate) fn land(&self) -> Result<(Candidate, Landing)> {
+    pub(crate) fn land(&self) -> Result<(Candidate, Decision)> {
         let lander = self.lander;
-        if let Some(landing) = self.made_already()? {
-            return Ok((lander.candidate.clone(), landing));
+        if let Some(decision) = self.resume_on_new_branch()? {
+            return Ok((lander.candidate.clone(), decision));
         }
         let (tip, now) = (self.branch.tip()?, self.branch.files()?);
         let missing_work = self.missing_work(&tip);
@@ -30,7 +32,8 @@ impl Delivery<'_> {
         let last = bases.len() - 1;
         for (position, base) in bases.into_iter().enumerate() {
             if self.has_edited(&base) {
-                return Ok((lander.candidate.clone(), Landing::WorkingTree));
+                let decision = self.record(lander.candidate, Landing::WorkingTree, None)?;
+                return Ok((lander.candidate.clone(), decision));
             }
             let mut renewed = match lander.is_fresh_on(&base) {
                 true => None,

@@ -3,21 +3,20 @@
 use std::path::Path;
 
 use darner_domain::{
-    Candidate, Decider, Decision, Destination, Error, ErrorCode, IoContext, Landing, Result, Stage,
+    Candidate, Decider, Decision, DecisionKind, Destination, Error, ErrorCode, IoContext, Landing,
+    Result, Stage, Verdict, content_id,
 };
-use darner_git::{Checkout, Head, Snapshot, Tree};
+use darner_git::{Checkout, Snapshot, Write};
+use darner_store::Record;
 
-use super::Lander;
 use super::changed_hooks::with_allowed_hooks;
-use super::message::{commit_message, request_body, subject, trailer};
+use super::message::{request_body, subject, trailer};
 use super::requests::Forge;
+use super::{Lander, Work};
 use crate::AcceptOptions;
 use crate::branch::Branch;
-use crate::judge::summary;
-use crate::record::{Entry, overrides_of};
-
-const CHANGED_BY_HOOKS: &str =
-    "The commit hooks changed the patch. This is the proof of what they left.";
+use crate::decide::decision;
+use crate::record::Entry;
 
 pub(crate) struct Delivery<'a> {
     pub(super) lander: &'a Lander<'a>,
@@ -26,8 +25,8 @@ pub(crate) struct Delivery<'a> {
     pub(super) by: Decider,
     pub(super) options: &'a AcceptOptions,
     /// All writing goes through it, since it runs only the hooks that may run outside the sandbox.
-    checkout: Checkout,
-    new_branch: Option<String>,
+    pub(super) checkout: Checkout,
+    pub(super) new_branch: Option<String>,
     forge: Option<Forge>,
 }
 
@@ -128,34 +127,47 @@ impl<'a> Delivery<'a> {
         }
     }
 
-    /// An earlier call may have been killed between the commit and its record.
-    pub(super) fn made_already(&self) -> Result<Option<Landing>> {
+    fn acceptance(&self, proven: &Candidate, landing: Landing) -> Decision {
+        Decision {
+            overrode: Some(proven.verdict).filter(|it| *it != Verdict::Verified),
+            landing: Some(landing),
+            by: self.by,
+            ..decision(DecisionKind::Accepted, proven, Some(&self.checkout))
+        }
+    }
+
+    /// Accepts `proven`, together with the write that lands it if there is one.
+    pub(super) fn record(
+        &self,
+        proven: &Candidate,
+        landing: Landing,
+        write: Option<Write>,
+    ) -> Result<Decision> {
+        let (connected, engine) = (self.lander.connected, self.lander.journal.engine);
+        let decision = self.acceptance(proven, landing);
+        match write {
+            Some(write) => engine.write(
+                connected,
+                &self.checkout,
+                write,
+                Some(Record::Decision(decision.clone())),
+            )?,
+            None => engine
+                .store
+                .add_decision(&decision, Some(&connected.repository))?,
+        }
+        Ok(decision)
+    }
+
+    /// An earlier call may have made the branch, for a request that is not open now.
+    pub(super) fn resume_on_new_branch(&self) -> Result<Option<Decision>> {
         let Lander {
             connected,
             defect,
             candidate,
-            journal,
+            ..
         } = self.lander;
-        let (checkout, (from, to)) = (&connected.checkout, self.lander.trees_of(candidate)?);
-        let since = candidate.proof.as_ref().map_or("", |it| &it.base_commit);
-        let made_on = |tip: &str| {
-            checkout
-                .commits_mentioning(&trailer(&candidate.id), since, tip)
-                .into_iter()
-                .next()
-        };
-        let head = self.branch.tip()?;
-        let decisions = journal.engine.store.decisions(&candidate.id)?;
-        let is_recorded = |commit: &String| {
-            decisions
-                .iter()
-                .any(|it| it.landing.as_ref().and_then(Landing::commit) == Some(commit))
-        };
-        if let Some(commit) = made_on(&head.head.commit).filter(|it| !is_recorded(it))
-            && head.tree.holds(&from, &to)?
-        {
-            return Ok(Some(self.committed_as(commit)));
-        }
+        let checkout = &connected.checkout;
         let Some((name, tip)) = self
             .new_branch
             .as_ref()
@@ -167,16 +179,18 @@ impl<'a> Delivery<'a> {
             .proof
             .as_ref()
             .is_some_and(|it| it.gap(&defect.symptoms).is_none());
+        let since = candidate.proof.as_ref().map_or("", |it| &it.base_commit);
+        let made = checkout.commits_mentioning(&trailer(&candidate.id), since, &tip);
         match is_proven
-            && made_on(&tip).as_ref() == Some(&tip)
-            && connected.named_commit(&tip)?.tree == to
+            && made.first() == Some(&tip)
+            && connected.named_commit(&tip)?.tree == self.lander.trees_of(candidate)?.1
         {
             true => {
                 let parent = connected.named_commit(&format!("{tip}^"))?.head;
                 self.forge
                     .iter()
                     .try_for_each(|it| it.check_base(checkout, &parent))?;
-                self.offer(tip, name, candidate).map(Some)
+                self.offer(candidate, name, tip, None).map(Some)
             }
             false => Err(Error::new(
                 ErrorCode::CheckoutConflict,
@@ -186,7 +200,7 @@ impl<'a> Delivery<'a> {
         }
     }
 
-    /// The same, for the working tree.
+    /// Whether the working tree holds the proven files already, as when the user has applied the patch.
     pub(super) fn has_edited(&self, now: &Snapshot) -> bool {
         let proof = self.lander.candidate.proof.as_ref();
         now.has_uncommitted_work()
@@ -194,21 +208,22 @@ impl<'a> Delivery<'a> {
             && proof.is_some_and(|it| it.patched_tree == now.tree.id())
     }
 
-    pub(super) fn make(&self, base: &Snapshot, proven: Candidate) -> Result<(Candidate, Landing)> {
+    pub(super) fn make(&self, base: &Snapshot, proven: Candidate) -> Result<(Candidate, Decision)> {
         let Lander {
             connected, journal, ..
         } = self.lander;
         if let Destination::File { path } = &self.options.destination {
-            let (from, to) = self.lander.trees_of(&proven)?;
-            return Ok((proven, write_file(Path::new(path), &from.diff(&to)?)?));
+            let decision = self.write_file(&proven, Path::new(path))?;
+            return Ok((proven, decision));
         }
         if base.has_uncommitted_work() || self.options.destination == Destination::WorkingTree {
             let now = self.unchanged_since(base, true)?;
             journal.step(Stage::Land, "Editing the working tree");
-            connected
+            let write = self
                 .checkout
-                .edit_working_tree(&now, &self.lander.trees_of(&proven)?.1)?;
-            return Ok((proven, Landing::WorkingTree));
+                .plan_edit(&now, &self.lander.trees_of(&proven)?.1)?;
+            let decision = self.record(&proven, Landing::WorkingTree, Some(write))?;
+            return Ok((proven, decision));
         }
         let (proven, patched, message) = self.past_the_hooks(base, proven)?;
         if let Some(name) = &self.new_branch {
@@ -216,11 +231,11 @@ impl<'a> Delivery<'a> {
                 .iter()
                 .try_for_each(|it| it.check_base(&connected.checkout, &base.head))?;
             journal.step(Stage::Land, format!("Committing on {name}"));
-            let commit = self
+            let write = self
                 .checkout
-                .commit_to_new_branch(&base.head, &patched, &message, name)?;
-            let landing = self.offer(commit, name, &proven)?;
-            return Ok((proven, landing));
+                .plan_new_branch(&base.head, &patched, &message, name)?;
+            let decision = self.offer(&proven, name, commit_of(&write), Some(write))?;
+            return Ok((proven, decision));
         }
         let now = self.unchanged_since(base, false)?;
         if self.by == Decider::Rule {
@@ -236,10 +251,39 @@ impl<'a> Delivery<'a> {
                 connected.repository.path
             ),
         );
-        let commit = self
+        let write = self
             .branch
-            .commit(&self.checkout, &now, &patched, &message)?;
-        Ok((proven, self.committed_as(commit)))
+            .plan_commit(&self.checkout, &now, &patched, &message)?;
+        let decision = self.record(&proven, self.committed_as(commit_of(&write)), Some(write))?;
+        Ok((proven, decision))
+    }
+
+    fn write_file(&self, proven: &Candidate, path: &Path) -> Result<Decision> {
+        let (path, (from, to)) = (
+            std::path::absolute(path).at(path)?,
+            self.lander.trees_of(proven)?,
+        );
+        let (diff, landing) = (
+            from.diff(&to)?,
+            Landing::File {
+                path: path.display().to_string(),
+            },
+        );
+        let decision = self.acceptance(proven, landing);
+        let work = Work::File {
+            path: path.clone(),
+            content_id: content_id([&diff]),
+        };
+        let intent = (work, Some(Record::Decision(decision.clone())));
+        let (repository, engine) = (
+            &self.lander.connected.repository,
+            self.lander.journal.engine,
+        );
+        // A file that holds this diff already counts as written.
+        engine.carry_out(repository, intent, |_| {
+            crate::whole_file::create(&path, &diff)
+        })?;
+        Ok(decision)
     }
 
     /// A proof can take minutes, in which the user may have gone on working.
@@ -259,158 +303,47 @@ impl<'a> Delivery<'a> {
         Ok(now)
     }
 
-    /// The candidate, tree and message that the hooks let through unchanged.
-    fn past_the_hooks(
+    /// What comes of a commit on a new branch. `creation` makes that branch, unless it is there already.
+    fn offer(
         &self,
-        base: &Snapshot,
-        mut proven: Candidate,
-    ) -> Result<(Candidate, Tree, String)> {
-        let Lander {
-            defect,
-            candidate,
-            journal,
-            ..
-        } = self.lander;
-        let refusal = |cause: &str| {
-            Error::new(
-                ErrorCode::HookRefused,
-                format!("{cause} Nothing was written."),
-                "Edit the patch to suit the hooks, or skip them with `--no-verify`.",
-            )
-        };
-        for is_last in [false, true] {
-            proven = journal.engine.as_stored(proven)?;
-            let (_, patched) = self.lander.trees_of(&proven)?;
-            let message = commit_message(
-                &proven,
-                &subject(&proven, self.options.subject.as_deref()),
-                &defect.title,
-                self.by,
-            );
-            let (left, mut message) = self.run_hooks(base, &patched, message)?;
-            if left == patched {
-                // By it a commit is found that was made but not recorded.
-                if !message.contains(&trailer(&proven.id)) {
-                    message = format!("{}\n\n{}\n", message.trim_end(), trailer(&proven.id));
-                }
-                return Ok((proven, patched, message));
-            } else if is_last {
-                break;
-            }
-            journal.step(
-                Stage::Prove,
-                "The commit hooks changed the patch, so it is proven again",
-            );
-            let mut entry = self.lander.proof_of(base.clone(), left)?;
-            if !self.options.admit(&entry.candidate, candidate) || entry.candidate.diff.is_none() {
-                return Err(refusal(&format!(
-                    "The commit hooks changed the patch, and theirs cannot land. {}",
-                    summary(&entry.candidate)
-                )));
-            }
-            entry
-                .candidate
-                .proof
-                .iter_mut()
-                .for_each(|it| it.notes.push(CHANGED_BY_HOOKS.to_owned()));
-            self.keep_own_branch(&mut entry);
-            self.lander.save(&entry)?;
-            proven = entry.candidate;
-        }
-        Err(refusal(
-            "The commit hooks change the files each time that they run.",
-        ))
-    }
-
-    fn run_hooks(
-        &self,
-        base: &Snapshot,
-        patched: &Tree,
-        message: String,
-    ) -> Result<(Tree, String)> {
+        proven: &Candidate,
+        branch: &str,
+        commit: String,
+        creation: Option<Write>,
+    ) -> Result<Decision> {
         let Lander {
             connected,
             defect,
             journal,
             ..
         } = self.lander;
-        let Some(hooks) = connected
-            .checkout
-            .hook_files()?
-            .filter(|_| !self.options.skip_hooks)
-        else {
-            return Ok((patched.clone(), message));
+        let landing = Landing::Branch {
+            commit,
+            branch: branch.to_owned(),
         };
-        if self.by == Decider::Person {
-            journal.step(Stage::Land, "Running the commit hooks");
-            let parent = Head {
-                branch: base
-                    .head
-                    .branch
-                    .clone()
-                    .filter(|_| self.new_branch.is_none()),
-                ..base.head.clone()
-            };
-            return self
-                .checkout
-                .run_hooks(&parent, patched, &message, journal.cancel());
-        }
-        journal.step(Stage::Land, "Running the commit hooks in the sandbox");
-        let prover = connected.prover(base.clone(), &overrides_of(defect), journal.cancel())?;
-        let hooked = prover.run_hooks(&hooks, patched, &message)?;
-        let left = match hooked.tree == patched.id() {
-            true => patched.clone(),
-            false => base.tree.patched(&darner_patch::from_diff(
-                hooked.diff.as_bytes(),
-                &base.tree,
-            )?)?,
-        };
-        Ok((left, hooked.message))
-    }
-
-    /// What comes of a commit on a new branch.
-    fn offer(&self, commit: String, branch: &str, proven: &Candidate) -> Result<Landing> {
-        let Lander {
-            defect, journal, ..
-        } = self.lander;
         let Some(forge) = &self.forge else {
-            return Ok(Landing::Branch {
-                commit,
-                branch: branch.to_owned(),
-            });
+            return self.record(proven, landing, creation);
         };
         journal.step(
             Stage::Land,
             format!("Pushing {branch}, and opening a request"),
         );
+        forge.push(journal.engine, connected, &self.checkout, branch, creation)?;
         let (title, body) = (
             subject(proven, self.options.subject.as_deref()),
             request_body(proven, &defect.title),
         );
-        let request = forge
-            .open(&self.checkout, branch, [&title, &body], journal.cancel())
-            .map_err(|error| Error {
-                message: darner_intake::redact(&error.message),
-                next_step: format!(
-                    "{} The commit is on the branch {branch}; accepting again goes on from there.",
-                    error.next_step
-                ),
-                ..error
-            })?;
-        Ok(Landing::Request {
-            commit,
-            branch: branch.to_owned(),
-            request,
-        })
+        let acceptance = self.acceptance(proven, landing);
+        forge.open(
+            journal,
+            &connected.repository,
+            branch,
+            [&title, &body],
+            acceptance,
+        )
     }
 }
 
-fn write_file(path: &Path, diff: &str) -> Result<Landing> {
-    let path = std::path::absolute(path).at(path)?;
-    if !std::fs::read(&path).is_ok_and(|it| it == diff.as_bytes()) {
-        crate::whole_file::create(&path, diff)?;
-    }
-    Ok(Landing::File {
-        path: path.display().to_string(),
-    })
+pub(super) fn commit_of(write: &Write) -> String {
+    write.commit().unwrap_or_default().to_owned()
 }

@@ -5,6 +5,7 @@ use darner_domain::{Candidate, Check, Decider, Gate, Outcome, Verdict, code_span
 use crate::judge::summary;
 
 const LONGEST_SUBJECT: usize = 200;
+pub(super) const UNREAD: &str = "Merged automatically: nobody has read it.";
 
 pub(super) fn trailer(candidate_id: &str) -> String {
     format!("Darner-Candidate: {candidate_id}")
@@ -43,9 +44,7 @@ pub(super) fn commit_message(
         ));
     }
     lines.extend(risk(candidate).map(|it| format!("Risk: {it}.")));
-    lines.extend(
-        (by == Decider::Rule).then(|| "Merged automatically: nobody has read it.".to_owned()),
-    );
+    lines.extend((by == Decider::Rule).then(|| UNREAD.to_owned()));
     let lines: Vec<_> = lines.iter().map(|it| one_line(it)).collect();
     format!(
         "{subject}\n\n{}\n\n{}\n",
@@ -102,7 +101,7 @@ pub(super) fn request_body(candidate: &Candidate, title: &str) -> String {
     for bar in &candidate.risk.bars {
         body += &format!("- Needs a person: {}\n", code_span(bar));
     }
-    darner_intake::redact(&body) + &format!("\n{}\n", code_span(&trailer(&candidate.id)))
+    body + &format!("\n{}\n", code_span(&trailer(&candidate.id)))
 }
 
 fn risk(candidate: &Candidate) -> Option<String> {

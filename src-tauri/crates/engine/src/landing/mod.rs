@@ -4,12 +4,15 @@ mod alarms;
 mod auto_merge;
 mod base;
 mod changed_hooks;
+mod commit_hooks;
 mod deliver;
+mod intent;
 mod message;
 mod observe;
 mod requests;
 mod revert;
 mod take_back;
+mod trailers;
 
 use darner_domain::{Candidate, Error, ErrorCode, Reach, Result, Stage, Verdict};
 use darner_git::{Snapshot, Tree};
@@ -23,6 +26,7 @@ use crate::record::{Entry, Provenance, overrides_of};
 pub(crate) use alarms::Witness;
 pub use auto_merge::Switch;
 pub(crate) use deliver::Delivery;
+pub(crate) use intent::{Work, work_of};
 pub use revert::RevertOptions;
 
 /// One stored candidate on its way into a checkout that may have moved on.
@@ -42,6 +46,11 @@ impl Lander<'_> {
         );
         let proof = self.candidate.proof.as_ref();
         proof
+            // A clean-up may have left less than the trees that were proven.
+            .filter(|_| {
+                self.trees_of(self.candidate)
+                    .is_ok_and(|(from, _)| from == base.tree)
+            })
             .filter(|_| Reach::of(&self.candidate.checks) != Reach::NotRun)
             .filter(|proof| proof.gap(&self.defect.symptoms).is_none())
             .zip(prover.ok())

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use darner_domain::{
     Alarm, DAY, Decider, Decision, Error, ErrorCode, Landed, LandedState, Landing, Omen, Result,
-    Timestamp, content_id,
+    Timestamp,
 };
 use darner_store::LandingRecord;
 
@@ -32,7 +32,11 @@ impl Engine {
 
     /// Looks at the checkouts now, as the watcher does from time to time, and gives the news.
     pub fn observe(&self, folder: Option<&Path>) -> Result<Vec<String>> {
-        self.observe_branches(repository_id(folder)?.as_deref())
+        let repository_id = repository_id(folder)?;
+        if let Some(folder) = folder {
+            self.recognise_commits(&self.look_at(folder)?)?;
+        }
+        self.observe_branches(repository_id.as_deref())
     }
 
     /// Dismisses the alarm about a patch, which stays. A suspension of auto-merge stays too.
@@ -82,14 +86,11 @@ impl Engine {
         let mut news = Vec::new();
         for record in self.observed(repository_id)? {
             // Whoever holds it may be between a revert and its record.
-            let Some(_deciding) = self
-                .home
-                .try_lock(&content_id(["checkout", &record.repository.id]))?
-            else {
+            let Some(_deciding) = self.try_lock_checkout(&record.repository)? else {
                 continue;
             };
             let look = || {
-                let connected = self.connect(Path::new(&record.repository.path))?;
+                let connected = self.look_at(Path::new(&record.repository.path))?;
                 let still_stands = self
                     .store
                     .decisions(&record.acceptance.candidate_id)?
@@ -140,7 +141,7 @@ impl Engine {
         omen: Omen,
         detail: String,
     ) -> Result<String> {
-        let (acceptance, detail) = (&record.acceptance, darner_intake::redact(&detail));
+        let (acceptance, detail) = (&record.acceptance, darner_redact::redact(&detail));
         let revert = Decision {
             by: Decider::Rule,
             actor: "Darner".to_owned(),

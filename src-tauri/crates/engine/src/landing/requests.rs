@@ -1,15 +1,17 @@
 //! Opens pull requests, and takes their fate as a decision.
 
 use darner_domain::{
-    Cancel, Decision, DecisionKind, Feed, Hosted, Landing, Objection, Request, Result, Service,
-    Timestamp,
+    Cancel, Decision, DecisionKind, Error, ErrorCode, Feed, Hosted, Landing, Objection, Repository,
+    Request, Result, Service, Timestamp,
 };
 use darner_forge::{Draft, RequestFate, Trouble};
-use darner_git::{Checkout, Head};
+use darner_git::{Checkout, Head, Write};
+use darner_store::Record;
 
-use super::refusal;
+use super::{Work, refusal};
 use crate::branch::Branch;
 use crate::connected::Connected;
+use crate::journal::Journal;
 use crate::{Engine, now, unique_id};
 
 /// Where a checkout's requests go.
@@ -34,24 +36,71 @@ impl Forge {
         }
     }
 
-    pub(super) fn open(
+    /// `creation` makes the branch first. It is taken back if the push fails.
+    pub(super) fn push(
         &self,
+        engine: &Engine,
+        connected: &Connected,
         checkout: &Checkout,
         branch: &str,
+        creation: Option<Write>,
+    ) -> Result<()> {
+        let creation = creation.unwrap_or_default();
+        let work = Work::Push {
+            creation: creation.clone(),
+            branch: branch.to_owned(),
+        };
+        let pushed = engine.carry_out(&connected.repository, (work, None), |begun| {
+            begun
+                .writer(checkout, &connected.vault)
+                .carry_out(&creation)?;
+            checkout.push_branch(&self.remote, branch)
+        });
+        pushed.map(drop)
+    }
+
+    /// Opens the request of a branch that is pushed, and records `acceptance` with it.
+    pub(super) fn open(
+        &self,
+        journal: &Journal<'_>,
+        repository: &Repository,
+        branch: &str,
         [title, body]: [&str; 2],
-        cancel: &Cancel,
-    ) -> Result<Request> {
-        checkout.push_branch(&self.remote, branch)?;
-        darner_forge::open_request(
-            &self.hosted,
-            &Draft {
+        acceptance: Decision,
+    ) -> Result<Decision> {
+        let Self { hosted, target, .. } = self;
+        let work = Work::OpenRequest {
+            hosted: hosted.clone(),
+            branch: branch.to_owned(),
+            target: target.clone(),
+        };
+        let intent = (work, Some(Record::Decision(acceptance.clone())));
+        let opened = journal.engine.carry_out(repository, intent, |begun| {
+            let draft = Draft {
                 branch,
-                target: &self.target,
+                target,
                 title,
                 body,
-            },
-            cancel,
-        )
+            };
+            begun.set_request(darner_forge::open_request(
+                hosted,
+                &draft,
+                journal.cancel(),
+            )?);
+            Ok(())
+        });
+        match opened {
+            Ok(Some(Record::Decision(decision))) => Ok(decision),
+            Ok(_) => Ok(acceptance),
+            Err(error) => Err(Error {
+                code: ErrorCode::Unfinished,
+                next_step: format!(
+                    "{} The branch {branch} has been pushed; accepting again goes on from there.",
+                    error.next_step
+                ),
+                ..error
+            }),
+        }
     }
 }
 
@@ -160,6 +209,7 @@ impl Engine {
                     (rejection, "closed")
                 }
             };
+            // This also settles an undo that closed the request and was then killed.
             let _deciding = self.lock_checkout(&landed.repository)?;
             if self.store.decisions(&decision.candidate_id)?.last() == Some(&landed.acceptance) {
                 self.store

@@ -6,14 +6,15 @@ use darner_domain::{
     Decision, Delivered, Error, ErrorCode, Failure, Inspection, Landing, Result, Stage, Symptoms,
     is_same_test,
 };
-use darner_git::{Snapshot, Tree};
-use darner_store::LandingRecord;
+use darner_git::{Checkout, Snapshot, Tree, Write};
+use darner_store::{LandingRecord, Record};
 use darner_verify::Overrides;
 use serde::Deserialize;
 
 use super::changed_hooks::with_allowed_hooks;
+use super::deliver::commit_of;
 use super::refusal;
-use super::take_back::{has_gained, has_held, trees};
+use super::take_back::{has_gained, has_held, note_patched, trees};
 use crate::branch::{Branch, Origin};
 use crate::connected::Connected;
 use crate::record::overrides_of;
@@ -80,6 +81,7 @@ impl Engine {
             commit: landing.and_then(Landing::commit),
         };
         let branch = self.branch_to_write(connected, origin, options.onto.as_deref())?;
+        note_patched(&branch.connected, &landed)?;
         let mended_tests = candidate.proof.as_ref().and_then(|it| it.tests.as_deref());
         let revert = Revert {
             branch: &branch,
@@ -91,22 +93,36 @@ impl Engine {
         };
         let reason = options.reason.as_deref().map(str::trim);
         let reason = (reason.filter(|it| !it.is_empty()))
-            .map(darner_intake::redact)
+            .map(darner_redact::redact)
             .or_else(|| Some(landed.alarm.clone()?.detail));
         let repository = branch.connected.repository.clone();
-        let record = |landing| {
-            self.bindings.forget();
+        let record = |checkout: &Checkout, landing, write| {
             let decision = Decision {
                 reason: reason.clone(),
                 landing,
-                ..self.following(&landed, &branch.connected.checkout)?
+                ..self.following(&landed, checkout)?
             };
-            self.store.add_decision(&decision, Some(&repository))?;
+            match write {
+                Some(write) => self.write(
+                    &branch.connected,
+                    checkout,
+                    write,
+                    Some(Record::Decision(decision.clone())),
+                )?,
+                None => self.store.add_decision(&decision, Some(&repository))?,
+            }
             Ok(decision)
         };
         let decision = match revert.is_committed()? {
             true => revert.commit(reason.as_deref(), record)?,
-            false => record(revert.edit_files()?)?,
+            false => {
+                let write = revert.plan_edit()?;
+                record(
+                    &branch.connected.checkout,
+                    write.as_ref().map(|_| Landing::WorkingTree),
+                    write,
+                )?
+            }
         };
         Ok(Delivered {
             decision,
@@ -127,11 +143,11 @@ impl Revert<'_> {
         }
     }
 
-    /// `record` stores the decision. That comes before the post-commit hook, which can take long.
+    /// `record` writes, and stores the decision. That comes before the post-commit hook, which can take long.
     fn commit(
         &self,
         reason: Option<&str>,
-        record: impl Fn(Option<Landing>) -> Result<Decision>,
+        record: impl Fn(&Checkout, Option<Landing>, Option<Write>) -> Result<Decision>,
     ) -> Result<Decision> {
         let (branch, cancel) = (self.branch, &self.observer.cancel);
         let tip = branch.tip()?;
@@ -159,11 +175,13 @@ impl Revert<'_> {
         if now.head != tip.head {
             return Err(changed_meanwhile());
         }
-        let decision = record(Some(Landing::Commit {
-            commit: branch.commit(&checkout, &now, &tree, &message)?,
+        let write = branch.plan_commit(&checkout, &now, &tree, &message)?;
+        let landing = Landing::Commit {
+            commit: commit_of(&write),
             branch: branch.name.clone(),
             instead_of: None,
-        }))?;
+        };
+        let decision = record(&checkout, Some(landing), Some(write))?;
         if branch.is_checked_out {
             checkout.run_post_commit_hook(cancel);
         }
@@ -171,7 +189,7 @@ impl Revert<'_> {
     }
 
     /// `None` when the patch was taken out by hand, so that there is nothing to write.
-    fn edit_files(&self) -> Result<Option<Landing>> {
+    fn plan_edit(&self) -> Result<Option<Write>> {
         let (branch, landing) = (self.branch, self.landed.acceptance.landing.as_ref());
         let (now, label) = (branch.files()?, branch.label());
         let tree = self.without_the_patch(&now.tree)?;
@@ -189,8 +207,7 @@ impl Revert<'_> {
             if branch.files()?.tree != now.tree {
                 return Err(changed_meanwhile());
             }
-            branch.connected.checkout.edit_working_tree(&now, &tree)?;
-            Ok(Some(Landing::WorkingTree))
+            branch.connected.checkout.plan_edit(&now, &tree).map(Some)
         } else if has_held(&branch.connected, landing, &now.head.commit) {
             Ok(None)
         } else {
@@ -221,7 +238,7 @@ impl Revert<'_> {
         let refusal = |message: String, remedy: &str| {
             Error::new(
                 ErrorCode::UnsafeRevert,
-                darner_intake::redact(&message),
+                message,
                 format!("{remedy} To revert anyway, add `--override`."),
             )
         };

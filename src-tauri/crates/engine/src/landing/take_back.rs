@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
-use darner_domain::{Cancel, Decider, Decision, DecisionKind, Error, ErrorCode, Landing, Result};
+use darner_domain::{
+    Cancel, Decider, Decision, DecisionKind, Error, ErrorCode, Landing, Request, Result,
+};
 use darner_forge::RequestFate;
-use darner_git::{Checkout, Tree};
-use darner_store::LandingRecord;
+use darner_git::{Checkout, Tree, Write};
+use darner_store::{LandingRecord, Record};
 
 use super::changed_hooks::without_changed_hooks;
-use super::refusal;
+use super::{Work, refusal};
 use crate::branch::Branch;
 use crate::connected::Connected;
 use crate::decide::{actor, decision};
@@ -40,49 +42,55 @@ impl Engine {
             .as_ref()
             .map_or(&defect.repository, |it| &it.repository)
             .path;
-        if let Some(landed) = &landed {
-            let connected = self.connect(Path::new(path))?;
-            let written_to = match &last.landing {
-                Some(Landing::Commit { branch, .. }) => branch.as_deref(),
-                _ => None,
-            };
-            let name = written_to.and_then(|it| connected.checkout.find_branch(it));
-            let branch = self.reach(connected, name)?;
-            if last.landing == Some(Landing::WorkingTree) {
-                refuse_if_left_behind(&branch, landed, candidate.branch())?;
-            }
-            let connected = &branch.connected;
-            let [from, to] = trees(connected, landed)?;
-            let change = if last.decision == DecisionKind::Reverted {
-                [&to, &from]
-            } else {
-                [&from, &to]
-            };
-            unwrite(&branch, landed, last.landing.as_ref(), change, cancel)?;
-            self.bindings.forget();
-            if last.decision == DecisionKind::Accepted
-                && let Err(error) = self.dismiss_offers(connected, change)
-            {
-                tracing::warn!(%error, "its offers stay in the queue");
-            }
+        let undoing = Record::Undoing {
+            decision: last.clone(),
+            actor: actor(Checkout::open(Path::new(path)).ok().as_ref()),
+            at: now(),
+        };
+        let Some(landed) = &landed else {
+            return self.store.add_record(&undoing, None).map(|()| last);
+        };
+        let connected = self.connect(Path::new(path))?;
+        let written_to = match &last.landing {
+            Some(Landing::Commit { branch, .. }) => branch.as_deref(),
+            _ => None,
+        };
+        let name = written_to.and_then(|it| connected.checkout.find_branch(it));
+        let branch = self.reach(connected, name)?;
+        let connected = &branch.connected;
+        note_patched(connected, landed)?;
+        if last.landing == Some(Landing::WorkingTree) {
+            refuse_if_left_behind(&branch, landed, candidate.branch())?;
+        }
+        let [from, to] = trees(connected, landed)?;
+        let change = match last.decision {
+            DecisionKind::Reverted => [&to, &from],
+            _ => [&from, &to],
+        };
+        let record = match last.by {
+            Decider::Person => undoing,
             // It was wrong to merge it, and that stays on its record.
-            if last.by == Decider::Rule {
-                let reason = Some("Its auto-merge was undone.".to_owned());
-                self.store.add_decision(
-                    &Decision {
-                        reason,
-                        ..self.following(landed, &connected.checkout)?
-                    },
-                    None,
-                )?;
-                return Ok(last);
+            Decider::Rule => Record::Decision(Decision {
+                reason: Some("Its auto-merge was undone.".to_owned()),
+                ..self.following(landed, &connected.checkout)?
+            }),
+        };
+        let checkout = without_changed_hooks(&branch, &from.changed_paths(&to)?)?;
+        match plan_unwriting(&branch, landed, last.landing.as_ref(), change, cancel)? {
+            Unwriting::Nothing => self.store.add_record(&record, None)?,
+            Unwriting::Git(write) => self.write(connected, &checkout, write, Some(record))?,
+            Unwriting::Close(request) => {
+                let intent = (Work::CloseRequest(request.clone()), Some(record));
+                self.carry_out(&connected.repository, intent, |_| {
+                    darner_forge::close_request(request, cancel)
+                })?;
             }
         }
-        self.store.undo_decision(
-            &last,
-            &actor(Checkout::open(Path::new(path)).ok().as_ref()),
-            now(),
-        )?;
+        if last.decision == DecisionKind::Accepted
+            && let Err(error) = self.dismiss_offers(connected, change)
+        {
+            tracing::warn!(%error, "its offers stay in the queue");
+        }
         Ok(last)
     }
 
@@ -121,7 +129,13 @@ impl Engine {
 /// Without and with the patch.
 pub(super) fn trees(connected: &Connected, landed: &LandingRecord) -> Result<[Tree; 2]> {
     let [from, to] = &landed.trees;
-    Ok([connected.vault.tree(from)?, connected.vault.tree(to)?])
+    connected.vault.change([from, to]).map(Into::into)
+}
+
+/// Makes the next snapshots hold the files that the patch wrote, tracked or not.
+pub(super) fn note_patched(connected: &Connected, landed: &LandingRecord) -> Result<()> {
+    let [from, to] = trees(connected, landed)?;
+    connected.vault.note_patched(from.changed_paths(&to)?)
 }
 
 /// Whether the patch was once in the history that ends at `commit`, or in its working tree.
@@ -169,16 +183,22 @@ fn refuse_if_left_behind(
     }
 }
 
-/// Takes the change from `from` to `to` out of where it was written, leaving no trace in history.
-fn unwrite(
+enum Unwriting<'a> {
+    Nothing,
+    Git(Write),
+    Close(&'a Request),
+}
+
+/// How to take the change from `from` to `to` out of where it was written, leaving no trace in history.
+fn plan_unwriting<'a>(
     branch: &Branch,
     landed: &LandingRecord,
-    landing: Option<&Landing>,
+    landing: Option<&'a Landing>,
     [from, to]: [&Tree; 2],
     cancel: &Cancel,
-) -> Result<()> {
+) -> Result<Unwriting<'a>> {
     let (connected, now) = (&branch.connected, branch.files()?);
-    let checkout = without_changed_hooks(branch, &from.changed_paths(to)?)?;
+    let checkout = &connected.checkout;
     let too_late = |cause: &str| {
         Err(refusal(
             cause,
@@ -201,12 +221,14 @@ fn unwrite(
                 if parent.tree.replay(from, to)? != Some(branch.tip()?.tree) {
                     too_late("Its commit holds more than the patch.")
                 } else if branch.is_checked_out {
-                    checkout.drop_last_commit(&now)
+                    checkout.plan_dropping_last_commit(&now).map(Unwriting::Git)
                 } else {
-                    checkout.move_branch(branch.label(), commit, &parent.head.commit, "undo")
+                    checkout
+                        .plan_moving_back(&now.head, parent.head.commit)
+                        .map(Unwriting::Git)
                 }
             } else if branch.tip()?.tree.holds(to, from)? {
-                Ok(())
+                Ok(Unwriting::Nothing)
             } else {
                 too_late(&format!(
                     "Its commit is not the last one of {}.",
@@ -221,22 +243,25 @@ fn unwrite(
             {
                 too_late("It has been committed since.")
             }
-            Some(before) => checkout.edit_working_tree(&now, &before),
+            Some(before) => checkout.plan_edit(&now, &before).map(Unwriting::Git),
             None => too_late("Its lines have changed again since."),
         },
         Some(Landing::Branch { .. }) if has_held(connected, landing, &now.head.commit) => {
             too_late("Its branch is checked out, or has been merged.")
         }
-        Some(Landing::Branch { commit, branch }) => checkout.delete_branch(branch, commit),
+        Some(Landing::Branch { commit, branch }) => {
+            let deletion = checkout.plan_deleting_branch(branch, commit)?;
+            Ok(deletion.map_or(Unwriting::Nothing, Unwriting::Git))
+        }
         Some(Landing::Request { request, .. }) => {
             match darner_forge::fate_of(request, cancel).map_err(|it| it.error)? {
-                RequestFate::Open => darner_forge::close_request(request, cancel),
-                RequestFate::Closed { .. } => Ok(()),
+                RequestFate::Open => Ok(Unwriting::Close(request)),
+                RequestFate::Closed { .. } => Ok(Unwriting::Nothing),
                 RequestFate::Merged { .. } => too_late("Its request has been merged."),
             }
         }
         Some(Landing::Merged { .. }) => too_late("Its request has been merged."),
-        Some(Landing::File { .. }) => Ok(()),
+        Some(Landing::File { .. }) => Ok(Unwriting::Nothing),
         None => too_late("Darner did not write that revert."),
     }
 }

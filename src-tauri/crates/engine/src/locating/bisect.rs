@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use darner_domain::{Breakage, Result};
 use darner_git::History;
-use darner_intake::redact;
+use darner_redact::redact;
 use darner_verify::{Prover, Showing, Target};
 
 use crate::connected::Connected;

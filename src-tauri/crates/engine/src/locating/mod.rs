@@ -48,7 +48,7 @@ impl Engine {
             let scene = Scene::of_files(self, &checkout, &files, options.signal.green.as_deref())?;
             return Ok(scene.locate(&named.failures, Coverage::default(), &[], None, channels));
         }
-        let connected = self.connect(folder)?;
+        let connected = self.look_at(folder)?;
         let prover = prover_for(&connected, options, observer)?;
         observer.step(Stage::Baseline, running(&prover));
         let tell = |note| drop(observer.step(Stage::Locate, note));

@@ -39,7 +39,7 @@ impl<'a> Context<'a> {
             visible: Withheld::in_redacted_logs(
                 tree,
                 &connected.withheld()?,
-                darner_intake::redact,
+                darner_redact::redact,
             )?,
             test_files,
             engine,
@@ -93,9 +93,9 @@ impl<'a> Context<'a> {
         let mut pack =
             packer.pack(tokens.unwrap_or(self.connected.settings.model.context_tokens.get()));
         let prompt = darner_propose::repair_prompt(&self.engine.prompts()?, &pack, &[])?;
-        let prompt = darner_intake::Redactor::default().hide(&prompt);
+        let prompt = darner_redact::Redactor::default().hide(&prompt);
         for part in &mut pack.parts {
-            part.text = darner_intake::redact(&part.text);
+            part.text = darner_redact::redact(&part.text);
         }
         Ok(Preview {
             title,
@@ -136,7 +136,7 @@ impl Engine {
         tokens: Option<u32>,
         observer: &Observer,
     ) -> Result<Vec<Preview>> {
-        let connected = self.connect(folder)?;
+        let connected = self.look_at(folder)?;
         let named = options.signal.read()?;
         let prover = prover_for(&connected, options, observer)?;
         observer.step(Stage::Baseline, running(&prover));
@@ -170,10 +170,16 @@ impl Engine {
     /// The same for a defect in the queue, from the suspects that it has.
     pub fn preview(&self, id: &str, tokens: Option<u32>) -> Result<Preview> {
         let defect = self.named_defect(id)?;
-        let connected = self.connect(Path::new(&defect.repository.path))?;
+        let connected = self.look_at(Path::new(&defect.repository.path))?;
         let failures = &defect.symptoms.failures;
-        let (tree, suspects) = match &defect.located.tree {
-            Some(id) => (connected.vault.tree(id)?, defect.suspects),
+        // A clean-up may have taken the files that the suspects were found in.
+        let located = defect
+            .located
+            .tree
+            .as_ref()
+            .and_then(|id| connected.vault.tree(id).ok());
+        let (tree, suspects) = match located {
+            Some(tree) => (tree, defect.suspects),
             None => {
                 let tree = connected.snapshot()?.tree;
                 let suspects = darner_locate::suspects(&darner_locate::Clues::of(&tree, failures));

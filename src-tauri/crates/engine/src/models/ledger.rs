@@ -1,8 +1,7 @@
 use std::sync::{Arc, OnceLock};
 
 use darner_domain::{Call, Cancel, Caps, Error, Result};
-use darner_intake::{Redactor, redact};
-use darner_propose::{Consultation, Ledger, Models, Secrets};
+use darner_propose::{Consultation, Ledger, Models};
 use darner_store::Store;
 use serde_json::Value;
 
@@ -59,12 +58,7 @@ impl Book<'_> {
         models: &'a Models,
         cancel: &'a Cancel,
     ) -> Consultation<'a> {
-        Consultation::new(
-            models,
-            self,
-            Box::new(Placeholders(Redactor::default())),
-            cancel,
-        )
+        Consultation::new(models, self, cancel)
     }
 }
 
@@ -72,9 +66,7 @@ impl Ledger for Book<'_> {
     fn open(&self, call: &mut Call, prompt: &str) -> Result<()> {
         (call.id, call.defect_id, call.at) = (unique_id(), self.defect_id.clone(), now());
         self.payer.map(|it| it.open(call, &self.caps)).transpose()?;
-        let opened = self
-            .store
-            .open_call(call, self.run_id, &redact(prompt), &self.caps);
+        let opened = self.store.open_call(call, self.run_id, prompt, &self.caps);
         if let (Err(refusal), Some(payer)) = (&opened, self.payer) {
             let unmade = Call {
                 id: call.id.clone(),
@@ -87,48 +79,16 @@ impl Ledger for Book<'_> {
     }
 
     fn close(&self, call: &Call, reply: Option<(&str, &str)>) -> Result<()> {
-        let call = Call {
-            error: call.error.as_deref().map(redact),
-            ..call.clone()
-        };
-        let data = reply.and_then(|(_, data)| {
-            Some(redacted(serde_json::from_str(data).ok()?, &[]).to_string())
-        });
-        let shown = reply.map(|(shown, _)| redact(shown)).or(call.error.clone());
+        let data = reply.and_then(|(_, data)| serde_json::from_str::<Value>(data).ok());
+        let shown = reply.map(|(shown, _)| shown).or(call.error.as_deref());
         self.payer
-            .map(|it| it.store.close_call(&call, "", None))
+            .map(|it| it.store.close_call(call, "", None))
             .transpose()?;
         self.store
-            .close_call(&call, &shown.unwrap_or_default(), data.as_deref())
+            .close_call(call, shown.unwrap_or_default(), data.as_ref())
     }
 
     fn recorded(&self, purpose: &str) -> Option<(String, String)> {
         self.store.recorded_reply(&self.defect_id, purpose).ok()?
-    }
-}
-
-/// Text by text, since escapes would hide a secret's shape. Fields with the `exact` names stay as they are.
-pub(crate) fn redacted(value: Value, exact: &[&str]) -> Value {
-    let field = |(name, it): (String, Value)| match exact.contains(&&*name) {
-        true => (name, it),
-        false => (name, redacted(it, exact)),
-    };
-    match value {
-        Value::String(text) => redact(&text).into(),
-        Value::Array(items) => items.into_iter().map(|it| redacted(it, exact)).collect(),
-        Value::Object(fields) => fields.into_iter().map(field).collect(),
-        other => other,
-    }
-}
-
-struct Placeholders(Redactor);
-
-impl Secrets for Placeholders {
-    fn hide(&mut self, text: &str) -> String {
-        self.0.hide(text)
-    }
-
-    fn restore(&self, text: &str) -> String {
-        self.0.restore(text)
     }
 }

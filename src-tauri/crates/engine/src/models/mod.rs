@@ -13,7 +13,7 @@ use darner_propose::{Client, Models};
 
 use crate::Engine;
 use crate::settings::Settings;
-pub(crate) use ledger::{Book, Payer, redacted};
+pub(crate) use ledger::{Book, Payer};
 pub(crate) use profiles::no_model;
 
 impl Engine {

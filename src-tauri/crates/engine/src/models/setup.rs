@@ -18,7 +18,7 @@ impl Engine {
     pub fn model_setup(&self) -> Result<ModelSetup> {
         let mut profiles = self.profiles()?;
         for named in &mut profiles {
-            named.profile.base_url = named.profile.base_url.as_deref().map(darner_intake::redact);
+            named.profile.base_url = named.profile.base_url.as_deref().map(darner_redact::redact);
         }
         Ok(ModelSetup {
             profiles,
@@ -54,7 +54,7 @@ impl Engine {
         } else if profile
             .key_variable
             .as_ref()
-            .is_some_and(|it| !is_name(it, '_') || darner_intake::holds_secret(it))
+            .is_some_and(|it| !is_name(it, '_') || darner_redact::holds_secret(it))
         {
             return bad(
                 "That is not the name of an environment variable.",

@@ -297,7 +297,7 @@ impl Counsel<'_> {
                 },
                 message: format!(
                     "A model thinks that it masks the defect: {}",
-                    darner_intake::redact(&reason)
+                    darner_redact::redact(&reason)
                 ),
             });
         }

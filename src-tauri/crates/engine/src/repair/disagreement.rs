@@ -6,7 +6,7 @@ use darner_domain::{
     Behaviour, Contrast, ErrorCode, Experiment, Merit, Observation, Result, Stage, Verdict, counted,
 };
 use darner_git::Tree;
-use darner_intake::redact;
+use darner_redact::redact;
 use darner_verify::Recording;
 
 use super::hunt::{Hunt, standing};
@@ -31,7 +31,7 @@ struct Rival {
 
 impl Rival {
     fn note(&mut self, note: &str) {
-        self.merit.notes.push(redact(note));
+        self.merit.notes.push(note.to_owned());
     }
 }
 

@@ -71,7 +71,7 @@ impl<'a> Hunt<'a> {
                 id: tried.id(self.repair.prover, &self.defect.id)?,
                 defect_id: self.defect.id.clone(),
                 source: tried.provenance.source,
-                origin: darner_intake::redact(&tried.provenance.origin),
+                origin: tried.provenance.origin.clone(),
                 count: tried.provenance.merit.copies + 1,
                 reach: Reach::of(&tried.evidence.checks),
                 route: None,
@@ -179,7 +179,7 @@ impl<'a> Hunt<'a> {
     }
 
     pub(super) fn note(&self, note: impl Into<String>) {
-        let (note, mut state) = (darner_intake::redact(&note.into()), self.state());
+        let (note, mut state) = (darner_redact::redact(&note.into()), self.state());
         if !state.search.notes.contains(&note) {
             state.search.notes.push(note);
         }
@@ -209,7 +209,7 @@ impl Tried {
         let checks = vec![Check::new(
             Gate::Applies,
             Outcome::Failed,
-            darner_intake::redact(&why),
+            darner_redact::redact(&why),
         )];
         Self {
             provenance,

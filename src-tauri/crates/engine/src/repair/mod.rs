@@ -104,6 +104,7 @@ impl Engine {
         if let Some(revision) = &options.signal.commit {
             connected.named_commit(revision)?;
         }
+        self.recognise_commits(&connected)?;
         let prover = prover_for(&connected, options, observer)?;
         let models = match (options.replay, options.use_model) {
             (true, _) => Some(self.replayed_models()?),

@@ -58,9 +58,7 @@ impl Hunt<'_> {
             });
             let (patch, log, ending) = match self.work_of(agent, end) {
                 Err(error) if error.code != ErrorCode::Cancelled => {
-                    self.note(darner_intake::redact(&format!(
-                        "What {name} did could not be read. {error}"
-                    )));
+                    self.note(format!("What {name} did could not be read. {error}"));
                     continue;
                 }
                 done => done?,
@@ -106,7 +104,7 @@ impl Hunt<'_> {
             .packer(&self.target.symptoms.failures, &self.defect.suspects, None)
             .pack(connected.settings.model.context_tokens.get());
         let words = darner_propose::task_for_another_agent(&journal.engine.prompts()?, &pack)?;
-        std::fs::write(&task, darner_intake::redact(&words)).at(&task)?;
+        std::fs::write(&task, darner_redact::redact(&words)).at(&task)?;
         std::fs::create_dir(&copy).at(&copy)?;
         let paths = context.visible.paths();
         connected.vault.write_files(
@@ -116,7 +114,8 @@ impl Hunt<'_> {
             &copy,
         )?;
         let checkout = Checkout::create(&copy, "The code as it is")?;
-        let before = checkout.committed(&connected.vault)?.tree;
+        let vault = connected.vault.view(&checkout, folder.path())?;
+        let before = checkout.committed(&vault)?.tree;
 
         let mut output = tempfile::tempfile_in(folder.path()).at(folder.path())?;
         let ending = run(&agent.command, [&copy, &task], &output, || {
@@ -131,7 +130,13 @@ impl Hunt<'_> {
             .at(&copy)?;
 
         let after = checkout
-            .snapshot(&connected.vault, &|path| is_local_state(&copy, path))?
+            .snapshot(&vault, |mut stored| {
+                stored.retain(|path| !is_local_state(&copy, path));
+                Ok(darner_git::Untracked {
+                    stored,
+                    unstored: Vec::new(),
+                })
+            })?
             .tree;
         let mut changed = before.changed_paths(&after)?;
         // Agents keep their own notes in hidden files, and add those to .gitignore.

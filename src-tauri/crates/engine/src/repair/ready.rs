@@ -55,8 +55,8 @@ impl Hunt<'_> {
             );
         }
         for best in earlier {
-            if let Some((from, to)) = trees_of(&connected.vault, &best)?
-                && let Some(patched) = prover.base().replay(&from, &to)?
+            if let Ok(Some((from, to))) = trees_of(&connected.vault, &best)
+                && let Ok(Some(patched)) = prover.base().replay(&from, &to)
                 && self.is_new(&patched)?
             {
                 self.keep(0, self.prove(Provenance::of(&best), patched)?);

@@ -65,9 +65,10 @@ impl Repair<'_> {
         });
         match ending {
             Ok(Some(Ending::Stopped(why))) => {
-                defect.search.notes.push(darner_intake::redact(&format!(
-                    "No test could be written for it. {why}"
-                )));
+                defect
+                    .search
+                    .notes
+                    .push(format!("No test could be written for it. {why}"));
             }
             Err(error) if error.code != ErrorCode::Cancelled => return Err(error),
             _ => {}

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use darner_domain::{
     Candidate, Error, ErrorCode, Patch, Remark, Result, Role, SourceTree, Stage, Verdict,
 };
-use darner_intake::redact;
 use darner_propose::{Ending, Goal};
+use darner_redact::redact;
 use serde::Serialize;
 
 use super::hunt::Hunt;

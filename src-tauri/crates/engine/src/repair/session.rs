@@ -214,6 +214,7 @@ impl Repair<'_> {
             ));
         }
         defect.suspects = location.suspects;
+        self.prover.base().keep()?;
         defect.located = Located {
             tree: Some(self.prover.base().id()),
             breakage: location.breakage,

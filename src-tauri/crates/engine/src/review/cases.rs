@@ -7,7 +7,7 @@ use darner_domain::{
     Timestamp, name_of,
 };
 use darner_git::Checkout;
-use darner_intake::why_withheld;
+use darner_redact::why_withheld;
 
 use crate::Engine;
 use crate::evaluation::start_of;
@@ -16,6 +16,7 @@ use crate::queue::repository_id;
 impl Engine {
     /// A case that brings its own files belongs to every repository.
     pub fn review_cases(&self, filter: &CaseFilter) -> Result<Vec<ReviewCase>> {
+        self.learn_from_all_checkouts()?;
         let marked = self.store.marked_findings()?;
         let mut cases = darner_evaluate::starter_cases();
         for review in self.reviews(None)? {
@@ -66,7 +67,6 @@ impl Engine {
     }
 
     fn marked_case(&self, review: &Review, labelled_at: Timestamp) -> Result<ReviewCase> {
-        let [base, head] = self.trees_in(review)?;
         let with = |mark| {
             review
                 .issues
@@ -74,18 +74,22 @@ impl Engine {
                 .filter(move |it: &&Finding| it.mark == mark)
         };
         let checkout = Checkout::open(Path::new(&review.repository.path)).ok();
-        let committed = checkout
-            .map(|it| it.at_commit(base.vault(), &review.base_commit))
-            .transpose()?
-            .flatten();
-        let base_patch = committed
-            .map(|it| it.tree.diff(&base))
-            .transpose()?
-            .filter(|it| !it.is_empty());
-        let diff = base.diff(&head)?;
-        let is_safe = why_withheld(&diff)
-            .or(base_patch.as_deref().and_then(why_withheld))
-            .is_none();
+        let trees = [review.base_tree.as_str(), &review.head_tree];
+        let work = self.work_under(
+            &review.repository,
+            checkout.as_ref(),
+            (&review.base_commit, trees),
+        )?;
+        let base_patch = work.unwrap_or_default();
+        // A damaged change costs only its own case.
+        let diff = self
+            .trees_in(review)
+            .and_then(|[base, head]| base.diff(&head))
+            .unwrap_or_default();
+        let is_safe = !diff.is_empty()
+            && why_withheld(&diff)
+                .or(base_patch.as_deref().and_then(why_withheld))
+                .is_none();
         let (difficulty, language) = darner_evaluate::size_and_language(&diff);
         Ok(ReviewCase {
             schema: ReviewCase::SCHEMA,

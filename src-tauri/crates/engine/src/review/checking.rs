@@ -135,7 +135,7 @@ impl<'a> Checker<'a> {
                 .for_each(|it| it.log = Some(log.id.clone()));
             logs.push(log);
         }
-        findings.extend(added_secrets(self.change, darner_intake::holds_secret));
+        findings.extend(added_secrets(self.change, darner_redact::holds_secret));
         claimed.sort_by_key(|it| std::cmp::Reverse(it.severity));
         let mut tested = 0;
         for finding in &mut claimed {

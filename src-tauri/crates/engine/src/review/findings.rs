@@ -8,7 +8,6 @@ use darner_domain::{
     SourceTree, Topic,
 };
 use darner_git::{Checkout, Tree, Vault};
-use darner_intake::redact;
 
 use crate::decide::actor;
 use crate::queue::{picked, repository_id};
@@ -113,7 +112,7 @@ impl Engine {
                     "Say in a sentence what is wrong.",
                 );
             }
-            (_, Some(quote)) => redact(quote.trim()),
+            (_, Some(quote)) => quote.trim().to_owned(),
         };
         let id = unique_id();
         let finding = Finding {
@@ -128,7 +127,7 @@ impl Engine {
                 Finder::Person,
                 (file.to_owned(), missed.line),
                 missed.category,
-                redact(missed.description.trim()),
+                missed.description.trim().to_owned(),
             )
         };
         self.keep_mark(&review, finding)
@@ -157,9 +156,8 @@ impl Engine {
     /// Without and with the change.
     pub(super) fn trees_in(&self, review: &Review) -> Result<[Tree; 2]> {
         let vault = Vault::open(&self.home.vault(&review.repository))?;
-        Ok([
-            vault.tree(&review.base_tree)?,
-            vault.tree(&review.head_tree)?,
-        ])
+        vault
+            .change([&review.base_tree, &review.head_tree])
+            .map(Into::into)
     }
 }

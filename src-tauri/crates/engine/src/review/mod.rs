@@ -15,9 +15,9 @@ use darner_domain::{
     Finding, FindingStatus, Result, Review, Role, SkippedFile, SourceTree, Stage, StageSeconds,
     content_id,
 };
-use darner_intake::redact;
 use darner_locate::Withheld;
 use darner_propose::Models;
+use darner_redact::redact;
 use darner_review::{Change, why_inert};
 use darner_verify::{Log, Overrides};
 
@@ -51,6 +51,9 @@ pub(crate) struct Reviewer<'a> {
     /// What the sandbox shows as `.git`, if not the checkout's history.
     pub(crate) history: Option<&'a Path>,
 }
+
+/// The title of a review of the working tree.
+pub(crate) const UNCOMMITTED: &str = "Uncommitted changes";
 
 impl Engine {
     pub fn review(
@@ -101,9 +104,9 @@ impl Reviewer<'_> {
                 false => self.findings(&change, &mut review, &mut logs, journal)?,
             };
             darner_review::identify(&mut findings, &change, &review.id);
-            findings.iter_mut().for_each(without_secrets);
-            for note in review.notes.iter_mut().chain(&mut review.gaps) {
-                *note = redact(note);
+            // A test has to be exact, so it is kept whole or not at all.
+            for finding in &mut findings {
+                finding.test.take_if(|it| darner_redact::holds_secret(it));
             }
             review.conclude(findings);
             review.spend = engine.store.spent_on(&journal.id)?;
@@ -202,7 +205,7 @@ impl Reviewer<'_> {
         Review {
             id: content_id([&repository.id, &base.tree.id(), &head.id()]),
             repository: repository.clone(),
-            title: redact(&self.subject.title),
+            title: self.subject.title.clone(),
             base_commit: base.head.commit.clone(),
             base_tree: base.tree.id(),
             head_tree: head.id(),
@@ -224,17 +227,4 @@ impl Reviewer<'_> {
             at: now(),
         }
     }
-}
-
-fn without_secrets(finding: &mut Finding) {
-    for text in [
-        &mut finding.quote,
-        &mut finding.description,
-        &mut finding.suggestion,
-        &mut finding.evidence,
-        &mut finding.file,
-    ] {
-        *text = redact(text);
-    }
-    finding.test.take_if(|it| darner_intake::holds_secret(it));
 }

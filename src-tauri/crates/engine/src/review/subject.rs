@@ -9,7 +9,6 @@ use darner_git::{Checkout, Head, Snapshot, Tree};
 use crate::Engine;
 use crate::connected::Connected;
 use crate::landing::no_longer_applies;
-use crate::queue::trees_of;
 use crate::signal::bytes_of;
 
 #[derive(Clone, Debug, serde::Deserialize)]
@@ -83,7 +82,7 @@ impl Engine {
         };
         let subject = match what {
             Reviewed::Uncommitted => {
-                since_the_commit("Uncommitted changes", connected.snapshot()?.tree)?
+                since_the_commit(super::UNCOMMITTED, connected.snapshot()?.tree)?
             }
             Reviewed::Staged => since_the_commit("Staged changes", checkout.staged(vault)?)?,
             Reviewed::Patch { file } => patch(&connected, file)?,
@@ -91,17 +90,22 @@ impl Engine {
             Reviewed::Request { number } => self.request(&connected, *number, cancel)?,
             Reviewed::Candidate { id } => {
                 let (_, candidate) = self.candidate_record(id)?;
-                let ((tree, head), proof) = trees_of(vault, &candidate)?
-                    .zip(candidate.proof)
-                    .ok_or_else(no_longer_applies)?;
-                let base = Snapshot {
-                    head: Head {
+                let proof = candidate.proof.ok_or_else(no_longer_applies)?;
+                let (tree, head) = vault.whole_change(proof.trees()).ok_or_else(|| {
+                    Error::new(
+                        ErrorCode::Stale,
+                        "The snapshot that this patch was proven on has been cleaned up.",
+                        "Prove the patch again first.",
+                    )
+                })?;
+                let base = Snapshot::new(
+                    Head {
                         commit: proof.base_commit,
                         tree: tree.id(),
                         branch: None,
                     },
                     tree,
-                };
+                );
                 Subject::uncommitted(
                     format!("Candidate {}: {}", &candidate.id[..8], candidate.summary),
                     base,
@@ -181,7 +185,7 @@ fn patch(connected: &Connected, file: &Path) -> Result<Subject> {
         ))
     };
     let (now, committed) = (
-        connected.snapshot()?,
+        connected.snapshot_for(&diff)?,
         connected.checkout.committed(&connected.vault)?,
     );
     match on(committed) {

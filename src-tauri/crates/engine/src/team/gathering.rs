@@ -3,33 +3,47 @@
 use std::collections::HashSet;
 
 use darner_domain::{
-    Candidate, Decision, DecisionKind, DefectStatus, Landing, News, Occasion, ProvenPatch, Result,
-    Story, TeamRecord, Timestamp, clipped, order_of,
+    Candidate, Decision, DecisionKind, DefectStatus, Failure, FailureKind, Landing, News, Occasion,
+    ProvenPatch, Result, Story, TeamRecord, Timestamp, clipped, order_of,
 };
-use darner_intake::why_withheld;
+use darner_redact::{Redacted, redact_personal, why_withheld};
 use darner_store::Filed;
-use darner_verify::Log;
 
 use super::receiving::LARGEST_RECORD;
 use crate::connected::Connected;
-use crate::models::redacted;
 use crate::queue::trees_of;
 use crate::{Engine, now};
 
-const TOKENS_OF_A_LOG: u32 = 3000;
+const TOKENS_OF_A_MESSAGE: u32 = 250;
 /// Decisions from before there were teams are numbered from 1.
 const FIRST_TIMED_ORDER: i64 = 1 << 40;
 
 impl Connected {
-    /// Without the folders that only this machine has.
-    fn portable(&self, output: &str) -> String {
-        let text = output
+    /// Without personal data, and without the folders that only this machine has.
+    fn publishable(&self, text: &str) -> String {
+        let text = redact_personal(text)
             .replace(&format!("{}/", self.repository.path), "")
             .replace(&self.repository.path, ".");
         let home = dirs::home_dir().filter(|it| it.parent().is_some());
         home.iter().fold(text, |text, home| {
             text.replace(&format!("{}/", home.display()), "~/")
         })
+    }
+
+    /// What fails, where and how. All that it printed stays here, as a teammate can run it again.
+    fn outline_of(&self, failure: Failure) -> Failure {
+        let message = self.publishable(&failure.message);
+        let (message, output) = match failure.kind {
+            FailureKind::Crash => (message.lines().next().unwrap_or_default(), String::new()),
+            // A finding's output is its line of code, by which it is known.
+            FailureKind::Finding => (message.as_str(), failure.output),
+            _ => (message.as_str(), String::new()),
+        };
+        Failure {
+            message: clipped(message, TOKENS_OF_A_MESSAGE),
+            output,
+            ..failure
+        }
     }
 
     pub(super) fn record(&self, defect_id: &str, at: Timestamp, news: News) -> TeamRecord {
@@ -53,9 +67,7 @@ impl Connected {
 }
 
 pub(super) fn sealed(record: &TeamRecord) -> Filed {
-    let body = redacted(serde_json::json!(record), &["diff"])
-        .to_string()
-        .into_bytes();
+    let body = Redacted::json(record).to_string().into_bytes();
     Filed {
         id: darner_git::name_for(&body),
         body,
@@ -71,18 +83,16 @@ impl Engine {
         let work = self.store.unshared(&repository.id)?;
         let (mut records, mut keys) = (Vec::new(), Vec::new());
         for (key, id, count, last) in work.defects {
-            let mut defect = self.defect_record(&id)?;
-            for failure in &mut defect.symptoms.failures {
-                failure.output = connected.portable(&failure.output);
-            }
+            let defect = self.defect_record(&id)?;
+            let failures = defect.symptoms.failures.into_iter();
             let last = if last.from_fork {
                 Occasion::default()
             } else {
                 last
             };
             let news = News::Defect {
-                title: defect.title,
-                failures: defect.symptoms.failures,
+                title: connected.publishable(&defect.title),
+                failures: failures.map(|it| connected.outline_of(it)).collect(),
                 reproduction: defect.reproduction,
                 first_seen: defect.first_seen.min(defect.last_seen),
                 count,
@@ -94,10 +104,12 @@ impl Engine {
             keys.push(key);
         }
         for (key, candidate, position) in work.proofs {
-            keys.push(key);
-            let Some(patch) = self.proven_patch(connected, &candidate, position)? else {
+            let Ok(patch) = proven_patch(connected, &candidate, position) else {
+                notes.push(withheld(&candidate.id, "its patch is damaged"));
                 continue;
             };
+            keys.push(key);
+            let Some(patch) = patch else { continue };
             match why_withheld(&patch.diff) {
                 Some(why) => notes.push(withheld(&candidate.id, &format!("its diff {why}"))),
                 None => records.push(connected.record(
@@ -202,53 +214,37 @@ impl Engine {
         let text = log.map(|id| self.store.log(&id)).transpose()?.flatten();
         Ok(text.filter(|it| it.len() <= LARGEST_RECORD / 2))
     }
+}
 
-    /// `None` for a reply that never became a patch. Uncommitted work that it lay on is not sent.
-    fn proven_patch(
-        &self,
-        connected: &Connected,
-        candidate: &Candidate,
-        position: i64,
-    ) -> Result<Option<ProvenPatch>> {
-        let Some(((base, patched), mut proof)) =
-            trees_of(&connected.vault, candidate)?.zip(candidate.proof.clone())
-        else {
-            return Ok(None);
-        };
-        let (mut checks, mut logs) = (candidate.checks.clone(), Vec::new());
-        // The first gate's log is a model's transcript, which quotes the code.
-        checks.iter_mut().take(1).for_each(|it| it.log = None);
-        for id in checks
-            .iter_mut()
-            .map(|it| &mut it.log)
-            .chain([&mut proof.baseline_log])
-        {
-            let text = id
-                .take()
-                .map(|it| self.store.log(&it))
-                .transpose()?
-                .flatten();
-            if let Some(log) =
-                text.map(|it| Log::new(&clipped(&connected.portable(&it), TOKENS_OF_A_LOG)))
-            {
-                *id = Some(log.id.clone());
-                logs.push((log.id, log.text));
-            }
-        }
-        Ok(Some(ProvenPatch {
-            candidate_id: candidate.id.clone(),
-            source: candidate.source,
-            origin: candidate.origin.clone(),
-            summary: candidate.summary.clone(),
-            revises: candidate.merit.revises.clone(),
-            position: position.try_into().unwrap_or(u32::MAX),
-            diff: base.diff(&patched)?,
-            checks,
-            proof,
-            logs,
-        })
-        .filter(|it| !it.diff.is_empty()))
+/// `None` for a reply that never became a patch. Its logs, and uncommitted work that it lay on, are not sent.
+fn proven_patch(
+    connected: &Connected,
+    candidate: &Candidate,
+    position: i64,
+) -> Result<Option<ProvenPatch>> {
+    let Some(((base, patched), mut proof)) =
+        trees_of(&connected.vault, candidate)?.zip(candidate.proof.clone())
+    else {
+        return Ok(None);
+    };
+    let mut checks = candidate.checks.clone();
+    for check in &mut checks {
+        (check.detail, check.log) = (connected.publishable(&check.detail), None);
     }
+    proof.baseline_log = None;
+    Ok(Some(ProvenPatch {
+        candidate_id: candidate.id.clone(),
+        source: candidate.source,
+        origin: candidate.origin.clone(),
+        summary: connected.publishable(&candidate.summary),
+        revises: candidate.merit.revises.clone(),
+        position: position.try_into().unwrap_or(u32::MAX),
+        diff: base.diff(&patched)?,
+        checks,
+        proof,
+        logs: Vec::new(),
+    })
+    .filter(|it| !it.diff.is_empty()))
 }
 
 fn withheld(id: &str, why: &str) -> String {

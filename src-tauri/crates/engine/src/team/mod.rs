@@ -6,11 +6,14 @@ mod people;
 mod receiving;
 mod settling;
 
+use std::collections::HashSet;
 use std::path::Path;
 
-use darner_domain::{Cancel, Error, ErrorCode, Exchanged, Repository, Result, Stage, SyncState};
+use darner_domain::{
+    Cancel, Error, ErrorCode, Exchanged, Repository, Result, Stage, SyncState, counted,
+};
 use darner_git::Checkout;
-use darner_intake::redact;
+use darner_redact::Redacted;
 use toml_edit::value;
 
 use crate::connected::Connected;
@@ -115,7 +118,7 @@ impl Engine {
         let exchanged = self.exchange(&connected, table, &observer.cancel).map_err(|error| match error.code {
             ErrorCode::Git => Error::new(
                 ErrorCode::ServiceFailed,
-                redact(&format!("The records could not be exchanged with {}. {error}", table.remote)),
+                format!("The records could not be exchanged with {}. {error}", table.remote),
                 "Nothing is lost, and the next sync catches up. If the host allows only branches, set `--ref refs/heads/darner-team`.",
             ),
             _ => error,
@@ -153,14 +156,12 @@ impl Engine {
             for (name, _) in listing.iter().filter(|(name, content)| name == content) {
                 unsent.remove(name);
             }
-            if unsent.is_empty() {
+            let bodies = self.sendable(id, &unsent, &mut exchanged.notes)?;
+            if bodies.is_empty() {
                 break;
             }
-            let Err(refusal) = shelf.add(
-                &stock,
-                &self.store.record_bodies(id, &Vec::from_iter(&unsent))?,
-            ) else {
-                exchanged.sent = unsent.len() as u32;
+            let Err(refusal) = shelf.add(&stock, &bodies) else {
+                exchanged.sent = bodies.len() as u32;
                 break;
             };
             let moved = shelf.fetch()?;
@@ -170,6 +171,28 @@ impl Engine {
             stock = moved;
         }
         Ok(exchanged)
+    }
+
+    /// A record keeps its bytes, so one that holds a secret cannot be sent. An earlier release or a
+    /// teammate may have let it through.
+    fn sendable(
+        &self,
+        repository_id: &str,
+        ids: &HashSet<String>,
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<Redacted<Vec<u8>>>> {
+        let bodies = self
+            .store
+            .record_bodies(repository_id, &Vec::from_iter(ids))?;
+        let clean: Vec<_> = bodies.into_iter().filter_map(Redacted::if_clean).collect();
+        let note = format!(
+            "Not sent, because of what looks like a secret or personal data: {}.",
+            counted(ids.len() - clean.len(), "record")
+        );
+        if clean.len() < ids.len() && !notes.contains(&note) {
+            notes.push(note);
+        }
+        Ok(clean)
     }
 
     /// Clones share one queue, so a private fork's defects would go out with those of its public origin.
@@ -206,10 +229,8 @@ impl Engine {
         let (connected, mut exchanged) = (self.connect(folder)?, Exchanged::default());
         self.take_in(&connected, &[], &mut exchanged)?;
         let [ids, _] = self.store.record_ids(&connected.repository.id)?;
-        let bodies = self
-            .store
-            .record_bodies(&connected.repository.id, &Vec::from_iter(&ids))?;
-        let line = |body: &Vec<u8>| {
+        let bodies = self.sendable(&connected.repository.id, &ids, &mut exchanged.notes)?;
+        let line = |body: &Redacted<Vec<u8>>| {
             format!(
                 "{} {}\n",
                 darner_git::name_for(body),
@@ -218,7 +239,7 @@ impl Engine {
         };
         replace(file, &String::from_iter(bodies.iter().map(line)))?;
         Ok(Exchanged {
-            sent: ids.len() as u32,
+            sent: bodies.len() as u32,
             ..exchanged
         })
     }

@@ -195,9 +195,7 @@ impl Engine {
         darner_domain::rank(&mut candidates);
         let trees = candidates
             .first()
-            .map(|it| trees_of(&connected.vault, it))
-            .transpose()?
-            .flatten();
+            .and_then(|it| trees_of(&connected.vault, it).ok()?);
         let changed = trees
             .map(|(base, patched)| base.changed_paths(&patched))
             .transpose()?

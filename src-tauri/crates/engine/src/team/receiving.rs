@@ -1,13 +1,11 @@
 //! Teammates' records. Each is a claim: it is read as data, and nothing in it is run.
 
 use darner_domain::{Exchanged, News, Result, TeamRecord, content_id};
-use darner_intake::holds_secret;
 use darner_store::Filed;
 use serde_json::Value;
 
 use crate::Engine;
 use crate::connected::Connected;
-use crate::models::redacted;
 
 pub(super) const LARGEST_RECORD: usize = 4 << 20;
 const MOST_NOTED: usize = 10;
@@ -31,9 +29,7 @@ pub(super) fn read(
         // By its content, so that a damaged copy does not keep the sound one out.
         id: content.to_owned(),
         body: body.filter(|_| checked.is_ok()).unwrap_or_default(),
-        about: checked.map_err(|why| {
-            darner_intake::redact(&format!("The record {shown} is set aside: {why}."))
-        }),
+        about: checked.map_err(|why| format!("The record {shown} is set aside: {why}.")),
         is_own: false,
     }
 }
@@ -53,10 +49,9 @@ fn defect_in(repository_id: &str, body: &[u8]) -> std::result::Result<String, St
     let is_hex = |id: &str, length| {
         id.len() == length && id.bytes().all(|it| matches!(it, b'0'..=b'9' | b'a'..=b'f'))
     };
-    let (mut ids, mut is_sound, mut diff) = (
+    let (mut ids, mut is_sound) = (
         vec![&record.defect_id],
         (1..1 << 42).contains(&record.at) && !body.contains(&b'\n'),
-        "",
     );
     match &record.news {
         News::Proof(patch) => {
@@ -72,7 +67,6 @@ fn defect_in(repository_id: &str, body: &[u8]) -> std::result::Result<String, St
                 .logs
                 .iter()
                 .all(|(id, text)| *id == content_id([text]));
-            diff = &patch.diff;
         }
         News::Decision {
             decision, order, ..
@@ -97,8 +91,6 @@ fn defect_in(repository_id: &str, body: &[u8]) -> std::result::Result<String, St
         Err("it is about another repository".to_owned())
     } else if !is_sound || !ids.iter().all(|it| is_hex(it, 16)) {
         Err("it is damaged (an id or a time cannot be)".to_owned())
-    } else if holds_secret(diff) || redacted(data.clone(), &["diff"]) != data {
-        Err("it holds what looks like a secret".to_owned())
     } else {
         Ok(record.defect_id)
     }

@@ -6,7 +6,8 @@ use darner_domain::{
     Cancel, Conclusion, Hosted, Job, JobState, Occasion, Reading, Result, Source, Task, Timestamp,
 };
 use darner_forge::{Content, Cursor, Delivery, Inbox, Trouble};
-use darner_intake::{combined, of_failures, redact};
+use darner_intake::{combined, of_failures};
+use darner_redact::redact;
 use darner_store::Scope;
 use serde_json::json;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use darner_domain::{Conclusion, DAY, Error, ErrorCode, Occasion, Result, Source, Timestamp};
-use darner_intake::redact;
+use darner_redact::redact;
 use darner_store::Scope;
 use serde_json::json;
 use walkdir::{DirEntry, WalkDir};

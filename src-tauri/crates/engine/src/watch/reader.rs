@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use darner_domain::{Cancel, ErrorCode, Feed, Health, Source, Timestamp};
 use darner_forge::Trouble;
-use darner_intake::redact;
+use darner_redact::redact;
 
 use super::files::Files;
 use super::{Watch, WatchOptions, commits, hosted, logs};
@@ -188,9 +188,13 @@ impl Watch<'_> {
             _ => Files::follow(files, source, &connected, &self.wake),
         };
         match &source.feed {
-            Feed::Commits { on_save } => {
-                commits::read(self.engine, &connected, source, *on_save, tell)?
-            }
+            Feed::Commits { on_save } => commits::read(
+                self.engine,
+                &self.engine.only_reading(connected)?,
+                source,
+                *on_save,
+                tell,
+            )?,
             Feed::Logs { path } => {
                 logs::read(self.engine, &connected, source, path.as_ref(), tell)?
             }

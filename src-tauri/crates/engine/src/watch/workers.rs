@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::thread::{Scope, ScopedJoinHandle};
 
 use darner_domain::{Cancel, Error, ErrorCode, Job, JobState, Result, Task};
-use darner_intake::redact;
 
 use super::Watch;
 use crate::Observer;
@@ -130,7 +129,7 @@ impl<'scope> Workers<'scope> {
         self.watch
             .engine
             .store
-            .move_job(id, JobState::Running, state, &redact(&detail))
+            .move_job(id, JobState::Running, state, &detail)
             .map(drop)
     }
 }

@@ -3,11 +3,8 @@
 use darner_domain::{Case, Error, ErrorCode, Result, ReviewCase};
 use serde_json::Value;
 
-/// Those of repair and those of review, all or nothing. `clean` sees each record before it is read.
-pub fn read_cases(
-    text: &str,
-    clean: impl Fn(Value) -> Value,
-) -> Result<(Vec<Case>, Vec<ReviewCase>)> {
+/// Those of repair and those of review, all or nothing.
+pub fn read_cases(text: &str) -> Result<(Vec<Case>, Vec<ReviewCase>)> {
     let (mut repairs, mut reviews) = (Vec::new(), Vec::new());
     for (number, line) in (1..)
         .zip(text.lines())
@@ -41,8 +38,8 @@ pub fn read_cases(
             ));
         }
         match is_review {
-            true => reviews.push(review_case(clean(record)).map_err(no_case)?),
-            false => repairs.push(repair_case(clean(record)).map_err(no_case)?),
+            true => reviews.push(review_case(record).map_err(no_case)?),
+            false => repairs.push(repair_case(record).map_err(no_case)?),
         }
     }
     Ok((repairs, reviews))

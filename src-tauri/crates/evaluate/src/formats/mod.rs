@@ -6,11 +6,12 @@ mod swe_bench;
 mod table;
 
 use darner_domain::{Case, ExportFormat, Exported, Timestamp};
+use darner_redact::Redacted;
 use serde_json::{Value, json};
 
 pub use lines::read_cases;
 
-pub fn export(cases: &[Case], format: ExportFormat) -> Exported {
+pub fn export(cases: &Redacted<Vec<Case>>, format: ExportFormat) -> Exported {
     match format {
         ExportFormat::Jsonl => json_lines(cases.iter().map(|it| json!(it))),
         ExportFormat::SweBench => swe_bench::instances(cases),
@@ -19,7 +20,7 @@ pub fn export(cases: &[Case], format: ExportFormat) -> Exported {
     }
 }
 
-pub fn export_reviews(cases: &[darner_domain::ReviewCase]) -> Exported {
+pub fn export_reviews(cases: &Redacted<Vec<darner_domain::ReviewCase>>) -> Exported {
     json_lines(cases.iter().map(|it| json!(it)))
 }
 

@@ -78,7 +78,10 @@ impl Step {
 }
 
 fn quoted(line: &str) -> String {
-    format!("“{}”", clipped(&crate::redact(line.trim()), LONGEST_QUOTE))
+    format!(
+        "“{}”",
+        clipped(&darner_redact::redact(line.trim()), LONGEST_QUOTE)
+    )
 }
 
 /// A package manager that loses its registry, or a compiler its disk, says so as it would any
@@ -271,7 +274,7 @@ impl Tally {
                 format!(
                     "Nothing fails: {}.",
                     clipped(
-                        &crate::redact(line.trim_matches([' ', '=', '.'])),
+                        &darner_redact::redact(line.trim_matches([' ', '=', '.'])),
                         LONGEST_QUOTE
                     )
                 ),

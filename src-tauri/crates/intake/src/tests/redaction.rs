@@ -20,7 +20,7 @@ fn no_secret_gets_through_any_kind_of_input() {
     for input in inputs {
         let stored = format!("{:?}", reading(input));
         assert!(
-            stored.contains("[REDACTED]") && !stored.contains("ghp_"),
+            stored.contains("[REDACTED-") && !stored.contains("ghp_"),
             "{stored}"
         );
     }

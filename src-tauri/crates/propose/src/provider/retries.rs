@@ -6,8 +6,9 @@ use darner_domain::{Cancel, Error, ErrorCode, Result};
 
 use super::http::{Answer, NoAnswer};
 use super::rejection::{Rejection, explanation};
-use super::wire::{Quirk, Reply, Request, Unread};
+use super::wire::{Quirk, Reply, Unread};
 use super::{CHECK_KEY, CHECK_SERVER, Client};
+use crate::consultation::Outgoing;
 
 /// One for each retry, used when the server names no wait.
 const BACKOFF: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(2)];
@@ -22,13 +23,13 @@ impl Client {
     /// `on_waste` hears of each reply that broke off, which is billed all the same.
     pub(crate) fn complete(
         &self,
-        request: &Request,
+        outgoing: &Outgoing,
         output_tokens: u32,
         deadline: Instant,
         cancel: &Cancel,
         on_waste: &dyn Fn() -> Result<()>,
     ) -> Result<Reply> {
-        let mut backoff = BACKOFF.into_iter();
+        let (request, mut backoff) = (outgoing.request(), BACKOFF.into_iter());
         loop {
             self.halted.get().cloned().map_or(Ok(()), Err)?;
             let quirks = self.quirks().clone();

@@ -21,7 +21,7 @@ use std::time::Instant;
 
 use darner_domain::{
     Check, Failure, FailureKind, Gate, Masking, Outcome, Result, Strength, Suspicion, TestChange,
-    counted,
+    counted, is_about_a_full_disk,
 };
 use darner_git::Tree;
 
@@ -32,6 +32,8 @@ use scope::Scope;
 
 /// Enough to see the pattern; the log has the rest.
 const MOST_TESTS_LISTED: usize = 50;
+const OUT_OF_ROOM: &str =
+    "The run failed because a disk was full. Free some disk space, then prove the patch again.";
 
 /// What the gates found for one patch.
 #[derive(Default)]
@@ -90,6 +92,23 @@ impl Finding {
             tests: Vec::new(),
             suspicions: Vec::new(),
             log: String::new(),
+        }
+    }
+
+    /// Tools delete their files as they give up, so the disk may have room again by now.
+    fn unless_out_of_room(self, target: Option<&Target>) -> Self {
+        let base_log = target.and_then(|it| it.log.as_ref());
+        let is_new = || {
+            is_about_a_full_disk(&self.log)
+                && !base_log.is_some_and(|it| is_about_a_full_disk(&it.text))
+        };
+        match self.outcome == Outcome::Failed && is_new() {
+            true => Self {
+                outcome: Outcome::Inconclusive,
+                detail: OUT_OF_ROOM.to_owned(),
+                ..self
+            },
+            false => self,
         }
     }
 
@@ -175,14 +194,15 @@ impl Prover {
                 )
             } else {
                 on_gate(gate);
-                trial.meet(gate)?
+                trial.meet(gate)?.unless_out_of_room(target)
             };
             // Without a build of the patch, later gates would only judge the code as it was.
             has_failed |= finding.outcome == Outcome::Failed
+                || finding.detail == OUT_OF_ROOM
                 || gate == Gate::Builds && finding.outcome == Outcome::Inconclusive;
             let log = (!finding.log.is_empty()).then(|| Log::new(&finding.log));
             let suspicions = finding.suspicions.into_iter().map(|suspicion| Suspicion {
-                message: darner_intake::redact(&suspicion.message),
+                message: darner_redact::redact(&suspicion.message),
                 ..suspicion
             });
             trial.evidence.checks.push(Check {
@@ -193,7 +213,7 @@ impl Prover {
                 ..Check::new(
                     gate,
                     finding.outcome,
-                    darner_intake::redact(&finding.detail),
+                    darner_redact::redact(&finding.detail),
                 )
             });
             trial.evidence.logs.extend(log);

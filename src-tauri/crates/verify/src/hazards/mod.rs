@@ -135,7 +135,7 @@ fn mark(score: f64, place: Place, reason: &str) -> Mark {
         score,
         RiskLine {
             place,
-            reason: darner_intake::redact(reason),
+            reason: darner_redact::redact(reason),
         },
     )
 }

@@ -1,5 +1,6 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fs::Metadata;
+use std::io::ErrorKind::{AlreadyExists, NotADirectory, NotFound, PermissionDenied};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -7,7 +8,10 @@ use darner_domain::{IoContext, Result};
 use darner_git::{Checkout, Tree};
 use serde::{Deserialize, Serialize};
 
-use super::files::{remove_all, unlock};
+use super::files::{crosses_link, remove_all, unlock};
+
+/// Starts the version of a file that is not in the tree.
+const UNSTORED: &str = "unstored ";
 
 /// A private folder that is made to hold exactly one tree, by rewriting only what differs.
 ///
@@ -94,9 +98,20 @@ impl Mirror {
         next.is_some_and(|(path, _)| path.starts_with(prefix))
     }
 
-    pub(super) fn sync(&mut self, checkout: &Checkout, tree: &Tree) -> Result<()> {
+    /// `unstored` are files of the checkout that come in beside the tree, each with its version.
+    pub(super) fn sync(
+        &mut self,
+        checkout: &Checkout,
+        tree: &Tree,
+        unstored: &BTreeMap<String, String>,
+    ) -> Result<()> {
         let mut wanted = tree.versions()?;
         wanted.retain(|path, _| !path.split('/').any(|part| part == "__pycache__"));
+        for (path, version) in unstored {
+            wanted
+                .entry(path.clone())
+                .or_insert_with(|| format!("{UNSTORED}{version}"));
+        }
         let known = self.files.len();
         self.files.retain(|path, _| wanted.contains_key(path));
         if self.files.len() < known {
@@ -107,26 +122,65 @@ impl Mirror {
                 .get(path)
                 .is_none_or(|file| file.version != *version)
         });
-        if wanted.is_empty() {
-            return Ok(());
+        self.files.retain(|path, _| !wanted.contains_key(path));
+        let (copied, stored): (Vec<_>, Vec<_>) = wanted
+            .into_iter()
+            .partition(|it| it.1.starts_with(UNSTORED));
+        if !stored.is_empty() {
+            let paths: Vec<_> = stored.iter().map(|it| it.0.as_str()).collect();
+            tree.vault()
+                .write_files(checkout, tree, &paths, &self.folder)?;
         }
-        let paths: Vec<_> = wanted.keys().map(String::as_str).collect();
-        for path in &paths {
-            self.files.remove(*path);
-        }
-        tree.vault()
-            .write_files(checkout, tree, &paths, &self.folder)?;
-        for (path, version) in wanted {
+        for (path, version) in stored.into_iter().chain(copied) {
             let file = self.folder.join(&path);
-            let signature = Signature::of(&file.symlink_metadata().at(&file)?);
-            self.files.insert(path, Written { version, signature });
+            if !version.starts_with(UNSTORED) || self.copy_in(checkout.root(), &path)? {
+                let signature = Signature::of(&file.symlink_metadata().at(&file)?);
+                self.files.insert(path, Written { version, signature });
+            }
         }
         Ok(())
+    }
+
+    /// False when the file is gone by now, or the tree has something else in its way.
+    fn copy_in(&self, root: &Path, path: &str) -> Result<bool> {
+        let (from, to) = (root.join(path), self.folder.join(path));
+        let folder = path.rsplit_once('/').map_or("", |it| it.0);
+        if crosses_link(&self.folder, folder) || to.is_dir() && !to.is_symlink() {
+            return Ok(false);
+        }
+        drop(std::fs::remove_file(&to));
+        let copied = std::fs::create_dir_all(self.folder.join(folder)).and_then(|()| {
+            match from.read_link() {
+                Ok(target) => std::os::unix::fs::symlink(target, &to),
+                Err(_) => std::fs::copy(&from, &to).map(drop),
+            }
+        });
+        match copied {
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    NotFound | NotADirectory | AlreadyExists | PermissionDenied
+                ) =>
+            {
+                Ok(false)
+            }
+            copied => copied.map(|()| true).at(&to),
+        }
     }
 }
 
 impl Drop for Mirror {
     fn drop(&mut self) {
+        // They are the user's own, and must not stay in Darner's cache.
+        let unstored = self
+            .files
+            .extract_if(.., |_, file| file.version.starts_with(UNSTORED));
+        for (path, _) in unstored {
+            let folder = path.rsplit_once('/').map_or("", |it| it.0);
+            if !crosses_link(&self.folder, folder) {
+                drop(std::fs::remove_file(self.folder.join(&path)));
+            }
+        }
         if let Ok(list) = serde_json::to_vec(&self.files) {
             let _ = std::fs::write(self.folder.with_extension("json"), list);
         }

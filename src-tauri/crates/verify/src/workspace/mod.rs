@@ -5,11 +5,12 @@ mod layout;
 mod mirror;
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use darner_domain::{IoContext, Isolation, Result};
+use darner_domain::{Error, ErrorCode, IoContext, Isolation, Result};
 use darner_git::{Checkout, Snapshot, Tree};
 use globset::GlobMatcher;
 
@@ -23,11 +24,14 @@ use mirror::Mirror;
 
 /// A larger build folder takes longer to copy than to build again.
 const LARGEST_SEED: u64 = 4 << 30;
+const LEAST_ROOM: u64 = 1 << 20;
 
 /// What all the workspaces of one run share.
 pub(crate) struct Ground {
     pub(crate) checkout: Checkout,
     pub(crate) base: Snapshot,
+    /// The untracked files that are copied in beside every tree, each with its version.
+    pub(crate) unstored: BTreeMap<String, String>,
     pub(crate) sandbox: Sandbox,
     pub(crate) policy: Policy,
     /// Of every package together: one may use another's toolchain.
@@ -84,7 +88,8 @@ impl Workspace {
         if !self.has_overlay() {
             self.mirror.scrub()?;
         }
-        self.mirror.sync(&self.ground.checkout, tree)?;
+        self.mirror
+            .sync(&self.ground.checkout, tree, &self.ground.unstored)?;
         self.tree = tree.clone();
         self.link_what_cannot_be_mounted()
     }
@@ -116,6 +121,24 @@ impl Workspace {
     pub(crate) fn mark_warm(&self) -> Result<()> {
         let marker = self.folder.join("warm");
         fs::write(&marker, self.ground.base.tree.id()).at(&marker)
+    }
+
+    /// A run on a full disk fails in any number of ways, and none says anything about the code.
+    pub(crate) fn refuse_if_disk_is_full(&self) -> Result<()> {
+        let disk = rustix::fs::statvfs(&self.folder).at(&self.folder)?;
+        // Some file systems give no size, or no count of files.
+        let lacks_room = disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < LEAST_ROOM;
+        match lacks_room || disk.f_files > 0 && disk.f_favail == 0 {
+            false => Ok(()),
+            true => Err(Error::new(
+                ErrorCode::Storage,
+                format!(
+                    "The disk that holds {} is full, so the run shows nothing.",
+                    self.ground.cache.display()
+                ),
+                "Free some disk space, then try again. `darner disk --clean` deletes Darner's caches.",
+            )),
+        }
     }
 
     pub(crate) fn ground(&self) -> &Ground {

@@ -5,14 +5,14 @@ import { useAction } from "../../../actions/registry";
 import { evaluation } from "../../../api/evaluation";
 import { Button } from "../../../components/Button";
 import { ErrorNotice } from "../../../components/Notice";
+import { drafts, setDraft } from "../../../drafts";
 import { useChange } from "../useChange";
 import { choose } from "../view";
-import { drafts, setDraft } from "./drafts";
 import type { PromptProps } from "./PromptView";
 
 export function PromptEditor({ prompt, onRun }: Omit<PromptProps, "versions">) {
   const { name, version, text } = prompt;
-  const draft = drafts.useValue()[version];
+  const draft = drafts.useValue()[`prompt ${version}`];
   const isEdited = draft !== undefined;
   const field = useRef<HTMLTextAreaElement>(null);
   const keep = useChange(
@@ -22,14 +22,14 @@ export function PromptEditor({ prompt, onRun }: Omit<PromptProps, "versions">) {
     },
     ({ kept, from, andRun }) => {
       choose("prompts", kept.version);
-      setDraft(from, undefined);
+      setDraft(`prompt ${from}`, undefined);
       if (andRun) onRun(kept);
     },
   );
   const save = (andRun: boolean) => keep.mutate({ from: version, andRun });
   function edit(typed: string) {
     if (keep.isError) keep.reset();
-    setDraft(version, typed === text ? undefined : typed);
+    setDraft(`prompt ${version}`, typed === text ? undefined : typed);
   }
   useAction("editPrompt", () => field.current?.focus());
   useAction("keepPrompt", () => save(false), isEdited && !keep.isPending);

@@ -9,7 +9,7 @@ import { Status } from "../../../components/Status";
 import { count } from "../../../text/format";
 import { StartDialog } from "../runs/StartDialog";
 import { choose, useChosen } from "../view";
-import { drafts } from "./drafts";
+import { drafts } from "../../../drafts";
 import { IN_USE, PromptView } from "./PromptView";
 
 /** Those that write the patches, and so are most worth editing. */
@@ -55,7 +55,7 @@ function Prompts({ prompts }: { prompts: KeptPrompt[] }) {
               <span className="details">
                 <span>{is_built_in ? "Built in" : "Yours"}</span>
                 <span>{count(runs.length, "run")}</span>
-                {edited[version] !== undefined && <span className="tone-attention">Draft</span>}
+                {edited[`prompt ${version}`] !== undefined && <span className="tone-attention">Draft</span>}
               </span>
             </Row>
           ))}

@@ -84,7 +84,7 @@ pub(super) fn fetch(
     for name in ROUTE_SETTINGS {
         let value = installation.setting(name);
         // Falling back on the public proxy would tell it the names of private modules.
-        if darner_intake::holds_secret(value) {
+        if darner_redact::holds_secret(value) {
             return Err(cannot_start(
                 format!("{name} holds a password, which the sandbox is not given."),
                 "Run `go mod download` yourself; Darner uses your module cache.",

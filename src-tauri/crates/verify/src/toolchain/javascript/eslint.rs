@@ -203,7 +203,7 @@ impl Message {
                 text: fix.text.clone(),
             }],
         };
-        all.filter(|(_, it)| !darner_intake::holds_secret(&it.text))
+        all.filter(|(_, it)| !darner_redact::holds_secret(&it.text))
             .map(fix)
             .collect()
     }

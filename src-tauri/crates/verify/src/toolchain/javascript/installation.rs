@@ -204,7 +204,7 @@ fn without_credentials(npmrc: &str) -> String {
                 ]
                 .contains(&key))
                 && !value.contains(['@', '$'])
-                && !darner_intake::holds_secret(value)
+                && !darner_redact::holds_secret(value)
         })
     };
     npmrc

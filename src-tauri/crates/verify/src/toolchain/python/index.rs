@@ -31,7 +31,7 @@ pub(super) fn route() -> Needs {
     let routes = pip_settings().chain(ROUTE_VARIABLES.into_iter().filter_map(variable));
     needs
         .env
-        .extend(routes.filter(|(_, value)| !darner_intake::holds_secret(value)));
+        .extend(routes.filter(|(_, value)| !darner_redact::holds_secret(value)));
     let local = ["PIP_FIND_LINKS", "UV_FIND_LINKS"].into_iter();
     for (_, folders) in local.filter_map(variable) {
         let folders = folders.split([' ', ',']).map(PathBuf::from);

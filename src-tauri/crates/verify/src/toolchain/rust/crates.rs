@@ -167,7 +167,7 @@ impl Crates {
         for (_, registry) in registries.into_iter().flatten() {
             registry.as_table_mut()?.retain(|key, _| key == "index");
         }
-        Some((name, darner_intake::redact(&settings.to_string())))
+        Some((name, darner_redact::redact(&settings.to_string())))
     }
 }
 

@@ -105,7 +105,7 @@ fn fixes(help: &Diagnostic, file: &str) -> Vec<SuggestedFix> {
     let replacement = |span: &DiagnosticSpan| {
         let text = span.suggested_replacement.clone()?;
         let is_complete = span.suggestion_applicability != Some(Applicability::HasPlaceholders);
-        (span.file_name == file && is_complete && !darner_intake::holds_secret(&text)).then_some(
+        (span.file_name == file && is_complete && !darner_redact::holds_secret(&text)).then_some(
             Replacement {
                 start: (span.line_start as u32, span.column_start as u32),
                 end: (span.line_end as u32, span.column_end as u32),

@@ -97,7 +97,7 @@ fn written(node: Node<'_, '_>) -> String {
     let name = node.tag_name().name();
     if node.is_text() {
         let text = USER_IN_URL.replace_all(node.text().unwrap_or_default(), "://");
-        darner_intake::redact(&text)
+        darner_redact::redact(&text)
             .replace('&', "&amp;")
             .replace('<', "&lt;")
     } else if node.is_element() && !SECRET.contains(&name) {

@@ -1,0 +1,94 @@
+//! Finds commits that Darner made but has no record of, as after a database was restored from a backup.
+
+use darner_domain::{Decider, Decision, DecisionKind, Landing, Result, Verdict};
+use darner_git::OwnCommit;
+
+use super::message::{UNREAD, trailer};
+use crate::Engine;
+use crate::connected::Connected;
+use crate::decide::decision;
+use crate::queue::trees_of;
+
+const COMMITS_READ: usize = 200;
+
+impl Engine {
+    /// For the branch that is checked out. It is left for later while a decision is being made.
+    pub(crate) fn recognise_commits(&self, connected: &Connected) -> Result<()> {
+        match self.try_lock_checkout(&connected.repository)? {
+            Some(_deciding) => {
+                self.recognise_commits_on(connected, connected.checkout.head()?.branch)
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The checkout must be locked. A teammate's commit is left to their own record.
+    pub(crate) fn recognise_commits_on(
+        &self,
+        connected: &Connected,
+        branch: Option<String>,
+    ) -> Result<()> {
+        let tip = branch
+            .as_ref()
+            .map_or("HEAD".to_owned(), |it| format!("refs/heads/{it}"));
+        for commit in connected
+            .checkout
+            .own_commits(&tip, COMMITS_READ)?
+            .into_iter()
+            .rev()
+        {
+            if let Some(acceptance) = self.unrecorded(connected, &commit) {
+                let landing = Landing::Commit {
+                    commit: commit.id,
+                    branch: branch.clone(),
+                    instead_of: None,
+                };
+                let decision = Decision {
+                    landing: Some(landing),
+                    ..acceptance
+                };
+                self.store
+                    .add_decision(&decision, Some(&connected.repository))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The acceptance that `commit` stands for, if it holds exactly the patch that its trailer names.
+    fn unrecorded(&self, connected: &Connected, commit: &OwnCommit) -> Option<Decision> {
+        let mut lines = commit.message.lines();
+        let id = lines.find_map(|it| it.strip_prefix(&trailer("")))?.trim();
+        if self
+            .store
+            .has_decided_since(id, &commit.id, commit.at)
+            .ok()?
+        {
+            return None;
+        }
+        let (defect, candidate) = self.candidate_record(id).ok()?;
+        if candidate.id != id
+            || candidate.is_accepted()
+            || defect.repository.id != connected.repository.id
+        {
+            return None;
+        }
+        let (from, to) = trees_of(&connected.vault, &candidate).ok()??;
+        let [parent, own] = [format!("{}^", commit.id), commit.id.clone()]
+            .map(|it| connected.named_commit(&it).ok());
+        let (parent, own) = (parent?.tree, own?.tree);
+        (parent != own && parent.replay(&from, &to).ok()? == Some(own)).then(|| Decision {
+            overrode: Some(candidate.verdict).filter(|it| *it != Verdict::Verified),
+            by: if commit.message.contains(UNREAD) {
+                Decider::Rule
+            } else {
+                Decider::Person
+            },
+            decided_at: commit.at,
+            ..decision(
+                DecisionKind::Accepted,
+                &candidate,
+                Some(&connected.checkout),
+            )
+        })
+    }
+}

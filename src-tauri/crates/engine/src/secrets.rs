@@ -1,0 +1,126 @@
+//! Tells the redactor what is secret for this user, and what is only an example.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+use darner_domain::Result;
+use darner_git::Checkout;
+use darner_redact::detect::{is_secret_file, values_in_file};
+use darner_syntax::{Language, inline_tests, is_test_path};
+use darner_verify::{Policy, is_local_state};
+use walkdir::WalkDir;
+
+use crate::Engine;
+
+/// The window runs for days, in which files change.
+const BETWEEN_READINGS: Duration = Duration::from_secs(10);
+const LARGEST_FILE: u64 = 1 << 20;
+/// Of one folder that git does not track. It may be a data set or a build's output.
+const MOST_ENTRIES: usize = 200;
+
+impl Engine {
+    /// For work that covers every repository, such as an export.
+    pub(crate) fn learn_from_all_checkouts(&self) -> Result<()> {
+        for repository in self.store.checkouts()? {
+            if let Ok(checkout) = Checkout::open(Path::new(&repository.path)) {
+                learn_from(&checkout, &Policy::default());
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn learn_from_environment() {
+    let variables = std::env::vars_os();
+    let as_text =
+        variables.filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    darner_redact::learn_variables(as_text);
+}
+
+/// Reads the secret files of the checkout, and of the paths that its tests may see.
+pub(crate) fn learn_from(checkout: &Checkout, policy: &Policy) {
+    static READ: LazyLock<Mutex<HashMap<Vec<PathBuf>, Instant>>> = LazyLock::new(Mutex::default);
+    let root = checkout.root();
+    let allowed = policy.include.iter().map(|it| root.join(it));
+    let allowed: Vec<_> = allowed.chain(policy.read.iter().cloned()).collect();
+    let key = [&[root.to_owned()], &allowed[..]].concat();
+    // Held throughout, so that no thread goes on before the values are known.
+    let mut read = READ.lock().unwrap_or_else(PoisonError::into_inner);
+    if read
+        .get(&key)
+        .is_some_and(|it| it.elapsed() < BETWEEN_READINGS)
+    {
+        return;
+    }
+    let mut entries = checkout.entries().unwrap_or_default();
+    entries.retain(|it| match it.ends_with('/') {
+        true => !is_local_state(root, &format!("{it}.")),
+        false => is_secret_file(it) && !is_test_path(it),
+    });
+    for place in entries.iter().map(|it| root.join(it)).chain(allowed) {
+        let files = WalkDir::new(place).max_depth(2).into_iter().flatten();
+        for file in files.take(MOST_ENTRIES) {
+            darner_redact::learn_secrets(secrets_in(root, file.path()).unwrap_or_default());
+        }
+    }
+    let examples = Examples {
+        checkout: checkout.clone(),
+        files: OnceLock::new(),
+        answers: Mutex::default(),
+    };
+    darner_redact::learn_examples(&root.to_string_lossy(), move |value| examples.hold(value));
+    read.insert(key, Instant::now());
+}
+
+fn secrets_in(root: &Path, file: &Path) -> Option<Vec<String>> {
+    let path = file.strip_prefix(root).unwrap_or(file).to_str()?;
+    let is_small = || {
+        file.metadata()
+            .is_ok_and(|it| it.is_file() && it.len() <= LARGEST_FILE)
+    };
+    let bytes = (is_secret_file(path) && is_small()).then(|| std::fs::read(file))?;
+    Some(values_in_file(path, &String::from_utf8_lossy(&bytes.ok()?)))
+}
+
+/// The committed tests of a checkout. They are read when the first value looks like a secret.
+struct Examples {
+    checkout: Checkout,
+    /// Paths with their texts.
+    files: OnceLock<Vec<(String, String)>>,
+    answers: Mutex<HashMap<String, bool>>,
+}
+
+impl Examples {
+    fn hold(&self, value: &str) -> bool {
+        let files = self.files.get_or_init(|| {
+            let may_hold_tests = |path: &str| {
+                is_test_path(path) || Language::of(path).is_some_and(Language::has_inline_tests)
+            };
+            let texts = self.checkout.committed_texts(may_hold_tests, LARGEST_FILE);
+            texts.unwrap_or_default()
+        });
+        let is_in_a_test = |(path, text): &(String, String)| {
+            let mut places = whole_words(text, value).peekable();
+            places.peek().is_some()
+                && (is_test_path(path) || {
+                    let tests = inline_tests(path, text.as_bytes());
+                    places.any(|at| tests.iter().any(|it| it.bytes.contains(&at)))
+                })
+        };
+        let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        *answers
+            .entry(value.to_owned())
+            .or_insert_with(|| files.iter().any(is_in_a_test))
+    }
+}
+
+/// Where `value` stands in `text`, other than within a longer word.
+fn whole_words<'a>(text: &'a str, value: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let places = text.match_indices(value).map(|(at, _)| at);
+    places.filter(|at| {
+        !text[..*at].ends_with(char::is_alphanumeric)
+            && !text[at + value.len()..].starts_with(char::is_alphanumeric)
+    })
+}
