@@ -197,6 +197,24 @@ fn work_that_is_done_after_a_kill_is_left_alone() {
 }
 
 #[test]
+fn an_edit_that_was_complete_counts_even_if_its_lines_have_changed_since() {
+    let home = Home::new();
+    let project = quick_shop(&home, "shop", &[]);
+    let candidate = project.verify(&[FIX, ("news.txt", "", "Free from 50.\n")], &[]);
+    project.write("../writes", "");
+    let accept = ["accept", crate::shop::id(&candidate), "--working-tree"];
+    let mut killed = project.darner_with_program("git", KILLING_GIT, &accept);
+    assert_eq!(
+        killed.env("STEP", "1").output().unwrap().status.signal(),
+        Some(9)
+    );
+    project.edit(&[(FIX.0, ">= FREE_FROM:", ">= FREE_FROM:  # Mine.")]);
+
+    assert_eq!(project.json(&["export"])["decision"], "accepted");
+    assert_eq!(project.read("news.txt"), "Free from 50.\n");
+}
+
+#[test]
 fn the_next_command_waits_for_a_git_that_outlives_the_kill() {
     let home = Home::new();
     let project = quick_shop(&home, "shop", &[]);

@@ -34,6 +34,7 @@ fn only_what_the_code_and_the_tests_need_is_stored_and_exported() {
         project.write(path, text);
     }
     project.write("notes.txt", "private notes\n");
+    project.write("scratch.py", "# private notes\n");
     let fix = verified_fix(&project);
     project.json(&["reject", &fix, "--reason", "style"]);
 
@@ -73,6 +74,33 @@ class Orders(unittest.TestCase):
     );
     assert_verdict(&project.json(&["prove", &fix]), "rejected", "test_orders");
     assert!(!home_holds(&project, "50.0 5"));
+}
+
+#[test]
+fn a_secret_looking_file_among_the_tests_data_leaves_a_patch_unproven_until_it_is_allowed() {
+    let home = Home::new();
+    let project = quick_shop(&home, "shop", &[]);
+    project.write("tests/cases/zero.token", "planted token\n");
+    let candidate = project.verify(&[FIX], &[]);
+    assert_verdict(
+        &candidate,
+        "unproven",
+        "allow --include tests/cases/zero.token",
+    );
+    project.json(&["allow", "--include", "tests/cases/zero.token"]);
+    assert_verdict(&project.json(&["prove", id(&candidate)]), "verified", "");
+    assert!(!home_holds(&project, "planted token"));
+}
+
+#[test]
+fn a_patch_that_would_add_a_secret_file_does_not_get_the_users_own_stored() {
+    let home = Home::new();
+    let project = quick_shop(&home, "shop", &[]);
+    project.write("secrets.yml", "planted: key\n");
+    let adding = project.verify(&[FIX, ("secrets.yml", "", "made: up\n")], &[]);
+    assert_says(&project.error(&["accept", id(&adding)]), "already exists");
+    verified_fix(&project);
+    assert!(!home_holds(&project, "planted"));
 }
 
 #[test]
@@ -117,19 +145,22 @@ fn cleaning_takes_unrelated_files_out_of_what_stays_and_frees_the_rest() {
     let home = Home::new();
     let project = quick_shop(&home, "shop", &[]);
     // Staged files get into a snapshot, as every untracked file did in the first release.
-    for (path, text) in [CUSTOMERS, KEY, ("draft.py", "needed = 'draft'\n")] {
+    for (path, text) in [CUSTOMERS, KEY, ("test_draft.py", "needed = 'draft'\n")] {
         project.write(path, text);
     }
     project.git(&["add", "--all"]);
     let rejected = project.verify(&[(FIX.0, FIX.1, "FREE_FROM <= total")], &[]);
     project.json(&["reject", id(&rejected), "--reason", "style"]);
-    project.write("draft.py", "later = 'draft'\n");
+    project.write("test_draft.py", "later = 'draft'\n");
     let waiting = verified_fix(&project);
     let (case, diff) = (
         project.json(&["export"]),
         project.json(&["show", &waiting])["diff"].take(),
     );
     assert!(home_holds(&project, "planted key"));
+    let postpone_upgrade = "import sqlite3; db = sqlite3.connect('../data/darner.db'); \
+        db.execute(\"UPDATE _sqlx_migrations SET installed_on = datetime('now', '+1 day')\"); db.commit()";
+    project.succeed("python3", &["-c", postpone_upgrade]);
 
     project.json(&["disk", "--clean"]);
     assert!(!home_holds(&project, "planted") && home_holds(&project, "later = 'draft'"));

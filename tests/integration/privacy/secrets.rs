@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::members::{member, remote};
 use crate::model_server::{ModelServer, text};
-use crate::shop::{assert_says, id};
+use crate::shop::{FIX, assert_says, id, quick_shop};
 use crate::support::{Home, Project, answer, assert_verdict};
 
 const MODEL: &str = "[model]\nsamples = 1\nagent_steps = 1";
@@ -164,4 +164,14 @@ fn a_crash_loses_its_customers_data_before_it_is_stored() {
         assert!(prompt.contains(&format!("[REDACTED-{kind}-")), "{prompt}");
     }
     assert!(places_of(&project, "cannot charge").contains(&"synced".to_owned()));
+}
+
+#[test]
+fn a_password_that_is_also_a_name_in_the_repository_garbles_nothing() {
+    let home = Home::new();
+    let project = quick_shop(&home, "shop", &[("my_shop2/rates.py", "RATE = 5\n")]);
+    project.write(".env", "POSTGRES_PASSWORD=my_shop2\n");
+    let candidate = project.verify(&[FIX, ("my_shop2/rates.py", "5", "5  # euros")], &[]);
+    project.json(&["reject", id(&candidate), "--reason", "style"]);
+    assert_says(&project.json(&["export"])["diff"], "my_shop2/rates.py");
 }

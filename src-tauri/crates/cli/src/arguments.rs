@@ -20,7 +20,7 @@ pub(crate) const LONGEST_TIME: u64 = 7 * 24 * 60 * 60;
 #[command(
     name = "darner",
     version,
-    after_help = "Exit status: 0 done, 1 a negative answer, 2 could not run."
+    after_help = "Exit status: 0 done, 1 a negative answer, 2 could not run, 3 done only in part."
 )]
 pub(crate) struct Arguments {
     #[command(subcommand)]

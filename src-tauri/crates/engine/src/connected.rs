@@ -21,6 +21,8 @@ pub(crate) struct Connected {
     pub(crate) policy: Policy,
     pub(crate) cache: PathBuf,
     pub(crate) home: PathBuf,
+    /// Untracked files that its snapshots hold, whatever they look like.
+    pub(crate) also_stored: Vec<String>,
     locks: PathBuf,
     /// Of its records for the team, once git has been asked.
     pub(crate) author: std::sync::OnceLock<String>,
@@ -73,6 +75,7 @@ impl Engine {
             locks: self.home.locks(),
             syntax: self.home.syntax_cache(),
             author: Default::default(),
+            also_stored: Vec::new(),
             cache,
             settings,
             checkout,
@@ -207,9 +210,9 @@ impl Connected {
             );
             let mut unstored =
                 BTreeSet::from_iter(unneeded_among(&files, untracked.clone(), size_of, &patch));
-            self.vault.patched_paths().iter().for_each(|it| {
-                unstored.remove(it);
-            });
+            for path in self.vault.patched_paths().iter().chain(&self.also_stored) {
+                unstored.remove(path);
+            }
             untracked.retain(|it| !unstored.contains(it));
             Ok(Untracked {
                 stored: untracked,

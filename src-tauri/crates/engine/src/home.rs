@@ -195,15 +195,25 @@ impl Home {
     /// `None` while another holds it.
     pub(crate) fn try_lock(&self, name: &str) -> Result<Option<File>> {
         let path = self.lock_path(name);
-        let file = File::create(&path).at(&path)?;
+        let file = open_lock(&path)?;
         Ok(file.try_lock().is_ok().then_some(file))
     }
 
     /// Waits for the lock, which lasts as long as the file is open.
     pub(crate) fn lock(&self, name: &str) -> Result<File> {
         let path = self.lock_path(name);
-        let file = File::create(&path).at(&path)?;
+        let file = open_lock(&path)?;
         file.lock().at(&path)?;
         Ok(file)
     }
+}
+
+/// It is not emptied, since the lock of an intent also tells how far its write has got.
+fn open_lock(path: &Path) -> Result<File> {
+    File::options()
+        .read(true)
+        .append(true)
+        .create(true)
+        .open(path)
+        .at(path)
 }

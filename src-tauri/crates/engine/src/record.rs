@@ -6,6 +6,7 @@ use darner_domain::{
     content_id,
 };
 use darner_git::Tree;
+use darner_redact::detect::is_secret_file;
 use darner_redact::redact;
 use darner_store::{DefectRecord, NewCandidate};
 use darner_verify::{Evidence, Log, Overrides, Prover, Target};
@@ -172,9 +173,11 @@ impl Tried {
             });
         };
         prover.base().keep().and(patched.keep())?;
-        patched
-            .vault()
-            .note_patched(prover.base().changed_paths(&patched)?)?;
+        if prover.snapshot().has_uncommitted_work() {
+            let mut edited = prover.base().changed_paths(&patched)?;
+            edited.retain(|it| prover.base().size_of(it).is_some() && !is_secret_file(it));
+            patched.vault().note_patched(edited)?;
+        }
         let diff = prover.base().diff(&patched)?;
         let smaller = smaller.map(|smaller| {
             let (patched, evidence) = *smaller;

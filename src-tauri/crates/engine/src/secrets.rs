@@ -54,7 +54,8 @@ pub(crate) fn learn_from(checkout: &Checkout, policy: &Policy) {
     {
         return;
     }
-    let mut entries = checkout.entries().unwrap_or_default();
+    let paths = checkout.entries().unwrap_or_default();
+    let mut entries = paths.clone();
     entries.retain(|it| match it.ends_with('/') {
         true => !is_local_state(root, &format!("{it}.")),
         false => is_secret_file(it) && !is_test_path(it),
@@ -65,6 +66,12 @@ pub(crate) fn learn_from(checkout: &Checkout, policy: &Policy) {
             darner_redact::learn_secrets(secrets_in(root, file.path()).unwrap_or_default());
         }
     }
+    // Masking a file's name would garble test names, and keep every diff of that file at home.
+    darner_redact::forget_secrets(|value| {
+        paths
+            .iter()
+            .any(|it| it.split(['/', '.']).any(|name| name == value))
+    });
     let examples = Examples {
         checkout: checkout.clone(),
         files: OnceLock::new(),

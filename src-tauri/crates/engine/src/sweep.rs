@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use darner_domain::{Error, ErrorCode, Repository, Result, Review, SourceTree};
+use darner_domain::{Error, ErrorCode, Repository, Result, Review, SourceTree, Timestamp};
 use darner_git::{ChangeIds, Checkout, Sweep, Tree, Vault};
 use darner_redact::detect::is_secret_file;
 use darner_syntax::is_test_path;
@@ -32,11 +32,15 @@ impl Engine {
             checkouts: clones.iter().filter_map(open).collect(),
             vault: sweep.vault().clone(),
             unneeded: HashMap::new(),
+            upgraded_at: self.store.upgraded_at()?,
         };
         for change in self.store.proven_changes(repository_id)? {
             let ids = [change.trees[0].as_str(), &change.trees[1]];
             match change.is_wanted {
-                true => sweep.keep_whole(ids, &sorter.unneeded_in(ids, &change.base_commit))?,
+                true => sweep.keep_whole(
+                    ids,
+                    &sorter.unneeded_in(ids, &change.base_commit, change.proved_at),
+                )?,
                 false => sweep.keep_excerpt(ids, &[])?,
             }
         }
@@ -47,7 +51,7 @@ impl Engine {
         {
             sweep.keep_whole(
                 proof.trees(),
-                &sorter.unneeded_in(proof.trees(), &proof.base_commit),
+                &sorter.unneeded_in(proof.trees(), &proof.base_commit, proof.proved_at),
             )?;
         }
         let is_listed = self
@@ -101,15 +105,21 @@ fn begin(vault: &Path) -> Result<Sweep> {
 struct Sorter {
     checkouts: Vec<Checkout>,
     vault: Vault,
+    /// Later snapshots have no such files.
+    upgraded_at: Timestamp,
     /// By the id of the tree that holds them.
     unneeded: HashMap<String, Vec<String>>,
 }
 
 impl Sorter {
-    fn unneeded_in(&mut self, ids: ChangeIds<'_>, commit: &str) -> Vec<String> {
+    fn unneeded_in(&mut self, ids: ChangeIds<'_>, commit: &str, at: Timestamp) -> Vec<String> {
         // This also brings back committed files that were damaged.
         let committed = self.committed(commit);
-        let Some((before, after)) = self.vault.whole_change(ids) else {
+        let Some((before, after)) = self
+            .vault
+            .whole_change(ids)
+            .filter(|_| at < self.upgraded_at)
+        else {
             return Vec::new();
         };
         let changed = before.changed_paths(&after).unwrap_or_default();
@@ -126,11 +136,11 @@ impl Sorter {
     /// A review of uncommitted work took every untracked file for a part of the change.
     fn unneeded_in_review(&mut self, review: &Review) -> Vec<String> {
         let ids = [review.base_tree.as_str(), &review.head_tree];
-        let mut unneeded = self.unneeded_in(ids, &review.base_commit);
+        let mut unneeded = self.unneeded_in(ids, &review.base_commit, review.at);
         if let Some((before, after)) = self
             .vault
             .whole_change(ids)
-            .filter(|_| review.title == UNCOMMITTED)
+            .filter(|_| review.title == UNCOMMITTED && review.at < self.upgraded_at)
         {
             let mut added = self.untracked_and_unneeded(&after, Some(&before));
             added.retain(|it| {

@@ -24,6 +24,7 @@ mod vault;
 mod working_files;
 mod worktrees;
 mod write;
+mod writer;
 
 pub use branches::OwnCommit;
 pub use checkout::{Checkout, Head};
@@ -38,4 +39,5 @@ pub use sweep::{ChangeIds, Sweep};
 pub use tree::Tree;
 pub use vault::Vault;
 pub use working_files::WorkingFiles;
-pub use write::{Settled, Write, Writer};
+pub use write::Write;
+pub use writer::{Settled, Writer};

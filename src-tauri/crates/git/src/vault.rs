@@ -109,7 +109,7 @@ impl Vault {
         self.real().lock().refname_to_id(reference).ok()
     }
 
-    /// The files that patches have changed. Snapshots hold them even when git does not track them.
+    /// The files that patches have edited in uncommitted work. Snapshots hold them even when git does not track them.
     pub fn patched_paths(&self) -> Vec<String> {
         let listing = fs::read_to_string(self.real().path.join(PATCHED_PATHS)).unwrap_or_default();
         listing.split_terminator('\0').map(str::to_owned).collect()

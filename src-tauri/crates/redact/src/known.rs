@@ -50,7 +50,12 @@ pub fn learn_secrets(values: impl IntoIterator<Item = String>) {
     Arc::make_mut(&mut write().secrets).extend(values);
 }
 
-/// The same for the secrets among environment variables.
+/// Takes back values that turn out to be public, such as a password that is also the project's name.
+pub fn forget_secrets(is_public: impl Fn(&str) -> bool) {
+    Arc::make_mut(&mut write().secrets).retain(|it| !is_public(it));
+}
+
+/// The same as `learn_secrets`, for the secrets among environment variables.
 pub fn learn_variables(variables: impl IntoIterator<Item = (String, String)>) {
     for (name, value) in variables {
         let is_path = value.starts_with(['/', '~', '.']) && Path::new(&value).exists();

@@ -7,6 +7,6 @@ mod known;
 mod mask;
 mod redacted;
 
-pub use known::{learn_examples, learn_key, learn_secrets, learn_variables};
+pub use known::{forget_secrets, learn_examples, learn_key, learn_secrets, learn_variables};
 pub use mask::{Redactor, holds_secret, redact, redact_personal, why_withheld};
 pub use redacted::Redacted;

@@ -123,8 +123,9 @@ impl Redactor {
         }
         let (searcher, kinds) = self.follower.get_or_insert_with(|| {
             let is_word = |value: &str| value.chars().all(|it| it.is_alphabetic() || it == '_');
-            let (values, kinds): (Vec<_>, Vec<_>) = (self.hidden.values().cloned())
+            let (values, kinds): (Vec<_>, Vec<_>) = (self.hidden.values())
                 .filter(|(value, _)| value.len() >= SHORTEST_FOLLOWED && !is_word(value))
+                .cloned()
                 .unzip();
             let mut builder = AhoCorasick::builder();
             let built = builder.match_kind(MatchKind::LeftmostLongest).build(values);

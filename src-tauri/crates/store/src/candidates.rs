@@ -1,4 +1,4 @@
-use darner_domain::{Attempt, Candidate, Reach, Result, Risk};
+use darner_domain::{Attempt, Candidate, Reach, Result, Risk, Timestamp};
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 use sqlx::{Row, SqliteConnection};
@@ -37,6 +37,7 @@ pub struct ProvenChange {
     /// Their ids, without and with the patch.
     pub trees: [String; 2],
     pub base_commit: String,
+    pub proved_at: Timestamp,
     /// A decision cites it, or it is the latest proof of a patch that waits for one.
     pub is_wanted: bool,
 }
@@ -44,7 +45,7 @@ pub struct ProvenChange {
 impl Store {
     pub fn proven_changes(&self, repository_id: &str) -> Result<Vec<ProvenChange>> {
         let query = sqlx::query_as(
-            "SELECT p.proof ->> '$.binding.base_tree', p.proof ->> 'patched_tree', p.proof ->> 'base_commit',
+            "SELECT p.proof ->> '$.binding.base_tree', p.proof ->> 'patched_tree', p.proof ->> 'base_commit', p.proof ->> 'proved_at',
                  p.id IN (SELECT proof_id FROM decisions WHERE proof_id IS NOT NULL)
                      OR d.closed_as IS NULL AND NOT k.is_removed
                          AND p.sequence = (SELECT max(sequence) FROM proofs WHERE candidate_id = c.id)
@@ -54,9 +55,10 @@ impl Store {
         let rows = self
             .wait(query.with(repository_id).fetch_all(&self.pool))?
             .into_iter();
-        let change = |(before, after, base_commit, is_wanted)| ProvenChange {
+        let change = |(before, after, base_commit, proved_at, is_wanted)| ProvenChange {
             trees: [before, after],
             base_commit,
+            proved_at,
             is_wanted,
         };
         Ok(rows.map(change).collect())

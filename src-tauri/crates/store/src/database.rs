@@ -3,7 +3,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use darner_domain::{Error, ErrorCode, IoContext, Result};
+use darner_domain::{Error, ErrorCode, IoContext, Result, Timestamp};
 use sqlx::migrate::{MigrateError, Migrator};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{Connection, Sqlite, SqliteConnection, SqlitePool, Transaction};
@@ -67,6 +67,14 @@ impl Store {
                 .fetch_one(&mut *self.watcher.lock().await)
                 .await
         })
+    }
+
+    /// When the first release last could have written here.
+    pub fn upgraded_at(&self) -> Result<Timestamp> {
+        let query = sqlx::query_scalar(
+            "SELECT unixepoch(installed_on) * 1000 FROM _sqlx_migrations WHERE version = 10",
+        );
+        self.wait(query.fetch_one(&self.pool))
     }
 
     /// An error if SQLite finds anything wrong with the file.

@@ -48,6 +48,8 @@ pub struct Language {
     pub(crate) stakes: &'static [&'static str],
     /// The names of files whose imports are their package's interface.
     pub(crate) export_files: &'static [&'static str],
+    /// Whether the files of one folder use each other without an import.
+    pub(crate) needs_no_import: bool,
     /// Matches up to a declared name, written `NAME`. It may match too much.
     pub(crate) declaration: &'static str,
     pub(crate) confusions: &'static [&'static [Confusion]],

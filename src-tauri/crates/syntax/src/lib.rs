@@ -36,7 +36,7 @@ pub use probe_sites::{Placement, ProbeSite, probe_sites};
 pub use source::Source;
 pub use spelling::{identifiers, name_similarity, words};
 pub use stakes::{Declaration, Stakes};
-pub use test_files::{TestFiles, UsedBy, needed_among};
+pub use test_files::{TestFiles, UsedBy, needed_among, unused_among};
 
 /// The line of each syntax error; `None` when the file has no table.
 pub fn syntax_errors(path: &str, bytes: &[u8]) -> Option<Vec<u32>> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use darner_domain::{Failure, FailureKind};
-use darner_syntax::{Language, is_test_path};
+use darner_syntax::{Language, TestFiles, is_test_path};
 use regex::Regex;
 
 use crate::needs::Needs;
@@ -41,6 +41,8 @@ pub(crate) struct LeftOut {
     root: PathBuf,
     /// Files and folders of the checkout that git does not track. Folders end in a slash.
     paths: Vec<String>,
+    /// Those of them that git does not ignore either.
+    untracked: Vec<String>,
     /// Those of the user's environment.
     variables: BTreeSet<String>,
     has_network: bool,
@@ -50,7 +52,7 @@ impl LeftOut {
     pub(crate) fn find(
         root: &Path,
         tracked: &[String],
-        ignored: &[String],
+        [ignored, untracked]: [&[String]; 2],
         needs: &Needs,
         policy: &Policy,
     ) -> Self {
@@ -76,10 +78,12 @@ impl LeftOut {
             root: root.to_owned(),
             paths: (ignored
                 .iter()
+                .chain(untracked)
                 .chain(&env_files)
                 .filter(is_left_out)
                 .cloned())
             .collect(),
+            untracked: untracked.to_vec(),
             variables: names.filter(is_withheld).collect(),
             has_network: policy.network,
         }
@@ -154,6 +158,15 @@ impl LeftOut {
         (self.read_by(code)).or(needs_server.then(|| remedy.to_owned()))
     }
 
+    /// An untracked file that the tests use and the sandbox lacks, with the remedy. A test that goes
+    /// through a folder of cases passes without it.
+    pub(crate) fn test_data(&self, test_files: &TestFiles) -> Option<String> {
+        let path = self.untracked.iter().find(|it| test_files.holds(it))?;
+        Some(format!(
+            "The tests may use {path}, which looks secret or is too large to copy, so the sandbox lacks it. `darner allow --include {path}` brings it in."
+        ))
+    }
+
     /// The files of tests that the user's runner would find and the sandbox lacks, each with the remedy.
     pub(crate) fn test_files(&self) -> impl Iterator<Item = (&str, String)> {
         let is_test = |path: &&String| Language::of(path).is_some() && is_test_path(name_of(path));
@@ -213,6 +226,7 @@ mod tests {
         ];
         LeftOut {
             root: "/shop".into(),
+            untracked: Vec::new(),
             paths: paths.map(str::to_owned).into(),
             variables: ["DATABASE_URL", "RATE"].map(str::to_owned).into(),
             has_network: false,

@@ -55,7 +55,7 @@ pub use prover::{Overrides, Prover, Setup};
 pub use reproduce::Target;
 pub use screen::Screener;
 pub use survey::{Survey, by_cause};
-pub use test_changes::with_tests_of;
+pub use test_changes::{is_configuration, with_tests_of};
 pub use toolchain::Screened;
 pub use untracked::unneeded_among;
 

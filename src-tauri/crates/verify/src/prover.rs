@@ -120,8 +120,8 @@ impl Prover {
             needs.installed.push(site.installed(&submodule));
         }
         let unstored = Unstored::sort(site.root, &base.unstored, &policy);
-        let lacking = [site.ignored, &unstored.left_out].concat();
-        let left_out = LeftOut::find(site.root, site.paths, &lacking, &needs, &policy);
+        let lacking = [site.ignored, &unstored.left_out];
+        let left_out = LeftOut::find(site.root, site.paths, lacking, &needs, &policy);
         let binding = Binding {
             base_tree: base.tree.id(),
             unstored: unstored.digest(),

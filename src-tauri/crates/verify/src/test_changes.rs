@@ -57,7 +57,8 @@ impl Prover {
     }
 }
 
-pub(crate) fn is_configuration(path: &str) -> bool {
+/// Whether a test runner, an analyser or Darner reads its settings from the file.
+pub fn is_configuration(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     name == crate::config::FILE_NAME
         || path.contains("semgrep") && darner_syntax::Language::of(path).is_none()

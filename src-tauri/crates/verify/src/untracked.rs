@@ -73,6 +73,7 @@ impl Unstored {
     /// For a proof's binding, since a test may read any of them.
     pub(crate) fn digest(&self) -> Option<String> {
         let parts = self.shown.iter().flat_map(|(path, stamp)| [path, stamp]);
-        (!self.shown.is_empty()).then(|| content_id(parts))
+        let is_empty = self.shown.is_empty() && self.left_out.is_empty();
+        (!is_empty).then(|| content_id(parts.chain(&self.left_out)))
     }
 }

@@ -112,7 +112,10 @@ export class Workbench {
   }
 
   private keep() {
-    const files = [...this.open.values()].map(({ file, state }) => ({ file, text: state.doc.toString() }));
+    const files = [...this.open.values()].map(({ file, state }) => ({
+      file,
+      text: state.doc.toString(),
+    }));
     const isEdited = files.some(({ file, text }) => text !== forEditing(file, file.after));
     setDraft(`patch ${this.id}`, isEdited ? JSON.stringify(files) : undefined);
   }

@@ -52,8 +52,9 @@ export function RemoveDialog({ path, onClose }: Props) {
     >
       <p>
         Its sources are disconnected and their tokens deleted. Its repairs stop, auto-merge goes
-        off, and its defects leave the queue. Its caches are deleted, and the snapshots that no decision needs. Your files are not touched. Its decisions still count,
-        and adding it again brings its defects back.
+        off, and its defects leave the queue. Its caches are deleted, and the snapshots that no
+        decision needs. Your files are not touched. Its decisions still count, and adding it again
+        brings its defects back.
       </p>
     </FormDialog>
   );

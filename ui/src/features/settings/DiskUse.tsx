@@ -44,8 +44,9 @@ export function DiskUse() {
           onClose={() => setAsking(false)}
         >
           <p>
-            Defects, patches, proofs and decisions stay, and so do the snapshots that a decision or a waiting patch needs. The next repairs build from scratch, and
-            dependencies that Darner fetched must be fetched again.
+            Defects, patches, proofs and decisions stay, and so do the snapshots that a decision or
+            a waiting patch needs. The next repairs build from scratch, and dependencies that Darner
+            fetched must be fetched again.
           </p>
         </FormDialog>
       )}

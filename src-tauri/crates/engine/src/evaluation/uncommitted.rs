@@ -3,7 +3,9 @@
 use darner_domain::{ErrorCode, MemoryTree, Patch, Repository, Result, SourceTree};
 use darner_git::{ChangeIds, Checkout, Tree};
 use darner_locate::Withheld;
-use darner_verify::unneeded_among;
+use darner_redact::detect::is_secret_file;
+use darner_syntax::{Language, unused_among};
+use darner_verify::{is_configuration, unneeded_among};
 
 use crate::Engine;
 use crate::settings::Settings;
@@ -52,14 +54,27 @@ pub(super) fn needed_work(
     withheld: &[String],
 ) -> Work {
     let (mut paths, in_the_patch) = (committed.changed_paths(base)?, base.changed_paths(patched)?);
-    let mut unneeded = unneeded_among(patched, paths.clone(), |it| base.size_of(it), "");
+    let mut added = paths.clone();
+    added.retain(|it| committed.size_of(it).is_none());
+    // A snapshot holds more than this, since it does not leave the machine.
+    let mut unneeded = unneeded_among(patched, added, |it| base.size_of(it), "");
+    let is_tracked_code =
+        |path: &str| Language::of(path).is_some() && committed.size_of(path).is_some();
+    let present = paths
+        .iter()
+        .filter(|it| base.size_of(it).is_some() && !is_configuration(it) && !is_tracked_code(it));
+    let unused = unused_among(patched, &Vec::from_iter(present.map(String::as_str)));
+    unneeded.extend(unused.into_iter().map(str::to_owned));
     unneeded.retain(|it| !in_the_patch.contains(it));
     paths.retain(|it| !unneeded.contains(it));
     let nothing = MemoryTree::default();
     let withheld = Withheld::new(&nothing, withheld)?;
-    if paths.iter().any(|it| withheld.covers(it)) {
+    if paths
+        .iter()
+        .any(|it| withheld.covers(it) || is_secret_file(it))
+    {
         return Ok(Err(
-            "The uncommitted work changes a file that is withheld.".to_owned()
+            "The uncommitted work changes a file that is withheld or looks secret.".to_owned(),
         ));
     }
     let files = paths

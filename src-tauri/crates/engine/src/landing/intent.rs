@@ -169,6 +169,12 @@ impl Engine {
             true => begun.settle(&work)?,
             false => Settled::TakenBack,
         };
+        if let Settled::LeftIn(paths) = &settled {
+            tracing::warn!(
+                ?paths,
+                "an interrupted edit was changed since, and is left as it is"
+            );
+        }
         self.bindings.forget();
         begun.end(matches!(settled, Settled::Done))
     }

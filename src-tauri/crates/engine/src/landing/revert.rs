@@ -14,7 +14,7 @@ use serde::Deserialize;
 use super::changed_hooks::with_allowed_hooks;
 use super::deliver::commit_of;
 use super::refusal;
-use super::take_back::{has_gained, has_held, note_patched, trees};
+use super::take_back::{has_gained, has_held, trees, with_written_files};
 use crate::branch::{Branch, Origin};
 use crate::connected::Connected;
 use crate::record::overrides_of;
@@ -81,7 +81,7 @@ impl Engine {
             commit: landing.and_then(Landing::commit),
         };
         let branch = self.branch_to_write(connected, origin, options.onto.as_deref())?;
-        note_patched(&branch.connected, &landed)?;
+        let branch = with_written_files(branch, &landed)?;
         let mended_tests = candidate.proof.as_ref().and_then(|it| it.tests.as_deref());
         let revert = Revert {
             branch: &branch,

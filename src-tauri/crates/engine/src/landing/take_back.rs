@@ -56,9 +56,8 @@ impl Engine {
             _ => None,
         };
         let name = written_to.and_then(|it| connected.checkout.find_branch(it));
-        let branch = self.reach(connected, name)?;
+        let branch = with_written_files(self.reach(connected, name)?, landed)?;
         let connected = &branch.connected;
-        note_patched(connected, landed)?;
         if last.landing == Some(Landing::WorkingTree) {
             refuse_if_left_behind(&branch, landed, candidate.branch())?;
         }
@@ -132,10 +131,11 @@ pub(super) fn trees(connected: &Connected, landed: &LandingRecord) -> Result<[Tr
     connected.vault.change([from, to]).map(Into::into)
 }
 
-/// Makes the next snapshots hold the files that the patch wrote, tracked or not.
-pub(super) fn note_patched(connected: &Connected, landed: &LandingRecord) -> Result<()> {
-    let [from, to] = trees(connected, landed)?;
-    connected.vault.note_patched(from.changed_paths(&to)?)
+/// Makes the snapshots of `branch` hold the files that the patch wrote, tracked or not.
+pub(super) fn with_written_files(mut branch: Branch, landed: &LandingRecord) -> Result<Branch> {
+    let [from, to] = trees(&branch.connected, landed)?;
+    branch.connected.also_stored = from.changed_paths(&to)?;
+    Ok(branch)
 }
 
 /// Whether the patch was once in the history that ends at `commit`, or in its working tree.

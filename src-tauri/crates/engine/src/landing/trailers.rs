@@ -72,6 +72,15 @@ impl Engine {
         {
             return None;
         }
+        // The same person may have made it on another machine, whose own record will come.
+        let syncs = connected
+            .settings
+            .sync
+            .contains_key(&connected.repository.path);
+        let is_claim = candidate.proof.as_ref()?.binding.elsewhere.is_some();
+        if is_claim || syncs && connected.checkout.is_published(&commit.id, "").ok()? {
+            return None;
+        }
         let (from, to) = trees_of(&connected.vault, &candidate).ok()??;
         let [parent, own] = [format!("{}^", commit.id), commit.id.clone()]
             .map(|it| connected.named_commit(&it).ok());

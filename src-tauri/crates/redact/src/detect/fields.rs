@@ -26,6 +26,8 @@ pub(super) enum Link {
     TightColon,
     /// `--name x`.
     Option,
+    /// `name || "x"`, `getenv("name", "x")`, `${name:-x}` and the like.
+    Fallback,
     /// Only next to each other: `("name", "x")`, `name("x")`, `the name is x`.
     Loose,
 }
@@ -127,6 +129,19 @@ static PROSE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(?: (?:is|was|provided|used|received|set to|for \S+:| *\|)){0,2}:?[ \t]+")
 });
 
+/// An operator or a method that gives a default.
+static OR_ELSE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^[\])]*(?:\.ok\(\))?(?:\s|\\n)*(?:\|\|=?|\?\?=?|\?:|\bor\b|\.(?:unwrap_or|unwrap_or_else|orElse|getOrElse)\((?:\|\w*\|)?)",
+    )
+});
+/// A call that looks a name up, and takes a default after it.
+static GETTER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"(?i)(?:env|env\.str|\bget|getProperty|\bfetch|\bconfig|default|OrElse|env_?or)\((?:\s|\\n)*\\*["']$"#,
+    )
+});
+
 static BLANK: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:\s|\\n)+"));
 
 fn skip<'a>(regex: &Regex, text: &'a str) -> Option<&'a str> {
@@ -145,6 +160,9 @@ fn link<'a>(before: &str, name: &str, is_quoted: bool, after: &'a str) -> Option
         && is_value_of_name(before, is_quoted, after)
     {
         return Some((Link::Setting, rest));
+    }
+    if let Some(rest) = fallback(before, is_quoted, after) {
+        return Some((Link::Fallback, rest));
     }
     if is_in_tag(before, is_quoted)
         && let Some(rest) = skip(&TAG_END, after)
@@ -202,6 +220,24 @@ fn link<'a>(before: &str, name: &str, is_quoted: bool, after: &'a str) -> Option
     } else {
         skip(&PROSE, after).map(|rest| (Link::Loose, rest))
     }
+}
+
+/// The start of the value that is used when the name has none.
+fn fallback<'a>(before: &str, is_quoted: bool, after: &'a str) -> Option<&'a str> {
+    if before.ends_with("${") && !is_quoted {
+        let rest = after.strip_prefix(':')?;
+        // In a shell these are an error message, a replacement and a substring.
+        let is_other = rest.starts_with(['?', '+', ' ']) || rest.starts_with("0:");
+        return (!is_other).then(|| rest.strip_prefix(['-', '=']).unwrap_or(rest));
+    }
+    let rest = match after.strip_prefix(',') {
+        Some(rest) if is_quoted && GETTER.is_match(tail(before, 48).as_bytes()) => {
+            spaces(rest).strip_prefix("default=").unwrap_or(rest)
+        }
+        _ => skip(&OR_ELSE, after)?,
+    };
+    let rest = lines(rest);
+    quote(unwrapped(rest)).map(|_| rest)
 }
 
 /// As after `name: ` and `<key>`, in a multipart form, and in what PHP has serialised.

@@ -52,6 +52,11 @@ fn trust_in_sentence(field: &Field) -> Option<Trust> {
 pub(super) fn value<'a>(field: &Field<'a>, most: usize) -> Option<&'a str> {
     let text = head(field.rest, most);
     let Some(quote) = field.quote else {
+        if field.link == Link::Fallback {
+            let (end, is_closed) = quoted(text, "}");
+            return (is_closed || end == text.len() && end < field.rest.len())
+                .then(|| &text[..end]);
+        }
         // ODBC puts braces around a value with punctuation.
         if field.before.ends_with(';')
             && let Some((inner, _)) = head(text, JUDGED).split_once('}')
@@ -91,6 +96,7 @@ fn secret_value<'a>(field: &Field<'a>, kind: Kind, trust: Trust) -> Option<&'a s
     let is_secret = match field.quote {
         _ if trust == Trust::Faint => is_faint_secret(field, kind, start),
         Some(_) => is_secret_string(field, trust, start),
+        None if field.link == Link::Fallback => is_secret_string(field, trust, start),
         None => is_secret_word(field, trust, start),
     };
     is_secret.then(|| value(field, usize::MAX).unwrap_or(start))
@@ -104,6 +110,11 @@ fn is_about_a_test(field: &Field) -> bool {
 }
 
 fn is_faint_secret(field: &Field, kind: Kind, value: &str) -> bool {
+    if names::words(field.name).concat().ends_with("appid") {
+        // Some services call their key so. A public id is short, a number or a UUID.
+        let is_key = length(value) >= 24 && !value.contains(['-', '.']) || is_dense(value);
+        return field.is_in_query() && is_key && is_random(value);
+    }
     let is_given = field.is_in_query() || field.name.starts_with("--") || field.name == "KEY";
     let is_key = kind == Kind::Key && is_dense(value) && !value.contains([' ', '(', '.']);
     is_random(value) && (is_given && length(value) >= 12 || is_key)
@@ -117,7 +128,9 @@ fn is_secret_string(field: &Field, trust: Trust, value: &str) -> bool {
     if trust == Trust::Likely && is_numbered && length(value) >= 8 && !value.contains([' ', '(']) {
         return !is_code_name(value);
     }
-    if trust == Trust::Doubtful || trust == Trust::Likely && field.link != Link::Setting {
+    let is_variable = field.name.contains('_') && !field.name.ends_with(char::is_lowercase);
+    let is_setting = field.link == Link::Setting || field.link == Link::Fallback && is_variable;
+    if trust == Trust::Doubtful || trust == Trust::Likely && !is_setting {
         return is_random(value) && !value.contains('(');
     }
     // As in `API_KEY = "api_key"` and `{"password": "Password"}`.

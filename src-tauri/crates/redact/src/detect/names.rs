@@ -15,7 +15,7 @@ pub(super) enum Trust {
 }
 
 /// Part of every secret name. Only text near one of these is read.
-pub(super) const SECRET_CLUES: &str = "pass|pw|secret|token|key|cred|cookie|sess|sid|sig|auth|dsn|salt|pepper|jwt|bearer|otp|pin|code|hmac|mnemonic|seed|_pat|sas|csrf|xsrf|psk|webhook|login";
+pub(super) const SECRET_CLUES: &str = "pass|pw|secret|token|key|cred|cookie|sess|sid|sig|auth|dsn|salt|pepper|jwt|bearer|otp|pin|code|hmac|mnemonic|seed|_pat|sas|csrf|xsrf|psk|webhook|login|app[_-]?id|ticket";
 pub(super) const PERSONAL_CLUES: &str = "mail|phone|mobile|tel|fax|msisdn|card|cc|cvv|cvc|iban|account|routing|ssn|social|national|tax|passport|licen|name|birth|dob|street|addr|zip|post";
 
 /// Last words that do not change what a name means, as in `SECRET_KEY_BASE`.
@@ -104,7 +104,15 @@ pub(super) fn secret(name: &str) -> Option<(Kind, Trust)> {
         _ if ends(&["sessionid", "sessid"]) => (Cookie, Doubtful),
         "signature" | "sig" => (Signature, Doubtful),
         "code" if listed("auth authorization recovery backup", before) => (Token, Doubtful),
-        "code" if is_alone => (Token, Faint),
+        "code" if is_alone || listed("access app api device", before) => (Token, Faint),
+        "appid" | "appcode" | "ticket" => (Token, Faint),
+        "id" if before == "app" => (Token, Faint),
+        _ if last
+            .strip_suffix("key")
+            .is_some_and(|it| !listed(PLAIN_KEYS, it)) =>
+        {
+            (Token, Faint)
+        }
         _ => return None,
     })
 }

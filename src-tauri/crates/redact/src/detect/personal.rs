@@ -112,15 +112,17 @@ fn field_value<'a>(field: &Field<'a>, kind: Kind) -> Option<&'a str> {
         // Every e-mail address is found by its shape.
         return None;
     }
+    // A default, such as "Anonymous", is not about a person.
+    let is_loose = matches!(field.link, Link::Loose | Link::Fallback);
     if kind == Kind::Phone || kind == Kind::Card {
-        let shortest = if kind == Kind::Phone || field.link == Link::Loose {
+        let shortest = if kind == Kind::Phone || is_loose {
             6
         } else {
             3
         };
         return digits.filter(|it| it.len() >= shortest);
     }
-    if field.link == Link::Loose {
+    if is_loose {
         return digits.filter(|it| it.len() >= 8);
     }
     let value = match field.quote {

@@ -1,9 +1,9 @@
 //! What counts as a secret.
 
 use super::Kind::{Cookie, Password, PrivateKey, Secret, Token};
-use super::looks::{is_literal, is_random};
+use super::looks::{is_literal, is_path, is_random, is_sentence, length};
 use super::shapes::Shape;
-use super::{Found, commands, named, providers};
+use super::{Found, commands, listed, named, providers};
 
 pub(super) fn find(text: &str) -> Vec<Found> {
     let mut found: Vec<Found> = SHAPES.iter().flat_map(|it| it.find(text)).collect();
@@ -22,7 +22,52 @@ fn holds_key(block: &str) -> bool {
     block.split([' ', '\n', '\\']).any(|it| it.len() >= 24)
 }
 
-static SHAPES: [Shape; 19] = [
+/// A string in a password's place, unless it is a label, a prompt or a message.
+fn is_password(value: &str) -> bool {
+    let is_text =
+        is_sentence(value) || value.ends_with([':', ' ']) || listed("password passwd", value);
+    length(value) >= 4 && is_literal(value) && !is_path(value) && !is_text
+}
+
+// Parts of patterns. They are macros because `concat!` takes no constants.
+
+/// A string, whose content is the value. Cypress writes a key press into the string.
+macro_rules! literal {
+    () => {
+        r#"b?\\*["']([^\s"'\\,)][^\r\n"'\\]*?)(?:\{enter\})?\\*["']"#
+    };
+}
+/// Any one argument, and the comma after it.
+macro_rules! argument {
+    () => {
+        r#"(?:"[^"\n]*"|[^,;"()\n]|\([^()\n]*\))+,\s*"#
+    };
+}
+/// The end of a selector or a variable that stands for a password field.
+macro_rules! password_field {
+    () => { r#"(?:passw(?:or)?d|pwd)(?:[ _-]?(?:input|field|box|confirm(?:ation)?|\d))?(?:[\\"'\])}:* ]|/i?|, *\{ *exact: *\w+|, *exact=\w+)*"# };
+}
+macro_rules! types {
+    () => {
+        "(?:fill|fill_in|type|send_?keys|set_?value|press_?sequentially)"
+    };
+}
+macro_rules! echo {
+    () => { r#"(?:echo|printf) +(?:-[ne]+ +|\\*["']?%s(?:\\+n)?\\*["']? +)?\\*["']?([^\s"'\\|]+)\\*["']?"# };
+}
+macro_rules! reads_password {
+    () => {
+        "(?:--(?:password|passphrase|token)-stdin|--with-token|sudo -S|chpasswd|passwd --stdin)"
+    };
+}
+/// From the end of a line to the next command that `set -x` prints, past a log's timestamp.
+macro_rules! next_trace {
+    () => {
+        r"(?:\r?\n|(?:\\r)?\\n)(?:[\d\[][\d:.TZ\] -]*)?\++ "
+    };
+}
+
+static SHAPES: [Shape; 24] = [
     Shape::new(
         PrivateKey,
         "PRIVATE KEY",
@@ -105,8 +150,8 @@ static SHAPES: [Shape; 19] = [
     ),
     Shape::new(
         Password,
-        r"getConnection\(|SET PASSWORD",
-        r#"getConnection\([^,\n]{1,200}, *[^,\n]{1,60}, *\\*"([^\s"\\]+)\\*"|SET PASSWORD (?:FOR \S+ )?= *(?:PASSWORD\()?'([^\s'"\\]+)'"#,
+        "SET PASSWORD",
+        r#"SET PASSWORD (?:FOR \S+ )?= *(?:PASSWORD\()?'([^\s'"\\]+)'"#,
         is_literal,
     ),
     // Commands that take a password by its position.
@@ -131,12 +176,84 @@ static SHAPES: [Shape; 19] = [
         r#"[\w*]:[56]432:[\w*-]+:[\w*-]+:([^\s"'\\]+)"#,
         is_literal,
     ),
-    // A password that is piped into a command.
+    // A password that is piped into a command. `set -x` prints the two on lines of their own.
     Shape::new(
         Password,
-        "-stdin|sudo -S|--with-token|chpasswd",
-        r#"(?:echo|printf) +(?:-n +)?\\*["']?([^\s"'\\|]+)\\*["']? *\| *(?:sudo -S|chpasswd|[^|\n]{0,120}(?:--password-stdin|--with-token))"#,
+        reads_password!(),
+        concat!(
+            echo!(),
+            r"(?: *(?:\\\r?\n *)?\|(?: *\\?\r?\n)?|",
+            next_trace!(),
+            r")[^|\n]{0,200}?",
+            reads_password!()
+        ),
         is_literal,
+    ),
+    // The two lines can come in either order, but any `echo` can follow a command.
+    Shape::new(
+        Password,
+        reads_password!(),
+        concat!(
+            reads_password!(),
+            r"[^|\n\\]*(?:",
+            next_trace!(),
+            echo!(),
+            r#"|<<< *\\*["']?([^\s"'\\]+))"#
+        ),
+        is_random,
+    ),
+    // Calls that take a user and then a password.
+    Shape::new(
+        Password,
+        r"(?i)auth|credential|log_?in|sign_?in",
+        concat!(
+            r"(?i)(?:(?:\b|\\n)(?:log_?in(?:_?as|_?user)?|sign_?in(?:With\w*Password)?|authenticate(?:_?user)?)|(?:basic|digest|proxy|ntlm)_?auth|(?:Network|UsernamePassword|Plain)Credentials?|PasswordAuthentication|\bauth *= *)\(\s*",
+            argument!(),
+            literal!(),
+            r"\s*[,)]"
+        ),
+        is_password,
+    ),
+    Shape::new(
+        Password,
+        r"getConnection\(",
+        concat!(
+            r"getConnection\(\s*",
+            argument!(),
+            argument!(),
+            literal!(),
+            r"\s*\)"
+        ),
+        is_password,
+    ),
+    // Calls that are named after the password they take.
+    Shape::new(
+        Password,
+        "(?i)passw|passphrase",
+        concat!(
+            r"(?i)(?:\.|(?:\b|\\n)(?:set|with|check|verify|hash|make|enter|fill|type)\w*)pass(?:word|wd|phrase)\(\s*",
+            literal!(),
+            r"(?:\.to\w+\(\))?\s*\)"
+        ),
+        is_password,
+    ),
+    // A browser test that fills a password field.
+    Shape::new(
+        Password,
+        "(?i)passw|pwd",
+        concat!(
+            "(?i)(?:",
+            password_field!(),
+            r"\s*(?:\.clear\(\)\s*)?\.",
+            types!(),
+            r"\(|\b",
+            types!(),
+            r"[( ][^,;\n]*",
+            password_field!(),
+            r",(?: with:)?)\s*",
+            literal!()
+        ),
+        is_password,
     ),
     // A session cookie that Express has signed.
     Shape::new(Cookie, "s%3A", r"\b(s%3A[\w-]{16,}\.[\w%+/]{20,})", always),

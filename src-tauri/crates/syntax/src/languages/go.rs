@@ -20,6 +20,7 @@ pub(super) const GO: Language = Language {
     grammar: || tree_sitter_go::LANGUAGE.into(),
     patterns: &[PATTERNS],
     stakes: &[crate::stakes::go::STAKES],
+    needs_no_import: true,
     export_files: &[],
     declaration: r"^(func( *\([^)]*\))?|const|var|type) +NAME|^\tNAME *=",
     confusions: &[UNIVERSAL, C_LIKE, STEPS, CONFUSIONS],

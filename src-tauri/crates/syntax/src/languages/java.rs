@@ -25,6 +25,7 @@ pub(super) const JAVA: Language = Language {
     grammar: || tree_sitter_java::LANGUAGE.into(),
     patterns: &[PATTERNS],
     stakes: &[crate::stakes::java::STAKES],
+    needs_no_import: true,
     export_files: &[],
     declaration: r"\b(class|interface|enum|record) +NAME|[\w>\]] +NAME *[(=]",
     confusions: &[UNIVERSAL, C_LIKE, STEPS, CONFUSIONS],

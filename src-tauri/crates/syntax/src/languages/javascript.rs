@@ -25,6 +25,7 @@ pub(super) const JAVASCRIPT: Language = Language {
     grammar: || tree_sitter_javascript::LANGUAGE.into(),
     patterns: &[SHARED_PATTERNS, OWN_PATTERNS],
     stakes: &[crate::stakes::javascript::STAKES],
+    needs_no_import: false,
     export_files: &[],
     declaration: concat!(
         r"\b(function\*?|class|const|let|var) +NAME",

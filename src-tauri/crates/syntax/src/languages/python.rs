@@ -30,6 +30,7 @@ pub(super) const PYTHON: Language = Language {
     grammar: || tree_sitter_python::LANGUAGE.into(),
     patterns: &[PATTERNS],
     stakes: &[crate::stakes::python::STAKES],
+    needs_no_import: false,
     export_files: &["__init__.py"],
     declaration: r"\b(def|class) +NAME|^( {4}|\t)?NAME *[:=]",
     confusions: &[UNIVERSAL, CONFUSIONS],

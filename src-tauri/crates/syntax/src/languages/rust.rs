@@ -20,6 +20,7 @@ pub(super) const RUST: Language = Language {
     grammar: || tree_sitter_rust::LANGUAGE.into(),
     patterns: &[PATTERNS],
     stakes: &[crate::stakes::rust::STAKES],
+    needs_no_import: false,
     export_files: &[],
     declaration: r"\b(fn|const fn|const|static|struct|enum|trait|macro_rules!) +NAME",
     confusions: &[UNIVERSAL, C_LIKE, CONFUSIONS],

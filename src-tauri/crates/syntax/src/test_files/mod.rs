@@ -13,7 +13,7 @@ use darner_domain::{FileMode, SourceTree};
 use crate::paths::has_folder;
 use crate::{FileRole, Language, inline_tests, is_library_path, is_test_path, words};
 use mentions::Mentions;
-pub use needed::needed_among;
+pub use needed::{needed_among, unused_among};
 
 /// Anything longer is generated, and names no file that the rest does not.
 const LARGEST_FILE: usize = 1 << 20;

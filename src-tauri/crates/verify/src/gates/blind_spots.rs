@@ -129,6 +129,9 @@ impl Trial<'_> {
                 ));
             }
         }
+        if let Some(cause) = left_out.test_data(&test_files) {
+            return Some(cause);
+        }
         let family = |path: &str| Language::of(path).map(|language| language.family);
         let (file, remedy) = left_out.test_files().find(|(file, _)| {
             // One that was compiled from a tracked file holds the same tests.

@@ -55,7 +55,9 @@ function Prompts({ prompts }: { prompts: KeptPrompt[] }) {
               <span className="details">
                 <span>{is_built_in ? "Built in" : "Yours"}</span>
                 <span>{count(runs.length, "run")}</span>
-                {edited[`prompt ${version}`] !== undefined && <span className="tone-attention">Draft</span>}
+                {edited[`prompt ${version}`] !== undefined && (
+                  <span className="tone-attention">Draft</span>
+                )}
               </span>
             </Row>
           ))}

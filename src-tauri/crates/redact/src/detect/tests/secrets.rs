@@ -24,12 +24,14 @@ pub(super) fn leaks() -> Vec<String> {
         "https://chat.example/api/webhooks/1234/§",
         "app:$2b$12$§",
         "https://shop.example/reset-password/§",
+        "https://weather.example/data?q=Oslo&appid=§",
         "Authorization: Basic §==",
         "password = \"§ and more\"",
         "AWS_SECRET_ACCESS_KEY=§/x",
     ];
     let shapes = shapes.map(|it| it.replace('%', "PRIVATE").replace('¤', "Q7R2M4XW5ZJ3K6TB"));
-    let all = shapes.into_iter().chain(cases(include_str!("leaks.txt")));
+    let lists = [include_str!("leaks.txt"), include_str!("chosen.txt")];
+    let all = shapes.into_iter().chain(lists.into_iter().flat_map(cases));
     all.map(|it| it.replace('§', FILLER)).collect()
 }
 
@@ -61,6 +63,16 @@ fn a_plain_word_or_punctuation_is_a_password_in_data() {
         db:⏎  password: §\n{User:app Password:§}\npassword = §\n{\"password\": \"§\"}";
     let values = ["swordfish", "Tr0ub4dor&3", "p@ss!w0rd#", "hunter2"];
     assert_none(cases(list).flat_map(|case| {
+        let results = values.map(|value| redact(&case.replace('§', value)));
+        let expected = case.replace('§', "[REDACTED]");
+        results.into_iter().filter(move |it| *it != expected)
+    }));
+}
+
+#[test]
+fn words_are_a_password_where_only_a_password_can_stand() {
+    let values = ["swordfish", "words-with-dashes", "Tr0ub4dor&3"];
+    assert_none(cases(include_str!("chosen.txt")).flat_map(|case| {
         let results = values.map(|value| redact(&case.replace('§', value)));
         let expected = case.replace('§', "[REDACTED]");
         results.into_iter().filter(move |it| *it != expected)
