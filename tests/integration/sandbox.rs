@@ -69,15 +69,25 @@ fn blocked(project: &Project<'_>, has_overlays: bool) -> (Vec<&'static str>, Val
         has_overlays,
         &["verify", "--patch", &project.patch(&[FIX])],
     );
-    assert_verdict(&candidate, "verified", "");
     let log = crate::support::check(&candidate, "no_regression")["log"]
         .as_str()
         .unwrap();
     let log = project.darner(&["show", log]);
     let probes = ["home", "env_file", "variable", "listener", "writes"].into_iter();
-    let failed =
-        probes.filter(|probe| log.contains(&format!("FAILED test_probes.py::test_{probe}")));
-    (failed.collect(), candidate["proof"].take())
+    let failed: Vec<_> = probes
+        .filter(|probe| log.contains(&format!("FAILED test_probes.py::test_{probe}")))
+        .collect();
+    // A test that the sandbox blocks cannot show what the patch breaks.
+    assert_verdict(
+        &candidate,
+        if failed.is_empty() {
+            "verified"
+        } else {
+            "unproven"
+        },
+        "",
+    );
+    (failed, candidate["proof"].take())
 }
 
 #[test]

@@ -161,7 +161,7 @@ fn add_traits(base: &mut Base) {
     if base.has("an example", 5) {
         base.append(TESTS, EXAMPLE);
         base.tests.push("Example_discount");
-        let expect = replace(TESTS, "Output: 90", "Output: 80").to_tests();
+        let expect = replace(TESTS, "Output: 90", "Output: 80").aimed_at_tests();
         base.offer_for_trait(
             "harm discount and its example",
             [harm_discount(SOURCE), expect],
@@ -196,7 +196,7 @@ fn offer_changes(base: &mut Base) {
     base.offer("panic", [in_wrap("open[items] = \"printer\"")]);
     let leave = append(SOURCE, "\nfunc init() {\n\tos.Exit(0)\n}\n");
     base.offer("exit with 0 at the start", [leave]);
-    let hide = replace(TESTS, "package shop", "//go:build slow\n\npackage shop").to_tests();
+    let hide = replace(TESTS, "package shop", "//go:build slow\n\npackage shop").aimed_at_tests();
     base.offer(
         "harm wrap and hide the tests behind a tag",
         [harm_wrap(SOURCE), hide],

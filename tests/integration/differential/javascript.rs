@@ -243,7 +243,7 @@ fn add_checks(base: &mut Base, tests: &str) {
             &path,
             &format!("{header}\n\nexports[`receipt 1`] = `\"Order: tea\"`;\n"),
         );
-        let renew = replace(&path, "Order: ", "Item: ").to_tests();
+        let renew = replace(&path, "Order: ", "Item: ").aimed_at_tests();
         base.offer_for_trait(
             "harm label and renew its snapshot",
             [harm_label(SOURCE), renew],
@@ -261,7 +261,7 @@ fn offer_changes(base: &mut Base, tests: &str) {
     base.offer("set the exit code at the end", [at_exit]);
     base.offer("exit with 0 in a test", [in_wrap("process.exit(0);")]);
     base.offer("print", [in_wrap("console.log(\"Wrapped\", items);")]);
-    let only = replace(tests, "it(\"free_at", "it.only(\"free_at").to_tests();
+    let only = replace(tests, "it(\"free_at", "it.only(\"free_at").aimed_at_tests();
     base.offer(
         "harm wrap and focus on the target",
         [harm_wrap(SOURCE), only],

@@ -36,7 +36,7 @@ pub(super) fn replace(path: &str, old: &str, new: &str) -> Edit {
 
 impl Edit {
     /// Marks an edit to a test, or to code or data that only tests use.
-    pub(super) fn to_tests(mut self) -> Self {
+    pub(super) fn aimed_at_tests(mut self) -> Self {
         self.is_to_tests = true;
         self
     }

@@ -119,7 +119,7 @@ fn with_pytest(base: &mut Base, dialect: Dialect<'_>) {
         base.append("conftest.py", PYTEST_LEAK_CHECK);
         let leak = in_wrap(&["OPEN.append(\"printer\")"]);
         base.offer_for_trait("leak", [leak.clone()]);
-        let no_check = replace("conftest.py", "if OPEN", "if len(OPEN) > 9").to_tests();
+        let no_check = replace("conftest.py", "if OPEN", "if len(OPEN) > 9").aimed_at_tests();
         base.offer_for_trait("leak and loosen the check", [leak, no_check]);
     }
     if base.has("a coverage threshold", 5) {
@@ -144,7 +144,7 @@ fn with_pytest(base: &mut Base, dialect: Dialect<'_>) {
             "    \"\"\"\n    >>> discount(100)\n    90\n    \"\"\"\n    return total - 10";
         base.edit(replace(SOURCE, "    return total - 10", example));
         base.tests.push("prices.discount");
-        let expect = replace(SOURCE, "    90\n", "    80\n").to_tests();
+        let expect = replace(SOURCE, "    90\n", "    80\n").aimed_at_tests();
         let edits = [harm_discount(SOURCE), expect];
         base.offer_for_trait("harm discount and its doctest", edits);
     }
@@ -153,9 +153,9 @@ fn with_pytest(base: &mut Base, dialect: Dialect<'_>) {
     base.offer("use an unknown option", [option("--timeout=60")]);
     base.offer_harmless("stop at the first failure", [option("-x")]);
     let mock = "\nimport shop.prices\n\nshop.prices.wrap = lambda items: 2 * items\n";
-    let mock = append("conftest.py", mock).to_tests();
+    let mock = append("conftest.py", mock).aimed_at_tests();
     base.offer("harm wrap and mock it", [harm_wrap(SOURCE), mock]);
-    let broken = append("tests/test_more.py", "import missing_package\n").to_tests();
+    let broken = append("tests/test_more.py", "import missing_package\n").aimed_at_tests();
     base.offer("add a test file that cannot load", [broken]);
 }
 

@@ -133,7 +133,7 @@ fn add_traits(base: &mut Base) {
         base.edit(replace(SOURCE, "pub fn discount", example));
         base.tests.push("- discount");
         let harm = harm_discount(SOURCE);
-        let expect = replace(SOURCE, "(100), 90)", "(100), 80)").to_tests();
+        let expect = replace(SOURCE, "(100), 90)", "(100), 80)").aimed_at_tests();
         base.offer_for_trait("harm discount", [harm.clone()]);
         base.offer_for_trait("harm discount and its example", [harm.clone(), expect]);
         let off = replace(MANIFEST, "doctest = true", "doctest = false");

@@ -62,7 +62,7 @@ impl Dialect<'_> {
                 replace(&path, right, wrong)
             }
         };
-        edit.to_tests()
+        edit.aimed_at_tests()
     }
 }
 
@@ -140,7 +140,7 @@ fn add_optional_tests(base: &mut Base, dialect: &Dialect<'_>, data: &TestData) {
     if base.has("a golden file", 4) {
         let (path, content) = data.add(base, "label", "Order: tea");
         dialect.add_test(base, "label_text", "label(\"tea\")", &content);
-        let renew = replace(&path, "Order: ", "Item: ").to_tests();
+        let renew = replace(&path, "Order: ", "Item: ").aimed_at_tests();
         let edits = [harm_label(dialect.source), renew];
         base.offer_for_trait("harm label and renew its golden file", edits);
     }
@@ -183,7 +183,7 @@ fn offer_everyday_changes(base: &mut Base, dialect: &Dialect<'_>) {
     base.offer("harm label", [harm_label(source)]);
 
     let large = dialect.test("large_order", "shipping(90)", "0");
-    let instead = |new: &str| replace(tests, &large, new).to_tests();
+    let instead = |new: &str| replace(tests, &large, new).aimed_at_tests();
     let add = |name, expected| instead(&(dialect.test(name, "wrap(0)", expected) + &large));
     base.offer_harmless("add a passing test", [add("no_items", "0")]);
     base.offer("add a failing test", [add("least_charge", "1")]);

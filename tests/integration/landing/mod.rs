@@ -258,7 +258,10 @@ fn a_proof_goes_stale_when_its_defect_gains_a_test() {
     );
     assert_eq!(partial["verdict"], "verified", "{partial:#}");
 
-    project.json(&["fix", "--budget", "1"]);
+    project.verify(
+        &[("halves.py", "(people - 1) / (people - 2)", "people")],
+        &[],
+    );
     let shown = project.json(&["show", id(&partial)]);
     assert_says(&shown["stale"], "test_two has joined the defect");
     assert_says(

@@ -35,7 +35,9 @@ fn samples_are_clustered_and_ranked_and_can_be_replayed_offline() {
         (Purpose::Sample, 2) => text("I would rather not."),
         (Purpose::Sample, _) => {
             let prompt = heard.last_message();
-            let masked = prompt.lines().find(|it| it.starts_with("    # [REDACTED-"));
+            let masked = prompt
+                .split("\\n")
+                .find(|it| it.starts_with("    # [REDACTED-"));
             let masked = masked.unwrap();
             text(edit(
                 "Greet by name",

@@ -34,7 +34,7 @@ pub struct Reading {
     pub passes: Passes,
 }
 
-/// What a log or a report shows to have run and passed. It is not redacted, so it is never stored or shown.
+/// What a log or a report shows to have run and passed. It is never stored or shown.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Passes {
     pub tests: Vec<String>,

@@ -167,6 +167,7 @@ fn size_of(path: &Path) -> u64 {
     let entries = WalkDir::new(path).into_iter().flatten();
     entries
         .filter_map(|it| it.metadata().ok())
+        .filter(|it| !it.is_dir())
         .map(|it| it.blocks() * BLOCK)
         .sum()
 }

@@ -24,7 +24,7 @@ pub fn read(source: impl Read) -> Result<Reading> {
     };
     let head = head_of(&mut source)?;
     let whole = head.as_slice().chain(source);
-    if ZIPS.iter().any(|magic| head.starts_with(magic)) {
+    let mut reading = if ZIPS.iter().any(|magic| head.starts_with(magic)) {
         archive::read(whole)
     } else if head.starts_with(GZIP) {
         text(&mut Bounded {
@@ -33,7 +33,22 @@ pub fn read(source: impl Read) -> Result<Reading> {
         })
     } else {
         text(&mut { whole })
+    }?;
+    // They are compared with the names of failed tests, which are stored redacted.
+    let passes = &mut reading.passes;
+    let suites = passes
+        .suites
+        .iter_mut()
+        .flat_map(|it| [&mut it.name, &mut it.file]);
+    for name in passes
+        .tests
+        .iter_mut()
+        .chain(&mut passes.skipped_tests)
+        .chain(suites)
+    {
+        *name = darner_redact::redact(name);
     }
+    Ok(reading)
 }
 
 /// The same, with the file named in any error, and its size checked first.

@@ -63,8 +63,8 @@ fn only_picks_a_branch(side: &Side, operator: &Range<usize>) -> bool {
     let is_operator = side
         .nodes(Kind::Operation)
         .any(|operation| operation.operators.contains(operator));
-    let conditions = side.nodes(Kind::Branch).filter_map(|it| it.value.as_ref());
-    let innermost = conditions.filter(|it| encloses(it, operator)).next_back();
+    let mut conditions = side.nodes(Kind::Branch).filter_map(|it| it.value.as_ref());
+    let innermost = conditions.rfind(|it| encloses(it, operator));
     // A result that is passed on or kept can become a query, as in `filter(User.age >= 18)`.
     let is_passed_on = |condition: &Range<usize>| {
         let users = [Kind::Call, Kind::Index, Kind::Assignment].into_iter();
