@@ -2,7 +2,7 @@ export TOOLS := $(CURDIR)/target/tools
 REPORTERS := src-tauri/crates/verify/src/toolchain/javascript
 SHIPPED_PYTHON := src-tauri/crates/verify/src/toolchain/python demo tests/benchmarks tests/integration/team
 
-.PHONY: run test lint tools build package bench screenshots
+.PHONY: run test test-window test-others lint tools build package bench screenshots
 
 ## Repairs a sample project, and opens the window on it.
 run: build
@@ -23,8 +23,17 @@ package:
 	cargo build --locked --release --workspace
 	packaging/deb "$${CARGO_TARGET_DIR:-target}/release"
 
+## The window's tests take turns and mostly wait, so they run beside the others.
 test: tools
-	cargo test --locked --workspace --no-fail-fast
+	cargo test --locked --workspace --no-run
+	$(MAKE) --jobs=2 --keep-going test-window test-others
+
+test-window:
+	cargo test --locked --workspace --test window
+
+# The pattern takes every test program but `window`.
+test-others:
+	cargo test --locked --workspace --no-fail-fast --lib --bins --test '[!w]*'
 	npm --prefix ui test
 
 ## Times the search beside the plain way, on PROJECTS or else on two that it fetches.

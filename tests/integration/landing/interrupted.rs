@@ -5,7 +5,7 @@
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -147,7 +147,15 @@ fn random_kills_lose_and_invent_no_decision() {
             .spawn()
             .unwrap();
         // The writes come last, so later moments are likelier.
-        std::thread::sleep(times[at].mul_f64(1.1 * random.f64().sqrt()));
+        let (started, moment) = (Instant::now(), times[at].mul_f64(1.1 * random.f64().sqrt()));
+        while started.elapsed() < moment && child.try_wait().unwrap().is_none() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        // The machine's load changes, so the estimate follows.
+        times[at] = match child.try_wait().unwrap() {
+            Some(_) => started.elapsed(),
+            None => times[at].mul_f64(1.01),
+        };
         child.kill().unwrap();
         let (status, next) = (child.wait().unwrap(), (at + 1) % cycle.len());
         let (was_killed, now) = (status.signal().is_some(), state(&project));
