@@ -28,12 +28,13 @@ test: tools
 	cargo test --locked --workspace --no-run
 	$(MAKE) --jobs=2 --keep-going test-window test-others
 
+# Without MAKEFLAGS, the builds that tests start do not look for this make's job server.
 test-window:
-	cargo test --locked --workspace --test window
+	MAKEFLAGS= cargo test --locked --workspace --test window
 
 # The pattern takes every test program but `window`.
 test-others:
-	cargo test --locked --workspace --no-fail-fast --lib --bins --test '[!w]*'
+	MAKEFLAGS= cargo test --locked --workspace --no-fail-fast --lib --bins --test '[!w]*'
 	npm --prefix ui test
 
 ## Times the search beside the plain way, on PROJECTS or else on two that it fetches.

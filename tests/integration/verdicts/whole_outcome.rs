@@ -71,6 +71,12 @@ fn every_step_of_a_test_script_counts() {
     let other_script = ("package.json", " && sh lint.sh", "");
     let candidate = project.verify(&[CART_FIX, untidy, other_script], &[]);
     assert_verdict(&candidate, "unproven", "changes what `npm test` runs");
+    let excuse = ("package.json", " && sh lint.sh", " || true");
+    assert_verdict(
+        &project.verify(&[excuse], &[]),
+        "rejected",
+        "fails with the patch",
+    );
 
     project.edit(&[("src/cart.js", "length;", "length; // TODO")]);
     project.commit("Leave the lint red");

@@ -184,6 +184,7 @@ impl Prover {
                 .iter()
                 .flat_map(|package| package.toolchain.notes()),
         );
+        let changes_code = !trial.changed.iter().all(|it| crate::is_configuration(it));
         let mut has_failed = false;
         for gate in Gate::ALL {
             let started = Instant::now();
@@ -199,7 +200,7 @@ impl Prover {
             // Without a build of the patch, later gates would only judge the code as it was.
             has_failed |= finding.outcome == Outcome::Failed
                 || finding.detail == OUT_OF_ROOM
-                || gate == Gate::Builds && finding.outcome == Outcome::Inconclusive;
+                || gate == Gate::Builds && finding.outcome == Outcome::Inconclusive && changes_code;
             let log = (!finding.log.is_empty()).then(|| Log::new(&finding.log));
             let suspicions = finding.suspicions.into_iter().map(|suspicion| Suspicion {
                 message: darner_redact::redact(&suspicion.message),
