@@ -109,8 +109,7 @@ fn two_checkouts_take_turns_and_send_no_altered_statement() {
         repairs.map(|it| it.join().unwrap())
     });
     for defect in defects {
-        assert_verdict(&defect["candidates"][0], "verified", "");
-        assert_says(&defect["candidates"][0]["diff"], "if amount > 100:");
+        assert_eq!(defect["candidates"], json!([]));
         assert_says(&defect["search"]["notes"], "darner allow --experiments");
     }
     assert!(!server.has_seen_two_at_once.load(Ordering::SeqCst));

@@ -94,7 +94,7 @@ impl Hunt<'_> {
         let smallest = Revert::between(start, &reverted, &changed, &prover.test_files()).smallest(
             |patch| {
                 // The whole revert comes first. A part of it is a mix that nobody wrote.
-                let may_run = std::mem::take(&mut is_whole) || prover.may_try(start, patch);
+                let may_run = std::mem::take(&mut is_whole) || prover.may_experiment();
                 if !may_run || Instant::now() >= deadline {
                     return Ok(false);
                 }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use darner_domain::{Coverage, ErrorCode, Failure, Proposal, Result, Search, Stage, counted};
-use darner_verify::Screener;
+use darner_verify::{NEEDS_CONSENT, Screener};
 
 use super::hunt::Hunt;
 use crate::record::Tried;
@@ -103,6 +103,12 @@ impl Hunt<'_> {
                     usize::MAX
                 },
             )?;
+        }
+        if !self.repair.prover.may_experiment() {
+            let note = format!("Template search was left out. {NEEDS_CONSENT}");
+            self.repair.journal.step(Stage::Search, note.clone());
+            self.note(note);
+            return Ok(());
         }
         let suspects = &self.defect.suspects;
         let doing = format!(

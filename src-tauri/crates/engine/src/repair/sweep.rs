@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use darner_domain::{Proposal, Result, Stage, Verdict};
-use darner_verify::{NEEDS_CONSENT, Screened, Screener};
+use darner_domain::{Proposal, Result, Verdict};
+use darner_verify::{Screened, Screener};
 
 use super::agenda::{Agenda, Numbered, Task};
 use super::hunt::Hunt;
@@ -35,15 +35,7 @@ impl Hunt<'_> {
         is_alone: bool,
         deadline: Instant,
     ) -> Result<()> {
-        let (prover, start) = (self.repair.prover, self.start());
-        let proposals = proposals.filter(move |it| prover.may_try(start, &it.patch));
-        if !prover.may_experiment() {
-            let note = format!(
-                "Template search was left out, except for changes such as `>` to `>=` in the condition of an `if`. {NEEDS_CONSENT}"
-            );
-            self.repair.journal.step(Stage::Search, note.clone());
-            self.note(note);
-        }
+        let prover = self.repair.prover;
         let sweep = Sweep {
             hunt: self,
             screener,
