@@ -92,7 +92,7 @@ impl Home {
         let mut command = Command::new(program);
         for (name, _) in env::vars_os() {
             let text = name.to_string_lossy();
-            if text.starts_with("DARNER_") || text.starts_with("GIT_") {
+            if text.starts_with("DARNER_") || text.starts_with("GIT_") || text == "CI" {
                 command.env_remove(name);
             }
         }

@@ -23,7 +23,7 @@ once venv environment venv pytest==9.2.0 ruff==0.17.8 mypy==2.5.0
 # These stay out of PATH; a test that wants one names it.
 once uv environment uv uv==0.13.15
 once wheels "$TOOLS/venv/bin/pip" download --quiet --dest "$TOOLS/wheels" \
-    pytest==9.2.0 pytest-xdist==3.9.0 pytest-cov==7.1.0 \
+    pytest==9.2.0 pytest-xdist==3.9.0 pytest-cov==7.1.0 pytest-randomly==5.1.0 \
     setuptools==84.2.1 six==1.17.0
 once poetry environment poetry poetry==2.5.3
 

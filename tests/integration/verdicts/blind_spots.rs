@@ -157,3 +157,23 @@ fn a_flaky_test_is_excused_only_if_it_can_still_pass() {
         assert_verdict(&candidate, "rejected", "test_label fails with the patch");
     }
 }
+
+#[test]
+fn a_file_that_tests_would_find_by_a_pattern_is_a_blind_spot_until_it_is_included() {
+    let home = Home::new();
+    let test = label_test(&[
+        "import glob",
+        "for file in glob.glob('*.pem'): self.assertEqual(label(open(file).read()), 'Tea')",
+    ]);
+    let project = quick_shop(&home, "shop", &[LABELS, ("test_labels.py", &test)]);
+    project.write("tea.pem", "tea");
+    let harm = [FIX, ("labels.py", "title", "upper")];
+    assert_verdict(
+        &project.verify(&harm, &[]),
+        "unproven",
+        "darner allow --include tea.pem",
+    );
+
+    project.darner(&["allow", "--include", "tea.pem"]);
+    assert_verdict(&project.verify(&harm, &[]), "rejected", "test_label");
+}

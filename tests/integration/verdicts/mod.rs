@@ -3,6 +3,7 @@
 mod blind_spots;
 mod builds;
 mod test_files;
+mod user_settings;
 mod whole_outcome;
 
 use crate::support::{Edit, Home, Project};

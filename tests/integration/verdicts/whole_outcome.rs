@@ -3,7 +3,7 @@
 use super::{CART_FIX, cart, node_test};
 use crate::ecosystems::{go, java};
 use crate::shop::{FIX, assert_says, quick_shop, shop};
-use crate::support::{Home, assert_verdict};
+use crate::support::{Home, assert_verdict, check};
 
 const UNRELATED: (&str, &str) = (
     "test_other.py",
@@ -158,5 +158,35 @@ fn a_check_that_maven_binds_to_the_tests_counts() {
         &project.verify(&[java::FIX, unused], &[]),
         "rejected",
         "PMD",
+    );
+}
+
+#[test]
+fn a_failing_test_does_not_hide_the_later_steps_of_a_custom_command() {
+    let home = Home::new();
+    let runner = "\
+verdict() { grep -q right price.txt || echo '<failure/>'; }
+echo \"<testsuite><testcase name='price'>$(verdict)</testcase><testcase name='tax'/>
+<testcase name='other'><failure/></testcase></testsuite>\" >\"$DARNER_JUNIT\"
+exit 1
+";
+    let files = [
+        (
+            "darner.toml",
+            "test = 'cd app && sh run && ! grep -Hn TODO price.txt'\n",
+        ),
+        ("app/run", runner),
+        ("app/price.txt", "wrong\n"),
+    ];
+    let project = home.repository("shop", &files);
+    let verify = |price| project.verify(&[("app/price.txt", "wrong", price)], &[]);
+    assert_eq!(
+        check(&verify("right"), "no_regression")["outcome"],
+        "passed"
+    );
+    assert_verdict(
+        &verify("right TODO"),
+        "rejected",
+        "`! grep -Hn TODO price.txt` exits with status 1",
     );
 }

@@ -22,12 +22,6 @@ pub(crate) fn folder(variable: &str, default: &str) -> PathBuf {
     named.map_or_else(|| home().join(default), PathBuf::from)
 }
 
-/// Those of the variables `names` that the user has set.
-pub(crate) fn variables(names: &[&str]) -> Vec<(String, String)> {
-    let value = |name: &&str| Some(((*name).to_owned(), std::env::var(name).ok()?));
-    names.iter().filter_map(value).collect()
-}
-
 /// Every `name` on the user's PATH, in order. Relative entries are passed over: they would find
 /// programs of whichever repository is the current folder.
 pub(crate) fn programs(name: &str) -> Vec<PathBuf> {

@@ -8,6 +8,7 @@ use darner_domain::{Failure, FailureKind};
 use darner_syntax::{Language, TestFiles, is_test_path};
 use regex::Regex;
 
+use crate::listing::Listing;
 use crate::needs::Needs;
 use crate::{Policy, host, is_local_state, pattern};
 
@@ -22,6 +23,10 @@ static OPENS_A_FILE: LazyLock<Regex> = pattern!(
 );
 static SKIPS_WITHOUT_A_SERVER: LazyLock<Regex> = pattern!(
     r"(?:onnect\w*|\.Dial\w*|\.Ping\w*|urlopen)\((?:[^\n]*\n){0,4}[^\n]*(?i:skip)|(?i:skip\w*\([^\n]*(?:reachable|can_?connect|is_?running|has_?network))"
+);
+/// A check whose first statement leaves the test, which then passes with nothing done.
+static LEAVES_EARLY: LazyLock<Regex> = pattern!(
+    r"(?m)(?:^.*\n)?^\s*(?:if\b|let .* else\b).*(?:\n.*){0,2}?\breturn(?: Ok\(\(\)\))?\s*(?:[;}]|$)"
 );
 static READS_VARIABLE: LazyLock<Regex> = pattern!(
     r#"(?i:environ|getenv|lookupenv|env::var(?:_os)?|env!|\benv)\W{1,4}(?:get\W{1,3})?([A-Za-z_]\w+)|['"]([A-Z][A-Z0-9]*_[A-Z0-9_]+)['"]"#
@@ -84,7 +89,9 @@ impl LeftOut {
                 .cloned())
             .collect(),
             untracked: untracked.to_vec(),
-            variables: names.filter(is_withheld).collect(),
+            variables: (names.chain(needs.withheld.keys().cloned()))
+                .filter(is_withheld)
+                .collect(),
             has_network: policy.network,
         }
     }
@@ -156,6 +163,20 @@ impl LeftOut {
         let needs_server = !self.has_network && SKIPS_WITHOUT_A_SERVER.is_match(code);
         let remedy = "It looks for a server that the sandbox cannot reach. `darner allow --network` lets this repository's tests use the network.";
         (self.read_by(code)).or(needs_server.then(|| remedy.to_owned()))
+    }
+
+    /// What `code`, the text of `file`, may do without and still pass, and how to supply it.
+    pub(crate) fn passed_over_by(&self, file: &str, code: &str, is_test: bool) -> Option<String> {
+        let listed = Listing::of(file, code).and_then(|listing| {
+            let mut paths = self
+                .paths
+                .iter()
+                .filter(|it| !OUTPUTS.contains(&name_of(it)));
+            paths.find(|path| listing.may_find(path))
+        });
+        let mut checks = LEAVES_EARLY.find_iter(if is_test { code } else { "" });
+        (listed.map(|path| include(path)))
+            .or_else(|| checks.find_map(|it| self.read_by(it.as_str())))
     }
 
     /// An untracked file that the tests use and the sandbox lacks, with the remedy. A test that goes
@@ -284,6 +305,33 @@ mod tests {
             "",
             "platform",
         );
+    }
+
+    #[test]
+    fn a_test_may_return_before_it_checks_anything() {
+        for (code, expected) in [
+            (
+                "let Ok(url) = env::var(\"DATABASE_URL\") else {\n    return;\n};",
+                "--env DATABASE_URL",
+            ),
+            (
+                "url := os.Getenv(\"DATABASE_URL\")\nif url == \"\" {\n\treturn\n}",
+                "--env DATABASE_URL",
+            ),
+            (
+                "if not exists('prices.csv'):\n    return\ncheck()",
+                "--include prices.csv",
+            ),
+            ("if (!process.env.RATE) return;", "--env RATE"),
+            ("if os.getenv('RATE'):\n    return 5", ""),
+            ("os.environ['RATE'] = '5'\ncheck()", ""),
+        ] {
+            assert_remedy(
+                left_out().passed_over_by("test", code, true),
+                expected,
+                code,
+            );
+        }
     }
 
     #[test]

@@ -16,6 +16,7 @@ mod hooks;
 mod host;
 mod judge;
 mod left_out;
+mod listing;
 mod local_state;
 mod log;
 mod needs;
@@ -36,6 +37,7 @@ mod survey;
 mod test_changes;
 mod toolchain;
 mod untracked;
+mod user_settings;
 mod workspace;
 
 pub use workspace::remove_all;

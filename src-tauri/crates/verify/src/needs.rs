@@ -1,6 +1,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use darner_domain::content_id;
+
+use crate::user_settings;
+
 /// What a toolchain must find in the sandbox, besides the system's folders and the tree.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Needs {
@@ -13,6 +17,10 @@ pub(crate) struct Needs {
     /// Searched before the system's folders.
     pub(crate) path: Vec<PathBuf>,
     pub(crate) env: BTreeMap<String, String>,
+    /// The user's settings that came in, by name. A proof is bound to them.
+    pub(crate) inherited: BTreeMap<String, String>,
+    /// Variables that a tool sets in the user's own runs, and that wait for `darner allow --env`.
+    pub(crate) withheld: BTreeMap<String, String>,
     /// Variables that are set to where commands see a cache, each with the cache's name.
     pub(crate) cache_variables: BTreeMap<String, String>,
     pub(crate) installed: Vec<Installed>,
@@ -43,8 +51,34 @@ pub(crate) struct Cache {
 }
 
 impl Needs {
+    /// Tests in any language may ask for these.
+    pub(crate) fn of_any_run() -> Self {
+        let mut needs = Self::default();
+        needs.inherit(&["CI", "TZ"]);
+        needs
+    }
+
     pub(crate) fn set(&mut self, name: &str, value: impl Into<String>) {
         self.env.insert(name.to_owned(), value.into());
+    }
+
+    /// Takes the user's values of variables that change how tools build and test.
+    pub(crate) fn inherit(&mut self, names: &[&str]) {
+        for name in names {
+            if let Some(options) = user_settings::options(name) {
+                let own = self.env.entry((*name).to_owned()).or_default();
+                *own = format!("{own} {options}").trim_start().to_owned();
+                self.inherited.insert((*name).to_owned(), options);
+            }
+        }
+    }
+
+    /// The same for a file of the user's, which is shown with `content`.
+    pub(crate) fn inherit_file(&mut self, file: PathBuf, content: String) {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let digest = self.inherited.entry(format!("your {name}")).or_default();
+        *digest = content_id([&*digest, &content]);
+        self.masked.insert(file, content);
     }
 
     /// Adds what `other` needs. Where they disagree, `self` wins.
@@ -52,6 +86,8 @@ impl Needs {
         self.read.extend(other.read);
         self.layered.extend(other.layered);
         self.masked.extend(other.masked);
+        self.inherited.extend(other.inherited);
+        self.withheld.extend(other.withheld);
         self.cache_variables.extend(other.cache_variables);
         self.path.extend(other.path);
         for (name, value) in other.env {

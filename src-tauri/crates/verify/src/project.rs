@@ -80,6 +80,7 @@ impl Package {
     /// Versions of tools and digests of installed dependencies, by name.
     pub(crate) fn tools(&self) -> BTreeMap<String, String> {
         let mut tools = self.toolchain.tools();
+        tools.extend(self.needs.inherited.clone());
         let semgrep = self.semgrep.as_ref().and_then(Semgrep::version);
         tools.extend(semgrep.map(|version| ("semgrep".to_owned(), version)));
         tools
@@ -401,6 +402,7 @@ fn package(
 ) -> Package {
     let semgrep = Semgrep::detect(&site);
     let mut needs = toolchain.needs();
+    needs.merge(Needs::of_any_run());
     needs.merge(semgrep.as_ref().map(Semgrep::needs).unwrap_or_default());
     Package {
         folder: site.package.to_owned(),

@@ -21,7 +21,7 @@ use crate::workspace::{Ground, Workspace};
 use crate::{Policy, host};
 
 /// Raise it when a gate becomes stricter, so that earlier proofs go stale.
-const RULES: u32 = 1;
+const RULES: u32 = 2;
 
 /// What the user said for this run, above anything configured.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]

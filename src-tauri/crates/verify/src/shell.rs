@@ -205,8 +205,11 @@ impl<'a> Shell<'a> {
     }
 
     fn passed_variables(&self) -> impl Iterator<Item = (String, String)> {
-        let names = self.workspace.ground().policy.env.iter();
-        names.filter_map(|name| Some((name.clone(), std::env::var(name).ok()?)))
+        let ground = self.workspace.ground();
+        ground.policy.env.iter().filter_map(|name| {
+            let withheld = || ground.needs.withheld.get(name).cloned();
+            Some((name.clone(), std::env::var(name).ok().or_else(withheld)?))
+        })
     }
 
     /// A variable that the user passed in may be a password in a form that no pattern knows.

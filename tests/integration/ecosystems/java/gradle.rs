@@ -1,6 +1,6 @@
 use super::super::locating::{assert_covered, suspects};
 use super::{FAILING_TEST, SHIPPING, SHIPPING_TEST, SOURCES};
-use crate::support::{Home, assert_verdict, check};
+use crate::support::{Home, answer, assert_verdict, check};
 
 const BUILD: &str = "
 subprojects {
@@ -35,4 +35,19 @@ fn a_prepared_build_proves_a_fix_by_the_tests_of_another_module() {
 
     let broken = project.verify(&[(&shipping, "total > 50", "totl >= 50")], &[]);
     assert_verdict(&broken, "rejected", "Shipping.java:5: cannot find symbol");
+
+    let strict = "allprojects { tasks.withType(JavaCompile) {\n\
+        if (findProperty('strict')) options.compilerArgs += ['-Xlint:empty', '-Werror'] } }\n";
+    let settings = [
+        ("gradle.properties", "strict=true\n"),
+        ("init.d/strict.gradle", strict),
+    ];
+    let patch = project.patch(&[(
+        &shipping,
+        "if (total > 50",
+        "if (total < 0);\n if (total >= 50",
+    )]);
+    let mut command = project.darner_command(&["verify", "--patch", &patch]);
+    command.env("GRADLE_USER_HOME", home.folder("gradle", &settings).path);
+    assert_verdict(&answer(&mut command, &[1]), "rejected", "does not build");
 }

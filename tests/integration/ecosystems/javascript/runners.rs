@@ -137,6 +137,17 @@ fn vitest_runs_without_a_script_and_an_unhandled_error_is_no_pass() {
         "rejected",
         "unhandled error",
     );
+    let expect = (TESTS, "describe, it", "describe, expect, it");
+    let snapshot = (
+        TESTS,
+        "assert.equal(cost(50), 0)",
+        "expect(cost(50)).toMatchSnapshot()",
+    );
+    assert_verdict(
+        &project.verify(&[expect, snapshot], &[]),
+        "rejected",
+        "no stored snapshot",
+    );
 }
 
 #[test]
@@ -146,4 +157,21 @@ fn a_runner_that_cannot_be_read_is_named() {
     let error = project.error(&["fix", "--no-model"]);
     let message = error["message"].as_str().unwrap();
     assert!(message.contains("cannot read those of `ava`"), "{message}");
+}
+
+#[test]
+fn the_thresholds_of_istanbul_hold() {
+    let home = Home::new();
+    let manifest = r#"{"scripts": {
+        "test": "istanbul cover _mocha --report lcovonly -- -R dot && istanbul check-coverage --functions 100"
+    }}"#;
+    let tests = [IMPORTS, CASES].concat();
+    let project = installed(&home, manifest, &[SHIPPING, (TESTS, &tests)]);
+    assert_verdict(&project.verify(&[FIX], &[]), "verified", FAILING);
+    let uncovered = (SHIPPING.0, "};", "};\nexports.unused = function () {};");
+    assert_verdict(
+        &project.verify(&[FIX, uncovered], &[]),
+        "rejected",
+        "does not meet global threshold",
+    );
 }

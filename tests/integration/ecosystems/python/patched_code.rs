@@ -118,3 +118,21 @@ fn a_compiled_module_never_stands_in_for_a_patched_source() {
     let candidate = project.verify(&[FIX, ("src/fast.c", "int a;", "int")], &[]);
     assert_verdict(&candidate, "unproven", "does not rebuild");
 }
+
+#[test]
+fn a_program_that_a_test_starts_may_not_import_an_installed_copy() {
+    let home = Home::new();
+    let test = "\
+import subprocess
+import sys
+
+
+def test_in_a_clean_process():
+    code = 'from shop.prices import total; assert total(3, 0) == 3'
+    subprocess.run([sys.executable, '-I', '-c', code], check=True)
+";
+    let project = shop(&home, &[("tests/test_program.py", test)]);
+    install(&project, &["."]);
+    let error = project.error(&["verify", "--patch", &project.patch(&[FIX])]);
+    assert!(error.to_string().contains("no patch reaches"), "{error}");
+}

@@ -124,3 +124,20 @@ fn a_command_may_set_the_import_path_and_a_script_that_replaces_it_is_named() {
     let error = project.error(&["fix", "--no-model", "--test", "sh check.sh"]);
     assert!(error.to_string().contains("replaces PYTHONPATH"), "{error}");
 }
+
+#[test]
+fn shuffled_tests_must_pass_in_either_order() {
+    let home = Home::new();
+    let project = shop(&home, &[]);
+    install(&project, &["pytest-randomly"]);
+    assert_verdict(&project.verify(&[FIX], &[]), "verified", "");
+
+    // One of these passes in the first order, whichever that is.
+    for spoiler in [0, 2] {
+        let body = format!(
+            "extra = len(SEEN)\n    if tax == {spoiler}:\n        SEEN.append(tax)\n    return price + tax + extra\n\n\nSEEN = []"
+        );
+        let candidate = project.verify(&[(PRICES, "return price - tax", &body)], &[]);
+        assert_verdict(&candidate, "rejected", "with the patch");
+    }
+}

@@ -129,7 +129,8 @@ impl Trial<'_> {
                 ));
             }
         }
-        if let Some(cause) = left_out.test_data(&test_files) {
+        let unnoticed = || self.unnoticed_lack(&with_tests, reach);
+        if let Some(cause) = left_out.test_data(&test_files).or_else(unnoticed) {
             return Some(cause);
         }
         let family = |path: &str| Language::of(path).map(|language| language.family);
@@ -140,6 +141,33 @@ impl Trial<'_> {
                 && self.changed.iter().any(|path| family(path) == family(file))
         })?;
         Some(format!("The tests in {file} did not run. {remedy}"))
+    }
+
+    /// Something that the sandbox lacks, and without which the tests in `with_tests` pass all the
+    /// same. They may then show less than the user's run does.
+    fn unnoticed_lack(&self, with_tests: &BTreeSet<String>, reach: &Reach<'_>) -> Option<String> {
+        let (left_out, test_files) = (&self.prover.left_out, self.prover.test_files());
+        let reached = with_tests.iter().map(|file| reach.from(Some(file)));
+        let reached = Vec::from_iter(reached.filter(|it| self.is_within(it)));
+        let files: BTreeSet<_> = reached.iter().flat_map(|it| &it.files).collect();
+        files.into_iter().find_map(|file| {
+            let code = self.patched.text(file)?;
+            let is_test = with_tests.contains(file) || test_files.holds(file);
+            let in_new_lines = || left_out.read_by(&self.new_lines(file, &code)?);
+            let cause = (left_out.passed_over_by(file, &code, is_test)).or_else(in_new_lines)?;
+            Some(format!(
+                "{file} may behave otherwise for you than in the sandbox. {cause}"
+            ))
+        })
+    }
+
+    /// The lines of `code` that the base's `file` lacks.
+    fn new_lines(&self, file: &String, code: &str) -> Option<String> {
+        self.changed.contains(file).then(|| {
+            let old = self.prover.base().text(file).unwrap_or_default();
+            let old: BTreeSet<_> = old.lines().collect();
+            Vec::from_iter(code.lines().filter(|line| !old.contains(line))).join("\n")
+        })
     }
 
     fn is_within(&self, reached: &Reached) -> bool {

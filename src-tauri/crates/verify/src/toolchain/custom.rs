@@ -5,12 +5,14 @@ use std::path::Path;
 
 use darner_domain::{Failure, FailureKind, Result, SourceTree};
 
-use super::{Analyser, Report, Selection, Toolchain, VariantBuilder, cannot_start};
+use super::chain::Chain;
+use super::{Analyser, Report, Selection, Toolchain, VariantBuilder, cannot_start, words};
 use crate::host;
 use crate::needs::Needs;
 use crate::run_failure::RunFailure;
 use crate::shell::{Command, Shell};
 
+const JUNIT: &str = "junit.xml";
 const JUNIT_VARIABLE: &str = "DARNER_JUNIT";
 const SARIF_VARIABLE: &str = "DARNER_SARIF";
 
@@ -24,6 +26,67 @@ pub(crate) struct CustomCommands {
     pub(crate) tools: BTreeMap<String, String>,
     /// Those toolchains. The first lends its analysers and fetches the dependencies.
     pub(crate) beside: Vec<Box<dyn Toolchain>>,
+}
+
+impl CustomCommands {
+    /// With `every_step`, it goes on past a failing test, which would hide the steps after its runner.
+    fn run(&self, shell: &Shell<'_>, every_step: bool) -> Result<Report> {
+        if let Some(broken) = self.build(shell, &[])?.filter(Report::is_blocked) {
+            return Ok(broken);
+        }
+        let (chain, mut report, mut first) = (Chain::of(&self.test), Report::default(), 0);
+        loop {
+            let junit = |command: Command| command.env(JUNIT_VARIABLE, shell.report_path(JUNIT));
+            let (finished, last) = chain.run(shell, first, junit)?;
+            let results = self.results(shell)?;
+            let shows_failure = results.tests.values().any(|it| it.failure.is_some());
+            report.absorb(results);
+            let step = format!("`{}`", chain.step(last).unwrap_or(&self.test));
+            // From 126 on, a program could not start or was killed.
+            let has_ended = finished.code.is_some_and(|code| code < 126);
+            if finished.succeeded() {
+                return Ok(report);
+            } else if shows_failure {
+                report.status = report.status.max(finished.code.unwrap_or_default());
+                (report.run_failures).extend(RunFailure::beside_failing_tests(&step, &finished));
+            } else if last > 0 && !report.tests.is_empty() && has_ended {
+                report.run_failures.push(RunFailure::of(&step, &finished));
+            } else {
+                let cause = match report.tests.is_empty() {
+                    true => {
+                        "It failed and wrote no JUnit report with tests (name one with `junit` in darner.toml)"
+                    }
+                    false => "It failed, though its report shows no failing test",
+                };
+                report.incomplete = Some(format!("{cause}:\n{}", finished.last_words()));
+            }
+            first = last + 1;
+            if !every_step || report.is_blocked() || chain.step(first).is_none() {
+                return Ok(report);
+            }
+        }
+    }
+
+    fn results(&self, shell: &Shell<'_>) -> Result<Report> {
+        let mut documents = shell.take_reports(JUNIT)?;
+        if let Some(glob) = &self.junit {
+            documents.extend(shell.take_written(glob)?.into_iter().map(|(_, xml)| xml));
+        }
+        let mut report = Report::default();
+        for xml in &documents {
+            match darner_intake::junit(xml) {
+                Ok(tests) => {
+                    for (test, mut result) in tests {
+                        result.failure = result.failure.map(|failure| shell.localize(failure));
+                        report.test_files.extend(file_of(shell, &test));
+                        report.add(&test, result);
+                    }
+                }
+                Err(error) => report.incomplete = Some(error.message),
+            }
+        }
+        Ok(report)
+    }
 }
 
 impl Toolchain for CustomCommands {
@@ -42,8 +105,9 @@ impl Toolchain for CustomCommands {
 
     fn needs(&self) -> Needs {
         let mut needs = self.needs.clone();
-        for line in self.build.iter().chain([&self.test]) {
-            needs.merge(program_needs(line));
+        let lines = self.build.iter().chain([&self.test]);
+        for command in lines.flat_map(|line| words::commands(line)) {
+            needs.merge(program_needs(&command.join(" ")));
         }
         needs
     }
@@ -81,42 +145,11 @@ impl Toolchain for CustomCommands {
     }
 
     fn test(&self, shell: &Shell<'_>, _selection: &Selection) -> Result<Report> {
-        if let Some(broken) = self.build(shell, &[])?.filter(Report::is_blocked) {
-            return Ok(broken);
-        }
-        let command =
-            Command::script(&self.test).env(JUNIT_VARIABLE, shell.report_path("junit.xml"));
-        let finished = shell.run(command)?;
-        let mut documents = shell.take_reports("junit.xml")?;
-        if let Some(glob) = &self.junit {
-            documents.extend(shell.take_written(glob)?.into_iter().map(|(_, xml)| xml));
-        }
-        let mut report = Report::default();
-        for xml in &documents {
-            match darner_intake::junit(xml) {
-                Ok(tests) => {
-                    for (test, mut result) in tests {
-                        result.failure = result.failure.map(|failure| shell.localize(failure));
-                        report.test_files.extend(file_of(shell, &test));
-                        report.add(&test, result);
-                    }
-                }
-                Err(error) => report.incomplete = Some(error.message),
-            }
-        }
-        if !finished.succeeded() && report.tests.values().all(|result| result.failure.is_none()) {
-            let cause = match documents.is_empty() {
-                true => {
-                    "It failed and wrote no JUnit report (name one with `junit` in darner.toml)"
-                }
-                false => "It failed, though its report shows no failing test",
-            };
-            report.incomplete = Some(format!("{cause}:\n{}", finished.last_words()));
-        }
-        report.status = finished.code.unwrap_or_default();
-        let step = format!("`{}`", self.test);
-        (report.run_failures).extend(RunFailure::beside_failing_tests(&step, &finished));
-        Ok(report)
+        self.run(shell, false)
+    }
+
+    fn test_with_checks(&self, shell: &Shell<'_>, _selection: &Selection) -> Result<Report> {
+        self.run(shell, true)
     }
 
     fn variant_builders(&self) -> Vec<&dyn VariantBuilder> {

@@ -1,6 +1,7 @@
 //! One adapter for each ecosystem. Nothing outside this folder knows a language.
 
 mod batch;
+mod chain;
 mod coverage;
 mod custom;
 mod formatters;
@@ -13,17 +14,19 @@ mod rust;
 mod semgrep;
 mod site;
 mod variant;
+mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use darner_domain::{Coverage, Error, ErrorCode, Failure, Result, TestResult};
+use darner_domain::{Coverage, Error, ErrorCode, Failure, Result, TestOutcome, TestResult};
 use darner_git::Tree;
 use serde::{Deserialize, Serialize};
 
 use crate::behaviour::Caller;
 use crate::needs::Needs;
 use crate::run_failure::RunFailure;
+use crate::runs::same_error;
 use crate::shell::Shell;
 pub use batch::Screened;
 pub(crate) use batch::{Batch, ByteEdit};
@@ -223,6 +226,30 @@ impl Report {
         if let Some(free) = names.find(|name| !self.tests.contains_key(name)) {
             self.tests.insert(free, result);
         }
+    }
+
+    /// A test that both ran has the worse of its results.
+    pub(crate) fn absorb(&mut self, other: Self) {
+        for (test, result) in other.tests {
+            let known = self.tests.entry(test).or_insert_with(|| result.clone());
+            if known.failure.is_none() && result.outcome != TestOutcome::Skipped {
+                *known = result;
+            }
+        }
+        for error in other.errors {
+            let is_it = |known: &Failure| same_error(known, &error) && known.line == error.line;
+            if !self.errors.iter().any(is_it) {
+                self.errors.push(error);
+            }
+        }
+        for (test, count) in other.failed_parts {
+            let known = self.failed_parts.entry(test).or_default();
+            *known = count.max(*known);
+        }
+        self.incomplete = self.incomplete.take().or(other.incomplete);
+        self.run_failures.extend(other.run_failures);
+        self.status = self.status.max(other.status);
+        self.test_files.extend(other.test_files);
     }
 
     /// Whether something kept tests from running.

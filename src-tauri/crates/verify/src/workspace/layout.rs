@@ -12,7 +12,7 @@ use crate::needs::Installed;
 use crate::sandbox::{Access, Mount};
 
 /// Where Darner's own folders appear in the sandbox.
-const SEEN_AT: &str = "/darner";
+pub(crate) const SEEN_AT: &str = "/darner";
 
 impl Workspace {
     /// Where commands see the tree: at the repository's own path, if the sandbox can do that.

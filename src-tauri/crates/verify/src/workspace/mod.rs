@@ -20,6 +20,7 @@ use crate::sandbox::Sandbox;
 pub use files::remove_all;
 pub(crate) use files::unlock;
 use files::{copy_folder, empty, size_of};
+pub(crate) use layout::SEEN_AT;
 use mirror::Mirror;
 
 /// A larger build folder takes longer to copy than to build again.

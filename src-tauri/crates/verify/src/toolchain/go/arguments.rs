@@ -20,7 +20,7 @@ const VALUED: [&str; 15] = [
     "coverprofile",
 ];
 /// These would change the output that results are read from, or leave tests out.
-const DROPPED: [&str; 4] = ["v", "json", "failfast", "trimpath"];
+const DROPPED: [&str; 6] = ["v", "x", "work", "json", "failfast", "trimpath"];
 /// These decide which files make up a package.
 const FOR_LOADING: [&str; 3] = ["-tags", "-mod", "-race"];
 
@@ -55,7 +55,7 @@ impl Arguments {
                 arguments.flags.push(format!("-{flag}={}", words.next()?));
             } else if VALUED.contains(&name) || SWITCHES.contains(&name) {
                 arguments.flags.push(format!("-{flag}"));
-            } else if !DROPPED.contains(&name) {
+            } else if !is_dropped(flag) {
                 return None;
             }
         }
@@ -71,6 +71,16 @@ impl Arguments {
     pub(super) fn chooses_tests(&self) -> bool {
         self.flags.iter().any(|flag| flag.starts_with("-run="))
     }
+}
+
+pub(super) fn is_dropped(flag: &str) -> bool {
+    DROPPED.contains(
+        &flag
+            .trim_start_matches('-')
+            .split('=')
+            .next()
+            .unwrap_or(flag),
+    )
 }
 
 pub(super) fn is_for_loading(flag: &str) -> bool {

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use darner_domain::{Result, content_id};
 
-use super::arguments::is_for_loading;
+use super::arguments::is_dropped;
 use super::downloads::cache_in;
 use super::modules::{Modules, Version, version};
-use crate::host;
 use crate::needs::{Cache, Needs};
 use crate::toolchain::{Site, cannot_start};
+use crate::{host, user_settings};
 
 /// One for the whole repository: Go finds its entries by content.
 const BUILD_CACHE: &str = "go-build";
@@ -18,7 +18,7 @@ const BUILD_CACHE: &str = "go-build";
 /// Copying a larger build cache takes longer than compiling the standard library.
 const LARGEST_SEED: u64 = 1 << 30;
 
-const ASKED: [&str; 12] = [
+const ASKED: [&str; 13] = [
     "GOROOT",
     "GOVERSION",
     "GOMODCACHE",
@@ -26,6 +26,7 @@ const ASKED: [&str; 12] = [
     "GOFLAGS",
     "CGO_ENABLED",
     "GOEXPERIMENT",
+    "GOARCH",
     "GOPROXY",
     "GOSUMDB",
     "GOPRIVATE",
@@ -85,16 +86,18 @@ impl Installation {
     }
 
     /// The user's settings that decide what is compiled.
-    fn build_settings(&self) -> [(&'static str, String); 3] {
-        let flags = self.setting("GOFLAGS").split_whitespace();
+    fn build_settings(&self) -> [(&'static str, String); 4] {
+        let flags = user_settings::usable_options(self.setting("GOFLAGS"));
         // The sandbox's `.git` is not one that Go could stamp a program from.
         let flags = flags
-            .filter(|flag| is_for_loading(flag))
+            .split_whitespace()
+            .filter(|flag| !is_dropped(flag))
             .chain(["-buildvcs=false"]);
         [
             ("GOFLAGS", flags.collect::<Vec<_>>().join(" ")),
             ("CGO_ENABLED", self.setting("CGO_ENABLED").to_owned()),
             ("GOEXPERIMENT", self.setting("GOEXPERIMENT").to_owned()),
+            ("GOARCH", self.setting("GOARCH").to_owned()),
         ]
     }
 
@@ -109,6 +112,7 @@ impl Installation {
         needs.read.insert(self.root.clone());
         needs.path.push(self.root.join("bin"));
         needs.set("GOTOOLCHAIN", "local");
+        needs.inherit(&["GODEBUG", "GORACE", "GOMAXPROCS"]);
         for (name, value) in self.build_settings() {
             needs.set(name, value);
         }

@@ -14,9 +14,11 @@ pub(super) struct Jdk {
 }
 
 impl Jdk {
-    pub(super) fn find(site: &Site<'_>) -> Result<Self> {
-        let named = std::env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin/java"));
-        let programs = named.into_iter().chain(host::programs("java"));
+    /// `chosen` is the home that the user gave to the build tool.
+    pub(super) fn find(site: &Site<'_>, chosen: Option<PathBuf>) -> Result<Self> {
+        let homes = [chosen, std::env::var_os("JAVA_HOME").map(Into::into)];
+        let named = homes.into_iter().flatten().map(|it| it.join("bin/java"));
+        let programs = named.chain(host::programs("java"));
         programs
             .filter(|java| java.is_absolute() && !site.holds(java))
             .find_map(|java| Self::behind(&java, &site.folder()))
@@ -56,6 +58,7 @@ impl Jdk {
         needs.read.extend(libraries.map(Into::into));
         needs.path.push(self.home.join("bin"));
         needs.set("JAVA_HOME", self.home.display().to_string());
+        needs.inherit(&["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"]);
         needs
     }
 }

@@ -7,11 +7,11 @@ use serde_json::json;
 
 use super::failure::parts_of;
 use super::plan::Step;
-use super::words::quoted;
 use super::{JavaScript, compile, regression_test, suite, watched};
 use crate::behaviour::Caller;
 use crate::shell::Shell;
 use crate::toolchain::Selection;
+use crate::toolchain::words::quoted;
 
 const LOG: &str = "calls-";
 

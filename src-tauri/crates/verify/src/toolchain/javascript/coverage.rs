@@ -12,7 +12,6 @@ use super::hits::Hits;
 use super::member::Member;
 use super::plan::Step;
 use super::runner::{Chosen, Runner};
-use super::words::quoted;
 use super::workspace::Workspace;
 use super::{compile, is_source, probed, suite};
 use crate::pattern;
@@ -20,6 +19,7 @@ use crate::shell::Shell;
 use crate::toolchain::Report;
 use crate::toolchain::coverage::{Measured, collect, distance, next_batch};
 use crate::toolchain::probes::Probes;
+use crate::toolchain::words::quoted;
 
 const LOG: &str = "hits-";
 

@@ -10,9 +10,9 @@ use serde::Deserialize;
 use super::installation::Modules;
 use super::member::Member;
 use super::script::{self, Call};
-use super::words::{before_operators, quoted, without};
 use super::workspace::Workspace;
 use crate::shell::Shell;
+use crate::toolchain::words::{before_operators, quoted, without};
 use crate::toolchain::{Analyser, Site, cannot_start};
 
 const REPORT: &str = "eslint.json";

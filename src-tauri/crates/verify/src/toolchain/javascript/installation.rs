@@ -175,11 +175,12 @@ impl Modules {
             let settings = host::home().join(".npmrc");
             let text = fs::read_to_string(&settings).unwrap_or_default();
             needs.masked.insert(settings, without_credentials(&text));
+            // Package managers then ask no questions.
+            needs.set("CI", "true");
         } else {
             needs.read.insert(corepack);
+            needs.inherit(&["NODE_ENV", "NODE_OPTIONS"]);
         }
-        // Runners then neither watch nor write snapshots.
-        needs.set("CI", "true");
         // Its cache goes by dates, and may come in with the user's node_modules.
         needs.set("BABEL_DISABLE_CACHE", "1");
         needs.set("npm_config_update_notifier", "false");

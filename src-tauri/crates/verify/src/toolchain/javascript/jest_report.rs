@@ -4,6 +4,7 @@ use darner_domain::TestResult;
 use serde::Deserialize;
 
 use super::failure::{test_id, thrown, unloaded};
+use crate::run_failure::RunFailure;
 use crate::shell::{Finished, Shell};
 use crate::toolchain::Report;
 
@@ -11,6 +12,13 @@ use crate::toolchain::Report;
 #[serde(rename_all = "camelCase")]
 struct Run {
     test_results: Vec<File>,
+    #[serde(default)]
+    snapshot: Snapshots,
+}
+
+#[derive(Default, Deserialize)]
+struct Snapshots {
+    added: usize,
 }
 
 #[derive(Deserialize)]
@@ -36,6 +44,12 @@ pub(super) fn read(shell: &Shell<'_>, json: &str, finished: &Finished) -> Report
         return Report::incomplete(finished.last_words());
     };
     let mut report = Report::default();
+    // Outside CI, vitest writes a snapshot that is missing, and calls that a pass.
+    if run.snapshot.added > 0 {
+        let complaint = "error: a test has no stored snapshot to compare with\n";
+        let said = complaint.repeat(run.snapshot.added);
+        (report.run_failures).extend(RunFailure::printed("the check of snapshots", &said));
+    }
     for file in run.test_results {
         let message = file.message.unwrap_or_default();
         let is_explained = file

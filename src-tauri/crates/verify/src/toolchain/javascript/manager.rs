@@ -7,10 +7,10 @@ use darner_domain::Result;
 use regex::Regex;
 
 use super::manifest::Manifest;
-use super::words::quoted;
 use super::workspace::Workspace;
 use crate::pattern;
 use crate::shell::Shell;
+use crate::toolchain::words::quoted;
 use crate::toolchain::{Site, cannot_start};
 
 /// Folders of the store: the repository's `node_modules` folders, and pnpm or yarn itself.

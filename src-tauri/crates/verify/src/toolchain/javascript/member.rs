@@ -11,10 +11,10 @@ use super::manifest::Manifest;
 use super::plan::{Plan, Step, build_calls};
 use super::runner::Runner;
 use super::script::Call;
-use super::words::quoted;
 use crate::pattern;
 use crate::shell::{Command, Shell};
 use crate::toolchain::Site;
+use crate::toolchain::words::quoted;
 
 const TEST_SCRIPTS: [&str; 4] = ["test", "test:unit", "test:ci", "unit"];
 const BUILD_SCRIPTS: [&str; 5] = ["build", "compile", "prepack", "prepare", "prepublishOnly"];

@@ -20,7 +20,6 @@ mod runner;
 mod script;
 mod suite;
 mod watched;
-mod words;
 mod workspace;
 
 use std::collections::BTreeMap;
@@ -314,15 +313,12 @@ impl Toolchain for JavaScript {
         for member in typed {
             // It may write sources that the rest imports.
             for call in member.plan.setup() {
-                suite::absorb(&mut report, compile::set_up(shell, member, call)?);
+                report.absorb(compile::set_up(shell, member, call)?);
             }
-            suite::absorb(&mut report, compile::check_types(shell, member)?);
+            report.absorb(compile::check_types(shell, member)?);
         }
         if !plain.is_empty() {
-            suite::absorb(
-                &mut report,
-                compile::check_syntax(shell, &self.base, &plain)?,
-            );
+            report.absorb(compile::check_syntax(shell, &self.base, &plain)?);
         }
         Ok(Some(report))
     }

@@ -3,7 +3,7 @@
 use super::manifest::Manifest;
 use super::runner::Runner;
 use super::script::{self, Call, MANAGERS};
-use super::words::{program, unquoted};
+use crate::toolchain::words::{program, unquoted};
 
 /// They only read the code or its coverage. No runner depends on them.
 const LINTERS: &str = "attw biome cspell depcheck dprint dtslint eclint editorconfig-checker eslint \
@@ -139,7 +139,7 @@ fn is_linter(call: &Call) -> bool {
         "tsc" | "vue-tsc" => has("--noEmit"),
         "npm" | "pnpm" | "yarn" => has("lint"),
         // With a command that is not known, they are running tests.
-        "nyc" | "c8" => has("report") || has("check-coverage"),
+        "nyc" | "c8" | "istanbul" => has("report") || has("check-coverage"),
         name => LINTERS.split_whitespace().any(|known| known == name),
     }
 }
@@ -150,7 +150,6 @@ fn is_idle(call: &Call) -> bool {
     match call.program().as_str() {
         _ if (call.words.iter()).any(|word| SERVICES.contains(&program(word).as_str())) => true,
         "npm" | "pnpm" | "yarn" => ["audit", "install", "ci"].into_iter().any(has),
-        "istanbul" => has("report") || has("check-coverage"),
         "echo" => !call.shown().contains(['>', '|']),
         name => ["exit", "true"].contains(&name),
     }
@@ -199,7 +198,13 @@ mod tests {
                 "nyc npm run unit",
                 &["mocha: nyc --check-coverage=false --instrument=false --silent env A=1 mocha"],
             ),
-            ("istanbul cover _mocha -- -R dot", &["mocha: _mocha -R dot"]),
+            (
+                "istanbul cover _mocha --report lcov a.js -- -R dot && istanbul check-coverage",
+                &[
+                    "mocha: _mocha a.js -R dot",
+                    "check 1: istanbul check-coverage",
+                ],
+            ),
             ("run-s check:*", &["setup: tsc", "vitest: vitest"]),
             ("cd app && yarn jest", &["jest: cd app && jest"]),
             (

@@ -6,11 +6,11 @@ use darner_domain::{Result, SourceTree};
 
 use super::member::Member;
 use super::script::Call;
-use super::words::{self, program, quoted, unquoted, without};
 use super::{events, jest_report};
 use crate::run_failure::RunFailure;
 use crate::shell::Shell;
 use crate::toolchain::Report;
+use crate::toolchain::words::{self, program, quoted, unquoted, without};
 
 const REPORT: &str = "javascript.json";
 const NODES: [&str; 4] = ["node", "tsx", "ts-node", "babel-node"];
@@ -146,7 +146,7 @@ fn jest(given: &[String], report: &str, files: &[&str], measures: bool) -> Vec<S
         words.push("--coverage=false".to_owned());
     }
     words.push(quoted(&format!("--outputFile={report}")));
-    words.extend(["--bail=0", "--ci", "--json"].map(str::to_owned));
+    words.extend(["--bail=0", "--ci", "--json", "--watchAll=false"].map(str::to_owned));
     if !words.iter().any(|word| word == "--runTestsByPath") {
         words.extend(files.iter().map(|file| quoted(&regex::escape(file))));
     }

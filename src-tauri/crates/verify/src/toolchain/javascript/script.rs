@@ -3,7 +3,7 @@
 use globset::Glob;
 
 use super::manifest::Manifest;
-use super::words::{self, is_assignment, program, unquoted};
+use crate::toolchain::words::{self, is_assignment, program, unquoted};
 
 /// Scripts that call each other in a circle end here.
 const MOST_NESTED: usize = 8;
@@ -41,6 +41,8 @@ const WRAPPED: [&str; 15] = [
 
 /// nyc stays even where coverage is not wanted, since its configuration may load a compiler.
 const QUIET_NYC: [&str; 3] = ["--check-coverage=false", "--instrument=false", "--silent"];
+
+const ISTANBUL_VALUED: &str = "--config --root -x -i --report --dir --print --post-require-hook";
 
 /// One simple command, with what surrounds it.
 #[derive(Clone, Debug, Default)]
@@ -122,7 +124,7 @@ impl Call {
                 ("npx", _) => 1 + self.options_after(1),
                 _ if is_manager && second == "exec" => 2 + self.options_after(2),
                 ("pnpm" | "yarn", Some(0)) if manifest.script(second).is_none() => 1,
-                ("istanbul", Some(inner)) => inner + 1,
+                ("istanbul", Some(inner)) => self.unwrap_istanbul(inner + 1),
                 ("c8", Some(inner)) => {
                     self.measuring_prefix
                         .extend_from_slice(&self.words[..=inner]);
@@ -141,10 +143,32 @@ impl Call {
                 _ => return,
             };
             self.words.drain(..taken);
-            if name == "istanbul" {
-                self.words.retain(|word| word != "--");
+        }
+    }
+
+    /// Its options may also follow the program, up to `--`. This moves them to the front, and gives
+    /// the new position of the program.
+    fn unwrap_istanbul(&mut self, program: usize) -> usize {
+        let end = self.words.iter().position(|word| word == "--");
+        let end = end.unwrap_or(words::before_operators(&self.words).len());
+        let mut rest = self.words.split_off(end);
+        rest.retain(|word| word != "--");
+        let mut given = self.words.split_off(program.min(end)).into_iter();
+        let mut command = Vec::new();
+        while let Some(word) = given.next() {
+            if word.starts_with('-') {
+                let has_value = ISTANBUL_VALUED.split(' ').any(|option| option == word);
+                self.words.push(word);
+                self.words.extend(has_value.then(|| given.next()).flatten());
+            } else {
+                command.push(word);
             }
         }
+        self.words.push("--".to_owned());
+        self.measuring_prefix.extend_from_slice(&self.words);
+        let taken = self.words.len();
+        self.words.extend(command.into_iter().chain(rest));
+        taken
     }
 
     fn options_after(&self, position: usize) -> usize {
@@ -211,9 +235,7 @@ pub(super) fn calls(line: &str, manifest: &Manifest) -> Vec<Call> {
 fn expand(line: &str, manifest: &Manifest, mut outer: Call, depth: usize) -> Vec<Call> {
     let mut calls = Vec::new();
     for words in words::commands(line) {
-        if ["cd", "export", "set", "unset", "."].contains(&words[0].as_str())
-            || words.iter().all(|word| is_assignment(word))
-        {
+        if words::sets_context(&words) {
             outer.context.push(words.join(" "));
             continue;
         }

@@ -9,32 +9,8 @@ use super::plan::{Check, Step};
 use super::runner::Chosen;
 use super::workspace::Workspace;
 use crate::run_failure::RunFailure;
-use crate::runs::same_error;
 use crate::shell::Shell;
 use crate::toolchain::Report;
-
-/// Adds `other` to `whole`. A test that two commands run has the worse of its results.
-pub(super) fn absorb(whole: &mut Report, other: Report) {
-    for (test, result) in other.tests {
-        let known = whole.tests.entry(test).or_insert_with(|| result.clone());
-        if known.failure.is_none() && result.outcome != darner_domain::TestOutcome::Skipped {
-            *known = result;
-        }
-    }
-    for error in other.errors {
-        if !whole
-            .errors
-            .iter()
-            .any(|known| same_error(known, &error) && known.line == error.line)
-        {
-            whole.errors.push(error);
-        }
-    }
-    whole.incomplete = whole.incomplete.take().or(other.incomplete);
-    whole.run_failures.extend(other.run_failures);
-    whole.status = whole.status.max(other.status);
-    whole.test_files.extend(other.test_files);
-}
 
 pub(super) fn build_for(
     shell: &Shell<'_>,
@@ -44,7 +20,7 @@ pub(super) fn build_for(
     let mut report = Report::default();
     for member in workspace.to_build(members) {
         for call in &member.build {
-            absorb(&mut report, compile::set_up(shell, member, call)?);
+            report.absorb(compile::set_up(shell, member, call)?);
         }
     }
     Ok(report)
@@ -57,7 +33,7 @@ pub(super) fn run_all(
 ) -> Result<Report> {
     let mut report = build_for(shell, workspace, members)?;
     for member in members {
-        absorb(&mut report, run_member(shell, member, &[])?);
+        report.absorb(run_member(shell, member, &[])?);
     }
     Ok(report)
 }
@@ -85,7 +61,7 @@ pub(super) fn run_with_checks(
                 }
                 None => break,
             };
-            absorb(&mut report, result);
+            report.absorb(result);
         }
     }
     Ok(report)
@@ -133,7 +109,7 @@ pub(super) fn run_chosen(
         .unzip();
     let mut report = build_for(shell, workspace, &chosen)?;
     for (member, share) in chosen.iter().zip(&shares) {
-        absorb(&mut report, run_member(shell, member, share)?);
+        report.absorb(run_member(shell, member, share)?);
     }
     let is_missed = |test: &String| !report.tests.contains_key(test);
     let is_explained = !report.errors.is_empty() || shell.stopped().is_some();
@@ -156,7 +132,7 @@ fn run_member(shell: &Shell<'_>, member: &Member, chosen: &Chosen) -> Result<Rep
             Step::Setup(call) => compile::set_up(shell, member, call)?,
             Step::Test(runner, call) => runner.run(shell, member, call, chosen)?,
         };
-        absorb(&mut report, result);
+        report.absorb(result);
     }
     Ok(report)
 }

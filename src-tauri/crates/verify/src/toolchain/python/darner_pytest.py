@@ -14,6 +14,7 @@ ATTACHED = "darner_failure"
 CHECKS = "DARNER_PYTEST_CHECKS"
 FILES = "darner_files"
 COPIES = "darner_copies"
+SHUFFLING_SEED = 1
 
 
 def failure_in(report: Any) -> dict[str, Any]:
@@ -65,6 +66,11 @@ class Reporter:
         if (self._run.only is not None or self._run.first) and hasattr(options, "numprocesses"):
             options.numprocesses, options.dist = 0, "no"
         self._has_groups = getattr(options, "dist", None) == "loadgroup"
+        # The base and the patch must meet the same order and the same random numbers.
+        if getattr(options, "randomly_seed", None) in ("default", "last"):
+            options.randomly_seed = SHUFFLING_SEED
+            if options.randomly_reorganize and not getattr(options, "numprocesses", None):
+                self._run.emit("shuffled")
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: Any) -> None:
@@ -191,6 +197,13 @@ def pytest_make_collect_report() -> Generator[None, Any, None]:
         error = raised.value
         cause = error.__cause__ if type(error).__name__ == "CollectError" else None
         setattr(report, ATTACHED, describe(cause or error))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items: list[Any]) -> None:
+    """Runs after the shuffle, and before the plugins that keep some tests in order."""
+    if _run and _run.reversed:
+        items.reverse()
 
 
 def pytest_configure(config: Any) -> None:

@@ -32,6 +32,7 @@ class Run:
         self.first: list[str] = request["first"]
         self.screening: bool = request["screening"]
         self.checks: bool = request["checks"]
+        self.reversed: bool = request["reversed"]
         self._collected: set[str] = set()
         self._tracer = LineTracer(request["root"]) if request["coverage"] else None
         self.candidates: dict[str, Any] | None = request["candidates"]

@@ -42,6 +42,8 @@ enum Event {
     Shadowed {
         file: String,
     },
+    /// A plugin runs the tests in a random order.
+    Shuffled,
     End,
 }
 
@@ -82,6 +84,16 @@ impl Events {
         )
     }
 
+    /// `files` has one installed copy on each line.
+    pub(super) fn add_copies(&mut self, files: &str) {
+        let file = files.lines().next().map(str::to_owned);
+        self.0.extend(file.map(|file| Event::Shadowed { file }));
+    }
+
+    pub(super) fn is_shuffled(&self) -> bool {
+        self.0.iter().any(|it| matches!(it, Event::Shuffled))
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -113,7 +125,11 @@ impl Events {
                 Event::Collected { file } => drop(report.test_files.insert(shell.relative(&file))),
                 Event::SubtestFailed { test } => *report.failed_parts.entry(test).or_default() += 1,
                 Event::Shadowed { file } => shadowed = Some(file),
-                Event::Moment(_) | Event::Types(_) | Event::Screened { .. } | Event::End => {}
+                Event::Moment(_)
+                | Event::Types(_)
+                | Event::Screened { .. }
+                | Event::Shuffled
+                | Event::End => {}
             }
         }
         if let Some(file) = shadowed {

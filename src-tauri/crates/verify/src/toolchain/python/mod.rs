@@ -71,8 +71,13 @@ const CONFIGURATION: [&str; 14] = [
     ".mypy.ini",
 ];
 
-/// They can turn warnings into errors, so tests without them could pass where the user's fail.
-const STRICTNESS: [&str; 2] = ["PYTHONWARNINGS", "PYTHONDEVMODE"];
+const USER_SETTINGS: [&str; 5] = [
+    "PYTHONWARNINGS",
+    "PYTHONDEVMODE",
+    "PYTHONOPTIMIZE",
+    "PYTHONHASHSEED",
+    "PYTEST_ADDOPTS",
+];
 
 /// Prints `path`, `line` and `message` for each file that does not compile.
 const COMPILE: &str = "import sys
@@ -131,17 +136,27 @@ impl Python {
     }
 
     fn report(&self, shell: &Shell<'_>, request: Request<'_>) -> Result<Report> {
-        let has_checks = request.checks;
+        let (has_checks, is_reversed) = (request.checks, request.reversed);
         let (events, Ending { words, finished }) = self.run(shell, request)?;
         if words.is_empty() {
             return Ok(Report::default());
         }
+        let is_shuffled = events.is_shuffled();
         let mut report = events.into_report(shell, &words);
         // The reporter keeps failing tests out of the exit status, so any other status has another cause.
         let found_no_test = report.tests.is_empty();
         if has_checks && !finished.succeeded() && report.incomplete.is_none() && !found_no_test {
             let step = format!("`{}`", self.command());
             report.run_failures.push(RunFailure::of(&step, &finished));
+        }
+        // The user's runs take any order. With the opposite one too, each test runs after each other.
+        if has_checks && is_shuffled && !is_reversed && !report.is_blocked() {
+            let request = Request {
+                checks: true,
+                reversed: true,
+                ..Request::default()
+            };
+            report.absorb(self.report(shell, request)?);
         }
         Ok(report)
     }
@@ -166,14 +181,14 @@ impl Toolchain for Python {
         let mut needs = self.environment.needs();
         needs.installed.extend(self.code.generated.clone());
         needs.merge(self.analysers.needs.clone());
-        needs.env.extend(crate::host::variables(&STRICTNESS));
+        needs.masked.extend(self.code.watched.clone());
+        needs.inherit(&USER_SETTINGS);
         needs
     }
 
     fn tools(&self) -> BTreeMap<String, String> {
         let mut tools = self.environment.tools();
         tools.extend(self.analysers.versions.clone());
-        tools.extend(crate::host::variables(&STRICTNESS));
         let built = self.code.stamp();
         tools.extend(built.map(|stamp| ("built Python files".to_owned(), stamp)));
         tools

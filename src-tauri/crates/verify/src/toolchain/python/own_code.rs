@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use darner_domain::content_id;
 
 use super::distribution::{Distribution, folders_added_by};
-use super::environment::Environment;
+use super::environment::{Environment, Place};
 use crate::host;
 use crate::needs::Installed;
 use crate::shell::Shell;
 use crate::toolchain::Site;
+use crate::workspace::SEEN_AT;
 
 /// Made by a build, and needed to import the package.
 const GENERATED_ENDINGS: [&str; 9] = [
@@ -29,12 +30,18 @@ const COMPILED_LANGUAGES: [&str; 11] = [
     "c", "h", "cc", "cpp", "cxx", "hpp", "pyx", "pxd", "pxi", "rs", "f90",
 ];
 
+/// The report in which copies write their names when any process imports them.
+pub(super) const IMPORTED_COPIES: &str = "imported-copies";
+
 #[derive(Clone, Default)]
 pub(super) struct OwnCode {
     /// Folders of the repository that go first on the import path.
     import_roots: Vec<String>,
     /// Unpatched copies of the project's modules. A run that imports one proves nothing.
     pub(super) copies: Vec<PathBuf>,
+    /// The files by which those are entered, each with a last line that reports its import. The
+    /// runner sees only its own imports, and not those of a program that a test starts.
+    pub(super) watched: Vec<(PathBuf, String)>,
     /// Build products that the tree lacks, from the checkout or from an installed copy.
     pub(super) generated: Vec<Installed>,
     has_extensions: bool,
@@ -72,7 +79,34 @@ impl OwnCode {
                 code.add_generated(site, path, site.root.join(path));
             }
         }
+        code.watch_copies(environment);
         code
+    }
+
+    fn watch_copies(&mut self, environment: &Environment) {
+        let entry = |copy: &PathBuf| match copy.is_dir() {
+            true => copy.join("__init__.py"),
+            false => copy.clone(),
+        };
+        let files: BTreeSet<_> = self.copies.iter().map(entry).collect();
+        let is_entry = |file: &&PathBuf| {
+            let mut packages = file.ancestors().skip(1).map(|it| it.join("__init__.py"));
+            file.extension().is_some_and(|it| it == "py")
+                && !packages.any(|it| it != **file && files.contains(&it))
+        };
+        // Install scripts wrote a prepared environment, so it could name any file of the user's.
+        let is_safe = |file: &&PathBuf| {
+            !file.is_symlink()
+                && (environment.holds(file) || !matches!(environment.place, Place::Prepared(_)))
+        };
+        let report = format!("{SEEN_AT}/out/{IMPORTED_COPIES}");
+        let watched = |file: &PathBuf| {
+            let source = std::fs::read_to_string(file).ok()?;
+            let last = format!("__import__('pathlib').Path('{report}').write_text(__file__)");
+            Some((file.clone(), format!("{source}\n{last}\n")))
+        };
+        let entries = files.iter().filter(is_entry).filter(is_safe);
+        self.watched = entries.filter_map(watched).collect();
     }
 
     /// Puts the sources of an installed copy ahead of it, and lends them its build products.

@@ -6,9 +6,10 @@ use serde::Serialize;
 use super::environment::Environment;
 use super::events::Events;
 use super::layout;
-use super::own_code::OwnCode;
+use super::own_code::{IMPORTED_COPIES, OwnCode};
 use crate::shell::{Command, Finished, Shell};
 use crate::toolchain::{Batch, Site, cannot_start, plain_words};
+use crate::user_settings;
 
 const HELPERS: [(&str, &str); 6] = [
     ("python/darner_fork.py", include_str!("darner_fork.py")),
@@ -23,7 +24,7 @@ const HELPERS: [(&str, &str); 6] = [
 ];
 
 /// Given through the environment, so that they also reach a pytest started by a script.
-const PYTEST_OPTIONS: &str = "-p darner_pytest -p no:randomly";
+const PYTEST_OPTIONS: &str = "-p darner_pytest";
 
 const REPORTER_LOST: &str = "No module named 'darner_pytest'";
 const PATH_REPLACED: &str = "A script of the test command replaces PYTHONPATH, through which Darner \
@@ -53,6 +54,8 @@ pub(super) struct Request<'a> {
     pub(super) coverage: bool,
     /// Whether the project's own coverage threshold applies.
     pub(super) checks: bool,
+    /// Turns round the order into which a plugin has shuffled the tests.
+    pub(super) reversed: bool,
     pub(super) candidates: Option<&'a Batch<'a>>,
 }
 
@@ -158,9 +161,10 @@ impl Runner {
         request["copies"] = code.copies.iter().map(|it| it.to_string_lossy()).collect();
         let request = shell.provide("python/request.json", request.to_string())?;
 
+        let users = user_settings::options("PYTEST_ADDOPTS").unwrap_or_default();
         let pytest = |command: Command| {
             command
-                .env("PYTEST_ADDOPTS", &options)
+                .env("PYTEST_ADDOPTS", format!("{users} {options}"))
                 .env("DARNER_PYTEST_OPTIONS", &options)
         };
         let command = match self {
@@ -193,7 +197,8 @@ impl Runner {
                 .env("PYTHONPATH", import_path.join(":"))
                 .env("DARNER_REQUEST", request),
         )?;
-        let events = Events::parse(&shell.take_reports("python.jsonl")?.concat());
+        let mut events = Events::parse(&shell.take_reports("python.jsonl")?.concat());
+        events.add_copies(&shell.take_reports(IMPORTED_COPIES)?.concat());
         let ran_nothing =
             events.is_empty() && finished.succeeded() && matches!(self, Self::Script(_));
         let words = match ran_nothing {

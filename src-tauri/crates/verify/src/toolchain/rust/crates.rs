@@ -8,13 +8,13 @@ use serde::Deserialize;
 
 use super::cargo;
 use super::diagnostics::why_cargo_failed;
+use super::settings::{self, Settings};
 use crate::host;
 use crate::needs::Needs;
 use crate::shell::{Command, Shell};
 use crate::toolchain::{Site, cannot_start};
 
 const LOCK: &str = "Cargo.lock";
-const SETTINGS: [&str; 2] = ["config", "config.toml"];
 const CREDENTIALS: [&str; 2] = ["credentials", "credentials.toml"];
 
 pub(super) struct Crates {
@@ -22,6 +22,7 @@ pub(super) struct Crates {
     /// The Cargo home that runs use.
     home: PathBuf,
     lock: Lock,
+    settings: Option<Settings>,
 }
 
 enum Lock {
@@ -44,6 +45,7 @@ impl Crates {
         let is_as_full = |home: &PathBuf| held(home, &wanted) >= held(&users_home, &wanted);
         Self {
             home: prepared.filter(is_as_full).unwrap_or(users_home.clone()),
+            settings: Settings::read(site, &users_home),
             users_home,
             lock: match (tracked, untracked) {
                 (Some(_), _) => Lock::Tracked,
@@ -103,14 +105,15 @@ impl Crates {
         let downloads = ["registry", "git"].map(|part| self.home.join(part));
         needs.layered.extend(downloads);
         // A Cargo home under /usr is visible as a whole.
-        for name in [SETTINGS, CREDENTIALS].concat() {
+        for name in [settings::NAMES, CREDENTIALS].concat() {
             let file = self.users_home.join(name);
             needs
                 .masked
                 .extend(file.exists().then(|| (file, String::new())));
         }
-        if let Some((name, settings)) = self.settings() {
-            needs.masked.insert(self.home.join(name), settings);
+        if let Some(settings) = &self.settings {
+            needs.inherit_file(self.home.join(settings.name), settings.text.clone());
+            needs.withheld.clone_from(&settings.withheld);
         }
         needs.set("CARGO_HOME", self.home.display().to_string());
         needs.set("CARGO_NET_OFFLINE", "true");
@@ -120,8 +123,8 @@ impl Crates {
     pub(super) fn fetch(&self, shell: &Shell<'_>, store: &Path) -> Result<()> {
         let home = store.join("home");
         std::fs::create_dir_all(&home).at(&home)?;
-        if let Some((name, settings)) = self.settings() {
-            std::fs::write(home.join(name), settings).at(&home)?;
+        if let Some(settings) = &self.settings {
+            std::fs::write(home.join(settings.name), &settings.text).at(&home)?;
         }
         let fetch = cargo::command(shell, "fetch")
             .env("CARGO_HOME", home.display().to_string())
@@ -140,34 +143,6 @@ impl Crates {
                 "It gets no credentials. If a registry needs them, run `cargo fetch` yourself.",
             )),
         }
-    }
-
-    /// The name of the user's Cargo settings, and the part of them that decides where crates come
-    /// from and how they are built.
-    fn settings(&self) -> Option<(&'static str, String)> {
-        let read = |name| {
-            Some((
-                name,
-                std::fs::read_to_string(self.users_home.join(name)).ok()?,
-            ))
-        };
-        let (name, text) = SETTINGS.into_iter().find_map(read)?;
-        let mut settings: toml::Table = text.parse().ok()?;
-        settings
-            .retain(|section, _| ["source", "registries", "profile", "build"].contains(&section));
-        if let Some(build) = settings
-            .get_mut("build")
-            .and_then(toml::Value::as_table_mut)
-        {
-            build.retain(|key, _| ["rustflags", "rustdocflags"].contains(&key));
-        }
-        let registries = settings
-            .get_mut("registries")
-            .and_then(toml::Value::as_table_mut);
-        for (_, registry) in registries.into_iter().flatten() {
-            registry.as_table_mut()?.retain(|key, _| key == "index");
-        }
-        Some((name, darner_redact::redact(&settings.to_string())))
     }
 }
 

@@ -9,8 +9,20 @@ use crate::host;
 use crate::needs::Needs;
 use crate::toolchain::{Site, cannot_start};
 
-/// They can turn warnings into errors, so a build without them could pass where the user's fails.
-const STRICTNESS: [&str; 2] = ["RUSTFLAGS", "RUSTDOCFLAGS"];
+const USER_SETTINGS: [&str; 12] = [
+    "RUSTFLAGS",
+    "RUSTDOCFLAGS",
+    "CARGO_BUILD_RUSTFLAGS",
+    "CARGO_ENCODED_RUSTFLAGS",
+    "RUST_MIN_STACK",
+    "RUST_TEST_THREADS",
+    "CARGO_PROFILE_DEV_DEBUG_ASSERTIONS",
+    "CARGO_PROFILE_DEV_OVERFLOW_CHECKS",
+    "CARGO_PROFILE_TEST_DEBUG_ASSERTIONS",
+    "CARGO_PROFILE_TEST_OVERFLOW_CHECKS",
+    "CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS",
+    "CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS",
+];
 
 pub(super) struct Installation {
     cargo: PathBuf,
@@ -69,8 +81,7 @@ impl Installation {
             Some((name.to_owned(), said.split_once(' ')?.1.to_owned()))
         };
         let programs = [("rustc", "rustc"), ("clippy", "cargo-clippy")];
-        let versions = programs.into_iter().filter_map(version);
-        versions.chain(host::variables(&STRICTNESS)).collect()
+        programs.into_iter().filter_map(version).collect()
     }
 
     pub(super) fn needs(&self) -> Needs {
@@ -81,7 +92,7 @@ impl Installation {
         needs.set("CARGO_TERM_VERBOSE", "false");
         needs.set("CARGO_TERM_PROGRESS_WHEN", "never");
         needs.set("RUST_BACKTRACE", "1");
-        needs.env.extend(host::variables(&STRICTNESS));
+        needs.inherit(&USER_SETTINGS);
         needs
     }
 }

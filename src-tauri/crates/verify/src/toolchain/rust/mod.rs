@@ -12,6 +12,7 @@ mod installation;
 mod manifest;
 mod members;
 mod output;
+mod settings;
 mod suite;
 
 use std::collections::BTreeMap;

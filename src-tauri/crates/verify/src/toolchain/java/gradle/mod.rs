@@ -1,5 +1,6 @@
 //! Gradle, steered by an init script.
 
+mod home;
 mod output;
 mod start;
 
@@ -7,7 +8,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{LazyLock, OnceLock};
 
-use darner_domain::{Coverage, Result};
+use darner_domain::{Coverage, Result, content_id};
 use regex::Regex;
 
 use super::analysis::{Kind, Plugin};
@@ -20,6 +21,7 @@ use crate::needs::{Cache, Needs};
 use crate::shell::Shell;
 use crate::toolchain::{Analyser, Detected, Report, Selection, Site, Toolchain, cannot_start};
 use crate::{host, pattern};
+use home::UsersHome;
 use start::Start;
 
 const LAYOUT: Layout = Layout {
@@ -49,9 +51,10 @@ struct Gradle {
 }
 
 pub(super) fn detect(site: &Site<'_>, chosen: Option<Invocation>) -> Detected {
-    let jdk = Jdk::find(site)?;
     let launcher = Launcher::find(site, &LAYOUT)?;
     let users_home = host::folder(LAYOUT.home_variable, LAYOUT.default_home);
+    let settings = UsersHome::read(site, &users_home);
+    let jdk = Jdk::find(site, settings.jdk.clone())?;
     let downloads = site.prepared.unwrap_or(&users_home).join("caches");
     if site.prepared.is_none() && !site.preparing && !downloads.join("modules-2").is_dir() {
         return Err(cannot_start(
@@ -61,7 +64,11 @@ pub(super) fn detect(site: &Site<'_>, chosen: Option<Invocation>) -> Detected {
     }
     let chosen_by_user = chosen.is_some();
     let invocation = chosen.unwrap_or(Invocation::plain_test(BuildTool::Gradle));
-    let start = Start::new(site, &invocation.options, downloads);
+    let start = Start::new(
+        site,
+        &[settings.arguments(), invocation.options.clone()].concat(),
+        downloads,
+    );
     let mut needs = jdk.needs();
     needs.merge(launcher.needs());
     // The rest of the user's Gradle home stays out, and with it the passwords in gradle.properties.
@@ -70,6 +77,14 @@ pub(super) fn detect(site: &Site<'_>, chosen: Option<Invocation>) -> Detected {
         None => start.downloads.join("modules-2"),
     });
     needs.set("GRADLE_OPTS", SHORT_LIVED_JVM);
+    needs.inherit(&["GRADLE_OPTS"]);
+    if !settings.options.is_empty() {
+        let name = "your gradle.properties".to_owned();
+        needs.inherited.insert(name, content_id(settings.options));
+    }
+    for (script, text) in settings.init_scripts {
+        needs.inherit_file(script, text);
+    }
     needs.caches.push(Cache {
         name: start.home.clone(),
         ..Cache::default()

@@ -72,9 +72,9 @@ struct Maven {
 }
 
 pub(super) fn detect(site: &Site<'_>, chosen: Option<Invocation>) -> Detected {
-    let jdk = Jdk::find(site)?;
+    let jdk = Jdk::find(site, None)?;
     let launcher = Launcher::find(site, &LAYOUT)?;
-    let settings = Settings::read(launcher.users_home());
+    let settings = Settings::read(site, launcher.users_home());
     let prepared = site.prepared.map(|store| store.join("repository"));
     if prepared.is_none() && !settings.repository.is_dir() && !site.preparing {
         return Err(cannot_start(
@@ -90,6 +90,7 @@ pub(super) fn detect(site: &Site<'_>, chosen: Option<Invocation>) -> Detected {
     // The log must say how the build ended, even if `.mvn/maven.config` asks for quiet.
     let events = "org.slf4j.simpleLogger.log.org.apache.maven.cli.event.ExecutionEventLogger";
     needs.set("MAVEN_OPTS", format!("{SHORT_LIVED_JVM} -D{events}=info"));
+    needs.inherit(&["MAVEN_OPTS", "MAVEN_ARGS"]);
     let mut maven = Maven {
         repository: prepared.unwrap_or_else(|| settings.repository.clone()),
         poms: Poms::read(site),

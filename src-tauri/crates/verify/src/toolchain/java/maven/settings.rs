@@ -7,11 +7,12 @@ use regex::Regex;
 use roxmltree::{Document, Node};
 
 use crate::needs::Needs;
-use crate::{host, pattern};
+use crate::toolchain::Site;
+use crate::{host, pattern, user_settings};
 
 static USER_IN_URL: LazyLock<Regex> = pattern!(r"://[^/<\s]*@");
 
-/// Everything but these may hold a secret: servers do, and so may any property of a profile.
+/// Everything but these may hold a secret: servers do.
 const KEPT: [&str; 5] = [
     "mirrors",
     "proxies",
@@ -19,7 +20,7 @@ const KEPT: [&str; 5] = [
     "activeProfiles",
     "pluginGroups",
 ];
-const SECRET: [&str; 3] = ["properties", "username", "password"];
+const SECRET: [&str; 2] = ["username", "password"];
 
 pub(super) struct Settings {
     pub(super) repository: PathBuf,
@@ -28,7 +29,7 @@ pub(super) struct Settings {
 
 impl Settings {
     /// Mirrors are kept even offline: Maven takes an artifact only from the source that it came from.
-    pub(super) fn read(installation: Option<&Path>) -> Self {
+    pub(super) fn read(site: &Site<'_>, installation: Option<&Path>) -> Self {
         let folder = host::home().join(".m2");
         let global =
             installation.and_then(|home| home.join("conf/settings.xml").canonicalize().ok());
@@ -38,7 +39,8 @@ impl Settings {
             if let Ok(bytes) = std::fs::read(&file) {
                 let xml = String::from_utf8_lossy(&bytes);
                 repository = repository.or_else(|| paths_in(&xml, "localRepository").pop());
-                needs.masked.insert(file, without_credentials(&xml));
+                let may_pass = |name: &str, value: &str| user_settings::may_pass(site, name, value);
+                needs.inherit_file(file, without_credentials(&xml, &may_pass));
             }
         }
         let toolchains = folder.join("toolchains.xml");
@@ -81,27 +83,37 @@ fn paths_in(xml: &str, element: &str) -> Vec<PathBuf> {
         .collect()
 }
 
-fn without_credentials(xml: &str) -> String {
+/// Decides on a property of a profile, by its name and value.
+type MayPass<'a> = &'a dyn Fn(&str, &str) -> bool;
+
+fn without_credentials(xml: &str, may_pass: MayPass<'_>) -> String {
     let kept = Document::parse(xml).map(|document| {
         let sections = document.root_element().children();
         sections
             .filter(|section| KEPT.contains(&section.tag_name().name()))
-            .map(written)
+            .map(|node| written(node, may_pass))
             .collect::<String>()
     });
     format!("<settings>{}</settings>\n", kept.unwrap_or_default())
 }
 
 /// Without comments, which often hold an old password.
-fn written(node: Node<'_, '_>) -> String {
+fn written(node: Node<'_, '_>, may_pass: MayPass<'_>) -> String {
     let name = node.tag_name().name();
+    let is_property = node
+        .parent()
+        .is_some_and(|it| it.has_tag_name("properties"));
+    let is_kept = || !is_property || may_pass(name, node.text().unwrap_or_default());
     if node.is_text() {
         let text = USER_IN_URL.replace_all(node.text().unwrap_or_default(), "://");
         darner_redact::redact(&text)
             .replace('&', "&amp;")
             .replace('<', "&lt;")
-    } else if node.is_element() && !SECRET.contains(&name) {
-        let inside: String = node.children().map(written).collect();
+    } else if node.is_element() && !SECRET.contains(&name) && is_kept() {
+        let inside: String = node
+            .children()
+            .map(|node| written(node, may_pass))
+            .collect();
         format!("<{name}>{inside}</{name}>")
     } else {
         String::new()
@@ -118,16 +130,16 @@ mod tests {
             <servers><server><id>a</id><password>hunter2</password></server></servers>\
             <mirrors><!-- hunter2 --><mirror><url>https://me:hunter2@a.example/m</url></mirror></mirrors>\
             <proxies><proxy><host>b.example</host><password>hunter2</password></proxy></proxies>\
-            <profiles><profile><properties><pin>hunter2</pin></properties></profile></profiles>\
+            <profiles><profile><properties><pin>hunter2</pin><strict>true</strict></properties></profile></profiles>\
             </settings>";
         assert_eq!(
-            without_credentials(settings),
+            without_credentials(settings, &|name, _| name == "strict"),
             "<settings><mirrors><mirror><url>https://a.example/m</url></mirror></mirrors>\
             <proxies><proxy><host>b.example</host></proxy></proxies>\
-            <profiles><profile></profile></profiles></settings>\n"
+            <profiles><profile><properties><strict>true</strict></properties></profile></profiles></settings>\n"
         );
         assert_eq!(
-            without_credentials("<settings>hunter2"),
+            without_credentials("<settings>hunter2", &|_, _| true),
             "<settings></settings>\n"
         );
     }

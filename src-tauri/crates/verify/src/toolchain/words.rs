@@ -18,7 +18,13 @@ pub(super) fn commands(line: &str) -> Vec<Vec<String>> {
     }
 }
 
-fn split(line: &str) -> Vec<String> {
+/// Whether a command only sets the folder or variables for those after it.
+pub(super) fn sets_context(command: &[String]) -> bool {
+    let is_builtin = |first: &String| ["cd", "export", "set", "unset", "."].contains(&&**first);
+    command.first().is_some_and(is_builtin) || command.iter().all(|word| is_assignment(word))
+}
+
+pub(super) fn split(line: &str) -> Vec<String> {
     let mut words = vec![String::new()];
     let (mut quote, mut depth) = (None, 0usize);
     let mut letters = line.chars().peekable();
