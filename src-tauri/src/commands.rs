@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use darner_engine::{
     Allowance, Cancel, Candidate, Change, Connection, Defect, DefectSummary, Detection, Imported,
-    Job, Observer, Preview, Repository, Result, Run, Source, Timestamp,
+    Job, Observer, Preview, Repository, Run, Source, Timestamp,
 };
 use tauri::Window;
 use tauri::ipc::{Invoke, Response};
 
-use crate::engine::call;
+use crate::engine::{Reply, call};
 use crate::typed::{self, Log, Typed};
 use crate::{decisions, editor, evaluation, folders, head_start, models, review, settings, team};
 
@@ -131,12 +131,12 @@ pub(crate) fn handler() -> impl Fn(Invoke) -> bool {
 }
 
 #[tauri::command]
-async fn repositories() -> Result<Vec<Repository>> {
+async fn repositories() -> Reply<Vec<Repository>> {
     call(|engine| engine.repositories()).await
 }
 
 #[tauri::command]
-async fn add_repository(path: PathBuf) -> Result<Repository> {
+async fn add_repository(path: PathBuf) -> Reply<Repository> {
     call(move |engine| engine.add_repository(&folders::typed(path))).await
 }
 
@@ -156,22 +156,22 @@ async fn pick_new_file(window: Window, title: String) -> Option<PathBuf> {
 }
 
 #[tauri::command]
-async fn detect(path: PathBuf) -> Result<Detection> {
+async fn detect(path: PathBuf) -> Reply<Detection> {
     call(move |engine| engine.detect(&path)).await
 }
 
 #[tauri::command]
-async fn create_demo() -> Result<Repository> {
+async fn create_demo() -> Reply<Repository> {
     call(|engine| engine.create_demo(None)).await
 }
 
 #[tauri::command]
-async fn prepare(path: PathBuf) -> Result<()> {
+async fn prepare(path: PathBuf) -> Reply<()> {
     call(move |engine| engine.prepare(&path, &Observer::default()).map(drop)).await
 }
 
 #[tauri::command]
-async fn init(path: PathBuf) -> Result<PathBuf> {
+async fn init(path: PathBuf) -> Reply<PathBuf> {
     call(move |engine| engine.init(&path)).await
 }
 
@@ -183,7 +183,7 @@ async fn allow(
     no_sandbox: bool,
     experiments: bool,
     env: Vec<String>,
-) -> Result<Vec<String>> {
+) -> Reply<Vec<String>> {
     let allowance = Allowance {
         reset,
         network,
@@ -196,7 +196,7 @@ async fn allow(
 }
 
 #[tauri::command]
-async fn fix(path: PathBuf, signal: Typed) -> Result<()> {
+async fn fix(path: PathBuf, signal: Typed) -> Reply<()> {
     call(move |engine| {
         engine
             .fix(&path, &signal.options(&path), &Observer::default())
@@ -206,7 +206,7 @@ async fn fix(path: PathBuf, signal: Typed) -> Result<()> {
 }
 
 #[tauri::command]
-async fn verify(path: PathBuf, patch: PathBuf, signal: Typed) -> Result<()> {
+async fn verify(path: PathBuf, patch: PathBuf, signal: Typed) -> Reply<()> {
     let change = Change::Patch(path.join(folders::typed(patch)));
     call(move |engine| {
         let judgement =
@@ -217,123 +217,123 @@ async fn verify(path: PathBuf, patch: PathBuf, signal: Typed) -> Result<()> {
 }
 
 #[tauri::command]
-async fn similar(path: PathBuf) -> Result<usize> {
+async fn similar(path: PathBuf) -> Reply<usize> {
     call(move |engine| Ok(engine.similar_to_edits(&path)?.len())).await
 }
 
 #[tauri::command]
-async fn runs() -> Result<Vec<Run>> {
+async fn runs() -> Reply<Vec<Run>> {
     call(|engine| engine.runs()).await
 }
 
 #[tauri::command]
-async fn cancel_run(id: String) -> Result<()> {
+async fn cancel_run(id: String) -> Reply<()> {
     call(move |engine| engine.cancel_run(&id)).await
 }
 
 #[tauri::command]
-async fn summaries() -> Result<Vec<DefectSummary>> {
+async fn summaries() -> Reply<Vec<DefectSummary>> {
     call(head_start::summaries).await
 }
 
 #[tauri::command]
-async fn defect(id: String) -> Result<Defect> {
+async fn defect(id: String) -> Reply<Defect> {
     call(move |engine| engine.glance(&id)).await
 }
 
 #[tauri::command]
-async fn recheck(id: String) -> Result<bool> {
+async fn recheck(id: String) -> Reply<bool> {
     call(move |engine| engine.recheck(&id)).await
 }
 
 #[tauri::command]
-async fn snooze(ids: Vec<String>, seconds: Option<u64>) -> Result<Option<Timestamp>> {
+async fn snooze(ids: Vec<String>, seconds: Option<u64>) -> Reply<Option<Timestamp>> {
     call(move |engine| engine.snooze(&ids, seconds.map(Duration::from_secs))).await
 }
 
 /// As bytes, which cost the page far less than JSON.
 #[tauri::command]
-async fn log(id: String) -> Result<Response> {
+async fn log(id: String) -> Reply<Response> {
     call(move |engine| Ok(Response::new(engine.log(&id)?.into_bytes()))).await
 }
 
 #[tauri::command]
-async fn preview(id: String) -> Result<Preview> {
+async fn preview(id: String) -> Reply<Preview> {
     call(move |engine| engine.preview(&id, None)).await
 }
 
 #[tauri::command]
-async fn withhold(path: PathBuf, add: Vec<String>, remove: Vec<String>) -> Result<Vec<String>> {
+async fn withhold(path: PathBuf, add: Vec<String>, remove: Vec<String>) -> Reply<Vec<String>> {
     call(move |engine| engine.withhold(&path, &add, &remove)).await
 }
 
 #[tauri::command]
-async fn choose(id: String) -> Result<Candidate> {
+async fn choose(id: String) -> Reply<Candidate> {
     call(move |engine| engine.choose(&id, &Observer::default())).await
 }
 
 #[tauri::command]
-async fn prove_again(id: String) -> Result<Candidate> {
+async fn prove_again(id: String) -> Reply<Candidate> {
     call(move |engine| engine.prove_again(&id, &Observer::default())).await
 }
 
 #[tauri::command]
-async fn dismiss(id: String) -> Result<Defect> {
+async fn dismiss(id: String) -> Reply<Defect> {
     call(move |engine| engine.dismiss(&id)).await
 }
 
 #[tauri::command]
-async fn reopen(id: String) -> Result<Defect> {
+async fn reopen(id: String) -> Reply<Defect> {
     call(move |engine| engine.reopen(&id)).await
 }
 
 #[tauri::command]
-async fn merge(ids: Vec<String>) -> Result<Defect> {
+async fn merge(ids: Vec<String>) -> Reply<Defect> {
     call(move |engine| engine.merge(&ids)).await
 }
 
 #[tauri::command]
-async fn split(id: String, parts: Vec<usize>) -> Result<Vec<Defect>> {
+async fn split(id: String, parts: Vec<usize>) -> Reply<Vec<Defect>> {
     call(move |engine| engine.split(&id, &parts)).await
 }
 
 #[tauri::command]
-async fn import(path: PathBuf, log: Log, commit: Option<String>) -> Result<Imported> {
+async fn import(path: PathBuf, log: Log, commit: Option<String>) -> Reply<Imported> {
     call(move |engine| engine.import(&path, log.input(&path), commit.as_deref())).await
 }
 
 #[tauri::command]
-async fn sources() -> Result<Vec<Source>> {
+async fn sources() -> Reply<Vec<Source>> {
     call(|engine| engine.sources()).await
 }
 
 #[tauri::command]
-async fn connect_source(path: PathBuf, connection: Connection) -> Result<Source> {
+async fn connect_source(path: PathBuf, connection: Connection) -> Reply<Source> {
     let connection = typed::connection(connection);
     call(move |engine| engine.connect_source(&path, connection, &Cancel::default())).await
 }
 
 #[tauri::command]
-async fn disconnect(id: String) -> Result<Source> {
+async fn disconnect(id: String) -> Reply<Source> {
     call(move |engine| engine.disconnect(&id)).await
 }
 
 #[tauri::command]
-async fn jobs() -> Result<Vec<Job>> {
+async fn jobs() -> Reply<Vec<Job>> {
     call(|engine| engine.jobs()).await
 }
 
 #[tauri::command]
-async fn cancel_job(id: String) -> Result<Job> {
+async fn cancel_job(id: String) -> Reply<Job> {
     call(move |engine| engine.cancel_job(&id)).await
 }
 
 #[tauri::command]
-async fn retry_job(id: String) -> Result<Job> {
+async fn retry_job(id: String) -> Reply<Job> {
     call(move |engine| engine.retry_job(&id)).await
 }
 
 #[tauri::command]
-async fn allow_job(id: String) -> Result<Job> {
+async fn allow_job(id: String) -> Reply<Job> {
     call(move |engine| engine.allow_job(&id)).await
 }

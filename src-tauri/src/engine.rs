@@ -2,7 +2,10 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use darner_engine::{Engine, Error, ErrorCode, Result, home_folder};
+use darner_engine::{Engine, Error, ErrorCode, Redacted, Result, home_folder};
+
+/// What every command gives back to the page.
+pub(crate) type Reply<T> = std::result::Result<T, Redacted<Error>>;
 
 /// Opened on first use, so that a failure shows in the window and can be tried again.
 pub(crate) fn shared() -> Result<Arc<Engine>> {
@@ -18,14 +21,15 @@ pub(crate) fn shared() -> Result<Arc<Engine>> {
 /// The engine blocks, so each call gets a thread of its own.
 pub(crate) async fn call<T: Send + 'static>(
     work: impl FnOnce(&Engine) -> Result<T> + Send + 'static,
-) -> Result<T> {
+) -> Reply<T> {
     let task = tauri::async_runtime::spawn_blocking(move || work(shared()?.as_ref()));
-    task.await.unwrap_or_else(|panic| {
+    let done = task.await.unwrap_or_else(|panic| {
         tracing::error!(%panic, "an engine call panicked");
         Err(Error::new(
             ErrorCode::Storage,
             format!("Darner hit a bug of its own: {panic}"),
             "Try again. If it happens again, report it with the log in Darner's data folder.",
         ))
-    })
+    });
+    Ok(done?)
 }

@@ -2,14 +2,12 @@
 
 use std::path::PathBuf;
 
-use darner_engine::{
-    Abilities, Call, Cancel, Input, ModelSetup, Observer, Profile, Remark, Result, Role,
-};
+use darner_engine::{Abilities, Call, Cancel, Input, ModelSetup, Observer, Profile, Remark, Role};
 
-use crate::engine::call;
+use crate::engine::{Reply, call};
 
 #[tauri::command]
-pub(crate) async fn model_setup() -> Result<ModelSetup> {
+pub(crate) async fn model_setup() -> Reply<ModelSetup> {
     call(|engine| engine.model_setup()).await
 }
 
@@ -18,37 +16,37 @@ pub(crate) async fn save_profile(
     name: String,
     profile: Profile,
     key: Option<String>,
-) -> Result<ModelSetup> {
+) -> Reply<ModelSetup> {
     call(move |engine| engine.save_profile(&name, profile, key.as_deref())).await
 }
 
 #[tauri::command]
-pub(crate) async fn assign_role(role: Role, name: Option<String>) -> Result<ModelSetup> {
+pub(crate) async fn assign_role(role: Role, name: Option<String>) -> Reply<ModelSetup> {
     call(move |engine| engine.assign_role(role, name.as_deref())).await
 }
 
 #[tauri::command]
-pub(crate) async fn remove_profile(name: String) -> Result<ModelSetup> {
+pub(crate) async fn remove_profile(name: String) -> Reply<ModelSetup> {
     call(move |engine| engine.remove_profile(&name)).await
 }
 
 #[tauri::command]
-pub(crate) async fn test_model(name: String) -> Result<Abilities> {
+pub(crate) async fn test_model(name: String) -> Reply<Abilities> {
     call(move |engine| engine.test_model(Some(&name), &Cancel::default())).await
 }
 
 #[tauri::command]
-pub(crate) async fn override_prompt(name: String) -> Result<PathBuf> {
+pub(crate) async fn override_prompt(name: String) -> Reply<PathBuf> {
     call(move |engine| engine.override_prompt(&name)).await
 }
 
 #[tauri::command]
-pub(crate) async fn calls(id: String) -> Result<Vec<Call>> {
+pub(crate) async fn calls(id: String) -> Reply<Vec<Call>> {
     call(move |engine| engine.calls(Some(&id))).await
 }
 
 #[tauri::command]
-pub(crate) async fn revise(id: String, comment: String) -> Result<Remark> {
+pub(crate) async fn revise(id: String, comment: String) -> Reply<Remark> {
     call(move |engine| {
         Ok(engine
             .revise(&id, &comment, None, &Observer::default())?
@@ -58,7 +56,7 @@ pub(crate) async fn revise(id: String, comment: String) -> Result<Remark> {
 }
 
 #[tauri::command]
-pub(crate) async fn apply(path: PathBuf, reply: String) -> Result<Vec<String>> {
+pub(crate) async fn apply(path: PathBuf, reply: String) -> Reply<Vec<String>> {
     let reply = Input::Bytes {
         name: String::new(),
         bytes: reply.into_bytes(),

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::arguments::{Arguments, Command};
-use crate::render;
+use crate::{render, stderr};
 
 pub(crate) struct Answer {
     pub(crate) text: String,
@@ -79,7 +79,8 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
             )?;
             match refusal {
                 Some(error) => {
-                    eprint!("{}", render::error(&error));
+                    let error = error.into();
+                    stderr::error(&error);
                     let mut data = json!(candidate);
                     data["error"] = json!(error);
                     Answer::new(String::new(), data).negative_if(true)

@@ -11,7 +11,7 @@ use darner_engine::{
 use serde_json::json;
 
 use crate::commands::Answer;
-use crate::render;
+use crate::{render, stderr};
 
 #[derive(Subcommand)]
 pub(crate) enum IntakeCommand {
@@ -211,8 +211,9 @@ impl Feed {
 pub(crate) fn secret(name: &str) -> Result<String> {
     let typed = match std::io::stdin().is_terminal() {
         true => {
-            eprint!("{name}: ");
-            console::Term::stderr().read_secure_line()
+            let terminal = stderr::terminal();
+            let asked = terminal.write_str(&format!("{name}: "));
+            asked.and_then(|()| terminal.read_secure_line())
         }
         false => std::io::read_to_string(std::io::stdin()),
     };

@@ -13,6 +13,7 @@ mod progress;
 mod reference;
 mod render;
 mod review;
+mod stderr;
 mod team;
 
 use std::io::Write;
@@ -38,7 +39,7 @@ fn main() -> ExitCode {
         Err(error) if error.use_stderr() && std::env::args_os().any(|word| word == "--json") => {
             let message = error.render().to_string();
             return fail(
-                &Error::new(ErrorCode::BadInput, message.trim(), "See `darner --help`."),
+                Error::new(ErrorCode::BadInput, message.trim(), "See `darner --help`."),
                 true,
             );
         }
@@ -52,7 +53,8 @@ fn main() -> ExitCode {
             };
             match print(&text) {
                 Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-                    eprintln!("The output could not be written: {error}");
+                    let note = format!("The output could not be written: {error}");
+                    stderr::note(&Redacted::text(&note));
                     ExitCode::from(if answer.has_written {
                         UNFINISHED
                     } else {
@@ -62,7 +64,7 @@ fn main() -> ExitCode {
                 _ => ExitCode::from(if answer.is_negative { NEGATIVE } else { 0 }),
             }
         }
-        Err(error) => fail(&error, arguments.json),
+        Err(error) => fail(error, arguments.json),
     }
 }
 
@@ -79,13 +81,9 @@ fn run(arguments: &Arguments) -> Result<Answer> {
     commands::run(&engine, arguments, &display.observer())
 }
 
-fn fail(error: &Error, as_json: bool) -> ExitCode {
-    // In CI, this goes into a log that others read.
-    let error = &Error {
-        message: Redacted::text(&error.message).into_inner(),
-        ..error.clone()
-    };
-    eprint!("{}", render::error(error));
+fn fail(error: Error, as_json: bool) -> ExitCode {
+    let error = Redacted::from(error);
+    stderr::error(&error);
     if as_json {
         drop(print(&format!(
             "{:#}\n",

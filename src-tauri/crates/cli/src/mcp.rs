@@ -6,8 +6,9 @@ use std::sync::Arc;
 use darner_engine::{
     Candidate, Defect, Engine, Error, ErrorCode, Observer, Redacted, Shown, home_folder,
 };
+use rmcp::handler::server::tool::IntoCallToolResult;
 use rmcp::handler::server::wrapper::Parameters;
-use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
+use rmcp::model::{CallToolResponse, Implementation, ServerCapabilities, ServerConfig};
 use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler, ServiceExt, schemars, tool, tool_handler, tool_router};
 use serde::Deserialize;
@@ -42,7 +43,21 @@ struct Submission {
     summary: String,
 }
 
-type Reply = Result<String, String>;
+/// What every tool gives back.
+struct Reply(Result<Redacted<Value>, Redacted<Error>>);
+
+impl IntoCallToolResult for Reply {
+    fn into_call_tool_result(self) -> Result<CallToolResponse, rmcp::ErrorData> {
+        self.0
+            .map(|answer| format!("{:#}", *answer))
+            .map_err(|error| format!("{} {}", error.message, error.next_step))
+            .into_call_tool_result()
+    }
+}
+
+fn stopped(cause: impl Into<String>) -> Error {
+    Error::new(ErrorCode::Cancelled, cause, "Call the tool again.")
+}
 
 #[tool_router]
 impl Server {
@@ -99,7 +114,7 @@ impl Server {
         });
         let ended = context.ct.run_until_cancelled(proof).await;
         cancel.request();
-        ended.unwrap_or_else(|| Err("It was cancelled.".to_owned()))
+        ended.unwrap_or_else(|| Reply(Err(stopped("It was cancelled.").into())))
     }
 }
 
@@ -119,11 +134,9 @@ impl Server {
         work: impl FnOnce(&Self) -> darner_engine::Result<Value> + Send + 'static,
     ) -> Reply {
         let server = self.clone();
-        let done = tokio::task::spawn_blocking(move || work(&server))
-            .await
-            .map_err(|it| it.to_string())?;
-        done.map(|it| format!("{:#}", *Redacted::json(&it)))
-            .map_err(|error| Redacted::text(&format!("{error} {}", error.next_step)).into_inner())
+        let done = tokio::task::spawn_blocking(move || work(&server)).await;
+        let done = done.unwrap_or_else(|panic| Err(stopped(format!("{panic}."))));
+        Reply(done.map(|it| Redacted::json(&it)).map_err(Redacted::from))
     }
 
     fn own_defect(&self, typed: &str) -> darner_engine::Result<String> {

@@ -1,12 +1,11 @@
 //! Progress on standard error: a spinner on a terminal, and plain lines elsewhere.
 
-use std::io::Write;
 use std::time::Duration;
 
-use darner_engine::{Cancel, Observer, Progress, Stage};
+use darner_engine::{Cancel, Observer, Progress, Redacted, Stage};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::render;
+use crate::{render, stderr};
 
 const TICK: Duration = Duration::from_millis(100);
 const INTERRUPTED: i32 = 130;
@@ -37,11 +36,7 @@ impl Display {
         let spinner = self.spinner.clone();
         let listener = move |progress: Progress<'_>| match progress {
             Progress::Step(event) if spinner.is_hidden() => {
-                drop(writeln!(
-                    std::io::stderr(),
-                    "{}",
-                    render::plain(&event.message)
-                ));
+                stderr::note(&Redacted::text(&event.message));
             }
             Progress::Step(event) if event.stage == Stage::Watch => {
                 spinner.println(render::plain(&event.message))

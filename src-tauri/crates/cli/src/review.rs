@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args, Subcommand, ValueEnum, value_parser};
 use darner_engine::{
-    Engine, Gravity, Mark, MissedFinding, Observer, Overrides, Result, Review, ReviewOptions,
-    Reviewed, Topic,
+    Engine, Gravity, Mark, MissedFinding, Observer, Overrides, Redacted, Result, Review,
+    ReviewOptions, Reviewed, Topic,
 };
 use serde_json::json;
 
 use crate::arguments::LONGEST_TIME;
 use crate::commands::{Answer, here_or_everywhere};
 use crate::models::named as by_name;
-use crate::render;
+use crate::{render, stderr};
 
 #[derive(Subcommand)]
 pub(crate) enum ReviewCommand {
@@ -230,10 +230,8 @@ impl ReviewArguments {
             observer,
         )?;
         if self.comment {
-            eprint!(
-                "{}",
-                render::posted(engine.comment_on_request(&review.id, &observer.cancel)?)
-            );
+            let posted = engine.comment_on_request(&review.id, &observer.cancel)?;
+            stderr::note(&Redacted::text(&render::posted(posted)));
         }
         Ok(self
             .output

@@ -6,11 +6,8 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use darner_domain::{Error, ErrorCode, IoContext, Repository, Result, content_id};
-use darner_redact::Redacted;
 use darner_syntax::SyntaxCache;
-use tracing_appender::rolling::{RollingFileAppender, Rotation};
 
-const DAYS_OF_LOGS: usize = 7;
 const FOLDERS: [&str; 6] = ["cache", "drafts", "locks", "logs", "scratch", "vaults"];
 const DATABASE: &str = "darner.db";
 const KEY: &str = "placeholder.key";
@@ -37,37 +34,6 @@ pub fn home_folder() -> Result<PathBuf> {
             "Set DARNER_HOME to a folder of your choice.",
         )
     })
-}
-
-/// Sends `tracing` to a file that changes daily. Darner works without it, so it cannot fail.
-pub fn start_logging(home: &Path) {
-    let Ok(home) = Home::create(home) else {
-        return;
-    };
-    let appender = RollingFileAppender::builder()
-        .rotation(Rotation::DAILY)
-        .filename_prefix("darner")
-        .filename_suffix("log")
-        .max_log_files(DAYS_OF_LOGS)
-        .build(home.0.join("logs"));
-    if let Ok(appender) = appender {
-        let writer = std::sync::Mutex::new(RedactedLog(appender));
-        drop(tracing_subscriber::fmt().with_writer(writer).try_init());
-    }
-}
-
-/// `tracing` writes each event with one call.
-struct RedactedLog(RollingFileAppender);
-
-impl Write for RedactedLog {
-    fn write(&mut self, event: &[u8]) -> std::io::Result<usize> {
-        let text = Redacted::text(&String::from_utf8_lossy(event));
-        self.0.write_all(text.as_bytes()).map(|()| event.len())
-    }
-
-    fn flush(&mut self) -> std::io::Result<()> {
-        self.0.flush()
-    }
 }
 
 #[derive(Clone)]
@@ -139,6 +105,10 @@ impl Home {
 
     pub(crate) fn drafts(&self) -> PathBuf {
         self.0.join("drafts")
+    }
+
+    pub(crate) fn logs(&self) -> PathBuf {
+        self.0.join("logs")
     }
 
     pub(crate) fn path(&self) -> &Path {

@@ -6,6 +6,7 @@ use std::net::IpAddr;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use darner_domain::{Cancel, Error, ErrorCode, Hosted, Result, Service};
+use darner_redact::Redacted;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::blocking::{RequestBuilder, Response};
 use reqwest::{Method, StatusCode, Url, redirect};
@@ -86,17 +87,18 @@ impl<'a> Client<'a> {
     }
 
     /// Sent once and to this address alone, since it may have taken effect whatever the answer.
+    #[expect(clippy::disallowed_methods, reason = "its body is redacted")]
     pub(crate) fn write<T: DeserializeOwned>(
         &self,
         method: Method,
         path: &str,
-        body: &serde_json::Value,
+        body: &Redacted<serde_json::Value>,
     ) -> Polled<T> {
         self.cancel.check()?;
         let response = self
             .signed(self.http.request(method, self.url(path)?))
             .header("content-type", "application/json")
-            .body(darner_redact::Redacted::json(body).to_string())
+            .body(body.to_string())
             .send()
             .map_err(|error| failed(self.hosted, root_cause(error.without_url())))?;
         match (rate_limit(&response), response.status()) {

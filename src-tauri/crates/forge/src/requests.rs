@@ -1,6 +1,7 @@
 //! Pull requests on GitHub, and merge requests on GitLab.
 
 use darner_domain::{Cancel, Hosted, Request, Result, Service};
+use darner_redact::Redacted;
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::json;
@@ -68,7 +69,7 @@ pub fn open_request(hosted: &Hosted, draft: &Draft<'_>, cancel: &Cancel) -> Resu
         _ => json!({ "head": branch, "base": target, "title": title, "body": body }),
     };
     let listed: Listed = client
-        .write(Method::POST, &path(&client, ""), &fields)
+        .write(Method::POST, &path(&client, ""), &Redacted::json(&fields))
         .map_err(|it| it.error)?;
     Ok(listed.into_request(hosted, target))
 }
@@ -127,7 +128,7 @@ pub fn close_request(request: &Request, cancel: &Cancel) -> Result<()> {
     let closed = client.write::<Listed>(
         method,
         &path(&client, &format!("/{}", request.number)),
-        &fields,
+        &Redacted::json(&fields),
     );
     closed.map(drop).map_err(|trouble| trouble.error)
 }

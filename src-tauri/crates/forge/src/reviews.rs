@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use darner_domain::{Cancel, Error, ErrorCode, Hosted, Request, Result, Service};
+use darner_redact::Redacted;
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -132,7 +133,8 @@ impl Thread<'_> {
             .map(|it| (it.key.as_str(), it.body.as_str(), Some(it)));
         let wanted = wanted.chain(gone.iter().map(|key| (key.as_str(), WITHDRAWN, None)));
         for (key, body, place) in wanted.chain([(SUMMARY, summary, None)]) {
-            let body = format!("{MARKER}{key} -->\n{}", body.trim_end());
+            // As the host will have it, or a comment with a secret would never count as unchanged.
+            let body = format!("{MARKER}{key} -->\n{}", *Redacted::text(body.trim_end()));
             match known.remove(key) {
                 Some((_, said)) if said.replace('\r', "").trim_end() == body => {
                     posted.unchanged += 1
@@ -143,8 +145,8 @@ impl Thread<'_> {
                     } else {
                         Method::PATCH
                     };
-                    self.client
-                        .write::<Value>(method, &address, &json!({"body": body}))?;
+                    let fields = Redacted::json(&json!({"body": body}));
+                    self.client.write::<Value>(method, &address, &fields)?;
                     posted.updated += 1;
                 }
                 None => match self.create(&body, place) {
@@ -180,7 +182,8 @@ impl Thread<'_> {
                 json!({"body": body, "commit_id": self.proposed.head, "path": it.file, "line": it.line, "side": "RIGHT"}),
             ),
         };
-        self.client.write(Method::POST, &address, &fields)
+        self.client
+            .write(Method::POST, &address, &Redacted::json(&fields))
     }
 
     /// Each one's address and text, by its key. Anyone can copy the marker, so the author counts too.

@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 
+use darner_domain::Error;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -42,12 +43,24 @@ const NAMES: [&str; 17] = [
 ];
 
 /// A value that is fit to store or to send.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(transparent)]
 pub struct Redacted<T>(T);
 
 impl Redacted<String> {
     pub fn text(text: &str) -> Self {
         Self(redact(text))
+    }
+}
+
+impl From<Error> for Redacted<Error> {
+    fn from(error: Error) -> Self {
+        let mut redactor = Redactor::default();
+        Self(Error {
+            code: error.code,
+            message: redactor.hide(&error.message),
+            next_step: redactor.hide(&error.next_step),
+        })
     }
 }
 
@@ -166,6 +179,18 @@ mod tests {
             json!({ "tests": ["test_login[walk0secret]"], "output": "DB_PASS=walk0secret" });
         let masked = Redacted::json(&value).to_string();
         assert!(!masked.contains("walk0"), "{masked}");
+    }
+
+    #[test]
+    fn an_error_is_masked_in_its_next_step_too() {
+        let error = Error::new(
+            darner_domain::ErrorCode::BadInput,
+            "`DB_PASS=walk0error ./run` failed.",
+            "Check that walk0error is right.",
+        );
+        let shown = json!(Redacted::from(error));
+        assert_eq!(shown["code"], "bad_input");
+        assert!(!shown.to_string().contains("walk0"), "{shown}");
     }
 
     #[test]

@@ -2,15 +2,16 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use console::{Key, Term};
+use console::Key;
 use darner_engine::{
-    CaseFilter, Engine, ExportFormat, KnownFix, Label, MineOptions, Observer, Overrides, Result,
-    Split,
+    CaseFilter, Engine, ExportFormat, KnownFix, Label, MineOptions, Observer, Overrides, Redacted,
+    Result, Split,
 };
 
 use crate::commands::{Answer, here_or_everywhere};
 use crate::models::named as by_name;
 use crate::render::evaluation as render;
+use crate::stderr;
 
 #[derive(Subcommand)]
 pub(crate) enum CaseCommand {
@@ -137,7 +138,9 @@ impl ExportArguments {
             true => engine.export_review_cases(&filter, None),
             false => engine.export_cases(&filter, self.format),
         })?;
-        exported.notes.iter().for_each(|note| eprintln!("{note}"));
+        for note in &exported.notes {
+            stderr::note(&Redacted::text(note));
+        }
         Ok(Answer {
             has_written: false,
             text: exported.text,
@@ -231,13 +234,13 @@ impl CaseCommand {
 }
 
 fn check_by_key(engine: &Engine, waiting: &[darner_engine::Case]) -> Result<()> {
-    let terminal = Term::stderr();
+    let terminal = stderr::terminal();
     for (number, case) in (1..).zip(waiting) {
-        eprint!("\n{}", render::case(case));
-        eprintln!(
-            "{number} of {}: does it fix a defect? y yes, n no, s skip, q quit",
+        drop(terminal.write_line(&format!(
+            "\n{}{number} of {}: does it fix a defect? y yes, n no, s skip, q quit",
+            render::case(case),
             waiting.len()
-        );
+        )));
         loop {
             match terminal.read_key() {
                 Ok(Key::Char(key @ ('y' | 'n'))) => engine.label_case(&case.id, key == 'y')?,
