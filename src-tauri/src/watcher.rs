@@ -59,7 +59,7 @@ fn keep_watching(app: &AppHandle, cancel: &Cancel) {
             return;
         }
         if let Err(error) = outcome {
-            tracing::error!(%error, "the watcher stopped");
+            tracing::error!(error = %*error, "the watcher stopped");
             let _ = app.emit(FAILED_EVENT, error);
         }
         thread::park_timeout(pause);

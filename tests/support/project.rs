@@ -113,6 +113,15 @@ impl Home {
         command
     }
 
+    /// The files of Darner's own that hold `text`, one a line.
+    pub(crate) fn files_with(&self, text: &str) -> String {
+        let mut search = Command::new("grep");
+        search
+            .args(["-rlFs", "--", text])
+            .arg(self.path().join("data"));
+        String::from_utf8(search.output().unwrap().stdout).unwrap()
+    }
+
     /// Replaces the user's own settings.
     pub(crate) fn settings(&self, text: &str) {
         fs::create_dir_all(self.path().join("data")).unwrap();

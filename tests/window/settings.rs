@@ -37,6 +37,8 @@ fn budgets_risk_and_commands_are_set_and_the_caches_deleted() {
     );
 
     window.click_action("cleanUp");
+    window.sees(".dialog", "snapshots");
+    window.photograph("free-disk-space");
     window.click(".dialog [type=submit]");
     window.sees(".toasts", "Freed");
     window.sees("[aria-label='Disk use']", "dependencies0.0 MB");
@@ -61,6 +63,8 @@ fn budgets_risk_and_commands_are_set_and_the_caches_deleted() {
 
     window.click_action("goToRepositories");
     window.click_action("removeRepository");
+    window.sees(".dialog", "Remove shop?");
+    window.photograph("remove-repository");
     window.click(".dialog [type=submit]");
     window.sees(".welcome", "sample");
 }

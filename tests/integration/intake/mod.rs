@@ -8,7 +8,7 @@ mod importing;
 mod jobs;
 mod keychain;
 mod logs;
-mod requests;
+pub(crate) mod requests;
 mod sentry;
 pub(crate) mod service;
 

@@ -8,15 +8,10 @@ use crate::shop::{assert_says, quick_shop, verified_fix};
 use crate::support::{Home, Project, answer};
 
 /// Gives the remote that pushes go to.
-fn connect<'a>(project: &Project<'a>, host: &Service, service: &str) -> Project<'a> {
+pub(crate) fn connect<'a>(project: &Project<'a>, url: &str, service: &str) -> Project<'a> {
     let remote = project.home.folder("remote", &[]);
     remote.git(&["init", "--bare"]);
-    project.git(&[
-        "remote",
-        "add",
-        "origin",
-        &format!("{}/acme/shop.git", host.url),
-    ]);
+    project.git(&["remote", "add", "origin", &format!("{url}/acme/shop.git")]);
     project.git(&["remote", "set-url", "--push", "origin", "../remote"]);
     project.git(&["push", "origin", "main"]);
     assert_says(&project.json(&["connect", service]), "acme/shop");
@@ -46,7 +41,7 @@ fn a_pull_request_is_opened_once_and_its_closing_is_a_rejection() {
     });
     github.serve(&path(""), json!({ "default_branch": "main" }));
     github.serve(&path("/actions/runs"), json!({ "workflow_runs": [] }));
-    let remote = connect(&project, &github, "github");
+    let remote = connect(&project, &github.url, "github");
     project.commit("Private");
     assert_says(&project.json(&["accept", id, "--pr"]), "Push it first");
     project.git(&["reset", "--hard", "HEAD^"]);
@@ -128,7 +123,7 @@ fn a_merge_request_is_closed_by_undo_and_its_merge_is_an_acceptance() {
     for list in ["/pipelines", "/merge_requests"] {
         gitlab.serve(&path(list), json!([]));
     }
-    connect(&project, &gitlab, "gitlab");
+    connect(&project, &gitlab.url, "gitlab");
     let mut request = json!({ "iid": 3, "web_url": "https://git.example/3", "state": "opened" });
     gitlab.serve(
         &format!("POST {}", path("/merge_requests")),

@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use super::{hook, is_mended, refused};
+use super::{
+    hook, is_mended, mended_shop, refused, shop_with_a_fix, shop_with_an_uncommitted_fault,
+};
 use crate::shop::{FIX, assert_says, id, quick_shop, verified_fix};
 use crate::support::{Home, Project, assert_verdict};
 
@@ -24,8 +26,7 @@ fn checked_out(project: &Project<'_>) -> String {
 #[test]
 fn accept_undo_and_revert_go_to_the_defects_branch_and_leave_the_checkout_alone() {
     let home = Home::new();
-    let project = quick_shop(&home, "shop", &[]);
-    let id = &verified_fix(&project);
+    let (project, ref id) = shop_with_a_fix(&home);
     project.git(&["switch", "--create", "experiment"]);
     project.edit(&[(FIX.0, FIX.1, "total > 99")]);
     project.commit("Try an idea");
@@ -78,8 +79,7 @@ fn accept_undo_and_revert_go_to_the_defects_branch_and_leave_the_checkout_alone(
 #[test]
 fn a_branch_is_followed_through_a_rename_and_into_another_worktree() {
     let home = Home::new();
-    let project = quick_shop(&home, "shop", &[]);
-    let id = &verified_fix(&project);
+    let (project, ref id) = shop_with_a_fix(&home);
     project.git(&["switch", "--detach"]);
     project.git(&["branch", "--move", "main", "draft"]);
     project.git(&["branch", "--move", "draft", "release/1"]);
@@ -130,19 +130,11 @@ fn a_merged_or_deleted_branch_is_asked_about_and_another_branch_fixes_nothing() 
 #[test]
 fn a_failure_in_uncommitted_work_is_not_committed_to_the_branch_that_was_left() {
     let home = Home::new();
-    let project = quick_shop(&home, "shop", &[]);
-    project.edit(&[FIX]);
-    project.commit("Ship 50 free");
-    project.edit(&[(FIX.0, FIX.2, FIX.1)]);
-    project.git(&["diff", "-R", "--output=../back.diff"]);
-    let patch = project.json(&["verify", "--patch", "../back.diff"]);
+    let (project, ref id) = shop_with_an_uncommitted_fault(&home);
     project.git(&["switch", "--create", "draft"]);
 
-    assert_says(
-        &refused(&project, &["accept", id(&patch)]),
-        "uncommitted work",
-    );
-    let accepted = project.json(&["accept", id(&patch), "--onto", "draft"]);
+    assert_says(&refused(&project, &["accept", id]), "uncommitted work");
+    let accepted = project.json(&["accept", id, "--onto", "draft"]);
     assert_eq!(accepted["landing"]["kind"], "working_tree");
     assert!(is_mended(&project));
 }
@@ -168,8 +160,7 @@ fn a_patch_for_a_detached_head_lands_only_where_that_commit_is() {
 #[test]
 fn a_defect_on_two_branches_is_fixed_only_on_the_default_one() {
     let home = Home::new();
-    let project = quick_shop(&home, "shop", &[]);
-    let id = &verified_fix(&project);
+    let (project, ref id) = shop_with_a_fix(&home);
     project.git(&["switch", "--create", "feature"]);
     project.write("README.md", "A shop.\n");
     project.commit("Describe the shop");
@@ -201,9 +192,7 @@ fn a_defect_on_two_branches_is_fixed_only_on_the_default_one() {
 #[test]
 fn the_repair_of_a_reviews_finding_lands_on_the_reviewed_branch() {
     let home = Home::new();
-    let project = quick_shop(&home, "shop", &[]);
-    project.edit(&[FIX]);
-    project.commit("Ship 50 free");
+    let project = mended_shop(&home);
     project.git(&["switch", "--create", "feature/x"]);
     project.edit(&[(FIX.0, FIX.2, FIX.1)]);
     project.commit("Tidy up");
@@ -226,9 +215,7 @@ fn the_repair_of_a_reviews_finding_lands_on_the_reviewed_branch() {
 #[test]
 fn a_jobs_patch_goes_to_the_branch_of_its_commit_once_that_is_up_to_date() {
     let home = Home::new();
-    let project = quick_shop(&home, "shop", &[]);
-    project.edit(&[FIX]);
-    project.commit("Ship 50 free");
+    let project = mended_shop(&home);
     project.git(&["switch", "--create", "release"]);
     project.commit("Start the release");
     project.edit(&[(FIX.0, FIX.2, FIX.1)]);

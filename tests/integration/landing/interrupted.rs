@@ -13,13 +13,13 @@ use super::{commits, hook, is_mended};
 use crate::shop::{FIX, assert_says, quick_shop, verified_fix};
 use crate::support::{Home, Project, answer};
 
-/// Stands in for git. It counts the calls that write to the checkout, and kills Darner at one step:
+/// Stands in for git. It counts the calls that write or push, and kills Darner at one step:
 /// before the first call, after it, after the second, and so on.
-const KILLING_GIT: &str = r#"#!/bin/sh
+pub(super) const KILLING_GIT: &str = r#"#!/bin/sh
 PATH=${PATH#*:}
 case "$GIT_INDEX_FILE: $* " in
 *" --check "*) exec git "$@" ;;
-:*" apply "* | :*" update-ref "* | :*" update-index "* | :*" branch --delete "*) ;;
+:*" apply "* | :*" update-ref "* | :*" update-index "* | :*" branch --delete "* | :*" push "*) ;;
 *) exec git "$@" ;;
 esac
 [ "$STEP" = 0 ] && kill -9 $PPID && exit 1

@@ -7,6 +7,7 @@ mod changed_hooks;
 mod destinations;
 mod hooks;
 mod interrupted;
+mod interrupted_requests;
 mod metrics;
 mod reverting;
 mod taking_back;
@@ -16,6 +17,30 @@ use serde_json::Value;
 
 use crate::shop::{FIX, assert_says, contents, id, quick_shop, shop, verified_fix};
 use crate::support::{Home, Project, SHIPPING, answer, assert_verdict};
+
+/// The broken shop, and the id of a verified patch that waits.
+fn shop_with_a_fix(home: &Home) -> (Project<'_>, String) {
+    let project = quick_shop(home, "shop", &[]);
+    let id = verified_fix(&project);
+    (project, id)
+}
+
+/// A shop whose last commit is sound.
+fn mended_shop(home: &Home) -> Project<'_> {
+    let project = quick_shop(home, "shop", &[]);
+    project.edit(&[FIX]);
+    project.commit("Ship 50 free");
+    project
+}
+
+/// A shop that only uncommitted work breaks, and the id of the patch that takes that work back.
+fn shop_with_an_uncommitted_fault(home: &Home) -> (Project<'_>, String) {
+    let project = mended_shop(home);
+    project.edit(&[(FIX.0, FIX.2, FIX.1)]);
+    project.git(&["diff", "-R", "--output=../back.diff"]);
+    let patch = project.json(&["verify", "--patch", "../back.diff"]);
+    (project, id(&patch).to_owned())
+}
 
 fn refusal(project: &Project<'_>, id: &str) -> Value {
     refused(project, &["accept", id])

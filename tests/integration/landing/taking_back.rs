@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::{commits, is_mended, refused};
-use crate::shop::{FIX, assert_says, id, quick_shop, verified_fix};
+use super::{commits, is_mended, refused, shop_with_a_fix, shop_with_an_uncommitted_fault};
+use crate::shop::{FIX, assert_says, quick_shop, verified_fix};
 use crate::support::{Home, Project};
 
 fn landed(project: &Project<'_>) -> Value {
@@ -21,8 +21,7 @@ fn import_crash(project: &Project<'_>, file: &str, error: &str) -> Value {
 #[test]
 fn a_rejection_has_a_category_and_can_be_undone() {
     let home = Home::new();
-    let project = quick_shop(&home, "shop", &[]);
-    let id = &verified_fix(&project);
+    let (project, ref id) = shop_with_a_fix(&home);
     for (flags, category, reason) in [
         (
             &["--category", "masks-defect"][..],
@@ -147,13 +146,7 @@ fn a_new_failure_in_what_it_touched_or_a_revert_by_hand_raises_an_alarm() {
 #[test]
 fn a_fault_that_was_never_committed_is_not_committed_by_taking_its_patch_back() {
     let home = Home::new();
-    let project = quick_shop(&home, "shop", &[]);
-    project.edit(&[FIX]);
-    project.commit("Ship 50 free");
-    project.edit(&[(FIX.0, FIX.2, FIX.1)]);
-    project.git(&["diff", "-R", "--output=../back.diff"]);
-    let back = project.json(&["verify", "--patch", "../back.diff"]);
-    let id = id(&back);
+    let (project, ref id) = shop_with_an_uncommitted_fault(&home);
     for way in ["undo", "revert"] {
         assert_eq!(
             project.json(&["accept", id])["landing"]["kind"],
@@ -170,8 +163,7 @@ fn a_fault_that_was_never_committed_is_not_committed_by_taking_its_patch_back() 
 #[test]
 fn a_moved_commit_is_no_revert_and_a_patch_committed_by_hand_is_observed() {
     let home = Home::new();
-    let project = quick_shop(&home, "shop", &[]);
-    let id = &verified_fix(&project);
+    let (project, ref id) = shop_with_a_fix(&home);
     project.json(&["accept", id]);
     project.git(&["branch", "aside"]);
     project.git(&["reset", "--hard", "HEAD^"]);

@@ -111,6 +111,7 @@ def test_left(token):
     );
     send_everything(&project, &ModelServer::start(|_| text("")), &url);
     assert_eq!(places_of(&project, "q7R6s5q7R6s5"), [""; 0]);
+    assert_eq!(home.files_with("q7R6s5q7R6s5"), "");
     assert!(!report.to_string().contains("q7R6s5q7R6s5"));
 }
 
@@ -174,4 +175,70 @@ fn a_password_that_is_also_a_name_in_the_repository_garbles_nothing() {
     let candidate = project.verify(&[FIX, ("my_shop2/rates.py", "5", "5  # euros")], &[]);
     project.json(&["reject", id(&candidate), "--reason", "style"]);
     assert_says(&project.json(&["export"])["diff"], "my_shop2/rates.py");
+}
+
+#[test]
+fn the_values_in_the_home_folders_credential_files_are_masked() {
+    let files = [
+        (
+            ".aws/credentials",
+            "[default]\naws_secret_access_key = §\nregion = eu-central-1\n",
+        ),
+        (
+            ".netrc",
+            "machine git.example\n  login builder7\n  password §\n",
+        ),
+        (
+            ".npmrc",
+            "registry=https://npm.example/\n//npm.example/:_authToken=§\n",
+        ),
+        (".pypirc", "[pypi]\nusername = __token__\npassword = §\n"),
+        (".pgpass", "db.example:5432:shop:builder7:§\n"),
+        (
+            ".git-credentials",
+            "https://builder7:§@git.example\nhttps://me:own0git%2Fescaped@a.example\n",
+        ),
+        (
+            ".config/gh/hosts.yml",
+            "github.com:\n    user: builder7\n    oauth_token: §\n",
+        ),
+        (
+            ".m2/settings.xml",
+            "<settings><servers><server>\n<username>builder7</username>\n<password>§</password>\n</server></servers></settings>\n",
+        ),
+        (
+            ".gradle/gradle.properties",
+            "org.gradle.jvmargs=-Xmx2048m\nnexusPassword=§\n",
+        ),
+        (
+            ".docker/config.json",
+            r#"{"auths": {"hub.example": {"auth": "bWU6b3duMGRvY2tlcjk=", "identitytoken": "§"}}}"#,
+        ),
+        ("moved/credentials.toml", "[registry]\ntoken = \"§\"\n"),
+    ];
+    let home = Home::new();
+    let (user, project) = (home.folder("user", &[]), quick_shop(&home, "shop", &[]));
+    let mut secrets = vec!["own0git/escaped".to_owned(), "own0docker9".to_owned()];
+    for (number, (file, text)) in files.into_iter().enumerate() {
+        let secret = format!("own0file{number}value");
+        user.write(file, &text.replace('§', &secret));
+        secrets.push(secret);
+    }
+    let harmless = "builder7 eu-central-1 https://npm.example/ -Xmx2048m";
+    let trace = format!(
+        "Traceback (most recent call last):\n  File \"shipping.py\", line 6, in shipping_cost\n\
+         ValueError: {harmless} refuses {}\n",
+        secrets.join(" and ")
+    );
+    project.write("../crash.log", &trace);
+    let mut import = project.darner_command(&["import", "../crash.log"]);
+    import
+        .env("HOME", &user.path)
+        .env("CARGO_HOME", user.path.join("moved"));
+    let message = answer(&mut import, &[0])["defects"][0]["failure"]["message"].take();
+
+    assert_says(&message, harmless);
+    let masked = message.to_string().matches("[REDACTED-").count();
+    assert_eq!(masked, secrets.len(), "{message}");
+    assert_eq!(home.files_with("own0"), "");
 }

@@ -4,11 +4,13 @@
 //! some commands answered then, less `stale`, which depends on the machine.
 
 use std::fs;
+use std::process::Stdio;
+use std::time::Duration;
 
 use serde_json::Value;
 
 use crate::members::clone;
-use crate::shop::id;
+use crate::shop::{assert_says, id};
 use crate::support::{Home, Project};
 
 const FORMATS: [&str; 1] = ["format-9"];
@@ -44,25 +46,34 @@ fn assert_exports_the_same(project: &Project<'_>, format: &str) {
     assert_holds(&cases(project.darner(&["export"])), &cases(then), format);
 }
 
+fn with_stored_home<'a>(home: &'a Home, format: &str) -> Project<'a> {
+    let project = clone(home, &stored(format, "shop.bundle"), "author");
+    home.settings("");
+    project.succeed(
+        "tar",
+        &["-C", "../data", "-xzf", &stored(format, "home.tar.gz")],
+    );
+    project
+}
+
+/// `expected` may change the text of the stored answers.
+fn assert_answers(project: &Project<'_>, format: &str, expected: impl Fn(String) -> String) {
+    let answers = expected(fs::read_to_string(stored(format, "answers.json")).unwrap());
+    for (command, then) in answers.parse::<Value>().unwrap().as_object().unwrap() {
+        assert_holds(
+            &project.json(&Vec::from_iter(command.split(' '))),
+            then,
+            command,
+        );
+    }
+}
+
 #[test]
 fn a_stored_home_answers_as_it_did_and_its_waiting_patch_lands() {
     for format in FORMATS {
         let home = Home::new();
-        let project = clone(&home, &stored(format, "shop.bundle"), "author");
-        home.settings("");
-        project.succeed(
-            "tar",
-            &["-C", "../data", "-xzf", &stored(format, "home.tar.gz")],
-        );
-
-        let answers = fs::read_to_string(stored(format, "answers.json")).unwrap();
-        for (command, then) in answers.parse::<Value>().unwrap().as_object().unwrap() {
-            assert_holds(
-                &project.json(&Vec::from_iter(command.split(' '))),
-                then,
-                command,
-            );
-        }
+        let project = with_stored_home(&home, format);
+        assert_answers(&project, format, |it| it);
         assert_exports_the_same(&project, format);
         project.json(&["disk", "--clean"]);
         assert_exports_the_same(&project, format);
@@ -88,4 +99,60 @@ fn a_stored_export_and_stored_records_are_read() {
         );
         assert_eq!(read["waiting"], 0);
     }
+}
+
+#[test]
+fn the_secrets_of_the_first_release_are_masked_however_often_the_upgrade_is_killed() {
+    let (home, format) = (Home::new(), "format-9");
+    let project = with_stored_home(&home, format);
+    let (words, secret) = ("Lists differ", "DB_PASS=old0planted9 and");
+    project.succeed(
+        "python3",
+        &[&stored(".", "plant.py"), "../data", words, secret],
+    );
+    assert_eq!(home.files_with("old0planted9").lines().count(), 5);
+
+    for wait in (0..).map(|step| Duration::from_millis(10 * step)) {
+        let mut command = project.darner_command(&["jobs"]);
+        let mut upgrade = command.stdout(Stdio::null()).spawn().unwrap();
+        std::thread::sleep(wait);
+        upgrade.kill().unwrap();
+        if let Some(status) = upgrade.wait().unwrap().code() {
+            assert_eq!(status, 0);
+            break;
+        }
+    }
+    assert_eq!(home.files_with("old0planted9"), "");
+
+    let queue = project.json(&["queue"]).to_string();
+    let start = queue.find("[REDACTED-").unwrap();
+    let placeholder = queue[start..].split_inclusive(']').next().unwrap();
+    let masked = |text: String| text.replace(words, &format!("{words} DB_PASS={placeholder} and"));
+    assert_answers(&project, format, masked);
+    // A masked record would be a second one for teammates who have the first.
+    let bundle = project.json(&["bundle", "write", "../records"]);
+    assert_says(&bundle["notes"], "Not sent");
+    assert!(!project.read("../records").contains(words));
+
+    // The backup is still whole, and in its own format.
+    let inspect = "import sqlite3\n\
+        old = sqlite3.connect('../data/backups/darner-9.db')\n\
+        print(*old.execute('SELECT max(version) FROM _sqlx_migrations').fetchone())\n\
+        try: sqlite3.connect('../data/darner.db').execute('UPDATE decisions SET reason = NULL')\n\
+        except sqlite3.Error as refusal: print(refusal)";
+    assert_eq!(
+        project.succeed("python3", &["-c", inspect]),
+        "9\ndecisions are append-only\n"
+    );
+    project.succeed(
+        "sh",
+        &[
+            "-c",
+            "cd ../data; rm darner.db*; cp backups/darner-9.db darner.db",
+        ],
+    );
+    assert_answers(&project, format, masked);
+    let queue = project.json(&["queue"]);
+    project.json(&["accept", id(&queue["defects"][0]["candidates"][0])]);
+    assert!(project.read("tax.py").contains("net + tax"));
 }

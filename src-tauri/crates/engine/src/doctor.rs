@@ -84,6 +84,7 @@ impl Engine {
 
     fn sound_database(&self) -> Result<String> {
         self.store.check_integrity()?;
+        self.mask_old_secrets()?;
         Ok(self.home.database().display().to_string())
     }
 

@@ -142,8 +142,12 @@ impl Home {
         self.vaults().join(&repository.id)
     }
 
+    pub(crate) fn caches(&self) -> PathBuf {
+        self.0.join("cache")
+    }
+
     pub(crate) fn cache(&self, repository: &Repository) -> PathBuf {
-        self.0.join("cache").join(content_id([&repository.path]))
+        self.caches().join(content_id([&repository.path]))
     }
 
     pub(crate) fn trials(&self) -> PathBuf {

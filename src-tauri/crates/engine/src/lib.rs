@@ -26,6 +26,7 @@ mod log;
 mod metrics;
 mod models;
 mod notify;
+mod old_secrets;
 mod own_editor;
 mod queue;
 mod record;
@@ -97,6 +98,10 @@ impl Engine {
             home,
             bindings: staleness::Bindings::default(),
         };
+        // A full disk or a damaged page must not lock the user out. `doctor` shows the error.
+        if let Err(error) = engine.mask_old_secrets() {
+            tracing::warn!(%error, "old secrets were not masked");
+        }
         engine.settle_interrupted();
         Ok(engine)
     }

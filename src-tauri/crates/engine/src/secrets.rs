@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use darner_domain::Result;
 use darner_git::Checkout;
@@ -19,6 +19,49 @@ const BETWEEN_READINGS: Duration = Duration::from_secs(10);
 const LARGEST_FILE: u64 = 1 << 20;
 /// Of one folder that git does not track. It may be a data set or a build's output.
 const MOST_ENTRIES: usize = 200;
+/// Where tools keep credentials in the home folder.
+const CREDENTIAL_FILES: [&str; 23] = [
+    ".aws/credentials",
+    ".cargo/credentials",
+    ".cargo/credentials.toml",
+    ".config/composer/auth.json",
+    ".config/gcloud/application_default_credentials.json",
+    ".config/gh/hosts.yml",
+    ".config/git/credentials",
+    ".config/glab-cli/config.yml",
+    ".config/pypoetry/auth.toml",
+    ".docker/config.json",
+    ".gem/credentials",
+    ".git-credentials",
+    ".gradle/gradle.properties",
+    ".kube/config",
+    ".m2/settings.xml",
+    ".my.cnf",
+    ".netrc",
+    ".npmrc",
+    ".pgpass",
+    ".pypirc",
+    ".terraform.d/credentials.tfrc.json",
+    ".vault-token",
+    ".yarnrc.yml",
+];
+/// The variables that move such a file, or a folder of them.
+const MOVED_BY: [(&str, &str); 11] = [
+    (".aws/credentials", "AWS_SHARED_CREDENTIALS_FILE"),
+    (".cargo", "CARGO_HOME"),
+    (".config", "XDG_CONFIG_HOME"),
+    (
+        ".config/gcloud/application_default_credentials.json",
+        "GOOGLE_APPLICATION_CREDENTIALS",
+    ),
+    (".config/gh", "GH_CONFIG_DIR"),
+    (".docker", "DOCKER_CONFIG"),
+    (".gradle", "GRADLE_USER_HOME"),
+    (".kube/config", "KUBECONFIG"),
+    (".netrc", "NETRC"),
+    (".npmrc", "NPM_CONFIG_USERCONFIG"),
+    (".pgpass", "PGPASSFILE"),
+];
 
 impl Engine {
     /// For work that covers every repository, such as an export.
@@ -37,6 +80,33 @@ pub(crate) fn learn_from_environment() {
     let as_text =
         variables.filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
     darner_redact::learn_variables(as_text);
+    learn_from_credential_files();
+}
+
+/// Reads only those that have changed, so a value that was found to be public stays forgotten.
+fn learn_from_credential_files() {
+    static READ: LazyLock<Mutex<HashMap<PathBuf, SystemTime>>> = LazyLock::new(Mutex::default);
+    let mut read = READ.lock().unwrap_or_else(PoisonError::into_inner);
+    for name in CREDENTIAL_FILES {
+        for file in places_of(name) {
+            if let Ok(changed) = file.metadata().and_then(|it| it.modified())
+                && read.insert(file.clone(), changed) != Some(changed)
+            {
+                learn_from_file(name, &file);
+            }
+        }
+    }
+}
+
+/// The usual place of a credential file, and those that variables give it.
+fn places_of(name: &str) -> impl Iterator<Item = PathBuf> {
+    let moved = MOVED_BY.iter().filter_map(move |(usual, variable)| {
+        let rest = Path::new(name).strip_prefix(usual).ok()?;
+        let mut place = PathBuf::from(std::env::var_os(variable).filter(|it| !it.is_empty())?);
+        place.extend(rest);
+        Some(place)
+    });
+    moved.chain(dirs::home_dir().map(|it| it.join(name)))
 }
 
 /// Reads the secret files of the checkout, and of the paths that its tests may see.
@@ -54,6 +124,7 @@ pub(crate) fn learn_from(checkout: &Checkout, policy: &Policy) {
     {
         return;
     }
+    learn_from_credential_files();
     let paths = checkout.entries().unwrap_or_default();
     let mut entries = paths.clone();
     entries.retain(|it| match it.ends_with('/') {
@@ -63,7 +134,10 @@ pub(crate) fn learn_from(checkout: &Checkout, policy: &Policy) {
     for place in entries.iter().map(|it| root.join(it)).chain(allowed) {
         let files = WalkDir::new(place).max_depth(2).into_iter().flatten();
         for file in files.take(MOST_ENTRIES) {
-            darner_redact::learn_secrets(secrets_in(root, file.path()).unwrap_or_default());
+            let name = file.path().strip_prefix(root).unwrap_or(file.path());
+            if let Some(name) = name.to_str().filter(|it| is_secret_file(it)) {
+                learn_from_file(name, file.path());
+            }
         }
     }
     // Masking a file's name would garble test names, and keep every diff of that file at home.
@@ -81,14 +155,14 @@ pub(crate) fn learn_from(checkout: &Checkout, policy: &Policy) {
     read.insert(key, Instant::now());
 }
 
-fn secrets_in(root: &Path, file: &Path) -> Option<Vec<String>> {
-    let path = file.strip_prefix(root).unwrap_or(file).to_str()?;
-    let is_small = || {
-        file.metadata()
-            .is_ok_and(|it| it.is_file() && it.len() <= LARGEST_FILE)
-    };
-    let bytes = (is_secret_file(path) && is_small()).then(|| std::fs::read(file))?;
-    Some(values_in_file(path, &String::from_utf8_lossy(&bytes.ok()?)))
+/// `name` tells the file's format.
+fn learn_from_file(name: &str, file: &Path) {
+    let is_small = file
+        .metadata()
+        .is_ok_and(|it| it.is_file() && it.len() <= LARGEST_FILE);
+    if is_small && let Ok(bytes) = std::fs::read(file) {
+        darner_redact::learn_secrets(values_in_file(name, &String::from_utf8_lossy(&bytes)));
+    }
 }
 
 /// The committed tests of a checkout. They are read when the first value looks like a secret.

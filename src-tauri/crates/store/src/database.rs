@@ -13,7 +13,9 @@ use tokio::sync::Mutex;
 use crate::parameters::{Exact, With};
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
-const BACKUPS: &str = "backups";
+pub(crate) const BACKUPS: &str = "backups";
+/// A backup has this name until it is whole.
+pub(crate) const DRAFT: &str = "draft";
 const DAILY_BACKUP: &str = "darner-daily.db";
 const BETWEEN_BACKUPS: Duration = Duration::from_secs(24 * 60 * 60);
 static MIGRATOR: Migrator = sqlx::migrate!("../../../migrations");
@@ -22,7 +24,7 @@ pub struct Store {
     pub(crate) pool: SqlitePool,
     /// Never writes, so every write is another connection's and moves its data version.
     watcher: Mutex<SqliteConnection>,
-    path: PathBuf,
+    pub(crate) path: PathBuf,
     runtime: Runtime,
 }
 
@@ -141,7 +143,7 @@ async fn make_ready(connection: &mut SqliteConnection, path: &Path) -> sqlx::Res
 
 async fn back_up(connection: &mut SqliteConnection, path: &Path, name: &str) -> sqlx::Result<()> {
     let folder = path.with_file_name(BACKUPS);
-    let draft = folder.join("draft");
+    let draft = folder.join(DRAFT);
     DirBuilder::new()
         .recursive(true)
         .mode(0o700)
@@ -166,13 +168,16 @@ fn damaged(path: &Path, damage: impl std::fmt::Display) -> Error {
     )
 }
 
-fn failure(path: &Path, error: &sqlx::Error) -> Error {
+pub(crate) fn is_damage(error: &sqlx::Error) -> bool {
     let text = error.to_string();
-    if ["malformed", "not a database"]
+    ["malformed", "not a database"]
         .iter()
         .any(|it| text.contains(it))
-    {
-        return damaged(path, text);
+}
+
+fn failure(path: &Path, error: &sqlx::Error) -> Error {
+    if is_damage(error) {
+        return damaged(path, error);
     }
     let path = path.display();
     match error {

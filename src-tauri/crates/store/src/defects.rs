@@ -1,6 +1,6 @@
 use darner_domain::{
-    Breakage, DefectStatus, Failure, FailureKind, Repository, Reproduction, Result, Search,
-    Suspect, Symptoms, Timestamp,
+    Breakage, DefectStatus, Failure, Repository, Reproduction, Result, Search, Suspect, Symptoms,
+    Timestamp,
 };
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
@@ -150,7 +150,7 @@ fn record(row: &SqliteRow) -> sqlx::Result<DefectRecord> {
         id: row.try_get("id")?,
         repository: repository(row)?,
         title: row.try_get("title")?,
-        symptoms: without_personal_data(row.json("symptoms")?),
+        symptoms: row.json("symptoms")?,
         reproduction: row.named("reproduction")?,
         suspects: row.json("suspects")?,
         located: row.json("located")?,
@@ -163,15 +163,4 @@ fn record(row: &SqliteRow) -> sqlx::Result<DefectRecord> {
         first_seen: row.try_get("first_seen")?,
         last_seen: row.try_get("last_seen")?,
     })
-}
-
-/// The first release stored crashes with their customers' data, which must not get into a prompt.
-fn without_personal_data(mut symptoms: Symptoms) -> Symptoms {
-    let failures = symptoms.failures.iter_mut();
-    for crash in failures.filter(|it| it.kind == FailureKind::Crash) {
-        for text in [&mut crash.message, &mut crash.output] {
-            *text = darner_redact::redact_personal(text);
-        }
-    }
-    symptoms
 }

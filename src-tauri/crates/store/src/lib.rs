@@ -14,6 +14,7 @@ mod greens;
 mod intents;
 mod jobs;
 mod landings;
+mod old_secrets;
 mod parameters;
 mod picks;
 mod prompts;

@@ -1,6 +1,6 @@
 //! Remembers what the base does, since a real suite can take twenty minutes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -9,6 +9,7 @@ use std::time::Duration;
 use darner_domain::{Binding, Result, content_id};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::runs::Run;
 
@@ -71,13 +72,22 @@ impl BaseCache {
         serde_json::from_slice(&fs::read(&file).ok().filter(|_| is_recent(&file))?).ok()
     }
 
+    /// A test's id must stay exact to be run again, so an answer with a secret in one is not kept.
     pub(crate) fn save(&self, question: &impl Serialize, answer: &impl Serialize) {
         let Some(folder) = &self.folder else { return };
         let entries = folder.read_dir().into_iter().flatten().flatten();
         let expired = entries.filter(|entry| !is_recent(&entry.path()));
         expired.for_each(|entry| drop(fs::remove_file(entry.path())));
-        let saved = fs::create_dir_all(folder)
-            .and_then(|()| fs::write(folder.join(self.key(question)), serde_json::to_vec(answer)?));
+        let saved = fs::create_dir_all(folder).and_then(|()| {
+            let answer = serde_json::to_value(answer)?;
+            match texts_in(&answer)
+                .into_iter()
+                .any(darner_redact::holds_secret)
+            {
+                true => Ok(()),
+                false => fs::write(folder.join(self.key(question)), answer.to_string()),
+            }
+        });
         if let Err(error) = saved {
             tracing::warn!(%error, "the baseline was not cached");
         }
@@ -100,6 +110,23 @@ impl BaseCache {
     }
 }
 
+/// With the keys, since results are kept by their test's id.
+fn texts_in(value: &Value) -> HashSet<&str> {
+    let (mut texts, mut waiting) = (HashSet::new(), vec![value]);
+    while let Some(value) = waiting.pop() {
+        match value {
+            Value::String(text) => drop(texts.insert(text.as_str())),
+            Value::Array(items) => waiting.extend(items),
+            Value::Object(fields) => {
+                texts.extend(fields.keys().map(String::as_str));
+                waiting.extend(fields.values());
+            }
+            _ => {}
+        }
+    }
+    texts
+}
+
 fn is_recent(file: &Path) -> bool {
     let modified = file
         .metadata()
@@ -108,4 +135,35 @@ fn is_recent(file: &Path) -> bool {
     modified
         .and_then(|time| time.elapsed().ok())
         .is_some_and(|age| age < SHELF_LIFE)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_an_answer_without_a_secret_is_kept_on_disk() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = BaseCache {
+            folder: Some(folder.path().to_owned()),
+            binding: String::new(),
+            fresh: false,
+            slots: Mutex::default(),
+        };
+        let secret = "test_login[DB_PASSWORD=cache0secret9]";
+        for (answer, is_kept) in [
+            (json!({ "tests": { secret: "passed" } }), false),
+            (json!({ "tests": [{ "test": secret }] }), false),
+            (
+                json!({ "tests": { "test_password": "passed" }, "log": darner_redact::redact(secret) }),
+                true,
+            ),
+        ] {
+            cache.save(&answer, &answer);
+            assert_eq!(cache.load::<Value>(&answer).is_some(), is_kept, "{answer}");
+        }
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
 }

@@ -174,7 +174,7 @@ impl Engine {
     }
 
     /// A record keeps its bytes, so one that holds a secret cannot be sent. An earlier release or a
-    /// teammate may have let it through.
+    /// teammate may have let it through. One that was masked since no longer fits its id.
     fn sendable(
         &self,
         repository_id: &str,
@@ -184,7 +184,10 @@ impl Engine {
         let bodies = self
             .store
             .record_bodies(repository_id, &Vec::from_iter(ids))?;
-        let clean: Vec<_> = bodies.into_iter().filter_map(Redacted::if_clean).collect();
+        let clean: Vec<_> = (bodies.into_iter())
+            .filter(|it| ids.contains(&darner_git::name_for(it)))
+            .filter_map(Redacted::if_clean)
+            .collect();
         let note = format!(
             "Not sent, because of what looks like a secret or personal data: {}.",
             counted(ids.len() - clean.len(), "record")

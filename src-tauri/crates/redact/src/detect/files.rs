@@ -1,5 +1,8 @@
 //! Files that exist to hold secrets, and the values in them.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use percent_encoding::percent_decode_str;
+
 use super::looks::{is_literal, is_path, is_random};
 use super::names::{self, Trust};
 use super::{Kind, is_secret_name, listed, secrets};
@@ -76,9 +79,20 @@ pub fn values_in_file(path: &str, text: &str) -> Vec<String> {
     } else if !text.trim_start().starts_with("-----BEGIN") {
         values.extend(lines.filter_map(setting));
     }
+    let decoded: Vec<_> = values.iter().filter_map(|it| decoded(it)).collect();
+    values.extend(decoded.iter().map(String::as_str));
     let mut seen = std::collections::HashSet::new();
     values.retain(|it| it.len() >= SHORTEST && is_literal(it) && seen.insert(*it));
     values.into_iter().map(str::to_owned).collect()
+}
+
+/// The password as a program would print it. Docker and npm keep `user:password` in Base64, and
+/// git keeps it escaped in a URL.
+fn decoded(value: &str) -> Option<String> {
+    match BASE64_STANDARD.decode(value) {
+        Ok(pair) => Some(str::from_utf8(&pair).ok()?.split_once(':')?.1.to_owned()),
+        Err(_) => Some(percent_decode_str(value).decode_utf8().ok()?.into_owned()),
+    }
 }
 
 fn key_lines(key: &str) -> impl Iterator<Item = &str> {
