@@ -50,7 +50,6 @@ struct User {
     login: String,
 }
 
-/// Gives the branch's open request if it has one, so a call that timed out can be repeated.
 pub fn open_request(hosted: &Hosted, draft: &Draft<'_>, cancel: &Cancel) -> Result<Request> {
     let Draft {
         branch,
@@ -58,9 +57,6 @@ pub fn open_request(hosted: &Hosted, draft: &Draft<'_>, cancel: &Cancel) -> Resu
         title,
         body,
     } = draft;
-    if let Some(open) = find_request(hosted, branch, target, cancel)? {
-        return Ok(open);
-    }
     let client = Client::new(hosted, token::token(hosted), cancel)?;
     let fields = match hosted.service {
         Service::Gitlab => {
@@ -74,21 +70,25 @@ pub fn open_request(hosted: &Hosted, draft: &Draft<'_>, cancel: &Cancel) -> Resu
     Ok(listed.into_request(hosted, target))
 }
 
-/// The open request of `branch`, which is for `target`.
+/// The open request of `branch`, or else its last one, and whether it is open.
 pub fn find_request(
     hosted: &Hosted,
     branch: &str,
     target: &str,
     cancel: &Cancel,
-) -> Result<Option<Request>> {
+) -> Result<Option<(Request, bool)>> {
     let client = Client::new(hosted, token::token(hosted), cancel)?;
     let owner = hosted.project.split('/').next().unwrap_or_default();
     let query = match hosted.service {
-        Service::Gitlab => format!("?state=opened&source_branch={}", escaped(branch)),
-        _ => format!("?state=open&head={}", escaped(&format!("{owner}:{branch}"))),
+        Service::Gitlab => format!("?state=all&source_branch={}", escaped(branch)),
+        _ => format!("?state=all&head={}", escaped(&format!("{owner}:{branch}"))),
     };
-    let mut open: Vec<Listed> = client.json(&path(&client, &query)).map_err(|it| it.error)?;
-    Ok(open.pop().map(|it| it.into_request(hosted, target)))
+    let listed: Vec<Listed> = client.json(&path(&client, &query)).map_err(|it| it.error)?;
+    let found = listed.into_iter().map(|it| {
+        let is_open = matches!(it.state.as_str(), "open" | "opened");
+        (it.into_request(hosted, target), is_open)
+    });
+    Ok(found.max_by_key(|(request, is_open)| (*is_open, request.number)))
 }
 
 impl Listed {

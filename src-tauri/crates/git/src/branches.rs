@@ -191,19 +191,4 @@ impl Checkout {
         ];
         Ok(!self.git().args(listing).line()?.is_empty())
     }
-
-    /// With the user's credentials and `pre-push` hook. It replaces nothing.
-    pub fn push_branch(&self, remote: &str, name: &str) -> Result<()> {
-        self.git()
-            .args([
-                "push",
-                "--quiet",
-                "--no-follow-tags",
-                "--end-of-options",
-                remote,
-            ])
-            .args([format!("refs/heads/{name}:refs/heads/{name}")])
-            .bytes()
-            .map(drop)
-    }
 }

@@ -71,7 +71,7 @@ impl Git {
     /// git outlives a Darner that is killed. With the file as its output, it holds the lock until it ends.
     pub(crate) fn holding(mut self, lock: &File) -> Result<Self> {
         self.stdout = lock.try_clone().map_err(failure)?.into();
-        Ok(self.uninterrupted())
+        Ok(self)
     }
 
     /// For a transfer at which nobody is there to answer a prompt, and which starts no housekeeping.

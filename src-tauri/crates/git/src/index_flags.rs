@@ -37,7 +37,7 @@ impl IndexFlags {
             let git = git
                 .args(["update-index", option, "-z", "--stdin"])
                 .input(nul_separated([path]));
-            if let Err(error) = git.holding(lock).and_then(|it| it.bytes()) {
+            if let Err(error) = git.uninterrupted().holding(lock).and_then(|it| it.bytes()) {
                 tracing::warn!(%error, path, "an index flag was not restored");
             }
         }

@@ -55,6 +55,16 @@ impl Writer<'_> {
             .try_for_each(|it| self.move_branch(it))
     }
 
+    /// With the user's credentials and `pre-push` hook. It replaces nothing.
+    pub fn push(&self, remote: &str, branch: &str) -> Result<()> {
+        // It stays in the foreground, where it can ask for a password.
+        let git = self.checkout.git().holding(self.lock)?;
+        git.args(["push", "--quiet", "--no-follow-tags", "--end-of-options"])
+            .args([remote, &format!("refs/heads/{branch}:refs/heads/{branch}")])
+            .bytes()
+            .map(drop)
+    }
+
     /// Finds out whether an interrupted write took effect. If not, takes back what it had done.
     pub fn settle(&self, write: &Write) -> Result<Settled> {
         let begun: Vec<_> = write.edits.iter().zip(self.progress()?).collect();
@@ -79,7 +89,7 @@ impl Writer<'_> {
     }
 
     fn git(&self) -> Result<Git> {
-        self.checkout.git().holding(self.lock)
+        self.checkout.git().uninterrupted().holding(self.lock)
     }
 
     fn trees_of(&self, Edit { trees, .. }: &Edit) -> Result<(Tree, Tree)> {
@@ -184,7 +194,8 @@ impl Writer<'_> {
             }
         }
         // A hook may be what failed.
-        let git = self.checkout.without_hooks().git().holding(self.lock)?;
+        let git = self.checkout.without_hooks().git().uninterrupted();
+        let git = git.holding(self.lock)?;
         apply(git, edit.place, &now.diff(&now.patched(&patch)?)?, &[])?;
         Ok(left)
     }

@@ -37,6 +37,8 @@ pub(crate) enum Work {
         hosted: Hosted,
         branch: String,
         target: String,
+        /// The number of the branch's last closed request, or 0. The new one has a higher number.
+        after: u32,
     },
     CloseRequest(Request),
 }
@@ -248,9 +250,11 @@ impl Begun<'_> {
                 hosted,
                 branch,
                 target,
+                after,
             } => {
                 let found = darner_forge::find_request(hosted, branch, target, &cancel)?;
-                found.map(|it| self.set_request(it)).is_some()
+                let new = found.filter(|(it, is_open)| *is_open || it.number > *after);
+                new.map(|(it, _)| self.set_request(it)).is_some()
             }
             Work::CloseRequest(request) => {
                 let fate = darner_forge::fate_of(request, &cancel).map_err(|it| it.error)?;

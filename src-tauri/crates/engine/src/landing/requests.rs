@@ -51,10 +51,9 @@ impl Forge {
             branch: branch.to_owned(),
         };
         let pushed = engine.carry_out(&connected.repository, (work, None), |begun| {
-            begun
-                .writer(checkout, &connected.vault)
-                .carry_out(&creation)?;
-            checkout.push_branch(&self.remote, branch)
+            let writer = begun.writer(checkout, &connected.vault);
+            writer.carry_out(&creation)?;
+            writer.push(&self.remote, branch)
         });
         pushed.map(drop)
     }
@@ -69,25 +68,32 @@ impl Forge {
         acceptance: Decision,
     ) -> Result<Decision> {
         let Self { hosted, target, .. } = self;
-        let work = Work::OpenRequest {
-            hosted: hosted.clone(),
-            branch: branch.to_owned(),
-            target: target.clone(),
-        };
-        let intent = (work, Some(Record::Decision(acceptance.clone())));
-        let opened = journal.engine.carry_out(repository, intent, |begun| {
-            let draft = Draft {
-                branch,
-                target,
-                title,
-                body,
+        let intent = |after| {
+            let work = Work::OpenRequest {
+                hosted: hosted.clone(),
+                branch: branch.to_owned(),
+                target: target.clone(),
+                after,
             };
-            begun.set_request(darner_forge::open_request(
-                hosted,
-                &draft,
-                journal.cancel(),
-            )?);
-            Ok(())
+            (work, Some(Record::Decision(acceptance.clone())))
+        };
+        let draft = Draft {
+            branch,
+            target,
+            title,
+            body,
+        };
+        let found = darner_forge::find_request(hosted, branch, target, journal.cancel());
+        let opened = found.and_then(|found| {
+            let last = found.as_ref().map_or(0, |(it, _)| it.number);
+            journal.engine.carry_out(repository, intent(last), |begun| {
+                // An earlier call may have timed out after the host opened the request.
+                begun.set_request(match found {
+                    Some((open, true)) => open,
+                    _ => darner_forge::open_request(hosted, &draft, journal.cancel())?,
+                });
+                Ok(())
+            })
         });
         match opened {
             Ok(Some(Record::Decision(decision))) => Ok(decision),
