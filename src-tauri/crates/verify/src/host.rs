@@ -64,7 +64,12 @@ fn surroundings(file: &Path) -> Vec<PathBuf> {
 pub(crate) fn ask<S: AsRef<OsStr>>(program: &Path, args: &[S], folder: &Path) -> Option<String> {
     // The package may be one of another commit, which the checkout lacks.
     let folder = folder.ancestors().find(|it| it.is_dir())?;
-    let output = Command::new(program)
+    let mut command = Command::new(program);
+    // These can name files to load, which would be the repository's.
+    for name in ["NODE_OPTIONS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"] {
+        command.env_remove(name);
+    }
+    let output = command
         .args(args)
         .current_dir(folder)
         .env("RUSTUP_AUTO_INSTALL", "0")

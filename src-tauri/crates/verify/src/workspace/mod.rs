@@ -81,18 +81,23 @@ impl Workspace {
         if *tree != self.tree {
             remove_all(&self.folder.join("cache-layers"))?;
         }
-        remove_all(&self.folder.join("layer"))?;
+        self.remove_what_runs_wrote()?;
         self.is_detached.set(false);
+        self.mirror
+            .sync(&self.ground.checkout, tree, &self.ground.unstored)?;
+        self.tree = tree.clone();
+        self.link_what_cannot_be_mounted()
+    }
+
+    fn remove_what_runs_wrote(&mut self) -> Result<()> {
+        remove_all(&self.folder.join("layer"))?;
         for name in ["out", "home"] {
             empty(&self.folder.join(name))?;
         }
         if !self.has_overlay() {
             self.mirror.scrub()?;
         }
-        self.mirror
-            .sync(&self.ground.checkout, tree, &self.ground.unstored)?;
-        self.tree = tree.clone();
-        self.link_what_cannot_be_mounted()
+        Ok(())
     }
 
     /// Until the next `load`, commands see the build caches as they are, and cannot change them.
@@ -195,6 +200,16 @@ impl Workspace {
 
     fn has_overlay(&self) -> bool {
         self.ground.sandbox.isolation() == Isolation::Overlay
+    }
+}
+
+/// Tests write logs and reports, which may hold secrets.
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        let removed = self.remove_what_runs_wrote();
+        if let Err(error) = removed.and_then(|()| empty(&self.folder.join("given"))) {
+            tracing::warn!(%error, "a workspace was not cleaned");
+        }
     }
 }
 
