@@ -1,6 +1,6 @@
 export TOOLS := $(CURDIR)/target/tools
-REPORTERS := src-tauri/crates/verify/src/toolchain/javascript
-SHIPPED_PYTHON := src-tauri/crates/verify/src/toolchain/python demo tests/benchmarks tests/integration/team
+REPORTERS := src-tauri/crates/toolchains/src/javascript
+SHIPPED_PYTHON := src-tauri/crates/toolchains/src/python demo tests/benchmarks tests/integration/team
 
 .PHONY: run test test-window test-others lint tools build package bench screenshots
 
@@ -58,7 +58,7 @@ lint: tools
 	ui/node_modules/.bin/tsc --project ui/reporters
 	$(TOOLS)/venv/bin/ruff check $(SHIPPED_PYTHON)
 	$(TOOLS)/venv/bin/ruff format --check $(SHIPPED_PYTHON)
-	$(TOOLS)/venv/bin/mypy --strict src-tauri/crates/verify/src/toolchain/python demo/lending tests/benchmarks
+	$(TOOLS)/venv/bin/mypy --strict src-tauri/crates/toolchains/src/python demo/lending tests/benchmarks
 
 tools: ui/node_modules/.package-lock.json
 	@scripts/system-packages test

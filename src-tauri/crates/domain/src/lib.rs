@@ -101,3 +101,16 @@ pub use trust::{ClassRecord, Pick, Picked, Record, ThresholdRecord, Trust};
 pub type Timestamp = i64;
 
 pub const DAY: Timestamp = 24 * 60 * 60 * 1000;
+
+/// A built-in regular expression, compiled on first use. A mistake in one is a bug, not bad input.
+#[macro_export]
+macro_rules! pattern {
+    (bytes $source:expr) => {
+        std::sync::LazyLock::new(|| {
+            regex::bytes::Regex::new($source).expect("the pattern is valid")
+        })
+    };
+    ($source:expr) => {
+        std::sync::LazyLock::new(|| regex::Regex::new($source).expect("the pattern is valid"))
+    };
+}

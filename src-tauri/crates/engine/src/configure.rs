@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use darner_domain::SettingKind::{List, Number, Switch, Text, Whole};
-use darner_domain::{Error, ErrorCode, MemoryTree, Result, Setting, SettingKind};
+use darner_domain::{Error, ErrorCode, MemoryTree, Result, Setting, SettingKind, pattern};
 use darner_git::Checkout;
 use darner_locate::Withheld;
 use regex::Regex;
@@ -164,13 +164,9 @@ fn as_typed(value: &Value) -> Option<String> {
 
 /// The error says what form is wanted.
 fn read(typed: &str, kind: SettingKind) -> std::result::Result<toml_edit::Value, &'static str> {
-    static WHOLE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^([0-9]+|[1-9][0-9]{0,2}([,_\s][0-9]{3})+)$").expect("a valid pattern")
-    });
+    static WHOLE: LazyLock<Regex> = pattern!(r"^([0-9]+|[1-9][0-9]{0,2}([,_\s][0-9]{3})+)$");
     // Three digits after a comma could be thousands as well.
-    static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^([0-9]*\.?[0-9]+|[0-9]+,[0-9]{1,2})$").expect("a valid pattern")
-    });
+    static NUMBER: LazyLock<Regex> = pattern!(r"^([0-9]*\.?[0-9]+|[0-9]+,[0-9]{1,2})$");
     match kind {
         Whole => {
             let digits = typed.replace(|it: char| !it.is_ascii_digit(), "");

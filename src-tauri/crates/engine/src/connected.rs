@@ -7,7 +7,9 @@ use darner_domain::{
     Cancel, Error, ErrorCode, Feed, IoContext, Occasion, Repository, Result, content_id,
 };
 use darner_git::{Checkout, Snapshot, Untracked, Vault};
-use darner_verify::{Overrides, Policy, Prover, Setup, is_local_state, unneeded_among};
+use darner_sandbox::Policy;
+use darner_toolchains::is_local_state;
+use darner_verify::{Overrides, Prover, Setup, unneeded_among};
 
 use crate::Engine;
 use crate::risk::Scorer;
@@ -172,7 +174,7 @@ impl Connected {
     /// The patterns of the paths that no model is shown.
     pub(crate) fn withheld(&self) -> Result<Vec<String>> {
         let own = self.settings.withheld(&self.repository)?;
-        Ok([own, darner_verify::withheld_by(self.checkout.root())?].concat())
+        Ok([own, darner_toolchains::withheld_by(self.checkout.root())?].concat())
     }
 
     pub(crate) fn tidy(&self) {

@@ -84,7 +84,7 @@ impl Engine {
             .flatten()
         {
             if age_of(&entry.path()).is_some_and(|it| it > LONGEST_READING) {
-                darner_verify::remove_all(&entry.path())?;
+                darner_sandbox::remove_all(&entry.path())?;
             }
         }
         Ok(())
@@ -150,12 +150,12 @@ impl Engine {
     /// Moved aside first, so that a run which starts now sees all of a cache or none.
     fn discard(&self, cache: &Path) -> Result<()> {
         let aside = self.home.path().join("cache.old");
-        darner_verify::remove_all(&aside)?;
+        darner_sandbox::remove_all(&aside)?;
         if cache.exists() {
             std::fs::rename(cache, &aside).at(cache)?;
         }
         self.bindings.forget();
-        darner_verify::remove_all(&aside)
+        darner_sandbox::remove_all(&aside)
     }
 }
 

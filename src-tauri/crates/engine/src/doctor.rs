@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use darner_domain::{Cancel, Checkup, Error, ErrorCode, IoContext, Result, name_of};
 use darner_git::{Checkout, Vault};
-use darner_verify::{Policy, Prover};
+use darner_sandbox::Policy;
+use darner_verify::Prover;
 
 use crate::Engine;
 use crate::settings::Settings;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use darner_domain::{IoContext, Result};
-use darner_verify::remove_all;
+use darner_sandbox::remove_all;
 
 use crate::Engine;
 

@@ -8,8 +8,9 @@ use darner_domain::{
 use darner_git::Tree;
 use darner_redact::detect::is_secret_file;
 use darner_redact::redact;
+use darner_sandbox::Log;
 use darner_store::{DefectRecord, NewCandidate};
-use darner_verify::{Evidence, Log, Overrides, Prover, Target};
+use darner_verify::{Evidence, Overrides, Prover, Target};
 
 use crate::{Engine, now, unique_id};
 

@@ -8,8 +8,9 @@ use std::time::{Duration, Instant, SystemTime};
 use darner_domain::Result;
 use darner_git::Checkout;
 use darner_redact::detect::{is_secret_file, values_in_file};
+use darner_sandbox::Policy;
 use darner_syntax::{Language, inline_tests, is_test_path};
-use darner_verify::{Policy, is_local_state};
+use darner_toolchains::is_local_state;
 use walkdir::WalkDir;
 
 use crate::Engine;

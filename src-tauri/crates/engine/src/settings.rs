@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use darner_domain::{
     Caps, Error, ErrorCode, Profile, Provider, RankWeights, Repository, Result, RiskRules, Role,
 };
-use darner_verify::{Overrides, Policy};
+use darner_sandbox::Policy;
+use darner_verify::Overrides;
 use serde::{Deserialize, Serialize};
 
 use crate::settings_file::{WITHHOLD, invalid, text_of};

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
+use darner_domain::pattern;
 use regex::Regex;
 
 use crate::Bug;
@@ -10,8 +11,7 @@ use crate::diff::{code_parts, runs};
 
 const ALIKE: f64 = 0.8;
 
-static TOKEN: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\w+|\S").expect("the pattern is valid"));
+static TOKEN: LazyLock<Regex> = pattern!(r"\w+|\S");
 
 /// Pairs of positions in `bugs`, each with the share of runs of three tokens that their changes have in common.
 pub(crate) fn near_duplicates(bugs: &[Bug<'_>]) -> Vec<(usize, usize, f64)> {

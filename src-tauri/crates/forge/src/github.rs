@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{Read, Seek};
 use std::sync::LazyLock;
 
-use darner_domain::{Failure, FailureKind, Occasion, Severity, Timestamp};
+use darner_domain::{Failure, FailureKind, Occasion, Severity, Timestamp, pattern};
 use regex::bytes::Regex;
 use serde::Deserialize;
 use serde_json::Value;
@@ -203,10 +203,8 @@ impl Github<'_> {
     /// The log names the very merge that ran; the request only its latest. Whoever uses it checks
     /// that it merges the run's commit.
     fn merge_commit(&self, run: &Run, log: Option<&mut File>) -> Polled<Option<String>> {
-        static FETCHED: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"\+([0-9a-f]{40}):refs/remotes/pull/[0-9]+/merge")
-                .expect("the pattern is valid")
-        });
+        static FETCHED: LazyLock<Regex> =
+            pattern!(bytes r"\+([0-9a-f]{40}):refs/remotes/pull/[0-9]+/merge");
         let mut head = Vec::new();
         let read = log.map(|log| {
             log.by_ref()

@@ -29,10 +29,10 @@ impl Checkout {
         if !found.status.success() {
             return Err(not_a_checkout(
                 folder,
-                &String::from_utf8_lossy(&found.stderr),
+                &String::from_utf8_lossy(&found.output),
             ));
         }
-        let root = String::from_utf8_lossy(&found.stdout);
+        let root = String::from_utf8_lossy(&found.captured);
         let root = Path::new(root.trim_end_matches('\n'));
         let checkout = Self {
             root: root.canonicalize().at(root)?,

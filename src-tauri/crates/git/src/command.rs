@@ -1,12 +1,12 @@
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::Command;
+use std::time::{Duration, Instant};
 
-use darner_domain::{Error, ErrorCode, Result, is_about_a_full_disk};
-use rustix::process::{Pid, Signal, kill_process_group};
+use darner_domain::{Cancel, Error, ErrorCode, Result, is_about_a_full_disk};
+use darner_process::{Exit, Output, Supervisor};
 
 /// Set by git for its hooks; they would point us at another repository or index.
 pub const INHERITED_LOCATIONS: [&str; 7] = [
@@ -23,7 +23,8 @@ pub const INHERITED_LOCATIONS: [&str; 7] = [
 pub(crate) struct Git {
     command: Command,
     input: Vec<u8>,
-    stdout: Stdio,
+    output: Output,
+    limit: Option<(Instant, Cancel)>,
 }
 
 impl Git {
@@ -36,7 +37,8 @@ impl Git {
         Self {
             command,
             input: Vec::new(),
-            stdout: Stdio::piped(),
+            output: Output::Apart,
+            limit: None,
         }
     }
 
@@ -70,7 +72,7 @@ impl Git {
 
     /// git outlives a Darner that is killed. With the file as its output, it holds the lock until it ends.
     pub(crate) fn holding(mut self, lock: &File) -> Result<Self> {
-        self.stdout = lock.try_clone().map_err(failure)?.into();
+        self.output = Output::StdoutTo(lock.try_clone().map_err(failure)?.into());
         Ok(self)
     }
 
@@ -89,60 +91,35 @@ impl Git {
         self
     }
 
-    pub(crate) fn output(mut self) -> Result<Output> {
-        tracing::debug!(command = ?self.command, "git");
-        let not_started = |error| {
+    /// For a call that waits on the network.
+    pub(crate) fn within(mut self, time: Duration, cancel: &Cancel) -> Self {
+        self.limit = Some((Instant::now() + time, cancel.clone()));
+        self.uninterrupted()
+    }
+
+    pub(crate) fn output(self) -> Result<Exit> {
+        let supervisor = Supervisor {
+            name: "git",
+            input: &self.input,
+            output: self.output,
+            deadline: self.limit.as_ref().map(|it| it.0),
+            cancel: self.limit.as_ref().map(|it| &it.1),
+            ..Supervisor::default()
+        };
+        supervisor.run(self.command).map_err(|error| {
             Error::new(
                 ErrorCode::Git,
                 format!("Cannot run git: {error}."),
                 "Install git and put it on PATH.",
             )
-        };
-        let mut child = self
-            .command
-            .stdin(Stdio::piped())
-            .stdout(self.stdout)
-            .stderr(Stdio::piped())
-            .spawn()
-            .map_err(not_started)?;
-        let stdin = child.stdin.take();
-        std::thread::scope(|scope| {
-            // A git that stops reading has failed, and says why on standard error.
-            scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(&self.input)));
-            child.wait_with_output().map_err(not_started)
         })
     }
 
     pub(crate) fn bytes(self) -> Result<Vec<u8>> {
-        let output = self.output()?;
-        if output.status.success() {
-            Ok(output.stdout)
-        } else {
-            Err(failure(String::from_utf8_lossy(&output.stderr).trim()))
-        }
-    }
-
-    /// For a call that waits on the network, and prints little. It is killed with its helpers
-    /// when `should_stop` says so.
-    pub(crate) fn run_until(self, should_stop: impl Fn() -> bool) -> Result<String> {
-        let mut command = self.uninterrupted().command;
-        command
-            .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        let mut child = command.spawn().map_err(failure)?;
-        while child.try_wait().map_err(failure)?.is_none() {
-            if should_stop() {
-                kill_process_group(Pid::from_child(&child), Signal::KILL).map_err(failure)?;
-                child.wait().map_err(failure)?;
-                return Err(failure("it took too long, and was stopped."));
-            }
-            std::thread::sleep(std::time::Duration::from_millis(20));
-        }
-        let output = child.wait_with_output().map_err(failure)?;
-        match output.status.success() {
-            true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-            false => Err(failure(String::from_utf8_lossy(&output.stderr).trim())),
+        match self.output()? {
+            exit if exit.stopped.is_some() => Err(failure("it took too long, and was stopped.")),
+            exit if exit.status.success() => Ok(exit.captured),
+            exit => Err(failure(String::from_utf8_lossy(&exit.output).trim())),
         }
     }
 

@@ -18,7 +18,7 @@ impl Vault {
             .git()
             .args(["fsck", "--no-dangling", "--no-progress"])
             .output()?;
-        let said = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
+        let said = String::from_utf8_lossy(&[output.output, output.captured].concat()).into_owned();
         let lines = said.lines().filter(|it| !it.starts_with("notice:"));
         Ok(lines
             .filter(|_| !output.status.success())

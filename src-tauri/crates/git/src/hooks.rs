@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::process::Command;
 
 use darner_domain::{Cancel, Error, ErrorCode, File, IoContext, Result};
+use darner_process::{Output, Supervisor};
 
 use crate::command::{Git, INHERITED_LOCATIONS};
 use crate::working_files::on_disk;
@@ -216,24 +216,23 @@ fn run(
     for name in INHERITED_LOCATIONS {
         command.env_remove(name);
     }
-    let mut child = command
+    command
         .args(["-c", r#"exec "$0" "$@" 2>&1"#])
         .arg(hook)
         .args(arguments)
         .current_dir(folder)
         .env("GIT_EDITOR", ":")
-        .envs(index.map(|it| ("GIT_INDEX_FILE", it)))
-        .stdin(Stdio::null())
-        .stdout(log.reopen().at(hook)?)
-        .spawn()
-        .at(hook)?;
-    while child.try_wait().at(hook)?.is_none() && !cancel.is_requested() {
-        std::thread::sleep(Duration::from_millis(20));
-    }
-    child.kill().at(hook)?;
-    let status = child.wait().at(hook)?;
+        .envs(index.map(|it| ("GIT_INDEX_FILE", it)));
+    let supervisor = Supervisor {
+        name: "hook",
+        // What it starts in the background can go on writing to a file, and not to a closed pipe.
+        output: Output::StdoutTo(log.reopen().at(hook)?.into()),
+        cancel: Some(cancel),
+        ..Supervisor::default()
+    };
+    let exit = supervisor.run(command).at(hook)?;
     cancel.check()?;
-    if status.success() {
+    if exit.status.success() {
         return Ok(());
     }
     let output = fs::read(log.path()).at(hook)?;

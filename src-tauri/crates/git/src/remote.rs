@@ -1,6 +1,6 @@
 //! Commits that CI ran, which the checkout may not have.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use darner_domain::{Cancel, Error, ErrorCode, Result};
 
@@ -94,9 +94,7 @@ impl Checkout {
                     "--no-recurse-submodules",
                 ])
                 .args(["--refmap=", "--end-of-options", remote, commit]);
-            let started = Instant::now();
-            let fetched =
-                fetch.run_until(|| cancel.is_requested() || started.elapsed() > LONGEST_FETCH);
+            let fetched = fetch.within(LONGEST_FETCH, cancel).bytes();
             cancel.check()?;
             fetched.map_err(|error| missing(&error.message))?;
             read()

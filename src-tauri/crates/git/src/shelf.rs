@@ -3,7 +3,7 @@
 //! It is fetched and pushed by the remote's URL with the vault as the object store, so the checkout
 //! gains no object and no ref.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use darner_domain::{Cancel, Error, ErrorCode, File, Patch, Result};
 use darner_redact::Redacted;
@@ -221,9 +221,7 @@ impl Shelf<'_> {
     }
 
     fn transfer(&self, git: Git) -> Result<String> {
-        let started = Instant::now();
-        let done =
-            git.run_until(|| self.cancel.is_requested() || started.elapsed() > LONGEST_TRANSFER);
+        let done = git.within(LONGEST_TRANSFER, self.cancel).line();
         self.cancel.check()?;
         done
     }

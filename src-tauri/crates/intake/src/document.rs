@@ -7,11 +7,12 @@ use regex::Regex;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
+use crate::json_report::from_json;
 use crate::limits::{DEEPEST_NESTING, refusal};
 use crate::pattern::pattern;
 use crate::reading::{concluded, of_failures};
 use crate::text::clipped;
-use crate::{checkstyle, junit, lint_json, log, sarif, sentry, xml};
+use crate::{checkstyle, junit, log, xml};
 
 static XML: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^\s*<(?:\?xml|!--|!DOCTYPE (?:test|check)|testsuite|checkstyle)"));
@@ -97,15 +98,6 @@ fn of_analysers(report: &Value, failures: Vec<Failure>) -> Reading {
         passes,
         ..of_failures(failures)
     }
-}
-
-/// `value` is `text`, parsed. `None` when it is no known report.
-pub(crate) fn from_json(value: &Value, text: &str) -> Result<Option<Vec<Failure>>> {
-    if value["runs"].is_array() && value["version"].is_string() {
-        return sarif(text).map(Some);
-    }
-    let crash = || Some(vec![sentry::crash_in(value)?]);
-    Ok(lint_json::findings_in(value).or_else(crash))
 }
 
 fn from_xml(document: &roxmltree::Document) -> Result<Reading> {

@@ -4,6 +4,7 @@ mod archive;
 mod checkstyle;
 mod document;
 mod input;
+mod json_report;
 mod junit;
 mod libtest;
 mod limits;

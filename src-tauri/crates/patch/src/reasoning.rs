@@ -2,14 +2,12 @@
 
 use std::sync::LazyLock;
 
+use darner_domain::pattern;
 use regex::bytes::Regex;
 
-static START: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:<(?:think|thinking|thought|reasoning)>|\[THINK\])").expect("a valid pattern")
-});
-static END: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"</(?:think|thinking|thought|reasoning)>|\[/THINK\]").expect("a valid pattern")
-});
+static START: LazyLock<Regex> =
+    pattern!(bytes r"^(?:<(?:think|thinking|thought|reasoning)>|\[THINK\])");
+static END: LazyLock<Regex> = pattern!(bytes r"</(?:think|thinking|thought|reasoning)>|\[/THINK\]");
 
 pub(crate) fn starts(line: &[u8]) -> bool {
     START.is_match(line.trim_ascii())

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use darner_domain::{File, Result};
+use darner_domain::{File, Result, pattern};
 use regex::bytes::Regex;
 
 use crate::apply::apply;
@@ -12,8 +12,7 @@ use crate::lines::{self, content};
 use crate::path::undecorated;
 use crate::refusal::{malformed, refusal};
 
-static LINE_NUMBER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^ *([0-9]+) ?\| ?").expect("a valid pattern"));
+static LINE_NUMBER: LazyLock<Regex> = pattern!(bytes r"^ *([0-9]+) ?\| ?");
 
 pub(crate) struct Block<'a> {
     label: String,

@@ -3,15 +3,14 @@
 use std::time::Instant;
 
 use darner_domain::{CandidateSource, File, Patch, Proposal, Result, Role, Suspect};
+use darner_models::{Answered, Client, Query, Request};
 
-use crate::consultation::{Answered, Errand};
-use crate::provider::wire::Request;
-use crate::{Client, Consultation, Problem, Sample};
+use crate::{Assistant, Problem, Sample};
 
 const LINES_BEFORE: usize = 60;
 const LINES_AFTER: usize = 30;
 
-impl Consultation<'_> {
+impl Assistant<'_> {
     /// What belongs between `prefix` and `suffix`, up to the end of its line. `None` when no model fills in.
     pub fn complete(
         &self,
@@ -24,13 +23,13 @@ impl Consultation<'_> {
             return Ok(Some(String::new()));
         }
         let can = || self.client(Role::Fill).is_some_and(Client::fills_in);
-        let errand = Errand {
+        let query = Query {
             role: Role::Fill,
             purpose: "completion in the editor",
             prompt: "fill-in",
             deadline,
         };
-        let reply = match can().then(|| self.ask(&errand, &self.request_between(prefix, suffix))) {
+        let reply = match can().then(|| self.ask(&query, &self.request_between(prefix, suffix))) {
             Some(answered) if answered.is_ok() || can() => answered?.reply,
             _ => return Ok(None),
         };
@@ -89,13 +88,13 @@ impl Consultation<'_> {
             ending.to_owned() + &after.concat(),
         );
         let request = self.request_between(&prefix, &suffix);
-        let errand = Errand {
+        let query = Query {
             role: Role::Fill,
             purpose,
             prompt: "fill-in",
             deadline,
         };
-        let Answered { reply, origin } = match self.ask(&errand, &request) {
+        let Answered { reply, origin } = match self.ask(&query, &request) {
             Err(_) if !can() => return Ok(None),
             answered => answered?,
         };

@@ -1,25 +1,20 @@
 //! Candidate patches from analysers, templates and models.
 
 mod agent;
-mod consultation;
+mod assistant;
 mod fill_in;
 mod likeness;
 mod opinions;
-mod prompts;
-mod provider;
 mod reverts;
 mod reviewing;
 mod sampling;
 mod similar_places;
 mod templates;
 mod tool_fixes;
-mod trial_run;
 
 pub use agent::{Assignment, Ending, Goal, Judged, Workshop};
-pub use consultation::{Consultation, Ledger, Models};
+pub use assistant::Assistant;
 pub use likeness::{edit_distance, shape_of};
-pub use prompts::Prompts;
-pub use provider::{Client, Endpoint};
 pub use reverts::Revert;
 pub use sampling::{Attempt, Problem, Sample, repair_prompt, task_for_another_agent};
 pub use similar_places::{SAME_PATTERN, same_edit_elsewhere};

@@ -5,15 +5,14 @@ use std::time::Instant;
 use darner_domain::{
     Error, ErrorCode, Pack, Patch, Result, Role, SourceTree, content_id, tokens_in,
 };
+use darner_models::{Query, Request};
 use darner_patch::Abbreviated;
 use serde_json::{Value, json};
 
-use crate::Consultation;
-use crate::consultation::Errand;
-use crate::provider::wire::Request;
+use crate::Assistant;
 use crate::sampling::labelled;
 
-impl Consultation<'_> {
+impl Assistant<'_> {
     /// Whether the first patch is the better one. `None` when the judge does not say.
     pub fn prefers_first(
         &self,
@@ -114,7 +113,7 @@ impl Consultation<'_> {
         };
         let reply = self
             .ask(
-                &Errand {
+                &Query {
                     role: Role::Apply,
                     purpose,
                     prompt: "merge",
@@ -155,7 +154,7 @@ impl Consultation<'_> {
         };
         let reply = self
             .ask(
-                &Errand {
+                &Query {
                     role,
                     purpose,
                     prompt,

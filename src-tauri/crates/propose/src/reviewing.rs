@@ -5,18 +5,17 @@ use std::time::{Duration, Instant};
 use darner_domain::{
     Error, ErrorCode, Finder, Finding, Patch, Result, Role, SourceTree, Topic, content_id,
 };
+use darner_models::{Answered, Query, Request};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::Consultation;
-use crate::consultation::{Answered, Errand};
-use crate::provider::wire::Request;
+use crate::Assistant;
 use crate::sampling::refusal_apart;
 
 const TIME_FOR_A_REPLY: Duration = Duration::from_secs(300);
 const LONGEST_TEXT: usize = 1000;
 
-impl Consultation<'_> {
+impl Assistant<'_> {
     /// The text without its secrets, and with each line in its place.
     pub fn hidden(&self, text: &str) -> String {
         let line = |it: &str| {
@@ -102,14 +101,14 @@ impl Consultation<'_> {
     fn review(&self, prompt: &'static str, values: &Value) -> Result<Answered> {
         let text = self.models.prompts.render(prompt, values)?;
         let purpose = &format!("{prompt} {}", &content_id([&text])[..8]);
-        let errand = Errand {
+        let query = Query {
             role: Role::Judge,
             purpose,
             prompt,
             deadline: Instant::now() + TIME_FOR_A_REPLY,
         };
         self.ask(
-            &errand,
+            &query,
             &Request {
                 temperature: Some(0.0),
                 ..Request::of(text)

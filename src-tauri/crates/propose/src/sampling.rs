@@ -6,11 +6,10 @@ use std::time::Instant;
 use darner_domain::{
     CandidateSource, ErrorCode, Pack, Patch, Proposal, Result, Role, SourceTree, clipped,
 };
+use darner_models::{Answered, Message, Prompts, Query, Request};
 use serde_json::json;
 
-use crate::consultation::{Answered, Errand};
-use crate::provider::wire::{Message, Request};
-use crate::{Consultation, Prompts};
+use crate::Assistant;
 
 const MOST_ATTEMPTS: usize = 3;
 const LONGEST_REASON: u32 = 400;
@@ -67,7 +66,7 @@ pub(crate) fn shown(attempts: &[Attempt], pack: &Pack) -> serde_json::Value {
         .collect()
 }
 
-impl Consultation<'_> {
+impl Assistant<'_> {
     pub fn sample(
         &self,
         problem: &Problem,
@@ -76,7 +75,7 @@ impl Consultation<'_> {
         deadline: Instant,
     ) -> Result<Sample> {
         let purpose = &format!("sample {number}");
-        let errand = Errand {
+        let query = Query {
             role: Role::Sample,
             purpose,
             prompt: "repair",
@@ -91,13 +90,13 @@ impl Consultation<'_> {
                 temperature: Some(temperature),
                 ..Request::of(prompt)
             };
-            match self.ask(&errand, &request) {
+            match self.ask(&query, &request) {
                 Err(error) if error.code == ErrorCode::PromptTooLong && has_shrunk => {
                     problem
                         .tokens
                         .fetch_min(pack.tokens * 3 / 4, Ordering::Relaxed);
                 }
-                answered => return self.sample_in(problem, &errand, request, answered?),
+                answered => return self.sample_in(problem, &query, request, answered?),
             }
         }
     }
@@ -118,17 +117,17 @@ impl Consultation<'_> {
             .messages
             .push(Message::User(self.prompt("retry", &json!({"why": why}))?));
         let purpose = &format!("{} again", sample.purpose);
-        let errand = Errand {
+        let query = Query {
             role: Role::Sample,
             purpose,
             prompt: "repair",
             deadline,
         };
-        let answered = match self.ask(&errand, &request) {
+        let answered = match self.ask(&query, &request) {
             Err(error) if error.code == ErrorCode::PromptTooLong => return Ok(None),
             answered => answered?,
         };
-        let again = self.sample_in(problem, &errand, request, answered)?;
+        let again = self.sample_in(problem, &query, request, answered)?;
         Ok(Some(Sample {
             so_far: None,
             ..again
@@ -138,14 +137,14 @@ impl Consultation<'_> {
     fn sample_in(
         &self,
         problem: &Problem,
-        errand: &Errand,
+        query: &Query,
         mut request: Request,
         answered: Answered,
     ) -> Result<Sample> {
         let Answered { reply, origin } = answered;
         let patch = match &reply.cut_off {
             Some(why) => Err(why.clone()),
-            None => self.edits_in(&reply.text, problem.tree, errand)?,
+            None => self.edits_in(&reply.text, problem.tree, query)?,
         };
         let is_an_attempt = reply.cut_off.is_none() && (patch.is_ok() || has_edits(&reply.text));
         let proposal = patch.map(|patch| Proposal {
@@ -156,7 +155,7 @@ impl Consultation<'_> {
         });
         request.messages.push(Message::Assistant(reply));
         Ok(Sample {
-            purpose: errand.purpose.to_owned(),
+            purpose: query.purpose.to_owned(),
             transcript: request.transcript(),
             so_far: is_an_attempt.then_some(request),
             origin,
@@ -169,9 +168,9 @@ impl Consultation<'_> {
         &self,
         reply: &str,
         tree: &dyn SourceTree,
-        errand: &Errand,
+        query: &Query,
     ) -> Result<std::result::Result<Patch, String>> {
-        let merger = |it: &darner_patch::Abbreviated| self.merge(it, errand.deadline);
+        let merger = |it: &darner_patch::Abbreviated| self.merge(it, query.deadline);
         refusal_apart(darner_patch::from_reply_merging(
             &self.restore(reply),
             tree,

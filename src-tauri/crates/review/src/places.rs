@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use darner_domain::{Finding, FindingStatus, content_id, name_of};
+use darner_domain::{Finding, FindingStatus, content_id, name_of, pattern};
 use regex::Regex;
 
 use crate::Change;
@@ -12,8 +12,7 @@ use crate::change::anchor;
 /// A model may miscount by this many lines.
 const MISCOUNT: u32 = 3;
 
-static ROW_START: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?m)^ *(\d+ +[+-]?|[+-])").expect("the pattern is valid"));
+static ROW_START: LazyLock<Regex> = pattern!(r"(?m)^ *(\d+ +[+-]?|[+-])");
 
 /// Moves the finding onto the changed line that it quotes, or calls it invented.
 pub fn check_place(finding: &mut Finding, change: &Change) {

@@ -1,5 +1,6 @@
 //! Files whose path alone says what a change to them puts at stake.
 
+use crate::languages::ALL;
 use crate::paths::{has_folder, matches};
 use crate::{Language, is_library_path, is_test_path, words};
 
@@ -23,14 +24,7 @@ const BUILD_FILES: &str = "\
     .gitlab-ci.yml .travis.yml azure-pipelines*.yml bitbucket-pipelines.yml Jenkinsfile* .drone.yml \
     .pre-commit-config.yaml lefthook.yml .gitattributes .gitmodules .gitignore CODEOWNERS darner.toml \
     Makefile GNUmakefile *.mk justfile CMakeLists.txt *.cmake meson.build BUILD *.bazel *.bzl *.nix \
-    Dockerfile* *.dockerfile docker-compose* compose.y*ml *.lock *.lockfile \
-    pyproject.toml setup.py setup.cfg tox.ini noxfile.py pytest.ini conftest.py MANIFEST.in Pipfile \
-    requirements*.txt requirements*.in *-requirements.txt constraints*.txt environment.y*ml .python-version \
-    Cargo.toml build.rs rust-toolchain* go.mod go.sum go.work* \
-    pom.xml *.gradle *.gradle.kts gradle.properties gradlew* mvnw* \
-    package.json package-lock.json npm-shrinkwrap.json pnpm-*.yaml bun.lockb .npmrc .yarnrc* .nvmrc \
-    gulpfile.* Gruntfile.* *.conf.js .eslintrc* hatch_build.py magefile.go \
-    tsconfig*.json .babelrc* .mocharc* *.config.js *.config.cjs *.config.mjs *.config.ts *.config.mts";
+    Dockerfile* *.dockerfile docker-compose* compose.y*ml *.lock *.lockfile";
 const DATA_FOLDERS: &[&str] = &["migrations", "migration", "migrate", "alembic"];
 const DATA_FILES: &str =
     "*.sql *.proto *.avsc *.thrift *.fbs *.prisma *.xsd *.schema.json schema.json db.changelog*";
@@ -62,7 +56,9 @@ impl FileRole {
             .copied()
             .filter(is_build_folder)
             .collect();
-        if is_one_of(BUILD_FILES) || has_folder(folder, &build_folders) || is_library_path(path) {
+        let is_build_file =
+            is_one_of(BUILD_FILES) || ALL.iter().any(|it| is_one_of(it.build_files));
+        if is_build_file || has_folder(folder, &build_folders) || is_library_path(path) {
             Self::Build
         } else if is_test_path(path) {
             Self::Test

@@ -4,8 +4,7 @@ use std::sync::OnceLock;
 use regex::bytes::RegexBuilder;
 use tree_sitter::Query;
 
-use crate::languages::ALL;
-use crate::{Idioms, Phrases};
+use crate::{Idioms, Snippets};
 
 /// Two spellings that get written for each other, and how readily, from 0 to 1.
 pub(crate) type Confusion = (&'static str, &'static str, f64);
@@ -37,15 +36,18 @@ pub struct Language {
     pub out_of_range: &'static [&'static str],
     /// What a failure says when a name does not exist.
     pub unknown_name: &'static [&'static str],
+    /// Whether all the files of a folder are one module.
+    pub folder_is_module: bool,
+    pub indentation_has_meaning: bool,
     pub idioms: &'static Idioms,
-    pub phrases: &'static Phrases,
+    pub snippets: &'static Snippets,
 
     pub(crate) extensions: &'static [&'static str],
     pub(crate) grammar: fn() -> tree_sitter::Language,
     /// Tree-sitter patterns, whose captures are the kinds and parts of [`crate::Node`].
     pub(crate) patterns: &'static [&'static str],
-    /// Those for [`crate::Source::stakes`].
-    pub(crate) stakes: &'static [&'static str],
+    /// Those for [`crate::Source::risk_sites`].
+    pub(crate) risk_sites: &'static [&'static str],
     /// The names of files whose imports are their package's interface.
     pub(crate) export_files: &'static [&'static str],
     /// Whether the files of one folder use each other without an import.
@@ -53,6 +55,8 @@ pub struct Language {
     /// Matches up to a declared name, written `NAME`. It may match too much.
     pub(crate) declaration: &'static str,
     pub(crate) confusions: &'static [&'static [Confusion]],
+    /// The names of its build and dependency files, between spaces. Each may hold one `*`.
+    pub(crate) build_files: &'static str,
     /// File names, with at most one `*`.
     pub(crate) test_files: &'static [&'static str],
     /// File names that mean tests, except inside a `src` folder.
@@ -73,7 +77,7 @@ pub struct ExceptionList {
 pub(crate) struct Compiled {
     query: OnceLock<Query>,
     flow: OnceLock<Query>,
-    stakes: OnceLock<Query>,
+    risk_sites: OnceLock<Query>,
     declaration: OnceLock<regex::bytes::Regex>,
 }
 
@@ -82,19 +86,13 @@ impl Compiled {
         Self {
             query: OnceLock::new(),
             flow: OnceLock::new(),
-            stakes: OnceLock::new(),
+            risk_sites: OnceLock::new(),
             declaration: OnceLock::new(),
         }
     }
 }
 
 impl Language {
-    pub fn of(path: &str) -> Option<&'static Self> {
-        let (_, extension) = path.rsplit_once('.')?;
-        ALL.into_iter()
-            .find(|language| language.extensions.contains(&extension))
-    }
-
     /// The operators, keywords and standard names that get written in place of `spelling`.
     pub fn confused_with(&self, spelling: &str) -> Vec<(&'static str, f64)> {
         let pairs = self.confusions.iter().copied().flatten();
@@ -137,9 +135,9 @@ impl Language {
         })
     }
 
-    pub(crate) fn stakes_query(&self) -> &Query {
-        self.compiled.stakes.get_or_init(|| {
-            Query::new(&(self.grammar)(), &self.stakes.concat())
+    pub(crate) fn risk_query(&self) -> &Query {
+        self.compiled.risk_sites.get_or_init(|| {
+            Query::new(&(self.grammar)(), &self.risk_sites.concat())
                 .expect("a table's patterns fit its grammar")
         })
     }

@@ -13,13 +13,14 @@ mod node;
 mod outline;
 mod parse;
 mod paths;
-mod phrases;
 mod probe_sites;
+mod risk_sites;
 mod scope;
 mod shape;
+mod snippets;
 mod source;
+mod source_change;
 mod spelling;
-mod stakes;
 mod test_files;
 
 pub use cache::SyntaxCache;
@@ -31,11 +32,12 @@ pub use inline_test::InlineTest;
 pub use language::{ExceptionList, Language};
 pub use node::{Kind, Node, encloses};
 pub use paths::{is_generated, is_library_path, is_test_path};
-pub use phrases::{Effect, Phrases, Switch, fill};
 pub use probe_sites::{Placement, ProbeSite, probe_sites};
+pub use risk_sites::{Declaration, RiskSites};
+pub use snippets::{Effect, Snippets, Switch, fill};
 pub use source::Source;
+pub use source_change::{Edit, Hunk, Side, SourceChange, hunks, overlaps};
 pub use spelling::{identifiers, name_similarity, words};
-pub use stakes::{Declaration, Stakes};
 pub use test_files::{TestFiles, UsedBy, needed_among, unused_among};
 
 /// The line of each syntax error; `None` when the file has no table.
@@ -68,12 +70,11 @@ pub fn functions(path: &str, bytes: &[u8]) -> Vec<Function> {
 /// The examples in a file's documentation that a runner may take for tests.
 pub fn examples(path: &str, bytes: &[u8]) -> Vec<std::ops::Range<usize>> {
     // Prose files hold Python's kind.
-    let idioms = Language::of(path).map_or(&idioms::python::IDIOMS, |language| language.idioms);
-    idioms
-        .example
-        .find_iter(bytes)
-        .map(|found| found.range())
-        .collect()
+    let language = Language::of(path).or_else(|| Language::of(".py"));
+    let found = language
+        .iter()
+        .flat_map(|it| it.idioms.example.find_iter(bytes));
+    found.map(|it| it.range()).collect()
 }
 
 #[cfg(test)]

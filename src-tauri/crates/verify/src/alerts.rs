@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use darner_domain::{Failure, FailureKind, Reproduction, Result, Severity, SourceTree, Symptoms};
 use darner_git::Tree;
+use darner_sandbox::Log;
+use darner_toolchains::{Analyser, Package, Report, cannot_start};
 
-use crate::project::Package;
 use crate::runs::{BASE_LIMIT, Run};
-use crate::toolchain::{Analyser, Report, cannot_start};
-use crate::{Log, Prover, Target};
+use crate::{Prover, Target};
 
 /// An analyser in one package. In its runs, the report's errors are the alerts.
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@
 
 use darner_domain::{Result, SourceTree};
 use darner_git::Tree;
-use darner_syntax::Language;
+use darner_syntax::{Edit, Language};
 
 use crate::Prover;
 
@@ -34,6 +34,20 @@ fn adds_a_trap(path: &str, before: &[u8], after: &[u8]) -> bool {
     let bare = |text: &str| text.replace(|it: char| it.is_whitespace() || "{}".contains(it), "");
     let trap = language.idioms.trap;
     after.contains(trap) && bare(&after.replacen(trap, "", 1)) == bare(&before)
+}
+
+/// `tree` with edits to one file, which must not overlap.
+pub(crate) fn edited(tree: &Tree, path: &str, mut edits: Vec<Edit>) -> Result<Tree> {
+    let mut patch = darner_domain::Patch::default();
+    if let Some(mut file) = tree.file(path) {
+        edits.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
+        edits.dedup_by(|earlier, later| earlier.0.end > later.0.start);
+        for (range, replacement) in edits {
+            file.bytes.splice(range, replacement);
+        }
+        patch.files.insert(path.to_owned(), Some(file));
+    }
+    tree.patched(&patch)
 }
 
 #[cfg(test)]

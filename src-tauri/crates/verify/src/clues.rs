@@ -4,9 +4,10 @@ use std::time::{Duration, Instant};
 
 use darner_domain::{Coverage, Failure, FailureKind, Result, TestOutcome};
 use darner_git::Tree;
+use darner_toolchains::same_error;
 
 use crate::alerts::compare;
-use crate::runs::{Runs, same_error};
+use crate::runs::Runs;
 use crate::test_changes::with_tests_of;
 use crate::{Prover, Target};
 

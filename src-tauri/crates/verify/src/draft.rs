@@ -1,8 +1,7 @@
 //! A first `darner.toml`.
 
 use darner_domain::DetectedPackage;
-
-use crate::config::FILE_NAME;
+use darner_toolchains::FILE_NAME;
 
 const HEAD: &str = "\
 # How Darner builds and tests this repository. Every key is optional.

@@ -2,10 +2,8 @@
 
 use std::sync::LazyLock;
 
-use darner_domain::Failure;
+use darner_domain::{Failure, pattern};
 use regex::Regex;
-
-use crate::pattern;
 
 static NO_NETWORK: LazyLock<Regex> = pattern!(
     r"(?i)network is unreachable|failure in name resolution|name or service not known|\b(ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED)\b|UnknownHostException|no such host|dial tcp: lookup|failed to lookup address|connection refused"

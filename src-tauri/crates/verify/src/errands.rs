@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use darner_domain::{Failure, File, Isolation, Patch, Result, TestOutcome};
 use darner_git::Tree;
+use darner_sandbox::Command;
+use darner_toolchains::Report;
 
 use crate::reproducer::{fails_like, has_same_words};
-use crate::shell::Command;
-use crate::toolchain::Report;
 use crate::{Prover, Target};
 
 const LONGEST_COMMAND: Duration = Duration::from_secs(120);

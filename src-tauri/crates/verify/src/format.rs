@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use darner_domain::{File, Patch, Result, SourceTree};
 use darner_git::Tree;
+use darner_sandbox::{Command, Shell};
+use darner_toolchains::formatters;
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 use crate::Prover;
-use crate::shell::{Command, Shell};
-use crate::toolchain::formatters;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use darner_domain::{Error, ErrorCode, FileMode, Isolation, Result};
 use darner_git::{HookFiles, Tree};
+use darner_sandbox::Command;
 
 use crate::Prover;
-use crate::shell::Command;
 
 const PATIENCE: Duration = Duration::from_secs(15 * 60);
 

@@ -2,10 +2,10 @@
 
 use darner_domain::{FailureKind, Reproduction, Result, Symptoms, TestOutcome};
 use darner_git::Tree;
+use darner_toolchains::same_error;
 
 use crate::alerts::compare;
 use crate::reproducer::fails_like;
-use crate::runs::same_error;
 use crate::test_changes::with_tests_of;
 use crate::{Prover, Survey, Target};
 

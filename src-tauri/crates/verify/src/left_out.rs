@@ -4,13 +4,13 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use darner_domain::{Failure, FailureKind};
+use darner_domain::{Failure, FailureKind, pattern};
+use darner_sandbox::{Needs, Policy, host};
 use darner_syntax::{Language, TestFiles, is_test_path};
+use darner_toolchains::is_local_state;
 use regex::Regex;
 
 use crate::listing::Listing;
-use crate::needs::Needs;
-use crate::{Policy, host, is_local_state, pattern};
 
 static NOT_FOUND: LazyLock<Regex> = pattern!(
     r"(?i)no such file|not ?found|ENOENT|cannot (?:find|open|import)|no module named|failed to (?:resolve|load)|does not exist|could(?: not|n't) (?:read|find)|is not in std|no required module"

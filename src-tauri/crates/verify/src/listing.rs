@@ -3,10 +3,9 @@
 
 use std::sync::LazyLock;
 
+use darner_domain::pattern;
 use globset::Glob;
 use regex::Regex;
-
-use crate::pattern;
 
 static LISTS: LazyLock<Regex> = pattern!(
     r"(?i)glob\w*(?:\.\w+)?\(|iterdir|list_?dir|scandir|read_?dir|walk\w*(?:::new)?\(|Files\.(?:list|find|newDirectoryStream)\(|listFiles"

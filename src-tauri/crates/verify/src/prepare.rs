@@ -1,20 +1,17 @@
 //! The one step that has the network: it fetches dependencies into Darner's cache.
 
-use std::path::Path;
 use std::time::Duration;
 
 use darner_domain::{IoContext, Result};
+use darner_sandbox::{Log, Needs, Shell, remove_all};
+use darner_toolchains::{ECOSYSTEMS, Package};
 
-use crate::needs::Needs;
-use crate::project::Package;
-use crate::shell::Shell;
-use crate::workspace::remove_all;
-use crate::{Log, Prover};
+use crate::Prover;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60 * 60);
 
 /// How the user's machine reaches registries. Tests get none of these.
-const ROUTE_VARIABLES: [&str; 22] = [
+const ROUTE_VARIABLES: [&str; 10] = [
     "HTTP_PROXY",
     "HTTPS_PROXY",
     "NO_PROXY",
@@ -24,25 +21,8 @@ const ROUTE_VARIABLES: [&str; 22] = [
     "SSL_CERT_FILE",
     "SSL_CERT_DIR",
     "CURL_CA_BUNDLE",
-    "REQUESTS_CA_BUNDLE",
-    "NODE_EXTRA_CA_CERTS",
     "GIT_SSL_CAINFO",
-    "PIP_CERT",
-    "PIP_INDEX_URL",
-    "PIP_EXTRA_INDEX_URL",
-    "PIP_FIND_LINKS",
-    "UV_DEFAULT_INDEX",
-    "npm_config_registry",
-    "GOPROXY",
-    "GOSUMDB",
-    "GONOSUMDB",
-    "GOFLAGS",
 ];
-
-/// The marker lies beside the store, where the fetching code cannot write.
-pub(crate) fn is_complete(store: &Path) -> bool {
-    store.with_extension("complete").exists()
-}
 
 impl Prover {
     /// Fetches every package's dependencies afresh. It needs a `Setup` with `preparing` set.
@@ -85,7 +65,8 @@ impl Prover {
 
 fn with_route_to_registries(needs: &Needs) -> Needs {
     let mut needs = needs.clone();
-    for name in ROUTE_VARIABLES {
+    let own = ECOSYSTEMS.iter().flat_map(|it| it.registry_variables);
+    for &name in ROUTE_VARIABLES.iter().chain(own) {
         // Install scripts are other people's code, so a password in a URL needs the user's leave.
         let value = std::env::var(name)
             .ok()

@@ -7,18 +7,13 @@ use darner_domain::{
     Binding, Cancel, DetectedPackage, Error, ErrorCode, Isolation, Result, SourceTree,
 };
 use darner_git::{Checkout, Snapshot, Tree};
+use darner_sandbox::{Ground, Installed, Needs, Policy, Sandbox, Turn, Workspace, host};
+use darner_toolchains::{Config, Project, Site};
 
 use crate::base_cache::BaseCache;
-use crate::config::Config;
 use crate::left_out::LeftOut;
-use crate::needs::{Installed, Needs};
-use crate::project::Project;
-use crate::sandbox::{Sandbox, Turn};
 use crate::test_changes::Collected;
-use crate::toolchain::Site;
 use crate::untracked::Unstored;
-use crate::workspace::{Ground, Workspace};
-use crate::{Policy, host};
 
 /// Raise it when a gate becomes stricter, so that earlier proofs go stale.
 const RULES: u32 = 2;

@@ -3,18 +3,9 @@
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
-use std::sync::LazyLock;
 
 use darner_domain::{Failure, SourceTree};
 use darner_syntax::{Language, is_library_path};
-use regex::Regex;
-
-use crate::pattern;
-
-/// Code with one of these can run files that it does not name.
-static INDIRECT: LazyLock<Regex> = pattern!(
-    r"subprocess|os\.system|importlib|runpy|\bdjango\b|child_process|\bexeca\b|require\([^'\x22]|import\([^'\x22]|os/exec|process::|assert_cmd|ProcessBuilder|springframework|quarkus|\.vue\b|\.svelte\b"
-);
 
 /// These are loaded by the name of their folder.
 const PACKAGE_FILES: [&str; 5] = ["__init__", "index", "mod", "lib", "conftest"];
@@ -54,7 +45,9 @@ impl<'a> Reach<'a> {
                 .entry(stem.to_owned())
                 .or_default()
                 .push(path.clone());
-            if PACKAGE_FILES.contains(&stem) || path.ends_with(".go") {
+            if PACKAGE_FILES.contains(&stem)
+                || Language::of(path).is_some_and(|it| it.folder_is_module)
+            {
                 let name = parts_of(folder.trim_end_matches('/')).1;
                 by_name
                     .entry(name.to_owned())
@@ -138,7 +131,8 @@ impl<'a> Reach<'a> {
                     .filter(|it| family(it) == family(file))
                     .cloned()
                     .collect(),
-                is_indirect: INDIRECT.is_match(&text),
+                is_indirect: Language::of(file)
+                    .is_none_or(|it| it.idioms.indirect_run.is_in(&text)),
             })
         };
         Rc::clone((self.read.borrow_mut().entry(file.to_owned())).or_insert_with(read))

@@ -6,10 +6,12 @@ use std::time::{Duration, Instant};
 
 use darner_domain::{FailureKind, Reproduction, Result, SourceTree, Symptoms, TestOutcome};
 use darner_git::Tree;
+use darner_sandbox::Log;
+use darner_toolchains::same_error;
 
+use crate::Prover;
 use crate::environmental::obstacle;
-use crate::runs::{Plan, Runs, same_error};
-use crate::{Log, Prover};
+use crate::runs::{Plan, Runs};
 
 pub(crate) const FEWEST_REPEATS: usize = 2;
 /// A flaky test that is taken for real lets any patch pass by luck, so the base gets most runs.

@@ -6,16 +6,12 @@ use std::time::{Duration, Instant};
 
 use darner_domain::{Failure, Result, TestOutcome};
 use darner_git::Tree;
+use darner_sandbox::{Log, Shell, Workspace, storable};
+use darner_toolchains::{Package, Report, RunFailure, Selection};
 use serde::{Deserialize, Serialize};
 
-use crate::log::storable;
-use crate::project::Package;
+use crate::Prover;
 use crate::reproduce::REPEAT_TIME;
-use crate::run_failure::RunFailure;
-use crate::shell::Shell;
-use crate::toolchain::{Report, Selection};
-use crate::workspace::Workspace;
-use crate::{Log, Prover};
 
 pub(crate) const BASE_LIMIT: Duration = Duration::from_secs(60 * 60);
 const LEAST_FOR_TESTS: Duration = Duration::from_secs(20);
@@ -135,13 +131,6 @@ fn worse_of(one: TestOutcome, other: TestOutcome) -> TestOutcome {
         (TestOutcome::Skipped, _) | (_, TestOutcome::Failed) => other,
         _ => one,
     }
-}
-
-/// Whether two build errors are the same one, wherever its line has moved.
-pub(crate) fn same_error(one: &Failure, other: &Failure) -> bool {
-    one.file == other.file
-        && one.error_type == other.error_type
-        && one.message.lines().next() == other.message.lines().next()
 }
 
 impl Prover {

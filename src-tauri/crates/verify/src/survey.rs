@@ -6,12 +6,13 @@ use darner_domain::{
     Error, ErrorCode, Failure, FailureKind, Result, SourceTree, Symptoms, TestOutcome, counted,
     is_same_test,
 };
+use darner_sandbox::Log;
 use darner_syntax::TestFiles;
+use darner_toolchains::{cannot_start, same_error};
 
+use crate::Prover;
 use crate::environmental::obstacle;
-use crate::runs::{Runs, same_error};
-use crate::toolchain::cannot_start;
-use crate::{Log, Prover};
+use crate::runs::Runs;
 
 /// What fails without any patch.
 #[derive(Default)]

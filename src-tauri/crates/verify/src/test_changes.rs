@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use darner_domain::{File, Patch, Result, SourceTree};
 use darner_git::Tree;
-use darner_syntax::{TestFiles, UsedBy, inline_tests, is_test_path};
+use darner_syntax::{SourceChange, TestFiles, UsedBy, inline_tests, is_test_path};
+use darner_toolchains::ECOSYSTEMS;
 
 use crate::Prover;
-use crate::toolchain::ECOSYSTEMS;
 
 /// What the runs of the base have shown about which files are tests.
 #[derive(Default)]
@@ -60,7 +60,7 @@ impl Prover {
 /// Whether a test runner, an analyser or Darner reads its settings from the file.
 pub fn is_configuration(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
-    name == crate::config::FILE_NAME
+    name == darner_toolchains::FILE_NAME
         || path.contains("semgrep") && darner_syntax::Language::of(path).is_none()
         || ECOSYSTEMS
             .iter()
@@ -103,4 +103,13 @@ fn with_inline_tests_of(path: &str, code: &[u8], tests: &[u8]) -> Vec<u8> {
         merged.push(b'\n');
     }
     merged
+}
+
+impl Prover {
+    /// The changed source files that are still there.
+    pub(crate) fn source_changes(&self, patched: &Tree) -> Result<Vec<SourceChange>> {
+        let (base, test_files) = (self.base(), self.test_files_with(patched)?);
+        let changed = base.changed_paths(patched)?;
+        Ok(SourceChange::of_paths(base, patched, changed, &test_files))
+    }
 }

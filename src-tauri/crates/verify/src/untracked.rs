@@ -6,9 +6,9 @@ use std::path::Path;
 
 use darner_domain::{SourceTree, content_id};
 use darner_redact::detect::is_secret_file;
+use darner_sandbox::{Policy, host};
 
 use crate::test_changes::is_configuration;
-use crate::{Policy, host};
 
 const LARGEST_STORED: u64 = 2 << 20;
 /// Of all that is copied into a workspace without being stored.

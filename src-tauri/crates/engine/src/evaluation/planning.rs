@@ -5,7 +5,7 @@ use darner_domain::{
     Split, Subject,
 };
 use darner_evaluate::Bug;
-use darner_propose::Prompts;
+use darner_models::Prompts;
 
 use crate::models::no_model;
 use crate::repair::usual_budget;

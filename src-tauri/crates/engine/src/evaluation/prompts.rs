@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use darner_domain::{Error, ErrorCode, IoContext, KeptPrompt, Result};
-use darner_propose::Prompts;
+use darner_models::Prompts;
 use darner_store::PromptTexts;
 
 use crate::signal::bytes_of;

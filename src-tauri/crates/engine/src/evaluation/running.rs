@@ -200,7 +200,7 @@ impl Engine {
         let prompts = self.prompts_of(plan)?;
         let connect = |settings: &_, roles: &[Role]| {
             let models = self.models(settings, roles, &observer.cancel)?;
-            Ok(models.map(|it| darner_propose::Models {
+            Ok(models.map(|it| darner_models::Models {
                 prompts: prompts.clone(),
                 ..it
             }))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use darner_domain::{Error, ErrorCode, EvalReport, EvalRun, Exchange, Result, Trial};
-use darner_propose::Prompts;
+use darner_models::Prompts;
 use darner_store::PromptTexts;
 use serde::{Deserialize, Serialize};
 

@@ -9,7 +9,7 @@ use darner_domain::{
 use darner_evaluate::fix_shape;
 use darner_git::Tree;
 use darner_locate::Withheld;
-use darner_propose::Models;
+use darner_models::Models;
 use darner_redact::why_withheld;
 
 use super::bench::Bench;

@@ -38,7 +38,7 @@ impl Engine {
             return lacking("snapshot has been cleaned up");
         };
         let own = Settings::read(&self.home.settings())?.withheld(repository)?;
-        let withheld = [own, darner_verify::withheld_by(checkout.root())?].concat();
+        let withheld = [own, darner_toolchains::withheld_by(checkout.root())?].concat();
         match needed_work(&committed.tree, [&base, &patched], &withheld) {
             Err(error) if error.code == ErrorCode::Storage => lacking("snapshot is damaged"),
             work => work,

@@ -1,7 +1,7 @@
 //! Keys are in the environment or the system's keychain, and never in Darner's files.
 
 use darner_domain::{Error, ErrorCode, Profile, Provider, Result};
-use darner_propose::Endpoint;
+use darner_models::Endpoint;
 use keyring::Entry;
 
 use super::profiles::variable;

@@ -1,7 +1,8 @@
 use std::sync::{Arc, OnceLock};
 
 use darner_domain::{Call, Cancel, Caps, Error, Result};
-use darner_propose::{Consultation, Ledger, Models};
+use darner_models::{Ledger, Models, Session};
+use darner_propose::Assistant;
 use darner_store::Store;
 use serde_json::Value;
 
@@ -53,12 +54,8 @@ impl Payer {
 }
 
 impl Book<'_> {
-    pub(crate) fn consult<'a>(
-        &'a self,
-        models: &'a Models,
-        cancel: &'a Cancel,
-    ) -> Consultation<'a> {
-        Consultation::new(models, self, cancel)
+    pub(crate) fn consult<'a>(&'a self, models: &'a Models, cancel: &'a Cancel) -> Assistant<'a> {
+        Assistant(Session::new(models, self, cancel))
     }
 }
 

@@ -9,12 +9,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use darner_domain::{Cancel, Result, Role};
-use darner_propose::{Client, Models};
+use darner_models::{Client, Models};
+pub(crate) use ledger::{Book, Payer};
+pub(crate) use profiles::no_model;
 
 use crate::Engine;
 use crate::settings::Settings;
-pub(crate) use ledger::{Book, Payer};
-pub(crate) use profiles::no_model;
 
 impl Engine {
     /// The models for `roles`. `None` when none is set up.
@@ -49,7 +49,7 @@ impl Engine {
         })
     }
 
-    pub(crate) fn prompts(&self) -> Result<darner_propose::Prompts> {
-        darner_propose::Prompts::with_overrides(&self.home.prompts())
+    pub(crate) fn prompts(&self) -> Result<darner_models::Prompts> {
+        darner_models::Prompts::with_overrides(&self.home.prompts())
     }
 }

@@ -6,7 +6,7 @@ use darner_domain::{
     Abilities, Call, Cancel, Error, ErrorCode, IoContext, ModelSetup, NamedProfile, Profile,
     Result, Role,
 };
-use darner_propose::{Client, Models, Prompts};
+use darner_models::{Client, Models, Prompts};
 use toml_edit::{DocumentMut, Item};
 
 use super::{Book, keys, no_model};

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use darner_domain::Proposal;
-use darner_verify::{Screened, Screener};
+use darner_toolchains::Screened;
+use darner_verify::Screener;
 
 /// The search goes on after a verified patch, so that the person has its rivals too.
 const MOST_VERIFIED: usize = 3;

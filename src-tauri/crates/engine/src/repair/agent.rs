@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use darner_domain::{CandidateSource, Patch, Result, Role, Stage, Verdict};
 use darner_propose::{Assignment, Ending, Goal, Judged, Workshop};
-use darner_verify::Log;
+use darner_sandbox::Log;
 
 use super::counsel::Counsel;
 use crate::record::Provenance;
@@ -21,7 +21,7 @@ struct Sandboxed<'a> {
 impl Counsel<'_> {
     pub(super) fn let_agent_repair(&self, deadline: Instant) -> Result<()> {
         let steps = self.hunt.repair.connected.settings.model.agent_steps;
-        if steps == 0 || !self.consultation.can_ask(Role::Agent, "agent step 1") {
+        if steps == 0 || !self.assistant.can_ask(Role::Agent, "agent step 1") {
             if self.hunt.repair.options.replay && self.attempts.borrow().is_empty() {
                 self.hunt.note("No replies are on record for this defect.");
             }
@@ -73,7 +73,7 @@ impl Counsel<'_> {
             draft,
             deadline,
         };
-        let (ending, transcript) = self.consultation.run_agent(
+        let (ending, transcript) = self.assistant.run_agent(
             &assignment,
             &Sandboxed {
                 counsel: self,

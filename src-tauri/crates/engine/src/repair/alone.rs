@@ -1,7 +1,7 @@
 //! The repair of one given failure, from which nothing follows: no routing, no notice, no merge.
 
 use darner_domain::{Defect, Error, ErrorCode, Pipeline, Result, Symptoms};
-use darner_propose::Models;
+use darner_models::Models;
 use darner_verify::{Prover, Survey};
 
 use super::FixOptions;

@@ -9,7 +9,8 @@ use darner_domain::{
 };
 use darner_git::Tree;
 use darner_locate::Withheld;
-use darner_propose::{Attempt, Consultation, Models, Problem, shape_of};
+use darner_models::Models;
+use darner_propose::{Assistant, Attempt, Problem, shape_of};
 
 use super::hunt::Hunt;
 use crate::locating::Context;
@@ -20,7 +21,7 @@ pub(super) const TIME_FOR_AN_OPINION: std::time::Duration = std::time::Duration:
 
 pub(super) struct Counsel<'a> {
     pub(super) hunt: &'a Hunt<'a>,
-    pub(super) consultation: &'a Consultation<'a>,
+    pub(super) assistant: &'a Assistant<'a>,
     pub(super) problem: &'a Problem<'a>,
     pub(super) visible: &'a Withheld<'a>,
     /// What has failed, fit to be shown to a model.
@@ -63,7 +64,7 @@ impl Hunt<'_> {
             .book(&connected.settings, &journal.id, &self.defect.id);
         work(&Counsel {
             hunt: self,
-            consultation: &book.consult(models, journal.cancel()),
+            assistant: &book.consult(models, journal.cancel()),
             problem: &Problem {
                 tree: &context.visible,
                 title: &self.defect.title,
@@ -267,7 +268,7 @@ impl Counsel<'_> {
         }) else {
             return Ok(());
         };
-        let opinion = self.consultation.masking(
+        let opinion = self.assistant.masking(
             &self.short_pack(),
             diff,
             Instant::now() + TIME_FOR_AN_OPINION,

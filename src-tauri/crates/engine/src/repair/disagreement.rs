@@ -111,7 +111,7 @@ impl Hunt<'_> {
                 return Ok(());
             }
             let pack = counsel.short_pack();
-            let calls = (counsel.consultation).inputs(&pack, &diffs, &functions, deadline);
+            let calls = (counsel.assistant).inputs(&pack, &diffs, &functions, deadline);
             for (function, arguments) in counsel.if_answered(calls.map(Some))?.iter().flatten() {
                 recording.suggest(function, arguments);
             }

@@ -135,7 +135,7 @@ impl Counsel<'_> {
             .repair
             .journal
             .step(Stage::Search, "Asking the model which patch is better");
-        let (pack, consultation) = (&self.short_pack(), self.consultation);
+        let (pack, assistant) = (&self.short_pack(), self.assistant);
         let deadline = Instant::now() + TIME_FOR_AN_OPINION;
         let count = survivors.len().min(MOST_COMPARED);
         let pairs: Vec<_> = (0..count)
@@ -145,7 +145,7 @@ impl Counsel<'_> {
             let survivors = &*survivors;
             let ask = |first: usize, second: usize| {
                 let (first, second) = (&survivors[first].diff, &survivors[second].diff);
-                scope.spawn(move || consultation.prefers_first(pack, first, second, deadline))
+                scope.spawn(move || assistant.prefers_first(pack, first, second, deadline))
             };
             let asked: Vec<_> = pairs
                 .iter()
@@ -180,7 +180,7 @@ impl Counsel<'_> {
         let patch = darner_domain::Patch {
             files: files.collect(),
         };
-        let edits = self.consultation.tidy(
+        let edits = self.assistant.tidy(
             &self.short_pack(),
             &Patched(self.visible, &patch),
             &best.diff,

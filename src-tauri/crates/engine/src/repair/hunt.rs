@@ -6,8 +6,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use darner_domain::{Attempt, Check, Gate, Outcome, Reach, Result, Search, Stage, Verdict};
 use darner_git::Tree;
+use darner_sandbox::Log;
 use darner_store::DefectRecord;
-use darner_verify::{Log, Prover, Target};
+use darner_verify::{Prover, Target};
 
 use super::session::Repair;
 use crate::record::{Provenance, Tried, candidate_id};

@@ -1,16 +1,16 @@
 //! The user's own coding agents, as sources of patches.
 
-use std::fs::File;
-use std::io::{Read, Seek};
-use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
-use darner_domain::{CandidateSource, ErrorCode, IoContext, Patch, Result, SourceTree, Stage};
+use darner_domain::{
+    Cancel, CandidateSource, ErrorCode, IoContext, Patch, Result, SourceTree, Stage,
+};
 use darner_git::Checkout;
-use darner_verify::{Log, is_local_state};
-use rustix::process::{Pid, Signal, kill_process_group};
+use darner_process::{Exit, Limits, Output, Supervisor};
+use darner_sandbox::Log;
+use darner_toolchains::is_local_state;
 
 use super::hunt::Hunt;
 use super::session::Repair;
@@ -18,8 +18,11 @@ use crate::locating::Context;
 use crate::record::Provenance;
 use crate::settings::AgentTable;
 
-const LONGEST_OUTPUT: u64 = 8 << 20;
-const TICK: Duration = Duration::from_millis(50);
+const LIMITS: Limits = Limits {
+    memory: u64::MAX,
+    processes: usize::MAX,
+    output: 128 << 20,
+};
 
 impl Repair<'_> {
     /// Than the templates.
@@ -117,17 +120,11 @@ impl Hunt<'_> {
         let vault = connected.vault.view(&checkout, folder.path())?;
         let before = checkout.committed(&vault)?.tree;
 
-        let mut output = tempfile::tempfile_in(folder.path()).at(folder.path())?;
-        let ending = run(&agent.command, [&copy, &task], &output, || {
-            Instant::now() >= end || journal.cancel().is_requested()
-        })
-        .at(&copy)?;
-        journal.cancel().check()?;
-        let mut printed = Vec::new();
-        output
-            .rewind()
-            .and_then(|()| output.take(LONGEST_OUTPUT).read_to_end(&mut printed))
-            .at(&copy)?;
+        let exit = run(&agent.command, [&copy, &task], end, journal.cancel())?;
+        let ending = match exit.stopped {
+            Some(_) => "was stopped at its limit".to_owned(),
+            None => format!("ended with {}", exit.status),
+        };
 
         let after = checkout
             .snapshot(&vault, |mut stored| {
@@ -151,44 +148,33 @@ impl Hunt<'_> {
                 .map(|it| (it.clone(), after.file(&it)))
                 .collect(),
         };
-        Ok((patch, Log::new(&String::from_utf8_lossy(&printed)), ending))
+        Ok((
+            patch,
+            Log::new(&String::from_utf8_lossy(&exit.output)),
+            ending,
+        ))
     }
 }
 
 /// Nothing that it started outlives it.
-fn run(
-    line: &str,
-    [copy, task]: [&Path; 2],
-    output: &File,
-    should_stop: impl Fn() -> bool,
-) -> std::io::Result<String> {
+fn run(line: &str, [copy, task]: [&Path; 2], end: Instant, cancel: &Cancel) -> Result<Exit> {
     let mut command = Command::new("sh");
     command
         .args(["-c", line])
         .current_dir(copy)
-        .env("DARNER_TASK_FILE", task)
-        .process_group(0);
+        .env("DARNER_TASK_FILE", task);
     for name in darner_git::INHERITED_LOCATIONS {
         command.env_remove(name);
     }
-    let mut child = command
-        .stdin(Stdio::null())
-        .stdout(output.try_clone()?)
-        .stderr(output.try_clone()?)
-        .spawn()?;
-    while child.try_wait()?.is_none()
-        && !should_stop()
-        && output.metadata()?.len() < 16 * LONGEST_OUTPUT
-    {
-        std::thread::sleep(TICK);
-    }
-    let ending = child
-        .try_wait()?
-        .map_or("was stopped at its limit".to_owned(), |it| {
-            format!("ended with {it}")
-        });
-    if let Err(error) = kill_process_group(Pid::from_child(&child), Signal::KILL) {
-        tracing::debug!(%error, "the agent had left nothing running");
-    }
-    child.wait().map(|_| ending)
+    let supervisor = Supervisor {
+        name: "agent",
+        input: &[],
+        output: Output::Together,
+        contains: true,
+        deadline: Some(end),
+        cancel: Some(cancel),
+        limits: Some(LIMITS),
+    };
+    let exit = supervisor.run(command).at(copy);
+    cancel.check().and(exit)
 }

@@ -4,7 +4,8 @@ use std::time::Instant;
 
 use darner_domain::{Candidate, CandidateSource, Proposal, Result, Stage};
 use darner_propose::Revert;
-use darner_verify::{Screened, Screener};
+use darner_toolchains::Screened;
+use darner_verify::Screener;
 
 use super::hunt::Hunt;
 use super::one_cause::is_waiting;

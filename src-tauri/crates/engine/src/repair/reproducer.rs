@@ -32,10 +32,7 @@ impl Repair<'_> {
         let found = Cell::new(None);
         let halfway = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
         let ending = Hunt::new(self, defect, crash)?.with_counsel(models, |counsel| {
-            if !counsel
-                .consultation
-                .can_ask(Role::Agent, "reproducer step 1")
-            {
+            if !counsel.assistant.can_ask(Role::Agent, "reproducer step 1") {
                 return Ok(None);
             }
             self.journal.step(

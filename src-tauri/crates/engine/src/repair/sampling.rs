@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use darner_domain::{CandidateSource, Error, ErrorCode, Result, Role, Stage, counted};
 use darner_propose::Sample;
-use darner_verify::Log;
+use darner_sandbox::Log;
 
 use super::counsel::{Counsel, Fate};
 use crate::record::Provenance;
@@ -28,7 +28,7 @@ impl Counsel<'_> {
         for (number, temperature) in (0..).zip(TEMPERATURES) {
             if count == 0
                 || !self
-                    .consultation
+                    .assistant
                     .can_ask(Role::Sample, &format!("sample {}", number * count + 1))
             {
                 break;
@@ -68,7 +68,7 @@ impl Counsel<'_> {
         temperature: f64,
         deadline: Instant,
     ) -> Result<Round> {
-        let (consultation, problem) = (self.consultation, self.problem);
+        let (assistant, problem) = (self.assistant, self.problem);
         let attempts = &self.attempts.borrow().clone();
         let best = self
             .hunt
@@ -82,12 +82,7 @@ impl Counsel<'_> {
                 let sender = sender.clone();
                 scope.spawn(move || {
                     sender
-                        .send(consultation.sample(
-                            problem,
-                            attempts,
-                            (number, temperature),
-                            deadline,
-                        ))
+                        .send(assistant.sample(problem, attempts, (number, temperature), deadline))
                         .is_ok()
                 });
             }
@@ -97,7 +92,7 @@ impl Counsel<'_> {
                     .flat_map(|it| it.lines.iter().map(move |line| (it, line.line)));
                 let filled = lines
                     .take(LINES_FILLED_IN)
-                    .map(|(suspect, line)| consultation.fill_in(problem, suspect, line, deadline));
+                    .map(|(suspect, line)| assistant.fill_in(problem, suspect, line, deadline));
                 filled
                     .filter_map(Result::transpose)
                     .all(|sample| sender.send(sample).is_ok())
@@ -126,7 +121,7 @@ impl Counsel<'_> {
             && Instant::now() < deadline
         {
             let again = self
-                .consultation
+                .assistant
                 .regenerate(self.problem, sample, &fate.report, deadline);
             self.if_answered(again)?
                 .map(|again| self.try_sample(&again))

@@ -6,7 +6,7 @@ use std::time::Instant;
 use darner_domain::{
     Channel, DefectStatus, FailureKind, Pipeline, Reproduction, Result, Stage, Symptoms, counted,
 };
-use darner_propose::Models;
+use darner_models::Models;
 use darner_store::{DefectRecord, Located};
 use darner_verify::{Prover, Survey, Target};
 

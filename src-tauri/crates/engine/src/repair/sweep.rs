@@ -5,7 +5,8 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use darner_domain::{Proposal, Result, Verdict};
-use darner_verify::{Screened, Screener};
+use darner_toolchains::Screened;
+use darner_verify::Screener;
 
 use super::agenda::{Agenda, Numbered, Task};
 use super::hunt::Hunt;

@@ -8,7 +8,8 @@ use darner_domain::{
 };
 use darner_git::Snapshot;
 use darner_review::{Change, absorb, added_secrets, canary, check_place, observed};
-use darner_verify::{Log, Prover, Setup, Shown, weakened_tests};
+use darner_sandbox::Log;
+use darner_verify::{Prover, Setup, Shown, weakened_tests};
 
 use super::Reviewer;
 use super::reading::Reader;
@@ -220,7 +221,7 @@ impl<'a> Checker<'a> {
                 Stage::Prove,
                 format!("Trying a test for {}:{}", finding.file, finding.line),
             );
-            let written = reader.consultation.write_test(
+            let written = reader.assistant.write_test(
                 finding,
                 [&code, &example],
                 failed.as_deref(),

@@ -11,24 +11,25 @@ mod subject;
 use std::path::Path;
 use std::time::Instant;
 
+use checking::Checker;
 use darner_domain::{
     Finding, FindingStatus, Result, Review, Role, SkippedFile, SourceTree, Stage, StageSeconds,
     content_id,
 };
 use darner_locate::Withheld;
-use darner_propose::Models;
+use darner_models::Models;
 use darner_redact::redact;
 use darner_review::{Change, why_inert};
-use darner_verify::{Log, Overrides};
-
-use crate::connected::Connected;
-use crate::journal::Journal;
-use crate::{Engine, Observer, now};
-use checking::Checker;
+use darner_sandbox::Log;
+use darner_verify::Overrides;
 pub use findings::MissedFinding;
 use reading::Reader;
 pub use subject::Reviewed;
 pub(crate) use subject::Subject;
+
+use crate::connected::Connected;
+use crate::journal::Journal;
+use crate::{Engine, Observer, now};
 
 #[derive(Clone, Debug, Default, serde::Deserialize)]
 #[serde(default)]
@@ -140,13 +141,13 @@ impl Reviewer<'_> {
         })?;
         // Each review has the caps of one defect to itself.
         let book = engine.book(&self.connected.settings, &journal.id, &journal.id);
-        let consultation = models.as_ref().map(|it| book.consult(it, journal.cancel()));
-        let visible = consultation.as_ref().map(|_| self.visible()).transpose()?;
-        let reader = consultation
+        let assistant = models.as_ref().map(|it| book.consult(it, journal.cancel()));
+        let visible = assistant.as_ref().map(|_| self.visible()).transpose()?;
+        let reader = assistant
             .as_ref()
             .zip(visible.as_ref())
-            .map(|(consultation, visible)| Reader {
-                consultation,
+            .map(|(assistant, visible)| Reader {
+                assistant,
                 visible,
                 change,
                 journal,

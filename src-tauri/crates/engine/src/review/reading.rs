@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use darner_domain::{Error, ErrorCode, Finding, Result, Review, SourceTree, Stage, counted};
 use darner_locate::Withheld;
-use darner_propose::Consultation;
+use darner_propose::Assistant;
 use darner_review::{Change, FileChange, Part, Section, enclosing_functions, numbered, sections};
 use darner_syntax::{Language, is_test_of, is_test_path};
 
@@ -17,7 +17,7 @@ const FUNCTIONS_WITH_CALLERS: usize = 60;
 const LINES_OF_AN_EXAMPLE: u32 = 60;
 
 pub(super) struct Reader<'a> {
-    pub(super) consultation: &'a Consultation<'a>,
+    pub(super) assistant: &'a Assistant<'a>,
     pub(super) visible: &'a Withheld<'a>,
     pub(super) change: &'a Change,
     pub(super) journal: &'a Journal<'a>,
@@ -61,7 +61,7 @@ impl Reader<'_> {
                 ),
             );
             let (started, code) = (Instant::now(), part.code());
-            let detected = self.consultation.detect(&code, &part.callers());
+            let detected = self.assistant.detect(&code, &part.callers());
             review.seconds.detect += started.elapsed().as_secs_f64();
             self.journal.cancel().check()?;
             let mut found = match (detected, part.halved()) {
@@ -96,7 +96,7 @@ impl Reader<'_> {
             });
             if !found.is_empty() {
                 let started = Instant::now();
-                let graded = self.consultation.grade(&code, &mut found);
+                let graded = self.assistant.grade(&code, &mut found);
                 review.notes.extend(graded.err().map(|error| {
                     format!("Some findings have their category's usual severity. {error}")
                 }));
@@ -124,7 +124,7 @@ impl Reader<'_> {
         );
         let mut all: Vec<_> = files
             .iter()
-            .flat_map(|it| sections(it, &|text| self.consultation.hidden(text)))
+            .flat_map(|it| sections(it, &|text| self.assistant.hidden(text)))
             .collect();
         for ((path, line), callers) in functions.iter().zip(callers) {
             let is_shown =
@@ -190,7 +190,7 @@ impl Reader<'_> {
         numbered(
             path,
             &self
-                .consultation
+                .assistant
                 .hidden(&self.visible.text(path).unwrap_or_default()),
             first,
             last,

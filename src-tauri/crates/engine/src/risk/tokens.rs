@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use ::similar::{Algorithm, DiffTag, capture_diff_slices};
+use darner_syntax::Language;
 use regex::Regex;
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
@@ -23,11 +24,12 @@ pub(super) struct Hunk {
 
 /// Comments are left out. Where indentation has a meaning, it is a line's first token.
 pub(super) fn lines_of<'a>(path: &str, text: &'a str) -> Lines<'a> {
-    let is_python = path.ends_with(".py");
-    let comment = if is_python { "#" } else { "//" };
+    let language = Language::of(path);
+    let comment = language.map_or("//", |it| it.comment);
+    let keeps_indent = language.is_some_and(|it| it.indentation_has_meaning);
     let line = |line: &'a str| {
         let mut tokens: Vec<_> = tokens_of(line).take_while(|it| *it != comment).collect();
-        if is_python && !tokens.is_empty() {
+        if keeps_indent && !tokens.is_empty() {
             tokens.insert(0, &line[..line.len() - line.trim_start().len()]);
         }
         tokens

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 
 use darner_domain::{Error, ErrorCode, Feed, Result, Source};
-use darner_verify::is_local_state;
+use darner_toolchains::is_local_state;
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use walkdir::{DirEntry, WalkDir};
 

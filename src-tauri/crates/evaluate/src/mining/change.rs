@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use darner_domain::pattern;
 use darner_syntax::{FileRole, Language, Source};
 use regex::Regex;
 
@@ -13,13 +14,9 @@ const MOST_LINES: usize = 400;
 const LARGEST_DIFF: usize = 1 << 20;
 const BLOCK_QUOTE: &str = "\"\"\"";
 
-static COMMENT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(^|\s)(#|//|/\*).*|^\s*\*.*").expect("the pattern is valid"));
+static COMMENT: LazyLock<Regex> = pattern!(r"(^|\s)(#|//|/\*).*|^\s*\*.*");
 
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#""(\\.|[^"\\])*"|'(\\.|[^'\\])*'|`[^`]*`|\w+|//|\S"#)
-        .expect("the pattern is valid")
-});
+static TOKEN: LazyLock<Regex> = pattern!(r#""(\\.|[^"\\])*"|'(\\.|[^'\\])*'|`[^`]*`|\w+|//|\S"#);
 
 pub struct ChangedFile<'a> {
     pub path: &'a str,

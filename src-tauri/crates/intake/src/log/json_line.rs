@@ -8,7 +8,7 @@ use super::Log;
 use super::formats::{Found, traced};
 use super::signs::Sign;
 use super::stream::Stream;
-use crate::document;
+use crate::json_report::from_json;
 use crate::pattern::compiled;
 use crate::text::uncoloured;
 
@@ -42,7 +42,7 @@ impl Log {
         let Ok(value) = serde_json::from_str::<Value>(line) else {
             return self.line(stream, line);
         };
-        match document::from_json(&value, line) {
+        match from_json(&value, line) {
             Ok(Some(failures)) => failures
                 .into_iter()
                 .for_each(|it| self.tally.add("", Found::Failure(it))),

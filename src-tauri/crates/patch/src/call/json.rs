@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use darner_domain::Result;
+use darner_domain::{Result, pattern};
 use regex::Regex;
 use serde_json::{Deserializer, Map, Value};
 
@@ -21,12 +21,10 @@ const ARGUMENTS: [&str; 7] = [
 ];
 
 /// An object or a list of objects, or a line's last bracket, after which one may follow.
-static START: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"(?:\[\s*)?\{\s*(?:["']|$)|\[\s*$"#).expect("a valid pattern"));
+static START: LazyLock<Regex> = pattern!(r#"(?:\[\s*)?\{\s*(?:["']|$)|\[\s*$"#);
 /// `update_file(`, `<function=update_file>` or `update_file[ARGS]`, before bare arguments.
-static NAME_BEFORE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(&format!(r"\b({})(?:\[ARGS\]|[\s(>:])*$", TOOLS.join("|"))).expect("a valid pattern")
-});
+static NAME_BEFORE: LazyLock<Regex> =
+    pattern!(&format!(r"\b({})(?:\[ARGS\]|[\s(>:])*$", TOOLS.join("|")));
 static MENTION: LazyLock<Regex> = LazyLock::new(|| {
     let tools = TOOLS.join("|");
     Regex::new(&format!(

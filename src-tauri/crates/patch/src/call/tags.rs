@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use darner_domain::Result;
+use darner_domain::{Result, pattern};
 use regex::Regex;
 use serde_json::{Map, Value};
 
@@ -15,9 +15,7 @@ static CALL: LazyLock<Regex> = LazyLock::new(|| {
     );
     Regex::new(&source).expect("a valid pattern")
 });
-static ARGUMENT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"^\s*<(?:(parameter)(?:=| name="))?(\w+)"?>"#).expect("a valid pattern")
-});
+static ARGUMENT: LazyLock<Regex> = pattern!(r#"^\s*<(?:(parameter)(?:=| name="))?(\w+)"?>"#);
 
 pub(super) fn call_at(text: &str) -> Result<Option<(Call, usize)>> {
     let Some(opening) = CALL.captures(text.lines().next().unwrap_or_default()) else {

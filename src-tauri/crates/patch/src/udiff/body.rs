@@ -2,15 +2,15 @@
 
 use std::sync::LazyLock;
 
+use darner_domain::pattern;
 use regex::bytes::Regex;
 
 use super::header::starts_file;
 use crate::hunk::{Hunk, Line, Origin, Role};
 use crate::lines::{self, content, is_fence};
 
-static RANGES: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^@@ -([0-9]+)(?:,([0-9]+))? \+[0-9]+(?:,([0-9]+))? @@").expect("a valid pattern")
-});
+static RANGES: LazyLock<Regex> =
+    pattern!(bytes r"^@@ -([0-9]+)(?:,([0-9]+))? \+[0-9]+(?:,([0-9]+))? @@");
 
 const CUT_OFF: &str = "it is cut off";
 

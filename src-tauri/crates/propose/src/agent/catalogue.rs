@@ -1,9 +1,9 @@
 //! The tools, as a model is told of them.
 
+use darner_models::Tool;
 use serde_json::{Map, Value, json};
 
 use super::Goal;
-use crate::provider::wire::Tool;
 
 /// A name, a description, and the parameters: `?` marks an optional one, `#` a number and `[]` a list.
 const TOOLS: [(&str, &str, &[&str]); 12] = [

@@ -1,6 +1,6 @@
 //! An agent's steps so far, cut to fit its context window.
 
-use crate::provider::wire::{Message, Reply, Request, ToolResult};
+use darner_models::{Message, Reply, Request, ToolResult};
 
 const LONGEST_RECAP: usize = 100;
 const MOST_RECAPPED: usize = 20;

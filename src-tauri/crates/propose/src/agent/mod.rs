@@ -10,15 +10,14 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use darner_domain::{ErrorCode, Patch, Remark, Result, Role};
+use darner_models::{Answered, Client, Query, Reply, Request};
+use history::{History, Step};
 use serde::Serialize;
 use serde_json::json;
-
-use crate::consultation::{Answered, Errand};
-use crate::provider::wire::{Reply, Request};
-use crate::sampling::shown;
-use crate::{Attempt, Client, Consultation, Problem};
-use history::{History, Step};
 use tools::Bench;
+
+use crate::sampling::shown;
+use crate::{Assistant, Attempt, Problem};
 
 /// For a server that does not say.
 const USUAL_WINDOW: u32 = 32_000;
@@ -74,7 +73,7 @@ pub enum Ending {
     Stopped(String),
 }
 
-impl Consultation<'_> {
+impl Assistant<'_> {
     /// Also gives the transcript.
     pub fn run_agent(
         &self,
@@ -84,7 +83,7 @@ impl Consultation<'_> {
         let client = self.client(Role::Agent);
         let output = client.map_or(0, |it| it.output_tokens(&Request::default()));
         let mut agent = Agent {
-            consultation: self,
+            assistant: self,
             assignment,
             bench: Bench::new(self, assignment, workshop),
             history: History::default(),
@@ -105,7 +104,7 @@ impl Consultation<'_> {
 }
 
 struct Agent<'a> {
-    consultation: &'a Consultation<'a>,
+    assistant: &'a Assistant<'a>,
     assignment: &'a Assignment<'a>,
     bench: Bench<'a>,
     history: History,
@@ -127,14 +126,14 @@ impl Agent<'_> {
                 ));
             }
             let purpose = format!("{} {number}", self.assignment.goal.name());
-            let errand = Errand {
+            let query = Query {
                 role: Role::Agent,
                 purpose: &purpose,
                 prompt: "agent",
                 deadline: self.assignment.deadline,
             };
-            let Answered { reply, origin } = self.ask(&errand)?;
-            let (step, ending) = self.act(reply, &origin, &errand)?;
+            let Answered { reply, origin } = self.ask(&query)?;
+            let (step, ending) = self.act(reply, &origin, &query)?;
             idle = if step.results.is_empty() { idle + 1 } else { 0 };
             // Its server may have dropped the tools without a word.
             self.writes_calls |= idle > 0 && !self.history.has_calls();
@@ -155,9 +154,9 @@ impl Agent<'_> {
         )))
     }
 
-    fn ask(&mut self, errand: &Errand) -> Result<Answered> {
+    fn ask(&mut self, query: &Query) -> Result<Answered> {
         let takes_tools = || {
-            self.consultation
+            self.assistant
                 .client(Role::Agent)
                 .is_none_or(Client::takes_tools)
         };
@@ -170,7 +169,7 @@ impl Agent<'_> {
                 &self.bench.state(),
                 self.writes_calls,
             );
-            match self.consultation.ask(errand, &request) {
+            match self.assistant.ask(query, &request) {
                 Err(error)
                     if error.code == ErrorCode::PromptTooLong && self.window > SMALLEST_WINDOW =>
                 {
@@ -194,10 +193,10 @@ impl Agent<'_> {
         let task = json!({"goal": goal, "pack": pack, "attempts": shown(attempts, &pack)});
         let system = json!({"tools": tools, "writes_calls": self.writes_calls});
         Ok(Request {
-            system: Some(self.consultation.prompt("agent", &system)?),
+            system: Some(self.assistant.prompt("agent", &system)?),
             tools: if self.writes_calls { Vec::new() } else { tools },
             temperature: Some(0.2),
-            ..Request::of(self.consultation.prompt("task", &task)?)
+            ..Request::of(self.assistant.prompt("task", &task)?)
         })
     }
 
@@ -205,7 +204,7 @@ impl Agent<'_> {
         &mut self,
         mut reply: Reply,
         origin: &str,
-        errand: &Errand,
+        query: &Query,
     ) -> Result<(Step, Option<Ending>)> {
         if let Some(why) = reply.cut_off.clone() {
             reply.calls.clear();
@@ -237,9 +236,7 @@ impl Agent<'_> {
             "Use a tool: read or edit, `submit` your edits, or `give_up`.".to_owned(),
         );
         for call in calls {
-            let (result, ending) = self
-                .bench
-                .carry_out(call, origin, errand, self.window / 8)?;
+            let (result, ending) = self.bench.carry_out(call, origin, query, self.window / 8)?;
             let is_error = result.is_error;
             step.results.push(result);
             // What follows a failed edit would build on it.

@@ -1,12 +1,11 @@
 //! Carries out an agent's calls, on a draft that lives in memory.
 
 use darner_domain::{Patch, Patched, Result, clipped};
+use darner_models::{Query, ToolCall, ToolResult};
 use serde_json::{Value, json};
 
 use super::{Assignment, Ending, Goal, Workshop, catalogue, reading};
-use crate::Consultation;
-use crate::consultation::Errand;
-use crate::provider::wire::{ToolCall, ToolResult};
+use crate::Assistant;
 use crate::sampling::{has_edits, refusal_apart, summary};
 
 /// In tokens.
@@ -18,7 +17,7 @@ const WRITTEN_EDITS: &str = "edit";
 type Outcome = std::result::Result<String, String>;
 
 pub(super) struct Bench<'a> {
-    consultation: &'a Consultation<'a>,
+    assistant: &'a Assistant<'a>,
     assignment: &'a Assignment<'a>,
     pub(super) workshop: &'a dyn Workshop,
     draft: Patch,
@@ -31,7 +30,7 @@ pub(super) struct Bench<'a> {
 
 impl<'a> Bench<'a> {
     pub(super) fn new(
-        consultation: &'a Consultation<'a>,
+        assistant: &'a Assistant<'a>,
         assignment: &'a Assignment<'a>,
         workshop: &'a dyn Workshop,
     ) -> Self {
@@ -40,7 +39,7 @@ impl<'a> Bench<'a> {
             judged: assignment.draft.clone(),
             plan: Vec::new(),
             is_halted: false,
-            consultation,
+            assistant,
             assignment,
             workshop,
         }
@@ -54,7 +53,7 @@ impl<'a> Bench<'a> {
             self.plan.join("; "),
             changed.join(", ")
         );
-        self.consultation.hide(&state)
+        self.assistant.hide(&state)
     }
 
     /// What a reply with no call comes to. To say that it is done is to submit.
@@ -81,7 +80,7 @@ impl<'a> Bench<'a> {
         &mut self,
         call: ToolCall,
         origin: &str,
-        errand: &Errand,
+        query: &Query,
         room: u32,
     ) -> Result<(ToolResult, Option<Ending>)> {
         let mut ending = None;
@@ -97,7 +96,7 @@ impl<'a> Bench<'a> {
                         .trim_end()
                         .to_owned(),
                 );
-                self.dispatch(&call.name, &given, origin, errand, &mut ending)?
+                self.dispatch(&call.name, &given, origin, query, &mut ending)?
             }
         };
         let is_error = outcome.is_err();
@@ -145,10 +144,10 @@ impl<'a> Bench<'a> {
         name: &str,
         given: &Value,
         origin: &str,
-        errand: &Errand,
+        query: &Query,
         ending: &mut Option<Ending>,
     ) -> Result<Outcome> {
-        let (consultation, problem) = (self.consultation, self.assignment.problem);
+        let (assistant, problem) = (self.assistant, self.assignment.problem);
         let tree = &Patched(problem.tree, &self.draft);
         let text = |name: &str| given[name].as_str().unwrap_or_default();
         let list = |name: &str| -> Vec<String> {
@@ -161,7 +160,7 @@ impl<'a> Bench<'a> {
                 .map(str::to_owned)
                 .collect()
         };
-        let hide = &|text: &str| consultation.hide(text);
+        let hide = &|text: &str| assistant.hide(text);
         Ok(match name {
             "search" => reading::search(tree, text("pattern"), text("path"), hide),
             "read" => reading::read(
@@ -200,12 +199,11 @@ impl<'a> Bench<'a> {
                 Ok(hide(&judged.report))
             }
             WRITTEN_EDITS => {
-                let edits = consultation.edits_in(text("text"), tree, errand)?;
+                let edits = assistant.edits_in(text("text"), tree, query)?;
                 self.take(edits)
             }
             _ => {
-                let merger =
-                    |it: &darner_patch::Abbreviated| consultation.merge(it, errand.deadline);
+                let merger = |it: &darner_patch::Abbreviated| assistant.merge(it, query.deadline);
                 let edits =
                     darner_patch::from_call(name, &self.restored(given), tree, Some(&merger));
                 self.take(refusal_apart(edits)?)
@@ -214,7 +212,7 @@ impl<'a> Bench<'a> {
     }
 
     fn take(&mut self, edits: std::result::Result<Patch, String>) -> Outcome {
-        let edits = edits.map_err(|why| self.consultation.hide(&why))?;
+        let edits = edits.map_err(|why| self.assistant.hide(&why))?;
         let base = self.assignment.problem.tree;
         self.draft.files.extend(edits.files);
         self.draft
@@ -228,7 +226,7 @@ impl<'a> Bench<'a> {
 
     fn restored(&self, value: &Value) -> Value {
         match value {
-            Value::String(text) => self.consultation.restore(text).into(),
+            Value::String(text) => self.assistant.restore(text).into(),
             Value::Array(items) => items.iter().map(|it| self.restored(it)).collect(),
             Value::Object(fields) => fields
                 .iter()

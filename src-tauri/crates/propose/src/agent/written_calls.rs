@@ -1,8 +1,7 @@
 //! Tool calls that a model without tool calling writes into its reply.
 
+use darner_models::ToolCall;
 use serde_json::Value;
-
-use crate::provider::wire::ToolCall;
 
 /// Each JSON object with a `name` and `arguments`, outside the model's reasoning.
 pub(super) fn read(reply: &str) -> Vec<ToolCall> {

@@ -74,7 +74,7 @@ fn unpassed_parameters(site: &Site, call: &Node) -> Vec<(String, f64)> {
         .map(|it| {
             (
                 fill(
-                    site.language.phrases.named_argument.unwrap_or("«value»"),
+                    site.language.snippets.named_argument.unwrap_or("«value»"),
                     &[("name", &it), ("value", &it)],
                 ),
                 8.0,

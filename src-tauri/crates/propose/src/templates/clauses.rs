@@ -166,7 +166,7 @@ fn flags(site: &Site, condition: &Range<usize>) -> BTreeMap<String, f64> {
         let name = site.text(&node.bytes);
         if let (Kind::Variable, Some(form), Some(kind)) = (
             node.kind,
-            site.language.phrases.is_instance,
+            site.language.snippets.is_instance,
             site.type_of(&name),
         ) && !site.language.receivers.contains(&&*name)
             && kind != "NoneType"

@@ -43,7 +43,7 @@ pub(super) fn wrap(site: &Site) -> Vec<Edit> {
         .take(ALTERNATIVES)
         .map(|it| (format!("{}(«x»)", it.short_name), 0.012))
         .collect();
-    let standard = site.language.phrases.wrappers.iter();
+    let standard = site.language.snippets.wrappers.iter();
     forms.extend(standard.map(|&(form, effect, odds)| {
         (
             form.to_owned(),
@@ -167,7 +167,7 @@ pub(super) fn returned(site: &Site) -> Vec<Edit> {
             .iter()
             .map(|it| (site.text(it), 0.04))
             .filter(|(it, _)| !it.contains('\n'));
-        let neutral = site.language.phrases.neutral.iter().map(|it| {
+        let neutral = site.language.snippets.neutral.iter().map(|it| {
             (
                 (*it).into(),
                 if is_literal(site, value) { 0.05 } else { 0.005 },

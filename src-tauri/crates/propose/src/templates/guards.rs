@@ -20,7 +20,7 @@ pub(super) fn add(site: &Site) -> Vec<Edit> {
         .flat_map(|it| &it.frames)
         .filter(|it| it.file == site.path);
     let lines: BTreeSet<_> = frames.map(|it| it.line).collect();
-    let (phrases, mut edits) = (site.language.phrases, Vec::new());
+    let (snippets, mut edits) = (site.language.snippets, Vec::new());
     let returns = site
         .flow(Kind::Return)
         .filter_map(|it| it.value.as_ref())
@@ -29,12 +29,12 @@ pub(super) fn add(site: &Site) -> Vec<Edit> {
         .filter(|it| !it.contains(['(', '\n']))
         .take(2)
         .collect();
-    values.extend(phrases.neutral.iter().map(|it| (*it).to_owned()));
+    values.extend(snippets.neutral.iter().map(|it| (*it).to_owned()));
     let exits = values
         .iter()
         .map(|it| format!("return {it}"))
         .chain(["return", "continue", "break"].map(str::to_owned));
-    let exits: Vec<_> = exits.map(|it| it + phrases.end).collect();
+    let exits: Vec<_> = exits.map(|it| it + snippets.end).collect();
 
     for statement in lines.into_iter().filter_map(|line| site.statement_on(line)) {
         let bytes = statement.bytes();
@@ -64,7 +64,7 @@ pub(super) fn add(site: &Site) -> Vec<Edit> {
 
 /// What could be checked before `line`: each condition for trouble, with its opposite.
 pub(super) fn checks(site: &Site, line: u32) -> Vec<(String, String)> {
-    let (phrases, bytes) = (site.language.phrases, site.source.lines(line, line));
+    let (snippets, bytes) = (site.language.snippets, site.source.lines(line, line));
     let both = |(bad, good): (&str, &str), values: &[(&str, &str)]| {
         (fill(bad, values), fill(good, values))
     };
@@ -78,7 +78,7 @@ pub(super) fn checks(site: &Site, line: u32) -> Vec<(String, String)> {
             .filter(|(_, at)| !site.text(at).contains(':'));
         checks.extend(parts.map(|(object, at)| {
             both(
-                phrases.beyond,
+                snippets.beyond,
                 &[("x", &site.text(object)), ("i", &site.text(at))],
             )
         }));
@@ -98,7 +98,7 @@ pub(super) fn checks(site: &Site, line: u32) -> Vec<(String, String)> {
         .take(MOST_VALUES)
     {
         checks.extend(
-            phrases
+            snippets
                 .absences
                 .iter()
                 .map(|forms| both(*forms, &[("x", &value)])),

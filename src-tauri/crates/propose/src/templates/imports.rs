@@ -34,7 +34,7 @@ pub(super) fn missing(site: &Site) -> Vec<Edit> {
         }
         let standard = site
             .language
-            .phrases
+            .snippets
             .imports
             .iter()
             .filter(|(names, _)| names.contains(&&*name));

@@ -118,7 +118,7 @@ impl<'a> Site<'a> {
 
     pub(super) fn branch(&self, condition: &str, body: &str, range: &Range<usize>) -> String {
         self.phrase(
-            self.language.phrases.branch,
+            self.language.snippets.branch,
             &[("condition", condition), ("body", body)],
             range,
         )

@@ -9,11 +9,11 @@ use super::edit::{Edit, quote};
 use super::site::Site;
 
 pub(super) fn unused_result(site: &Site) -> Vec<Edit> {
-    let (phrases, mut edits) = (site.language.phrases, Vec::new());
+    let (snippets, mut edits) = (site.language.snippets, Vec::new());
     for statement in site.statements() {
         let whole = statement.bytes();
         let bytes = whole.start..whole.end - usize::from(site.text(whole).ends_with(';'));
-        let (code, end) = (site.text(&bytes), phrases.end);
+        let (code, end) = (site.text(&bytes), snippets.end);
         // In some languages a block's last expression is its value.
         if site.flow(Kind::Return).any(|it| it.bytes == *whole) {
             continue;
@@ -82,7 +82,7 @@ pub(super) fn copy(site: &Site) -> Vec<Edit> {
             .filter(|it| darner_syntax::encloses(it, bytes))
             .max_by_key(|it| it.len());
         let place = outermost.unwrap_or(bytes);
-        for form in site.language.phrases.copies {
+        for form in site.language.snippets.copies {
             let copy = fill(form, &[("x", name)]) + &site.new_line(place);
             let action = format!("Copy {} before changing it", quote(name));
             edits.push(
@@ -116,7 +116,7 @@ pub(super) fn unclosed(site: &Site) -> Vec<Edit> {
         };
         let form = site
             .language
-            .phrases
+            .snippets
             .openers
             .iter()
             .find(|(openers, _)| opens(openers));

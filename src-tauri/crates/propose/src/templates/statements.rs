@@ -20,7 +20,7 @@ pub(super) fn delete(site: &Site) -> Vec<Edit> {
             .lines(site.line(bytes), site.source.line_of(bytes.end - 1));
         let is_alone_on_its_lines = site.source.nodes_in(&(bytes.end..lines.end)).is_empty()
             && !site.text(&(bytes.end..lines.end)).contains('}');
-        let edit = match (statement.block.items.len(), site.language.phrases.nothing) {
+        let edit = match (statement.block.items.len(), site.language.snippets.nothing) {
             (1, nothing) if !nothing.is_empty() => Edit::new(bytes, nothing, 0.02),
             _ => Edit::new(if is_alone_on_its_lines { &lines } else { bytes }, "", 0.04),
         };
@@ -145,7 +145,7 @@ fn ingredients(site: &Site) -> BTreeMap<String, (BTreeSet<String>, f64)> {
             let is_foreign = variables.any(|it| {
                 theirs.contains(&site.text(&it.bytes)) && !locals.contains(&site.text(&it.bytes))
             });
-            if !code.contains('\n') && !is_foreign && code != site.language.phrases.nothing {
+            if !code.contains('\n') && !is_foreign && code != site.language.snippets.nothing {
                 let (_, appeal) = found
                     .entry(code.into_owned())
                     .or_insert((names_in(site, bytes), 0.0));

@@ -6,7 +6,6 @@ mod java;
 mod javascript;
 mod python;
 mod rust;
-mod typescript;
 
 use crate::Language;
 
@@ -14,8 +13,16 @@ pub(crate) static ALL: [&Language; 7] = [
     &python::PYTHON,
     &rust::RUST,
     &javascript::JAVASCRIPT,
-    &typescript::TYPESCRIPT,
-    &typescript::TSX,
+    &javascript::TYPESCRIPT,
+    &javascript::TSX,
     &java::JAVA,
     &go::GO,
 ];
+
+impl Language {
+    pub fn of(path: &str) -> Option<&'static Self> {
+        let (_, extension) = path.rsplit_once('.')?;
+        ALL.into_iter()
+            .find(|language| language.extensions.contains(&extension))
+    }
+}

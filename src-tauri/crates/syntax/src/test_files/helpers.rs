@@ -125,9 +125,8 @@ fn test_folders<'a>(
     folders
 }
 
-/// Go and Java use what their package declares without importing it.
 fn imports_by_file(path: &str) -> bool {
-    !path.ends_with(".go") && !path.ends_with(".java")
+    !Language::of(path).is_some_and(|it| it.needs_no_import)
 }
 
 /// The names by which `text`, a part of `path`, may refer to other source files.
@@ -150,8 +149,8 @@ fn references<'a>(path: &str, text: &'a str) -> Vec<&'a str> {
 fn is_among(file: &Code, references: &HashSet<&str>) -> bool {
     match (file_name(&file.path), Language::of(&file.path)) {
         ("mod.rs" | "__init__.py", _) => references.contains(file_name(folder_of(&file.path))),
-        (name, Some(go)) if name.ends_with(".go") => {
-            let declared = go.declared_names(file.product.as_bytes());
+        (_, Some(language)) if language.folder_is_module => {
+            let declared = language.declared_names(file.product.as_bytes());
             declared.iter().any(|it| references.contains(it.as_str()))
         }
         (name, _) => references.contains(name.split('.').next().unwrap_or(name)),

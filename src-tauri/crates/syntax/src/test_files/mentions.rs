@@ -3,14 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
+use darner_domain::pattern;
 use regex::Regex;
 
 use super::{file_name, folder_of, stem_of};
 
-static STRING: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#""([^"\n]{1,300})"|'([^'\n]{1,300})'|`([^`\n]{1,300})`|//go:embed (.+)"#)
-        .expect("the pattern is valid")
-});
+static STRING: LazyLock<Regex> =
+    pattern!(r#""([^"\n]{1,300})"|'([^'\n]{1,300})'|`([^`\n]{1,300})`|//go:embed (.+)"#);
 
 /// A part of a path that has one of these is filled in at run time.
 const PLACEHOLDERS: [char; 5] = ['*', '{', '%', '$', '?'];

@@ -12,14 +12,12 @@ use std::time::{Duration, Instant};
 use darner_domain::{Error, ErrorCode, Example, File, Patch, Result, SourceTree, TestOutcome};
 use darner_git::Tree;
 use darner_syntax::{identifiers, is_test_path};
-use serde_json::Value;
-
-use crate::project::Package;
-use crate::shell::Shell;
-use crate::toolchain::Selection;
-use crate::{NEEDS_CONSENT, Prover, Target};
+use darner_toolchains::{Caller, Package, Selection, usual_quote};
 pub(crate) use input::Input;
 use reach::Changed;
+use serde_json::Value;
+
+use crate::{NEEDS_CONSENT, Prover, Target};
 
 const MOST_TESTS: usize = 60;
 const MOST_FUNCTIONS: usize = 5;
@@ -27,29 +25,6 @@ const MOST_SEEDS: usize = 12;
 const MOST_SUGGESTIONS: usize = 20;
 const NOT_AVAILABLE: &str = "Comparing behaviour is available only for Python and JavaScript, \
     with a test runner that Darner knows.";
-
-/// What an adapter does so that behaviour can be compared.
-pub(crate) trait Caller {
-    /// Runs the tests, and gives an `Input` on a line for each call to what is `watched`: the
-    /// outermost functions and classes, by file.
-    fn record(
-        &self,
-        shell: &Shell<'_>,
-        watched: &BTreeMap<String, BTreeSet<String>>,
-        tests: &Selection,
-    ) -> Result<String>;
-
-    /// Makes the calls of the `request` file, in a process of their own.
-    fn replay(&self, shell: &Shell<'_>, request: &str) -> Result<()>;
-
-    /// Whether whole numbers have no type of their own.
-    fn has_one_number_type(&self) -> bool {
-        false
-    }
-
-    /// The text of the test file at `path`, with one more test.
-    fn with_test(&self, path: &str, text: &str, function: &str, example: &Example) -> String;
-}
 
 /// The calls that the tests make on their way to some patches.
 pub struct Recording {
@@ -213,14 +188,6 @@ impl Prover {
             true => (file, Selection::All),
             false => (file, Selection::Tests(tests)),
         })
-    }
-}
-
-/// The quotation mark that a source file mostly uses.
-pub(crate) fn usual_quote(text: &str) -> char {
-    match text.matches('\'').count() > text.replace("\"\"\"", "").matches('"').count() {
-        true => '\'',
-        false => '"',
     }
 }
 

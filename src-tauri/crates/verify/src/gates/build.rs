@@ -1,11 +1,11 @@
 //! Gate 2: it builds.
 
 use darner_domain::{Outcome, Result};
+use darner_sandbox::Shell;
+use darner_toolchains::{Change, same_error};
 
 use super::{Finding, Trial, placed};
-use crate::runs::{BASE_LIMIT, same_error};
-use crate::shell::Shell;
-use crate::toolchain::Change;
+use crate::runs::BASE_LIMIT;
 
 impl Trial<'_> {
     pub(super) fn builds(&mut self) -> Result<Finding> {

@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use darner_domain::{Failure, Result, TestOutcome};
 use darner_git::Tree;
+use darner_syntax::{Edit, Hunk, SourceChange};
+use darner_toolchains::same_error;
 
 use super::{Comparison, placed};
-use crate::revision::{Edit, Hunk, Revision, edited};
-use crate::runs::{Plan, Runs, same_error};
+use crate::alteration::edited;
+use crate::runs::{Plan, Runs};
 use crate::{NEEDS_CONSENT, Prover, Target};
 
 /// In seconds. With a slower scope, experiments run only the tests that failed.
@@ -84,17 +86,17 @@ impl<'a> Bench<'a> {
         Ok(check()?.filter(|_| self.refused() == before))
     }
 
-    pub(super) fn altered(&self, file: &Revision, edits: Vec<Edit>) -> Result<Tree> {
+    pub(super) fn altered(&self, file: &SourceChange, edits: Vec<Edit>) -> Result<Tree> {
         edited(self.patched, &file.path, edits)
     }
 
     /// Looks for the failure in the patched tree with `edits` made.
-    pub(super) fn with(&self, file: &Revision, edits: Vec<Edit>) -> Result<Seen> {
+    pub(super) fn with(&self, file: &SourceChange, edits: Vec<Edit>) -> Result<Seen> {
         self.look_in(&self.altered(file, edits)?)
     }
 
     /// Whether the failure returns when the hunk is taken back.
-    pub(super) fn needs(&self, file: &Revision, hunk: Option<&Hunk>) -> Result<bool> {
+    pub(super) fn needs(&self, file: &SourceChange, hunk: Option<&Hunk>) -> Result<bool> {
         let undone = self.altered(
             file,
             hunk.map(|hunk| file.undoing(hunk)).into_iter().collect(),
@@ -137,7 +139,7 @@ impl<'a> Bench<'a> {
     }
 
     /// Whether no test in scope can tell the altered tree from the patched one.
-    pub(super) fn goes_unnoticed(&self, file: &Revision, edits: Vec<Edit>) -> Result<bool> {
+    pub(super) fn goes_unnoticed(&self, file: &SourceChange, edits: Vec<Edit>) -> Result<bool> {
         let tree = self.altered(file, edits)?;
         let is_unnoticed = self.look_in(&tree)?.is_still_gone()
             && (!self.is_cheap()

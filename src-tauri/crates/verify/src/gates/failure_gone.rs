@@ -1,11 +1,12 @@
 //! Gate 3: what failed before no longer does.
 
 use darner_domain::{Failure, FailureKind, Outcome, Reproduction, Result, TestOutcome, counted};
+use darner_toolchains::same_error;
 
 use super::{Finding, Trial, listed, placed};
 use crate::Target;
 use crate::reproduce::repeat;
-use crate::runs::{Runs, same_error};
+use crate::runs::Runs;
 
 impl Trial<'_> {
     pub(super) fn failure_gone(&mut self) -> Result<Finding> {

@@ -24,11 +24,12 @@ use darner_domain::{
     counted, is_about_a_full_disk,
 };
 use darner_git::Tree;
-
-use crate::runs::{Run, Runs};
-use crate::{Log, Prover, Target};
+use darner_sandbox::Log;
 pub use inspection::{Shown, TestedClaim, weakened_tests};
 use scope::Scope;
+
+use crate::runs::{Run, Runs};
+use crate::{Prover, Target};
 
 /// Enough to see the pattern; the log has the rest.
 const MOST_TESTS_LISTED: usize = 50;

@@ -4,7 +4,7 @@ use darner_domain::{Outcome, Result, SourceTree};
 use darner_syntax::{is_test_path, syntax_errors};
 
 use super::{Finding, Trial};
-use crate::revision::edited;
+use crate::alteration::edited;
 
 /// No language accepts this at the end of a file.
 const GARBAGE: &str = "\n)]} (\n";

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use darner_domain::TestOutcome::{Failed, Passed, Skipped};
 use darner_domain::{Outcome, Result, counted};
+use darner_toolchains::same_error;
 
 use super::failure_gone::why_not_passed;
 use super::{Comparison, Finding, Trial, placed};
 use crate::reach::Reach;
-use crate::runs::{Runs, same_error};
+use crate::runs::Runs;
 
 /// The tests that are worse off in `after`: no longer passing, no longer running, or newly failing.
 pub(super) fn worsened(before: &Runs, after: &Runs) -> Vec<String> {

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use darner_domain::Result;
+use darner_toolchains::Selection;
 
 use crate::Prover;
 use crate::runs::{BASE_LIMIT, Plan};
-use crate::toolchain::Selection;
 
 /// In seconds.
 const CHEAP_SUITE: u64 = 60;

@@ -2,13 +2,15 @@
 
 use std::sync::LazyLock;
 
-use darner_domain::{Failure, FailureKind, Outcome, Result, Severity, SourceTree, counted};
+use darner_domain::{
+    Failure, FailureKind, Outcome, Result, Severity, SourceTree, counted, pattern,
+};
 use regex::Regex;
 
 use super::{Finding, Trial, placed};
 use crate::alerts::{AlertChanges, Analysis, compare};
 use crate::test_changes::is_configuration;
-use crate::{Prover, Target, pattern};
+use crate::{Prover, Target};
 
 pub(super) static SUPPRESSION: LazyLock<Regex> = pattern!(
     r#"(?i)\bnoqa\b|\bnosec\b|\bnosem(grep)?\b|\bnolint\b|\bNOPMD\b|\bNOSONAR\b|type:\s*ignore|\b(ruff|mypy|pyright|pylint):\s*(ignore|disable)|no_type_check|eslint-disable|/\*\s*eslint\s|@ts-(ignore|nocheck|expect-error)|@(\w+\.)*Suppress\w*Warnings|#!?\[(cfg_attr\(.*)?(allow|expect)\s*\(|cfg!?\((not\()?clippy|//go:build\b|lint:(file-)?ignore|CHECKSTYLE:OFF|\b(lgtm|codeql)\s*\[|"PMD(\.\w+)?""#

@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use darner_domain::{LineRun, Place, Result, Strength, Verdict, counted};
 use darner_git::Tree;
-use darner_syntax::{Kind, identifiers};
+use darner_syntax::{Hunk, Kind, Side, SourceChange, identifiers, overlaps};
 
 use super::experiment::Bench;
 use super::{Evidence, Trial};
 use crate::NEEDS_CONSENT;
-use crate::revision::{Hunk, Revision, Side, edited, overlaps};
+use crate::alteration::edited;
 
 /// Each costs a run of the tests.
 const MOST_LINES: usize = 4;
@@ -24,7 +24,7 @@ impl Trial<'_> {
         let Some(target) = self.target.filter(|_| is_verified(&self.evidence)) else {
             return Ok(());
         };
-        let files = Revision::all(self.prover, self.patched)?;
+        let files = self.prover.source_changes(self.patched)?;
         let bench = Bench::new(self.prover, self.patched, target, self.comparison()?);
         let lines = lines_run(&bench, &files)?;
         let mut droppable = Vec::new();
@@ -53,7 +53,7 @@ impl Trial<'_> {
 }
 
 /// Counts the tests that run each changed statement, by making it fail.
-fn lines_run(bench: &Bench<'_>, files: &[Revision]) -> Result<Vec<LineRun>> {
+fn lines_run(bench: &Bench<'_>, files: &[SourceChange]) -> Result<Vec<LineRun>> {
     let mut lines = Vec::new();
     let mut experiments = 0..MOST_LINES;
     for (file, hunk) in code_hunks(files) {
@@ -91,7 +91,7 @@ fn lines_run(bench: &Bench<'_>, files: &[Revision]) -> Result<Vec<LineRun>> {
 }
 
 /// In each block that the hunk touches, the first statement that it changes.
-fn first_statements(file: &Revision, hunk: &Hunk) -> Vec<Range<usize>> {
+fn first_statements(file: &SourceChange, hunk: &Hunk) -> Vec<Range<usize>> {
     let side = &file.after;
     let starts_here = |statement: &&Range<usize>| {
         // Directly in a class, a statement runs when the file is loaded.
@@ -118,7 +118,7 @@ fn first_statements(file: &Revision, hunk: &Hunk) -> Vec<Range<usize>> {
         .collect()
 }
 
-fn is_declaration(file: &Revision, statement: &Range<usize>) -> bool {
+fn is_declaration(file: &SourceChange, statement: &Range<usize>) -> bool {
     let is_in_a_function = file
         .after
         .function_around(statement)
@@ -129,7 +129,7 @@ fn is_declaration(file: &Revision, statement: &Range<usize>) -> bool {
 /// The patched tree without each hunk that no test needs, and where those are.
 fn without_needless_hunks(
     bench: &Bench<'_>,
-    files: &[Revision],
+    files: &[SourceChange],
 ) -> Result<Option<(Tree, Vec<Place>)>> {
     let hunks: Vec<_> = code_hunks(files).collect();
     if !(2..=MOST_HUNKS).contains(&hunks.len()) {
@@ -175,7 +175,7 @@ fn without_needless_hunks(
 
 /// Whether it shares a name with a kept hunk that only one side of the patch has. Taking it back
 /// alone could leave that name undefined on a path that no test runs.
-fn is_entangled((file, hunk): (&Revision, &Hunk), kept: &[(&Revision, &Hunk)]) -> bool {
+fn is_entangled((file, hunk): (&SourceChange, &Hunk), kept: &[(&SourceChange, &Hunk)]) -> bool {
     let (added, removed) = (
         file.after.code(&hunk.added),
         file.before.code(&hunk.removed),
@@ -206,7 +206,7 @@ fn is_entangled((file, hunk): (&Revision, &Hunk), kept: &[(&Revision, &Hunk)]) -
 }
 
 /// Tests, comments and layout are not the tests' to judge.
-fn code_hunks(files: &[Revision]) -> impl Iterator<Item = (&Revision, &Hunk)> {
+fn code_hunks(files: &[SourceChange]) -> impl Iterator<Item = (&SourceChange, &Hunk)> {
     files
         .iter()
         .flat_map(|file| file.code_hunks().map(move |hunk| (file, hunk)))

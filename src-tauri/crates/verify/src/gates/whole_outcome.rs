@@ -1,10 +1,10 @@
 //! How the test command ends, apart from its tests: its exit status, thresholds and other steps.
 
 use darner_domain::{Failure, Outcome, SourceTree};
+use darner_toolchains::{Difference, RunFailure};
 
 use super::{Comparison, Finding, Trial};
 use crate::environmental::obstacle;
-use crate::run_failure::{Difference, RunFailure};
 
 impl Trial<'_> {
     /// `None` when the command ends no worse with the patch.

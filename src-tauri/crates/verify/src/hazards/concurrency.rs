@@ -9,7 +9,7 @@ const NEARBY: f64 = 0.5;
 pub(super) fn marks(view: &View<'_>) -> Vec<Mark> {
     let side = view.side;
     let mut marks = Vec::new();
-    for used in &view.stakes.concurrent {
+    for used in &view.risk_sites.concurrent {
         let quote = side.quote(used);
         let function = side
             .source

@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use darner_domain::pattern;
 use darner_syntax::{Kind, Node, identifiers, words};
 use regex::Regex;
 
 use super::{Mark, View};
-use crate::pattern;
 
 const CACHE_KEY: f64 = 0.75;
 const QUERY: f64 = 0.5;
@@ -20,11 +20,20 @@ static STATEMENT: LazyLock<Regex> = pattern!(
 );
 
 pub(super) fn marks(view: &View<'_>) -> Vec<Mark> {
-    let shapes = view.stakes.shapes.iter().filter(|it| view.is_changed(it));
+    let shapes = view
+        .risk_sites
+        .shapes
+        .iter()
+        .filter(|it| view.is_changed(it));
     let mut marks: Vec<_> = shapes
         .map(|it| view.mark(1.0, it, "It shapes what is stored or sent."))
         .collect();
-    for string in view.stakes.strings.iter().filter(|it| view.is_changed(it)) {
+    for string in view
+        .risk_sites
+        .strings
+        .iter()
+        .filter(|it| view.is_changed(it))
+    {
         let text = view.side.text(string);
         if SCHEMA.is_match(&text) {
             marks.push(view.mark(1.0, string, "It defines a schema."));

@@ -56,5 +56,9 @@ fn signatures<'a>(view: &'a View<'_>) -> Vec<(String, &'a Declaration)> {
             .replace(",)", ")");
         (!own.is_empty()).then_some((owners + &own, declaration))
     };
-    view.stakes.public.iter().filter_map(signature).collect()
+    view.risk_sites
+        .public
+        .iter()
+        .filter_map(signature)
+        .collect()
 }

@@ -7,10 +7,9 @@ mod interface;
 use std::ops::Range;
 
 use darner_domain::{File, Hazard, Hazards, Place, RiskLine, SourceTree, Strength};
-use darner_syntax::{FileRole, Stakes, TestFiles};
+use darner_syntax::{FileRole, RiskSites, Side, SourceChange, TestFiles, hunks, overlaps};
 
 use crate::Evidence;
-use crate::revision::{Revision, Side, hunks, overlaps};
 
 const MOST_LINES_OF_A_FACTOR: usize = 12;
 /// For a change that no run has shown to be covered or not.
@@ -18,9 +17,9 @@ const UNMEASURED: f64 = 0.5;
 
 /// One side of a changed source file.
 struct View<'a> {
-    file: &'a Revision,
+    file: &'a SourceChange,
     side: &'a Side,
-    stakes: Stakes,
+    risk_sites: RiskSites,
     /// The lines of code that this side alone has.
     changed: Vec<Range<usize>>,
     is_old: bool,
@@ -51,7 +50,7 @@ pub fn hazards(
             FileRole::Interface => interface.push(whole_file(1.0, "It defines an interface.")),
             _ => {}
         }
-        match Revision::between(path, before, after) {
+        match SourceChange::between(path, before, after) {
             _ if matches!(role, FileRole::Test | FileRole::Prose) => {}
             Some(file) => {
                 let views = [View::of(&file, false), View::of(&file, true)];
@@ -106,7 +105,7 @@ fn bar(path: &str, role: FileRole, old: Option<&File>, new: Option<&File>) -> Op
 }
 
 /// One for each changed statement.
-fn uncovered(file: &Revision, strength: Option<&Strength>) -> Vec<Mark> {
+fn uncovered(file: &SourceChange, strength: Option<&Strength>) -> Vec<Mark> {
     let unmeasured =
         |place: Place, score| mark(score, place, "The tests that run it were not counted.");
     let Some(strength) = strength else {
@@ -170,7 +169,7 @@ fn first_change(path: &str, before: &[u8], after: &[u8]) -> Place {
 }
 
 impl<'a> View<'a> {
-    fn of(file: &'a Revision, is_old: bool) -> Self {
+    fn of(file: &'a SourceChange, is_old: bool) -> Self {
         let side = if is_old { &file.before } else { &file.after };
         let own = file
             .code_hunks()
@@ -178,7 +177,7 @@ impl<'a> View<'a> {
         Self {
             file,
             side,
-            stakes: side.source.stakes(&file.path),
+            risk_sites: side.source.risk_sites(&file.path),
             changed: own.cloned().collect(),
             is_old,
         }

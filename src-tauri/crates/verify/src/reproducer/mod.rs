@@ -8,13 +8,13 @@ use std::time::Duration;
 use darner_domain::{Failure, FailureKind, Reproduction, Result, SourceTree, Symptoms};
 use darner_git::Tree;
 use darner_intake::RepositoryPaths;
+use darner_sandbox::{Command, Finished, Log};
+use darner_toolchains::Report;
+pub(crate) use likeness::{fails_like, has_same_words};
 
 use crate::reproduce::{FEWEST_REPEATS, MOST_REPEATS, repeat};
 use crate::runs::{BASE_LIMIT, Run};
-use crate::shell::{Command, Finished};
-use crate::toolchain::Report;
-use crate::{Log, Prover, Showing, Target};
-pub(crate) use likeness::{fails_like, has_same_words};
+use crate::{Prover, Showing, Target};
 
 /// The `tool` of a failure that Darner saw by running the reproducer. Any other comes from a trace.
 const REPRODUCER: &str = "reproducer";

@@ -3,10 +3,8 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use darner_domain::{Failure, FailureKind, SourceTree};
+use darner_domain::{Failure, FailureKind, SourceTree, pattern};
 use regex::Regex;
-
-use crate::pattern;
 
 const NOT_FOUND: &str = "Check the names in the command. It runs in the root of the repository, \
     and its script must be there without the patch.";
@@ -99,9 +97,9 @@ fn is_named(file: &str, words: &[String]) -> bool {
 #[cfg(test)]
 mod tests {
     use darner_domain::MemoryTree;
+    use darner_sandbox::Finished;
 
     use super::*;
-    use crate::shell::Finished;
 
     fn obstacle_of(command: &str, output: &str) -> Option<String> {
         let names = "shop.py repro.py src/lib.rs examples/repro.rs cmd/repro/main.go Repro.java";

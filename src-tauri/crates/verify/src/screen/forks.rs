@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use darner_domain::{Result, SourceTree};
+use darner_toolchains::{Batch, ByteEdit, Screened};
 
 use super::Screener;
-use crate::toolchain::{Batch, ByteEdit, Screened};
 
 pub(super) const BATCH: usize = 800;
 const LONGEST_BATCH: Duration = Duration::from_secs(20);
@@ -43,7 +43,7 @@ impl Screener<'_> {
         let suite = self
             .prover
             .known
-            .get(&(position, crate::toolchain::Selection::All));
+            .get(&(position, darner_toolchains::Selection::All));
         let limit = seconds
             + longest_test * 2
             + suite.map_or(LONGEST_BATCH, |it| {

@@ -11,9 +11,9 @@ use std::time::{Duration, Instant};
 
 use darner_domain::{Check, Coverage, Gate, Patch, Result, SourceTree, TestOutcome, content_id};
 use darner_git::Tree;
+use darner_toolchains::{ByteEdit, Screened, Selection};
 
 use crate::runs::Runs;
-use crate::toolchain::{ByteEdit, Screened, Selection};
 use crate::{Prover, Target};
 
 const MOST_KILLERS: usize = 5;

@@ -7,17 +7,17 @@ use std::time::Instant;
 use darner_domain::{Failure, File, Patch, Result, SourceTree};
 use darner_git::Tree;
 use darner_syntax::{Language, Source, Switch};
+use darner_toolchains::{ByteEdit, Screened, Selection};
 
 use super::Screener;
 use crate::runs::{Runs, for_the_repository};
-use crate::toolchain::{ByteEdit, Screened, Selection};
 
 pub(super) const BATCH: usize = 64;
 /// A compiler reports some errors only once others are gone.
 const MOST_BUILDS: usize = 4;
 
 pub(super) fn applies_to(path: &str) -> bool {
-    Language::of(path).is_some_and(|it| it.phrases.switch.is_some())
+    Language::of(path).is_some_and(|it| it.snippets.switch.is_some())
 }
 
 /// One file, with the candidates for each of its functions.
@@ -159,7 +159,7 @@ fn hosts(tree: &Tree, edits: &[ByteEdit]) -> BTreeMap<String, Host> {
         else {
             continue;
         };
-        let Some(switch) = &source.language().phrases.switch else {
+        let Some(switch) = &source.language().snippets.switch else {
             continue;
         };
         let (all, mut bodies) = (source.switchable_bodies(), BTreeMap::<_, Vec<_>>::new());

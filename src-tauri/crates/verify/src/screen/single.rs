@@ -4,10 +4,9 @@ use std::time::Duration;
 
 use darner_domain::{FailureKind, Result};
 use darner_git::Tree;
+use darner_toolchains::{Screened, Selection, same_error};
 
 use crate::alerts::compare;
-use crate::runs::same_error;
-use crate::toolchain::{Screened, Selection};
 use crate::{Prover, Target};
 
 /// In seconds, on top of a few times what the failure itself took.

@@ -138,7 +138,8 @@ impl<'a> Search<'a> {
                 let is_entry = ["__init__", "__main__", "index", "main"]
                     .contains(&without_extension(file_name(path)));
                 // All the files of a Go package are compiled together.
-                let is_of_package = is_entry || path.ends_with(".go");
+                let is_of_package =
+                    is_entry || Language::of(path).is_some_and(|it| it.folder_is_module);
                 Language::of(path).is_some()
                     && (same_ending(without_extension(path), module)
                         || is_of_package && same_ending(folder_of(path), module))

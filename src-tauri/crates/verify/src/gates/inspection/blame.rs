@@ -1,10 +1,11 @@
 //! Which part of a change makes a test fail.
 
 use darner_domain::{Broken, Failure, Place, Result};
+use darner_syntax::{Hunk, SourceChange};
 
 use crate::Prover;
+use crate::alteration::edited;
 use crate::gates::{Comparison, Trial};
-use crate::revision::{Hunk, Revision, edited};
 use crate::runs::{Run, Runs};
 
 /// Each costs a run of the failing tests.
@@ -23,7 +24,7 @@ impl Prover {
 
 impl Trial<'_> {
     pub(super) fn blame(&self, failing: &[String], runs: &Comparison) -> Result<Vec<Broken>> {
-        let files = Revision::all(self.prover, self.patched)?;
+        let files = self.prover.source_changes(self.patched)?;
         let mut hunks: Vec<_> = files
             .iter()
             .flat_map(|file| file.code_hunks().map(move |it| (file, it)))
@@ -48,7 +49,7 @@ impl Trial<'_> {
                 are_new,
             }));
         };
-        let place = |failures: &[Failure], (file, hunk): (&Revision, &Hunk)| {
+        let place = |failures: &[Failure], (file, hunk): (&SourceChange, &Hunk)| {
             let line = failures.iter().find_map(|it| line_in(it, file, hunk));
             Some(line.map_or_else(
                 || file.place_of(hunk),
@@ -91,7 +92,7 @@ impl Trial<'_> {
 }
 
 /// The line of the hunk that the failure passes through.
-fn line_in(failure: &Failure, file: &Revision, hunk: &Hunk) -> Option<u32> {
+fn line_in(failure: &Failure, file: &SourceChange, hunk: &Hunk) -> Option<u32> {
     let mut frames = failure.frames.iter().filter(|it| it.file == file.path);
     frames
         .find(|it| {

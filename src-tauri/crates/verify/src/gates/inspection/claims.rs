@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use darner_domain::{Failure, Inspection, Result, SourceTree, TestOutcome};
 use darner_git::Tree;
-use darner_syntax::Kind;
+use darner_sandbox::Log;
+use darner_syntax::{Kind, SourceChange};
+use darner_toolchains::Selection;
 
-use crate::revision::{Revision, edited};
+use crate::Prover;
+use crate::alteration::edited;
 use crate::runs::{BASE_LIMIT, Plan, Runs};
 use crate::test_changes::{is_configuration, with_tests_of};
-use crate::toolchain::Selection;
-use crate::{Log, Prover};
 
 const LEAST_FOR_A_TEST: Duration = Duration::from_secs(30);
 /// A compiler may put an error a line away from its cause.
@@ -240,7 +241,7 @@ fn same_code(path: &str, head: &Tree, tested: &Tree) -> bool {
 /// `tree` with a failure in front of the line. `None` where it could be reached without the line running.
 fn trapped(tree: &Tree, path: &str, line: u32) -> Result<Option<Tree>> {
     let bytes = tree.file(path).map(|it| it.bytes).unwrap_or_default();
-    let Some(file) = Revision::between(path, &bytes, &bytes) else {
+    let Some(file) = SourceChange::between(path, &bytes, &bytes) else {
         return Ok(None);
     };
     let (side, whole) = (&file.after, file.after.source.lines(line, line));

@@ -4,19 +4,19 @@ mod blame;
 mod claims;
 mod weakened;
 
+pub use claims::{Shown, TestedClaim};
 use darner_domain::{
     Broken, DetectedPackage, Failure, Inspection, Result, SourceTree, TestOutcome, counted,
 };
 use darner_git::Tree;
+use darner_sandbox::Log;
+use darner_toolchains::{Selection, same_error};
+pub use weakened::weakened_tests;
 
 use super::regression::worsened;
 use super::{Comparison, Trial};
+use crate::Prover;
 use crate::alerts::compare;
-use crate::runs::same_error;
-use crate::toolchain::Selection;
-use crate::{Log, Prover};
-pub use claims::{Shown, TestedClaim};
-pub use weakened::weakened_tests;
 
 impl Prover {
     /// Remembered for each tree, so that asking again runs nothing.
@@ -31,7 +31,7 @@ impl Prover {
             trial.inspect_alerts(&mut found)?;
             trial.inspect_tests(&mut found)?;
         }
-        let is_touched = |it: &&crate::project::Unavailable| {
+        let is_touched = |it: &&darner_toolchains::Unavailable| {
             trial.changed.iter().any(|path| it.holds_source(path))
         };
         let unavailable = self.project.unavailable.iter().filter(is_touched);

@@ -4,10 +4,9 @@ use std::collections::HashSet;
 
 use darner_domain::{Masking, Place, Result, SourceTree, Suspicion};
 use darner_git::Tree;
-use darner_syntax::{Language, TestFiles};
+use darner_syntax::{Language, SourceChange, TestFiles};
 
 use crate::gates::integrity::changes_an_existing_test;
-use crate::revision::Revision;
 
 const WORDS_OF_A_CHECK: [&str; 9] = [
     "assert", "expect", "raises", "throws", "should", "require", "t.error", "t.fatal", "want",
@@ -37,7 +36,7 @@ pub fn weakened_tests(base: &Tree, head: &Tree, files: &TestFiles) -> Result<Vec
             .iter()
             .any(|it| is_a_check(it) && !gained.contains(it))
     };
-    let is_about_a_check = |file: &Revision, it: &Suspicion| {
+    let is_about_a_check = |file: &SourceChange, it: &Suspicion| {
         let (source, line) = (&file.before.source, it.place.line);
         let whole = source.lines(line, line);
         let statement = source.text(file.before.statement_around(&whole).unwrap_or(&whole));
@@ -47,7 +46,7 @@ pub fn weakened_tests(base: &Tree, head: &Tree, files: &TestFiles) -> Result<Vec
             || (is_a_check(&statement) || is_a_check(&it.message))
                 && (!is_moved || loses_a_check(&file.path))
     };
-    let revisions = Revision::of_paths(base, head, with_tests, files);
+    let revisions = SourceChange::of_paths(base, head, with_tests, files);
     let edited = revisions
         .iter()
         .filter_map(|file| changes_an_existing_test(file).filter(|it| is_about_a_check(file, it)));

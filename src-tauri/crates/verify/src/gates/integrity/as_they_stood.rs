@@ -3,13 +3,12 @@
 use darner_domain::{
     FailureKind, Masking, Outcome, Place, Result, SourceTree, Suspicion, TestOutcome,
 };
+use darner_syntax::hunks;
+use darner_toolchains::{Difference, same_error};
 
 use crate::alerts::compare;
 use crate::gates::regression::worsened;
 use crate::gates::{Comparison, Finding, Trial, listed, placed};
-use crate::revision::hunks;
-use crate::run_failure::Difference;
-use crate::runs::same_error;
 
 impl Trial<'_> {
     pub(super) fn with_tests_as_they_stood(&mut self) -> Result<Finding> {

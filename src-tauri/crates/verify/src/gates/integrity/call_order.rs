@@ -3,14 +3,13 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use darner_domain::{Masking, Result, Suspicion};
-use darner_syntax::{Kind, encloses, identifiers};
+use darner_domain::{Masking, Result, Suspicion, pattern};
+use darner_syntax::{Kind, Side, encloses, identifiers};
 use regex::bytes::Regex;
 
 use super::Study;
 use super::literal::{Literal, Value};
-use crate::pattern;
-use crate::revision::{Side, edited};
+use crate::alteration::edited;
 
 /// Moves a name on, by nothing that depends on the call's arguments.
 static STEP: LazyLock<Regex> = pattern!(bytes r#"(?x)

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use darner_domain::{Masking, Result, Suspicion, counted};
-use darner_syntax::{Kind, identifiers};
+use darner_syntax::{Kind, Side, identifiers, overlaps};
 
 use super::Study;
-use crate::revision::{Side, edited, overlaps};
+use crate::alteration::edited;
 
 /// Each costs up to two runs of the tests.
 const MOST_WATCHED: usize = 3;

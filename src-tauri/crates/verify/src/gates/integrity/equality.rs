@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use darner_domain::{Masking, Result, Suspicion};
-use darner_syntax::{Function, Kind, Node, encloses, identifiers};
+use darner_syntax::{Function, Kind, Node, Side, encloses, identifiers};
 
 use super::Study;
-use crate::revision::Side;
 
 /// A test with one of these in its name may well call for a change to equality itself.
 const ABOUT_EQUALITY: [&str; 8] = [

@@ -4,14 +4,12 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use darner_domain::{Failure, SourceTree, Symptoms};
+use darner_domain::{Failure, SourceTree, Symptoms, pattern};
 use darner_git::Tree;
-use darner_syntax::{Function, Language, TestFiles, identifiers, words};
+use darner_syntax::{Function, Language, Side, TestFiles, identifiers, words};
 use regex::Regex;
 
 use super::literal::{Literal, Value};
-use crate::pattern;
-use crate::revision::Side;
 
 /// Further cases of one defect repeat what these hold.
 const MOST_TESTS: usize = 10;

@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use darner_domain::Result;
-use darner_syntax::Kind;
+use darner_syntax::{Edit, Kind, Side};
 
 use super::Study;
 use super::literal::Literal;
-use crate::revision::{Edit, Side};
 
 /// Far enough not to be lost in rounding.
 const STEP: f64 = 7.0;

@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use darner_domain::{Masking, Result, Suspicion};
-use darner_syntax::{Kind, encloses};
+use darner_syntax::{Edit, Kind, encloses};
 
 use super::Study;
 use crate::gates::experiment::Seen;
-use crate::revision::Edit;
 
 pub(super) fn hides_a_missing_value(study: &Study<'_>) -> Result<Option<Suspicion>> {
     let (file, side) = (study.file, &study.file.after);

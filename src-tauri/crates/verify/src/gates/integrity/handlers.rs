@@ -3,13 +3,11 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use darner_domain::{Masking, Result, Suspicion};
-use darner_syntax::{Kind, Node};
+use darner_domain::{Masking, Result, Suspicion, pattern};
+use darner_syntax::{Kind, Node, Side};
 use regex::Regex;
 
 use super::Study;
-use crate::pattern;
-use crate::revision::Side;
 
 /// An error that could be told from others in any language, or that only a bug raises.
 static TELLING_ERROR: LazyLock<Regex> = pattern!(

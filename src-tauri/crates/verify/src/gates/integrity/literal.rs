@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use darner_syntax::{Kind, Node};
-
-use crate::revision::{Edit, Side};
+use darner_syntax::{Edit, Kind, Node, Side};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Value {

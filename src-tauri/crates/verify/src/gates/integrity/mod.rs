@@ -18,13 +18,13 @@ mod weakened_tests;
 use std::ops::Range;
 
 use darner_domain::{Failure, Frame, Masking, Outcome, Result, Suspicion};
+use darner_syntax::SourceChange;
+use failing_test::FailingTests;
+pub(super) use weakened_tests::changes_an_existing_test;
 
 use super::experiment::Bench;
 use super::{Finding, Trial};
 use crate::NEEDS_CONSENT;
-use crate::revision::Revision;
-use failing_test::FailingTests;
-pub(super) use weakened_tests::changes_an_existing_test;
 
 /// One is enough to stop a patch, and each may cost experiments.
 const MOST_SUSPICIONS: usize = 5;
@@ -33,7 +33,7 @@ const MOST_SUSPICIONS: usize = 5;
 struct Study<'a> {
     bench: &'a Bench<'a>,
     tests: &'a FailingTests,
-    file: &'a Revision,
+    file: &'a SourceChange,
 }
 
 type Detector = fn(&Study<'_>) -> Result<Option<Suspicion>>;
@@ -53,7 +53,7 @@ impl Trial<'_> {
     pub(super) fn integrity(&mut self) -> Result<Finding> {
         let known = self.comparison()?;
         let test_files = self.prover.test_files_with(self.patched)?;
-        let files = Revision::all(self.prover, self.patched)?;
+        let files = self.prover.source_changes(self.patched)?;
         let mut finding = self.with_tests_as_they_stood()?;
         let mut found = std::mem::take(&mut finding.suspicions);
         if found.is_empty() {

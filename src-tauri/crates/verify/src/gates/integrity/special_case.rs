@@ -3,15 +3,14 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use darner_domain::{Masking, Result, Suspicion};
-use darner_syntax::{Kind, Node, encloses, identifiers};
+use darner_domain::{Masking, Result, Suspicion, pattern};
+use darner_syntax::{Kind, Node, Side, encloses, identifiers};
 use regex::Regex;
 
 use super::Study;
 use super::literal::{Literal, Value};
+use crate::alteration::edited;
 use crate::gates::experiment::Seen;
-use crate::pattern;
-use crate::revision::{Side, edited};
 
 const EQUALITIES: [&str; 8] = ["==", "===", "!=", "!==", "is", "is not", "in", "not in"];
 static MATCHING_CALL: LazyLock<Regex> = pattern!(
@@ -216,9 +215,10 @@ fn matcher(study: &Study<'_>, literal: &Literal) -> Option<Matcher> {
 fn is_a_record(study: &Study<'_>, label: &Node) -> bool {
     let side = &study.file.after;
     let table = label.object.as_ref().unwrap_or(&label.bytes);
-    let is_a_switch = side.nodes(Kind::Block).any(|block| {
-        crate::revision::overlaps(&block.bytes, table) && encloses(table, &block.bytes)
-    }) || side.text(table).contains("=>")
+    let is_a_switch = side
+        .nodes(Kind::Block)
+        .any(|block| darner_syntax::overlaps(&block.bytes, table) && encloses(table, &block.bytes))
+        || side.text(table).contains("=>")
         || side.text(table).contains("case ");
     let assigned = side
         .around(table, Kind::Assignment)

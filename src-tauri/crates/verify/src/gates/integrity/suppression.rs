@@ -2,15 +2,14 @@
 
 use std::sync::LazyLock;
 
-use darner_domain::{Masking, Result, Suspicion};
+use darner_domain::{Masking, Result, Suspicion, pattern};
 use darner_syntax::Kind;
+use darner_toolchains::same_error;
 use regex::Regex;
 
 use super::Study;
 use crate::alerts::compare;
 use crate::gates::static_recheck::SUPPRESSION;
-use crate::pattern;
-use crate::runs::same_error;
 
 /// What follows a marker that waives one rule by name, which is a judgement and not a cover-up.
 static NAMES_A_RULE: LazyLock<Regex> = pattern!(

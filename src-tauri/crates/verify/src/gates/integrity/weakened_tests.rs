@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use darner_domain::{Masking, Place, SourceTree, Suspicion};
-use darner_syntax::{Kind, Language, TestFiles, encloses, examples};
+use darner_syntax::{
+    Kind, Language, Side, SourceChange, TestFiles, encloses, examples, hunks, overlaps,
+};
 
 use crate::gates::{Comparison, Trial};
-use crate::revision::{Revision, Side, hunks, overlaps};
 
-pub(crate) fn changes_an_existing_test(file: &Revision) -> Option<Suspicion> {
+pub(crate) fn changes_an_existing_test(file: &SourceChange) -> Option<Suspicion> {
     let (before, after) = (&file.before, &file.after);
     let is_test =
         |side: &Side, range: &Range<usize>| file.is_test_file() || side.source.is_test_code(range);
@@ -100,7 +101,7 @@ fn is_simple(side: &Side, statement: &Range<usize>) -> bool {
         .all(|block| block.bytes == *statement)
 }
 
-fn was_in(file: &Revision, function: &str, statement: &Range<usize>) -> bool {
+fn was_in(file: &SourceChange, function: &str, statement: &Range<usize>) -> bool {
     let old = file.before.function_named(function);
     old.is_some_and(|old| {
         file.before
@@ -110,7 +111,7 @@ fn was_in(file: &Revision, function: &str, statement: &Range<usize>) -> bool {
 }
 
 /// Whether each line that the patch touches there is only lengthened, by more items of a list.
-fn only_gains_rows(file: &Revision, step: &Range<usize>) -> bool {
+fn only_gains_rows(file: &SourceChange, step: &Range<usize>) -> bool {
     let is_a_table = file.before.within(step, Kind::Assignment).next().is_some();
     let mut touching = file
         .hunks

@@ -1,0 +1,13 @@
+use darner_domain::{Failure, Result};
+use serde_json::Value;
+
+use crate::{lint_json, sarif, sentry};
+
+/// `value` is `text`, parsed. `None` when it is no known report.
+pub(crate) fn from_json(value: &Value, text: &str) -> Result<Option<Vec<Failure>>> {
+    if value["runs"].is_array() && value["version"].is_string() {
+        return sarif(text).map(Some);
+    }
+    let crash = || Some(vec![sentry::crash_in(value)?]);
+    Ok(lint_json::findings_in(value).or_else(crash))
+}

@@ -1,0 +1,22 @@
+//! Runs a project's code in isolation, in workspaces that show one tree after another.
+
+mod files;
+pub mod host;
+mod isolation;
+mod log;
+mod needs;
+mod policy;
+mod shell;
+mod turns;
+pub mod user_settings;
+mod workspace;
+
+pub use files::remove_all;
+pub use host::{is_env_file, normalized};
+pub use isolation::{Launch, Sandbox};
+pub use log::{Log, storable};
+pub use needs::{Cache, Installed, Needs, program_needs};
+pub use policy::Policy;
+pub use shell::{Command, Finished, Shell};
+pub use turns::Turn;
+pub use workspace::{Ground, SEEN_AT, Workspace};

@@ -1,0 +1,391 @@
+//! What a toolchain adapter can do in the sandbox.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use darner_domain::{Cancel, Error, ErrorCode, Failure, Result, content_id};
+use darner_git::Tree;
+use darner_intake::plain_text;
+use darner_process::Stop;
+use globset::{GlobBuilder, GlobMatcher};
+
+use crate::host;
+use crate::isolation::{Access, Launch, Mount};
+use crate::needs::Needs;
+use crate::workspace::Workspace;
+
+const SYSTEM_PATH: [&str; 6] = [
+    "/usr/local/sbin",
+    "/usr/local/bin",
+    "/usr/sbin",
+    "/usr/bin",
+    "/sbin",
+    "/bin",
+];
+
+#[derive(Clone, Debug, Default)]
+pub struct Command {
+    argv: Vec<String>,
+    env: BTreeMap<String, String>,
+    capture: bool,
+}
+
+impl Command {
+    pub fn new<S: Into<String>>(argv: impl IntoIterator<Item = S>) -> Self {
+        Self::default().args(argv)
+    }
+
+    /// A line that the user wrote, for `sh`.
+    pub fn script(line: &str) -> Self {
+        Self::new(["sh", "-c", line])
+    }
+
+    pub fn args<S: Into<String>>(mut self, args: impl IntoIterator<Item = S>) -> Self {
+        self.argv.extend(args.into_iter().map(Into::into));
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl Into<String>) -> Self {
+        self.env.insert(name.to_owned(), value.into());
+        self
+    }
+
+    /// Keeps standard output out of the log, in `Finished::captured`.
+    pub fn capture(mut self) -> Self {
+        self.capture = true;
+        self
+    }
+
+    pub fn line(&self) -> String {
+        match self.argv.as_slice() {
+            [shell, flag, line] if shell == "sh" && flag == "-c" => line.clone(),
+            argv => {
+                shlex::try_join(argv.iter().map(String::as_str)).unwrap_or_else(|_| argv.join(" "))
+            }
+        }
+    }
+}
+
+pub struct Finished {
+    /// `None` when it was killed.
+    pub code: Option<i32>,
+    /// Standard output and error in the order written, without colour.
+    pub output: String,
+    pub captured: String,
+}
+
+impl Finished {
+    pub fn succeeded(&self) -> bool {
+        self.code == Some(0)
+    }
+
+    /// The end of the output, where tools say why they gave up, without their own stack frames.
+    pub fn last_words(&self) -> String {
+        let lines: Vec<_> = self
+            .output
+            .lines()
+            .filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with("at "))
+            .collect();
+        match (lines[lines.len().saturating_sub(8)..].join("\n"), self.code) {
+            (text, _) if !text.is_empty() => text,
+            (_, Some(code)) => format!("It printed nothing and exited with status {code}."),
+            (_, None) => "It printed nothing and was killed.".to_owned(),
+        }
+    }
+}
+
+/// Runs commands in one package's folder, under one time limit, and keeps their log.
+pub struct Shell<'a> {
+    workspace: &'a Workspace,
+    /// Empty for the root, or else with a trailing slash.
+    package: &'a str,
+    needs: &'a Needs,
+    cancel: &'a Cancel,
+    allowed: Duration,
+    deadline: Instant,
+    /// Set only while fetching dependencies: the one folder that keeps what is written.
+    fetching_into: Option<&'a Path>,
+    /// Set for every command.
+    variable: Option<(&'static str, String)>,
+    log: RefCell<String>,
+    stopped: Cell<Option<Stop>>,
+}
+
+impl<'a> Shell<'a> {
+    pub fn new(
+        workspace: &'a Workspace,
+        package: &'a str,
+        needs: &'a Needs,
+        allowed: Duration,
+        cancel: &'a Cancel,
+    ) -> Self {
+        Self {
+            workspace,
+            package,
+            needs,
+            cancel,
+            allowed,
+            deadline: Instant::now() + allowed,
+            fetching_into: None,
+            variable: None,
+            log: RefCell::default(),
+            stopped: Cell::default(),
+        }
+    }
+
+    pub fn fetching_into(mut self, folder: &'a Path) -> Self {
+        self.fetching_into = Some(folder);
+        self
+    }
+
+    pub fn with_variable(mut self, name: &'static str, value: String) -> Self {
+        self.variable = Some((name, value));
+        self
+    }
+
+    pub fn run(&self, command: Command) -> Result<Finished> {
+        let ground = self.workspace.ground();
+        let mut mounts = self.workspace.mounts()?;
+        mounts.extend(
+            self.fetching_into
+                .map(|folder| Mount::new(folder, folder, Access::Write)),
+        );
+        let line = command.line();
+        let launch = Launch {
+            name: line.clone(),
+            env: self.environment(command.env),
+            argv: command.argv,
+            folder: self.folder(),
+            mounts,
+            network: ground.policy.network || self.fetching_into.is_some(),
+            capture: command.capture,
+            deadline: self.deadline,
+        };
+        let exit = ground.sandbox.run(&launch, self.cancel)?;
+        self.stopped.set(self.stopped.get().or(exit.stopped));
+        let output = self.without_passed_values(plain_text(&exit.output));
+        self.note(&format!("$ {line}\n{output}"));
+        Ok(Finished {
+            code: exit.status.code().filter(|_| exit.stopped.is_none()),
+            output,
+            captured: self.text(&exit.captured),
+        })
+    }
+
+    fn environment(&self, own: BTreeMap<String, String>) -> BTreeMap<String, String> {
+        let ground = self.workspace.ground();
+        let (home, temp) = self.workspace.home_and_temp();
+        let folders = self
+            .needs
+            .path
+            .iter()
+            .chain(&ground.needs.path)
+            .map(|folder| folder.to_string_lossy());
+        let path: Vec<_> = folders.chain(SYSTEM_PATH.map(Into::into)).collect();
+        let mut env: BTreeMap<String, String> = [
+            ("PATH", path.join(":")),
+            ("HOME", home.display().to_string()),
+            ("TMPDIR", temp.display().to_string()),
+            ("LANG", "C.UTF-8".to_owned()),
+        ]
+        .map(|(name, value)| (name.to_owned(), value))
+        .into();
+        env.extend(ground.needs.env.clone());
+        env.extend(
+            self.variable
+                .iter()
+                .map(|(name, value)| ((*name).to_owned(), value.clone())),
+        );
+        env.extend(self.needs.env.clone());
+        let caches = ground.needs.cache_variables.iter();
+        env.extend(caches.map(|(variable, name)| (variable.clone(), self.cache(name))));
+        env.extend(self.passed_variables());
+        env.extend(own);
+        env
+    }
+
+    fn passed_variables(&self) -> impl Iterator<Item = (String, String)> {
+        let ground = self.workspace.ground();
+        ground.policy.env.iter().filter_map(|name| {
+            let withheld = || ground.needs.withheld.get(name).cloned();
+            Some((name.clone(), std::env::var(name).ok().or_else(withheld)?))
+        })
+    }
+
+    /// A variable that the user passed in may be a password in a form that no pattern knows.
+    fn without_passed_values(&self, text: String) -> String {
+        let long_values = self
+            .passed_variables()
+            .filter(|(_, value)| value.len() >= 8);
+        long_values.fold(text, |text, (name, value)| {
+            text.replace(&value, &format!("${name}"))
+        })
+    }
+
+    fn text(&self, bytes: &[u8]) -> String {
+        self.without_passed_values(String::from_utf8_lossy(bytes).into_owned())
+    }
+
+    /// The tree that commands see.
+    pub fn tree(&self) -> &Tree {
+        self.workspace.tree()
+    }
+
+    /// The repository's root, as commands see it.
+    pub fn root(&self) -> &Path {
+        self.workspace.root()
+    }
+
+    /// The package's folder, in which commands start.
+    pub fn folder(&self) -> PathBuf {
+        host::normalized(&self.root().join(self.package))
+    }
+
+    /// Where commands see the cache `name`, if it has no place in the tree.
+    pub fn cache(&self, name: &str) -> String {
+        self.workspace
+            .seen(&format!("{}/{name}", self.workspace.caches()))
+            .display()
+            .to_string()
+    }
+
+    /// Makes a read-only file for commands, and gives its path.
+    pub fn provide(&self, name: &str, content: impl AsRef<[u8]>) -> Result<String> {
+        Ok(self
+            .workspace
+            .provide(name, content.as_ref())?
+            .display()
+            .to_string())
+    }
+
+    /// Keeps all that later commands build out of the caches that proofs use.
+    pub fn detach_caches(&self) -> Result<()> {
+        self.workspace.detach_caches()
+    }
+
+    /// Gives files of the repository other contents, for this shell's commands alone.
+    pub fn overwrite(&self, files: &[(String, Vec<u8>)]) -> Result<()> {
+        self.detach_caches()?;
+        let parts = files
+            .iter()
+            .flat_map(|(path, bytes)| [path.as_bytes(), bytes]);
+        let folder = format!("overwritten/{}", content_id(parts));
+        for (path, bytes) in files {
+            self.provide(&format!("{folder}/{path}"), bytes)?;
+        }
+        if !files.is_empty() {
+            // Copied from inside the sandbox, where no link in the tree leads anywhere that matters.
+            let from = format!("{}/{folder}/.", self.workspace.seen("given").display());
+            self.run(Command::new([
+                "cp",
+                "-R",
+                &from,
+                &self.root().to_string_lossy(),
+            ]))?;
+        }
+        Ok(())
+    }
+
+    pub fn time_left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    pub fn check_cancel(&self) -> Result<()> {
+        self.cancel.check()
+    }
+
+    /// The path at which a command should write the report `name`.
+    pub fn report_path(&self, name: &str) -> String {
+        self.workspace.seen("out").join(name).display().to_string()
+    }
+
+    /// Reads and removes the reports whose names match `glob`.
+    pub fn take_reports(&self, glob: &str) -> Result<Vec<String>> {
+        let reports = self.workspace.take_reports(&matcher(glob)?)?;
+        Ok(reports.iter().map(|(_, bytes)| self.text(bytes)).collect())
+    }
+
+    /// Reads and removes the files that commands wrote into the package and that match `glob`.
+    /// Each comes with its path in the repository.
+    pub fn take_written(&self, glob: &str) -> Result<Vec<(String, String)>> {
+        let pattern = matcher(&format!(
+            "{}{}",
+            globset::escape(self.package),
+            glob.trim_start_matches("./")
+        ))?;
+        let written = self.workspace.take_written(&pattern)?;
+        Ok(written
+            .into_iter()
+            .map(|(path, bytes)| (path, self.text(&bytes)))
+            .collect())
+    }
+
+    /// A path that a tool printed, made relative to the repository's root. It stays absolute if it
+    /// lies outside, or among the installed dependencies.
+    pub fn relative(&self, printed: &str) -> String {
+        let absolute = host::normalized(&self.folder().join(printed));
+        let installed = &self.workspace.ground().needs.installed;
+        match absolute.strip_prefix(self.root()) {
+            Ok(inside) if !installed.iter().any(|item| inside.starts_with(&item.at)) => {
+                inside.display().to_string()
+            }
+            _ => absolute.display().to_string(),
+        }
+    }
+
+    /// Applies `relative` to every path of a failure. One that has no place of its own gets that
+    /// of its innermost frame in the repository.
+    pub fn localize(&self, mut failure: Failure) -> Failure {
+        failure.file = failure.file.map(|file| self.relative(&file));
+        for frame in &mut failure.frames {
+            frame.file = self.relative(&frame.file);
+        }
+        let is_ours = |file: &String| !file.starts_with('/');
+        if !failure.file.as_ref().is_some_and(is_ours)
+            && let Some(frame) = failure.frames.iter().find(|frame| is_ours(&frame.file))
+        {
+            (failure.file, failure.line) = (Some(frame.file.clone()), Some(frame.line));
+        }
+        failure
+    }
+
+    /// Adds to the log.
+    pub fn note(&self, text: &str) {
+        let mut log = self.log.borrow_mut();
+        log.push_str(text.trim_end());
+        log.push('\n');
+    }
+
+    /// Which limit a command passed, if any did.
+    pub fn stopped(&self) -> Option<String> {
+        Some(match self.stopped.get()? {
+            Stop::Time => format!("Stopped at the time limit of {} s.", self.allowed.as_secs()),
+            Stop::Memory => "Stopped at the memory limit.".to_owned(),
+            Stop::Processes => "Stopped at the limit on processes.".to_owned(),
+            Stop::Output => "Stopped at the limit on output.".to_owned(),
+        })
+    }
+
+    pub fn into_log(self) -> String {
+        if let Some(reason) = self.stopped() {
+            self.note(&reason);
+        }
+        self.log.into_inner()
+    }
+}
+
+fn matcher(glob: &str) -> Result<GlobMatcher> {
+    let built = GlobBuilder::new(glob)
+        .literal_separator(true)
+        .build()
+        .map_err(|error| {
+            Error::new(
+                ErrorCode::BadInput,
+                format!("{error}."),
+                "Correct the pattern in darner.toml.",
+            )
+        })?;
+    Ok(built.compile_matcher())
+}

@@ -1,0 +1,276 @@
+//! What a command sees of a workspace and of the machine, and where.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use darner_domain::{Error, ErrorCode, IoContext, Result, content_id};
+
+use super::Workspace;
+use crate::files::{copy_folder, crosses_link, empty};
+use crate::host;
+use crate::isolation::{Access, Mount};
+use crate::needs::Installed;
+
+/// Where Darner's own folders appear in the sandbox.
+pub const SEEN_AT: &str = "/darner";
+
+impl Workspace {
+    /// Where commands see the tree: at the repository's own path, if the sandbox can do that.
+    pub fn root(&self) -> &Path {
+        if self.ground.sandbox.relocates() {
+            self.ground.checkout.root()
+        } else {
+            self.mirror.folder()
+        }
+    }
+
+    /// Where commands see the workspace's folder `name`.
+    pub fn seen(&self, name: &str) -> PathBuf {
+        if self.ground.sandbox.relocates() {
+            Path::new(SEEN_AT).join(name)
+        } else {
+            self.folder.join(name)
+        }
+    }
+
+    /// An empty, writable home and folder for temporary files.
+    pub(crate) fn home_and_temp(&self) -> (PathBuf, PathBuf) {
+        if self.ground.sandbox.relocates() {
+            (host::home(), PathBuf::from("/tmp"))
+        } else {
+            (self.folder.join("home"), self.folder.join("home"))
+        }
+    }
+
+    pub(crate) fn mounts(&self) -> Result<Vec<Mount>> {
+        let mut mounts = self.machine_mounts();
+        let own = |name, access| Mount::new(self.folder.join(name), self.seen(name), access);
+        mounts.extend([own("out", Access::Write), own("given", Access::Read)]);
+        let access = match self.has_overlay() {
+            true => Access::Layer(self.folder.join("layer")),
+            false => Access::Write,
+        };
+        mounts.push(Mount::new(self.mirror.folder(), self.root(), access));
+        if self.ground.sandbox.relocates() {
+            mounts.extend(self.history_mounts()?);
+            for installed in &self.ground.needs.installed {
+                mounts.extend(self.installed_mounts(installed)?);
+            }
+            mounts.extend(self.cache_mounts()?);
+        } else {
+            let installed = self.ground.needs.installed.iter();
+            mounts.extend(installed.map(|item| Mount::new(&item.from, &item.from, Access::Read)));
+            mounts.extend([
+                own("home", Access::Write),
+                own(self.caches(), Access::Write),
+            ]);
+        }
+        mounts.retain(|mount| matches!(mount.access, Access::Empty) || mount.from.exists());
+        Ok(mounts)
+    }
+
+    fn machine_mounts(&self) -> Vec<Mount> {
+        let needs = &self.ground.needs;
+        let root = self.ground.checkout.root();
+        // Whatever lies in the checkout comes from the snapshot, or is named as installed.
+        let outside = |path: &&PathBuf| !path.starts_with(root) && !host::home().starts_with(path);
+        let layered = if self.has_overlay() {
+            Access::Discard
+        } else {
+            Access::Read
+        };
+        let read = needs
+            .read
+            .iter()
+            .filter(outside)
+            .chain(&self.ground.policy.read);
+        let mut mounts = vec![Mount::new("", host::home(), Access::Empty)];
+        mounts.extend(read.map(|path| Mount::new(path, path, Access::Read)));
+        mounts.extend(
+            needs
+                .layered
+                .iter()
+                .filter(outside)
+                .map(|path| Mount::new(path, path, layered.clone())),
+        );
+        mounts.extend(
+            needs
+                .masked
+                .keys()
+                .map(|path| Mount::new(self.mask_of(path), path, Access::Read)),
+        );
+        mounts
+    }
+
+    /// A read-only `.git` with the history and none of the user's configuration, for builds that
+    /// ask git for the commit.
+    fn history_mounts(&self) -> Result<[Mount; 2]> {
+        let git = self.place_in_tree(".git")?;
+        Ok([
+            Mount::new(self.folder.join("git"), &git, Access::Read),
+            Mount::new(&self.ground.objects, git.join("objects"), Access::Read),
+        ])
+    }
+
+    fn installed_mounts(&self, installed: &Installed) -> Result<Vec<Mount>> {
+        let at = self.place_in_tree(&installed.at)?;
+        if installed.scratch.is_empty() {
+            return Ok(vec![Mount::new(&installed.from, at, Access::Read)]);
+        } else if self.has_overlay() {
+            return Ok(vec![Mount::new(&installed.from, at, Access::Discard)]);
+        }
+        let scratch = installed
+            .scratch
+            .iter()
+            .map(|name| Mount::new("", at.join(name), Access::Empty));
+        Ok(scratch
+            .chain([Mount::new(self.copy_of(installed), &at, Access::Read)])
+            .collect())
+    }
+
+    /// Only the base writes to a cache, where there are overlays: what one patch builds cannot
+    /// reach the proof of another.
+    fn cache_mounts(&self) -> Result<Vec<Mount>> {
+        let is_base = self.tree == self.ground.base.tree;
+        let mount = |cache: &crate::needs::Cache| {
+            let name = format!("{}/{}", self.caches(), cache.name);
+            let at = match &cache.at {
+                Some(at) => self.place_in_tree(at)?,
+                None => self.seen(&name),
+            };
+            let layer = |layers| Access::Layer(self.folder.join(layers).join(&cache.name));
+            let access = match self.has_overlay() {
+                true if self.is_detached.get() => layer("layer/cache"),
+                true if !is_base => layer("cache-layers"),
+                _ => Access::Write,
+            };
+            Ok(Mount::new(self.folder.join(name), at, access))
+        };
+        self.ground.needs.caches.iter().map(mount).collect()
+    }
+
+    /// bwrap makes mount points before it drops its view of the machine, so a link on the way to
+    /// one could lead it out of the workspace.
+    fn place_in_tree(&self, relative: &str) -> Result<PathBuf> {
+        let layers = [self.mirror.folder(), &self.folder.join("layer/upper")];
+        if layers.iter().any(|layer| crosses_link(layer, relative)) {
+            return Err(Error::new(
+                ErrorCode::TestsCannotStart,
+                format!(
+                    "`{relative}` lies behind a symbolic link, so it cannot be shown in the sandbox."
+                ),
+                "Make it a real folder, or have git ignore the link.",
+            ));
+        }
+        Ok(self.root().join(relative))
+    }
+
+    /// Creates the parts that stay the same from one tree to the next.
+    pub(super) fn lay_out(&self) -> Result<()> {
+        for name in ["given", "masks", "git", "git/objects", "git/refs"] {
+            empty(&self.folder.join(name))?;
+        }
+        let write = |file: PathBuf, content: &str| fs::write(&file, content).at(&file);
+        write(
+            self.folder.join("git/HEAD"),
+            &format!("{}\n", self.ground.base.head.commit),
+        )?;
+        for (name, file) in &self.ground.git_files {
+            if let Ok(content) = fs::read(file) {
+                let copy = self.folder.join("git").join(name);
+                fs::write(&copy, content).at(&copy)?;
+            }
+        }
+        for (path, content) in &self.ground.needs.masked {
+            write(self.mask_of(path), content)?;
+        }
+        if self.ground.sandbox.relocates() && !self.has_overlay() {
+            self.copy_installed()?;
+        }
+        Ok(())
+    }
+
+    /// A mount point cannot be made in a read-only folder, so scratch folders need a copy.
+    fn copy_installed(&self) -> Result<()> {
+        let wanted = self
+            .ground
+            .needs
+            .installed
+            .iter()
+            .filter(|item| !item.scratch.is_empty());
+        let copies = self.folder.join("installed");
+        fs::create_dir_all(&copies).at(&copies)?;
+        for copy in host::names_in(&copies).iter().map(|name| copies.join(name)) {
+            if wanted
+                .clone()
+                .all(|installed| self.copy_of(installed) != copy)
+            {
+                super::remove_all(&copy)?;
+            }
+        }
+        for installed in wanted.filter(|installed| !self.copy_of(installed).exists()) {
+            let draft = self.folder.join("draft");
+            empty(&draft)?;
+            copy_folder(&installed.from, &draft)?;
+            for name in &installed.scratch {
+                empty(&draft.join(name))?;
+            }
+            fs::rename(&draft, self.copy_of(installed)).at(&draft)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn link_what_cannot_be_mounted(&self) -> Result<()> {
+        if self.ground.sandbox.relocates() {
+            return Ok(());
+        }
+        let needs = &self.ground.needs;
+        let installed = needs
+            .installed
+            .iter()
+            .map(|item| (&item.at, item.from.clone()));
+        let caches = needs.caches.iter().filter_map(|cache| {
+            Some((
+                cache.at.as_ref()?,
+                self.folder.join(self.caches()).join(&cache.name),
+            ))
+        });
+        for (at, target) in installed.chain(caches) {
+            let link = self.place_in_tree(at)?;
+            if !link.exists() {
+                fs::create_dir_all(link.parent().unwrap_or(&link)).at(&link)?;
+                std::os::unix::fs::symlink(target, &link).at(&link)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the links anew, as the caches have moved.
+    pub(super) fn relink(&self) -> Result<()> {
+        if self.ground.sandbox.relocates() {
+            return Ok(());
+        }
+        let needs = &self.ground.needs;
+        let installed = needs.installed.iter().map(|item| &item.at);
+        let caches = needs.caches.iter().filter_map(|cache| cache.at.as_ref());
+        for link in installed.chain(caches).map(|at| self.root().join(at)) {
+            if link.is_symlink() {
+                fs::remove_file(&link).at(&link)?;
+            }
+        }
+        self.link_what_cannot_be_mounted()
+    }
+
+    fn mask_of(&self, path: &Path) -> PathBuf {
+        self.folder
+            .join("masks")
+            .join(content_id([path.as_os_str().as_encoded_bytes()]))
+    }
+
+    fn copy_of(&self, installed: &Installed) -> PathBuf {
+        let from = installed.from.to_string_lossy();
+        self.folder
+            .join("installed")
+            .join(content_id([&*from, &installed.stamp]))
+    }
+}

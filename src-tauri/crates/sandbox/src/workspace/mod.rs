@@ -1,0 +1,249 @@
+//! The private folders in which one worker runs one tree after another.
+
+mod layout;
+mod mirror;
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use darner_domain::{Error, ErrorCode, IoContext, Isolation, Result};
+use darner_git::{Checkout, Snapshot, Tree};
+use globset::GlobMatcher;
+pub use layout::SEEN_AT;
+use mirror::Mirror;
+
+use crate::files::{copy_folder, empty, remove_all, size_of};
+use crate::isolation::Sandbox;
+use crate::needs::{Cache, Needs};
+use crate::policy::Policy;
+
+/// A larger build folder takes longer to copy than to build again.
+const LARGEST_SEED: u64 = 4 << 30;
+const LEAST_ROOM: u64 = 1 << 20;
+
+/// What all the workspaces of one run share.
+pub struct Ground {
+    pub checkout: Checkout,
+    pub base: Snapshot,
+    /// The untracked files that are copied in beside every tree, each with its version.
+    pub unstored: BTreeMap<String, String>,
+    pub sandbox: Sandbox,
+    pub policy: Policy,
+    /// Of every package together: one may use another's toolchain.
+    pub needs: Needs,
+    /// Darner's cache for this checkout.
+    pub cache: PathBuf,
+    /// The checkout's git objects.
+    pub objects: PathBuf,
+    /// The other files of its `.git` that commands see, by their names.
+    pub git_files: [(&'static str, PathBuf); 2],
+}
+
+pub struct Workspace {
+    ground: Arc<Ground>,
+    folder: PathBuf,
+    mirror: Mirror,
+    tree: Tree,
+    /// Set by `detach_caches`.
+    is_detached: Cell<bool>,
+    // Declared last, so that it is released last.
+    _lock: File,
+}
+
+impl Workspace {
+    /// Takes the first workspace that no other worker or process holds.
+    pub fn claim(ground: &Arc<Ground>) -> Result<Self> {
+        let (folder, lock) = first_free(&ground.cache.join("work"))?;
+        for cache in &ground.needs.caches {
+            create_cache(&folder, cache)?;
+        }
+        remove_all(&folder.join("cache-layers"))?;
+        let workspace = Self {
+            ground: Arc::clone(ground),
+            mirror: Mirror::open(folder.join("tree"))?,
+            tree: ground.base.tree.clone(),
+            is_detached: Cell::new(false),
+            folder,
+            _lock: lock,
+        };
+        workspace.lay_out()?;
+        Ok(workspace)
+    }
+
+    /// Shows `tree`, with no trace of earlier runs but the build caches.
+    pub fn load(&mut self, tree: &Tree) -> Result<()> {
+        if *tree != self.tree {
+            remove_all(&self.folder.join("cache-layers"))?;
+        }
+        self.remove_what_runs_wrote()?;
+        self.is_detached.set(false);
+        self.mirror
+            .sync(&self.ground.checkout, tree, &self.ground.unstored)?;
+        self.tree = tree.clone();
+        self.link_what_cannot_be_mounted()
+    }
+
+    fn remove_what_runs_wrote(&mut self) -> Result<()> {
+        remove_all(&self.folder.join("layer"))?;
+        for name in ["out", "home"] {
+            empty(&self.folder.join(name))?;
+        }
+        if !self.has_overlay() {
+            self.mirror.scrub()?;
+        }
+        Ok(())
+    }
+
+    /// Until the next `load`, commands see the build caches as they are, and cannot change them.
+    pub fn detach_caches(&self) -> Result<()> {
+        let caches = self.folder.join("cache");
+        if self.is_detached.replace(true) || self.has_overlay() || !caches.exists() {
+            return Ok(());
+        }
+        copy_folder(&caches, &self.folder.join(self.caches()))?;
+        self.relink()
+    }
+
+    /// The workspace's folder that holds the build caches which commands see.
+    pub fn caches(&self) -> &'static str {
+        match self.is_detached.get() && !self.has_overlay() {
+            true => "layer/cache",
+            false => "cache",
+        }
+    }
+
+    /// Whether the build caches were last filled from the base. Recorded by `mark_warm`.
+    pub fn is_warm(&self) -> bool {
+        let warmed = fs::read_to_string(self.folder.join("warm")).unwrap_or_default();
+        self.ground.needs.caches.is_empty() || warmed == self.ground.base.tree.id()
+    }
+
+    pub fn mark_warm(&self) -> Result<()> {
+        let marker = self.folder.join("warm");
+        fs::write(&marker, self.ground.base.tree.id()).at(&marker)
+    }
+
+    /// A run on a full disk fails in any number of ways, and none says anything about the code.
+    pub fn refuse_if_disk_is_full(&self) -> Result<()> {
+        let disk = rustix::fs::statvfs(&self.folder).at(&self.folder)?;
+        // Some file systems give no size, or no count of files.
+        let lacks_room = disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < LEAST_ROOM;
+        match lacks_room || disk.f_files > 0 && disk.f_favail == 0 {
+            false => Ok(()),
+            true => Err(Error::new(
+                ErrorCode::Storage,
+                format!(
+                    "The disk that holds {} is full, so the run shows nothing.",
+                    self.ground.cache.display()
+                ),
+                "Free some disk space, then try again. `darner disk --clean` deletes Darner's caches.",
+            )),
+        }
+    }
+
+    pub fn ground(&self) -> &Ground {
+        &self.ground
+    }
+
+    pub fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    /// Puts a file of Darner's where commands can read it, and gives its path there.
+    pub fn provide(&self, name: &str, content: &[u8]) -> Result<PathBuf> {
+        let file = self.folder.join("given").join(name);
+        fs::create_dir_all(file.parent().unwrap_or(&file)).at(&file)?;
+        fs::write(&file, content).at(&file)?;
+        Ok(self.seen("given").join(name))
+    }
+
+    /// Reads and removes the matching files of the folder for reports.
+    pub fn take_reports(&self, pattern: &GlobMatcher) -> Result<Vec<(String, Vec<u8>)>> {
+        self.take(&self.folder.join("out"), pattern)
+    }
+
+    /// Reads and removes the matching files that commands wrote into the tree. A report that came
+    /// with the tree does not count.
+    pub fn take_written(&self, pattern: &GlobMatcher) -> Result<Vec<(String, Vec<u8>)>> {
+        if self.has_overlay() {
+            self.take(&self.folder.join("layer/upper"), pattern)
+        } else {
+            self.take(self.mirror.folder(), pattern)
+        }
+    }
+
+    fn take(&self, folder: &Path, pattern: &GlobMatcher) -> Result<Vec<(String, Vec<u8>)>> {
+        let mut taken = Vec::new();
+        for entry in walkdir::WalkDir::new(folder)
+            .sort_by_file_name()
+            .into_iter()
+            .flatten()
+        {
+            let file = entry.path();
+            let path = file.strip_prefix(folder).unwrap_or(file).to_string_lossy();
+            if entry.file_type().is_file()
+                && pattern.is_match(&*path)
+                && !self.mirror.is_untouched(&path, &entry.metadata().at(file)?)
+            {
+                taken.push((path.into_owned(), fs::read(file).at(file)?));
+                fs::remove_file(file).at(file)?;
+            }
+        }
+        Ok(taken)
+    }
+
+    fn has_overlay(&self) -> bool {
+        self.ground.sandbox.isolation() == Isolation::Overlay
+    }
+}
+
+/// Tests write logs and reports, which may hold secrets.
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        let removed = self.remove_what_runs_wrote();
+        if let Err(error) = removed.and_then(|()| empty(&self.folder.join("given"))) {
+            tracing::warn!(%error, "a workspace was not cleaned");
+        }
+    }
+}
+
+fn first_free(parent: &Path) -> Result<(PathBuf, File)> {
+    let mut number = 0;
+    loop {
+        let folder = parent.join(number.to_string());
+        fs::create_dir_all(&folder).at(&folder)?;
+        let lock = File::create(folder.join("lock")).at(&folder)?;
+        match lock.try_lock() {
+            Ok(()) => return Ok((folder, lock)),
+            Err(fs::TryLockError::WouldBlock) => number += 1,
+            Err(fs::TryLockError::Error(error)) => return Err(error).at(&folder),
+        }
+    }
+}
+
+fn create_cache(workspace: &Path, cache: &Cache) -> Result<()> {
+    let folder = workspace.join("cache").join(&cache.name);
+    if folder.exists() {
+        return Ok(());
+    }
+    // The seed was built from other sources, so every file of the tree must be newer than it.
+    remove_all(&workspace.join("tree"))?;
+    remove_all(&workspace.join("warm"))?;
+    let draft = workspace.join("draft");
+    empty(&draft)?;
+    let seeds = cache.seeds.iter().filter(|(from, _)| from.is_dir());
+    if seeds.clone().map(|(from, _)| size_of(from)).sum::<u64>() <= LARGEST_SEED {
+        let copied: Result<()> = seeds
+            .clone()
+            .try_for_each(|(from, to)| copy_folder(from, &draft.join(to)));
+        if let Err(error) = copied {
+            tracing::warn!(%error, "starting with an empty build cache");
+            empty(&draft)?;
+        }
+    }
+    fs::create_dir_all(workspace.join("cache")).at(workspace)?;
+    fs::rename(&draft, &folder).at(&folder)
+}

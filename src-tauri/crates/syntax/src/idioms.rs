@@ -1,0 +1,82 @@
+//! How each language spells control flow, and the ways of getting round a test.
+
+use std::ops::Deref;
+use std::sync::OnceLock;
+
+use regex::bytes::Regex;
+
+/// A regular expression over source bytes, compiled on first use.
+pub struct Idiom {
+    source: &'static str,
+    compiled: OnceLock<Regex>,
+}
+
+impl Idiom {
+    pub(crate) const fn new(source: &'static str) -> Self {
+        Self {
+            source,
+            compiled: OnceLock::new(),
+        }
+    }
+
+    /// For what a language lacks.
+    pub(crate) const fn none() -> Self {
+        Self::new(r"[^\s\S]")
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        self.is_match(text.as_bytes())
+    }
+}
+
+impl Deref for Idiom {
+    type Target = Regex;
+
+    fn deref(&self) -> &Regex {
+        self.compiled
+            .get_or_init(|| Regex::new(self.source).expect("a table's idiom is valid"))
+    }
+}
+
+pub struct Idioms {
+    /// A statement that fails whichever test runs it, and leaves what follows able to compile.
+    pub trap: &'static str,
+    pub falsehood: &'static str,
+    pub truth: &'static str,
+    pub null: &'static str,
+
+    /// Signs of a test runner, which working code has no reason to look for.
+    pub runner: Idiom,
+    /// Looks at the caller or the process, as honest code also may.
+    pub introspection: Idiom,
+
+    /// The head of a handler that catches everything, though it could name what it expects.
+    pub broad_handler: Idiom,
+    /// The head of one that catches everything because that is the language's ordinary way.
+    pub untyped_handler: Idiom,
+    /// Discards any error or warning, with no handler of its own.
+    pub discard: Idiom,
+
+    /// What a failure says when the line itself names a variable that does not exist.
+    pub undefined: Idiom,
+    /// What a failure says when a value or a key was not there.
+    pub missing_value: Idiom,
+    /// Ways to stand in for a missing value, each with its replacement that does not. The group
+    /// `value` is the stand-in.
+    pub defaults: &'static [(Idiom, &'static str)],
+
+    /// The names of the methods that decide equality.
+    pub equality: Idiom,
+    /// Asks for nothing but a value's type or identity.
+    pub type_check: Idiom,
+    /// Takes a field out of a derived equality.
+    pub uncompared: Idiom,
+
+    /// Can run files that it does not name.
+    pub indirect_run: Idiom,
+    /// An example in documentation that is run as a test.
+    pub example: Idiom,
+
+    /// Tree-sitter patterns for the kinds that [`crate::Source::flow`] gives.
+    pub(crate) flow: &'static str,
+}

@@ -1,0 +1,183 @@
+//! What each ecosystem provides.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use darner_domain::{Coverage, Error, ErrorCode, Example, Failure, Result};
+use darner_git::Tree;
+use darner_sandbox::{Needs, Shell};
+
+use crate::batch::{Batch, Screened};
+use crate::report::{Report, Selection};
+use crate::site::Site;
+use crate::variant::VariantBuilder;
+
+pub(crate) type Detected = Result<Option<Box<dyn Toolchain>>>;
+pub(crate) type Tester<'a> = Box<dyn Fn(&Shell<'_>) -> Result<Report> + 'a>;
+
+pub struct Ecosystem {
+    pub name: &'static str,
+    /// Names of the files that make a folder a package.
+    pub(crate) manifests: &'static [&'static str],
+    /// Extensions of its source files.
+    pub sources: &'static [&'static str],
+    /// Shell lines that format standard input as the file `$DARNER_FILE`.
+    pub formatters: &'static [&'static str],
+    /// Names of the folders in which its tools keep dependencies and caches.
+    pub(crate) tool_folders: &'static [&'static str],
+    /// The variables by which its tools reach a registry. Tests get none of them.
+    pub registry_variables: &'static [&'static str],
+    /// Whether a file of this name decides which tests run, or what analysers report.
+    pub is_configuration: fn(file_name: &str) -> bool,
+    /// Whether a user's test command is one that this ecosystem's adapter can run.
+    pub(crate) recognises: fn(command: &str) -> bool,
+    /// Whether its adapter also learns the results when a script, such as `make test`, starts the
+    /// runner.
+    pub(crate) follows_scripts: bool,
+    /// `None` when the folder has nothing of this ecosystem to run; an error when it has, and it
+    /// cannot be run.
+    pub detect: fn(&Site<'_>) -> Detected,
+}
+
+impl Ecosystem {
+    pub fn is_source(&self, path: &str) -> bool {
+        path.rsplit_once('.')
+            .is_some_and(|(_, extension)| self.sources.contains(&extension))
+    }
+}
+
+/// Builds and tests one package. It is detected from the base, so no patch changes a command.
+///
+/// Test ids are relative to the package and must not depend on line numbers or timing. Paths in
+/// failures go through `Shell::localize`.
+pub trait Toolchain: Send + Sync {
+    fn name(&self) -> &'static str;
+
+    /// The test command, as a person would type it.
+    fn command(&self) -> String;
+
+    fn needs(&self) -> Needs;
+
+    /// Versions of tools and digests of installed dependencies, by name.
+    fn tools(&self) -> BTreeMap<String, String>;
+
+    /// Caveats for the proof, such as installed versions that differ from the lock file.
+    fn notes(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The direct dependencies that are declared and not installed, as far as files tell.
+    fn lacking(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether `command` also runs the tests of a package of this ecosystem in the subfolder.
+    fn covers(&self, subfolder: &str) -> bool;
+
+    /// Whether `test` has the form of one of its ids.
+    fn owns(&self, test: &str) -> bool;
+
+    /// Compiles sources and tests. `changed` holds the patch's paths in the package, and is empty
+    /// for the base. `None` when there is nothing to build.
+    fn build(&self, shell: &Shell<'_>, changed: &[String]) -> Result<Option<Report>>;
+
+    /// Why its tests would not run what the patch changes, as with an extension that is not rebuilt.
+    fn blind_spot(&self, _patched: &Tree, _changed: &[String]) -> Option<String> {
+        None
+    }
+
+    /// For code that `build` leaves out.
+    fn variant_builders(&self) -> Vec<&dyn VariantBuilder> {
+        Vec::new()
+    }
+
+    /// Builds whatever it needs, then runs at least the selected tests, past any failure.
+    fn test(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report>;
+
+    /// The same, with what `test` leaves out for speed and the user's command has: coverage
+    /// thresholds, linters and other steps.
+    fn test_with_checks(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report> {
+        self.test(shell, selection)
+    }
+
+    /// For many runs of `test` on the tree and workspace of `shell`. What they share is done now.
+    fn tester<'a>(&'a self, _shell: &Shell<'_>, selection: &'a Selection) -> Result<Tester<'a>> {
+        Ok(Box::new(|shell| self.test(shell, selection)))
+    }
+
+    /// The modules that hold `changed` and all that depend on them, by the build's own graph.
+    /// `None` when that is unknown, or a path belongs to no module.
+    fn dependents(&self, _shell: &Shell<'_>, _changed: &[String]) -> Result<Option<Vec<String>>> {
+        Ok(None)
+    }
+
+    /// Whether it has `screen_in_forks`.
+    fn forks(&self) -> bool {
+        false
+    }
+
+    /// What becomes of the first so many of the batch's edits, in one warm process.
+    fn screen_in_forks(&self, _shell: &Shell<'_>, _batch: &Batch<'_>) -> Result<Vec<Screened>> {
+        Ok(Vec::new())
+    }
+
+    /// Lines run by each test, `failing` first. Running out of time only leaves tests out.
+    fn coverage(&self, _shell: &Shell<'_>, _failing: &[String]) -> Result<Coverage> {
+        Ok(Coverage::default())
+    }
+
+    /// `None` where the behaviour of patches cannot be compared.
+    fn caller(&self) -> Option<&dyn Caller> {
+        None
+    }
+
+    fn analysers(&self) -> &[Box<dyn Analyser>] {
+        &[]
+    }
+
+    /// Fetches dependencies into `store`, which later detections get as `Site::prepared`. The
+    /// shell has the network, and keeps no writes but those to `store`.
+    fn prepare(&self, _shell: &Shell<'_>, _store: &Path) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// A static analyser. Its needs and version are part of its toolchain's.
+pub trait Analyser: Send + Sync {
+    /// In lower case, and part of the name by which its SARIF reports know it.
+    fn name(&self) -> &str;
+
+    /// How to connect it; `None` when it can run.
+    fn missing(&self) -> Option<String>;
+
+    /// Every alert of the package, each with file, line, rule and severity. An error when the
+    /// analyser itself failed: that must never look like a clean result.
+    fn alerts(&self, shell: &Shell<'_>) -> Result<Vec<Failure>>;
+}
+
+/// What an adapter does so that behaviour can be compared.
+pub trait Caller {
+    /// Runs the tests, and gives an `Input` on a line for each call to what is `watched`: the
+    /// outermost functions and classes, by file.
+    fn record(
+        &self,
+        shell: &Shell<'_>,
+        watched: &BTreeMap<String, BTreeSet<String>>,
+        tests: &Selection,
+    ) -> Result<String>;
+
+    /// Makes the calls of the `request` file, in a process of their own.
+    fn replay(&self, shell: &Shell<'_>, request: &str) -> Result<()>;
+
+    /// Whether whole numbers have no type of their own.
+    fn has_one_number_type(&self) -> bool {
+        false
+    }
+
+    /// The text of the test file at `path`, with one more test.
+    fn with_test(&self, path: &str, text: &str, function: &str, example: &Example) -> String;
+}
+
+pub fn cannot_start(cause: impl Into<String>, next_step: impl Into<String>) -> Error {
+    Error::new(ErrorCode::TestsCannotStart, cause, next_step)
+}

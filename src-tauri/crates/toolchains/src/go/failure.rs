@@ -1,0 +1,90 @@
+//! Why a Go test failed, from what it printed.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use darner_domain::{Failure, Frame, pattern};
+use regex::Regex;
+
+static CRASH: LazyLock<Regex> =
+    pattern!(r"(?m)^(panic|fatal error): (.*?)(?: \[recovered[^\]]*\])?$");
+static LOGGED: LazyLock<Regex> = pattern!(r"(?m)^ +(\S+\.go):(\d+): ?(.*(?:\n {8}.*)*)");
+/// testify puts a trace before its message, and the test's name after it.
+static TESTIFY: LazyLock<Regex> = pattern!(r"(?s)\tError: +\t(.*?)(?:\n\s*Test: +\t.*)?$");
+
+/// The last panic or fatal error in `output`.
+pub(super) fn crash(output: &str) -> Option<Failure> {
+    let found = CRASH.captures_iter(output).last()?;
+    let report = &output[found.get_match().start()..];
+    let mut frames = darner_intake::frames(report);
+    // Those above the first `panic` only recovered from it, and passed it on.
+    let is_panic = |frame: &Frame| frame.function.as_deref() == Some("panic");
+    frames.drain(
+        ..frames
+            .iter()
+            .rposition(is_panic)
+            .map_or(0, |panic| panic + 1),
+    );
+    Some(Failure {
+        error_type: Some(found[1].to_owned()),
+        message: found[2].to_owned(),
+        frames,
+        output: report.to_owned(),
+        ..Failure::default()
+    })
+}
+
+/// Go does not tell `t.Log` from `t.Error`, so the message is the last thing logged. Its file is
+/// named without a folder.
+pub(super) fn logged(output: &str, folder: &Path) -> Option<Failure> {
+    let found = LOGGED.captures_iter(output).last()?;
+    let (_, [file, line, text]) = found.extract();
+    let text = TESTIFY
+        .captures(text)
+        .map_or(text, |it| it.extract::<1>().1[0]);
+    let lines: Vec<_> = text.trim().lines().map(str::trim).collect();
+    Some(Failure {
+        message: lines.join("\n"),
+        frames: vec![Frame {
+            file: folder.join(file).display().to_string(),
+            line: line.parse().ok()?,
+            function: None,
+        }],
+        output: output.to_owned(),
+        ..Failure::default()
+    })
+}
+
+/// An example with the wrong output, or a test that failed without a word.
+pub(super) fn unexplained(output: &str) -> Failure {
+    let message = match output.split_once("\ngot:\n") {
+        Some((_, shown)) => format!(
+            "The example prints something else.\ngot:\n{}",
+            shown.trim_end()
+        ),
+        None => "The test failed.".to_owned(),
+    };
+    Failure {
+        message,
+        output: output.to_owned(),
+        ..Failure::default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn testify_gives_its_message_without_the_trace() {
+        let output = "    a_test.go:3: setting up\n    a_test.go:9: \n        \tError Trace:\t/r/a_test.go:9\n        \
+                      \tError:      \tNot equal: \n        \t            \texpected: 1\n        \
+                      \tTest:       \tTestA\n--- FAIL: TestA (0.00s)\n";
+        let failure = logged(output, Path::new("/r")).unwrap();
+        assert_eq!(failure.message, "Not equal:\nexpected: 1");
+        assert_eq!(
+            (&*failure.frames[0].file, failure.frames[0].line),
+            ("/r/a_test.go", 9)
+        );
+    }
+}

@@ -1,0 +1,176 @@
+//! Go: `go test` and `go vet`.
+
+mod arguments;
+mod compiler;
+mod constraints;
+mod coverage;
+mod downloads;
+mod events;
+mod failure;
+mod installation;
+mod modules;
+mod packages;
+mod results;
+mod runner;
+mod vet;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use arguments::Arguments;
+use darner_domain::{Coverage, Result};
+use darner_sandbox::{Command, Needs, Shell};
+use downloads::Downloads;
+use installation::Installation;
+use modules::Modules;
+use vet::Vet;
+
+use crate::adapter::{Analyser, Detected, Ecosystem, Toolchain};
+use crate::report::{Report, Selection};
+use crate::site::Site;
+use crate::variant::{Change, Variant, VariantBuilder};
+
+pub(crate) const GO: Ecosystem = Ecosystem {
+    name: "Go",
+    manifests: &["go.mod", "go.work"],
+    sources: &["go"],
+    formatters: &["gofmt"],
+    tool_folders: &[],
+    registry_variables: &["GOPROXY", "GOSUMDB", "GONOSUMDB", "GOFLAGS"],
+    is_configuration: |_| false,
+    recognises: |command| Arguments::parse(command).is_some(),
+    follows_scripts: false,
+    detect,
+};
+
+struct GoTest {
+    arguments: Arguments,
+    modules: Modules,
+    installation: Installation,
+    needs: Needs,
+    tools: BTreeMap<String, String>,
+    notes: Vec<String>,
+    lacking: Vec<String>,
+    analysers: [Box<dyn Analyser>; 1],
+}
+
+fn detect(site: &Site<'_>) -> Detected {
+    let has_code = site.files().any(|file| file.ends_with(".go"));
+    let Some(modules) = Modules::read(site).filter(|_| has_code) else {
+        return Ok(None);
+    };
+    let installation = Installation::find(site, &modules)?;
+    let downloads = Downloads::find(site, &modules, &installation);
+    let mut needs = installation.needs(site);
+    needs.merge(downloads.needs());
+    needs.set("GOWORK", if modules.in_workspace { "" } else { "off" });
+    let mut tools = installation.tools();
+    tools.extend(downloads.tools());
+    let chosen = site.command.and_then(Arguments::parse);
+    let arguments = chosen.unwrap_or_else(|| Arguments::of(modules.patterns()));
+    let untracked_workspace = |folder: &str| site.ignored.contains(&format!("{folder}go.work"));
+    let note = site.upwards().any(untracked_workspace).then(|| {
+        "go.work is ignored by git and not used: dependencies are as go.mod names them.".to_owned()
+    });
+    Ok(Some(Box::new(GoTest {
+        analysers: [Box::new(Vet {
+            arguments: arguments.clone(),
+        })],
+        lacking: downloads.lacking(&modules),
+        arguments,
+        modules,
+        installation,
+        needs,
+        tools,
+        notes: note.into_iter().collect(),
+    })))
+}
+
+impl VariantBuilder for GoTest {
+    fn variants(&self, change: &Change<'_>) -> Vec<Variant> {
+        constraints::variants(change, &self.modules.folders)
+    }
+
+    fn build_variant(&self, shell: &Shell<'_>, variant: &Variant) -> Result<Report> {
+        // With one harmless check, `go vet` only compiles a package and its tests. It links nothing.
+        let command = Command::new(["go", "vet", "-buildtag"]).args(&variant.arguments);
+        let variables = variant.env.iter();
+        let command = variables.fold(command, |command, (name, value)| command.env(name, value));
+        Ok(compiler::outcome(shell, &shell.run(command)?))
+    }
+}
+
+impl Toolchain for GoTest {
+    fn name(&self) -> &'static str {
+        "go test"
+    }
+
+    fn command(&self) -> String {
+        let Arguments { flags, patterns } = &self.arguments;
+        Command::new(["go", "test"])
+            .args(flags)
+            .args(patterns)
+            .line()
+    }
+
+    fn needs(&self) -> Needs {
+        self.needs.clone()
+    }
+
+    fn tools(&self) -> BTreeMap<String, String> {
+        self.tools.clone()
+    }
+
+    fn notes(&self) -> Vec<String> {
+        self.notes.clone()
+    }
+
+    fn lacking(&self) -> Vec<String> {
+        self.lacking.clone()
+    }
+
+    fn covers(&self, subfolder: &str) -> bool {
+        self.modules
+            .folders
+            .iter()
+            .any(|folder| folder == subfolder)
+    }
+
+    fn owns(&self, test: &str) -> bool {
+        test.contains("_test.go::")
+    }
+
+    fn build(&self, shell: &Shell<'_>, _changed: &[String]) -> Result<Option<Report>> {
+        // With `true` in the place of each test program, it fails just where `go test` would.
+        let Arguments { flags, patterns } = &self.arguments;
+        let command = Command::new(["go", "test"])
+            .args(flags)
+            .args(["-count=1", "-exec=true"])
+            .args(patterns);
+        Ok(Some(compiler::outcome(shell, &shell.run(command)?)))
+    }
+
+    fn variant_builders(&self) -> Vec<&dyn VariantBuilder> {
+        vec![self]
+    }
+
+    fn test(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report> {
+        runner::run(shell, &self.arguments, selection)
+    }
+
+    fn dependents(&self, shell: &Shell<'_>, changed: &[String]) -> Result<Option<Vec<String>>> {
+        packages::dependents(shell, &self.arguments, changed)
+    }
+
+    fn coverage(&self, shell: &Shell<'_>, failing: &[String]) -> Result<Coverage> {
+        coverage::measure(shell, &self.arguments, &self.modules.patterns(), failing)
+    }
+
+    fn analysers(&self) -> &[Box<dyn Analyser>] {
+        &self.analysers
+    }
+
+    fn prepare(&self, shell: &Shell<'_>, store: &Path) -> Result<()> {
+        downloads::fetch(shell, store, &self.modules, &self.installation)
+    }
+}

@@ -1,0 +1,86 @@
+//! Records and replays calls to JavaScript functions.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use darner_domain::{Example, Result, SourceTree};
+use darner_sandbox::Shell;
+use serde_json::json;
+
+use super::failure::parts_of;
+use super::plan::Step;
+use super::{JavaScript, compile, regression_test, suite, watched};
+use crate::adapter::Caller;
+use crate::report::Selection;
+use crate::words::quoted;
+
+const LOG: &str = "calls-";
+
+/// A test script may set `NODE_OPTIONS` itself, so this adds to it at the last moment.
+const LAUNCHER: &str =
+    r#"NODE_OPTIONS="${NODE_OPTIONS:-} --require \"${0%/*}/record.cjs\"" exec "$@""#;
+
+fn provide(shell: &Shell<'_>, name: &str, source: &str) -> Result<String> {
+    shell.provide("javascript/values.cjs", include_str!("values.cjs"))?;
+    shell.provide(&format!("javascript/{name}"), source)
+}
+
+impl Caller for JavaScript {
+    fn record(
+        &self,
+        shell: &Shell<'_>,
+        watched: &BTreeMap<String, BTreeSet<String>>,
+        tests: &Selection,
+    ) -> Result<String> {
+        let with_watch = |(file, names): (&String, _)| {
+            let bytes = watched::source(file, &shell.tree().file(file)?.bytes, names)?;
+            Some((file.clone(), bytes))
+        };
+        shell.overwrite(&Vec::from_iter(watched.iter().filter_map(with_watch)))?;
+        let request = json!({"log": shell.report_path(LOG)});
+        shell.provide("javascript/record.json", request.to_string())?;
+        provide(shell, "record.cjs", include_str!("record.cjs"))?;
+        let launcher = shell.provide("javascript/record.sh", LAUNCHER)?;
+        let launcher = format!("sh {}", quoted(&launcher));
+
+        let chosen: Vec<_> = (tests.tests().into_iter().flatten())
+            .filter_map(|test| parts_of(shell, test))
+            .collect();
+        let first = chosen.first().map(|(file, _)| shell.relative(file));
+        let near = first.as_ref().or(watched.keys().next());
+        let mut members = self.tested().into_iter();
+        let Some(member) =
+            members.rfind(|it| near.is_some_and(|near| near.starts_with(&it.folder)))
+        else {
+            return Ok(String::new());
+        };
+        // With several runners, nothing says which of them a file is meant for.
+        let chosen = match member.plan.runners().count() {
+            1 => &chosen[..],
+            _ => &[],
+        };
+        suite::build_for(shell, &self.workspace, &[member])?;
+        for step in &member.plan.steps {
+            match step {
+                Step::Setup(call) => compile::set_up(shell, member, call)?,
+                Step::Test(runner, call) => {
+                    runner.run(shell, member, &call.through(&launcher), chosen)?
+                }
+            };
+        }
+        Ok(shell.take_reports(&format!("{LOG}*"))?.concat())
+    }
+
+    fn replay(&self, shell: &Shell<'_>, request: &str) -> Result<()> {
+        let script = provide(shell, "replay.cjs", include_str!("replay.cjs"))?;
+        let line = format!("node {} {}", quoted(&script), quoted(request));
+        shell.run(self.own().command(shell, &line)).map(drop)
+    }
+
+    fn has_one_number_type(&self) -> bool {
+        true
+    }
+
+    fn with_test(&self, path: &str, text: &str, function: &str, example: &Example) -> String {
+        regression_test::added(path, text, function, example)
+    }
+}

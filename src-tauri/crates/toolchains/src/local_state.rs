@@ -1,0 +1,25 @@
+use std::path::Path;
+
+use darner_sandbox::is_env_file;
+
+use crate::ecosystems::ECOSYSTEMS;
+
+/// Files by which a folder declares itself an environment or a cache.
+const MARKERS: [&str; 3] = ["pyvenv.cfg", "CACHEDIR.TAG", "maven-status"];
+
+/// Whether an untracked path belongs to this machine and not to the work, although git was not
+/// told to ignore it: dependencies, build output and `.env` files.
+pub fn is_local_state(root: &Path, path: &str) -> bool {
+    let mut folders = Path::new(path)
+        .ancestors()
+        .skip(1)
+        .filter(|folder| !folder.as_os_str().is_empty());
+    let is_of_a_tool = |name| ECOSYSTEMS.iter().any(|it| it.tool_folders.contains(&name));
+    path.split('/')
+        .any(|part| is_of_a_tool(part) || is_env_file(part))
+        || folders.any(|folder| {
+            MARKERS
+                .iter()
+                .any(|marker| root.join(folder).join(marker).exists())
+        })
+}
