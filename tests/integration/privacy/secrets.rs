@@ -235,7 +235,8 @@ fn the_values_in_the_home_folders_credential_files_are_masked() {
     import
         .env("HOME", &user.path)
         .env("CARGO_HOME", user.path.join("moved"));
-    let message = answer(&mut import, &[0])["defects"][0]["failure"]["message"].take();
+    answer(&mut import, &[0]);
+    let message = project.json(&["queue"])["defects"][0]["failure"]["message"].take();
 
     assert_says(&message, harmless);
     let masked = message.to_string().matches("[REDACTED-").count();

@@ -97,6 +97,11 @@ impl CandidateSource {
 }
 
 impl Candidate {
+    /// Verified, and not decided on.
+    pub fn is_waiting(&self) -> bool {
+        self.verdict == Verdict::Verified && self.decision.is_none()
+    }
+
     /// It need not fix anything, and may edit tests that the code also passes as they stood.
     pub fn does_no_harm(&self) -> bool {
         let is_harmless = |check: &Check| match (check.name, check.outcome) {

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::symptoms::Symptoms;
 use crate::{
     Breakage, Candidate, Failure, Job, Landed, Question, Repository, Sighting, Spend, Suspect,
     Timestamp, Verdict,
@@ -178,4 +179,37 @@ impl DefectStatus {
             Self::Accepted | Self::Fixed | Self::FixedElsewhere | Self::Obsolete | Self::Dismissed
         )
     }
+}
+
+/// A defect without its candidates.
+#[derive(Clone, Debug)]
+pub struct DefectRecord {
+    pub id: String,
+    pub repository: Repository,
+    pub title: String,
+    pub symptoms: Symptoms,
+    pub reproduction: Reproduction,
+    pub suspects: Vec<Suspect>,
+    pub located: Located,
+    pub search: Search,
+    pub overrides: serde_json::Value,
+    /// The run that has it in hand.
+    pub run_id: Option<String>,
+    /// `Fixed`, `FixedElsewhere` or `Dismissed`.
+    pub closed_as: Option<DefectStatus>,
+    /// The defect that is listed in its place.
+    pub merged_into: Option<String>,
+    /// A person merged or split it.
+    pub arranged: bool,
+    pub first_seen: Timestamp,
+    pub last_seen: Timestamp,
+}
+
+/// What goes with a defect's suspects.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Located {
+    /// The id of the tree whose lines they name.
+    pub tree: Option<String>,
+    pub breakage: Option<Breakage>,
 }

@@ -11,6 +11,11 @@ pub fn content_id<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> String 
     hex::encode(&hash.finalize()[..8])
 }
 
+/// For events, which have no content that could tell two of them apart.
+pub fn unique_id() -> String {
+    content_id([uuid::Uuid::new_v4().as_bytes()])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -53,13 +53,15 @@ pub use coverage::{Coverage, LinesByFile, Moment, TestCoverage, TypedFunction, T
 pub use decision::{
     Decider, Decision, DecisionKind, Delivered, Destination, Landing, Objection, Request,
 };
-pub use defect::{Activity, Defect, DefectStatus, DefectSummary, Reproduction, Search};
+pub use defect::{
+    Activity, Defect, DefectRecord, DefectStatus, DefectSummary, Located, Reproduction, Search,
+};
 pub use editing::{NextEdit, PatchedFile};
 pub use error::{Error, ErrorCode, IoContext, Result, is_about_a_full_disk};
 pub use evaluation::*;
 pub use failure::{Failure, FailureKind, Frame, Replacement, Severity, SuggestedFix, mending};
 pub use history::{Breakage, Revision};
-pub use id::content_id;
+pub use id::{content_id, unique_id};
 pub use import::Imported;
 pub use integrity::{LineRun, Masking, Place, Strength, Suspicion};
 pub use job::{Job, JobState, Task};
@@ -113,4 +115,9 @@ macro_rules! pattern {
     ($source:expr) => {
         std::sync::LazyLock::new(|| regex::Regex::new($source).expect("the pattern is valid"))
     };
+}
+
+pub fn now() -> Timestamp {
+    let since_epoch = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+    since_epoch.as_millis() as Timestamp
 }

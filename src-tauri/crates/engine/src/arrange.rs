@@ -4,14 +4,13 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use darner_domain::{
-    Defect, DefectStatus, Error, ErrorCode, Reproduction, Result, Search, Symptoms, Timestamp,
-    content_id,
+    Defect, DefectRecord, DefectStatus, Error, ErrorCode, Reproduction, Result, Search, Symptoms,
+    Timestamp, content_id, now, unique_id,
 };
-use darner_store::DefectRecord;
+use darner_repair::title;
 
+use crate::Engine;
 use crate::intake::Known;
-use crate::record::title;
-use crate::{Engine, now, unique_id};
 
 const LONGEST_SNOOZE: Duration = Duration::from_secs(366 * 24 * 60 * 60);
 

@@ -1,8 +1,7 @@
 //! The branch that a defect belongs to, wherever it is checked out, or if it is not.
 
-use darner_domain::{Candidate, Error, ErrorCode, Result, one_line};
+use darner_domain::{Candidate, DefectRecord, Error, ErrorCode, Result, one_line};
 use darner_git::{Checkout, Snapshot, Tree, Write};
-use darner_store::DefectRecord;
 
 use crate::Engine;
 use crate::connected::Connected;

@@ -3,19 +3,18 @@
 use std::path::Path;
 
 use darner_domain::{
-    Candidate, Decider, Decision, DecisionKind, DefectStatus, Delivered, Destination, Error,
-    ErrorCode, Objection, Result, Stage, Verdict, counted, one_line,
+    Candidate, Decider, Decision, DecisionKind, DefectRecord, DefectStatus, Delivered, Destination,
+    Error, ErrorCode, Objection, Result, Stage, Verdict, counted, now, one_line, unique_id,
 };
 use darner_git::Checkout;
 use darner_redact::redact;
-use darner_store::DefectRecord;
+use darner_repair::trees_of;
 use serde::Deserialize;
 
 use crate::connected::Connected;
 use crate::judge::summary;
 use crate::landing::{Delivery, Lander, no_longer_applies, not_verified};
-use crate::queue::trees_of;
-use crate::{Engine, Observer, now, unique_id};
+use crate::{Engine, Observer};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]

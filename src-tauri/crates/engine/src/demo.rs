@@ -25,7 +25,10 @@ impl Engine {
         FILES.extract(&folder).at(&folder)?;
         std::fs::rename(folder.join("gitignore"), folder.join(".gitignore")).at(&folder)?;
         // A repository is known by its first commit, so two samples must not share one.
-        let message = format!("Start the lending library\n\nSample {}", crate::unique_id());
+        let message = format!(
+            "Start the lending library\n\nSample {}",
+            darner_domain::unique_id()
+        );
         self.add_repository(Checkout::create(&folder, &message)?.root())
     }
 

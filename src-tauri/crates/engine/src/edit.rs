@@ -1,18 +1,19 @@
 //! A reviewer's own version of a candidate.
 
-use darner_domain::{Candidate, CandidateSource, Error, ErrorCode, Merit, Result, Verdict};
+use darner_domain::{
+    Candidate, CandidateSource, DefectRecord, Error, ErrorCode, Merit, Result, Verdict, now,
+};
 use darner_git::Tree;
-use darner_store::DefectRecord;
+use darner_repair::{Provenance, Tried, trees_of};
 use darner_verify::{Prover, Target};
 
 use crate::decide::actor;
 use crate::journal::Journal;
 use crate::judge::{aim_at_all, summary, through_the_gates};
 use crate::landing::no_longer_applies;
-use crate::queue::trees_of;
-use crate::record::{Provenance, Tried, overrides_of};
+use crate::record::overrides_of;
 use crate::signal::bytes_of;
-use crate::{Engine, Input, Observer, now};
+use crate::{Engine, Input, Observer};
 
 /// In the origin of a person's version, before its original's id.
 pub(crate) const EDIT_OF: &str = "an edit of ";
@@ -72,7 +73,8 @@ impl Engine {
             };
             let mut tried =
                 through_the_gates(&prover, provenance, patched, target.as_ref(), journal)?;
-            self.keep_doubts(&mut tried, &prover, &defect.id)?;
+            self.past(&defect.id)?
+                .keep_doubts(&mut tried, &prover, &defect.id)?;
             self.save_version(tried, &prover, &defect, target.as_ref(), journal)
         })
     }

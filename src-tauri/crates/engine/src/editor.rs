@@ -9,9 +9,9 @@ use darner_domain::{
 };
 use darner_git::{Tree, Vault};
 use darner_locate::Withheld;
+use darner_repair::trees_of;
 
 use crate::landing::no_longer_applies;
-use crate::queue::trees_of;
 use crate::{Engine, Observer};
 
 const LARGEST_FILE: usize = 2 << 20;

@@ -1,10 +1,12 @@
 //! The durable queue of work, as a person steers it.
 
-use darner_domain::{Error, ErrorCode, Job, JobState, Occasion, Repository, Result, Task};
-use darner_store::DefectRecord;
+use darner_domain::{
+    DefectRecord, Error, ErrorCode, Job, JobState, Occasion, Repository, Result, Task, now,
+    unique_id,
+};
 
+use crate::Engine;
 use crate::queue::picked;
-use crate::{Engine, now, unique_id};
 
 const NEEDS_CONSENT: &str =
     "This is a fork's code. It runs, in the sandbox, only once you allow it.";

@@ -6,9 +6,11 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use darner_domain::{Cancel, ErrorCode, Repository, Result, Run, RunEvent, RunState, Stage};
+use darner_domain::{
+    Cancel, ErrorCode, Repository, Result, Run, RunEvent, RunState, Stage, now, unique_id,
+};
 
-use crate::{Engine, now, unique_id};
+use crate::Engine;
 
 const HEARTBEAT: Duration = Duration::from_millis(250);
 

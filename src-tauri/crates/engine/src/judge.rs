@@ -7,13 +7,13 @@ use darner_domain::{
     Result, Stage, Symptoms, Verdict, content_id,
 };
 use darner_git::Tree;
+use darner_repair::{Provenance, Tried};
 use darner_store::Seen;
 use darner_verify::{Prover, Setup, Survey, Target};
 
 use crate::connected::Connected;
 use crate::intake::Known;
 use crate::journal::Journal;
-use crate::record::{Provenance, Tried};
 use crate::signal::bytes_of;
 use crate::{Engine, FixOptions, Observer};
 
@@ -115,7 +115,8 @@ impl Engine {
                 true => defect.title.clone_from(&provenance.summary),
                 false => tried.provenance.summary = darner_domain::mending(&defect.title),
             }
-            self.keep_doubts(&mut tried, &prover, &defect.id)?;
+            self.past(&defect.id)?
+                .keep_doubts(&mut tried, &prover, &defect.id)?;
             let entry = tried.entry(&prover, &defect.id, target.as_ref())?;
             journal.mark_stored();
             journal.work_on(&defect.id);

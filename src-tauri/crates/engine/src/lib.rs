@@ -57,6 +57,7 @@ pub use configure::Changes;
 pub use darner_domain::*;
 pub use darner_forge::{Address, Posted};
 pub use darner_redact::Redacted;
+pub use darner_repair::Location;
 use darner_store::Store;
 pub use darner_verify::Overrides;
 pub use decide::AcceptOptions;
@@ -68,7 +69,6 @@ pub use intake::{Input, parse};
 pub use journal::{Observer, Progress};
 pub use judge::{Change, Judgement};
 pub use landing::{RevertOptions, Switch};
-pub use locating::Location;
 pub use log::start_logging;
 pub use queue::Shown;
 pub use repair::{FixOptions, FixReport, Revised};
@@ -116,14 +116,4 @@ impl Engine {
             bindings: staleness::Bindings::default(),
         })
     }
-}
-
-fn now() -> Timestamp {
-    let since_epoch = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
-    since_epoch.as_millis() as Timestamp
-}
-
-/// For events, which have no content that could tell two of them apart.
-fn unique_id() -> String {
-    content_id([uuid::Uuid::new_v4().as_bytes()])
 }

@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use darner_domain::{
-    Activity, Candidate, Defect, DefectStatus, DefectSummary, Error, ErrorCode, LandedState,
-    Question, Repository, Result, Sighting, Verdict, bulk_obstacle, rank,
+    Activity, Candidate, Defect, DefectRecord, DefectStatus, DefectSummary, Error, ErrorCode,
+    LandedState, Question, Repository, Result, Sighting, Verdict, bulk_obstacle, now, rank,
 };
-use darner_git::{Checkout, Tree, Vault};
-use darner_store::{DefectRecord, Item};
+use darner_git::{Checkout, Vault};
+use darner_repair::{title, trees_of};
+use darner_store::Item;
 
-use crate::record::title;
+use crate::Engine;
 use crate::staleness::Recency;
-use crate::{Engine, now};
 
 const SHORTEST_PREFIX: usize = 4;
 
@@ -173,7 +173,7 @@ impl Engine {
             trees_of(&Vault::open(&self.home.vault(repository))?, candidate)?
         {
             candidate.diff = Some(base.diff(&patched)?).filter(|diff| !diff.is_empty());
-            candidate.deletes = crate::record::deleted(&base, &patched)?;
+            candidate.deletes = darner_repair::deleted(&base, &patched)?;
         }
         Ok(())
     }
@@ -206,15 +206,6 @@ impl Engine {
         }
         items.pop().ok_or_else(|| not_found(typed))
     }
-}
-
-/// The trees without and with a candidate's patch, as it was last proven.
-pub(crate) fn trees_of(vault: &Vault, candidate: &Candidate) -> Result<Option<(Tree, Tree)>> {
-    candidate
-        .proof
-        .as_ref()
-        .map(|it| vault.change(it.trees()))
-        .transpose()
 }
 
 pub(crate) fn repository_id(folder: Option<&Path>) -> Result<Option<String>> {

@@ -1,20 +1,12 @@
 //! Scores candidates under the user's settings as they are now.
 
-mod expected_value;
-mod tokens;
-mod undoing;
-
 use std::sync::LazyLock;
 
 use darner_domain::{
-    Candidate, CandidateSource, Circumstances, Failure, MemoryTree, Repository, Reproduction,
-    Result, RiskRules, SourceTree, Verdict, first_origin,
+    Candidate, CandidateSource, Circumstances, DefectRecord, Failure, MemoryTree, Repository,
+    Reproduction, Result, RiskRules, Verdict, first_origin,
 };
-use darner_git::Tree;
 use darner_locate::Withheld;
-use darner_store::DefectRecord;
-use darner_syntax::FileRole;
-use darner_verify::{Prover, Target};
 
 use crate::Engine;
 use crate::settings::Settings;
@@ -66,29 +58,6 @@ impl Scorer {
         };
         candidate.risk = self.rules.assess(hazards, candidate.verdict, &around);
     }
-}
-
-/// Why a person must read a patch, going by what it writes and not by who wrote it.
-pub(crate) fn doubts(
-    prover: &Prover,
-    patched: &Tree,
-    changed: &[String],
-    target: Option<&Target>,
-) -> Vec<String> {
-    let base = prover.base();
-    let failures = target.map_or(&[][..], |it| &it.symptoms.failures);
-    let stated = expected_value::stated_by(failures, base);
-    let (mut undoing, mut fitting) = (None, None);
-    for path in changed {
-        let [before, after] = [base, patched].map(|it| it.text(path).unwrap_or_default());
-        undoing = undoing.or_else(|| undoing::bar(prover, path, &before, &after));
-        if !matches!(FileRole::of(path), FileRole::Test | FileRole::Prose) {
-            fitting =
-                fitting.or_else(|| expected_value::bar(path, &before, &after, stated.as_deref()?));
-        }
-    }
-    let bars = undoing.into_iter().chain(fitting);
-    bars.map(|it| darner_redact::redact(&it)).collect()
 }
 
 impl Engine {

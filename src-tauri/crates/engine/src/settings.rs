@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use darner_domain::{
     Caps, Error, ErrorCode, Profile, Provider, RankWeights, Repository, Result, RiskRules, Role,
 };
+use darner_repair::AgentTable;
 use darner_sandbox::Policy;
 use darner_verify::Overrides;
 use serde::{Deserialize, Serialize};
@@ -180,18 +181,6 @@ impl Default for SyncTable {
 pub(crate) struct TeamTable {
     /// The handle by which the user is assigned defects, in place of their address in git.
     pub(crate) me: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct AgentTable {
-    /// A line for `sh`, which gets `$DARNER_TASK_FILE`.
-    pub(crate) command: String,
-    /// In seconds. The search's budget ends it in any case.
-    pub(crate) timeout: Option<NonZeroU32>,
-    /// Whether the watcher's jobs may start it too.
-    #[serde(default)]
-    pub(crate) watch: bool,
 }
 
 /// In place of what is detected or stands in `darner.toml`.

@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use darner_domain::{Conclusion, Error, ErrorCode, Failure, IoContext, Result, Symptoms};
+use darner_repair::Failures;
 use darner_verify::Prover;
 
 use crate::intake::{MOST_ALERTS, localize, parse};
@@ -26,16 +27,30 @@ pub struct Signal {
 }
 
 impl Signal {
-    pub(crate) fn is_given(&self) -> bool {
-        self.from.is_some() || self.repro.is_some() || self.alerts
-    }
-
     /// What can be read without running anything.
     pub(crate) fn read(&self) -> Result<Symptoms> {
         Ok(Symptoms {
             failures: self.from.as_deref().map_or(Ok(Vec::new()), failures_in)?,
             repro: self.repro.clone(),
         })
+    }
+
+    /// `named` is what `read` gave.
+    pub(crate) fn failures(
+        &self,
+        mut named: Symptoms,
+        prover: &Prover,
+        tell: &dyn Fn(String),
+    ) -> Result<Failures> {
+        self.complete(&mut named, prover)?
+            .into_iter()
+            .for_each(tell);
+        Ok(
+            match self.from.is_some() || self.repro.is_some() || self.alerts {
+                true => Failures::Named(named),
+                false => Failures::All,
+            },
+        )
     }
 
     /// Adds what takes the project to know, and gives notes on paths that fit several files.

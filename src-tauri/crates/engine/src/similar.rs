@@ -3,17 +3,15 @@
 use std::path::Path;
 
 use darner_domain::{
-    Cancel, Check, Defect, DefectStatus, Error, ErrorCode, Gate, Outcome, Proposal, Reproduction,
-    Result, Symptoms, Verdict, content_id,
+    Cancel, Check, Defect, DefectRecord, DefectStatus, Error, ErrorCode, Gate, Outcome, Proposal,
+    Reproduction, Result, Symptoms, Verdict, content_id,
 };
 use darner_git::{Snapshot, Tree};
-use darner_store::DefectRecord;
+use darner_repair::{Tried, trees_of};
 use darner_verify::{Evidence, Overrides, Prover};
 
 use crate::Engine;
 use crate::connected::Connected;
-use crate::queue::trees_of;
-use crate::record::Tried;
 
 const NOT_RUN: &str = "Not run yet.";
 

@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use darner_domain::{Binding, Cancel, Error, ErrorCode, Proof, Result};
-use darner_store::DefectRecord;
+use darner_domain::{Binding, Cancel, DefectRecord, Error, ErrorCode, Proof, Result};
 
 use crate::Engine;
 use crate::branch::missing;
@@ -78,7 +77,8 @@ impl Engine {
             ));
         }
         // One that was taken before the proof was made would call a fresh proof stale.
-        let proof_age = Duration::from_millis((crate::now() - proof.proved_at).max(0) as u64);
+        let proof_age =
+            Duration::from_millis((darner_domain::now() - proof.proved_at).max(0) as u64);
         let oldest = match recency {
             Recency::Now => proof_age.min(SHELF_LIFE),
             Recency::LastSeen => proof_age,

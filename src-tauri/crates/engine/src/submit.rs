@@ -2,9 +2,10 @@
 
 use darner_domain::{Candidate, CandidateSource, Error, ErrorCode, Result};
 use darner_locate::Withheld;
+use darner_repair::Provenance;
 
 use crate::judge::{aim_at_all, through_the_gates};
-use crate::record::{Provenance, overrides_of};
+use crate::record::overrides_of;
 use crate::{Engine, Observer};
 
 const LARGEST_PATCH: usize = 4 << 20;
@@ -56,7 +57,8 @@ impl Engine {
             let target = aim_at_all(&prover, &patched, &defect.symptoms, journal)?;
             let mut tried =
                 through_the_gates(&prover, provenance, patched, target.as_ref(), journal)?;
-            self.keep_doubts(&mut tried, &prover, &defect.id)?;
+            self.past(&defect.id)?
+                .keep_doubts(&mut tried, &prover, &defect.id)?;
             self.save_version(tried, &prover, &defect, target.as_ref(), journal)
         })?;
         if visible.hides_anything() {

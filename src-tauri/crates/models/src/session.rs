@@ -65,7 +65,7 @@ impl<'a> Session<'a> {
         self.models.clients.get(&role).map(Arc::as_ref)
     }
 
-    pub(crate) fn is_replay(&self) -> bool {
+    pub fn is_replay(&self) -> bool {
         self.models.clients.is_empty()
     }
 

@@ -1,11 +1,11 @@
 //! Dismissing, merging and splitting defects.
 
-use darner_domain::{DefectStatus, Result};
+use darner_domain::{DefectRecord, DefectStatus, Result};
 use sqlx::SqliteConnection;
 
 use crate::columns::name;
 use crate::parameters::With;
-use crate::{DefectRecord, Store, defects};
+use crate::{Store, defects};
 
 impl Store {
     /// `None` opens it again.

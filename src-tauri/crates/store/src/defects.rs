@@ -1,49 +1,12 @@
-use darner_domain::{
-    Breakage, DefectStatus, Failure, Repository, Reproduction, Result, Search, Suspect, Symptoms,
-    Timestamp,
-};
+use darner_domain::{DefectRecord, Failure, Result};
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 use sqlx::{Row, SqliteConnection};
 
 use crate::Store;
-use crate::parameters::{Exact, With};
-
 use crate::checkouts::repository;
 use crate::columns::{Columns, name};
-
-/// A defect without its candidates.
-#[derive(Clone, Debug)]
-pub struct DefectRecord {
-    pub id: String,
-    pub repository: Repository,
-    pub title: String,
-    pub symptoms: Symptoms,
-    pub reproduction: Reproduction,
-    pub suspects: Vec<Suspect>,
-    pub located: Located,
-    pub search: Search,
-    pub overrides: serde_json::Value,
-    /// The run that has it in hand.
-    pub run_id: Option<String>,
-    /// `Fixed`, `FixedElsewhere` or `Dismissed`.
-    pub closed_as: Option<DefectStatus>,
-    /// The defect that is listed in its place.
-    pub merged_into: Option<String>,
-    /// A person merged or split it.
-    pub arranged: bool,
-    pub first_seen: Timestamp,
-    pub last_seen: Timestamp,
-}
-
-/// What goes with a defect's suspects.
-#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
-#[serde(default)]
-pub struct Located {
-    /// The id of the tree whose lines they name.
-    pub tree: Option<String>,
-    pub breakage: Option<Breakage>,
-}
+use crate::parameters::{Exact, With};
 
 /// What an id belongs to.
 #[derive(Clone, Debug, PartialEq)]

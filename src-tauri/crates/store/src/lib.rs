@@ -33,7 +33,7 @@ pub use candidates::{NewCandidate, ProvenChange};
 pub use cases::CaseLabel;
 pub use database::Store;
 pub use decisions::Decided;
-pub use defects::{DefectRecord, Item, Located};
+pub use defects::Item;
 pub use intents::{Intent, Record};
 pub use landings::LandingRecord;
 pub use prompts::PromptTexts;

@@ -3,17 +3,17 @@
 use std::collections::{BTreeMap, HashMap};
 
 use darner_domain::{
-    Candidate, Failure, News, Repository, Result, Story, Symptoms, TeamRecord, order_of,
+    Candidate, DefectRecord, Failure, News, Repository, Result, Story, Symptoms, TeamRecord,
+    order_of,
 };
 use sqlx::SqliteConnection;
 use sqlx::types::Json;
 
 use crate::candidates::{Claim, NewCandidate, save_log, save_with_proof};
 use crate::columns::name;
-use crate::defects::{self, DefectRecord};
 use crate::parameters::{Exact, With};
 use crate::records::record;
-use crate::{Store, decisions};
+use crate::{Store, decisions, defects};
 
 /// A record that is ready to take effect, as far as the vault is concerned.
 pub struct Arrival {

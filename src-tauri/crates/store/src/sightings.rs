@@ -1,11 +1,11 @@
-use darner_domain::{Job, Occasion, Result, Sighting};
+use darner_domain::{DefectRecord, Job, Occasion, Result, Sighting};
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 use sqlx::{Row, SqliteConnection};
 
 use crate::columns::Columns;
 use crate::parameters::{Exact, With};
-use crate::{DefectRecord, Store, defects, jobs};
+use crate::{Store, defects, jobs};
 
 /// A place in which failures are seen, such as one CI job of one branch.
 #[derive(Clone, Debug, Default, PartialEq)]

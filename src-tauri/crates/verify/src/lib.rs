@@ -31,7 +31,7 @@ pub use behaviour::Recording;
 pub use clues::Showing;
 pub use draft::draft_config;
 pub use gates::{Evidence, Shown, TestedClaim, weakened_tests};
-pub use hazards::hazards;
+pub use hazards::{doubts, hazards};
 pub use hooks::Hooked;
 pub use prover::{Overrides, Prover, Setup};
 pub use reproduce::Target;

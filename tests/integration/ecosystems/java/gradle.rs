@@ -49,5 +49,5 @@ fn a_prepared_build_proves_a_fix_by_the_tests_of_another_module() {
     )]);
     let mut command = project.darner_command(&["verify", "--patch", &patch]);
     command.env("GRADLE_USER_HOME", home.folder("gradle", &settings).path);
-    assert_verdict(&answer(&mut command, &[1]), "rejected", "does not build");
+    assert_verdict(&answer(&mut command, &[1]), "rejected", "-Werror");
 }

@@ -9,10 +9,11 @@ use darner_domain::{
 };
 use darner_git::Checkout;
 use darner_redact::why_withheld;
+use darner_repair::title;
 
 use crate::Engine;
 use crate::edit::EDIT_OF;
-use crate::record::{overrides_of, title};
+use crate::record::overrides_of;
 
 const SET: &str = "decisions";
 const DAMAGED: &str = "Its stored files are damaged.";

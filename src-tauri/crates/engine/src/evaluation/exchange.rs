@@ -5,15 +5,15 @@ use std::path::Path;
 
 use darner_domain::{
     Case, CaseFilter, CaseImport, Error, ErrorCode, ExportFormat, Exported, Label, Result, Split,
-    counted,
+    counted, now,
 };
 use darner_redact::Redacted;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::decided::withhold_secrets;
+use crate::Engine;
 use crate::signal::text_in;
-use crate::{Engine, now};
 
 /// A case with all its candidates takes about 20 kB.
 pub(super) const LARGEST_FILE_MB: u64 = 1024;

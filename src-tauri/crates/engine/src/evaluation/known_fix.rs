@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use darner_domain::{
     CandidateSource, Case, CaseRow, Error, ErrorCode, Label, Result, Split, Stage, Symptoms,
-    content_id,
+    content_id, now,
 };
 use darner_git::Tree;
 use darner_redact::redact;
+use darner_repair::{Provenance, Tried, title};
 use darner_verify::{Overrides, Prover};
 
 use super::cases::start_of;
@@ -15,9 +16,8 @@ use super::decided::{case_of, remote_of, withhold_secrets};
 use super::uncommitted::needed_work;
 use crate::decide::actor;
 use crate::judge::aim_within;
-use crate::record::{Provenance, Tried, title};
 use crate::signal::bytes_of;
-use crate::{Engine, Observer, now};
+use crate::{Engine, Observer};
 
 #[derive(Clone, Debug, Default, serde::Deserialize)]
 #[serde(default)]

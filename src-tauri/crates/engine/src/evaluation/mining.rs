@@ -5,13 +5,14 @@ use std::path::Path;
 
 use darner_domain::{
     CandidateSource, Case, Check, Error, ErrorCode, Gate, Label, Mined, Outcome, Repository,
-    Result, Sample, Stage, Symptoms, content_id,
+    Result, Sample, Stage, Symptoms, content_id, now,
 };
 use darner_evaluate::{
     ChangedFile, LookAlike, change_is_a_fix, paths_may_be_a_fix, sounds_like_a_fix,
 };
 use darner_git::{History, LoggedCommit};
 use darner_redact::redact;
+use darner_repair::Provenance;
 use darner_store::CaseLabel;
 use darner_verify::{Overrides, with_tests_of};
 
@@ -21,8 +22,7 @@ use super::known_fix::prove_case;
 use crate::connected::Connected;
 use crate::decide::actor;
 use crate::queue::{picked, repository_id};
-use crate::record::Provenance;
-use crate::{Engine, Observer, now};
+use crate::{Engine, Observer};
 
 const COMMITS_FOR_A_CORE: usize = 500;
 

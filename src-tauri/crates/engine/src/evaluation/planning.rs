@@ -2,15 +2,15 @@
 
 use darner_domain::{
     CaseFilter, Error, ErrorCode, EvalRequest, EvalRun, Pipeline, Plan, Result, ReviewCase, Role,
-    Split, Subject,
+    Split, Subject, now, unique_id,
 };
 use darner_evaluate::Bug;
 use darner_models::Prompts;
+use darner_repair::usual_budget;
 
+use crate::Engine;
 use crate::models::no_model;
-use crate::repair::usual_budget;
 use crate::settings::Settings;
-use crate::{Engine, now, unique_id};
 
 pub(super) const MOST_REPEATS: u32 = 20;
 

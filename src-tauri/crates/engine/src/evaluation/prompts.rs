@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use darner_domain::{Error, ErrorCode, IoContext, KeptPrompt, Result};
+use darner_domain::{Error, ErrorCode, IoContext, KeptPrompt, Result, now};
 use darner_models::Prompts;
 use darner_store::PromptTexts;
 
+use crate::Engine;
 use crate::signal::bytes_of;
 use crate::whole_file::replace;
-use crate::{Engine, now};
 
 const LONGEST_PROMPT: usize = 256 << 10;
 

@@ -2,13 +2,13 @@
 
 use darner_domain::{
     Agreement, Comparison, Error, ErrorCode, EvalReport, EvalRun, Grid, Labeller, Result, Trial,
-    TrialDetail,
+    TrialDetail, now,
 };
 use darner_evaluate::Bug;
 
+use crate::Engine;
 use crate::decide::actor;
 use crate::queue::picked;
-use crate::{Engine, now};
 
 impl Engine {
     /// Newest first.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Error, ErrorCode, EvalReport, EvalRun, Exchange, Result, Trial};
+use darner_domain::{Error, ErrorCode, EvalReport, EvalRun, Exchange, Result, Trial, now};
 use darner_models::Prompts;
 use darner_store::PromptTexts;
 use serde::{Deserialize, Serialize};
@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use super::exchange::LARGEST_FILE_MB;
 use super::planning::MOST_REPEATS;
 use super::running::trial_id;
+use crate::Engine;
 use crate::signal::text_in;
 use crate::whole_file::replace;
-use crate::{Engine, now};
 
 const SCHEMA: u64 = 1;
 

@@ -11,9 +11,9 @@ use darner_git::Tree;
 use darner_locate::Withheld;
 use darner_models::Models;
 use darner_redact::why_withheld;
+use darner_repair::trees_of;
 
 use super::bench::Bench;
-use crate::queue::trees_of;
 use crate::{Engine, FixOptions, Observer, Signal};
 
 const TIME_FOR_THE_JUDGE: Duration = Duration::from_secs(120);

@@ -1,8 +1,9 @@
 //! When a defect closes without a patch from here: only once its own test or check has run and passed.
 
-use darner_domain::{Conclusion, Failure, FailureKind, Occasion, Reproduction, Result, SourceTree};
+use darner_domain::{
+    Conclusion, DefectRecord, Failure, FailureKind, Occasion, Reproduction, Result, SourceTree,
+};
 use darner_intake::{is_tolerated, shows_check_passing, shows_test_passing};
-use darner_store::DefectRecord;
 use darner_verify::{Prover, Target};
 
 use super::Arrival;

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use darner_domain::{
-    Cancel, Conclusion, DefectStatus, Failure, FailureKind, Imported, Job, JobState, Landing,
-    MemoryTree, Occasion, Reading, Reproduction, Result, SourceTree, Symptoms, Task, Verdict,
+    Cancel, Conclusion, DefectRecord, DefectStatus, Failure, FailureKind, Imported, Job, JobState,
+    Landing, MemoryTree, Occasion, Reading, Reproduction, Result, SourceTree, Symptoms, Task,
+    Verdict,
 };
-use darner_store::{DefectRecord, Filing, Scope, Seen};
+use darner_store::{Filing, Scope, Seen};
 use darner_verify::Overrides;
 
 use super::{Clears, Known, MOST_ALERTS, localize};
@@ -171,7 +172,7 @@ impl Engine {
         let is_seen = |id: &str| filing.seen.iter().any(|seen| seen.defect.id == id);
         let mut defects = self
             .store
-            .summaries(Some(&connected.repository.id), crate::now())?;
+            .summaries(Some(&connected.repository.id), darner_domain::now())?;
         defects.retain(|defect| is_seen(&defect.id));
         let mut notes = [
             alarms,

@@ -1,7 +1,9 @@
 //! Tells which defect a failure belongs to.
 
-use darner_domain::{DefectStatus, Failure, FailureKind, Repository, Result, Symptoms, content_id};
-use darner_store::{DefectRecord, Store};
+use darner_domain::{
+    DefectRecord, DefectStatus, Failure, FailureKind, Repository, Result, Symptoms, content_id,
+};
+use darner_store::Store;
 
 use crate::record::defect_id;
 

@@ -10,18 +10,18 @@ use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
+pub(crate) use closing::{Clears, passes_wholly};
 use darner_domain::{
-    Failure, FailureKind, Imported, Occasion, Reading, Result, SourceTree, Timestamp,
+    Failure, FailureKind, Imported, Occasion, Reading, Result, SourceTree, Timestamp, now,
 };
 use darner_intake::RepositoryPaths;
 use darner_redact::redact;
 use darner_store::Scope;
-
-use crate::{Engine, now};
-pub(crate) use closing::{Clears, passes_wholly};
 pub(crate) use filing::Arrival;
 pub(crate) use known::Known;
 pub(crate) use series::series_of;
+
+use crate::Engine;
 
 /// A first run of an analyser can raise thousands.
 pub(crate) const MOST_ALERTS: usize = 50;

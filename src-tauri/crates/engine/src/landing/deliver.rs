@@ -7,6 +7,7 @@ use darner_domain::{
     Result, Stage, Verdict, content_id,
 };
 use darner_git::{Checkout, Snapshot, Write};
+use darner_repair::Entry;
 use darner_store::Record;
 
 use super::changed_hooks::with_allowed_hooks;
@@ -16,7 +17,6 @@ use super::{Lander, Work};
 use crate::AcceptOptions;
 use crate::branch::Branch;
 use crate::decide::decision;
-use crate::record::Entry;
 
 pub(crate) struct Delivery<'a> {
     pub(super) lander: &'a Lander<'a>,

@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use darner_domain::{
-    Cancel, Error, ErrorCode, Hosted, Landing, Repository, Request, Result, content_id,
+    Cancel, Error, ErrorCode, Hosted, Landing, Repository, Request, Result, content_id, unique_id,
 };
 use darner_forge::RequestFate;
 use darner_git::{Checkout, Settled, Vault, Write, Writer};
 use darner_store::{Intent, Record};
 use serde::{Deserialize, Serialize};
 
+use crate::Engine;
 use crate::connected::Connected;
-use crate::{Engine, unique_id};
 
 /// For a git that has outlived its Darner, or another Darner in the middle of its write.
 const PATIENCE: Duration = Duration::from_secs(3);

@@ -14,20 +14,19 @@ mod revert;
 mod take_back;
 mod trailers;
 
-use darner_domain::{Candidate, Error, ErrorCode, Reach, Result, Stage, Verdict};
+pub(crate) use alarms::Witness;
+pub use auto_merge::Switch;
+use darner_domain::{Candidate, DefectRecord, Error, ErrorCode, Reach, Result, Stage, Verdict};
 use darner_git::{Snapshot, Tree};
-use darner_store::DefectRecord;
+use darner_repair::{Entry, Provenance, trees_of};
+pub(crate) use deliver::Delivery;
+pub(crate) use intent::{Work, work_of};
+pub use revert::RevertOptions;
 
 use crate::connected::Connected;
 use crate::journal::Journal;
 use crate::judge::{aim_at_all, summary, through_the_gates};
-use crate::queue::trees_of;
-use crate::record::{Entry, Provenance, overrides_of};
-pub(crate) use alarms::Witness;
-pub use auto_merge::Switch;
-pub(crate) use deliver::Delivery;
-pub(crate) use intent::{Work, work_of};
-pub use revert::RevertOptions;
+use crate::record::overrides_of;
 
 /// One stored candidate on its way into a checkout that may have moved on.
 pub(crate) struct Lander<'a> {

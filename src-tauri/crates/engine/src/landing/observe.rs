@@ -4,15 +4,15 @@ use std::path::Path;
 
 use darner_domain::{
     Alarm, DAY, Decider, Decision, Error, ErrorCode, Landed, LandedState, Landing, Omen, Result,
-    Timestamp,
+    Timestamp, now,
 };
 use darner_store::LandingRecord;
 
 use super::take_back::{has_gained, has_held, trees};
+use crate::Engine;
 use crate::connected::Connected;
 use crate::queue::repository_id;
 use crate::settings::{LandingTable, Settings};
-use crate::{Engine, now};
 
 /// For how long a patch stays listed after its observation.
 const LISTED_AFTERWARDS: Timestamp = 30 * DAY;

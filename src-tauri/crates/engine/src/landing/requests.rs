@@ -2,17 +2,17 @@
 
 use darner_domain::{
     Cancel, Decision, DecisionKind, Error, ErrorCode, Feed, Hosted, Landing, Objection, Repository,
-    Request, Result, Service, Timestamp,
+    Request, Result, Service, Timestamp, now, unique_id,
 };
 use darner_forge::{Draft, RequestFate, Trouble};
 use darner_git::{Checkout, Head, Write};
 use darner_store::Record;
 
 use super::{Work, refusal};
+use crate::Engine;
 use crate::branch::Branch;
 use crate::connected::Connected;
 use crate::journal::Journal;
-use crate::{Engine, now, unique_id};
 
 /// Where a checkout's requests go.
 pub(super) struct Forge {

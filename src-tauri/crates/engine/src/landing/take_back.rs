@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use darner_domain::{
-    Cancel, Decider, Decision, DecisionKind, Error, ErrorCode, Landing, Request, Result,
+    Cancel, Decider, Decision, DecisionKind, Error, ErrorCode, Landing, Request, Result, now,
 };
 use darner_forge::RequestFate;
 use darner_git::{Checkout, Tree, Write};
@@ -11,10 +11,10 @@ use darner_store::{LandingRecord, Record};
 
 use super::changed_hooks::without_changed_hooks;
 use super::{Work, refusal};
+use crate::Engine;
 use crate::branch::Branch;
 use crate::connected::Connected;
 use crate::decide::{actor, decision};
-use crate::{Engine, now};
 
 impl Engine {
     /// Takes back the candidate's last decision with whatever it wrote, and gives that decision.

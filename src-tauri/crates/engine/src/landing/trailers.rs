@@ -2,12 +2,12 @@
 
 use darner_domain::{Decider, Decision, DecisionKind, Landing, Result, Verdict};
 use darner_git::OwnCommit;
+use darner_repair::trees_of;
 
 use super::message::{UNREAD, trailer};
 use crate::Engine;
 use crate::connected::Connected;
 use crate::decide::decision;
-use crate::queue::trees_of;
 
 const COMMITS_READ: usize = 200;
 

@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use darner_domain::{Cancel, Reproduction, Result, Symptoms};
 use darner_git::{Snapshot, Tree};
+use darner_repair::{Bisection, Failures};
 use darner_verify::{Overrides, Prover, Showing, Target};
 
-use super::bisect::Bisection;
 use crate::connected::Connected;
 
 /// For naming the commit, once the patch is known not to be the cause.
@@ -42,9 +42,8 @@ impl Inquiry<'_> {
         let prover = self
             .connected
             .prover(self.state.clone(), overrides, self.cancel)?;
-        let mut survey = prover.survey(symptoms)?;
-        survey.obstacle.take().map_or(Ok(()), Err)?;
-        let target = prover.reproduce(Symptoms::joined(survey.defects))?;
+        let baseline = Failures::OneDefect(symptoms.clone()).baseline(&prover)?;
+        let target = prover.reproduce(Symptoms::joined(baseline.defects))?;
         let unknown = |why: &str| Ok(Blame::Unknown(why.to_owned()));
         match target.reproduction {
             Reproduction::Real => {}
@@ -102,7 +101,6 @@ impl Inquiry<'_> {
             checkout, vault, ..
         } = self.connected;
         let bisection = Bisection {
-            connected: self.connected,
             history: &checkout.history(Some(vault))?,
             deadline: Instant::now() + TIME_TO_BISECT,
             tell: &|_| {},

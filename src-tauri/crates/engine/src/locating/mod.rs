@@ -1,34 +1,42 @@
 //! From failures to suspects, and to what a model would be shown of them.
 
-mod bisect;
 mod blame;
 mod preview;
-mod scene;
-mod scout;
 
 use std::path::Path;
 use std::time::Instant;
 
-use darner_domain::{Breakage, Channel, Coverage, FailureKind, Result, Stage, Suspect, Symptoms};
+pub(crate) use blame::{Blame, Inquiry};
+use darner_domain::{Channel, Coverage, FailureKind, Result, Stage, Symptoms};
 use darner_git::Checkout;
-use serde::Serialize;
+use darner_repair::{Hints, Location, Scene, Scout};
 
 use crate::intake::localize;
-use crate::repair::{prover_for, running, survey};
+use crate::repair::{prover_for, running};
+use crate::signal::Signal;
 use crate::{Engine, FixOptions, Observer};
-pub(crate) use blame::{Blame, Inquiry};
-pub(crate) use preview::Context;
-use scene::Scene;
-pub(crate) use scout::Scout;
 
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Location {
-    /// Best first.
-    pub suspects: Vec<Suspect>,
-    pub breakage: Option<Breakage>,
-}
+/// Of the latest green commits, some are on other branches.
+const GREENS_READ: u32 = 20;
 
 impl Engine {
+    pub(crate) fn hints(&self, checkout: &Checkout, signal: &Signal) -> Result<Hints> {
+        let path = checkout.root().to_string_lossy();
+        let (mut greens, mut open_failures) = (Vec::new(), Vec::new());
+        if let Some(known) = self.store.checkouts()?.iter().find(|it| it.path == path) {
+            greens = self.store.green_commits(&known.id, GREENS_READ)?;
+            let defects = self.store.defects(&known.id)?.into_iter();
+            let open = defects.filter(|it| it.closed_as.is_none());
+            open_failures.extend(open.flat_map(|it| it.symptoms.failures));
+        }
+        Ok(Hints {
+            named_green: signal.green.clone(),
+            greens,
+            open_failures,
+            cache: self.home.syntax_cache(),
+        })
+    }
+
     /// The functions most likely to hold the cause of whatever fails. Nothing is stored.
     pub fn locate(
         &self,
@@ -45,7 +53,8 @@ impl Engine {
             notes
                 .into_iter()
                 .for_each(|note| drop(observer.step(Stage::Locate, note)));
-            let scene = Scene::of_files(self, &checkout, &files, options.signal.green.as_deref())?;
+            let scene =
+                Scene::of_files(&checkout, &files, self.hints(&checkout, &options.signal)?)?;
             return Ok(scene.locate(&named.failures, Coverage::default(), &[], None, channels));
         }
         let connected = self.look_at(folder)?;
@@ -53,7 +62,8 @@ impl Engine {
         observer.step(Stage::Baseline, running(&prover));
         let tell = |note| drop(observer.step(Stage::Locate, note));
         let mut all = Symptoms::default();
-        for defect in survey(&prover, &options.signal, named, &tell)?.defects {
+        let failures = options.signal.failures(named, &prover, &tell)?;
+        for defect in failures.baseline(&prover)?.defects {
             all.absorb(match defect.repro {
                 Some(_) => prover.reproduce(defect)?.symptoms,
                 None => defect,
@@ -63,7 +73,8 @@ impl Engine {
             return Ok(Location::default());
         }
         let deadline = Instant::now() + options.budget();
-        let scout = Scout::new(self, &connected, &prover, options, all.tests(), deadline)?;
+        let hints = self.hints(&connected.checkout, &options.signal)?;
+        let scout = Scout::new(&prover, hints, all.tests(), deadline)?;
         scout.locate(&all, None, channels, &tell)
     }
 }

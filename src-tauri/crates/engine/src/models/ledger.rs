@@ -1,12 +1,10 @@
 use std::sync::{Arc, OnceLock};
 
-use darner_domain::{Call, Cancel, Caps, Error, Result};
+use darner_domain::{Call, Cancel, Caps, Error, Result, now, unique_id};
 use darner_models::{Ledger, Models, Session};
 use darner_propose::Assistant;
 use darner_store::Store;
 use serde_json::Value;
-
-use crate::{now, unique_id};
 
 /// The record of one run's calls about one defect.
 pub(crate) struct Book<'a> {

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use darner_domain::{
     Abilities, Call, Cancel, Error, ErrorCode, IoContext, ModelSetup, NamedProfile, Profile,
-    Result, Role,
+    Result, Role, now,
 };
 use darner_models::{Client, Models, Prompts};
 use toml_edit::{DocumentMut, Item};
 
 use super::{Book, keys, no_model};
+use crate::Engine;
 use crate::settings::Settings;
 use crate::settings_file::{edit, edit_table, invalid};
-use crate::{Engine, now};
 
 impl Engine {
     pub fn model_setup(&self) -> Result<ModelSetup> {

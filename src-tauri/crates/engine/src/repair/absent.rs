@@ -4,12 +4,12 @@ use darner_domain::{Reproduction, Result, Symptoms};
 use darner_git::Snapshot;
 use darner_verify::Target;
 
-use super::session::Repair;
+use super::recorder::Recorder;
 use crate::intake::passes_wholly;
 
-impl Repair<'_> {
+impl Recorder<'_> {
     /// Why the defect counts as fixed, if its own test passes now and failed here before.
-    pub(super) fn already_fixed(&self, id: &str, target: &Target) -> Result<Option<String>> {
+    pub(super) fn why_fixed(&self, id: &str, target: &Target) -> Result<Option<String>> {
         if !passes_wholly(self.prover, target)? {
             return Ok(None);
         }
@@ -41,7 +41,10 @@ impl Repair<'_> {
     }
 
     fn earlier_states(&self) -> Result<Vec<Snapshot>> {
-        if self.assigned.is_some_and(|it| it.occasion.commit.is_some()) {
+        if self
+            .job
+            .is_some_and(|(job, _)| job.occasion.commit.is_some())
+        {
             return Ok(Vec::new());
         }
         let at = |revision: &str| {

@@ -2,10 +2,11 @@
 
 use darner_domain::{Defect, Error, ErrorCode, Pipeline, Result, Symptoms};
 use darner_models::Models;
-use darner_verify::{Prover, Survey};
+use darner_repair::Failures;
+use darner_verify::Prover;
 
 use super::FixOptions;
-use super::session::Repair;
+use super::recorder::Recorder;
 use crate::connected::Connected;
 use crate::{Engine, Observer};
 
@@ -19,21 +20,18 @@ impl Engine {
         options: &FixOptions,
         observer: &Observer,
     ) -> Result<Defect> {
-        self.store.add_checkout(&connected.repository)?;
         let ids = self.journalled(&connected.repository, observer, |journal| {
-            let repair = Repair {
+            let recorder = Recorder {
                 connected,
                 prover,
-                models,
-                pipeline,
                 options,
                 journal,
-                assigned: None,
+                job: None,
             };
-            repair.run(Survey {
-                defects: vec![symptoms.clone()],
-                ..Survey::default()
-            })
+            let mut repair = recorder.repair(models)?;
+            (repair.options.pipeline, repair.options.is_attended) = (pipeline, false);
+            let repaired = repair.run(Failures::Seen(symptoms.clone()))?;
+            Ok((repaired.ids(), repaired.summary()))
         })?;
         match ids.as_slice() {
             [id] => self.glance(id),

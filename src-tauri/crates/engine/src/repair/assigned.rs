@@ -3,22 +3,14 @@
 use std::path::Path;
 use std::time::Duration;
 
-use darner_domain::{DefectStatus, Job, Occasion, Result, Role, Stage, Symptoms, Task};
-use darner_store::DefectRecord;
-use darner_verify::Survey;
+use darner_domain::{DefectRecord, DefectStatus, Job, Reproduction, Result, Role, Stage, Task};
+use darner_repair::{AgentTable, Failures};
 
-use super::session::Repair;
+use super::recorder::Recorder;
 use super::{FixOptions, running};
 use crate::intake::Known;
 use crate::record::overrides_of;
 use crate::{Engine, Observer};
-
-pub(super) struct Assigned {
-    pub(super) defect_id: String,
-    pub(super) occasion: Occasion,
-    /// Defects that wait for a repair at the same commit, and may share the cause.
-    pub(super) siblings: Vec<DefectRecord>,
-}
 
 impl Engine {
     /// Gives what it came to, in a sentence.
@@ -56,28 +48,21 @@ impl Engine {
                 }
             };
             journal.step(Stage::Baseline, running(&prover));
-            let mut survey = prover.survey(&defect.symptoms)?;
-            survey.obstacle.take().map_or(Ok(()), Err)?;
-            let today = Symptoms::joined(survey.defects);
-            journal.mark_stored();
-            let assigned = Assigned {
-                siblings: self.siblings_of(job, defect_id)?,
-                occasion: job.occasion.clone(),
-                defect_id: defect_id.to_owned(),
-            };
-            let repair = Repair {
+            let recorder = Recorder {
                 connected: &connected,
                 prover: &prover,
-                models: model.as_ref(),
-                pipeline: darner_domain::Pipeline::Full,
                 options: &options,
                 journal,
-                assigned: Some(&assigned),
+                job: Some((job, defect_id)),
             };
-            let (_, summary) = repair.run(Survey {
-                defects: vec![today],
-                ..Survey::default()
-            })?;
+            // They run outside the sandbox, so never on a fork's code, and unattended only if the user says so.
+            let may_run = |it: &AgentTable| it.watch && !job.occasion.from_fork;
+            let repair = recorder.repair_with_agents(model.as_ref(), may_run)?;
+            let repaired = repair.run(Failures::OneDefect(defect.symptoms.clone()))?;
+            let summary = match repaired.unmended.as_slice() {
+                [only] if only.reproduction != Reproduction::Real => only.search.notes.join(" "),
+                _ => repaired.summary(),
+            };
             Ok((summary.clone(), summary))
         })?;
         let routed = self.route_best_patch(&connected, defect_id, Some(&job.occasion), observer)?;
@@ -100,7 +85,7 @@ impl Engine {
         Ok(routed.map_or(summary.clone(), |news| format!("{summary} {news}")))
     }
 
-    fn siblings_of(&self, job: &Job, own: &str) -> Result<Vec<DefectRecord>> {
+    pub(super) fn siblings_of(&self, job: &Job, own: &str) -> Result<Vec<DefectRecord>> {
         let mut waiting = self.store.jobs()?;
         waiting.retain(|other| {
             other.state.is_waiting() && other.occasion.commit == job.occasion.commit

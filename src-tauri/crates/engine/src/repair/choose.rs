@@ -1,11 +1,11 @@
 //! Takes a person's answer to the question on which patches disagree.
 
 use darner_domain::{Candidate, Error, ErrorCode, Merit, Result, Verdict};
+use darner_repair::{Provenance, trees_of};
 
 use crate::judge::{aim_at_all, through_the_gates};
 use crate::landing::no_longer_applies;
-use crate::queue::trees_of;
-use crate::record::{Provenance, overrides_of};
+use crate::record::overrides_of;
 use crate::{Engine, Observer};
 
 impl Engine {

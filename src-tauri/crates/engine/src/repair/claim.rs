@@ -1,46 +1,54 @@
 //! Brings the stored defects in line with what a run has just seen.
 
 use darner_domain::{
-    DefectStatus, Failure, FailureKind, Occasion, Reproduction, Result, Search, Stage, Symptoms,
+    DefectRecord, DefectStatus, Failure, FailureKind, Job, Occasion, Reproduction, Result, Search,
+    Stage, Symptoms, now,
 };
 use darner_git::Snapshot;
-use darner_store::{DefectRecord, Filing, Scope, Seen};
+use darner_repair::{Claimed, Records, UNFINISHED, title};
+use darner_store::{Filing, Scope, Seen};
 use darner_verify::Survey;
 
-use super::session::Repair;
+use super::recorder::Recorder;
 use crate::connected::Connected;
 use crate::intake::Known;
 use crate::landing::Witness;
-use crate::now;
-use crate::record::title;
 
-pub(super) const UNFINISHED: &str = "The search did not finish. Run `darner fix` again.";
 const LEFT_OUT: &str =
     "It does not fail steadily here, so it was taken out of the defect that it was merged into.";
 
-impl Repair<'_> {
-    /// Stores the defects as this run's, so that the window lists them at once. Closed ones among
-    /// them are not to be worked on.
-    pub(super) fn claim(&self, survey: &Survey) -> Result<Vec<DefectRecord>> {
-        let (engine, repository) = (self.journal.engine, &self.connected.repository);
-        let sorting = engine.lock_defects()?;
-        if let (Some(assigned), [today]) = (self.assigned, survey.defects.as_slice()) {
-            // The baseline can take minutes, in which it may have been closed or split.
-            let mut defect = engine.defect_record(&assigned.defect_id)?;
-            if defect.closed_as.is_some() || defect.merged_into.is_some() {
-                return Ok(Vec::new());
-            }
-            let mut today = today.clone();
-            today
-                .failures
-                .retain(|it| !defect.arranged || it.test.is_none() || defect.symptoms.holds(it));
-            if !today.is_empty() {
-                defect.symptoms = today;
-            }
-            let defect = self.taken(defect);
-            engine.store.save_defect(&defect)?;
-            return Ok(vec![defect]);
+/// Symptoms with the id of their defect.
+type Sorted = Vec<(String, Symptoms)>;
+
+impl Recorder<'_> {
+    pub(super) fn claim_for(&self, job: &Job, defect_id: &str, survey: &Survey) -> Result<Claimed> {
+        let engine = self.journal.engine;
+        let _sorting = engine.lock_defects()?;
+        // The baseline can take minutes, in which it may have been closed or split.
+        let mut defect = engine.defect_record(defect_id)?;
+        if defect.closed_as.is_some() || defect.merged_into.is_some() {
+            return Ok(Claimed::default());
         }
+        let mut today = Symptoms::joined(survey.defects.clone());
+        today
+            .failures
+            .retain(|it| !defect.arranged || it.test.is_none() || defect.symptoms.holds(it));
+        if !today.is_empty() {
+            defect.symptoms = today;
+        }
+        let defect = self.taken(defect);
+        engine.store.save_defect(&defect)?;
+        Ok(Claimed {
+            siblings: engine.siblings_of(job, defect_id)?,
+            defects: vec![defect],
+        })
+    }
+
+    /// Stores the defects as this run's, so that the window lists them at once.
+    pub(super) fn claim_all(&self, survey: &Survey) -> Result<Claimed> {
+        let (engine, repository) = (self.journal.engine, &self.connected.repository);
+        engine.store.add_checkout(repository)?;
+        let sorting = engine.lock_defects()?;
         let known = Known::read(&engine.store, repository)?;
         let seen = |(id, symptoms): (String, Symptoms)| {
             let dismissed = known
@@ -104,7 +112,44 @@ impl Repair<'_> {
         for news in engine.act_on(self.connected, examined)? {
             self.journal.step(Stage::Watch, news);
         }
-        Ok(filing.seen.into_iter().map(|seen| seen.defect).collect())
+        let base = self.prover.snapshot();
+        let is_green =
+            survey.defects.is_empty() && !survey.passing.is_empty() && survey.run_failure.is_none();
+        if is_green && !base.has_uncommitted_work() {
+            engine
+                .store
+                .add_green_commit(&repository.id, &base.head.commit, now())?;
+        }
+        Ok(Claimed {
+            defects: filing.seen.into_iter().map(|seen| seen.defect).collect(),
+            siblings: Vec::new(),
+        })
+    }
+
+    /// Keeps together the `groups` that one waiting patch is proven to mend. Gives the others too.
+    fn sort_by_waiting_patches(
+        &self,
+        known: &Known,
+        mut groups: Vec<Symptoms>,
+    ) -> Result<(Sorted, Vec<Symptoms>)> {
+        let mut sorted = Vec::new();
+        let has_several_tests = |it: &&DefectRecord| !it.arranged && it.symptoms.tests().len() > 1;
+        for whole in known.open().filter(has_several_tests) {
+            let is_inside = |group: &mut Symptoms| {
+                group.repro.is_none() && group.failures.iter().all(|it| whole.symptoms.holds(it))
+            };
+            if self
+                .past(whole)?
+                .waiting_patch(self.prover, whole)
+                .is_some()
+            {
+                let parts: Vec<_> = groups.extract_if(.., is_inside).collect();
+                if !parts.is_empty() {
+                    sorted.push((whole.id.clone(), Symptoms::joined(parts)));
+                }
+            }
+        }
+        Ok((sorted, groups))
     }
 
     /// A merged part that does not fail steadily here is no part of the proof, so it must not close

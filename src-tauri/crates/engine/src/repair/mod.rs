@@ -1,39 +1,26 @@
 //! From a failing repository to ranked, proven patches.
 
 mod absent;
-mod agenda;
-mod agent;
 mod alone;
 mod assigned;
 mod choose;
 mod claim;
-mod counsel;
-mod disagreement;
-mod finish;
-mod hunt;
 mod one_cause;
-mod own_agents;
-mod ready;
-mod reproducer;
-mod reviewed;
+mod recorder;
 mod revise;
-mod sampling;
-mod search;
-mod session;
-mod sweep;
 
 use std::path::Path;
 use std::time::Duration;
 
-use darner_domain::{Defect, DefectStatus, Pipeline, Result, Role, Shard, Stage, Symptoms};
-use darner_verify::{Overrides, Prover, Setup, Survey};
+use darner_domain::{Defect, DefectStatus, Result, Role, Shard, Stage};
+use darner_repair::usual_budget;
+use darner_verify::{Overrides, Prover, Setup};
+use recorder::Recorder;
+pub use revise::Revised;
 use serde::Serialize;
 
 use crate::connected::Connected;
 use crate::{Engine, Observer, Signal};
-use assigned::Assigned;
-pub use revise::Revised;
-use session::Repair;
 
 #[derive(Clone, Debug)]
 pub struct FixOptions {
@@ -50,20 +37,9 @@ pub struct FixOptions {
     pub shard: Shard,
 }
 
-const BUDGET: Duration = Duration::from_secs(120);
-const BUDGET_WITH_A_MODEL: Duration = Duration::from_secs(600);
-
-pub(crate) fn usual_budget(has_a_model: bool) -> Duration {
-    if has_a_model {
-        BUDGET_WITH_A_MODEL
-    } else {
-        BUDGET
-    }
-}
-
 impl FixOptions {
     pub(crate) fn budget(&self) -> Duration {
-        self.budget.unwrap_or(BUDGET)
+        self.budget.unwrap_or(usual_budget(false))
     }
 }
 
@@ -114,21 +90,20 @@ impl Engine {
         let (ids, tried, summary) =
             self.journalled(&connected.repository, observer, |journal| {
                 journal.step(Stage::Baseline, running(&prover));
-                let survey = survey(&prover, &options.signal, named, &|note| {
-                    journal.step(Stage::Baseline, note)
-                })?;
-                journal.mark_stored();
-                self.store.add_checkout(&connected.repository)?;
-                let repair = Repair {
+                let tell = |note| journal.step(Stage::Baseline, note);
+                let failures = options.signal.failures(named, &prover, &tell)?;
+                let recorder = Recorder {
                     connected: &connected,
                     prover: &prover,
-                    models: models.as_ref(),
-                    pipeline: Pipeline::Full,
                     options,
                     journal,
-                    assigned: None,
+                    job: None,
                 };
-                let (ids, summary) = repair.run(survey)?;
+                let may_run = |_: &_| options.use_model && !options.replay;
+                let repaired = recorder
+                    .repair_with_agents(models.as_ref(), may_run)?
+                    .run(failures)?;
+                let (ids, summary) = (repaired.ids(), repaired.summary());
                 Ok(((ids, journal.tried(), summary.clone()), summary))
             })?;
         for id in &ids {
@@ -177,22 +152,4 @@ pub(crate) fn running(prover: &Prover) -> String {
         [only] => format!("Running `{}` in the sandbox", only.test_command),
         all => format!("Running the tests of {} packages in the sandbox", all.len()),
     }
-}
-
-pub(crate) fn survey(
-    prover: &Prover,
-    signal: &Signal,
-    mut named: Symptoms,
-    tell: &dyn Fn(String),
-) -> Result<Survey> {
-    signal
-        .complete(&mut named, prover)?
-        .into_iter()
-        .for_each(tell);
-    // A clean report names nothing, which is not the same as naming everything.
-    if signal.is_given() && named.is_empty() {
-        return Ok(Survey::default());
-    }
-    let mut survey = prover.survey(&named)?;
-    survey.obstacle.take().map_or(Ok(survey), Err)
 }

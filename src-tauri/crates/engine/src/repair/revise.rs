@@ -1,23 +1,22 @@
 //! Takes a reviewer's comment or question about a candidate to the agent.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use darner_domain::{
-    Candidate, Error, ErrorCode, Patch, Remark, Result, Role, SourceTree, Stage, Verdict,
+    Candidate, Error, ErrorCode, Remark, Result, Role, Stage, Verdict, now, unique_id,
 };
 use darner_propose::{Ending, Goal};
 use darner_redact::redact;
+use darner_repair::trees_of;
 use serde::Serialize;
 
-use super::hunt::Hunt;
-use super::session::Repair;
-use super::{BUDGET_WITH_A_MODEL, FixOptions};
+use super::FixOptions;
+use super::recorder::Recorder;
 use crate::decide::actor;
 use crate::judge::{aim_at_all, summary};
 use crate::landing::no_longer_applies;
-use crate::queue::trees_of;
 use crate::record::overrides_of;
-use crate::{Engine, Observer, Shown, now, unique_id};
+use crate::{Engine, Observer, Shown};
 
 const LONGEST_COMMENT: usize = 8_000;
 
@@ -74,49 +73,29 @@ impl Engine {
                         "Run `darner fix` to see what fails now.",
                     )
                 })?;
-            let options = FixOptions::default();
-            let repair = Repair {
-                connected: &connected,
-                prover: &prover,
-                models: Some(&models),
-                pipeline: darner_domain::Pipeline::Full,
-                options: &options,
-                journal,
-                assigned: None,
-            };
-            let hunt = Hunt::new(&repair, &defect, &target)?;
-            let changed = hunt.start().changed_paths(&patched)?;
-            let draft = Patch {
-                files: changed
-                    .into_iter()
-                    .map(|path| (path.clone(), patched.file(&path)))
-                    .collect(),
-            };
+            let start = target.with_reproducer().unwrap_or(base);
             let goal = Goal::Revise {
-                diff: &hunt.start().diff(&patched)?,
+                diff: &start.diff(&patched)?,
                 proof: &format!("{}. {}", candidate.summary, summary(&candidate)),
                 earlier: &self.store.remarks(&candidate.id)?,
                 comment: &comment,
             };
             journal.step(Stage::Search, "Taking the comment to the agent");
-            let ending = hunt.with_counsel(&models, |counsel| {
-                counsel.applied(&draft)?;
-                let deadline = Instant::now() + budget.unwrap_or(BUDGET_WITH_A_MODEL);
-                let ending = counsel.run_agent(
-                    goal,
-                    draft,
-                    &|patch, it| counsel.by_the_gates(patch, it),
-                    deadline,
-                )?;
-                counsel.finish().map(|()| ending)
-            })?;
-
+            let recorder = Recorder {
+                connected: &connected,
+                prover: &prover,
+                options: &FixOptions {
+                    budget,
+                    ..FixOptions::default()
+                },
+                journal,
+                job: None,
+            };
+            let repair = recorder.repair(Some(&models))?;
+            let (ending, best, attempts) =
+                repair.revise(&models, (&defect, &target), &patched, goal)?;
             journal.mark_stored();
-            let best = hunt
-                .into_findings()?
-                .0
-                .into_iter()
-                .find(|it| it.patched.is_some());
+            self.store.add_attempts(&defect.id, &attempts, 0)?;
             let entry = best.map(|mut best| {
                 best.provenance.merit.revises = Some(candidate.id.clone());
                 // Ahead of the rest, since it is what the reviewer asked for.

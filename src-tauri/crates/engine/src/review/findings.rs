@@ -5,13 +5,13 @@ use std::path::Path;
 
 use darner_domain::{
     Error, ErrorCode, Finder, Finding, FindingStatus, Gravity, Mark, PatchedFile, Result, Review,
-    SourceTree, Topic,
+    SourceTree, Topic, now, unique_id,
 };
 use darner_git::{Checkout, Tree, Vault};
 
+use crate::Engine;
 use crate::decide::actor;
 use crate::queue::{picked, repository_id};
-use crate::{Engine, now, unique_id};
 
 /// A problem that the review did not find.
 #[derive(Clone, Debug, serde::Deserialize)]

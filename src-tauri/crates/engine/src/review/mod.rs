@@ -14,7 +14,7 @@ use std::time::Instant;
 use checking::Checker;
 use darner_domain::{
     Finding, FindingStatus, Result, Review, Role, SkippedFile, SourceTree, Stage, StageSeconds,
-    content_id,
+    content_id, now,
 };
 use darner_locate::Withheld;
 use darner_models::Models;
@@ -29,7 +29,7 @@ pub(crate) use subject::Subject;
 
 use crate::connected::Connected;
 use crate::journal::Journal;
-use crate::{Engine, Observer, now};
+use crate::{Engine, Observer};
 
 #[derive(Clone, Debug, Default, serde::Deserialize)]
 #[serde(default)]

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use darner_domain::{
     Defect, Error, ErrorCode, Failure, FailureKind, Finding, Job, JobState, Occasion, Reproduction,
-    Result, Symptoms, Task,
+    Result, Symptoms, Task, now,
 };
 use darner_store::{Filing, Scope, Seen};
 use darner_verify::Overrides;
 
 use crate::intake::Known;
-use crate::{Engine, Observer, now};
+use crate::{Engine, Observer};
 
 impl Engine {
     /// Queues its repair as a job, or with `at_once` does that job now.

@@ -4,12 +4,11 @@ use std::collections::HashMap;
 
 use darner_domain::{Candidate, Merit, ProvenPatch, TeamRecord, one_line};
 use darner_git::Tree;
+use darner_repair::{Provenance, candidate_id, trees_of};
 use darner_verify::Evidence;
 
 use crate::Engine;
 use crate::connected::Connected;
-use crate::queue::trees_of;
-use crate::record::{Provenance, candidate_id};
 
 pub(super) struct Claims<'a> {
     engine: &'a Engine,

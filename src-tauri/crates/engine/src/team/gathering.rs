@@ -4,15 +4,15 @@ use std::collections::HashSet;
 
 use darner_domain::{
     Candidate, Decision, DecisionKind, DefectStatus, Failure, FailureKind, Landing, News, Occasion,
-    ProvenPatch, Result, Story, TeamRecord, Timestamp, clipped, order_of,
+    ProvenPatch, Result, Story, TeamRecord, Timestamp, clipped, now, order_of,
 };
 use darner_redact::{Redacted, redact_personal, why_withheld};
+use darner_repair::trees_of;
 use darner_store::Filed;
 
 use super::receiving::LARGEST_RECORD;
+use crate::Engine;
 use crate::connected::Connected;
-use crate::queue::trees_of;
-use crate::{Engine, now};
 
 const TOKENS_OF_A_MESSAGE: u32 = 250;
 /// Decisions from before there were teams are numbered from 1.

@@ -10,10 +10,12 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use darner_domain::{
-    Cancel, Error, ErrorCode, Exchanged, Repository, Result, Stage, SyncState, counted,
+    Cancel, Error, ErrorCode, Exchanged, Repository, Result, Stage, SyncState, counted, now,
 };
 use darner_git::Checkout;
 use darner_redact::Redacted;
+pub use people::Assignee;
+use receiving::{LARGEST_RECORD, read};
 use toml_edit::value;
 
 use crate::connected::Connected;
@@ -21,9 +23,7 @@ use crate::settings::SyncTable;
 use crate::settings_file::edit_table;
 use crate::signal::text_in;
 use crate::whole_file::replace;
-use crate::{Engine, Observer, now};
-pub use people::Assignee;
-use receiving::{LARGEST_RECORD, read};
+use crate::{Engine, Observer};
 
 /// Each is lost only to a teammate's push that got through.
 const MOST_PUSHES: usize = 20;

@@ -4,16 +4,15 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use darner_domain::{
-    Defect, Discussion, Error, ErrorCode, MemoryTree, News, Result, SourceTree, Story, content_id,
-    is_assigned_to,
+    Defect, DefectRecord, Discussion, Error, ErrorCode, MemoryTree, News, Result, SourceTree,
+    Story, content_id, is_assigned_to, now,
 };
 use darner_locate::Withheld;
-use darner_store::DefectRecord;
+use darner_repair::trees_of;
 
 use super::gathering::sealed;
+use crate::Engine;
 use crate::connected::Connected;
-use crate::queue::trees_of;
-use crate::{Engine, now};
 
 const LONGEST_COMMENT: usize = 20_000;
 const LONGEST_NAME: usize = 200;

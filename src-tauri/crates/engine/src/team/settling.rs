@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use darner_domain::{
-    Cancel, DAY, News, Occasion, Result, TeamRecord, Timestamp, is_assigned_to, order_of,
+    Cancel, DAY, News, Occasion, Result, TeamRecord, Timestamp, is_assigned_to, now, order_of,
 };
 use darner_store::{Arrival, Seen};
 
 use super::claims::{Claims, is_first_proof};
+use crate::Engine;
 use crate::connected::Connected;
 use crate::landing::Witness;
-use crate::{Engine, now};
 
 /// A record from further ahead would outrank all that is said until then, so it waits.
 const FASTEST_CLOCK: Timestamp = DAY;

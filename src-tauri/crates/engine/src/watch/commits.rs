@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use darner_domain::{Job, Occasion, Result, Source, SourceTree, Task, content_id};
+use darner_domain::{Job, Occasion, Result, Source, SourceTree, Task, content_id, now};
 use darner_git::Snapshot;
 use darner_store::Scope;
 use darner_syntax::Language;
@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::reader::Tell;
+use crate::Engine;
 use crate::connected::Connected;
 use crate::intake::{Arrival, Clears};
-use crate::{Engine, now};
 
 /// No branch can have this name.
 const DETACHED: &str = "a detached HEAD";

@@ -79,7 +79,7 @@ impl Inbox for Desk<'_> {
             label: redact(&occasion.label),
             ..occasion
         };
-        let (label, since) = (occasion.label.clone(), crate::now());
+        let (label, since) = (occasion.label.clone(), darner_domain::now());
         let is_a_job = matches!(content, Content::FailedJob { .. });
         let is_news = !matches!(content, Content::Reports(_) | Content::Alerts { .. });
         let mut arrival = arrival_of(content);

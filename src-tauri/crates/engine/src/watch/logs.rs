@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Conclusion, DAY, Error, ErrorCode, Occasion, Result, Source, Timestamp};
+use darner_domain::{Conclusion, DAY, Error, ErrorCode, Occasion, Result, Source, Timestamp, now};
 use darner_redact::redact;
 use darner_store::Scope;
 use serde_json::json;
@@ -11,9 +11,9 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::log_file::{LOOK_BACK, LogFile, Mark};
 use super::reader::Tell;
+use crate::Engine;
 use crate::connected::Connected;
 use crate::intake::{Arrival, Clears, modified, series_of};
-use crate::{Engine, now};
 
 const DEEPEST_FOLDER: usize = 4;
 const MOST_FILES: usize = 5000;

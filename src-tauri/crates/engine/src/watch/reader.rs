@@ -4,13 +4,12 @@ use std::cell::RefCell;
 use std::thread::{Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
-use darner_domain::{Cancel, ErrorCode, Feed, Health, Source, Timestamp};
+use darner_domain::{Cancel, ErrorCode, Feed, Health, Source, Timestamp, now};
 use darner_forge::Trouble;
 use darner_redact::redact;
 
 use super::files::Files;
 use super::{Watch, WatchOptions, commits, hosted, logs};
-use crate::now;
 
 /// One write is often several events.
 const SETTLING: Duration = Duration::from_millis(150);

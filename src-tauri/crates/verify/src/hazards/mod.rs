@@ -2,12 +2,17 @@
 
 mod concurrency;
 mod data;
+mod doubts;
+mod expected_value;
 mod interface;
+mod tokens;
+mod undoing;
 
 use std::ops::Range;
 
 use darner_domain::{File, Hazard, Hazards, Place, RiskLine, SourceTree, Strength};
 use darner_syntax::{FileRole, RiskSites, Side, SourceChange, TestFiles, hunks, overlaps};
+pub use doubts::doubts;
 
 use crate::Evidence;
 

@@ -1,100 +1,97 @@
-//! A hunt with models at its side.
+//! The part of a search that asks models.
+
+mod agent;
+mod ranking;
+mod sampling;
 
 use std::cell::RefCell;
 use std::time::Instant;
 
 use darner_domain::{
-    Check, Error, ErrorCode, Gate, Masking, Outcome, Pack, Patch, Pipeline, Place, Result,
-    SourceTree, Suspicion, TestOutcome, Verdict,
+    Check, Error, ErrorCode, Gate, Masking, Outcome, Pack, Patch, Place, Result, SourceTree,
+    Suspicion, TestOutcome, Verdict,
 };
 use darner_git::Tree;
 use darner_locate::Withheld;
-use darner_models::Models;
+use darner_models::{Models, Session};
 use darner_propose::{Assistant, Attempt, Problem, shape_of};
 
-use super::hunt::Hunt;
-use crate::locating::Context;
-use crate::record::{Provenance, Tried};
+use crate::context::breaking_change;
+use crate::search::Hunt;
+use crate::tried::{Provenance, Tried};
 
 /// For a question about a patch that has passed, even when the budget is spent.
-pub(super) const TIME_FOR_AN_OPINION: std::time::Duration = std::time::Duration::from_secs(60);
+pub(crate) const TIME_FOR_AN_OPINION: std::time::Duration = std::time::Duration::from_secs(60);
 
-pub(super) struct Counsel<'a> {
-    pub(super) hunt: &'a Hunt<'a>,
-    pub(super) assistant: &'a Assistant<'a>,
-    pub(super) problem: &'a Problem<'a>,
-    pub(super) visible: &'a Withheld<'a>,
+pub(crate) struct Counsel<'a> {
+    pub(crate) hunt: &'a Hunt<'a>,
+    pub assistant: &'a Assistant<'a>,
+    pub problem: &'a Problem<'a>,
+    pub visible: &'a Withheld<'a>,
     /// What has failed, fit to be shown to a model.
-    pub(super) attempts: RefCell<Vec<Attempt>>,
-    /// The shape of each patch that was proven, with its place among the hunt's.
+    pub attempts: RefCell<Vec<Attempt>>,
+    /// They go to the search when the work with the models ends.
+    tried: RefCell<Vec<Tried>>,
+    /// The shape of each patch that was proven, with its place in `tried`.
     shapes: RefCell<Vec<(String, usize)>>,
 }
 
 /// What became of a model's patch.
-pub(super) struct Fate {
-    pub(super) verdict: Verdict,
+pub(crate) struct Fate {
+    pub verdict: Verdict,
     /// Fit to be shown to a model.
-    pub(super) report: String,
+    pub report: String,
     /// It did not apply or did not build.
-    pub(super) is_malformed: bool,
+    pub(crate) is_malformed: bool,
     /// The same was met before, perhaps in other words.
-    pub(super) is_repeat: bool,
+    pub(crate) is_repeat: bool,
 }
 
 impl Hunt<'_> {
-    pub(super) fn with_counsel<T>(
+    pub(crate) fn with_counsel<T>(
         &self,
         models: &Models,
         work: impl FnOnce(&Counsel) -> Result<T>,
     ) -> Result<T> {
-        let (connected, journal) = (self.repair.connected, self.repair.journal);
-        let test_files = self.repair.prover.test_files();
-        let context = Context::new(journal.engine, connected, self.start(), test_files)?;
-        let change = connected.breaking_change(
-            self.repair.prover.base(),
-            self.defect.located.breakage.as_ref(),
-        );
+        let (repair, context) = (self.repair, self.context()?);
+        let (prover, breakage) = (repair.prover, self.defect.located.breakage.as_ref());
+        let change = breaking_change(prover.checkout(), prover.base(), breakage);
         let packer = context.packer(
             &self.target.symptoms.failures,
             &self.defect.suspects,
             change.as_ref(),
         );
-        let book = journal
-            .engine
-            .book(&connected.settings, &journal.id, &self.defect.id);
-        work(&Counsel {
+        let ledger = repair.records.ledger(self.defect);
+        let counsel = Counsel {
             hunt: self,
-            assistant: &book.consult(models, journal.cancel()),
+            assistant: &Assistant(Session::new(models, &*ledger, repair.cancel)),
             problem: &Problem {
                 tree: &context.visible,
                 title: &self.defect.title,
                 pack: &|tokens| packer.pack(tokens),
-                tokens: connected.settings.model.context_tokens.get().into(),
+                tokens: repair.options.context_tokens.into(),
             },
             visible: &context.visible,
             attempts: RefCell::default(),
             shapes: RefCell::default(),
-        })
+            tried: RefCell::default(),
+        };
+        let ended = work(&counsel);
+        for tried in counsel.tried.take() {
+            self.keep(self.count_kept(), tried);
+        }
+        ended
     }
 }
 
 impl Counsel<'_> {
-    /// Sampling has half of the time, and the agent what is left.
-    pub(super) fn repair(&self, deadline: Instant) -> Result<()> {
-        let halfway = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
-        let can_go_on = match self.hunt.repair.pipeline {
-            Pipeline::Sampling => self.sample(deadline).map(|_| false)?,
-            Pipeline::Agent => true,
-            _ => self.sample(halfway)?,
-        };
-        if can_go_on && !self.hunt.has_verified() {
-            self.let_agent_repair(deadline)?;
-        }
-        self.finish()
+    pub(crate) fn has_verified(&self) -> bool {
+        let tried = self.tried.borrow();
+        tried.iter().any(|it| it.verdict() == Verdict::Verified)
     }
 
     /// Proves a model's patch and keeps it, unless that would only repeat a result.
-    pub(super) fn judge(
+    pub(crate) fn judge(
         &self,
         provenance: Provenance,
         patch: &Patch,
@@ -129,7 +126,7 @@ impl Counsel<'_> {
         Ok((fate, Some(place)))
     }
 
-    pub(super) fn refuse(&self, provenance: Provenance, why: String) -> (Fate, Option<usize>) {
+    pub(crate) fn refuse(&self, provenance: Provenance, why: String) -> (Fate, Option<usize>) {
         let shape = why.clone();
         if let Some(fate) = self.as_before(&shape, false) {
             return (fate, None);
@@ -139,7 +136,7 @@ impl Counsel<'_> {
         (fate, Some(place))
     }
 
-    pub(super) fn applied(&self, patch: &Patch) -> Result<Tree> {
+    pub(crate) fn applied(&self, patch: &Patch) -> Result<Tree> {
         let refuse = |cause: String, step| Err(Error::new(ErrorCode::PatchRefused, cause, step));
         let placeholders = |bytes: Option<&[u8]>| {
             String::from_utf8_lossy(bytes.unwrap_or_default())
@@ -166,7 +163,7 @@ impl Counsel<'_> {
     }
 
     /// For a question that needs less of the code than a repair does.
-    pub(super) fn short_pack(&self) -> Pack {
+    pub(crate) fn short_pack(&self) -> Pack {
         (self.problem.pack)(
             self.problem
                 .tokens
@@ -176,7 +173,7 @@ impl Counsel<'_> {
     }
 
     /// A model that fails on a side question costs the patch nothing.
-    pub(super) fn if_answered<T>(&self, answer: Result<Option<T>>) -> Result<Option<T>> {
+    pub(crate) fn if_answered<T>(&self, answer: Result<Option<T>>) -> Result<Option<T>> {
         match answer {
             Err(error) if error.code != ErrorCode::Cancelled => {
                 self.hunt.note(format!("{error} {}", error.next_step));
@@ -190,8 +187,7 @@ impl Counsel<'_> {
     fn as_before(&self, shape: &str, is_reworded: bool) -> Option<Fate> {
         let shapes = self.shapes.borrow();
         let place = shapes.iter().rfind(|(known, _)| known == shape)?.1;
-        let mut state = self.hunt.state();
-        let tried = &mut state.tried[place].1;
+        let tried = &mut self.tried.borrow_mut()[place];
         if is_reworded
             && !tried.had(Gate::StaticRecheck, Outcome::Passed)
             && tried.had(Gate::NoRegression, Outcome::Passed)
@@ -217,9 +213,8 @@ impl Counsel<'_> {
                     .unwrap_or_else(|| self.visible.scrub(&tried.reasons())),
             });
         }
-        let place = self.hunt.state().tried.len();
-        self.hunt.keep(place, tried);
-        (fate, place)
+        self.tried.borrow_mut().push(tried);
+        (fate, self.tried.borrow().len() - 1)
     }
 
     fn fate_of(&self, tried: &Tried) -> Fate {
@@ -263,9 +258,11 @@ impl Counsel<'_> {
 
     fn ask_about_masking(&self, tried: &mut Tried, diff: &str) -> Result<()> {
         let repair = self.hunt.repair;
-        let Some(patched) = tried.patched.as_ref().filter(|_| {
-            repair.connected.settings.model.opinion && tried.verdict() == Verdict::Verified
-        }) else {
+        let Some(patched) = tried
+            .patched
+            .as_ref()
+            .filter(|_| repair.options.asks_opinion && tried.verdict() == Verdict::Verified)
+        else {
             return Ok(());
         };
         let opinion = self.assistant.masking(

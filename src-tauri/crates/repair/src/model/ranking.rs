@@ -6,16 +6,16 @@ use darner_domain::{Criterion, Patched, Result, Stage, Verdict, counted};
 use darner_git::Tree;
 use darner_propose::edit_distance;
 
-use super::counsel::{Counsel, TIME_FOR_AN_OPINION};
+use super::{Counsel, TIME_FOR_AN_OPINION};
+use crate::tried::Tried;
 
 /// A change of this many characters gets half the marks for distance.
 const MIDDLING_DISTANCE: f64 = 40.0;
 /// Each pair costs two calls.
 const MOST_COMPARED: usize = 4;
 
-struct Survivor {
-    /// Among the hunt's.
-    place: usize,
+struct Survivor<'a> {
+    tried: &'a mut Tried,
     tree: Tree,
     changed: Vec<String>,
     diff: String,
@@ -24,10 +24,11 @@ struct Survivor {
 }
 
 impl Counsel<'_> {
-    pub(super) fn finish(&self) -> Result<()> {
+    pub(crate) fn finish(&self) -> Result<()> {
         let start = self.hunt.start();
         let mut survivors = Vec::new();
-        for (place, (_, tried)) in self.hunt.state().tried.iter().enumerate() {
+        let mut all = self.tried.borrow_mut();
+        for tried in all.iter_mut() {
             if let Some(tree) = tried
                 .patched
                 .clone()
@@ -35,7 +36,7 @@ impl Counsel<'_> {
             {
                 let (changed, diff) = (start.changed_paths(&tree)?, start.diff(&tree)?);
                 survivors.push(Survivor {
-                    place,
+                    tried,
                     tree,
                     changed,
                     diff,
@@ -47,31 +48,27 @@ impl Counsel<'_> {
         if survivors.len() > 1 {
             self.rank(&mut survivors)?;
         }
-        survivors.first().map_or(Ok(()), |best| self.polish(best))
+        survivors
+            .first_mut()
+            .map_or(Ok(()), |best| self.polish(best))
     }
 
     fn rank(&self, survivors: &mut [Survivor]) -> Result<()> {
         let repair = self.hunt.repair;
-        let (start, weights) = (self.hunt.start(), repair.connected.settings.rank);
+        let (start, weights) = (self.hunt.start(), repair.options.weights);
         let paths: Vec<_> = survivors
             .iter()
             .flat_map(|it| it.changed.clone())
             .collect::<std::collections::BTreeSet<_>>()
             .into_iter()
             .collect();
-        let history = repair
-            .connected
-            .checkout
-            .history(Some(&repair.connected.vault))?;
+        let history = repair.prover.checkout().history(Some(start.vault()))?;
         let revisions = history.revisions(&repair.prover.snapshot().head.commit, start, &paths);
-        let weigh = |survivor: &Survivor, name, value, detail| {
-            self.hunt.state().tried[survivor.place]
-                .1
-                .provenance
-                .merit
-                .weigh(weights.factor(name, value, detail));
+        let weigh = |survivor: &mut Survivor, name, value, detail| {
+            let merit = &mut survivor.tried.provenance.merit;
+            merit.weigh(weights.factor(name, value, detail));
         };
-        for survivor in &*survivors {
+        for survivor in &mut *survivors {
             let distance = edit_distance(start, &survivor.tree, &survivor.changed);
             let nearness = MIDDLING_DISTANCE / (MIDDLING_DISTANCE + distance as f64);
             weigh(
@@ -98,11 +95,11 @@ impl Counsel<'_> {
             };
             weigh(survivor, Criterion::History, value, detail);
         }
-        self.sort(survivors);
+        sort(survivors);
         if weights.preference > 0.0 {
             self.compare(survivors)?;
         }
-        for survivor in &*survivors {
+        for survivor in &mut *survivors {
             let (value, detail) = match (survivor.wins, survivor.comparisons) {
                 (_, 0) => (None, "No model compared it.".to_owned()),
                 (wins, all) => (
@@ -112,28 +109,14 @@ impl Counsel<'_> {
             };
             weigh(survivor, Criterion::Preference, value, detail);
         }
-        self.sort(survivors);
+        sort(survivors);
         Ok(())
-    }
-
-    fn sort(&self, survivors: &mut [Survivor]) {
-        let state = self.hunt.state();
-        let score = |it: &Survivor| {
-            state.tried[it.place]
-                .1
-                .provenance
-                .merit
-                .score
-                .unwrap_or_default()
-        };
-        survivors.sort_by(|one, other| score(other).total_cmp(&score(one)));
     }
 
     /// In both orders, since models favour a position. A pair counts only if both are answered.
     fn compare(&self, survivors: &mut [Survivor]) -> Result<()> {
         self.hunt
             .repair
-            .journal
             .step(Stage::Search, "Asking the model which patch is better");
         let (pack, assistant) = (&self.short_pack(), self.assistant);
         let deadline = Instant::now() + TIME_FOR_AN_OPINION;
@@ -169,7 +152,7 @@ impl Counsel<'_> {
     }
 
     /// The tidied patch takes the other's place only if it is verified too.
-    fn polish(&self, best: &Survivor) -> Result<()> {
+    fn polish(&self, best: &mut Survivor) -> Result<()> {
         let prover = self.hunt.repair.prover;
         let files = best.changed.iter().map(|path| {
             (
@@ -197,10 +180,8 @@ impl Counsel<'_> {
             (false, true) => "The project's formatter laid it out.",
             (false, false) => return Ok(()),
         };
-        let provenance = self.hunt.state().tried[best.place].1.provenance.clone();
-        let mut polished = self.hunt.prove(provenance, formatted)?;
-        let mut state = self.hunt.state();
-        let rough = &mut state.tried[best.place].1;
+        let rough = &mut *best.tried;
+        let mut polished = self.hunt.prove(rough.provenance.clone(), formatted)?;
         if polished.verdict() == Verdict::Verified {
             polished.take_transcript_of(rough);
             polished.provenance.merit.notes.push(note.to_owned());
@@ -213,4 +194,9 @@ impl Counsel<'_> {
         }
         Ok(())
     }
+}
+
+fn sort(survivors: &mut [Survivor]) {
+    let score = |it: &Survivor| it.tried.provenance.merit.score.unwrap_or_default();
+    survivors.sort_by(|one, other| score(other).total_cmp(&score(one)));
 }

@@ -8,8 +8,8 @@ use darner_domain::{Proposal, Result, Verdict};
 use darner_toolchains::Screened;
 use darner_verify::Screener;
 
-use super::agenda::{Agenda, Numbered, Task};
-use super::hunt::Hunt;
+use super::scheduler::{Agenda, Numbered, Task};
+use crate::search::Hunt;
 
 const MOST_WORKERS: usize = 8;
 /// When nothing is verified, so that the person sees how the nearest misses fail.
@@ -52,9 +52,10 @@ impl Hunt<'_> {
             true => 1,
             false => std::thread::available_parallelism().map_or(1, usize::from),
         };
+        let span = tracing::Span::current();
         std::thread::scope(|scope| {
             let workers: Vec<_> = (0..cores.min(MOST_WORKERS))
-                .map(|_| scope.spawn(|| sweep.work()))
+                .map(|_| scope.spawn(|| span.in_scope(|| sweep.work())))
                 .collect();
             let ended = |worker: std::thread::ScopedJoinHandle<'_, _>| {
                 worker
@@ -83,8 +84,7 @@ impl<'a> Sweep<'a> {
             let done = self
                 .hunt
                 .repair
-                .journal
-                .cancel()
+                .cancel
                 .check()
                 .and_then(|()| self.carry_out(task));
             done.inspect_err(|_| self.agenda().is_abandoned = true)?;
@@ -143,8 +143,7 @@ impl<'a> Sweep<'a> {
             .into_iter()
             .map(|(candidate, result)| agenda.file(candidate, &result));
         let count = decided.map(u32::from).sum();
-        self.hunt.count_tries(count);
-        self.hunt.state().search.screened += count;
+        self.hunt.count_screened(count, 0.0);
     }
 
     fn prove(&self, order: usize, proposal: Proposal) -> Result<bool> {
@@ -188,7 +187,8 @@ impl<'a> Sweep<'a> {
             self.prove(order, proposal)?;
         }
         let (misses, known) = self.agenda().leftovers();
-        self.hunt.state().search.screening_seconds = self.agenda().time_screening().as_secs_f64();
+        let seconds = self.agenda().time_screening().as_secs_f64();
+        self.hunt.count_screened(0, seconds);
         for (position, (order, proposal)) in misses.into_iter().enumerate() {
             if position < MISSES_PROVEN && !self.hunt.has_verified() && Instant::now() < deadline {
                 self.prove(order, proposal)?;

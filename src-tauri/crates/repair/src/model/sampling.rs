@@ -7,8 +7,8 @@ use darner_domain::{CandidateSource, Error, ErrorCode, Result, Role, Stage, coun
 use darner_propose::Sample;
 use darner_sandbox::Log;
 
-use super::counsel::{Counsel, Fate};
-use crate::record::Provenance;
+use super::{Counsel, Fate};
+use crate::tried::Provenance;
 
 const TEMPERATURES: [f64; 2] = [0.2, 0.4];
 const LINES_FILLED_IN: usize = 3;
@@ -22,8 +22,8 @@ struct Round {
 
 impl Counsel<'_> {
     /// Whether asking further is of any use.
-    pub(super) fn sample(&self, deadline: Instant) -> Result<bool> {
-        let count = u32::from(self.hunt.repair.connected.settings.model.samples);
+    pub(crate) fn sample(&self, deadline: Instant) -> Result<bool> {
+        let count = u32::from(self.hunt.repair.options.samples);
         let mut replies = 0;
         for (number, temperature) in (0..).zip(TEMPERATURES) {
             if count == 0
@@ -37,7 +37,7 @@ impl Counsel<'_> {
                 "Asking the model for {}, at temperature {temperature}",
                 counted(count as usize, "sample")
             );
-            self.hunt.repair.journal.step(Stage::Search, asking);
+            self.hunt.repair.step(Stage::Search, asking);
             let round = self.round(
                 number * count + 1..=(number + 1) * count,
                 temperature,
@@ -49,11 +49,11 @@ impl Counsel<'_> {
                 return Ok(fault.code != ErrorCode::CapReached);
             }
             let are_alike = round.repeats * 2 >= round.replies;
-            if self.hunt.has_verified() || !are_alike || Instant::now() >= deadline {
+            if self.has_verified() || !are_alike || Instant::now() >= deadline {
                 break;
             }
         }
-        if !self.hunt.has_verified() && replies > 0 {
+        if !self.has_verified() && replies > 0 {
             self.hunt.note(format!(
                 "The model gave {}, and none was verified.",
                 counted(replies, "sample")
@@ -102,7 +102,7 @@ impl Counsel<'_> {
                 match arrival {
                     Err(error) if error.code == ErrorCode::Cancelled => return Err(error),
                     Err(error) => round.fault = round.fault.or(Some(error)),
-                    Ok(_) if self.hunt.has_verified() && Instant::now() >= deadline => {}
+                    Ok(_) if self.has_verified() && Instant::now() >= deadline => {}
                     Ok(sample) => {
                         round.replies += 1;
                         round.repeats += usize::from(self.try_twice(&sample, deadline)?.is_repeat);
@@ -115,10 +115,7 @@ impl Counsel<'_> {
 
     fn try_twice(&self, sample: &Sample, deadline: Instant) -> Result<Fate> {
         let fate = self.try_sample(sample)?;
-        if fate.is_malformed
-            && !fate.is_repeat
-            && !self.hunt.has_verified()
-            && Instant::now() < deadline
+        if fate.is_malformed && !fate.is_repeat && !self.has_verified() && Instant::now() < deadline
         {
             let again = self
                 .assistant
@@ -142,9 +139,7 @@ impl Counsel<'_> {
             }
         };
         if let Some(place) = place {
-            self.hunt.state().tried[place]
-                .1
-                .attach_transcript(Log::new(&sample.transcript));
+            self.tried.borrow_mut()[place].attach_transcript(Log::new(&sample.transcript));
         }
         Ok(fate)
     }

@@ -7,22 +7,19 @@ use darner_git::History;
 use darner_redact::redact;
 use darner_verify::{Prover, Showing, Target};
 
-use crate::connected::Connected;
-
-pub(super) struct Bisection<'a> {
-    pub(super) connected: &'a Connected,
-    pub(super) prover: &'a Prover,
-    pub(super) history: &'a History,
-    pub(super) target: &'a Target,
+pub struct Bisection<'a> {
+    pub prover: &'a Prover,
+    pub history: &'a History,
+    pub target: &'a Target,
     /// No run starts after it.
-    pub(super) deadline: Instant,
-    pub(super) tell: &'a dyn Fn(String),
+    pub deadline: Instant,
+    pub tell: &'a dyn Fn(String),
 }
 
 impl Bisection<'_> {
     /// `greens` are newest first. Each is tried before it is believed, since the run that passed
     /// there may have been of other tests. `guess` counts only if it is seen to pass.
-    pub(super) fn since(&self, greens: &[String], guess: Option<&str>) -> Result<Option<Breakage>> {
+    pub fn since(&self, greens: &[String], guess: Option<&str>) -> Result<Option<Breakage>> {
         let base = self.prover.snapshot();
         let mut bad = base.head.commit.clone();
         if base.has_uncommitted_work() {
@@ -57,9 +54,7 @@ impl Bisection<'_> {
     }
 
     fn narrow(&self, green: &str, at_green: Option<Showing>, mut bad: String) -> Result<Breakage> {
-        let Connected {
-            checkout, vault, ..
-        } = self.connected;
+        let (checkout, vault) = (self.prover.checkout(), self.prover.base().vault());
         let (mut good, mut skipped) = (vec![green.to_owned()], Vec::new());
         let mut at_good = at_green.filter(|it| *it != Showing::Unknown);
         let (among, is_late) = loop {
@@ -111,9 +106,7 @@ impl Bisection<'_> {
             "Looking for the failure at commit {}",
             &commit[..8]
         ));
-        let Connected {
-            checkout, vault, ..
-        } = self.connected;
+        let (checkout, vault) = (self.prover.checkout(), self.prover.base().vault());
         let tree = self
             .history
             .tree_id(commit)

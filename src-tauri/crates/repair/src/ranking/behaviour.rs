@@ -9,7 +9,8 @@ use darner_git::Tree;
 use darner_redact::redact;
 use darner_verify::Recording;
 
-use super::hunt::{Hunt, standing};
+use crate::search::Hunt;
+use crate::tried::Tried;
 
 const TIME_IN_ALL: Duration = Duration::from_secs(15);
 const TIME_TO_RECORD: Duration = Duration::from_secs(6);
@@ -21,7 +22,7 @@ const NOT_REACHED: &str = "No function that the tests call could be run on its o
     results as plain data, and showed the effect of both this patch and a rival.";
 
 struct Rival {
-    /// Among the hunt's.
+    /// Among all that were tried.
     place: usize,
     tree: Tree,
     also_passing: Vec<String>,
@@ -36,49 +37,26 @@ impl Rival {
 }
 
 impl Hunt<'_> {
-    pub(super) fn compare_behaviour(&self) -> Result<()> {
-        let mut rivals = self.rivals();
-        if rivals.len() < 2 {
+    /// `tried` is best first.
+    pub(super) fn compare_behaviour(&self, tried: &mut Vec<Tried>) -> Result<()> {
+        let mut rivals = rivals_among(tried);
+        if rivals.len() < 2 || self.repair.cancel.is_requested() {
             return Ok(());
         }
         let doing = format!("Comparing what {} verified patches do", rivals.len());
-        self.repair.journal.step(Stage::Search, doing);
+        self.repair.step(Stage::Search, doing);
         match self.experiment(&rivals) {
             Ok((recording, experiments)) => self.conclude(&mut rivals, &recording, &experiments),
             Err(error) if error.code == ErrorCode::Cancelled => return Err(error),
             Err(error) => (rivals.iter_mut()).for_each(|it| not_compared(it, &error.message)),
         }
-        rivals.sort_by_key(|it| it.place);
-        let mut state = self.state();
         for rival in rivals.into_iter().rev() {
             match rival.is_merged {
-                true => drop(state.tried.remove(rival.place)),
-                false => state.tried[rival.place].1.provenance.merit = rival.merit,
+                true => drop(tried.remove(rival.place)),
+                false => tried[rival.place].provenance.merit = rival.merit,
             }
         }
         Ok(())
-    }
-
-    /// Best first.
-    fn rivals(&self) -> Vec<Rival> {
-        let state = self.state();
-        let mut verified: Vec<_> = state.tried.iter().enumerate().collect();
-        verified.retain(|(_, (_, tried))| tried.verdict() == Verdict::Verified);
-        verified.sort_by_key(|(_, (order, tried))| standing(*order, tried));
-        let rivals = verified.into_iter().filter_map(|(place, (_, tried))| {
-            Some(Rival {
-                place,
-                tree: tried.patched.clone()?,
-                also_passing: tried.evidence.also_passing.clone(),
-                merit: Merit {
-                    behaviour: None,
-                    is_demoted: false,
-                    ..tried.provenance.merit.clone()
-                },
-                is_merged: false,
-            })
-        });
-        rivals.take(MOST_COMPARED).collect()
     }
 
     fn experiment(&self, rivals: &[Rival]) -> Result<(Recording, Vec<Experiment>)> {
@@ -157,6 +135,26 @@ impl Hunt<'_> {
             });
         }
     }
+}
+
+fn rivals_among(tried: &[Tried]) -> Vec<Rival> {
+    let verified = tried
+        .iter()
+        .take_while(|it| it.verdict() == Verdict::Verified);
+    let rivals = verified.enumerate().filter_map(|(place, tried)| {
+        Some(Rival {
+            place,
+            tree: tried.patched.clone()?,
+            also_passing: tried.evidence.also_passing.clone(),
+            merit: Merit {
+                behaviour: None,
+                is_demoted: false,
+                ..tried.provenance.merit.clone()
+            },
+            is_merged: false,
+        })
+    });
+    rivals.take(MOST_COMPARED).collect()
 }
 
 fn not_compared(rival: &mut Rival, why: &str) {

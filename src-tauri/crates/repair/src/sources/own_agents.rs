@@ -8,15 +8,15 @@ use darner_domain::{
     Cancel, CandidateSource, ErrorCode, IoContext, Patch, Result, SourceTree, Stage,
 };
 use darner_git::Checkout;
+use darner_models::Prompts;
 use darner_process::{Exit, Limits, Output, Supervisor};
 use darner_sandbox::Log;
 use darner_toolchains::is_local_state;
 
-use super::hunt::Hunt;
-use super::session::Repair;
-use crate::locating::Context;
-use crate::record::Provenance;
-use crate::settings::AgentTable;
+use super::{Leads, Source};
+use crate::search::Hunt;
+use crate::setup::{AgentTable, Repair};
+use crate::tried::Provenance;
 
 const LIMITS: Limits = Limits {
     memory: u64::MAX,
@@ -24,62 +24,45 @@ const LIMITS: Limits = Limits {
     output: 128 << 20,
 };
 
-impl Repair<'_> {
-    /// Than the templates.
-    pub(super) fn has_a_dearer_source(&self) -> bool {
-        self.models.is_some() || self.own_agents().next().is_some()
-    }
+pub(super) struct OwnAgents;
 
-    /// They run outside the sandbox, so never on a fork's code or in an evaluation, and unattended only if the user says so.
-    fn own_agents(&self) -> impl Iterator<Item = (&String, &AgentTable)> {
-        let is_wanted =
-            self.options.use_model && !self.options.replay && self.journal.engine.payer.is_none();
-        let may_run = move |it: &AgentTable| {
-            self.assigned
-                .is_none_or(|job| it.watch && !job.occasion.from_fork)
+impl Source for OwnAgents {
+    fn propose(&self, search: &Hunt<'_>, _: &Leads<'_>, deadline: Instant) -> Result<()> {
+        let Some((agents, prompts)) = &search.repair.options.own_agents else {
+            return Ok(());
         };
-        self.connected
-            .settings
-            .agent
-            .iter()
-            .filter(move |(_, it)| is_wanted && may_run(it))
-    }
-}
-
-impl Hunt<'_> {
-    pub(super) fn try_own_agents(&self, deadline: Instant) -> Result<()> {
-        for (name, agent) in self.repair.own_agents() {
-            if self.has_verified() || Instant::now() >= deadline {
+        for (name, agent) in agents {
+            if search.has_verified() || Instant::now() >= deadline {
                 break;
             }
-            self.repair.journal.step(
+            search.repair.step(
                 Stage::Search,
                 format!("Letting {name} work on a private copy"),
             );
             let end = agent.timeout.map_or(deadline, |it| {
                 deadline.min(Instant::now() + Duration::from_secs(it.get().into()))
             });
-            let (patch, log, ending) = match self.work_of(agent, end) {
+            let (patch, log, ending) = match search.work_of(agent, prompts, end) {
                 Err(error) if error.code != ErrorCode::Cancelled => {
-                    self.note(format!("What {name} did could not be read. {error}"));
+                    search.note(format!("What {name} did could not be read. {error}"));
                     continue;
                 }
                 done => done?,
             };
-            let patched = self.start().patched(&patch)?;
-            if patched == *self.start() {
+            let patched = search.start().patched(&patch)?;
+            if patched == *search.start() {
                 let last = log
                     .text
                     .lines()
                     .rfind(|it| !it.trim().is_empty())
                     .unwrap_or_default();
-                self.note(format!(
+                search.note(format!(
                     "{name} changed nothing, and {ending}. {}",
                     String::from_iter(last.chars().take(300))
                 ));
-            } else if self.is_new(&patched)? {
-                let summary = darner_domain::mending(&self.defect.title);
-                let mut tried = self.prove(
+            } else if search.is_new(&patched)? {
+                let summary = darner_domain::mending(&search.defect.title);
+                let mut tried = search.prove(
                     Provenance::new(
                         CandidateSource::External,
                         format!("your agent {name}"),
@@ -88,39 +71,48 @@ impl Hunt<'_> {
                     patched,
                 )?;
                 tried.attach_transcript(log);
-                self.keep(usize::MAX, tried);
+                search.keep(usize::MAX, tried);
             }
         }
         Ok(())
     }
+}
 
+impl Hunt<'_> {
     /// What it changed, what it printed, and how it ended.
-    fn work_of(&self, agent: &AgentTable, end: Instant) -> Result<(Patch, Log, String)> {
+    fn work_of(
+        &self,
+        agent: &AgentTable,
+        prompts: &Prompts,
+        end: Instant,
+    ) -> Result<(Patch, Log, String)> {
         let Repair {
-            connected, journal, ..
+            prover,
+            options,
+            cancel,
+            ..
         } = self.repair;
-        let folder = tempfile::tempdir_in(&connected.cache).at(&connected.cache)?;
+        let folder = tempfile::tempdir_in(&options.scratch).at(&options.scratch)?;
         let (copy, task) = (folder.path().join("copy"), folder.path().join("task.md"));
-        let test_files = self.repair.prover.test_files();
-        let context = Context::new(journal.engine, connected, self.start(), test_files)?;
+        let context = self.context()?;
         let pack = context
             .packer(&self.target.symptoms.failures, &self.defect.suspects, None)
-            .pack(connected.settings.model.context_tokens.get());
-        let words = darner_propose::task_for_another_agent(&journal.engine.prompts()?, &pack)?;
+            .pack(options.context_tokens);
+        let words = darner_propose::task_for_another_agent(prompts, &pack)?;
         std::fs::write(&task, darner_redact::redact(&words)).at(&task)?;
         std::fs::create_dir(&copy).at(&copy)?;
         let paths = context.visible.paths();
-        connected.vault.write_files(
-            &connected.checkout,
+        prover.base().vault().write_files(
+            prover.checkout(),
             self.start(),
             &Vec::from_iter(paths.iter().map(String::as_str)),
             &copy,
         )?;
         let checkout = Checkout::create(&copy, "The code as it is")?;
-        let vault = connected.vault.view(&checkout, folder.path())?;
+        let vault = prover.base().vault().view(&checkout, folder.path())?;
         let before = checkout.committed(&vault)?.tree;
 
-        let exit = run(&agent.command, [&copy, &task], end, journal.cancel())?;
+        let exit = run(&agent.command, [&copy, &task], end, cancel)?;
         let ending = match exit.stopped {
             Some(_) => "was stopped at its limit".to_owned(),
             None => format!("ended with {}", exit.status),

@@ -3,25 +3,26 @@
 use std::cell::Cell;
 use std::time::Instant;
 
-use darner_domain::{ErrorCode, Patch, Reproduction, Result, Role, Stage};
+use darner_domain::{DefectRecord, ErrorCode, Patch, Reproduction, Result, Role, Stage};
 use darner_propose::{Ending, Goal, Judged};
-use darner_store::DefectRecord;
 use darner_verify::Target;
 
-use super::hunt::Hunt;
-use super::session::Repair;
+use crate::records::Past;
+use crate::search::Hunt;
+use crate::setup::Repair;
 
 impl Repair<'_> {
     /// The target that a new test gives. Patches for it then carry that test.
-    pub(super) fn with_written_reproducer(
+    pub(crate) fn with_written_reproducer(
         &self,
         defect: &mut DefectRecord,
+        past: &Past,
         crash: &Target,
         deadline: Instant,
     ) -> Result<Option<Target>> {
         let is_wanted = crash.symptoms.repro.is_none()
-            && self.pipeline != darner_domain::Pipeline::Sampling
-            && self.connected.settings.model.agent_steps > 0
+            && self.options.pipeline != darner_domain::Pipeline::Sampling
+            && self.options.agent_steps > 0
             && !defect.suspects.is_empty();
         let (Some(models), Some(failure)) = (
             self.models.filter(|_| is_wanted),
@@ -31,11 +32,11 @@ impl Repair<'_> {
         };
         let found = Cell::new(None);
         let halfway = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
-        let ending = Hunt::new(self, defect, crash)?.with_counsel(models, |counsel| {
+        let ending = Hunt::new(self, defect, past, crash).with_counsel(models, |counsel| {
             if !counsel.assistant.can_ask(Role::Agent, "reproducer step 1") {
                 return Ok(None);
             }
-            self.journal.step(
+            self.step(
                 Stage::Baseline,
                 "Asking the agent for a test that shows the crash",
             );

@@ -6,11 +6,11 @@ use darner_domain::{CandidateSource, Patch, Result, Role, Stage, Verdict};
 use darner_propose::{Assignment, Ending, Goal, Judged, Workshop};
 use darner_sandbox::Log;
 
-use super::counsel::Counsel;
-use crate::record::Provenance;
+use super::Counsel;
+use crate::tried::Provenance;
 
 /// Judges a submitted patch, given its provenance.
-pub(super) type Judge<'a> = &'a dyn Fn(&Patch, Provenance) -> Result<Judged>;
+pub(crate) type Judge<'a> = &'a dyn Fn(&Patch, Provenance) -> Result<Judged>;
 
 struct Sandboxed<'a> {
     counsel: &'a Counsel<'a>,
@@ -19,17 +19,16 @@ struct Sandboxed<'a> {
 }
 
 impl Counsel<'_> {
-    pub(super) fn let_agent_repair(&self, deadline: Instant) -> Result<()> {
-        let steps = self.hunt.repair.connected.settings.model.agent_steps;
+    pub(crate) fn let_agent_repair(&self, deadline: Instant) -> Result<()> {
+        let steps = self.hunt.repair.options.agent_steps;
         if steps == 0 || !self.assistant.can_ask(Role::Agent, "agent step 1") {
-            if self.hunt.repair.options.replay && self.attempts.borrow().is_empty() {
+            if self.assistant.is_replay() && self.attempts.borrow().is_empty() {
                 self.hunt.note("No replies are on record for this defect.");
             }
             return Ok(());
         }
         self.hunt
             .repair
-            .journal
             .step(Stage::Search, "Handing the defect to the agent");
         if let Ending::Stopped(why) = self.run_agent(
             Goal::Repair,
@@ -42,7 +41,7 @@ impl Counsel<'_> {
         Ok(())
     }
 
-    pub(super) fn by_the_gates(&self, patch: &Patch, provenance: Provenance) -> Result<Judged> {
+    pub(crate) fn by_the_gates(&self, patch: &Patch, provenance: Provenance) -> Result<Judged> {
         let (fate, _) = self.judge(provenance, patch)?;
         let is_done = fate.verdict == Verdict::Verified;
         let verdict = if is_done {
@@ -57,18 +56,18 @@ impl Counsel<'_> {
     }
 
     /// Each candidate that comes of it gets the transcript.
-    pub(super) fn run_agent(
+    pub(crate) fn run_agent(
         &self,
         goal: Goal,
         draft: Patch,
         judge: Judge,
         deadline: Instant,
     ) -> Result<Ending> {
-        let earlier = self.hunt.state().tried.len();
+        let earlier = self.tried.borrow().len();
         let assignment = Assignment {
             problem: self.problem,
             attempts: &self.attempts.borrow().clone(),
-            most_steps: self.hunt.repair.connected.settings.model.agent_steps.max(1),
+            most_steps: self.hunt.repair.options.agent_steps.max(1),
             goal,
             draft,
             deadline,
@@ -81,7 +80,7 @@ impl Counsel<'_> {
                 deadline,
             },
         )?;
-        for (_, tried) in &mut self.hunt.state().tried[earlier..] {
+        for tried in &mut self.tried.borrow_mut()[earlier..] {
             tried.attach_transcript(Log::new(&transcript));
         }
         Ok(ending)
@@ -150,7 +149,6 @@ impl Workshop for Sandboxed<'_> {
         self.counsel
             .hunt
             .repair
-            .journal
             .step(Stage::Search, format!("Agent: {doing}"));
     }
 }

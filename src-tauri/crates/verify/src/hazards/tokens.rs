@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use ::similar::{Algorithm, DiffTag, capture_diff_slices};
 use darner_syntax::Language;
 use regex::Regex;
+use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let pattern =

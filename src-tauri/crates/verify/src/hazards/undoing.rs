@@ -1,9 +1,9 @@
 //! Tells whether a patch takes back what a recent commit did, wholly or in part.
 
 use darner_domain::one_line;
-use darner_verify::Prover;
 
 use super::tokens::{hunks, lines_of};
+use crate::Prover;
 
 /// The days before the branch's last commit, and the most changes to one file that are read.
 const RECENT: (i64, usize) = (90, 20);

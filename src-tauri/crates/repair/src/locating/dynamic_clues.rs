@@ -9,16 +9,13 @@ use darner_domain::{
 };
 use darner_verify::{Prover, Target};
 
-use super::Location;
 use super::bisect::Bisection;
-use super::scene::Scene;
-use crate::connected::Connected;
-use crate::{Engine, FixOptions};
+use super::static_clues::{Location, Scene};
+use crate::records::Hints;
 
 /// Runs what locating needs, once for all the defects of one base.
-pub(crate) struct Scout<'a> {
+pub struct Scout<'a> {
     scene: Scene<'a>,
-    connected: &'a Connected,
     prover: &'a Prover,
     /// Every failing test, of any defect.
     failing: Vec<String>,
@@ -31,26 +28,21 @@ pub(crate) struct Scout<'a> {
 
 impl<'a> Scout<'a> {
     /// Coverage may take a quarter of the time until `deadline`, bisecting another, and analysers an eighth.
-    pub(crate) fn new(
-        engine: &Engine,
-        connected: &'a Connected,
+    pub fn new(
         prover: &'a Prover,
-        options: &FixOptions,
+        hints: Hints,
         failing: Vec<String>,
         deadline: Instant,
     ) -> Result<Self> {
-        let Connected {
-            checkout, vault, ..
-        } = connected;
-        let (base, green) = (prover.snapshot(), options.signal.green.as_deref());
-        let history = checkout.history(Some(vault))?;
+        let (checkout, vault, base) = (prover.checkout(), prover.base().vault(), prover.snapshot());
+        let (history, is_green_named) =
+            (checkout.history(Some(vault))?, hints.named_green.is_some());
         let mut scene = Scene::new(
-            engine,
             checkout,
             &base.tree,
             base.head.commit.clone(),
             history,
-            green,
+            hints,
         )?;
         scene.test_files = prover.test_files();
         if base.has_uncommitted_work() {
@@ -60,11 +52,10 @@ impl<'a> Scout<'a> {
         }
         let budget = deadline.saturating_duration_since(Instant::now());
         Ok(Self {
-            is_green_named: green.is_some(),
+            is_green_named,
             bisecting: (budget / 4).into(),
             measured: OnceCell::new(),
             scene,
-            connected,
             prover,
             failing,
             budget,
@@ -72,7 +63,7 @@ impl<'a> Scout<'a> {
     }
 
     /// `target` is the defect as it was reproduced, if it has been.
-    pub(crate) fn locate(
+    pub fn locate(
         &self,
         symptoms: &Symptoms,
         target: Option<&Target>,
@@ -130,7 +121,7 @@ impl<'a> Scout<'a> {
         }
         let head = &self.prover.snapshot().head.commit;
         let guess = (!self.is_green_named)
-            .then(|| self.connected.checkout.fork_point(head))
+            .then(|| self.prover.checkout().fork_point(head))
             .flatten();
         if self.scene.greens.is_empty() && self.scene.edited.is_empty() && guess.is_none() {
             return Ok(None);
@@ -143,7 +134,6 @@ impl<'a> Scout<'a> {
         }
         let started = Instant::now();
         let bisection = Bisection {
-            connected: self.connected,
             prover: self.prover,
             history: &self.scene.history,
             target: &target,

@@ -4,20 +4,19 @@ use std::sync::Arc;
 
 use darner_domain::{
     Breakage, Channel, Coverage, Error, ErrorCode, Failure, FailureKind, Result, SourceTree,
+    Suspect,
 };
 use darner_git::{Checkout, History, Until, WorkingFiles};
 use darner_locate::{Changes, Clues};
 use darner_syntax::{SyntaxCache, TestFiles};
+use serde::Serialize;
 
-use super::Location;
-use crate::Engine;
+use crate::records::Hints;
 
-/// Of the latest green commits, some are on other branches.
-const GREENS_READ: u32 = 20;
 const GREENS_KEPT: usize = 3;
 
 /// One state of the code, with its past.
-pub(super) struct Scene<'a> {
+pub struct Scene<'a> {
     tree: &'a dyn SourceTree,
     head: String,
     /// The paths in which `tree` differs from `head`.
@@ -34,21 +33,9 @@ pub(super) struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     /// It takes no snapshot, and so stays quick in a large repository.
-    pub(super) fn of_files(
-        engine: &Engine,
-        checkout: &Checkout,
-        files: &'a WorkingFiles,
-        green: Option<&str>,
-    ) -> Result<Self> {
+    pub fn of_files(checkout: &Checkout, files: &'a WorkingFiles, hints: Hints) -> Result<Self> {
         let head = checkout.commit_of("HEAD").unwrap_or_default();
-        let mut scene = Self::new(
-            engine,
-            checkout,
-            files,
-            head,
-            checkout.history(None)?,
-            green,
-        )?;
+        let mut scene = Self::new(checkout, files, head, checkout.history(None)?, hints)?;
         if !scene.greens.is_empty() {
             scene.edited = checkout.edited_paths()?;
         }
@@ -56,46 +43,39 @@ impl<'a> Scene<'a> {
     }
 
     pub(super) fn new(
-        engine: &Engine,
         checkout: &Checkout,
         tree: &'a dyn SourceTree,
         head: String,
         history: History,
-        green: Option<&str>,
+        hints: Hints,
     ) -> Result<Self> {
-        let path = checkout.root().to_string_lossy();
-        let (mut greens, mut filed_alerts) = (Vec::new(), Vec::new());
-        if let Some(known) = engine.store.checkouts()?.iter().find(|it| it.path == path) {
-            greens = engine.store.green_commits(&known.id, GREENS_READ)?;
-            let open = engine
-                .store
-                .defects(&known.id)?
-                .into_iter()
-                .filter(|it| it.closed_as.is_none());
-            filed_alerts.extend(open.flat_map(|it| it.symptoms.failures));
-        }
+        let mut filed_alerts = hints.open_failures;
         // One whose line has changed since is about other code.
         filed_alerts.retain(|alert| alert.kind == FailureKind::Finding && is_in_place(alert, tree));
         let is_earlier = |green: &String| history.leads_to(green, &head);
-        let greens =
-            match green {
-                Some(typed) => {
-                    vec![checkout.commit_of(typed).filter(is_earlier).ok_or_else(|| {
-                Error::new(
-                    ErrorCode::BadInput,
-                    format!("`{typed}` is no commit in the history of this checkout."),
-                    "Name one at which the failure was not there yet, or leave it out.",
-                )
-            })?]
-                }
-                None => greens
-                    .into_iter()
+        let unknown = |typed| {
+            Error::new(
+                ErrorCode::BadInput,
+                format!("`{typed}` is no commit in the history of this checkout."),
+                "Name one at which the failure was not there yet, or leave it out.",
+            )
+        };
+        let greens = match hints.named_green {
+            Some(typed) => vec![
+                checkout
+                    .commit_of(&typed)
                     .filter(is_earlier)
-                    .take(GREENS_KEPT)
-                    .collect(),
-            };
+                    .ok_or_else(|| unknown(typed))?,
+            ],
+            None => hints
+                .greens
+                .into_iter()
+                .filter(is_earlier)
+                .take(GREENS_KEPT)
+                .collect(),
+        };
         Ok(Self {
-            cache: engine.home.syntax_cache(),
+            cache: hints.cache,
             edited: Vec::new(),
             test_files: Arc::default(),
             tree,
@@ -106,7 +86,7 @@ impl<'a> Scene<'a> {
         })
     }
 
-    pub(super) fn locate(
+    pub fn locate(
         &self,
         failures: &[Failure],
         coverage: Coverage,
@@ -176,4 +156,11 @@ fn is_in_place(alert: &Failure, tree: &dyn SourceTree) -> bool {
         )
     };
     code().unwrap_or_default()
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Location {
+    /// Best first.
+    pub suspects: Vec<Suspect>,
+    pub breakage: Option<Breakage>,
 }

@@ -1,0 +1,131 @@
+//! Connects the repair loop to the store.
+
+use darner_domain::{Candidate, DefectRecord, Job, Pipeline, Result};
+use darner_models::{Ledger, Models};
+use darner_repair::{AgentTable, Claimed, Event, Hints, Options, Past, Records, Repair, Update};
+use darner_verify::{Prover, Survey, Target};
+
+use super::FixOptions;
+use crate::connected::Connected;
+use crate::intake::Known;
+use crate::journal::Journal;
+
+pub(super) struct Recorder<'a> {
+    pub(super) connected: &'a Connected,
+    pub(super) prover: &'a Prover,
+    pub(super) options: &'a FixOptions,
+    pub(super) journal: &'a Journal<'a>,
+    /// Set for a job, with the id of its one defect.
+    pub(super) job: Option<(&'a Job, &'a str)>,
+}
+
+impl Recorder<'_> {
+    /// With all sources but the user's own agents.
+    pub(super) fn repair<'a>(&'a self, models: Option<&'a Models>) -> Result<Repair<'a>> {
+        let settings = &self.connected.settings;
+        let options = Options {
+            pipeline: Pipeline::Full,
+            budget: self.options.budget,
+            shard: self.options.shard,
+            own_agents: None,
+            is_attended: true,
+            samples: settings.model.samples,
+            agent_steps: settings.model.agent_steps,
+            asks_opinion: settings.model.opinion,
+            context_tokens: settings.model.context_tokens.get(),
+            withheld: self.connected.withheld()?,
+            weights: settings.rank,
+            scratch: self.connected.cache.clone(),
+            syntax: self.journal.engine.home.syntax_cache(),
+        };
+        Ok(Repair {
+            prover: self.prover,
+            models,
+            options,
+            records: self,
+            cancel: self.journal.cancel(),
+        })
+    }
+
+    /// The same, with those of the user's agents that `may_run`.
+    pub(super) fn repair_with_agents<'a>(
+        &'a self,
+        models: Option<&'a Models>,
+        may_run: impl Fn(&AgentTable) -> bool,
+    ) -> Result<Repair<'a>> {
+        let (mut repair, mut agents) =
+            (self.repair(models)?, self.connected.settings.agent.clone());
+        agents.retain(|_, it| may_run(it));
+        if !agents.is_empty() {
+            repair.options.own_agents = Some((agents, self.journal.engine.prompts()?));
+        }
+        Ok(repair)
+    }
+}
+
+impl Records for Recorder<'_> {
+    fn claim(&self, baseline: &Survey) -> Result<Claimed> {
+        self.journal.mark_stored();
+        match self.job {
+            Some((job, defect_id)) => self.claim_for(job, defect_id, baseline),
+            None => self.claim_all(baseline),
+        }
+    }
+
+    fn hints(&self) -> Result<Hints> {
+        (self.journal.engine).hints(&self.connected.checkout, &self.options.signal)
+    }
+
+    fn past(&self, defect: &DefectRecord) -> Result<Past> {
+        let engine = self.journal.engine;
+        let mut past = engine.past(&defect.id)?;
+        if defect.arranged {
+            for part in Known::read(&engine.store, &defect.repository)?.parts_of(&defect.id) {
+                let candidates = engine.store.candidates(&part.id)?;
+                past.of_parts
+                    .extend(candidates.into_iter().find(Candidate::is_waiting));
+            }
+        }
+        Ok(past)
+    }
+
+    fn already_fixed(&self, defect: &DefectRecord, target: &Target) -> Result<Option<String>> {
+        self.why_fixed(&defect.id, target)
+    }
+
+    fn ledger(&self, defect: &DefectRecord) -> Box<dyn Ledger + '_> {
+        let engine = self.journal.engine;
+        Box::new(engine.book(&self.connected.settings, &self.journal.id, &defect.id))
+    }
+
+    fn progress(&self, progress: Update) {
+        match progress {
+            Update::Step(stage, message) => self.journal.step(stage, message),
+            Update::Tried(count) => self.journal.count_tries(count),
+        }
+    }
+
+    fn report(&self, event: Event<'_>) -> Result<()> {
+        let (engine, store) = (self.journal.engine, &self.journal.engine.store);
+        match event {
+            Event::Started(defect) => self.journal.work_on(&defect.id),
+            Event::Reproduced(defect) => self.release_parts_left_out(defect)?,
+            Event::SearchStarted(defect) => store.save_defect(defect)?,
+            Event::SearchEnded(defect, attempts) => {
+                store.add_attempts(&defect.id, attempts, defect.search.screened)?
+            }
+            Event::Merged(whole, parts) => store.merge_defects(whole, parts)?,
+            Event::Finished(defect, entries) => {
+                // Each leaves a place for its smaller version.
+                for (position, entry) in (1..).step_by(2).zip(entries) {
+                    engine.save_entry(entry, Some(position))?;
+                }
+                store.save_defect(&DefectRecord {
+                    run_id: None,
+                    ..defect.clone()
+                })?;
+            }
+        }
+        Ok(())
+    }
+}

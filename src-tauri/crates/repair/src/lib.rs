@@ -1,0 +1,26 @@
+//! The one loop from failures to ranked, proven candidates. Start at `run.rs`.
+
+mod context;
+mod entry;
+mod locating;
+mod model;
+mod one_cause;
+mod ranking;
+mod records;
+mod reproducer;
+mod reviewed;
+mod revise;
+mod run;
+mod search;
+mod setup;
+mod sources;
+mod summary;
+mod tried;
+
+pub use context::{Context, breaking_change};
+pub use entry::{Entry, deleted};
+pub use locating::{Bisection, Location, Scene, Scout};
+pub use records::{Claimed, Event, Hints, Past, Records, Update, title};
+pub use run::UNFINISHED;
+pub use setup::{AgentTable, Failures, Options, Repair, usual_budget};
+pub use tried::{Provenance, Tried, candidate_id, trees_of};

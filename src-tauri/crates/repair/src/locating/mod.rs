@@ -1,0 +1,9 @@
+//! From failures to suspects.
+
+mod bisect;
+mod dynamic_clues;
+mod static_clues;
+
+pub use bisect::Bisection;
+pub use dynamic_clues::Scout;
+pub use static_clues::{Location, Scene};

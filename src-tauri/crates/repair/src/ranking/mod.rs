@@ -1,0 +1,60 @@
+//! Puts a search's candidates in order.
+
+mod behaviour;
+
+use std::cmp::Reverse;
+
+use darner_domain::{Attempt, Reach, Result, Search, now};
+
+use crate::search::Hunt;
+use crate::tried::Tried;
+
+const MOST_KEPT_OF_A_VERDICT: usize = 5;
+
+/// The candidates worth keeping, best first. The others are only attempts, for the metrics.
+pub(crate) fn rank(search: Hunt<'_>) -> Result<(Vec<Tried>, Vec<Attempt>, Search)> {
+    let mut tried = search.take_tried();
+    tried.sort_by_key(standing);
+    search.unless_cancelled(search.compare_behaviour(&mut tried))?;
+    let attempts = attempts(&search, &tried)?;
+    Ok((best_of(tried), attempts, search.figures()))
+}
+
+pub(crate) fn best_of(mut tried: Vec<Tried>) -> Vec<Tried> {
+    tried.sort_by_key(standing);
+    let mut kept = std::collections::BTreeMap::new();
+    tried.retain(|it| {
+        let count = kept.entry(it.verdict()).or_insert(0);
+        *count += 1;
+        *count <= MOST_KEPT_OF_A_VERDICT
+    });
+    tried
+}
+
+pub(crate) fn attempts(search: &Hunt<'_>, tried: &[Tried]) -> Result<Vec<Attempt>> {
+    let attempt = |tried: &Tried| {
+        Ok(Attempt {
+            id: tried.id(search.repair.prover, &search.defect.id)?,
+            defect_id: search.defect.id.clone(),
+            source: tried.provenance.source,
+            origin: tried.provenance.origin.clone(),
+            count: tried.provenance.merit.copies + 1,
+            reach: Reach::of(&tried.evidence.checks),
+            route: None,
+            at: now(),
+        })
+    };
+    tried.iter().map(attempt).collect()
+}
+
+/// The best candidate has the least.
+fn standing(tried: &Tried) -> impl Ord + use<> {
+    let merit = &tried.provenance.merit;
+    (
+        tried.verdict(),
+        Reverse(tried.evidence.also_passing.len()),
+        merit.is_demoted,
+        // The bits of a float that is not negative are in its order.
+        Reverse(merit.score.map(f64::to_bits)),
+    )
+}

@@ -1,0 +1,43 @@
+//! Has the agent revise a patch, or answer a question about it.
+
+use std::time::Instant;
+
+use darner_domain::{Attempt, DefectRecord, Patch, Result, SourceTree};
+use darner_git::Tree;
+use darner_models::Models;
+use darner_propose::{Ending, Goal};
+use darner_verify::Target;
+
+use crate::ranking::{attempts, best_of};
+use crate::search::Hunt;
+use crate::setup::{Repair, usual_budget};
+use crate::tried::Tried;
+
+impl Repair<'_> {
+    /// Gives the best patch that came of it too, whatever its verdict.
+    pub fn revise(
+        &self,
+        models: &Models,
+        (defect, target): (&DefectRecord, &Target),
+        patched: &Tree,
+        goal: Goal<'_>,
+    ) -> Result<(Ending, Option<Tried>, Vec<Attempt>)> {
+        let past = self.records.past(defect)?;
+        let search = Hunt::new(self, defect, &past, target);
+        let changed = search.start().changed_paths(patched)?.into_iter();
+        let draft = Patch {
+            files: changed.map(|it| (it.clone(), patched.file(&it))).collect(),
+        };
+        let ending = search.with_counsel(models, |counsel| {
+            counsel.applied(&draft)?;
+            let deadline = Instant::now() + self.options.budget.unwrap_or(usual_budget(true));
+            let judge = |patch: &Patch, it| counsel.by_the_gates(patch, it);
+            let ending = counsel.run_agent(goal, draft, &judge, deadline)?;
+            counsel.finish().map(|()| ending)
+        })?;
+        let tried = search.take_tried();
+        let attempts = attempts(&search, &tried)?;
+        let best = best_of(tried).into_iter().find(|it| it.patched.is_some());
+        Ok((ending, best, attempts))
+    }
+}

@@ -1,0 +1,191 @@
+//! What one defect's search has tried and found.
+
+use std::collections::HashSet;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use darner_domain::{DefectRecord, ErrorCode, Gate, Outcome, Result, Search, Stage, Verdict};
+use darner_git::Tree;
+use darner_verify::Target;
+
+use crate::context::Context;
+use crate::records::{Past, Update};
+use crate::setup::Repair;
+use crate::tried::{Provenance, Tried, candidate_id};
+
+/// Several threads may share it.
+pub(crate) struct Hunt<'a> {
+    pub repair: &'a Repair<'a>,
+    pub defect: &'a DefectRecord,
+    pub past: &'a Past,
+    pub target: &'a Target,
+    started: Instant,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    seen: HashSet<String>,
+    /// Each with its place in the order of proposal.
+    tried: Vec<(usize, Tried)>,
+    search: Search,
+}
+
+impl<'a> Hunt<'a> {
+    pub(crate) fn new(
+        repair: &'a Repair<'a>,
+        defect: &'a DefectRecord,
+        past: &'a Past,
+        target: &'a Target,
+    ) -> Self {
+        Self {
+            repair,
+            defect,
+            past,
+            target,
+            started: Instant::now(),
+            state: Mutex::default(),
+        }
+    }
+
+    /// What patches are made on: the base, with any test that was written to show the defect.
+    pub(crate) fn start(&self) -> &'a Tree {
+        self.target
+            .with_reproducer()
+            .unwrap_or(self.repair.prover.base())
+    }
+
+    pub(crate) fn context(&self) -> Result<Context<'a>> {
+        let (options, test_files) = (&self.repair.options, self.repair.prover.test_files());
+        Context::new(
+            self.start(),
+            &options.withheld,
+            test_files,
+            options.syntax.clone(),
+        )
+    }
+
+    /// Proves and keeps a patched tree, unless it was met before. A lower `order` wins a tie.
+    pub(crate) fn offer(&self, order: usize, provenance: Provenance, patched: Tree) -> Result<()> {
+        if self.is_new(&patched)? {
+            self.keep(order, self.prove(provenance, patched)?);
+        }
+        Ok(())
+    }
+
+    /// Takes out all that was kept, in the order of proposal.
+    pub(crate) fn take_tried(&self) -> Vec<Tried> {
+        let mut tried = std::mem::take(&mut self.state().tried);
+        tried.sort_by_key(|(order, _)| *order);
+        tried.into_iter().map(|(_, tried)| tried).collect()
+    }
+
+    pub(crate) fn figures(&self) -> Search {
+        Search {
+            seconds: self.started.elapsed().as_secs_f64(),
+            ..self.state().search.clone()
+        }
+    }
+
+    /// Being cancelled only ends the search. What it has found is kept.
+    pub(crate) fn unless_cancelled(&self, ended: Result<()>) -> Result<()> {
+        match ended {
+            Err(error) if error.code == ErrorCode::Cancelled => {
+                self.note("The search was stopped on request.");
+                Ok(())
+            }
+            ended => ended,
+        }
+    }
+
+    /// Counts `patched` as tried, unless it was met before.
+    pub(crate) fn is_new(&self, patched: &Tree) -> Result<bool> {
+        let is_new = self.is_unseen(patched)?;
+        self.count_tries(is_new.into());
+        Ok(is_new)
+    }
+
+    pub(crate) fn is_unseen(&self, patched: &Tree) -> Result<bool> {
+        let decided = Vec::from_iter(
+            self.past
+                .candidates
+                .iter()
+                .filter(|it| it.decision.is_some()),
+        );
+        let is_decided = !decided.is_empty() && {
+            let id = candidate_id(&self.defect.id, &self.repair.prover.base().diff(patched)?);
+            decided.iter().any(|it| it.id == id)
+        };
+        Ok(!is_decided && self.state().seen.insert(patched.id()))
+    }
+
+    pub(crate) fn count_tries(&self, count: u32) {
+        self.state().search.tried += count;
+        self.repair.records.progress(Update::Tried(count));
+    }
+
+    pub(crate) fn count_screened(&self, count: u32, seconds: f64) {
+        self.count_tries(count);
+        let search = &mut self.state().search;
+        search.screened += count;
+        search.screening_seconds += seconds;
+    }
+
+    /// One that screening saw remove the failure and break another test.
+    pub(crate) fn count_a_miss(&self) {
+        let search = &mut self.state().search;
+        search.removed_failure += 1;
+        search.broke_other_tests += 1;
+    }
+
+    pub(crate) fn prove(&self, provenance: Provenance, patched: Tree) -> Result<Tried> {
+        let prover = self.repair.prover;
+        if !prover.keeps_reproducer(self.target, &patched)? {
+            let why =
+                "It changes the tests, which must stay as they were when they showed the crash.";
+            return Ok(Tried::refused(provenance, why.to_owned()));
+        }
+        self.repair
+            .step(Stage::Prove, format!("Proving: {}", provenance.summary));
+        let evidence = prover.prove(&patched, Some(self.target), &|_| {})?;
+        let mut tried = Tried {
+            evidence,
+            provenance,
+            patched: Some(patched),
+        };
+        self.past.keep_doubts(&mut tried, prover, &self.defect.id)?;
+        Ok(tried)
+    }
+
+    pub(crate) fn keep(&self, order: usize, tried: Tried) {
+        let mut state = self.state();
+        if tried.had(Gate::FailureGone, Outcome::Passed) {
+            state.search.removed_failure += 1;
+            state.search.broke_other_tests +=
+                u32::from(tried.had(Gate::NoRegression, Outcome::Failed));
+        }
+        state.tried.push((order, tried));
+    }
+
+    pub(crate) fn count_kept(&self) -> usize {
+        self.state().tried.len()
+    }
+
+    pub(crate) fn has_verified(&self) -> bool {
+        self.state()
+            .tried
+            .iter()
+            .any(|(_, it)| it.verdict() == Verdict::Verified)
+    }
+
+    pub(crate) fn note(&self, note: impl Into<String>) {
+        let (note, mut state) = (darner_redact::redact(&note.into()), self.state());
+        if !state.search.notes.contains(&note) {
+            state.search.notes.push(note);
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

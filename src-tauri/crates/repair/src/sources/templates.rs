@@ -1,0 +1,57 @@
+use std::time::{Duration, Instant};
+
+use darner_domain::{Result, Stage, counted};
+use darner_verify::NEEDS_CONSENT;
+
+use super::{Leads, Source};
+use crate::search::Hunt;
+
+/// For the templates, once a revert is verified.
+const BESIDE_A_REVERT: Duration = Duration::from_secs(15);
+
+/// Small edits of the suspects, by the usual patterns of repair.
+pub(super) struct Templates;
+
+impl Source for Templates {
+    fn propose(&self, search: &Hunt<'_>, leads: &Leads<'_>, deadline: Instant) -> Result<()> {
+        let (repair, suspects) = (search.repair, &search.defect.suspects);
+        if repair.prover.may_experiment() {
+            let doing = format!(
+                "Trying repair templates on {}",
+                counted(suspects.len(), "suspect")
+            );
+            repair.step(Stage::Search, doing);
+            let test_files = repair.prover.test_files();
+            let proposals = darner_propose::template_proposals(darner_propose::Evidence {
+                tree: search.start(),
+                test_files: &test_files,
+                failures: &search.target.symptoms.failures,
+                other_failures: leads.other_failures,
+                typing: &leads.coverage.typing,
+                suspects,
+            });
+            let end = match search.has_verified() {
+                true => deadline.min(Instant::now() + BESIDE_A_REVERT),
+                false => deadline,
+            };
+            search.sweep(
+                leads.screener,
+                proposals,
+                leads.other_failures.is_empty(),
+                end,
+            )?;
+        } else {
+            let note = format!("Template search was left out. {NEEDS_CONSENT}");
+            repair.step(Stage::Search, note.clone());
+            search.note(note);
+        }
+        search.note(match (suspects.is_empty(), Instant::now() >= deadline) {
+            _ if search.has_verified() => return Ok(()),
+            (true, _) => "Nothing in the failure points at the project's own code, so the templates had nowhere to look.",
+            (_, true) => "The templates ran out of time. A larger `--budget` lets them try more.",
+            (_, false) if !repair.prover.may_experiment() => return Ok(()),
+            (_, false) => "Every template that fits the suspects was tried.",
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,26 @@
+use std::time::Instant;
+
+use darner_domain::Result;
+use darner_toolchains::Screened;
+
+use super::{Leads, Source};
+use crate::search::Hunt;
+
+/// The fixes that compilers and analysers suggest.
+pub(super) struct ToolFixes;
+
+impl Source for ToolFixes {
+    fn propose(&self, search: &Hunt<'_>, leads: &Leads<'_>, _: Instant) -> Result<()> {
+        let proposals =
+            darner_propose::tool_proposals(search.start(), &search.target.symptoms.failures);
+        for (order, proposal) in proposals.into_iter().enumerate() {
+            let patched = search.start().patched(&proposal.patch)?;
+            if search.is_new(&patched)?
+                && (order == 0 || leads.screener.screen(&proposal.patch)? == Screened::Survived)
+            {
+                search.keep(0, search.prove(proposal.into(), patched)?);
+            }
+        }
+        Ok(())
+    }
+}

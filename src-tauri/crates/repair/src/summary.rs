@@ -1,0 +1,77 @@
+//! What a repair came to.
+
+use darner_domain::{DefectRecord, counted};
+use darner_verify::Survey;
+
+#[derive(Default)]
+pub struct Repaired {
+    /// Those with a verified patch.
+    pub mended: Vec<DefectRecord>,
+    pub unmended: Vec<DefectRecord>,
+    pub dismissed: Vec<DefectRecord>,
+    pub(crate) of_other_shards: Vec<DefectRecord>,
+    tried: usize,
+    failing: usize,
+    is_remembered: bool,
+    if_nothing_fails: String,
+}
+
+impl Repaired {
+    pub fn of(baseline: &Survey) -> Self {
+        Self {
+            failing: baseline.defects.len(),
+            is_remembered: baseline.remembered,
+            if_nothing_fails: baseline.summary(),
+            ..Self::default()
+        }
+    }
+
+    /// What the baseline showed, unless nothing fails.
+    pub fn found(&self) -> Option<String> {
+        let found = format!("Found {}", counted(self.failing, "defect"));
+        (self.failing > 0).then(|| match self.is_remembered {
+            true => found + ", as in an earlier run of these files",
+            false => found,
+        })
+    }
+
+    pub(crate) fn has_begun(&self) -> bool {
+        self.mended.len() + self.unmended.len() > 0
+    }
+
+    pub fn add(&mut self, is_mended: bool, defect: DefectRecord) {
+        self.tried += defect.search.tried as usize;
+        match is_mended {
+            true => self.mended.push(defect),
+            false => self.unmended.push(defect),
+        }
+    }
+
+    pub fn ids(&self) -> Vec<String> {
+        let all = self
+            .mended
+            .iter()
+            .chain(&self.unmended)
+            .chain(&self.dismissed);
+        all.map(|it| it.id.clone()).collect()
+    }
+
+    pub fn summary(&self) -> String {
+        if self.failing == 0 {
+            return self.if_nothing_fails.clone();
+        }
+        let mut summary = format!(
+            "{} of {} with a verified patch; {} tried.",
+            self.mended.len(),
+            counted(self.mended.len() + self.unmended.len(), "defect"),
+            counted(self.tried, "candidate"),
+        );
+        if !self.dismissed.is_empty() {
+            summary += &format!(" Left alone as dismissed: {}.", self.dismissed.len());
+        }
+        if !self.of_other_shards.is_empty() {
+            summary += &format!(" Left to other shards: {}.", self.of_other_shards.len());
+        }
+        summary
+    }
+}

@@ -1,0 +1,196 @@
+//! A candidate that has met the gates.
+
+use darner_domain::{
+    Candidate, CandidateSource, Check, Gate, Merit, Outcome, Proposal, Result, Risk, Verdict,
+    content_id, now,
+};
+use darner_git::{Tree, Vault};
+use darner_redact::redact;
+use darner_sandbox::Log;
+use darner_verify::{Evidence, Prover, Target};
+
+const LINES_OF_A_LOG: usize = 30;
+
+/// Where a patch came from.
+#[derive(Clone)]
+pub struct Provenance {
+    pub source: CandidateSource,
+    pub origin: String,
+    pub summary: String,
+    pub merit: Merit,
+}
+
+impl Provenance {
+    pub fn of(candidate: &Candidate) -> Self {
+        Self {
+            source: candidate.source,
+            origin: candidate.origin.clone(),
+            summary: candidate.summary.clone(),
+            merit: candidate.merit.clone(),
+        }
+    }
+
+    pub fn new(source: CandidateSource, origin: String, summary: String) -> Self {
+        Self {
+            source,
+            origin,
+            summary,
+            merit: Merit::default(),
+        }
+    }
+
+    /// A candidate without a patch or a proof.
+    pub fn candidate(&self, id: String, defect_id: &str, checks: Vec<Check>) -> Candidate {
+        let (verdict, decisive) = Verdict::of(&checks);
+        Candidate {
+            id,
+            defect_id: defect_id.to_owned(),
+            source: self.source,
+            origin: redact(&self.origin),
+            summary: redact(&self.summary),
+            verdict,
+            detail: decisive
+                .map(|check| check.detail.clone())
+                .unwrap_or_default(),
+            diff: None,
+            deletes: Vec::new(),
+            merit: self.merit.clone(),
+            remarks: Vec::new(),
+            checks,
+            proof: None,
+            stale: None,
+            risk: Risk::default(),
+            hazards: None,
+            decision: None,
+            is_decided_elsewhere: false,
+            created_at: now(),
+        }
+    }
+}
+
+impl From<Proposal> for Provenance {
+    fn from(proposal: Proposal) -> Self {
+        Self::new(proposal.source, proposal.origin, proposal.summary)
+    }
+}
+
+/// A candidate that has met the gates, or that never became a patch.
+pub struct Tried {
+    pub provenance: Provenance,
+    pub patched: Option<Tree>,
+    pub evidence: Evidence,
+}
+
+pub fn candidate_id(defect_id: &str, diff: &str) -> String {
+    content_id([defect_id, diff])
+}
+
+impl Tried {
+    pub fn verdict(&self) -> Verdict {
+        Verdict::of(&self.evidence.checks).0
+    }
+
+    pub fn id(&self, prover: &Prover, defect_id: &str) -> Result<String> {
+        let logs = self.evidence.logs.iter().map(|log| log.id.as_str());
+        Ok(match &self.patched {
+            Some(patched) => candidate_id(defect_id, &prover.base().diff(patched)?),
+            None => content_id([defect_id].into_iter().chain(logs)),
+        })
+    }
+
+    /// One that never became a patch.
+    pub fn refused(provenance: Provenance, why: String) -> Self {
+        let checks = vec![Check::new(
+            Gate::Applies,
+            Outcome::Failed,
+            darner_redact::redact(&why),
+        )];
+        Self {
+            provenance,
+            patched: None,
+            evidence: darner_verify::Evidence {
+                checks,
+                ..Default::default()
+            },
+        }
+    }
+
+    pub fn had(&self, gate: Gate, outcome: Outcome) -> bool {
+        self.evidence
+            .checks
+            .iter()
+            .any(|check| check.name == gate && check.outcome == outcome)
+    }
+
+    /// Why it has its verdict.
+    pub(crate) fn reasons(&self) -> String {
+        let decisive = Verdict::of(&self.evidence.checks).1;
+        let further = decisive
+            .iter()
+            .flat_map(|check| check.suspicions.iter().skip(1));
+        let detail = decisive
+            .map(|check| check.detail.clone())
+            .unwrap_or_default();
+        further.fold(detail, |text, suspicion| format!("{text}\n{suspicion}"))
+    }
+
+    /// The first gate has no log of its own, and the reply is what it judged.
+    pub(crate) fn attach_transcript(&mut self, transcript: Log) {
+        if let Some(applies) = self.evidence.checks.first_mut() {
+            applies.log = Some(transcript.id.clone());
+        }
+        self.evidence.logs.push(transcript);
+    }
+
+    /// The end of the log of the gate that decided its verdict.
+    pub(crate) fn decisive_log(&self) -> &str {
+        let id = Verdict::of(&self.evidence.checks)
+            .1
+            .and_then(|check| check.log.as_ref());
+        let text = self
+            .evidence
+            .logs
+            .iter()
+            .find(|log| Some(&log.id) == id)
+            .map_or("", |log| &log.text);
+        &text[text
+            .rmatch_indices('\n')
+            .nth(LINES_OF_A_LOG)
+            .map_or(0, |(at, _)| at)..]
+    }
+
+    /// The same patch, through the gates for a wider target.
+    pub(crate) fn proven_against(&self, prover: &Prover, target: &Target) -> Result<Option<Self>> {
+        let Some(patched) = self.patched.clone() else {
+            return Ok(None);
+        };
+        let mut again = Self {
+            evidence: prover.prove(&patched, Some(target), &|_| {})?,
+            provenance: self.provenance.clone(),
+            patched: Some(patched),
+        };
+        again.evidence.keep_doubts(&self.evidence.checks);
+        again.take_transcript_of(self);
+        Ok(Some(again))
+    }
+
+    pub(crate) fn take_transcript_of(&mut self, other: &Self) {
+        let id = other
+            .evidence
+            .checks
+            .first()
+            .and_then(|check| check.log.as_ref());
+        if let Some(log) = other.evidence.logs.iter().find(|log| Some(&log.id) == id) {
+            self.attach_transcript(log.clone());
+        }
+    }
+}
+
+/// The trees without and with a candidate's patch, as it was last proven.
+pub fn trees_of(vault: &Vault, candidate: &Candidate) -> Result<Option<(Tree, Tree)>> {
+    candidate
+        .proof
+        .as_ref()
+        .map(|it| vault.change(it.trees()))
+        .transpose()
+}
