@@ -1,339 +1,608 @@
 //! What the page may ask for. Each command only adapts one call; the rules are in the engine.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use darner_engine::{
-    Allowance, Cancel, Candidate, Change, Connection, Defect, DefectSummary, Detection, Imported,
-    Job, Observer, Preview, Repository, Run, Source, Timestamp,
-};
-use tauri::Window;
-use tauri::ipc::{Invoke, Response};
+use darner_engine::*;
+use tauri_plugin_dialog::FileDialogBuilder;
 
-use crate::engine::{Reply, call};
+use crate::folders::in_home;
+use crate::ipc::{Bytes, commands};
 use crate::typed::{self, Log, Typed};
-use crate::{decisions, editor, evaluation, folders, head_start, models, review, settings, team};
+use crate::{folders, head_start};
 
-pub(crate) fn handler() -> impl Fn(Invoke) -> bool {
-    tauri::generate_handler![
-        repositories,
-        add_repository,
-        pick_folder,
-        pick_file,
-        pick_new_file,
-        detect,
-        create_demo,
-        prepare,
-        init,
-        allow,
-        fix,
-        verify,
-        runs,
-        cancel_run,
-        summaries,
-        defect,
-        recheck,
-        snooze,
-        log,
-        preview,
-        withhold,
-        choose,
-        prove_again,
-        similar,
-        dismiss,
-        reopen,
-        merge,
-        split,
-        import,
-        sources,
-        connect_source,
-        disconnect,
-        jobs,
-        cancel_job,
-        retry_job,
-        allow_job,
-        decisions::accept,
-        decisions::plan_bulk_accept,
-        decisions::accept_in_bulk,
-        decisions::reject,
-        editor::patched_files,
-        editor::edit_files,
-        editor::next_edit,
-        editor::complete,
-        editor::drafts,
-        editor::keep_draft,
-        editor::open_in_editor,
-        settings::settings,
-        settings::configure,
-        settings::disk_use,
-        settings::doctor,
-        settings::clean_up,
-        settings::remove_repository,
-        decisions::defects_behind,
-        decisions::undo,
-        decisions::revert,
-        decisions::keep,
-        decisions::landed,
-        decisions::trust,
-        decisions::switch_auto_merge,
-        decisions::metrics,
-        models::model_setup,
-        models::save_profile,
-        models::assign_role,
-        models::remove_profile,
-        models::test_model,
-        models::override_prompt,
-        models::calls,
-        models::revise,
-        models::apply,
-        review::review,
-        review::reviews,
-        review::review_diff,
-        review::reviewed_files,
-        review::mark_finding,
-        review::add_finding,
-        review::repair_finding,
-        review::comment_on_request,
-        review::write_sarif,
-        review::review_cases,
-        review::export_review_cases,
-        team::sync_state,
-        team::switch_sync,
-        team::sync,
-        team::write_bundle,
-        team::read_bundles,
-        team::assign,
-        team::comment,
-        evaluation::cases,
-        evaluation::eval_case,
-        evaluation::splits,
-        evaluation::export_cases,
-        evaluation::import_cases,
-        evaluation::mine,
-        evaluation::add_case,
-        evaluation::sample,
-        evaluation::label_case,
-        evaluation::begin_eval,
-        evaluation::continue_eval,
-        evaluation::stop_eval,
-        evaluation::evals,
-        evaluation::write_eval,
-        evaluation::merge_evals,
-        evaluation::compare_evals,
-        evaluation::eval_grid,
-        evaluation::trial,
-        evaluation::label_trial,
-        evaluation::prompt_versions,
-        evaluation::save_prompt,
-        evaluation::promote_prompt,
-        evaluation::roll_back_prompt,
-    ]
-}
+commands!(
+    fn repositories(engine: &Engine) -> Result<Vec<Repository>> {
+        engine.repositories()
+    }
 
-#[tauri::command]
-async fn repositories() -> Reply<Vec<Repository>> {
-    call(|engine| engine.repositories()).await
-}
+    fn add_repository(engine: &Engine, path: PathBuf) -> Result<Repository> {
+        engine.configuration().add_repository(&in_home(path))
+    }
 
-#[tauri::command]
-async fn add_repository(path: PathBuf) -> Reply<Repository> {
-    call(move |engine| engine.add_repository(&folders::typed(path))).await
-}
+    fn pick_folder(_: &Engine, title: String) -> Result<Option<PathBuf>> {
+        Ok(folders::pick(
+            title,
+            FileDialogBuilder::blocking_pick_folder,
+        ))
+    }
 
-#[tauri::command]
-async fn pick_folder(window: Window, title: String) -> Option<PathBuf> {
-    folders::pick_folder(window, title).await
-}
+    fn pick_file(_: &Engine, title: String) -> Result<Option<PathBuf>> {
+        Ok(folders::pick(title, FileDialogBuilder::blocking_pick_file))
+    }
 
-#[tauri::command]
-async fn pick_file(window: Window, title: String) -> Option<PathBuf> {
-    folders::pick_file(window, title).await
-}
+    fn pick_new_file(_: &Engine, title: String) -> Result<Option<PathBuf>> {
+        Ok(folders::pick(title, FileDialogBuilder::blocking_save_file))
+    }
 
-#[tauri::command]
-async fn pick_new_file(window: Window, title: String) -> Option<PathBuf> {
-    folders::pick_new_file(window, title).await
-}
+    fn detect(engine: &Engine, path: PathBuf) -> Result<Detection> {
+        engine.configuration().detect(&path)
+    }
 
-#[tauri::command]
-async fn detect(path: PathBuf) -> Reply<Detection> {
-    call(move |engine| engine.detect(&path)).await
-}
+    fn create_demo(engine: &Engine) -> Result<Repository> {
+        engine.configuration().create_demo(None)
+    }
 
-#[tauri::command]
-async fn create_demo() -> Reply<Repository> {
-    call(|engine| engine.create_demo(None)).await
-}
-
-#[tauri::command]
-async fn prepare(path: PathBuf) -> Reply<()> {
-    call(move |engine| engine.prepare(&path, &Observer::default()).map(drop)).await
-}
-
-#[tauri::command]
-async fn init(path: PathBuf) -> Reply<PathBuf> {
-    call(move |engine| engine.init(&path)).await
-}
-
-#[tauri::command]
-async fn allow(
-    path: PathBuf,
-    reset: bool,
-    network: bool,
-    no_sandbox: bool,
-    experiments: bool,
-    env: Vec<String>,
-) -> Reply<Vec<String>> {
-    let allowance = Allowance {
-        reset,
-        network,
-        no_sandbox,
-        experiments,
-        env,
-        ..Allowance::default()
-    };
-    call(move |engine| engine.allow(&path, &allowance)).await
-}
-
-#[tauri::command]
-async fn fix(path: PathBuf, signal: Typed) -> Reply<()> {
-    call(move |engine| {
+    fn prepare(engine: &Engine, path: PathBuf) -> Result<()> {
         engine
+            .configuration()
+            .prepare(&path, &Observer::default())
+            .map(drop)
+    }
+
+    fn init(engine: &Engine, path: PathBuf) -> Result<PathBuf> {
+        engine.configuration().init(&path)
+    }
+
+    fn allow(engine: &Engine, path: PathBuf, allowance: Allowance) -> Result<Vec<String>> {
+        engine.configuration().allow(&path, &allowance)
+    }
+
+    fn fix(engine: &Engine, path: PathBuf, signal: Typed) -> Result<()> {
+        engine
+            .repairs()
             .fix(&path, &signal.options(&path), &Observer::default())
             .map(drop)
-    })
-    .await
-}
+    }
 
-#[tauri::command]
-async fn verify(path: PathBuf, patch: PathBuf, signal: Typed) -> Reply<()> {
-    let change = Change::Patch(path.join(folders::typed(patch)));
-    call(move |engine| {
-        let judgement =
-            engine.verify(&path, &change, &signal.options(&path), &Observer::default())?;
+    fn verify(engine: &Engine, path: PathBuf, patch: PathBuf, signal: Typed) -> Result<()> {
+        let change = Change::Patch(path.join(in_home(patch)));
+        let judgement = engine.repairs().verify(
+            &path,
+            &change,
+            &signal.options(&path),
+            &Observer::default(),
+        )?;
         judgement.refusal.map_or(Ok(()), Err)
-    })
-    .await
-}
+    }
 
-#[tauri::command]
-async fn similar(path: PathBuf) -> Reply<usize> {
-    call(move |engine| Ok(engine.similar_to_edits(&path)?.len())).await
-}
+    fn similar(engine: &Engine, path: PathBuf) -> Result<usize> {
+        Ok(engine.queue().similar_to_edits(&path)?.len())
+    }
 
-#[tauri::command]
-async fn runs() -> Reply<Vec<Run>> {
-    call(|engine| engine.runs()).await
-}
+    fn runs(engine: &Engine) -> Result<Vec<Run>> {
+        engine.runs()
+    }
 
-#[tauri::command]
-async fn cancel_run(id: String) -> Reply<()> {
-    call(move |engine| engine.cancel_run(&id)).await
-}
+    fn cancel_run(engine: &Engine, id: String) -> Result<()> {
+        engine.cancel_run(&id)
+    }
 
-#[tauri::command]
-async fn summaries() -> Reply<Vec<DefectSummary>> {
-    call(head_start::summaries).await
-}
+    fn summaries(engine: &Engine) -> Result<Vec<DefectSummary>> {
+        head_start::summaries(engine)
+    }
 
-#[tauri::command]
-async fn defect(id: String) -> Reply<Defect> {
-    call(move |engine| engine.glance(&id)).await
-}
+    fn defect(engine: &Engine, id: String) -> Result<Defect> {
+        engine.queue().glance(&id)
+    }
 
-#[tauri::command]
-async fn recheck(id: String) -> Reply<bool> {
-    call(move |engine| engine.recheck(&id)).await
-}
+    fn recheck(engine: &Engine, id: String) -> Result<bool> {
+        engine.queue().recheck(&id)
+    }
 
-#[tauri::command]
-async fn snooze(ids: Vec<String>, seconds: Option<u64>) -> Reply<Option<Timestamp>> {
-    call(move |engine| engine.snooze(&ids, seconds.map(Duration::from_secs))).await
-}
+    fn snooze(
+        engine: &Engine,
+        ids: Vec<String>,
+        seconds: Option<u64>,
+    ) -> Result<Option<Timestamp>> {
+        engine
+            .queue()
+            .snooze(&ids, seconds.map(Duration::from_secs))
+    }
 
-/// As bytes, which cost the page far less than JSON.
-#[tauri::command]
-async fn log(id: String) -> Reply<Response> {
-    call(move |engine| Ok(Response::new(engine.log(&id)?.into_bytes()))).await
-}
+    fn log(engine: &Engine, id: String) -> Result<Bytes> {
+        Ok(Bytes(engine.queue().log(&id)?.into_bytes()))
+    }
 
-#[tauri::command]
-async fn preview(id: String) -> Reply<Preview> {
-    call(move |engine| engine.preview(&id, None)).await
-}
+    fn preview(engine: &Engine, id: String) -> Result<Preview> {
+        engine.repairs().preview(&id, None)
+    }
 
-#[tauri::command]
-async fn withhold(path: PathBuf, add: Vec<String>, remove: Vec<String>) -> Reply<Vec<String>> {
-    call(move |engine| engine.withhold(&path, &add, &remove)).await
-}
+    fn withhold(
+        engine: &Engine,
+        path: PathBuf,
+        add: Vec<String>,
+        remove: Vec<String>,
+    ) -> Result<Vec<String>> {
+        engine.configuration().withhold(&path, &add, &remove)
+    }
 
-#[tauri::command]
-async fn choose(id: String) -> Reply<Candidate> {
-    call(move |engine| engine.choose(&id, &Observer::default())).await
-}
+    fn choose(engine: &Engine, id: String) -> Result<Candidate> {
+        engine.repairs().choose(&id, &Observer::default())
+    }
 
-#[tauri::command]
-async fn prove_again(id: String) -> Reply<Candidate> {
-    call(move |engine| engine.prove_again(&id, &Observer::default())).await
-}
+    fn prove_again(engine: &Engine, id: String) -> Result<Candidate> {
+        engine.landings().prove_again(&id, &Observer::default())
+    }
 
-#[tauri::command]
-async fn dismiss(id: String) -> Reply<Defect> {
-    call(move |engine| engine.dismiss(&id)).await
-}
+    fn dismiss(engine: &Engine, id: String) -> Result<Defect> {
+        engine.queue().dismiss(&id)
+    }
 
-#[tauri::command]
-async fn reopen(id: String) -> Reply<Defect> {
-    call(move |engine| engine.reopen(&id)).await
-}
+    fn reopen(engine: &Engine, id: String) -> Result<Defect> {
+        engine.queue().reopen(&id)
+    }
 
-#[tauri::command]
-async fn merge(ids: Vec<String>) -> Reply<Defect> {
-    call(move |engine| engine.merge(&ids)).await
-}
+    fn merge(engine: &Engine, ids: Vec<String>) -> Result<Defect> {
+        engine.queue().merge(&ids)
+    }
 
-#[tauri::command]
-async fn split(id: String, parts: Vec<usize>) -> Reply<Vec<Defect>> {
-    call(move |engine| engine.split(&id, &parts)).await
-}
+    fn split(engine: &Engine, id: String, parts: Vec<usize>) -> Result<Vec<Defect>> {
+        engine.queue().split(&id, &parts)
+    }
 
-#[tauri::command]
-async fn import(path: PathBuf, log: Log, commit: Option<String>) -> Reply<Imported> {
-    call(move |engine| engine.import(&path, log.input(&path), commit.as_deref())).await
-}
+    fn import(
+        engine: &Engine,
+        path: PathBuf,
+        log: Log,
+        commit: Option<String>,
+    ) -> Result<Imported> {
+        engine
+            .intake()
+            .import(&path, log.input(&path), commit.as_deref())
+    }
 
-#[tauri::command]
-async fn sources() -> Reply<Vec<Source>> {
-    call(|engine| engine.sources()).await
-}
+    fn sources(engine: &Engine) -> Result<Vec<Source>> {
+        engine.intake().sources()
+    }
 
-#[tauri::command]
-async fn connect_source(path: PathBuf, connection: Connection) -> Reply<Source> {
-    let connection = typed::connection(connection);
-    call(move |engine| engine.connect_source(&path, connection, &Cancel::default())).await
-}
+    fn connect_source(engine: &Engine, path: PathBuf, connection: Connection) -> Result<Source> {
+        let connection = typed::connection(connection);
+        engine
+            .intake()
+            .connect_source(&path, connection, &Cancel::default())
+    }
 
-#[tauri::command]
-async fn disconnect(id: String) -> Reply<Source> {
-    call(move |engine| engine.disconnect(&id)).await
-}
+    fn disconnect(engine: &Engine, id: String) -> Result<Source> {
+        engine.intake().disconnect(&id)
+    }
 
-#[tauri::command]
-async fn jobs() -> Reply<Vec<Job>> {
-    call(|engine| engine.jobs()).await
-}
+    fn jobs(engine: &Engine) -> Result<Vec<Job>> {
+        engine.queue().jobs()
+    }
 
-#[tauri::command]
-async fn cancel_job(id: String) -> Reply<Job> {
-    call(move |engine| engine.cancel_job(&id)).await
-}
+    fn cancel_job(engine: &Engine, id: String) -> Result<Job> {
+        engine.queue().cancel_job(&id)
+    }
 
-#[tauri::command]
-async fn retry_job(id: String) -> Reply<Job> {
-    call(move |engine| engine.retry_job(&id)).await
-}
+    fn retry_job(engine: &Engine, id: String) -> Result<Job> {
+        engine.queue().retry_job(&id)
+    }
 
-#[tauri::command]
-async fn allow_job(id: String) -> Reply<Job> {
-    call(move |engine| engine.allow_job(&id)).await
-}
+    fn allow_job(engine: &Engine, id: String) -> Result<Job> {
+        engine.queue().allow_job(&id)
+    }
+
+    /// `path` is the repository's, at which a patch file's relative path starts.
+    fn accept(
+        engine: &Engine,
+        id: String,
+        path: PathBuf,
+        options: AcceptOptions,
+    ) -> Result<Delivered> {
+        let mut options = options;
+        if let Destination::File { path: typed } = &mut options.destination {
+            *typed = path
+                .join(in_home(PathBuf::from(&*typed)))
+                .display()
+                .to_string();
+        }
+        engine.landings().accept(&id, options, &Observer::default())
+    }
+
+    fn plan_bulk_accept(engine: &Engine, ids: Vec<String>) -> Result<BulkPlan> {
+        engine.landings().plan_bulk_accept(&ids)
+    }
+
+    fn accept_in_bulk(engine: &Engine, id: String) -> Result<Delivered> {
+        engine
+            .landings()
+            .accept_in_bulk(None, &id, &Observer::default())
+    }
+
+    fn reject(
+        engine: &Engine,
+        id: String,
+        category: Option<Objection>,
+        reason: String,
+    ) -> Result<Decision> {
+        engine.landings().reject_as(&id, category, &reason)
+    }
+
+    fn undo(engine: &Engine, id: String) -> Result<Decision> {
+        engine.landings().undo(&id, &Cancel::default())
+    }
+
+    fn revert(engine: &Engine, id: String, options: RevertOptions) -> Result<Delivered> {
+        engine
+            .landings()
+            .revert(&id, &options, &Observer::default())
+    }
+
+    fn keep(engine: &Engine, id: String) -> Result<Landed> {
+        engine.landings().keep(&id)
+    }
+
+    fn landed(engine: &Engine) -> Result<Vec<Landed>> {
+        engine.landings().landed(None)
+    }
+
+    fn trust(engine: &Engine, path: PathBuf, threshold: Option<f64>) -> Result<Trust> {
+        engine.landings().trust(&path, threshold)
+    }
+
+    fn switch_auto_merge(engine: &Engine, path: PathBuf, to: Switch) -> Result<Trust> {
+        engine.landings().switch_auto_merge(&path, to)
+    }
+
+    fn metrics(engine: &Engine, path: Option<PathBuf>, by: Dimension) -> Result<Metrics> {
+        engine.queue().metrics(path.as_deref(), by, None)
+    }
+
+    fn defects_behind(
+        engine: &Engine,
+        path: Option<PathBuf>,
+        figure: String,
+        group: Option<(Dimension, String)>,
+    ) -> Result<Vec<String>> {
+        engine
+            .queue()
+            .defects_behind(path.as_deref(), &Basis::of(&figure, group)?, None)
+    }
+
+    fn patched_files(engine: &Engine, id: String) -> Result<Vec<PatchedFile>> {
+        engine.repairs().patched_files(&id)
+    }
+
+    fn edit_files(engine: &Engine, id: String, drafts: Drafts) -> Result<Candidate> {
+        engine
+            .repairs()
+            .edit_files(&id, &drafts, &Observer::default())
+    }
+
+    fn next_edit(
+        engine: &Engine,
+        id: String,
+        drafts: Drafts,
+        declined: usize,
+    ) -> Result<Option<NextEdit>> {
+        engine.repairs().next_edit(&id, &drafts, declined)
+    }
+
+    fn complete(
+        engine: &Engine,
+        id: String,
+        path: String,
+        prefix: String,
+        suffix: String,
+    ) -> Result<Option<String>> {
+        engine
+            .repairs()
+            .complete(&id, &path, [&prefix, &suffix], &Cancel::default())
+    }
+
+    fn open_in_editor(engine: &Engine, path: PathBuf, file: String, line: u32) -> Result<()> {
+        engine.repairs().open_in_editor(&path, &file, line)
+    }
+
+    fn drafts(engine: &Engine) -> Result<BTreeMap<String, String>> {
+        engine.repairs().drafts()
+    }
+
+    fn keep_draft(engine: &Engine, key: String, text: Option<String>) -> Result<()> {
+        engine.repairs().keep_draft(&key, text.as_deref())
+    }
+
+    fn settings(engine: &Engine, path: Option<PathBuf>) -> Result<Vec<Setting>> {
+        engine.configuration().settings(path.as_deref())
+    }
+
+    fn configure(engine: &Engine, path: Option<PathBuf>, changes: Changes) -> Result<Vec<Setting>> {
+        engine.configuration().configure(path.as_deref(), &changes)
+    }
+
+    fn disk_use(engine: &Engine) -> Result<Vec<Usage>> {
+        Ok(engine.maintenance().disk_use())
+    }
+
+    fn doctor(engine: &Engine) -> Result<Vec<Checkup>> {
+        engine.configuration().doctor(None, &Cancel::default())
+    }
+
+    fn clean_up(engine: &Engine) -> Result<u64> {
+        engine.maintenance().clean_up()
+    }
+
+    fn remove_repository(engine: &Engine, path: PathBuf) -> Result<Repository> {
+        engine.configuration().remove_repository(&path)
+    }
+
+    fn model_setup(engine: &Engine) -> Result<ModelSetup> {
+        engine.configuration().model_setup()
+    }
+
+    fn save_profile(
+        engine: &Engine,
+        name: String,
+        profile: Profile,
+        key: Option<String>,
+    ) -> Result<ModelSetup> {
+        engine
+            .configuration()
+            .save_profile(&name, profile, key.as_deref())
+    }
+
+    fn assign_role(engine: &Engine, role: Role, name: Option<String>) -> Result<ModelSetup> {
+        engine.configuration().assign_role(role, name.as_deref())
+    }
+
+    fn remove_profile(engine: &Engine, name: String) -> Result<ModelSetup> {
+        engine.configuration().remove_profile(&name)
+    }
+
+    fn test_model(engine: &Engine, name: String) -> Result<Abilities> {
+        engine
+            .configuration()
+            .test_model(Some(&name), &Cancel::default())
+    }
+
+    fn override_prompt(engine: &Engine, name: String) -> Result<PathBuf> {
+        engine.configuration().override_prompt(&name)
+    }
+
+    fn calls(engine: &Engine, id: String) -> Result<Vec<Call>> {
+        engine.configuration().calls(Some(&id))
+    }
+
+    fn revise(engine: &Engine, id: String, comment: String) -> Result<Remark> {
+        Ok(engine
+            .repairs()
+            .revise(&id, &comment, None, &Observer::default())?
+            .remark)
+    }
+
+    fn apply(engine: &Engine, path: PathBuf, reply: String) -> Result<Vec<String>> {
+        let reply = Input::Bytes {
+            name: String::new(),
+            bytes: reply.into_bytes(),
+        };
+        Ok(engine
+            .landings()
+            .apply(&path, reply, true, &Cancel::default())?
+            .changed)
+    }
+
+    fn review(
+        engine: &Engine,
+        path: PathBuf,
+        what: Reviewed,
+        options: ReviewOptions,
+    ) -> Result<Review> {
+        let mut what = what;
+        if let Reviewed::Patch { file } = &mut what {
+            *file = path.join(in_home(file.clone()));
+        }
+        engine
+            .reviews()
+            .review(&path, &what, &options, &Observer::default())
+    }
+
+    fn reviews(engine: &Engine) -> Result<Vec<Review>> {
+        engine.reviews().reviews(None)
+    }
+
+    fn review_diff(engine: &Engine, id: String) -> Result<String> {
+        engine.reviews().review_diff(&id)
+    }
+
+    fn reviewed_files(engine: &Engine, id: String) -> Result<Vec<PatchedFile>> {
+        engine.reviews().reviewed_files(&id)
+    }
+
+    fn mark_finding(engine: &Engine, id: String, mark: Option<Mark>) -> Result<Finding> {
+        engine.reviews().mark_finding(&id, mark)
+    }
+
+    fn add_finding(engine: &Engine, id: String, missed: MissedFinding) -> Result<Finding> {
+        engine.reviews().add_finding(&id, &missed)
+    }
+
+    fn repair_finding(engine: &Engine, id: String) -> Result<Defect> {
+        engine
+            .reviews()
+            .repair_finding(&id, false, &Observer::default())
+    }
+
+    fn comment_on_request(engine: &Engine, id: String) -> Result<Posted> {
+        engine.reviews().comment_on_request(&id, &Cancel::default())
+    }
+
+    fn write_sarif(engine: &Engine, id: String, file: PathBuf) -> Result<()> {
+        engine.reviews().write_sarif(&id, &in_home(file))
+    }
+
+    fn review_cases(engine: &Engine, filter: CaseFilter) -> Result<Vec<ReviewCase>> {
+        engine.evaluations().review_cases(&filter)
+    }
+
+    fn export_review_cases(engine: &Engine, filter: CaseFilter, file: PathBuf) -> Result<Exported> {
+        engine
+            .evaluations()
+            .export_review_cases(&filter, Some(&in_home(file)))
+    }
+
+    fn sync_state(engine: &Engine, path: PathBuf) -> Result<SyncState> {
+        engine.team().sync_state(&path)
+    }
+
+    fn switch_sync(
+        engine: &Engine,
+        path: PathBuf,
+        choice: Option<SyncChoice>,
+    ) -> Result<SyncState> {
+        engine.team().switch_sync(&path, choice.as_ref())
+    }
+
+    fn sync(engine: &Engine, path: PathBuf) -> Result<Exchanged> {
+        engine.team().sync(&path, &Observer::default())
+    }
+
+    /// A relative `file` starts at the repository, here and in `read_bundles`.
+    fn write_bundle(engine: &Engine, path: PathBuf, file: PathBuf) -> Result<Exchanged> {
+        engine.team().write_bundle(&path, &path.join(in_home(file)))
+    }
+
+    fn read_bundles(engine: &Engine, path: PathBuf, files: Vec<PathBuf>) -> Result<Exchanged> {
+        let files = Vec::from_iter(files.into_iter().map(|it| path.join(in_home(it))));
+        engine.team().read_bundles(&path, &files)
+    }
+
+    fn assign(engine: &Engine, id: String, assignee: Assignee) -> Result<Defect> {
+        engine.team().assign(&id, &assignee)
+    }
+
+    fn comment(engine: &Engine, id: String, text: String) -> Result<Defect> {
+        engine.team().comment(&id, &text)
+    }
+
+    fn cases(engine: &Engine, filter: CaseFilter) -> Result<CaseListing> {
+        engine.evaluations().cases(&filter)
+    }
+
+    fn eval_case(engine: &Engine, id: String) -> Result<Case> {
+        engine.evaluations().case(&id)
+    }
+
+    fn splits(engine: &Engine) -> Result<SplitReport> {
+        engine.evaluations().splits()
+    }
+
+    fn export_cases(
+        engine: &Engine,
+        filter: CaseFilter,
+        format: ExportFormat,
+        file: PathBuf,
+    ) -> Result<Exported> {
+        engine
+            .evaluations()
+            .export_cases_to(&filter, format, &in_home(file))
+    }
+
+    fn import_cases(engine: &Engine, file: PathBuf) -> Result<CaseImport> {
+        engine.evaluations().import_cases(&in_home(file))
+    }
+
+    fn mine(engine: &Engine, path: PathBuf, options: MineOptions) -> Result<Mined> {
+        engine
+            .evaluations()
+            .mine(&path, &options, &Observer::default())
+    }
+
+    fn add_case(engine: &Engine, path: PathBuf, fix: KnownFix) -> Result<CaseRow> {
+        let mut fix = fix;
+        fix.patch = path.join(in_home(fix.patch));
+        engine
+            .evaluations()
+            .add_case(&path, &fix, &Observer::default())
+    }
+
+    fn sample(engine: &Engine, path: Option<PathBuf>) -> Result<Sample> {
+        engine.evaluations().sample(path.as_deref())
+    }
+
+    fn label_case(engine: &Engine, id: String, is_fix: bool) -> Result<()> {
+        engine.evaluations().label_case(&id, is_fix)
+    }
+
+    /// `shard` is only read, so that a mistyped one leaves no empty run behind.
+    fn begin_eval(engine: &Engine, request: EvalRequest, shard: Option<String>) -> Result<EvalRun> {
+        shard.as_deref().map(typed::shard).transpose()?;
+        engine.evaluations().begin_eval(&request)
+    }
+
+    fn continue_eval(
+        engine: &Engine,
+        id: String,
+        shard: Option<String>,
+        with_skipped: bool,
+    ) -> Result<EvalReport> {
+        let portion = Portion {
+            shard: shard.as_deref().map_or(Ok(Shard::WHOLE), typed::shard)?,
+            with_skipped,
+        };
+        engine
+            .evaluations()
+            .continue_eval(&id, portion, &Observer::default())
+    }
+
+    fn stop_eval(engine: &Engine, id: String) -> Result<()> {
+        engine.evaluations().stop_eval(&id)
+    }
+
+    fn evals(engine: &Engine) -> Result<Vec<EvalReport>> {
+        engine.evaluations().evals()
+    }
+
+    fn write_eval(engine: &Engine, id: String, file: PathBuf) -> Result<()> {
+        engine.evaluations().write_eval(&id, &in_home(file))
+    }
+
+    fn merge_evals(engine: &Engine, files: Vec<PathBuf>) -> Result<EvalReport> {
+        engine
+            .evaluations()
+            .merge_evals(&Vec::from_iter(files.into_iter().map(in_home)))
+    }
+
+    fn compare_evals(engine: &Engine, baseline: String, candidate: String) -> Result<Comparison> {
+        engine.evaluations().compare_evals(&baseline, &candidate)
+    }
+
+    fn eval_grid(engine: &Engine, ids: Vec<String>) -> Result<Grid> {
+        engine.evaluations().eval_grid(&ids)
+    }
+
+    fn trial(engine: &Engine, id: String) -> Result<TrialDetail> {
+        engine.evaluations().trial(&id)
+    }
+
+    fn label_trial(engine: &Engine, id: String, agrees: bool) -> Result<TrialDetail> {
+        engine.evaluations().label_trial(&id, agrees)
+    }
+
+    fn prompt_versions(engine: &Engine) -> Result<Vec<KeptPrompt>> {
+        engine.evaluations().prompt_versions()
+    }
+
+    fn save_prompt(engine: &Engine, name: String, text: String) -> Result<KeptPrompt> {
+        engine.evaluations().save_prompt(&name, &text)
+    }
+
+    fn promote_prompt(engine: &Engine, version: String, untested: bool) -> Result<KeptPrompt> {
+        engine.evaluations().promote_prompt(&version, untested)
+    }
+
+    fn roll_back_prompt(engine: &Engine, name: String) -> Result<KeptPrompt> {
+        engine.evaluations().roll_back_prompt(&name)
+    }
+);

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use darner_engine::{Engine, Error, ErrorCode, Redacted, Result, home_folder};
+use darner_engine::{Engine, Error, Redacted, Result, home_folder};
 
 /// What every command gives back to the page.
 pub(crate) type Reply<T> = std::result::Result<T, Redacted<Error>>;
@@ -25,11 +25,7 @@ pub(crate) async fn call<T: Send + 'static>(
     let task = tauri::async_runtime::spawn_blocking(move || work(shared()?.as_ref()));
     let done = task.await.unwrap_or_else(|panic| {
         tracing::error!(%panic, "an engine call panicked");
-        Err(Error::new(
-            ErrorCode::Storage,
-            format!("Darner hit a bug of its own: {panic}"),
-            "Try again. If it happens again, report it with the log in Darner's data folder.",
-        ))
+        Err(Error::panic(panic))
     });
     Ok(done?)
 }

@@ -2,35 +2,29 @@
 
 use std::env;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
-use tauri::{Window, Wry};
+use tauri::{AppHandle, Manager, Wry};
 use tauri_plugin_dialog::{DialogExt, FileDialogBuilder, FilePath};
 
-pub(crate) async fn pick_folder(window: Window, title: String) -> Option<PathBuf> {
-    pick(window, title, FileDialogBuilder::blocking_pick_folder).await
-}
+static APP: OnceLock<AppHandle> = OnceLock::new();
 
-pub(crate) async fn pick_file(window: Window, title: String) -> Option<PathBuf> {
-    pick(window, title, FileDialogBuilder::blocking_pick_file).await
-}
-
-pub(crate) async fn pick_new_file(window: Window, title: String) -> Option<PathBuf> {
-    pick(window, title, FileDialogBuilder::blocking_save_file).await
+pub(crate) fn open_over(app: AppHandle) {
+    APP.get_or_init(|| app);
 }
 
 /// Opened from here, so that the page needs no dialog capability. `None` when it is dismissed.
-async fn pick(
-    window: Window,
+pub(crate) fn pick(
     title: String,
     show: fn(FileDialogBuilder<Wry>) -> Option<FilePath>,
 ) -> Option<PathBuf> {
+    let window = APP.get()?.webview_windows().into_values().next()?;
     let dialog = window.dialog().file().set_parent(&window).set_title(title);
-    let picked = tauri::async_runtime::spawn_blocking(move || show(dialog));
-    picked.await.ok()??.into_path().ok()
+    show(dialog)?.into_path().ok()
 }
 
 /// Expands a leading `~`, as the shell does for the command line.
-pub(crate) fn typed(path: PathBuf) -> PathBuf {
+pub(crate) fn in_home(path: PathBuf) -> PathBuf {
     match (path.strip_prefix("~"), env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path,
@@ -44,9 +38,9 @@ mod tests {
     #[test]
     fn only_a_leading_tilde_means_home() {
         let home = env::home_dir().unwrap();
-        assert_eq!(typed("~/code".into()), home.join("code"));
+        assert_eq!(in_home("~/code".into()), home.join("code"));
         for literal in ["~code", "/srv/~/code"] {
-            assert_eq!(typed(literal.into()), PathBuf::from(literal));
+            assert_eq!(in_home(literal.into()), PathBuf::from(literal));
         }
     }
 }

@@ -19,7 +19,7 @@ pub(crate) fn begin() {
         let engine = engine::shared()?;
         Ok(Read {
             token: engine.change_token()?,
-            summaries: engine.summaries()?,
+            summaries: engine.queue().summaries()?,
         })
     });
     *EARLY.lock().unwrap_or_else(PoisonError::into_inner) = Some(reading);
@@ -30,6 +30,6 @@ pub(crate) fn summaries(engine: &Engine) -> Result<Vec<DefectSummary>> {
     let early = EARLY.lock().unwrap_or_else(PoisonError::into_inner).take();
     match early.map(JoinHandle::join) {
         Some(Ok(Ok(read))) if read.token == engine.change_token()? => Ok(read.summaries),
-        _ => engine.summaries(),
+        _ => engine.queue().summaries(),
     }
 }

@@ -2,20 +2,16 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+#[cfg(test)]
+mod bindings;
 mod changes;
 mod commands;
-mod decisions;
 #[cfg(target_os = "linux")]
 mod drawing;
-mod editor;
 mod engine;
-mod evaluation;
 mod folders;
 mod head_start;
-mod models;
-mod review;
-mod settings;
-mod team;
+mod ipc;
 mod typed;
 mod watcher;
 
@@ -51,6 +47,7 @@ fn main() -> ExitCode {
         .plugin(tauri_plugin_dialog::init())
         .invoke_handler(commands::handler())
         .setup(|app| {
+            folders::open_over(app.handle().clone());
             changes::announce(app.handle().clone());
             Ok(())
         })

@@ -2,12 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use darner_engine::{Connection, FixOptions, Input};
+use darner_engine::{Connection, Error, ErrorCode, FixOptions, Input, Result, Shard};
 use serde::Deserialize;
+use ts_rs::TS;
 
 use crate::folders;
 
-#[derive(Deserialize)]
+/// What fails, and how to test. With nothing set, Darner finds out by itself.
+#[derive(Default, Deserialize, TS)]
+#[serde(default)]
+#[ts(rename = "Signal")]
 pub(crate) struct Typed {
     from: Option<PathBuf>,
     repro: Option<String>,
@@ -21,7 +25,9 @@ impl Typed {
     /// The window has no current folder, so a relative path starts at `repository`.
     pub(crate) fn options(self, repository: &Path) -> FixOptions {
         let mut options = FixOptions::default();
-        options.signal.from = self.from.map(|file| repository.join(folders::typed(file)));
+        options.signal.from = self
+            .from
+            .map(|file| repository.join(folders::in_home(file)));
         options.signal.repro = self.repro;
         options.signal.green = self.green;
         options.replay = self.replay;
@@ -31,7 +37,7 @@ impl Typed {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum Log {
     File { path: PathBuf },
@@ -41,7 +47,7 @@ pub(crate) enum Log {
 impl Log {
     pub(crate) fn input(self, repository: &Path) -> Input {
         match self {
-            Self::File { path } => Input::File(repository.join(folders::typed(path))),
+            Self::File { path } => Input::File(repository.join(folders::in_home(path))),
             Self::Text { text } => Input::Bytes {
                 name: "Pasted text".to_owned(),
                 bytes: text.into_bytes(),
@@ -54,8 +60,18 @@ impl Log {
 pub(crate) fn connection(typed: Connection) -> Connection {
     match typed {
         Connection::Logs { path } => Connection::Logs {
-            path: folders::typed(path),
+            path: folders::in_home(path),
         },
         other => other,
     }
+}
+
+pub(crate) fn shard(typed: &str) -> Result<Shard> {
+    typed.parse().map_err(|hint| {
+        Error::new(
+            ErrorCode::BadInput,
+            format!("`{typed}` is not a shard."),
+            format!("Leave it empty, or {hint}."),
+        )
+    })
 }

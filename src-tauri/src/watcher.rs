@@ -52,8 +52,11 @@ fn keep_watching(app: &AppHandle, cancel: &Cancel) {
             cancel: cancel.clone(),
             ..Observer::default()
         };
-        let watch =
-            engine::call(move |engine| engine.watch(WatchOptions { once: false }, &observer));
+        let watch = engine::call(move |engine| {
+            engine
+                .watcher()
+                .watch(WatchOptions { once: false }, &observer)
+        });
         let outcome = tauri::async_runtime::block_on(watch);
         if cancel.is_requested() {
             return;

@@ -1,4 +1,4 @@
-import { engine } from "./api/engine";
+import { engine } from "./api/generated";
 import { showError } from "./components/toasts";
 import { createStore } from "./store";
 

@@ -1,8 +1,7 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
 
 import { client } from "./client";
-import { engine } from "./engine";
-import type { Candidate, Dimension } from "./generated";
+import { engine, type Candidate, type Dimension } from "./generated";
 
 /** The first key of each query that a write to the store can change. */
 export const STORED = [
@@ -58,7 +57,7 @@ export const queries = {
   models: queryOptions({ queryKey: ["models"], queryFn: engine.modelSetup }),
   landed: queryOptions({ queryKey: ["landed"], queryFn: engine.landed }),
   trust: (path: string) =>
-    queryOptions({ queryKey: ["trust", path], queryFn: () => engine.trust(path) }),
+    queryOptions({ queryKey: ["trust", path], queryFn: () => engine.trust(path, null) }),
   metrics: (path: string | null, by: Dimension) =>
     queryOptions({
       queryKey: ["metrics", path, by],
@@ -85,7 +84,7 @@ export const queries = {
   log: (id: string) =>
     queryOptions({
       queryKey: ["log", id],
-      queryFn: () => engine.log(id),
+      queryFn: async () => new Uint8Array(await engine.log(id)),
       staleTime: Infinity,
       gcTime: 0,
     }),

@@ -1,7 +1,7 @@
 import type { UseMutationResult } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 
-import { engine } from "../api/engine";
+import { engine } from "../api/generated";
 import { FormDialog } from "./FormDialog";
 import { PathField } from "./PathField";
 

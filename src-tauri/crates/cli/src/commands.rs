@@ -3,48 +3,14 @@
 use std::path::Path;
 
 use darner_engine::{
-    Candidate, Channel, Defect, Engine, ErrorCode, FixOptions, FixReport, Judgement, Observer,
+    Candidate, Channel, Defect, Engine, FixOptions, FixReport, Judgement, Observer, Repairs,
     Result, Shown, Verdict,
 };
-use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
+use crate::answer::{Answer, here_or_everywhere};
 use crate::arguments::{Arguments, Command};
 use crate::{render, stderr};
-
-pub(crate) struct Answer {
-    pub(crate) text: String,
-    /// `None` when the text is data already.
-    pub(crate) json: Option<Value>,
-    pub(crate) is_negative: bool,
-    /// A decision was made, or a checkout was edited.
-    pub(crate) has_written: bool,
-}
-
-impl Answer {
-    pub(crate) fn new(text: String, data: impl Serialize) -> Self {
-        Self {
-            text,
-            json: Some(json!(data)),
-            is_negative: false,
-            has_written: false,
-        }
-    }
-
-    pub(crate) fn after_writing(self) -> Self {
-        Self {
-            has_written: true,
-            ..self
-        }
-    }
-
-    pub(crate) fn negative_if(self, is_negative: bool) -> Self {
-        Self {
-            is_negative,
-            ..self
-        }
-    }
-}
 
 pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -> Result<Answer> {
     let named = arguments.repo.as_deref();
@@ -62,16 +28,16 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
             (options.use_model, options.replay) = (!no_model, *replay);
             options.signal.commit.clone_from(commit);
             options.shard = shard.unwrap_or(options.shard);
-            fixed(&engine.fix(folder, &options, observer)?)
+            fixed(&engine.repairs().fix(folder, &options, observer)?)
         }
         Command::Verify { change, run, check } => {
             let judge = if *check {
-                Engine::check
+                Repairs::check
             } else {
-                Engine::verify
+                Repairs::verify
             };
             let Judgement { candidate, refusal } = judge(
-                engine,
+                &engine.repairs(),
                 folder,
                 &change.change(),
                 &run.options(None),
@@ -79,8 +45,7 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
             )?;
             match refusal {
                 Some(error) => {
-                    let error = error.into();
-                    stderr::error(&error);
+                    let error = stderr::error(error);
                     let mut data = json!(candidate);
                     data["error"] = json!(error);
                     Answer::new(String::new(), data).negative_if(true)
@@ -97,22 +62,27 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
             } else {
                 &only
             };
-            let location = engine.locate(folder, &run.options(*budget), channels, observer)?;
+            let location =
+                engine
+                    .repairs()
+                    .locate(folder, &run.options(*budget), channels, observer)?;
             Answer::new(render::location(&location), &location)
                 .negative_if(location.suspects.is_empty())
         }
         Command::Context { id, run, tokens } => {
             let previews = match id {
-                Some(id) => vec![engine.preview(id, *tokens)?],
-                None => engine.previews(folder, &run.options(None), *tokens, observer)?,
+                Some(id) => vec![engine.repairs().preview(id, *tokens)?],
+                None => engine
+                    .repairs()
+                    .previews(folder, &run.options(None), *tokens, observer)?,
             };
             Answer::new(render::previews(&previews), json!({ "defects": previews }))
                 .negative_if(previews.is_empty())
         }
         Command::Withhold { patterns, remove } => {
             let withheld = match remove {
-                true => engine.withhold(folder, &[], patterns)?,
-                false => engine.withhold(folder, patterns, &[])?,
+                true => engine.configuration().withhold(folder, &[], patterns)?,
+                false => engine.configuration().withhold(folder, patterns, &[])?,
             };
             Answer::new(render::withheld(&withheld), json!({ "withheld": withheld }))
         }
@@ -122,10 +92,13 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
             markdown,
         } => {
             let defects = here_or_everywhere(named, *all, |folder| match assignee {
-                Some(name) => engine.queue_of(folder, *all, &crate::team::assignee(name)),
-                None => engine.queue(folder, *all),
+                Some(name) => engine
+                    .team()
+                    .queue_of(folder, *all, &crate::team::assignee(name)),
+                None => engine.queue().queue(folder, *all),
             })?;
-            let mut conflicts = here_or_everywhere(named, *all, |folder| engine.conflicts(folder))?;
+            let mut conflicts =
+                here_or_everywhere(named, *all, |folder| engine.queue().conflicts(folder))?;
             conflicts.retain(|it| defects.iter().all(|listed| listed.id != it.id));
             let text = match assignee {
                 _ if *markdown => render::queue_in_markdown(&defects),
@@ -134,7 +107,7 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
             };
             Answer::new(text, json!({ "defects": defects }))
         }
-        Command::Show { id } => match engine.show(id)? {
+        Command::Show { id } => match engine.queue().show(id)? {
             Shown::Defect(defect) => Answer::new(render::defect(&defect), defect),
             Shown::Candidate(candidate, defect) => {
                 Answer::new(render::candidate_of(&candidate, &defect), candidate)
@@ -142,12 +115,12 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
             Shown::Log(text) => Answer::new(render::plain(&text), json!({ "text": text })),
         },
         Command::Decision(command) => command.run(engine, named, observer)?,
-        Command::Choose { id } => proven(&engine.choose(id, observer)?),
-        Command::Prove { id } => proven(&engine.prove_again(id, observer)?),
+        Command::Choose { id } => proven(&engine.repairs().choose(id, observer)?),
+        Command::Prove { id } => proven(&engine.landings().prove_again(id, observer)?),
         Command::Similar { id } => {
             let defects = match id {
-                Some(id) => engine.similar_to(id)?,
-                None => engine.similar_to_edits(folder)?,
+                Some(id) => engine.queue().similar_to(id)?,
+                None => engine.queue().similar_to_edits(folder)?,
             };
             let text = match defects.is_empty() {
                 true => "No other place has that pattern.\n".to_owned(),
@@ -160,15 +133,15 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
         Command::Export(export) => export.run(engine, named)?,
         Command::Eval(command) => command.run(engine, named, observer)?,
         Command::Add => {
-            let detection = engine.detect(folder)?;
-            let repository = engine.add_repository(folder)?;
+            let detection = engine.configuration().detect(folder)?;
+            let repository = engine.configuration().add_repository(folder)?;
             Answer::new(
                 render::detection(&repository, &detection),
                 json!({ "repository": repository, "detection": detection }),
             )
         }
         Command::Prepare => {
-            let log = engine.prepare(folder, observer)?;
+            let log = engine.configuration().prepare(folder, observer)?;
             let text = "The dependencies are in Darner's cache. Tests run offline from there.\n";
             Answer::new(
                 text.to_owned() + &render::next("darner fix"),
@@ -176,7 +149,7 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
             )
         }
         Command::Init => {
-            let path = engine.init(folder)?.display().to_string();
+            let path = engine.configuration().init(folder)?.display().to_string();
             let text = format!(
                 "Wrote {}. Take the # off each line that you need.\n",
                 render::plain(&path)
@@ -184,19 +157,23 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
             Answer::new(text, json!({ "path": path }))
         }
         Command::Allow(allow) => {
-            let loosened = engine.allow(folder, &allow.allowance())?;
+            let loosened = engine.configuration().allow(folder, &allow.allowance())?;
             Answer::new(render::loosened(&loosened), json!({ "loosened": loosened }))
         }
         Command::Model(command) => command.run(engine, folder, observer)?,
         Command::Intake(command) => command.run(engine, folder, observer)?,
         Command::Housekeeping(command) => command.run(engine, named, observer)?,
         Command::Demo { folder } => {
-            let repository = engine.create_demo(folder.as_deref())?;
+            let repository = engine.configuration().create_demo(folder.as_deref())?;
             let options = FixOptions {
                 use_model: false,
                 ..FixOptions::default()
             };
-            let mut answer = fixed(&engine.fix(Path::new(&repository.path), &options, observer)?);
+            let mut answer = fixed(&engine.repairs().fix(
+                Path::new(&repository.path),
+                &options,
+                observer,
+            )?);
             answer.text += &format!(
                 "The sample is a git repository at {}.\n",
                 render::plain(&repository.path)
@@ -221,21 +198,4 @@ fn fixed(report: &FixReport) -> Answer {
 pub(crate) fn proven(candidate: &Candidate) -> Answer {
     Answer::new(render::candidate(candidate), candidate)
         .negative_if(candidate.verdict != Verdict::Verified)
-}
-
-/// Lists the current repository; outside any, or with `all`, every one.
-pub(crate) fn here_or_everywhere<T>(
-    named: Option<&Path>,
-    all: bool,
-    list: impl Fn(Option<&Path>) -> Result<T>,
-) -> Result<T> {
-    if named.is_some() || all {
-        return list(named);
-    }
-    match list(Some(Path::new("."))) {
-        Err(error) if matches!(error.code, ErrorCode::NotARepository | ErrorCode::NoCommits) => {
-            list(None)
-        }
-        listed => listed,
-    }
 }

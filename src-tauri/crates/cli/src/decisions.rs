@@ -10,7 +10,8 @@ use darner_engine::{
 };
 use serde_json::json;
 
-use crate::commands::{Answer, here_or_everywhere, proven};
+use crate::answer::{Answer, here_or_everywhere};
+use crate::commands::proven;
 use crate::render;
 
 #[derive(Subcommand)]
@@ -179,27 +180,39 @@ impl DecisionCommand {
         let delivered = |it| Answer::new(render::delivered(&it), it).after_writing();
         Ok(match self {
             Self::Accept(AcceptArguments { all: true, .. }) => {
-                let done = engine.accept_all(folder, observer)?;
+                let done = engine.landings().accept_all(folder, observer)?;
                 Answer::new(render::accepted_in_bulk(&done), &done)
                     .after_writing()
                     .negative_if(done.accepted.is_empty())
             }
             Self::Accept(accept) => {
                 let (id, options) = accept.request()?;
-                delivered(engine.accept_in(Some(folder), &id, options, observer)?)
+                delivered(
+                    engine
+                        .landings()
+                        .accept_in(Some(folder), &id, options, observer)?,
+                )
             }
             Self::Reject {
                 id,
                 reason,
                 category,
-            } => decided(engine.reject_as(id, *category, reason.as_deref().unwrap_or_default())?),
+            } => decided(engine.landings().reject_as(
+                id,
+                *category,
+                reason.as_deref().unwrap_or_default(),
+            )?),
             Self::Edit {
                 id,
                 patch: Some(file),
-            } => proven(&engine.edit(id, Input::File(file.clone()), observer)?),
+            } => proven(
+                &engine
+                    .repairs()
+                    .edit(id, Input::File(file.clone()), observer)?,
+            ),
             Self::Edit { id, patch: None } => proven(&in_an_editor(engine, id, folder, observer)?),
             Self::Undo { id } => {
-                let undone = engine.undo(id, &observer.cancel)?;
+                let undone = engine.landings().undo(id, &observer.cancel)?;
                 Answer::new(render::undone(&undone), json!({ "undone": undone })).after_writing()
             }
             Self::Revert {
@@ -208,7 +221,7 @@ impl DecisionCommand {
                 onto,
                 despite_breakage,
                 hooks,
-            } => delivered(engine.revert(
+            } => delivered(engine.landings().revert(
                 id,
                 &RevertOptions {
                     reason: reason.clone(),
@@ -221,26 +234,32 @@ impl DecisionCommand {
             )?),
             Self::Landed { all } => {
                 let landed = here_or_everywhere(named, *all, |folder| {
-                    engine.observe(folder).and_then(|_| engine.landed(folder))
+                    engine
+                        .landings()
+                        .observe(folder)
+                        .and_then(|_| engine.landings().landed(folder))
                 })?;
                 Answer::new(render::landed(&landed), json!({ "landed": landed }))
             }
             Self::Keep { id } => {
-                let kept = engine.keep(id)?;
+                let kept = engine.landings().keep(id)?;
                 Answer::new(render::landed(std::slice::from_ref(&kept)), kept)
             }
             Self::AutoMerge { switch, threshold } => {
                 let trust = match switch {
-                    Some(Position::On) => engine.switch_auto_merge(
+                    Some(Position::On) => engine.landings().switch_auto_merge(
                         folder,
                         Switch::On {
                             threshold: *threshold,
                         },
                     )?,
-                    Some(Position::Off) => engine.switch_auto_merge(folder, Switch::Off)?,
+                    Some(Position::Off) => {
+                        engine.landings().switch_auto_merge(folder, Switch::Off)?
+                    }
                     None => engine
+                        .landings()
                         .observe(Some(folder))
-                        .and_then(|_| engine.trust(folder, *threshold))?,
+                        .and_then(|_| engine.landings().trust(folder, *threshold))?,
                 };
                 Answer::new(render::trust(&trust), trust)
             }
@@ -254,11 +273,13 @@ impl DecisionCommand {
             } => {
                 let basis = Basis::of(figure, group.clone().map(|it| (by.dimension(), it)))?;
                 let ids = here_or_everywhere(named, *all, |folder| {
-                    engine.defects_behind(folder, &basis, since.as_deref())
+                    engine
+                        .queue()
+                        .defects_behind(folder, &basis, since.as_deref())
                 })?;
                 let defects = ids
                     .iter()
-                    .map(|id| engine.defect(id))
+                    .map(|id| engine.queue().defect(id))
                     .collect::<Result<Vec<_>>>()?;
                 let text = if defects.is_empty() {
                     "No defect counts towards that.\n".to_owned()
@@ -275,7 +296,9 @@ impl DecisionCommand {
                 ..
             } => {
                 let metrics = here_or_everywhere(named, *all, |folder| {
-                    engine.metrics(folder, by.dimension(), since.as_deref())
+                    engine
+                        .queue()
+                        .metrics(folder, by.dimension(), since.as_deref())
                 })?;
                 Answer::new(
                     if *csv {
@@ -347,7 +370,7 @@ fn in_an_editor(
     observer: &Observer,
 ) -> Result<Candidate> {
     let refusal = |cause: &str, next_step: &str| Error::new(ErrorCode::BadInput, cause, next_step);
-    let diff = match engine.show(id)? {
+    let diff = match engine.queue().show(id)? {
         Shown::Candidate(candidate, _) => candidate.diff,
         _ => None,
     };
@@ -378,6 +401,7 @@ fn in_an_editor(
         ));
     }
     engine
+        .repairs()
         .edit(id, Input::File(draft.to_path_buf()), observer)
         .map_err(|error| match draft.keep() {
             Ok(path) => Error {

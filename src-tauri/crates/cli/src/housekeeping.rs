@@ -7,8 +7,8 @@ use clap::{CommandFactory, Subcommand};
 use darner_engine::{Checkup, Engine, Observer, Result};
 use serde_json::json;
 
+use crate::answer::{Answer, here_or_everywhere};
 use crate::arguments::Arguments;
-use crate::commands::{Answer, here_or_everywhere};
 use crate::render;
 
 #[derive(Subcommand)]
@@ -76,7 +76,7 @@ impl HousekeepingCommand {
     ) -> Result<Answer> {
         Ok(match self {
             Self::Snooze { ids, span, wake } => {
-                let until = engine.snooze(ids, Some(*span).filter(|_| !wake))?;
+                let until = engine.queue().snooze(ids, Some(*span).filter(|_| !wake))?;
                 Answer::new(
                     render::snoozed(ids.len(), until),
                     json!({ "snoozed_until": until }),
@@ -85,15 +85,15 @@ impl HousekeepingCommand {
             Self::Settings { key, value, .. } => {
                 let changes = key.iter().map(|it| (it.clone(), value.clone())).collect();
                 let mut settings = here_or_everywhere(named, false, |folder| match key {
-                    Some(_) => engine.configure(folder, &changes),
-                    None => engine.settings(folder),
+                    Some(_) => engine.configuration().configure(folder, &changes),
+                    None => engine.configuration().settings(folder),
                 })?;
                 settings.retain(|it| key.as_ref().is_none_or(|key| *key == it.key));
                 Answer::new(render::settings(&settings), json!({ "settings": settings }))
             }
             Self::Disk { clean } => {
-                let freed = clean.then(|| engine.clean_up()).transpose()?;
-                let parts = engine.disk_use();
+                let freed = clean.then(|| engine.maintenance().clean_up()).transpose()?;
+                let parts = engine.maintenance().disk_use();
                 Answer::new(
                     render::disk_use(&parts, freed),
                     json!({ "parts": parts, "freed": freed }),
@@ -101,7 +101,7 @@ impl HousekeepingCommand {
             }
             Self::Doctor => {
                 let checks = here_or_everywhere(named, false, |folder| {
-                    engine.doctor(folder, &observer.cancel)
+                    engine.configuration().doctor(folder, &observer.cancel)
                 })?;
                 checked(&checks)
             }
@@ -112,7 +112,9 @@ impl HousekeepingCommand {
                 Answer::new(script.to_string(), json!({ "script": script }))
             }
             Self::Remove => {
-                let repository = engine.remove_repository(named.unwrap_or(Path::new(".")))?;
+                let repository = engine
+                    .configuration()
+                    .remove_repository(named.unwrap_or(Path::new(".")))?;
                 let text = format!(
                     "{} is no longer watched or listed. `darner add` lists it again.\n",
                     render::plain(&repository.name)
@@ -124,6 +126,12 @@ impl HousekeepingCommand {
 }
 
 pub(crate) fn checked(checks: &[Checkup]) -> Answer {
-    Answer::new(render::checkups(checks), json!({ "checks": checks }))
+    let mut checks = checks.to_vec();
+    for check in &mut checks {
+        if let (Some(step), Some(remedy)) = (&mut check.next_step, check.remedy) {
+            *step += &format!(" {}", remedy.command());
+        }
+    }
+    Answer::new(render::checkups(&checks), json!({ "checks": checks }))
         .negative_if(checks.iter().any(|it| it.is_problem))
 }

@@ -10,7 +10,7 @@ use darner_engine::{
 };
 use serde_json::json;
 
-use crate::commands::Answer;
+use crate::answer::Answer;
 use crate::{render, stderr};
 
 #[derive(Subcommand)]
@@ -124,19 +124,24 @@ impl IntakeCommand {
             }
             Self::Import { file, commit } => {
                 let imported =
-                    engine.import(folder, Input::File(file.clone()), commit.as_deref())?;
+                    engine
+                        .intake()
+                        .import(folder, Input::File(file.clone()), commit.as_deref())?;
                 Answer::new(render::imported(&imported), &imported)
                     .negative_if(imported.conclusion == Conclusion::NotUnderstood)
             }
             Self::Connect(feed) => {
-                let source = engine.connect_source(folder, feed.connection()?, &observer.cancel)?;
+                let source =
+                    engine
+                        .intake()
+                        .connect_source(folder, feed.connection()?, &observer.cancel)?;
                 Answer::new(
                     render::sources(std::slice::from_ref(&source)) + &render::next("darner watch"),
                     source,
                 )
             }
             Self::Disconnect { id } => {
-                let source = engine.disconnect(id)?;
+                let source = engine.intake().disconnect(id)?;
                 Answer::new(
                     format!(
                         "Disconnected: {}. Its defects stay.\n",
@@ -146,12 +151,17 @@ impl IntakeCommand {
                 )
             }
             Self::Sources => {
-                let sources = engine.sources()?;
+                let sources = engine.intake().sources()?;
                 Answer::new(render::sources(&sources), json!({ "sources": sources }))
             }
             Self::Watch { once } => {
-                engine.watch(WatchOptions { once: *once }, observer)?;
-                let (defects, sources) = (engine.queue(None, false)?, engine.sources()?);
+                engine
+                    .watcher()
+                    .watch(WatchOptions { once: *once }, observer)?;
+                let (defects, sources) = (
+                    engine.queue().queue(None, false)?,
+                    engine.intake().sources()?,
+                );
                 let is_troubled = *once
                     && sources
                         .iter()
@@ -163,20 +173,20 @@ impl IntakeCommand {
                 .negative_if(is_troubled)
             }
             Self::Jobs { action } => match action {
-                Some(JobAction::Cancel { id }) => job(engine.cancel_job(id)?),
-                Some(JobAction::Retry { id }) => job(engine.retry_job(id)?),
-                Some(JobAction::Allow { id }) => job(engine.allow_job(id)?),
+                Some(JobAction::Cancel { id }) => job(engine.queue().cancel_job(id)?),
+                Some(JobAction::Retry { id }) => job(engine.queue().retry_job(id)?),
+                Some(JobAction::Allow { id }) => job(engine.queue().allow_job(id)?),
                 None => {
-                    let jobs = engine.jobs()?;
+                    let jobs = engine.queue().jobs()?;
                     Answer::new(render::jobs(&jobs), json!({ "jobs": jobs }))
                 }
             },
-            Self::Dismiss { id } => defect(engine.dismiss(id)?),
-            Self::Reopen { id } => defect(engine.reopen(id)?),
-            Self::Merge { ids } => defect(engine.merge(ids)?),
+            Self::Dismiss { id } => defect(engine.queue().dismiss(id)?),
+            Self::Reopen { id } => defect(engine.queue().reopen(id)?),
+            Self::Merge { ids } => defect(engine.queue().merge(ids)?),
             Self::Split { id, parts } => {
                 let positions: Vec<_> = parts.iter().map(|number| *number as usize - 1).collect();
-                defects(engine.split(id, &positions)?)
+                defects(engine.queue().split(id, &positions)?)
             }
         })
     }

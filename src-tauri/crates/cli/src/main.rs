@@ -1,5 +1,6 @@
 //! The `darner` command: arguments in, text or JSON out, and an exit status.
 
+mod answer;
 mod arguments;
 mod commands;
 mod decisions;
@@ -19,13 +20,12 @@ mod team;
 use std::io::Write;
 use std::process::ExitCode;
 
+use answer::Answer;
+use arguments::{Arguments, Command};
 use clap::Parser;
 use darner_engine::{
     Engine, Error, ErrorCode, Redacted, Result, checkup_of_a_home, home_folder, start_logging,
 };
-
-use arguments::{Arguments, Command};
-use commands::Answer;
 use housekeeping::HousekeepingCommand;
 
 const NEGATIVE: u8 = 1;
@@ -82,8 +82,7 @@ fn run(arguments: &Arguments) -> Result<Answer> {
 }
 
 fn fail(error: Error, as_json: bool) -> ExitCode {
-    let error = Redacted::from(error);
-    stderr::error(&error);
+    let error = stderr::error(error);
     if as_json {
         drop(print(&format!(
             "{:#}\n",

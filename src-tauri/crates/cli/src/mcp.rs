@@ -50,13 +50,9 @@ impl IntoCallToolResult for Reply {
     fn into_call_tool_result(self) -> Result<CallToolResponse, rmcp::ErrorData> {
         self.0
             .map(|answer| format!("{:#}", *answer))
-            .map_err(|error| format!("{} {}", error.message, error.next_step))
+            .map_err(|error| error.in_full())
             .into_call_tool_result()
     }
-}
-
-fn stopped(cause: impl Into<String>) -> Error {
-    Error::new(ErrorCode::Cancelled, cause, "Call the tool again.")
 }
 
 #[tool_router]
@@ -67,7 +63,7 @@ impl Server {
     )]
     async fn list_defects(&self) -> Reply {
         self.answer(|server| {
-            let defects = server.engine.queue(Some(&server.folder), false)?;
+            let defects = server.engine.queue().queue(Some(&server.folder), false)?;
             let listed = defects.iter().map(|it| server.listed(it));
             Ok(json!({ "defects": listed.collect::<darner_engine::Result<Vec<_>>>()? }))
         })
@@ -83,6 +79,7 @@ impl Server {
             let id = server.own_defect(&request.defect_id)?;
             let pack = server
                 .engine
+                .repairs()
                 .preview(&id, request.tokens.map(|it| it.max(100)))?
                 .pack;
             Ok(json!({ "defect_id": id, "failure": pack.defect, "code": pack.parts }))
@@ -108,13 +105,20 @@ impl Server {
         let cancel = observer.cancel.clone();
         let proof = self.answer(move |server| {
             let id = server.own_defect(&offer.defect_id)?;
-            let candidate = server.engine.submit(&id, &offer.patch, &offer.summary, &client, &observer)?;
+            let candidate = server.engine.repairs().submit(&id, &offer.patch, &offer.summary, &client, &observer)?;
             let checks = candidate.checks.iter().map(|it| json!({ "name": it.name, "outcome": it.outcome, "detail": it.detail }));
             Ok(json!({ "id": candidate.id, "verdict": candidate.verdict, "detail": candidate.detail, "checks": Vec::from_iter(checks) }))
         });
         let ended = context.ct.run_until_cancelled(proof).await;
         cancel.request();
-        ended.unwrap_or_else(|| Reply(Err(stopped("It was cancelled.").into())))
+        ended.unwrap_or_else(|| {
+            Reply(Err(Error::new(
+                ErrorCode::Cancelled,
+                "It was cancelled.",
+                "Call the tool again.",
+            )
+            .into()))
+        })
     }
 }
 
@@ -135,13 +139,13 @@ impl Server {
     ) -> Reply {
         let server = self.clone();
         let done = tokio::task::spawn_blocking(move || work(&server)).await;
-        let done = done.unwrap_or_else(|panic| Err(stopped(format!("{panic}."))));
+        let done = done.unwrap_or_else(|panic| Err(Error::panic(panic)));
         Reply(done.map(|it| Redacted::json(&it)).map_err(Redacted::from))
     }
 
     fn own_defect(&self, typed: &str) -> darner_engine::Result<String> {
-        let here = self.engine.sync_state(&self.folder)?.repository;
-        match self.engine.show(typed)? {
+        let here = self.engine.team().sync_state(&self.folder)?.repository;
+        match self.engine.queue().show(typed)? {
             Shown::Defect(defect) if defect.repository.id == here.id => Ok(defect.id),
             _ => Err(Error::new(
                 ErrorCode::NotFound,
@@ -153,10 +157,11 @@ impl Server {
 
     fn listed(&self, defect: &Defect) -> darner_engine::Result<Value> {
         let tried = |it: &Candidate| json!({ "id": it.id, "summary": it.summary, "verdict": it.verdict, "is_stale": it.stale.is_some() });
-        let failure = defect
-            .failure
-            .as_ref()
-            .map(|it| self.engine.fit_for_a_model(&self.folder, &it.headline()));
+        let failure = defect.failure.as_ref().map(|it| {
+            self.engine
+                .repairs()
+                .fit_for_a_model(&self.folder, &it.headline())
+        });
         Ok(json!({
             "id": defect.id,
             "title": defect.title,
@@ -173,7 +178,7 @@ impl Server {
 pub(crate) fn serve(folder: &std::path::Path) -> darner_engine::Result<()> {
     let engine = Arc::new(Engine::open(&home_folder()?)?);
     let server = Server {
-        folder: engine.sync_state(folder)?.repository.path.into(),
+        folder: engine.team().sync_state(folder)?.repository.path.into(),
         engine: Arc::clone(&engine),
     };
     let failed = |error: String| {

@@ -8,8 +8,8 @@ use darner_engine::{Engine, Input, Observer, Profile, Provider, Result, Role};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde_json::json;
 
+use crate::answer::Answer;
 use crate::arguments::LONGEST_TIME;
-use crate::commands::Answer;
 use crate::intake::secret;
 use crate::render;
 
@@ -111,7 +111,7 @@ impl ModelCommand {
                 reply_file,
                 no_model,
             } => {
-                let applied = engine.apply(
+                let applied = engine.landings().apply(
                     folder,
                     Input::File(reply_file.clone()),
                     !no_model,
@@ -124,12 +124,16 @@ impl ModelCommand {
                 comment,
                 budget,
             } => {
-                let revised =
-                    engine.revise(id, comment, budget.map(Duration::from_secs), observer)?;
+                let revised = engine.repairs().revise(
+                    id,
+                    comment,
+                    budget.map(Duration::from_secs),
+                    observer,
+                )?;
                 Answer::new(render::revised(&revised), &revised).negative_if(revised.is_unfinished)
             }
             Self::Calls { id } => {
-                let calls = engine.calls(id.as_deref())?;
+                let calls = engine.configuration().calls(id.as_deref())?;
                 Answer::new(render::calls(&calls), json!({ "calls": calls }))
             }
             Self::Models { action } => manage(engine, action.as_ref(), observer)?,
@@ -139,21 +143,29 @@ impl ModelCommand {
 
 fn manage(engine: &Engine, action: Option<&Action>, observer: &Observer) -> Result<Answer> {
     let setup = match action {
-        None => engine.model_setup()?,
+        None => engine.configuration().model_setup()?,
         Some(Action::Add(new)) => {
             let key = new.key_stdin.then(|| secret("Key")).transpose()?;
-            engine.save_profile(&new.name, new.profile(), key.as_deref())?
+            engine
+                .configuration()
+                .save_profile(&new.name, new.profile(), key.as_deref())?
         }
-        Some(Action::Use { profile, role }) => {
-            engine.assign_role(role.unwrap_or(Role::Default), profile.as_deref())?
-        }
-        Some(Action::Remove { profile }) => engine.remove_profile(profile)?,
+        Some(Action::Use { profile, role }) => engine
+            .configuration()
+            .assign_role(role.unwrap_or(Role::Default), profile.as_deref())?,
+        Some(Action::Remove { profile }) => engine.configuration().remove_profile(profile)?,
         Some(Action::Test { profile }) => {
-            let abilities = engine.test_model(profile.as_deref(), &observer.cancel)?;
+            let abilities = engine
+                .configuration()
+                .test_model(profile.as_deref(), &observer.cancel)?;
             return Ok(Answer::new(render::abilities(&abilities), abilities));
         }
         Some(Action::Prompt { name }) => {
-            let path = engine.override_prompt(name)?.display().to_string();
+            let path = engine
+                .configuration()
+                .override_prompt(name)?
+                .display()
+                .to_string();
             let text = format!(
                 "Edit {}. Delete it to get the built-in prompt back.\n",
                 render::plain(&path)

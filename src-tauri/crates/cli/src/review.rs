@@ -9,8 +9,8 @@ use darner_engine::{
 };
 use serde_json::json;
 
+use crate::answer::{Answer, here_or_everywhere};
 use crate::arguments::LONGEST_TIME;
-use crate::commands::{Answer, here_or_everywhere};
 use crate::models::named as by_name;
 use crate::{render, stderr};
 
@@ -151,11 +151,12 @@ impl ReviewCommand {
         };
         Ok(match action {
             None => {
-                let reviews = here_or_everywhere(named, false, |folder| engine.reviews(folder))?;
+                let reviews =
+                    here_or_everywhere(named, false, |folder| engine.reviews().reviews(folder))?;
                 Answer::new(render::reviews(&reviews), json!({ "reviews": reviews }))
             }
             Some(Action::Show { review, output }) => {
-                output.answer(engine, &engine.review_by_id(review)?)?
+                output.answer(engine, &engine.reviews().review_by_id(review)?)?
             }
             Some(Action::Mark {
                 finding,
@@ -163,7 +164,7 @@ impl ReviewCommand {
                 wrong,
                 ..
             }) => {
-                let finding = engine.mark_finding(
+                let finding = engine.reviews().mark_finding(
                     finding,
                     right
                         .then_some(Mark::Right)
@@ -185,16 +186,18 @@ impl ReviewCommand {
                     severity: *severity,
                     description: description.clone(),
                 };
-                let finding = engine.add_finding(review, &missed)?;
+                let finding = engine.reviews().add_finding(review, &missed)?;
                 Answer::new(render::finding(&finding), finding)
             }
             Some(Action::Repair { finding, later }) => {
-                let defect = engine.repair_finding(finding, !later, observer)?;
+                let defect = engine.reviews().repair_finding(finding, !later, observer)?;
                 Answer::new(render::defect(&defect), &defect)
                     .negative_if(defect.status == darner_engine::DefectStatus::NoFix)
             }
             Some(Action::Comment { review }) => {
-                let posted = engine.comment_on_request(review, &observer.cancel)?;
+                let posted = engine
+                    .reviews()
+                    .comment_on_request(review, &observer.cancel)?;
                 Answer::new(render::posted(posted), posted)
             }
         })
@@ -219,7 +222,7 @@ impl ReviewArguments {
                 timeout: self.timeout,
             },
         };
-        let review = engine.review(
+        let review = engine.reviews().review(
             folder,
             &named
                 .into_iter()
@@ -230,7 +233,9 @@ impl ReviewArguments {
             observer,
         )?;
         if self.comment {
-            let posted = engine.comment_on_request(&review.id, &observer.cancel)?;
+            let posted = engine
+                .reviews()
+                .comment_on_request(&review.id, &observer.cancel)?;
             stderr::note(&Redacted::text(&render::posted(posted)));
         }
         Ok(self
@@ -245,7 +250,7 @@ impl Output {
         let text = match self.format {
             Format::Text => return Ok(Answer::new(render::review(review, self.hidden), review)),
             Format::Json => format!("{:#}\n", json!(review)),
-            Format::Sarif => engine.review_sarif(&review.id)?,
+            Format::Sarif => engine.reviews().review_sarif(&review.id)?,
         };
         Ok(Answer {
             has_written: false,

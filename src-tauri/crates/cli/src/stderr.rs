@@ -16,8 +16,14 @@ pub(crate) fn note(line: &Redacted<String>) {
     write(&format!("{}\n", render::plain(line.trim_end())));
 }
 
-pub(crate) fn error(error: &Redacted<Error>) {
-    write(&render::error(error));
+/// Gives the error as it is shown, for the answer in JSON.
+pub(crate) fn error(error: Error) -> Redacted<Error> {
+    let error = Redacted::from(Error {
+        next_step: error.advice(),
+        ..error
+    });
+    write(&render::error(&error));
+    error
 }
 
 /// Only for asking a person.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{ArgGroup, Subcommand};
 use darner_engine::{Assignee, Engine, Observer, Result, SyncChoice};
 
-use crate::commands::Answer;
+use crate::answer::Answer;
 use crate::render;
 
 #[derive(Subcommand)]
@@ -74,14 +74,14 @@ impl TeamCommand {
         observer: &Observer,
     ) -> Result<Answer> {
         let exchanged = |done| -> Result<Answer> {
-            let conflicts = render::conflicts(&engine.conflicts(Some(folder))?);
+            let conflicts = render::conflicts(&engine.queue().conflicts(Some(folder))?);
             Ok(Answer::new(conflicts + &render::exchanged(&done), done))
         };
         let state = |state| Answer::new(render::sync_state(&state), state);
         let discussed = |defect| Answer::new(render::discussion(&defect), defect);
         Ok(match self {
-            Self::Sync { disable: true, .. } => state(engine.switch_sync(folder, None)?),
-            Self::Sync { status: true, .. } => state(engine.sync_state(folder)?),
+            Self::Sync { disable: true, .. } => state(engine.team().switch_sync(folder, None)?),
+            Self::Sync { status: true, .. } => state(engine.team().sync_state(folder)?),
             Self::Sync {
                 enable,
                 remote,
@@ -95,20 +95,22 @@ impl TeamCommand {
                     follows_codeowners: *codeowners,
                 };
                 enable
-                    .then(|| engine.switch_sync(folder, Some(&choice)))
+                    .then(|| engine.team().switch_sync(folder, Some(&choice)))
                     .transpose()?;
-                exchanged(engine.sync(folder, observer)?)?
+                exchanged(engine.team().sync(folder, observer)?)?
             }
             Self::Bundle(Bundle::Write { file }) => {
-                let written = engine.write_bundle(folder, file)?;
+                let written = engine.team().write_bundle(folder, file)?;
                 Answer::new(render::bundled(&written), written)
             }
-            Self::Bundle(Bundle::Read { files }) => exchanged(engine.read_bundles(folder, files)?)?,
+            Self::Bundle(Bundle::Read { files }) => {
+                exchanged(engine.team().read_bundles(folder, files)?)?
+            }
             Self::Assign { id, name, .. } => {
                 let assignee = name.as_deref().map_or(Assignee::Owners, assignee);
-                discussed(engine.assign(id, &assignee)?)
+                discussed(engine.team().assign(id, &assignee)?)
             }
-            Self::Comment { id, text } => discussed(engine.comment(id, text)?),
+            Self::Comment { id, text } => discussed(engine.team().comment(id, text)?),
             Self::Mcp => crate::mcp::serve(folder).map(|()| Answer {
                 has_written: false,
                 text: String::new(),

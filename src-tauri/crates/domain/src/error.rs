@@ -1,18 +1,25 @@
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::remedy::{NextStep, Remedy};
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Why something could not be done, and what to do about it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[ts(rename = "DarnerError")]
 pub struct Error {
     pub code: ErrorCode,
     pub message: String,
     pub next_step: String,
+    #[serde(default)]
+    pub remedy: Option<Remedy>,
+    #[serde(skip)]
+    pub source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -30,6 +37,8 @@ pub enum ErrorCode {
     CapReached,
     NeedsConfirmation,
     ServiceFailed,
+    /// A hosted service understood a write, and turned it down.
+    ServiceRefused,
     RateLimited,
     NotFound,
     NotVerified,
@@ -49,15 +58,50 @@ pub enum ErrorCode {
     Cancelled,
     Git,
     Storage,
+    /// A bug in Darner.
+    Internal,
 }
 
 impl Error {
-    pub fn new(code: ErrorCode, message: impl Into<String>, next_step: impl Into<String>) -> Self {
+    pub fn new(
+        code: ErrorCode,
+        message: impl Into<String>,
+        next_step: impl Into<NextStep>,
+    ) -> Self {
+        let NextStep(next_step, remedy) = next_step.into();
         Self {
             code,
             message: message.into(),
-            next_step: next_step.into(),
+            next_step,
+            remedy,
+            source: None,
         }
+    }
+
+    pub fn caused_by(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.source = Some(Arc::new(source));
+        self
+    }
+
+    pub fn panic(cause: impl fmt::Display) -> Self {
+        Self::new(
+            ErrorCode::Internal,
+            format!("Darner hit a bug of its own: {cause}"),
+            "Try again. If it happens again, report it with the log in Darner's data folder.",
+        )
+    }
+
+    /// The next step, with the remedy as a command.
+    pub fn advice(&self) -> String {
+        match self.remedy {
+            Some(remedy) => format!("{} {}", self.next_step, remedy.command()),
+            None => self.next_step.clone(),
+        }
+    }
+
+    /// For a note that is stored as text.
+    pub fn in_full(&self) -> String {
+        format!("{self} {}", self.advice())
     }
 
     /// True when Darner ran and the answer is no, as opposed to not being able to run.
@@ -85,7 +129,17 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        (self.code, self.in_full()) == (other.code, other.in_full())
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
 
 /// Whether a tool's output says that the disk, or the user's share of it, is full.
 pub fn is_about_a_full_disk(text: &str) -> bool {
@@ -106,12 +160,13 @@ pub trait IoContext<T> {
 
 impl<T, E: Into<std::io::Error>> IoContext<T> for std::result::Result<T, E> {
     fn at(self, path: &Path) -> Result<T> {
-        self.map_err(|error| {
+        self.map_err(Into::into).map_err(|error| {
             Error::new(
                 ErrorCode::Storage,
-                format!("Cannot use {}: {}.", path.display(), error.into()),
+                format!("Cannot use {}: {error}.", path.display()),
                 "Check the path, its permissions and the free disk space.",
             )
+            .caused_by(error)
         })
     }
 }

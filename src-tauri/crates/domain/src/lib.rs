@@ -27,6 +27,7 @@ mod proof;
 mod question;
 mod rate;
 mod reading;
+mod remedy;
 mod repository;
 mod review;
 mod risk;
@@ -74,10 +75,11 @@ pub use proof::{Binding, Check, Gate, Isolation, Outcome, Proof, TestChange, Ver
 pub use question::{Answer, Behaviour, Example, Question};
 pub use rate::{Rate, Wait};
 pub use reading::{Conclusion, PassedSuite, Passes, Reading, Repeated};
+pub use remedy::{NextStep, Remedy};
 pub use repository::{DetectedAnalyser, DetectedPackage, Detection, Repository};
 pub use review::{
     Broken, Claim, Finder, Finding, FindingStatus, Gravity, Inspection, Mark, Review, SkippedFile,
-    StageSeconds, Topic,
+    StageSeconds, Topic, UNCOMMITTED,
 };
 pub use risk::{
     Circumstances, Concern, Hazard, Hazards, Risk, RiskFactor, RiskLine, RiskRules, Route,

@@ -313,3 +313,7 @@ impl Review {
         }
     }
 }
+
+/// The title of a review of the working tree.
+/// The title of a review of the working tree.
+pub const UNCOMMITTED: &str = "Uncommitted changes";

@@ -40,4 +40,5 @@ pub struct Checkup {
     pub detail: String,
     /// How to mend it, or to get more from it.
     pub next_step: Option<String>,
+    pub remedy: Option<crate::Remedy>,
 }

@@ -5,7 +5,7 @@ use reqwest::Url;
 use serde::Deserialize;
 
 /// As the user gave it.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, ts_rs::TS)]
 pub struct Address {
     pub service: Service,
     /// Its name, or the URL of its page.

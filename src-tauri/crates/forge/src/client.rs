@@ -2,32 +2,27 @@
 
 use std::fs::File;
 use std::io::{Read, Seek};
-use std::net::IpAddr;
-use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use darner_domain::{Cancel, Error, ErrorCode, Hosted, Result, Service};
 use darner_redact::Redacted;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use reqwest::blocking::{RequestBuilder, Response};
-use reqwest::{Method, StatusCode, Url, redirect};
+use reqwest::blocking::{ClientBuilder, RequestBuilder, Response};
+use reqwest::{Method, StatusCode, Url};
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
 
 use crate::{Polled, Trouble};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
-const TRIES: u32 = 3;
-/// In seconds. A longer wait ends the poll, and is left to the next.
-const LONGEST_WAIT: u64 = 10;
+/// A longer wait ends the poll, and is left to the next.
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
 const USUAL_PAUSE: u64 = 60;
 const MOST_REDIRECTS: usize = 5;
 const MOST_PAGES: usize = 10;
 const LARGEST_JSON: u64 = 32 << 20;
 /// One byte more than can be read, so that the reader refuses it and does not take it for whole.
 const LARGEST_DOWNLOAD: u64 = (1 << 30) + 1;
-
-/// In the message for a write that was understood and turned down.
-pub(crate) const REFUSED: &str = "refused it";
 
 pub(crate) struct Client<'a> {
     pub(crate) hosted: &'a Hosted,
@@ -65,14 +60,7 @@ impl<'a> Client<'a> {
         cancel: &'a Cancel,
     ) -> Result<Self> {
         let root = Url::parse(&hosted.url).map_err(|error| failed(hosted, error))?;
-        let mut http = reqwest::blocking::Client::builder()
-            .user_agent(concat!("darner/", env!("CARGO_PKG_VERSION")))
-            .timeout(TIMEOUT)
-            .redirect(redirect::Policy::none());
-        let host = root.host_str().unwrap_or_default().trim_matches(['[', ']']);
-        if host == "localhost" || host.parse::<IpAddr>().is_ok_and(|it| it.is_loopback()) {
-            http = http.no_proxy();
-        }
+        let http = ClientBuilder::from(darner_http::client_for(&root)).timeout(TIMEOUT);
         Ok(Self {
             http: http.build().map_err(|error| failed(hosted, error))?,
             token,
@@ -100,7 +88,7 @@ impl<'a> Client<'a> {
             .header("content-type", "application/json")
             .body(body.to_string())
             .send()
-            .map_err(|error| failed(self.hosted, root_cause(error.without_url())))?;
+            .map_err(|error| failed(self.hosted, darner_http::root_cause(error)))?;
         match (rate_limit(&response), response.status()) {
             (Some(pause), _) => Err(self.limited(pause)),
             (
@@ -114,11 +102,11 @@ impl<'a> Client<'a> {
                     .pointer("/errors/0/message")
                     .unwrap_or(&said["message"]);
                 let message = format!(
-                    "{} {REFUSED} ({status}): {cause}",
+                    "{} refused it ({status}): {cause}",
                     self.hosted.service.name()
                 );
                 Err(Error::new(
-                    ErrorCode::ServiceFailed,
+                    ErrorCode::ServiceRefused,
                     message,
                     "Mend that, then try again.",
                 )
@@ -216,19 +204,14 @@ impl<'a> Client<'a> {
     }
 
     fn get(&self, url: Url, etag: Option<&String>) -> Polled<Response> {
-        let mut tries = 0;
+        let mut retries = darner_http::Retries::default();
         loop {
             let response = self.following_redirects(url.clone(), etag)?;
-            tries += 1;
             let pause = rate_limit(&response);
-            let wait = pause.or_else(|| {
-                response
-                    .status()
-                    .is_server_error()
-                    .then_some(u64::from(tries))
-            });
-            match (wait, pause) {
-                (Some(wait), _) if wait <= LONGEST_WAIT && tries < TRIES => self.wait(wait)?,
+            let may_pass = pause.is_some() || response.status().is_server_error();
+            let wait = retries.next_wait(pause.map(Duration::from_secs));
+            match (wait.filter(|it| may_pass && *it <= LONGEST_WAIT), pause) {
+                (Some(wait), _) => darner_http::wait(wait, self.cancel)?,
                 (_, Some(pause)) => return Err(self.limited(pause)),
                 _ => return Ok(response),
             }
@@ -248,7 +231,7 @@ impl<'a> Client<'a> {
             // A link to a download is itself a secret, so errors go without it.
             let response = request
                 .send()
-                .map_err(|error| failed(self.hosted, root_cause(error.without_url())))?;
+                .map_err(|error| failed(self.hosted, darner_http::root_cause(error)))?;
             let location =
                 header(&response, "location").filter(|_| response.status().is_redirection());
             match location.and_then(|location| url.join(location).ok()) {
@@ -280,15 +263,6 @@ impl<'a> Client<'a> {
             (Some(token), _) => request.bearer_auth(token.expose_secret()),
             (None, _) => request,
         }
-    }
-
-    fn wait(&self, seconds: u64) -> Result<()> {
-        let end = Instant::now() + Duration::from_secs(seconds);
-        while Instant::now() < end {
-            self.cancel.check()?;
-            std::thread::sleep(Duration::from_millis(50));
-        }
-        Ok(())
     }
 
     fn parsed<T: DeserializeOwned>(&self, response: Response) -> Polled<T> {
@@ -348,7 +322,7 @@ impl<'a> Client<'a> {
 }
 
 fn header<'a>(response: &'a Response, name: &str) -> Option<&'a str> {
-    response.headers().get(name)?.to_str().ok()
+    darner_http::header(response.headers(), name)
 }
 
 /// The seconds to wait. GitHub's limits also come as 403.
@@ -359,11 +333,8 @@ fn rate_limit(response: &Response) -> Option<u64> {
             .as_secs()
             + 1
     };
-    let asked = header(response, "retry-after").and_then(|it| {
-        it.parse()
-            .ok()
-            .or_else(|| httpdate::parse_http_date(it).ok().map(until))
-    });
+    let asked =
+        darner_http::retry_after(response.headers()).map(|it| it.as_secs_f64().ceil() as u64);
     let reset = ["x-ratelimit", "ratelimit", "x-sentry-rate-limit"]
         .iter()
         .find_map(|family| {
@@ -386,11 +357,6 @@ fn next_page(response: &Response) -> Option<Url> {
     let next =
         links.find(|link| link.contains("rel=\"next\"") && !link.contains("results=\"false\""))?;
     response.url().join(next.split('>').next()?).ok()
-}
-
-fn root_cause(error: reqwest::Error) -> String {
-    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |it| it.source());
-    causes.last().map(ToString::to_string).unwrap_or_default()
 }
 
 fn failed(hosted: &Hosted, cause: impl std::fmt::Display) -> Error {

@@ -34,7 +34,7 @@ pub struct LineComment<'a> {
     pub body: String,
 }
 
-#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, ts_rs::TS)]
 pub struct Posted {
     pub created: u32,
     pub updated: u32,
@@ -151,8 +151,7 @@ impl Thread<'_> {
                 }
                 None => match self.create(&body, place) {
                     Err(refusal)
-                        if place.is_some()
-                            && refusal.error.message.contains(crate::client::REFUSED) =>
+                        if place.is_some() && refusal.error.code == ErrorCode::ServiceRefused =>
                     {
                         posted.unplaced += 1
                     }

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Error, ErrorCode, IoContext, Repository, Result, content_id};
+use darner_domain::{Error, ErrorCode, IoContext, Remedy, Repository, Result, content_id};
 
 use crate::command::Git;
 
@@ -220,6 +220,9 @@ fn not_a_checkout(folder: &Path, git_said: &str) -> Error {
     Error::new(
         ErrorCode::NotARepository,
         format!("{} {cause}", folder.display()),
-        "Choose a folder inside a git repository (`--repo DIR`), or run `git init` and commit.",
+        (
+            "Choose a folder inside a git repository, or run `git init` and commit.",
+            Remedy::NameRepository,
+        ),
     )
 }

@@ -7,7 +7,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use darner_domain::{Cancel, Error, ErrorCode, File, IoContext, Result};
+use darner_domain::{Cancel, Error, ErrorCode, File, IoContext, Remedy, Result};
 use darner_process::{Output, Supervisor};
 
 use crate::command::{Git, INHERITED_LOCATIONS};
@@ -243,6 +243,9 @@ fn run(
     Err(Error::new(
         ErrorCode::HookRefused,
         format!("The {name} hook refused the commit. Nothing was written.\n{said}").trim_end(),
-        "Mend what it reports; `--message` sets the commit's subject, and `--no-verify` skips the hooks.",
+        (
+            "Mend what it reports, give the commit another subject, or skip the hooks.",
+            Remedy::SkipHooks,
+        ),
     ))
 }

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use darner_domain::{Cancel, Error, ErrorCode, File, Patch, Result};
+use darner_domain::{Cancel, Error, ErrorCode, File, Patch, Remedy, Result};
 use darner_redact::Redacted;
 use git2::{ObjectType, Oid, Signature};
 
@@ -46,7 +46,7 @@ impl Checkout {
         reference: &'a str,
         cancel: &'a Cancel,
     ) -> Result<Shelf<'a>> {
-        let refusal = |message: String, step| Error::new(ErrorCode::BadInput, message, step);
+        let refusal = |message: String, step: &str| Error::new(ErrorCode::BadInput, message, step);
         if !reference.starts_with("refs/") || !git2::Reference::is_valid_name(reference) {
             return Err(refusal(
                 format!("`{reference}` is no full name of a ref."),
@@ -61,9 +61,13 @@ impl Checkout {
                 .args(["--", remote])
                 .line();
             found.map_err(|_| {
-                refusal(
+                Error::new(
+                    ErrorCode::BadInput,
                     format!("This checkout has no remote named `{remote}`."),
-                    "Add it with `git remote add`, or name another with `--remote`.",
+                    (
+                        "Add it with `git remote add`, or name another.",
+                        Remedy::EnableSync,
+                    ),
                 )
             })
         };
@@ -147,7 +151,7 @@ impl Shelf<'_> {
                     "{} holds something other than Darner's records, and was left as it is.",
                     self.reference
                 ),
-                "Choose a ref that is not in use, with `darner sync --enable --ref NAME`.",
+                ("Choose a ref that is not in use.", Remedy::EnableSync),
             ));
         }
         // git leaves out what the checkout has, as it does when the ref is a branch.

@@ -3,7 +3,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use darner_domain::{Error, ErrorCode, IoContext, Result};
+use darner_domain::{Error, ErrorCode, IoContext, Remedy, Result};
 use git2::{OdbLookupFlags, Oid, Repository};
 use tempfile::TempDir;
 
@@ -101,7 +101,10 @@ impl Vault {
                 "Cannot read or write the objects in {}: {cause}.",
                 self.real().path.display()
             ),
-            "Check the free disk space. `darner doctor` looks for damage, and says how to recover.",
+            (
+                "Check the free disk space, and look for damage.",
+                Remedy::Doctor,
+            ),
         )
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Error, ErrorCode, IoContext, PromptVersion, Result, content_id};
+use darner_domain::{Error, ErrorCode, IoContext, PromptVersion, Remedy, Result, content_id};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
@@ -86,7 +86,7 @@ impl Prompts {
         Error::new(
             ErrorCode::NotFound,
             format!("There is no prompt `{name}`."),
-            "`darner eval prompts` lists them.",
+            ("Choose one of the listed prompts.", Remedy::ListPrompts),
         )
     }
 
@@ -155,6 +155,9 @@ fn unusable(error: &minijinja::Error) -> Error {
     Error::new(
         ErrorCode::BadInput,
         format!("A prompt cannot be used: {error}."),
-        "Correct it. `darner models` lists your own copies, which you can also delete.",
+        (
+            "Correct your own copy of it, or delete that.",
+            Remedy::ListModels,
+        ),
     )
 }

@@ -110,7 +110,7 @@ impl<'a> Session<'a> {
                 Error::new(
                     ErrorCode::ModelFailed,
                     message,
-                    "Leave out `--replay` to ask the model.",
+                    "Ask the model, in place of a replay.",
                 )
             });
         };

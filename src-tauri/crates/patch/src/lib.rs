@@ -24,6 +24,7 @@ mod substring;
 mod udiff;
 
 pub use call::from_call;
+pub use nearest::missing;
 pub use patch_file::{from_diff, from_edited_diff};
 pub use reply::{from_reply, from_reply_merging};
 pub use snippet::{Abbreviated, Merger};

@@ -14,7 +14,7 @@ pub(crate) fn quote(line: &[u8]) -> String {
 }
 
 /// Says, as a clause, that `wanted` was not found, and what comes nearest.
-pub(crate) fn missing(wanted: &[u8], file: &[&[u8]]) -> String {
+pub fn missing(wanted: &[u8], file: &[&[u8]]) -> String {
     format!(
         "the file does not have {} there{}",
         quote(wanted),

@@ -1,8 +1,8 @@
 use std::fmt::Display;
 
-use darner_domain::{Error, ErrorCode};
+use darner_domain::{Error, ErrorCode, NextStep};
 
-pub(crate) fn refusal(message: impl Into<String>, next_step: &str) -> Error {
+pub(crate) fn refusal(message: impl Into<String>, next_step: impl Into<NextStep>) -> Error {
     Error::new(ErrorCode::PatchRefused, message, next_step)
 }
 

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use darner_domain::{
-    Error, ErrorCode, Finder, Finding, Patch, Result, Role, SourceTree, Topic, content_id,
+    Error, ErrorCode, Finder, Finding, Patch, Remedy, Result, Role, SourceTree, Topic, content_id,
 };
 use darner_models::{Answered, Query, Request};
 use serde::de::DeserializeOwned;
@@ -52,7 +52,10 @@ impl Assistant<'_> {
             (_, true) => Err(Error::new(
                 ErrorCode::ModelFailed,
                 "Its reply held no finding, and did not say that there is none.",
-                "`darner calls` shows it.",
+                (
+                    "Read the reply among the calls to the model.",
+                    Remedy::ListCalls,
+                ),
             )),
             _ => Ok((findings, garbled)),
         }

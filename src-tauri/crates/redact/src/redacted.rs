@@ -57,9 +57,10 @@ impl From<Error> for Redacted<Error> {
     fn from(error: Error) -> Self {
         let mut redactor = Redactor::default();
         Self(Error {
-            code: error.code,
             message: redactor.hide(&error.message),
             next_step: redactor.hide(&error.next_step),
+            source: None,
+            ..error
         })
     }
 }

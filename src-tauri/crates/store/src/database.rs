@@ -53,7 +53,7 @@ impl Store {
             MIGRATOR.run(&pool).await?;
             Ok((pool, watcher))
         });
-        let (pool, watcher) = connected.map_err(|error| failure(path, &error))?;
+        let (pool, watcher) = connected.map_err(|error| failure(path, &error).caused_by(error))?;
         Ok(Self {
             pool,
             watcher: Mutex::new(watcher),
@@ -109,7 +109,7 @@ impl Store {
     pub(crate) fn wait<T>(&self, query: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
         self.runtime
             .block_on(query)
-            .map_err(|error| failure(&self.path, &error))
+            .map_err(|error| failure(&self.path, &error).caused_by(error))
     }
 
     /// Takes the write lock at once: a transaction that upgrades later fails instead of waiting.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use darner_domain::{Coverage, Error, ErrorCode, Example, Failure, Result};
+use darner_domain::{Coverage, Error, ErrorCode, Example, Failure, NextStep, Result};
 use darner_git::Tree;
 use darner_sandbox::{Needs, Shell};
 
@@ -178,6 +178,6 @@ pub trait Caller {
     fn with_test(&self, path: &str, text: &str, function: &str, example: &Example) -> String;
 }
 
-pub fn cannot_start(cause: impl Into<String>, next_step: impl Into<String>) -> Error {
+pub fn cannot_start(cause: impl Into<String>, next_step: impl Into<NextStep>) -> Error {
     Error::new(ErrorCode::TestsCannotStart, cause, next_step)
 }

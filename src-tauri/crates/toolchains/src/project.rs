@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use darner_domain::{DetectedAnalyser, DetectedPackage, Error, ErrorCode, Result, content_id};
+use darner_domain::{
+    DetectedAnalyser, DetectedPackage, Error, ErrorCode, Remedy, Result, content_id,
+};
 use darner_sandbox::Needs;
 
 use crate::adapter::{Analyser, Ecosystem, Toolchain};
@@ -418,7 +420,10 @@ fn no_test_command(place: &str) -> Error {
             "No test command was found {place}; Darner looked for tests in {}.",
             known.join(", ")
         ),
-        "Give one with `--test CMD`, or run `darner init` and name it in darner.toml.",
+        (
+            "Name the command that runs the tests.",
+            Remedy::NameTestCommand,
+        ),
     )
 }
 

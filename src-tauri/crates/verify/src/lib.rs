@@ -20,6 +20,7 @@ mod prover;
 mod reach;
 mod reproduce;
 mod reproducer;
+mod runner;
 mod runs;
 mod screen;
 mod survey;

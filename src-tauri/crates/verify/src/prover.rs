@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use darner_domain::{
-    Binding, Cancel, DetectedPackage, Error, ErrorCode, Isolation, Result, SourceTree,
+    Binding, Cancel, DetectedPackage, Error, ErrorCode, Isolation, Remedy, Result, SourceTree,
 };
 use darner_git::{Checkout, Snapshot, Tree};
 use darner_sandbox::{Ground, Installed, Needs, Policy, Sandbox, Turn, Workspace, host};
@@ -12,6 +12,7 @@ use darner_toolchains::{Config, Project, Site};
 
 use crate::base_cache::BaseCache;
 use crate::left_out::LeftOut;
+use crate::runner::{Runner, in_the_sandbox};
 use crate::test_changes::Collected;
 use crate::untracked::Unstored;
 
@@ -19,7 +20,7 @@ use crate::untracked::Unstored;
 const RULES: u32 = 2;
 
 /// What the user said for this run, above anything configured.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, ts_rs::TS)]
 #[serde(default)]
 pub struct Overrides {
     pub test_command: Option<String>,
@@ -53,6 +54,7 @@ pub struct Prover {
     pub(crate) collected: Collected,
     pub(crate) left_out: LeftOut,
     pub(crate) cancel: Cancel,
+    pub(crate) runner: Runner,
     ground: Arc<Ground>,
     binding: Binding,
     /// Set where runs can reach outside the sandbox: the locks by which they take turns.
@@ -63,6 +65,14 @@ pub struct Prover {
 impl Prover {
     /// Detects the project and probes the sandbox. None of the project's code runs yet.
     pub fn new(setup: Setup) -> Result<Self> {
+        Self::with_runner(setup, Sandbox::probe, in_the_sandbox)
+    }
+
+    pub(crate) fn with_runner(
+        setup: Setup,
+        probe: fn(&Path, &Policy) -> Result<Sandbox>,
+        runner: Runner,
+    ) -> Result<Self> {
         let Setup {
             checkout,
             base,
@@ -85,7 +95,7 @@ impl Prover {
             preparing: setup.preparing,
         };
         let project = Project::detect(site, &config, &cache.join("dependencies"))?;
-        let sandbox = Sandbox::probe(&cache, &policy)?;
+        let sandbox = probe(&cache, &policy)?;
 
         let mut needs = Needs::default();
         let mut tools = BTreeMap::new();
@@ -156,6 +166,7 @@ impl Prover {
             collected: Collected::default(),
             left_out,
             cancel: setup.cancel,
+            runner,
             ground: Arc::new(Ground {
                 checkout,
                 base,
@@ -266,7 +277,10 @@ fn included(site: Site<'_>, path: &str) -> Result<Installed> {
             format!(
                 "Your settings include `{path}`, which is not a file or folder of this repository."
             ),
-            "Create it, or run `darner allow --reset` and name the right one.",
+            (
+                "Create it, or withdraw what you allowed and name the right one.",
+                Remedy::ResetAllowance,
+            ),
         )),
     }
 }

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Prover;
 use crate::reproduce::REPEAT_TIME;
+use crate::runner::Task;
 
 pub(crate) const BASE_LIMIT: Duration = Duration::from_secs(60 * 60);
 const LEAST_FOR_TESTS: Duration = Duration::from_secs(20);
@@ -231,10 +232,7 @@ impl Prover {
         (package, selection): &(usize, Selection),
         limit: Duration,
     ) -> Result<Run> {
-        let package = &self.project.packages[*package];
-        self.step(tree, package, limit, |shell| {
-            package.toolchain.test(shell, selection).map(Some)
-        })
+        self.run(tree, *package, Task::Test(selection), limit)
     }
 
     /// A threshold means nothing for a few chosen tests, so they run without the checks.
@@ -244,31 +242,35 @@ impl Prover {
         step: &(usize, Selection),
         limit: Duration,
     ) -> Result<Run> {
-        let (package, selection) = (&self.project.packages[step.0], &step.1);
-        match selection.tests() {
+        match step.1.tests() {
             Some(_) => self.test(tree, step, limit),
-            None => self.step(tree, package, limit, |shell| {
-                package
-                    .toolchain
-                    .test_with_checks(shell, selection)
-                    .map(Some)
-            }),
+            None => self.run(tree, step.0, Task::TestWithChecks(&step.1), limit),
         }
     }
 
     pub(crate) fn base_build(&self, position: usize) -> Result<Arc<Run>> {
-        let package = &self.project.packages[position];
-        let build = |shell: &Shell<'_>| package.toolchain.build(shell, &[]);
         self.known.get_or_run(&("build", position), || {
-            self.step(self.base(), package, self.time_limit(BASE_LIMIT), build)
+            self.run(
+                self.base(),
+                position,
+                Task::Build(&[]),
+                self.time_limit(BASE_LIMIT),
+            )
         })
     }
 
     pub(crate) fn build(&self, tree: &Tree, position: usize, changed: &[String]) -> Result<Run> {
-        let package = &self.project.packages[position];
-        self.step(tree, package, self.build_limit(position)?, |shell| {
-            package.toolchain.build(shell, &package.share_of(changed))
-        })
+        let share = self.project.packages[position].share_of(changed);
+        self.run(
+            tree,
+            position,
+            Task::Build(&share),
+            self.build_limit(position)?,
+        )
+    }
+
+    fn run(&self, tree: &Tree, package: usize, task: Task<'_>, limit: Duration) -> Result<Run> {
+        (self.runner)(self, tree, &self.project.packages[package], task, limit)
     }
 
     pub(crate) fn build_limit(&self, position: usize) -> Result<Duration> {

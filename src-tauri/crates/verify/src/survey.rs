@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use darner_domain::{
-    Error, ErrorCode, Failure, FailureKind, Result, SourceTree, Symptoms, TestOutcome, counted,
-    is_same_test,
+    Error, ErrorCode, Failure, FailureKind, Remedy, Result, SourceTree, Symptoms, TestOutcome,
+    counted, is_same_test,
 };
 use darner_sandbox::Log;
 use darner_syntax::TestFiles;
@@ -143,14 +143,19 @@ impl Prover {
         } else if let Some(reason) = tests.incomplete() {
             Some(cannot_start(
                 format!("The tests cannot start. `{command}` gave:\n{reason}"),
-                "Tests run offline. If dependencies are missing, install them or run `darner prepare`; \
-                 if the command is wrong, give `--test CMD`.",
+                (
+                    "Tests run offline. Check the test command, and that the dependencies are installed.",
+                    Remedy::Prepare,
+                ),
             ))
         } else {
             Some(Error::new(
                 ErrorCode::NoTestCommand,
                 format!("`{command}` reported no tests."),
-                "Add a test that shows the failure, or give a command that runs some with `--test CMD`.",
+                (
+                    "Add a test that shows the failure, or name a command that runs some.",
+                    Remedy::NameTestCommand,
+                ),
             ))
         }
     }

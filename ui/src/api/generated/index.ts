@@ -176,3 +176,4 @@ export type { Trust } from "./Trust";
 export type { Usage } from "./Usage";
 export type { Verdict } from "./Verdict";
 export type { Wait } from "./Wait";
+export { engine } from "./engine";

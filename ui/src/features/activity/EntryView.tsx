@@ -2,8 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
-import { engine } from "../../api/engine";
-import type { Run } from "../../api/generated";
+import { engine, type Run } from "../../api/generated";
 import { queries } from "../../api/queries";
 import { Fact, Figures } from "../../components/Facts";
 import { ItemHeader } from "../../components/Listing";

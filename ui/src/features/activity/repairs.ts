@@ -1,9 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 
 import { useAction } from "../../actions/registry";
-import { engine } from "../../api/engine";
 import { isDarnerError } from "../../api/errors";
-import type { Run } from "../../api/generated";
+import { engine, type Run } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { queries } from "../../api/queries";
 import { showError } from "../../components/toasts";
@@ -25,7 +24,7 @@ export const requests = createStore<Request[]>([]);
 export const runOf = (request: Pick<Request, "path" | "at">, runs: Run[]) =>
   runs.findLast((run) => run.repository_path === request.path && run.started_at >= request.at);
 
-export const startRepair = (path: string) => startRun(path, () => engine.fix(path));
+export const startRepair = (path: string) => startRun(path, () => engine.fix(path, {}));
 
 /** Starts any work that becomes a run, and shows it. */
 export function startRun(path: string, work: () => Promise<unknown>) {

@@ -1,12 +1,9 @@
-import "./diff.css";
-
 import { useMemo } from "react";
 
-import type { Suspicion } from "../../api/generated";
-import { FileView } from "./FileView";
-import { filesOf, isLong } from "./parse";
+import { NotedDiff } from "./NotedDiff";
+import { filesOf } from "./parse";
 
-const NONE: Suspicion[] = [];
+const NONE: never[] = [];
 
 /** A diff whose files are not at hand, so nothing unfolds. `absent` says why there is none. */
 export function PlainDiff({ diff, absent }: { diff: string | null; absent: string }) {
@@ -18,12 +15,5 @@ export function PlainDiff({ diff, absent }: { diff: string | null; absent: strin
         {diff}
       </pre>
     );
-  const lazily = isLong(files);
-  return (
-    <div className="diff">
-      {files.map((file, index) => (
-        <FileView key={index} file={file} split={false} suspicions={NONE} lazily={lazily} />
-      ))}
-    </div>
-  );
+  return <NotedDiff files={files} notes={NONE} />;
 }

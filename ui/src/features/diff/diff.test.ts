@@ -34,7 +34,7 @@ test("lines are numbered on each side", () => {
 test("only the changed word is marked", () => {
   const spans = linesOf(EDIT).flatMap((line) => spansOf(line, "cart.py"));
   expect(spans.filter((span) => span.changed).map((span) => span.text)).toEqual([">", ">="]);
-  expect(spans.find((span) => span.text === "return")?.syntax).toBe("hljs-keyword");
+  expect(spans.find((span) => span.text === "return")?.syntax).toBe("tok-keyword");
 });
 
 test("highlighting neither adds nor drops a character", () => {

@@ -1,17 +1,20 @@
-import type { RootContent } from "hast";
-import go from "highlight.js/lib/languages/go";
-import ini from "highlight.js/lib/languages/ini";
-import java from "highlight.js/lib/languages/java";
-import javascript from "highlight.js/lib/languages/javascript";
-import python from "highlight.js/lib/languages/python";
-import rust from "highlight.js/lib/languages/rust";
-import typescript from "highlight.js/lib/languages/typescript";
-import { createLowlight } from "lowlight";
+import { parser as go } from "@lezer/go";
+import { classHighlighter, highlightCode } from "@lezer/highlight";
+import { parser as java } from "@lezer/java";
+import { parser as javascript } from "@lezer/javascript";
+import { parser as python } from "@lezer/python";
+import { parser as rust } from "@lezer/rust";
 
 import type { Line } from "./parse";
 
-// Each grammar also answers to its file extensions.
-const lowlight = createLowlight({ go, ini, java, javascript, python, rust, typescript });
+/** The editor has the same parsers and colours. */
+const PARSERS = [
+  [/\.pyi?$/, python],
+  [/\.rs$/, rust],
+  [/\.go$/, go],
+  [/\.java$/, java],
+  [/\.[cm]?[jt]sx?$/, javascript.configure({ dialect: "ts" })],
+] as const;
 
 const LONGEST_HIGHLIGHTED_LINE = 1000;
 
@@ -25,20 +28,14 @@ interface Span extends Token {
   changed: boolean;
 }
 
-function flatten(nodes: RootContent[], syntax?: string): Token[] {
-  return nodes.flatMap((node) => {
-    if (node.type === "text") return [{ text: node.value, syntax }];
-    if (node.type !== "element") return [];
-    const { className } = node.properties;
-    return flatten(node.children, Array.isArray(className) ? String(className[0]) : syntax);
-  });
-}
-
 /** Line by line: a hunk can begin inside a string, which would invert the colours of the rest. */
 function tokensOf(text: string, path: string): Token[] {
-  const extension = path.slice(path.lastIndexOf(".") + 1);
-  if (text.length > LONGEST_HIGHLIGHTED_LINE || !lowlight.registered(extension)) return [{ text }];
-  return flatten(lowlight.highlight(extension, text).children);
+  const parser = PARSERS.find(([names]) => names.test(path))?.[1];
+  if (text.length > LONGEST_HIGHLIGHTED_LINE || !parser) return [{ text }];
+  const tokens: Token[] = [];
+  const add = (text: string, syntax?: string) => tokens.push({ text, syntax: syntax || undefined });
+  highlightCode(text, parser.parse(text), classHighlighter, add, () => add("\n"));
+  return tokens;
 }
 
 /** Cuts a line wherever its colour changes or a changed word begins or ends. */

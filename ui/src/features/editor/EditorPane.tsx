@@ -5,7 +5,7 @@ import { useCallback } from "react";
 
 import { IS_MAC } from "../../actions/chords";
 import { runAction, useOverridingAction } from "../../actions/registry";
-import { engine, type Drafts } from "../../api/engine";
+import { engine, type Drafts } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { Button } from "../../components/Button";
 import { Section } from "../../components/Section";

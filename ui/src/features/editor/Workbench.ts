@@ -24,9 +24,8 @@ import {
 import { classHighlighter } from "@lezer/highlight";
 
 import { runAction } from "../../actions/registry";
-import { engine, type Drafts } from "../../api/engine";
 import { problemOf } from "../../api/errors";
-import type { PatchedFile } from "../../api/generated";
+import { engine, type Drafts, type PatchedFile } from "../../api/generated";
 import { setDraft } from "../../drafts";
 import { createStore } from "../../store";
 import { replacement, suggest, suggestion } from "./suggestion";

@@ -1,7 +1,6 @@
 import { useState } from "react";
 
-import type { Gravity, Topic } from "../../api/generated";
-import { reviews } from "../../api/reviews";
+import { engine, type Gravity, type Topic } from "../../api/generated";
 import { FormDialog, NumberField, SelectField, type Entered } from "../../components/FormDialog";
 import { reveal } from "../diff/highlight";
 import type { FileDiff } from "../diff/parse";
@@ -32,7 +31,7 @@ export function AddFindingDialog({ review, files, onAdded, onClose, ...chosen }:
     ?.text.trim();
   const add = useChange(
     (entered: Entered) =>
-      reviews.add(review, {
+      engine.addFinding(review, {
         file,
         line: Number(line),
         category: entered("category") as Topic,

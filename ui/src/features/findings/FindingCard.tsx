@@ -5,9 +5,8 @@ import { use, useState } from "react";
 import { Keys } from "../../actions/Keys";
 import type { ActionId } from "../../actions/list";
 import { useAction } from "../../actions/registry";
-import type { Finding, Mark } from "../../api/generated";
 import { queries } from "../../api/queries";
-import { reviews } from "../../api/reviews";
+import { engine, type Finding, type Mark } from "../../api/generated";
 import { Button, type ButtonProps } from "../../components/Button";
 import { ErrorNotice } from "../../components/Notice";
 import { Disclosure } from "../../components/Section";
@@ -26,8 +25,8 @@ export function FindingCard({ finding, quotes }: { finding: Finding; quotes: boo
   const { id, file, line, mark, log, test, defect_id } = finding;
   const selection = use(Selection);
   const [showsLog, setShowsLog] = useState(false);
-  const marking = useChange((to: Mark | null) => reviews.mark(id, to));
-  const repair = useChange(() => reviews.repair(id));
+  const marking = useChange((to: Mark | null) => engine.markFinding(id, to));
+  const repair = useChange(() => engine.repairFinding(id));
   const toggle = (to: Mark) => marking.mutate(mark === to ? null : to);
   const error = marking.error ?? repair.error;
 

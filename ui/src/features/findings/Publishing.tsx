@@ -1,7 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 
-import type { PullRequest, Review } from "../../api/generated";
-import { reviews } from "../../api/reviews";
+import { engine, type PullRequest, type Review } from "../../api/generated";
 import { WriteFileDialog } from "../../components/FileDialogs";
 import { FormDialog } from "../../components/FormDialog";
 import { Notice } from "../../components/Notice";
@@ -10,7 +9,7 @@ import { count } from "../../text/format";
 
 export function SarifDialog({ review, onClose }: { review: Review; onClose: () => void }) {
   const write = useMutation({
-    mutationFn: (path: string) => reviews.writeSarif(review.id, path),
+    mutationFn: (path: string) => engine.writeSarif(review.id, path),
     onSuccess: (_, path) => {
       showToast({ tone: "good", title: "Saved as SARIF", body: path });
       onClose();
@@ -36,7 +35,7 @@ interface CommentProps {
 
 export function CommentDialog({ id, request, onClose }: CommentProps) {
   const post = useMutation({
-    mutationFn: () => reviews.comment(id),
+    mutationFn: () => engine.commentOnRequest(id),
     onSuccess: ({ created, updated, unchanged, unplaced }) => {
       const rest =
         unplaced > 0

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { queries } from "../../api/queries";
-import type { Reviewed } from "../../api/reviews";
+import type { Reviewed } from "../../api/generated";
 import { Button } from "../../components/Button";
 import { ItemHeader } from "../../components/Listing";
 import { ErrorNotice, Notice } from "../../components/Notice";

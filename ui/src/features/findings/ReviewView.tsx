@@ -3,8 +3,8 @@ import { useCallback, useMemo, useRef, useState } from "react";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
-import type { Review, SkippedFile } from "../../api/generated";
 import { reviewQueries } from "../../api/reviews";
+import type { Review, SkippedFile } from "../../api/generated";
 import { ItemHeader } from "../../components/Listing";
 import { Loaded } from "../../components/Loaded";
 import { ErrorNotice } from "../../components/Notice";

@@ -4,8 +4,8 @@ import { useState } from "react";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
-import type { Review } from "../../api/generated";
 import { reviewQueries } from "../../api/reviews";
+import type { Review } from "../../api/generated";
 import { Empty } from "../../components/Empty";
 import { Listing, Row } from "../../components/Listing";
 import { Loaded } from "../../components/Loaded";

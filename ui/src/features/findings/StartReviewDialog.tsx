@@ -1,7 +1,6 @@
 import { useState } from "react";
 
-import { engine } from "../../api/engine";
-import type { Reviewed } from "../../api/reviews";
+import { engine, type Reviewed } from "../../api/generated";
 import {
   CheckField,
   FormDialog,

@@ -1,6 +1,6 @@
 import { isDarnerError } from "../../api/errors";
 import { refresh } from "../../api/live";
-import { reviews, type Reviewed, type ReviewOptions } from "../../api/reviews";
+import { engine, type Reviewed, type ReviewOptions } from "../../api/generated";
 import { showError, showToast } from "../../components/toasts";
 import { goTo, route, select } from "../../shell/route";
 import { createStore } from "../../store";
@@ -39,7 +39,7 @@ export function startReview(asked: Asked) {
 async function follow(id: string, { path, what, options }: Asked) {
   const isInView = () => route.get().page === "reviews" && route.get().reviews === id;
   try {
-    const review = await reviews.start(path, what, options);
+    const review = await engine.review(path, what, options);
     await refresh();
     if (!isInView())
       showToast({ tone: "good", title: `Reviewed: ${review.title}`, body: review.summary });

@@ -1,6 +1,6 @@
 import { useState } from "react";
 
-import { engine, type Log } from "../../api/engine";
+import { engine, type Log } from "../../api/generated";
 import { FormDialog, TextField } from "../../components/FormDialog";
 import { PathField } from "../../components/PathField";
 import { RepositoryField } from "../repositories/RepositoryField";

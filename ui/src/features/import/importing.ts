@@ -1,9 +1,8 @@
 import { focusedField, isDialogOpen } from "../../actions/useKeyboard";
 import { client } from "../../api/client";
 import { onFilesDropped } from "../../api/drops";
-import { engine, type Log } from "../../api/engine";
 import { problemOf, type Problem } from "../../api/errors";
-import type { Imported } from "../../api/generated";
+import { engine, type Imported, type Log } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { queries } from "../../api/queries";
 import { showError, showToast } from "../../components/toasts";

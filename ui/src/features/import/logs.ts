@@ -1,4 +1,4 @@
-import type { Log } from "../../api/engine";
+import type { Log } from "../../api/generated";
 import type { Problem } from "../../api/errors";
 import { folderName } from "../../text/format";
 

@@ -1,7 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 
-import { engine } from "../../api/engine";
-import type { Job } from "../../api/generated";
+import { engine, type Job } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { Copyable } from "../../components/Copyable";
 import { Fact, Facts } from "../../components/Facts";

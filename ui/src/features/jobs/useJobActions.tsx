@@ -3,8 +3,7 @@ import { useState } from "react";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
-import { engine } from "../../api/engine";
-import type { Job } from "../../api/generated";
+import { engine, type Job } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { showError } from "../../components/toasts";
 import { select } from "../../shell/route";

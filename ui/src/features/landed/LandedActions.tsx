@@ -5,15 +5,14 @@ import { useState } from "react";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
-import { engine, type RevertOptions } from "../../api/engine";
-import type { Landed } from "../../api/generated";
+import { engine, type Landed, type RevertOptions } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { Button } from "../../components/Button";
 import { FormDialog, TextField } from "../../components/FormDialog";
 import { Notice } from "../../components/Notice";
 import { showError, showToast } from "../../components/toasts";
 import { describeDelivery } from "../../text/words";
-import { Consents, consentsOf, inDialog, isQuestion } from "../review/Consents";
+import { Consents, consentsOf, isQuestion } from "../review/Consents";
 
 function useRevert({ acceptance, summary }: Landed) {
   return useMutation({
@@ -43,7 +42,7 @@ function RevertDialog({ landed, revert, onClose }: DialogProps) {
       title={`Revert: ${landed.summary}`}
       submit="Revert"
       busy={revert.isPending}
-      error={inDialog(revert.error)}
+      error={revert.error}
       onClose={onClose}
       onSubmit={(entered) =>
         revert.mutate(

@@ -1,8 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { createContext, useContext, type ComponentProps } from "react";
 
-import { engine } from "../../api/engine";
-import type { Dimension } from "../../api/generated";
+import { engine, type Dimension } from "../../api/generated";
 import { showError } from "../../components/toasts";
 import { showOnly } from "../queue/view";
 

@@ -1,5 +1,4 @@
-import { engine } from "../../api/engine";
-import type { Provider } from "../../api/generated";
+import { engine, type Provider } from "../../api/generated";
 import { FormDialog, SelectField, TextField, type Entered } from "../../components/FormDialog";
 import { PROVIDERS } from "../../text/words";
 import { useSetupChange } from "./useSetupChange";

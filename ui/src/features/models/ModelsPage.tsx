@@ -6,8 +6,7 @@ import { useState } from "react";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
-import { engine } from "../../api/engine";
-import type { ModelSetup, Role } from "../../api/generated";
+import { engine, type ModelSetup, type Role } from "../../api/generated";
 import { queries } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { Empty } from "../../components/Empty";

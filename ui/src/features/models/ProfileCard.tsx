@@ -1,8 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 
-import { engine } from "../../api/engine";
-import type { Abilities, NamedProfile, Profile } from "../../api/generated";
+import { engine, type Abilities, type NamedProfile, type Profile } from "../../api/generated";
 import { Button } from "../../components/Button";
 import { Fact, Facts } from "../../components/Facts";
 import { FormDialog } from "../../components/FormDialog";

@@ -1,9 +1,8 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect, useRef, useState, type ReactNode } from "react";
 
-import { engine } from "../../api/engine";
 import { problemOf } from "../../api/errors";
-import type { BulkPlan, Defect, DefectSummary, Objection } from "../../api/generated";
+import { engine, type BulkPlan, type Defect, type DefectSummary, type Objection } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { Bullets } from "../../components/Bullets";
 import { Dialog } from "../../components/Dialog";

@@ -3,8 +3,7 @@ import { BellOff } from "lucide-react";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
-import { engine } from "../../api/engine";
-import type { Defect } from "../../api/generated";
+import { engine, type Defect } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { Notice } from "../../components/Notice";
 import { showError, showToast } from "../../components/toasts";

@@ -3,8 +3,7 @@ import { useState, type ReactNode } from "react";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
-import { engine } from "../../api/engine";
-import type { Defect, DefectSummary } from "../../api/generated";
+import { engine, type Defect, type DefectSummary } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { queries } from "../../api/queries";
 import { FormDialog } from "../../components/FormDialog";

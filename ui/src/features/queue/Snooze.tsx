@@ -5,8 +5,7 @@ import { Menu, MenuItem } from "react-aria-components";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
-import { engine } from "../../api/engine";
-import type { Defect } from "../../api/generated";
+import { engine, type Defect } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { Dialog } from "../../components/Dialog";
 import { Notice } from "../../components/Notice";

@@ -3,7 +3,7 @@ import "./repositories.css";
 import { useMutation } from "@tanstack/react-query";
 import { useId, useState } from "react";
 
-import { engine } from "../../api/engine";
+import { engine } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";

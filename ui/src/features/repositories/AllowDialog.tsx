@@ -1,13 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
 
-import { engine, type Allowance } from "../../api/engine";
+import { engine, type Allowance } from "../../api/generated";
 import { Button } from "../../components/Button";
 import { CheckField, FormDialog, TextField } from "../../components/FormDialog";
 
 const NOTHING: Allowance = {
   reset: false,
   network: false,
-  noSandbox: false,
+  no_sandbox: false,
   experiments: false,
   env: [],
 };
@@ -21,7 +21,7 @@ interface Props {
 
 export function AllowDialog({ path, allowed, onChanged, onClose }: Props) {
   const allow = useMutation({
-    mutationFn: (allowance: Allowance) => engine.allow(path, allowance),
+    mutationFn: (allowance: Partial<Allowance>) => engine.allow(path, allowance),
     onSuccess: () => {
       onChanged();
       onClose();
@@ -38,7 +38,7 @@ export function AllowDialog({ path, allowed, onChanged, onClose }: Props) {
         allow.mutate({
           ...NOTHING,
           network: entered("network") !== null,
-          noSandbox: entered("noSandbox") !== null,
+          no_sandbox: entered("noSandbox") !== null,
           experiments: entered("experiments") !== null,
           env: entered("env")?.match(/[^\s,]+/g) ?? [],
         })

@@ -1,8 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 
-import { engine, type Switch } from "../../api/engine";
-import type { PickRecord, Trust } from "../../api/generated";
+import { engine, type PickRecord, type Switch, type Trust } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { queries } from "../../api/queries";
 import { Button } from "../../components/Button";

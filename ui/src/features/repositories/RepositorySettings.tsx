@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 
-import { engine } from "../../api/engine";
+import { engine } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { queries } from "../../api/queries";
 import { Dialog } from "../../components/Dialog";

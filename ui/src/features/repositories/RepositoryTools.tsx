@@ -3,7 +3,7 @@ import { useState } from "react";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
-import { engine } from "../../api/engine";
+import { engine } from "../../api/generated";
 import { TextDialog } from "../../components/TextDialog";
 import { showError, showToast } from "../../components/toasts";
 import { count } from "../../text/format";

@@ -1,4 +1,4 @@
-import { engine } from "../../api/engine";
+import { engine } from "../../api/generated";
 import { CheckField, FormDialog, TextField } from "../../components/FormDialog";
 import { startRun } from "../activity/repairs";
 

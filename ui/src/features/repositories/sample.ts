@@ -1,7 +1,7 @@
 import { useIsMutating, useMutation } from "@tanstack/react-query";
 
 import { useAction } from "../../actions/registry";
-import { engine } from "../../api/engine";
+import { engine } from "../../api/generated";
 import { showError } from "../../components/toasts";
 import { startRepair } from "../activity/repairs";
 

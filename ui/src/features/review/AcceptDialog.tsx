@@ -1,10 +1,9 @@
 import { useState } from "react";
 
-import type { AcceptOptions } from "../../api/engine";
-import type { Candidate, Destination, Repository } from "../../api/generated";
+import type { AcceptOptions, Candidate, Destination, Repository } from "../../api/generated";
 import { Bullets } from "../../components/Bullets";
 import { FormDialog, SelectField, TextField, type Entered } from "../../components/FormDialog";
-import { Consents, consentsOf, inDialog } from "./Consents";
+import { Consents, consentsOf } from "./Consents";
 import { claimantOf, reasonsOf, verdictOf } from "./standing";
 
 type Kind = Destination["kind"];
@@ -52,7 +51,7 @@ export function AcceptDialog({ candidate, repository, busy, error, onAccept, onC
       title={titleOf(candidate)}
       submit={warnings.length > 0 ? "Accept anyway" : "Accept"}
       busy={busy}
-      error={inDialog(error)}
+      error={error}
       onClose={onClose}
       onSubmit={(entered) =>
         onAccept({

@@ -4,19 +4,11 @@ import { isDarnerError } from "../../api/errors";
 import type { DarnerError, ErrorCode } from "../../api/generated";
 import { CheckField, TextField, type Entered } from "../../components/FormDialog";
 
-/** The refusals that a person can answer in the dialog for accepting or reverting, and how. */
-const ANSWERS: Partial<Record<ErrorCode, string>> = {
-  needs_branch: "Enter the branch to commit on.",
-  changes_hooks: "Read the change. Then choose to run the hooks, or to skip them.",
-  unsafe_revert: "Fix that first, or choose to revert anyway.",
-};
+/** The refusals that a person can answer in the dialog for accepting or reverting. */
+const QUESTIONS: ErrorCode[] = ["needs_branch", "changes_hooks", "unsafe_revert"];
 
 export const isQuestion = (error: unknown): error is DarnerError =>
-  isDarnerError(error) && error.code in ANSWERS;
-
-/** The error, with the dialog's own fields as its next step. */
-export const inDialog = (error: unknown) =>
-  isQuestion(error) ? { ...error, next_step: ANSWERS[error.code] } : error;
+  isDarnerError(error) && QUESTIONS.includes(error.code);
 
 export const consentsOf = (entered: Entered) => ({
   onto: entered("onto"),

@@ -3,8 +3,7 @@ import "./context.css";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { EyeOff, X } from "lucide-react";
 
-import { engine } from "../../api/engine";
-import type { Defect, Preview } from "../../api/generated";
+import { engine, type Defect, type Preview } from "../../api/generated";
 import { queries } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";

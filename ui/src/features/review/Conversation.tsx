@@ -3,8 +3,7 @@ import { useState } from "react";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
-import { engine } from "../../api/engine";
-import type { Candidate, Defect } from "../../api/generated";
+import { engine, type Candidate, type Defect } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { queries } from "../../api/queries";
 import { Button } from "../../components/Button";

@@ -4,8 +4,7 @@ import { useIsMutating, useMutation } from "@tanstack/react-query";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
-import { engine } from "../../api/engine";
-import type { Candidate, Defect, Question } from "../../api/generated";
+import { engine, type Candidate, type Defect, type Question } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { Button } from "../../components/Button";
 import { Section } from "../../components/Section";

@@ -1,7 +1,6 @@
 import { useMutation, useMutationState } from "@tanstack/react-query";
 
-import { engine, type AcceptOptions } from "../../api/engine";
-import type { Candidate, Defect, Objection } from "../../api/generated";
+import { engine, type AcceptOptions, type Candidate, type Defect, type Objection } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { showError, showToast } from "../../components/toasts";
 import { describeDelivery, VERDICTS } from "../../text/words";

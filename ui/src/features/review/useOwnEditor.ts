@@ -1,6 +1,5 @@
 import { useAction } from "../../actions/registry";
-import { engine } from "../../api/engine";
-import type { Candidate, Defect } from "../../api/generated";
+import { engine, type Candidate, type Defect } from "../../api/generated";
 import { showError } from "../../components/toasts";
 import { filesOf } from "../diff/parse";
 

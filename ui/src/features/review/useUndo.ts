@@ -1,8 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 
 import { useAction } from "../../actions/registry";
-import { engine } from "../../api/engine";
-import type { Decision } from "../../api/generated";
+import { engine, type Decision } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { showError, showToast } from "../../components/toasts";
 import { goTo } from "../../shell/route";

@@ -3,7 +3,7 @@ import { useState } from "react";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
-import { engine } from "../../api/engine";
+import { engine } from "../../api/generated";
 import { queries } from "../../api/queries";
 import { FormDialog } from "../../components/FormDialog";
 import { Loaded } from "../../components/Loaded";

@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
-import { engine } from "../../api/engine";
+import { engine } from "../../api/generated";
 import { ErrorNotice, Notice } from "../../components/Notice";
 import { Prose } from "../../components/Prose";
 import { Section } from "../../components/Section";

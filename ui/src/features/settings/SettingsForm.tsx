@@ -4,8 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 
 import { client } from "../../api/client";
-import { engine } from "../../api/engine";
-import type { Setting } from "../../api/generated";
+import { engine, type Setting } from "../../api/generated";
 import { Button } from "../../components/Button";
 import { ErrorNotice } from "../../components/Notice";
 import { showToast } from "../../components/toasts";

@@ -1,8 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 
-import { engine, type Connection } from "../../api/engine";
-import type { Service } from "../../api/generated";
+import { engine, type Connection, type Service } from "../../api/generated";
 import { refresh } from "../../api/live";
 import {
   CheckField,

@@ -3,8 +3,7 @@ import { useState } from "react";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
-import { engine } from "../../api/engine";
-import type { Feed, Health, Source } from "../../api/generated";
+import { engine, type Feed, type Health, type Source } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { Fact, Facts } from "../../components/Facts";
 import { FormDialog } from "../../components/FormDialog";

@@ -6,7 +6,7 @@ import { useAction } from "../../actions/registry";
 import { problemOf } from "../../api/errors";
 import { refresh } from "../../api/live";
 import { queries } from "../../api/queries";
-import { team, type Assignee } from "../../api/team";
+import { engine, type Assignee } from "../../api/generated";
 import { Dialog } from "../../components/Dialog";
 import { showToast } from "../../components/toasts";
 import { count } from "../../text/format";
@@ -17,7 +17,7 @@ import { choicesFor, peopleIn } from "./people";
 async function assignAll({ ids, to }: { ids: string[]; to: Assignee }) {
   const [names, refusals] = [new Set<string>(), [] as unknown[]];
   for (const id of ids) {
-    await team.assign(id, to).then(
+    await engine.assign(id, to).then(
       ({ discussion }) => names.add(discussion.assignee ?? "nobody"),
       (error: unknown) => refusals.push(error),
     );

@@ -1,8 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 
-import type { Exchanged } from "../../api/generated";
 import { refresh } from "../../api/live";
-import { team } from "../../api/team";
+import { engine, type Exchanged } from "../../api/generated";
 import { ReadShardsDialog, WriteFileDialog } from "../../components/FileDialogs";
 
 interface Props {
@@ -13,7 +12,7 @@ interface Props {
 
 export function WriteBundleDialog({ path, onDone, onClose }: Props) {
   const write = useMutation({
-    mutationFn: (file: string) => team.writeBundle(path, file),
+    mutationFn: (file: string) => engine.writeBundle(path, file),
     onSuccess: onDone,
   });
   return (
@@ -32,7 +31,7 @@ export function WriteBundleDialog({ path, onDone, onClose }: Props) {
 
 export function ReadBundlesDialog({ path, onDone, onClose }: Props) {
   const read = useMutation({
-    mutationFn: (files: string[]) => team.readBundles(path, files),
+    mutationFn: (files: string[]) => engine.readBundles(path, files),
     onSuccess: onDone,
     onSettled: refresh,
   });

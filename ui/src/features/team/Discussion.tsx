@@ -6,9 +6,8 @@ import { useRef } from "react";
 import { Keys } from "../../actions/Keys";
 import { useAction } from "../../actions/registry";
 import { leave } from "../../actions/useKeyboard";
-import type { Defect } from "../../api/generated";
 import { refresh } from "../../api/live";
-import { team } from "../../api/team";
+import { engine, type Defect } from "../../api/generated";
 import { Button } from "../../components/Button";
 import { ErrorNotice, Notice } from "../../components/Notice";
 import { Prose } from "../../components/Prose";
@@ -25,7 +24,7 @@ export function Comments({ defect: { id, discussion } }: { defect: Defect }) {
   const box = useRef<HTMLTextAreaElement>(null);
   useAction("tellTeam", () => box.current?.focus());
   const send = useMutation({
-    mutationFn: (text: string) => team.comment(id, text),
+    mutationFn: (text: string) => engine.comment(id, text),
     onSuccess: async () => {
       await refresh();
       write("");

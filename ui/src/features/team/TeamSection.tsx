@@ -7,9 +7,9 @@ import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
 import { client } from "../../api/client";
 import { problemOf } from "../../api/errors";
-import type { Exchanged, SyncState } from "../../api/generated";
 import { refresh } from "../../api/live";
-import { syncQuery, team, type SyncChoice } from "../../api/team";
+import { syncQuery } from "../../api/team";
+import { engine, type Exchanged, type SyncChoice, type SyncState } from "../../api/generated";
 import { Bullets } from "../../components/Bullets";
 import { Fact, Facts } from "../../components/Facts";
 import { CheckField, FormDialog, TextField } from "../../components/FormDialog";
@@ -48,7 +48,7 @@ function TeamView({ path, state }: { path: string; state: SyncState }) {
   const mutationKey = ["sync", path];
   const sync = useMutation({
     mutationKey,
-    mutationFn: () => team.sync(path),
+    mutationFn: () => engine.sync(path),
     onMutate: () => setResult(null),
     onSuccess: async (of) => {
       await refresh();
@@ -63,7 +63,7 @@ function TeamView({ path, state }: { path: string; state: SyncState }) {
   });
   const isSyncing = useIsMutating({ mutationKey }) > 0;
   const change = useMutation({
-    mutationFn: (choice: SyncChoice | null) => team.switchSync(path, choice),
+    mutationFn: (choice: SyncChoice | null) => engine.switchSync(path, choice),
     onMutate: () => setResult(null),
     onSuccess: refresh,
   });

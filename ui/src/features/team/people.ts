@@ -1,5 +1,4 @@
-import type { DefectSummary } from "../../api/generated";
-import type { Assignee } from "../../api/team";
+import type { Assignee, DefectSummary } from "../../api/generated";
 
 const plain = (name: string) => name.trim().replace(/^@+/, "").toLowerCase();
 const partsOf = (assignee: string) => assignee.split(/[ ,]/).filter(Boolean);

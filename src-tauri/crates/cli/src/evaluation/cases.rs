@@ -8,7 +8,7 @@ use darner_engine::{
     Result, Split,
 };
 
-use crate::commands::{Answer, here_or_everywhere};
+use crate::answer::{Answer, here_or_everywhere};
 use crate::models::named as by_name;
 use crate::render::evaluation as render;
 use crate::stderr;
@@ -135,8 +135,8 @@ impl Choice {
 impl ExportArguments {
     pub(crate) fn run(&self, engine: &Engine, named: Option<&Path>) -> Result<Answer> {
         let exported = self.choice.with(named, |filter| match self.reviews {
-            true => engine.export_review_cases(&filter, None),
-            false => engine.export_cases(&filter, self.format),
+            true => engine.evaluations().export_review_cases(&filter, None),
+            false => engine.evaluations().export_cases(&filter, self.format),
         })?;
         for note in &exported.notes {
             stderr::note(&Redacted::text(note));
@@ -163,14 +163,15 @@ impl CaseCommand {
                 choice,
                 reviews: true,
             } => {
-                let cases = choice.with(named, |filter| engine.review_cases(&filter))?;
+                let cases =
+                    choice.with(named, |filter| engine.evaluations().review_cases(&filter))?;
                 Answer::new(
                     render::review_cases(&cases),
                     serde_json::json!({ "cases": cases }),
                 )
             }
             Self::Cases { choice, .. } => {
-                let listing = choice.with(named, |filter| engine.cases(&filter))?;
+                let listing = choice.with(named, |filter| engine.evaluations().cases(&filter))?;
                 Answer::new(render::cases(&listing), listing)
             }
             Self::Mine {
@@ -183,11 +184,13 @@ impl CaseCommand {
                     limit: *limit,
                     skip_proofs: *no_proof,
                 };
-                let mined = engine.mine(folder, &options, observer)?;
+                let mined = engine.evaluations().mine(folder, &options, observer)?;
                 Answer::new(render::mined(&mined), mined)
             }
             Self::Sample { all } => {
-                let sample = || here_or_everywhere(named, *all, |folder| engine.sample(folder));
+                let sample = || {
+                    here_or_everywhere(named, *all, |folder| engine.evaluations().sample(folder))
+                };
                 if std::io::stdin().is_terminal() && std::io::stdout().is_terminal() {
                     check_by_key(engine, &sample()?.waiting)?;
                 }
@@ -195,8 +198,9 @@ impl CaseCommand {
                 Answer::new(render::sample(&sample), sample)
             }
             Self::Label { id, fix, .. } => {
-                engine.label_case(id, *fix)?;
-                let sample = here_or_everywhere(named, false, |folder| engine.sample(folder))?;
+                engine.evaluations().label_case(id, *fix)?;
+                let sample =
+                    here_or_everywhere(named, false, |folder| engine.evaluations().sample(folder))?;
                 Answer::new(render::precision(&sample), sample)
             }
             Self::Add {
@@ -218,15 +222,15 @@ impl CaseCommand {
                         timeout: None,
                     },
                 };
-                let row = engine.add_case(folder, &fix, observer)?;
+                let row = engine.evaluations().add_case(folder, &fix, observer)?;
                 Answer::new(render::rows(std::slice::from_ref(&row)), row)
             }
             Self::Import { file } => {
-                let import = engine.import_cases(file)?;
+                let import = engine.evaluations().import_cases(file)?;
                 Answer::new(render::import(import), import)
             }
             Self::Splits => {
-                let report = engine.splits()?;
+                let report = engine.evaluations().splits()?;
                 Answer::new(render::splits(&report), report)
             }
         })
@@ -243,7 +247,9 @@ fn check_by_key(engine: &Engine, waiting: &[darner_engine::Case]) -> Result<()> 
         )));
         loop {
             match terminal.read_key() {
-                Ok(Key::Char(key @ ('y' | 'n'))) => engine.label_case(&case.id, key == 'y')?,
+                Ok(Key::Char(key @ ('y' | 'n'))) => {
+                    engine.evaluations().label_case(&case.id, key == 'y')?
+                }
                 Ok(Key::Char('s')) => {}
                 Ok(Key::Char('q') | Key::Escape | Key::Unknown) | Err(_) => return Ok(()),
                 Ok(_) => continue,

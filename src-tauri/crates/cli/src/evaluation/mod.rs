@@ -6,12 +6,12 @@ mod runs;
 
 use std::path::Path;
 
+pub(crate) use cases::ExportArguments;
 use clap::Subcommand;
 use darner_engine::{Engine, ErrorCode, Observer, Result};
 
-use crate::commands::Answer;
+use crate::answer::Answer;
 use crate::render::evaluation as render;
-pub(crate) use cases::ExportArguments;
 
 #[derive(Subcommand)]
 pub(crate) enum EvalCommand {
@@ -45,15 +45,22 @@ fn show(engine: &Engine, id: &str) -> Result<Answer> {
     let kinds: [&dyn Fn() -> Result<Answer>; 3] = [
         &|| {
             engine
+                .evaluations()
                 .eval_report(id)
                 .map(|it| Answer::new(render::report(&it), it))
         },
         &|| {
             engine
+                .evaluations()
                 .trial(id)
                 .map(|it| Answer::new(render::trial(&it), it))
         },
-        &|| engine.case(id).map(|it| Answer::new(render::case(&it), it)),
+        &|| {
+            engine
+                .evaluations()
+                .case(id)
+                .map(|it| Answer::new(render::case(&it), it))
+        },
     ];
     let mut found = kinds.iter().map(|it| it());
     found

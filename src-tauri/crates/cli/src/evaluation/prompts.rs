@@ -4,7 +4,7 @@ use clap::Subcommand;
 use darner_engine::{Engine, Result};
 use serde_json::json;
 
-use crate::commands::Answer;
+use crate::answer::Answer;
 use crate::render::evaluation as render;
 
 #[derive(Subcommand)]
@@ -38,29 +38,29 @@ impl PromptCommand {
         };
         Ok(match self {
             Self::Prompts => {
-                let prompts = engine.prompt_versions()?;
+                let prompts = engine.evaluations().prompt_versions()?;
                 Answer::new(
-                    render::prompts(&prompts, &engine.evals()?),
+                    render::prompts(&prompts, &engine.evaluations().evals()?),
                     json!({ "prompts": prompts }),
                 )
             }
             Self::Prompt { name, save: None } => {
-                let prompt = engine.prompt_version(name)?;
+                let prompt = engine.evaluations().prompt_version(name)?;
                 Answer::new(crate::render::plain(&prompt.text), prompt)
             }
             Self::Prompt {
                 name,
                 save: Some(file),
             } => {
-                let prompt = engine.save_prompt_file(name, file)?;
+                let prompt = engine.evaluations().save_prompt_file(name, file)?;
                 let next =
                     crate::render::next(&format!("darner eval run --prompt {}", prompt.version));
                 Answer::new(format!("Kept as {}.\n{next}", prompt.version), prompt)
             }
             Self::Promote { version, untested } => {
-                in_use(engine.promote_prompt(version, *untested)?)
+                in_use(engine.evaluations().promote_prompt(version, *untested)?)
             }
-            Self::Rollback { name } => in_use(engine.roll_back_prompt(name)?),
+            Self::Rollback { name } => in_use(engine.evaluations().roll_back_prompt(name)?),
         })
     }
 }

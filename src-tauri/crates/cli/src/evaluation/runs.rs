@@ -8,7 +8,7 @@ use darner_engine::{
 use serde_json::json;
 
 use super::cases::Choice;
-use crate::commands::Answer;
+use crate::answer::Answer;
 use crate::models::named as by_name;
 use crate::render::evaluation as render;
 
@@ -117,7 +117,7 @@ impl RunCommand {
             Self::Run(arguments) => {
                 let request = arguments.request(engine)?;
                 let begin = |cases| {
-                    engine.begin_eval(&EvalRequest {
+                    engine.evaluations().begin_eval(&EvalRequest {
                         cases,
                         ..request.clone()
                     })
@@ -127,21 +127,21 @@ impl RunCommand {
             }
             Self::Resume { run, part } => part.work(engine, run, true, observer)?,
             Self::Stop { run } => {
-                let text = match engine.eval_report(run)?.state {
+                let text = match engine.evaluations().eval_report(run)?.state {
                     EvalState::Running => "It stops now, and keeps its finished trials.\n",
                     _ => "It is not running.\n",
                 };
-                engine.stop_eval(run)?;
-                Answer::new(text.to_owned(), engine.eval_report(run)?)
+                engine.evaluations().stop_eval(run)?;
+                Answer::new(text.to_owned(), engine.evaluations().eval_report(run)?)
             }
             Self::Runs => {
-                let runs = engine.evals()?;
+                let runs = engine.evaluations().evals()?;
                 Answer::new(render::runs(&runs), json!({ "runs": runs }))
             }
             Self::Merge { files, out } => {
-                let report = engine.merge_evals(files)?;
+                let report = engine.evaluations().merge_evals(files)?;
                 out.iter()
-                    .try_for_each(|file| engine.write_eval(&report.run.id, file))?;
+                    .try_for_each(|file| engine.evaluations().write_eval(&report.run.id, file))?;
                 Answer::new(render::report(&report), &report)
                     .negative_if(report.done < report.planned)
             }
@@ -151,7 +151,7 @@ impl RunCommand {
                 strict,
             } => {
                 let (baseline, candidate) = (run_of(engine, baseline)?, run_of(engine, candidate)?);
-                let comparison = engine.compare_evals(&baseline, &candidate)?;
+                let comparison = engine.evaluations().compare_evals(&baseline, &candidate)?;
                 let falls_short = *strict && comparison.standing != Standing::StrictlyBetter;
                 Answer::new(render::comparison(&comparison), &comparison)
                     .negative_if(comparison.is_regression || falls_short)
@@ -162,7 +162,9 @@ impl RunCommand {
                 worse,
             } => {
                 let runs = runs.iter().map(|typed| run_of(engine, typed));
-                let mut grid = engine.eval_grid(&runs.collect::<Result<Vec<_>>>()?)?;
+                let mut grid = engine
+                    .evaluations()
+                    .eval_grid(&runs.collect::<Result<Vec<_>>>()?)?;
                 grid.rows.retain(|it| match it.trend {
                     Some(Trend::Better) => *better || !worse,
                     Some(Trend::Worse) => *worse || !better,
@@ -171,7 +173,7 @@ impl RunCommand {
                 Answer::new(render::grid(&grid), grid)
             }
             Self::Agree { trial, same, .. } => {
-                let detail = engine.label_trial(trial, *same)?;
+                let detail = engine.evaluations().label_trial(trial, *same)?;
                 Answer::new(render::agreement(&detail.trial), detail.trial)
             }
         })
@@ -181,15 +183,20 @@ impl RunCommand {
 /// A file of results is read in, and stands for its run.
 fn run_of(engine: &Engine, typed: &str) -> Result<String> {
     let report = match Path::new(typed).is_file() {
-        true => engine.merge_evals(&[typed.into()]),
-        false => engine.eval_report(typed).map_err(|error| match error.code {
-            ErrorCode::NotFound => Error {
-                message: format!("`{typed}` is no file, and no run's id, name or prompt version."),
-                next_step: "Check the path; `darner eval runs` lists the runs.".to_owned(),
-                ..error
-            },
-            _ => error,
-        }),
+        true => engine.evaluations().merge_evals(&[typed.into()]),
+        false => engine
+            .evaluations()
+            .eval_report(typed)
+            .map_err(|error| match error.code {
+                ErrorCode::NotFound => Error {
+                    message: format!(
+                        "`{typed}` is no file, and no run's id, name or prompt version."
+                    ),
+                    next_step: "Check the path; `darner eval runs` lists the runs.".to_owned(),
+                    ..error
+                },
+                _ => error,
+            }),
     };
     report.map(|it| it.run.id)
 }
@@ -197,7 +204,10 @@ fn run_of(engine: &Engine, typed: &str) -> Result<String> {
 impl RunArguments {
     fn request(&self, engine: &Engine) -> Result<EvalRequest> {
         let version = |typed: &String| match typed.split_once('=') {
-            Some((name, file)) => Ok(engine.save_prompt_file(name, Path::new(file))?.version),
+            Some((name, file)) => Ok(engine
+                .evaluations()
+                .save_prompt_file(name, Path::new(file))?
+                .version),
             None => Ok(typed.clone()),
         };
         Ok(EvalRequest {
@@ -226,10 +236,10 @@ impl Part {
             shard: self.shard.unwrap_or(Shard::WHOLE),
             with_skipped,
         };
-        let report = engine.continue_eval(run, portion, observer)?;
+        let report = engine.evaluations().continue_eval(run, portion, observer)?;
         self.out
             .iter()
-            .try_for_each(|file| engine.write_eval(&report.run.id, file))?;
+            .try_for_each(|file| engine.evaluations().write_eval(&report.run.id, file))?;
         let ran_nothing = report.scores.bugs == 0 && report.done > 0;
         let was_stopped = observer.cancel.is_requested();
         let text = match self.shard {

@@ -25,7 +25,7 @@ pub(crate) fn report(report: &FixReport) -> String {
             "{} {} {}\n",
             style("Not run:").yellow(),
             plain(&problem.message),
-            plain(&problem.next_step)
+            plain(&problem.advice())
         );
     }
     text + &format!("{}\n", style(plain(&report.summary)).bold())

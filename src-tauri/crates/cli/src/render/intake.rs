@@ -97,7 +97,7 @@ pub(crate) fn sources(sources: &[Source]) -> String {
             text += &below(&format!(
                 "Last error, at {}: {error} {}",
                 time(at),
-                error.next_step
+                error.advice()
             ));
         }
     }

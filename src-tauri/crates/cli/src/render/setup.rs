@@ -80,7 +80,7 @@ pub(crate) fn detection(repository: &Repository, detection: &Detection) -> Strin
         detection
             .problems
             .iter()
-            .map(|problem| ("Problem", format!("{problem} {}", problem.next_step))),
+            .map(|problem| ("Problem", problem.in_full())),
     );
     let mut text = format!(
         "{}  {}\n",

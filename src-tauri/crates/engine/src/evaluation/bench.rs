@@ -3,14 +3,16 @@
 use std::path::Path;
 
 use darner_domain::{
-    Case, Error, ErrorCode, FailureKind, IoContext, Reproduction, Result, Symptoms,
+    Case, Error, ErrorCode, FailureKind, IoContext, NextStep, Remedy, Reproduction, Result,
+    Symptoms,
 };
 use darner_evaluate::{Bug, fix_shape};
 use darner_git::{Head, Snapshot, Tree};
 use darner_verify::{Overrides, Prover, Setup, with_tests_of};
 use tempfile::TempDir;
 
-use crate::connected::Connected;
+use super::Evaluations;
+use crate::context::Connected;
 use crate::{Engine, Observer};
 
 pub(super) struct Bench<'a> {
@@ -27,7 +29,7 @@ pub(super) struct Bench<'a> {
     pub(super) folder: TempDir,
 }
 
-impl Engine {
+impl Evaluations<'_> {
     pub(super) fn trial_folder(&self) -> Result<TempDir> {
         let trials = self.home.trials();
         std::fs::create_dir_all(&trials)
@@ -42,7 +44,10 @@ pub(super) fn refuse_if_foreign(connected: &Connected, is_foreign: bool) -> Resu
         false => Ok(()),
         true => Err(cannot_run(
             "It was imported or synced, and its sandbox is loosened.".to_owned(),
-            "If you trust its code and commands, run with `--trust-imported`.",
+            (
+                "Run it only if you trust its code and commands.",
+                Remedy::TrustImported,
+            ),
         )),
     }
 }
@@ -55,13 +60,13 @@ impl<'a> Bench<'a> {
         observer: &Observer,
     ) -> Result<Self> {
         let case = bug.lead;
-        let connected = engine.clone_of(
+        let connected = Evaluations(engine).clone_of(
             &case.repository_id,
             &case.repository,
             case.base_commit.as_deref(),
         )?;
         refuse_if_foreign(&connected, is_foreign)?;
-        let (folder, checkout) = (engine.trial_folder()?, &connected.checkout);
+        let (folder, checkout) = (Evaluations(engine).trial_folder()?, &connected.checkout);
         let base = base_of(&connected, case)?;
         checkout.excerpt(&base.head.commit, folder.path())?;
         let history = checkout.history(Some(&connected.vault))?;
@@ -235,6 +240,6 @@ fn failing(
     ))
 }
 
-pub(super) fn cannot_run(message: String, next_step: &str) -> Error {
+pub(super) fn cannot_run(message: String, next_step: impl Into<NextStep>) -> Error {
     Error::new(ErrorCode::BadInput, message, next_step)
 }

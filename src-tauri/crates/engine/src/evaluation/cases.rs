@@ -4,13 +4,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use darner_domain::{
-    Case, CaseFilter, CaseListing, DAY, Error, ErrorCode, Result, SplitReport, Timestamp,
+    Case, CaseFilter, CaseListing, DAY, Error, ErrorCode, Remedy, Result, SplitReport, Timestamp,
 };
 
+use super::Evaluations;
 use super::clones::Clones;
-use crate::Engine;
-use crate::metrics::date;
-use crate::queue::{picked, repository_id};
+use crate::queue::{date, picked, repository_id};
 
 pub(super) struct Collection {
     /// Oldest first.
@@ -22,7 +21,7 @@ pub(super) struct Collection {
     seen: HashSet<String>,
 }
 
-impl Engine {
+impl Evaluations<'_> {
     pub(super) fn collection(&self) -> Result<Collection> {
         self.learn_from_all_checkouts()?;
         let mut cases = self.decided_cases()?;
@@ -117,7 +116,7 @@ impl Engine {
             Vec::from_iter(&collection.cases),
             |it| &it.id,
             id,
-            "eval cases",
+            ("cases", Remedy::ListCases),
         )?;
         Ok(self.whole(&collection, vec![case])?.remove(0))
     }
@@ -145,7 +144,7 @@ impl Collection {
             return Err(Error::new(
                 ErrorCode::NotFound,
                 format!("No case is in a set named `{set}`."),
-                "`darner eval cases --all` lists the sets.",
+                ("Choose one of the listed sets.", Remedy::ListCases),
             ));
         }
         let is_chosen = |it: &&Case| {

@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use darner_domain::{Case, Error, Result};
+use darner_domain::{Case, Error, Remedy, Result};
 use darner_git::{Checkout, History, Vault};
 
+use super::Evaluations;
 use super::bench::cannot_run;
 use crate::Engine;
-use crate::connected::Connected;
+use crate::context::Connected;
 
-impl Engine {
+impl Evaluations<'_> {
     /// The checkouts of a repository, the ones that have `commit` first.
     pub(super) fn checkouts_of(&self, repository_id: &str, commit: Option<&str>) -> Vec<Checkout> {
         let known = self.store.checkouts().unwrap_or_default().into_iter();
@@ -64,7 +65,7 @@ impl<'a> Clones<'a> {
             .by_repository
             .entry(case.repository_id.clone())
             .or_insert_with(|| {
-                let checkouts = engine.checkouts_of(&case.repository_id, None);
+                let checkouts = Evaluations(engine).checkouts_of(&case.repository_id, None);
                 checkouts.into_iter().filter_map(open).collect()
             });
         let has_base = |(vault, history): &(Vault, History)| {
@@ -77,14 +78,14 @@ impl<'a> Clones<'a> {
             false if clones.iter().any(has_base) => return None,
             false => no_commit(case),
         };
-        Some(format!("{error} {}", error.next_step))
+        Some(error.in_full())
     }
 }
 
 fn no_clone(repository: &str) -> Error {
     cannot_run(
         format!("No clone of {repository} is known here."),
-        "Run `darner add` in one.",
+        ("Add a clone of it.", Remedy::AddRepository),
     )
 }
 

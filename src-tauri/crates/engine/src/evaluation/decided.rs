@@ -11,20 +11,22 @@ use darner_git::Checkout;
 use darner_redact::why_withheld;
 use darner_repair::title;
 
-use crate::Engine;
-use crate::edit::EDIT_OF;
-use crate::record::overrides_of;
+use super::Evaluations;
+use crate::queue::{Queue, overrides_of};
+use crate::repair::EDIT_OF;
 
 const SET: &str = "decisions";
 const DAMAGED: &str = "Its stored files are damaged.";
 
-impl Engine {
+impl Evaluations<'_> {
     /// Oldest first, and without what only `fill_in` adds.
     pub(super) fn decided_cases(&self) -> Result<Vec<Case>> {
         let mut cases = Vec::new();
         for decided in self.store.decided(None)? {
             let (mut candidate, decision) = (decided.candidate, decided.decision);
-            let damage = self.add_diff(&decided.repository, &mut candidate).err();
+            let damage = Queue(self)
+                .add_diff(&decided.repository, &mut candidate)
+                .err();
             let label_source = match decision.by {
                 Decider::Person => "person",
                 Decider::Rule => "rule",
@@ -46,8 +48,11 @@ impl Engine {
             });
         }
         for id in self.store.undecided_from(EDIT_OF)? {
-            let (defect, mut candidate) = self.candidate_record(&id)?;
-            if self.add_diff(&defect.repository, &mut candidate).is_err() {
+            let (defect, mut candidate) = Queue(self).candidate_record(&id)?;
+            if Queue(self)
+                .add_diff(&defect.repository, &mut candidate)
+                .is_err()
+            {
                 continue;
             }
             let actor = candidate.merit.edited_by.clone().unwrap_or_default();
@@ -69,7 +74,7 @@ impl Engine {
     pub(super) fn fill_in<'a>(&self, cases: impl IntoIterator<Item = &'a mut Case>) -> Result<()> {
         let mut checkouts = HashMap::new();
         for case in cases {
-            let defect = self.defect_record(&case.defect_id)?;
+            let defect = Queue(self).defect_record(&case.defect_id)?;
             let (checkout, remote) = &*checkouts
                 .entry(defect.repository.path.clone())
                 .or_insert_with(|| {
@@ -85,7 +90,7 @@ impl Engine {
                 let is_original = case.revises.as_ref() == Some(&other.id);
                 if other.id != case.id && (is_original || other.created_at <= case.decided_at) {
                     // A damaged one is listed without its diff.
-                    drop(self.add_diff(&defect.repository, &mut other));
+                    drop(Queue(self).add_diff(&defect.repository, &mut other));
                     let diff = other.diff.filter(|it| why_withheld(it).is_none());
                     case.original_diff = case
                         .original_diff

@@ -11,14 +11,14 @@ use darner_redact::Redacted;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::Evaluations;
 use super::decided::withhold_secrets;
-use crate::Engine;
-use crate::signal::text_in;
+use crate::input::text_in;
 
 /// A case with all its candidates takes about 20 kB.
 pub(super) const LARGEST_FILE_MB: u64 = 1024;
 
-impl Engine {
+impl Evaluations<'_> {
     /// An edit that waits for its decision comes only when it is asked for.
     pub fn export_cases(&self, filter: &CaseFilter, format: ExportFormat) -> Result<Exported> {
         let cases = redacted(&self.cases_to_export(filter)?)?;
@@ -46,7 +46,7 @@ impl Engine {
         file: &Path,
     ) -> Result<Exported> {
         let exported = self.export_cases(filter, format)?;
-        crate::whole_file::replace(file, &exported.text).map(|()| exported)
+        crate::settings::replace(file, &exported.text).map(|()| exported)
     }
 
     /// As JSON Lines.
@@ -56,7 +56,7 @@ impl Engine {
         file: Option<&Path>,
     ) -> Result<Exported> {
         let exported = darner_evaluate::export_reviews(&redacted(&self.review_cases(filter)?)?);
-        file.map_or(Ok(()), |it| crate::whole_file::replace(it, &exported.text))
+        file.map_or(Ok(()), |it| crate::settings::replace(it, &exported.text))
             .map(|()| exported)
     }
 

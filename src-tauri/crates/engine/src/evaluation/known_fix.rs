@@ -11,15 +11,16 @@ use darner_redact::redact;
 use darner_repair::{Provenance, Tried, title};
 use darner_verify::{Overrides, Prover};
 
+use super::Evaluations;
 use super::cases::start_of;
 use super::decided::{case_of, remote_of, withhold_secrets};
 use super::uncommitted::needed_work;
-use crate::decide::actor;
-use crate::judge::aim_within;
-use crate::signal::bytes_of;
-use crate::{Engine, Observer};
+use crate::Observer;
+use crate::context::actor;
+use crate::input::bytes_of;
+use crate::proving::aim_within;
 
-#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[derive(Clone, Debug, Default, serde::Deserialize, ts_rs::TS)]
 #[serde(default)]
 pub struct KnownFix {
     /// A diff that mends the files as they are now.
@@ -33,7 +34,7 @@ pub struct KnownFix {
     pub overrides: Overrides,
 }
 
-impl Engine {
+impl Evaluations<'_> {
     /// The fix is proven first. Neither the checkout nor the queue changes.
     pub fn add_case(&self, folder: &Path, fix: &KnownFix, observer: &Observer) -> Result<CaseRow> {
         let connected = self.connect(folder)?;

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use darner_domain::{
-    CandidateSource, Case, Check, Error, ErrorCode, Gate, Label, Mined, Outcome, Repository,
-    Result, Sample, Stage, Symptoms, content_id, now,
+    CandidateSource, Case, Check, Error, ErrorCode, Gate, Label, Mined, Outcome, Remedy,
+    Repository, Result, Sample, Stage, Symptoms, content_id, now,
 };
 use darner_evaluate::{
     ChangedFile, LookAlike, change_is_a_fix, paths_may_be_a_fix, sounds_like_a_fix,
@@ -16,17 +16,17 @@ use darner_repair::Provenance;
 use darner_store::CaseLabel;
 use darner_verify::{Overrides, with_tests_of};
 
+use super::Evaluations;
 use super::cases::start_of;
 use super::decided::{case_of, remote_of};
 use super::known_fix::prove_case;
-use crate::connected::Connected;
-use crate::decide::actor;
+use crate::Observer;
+use crate::context::{Connected, actor};
 use crate::queue::{picked, repository_id};
-use crate::{Engine, Observer};
 
 const COMMITS_FOR_A_CORE: usize = 500;
 
-#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[derive(Clone, Debug, Default, serde::Deserialize, ts_rs::TS)]
 #[serde(default)]
 pub struct MineOptions {
     /// The first day, as in 2026-03-31.
@@ -37,7 +37,7 @@ pub struct MineOptions {
     pub skip_proofs: bool,
 }
 
-impl Engine {
+impl Evaluations<'_> {
     /// What it has found and proven stays when it is stopped, and is not proven again.
     pub fn mine(&self, folder: &Path, options: &MineOptions, observer: &Observer) -> Result<Mined> {
         let connected = self.connect(folder)?;
@@ -80,7 +80,7 @@ impl Engine {
                     };
                     if let Err(error) = prove_commit(&connected, &mut case, &tell, observer) {
                         observer.cancel.check()?;
-                        let why = format!("{error} {}", error.next_step);
+                        let why = error.in_full();
                         case.checks =
                             vec![Check::new(Gate::FailureGone, Outcome::Inconclusive, why)];
                     }
@@ -174,11 +174,20 @@ impl Engine {
 
     /// A commit that is no fix leaves the cases, until a later label brings it back.
     pub fn label_case(&self, id: &str, is_fix: bool) -> Result<()> {
-        let case = picked(self.mined_cases()?, |it| &it.id, id, "eval cases").map_err(|_| {
+        let case = picked(
+            self.mined_cases()?,
+            |it| &it.id,
+            id,
+            ("cases", Remedy::ListCases),
+        )
+        .map_err(|_| {
             Error::new(
                 ErrorCode::NotFound,
                 format!("`{id}` is not the id of exactly one mined case."),
-                "`darner eval sample` lists those that wait to be checked.",
+                (
+                    "Choose one of those that wait to be checked.",
+                    Remedy::ListSample,
+                ),
             )
         })?;
         let checkout = self

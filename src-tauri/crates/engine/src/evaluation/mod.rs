@@ -10,6 +10,7 @@ mod mining;
 mod planning;
 mod prompts;
 mod results;
+mod review_cases;
 mod review_trial;
 mod running;
 mod shards;
@@ -20,3 +21,11 @@ pub(crate) use cases::{end_of, start_of};
 pub use known_fix::KnownFix;
 pub use mining::MineOptions;
 pub use running::Portion;
+
+use crate::context::service;
+
+service!(
+    /// Cases, and experiments on them.
+    Evaluations,
+    evaluations
+);

@@ -1,20 +1,19 @@
 //! From what was asked for to a run whose every input is fixed.
 
 use darner_domain::{
-    CaseFilter, Error, ErrorCode, EvalRequest, EvalRun, Pipeline, Plan, Result, ReviewCase, Role,
-    Split, Subject, now, unique_id,
+    CaseFilter, Error, ErrorCode, EvalRequest, EvalRun, Pipeline, Plan, Remedy, Result, ReviewCase,
+    Role, Split, Subject, now, unique_id,
 };
 use darner_evaluate::Bug;
 use darner_models::Prompts;
 use darner_repair::usual_budget;
 
-use crate::Engine;
-use crate::models::no_model;
-use crate::settings::Settings;
+use super::Evaluations;
+use crate::settings::{Settings, no_model};
 
 pub(super) const MOST_REPEATS: u32 = 20;
 
-impl Engine {
+impl Evaluations<'_> {
     /// Gives the unfinished run with the same plan if there is one, so that asking again resumes it.
     pub fn begin_eval(&self, request: &EvalRequest) -> Result<EvalRun> {
         let plan = self.plan(request)?;
@@ -168,12 +167,14 @@ impl Engine {
                     why.unwrap_or_default()
                 ),
                 match is_blind {
-                    true => {
-                        "The blind set is the newest tenth of the cases, less those that a run has shown. `darner eval splits` gives its size."
-                    }
-                    false => {
-                        "Decide on some patches, or run `darner eval mine`. `darner eval cases` lists the cases."
-                    }
+                    true => (
+                        "The blind set is the newest tenth of the cases, less those that a run has shown.",
+                        Remedy::ListSplits,
+                    ),
+                    false => (
+                        "Decide on some patches, or mine cases from the history.",
+                        Remedy::Mine,
+                    ),
                 },
             ));
         }
@@ -189,7 +190,7 @@ impl Engine {
             true => Err(Error::new(
                 ErrorCode::BadInput,
                 "No case of review was chosen. They have no split and no decision.",
-                "`darner eval cases --reviews` lists them.",
+                ("Choose among the cases of review.", Remedy::ListReviewCases),
             )),
         }
     }

@@ -2,17 +2,17 @@
 
 use std::path::Path;
 
-use darner_domain::{Error, ErrorCode, IoContext, KeptPrompt, Result, now};
+use darner_domain::{Error, ErrorCode, IoContext, KeptPrompt, Remedy, Result, now};
 use darner_models::Prompts;
 use darner_store::PromptTexts;
 
-use crate::Engine;
-use crate::signal::bytes_of;
-use crate::whole_file::replace;
+use super::Evaluations;
+use crate::input::bytes_of;
+use crate::settings::replace;
 
 const LONGEST_PROMPT: usize = 256 << 10;
 
-impl Engine {
+impl Evaluations<'_> {
     /// By name, the newest first.
     pub fn prompt_versions(&self) -> Result<Vec<KeptPrompt>> {
         let (active, built_in, runs) = (
@@ -68,7 +68,7 @@ impl Engine {
             ErrorCode::NotFound,
             format!("No prompt has the name or version `{typed}`."),
             match versions.is_empty() {
-                true => "`darner eval prompts` lists them.".to_owned(),
+                true => "Choose one of the listed prompts.".to_owned(),
                 false => format!("Its versions are {}.", versions.join(", ")),
             },
         ))
@@ -128,9 +128,9 @@ impl Engine {
                     "No run has results for {}, so it was not promoted.",
                     prompt.version
                 ),
-                format!(
-                    "Try it with `darner eval run --prompt {}`, or promote it with `--untested`.",
-                    prompt.version
+                (
+                    "Try it in a run first, or promote it untested.",
+                    Remedy::TryPrompt,
                 ),
             ));
         }
@@ -149,7 +149,7 @@ impl Engine {
             Error::new(
                 ErrorCode::BadInput,
                 format!("No promotion of `{name}` is left to roll back."),
-                "`darner eval promote` takes any version that `darner eval prompts` lists.",
+                ("You can promote any listed version.", Remedy::ListPrompts),
             )
         })?;
         // The user may have edited the file since.

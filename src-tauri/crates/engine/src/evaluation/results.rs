@@ -1,16 +1,16 @@
 //! Reads what runs came to.
 
 use darner_domain::{
-    Agreement, Comparison, Error, ErrorCode, EvalReport, EvalRun, Grid, Labeller, Result, Trial,
-    TrialDetail, now,
+    Agreement, Comparison, Error, ErrorCode, EvalReport, EvalRun, Grid, Labeller, Remedy, Result,
+    Trial, TrialDetail, now,
 };
 use darner_evaluate::Bug;
 
-use crate::Engine;
-use crate::decide::actor;
+use super::Evaluations;
+use crate::context::actor;
 use crate::queue::picked;
 
-impl Engine {
+impl Evaluations<'_> {
     /// Newest first.
     pub fn evals(&self) -> Result<Vec<EvalReport>> {
         self.store
@@ -46,9 +46,19 @@ impl Engine {
     }
 
     pub fn trial(&self, id: &str) -> Result<TrialDetail> {
-        let (id, run_id) = picked(self.store.trial_ids()?, |it| &it.0, id, "eval grid")?;
+        let (id, run_id) = picked(
+            self.store.trial_ids()?,
+            |it| &it.0,
+            id,
+            ("trials", Remedy::ListTrials),
+        )?;
         let run = open(self.named_run(&run_id)?)?;
-        let trial = picked(self.trials_of(&run)?, |it| &it.id, &id, "eval grid")?;
+        let trial = picked(
+            self.trials_of(&run)?,
+            |it| &it.id,
+            &id,
+            ("trials", Remedy::ListTrials),
+        )?;
         let subject = run
             .plan
             .subjects
@@ -118,7 +128,7 @@ impl Engine {
             .find(|it| !it.plan.is_blind && it.plan.tested.iter().any(|it| it == typed));
         match named.or(tested) {
             Some(run) => Ok(run.clone()),
-            None => picked(runs, |it| &it.id, typed, "eval runs"),
+            None => picked(runs, |it| &it.id, typed, ("runs", Remedy::ListRuns)),
         }
     }
 }

@@ -8,13 +8,14 @@ use darner_domain::{
 };
 use darner_git::{Checkout, Head, Snapshot};
 
+use super::Evaluations;
 use super::bench::{applied, cannot_run, refuse_if_foreign};
 use super::trial::{Cast, transcript};
-use crate::connected::Connected;
+use crate::context::Connected;
 use crate::review::{Reviewer, Subject};
-use crate::{Engine, Observer, ReviewOptions};
+use crate::{Observer, ReviewOptions};
 
-impl Engine {
+impl Evaluations<'_> {
     pub(super) fn review_trial(
         &self,
         case: &ReviewCase,

@@ -6,14 +6,16 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use darner_domain::{
-    Error, ErrorCode, EvalReport, EvalRun, IoContext, Result, Role, Shard, Stage, Trial, content_id,
+    Error, ErrorCode, EvalReport, EvalRun, IoContext, Remedy, Result, Role, Shard, Stage, Trial,
+    content_id,
 };
 use darner_evaluate::Bug;
 
+use super::Evaluations;
 use super::bench::Bench;
 use super::planning::cast;
 use super::trial::Cast;
-use crate::{Engine, Observer};
+use crate::Observer;
 
 const HEARTBEAT: Duration = Duration::from_millis(250);
 
@@ -25,7 +27,7 @@ pub struct Portion {
     pub with_skipped: bool,
 }
 
-impl Engine {
+impl Evaluations<'_> {
     pub fn continue_eval(
         &self,
         run: &str,
@@ -40,7 +42,7 @@ impl Engine {
             Error::new(
                 ErrorCode::BadInput,
                 format!("{} is being run already.", run.name),
-                "Wait for it, or stop it with `darner eval stop`.",
+                ("Wait for it, or stop it.", Remedy::StopEvaluation),
             )
         })?;
         let path = self.home.lock_path(&run.id);
@@ -69,21 +71,6 @@ impl Engine {
     pub fn stop_eval(&self, run: &str) -> Result<()> {
         self.store
             .set_stop_requested(&self.named_run(run)?.id, true)
-    }
-
-    pub(crate) fn is_evaluating(&self) -> Result<bool> {
-        let running = self
-            .store
-            .eval_runs()?
-            .into_iter()
-            .map(|it| self.is_running(&it));
-        Ok(running.collect::<Result<Vec<_>>>()?.contains(&true))
-    }
-
-    pub(super) fn is_running(&self, run: &EvalRun) -> Result<bool> {
-        // Looking takes the lock for a moment, which another that looks must not see.
-        let _looking = self.home.lock("evaluation-state")?;
-        Ok(File::open(self.home.lock_path(&run.id)).is_ok_and(|it| it.try_lock().is_err()))
     }
 
     fn work_off(&self, run: &EvalRun, portion: Portion, observer: &Observer) -> Result<()> {
@@ -167,7 +154,7 @@ impl Engine {
                     Err(error) if error.code == ErrorCode::CapReached => return Err(error),
                     Err(error) => (
                         Trial {
-                            skipped: Some(format!("{error} {}", error.next_step)),
+                            skipped: Some(error.in_full()),
                             ..blank
                         },
                         Vec::new(),

@@ -8,12 +8,12 @@ use darner_models::Prompts;
 use darner_store::PromptTexts;
 use serde::{Deserialize, Serialize};
 
+use super::Evaluations;
 use super::exchange::LARGEST_FILE_MB;
 use super::planning::MOST_REPEATS;
 use super::running::trial_id;
-use crate::Engine;
-use crate::signal::text_in;
-use crate::whole_file::replace;
+use crate::input::text_in;
+use crate::settings::replace;
 
 const SCHEMA: u64 = 1;
 
@@ -26,7 +26,7 @@ struct Results {
     trials: Vec<(Trial, Vec<Exchange>)>,
 }
 
-impl Engine {
+impl Evaluations<'_> {
     pub fn write_eval(&self, run: &str, file: &Path) -> Result<()> {
         let run = self.named_run(run)?;
         let trials = self
@@ -120,7 +120,7 @@ fn read(file: &Path) -> Result<Results> {
                 "{} holds no results that can be used: {problem}.",
                 file.display()
             ),
-            "Give a file that `darner eval run --out` wrote.",
+            "Give a file of results that an evaluation wrote.",
         )
     };
     let data: serde_json::Value = serde_json::from_str(&text_in(file, LARGEST_FILE_MB)?)

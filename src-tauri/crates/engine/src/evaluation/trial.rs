@@ -14,6 +14,8 @@ use darner_redact::why_withheld;
 use darner_repair::trees_of;
 
 use super::bench::Bench;
+use crate::queue::Queue;
+use crate::repair::Repairs;
 use crate::{Engine, FixOptions, Observer, Signal};
 
 const TIME_FOR_THE_JUDGE: Duration = Duration::from_secs(120);
@@ -45,7 +47,7 @@ impl Bench<'_> {
         };
         let started = Instant::now();
         let sources = (cast.plan.pipeline, cast.models.as_ref());
-        let defect = engine.repair_alone(
+        let defect = Repairs(&engine).repair_alone(
             &self.connected,
             &self.prover,
             sources,
@@ -193,7 +195,7 @@ impl Bench<'_> {
 pub(super) fn transcript(engine: &Engine) -> Result<Vec<Exchange>> {
     let exchange = |call: darner_domain::Call| {
         Ok(Exchange {
-            text: engine.log(&call.id)?,
+            text: Queue(engine).log(&call.id)?,
             purpose: call.purpose,
             model: call.model,
             prompt_version: call.prompt_version,

@@ -7,13 +7,13 @@ use darner_redact::detect::is_secret_file;
 use darner_syntax::{Language, unused_among};
 use darner_verify::{is_configuration, unneeded_among};
 
-use crate::Engine;
+use super::Evaluations;
 use crate::settings::Settings;
 
 /// The inner error says why the work cannot be given.
 type Work = Result<std::result::Result<Option<String>, String>>;
 
-impl Engine {
+impl Evaluations<'_> {
     /// For a stored change, and the commit that was checked out when it was made.
     pub(crate) fn work_under(
         &self,

@@ -6,10 +6,9 @@ use darner_domain::{
 use darner_intake::{is_tolerated, shows_check_passing, shows_test_passing};
 use darner_verify::{Prover, Target};
 
-use super::Arrival;
 use super::series::names_its_job;
-use crate::Engine;
-use crate::connected::Connected;
+use super::{Arrival, Intake};
+use crate::context::Connected;
 
 /// What an arrival says of the earlier failures in its scope that it does not show.
 pub(crate) enum Clears<'a> {
@@ -95,7 +94,7 @@ pub(crate) fn passes_wholly(prover: &Prover, target: &Target) -> Result<bool> {
     Ok(target.is_absent)
 }
 
-impl Engine {
+impl Intake<'_> {
     /// Those of `ids` that were seen failing where a pass on `occasion` says nothing: after it, on
     /// another branch, or in a teammate's code that it lacks.
     pub(crate) fn failing_elsewhere(

@@ -10,10 +10,12 @@ use darner_domain::{
 use darner_store::{Filing, Scope, Seen};
 use darner_verify::Overrides;
 
-use super::{Clears, Known, MOST_ALERTS, localize};
+use super::{Clears, Intake};
 use crate::Engine;
-use crate::connected::Connected;
-use crate::landing::Witness;
+use crate::context::Connected;
+use crate::input::{MOST_ALERTS, localize};
+use crate::landing::{Landings, Witness};
+use crate::queue::{Known, Queue};
 
 pub(crate) struct Arrival<'a> {
     pub(crate) scope: Scope,
@@ -84,7 +86,7 @@ struct Clerk<'a> {
     showing: Vec<String>,
 }
 
-impl Engine {
+impl Intake<'_> {
     pub(crate) fn file(&self, connected: &Connected, mut arrival: Arrival<'_>) -> Result<Imported> {
         let mut path_notes = Vec::new();
         if !arrival.is_local && !arrival.reading.defects.is_empty() {
@@ -132,7 +134,7 @@ impl Engine {
             false => Witness::WorkInProgress,
         };
         let news = || clerk()?.all_seen(&failures, &path_notes);
-        let examined = self.examine_landings(
+        let examined = Landings(self).examine_landings(
             connected,
             &arrival.occasion,
             witness,
@@ -167,7 +169,7 @@ impl Engine {
         }
         let left_open = clerk.clear(&mut filing, &*files)?;
         self.store.file(&filing)?;
-        let alarms = self.act_on(connected, examined)?;
+        let alarms = Landings(self).act_on(connected, examined)?;
 
         let is_seen = |id: &str| filing.seen.iter().any(|seen| seen.defect.id == id);
         let mut defects = self
@@ -218,7 +220,7 @@ impl Clerk<'_> {
         filing.cleared = gone.iter().map(|it| it.id.clone()).collect();
         filing.are_obsolete = matches!(arrival.clears, Clears::AllUnlisted);
         if !filing.are_obsolete {
-            filing.kept_open = engine.failing_elsewhere(
+            filing.kept_open = Intake(engine).failing_elsewhere(
                 connected,
                 &filing.cleared,
                 &arrival.occasion,
@@ -242,7 +244,7 @@ impl Clerk<'_> {
                 defect_ids,
             };
             let title = format!("Confirm what passes after {}", arrival.occasion.label);
-            let job = engine.job(
+            let job = Queue(engine).job(
                 &connected.repository,
                 task,
                 &title,
@@ -275,7 +277,7 @@ impl Clerk<'_> {
                 reproduction: Reproduction::NotRun,
                 first_seen: known.map_or(occasion.at, |known| known.first_seen),
                 last_seen: occasion.at,
-                ..self.engine.sighting(
+                ..Queue(self.engine).sighting(
                     id,
                     &self.connected.repository,
                     symptoms,
@@ -382,7 +384,7 @@ impl Clerk<'_> {
             defect_id: defect.id.clone(),
         };
         let job = || {
-            self.engine.job(
+            Queue(self.engine).job(
                 &defect.repository,
                 task,
                 &defect.title,

@@ -9,12 +9,12 @@ use darner_redact::redact;
 use darner_store::{LandingRecord, Seen};
 use darner_syntax::is_test_of;
 
+use super::Landings;
+use super::blame::{Blame, Inquiry};
 use super::observe::branch_of;
 use super::take_back::{has_held, trees};
-use crate::Engine;
-use crate::connected::Connected;
-use crate::locating::{Blame, Inquiry};
-use crate::record::overrides_of;
+use crate::context::Connected;
+use crate::queue::{Queue, overrides_of};
 
 /// No further failure of one arrival is run after this long.
 const TIME_TO_EXAMINE: Duration = Duration::from_secs(5 * 60);
@@ -41,7 +41,7 @@ pub(crate) struct Examined {
     blame: Blame,
 }
 
-impl Engine {
+impl Landings<'_> {
     /// Runs the failures that concern a patch under observation. It stores nothing, and may take
     /// minutes. `seen` is called only if there is such a patch.
     pub(crate) fn examine_landings(
@@ -91,7 +91,7 @@ impl Engine {
                 proven: [&from, &to],
                 cancel,
             };
-            let of_the_patch = overrides_of(&self.defect_record(&record.defect_id)?);
+            let of_the_patch = overrides_of(&Queue(self).defect_record(&record.defect_id)?);
             for (seen, omen, symptoms) in signs {
                 let own = Some(overrides_of(&seen.defect)).filter(|it| it.test_command.is_some());
                 let overrides = own.as_ref().unwrap_or(&of_the_patch);

@@ -1,11 +1,13 @@
 //! Finds the files on which a patch holds today: its branch's last commit, or the working tree.
 
 use darner_domain::{
-    Candidate, Decider, Decision, Destination, Error, ErrorCode, Landing, Result, Stage,
+    Candidate, Decider, Decision, Destination, Error, ErrorCode, Landing, NextStep, Remedy, Result,
+    Stage,
 };
 use darner_git::Snapshot;
 
-use super::{Delivery, no_longer_applies};
+use super::Delivery;
+use crate::proving::no_longer_applies;
 
 impl Delivery<'_> {
     pub(crate) fn land(&self) -> Result<(Candidate, Decision)> {
@@ -26,7 +28,7 @@ impl Delivery<'_> {
             _ => vec![tip],
         };
         let mut refusal = match &missing_work {
-            Some((cause, next_step)) => stale(cause, "", next_step),
+            Some((cause, next_step)) => stale(cause, "", next_step.clone()),
             None => no_longer_applies(),
         };
         let last = bases.len() - 1;
@@ -81,16 +83,16 @@ impl Delivery<'_> {
             }
             let label = self.branch.label();
             refusal = match &missing_work {
-                Some((cause, next_step)) => stale(cause, &proven.detail, next_step),
+                Some((cause, next_step)) => stale(cause, &proven.detail, next_step.clone()),
                 None if self.branch.instead_of.is_some() => stale(
                     &format!("The patch does not hold on {label}."),
                     &proven.detail,
-                    "Leave out `--onto`, so that it lands on its own branch.",
+                    "Name no branch, so that it lands on its own.",
                 ),
                 None if is_current => stale(
                     &format!("The files of {label} have changed, and the patch no longer holds."),
                     &proven.detail,
-                    "Run `darner fix` to see what fails now.",
+                    ("Look for what fails now.", Remedy::Fix),
                 ),
                 None => stale(
                     "The patch does not hold without your uncommitted work.",
@@ -103,7 +105,7 @@ impl Delivery<'_> {
     }
 
     /// What the patch was proven with that the branch does not offer, and how to supply it.
-    fn missing_work(&self, tip: &Snapshot) -> Option<(String, String)> {
+    fn missing_work(&self, tip: &Snapshot) -> Option<(String, NextStep)> {
         let (connected, label) = (self.lander.connected, self.branch.label());
         let proof = self.lander.candidate.proof.as_ref()?;
         let is_behind = || {
@@ -118,9 +120,12 @@ impl Delivery<'_> {
                 format!(
                     "The patch was proven with uncommitted work, and does not hold on {label} without it."
                 ),
-                format!(
-                    "Switch to {label} and restore that work. If you took it to another branch, name that with `--onto`."
-                ),
+                (
+                    format!(
+                        "Switch to {label} and restore that work. If you took it to another branch, name that."
+                    ),
+                    Remedy::NameBranch,
+                ).into(),
             ))
         } else if is_behind() {
             Some((
@@ -128,7 +133,7 @@ impl Delivery<'_> {
                     "The patch was proven on commit {:.8}. It does not hold on {label}, which is behind that commit.",
                     proof.base_commit
                 ),
-                format!("Bring {label} up to date, then accept the patch again."),
+                format!("Bring {label} up to date, then accept the patch again.").into(),
             ))
         } else {
             None
@@ -136,7 +141,7 @@ impl Delivery<'_> {
     }
 }
 
-fn stale(cause: &str, detail: &str, next_step: &str) -> Error {
+fn stale(cause: &str, detail: &str, next_step: impl Into<NextStep>) -> Error {
     let message = format!("{cause} {detail}");
     let message = format!("{} Nothing was written.", message.trim_end());
     Error::new(ErrorCode::Stale, message, next_step)

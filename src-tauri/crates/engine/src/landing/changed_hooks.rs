@@ -2,10 +2,10 @@
 
 mod uses;
 
-use darner_domain::{Error, ErrorCode, Result, SourceTree};
+use darner_domain::{Error, ErrorCode, Remedy, Result, SourceTree};
 use darner_git::Checkout;
 
-use crate::branch::Branch;
+use crate::queue::Branch;
 
 const MOST_NAMED: usize = 5;
 
@@ -35,7 +35,10 @@ pub(super) fn with_allowed_hooks(
             "This changes {}, which your git hooks may run or read. Hooks run outside the sandbox, with your access. Nothing was written.",
             files.join(", ")
         ),
-        "Read the change. Then add `--run-changed-hooks` to run the hooks, or `--no-verify` to run none.",
+        (
+            "Read the change. Then choose to run the hooks, or to skip them.",
+            Remedy::RunChangedHooks,
+        ),
     ))
 }
 

@@ -1,12 +1,12 @@
 //! Takes a proven patch through the commit hooks, and proves what they make of it.
 
-use darner_domain::{Candidate, Decider, Error, ErrorCode, Result, Stage};
+use darner_domain::{Candidate, Decider, Error, ErrorCode, Remedy, Result, Stage};
 use darner_git::{Head, Snapshot, Tree};
 
 use super::message::{commit_message, subject, trailer};
 use super::{Delivery, Lander};
-use crate::judge::summary;
-use crate::record::overrides_of;
+use crate::proving::summary;
+use crate::queue::{Queue, overrides_of};
 
 const CHANGED_BY_HOOKS: &str =
     "The commit hooks changed the patch. This is the proof of what they left.";
@@ -28,11 +28,14 @@ impl Delivery<'_> {
             Error::new(
                 ErrorCode::HookRefused,
                 format!("{cause} Nothing was written."),
-                "Edit the patch to suit the hooks, or skip them with `--no-verify`.",
+                (
+                    "Edit the patch to suit the hooks, or skip them.",
+                    Remedy::SkipHooks,
+                ),
             )
         };
         for is_last in [false, true] {
-            proven = journal.engine.as_stored(proven)?;
+            proven = Queue(journal.engine).as_stored(proven)?;
             let (_, patched) = self.lander.trees_of(&proven)?;
             let message = commit_message(
                 &proven,

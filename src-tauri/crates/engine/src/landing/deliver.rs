@@ -4,19 +4,20 @@ use std::path::Path;
 
 use darner_domain::{
     Candidate, Decider, Decision, DecisionKind, Destination, Error, ErrorCode, IoContext, Landing,
-    Result, Stage, Verdict, content_id,
+    Remedy, Result, Stage, Verdict, content_id,
 };
 use darner_git::{Checkout, Snapshot, Write};
 use darner_repair::Entry;
 use darner_store::Record;
 
 use super::changed_hooks::with_allowed_hooks;
+use super::decide::decision;
 use super::message::{request_body, subject, trailer};
 use super::requests::Forge;
-use super::{Lander, Work};
+use super::{Lander, Landings};
 use crate::AcceptOptions;
-use crate::branch::Branch;
-use crate::decide::decision;
+use crate::context::Work;
+use crate::queue::Branch;
 
 pub(crate) struct Delivery<'a> {
     pub(super) lander: &'a Lander<'a>,
@@ -52,7 +53,7 @@ impl<'a> Delivery<'a> {
             .try_for_each(|it| lander.connected.checkout.check_branch_name(it))?;
         let is_request = matches!(options.destination, Destination::Request { .. });
         let forge = is_request
-            .then(|| lander.journal.engine.forge_of(branch))
+            .then(|| Landings(lander.journal.engine).forge_of(branch))
             .transpose()?;
         let checkout = match &options.destination {
             Destination::WorkingTree | Destination::File { .. } => {
@@ -86,9 +87,7 @@ impl<'a> Delivery<'a> {
             let own = branch.instead_of.as_deref().unwrap_or(branch.label());
             return Err(super::refusal(
                 &format!("The patch belongs to {own}, and the working tree holds another branch."),
-                &format!(
-                    "Switch to {own} first, or commit the patch by leaving out `--working-tree`."
-                ),
+                format!("Switch to {own} first, or accept the patch as a commit."),
             ));
         }
         Ok(delivery)
@@ -195,7 +194,7 @@ impl<'a> Delivery<'a> {
             false => Err(Error::new(
                 ErrorCode::CheckoutConflict,
                 format!("There is a branch {name} already. Nothing was written."),
-                "Name another with `--branch`.",
+                ("Name another.", Remedy::NameNewBranch),
             )),
         }
     }
@@ -239,9 +238,11 @@ impl<'a> Delivery<'a> {
         }
         let now = self.unchanged_since(base, false)?;
         if self.by == Decider::Rule {
-            journal
-                .engine
-                .check_auto_merge(connected, &proven.id, &connected.checkout.head()?)?;
+            Landings(journal.engine).check_auto_merge(
+                connected,
+                &proven.id,
+                &connected.checkout.head()?,
+            )?;
         }
         journal.step(
             Stage::Land,
@@ -281,7 +282,7 @@ impl<'a> Delivery<'a> {
         );
         // A file that holds this diff already counts as written.
         engine.carry_out(repository, intent, |_| {
-            crate::whole_file::create(&path, &diff)
+            crate::settings::create(&path, &diff)
         })?;
         Ok(decision)
     }

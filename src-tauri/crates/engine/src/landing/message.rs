@@ -2,7 +2,7 @@
 
 use darner_domain::{Candidate, Check, Decider, Gate, Outcome, Verdict, code_span, one_line};
 
-use crate::judge::summary;
+use crate::proving::summary;
 
 const LONGEST_SUBJECT: usize = 200;
 pub(super) const UNREAD: &str = "Merged automatically: nobody has read it.";
@@ -59,7 +59,7 @@ pub(super) fn request_body(candidate: &Candidate, title: &str) -> String {
     let mut body = format!(
         "For {}.\n\n### Proof: {}\n\n",
         code_span(title),
-        crate::judge::verdict_word(candidate.verdict)
+        crate::proving::verdict_word(candidate.verdict)
     );
     if candidate.verdict != Verdict::Verified {
         body += "**Accepted although not verified.**\n\n";

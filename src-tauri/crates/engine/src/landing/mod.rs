@@ -1,12 +1,15 @@
 //! Brings a proven tree, and nothing else, into the user's checkout, and keeps an eye on it there.
 
 mod alarms;
+mod apply;
 mod auto_merge;
 mod base;
+mod blame;
+mod bulk;
 mod changed_hooks;
 mod commit_hooks;
+mod decide;
 mod deliver;
-mod intent;
 mod message;
 mod observe;
 mod requests;
@@ -15,18 +18,27 @@ mod take_back;
 mod trailers;
 
 pub(crate) use alarms::Witness;
+pub use apply::Applied;
 pub use auto_merge::Switch;
-use darner_domain::{Candidate, DefectRecord, Error, ErrorCode, Reach, Result, Stage, Verdict};
+pub use bulk::AcceptedInBulk;
+use darner_domain::{
+    Candidate, DefectRecord, Error, ErrorCode, NextStep, Reach, Remedy, Result, Stage, Verdict,
+};
 use darner_git::{Snapshot, Tree};
 use darner_repair::{Entry, Provenance, trees_of};
+pub use decide::AcceptOptions;
 pub(crate) use deliver::Delivery;
-pub(crate) use intent::{Work, work_of};
 pub use revert::RevertOptions;
 
-use crate::connected::Connected;
-use crate::journal::Journal;
-use crate::judge::{aim_at_all, summary, through_the_gates};
-use crate::record::overrides_of;
+use crate::context::{Connected, Journal, service};
+use crate::proving::{aim_at_all, summary, through_the_gates};
+use crate::queue::{Queue, overrides_of};
+
+service!(
+    /// Decisions, and all that they write to a checkout or a host.
+    Landings,
+    landings
+);
 
 /// One stored candidate on its way into a checkout that may have moved on.
 pub(crate) struct Lander<'a> {
@@ -104,7 +116,7 @@ impl Lander<'_> {
 
     pub(crate) fn save(&self, entry: &Entry) -> Result<()> {
         self.journal.mark_stored();
-        self.journal.engine.save_entry(entry, None)
+        Queue(self.journal.engine).save_entry(entry, None)
     }
 
     fn trees_of(&self, candidate: &Candidate) -> Result<(Tree, Tree)> {
@@ -114,13 +126,15 @@ impl Lander<'_> {
 
 pub(crate) fn not_verified(candidate: &Candidate) -> Error {
     let next_step = match candidate.verdict {
-        Verdict::Suspect => {
-            "If you have checked that and want it all the same, accept it with `--despite-suspicion`."
-        }
-        _ if candidate.diff.is_none() => "Choose another candidate.",
-        _ => {
-            "Mend what stopped it, and run `darner verify` again; or take it as it is, with `--override`."
-        }
+        Verdict::Suspect => (
+            "If you have checked that, you can accept it all the same.",
+            Remedy::DespiteSuspicion,
+        ),
+        _ if candidate.diff.is_none() => ("Choose another candidate.", Remedy::Show),
+        _ => (
+            "Mend what stopped it and prove it again, or take it as it is.",
+            Remedy::Override,
+        ),
     };
     let message = format!(
         "This patch is not verified, so nothing was written. {}",
@@ -129,15 +143,7 @@ pub(crate) fn not_verified(candidate: &Candidate) -> Error {
     Error::new(ErrorCode::NotVerified, message, next_step)
 }
 
-pub(crate) fn no_longer_applies() -> Error {
-    Error::new(
-        ErrorCode::Stale,
-        "The lines that the patch changes have changed since it was proven. Nothing was written.",
-        "Run `darner fix` to see what fails now.",
-    )
-}
-
-fn refusal(cause: &str, next_step: &str) -> Error {
+fn refusal(cause: &str, next_step: impl Into<NextStep>) -> Error {
     Error::new(
         ErrorCode::CheckoutConflict,
         format!("{cause} Nothing was written."),

@@ -3,25 +3,24 @@
 use std::path::Path;
 
 use darner_domain::{
-    Alarm, DAY, Decider, Decision, Error, ErrorCode, Landed, LandedState, Landing, Omen, Result,
-    Timestamp, now,
+    Alarm, DAY, Decider, Decision, Error, ErrorCode, Landed, LandedState, Landing, Omen, Remedy,
+    Result, Timestamp, now,
 };
 use darner_store::LandingRecord;
 
+use super::Landings;
 use super::take_back::{has_gained, has_held, trees};
-use crate::Engine;
-use crate::connected::Connected;
-use crate::queue::repository_id;
-use crate::settings::{LandingTable, Settings};
+use crate::context::Connected;
+use crate::queue::{Queue, landed, repository_id};
 
 /// For how long a patch stays listed after its observation.
 const LISTED_AFTERWARDS: Timestamp = 30 * DAY;
 
-impl Engine {
+impl Landings<'_> {
     /// The recent patches of the repository around `folder`, or of all, those with an alarm first.
     pub fn landed(&self, folder: Option<&Path>) -> Result<Vec<Landed>> {
         let repository_id = repository_id(folder)?;
-        let span = self.observation_time();
+        let span = Queue(self).observation_time();
         let records = self
             .store
             .landings(repository_id.as_deref(), now() - span - LISTED_AFTERWARDS)?;
@@ -43,7 +42,7 @@ impl Engine {
     pub fn keep(&self, id: &str) -> Result<Landed> {
         let (_deciding, record) = self.locked_landing(id)?;
         let record = record
-            .map(|it| landed(it, self.observation_time()))
+            .map(|it| landed(it, Queue(self).observation_time()))
             .filter(|it| it.state == LandedState::Alarmed);
         let Some(Landed {
             acceptance,
@@ -55,7 +54,10 @@ impl Engine {
             return Err(Error::new(
                 ErrorCode::AlreadyDecided,
                 "There is no alarm about this patch.",
-                "`darner landed` lists the alarms.",
+                (
+                    "The alarms are listed with the landed patches.",
+                    Remedy::ListLanded,
+                ),
             ));
         };
         // A failure that is back still needs its repair.
@@ -68,17 +70,10 @@ impl Engine {
             .landings_for(&defect_id)?
             .into_iter()
             .filter(|it| it.acceptance == acceptance);
-        let kept = records.map(|it| landed(it, self.observation_time())).next();
-        kept.ok_or_else(super::no_longer_applies)
-    }
-
-    pub(crate) fn landed_for(&self, defect_id: &str) -> Result<Option<Landed>> {
-        let all = self
-            .store
-            .landings_for(defect_id)?
-            .into_iter()
-            .map(|it| landed(it, self.observation_time()));
-        Ok(all.min_by_key(|it| it.state != LandedState::Alarmed))
+        let kept = records
+            .map(|it| landed(it, Queue(self).observation_time()))
+            .next();
+        kept.ok_or_else(crate::proving::no_longer_applies)
     }
 
     /// Looks for patches whose lines were reverted, and gives the news.
@@ -120,18 +115,12 @@ impl Engine {
     }
 
     pub(super) fn observed(&self, repository_id: Option<&str>) -> Result<Vec<LandingRecord>> {
-        let since = now() - self.observation_time();
+        let since = now() - Queue(self).observation_time();
         let mut records = self.store.landings(repository_id, since)?;
         records.retain(|it| {
             !it.is_reverted && (it.acceptance.decided_at > since || it.alarm.is_some())
         });
         Ok(records)
-    }
-
-    fn observation_time(&self) -> Timestamp {
-        let table =
-            Settings::read(&self.home.settings()).map_or(LandingTable::default(), |it| it.landing);
-        Timestamp::from(table.observe_days) * DAY
     }
 
     pub(super) fn raise(
@@ -161,25 +150,6 @@ impl Engine {
         }
         connected.notify(&acceptance.candidate_id, &news, None);
         Ok(news)
-    }
-}
-
-fn landed(record: LandingRecord, span: Timestamp) -> Landed {
-    let until = record.acceptance.decided_at + span;
-    let awaits_merge = matches!(record.acceptance.landing, Some(Landing::Request { .. }));
-    Landed {
-        state: LandedState::of(
-            record.is_reverted,
-            record.alarm.as_ref(),
-            until <= now() && !awaits_merge,
-        ),
-        defect_id: record.defect_id,
-        repository: record.repository,
-        title: record.title,
-        summary: record.summary,
-        acceptance: record.acceptance,
-        alarm: record.alarm,
-        until,
     }
 }
 

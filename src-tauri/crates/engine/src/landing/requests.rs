@@ -1,18 +1,17 @@
 //! Opens pull requests, and takes their fate as a decision.
 
 use darner_domain::{
-    Cancel, Decision, DecisionKind, Error, ErrorCode, Feed, Hosted, Landing, Objection, Repository,
-    Request, Result, Service, Timestamp, now, unique_id,
+    Cancel, Decision, DecisionKind, Error, ErrorCode, Feed, Hosted, Landing, Objection, Remedy,
+    Repository, Request, Result, Service, Timestamp, now, unique_id,
 };
 use darner_forge::{Draft, RequestFate, Trouble};
 use darner_git::{Checkout, Head, Write};
 use darner_store::Record;
 
-use super::{Work, refusal};
+use super::{Landings, refusal};
 use crate::Engine;
-use crate::branch::Branch;
-use crate::connected::Connected;
-use crate::journal::Journal;
+use crate::context::{Connected, Journal, Work};
+use crate::queue::Branch;
 
 /// Where a checkout's requests go.
 pub(super) struct Forge {
@@ -31,7 +30,10 @@ impl Forge {
                 &format!(
                     "{target} has commits that {remote}/{target} lacks, and the request would hold them too."
                 ),
-                "Push it first, or name the branch that the request is for with `--onto`.",
+                (
+                    "Push it first, or name the branch that the request is for.",
+                    Remedy::NameBranch,
+                ),
             )),
         }
     }
@@ -110,7 +112,7 @@ impl Forge {
     }
 }
 
-impl Engine {
+impl Landings<'_> {
     /// The connected project of one of the checkout's remotes, with that remote's name.
     pub(crate) fn host_of(&self, connected: &Connected) -> Result<(Hosted, String)> {
         let remotes = connected.checkout.remotes();
@@ -131,7 +133,7 @@ impl Engine {
         forges.next().ok_or_else(|| {
             refusal(
                 "No remote of this checkout is a project that is connected.",
-                "Run `darner connect github` or `darner connect gitlab`.",
+                ("Connect its project on GitHub or GitLab.", Remedy::Connect),
             )
         })
     }
@@ -143,7 +145,7 @@ impl Engine {
         let target = head.branch.clone().ok_or_else(|| {
             refusal(
                 "No branch is checked out.",
-                "Name the one that the request is for with `--onto`.",
+                ("Name the one that the request is for.", Remedy::NameBranch),
             )
         })?;
         let forge = Forge {

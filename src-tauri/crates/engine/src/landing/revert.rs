@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use darner_domain::{
-    Decision, Delivered, Error, ErrorCode, Failure, Inspection, Landing, Result, Stage, Symptoms,
-    is_same_test,
+    Decision, Delivered, Error, ErrorCode, Failure, Inspection, Landing, Remedy, Result, Stage,
+    Symptoms, is_same_test,
 };
 use darner_git::{Checkout, Snapshot, Tree, Write};
 use darner_store::{LandingRecord, Record};
@@ -13,16 +13,15 @@ use serde::Deserialize;
 
 use super::changed_hooks::with_allowed_hooks;
 use super::deliver::commit_of;
-use super::refusal;
 use super::take_back::{has_gained, has_held, trees, with_written_files};
-use crate::branch::{Branch, Origin};
-use crate::connected::Connected;
-use crate::record::overrides_of;
-use crate::{Engine, Observer};
+use super::{Landings, refusal};
+use crate::Observer;
+use crate::context::Connected;
+use crate::queue::{Branch, Origin, Queue, overrides_of};
 
 const MOST_NAMED: usize = 10;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, ts_rs::TS)]
 #[serde(default)]
 pub struct RevertOptions {
     pub reason: Option<String>,
@@ -45,7 +44,7 @@ struct Revert<'a> {
     observer: &'a Observer,
 }
 
-impl Engine {
+impl Landings<'_> {
     /// Takes an accepted patch out of the branch where it landed, with a commit if it was committed.
     pub fn revert(
         &self,
@@ -58,10 +57,10 @@ impl Engine {
             Error::new(
                 ErrorCode::AlreadyDecided,
                 "This patch was not accepted on this machine, or is reverted already.",
-                "`darner landed` lists those that can be reverted.",
+                ("Choose one of the landed patches.", Remedy::ListLanded),
             )
         })?;
-        let (defect, candidate) = self.candidate_record(id)?;
+        let (defect, candidate) = Queue(self).candidate_record(id)?;
         let connected = self.connect(Path::new(&landed.repository.path))?;
         let current = connected.checkout.head()?.branch;
         let landing = landed.acceptance.landing.as_ref();
@@ -80,7 +79,7 @@ impl Engine {
             },
             commit: landing.and_then(Landing::commit),
         };
-        let branch = self.branch_to_write(connected, origin, options.onto.as_deref())?;
+        let branch = Queue(self).branch_to_write(connected, origin, options.onto.as_deref())?;
         let branch = with_written_files(branch, &landed)?;
         let mended_tests = candidate.proof.as_ref().and_then(|it| it.tests.as_deref());
         let revert = Revert {
@@ -198,8 +197,11 @@ impl Revert<'_> {
                 &format!(
                     "The patch was written to the working tree of {label}, which is not checked out."
                 ),
-                &format!(
-                    "Switch to {label}. If you took your work to another branch, name that with `--onto`."
+                (
+                    format!(
+                        "Switch to {label}. If you took your work to another branch, name that."
+                    ),
+                    Remedy::NameBranch,
                 ),
             ))
         } else if tree != now.tree {
@@ -213,7 +215,10 @@ impl Revert<'_> {
         } else {
             Err(refusal(
                 &format!("The patch is not on {label}."),
-                "Pull, or name the branch that has it with `--onto`. If it was never merged, use `darner undo`.",
+                (
+                    "Pull, or name the branch that has it. If it was never merged, undo the decision.",
+                    Remedy::NameBranch,
+                ),
             ))
         }
     }
@@ -239,7 +244,10 @@ impl Revert<'_> {
             Error::new(
                 ErrorCode::UnsafeRevert,
                 message,
-                format!("{remedy} To revert anyway, add `--override`."),
+                (
+                    format!("{remedy} You can also revert anyway."),
+                    Remedy::Override,
+                ),
             )
         };
         let unchecked = |cause: &str, remedy: &str| {

@@ -3,29 +3,29 @@
 use std::path::Path;
 
 use darner_domain::{
-    Cancel, Decider, Decision, DecisionKind, Error, ErrorCode, Landing, Request, Result, now,
+    Cancel, Decider, Decision, DecisionKind, Error, ErrorCode, Landing, Remedy, Request, Result,
+    now,
 };
 use darner_forge::RequestFate;
 use darner_git::{Checkout, Tree, Write};
 use darner_store::{LandingRecord, Record};
 
 use super::changed_hooks::without_changed_hooks;
-use super::{Work, refusal};
-use crate::Engine;
-use crate::branch::Branch;
-use crate::connected::Connected;
-use crate::decide::{actor, decision};
+use super::decide::decision;
+use super::{Landings, refusal};
+use crate::context::{Connected, Work, actor};
+use crate::queue::{Branch, Queue};
 
-impl Engine {
+impl Landings<'_> {
     /// Takes back the candidate's last decision with whatever it wrote, and gives that decision.
     pub fn undo(&self, id: &str, cancel: &Cancel) -> Result<Decision> {
         let (_deciding, landed) = self.locked_landing(id)?;
-        let (defect, candidate) = self.candidate_record(id)?;
+        let (defect, candidate) = Queue(self).candidate_record(id)?;
         let last = self.store.decisions(&candidate.id)?.pop().ok_or_else(|| {
             Error::new(
                 ErrorCode::AlreadyDecided,
                 "No decision about this patch stands.",
-                "`darner show` gives its state.",
+                ("Look at its state.", Remedy::Show),
             )
         })?;
         if self.store.is_foreign(&last.id)? {
@@ -56,7 +56,7 @@ impl Engine {
             _ => None,
         };
         let name = written_to.and_then(|it| connected.checkout.find_branch(it));
-        let branch = with_written_files(self.reach(connected, name)?, landed)?;
+        let branch = with_written_files(Queue(self).reach(connected, name)?, landed)?;
         let connected = &branch.connected;
         if last.landing == Some(Landing::WorkingTree) {
             refuse_if_left_behind(&branch, landed, candidate.branch())?;
@@ -86,7 +86,7 @@ impl Engine {
             }
         }
         if last.decision == DecisionKind::Accepted
-            && let Err(error) = self.dismiss_offers(connected, change)
+            && let Err(error) = Queue(self).dismiss_offers(connected, change)
         {
             tracing::warn!(%error, "its offers stay in the queue");
         }
@@ -98,7 +98,7 @@ impl Engine {
         &self,
         id: &str,
     ) -> Result<(std::fs::File, Option<LandingRecord>)> {
-        let (defect, candidate) = self.candidate_record(id)?;
+        let (defect, candidate) = Queue(self).candidate_record(id)?;
         let read = || {
             Ok(self
                 .store
@@ -117,7 +117,7 @@ impl Engine {
         landed: &LandingRecord,
         checkout: &Checkout,
     ) -> Result<Decision> {
-        let (_, candidate) = self.candidate_record(&landed.acceptance.candidate_id)?;
+        let (_, candidate) = Queue(self).candidate_record(&landed.acceptance.candidate_id)?;
         Ok(Decision {
             proof_id: landed.acceptance.proof_id.clone(),
             ..decision(DecisionKind::Reverted, &candidate, Some(checkout))
@@ -177,7 +177,7 @@ fn refuse_if_left_behind(
             &format!(
                 "The patch was written to the working tree of {own}, which is not checked out."
             ),
-            &format!("Switch to {own} first."),
+            format!("Switch to {own} first."),
         )),
         _ => Ok(()),
     }
@@ -202,7 +202,10 @@ fn plan_unwriting<'a>(
     let too_late = |cause: &str| {
         Err(refusal(
             cause,
-            "`darner revert` takes a patch out with a new commit, and `darner accept` puts it back.",
+            (
+                "Revert an accepted patch, or accept a reverted one again.",
+                Remedy::Revert,
+            ),
         ))
     };
     match landing {

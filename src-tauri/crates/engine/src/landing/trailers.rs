@@ -4,14 +4,15 @@ use darner_domain::{Decider, Decision, DecisionKind, Landing, Result, Verdict};
 use darner_git::OwnCommit;
 use darner_repair::trees_of;
 
+use super::Landings;
+use super::decide::decision;
 use super::message::{UNREAD, trailer};
-use crate::Engine;
-use crate::connected::Connected;
-use crate::decide::decision;
+use crate::context::Connected;
+use crate::queue::Queue;
 
 const COMMITS_READ: usize = 200;
 
-impl Engine {
+impl Landings<'_> {
     /// For the branch that is checked out. It is left for later while a decision is being made.
     pub(crate) fn recognise_commits(&self, connected: &Connected) -> Result<()> {
         match self.try_lock_checkout(&connected.repository)? {
@@ -65,7 +66,7 @@ impl Engine {
         {
             return None;
         }
-        let (defect, candidate) = self.candidate_record(id).ok()?;
+        let (defect, candidate) = Queue(self).candidate_record(id).ok()?;
         if candidate.id != id
             || candidate.is_accepted()
             || defect.repository.id != connected.repository.id

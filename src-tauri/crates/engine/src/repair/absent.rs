@@ -5,7 +5,7 @@ use darner_git::Snapshot;
 use darner_verify::Target;
 
 use super::recorder::Recorder;
-use crate::intake::passes_wholly;
+use crate::intake::{Intake, passes_wholly};
 
 impl Recorder<'_> {
     /// Why the defect counts as fixed, if its own test passes now and failed here before.
@@ -15,7 +15,8 @@ impl Recorder<'_> {
         }
         let (engine, base) = (self.journal.engine, self.prover.snapshot());
         let here = self.connected.filing_of_a_run(base, Vec::new()).occasion;
-        let failing = engine.failing_elsewhere(self.connected, &[id.to_owned()], &here, true)?;
+        let failing =
+            Intake(engine).failing_elsewhere(self.connected, &[id.to_owned()], &here, true)?;
         match failing.is_empty() {
             true => self.failed_earlier(&target.symptoms),
             false => Ok(None),

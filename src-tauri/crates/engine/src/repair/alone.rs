@@ -5,12 +5,13 @@ use darner_models::Models;
 use darner_repair::Failures;
 use darner_verify::Prover;
 
-use super::FixOptions;
 use super::recorder::Recorder;
-use crate::connected::Connected;
-use crate::{Engine, Observer};
+use super::{FixOptions, Repairs};
+use crate::Observer;
+use crate::context::Connected;
+use crate::queue::Queue;
 
-impl Engine {
+impl Repairs<'_> {
     pub(crate) fn repair_alone(
         &self,
         connected: &Connected,
@@ -34,7 +35,7 @@ impl Engine {
             Ok((repaired.ids(), repaired.summary()))
         })?;
         match ids.as_slice() {
-            [id] => self.glance(id),
+            [id] => Queue(self).glance(id),
             _ => Err(Error::new(
                 ErrorCode::BadInput,
                 "Its failures are not one defect.",

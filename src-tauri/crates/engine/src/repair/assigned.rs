@@ -7,12 +7,11 @@ use darner_domain::{DefectRecord, DefectStatus, Job, Reproduction, Result, Role,
 use darner_repair::{AgentTable, Failures};
 
 use super::recorder::Recorder;
-use super::{FixOptions, running};
-use crate::intake::Known;
-use crate::record::overrides_of;
-use crate::{Engine, Observer};
+use super::{FixOptions, Repairs, running};
+use crate::Observer;
+use crate::queue::{Known, Queue, overrides_of};
 
-impl Engine {
+impl Repairs<'_> {
     /// Gives what it came to, in a sentence.
     pub(crate) fn repair_for(
         &self,
@@ -21,7 +20,7 @@ impl Engine {
         observer: &Observer,
     ) -> Result<String> {
         let connected = self.connect(Path::new(&job.repository.path))?;
-        let defect = self.defect_record(defect_id)?;
+        let defect = Queue(self).defect_record(defect_id)?;
         let settings = connected.settings.watch;
         let options = FixOptions {
             overrides: overrides_of(&defect),
@@ -66,7 +65,7 @@ impl Engine {
             Ok((summary.clone(), summary))
         })?;
         let routed = self.route_best_patch(&connected, defect_id, Some(&job.occasion), observer)?;
-        let left = self.glance(defect_id)?;
+        let left = Queue(self).glance(defect_id)?;
         if routed.is_none()
             && left.status == DefectStatus::NeedsReview
             && left.snoozed_until.is_none()

@@ -1,28 +1,31 @@
 //! Takes a person's answer to the question on which patches disagree.
 
-use darner_domain::{Candidate, Error, ErrorCode, Merit, Result, Verdict};
+use darner_domain::{Candidate, Error, ErrorCode, Merit, Remedy, Result, Verdict};
 use darner_repair::{Provenance, trees_of};
 
-use crate::judge::{aim_at_all, through_the_gates};
-use crate::landing::no_longer_applies;
-use crate::record::overrides_of;
-use crate::{Engine, Observer};
+use super::Repairs;
+use crate::Observer;
+use crate::proving::{aim_at_all, no_longer_applies, through_the_gates};
+use crate::queue::{Queue, overrides_of};
 
-impl Engine {
+impl Repairs<'_> {
     /// Makes and proves a new candidate: this one, with its answer as a regression test.
     pub fn choose(&self, id: &str, observer: &Observer) -> Result<Candidate> {
-        let (defect, candidate) = self.candidate_record(id)?;
-        self.refuse_if_fixed(&defect, &candidate)?;
+        let (defect, candidate) = Queue(self).candidate_record(id)?;
+        Queue(self).refuse_if_fixed(&defect, &candidate)?;
         let behaviour = candidate.merit.behaviour.as_ref();
         let Some((behaviour, example)) = behaviour.and_then(|it| Some((it, it.example.as_ref()?)))
         else {
             return Err(Error::new(
                 ErrorCode::BadInput,
                 "This candidate has no result that could be made a test.",
-                "Choose one that `darner show` lists under the defect's question, or accept it as it is.",
+                (
+                    "Choose one that is listed under the defect's question, or accept it as it is.",
+                    Remedy::Show,
+                ),
             ));
         };
-        let (connected, base) = self.files_to_prove_on(&defect, candidate.branch())?;
+        let (connected, base) = Queue(self).files_to_prove_on(&defect, candidate.branch())?;
         let overrides = overrides_of(&defect);
         let prover = connected.prover(base, &overrides, &observer.cancel)?;
         let (from, to) = trees_of(&connected.vault, &candidate)?.ok_or_else(no_longer_applies)?;

@@ -9,10 +9,12 @@ use darner_repair::{Claimed, Records, UNFINISHED, title};
 use darner_store::{Filing, Scope, Seen};
 use darner_verify::Survey;
 
+use super::Repairs;
 use super::recorder::Recorder;
-use crate::connected::Connected;
-use crate::intake::Known;
-use crate::landing::Witness;
+use crate::context::Connected;
+use crate::intake::Intake;
+use crate::landing::{Landings, Witness};
+use crate::queue::{Known, Queue};
 
 const LEFT_OUT: &str =
     "It does not fail steadily here, so it was taken out of the defect that it was merged into.";
@@ -25,7 +27,7 @@ impl Recorder<'_> {
         let engine = self.journal.engine;
         let _sorting = engine.lock_defects()?;
         // The baseline can take minutes, in which it may have been closed or split.
-        let mut defect = engine.defect_record(defect_id)?;
+        let mut defect = Queue(engine).defect_record(defect_id)?;
         if defect.closed_as.is_some() || defect.merged_into.is_some() {
             return Ok(Claimed::default());
         }
@@ -39,7 +41,7 @@ impl Recorder<'_> {
         let defect = self.taken(defect);
         engine.store.save_defect(&defect)?;
         Ok(Claimed {
-            siblings: engine.siblings_of(job, defect_id)?,
+            siblings: Repairs(engine).siblings_of(job, defect_id)?,
             defects: vec![defect],
         })
     }
@@ -56,7 +58,7 @@ impl Recorder<'_> {
                 .filter(|it| it.closed_as == Some(DefectStatus::Dismissed));
             let defect = match dismissed {
                 Some(dismissed) => dismissed.clone(),
-                None => self.taken(engine.sighting(
+                None => self.taken(Queue(engine).sighting(
                     id,
                     repository,
                     &symptoms,
@@ -81,13 +83,14 @@ impl Recorder<'_> {
         let seen = sorted.into_iter().map(seen).collect::<Result<Vec<_>>>()?;
         let passes_here = |defect: &&DefectRecord| {
             // Another command may never load the file that did not build.
-            let is_same_command = crate::record::overrides_of(defect).test_command
+            let is_same_command = crate::queue::overrides_of(defect).test_command
                 == self.options.overrides.test_command;
             defect.repository.path == repository.path && passes(defect, survey, is_same_command)
         };
         let filing = self.connected.filing_of_a_run(self.prover.snapshot(), seen);
         let mut cleared = Vec::from_iter(known.open().filter(passes_here).map(|it| it.id.clone()));
-        let failing = engine.failing_elsewhere(self.connected, &cleared, &filing.occasion, true)?;
+        let failing =
+            Intake(engine).failing_elsewhere(self.connected, &cleared, &filing.occasion, true)?;
         cleared.retain(|id| !failing.contains(id));
         engine.store.file(&Filing {
             cleared,
@@ -102,14 +105,14 @@ impl Recorder<'_> {
         })?;
         engine.store.file(&filing)?;
         drop(sorting);
-        let examined = engine.examine_landings(
+        let examined = Landings(engine).examine_landings(
             self.connected,
             &filing.occasion,
             Witness::WorkInProgress,
             &|| Ok(filing.seen.clone()),
             self.journal.cancel(),
         )?;
-        for news in engine.act_on(self.connected, examined)? {
+        for news in Landings(engine).act_on(self.connected, examined)? {
             self.journal.step(Stage::Watch, news);
         }
         let base = self.prover.snapshot();

@@ -5,9 +5,18 @@ mod alone;
 mod assigned;
 mod choose;
 mod claim;
-mod one_cause;
+mod drafts;
+mod edit;
+mod editor;
+mod judge;
+mod locate;
+mod own_editor;
+mod preview;
 mod recorder;
 mod revise;
+mod routing;
+mod signal;
+mod submit;
 
 use std::path::Path;
 use std::time::Duration;
@@ -15,12 +24,26 @@ use std::time::Duration;
 use darner_domain::{Defect, DefectStatus, Result, Role, Shard, Stage};
 use darner_repair::usual_budget;
 use darner_verify::{Overrides, Prover, Setup};
+pub(crate) use edit::EDIT_OF;
+pub use editor::Drafts;
+pub(crate) use editor::written_files;
+pub use judge::{Change, Judgement};
 use recorder::Recorder;
 pub use revise::Revised;
 use serde::Serialize;
+pub use signal::Signal;
 
-use crate::connected::Connected;
-use crate::{Engine, Observer, Signal};
+use crate::Observer;
+use crate::context::{Connected, service};
+use crate::landing::Landings;
+use crate::maintenance::Maintenance;
+use crate::queue::Queue;
+
+service!(
+    /// Finds, proves and revises patches.
+    Repairs,
+    repairs
+);
 
 #[derive(Clone, Debug)]
 pub struct FixOptions {
@@ -68,7 +91,7 @@ pub struct FixReport {
     pub problems: Vec<darner_domain::Error>,
 }
 
-impl Engine {
+impl Repairs<'_> {
     pub fn fix(
         &self,
         folder: &Path,
@@ -80,7 +103,7 @@ impl Engine {
         if let Some(revision) = &options.signal.commit {
             connected.named_commit(revision)?;
         }
-        self.recognise_commits(&connected)?;
+        Landings(self).recognise_commits(&connected)?;
         let prover = prover_for(&connected, options, observer)?;
         let models = match (options.replay, options.use_model) {
             (true, _) => Some(self.replayed_models()?),
@@ -112,7 +135,7 @@ impl Engine {
         connected.tidy();
         let mut defects = ids
             .iter()
-            .map(|id| self.defect(id))
+            .map(|id| Queue(self).defect(id))
             .collect::<Result<Vec<_>>>()?;
         for defect in &mut defects {
             let is_current = |proof: &darner_domain::Proof| proof.binding == *prover.binding();
@@ -121,7 +144,7 @@ impl Engine {
                 it.proof.as_ref().is_none_or(is_current) || is_fixed && it.is_accepted()
             });
         }
-        self.keep_within_limits();
+        Maintenance(self).keep_within_limits();
         defects.sort_by_key(|defect| defect.status != DefectStatus::NeedsReview);
         Ok(FixReport {
             defects,

@@ -5,10 +5,9 @@ use darner_models::{Ledger, Models};
 use darner_repair::{AgentTable, Claimed, Event, Hints, Options, Past, Records, Repair, Update};
 use darner_verify::{Prover, Survey, Target};
 
-use super::FixOptions;
-use crate::connected::Connected;
-use crate::intake::Known;
-use crate::journal::Journal;
+use super::{FixOptions, Repairs};
+use crate::context::{Connected, Journal};
+use crate::queue::{Known, Queue};
 
 pub(super) struct Recorder<'a> {
     pub(super) connected: &'a Connected,
@@ -73,12 +72,12 @@ impl Records for Recorder<'_> {
     }
 
     fn hints(&self) -> Result<Hints> {
-        (self.journal.engine).hints(&self.connected.checkout, &self.options.signal)
+        Repairs(self.journal.engine).hints(&self.connected.checkout, &self.options.signal)
     }
 
     fn past(&self, defect: &DefectRecord) -> Result<Past> {
         let engine = self.journal.engine;
-        let mut past = engine.past(&defect.id)?;
+        let mut past = Queue(engine).past(&defect.id)?;
         if defect.arranged {
             for part in Known::read(&engine.store, &defect.repository)?.parts_of(&defect.id) {
                 let candidates = engine.store.candidates(&part.id)?;
@@ -118,7 +117,7 @@ impl Records for Recorder<'_> {
             Event::Finished(defect, entries) => {
                 // Each leaves a place for its smaller version.
                 for (position, entry) in (1..).step_by(2).zip(entries) {
-                    engine.save_entry(entry, Some(position))?;
+                    Queue(engine).save_entry(entry, Some(position))?;
                 }
                 store.save_defect(&DefectRecord {
                     run_id: None,

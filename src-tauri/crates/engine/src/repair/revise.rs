@@ -3,20 +3,19 @@
 use std::time::Duration;
 
 use darner_domain::{
-    Candidate, Error, ErrorCode, Remark, Result, Role, Stage, Verdict, now, unique_id,
+    Candidate, Error, ErrorCode, Remark, Remedy, Result, Role, Stage, Verdict, now, unique_id,
 };
 use darner_propose::{Ending, Goal};
 use darner_redact::redact;
 use darner_repair::trees_of;
 use serde::Serialize;
 
-use super::FixOptions;
 use super::recorder::Recorder;
-use crate::decide::actor;
-use crate::judge::{aim_at_all, summary};
-use crate::landing::no_longer_applies;
-use crate::record::overrides_of;
-use crate::{Engine, Observer, Shown};
+use super::{FixOptions, Repairs};
+use crate::context::actor;
+use crate::proving::{aim_at_all, no_longer_applies, summary};
+use crate::queue::{Queue, overrides_of};
+use crate::{Observer, Shown};
 
 const LONGEST_COMMENT: usize = 8_000;
 
@@ -29,7 +28,7 @@ pub struct Revised {
     pub is_unfinished: bool,
 }
 
-impl Engine {
+impl Repairs<'_> {
     pub fn revise(
         &self,
         id: &str,
@@ -46,13 +45,13 @@ impl Engine {
                 "Say what to change, or ask a question.",
             ));
         }
-        let (mut defect, candidate) = self.candidate_record(id)?;
-        self.refuse_if_fixed(&defect, &candidate)?;
-        let (connected, files) = self.files_to_prove_on(&defect, candidate.branch())?;
+        let (mut defect, candidate) = Queue(self).candidate_record(id)?;
+        Queue(self).refuse_if_fixed(&defect, &candidate)?;
+        let (connected, files) = Queue(self).files_to_prove_on(&defect, candidate.branch())?;
         let models = self.models(&connected.settings, &Role::ALL, &observer.cancel)?;
         let models = models
             .filter(|it| it.clients.contains_key(&Role::Agent))
-            .ok_or_else(crate::models::no_model)?;
+            .ok_or_else(crate::settings::no_model)?;
         let prover = connected.prover(files, &overrides_of(&defect), &observer.cancel)?;
         let base = prover.base();
         let patched = match trees_of(&connected.vault, &candidate)? {
@@ -70,7 +69,7 @@ impl Engine {
                     Error::new(
                         ErrorCode::Stale,
                         "Nothing fails without this patch, so no revision could be proven.",
-                        "Run `darner fix` to see what fails now.",
+                        ("Look for what fails now.", Remedy::Fix),
                     )
                 })?;
             let start = target.with_reproducer().unwrap_or(base);
@@ -106,7 +105,8 @@ impl Engine {
                 };
                 let mut entry = best.entry(&prover, &defect.id, Some(&target))?;
                 entry.cover(&defect.symptoms);
-                self.save_entry(&entry, Some(position))
+                Queue(self)
+                    .save_entry(&entry, Some(position))
                     .map(|()| entry.candidate)
             });
             let revision = entry.transpose()?;
@@ -131,7 +131,7 @@ impl Engine {
             let revision = match remark
                 .revision
                 .as_deref()
-                .map(|id| self.show(id))
+                .map(|id| Queue(self).show(id))
                 .transpose()?
             {
                 Some(Shown::Candidate(stored, _)) => Some(*stored),

@@ -13,7 +13,7 @@ use darner_verify::{Prover, Setup, Shown, weakened_tests};
 
 use super::Reviewer;
 use super::reading::Reader;
-use crate::journal::Journal;
+use crate::context::Journal;
 
 /// Each costs a model's reply and up to four runs.
 const MOST_TESTED: usize = 10;
@@ -83,7 +83,7 @@ impl<'a> Checker<'a> {
         journal.cancel().check()?;
         let (why_not, is_expected) = match &inspected {
             None => (Some("This is a fork's code, so none of it was run. `--allow-fork` runs it in the sandbox.".to_owned()), true),
-            Some(Err(error)) => (Some(format!("Nothing was run. {error} {}", error.next_step)), error.code == ErrorCode::NoTestCommand),
+            Some(Err(error)) => (Some(format!("Nothing was run. {error} {}", error.advice())), error.code == ErrorCode::NoTestCommand),
             Some(Ok(_)) => (None, true),
         };
         // A model's reading is a review of a kind, where nothing is meant to run.

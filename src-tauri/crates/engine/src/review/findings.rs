@@ -4,17 +4,17 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use darner_domain::{
-    Error, ErrorCode, Finder, Finding, FindingStatus, Gravity, Mark, PatchedFile, Result, Review,
-    SourceTree, Topic, now, unique_id,
+    Error, ErrorCode, Finder, Finding, FindingStatus, Gravity, Mark, PatchedFile, Remedy, Result,
+    Review, SourceTree, Topic, now, unique_id,
 };
 use darner_git::{Checkout, Tree, Vault};
 
-use crate::Engine;
-use crate::decide::actor;
+use super::Reviews;
+use crate::context::actor;
 use crate::queue::{picked, repository_id};
 
 /// A problem that the review did not find.
-#[derive(Clone, Debug, serde::Deserialize)]
+#[derive(Clone, Debug, serde::Deserialize, ts_rs::TS)]
 pub struct MissedFinding {
     pub file: String,
     pub line: u32,
@@ -23,7 +23,7 @@ pub struct MissedFinding {
     pub description: String,
 }
 
-impl Engine {
+impl Reviews<'_> {
     /// Of the repository around `folder`, or of all. Newest first.
     pub fn reviews(&self, folder: Option<&Path>) -> Result<Vec<Review>> {
         let (repository, mut reviews) = (repository_id(folder)?, self.store.reviews()?);
@@ -55,7 +55,12 @@ impl Engine {
     }
 
     pub fn review_by_id(&self, id: &str) -> Result<Review> {
-        picked(self.reviews(None)?, |it| &it.id, id, "findings")
+        picked(
+            self.reviews(None)?,
+            |it| &it.id,
+            id,
+            ("findings", Remedy::ListFindings),
+        )
     }
 
     /// The change that was reviewed, exact.
@@ -67,7 +72,7 @@ impl Engine {
     /// Those that the change writes, as `patched_files` gives a candidate's.
     pub fn reviewed_files(&self, id: &str) -> Result<Vec<PatchedFile>> {
         let [base, head] = self.trees_in(&self.review_by_id(id)?)?;
-        crate::editor::written_files(&base, &head)
+        crate::repair::written_files(&base, &head)
     }
 
     /// `None` takes the mark off, which also removes a finding that a person added.
@@ -149,12 +154,17 @@ impl Engine {
                 .chain(&review.hidden)
                 .map(move |it| (review, it))
         });
-        let (review, finding) = picked(all.collect(), |it| &it.1.id, id, "findings")?;
+        let (review, finding) = picked(
+            all.collect(),
+            |it| &it.1.id,
+            id,
+            ("findings", Remedy::ListFindings),
+        )?;
         Ok((review.clone(), finding.clone()))
     }
 
     /// Without and with the change.
-    pub(super) fn trees_in(&self, review: &Review) -> Result<[Tree; 2]> {
+    pub(crate) fn trees_in(&self, review: &Review) -> Result<[Tree; 2]> {
         let vault = Vault::open(&self.home.vault(&review.repository))?;
         vault
             .change([&review.base_tree, &review.head_tree])

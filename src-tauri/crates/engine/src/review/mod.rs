@@ -1,6 +1,5 @@
 //! Reviews a change in four stages: classify, detect, grade, check.
 
-mod cases;
 mod checking;
 mod findings;
 mod publishing;
@@ -27,11 +26,16 @@ use reading::Reader;
 pub use subject::Reviewed;
 pub(crate) use subject::Subject;
 
-use crate::connected::Connected;
-use crate::journal::Journal;
+use crate::context::{Connected, Journal, service};
 use crate::{Engine, Observer};
 
-#[derive(Clone, Debug, Default, serde::Deserialize)]
+service!(
+    /// Reviews changes.
+    Reviews,
+    reviews
+);
+
+#[derive(Clone, Debug, Default, serde::Deserialize, ts_rs::TS)]
 #[serde(default)]
 pub struct ReviewOptions {
     pub no_model: bool,
@@ -53,10 +57,7 @@ pub(crate) struct Reviewer<'a> {
     pub(crate) history: Option<&'a Path>,
 }
 
-/// The title of a review of the working tree.
-pub(crate) const UNCOMMITTED: &str = "Uncommitted changes";
-
-impl Engine {
+impl Reviews<'_> {
     pub fn review(
         &self,
         folder: &Path,
@@ -135,7 +136,7 @@ impl Reviewer<'_> {
             journal.cancel().check()?;
             review.gaps.push(format!(
                 "The model was not asked. {error} {}",
-                error.next_step
+                error.advice()
             ));
             Ok::<_, darner_domain::Error>(None)
         })?;

@@ -2,16 +2,18 @@
 
 use std::path::Path;
 
-use darner_domain::{Cancel, Error, ErrorCode, Finder, Finding, Gravity, Mark, Result, name_of};
+use darner_domain::{
+    Cancel, Error, ErrorCode, Finder, Finding, Gravity, Mark, Remedy, Result, name_of,
+};
 use darner_forge::{LineComment, Posted};
 use darner_review::{comment_on, summary_comment};
 
-use crate::Engine;
+use super::Reviews;
 
 /// More would bury the change, and pass the host's limit on writes. The summary lists the rest.
 const MOST_ON_LINES: usize = 25;
 
-impl Engine {
+impl Reviews<'_> {
     pub fn review_sarif(&self, id: &str) -> Result<String> {
         Ok(format!(
             "{:#}\n",
@@ -20,7 +22,7 @@ impl Engine {
     }
 
     pub fn write_sarif(&self, id: &str, file: &Path) -> Result<()> {
-        crate::whole_file::replace(file, &self.review_sarif(id)?)
+        crate::settings::replace(file, &self.review_sarif(id)?)
     }
 
     /// Leaves out findings that a person marked wrong. Those of low severity are in the summary alone.
@@ -34,7 +36,7 @@ impl Engine {
                 Error::new(
                     ErrorCode::BadInput,
                     "This review is of no pull request.",
-                    "Review one with `darner review --pr NUMBER`.",
+                    ("Review a pull request first.", Remedy::ChooseChange),
                 )
             })?;
         let findings: Vec<_> = review

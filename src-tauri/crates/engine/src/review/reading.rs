@@ -3,13 +3,15 @@
 use std::collections::VecDeque;
 use std::time::Instant;
 
-use darner_domain::{Error, ErrorCode, Finding, Result, Review, SourceTree, Stage, counted};
+use darner_domain::{
+    Error, ErrorCode, Finding, Remedy, Result, Review, SourceTree, Stage, counted,
+};
 use darner_locate::Withheld;
 use darner_propose::Assistant;
 use darner_review::{Change, FileChange, Part, Section, enclosing_functions, numbered, sections};
 use darner_syntax::{Language, is_test_of, is_test_path};
 
-use crate::journal::Journal;
+use crate::context::Journal;
 
 const MOST_PARTS: usize = 200;
 /// Looking for callers reads the repository, and only so many would fit anyway.
@@ -46,7 +48,10 @@ impl Reader<'_> {
                     "The change would take {} requests to read, and the limit is {MOST_PARTS}.",
                     waiting.len()
                 ),
-                "Review it in smaller ranges, withhold generated files, raise `context_tokens`, or give `--no-model`.",
+                (
+                    "Review it in smaller ranges, withhold generated files, raise `context_tokens`, or review without the model.",
+                    Remedy::NoModel,
+                ),
             ));
         }
         let (mut findings, mut read) = (Vec::<Finding>::new(), 0);
@@ -73,7 +78,7 @@ impl Reader<'_> {
                     review.gaps.push(format!(
                         "The model did not read a part of {}. {error} {}",
                         part.paths(),
-                        error.next_step
+                        error.advice()
                     ));
                     Vec::new()
                 }

@@ -3,16 +3,18 @@
 use std::path::Path;
 
 use darner_domain::{
-    Defect, Error, ErrorCode, Failure, FailureKind, Finding, Job, JobState, Occasion, Reproduction,
-    Result, Symptoms, Task, now,
+    Defect, Error, ErrorCode, Failure, FailureKind, Finding, Job, JobState, Occasion, Remedy,
+    Reproduction, Result, Symptoms, Task, now,
 };
 use darner_store::{Filing, Scope, Seen};
 use darner_verify::Overrides;
 
-use crate::intake::Known;
-use crate::{Engine, Observer};
+use super::Reviews;
+use crate::Observer;
+use crate::queue::{Known, Queue};
+use crate::repair::Repairs;
 
-impl Engine {
+impl Reviews<'_> {
     /// Queues its repair as a job, or with `at_once` does that job now.
     pub fn repair_finding(&self, id: &str, at_once: bool, observer: &Observer) -> Result<Defect> {
         let (review, finding) = self.finding(id)?;
@@ -32,7 +34,10 @@ impl Engine {
             return Err(Error::new(
                 ErrorCode::Stale,
                 "The change is not in your files as it was reviewed, so there is nothing to repair there.",
-                "Apply it, or review the files as they are now. For a candidate, use `darner revise`.",
+                (
+                    "Apply it, or review the files as they are now. A candidate can be revised.",
+                    Remedy::Revise,
+                ),
             ));
         }
         let branch = match &review.head_commit {
@@ -57,10 +62,11 @@ impl Engine {
             true => darner_domain::content_id([&repository.id, &finding.fingerprint]),
             false => Known::read(&self.store, repository)?.id_for_mended(&symptoms),
         };
-        let mut defect = self.sighting(id.clone(), repository, &symptoms, &Overrides::default())?;
+        let mut defect =
+            Queue(self).sighting(id.clone(), repository, &symptoms, &Overrides::default())?;
         defect.reproduction = Reproduction::NotRun;
         let priority = Job::repair_priority(symptoms.failures.first(), 1, false);
-        let job = self.job(
+        let job = Queue(self).job(
             repository,
             Task::Repair {
                 defect_id: id.clone(),
@@ -95,9 +101,9 @@ impl Engine {
         })?;
         drop(sorting);
         if runs_now {
-            self.repair_for(&job, &id, observer)?;
+            Repairs(self).repair_for(&job, &id, observer)?;
         }
-        self.defect(&id)
+        Queue(self).defect(&id)
     }
 }
 

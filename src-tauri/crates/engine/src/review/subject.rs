@@ -2,16 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Cancel, Error, ErrorCode, Patch, Request, Result, Service, SourceTree};
+use darner_domain::{
+    Cancel, Error, ErrorCode, Patch, Remedy, Request, Result, Service, SourceTree, UNCOMMITTED,
+};
 use darner_forge::Address;
 use darner_git::{Checkout, Head, Snapshot, Tree};
 
-use crate::Engine;
-use crate::connected::Connected;
-use crate::landing::no_longer_applies;
-use crate::signal::bytes_of;
+use super::Reviews;
+use crate::context::Connected;
+use crate::input::bytes_of;
+use crate::landing::Landings;
+use crate::proving::no_longer_applies;
+use crate::queue::Queue;
 
-#[derive(Clone, Debug, serde::Deserialize)]
+#[derive(Clone, Debug, serde::Deserialize, ts_rs::TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Reviewed {
     /// All that differs from the last commit.
@@ -59,7 +63,7 @@ impl Subject {
     }
 }
 
-impl Engine {
+impl Reviews<'_> {
     pub(super) fn subject_of(
         &self,
         folder: &Path,
@@ -67,7 +71,7 @@ impl Engine {
         cancel: &Cancel,
     ) -> Result<(Connected, Subject)> {
         let connected = match what {
-            Reviewed::Candidate { id } => self.connect_to(&self.candidate_record(id)?.0)?,
+            Reviewed::Candidate { id } => self.connect_to(&Queue(self).candidate_record(id)?.0)?,
             _ => self.connect(folder)?,
         };
         let Connected {
@@ -81,15 +85,13 @@ impl Engine {
             ))
         };
         let subject = match what {
-            Reviewed::Uncommitted => {
-                since_the_commit(super::UNCOMMITTED, connected.snapshot()?.tree)?
-            }
+            Reviewed::Uncommitted => since_the_commit(UNCOMMITTED, connected.snapshot()?.tree)?,
             Reviewed::Staged => since_the_commit("Staged changes", checkout.staged(vault)?)?,
             Reviewed::Patch { file } => patch(&connected, file)?,
             Reviewed::Range { range } => self::range(&connected, range.trim())?,
             Reviewed::Request { number } => self.request(&connected, *number, cancel)?,
             Reviewed::Candidate { id } => {
-                let (_, candidate) = self.candidate_record(id)?;
+                let (_, candidate) = Queue(self).candidate_record(id)?;
                 let proof = candidate.proof.ok_or_else(no_longer_applies)?;
                 let (tree, head) = vault.whole_change(proof.trees()).ok_or_else(|| {
                     Error::new(
@@ -118,7 +120,10 @@ impl Engine {
             true => Err(Error::new(
                 ErrorCode::BadInput,
                 format!("There is nothing to review. {}: none.", subject.title),
-                "Give a range such as main..HEAD, or `--patch FILE`, `--staged` or `--pr NUMBER`.",
+                (
+                    "Choose another change, such as the range main..HEAD.",
+                    Remedy::ChooseChange,
+                ),
             )),
         }
     }
@@ -127,7 +132,7 @@ impl Engine {
         let Connected {
             checkout, vault, ..
         } = connected;
-        let (hosted, remote) = self
+        let (hosted, remote) = Landings(self)
             .host_of(connected)
             .or_else(|error| public_host(checkout).ok_or(error))?;
         let proposed = darner_forge::proposed(&hosted, number, cancel)?;
@@ -207,7 +212,10 @@ fn range(connected: &Connected, typed: &str) -> Result<Subject> {
             Error::new(
                 ErrorCode::BadInput,
                 format!("`{revision}` is no commit of this repository."),
-                "Give a commit, or a range such as main..HEAD. For a file, use `--patch`.",
+                (
+                    "Give a commit, or a range such as main..HEAD.",
+                    Remedy::ChooseChange,
+                ),
             )
         })
     };
@@ -215,7 +223,7 @@ fn range(connected: &Connected, typed: &str) -> Result<Subject> {
         return Err(Error::new(
             ErrorCode::BadInput,
             format!("{typed} is a file, and no range of commits."),
-            "Give a diff with `--patch`.",
+            ("Review it as a patch.", Remedy::ChooseChange),
         ));
     } else if !typed.contains("..") && commit(&format!("{typed}^")).is_err() {
         let first = connected.named_commit(&commit(typed)?)?;

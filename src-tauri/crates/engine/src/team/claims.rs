@@ -8,7 +8,7 @@ use darner_repair::{Provenance, candidate_id, trees_of};
 use darner_verify::Evidence;
 
 use crate::Engine;
-use crate::connected::Connected;
+use crate::context::Connected;
 
 pub(super) struct Claims<'a> {
     engine: &'a Engine,

@@ -10,9 +10,10 @@ use darner_redact::{Redacted, redact_personal, why_withheld};
 use darner_repair::trees_of;
 use darner_store::Filed;
 
+use super::Team;
 use super::receiving::LARGEST_RECORD;
-use crate::Engine;
-use crate::connected::Connected;
+use crate::context::Connected;
+use crate::queue::Queue;
 
 const TOKENS_OF_A_MESSAGE: u32 = 250;
 /// Decisions from before there were teams are numbered from 1.
@@ -56,7 +57,7 @@ impl Connected {
             defect_id: defect_id.to_owned(),
             author: self
                 .author
-                .get_or_init(|| crate::decide::actor(Some(&self.checkout)))
+                .get_or_init(|| crate::context::actor(Some(&self.checkout)))
                 .clone(),
             machine: named
                 .unwrap_or_else(|| gethostname::gethostname().to_string_lossy().into_owned()),
@@ -76,14 +77,14 @@ pub(super) fn sealed(record: &TeamRecord) -> Filed {
     }
 }
 
-impl Engine {
+impl Team<'_> {
     /// Gives how many records it made, and adds what it withheld to `notes`.
     pub(super) fn gather(&self, connected: &Connected, notes: &mut Vec<String>) -> Result<u32> {
         let repository = &connected.repository;
         let work = self.store.unshared(&repository.id)?;
         let (mut records, mut keys) = (Vec::new(), Vec::new());
         for (key, id, count, last) in work.defects {
-            let defect = self.defect_record(&id)?;
+            let defect = Queue(self).defect_record(&id)?;
             let failures = defect.symptoms.failures.into_iter();
             let last = if last.from_fork {
                 Occasion::default()
@@ -174,7 +175,7 @@ impl Engine {
         }
         for id in work.standings {
             let (defect, told) = (
-                self.defect_record(&id)?,
+                Queue(self).defect_record(&id)?,
                 self.store.records_about(&repository.id, &id)?,
             );
             let (story, standing) = (Story::of(&told), (defect.closed_as, defect.merged_into));
@@ -209,7 +210,7 @@ impl Engine {
         if decision.decision != DecisionKind::Accepted {
             return Ok(None);
         }
-        let (_, candidate) = self.candidate_record(&decision.candidate_id)?;
+        let (_, candidate) = Queue(self).candidate_record(&decision.candidate_id)?;
         let log = candidate.proof.and_then(|it| it.passing_log);
         let text = log.map(|id| self.store.log(&id)).transpose()?.flatten();
         Ok(text.filter(|it| it.len() <= LARGEST_RECORD / 2))

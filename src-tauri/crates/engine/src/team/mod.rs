@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use darner_domain::{
-    Cancel, Error, ErrorCode, Exchanged, Repository, Result, Stage, SyncState, counted, now,
+    Cancel, Error, ErrorCode, Exchanged, Remedy, Repository, Result, Stage, SyncState, counted, now,
 };
 use darner_git::Checkout;
 use darner_redact::Redacted;
@@ -18,19 +18,23 @@ pub use people::Assignee;
 use receiving::{LARGEST_RECORD, read};
 use toml_edit::value;
 
-use crate::connected::Connected;
-use crate::settings::SyncTable;
-use crate::settings_file::edit_table;
-use crate::signal::text_in;
-use crate::whole_file::replace;
-use crate::{Engine, Observer};
+use crate::Observer;
+use crate::context::{Connected, service};
+use crate::input::text_in;
+use crate::settings::{SyncTable, edit_table, replace};
+
+service!(
+    /// Shares the queue with teammates.
+    Team,
+    team
+);
 
 /// Each is lost only to a teammate's push that got through.
 const MOST_PUSHES: usize = 20;
 const LARGEST_BUNDLE_MB: u64 = 1024;
 
 /// What is null stays as it is.
-#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[derive(Clone, Debug, Default, serde::Deserialize, ts_rs::TS)]
 #[serde(default)]
 pub struct SyncChoice {
     pub remote: Option<String>,
@@ -38,7 +42,7 @@ pub struct SyncChoice {
     pub follows_codeowners: Option<bool>,
 }
 
-impl Engine {
+impl Team<'_> {
     pub fn sync_state(&self, folder: &Path) -> Result<SyncState> {
         let connected = self.connect(folder)?;
         let own = connected.settings.sync.get(&connected.repository.path);
@@ -108,7 +112,7 @@ impl Engine {
             Error::new(
                 ErrorCode::BadInput,
                 format!("{} does not sync, so nothing was sent.", connected.repository.name),
-                "`darner sync --enable` shares its defects, patches and decisions with all who can read its remote.",
+                ("Sync shares its defects, patches and decisions with all who can read its remote.", Remedy::EnableSync),
             )
         })?;
         observer.step(
@@ -119,7 +123,7 @@ impl Engine {
             ErrorCode::Git => Error::new(
                 ErrorCode::ServiceFailed,
                 format!("The records could not be exchanged with {}. {error}", table.remote),
-                "Nothing is lost, and the next sync catches up. If the host allows only branches, set `--ref refs/heads/darner-team`.",
+                ("Nothing is lost, and the next sync catches up. If the host allows only branches, use the ref refs/heads/darner-team.", Remedy::EnableSync),
             ),
             _ => error,
         });
@@ -220,7 +224,10 @@ impl Engine {
                         "{} is a clone of this repository with another remote, or is gone. Its defects would be shared too, so nothing was sent.",
                         other.path
                     ),
-                    "Take it off the list with `darner remove --repo PATH`, or give each clone a DARNER_HOME of its own.",
+                    (
+                        "Take it off the list, or give each clone a DARNER_HOME of its own.",
+                        Remedy::RemoveRepository,
+                    ),
                 ));
             }
         }
@@ -262,7 +269,7 @@ impl Engine {
                 return Err(Error::new(
                     ErrorCode::BadInput,
                     format!("{} is no bundle. Nothing was read.", file.display()),
-                    "Give a file that `darner bundle write` wrote.",
+                    "Give a bundle that Darner wrote.",
                 ));
             }
             let arrival = |(name, body): (&str, &str)| {

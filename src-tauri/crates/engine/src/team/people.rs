@@ -4,15 +4,16 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use darner_domain::{
-    Defect, DefectRecord, Discussion, Error, ErrorCode, MemoryTree, News, Result, SourceTree,
-    Story, content_id, is_assigned_to, now,
+    Defect, DefectRecord, Error, ErrorCode, MemoryTree, News, Result, SourceTree, Story,
+    content_id, is_assigned_to, now,
 };
 use darner_locate::Withheld;
 use darner_repair::trees_of;
 
+use super::Team;
 use super::gathering::sealed;
-use crate::Engine;
-use crate::connected::Connected;
+use crate::context::Connected;
+use crate::queue::Queue;
 
 const LONGEST_COMMENT: usize = 20_000;
 const LONGEST_NAME: usize = 200;
@@ -24,7 +25,7 @@ const CODEOWNERS: [&str; 4] = [
     ".gitlab/CODEOWNERS",
 ];
 
-#[derive(Clone, Debug, serde::Deserialize)]
+#[derive(Clone, Debug, serde::Deserialize, ts_rs::TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Assignee {
     Named {
@@ -57,7 +58,7 @@ impl Connected {
     }
 }
 
-impl Engine {
+impl Team<'_> {
     /// The part of `queue` that is `assignee`'s.
     pub fn queue_of(
         &self,
@@ -65,7 +66,7 @@ impl Engine {
         with_closed: bool,
         assignee: &Assignee,
     ) -> Result<Vec<Defect>> {
-        let (mut defects, mut names) = (self.queue(folder, with_closed)?, HashMap::new());
+        let (mut defects, mut names) = (Queue(self).queue(folder, with_closed)?, HashMap::new());
         defects.retain(|defect| {
             let me = || {
                 self.connect(Path::new(&defect.repository.path))
@@ -87,7 +88,7 @@ impl Engine {
     }
 
     pub fn assign(&self, id: &str, assignee: &Assignee) -> Result<Defect> {
-        let defect = self.named_defect(id)?;
+        let defect = Queue(self).named_defect(id)?;
         let connected = self.connect(Path::new(&defect.repository.path))?;
         let to = match assignee {
             Assignee::Named { name } => Some(darner_domain::one_line(name)),
@@ -112,11 +113,11 @@ impl Engine {
             ));
         }
         self.tell_the_team(&connected, &defect.id, News::Assignment { to })?;
-        self.glance(&defect.id)
+        Queue(self).glance(&defect.id)
     }
 
     pub fn comment(&self, id: &str, text: &str) -> Result<Defect> {
-        let defect = self.named_defect(id)?;
+        let defect = Queue(self).named_defect(id)?;
         if text.trim().is_empty() || text.len() > LONGEST_COMMENT {
             return Err(Error::new(
                 ErrorCode::BadInput,
@@ -132,16 +133,7 @@ impl Engine {
                 text: text.trim().to_owned(),
             },
         )?;
-        self.glance(&defect.id)
-    }
-
-    pub(crate) fn discussion(&self, defect: &DefectRecord) -> Result<Discussion> {
-        Ok(Story::of(
-            &self
-                .store
-                .records_about(&defect.repository.id, &defect.id)?,
-        )
-        .discussion())
+        Queue(self).glance(&defect.id)
     }
 
     /// After a repair: to whoever is on call if it needs a confirmation, or else to its owners. A person's choice stays.
@@ -190,7 +182,7 @@ impl Engine {
 
     fn owners_of(&self, connected: &Connected, defect: &DefectRecord) -> Result<Option<String>> {
         let tree = connected.checkout.committed(&connected.vault)?.tree;
-        let mut candidates = self.scored_candidates(defect)?;
+        let mut candidates = Queue(self).scored_candidates(defect)?;
         darner_domain::rank(&mut candidates);
         let trees = candidates
             .first()

@@ -4,8 +4,8 @@ use darner_domain::{Exchanged, News, Result, TeamRecord, content_id};
 use darner_store::Filed;
 use serde_json::Value;
 
-use crate::Engine;
-use crate::connected::Connected;
+use super::Team;
+use crate::context::Connected;
 
 pub(super) const LARGEST_RECORD: usize = 4 << 20;
 const MOST_NOTED: usize = 10;
@@ -96,7 +96,7 @@ fn defect_in(repository_id: &str, body: &[u8]) -> std::result::Result<String, St
     }
 }
 
-impl Engine {
+impl Team<'_> {
     /// Records this machine's own work first, so that each decision says truly what its author had seen.
     pub(super) fn take_in(
         &self,

@@ -7,16 +7,17 @@ use darner_domain::{
 };
 use darner_store::{Arrival, Seen};
 
+use super::Team;
 use super::claims::{Claims, is_first_proof};
-use crate::Engine;
-use crate::connected::Connected;
-use crate::landing::Witness;
+use crate::context::Connected;
+use crate::landing::{Landings, Witness};
+use crate::queue::Queue;
 
 /// A record from further ahead would outrank all that is said until then, so it waits.
 const FASTEST_CLOCK: Timestamp = DAY;
 const MOST_NOTIFICATIONS: usize = 10;
 
-impl Engine {
+impl Team<'_> {
     /// Gives how many records go on waiting.
     pub(super) fn settle(&self, connected: &Connected, only_own: bool) -> Result<u32> {
         let mut waiting = self.store.waiting_records(&connected.repository.id)?;
@@ -64,21 +65,21 @@ impl Engine {
             return Ok(());
         }
         let seen = Seen {
-            defect: self.defect_record(defect_id)?,
+            defect: Queue(self).defect_record(defect_id)?,
             is_news: true,
             count: 1,
             notes: Vec::new(),
             priority: 0,
         };
         let seen = || Ok(vec![seen.clone()]);
-        let examined = self.examine_landings(
+        let examined = Landings(self).examine_landings(
             connected,
             &occasion,
             Witness::Teammate,
             &seen,
             &Cancel::default(),
         )?;
-        self.act_on(connected, examined).map(drop)
+        Landings(self).act_on(connected, examined).map(drop)
     }
 
     fn tell_of_assignments(&self, connected: &Connected, ids: &BTreeSet<String>) -> Result<()> {

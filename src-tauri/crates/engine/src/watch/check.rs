@@ -6,10 +6,11 @@ use darner_domain::{Failure, FailureKind, Feed, Job, Result, Stage, Symptoms, co
 use darner_store::Scope;
 use darner_verify::Overrides;
 
-use crate::intake::{Arrival, Clears};
-use crate::{Engine, Observer};
+use super::Watcher;
+use crate::Observer;
+use crate::intake::{Arrival, Clears, Intake};
 
-impl Engine {
+impl Watcher<'_> {
     /// Gives what it came to, in a sentence.
     pub(super) fn check_for(&self, job: &Job, scope: Scope, observer: &Observer) -> Result<String> {
         let connected = self.connect(Path::new(&job.repository.path))?;
@@ -19,7 +20,7 @@ impl Engine {
             &observer.cancel,
         )?;
         // Otherwise it stands in for a CI log that could not be read, and CI has the last word.
-        let is_own = self
+        let is_own = Intake(self)
             .sources()?
             .iter()
             .any(|it| it.id == scope.source_id && matches!(it.feed, Feed::Commits { .. }));
@@ -59,7 +60,7 @@ impl Engine {
                 },
                 ..Arrival::of(darner_intake::of_failures(failures))
             };
-            let summary = match self.file(&connected, arrival)?.defects.len() {
+            let summary = match Intake(self).file(&connected, arrival)?.defects.len() {
                 0 => survey.summary() + &aside,
                 found => format!("Found {}.{aside}", counted(found, "defect")),
             };

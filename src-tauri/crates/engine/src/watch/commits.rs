@@ -11,8 +11,9 @@ use serde_json::json;
 
 use super::reader::Tell;
 use crate::Engine;
-use crate::connected::Connected;
-use crate::intake::{Arrival, Clears};
+use crate::context::Connected;
+use crate::intake::{Arrival, Clears, Intake};
+use crate::queue::Queue;
 
 /// No branch can have this name.
 const DETACHED: &str = "a detached HEAD";
@@ -65,7 +66,7 @@ pub(super) fn read(
                 clears: Clears::AllUnlisted,
                 ..Arrival::of(darner_intake::of_failures(Vec::new()))
             };
-            engine.file(connected, arrival)?;
+            Intake(engine).file(connected, arrival)?;
             cursor.branches.remove(&earlier);
         }
     }
@@ -92,7 +93,7 @@ pub(super) fn read(
             scope: format!("{branch}\n"),
         };
         let title = format!("Check {what} on {branch}");
-        engine.store.add_job(&engine.job(
+        engine.store.add_job(&Queue(engine).job(
             &source.repository,
             task,
             &title,

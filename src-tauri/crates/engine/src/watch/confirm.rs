@@ -6,11 +6,12 @@ use darner_domain::{Job, Result, Stage, Symptoms, counted};
 use darner_store::{Filing, Scope};
 use darner_verify::Prover;
 
-use crate::intake::passes_wholly;
-use crate::record::overrides_of;
-use crate::{Engine, Observer};
+use super::Watcher;
+use crate::Observer;
+use crate::intake::{Intake, passes_wholly};
+use crate::queue::{Queue, overrides_of};
 
-impl Engine {
+impl Watcher<'_> {
     /// Gives what it came to, in a sentence.
     pub(super) fn confirm_for(
         &self,
@@ -29,7 +30,7 @@ impl Engine {
         self.journalled(&connected.repository, observer, |journal| {
             let mut cleared = Vec::new();
             for id in defect_ids {
-                let defect = self.defect_record(id)?;
+                let defect = Queue(self).defect_record(id)?;
                 journal.step(Stage::Baseline, format!("Running {}", defect.title));
                 let prover =
                     connected.prover(state.clone(), &overrides_of(&defect), &observer.cancel)?;
@@ -47,7 +48,8 @@ impl Engine {
             let showing = self.store.showing_in(&scope, job.occasion.at)?;
             cleared.retain(|id| showing.contains(id));
             self.store.file(&Filing {
-                kept_open: self.failing_elsewhere(&connected, &cleared, &occasion, is_local)?,
+                kept_open: Intake(self)
+                    .failing_elsewhere(&connected, &cleared, &occasion, is_local)?,
                 cleared,
                 scope,
                 ..Filing::default()

@@ -10,7 +10,7 @@ use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Wa
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Wake, logs};
-use crate::connected::Connected;
+use crate::context::Connected;
 
 /// Watches folders one by one, so that ignored ones can be left out.
 pub(super) struct Files {

@@ -13,8 +13,10 @@ use serde_json::json;
 
 use super::reader::Tell;
 use crate::Engine;
-use crate::connected::Connected;
-use crate::intake::{Arrival, Clears};
+use crate::context::Connected;
+use crate::intake::{Arrival, Clears, Intake};
+use crate::landing::Landings;
+use crate::queue::Queue;
 
 struct Desk<'a> {
     engine: &'a Engine,
@@ -32,7 +34,7 @@ pub(super) fn read(
     cancel: &Cancel,
     tell: Tell<'_>,
 ) -> std::result::Result<(), Trouble> {
-    engine.follow_requests(connected, hosted, cancel, tell)?;
+    Landings(engine).follow_requests(connected, hosted, cancel, tell)?;
     let mut cursor: Cursor =
         serde_json::from_value(engine.store.cursor(&source.id)?).unwrap_or_default();
     let polled = darner_forge::poll(
@@ -91,7 +93,7 @@ impl Inbox for Desk<'_> {
                 scope: scope.clone(),
             };
             let title = format!("Find what failed in {}", occasion.label);
-            arrival.job = Some(self.engine.job(
+            arrival.job = Some(Queue(self.engine).job(
                 &self.source.repository,
                 task,
                 &title,
@@ -105,7 +107,7 @@ impl Inbox for Desk<'_> {
             name: scope,
         };
 
-        let filed = self.engine.file(
+        let filed = Intake(self.engine).file(
             self.connected,
             Arrival {
                 scope,
@@ -114,8 +116,7 @@ impl Inbox for Desk<'_> {
                 ..arrival
             },
         )?;
-        if let Some(held) = self
-            .engine
+        if let Some(held) = Queue(self.engine)
             .jobs()?
             .iter()
             .find(|it| it.state == JobState::Held && it.created_at >= since)

@@ -12,8 +12,8 @@ use walkdir::{DirEntry, WalkDir};
 use super::log_file::{LOOK_BACK, LogFile, Mark};
 use super::reader::Tell;
 use crate::Engine;
-use crate::connected::Connected;
-use crate::intake::{Arrival, Clears, modified, series_of};
+use crate::context::Connected;
+use crate::intake::{Arrival, Clears, Intake, modified, series_of};
 
 const DEEPEST_FOLDER: usize = 4;
 const MOST_FILES: usize = 5000;
@@ -120,7 +120,7 @@ pub(super) fn read(
                 },
                 ..Arrival::of(reading)
             };
-            let filed = engine.file(connected, arrival)?;
+            let filed = Intake(engine).file(connected, arrival)?;
             let said = [vec![filed.summary], filed.notes].concat().join(" ");
             tell(format!("{}: {said}", file.name));
         }

@@ -16,12 +16,23 @@ use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use darner_domain::{Error, ErrorCode, IoContext, Result, Stage};
-
-use crate::settings::{Settings, WatchTable};
-use crate::{Engine, Observer};
+use darner_domain::{Error, ErrorCode, IoContext, Remedy, Result, Stage};
 use reader::Reader;
 use workers::Workers;
+
+use crate::context::service;
+use crate::intake::Intake;
+use crate::landing::Landings;
+use crate::maintenance::Maintenance;
+use crate::settings::{Settings, WatchTable};
+use crate::team::Team;
+use crate::{Engine, Observer};
+
+service!(
+    /// Polls the sources and works off the jobs.
+    Watcher,
+    watcher
+);
 
 /// How soon another process's change, or a request to stop, is noticed.
 const TICK: Duration = Duration::from_millis(500);
@@ -57,7 +68,7 @@ struct Watch<'a> {
     wake: Sender<Wake>,
 }
 
-impl Engine {
+impl Watcher<'_> {
     /// Blocks until it is cancelled. One process watches a home at a time, and others wait their turn.
     pub fn watch(&self, options: WatchOptions, observer: &Observer) -> Result<()> {
         let Some(_turn) = self.turn_to_watch(options, observer)? else {
@@ -79,14 +90,15 @@ impl Engine {
             let mut next_look = Instant::now();
             while !observer.cancel.is_requested() {
                 if Instant::now() >= next_look {
-                    self.observe_branches(None)?
+                    Landings(self)
+                        .observe_branches(None)?
                         .into_iter()
                         .for_each(|it| watch.tell(it));
                     if syncing.as_ref().is_none_or(|it| it.is_finished()) {
                         syncing = Some(scope.spawn(|| {
-                            self.sync_all(observer);
+                            Team(self).sync_all(observer);
                             if !options.once {
-                                self.keep_within_limits();
+                                Maintenance(self).keep_within_limits();
                             }
                         }));
                     }
@@ -110,7 +122,7 @@ impl Engine {
                 if options.once && !is_early && workers.is_idle() {
                     // Once more, for what the jobs have found.
                     drop(syncing.take().map(|it| it.join()));
-                    self.sync_all(observer);
+                    Team(self).sync_all(observer);
                     break;
                 }
                 let wait = next.map_or(TICK, |due| {
@@ -146,8 +158,8 @@ impl Engine {
                 Err(TryLockError::WouldBlock) if options.once => {
                     return Err(Error::new(
                         ErrorCode::BadInput,
-                        "The window or another `darner watch` is watching already, and does this work.",
-                        "`darner jobs` shows how far it is.",
+                        "The window or another Darner is watching already, and does this work.",
+                        ("The list of jobs shows how far it is.", Remedy::ListJobs),
                     ));
                 }
                 Err(TryLockError::WouldBlock) if !std::mem::replace(&mut has_said, true) => {
@@ -173,7 +185,7 @@ impl Watch<'_> {
     }
 
     fn follow_sources(&self, readers: &mut HashMap<String, Reader<'_>>) -> Result<()> {
-        let sources = self.engine.sources()?;
+        let sources = Intake(self.engine).sources()?;
         readers.retain(|id, _| sources.iter().any(|source| source.id == *id));
         for source in sources {
             match readers.get_mut(&source.id) {

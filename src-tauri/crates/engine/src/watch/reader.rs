@@ -154,7 +154,8 @@ impl Watch<'_> {
                 {
                     self.tell(format!(
                         "{}: {error} {}",
-                        source.repository.name, error.next_step
+                        source.repository.name,
+                        error.advice()
                     ));
                 }
                 health.failures_in_a_row = source.health.failures_in_a_row.saturating_add(1);

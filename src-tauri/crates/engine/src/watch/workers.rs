@@ -5,8 +5,9 @@ use std::thread::{Scope, ScopedJoinHandle};
 
 use darner_domain::{Cancel, Error, ErrorCode, Job, JobState, Result, Task};
 
-use super::Watch;
+use super::{Watch, Watcher};
 use crate::Observer;
+use crate::repair::Repairs;
 
 /// A job that takes its process down this often is not resumed.
 const MOST_ATTEMPTS: u32 = 3;
@@ -116,7 +117,7 @@ impl<'scope> Workers<'scope> {
             Err(error) if error.code == ErrorCode::Cancelled => {
                 (JobState::Cancelled, "It was cancelled.".to_owned())
             }
-            Err(error) => (JobState::Failed, format!("{error} {}", error.next_step)),
+            Err(error) => (JobState::Failed, error.in_full()),
         };
         let Job {
             id,
@@ -149,7 +150,7 @@ impl Drop for Workers<'_> {
 
 fn run(watch: &Watch<'_>, job: &Job, observer: &Observer) -> Result<String> {
     match job.task.clone() {
-        Task::Check { source_id, scope } => watch.engine.check_for(
+        Task::Check { source_id, scope } => Watcher(watch.engine).check_for(
             job,
             darner_store::Scope {
                 source_id,
@@ -166,8 +167,8 @@ fn run(watch: &Watch<'_>, job: &Job, observer: &Observer) -> Result<String> {
                 source_id,
                 name: scope,
             };
-            watch.engine.confirm_for(job, scope, &defect_ids, observer)
+            Watcher(watch.engine).confirm_for(job, scope, &defect_ids, observer)
         }
-        Task::Repair { defect_id } => watch.engine.repair_for(job, &defect_id, observer),
+        Task::Repair { defect_id } => Repairs(watch.engine).repair_for(job, &defect_id, observer),
     }
 }

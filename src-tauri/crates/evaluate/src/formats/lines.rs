@@ -20,7 +20,7 @@ pub fn read_cases(text: &str) -> Result<(Vec<Case>, Vec<ReviewCase>)> {
         let no_case = |problem: String| {
             refusal(
                 format!("is no case: {problem}."),
-                "Give a file in UTF-8 that `darner export --format jsonl` wrote.",
+                "Give a file in UTF-8 that Darner exported as JSON lines.",
             )
         };
         let record: Value = serde_json::from_str(line)

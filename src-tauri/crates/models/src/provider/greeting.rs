@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use darner_domain::{Cancel, Provider};
+use darner_domain::{Cancel, Provider, Remedy};
 use serde_json::{Value, json};
 
 use super::http::{NoAnswer, Server};
@@ -29,7 +29,7 @@ pub(super) fn greet(
     provider: Provider,
     model: &str,
     cancel: &Cancel,
-) -> Result<Greeting, (String, &'static str)> {
+) -> Result<Greeting, (String, (&'static str, Remedy))> {
     let ask = |endpoint, body: Option<Value>| {
         match server.request(endpoint, body.as_ref(), Instant::now() + PATIENCE, cancel) {
             Ok(answer) if matches!(answer.status.as_u16(), 401 | 403) => {

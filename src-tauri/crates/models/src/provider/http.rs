@@ -1,16 +1,15 @@
 //! Blocking requests to the one configured server, which stop on request or at a deadline.
 
-use std::net::IpAddr;
 use std::time::{Duration, Instant};
 
 use darner_domain::{Cancel, Provider};
+use darner_http::root_cause;
 use reqwest::header::HeaderMap;
-use reqwest::{Client, Method, StatusCode, Url, redirect};
+use reqwest::{Client, Method, StatusCode, Url};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 use tokio::runtime::{Builder, Runtime};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
 const LARGEST_BODY: usize = 32 << 20;
 
@@ -46,14 +45,7 @@ impl Server {
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https"))
             .ok_or("its base URL is not an http:// or https:// address")?;
-        let mut client = Client::builder()
-            .user_agent(concat!("darner/", env!("CARGO_PKG_VERSION")))
-            .connect_timeout(CONNECT_TIMEOUT)
-            // A redirect would take the key and the code to a place that the user did not name.
-            .redirect(redirect::Policy::none());
-        if is_loopback(&base_url) {
-            client = client.no_proxy();
-        }
+        let client = darner_http::client_for(&base_url);
         let runtime = Builder::new_multi_thread()
             .worker_threads(1)
             .enable_all()
@@ -143,15 +135,6 @@ impl Server {
             .map_err(NoAnswer::Broken)
     }
 
-    /// Returns early on a request to stop.
-    pub(super) fn pause(&self, duration: Duration, cancel: &Cancel) {
-        self.run(
-            std::future::pending::<()>(),
-            Instant::now() + duration,
-            cancel,
-        );
-    }
-
     /// Some servers repeat a key that they refuse.
     pub(super) fn without_key(&self, text: &str) -> String {
         match &self.key {
@@ -188,18 +171,4 @@ impl Drop for Server {
             runtime.shutdown_background();
         }
     }
-}
-
-fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost"
-        || host
-            .parse::<IpAddr>()
-            .is_ok_and(|address| address.is_loopback())
-}
-
-fn root_cause(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |it| it.source());
-    causes.last().map(ToString::to_string).unwrap_or_default()
 }

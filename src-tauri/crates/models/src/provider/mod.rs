@@ -12,7 +12,7 @@ pub(crate) mod wire;
 use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use darner_domain::{Cancel, Error, ErrorCode, Profile, Provider, Result};
+use darner_domain::{Cancel, Error, ErrorCode, Profile, Provider, Remedy, Result};
 use greeting::{Greeting, greet};
 use http::Server;
 use serde_json::Value;
@@ -24,10 +24,14 @@ const OUTPUT_TOKENS: u32 = 1_200;
 const REASONING_OUTPUT_TOKENS: u32 = 8_000;
 const FILL_IN_TOKENS: u32 = 160;
 
-const CHECK_SERVER: &str =
-    "Check that the server runs and that `darner models` names it, or pass --no-model.";
-const CHECK_KEY: &str =
-    "Set DARNER_API_KEY, or the profile's key, to a key for this server, or pass --no-model.";
+const CHECK_SERVER: (&str, Remedy) = (
+    "Check that the server runs and that the model's settings name it.",
+    Remedy::NoModel,
+);
+const CHECK_KEY: (&str, Remedy) = (
+    "Set DARNER_API_KEY, or the profile's key, to a key for this server.",
+    Remedy::NoModel,
+);
 
 /// Not `Debug`: it holds the key, and a URL that may hold a password.
 pub struct Endpoint {

@@ -1,8 +1,8 @@
 //! What a server's error answer means for the next request.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use reqwest::header::HeaderMap;
+use darner_http::{header, retry_after};
 use serde_json::Value;
 
 use super::http::Answer;
@@ -58,7 +58,7 @@ impl Rejection {
             400 | 422 if shows(&["stream_options"]) => Self::Refuses(Quirk::StreamOptions),
             400 | 422 | 500 if shows(&["tool"]) => Self::Refuses(Quirk::Tools),
             501 => Self::Final,
-            _ if is_passing => Self::Passing(stated_wait(&answer.headers)),
+            _ if is_passing => Self::Passing(retry_after(&answer.headers)),
             _ => Self::Final,
         }
     }
@@ -71,23 +71,6 @@ pub(super) fn explanation(answer: &Answer) -> String {
         .iter()
         .find_map(|path| json.pointer(path)?.as_str());
     stated.unwrap_or(&answer.body).to_owned()
-}
-
-fn stated_wait(headers: &HeaderMap) -> Option<Duration> {
-    let in_units = |name, per_second: f64| {
-        Duration::try_from_secs_f64(header(headers, name)?.parse::<f64>().ok()? / per_second).ok()
-    };
-    let until_date = || {
-        let date = httpdate::parse_http_date(header(headers, "retry-after")?).ok()?;
-        Some(date.duration_since(SystemTime::now()).unwrap_or_default())
-    };
-    in_units("retry-after-ms", 1000.0)
-        .or_else(|| in_units("retry-after", 1.0))
-        .or_else(until_date)
-}
-
-fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
-    Some(headers.get(name)?.to_str().ok()?.trim())
 }
 
 #[cfg(test)]

@@ -2,21 +2,25 @@
 
 use std::time::{Duration, Instant};
 
-use darner_domain::{Cancel, Error, ErrorCode, Result};
+use darner_domain::{Cancel, Error, ErrorCode, NextStep, Remedy, Result};
 
 use super::http::{Answer, NoAnswer};
 use super::rejection::{Rejection, explanation};
 use super::wire::{Outgoing, Quirk, Reply, Unread};
 use super::{CHECK_KEY, CHECK_SERVER, Client};
 
-/// One for each retry, used when the server names no wait.
-const BACKOFF: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(2)];
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 const LONGEST_EXPLANATION: usize = 300;
 
-const CHECK_CREDIT: &str = "Add credit or raise the limit with the provider, or pass --no-model.";
-const TRY_LATER: &str = "Try again later, or pass --no-model.";
-const MORE_TIME: &str = "Allow more time with --budget, or choose a faster model.";
+const CHECK_CREDIT: (&str, Remedy) = (
+    "Add credit or raise the limit with the provider.",
+    Remedy::NoModel,
+);
+const TRY_LATER: (&str, Remedy) = ("Try again later.", Remedy::NoModel);
+const MORE_TIME: (&str, Remedy) = (
+    "Allow more time, or choose a faster model.",
+    Remedy::LargerBudget,
+);
 
 impl Client {
     /// `on_waste` hears of each reply that broke off, which is billed all the same.
@@ -28,7 +32,7 @@ impl Client {
         cancel: &Cancel,
         on_waste: &dyn Fn() -> Result<()>,
     ) -> Result<Reply> {
-        let (request, mut backoff) = (outgoing.request(), BACKOFF.into_iter());
+        let (request, mut retries) = (outgoing.request(), darner_http::Retries::default());
         loop {
             self.halted.get().cloned().map_or(Ok(()), Err)?;
             let quirks = self.quirks().clone();
@@ -76,16 +80,14 @@ impl Client {
                     return Err(self.failed(&cause, CHECK_SERVER));
                 }
                 Rejection::Passing(stated) => {
-                    let usual = backoff
-                        .next()
-                        .ok_or_else(|| self.failed(&cause, TRY_LATER))?;
-                    let wait = stated.unwrap_or(usual);
+                    let wait = retries.next_wait(stated);
+                    let wait = wait.ok_or_else(|| self.failed(&cause, TRY_LATER))?;
                     if wait > LONGEST_WAIT || Instant::now() + wait >= deadline {
                         let cause = format!("{cause}, and a retry would have to wait {wait:.0?}");
                         return Err(self.failed(&cause, TRY_LATER));
                     }
                     tracing::info!(?wait, "asking the model again");
-                    self.server.pause(wait, cancel);
+                    darner_http::wait(wait, cancel)?;
                 }
             }
         }
@@ -137,7 +139,7 @@ impl Client {
         }
     }
 
-    fn failed(&self, cause: &str, next_step: &str) -> Error {
+    fn failed(&self, cause: &str, next_step: impl Into<NextStep>) -> Error {
         let (model, address) = (&self.profile.model, self.server.address());
         Error::new(
             ErrorCode::ModelFailed,

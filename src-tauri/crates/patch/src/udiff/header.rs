@@ -1,6 +1,6 @@
 //! The lines before a file's first hunk, and what they ask for.
 
-use darner_domain::{Error, FileMode, Result};
+use darner_domain::{Error, FileMode, Remedy, Result};
 
 use super::names::{self, Side, shared_path, without_prefix};
 use crate::draft::Draft;
@@ -44,7 +44,10 @@ pub(crate) fn starts_file(lines: &[&[u8]]) -> bool {
 pub(crate) fn binary_refusal(name: &str) -> Error {
     refusal(
         format!("The patch changes a binary file ({name}), and only text patches are read."),
-        "Commit the change to a branch, and use `darner verify --branch NAME`.",
+        (
+            "Commit the change to a branch, and verify that.",
+            Remedy::VerifyBranch,
+        ),
     )
 }
 

@@ -96,7 +96,7 @@ impl Assistant<'_> {
         };
         let ending = match agent.run() {
             Err(error) if error.code == ErrorCode::Cancelled => return Err(error),
-            Err(error) => Ending::Stopped(format!("{error} {}", error.next_step)),
+            Err(error) => Ending::Stopped(error.in_full()),
             Ok(ending) => ending,
         };
         Ok((ending, agent.history.transcript(agent.opening)))

@@ -176,7 +176,7 @@ impl Counsel<'_> {
     pub(crate) fn if_answered<T>(&self, answer: Result<Option<T>>) -> Result<Option<T>> {
         match answer {
             Err(error) if error.code != ErrorCode::Cancelled => {
-                self.hunt.note(format!("{error} {}", error.next_step));
+                self.hunt.note(error.in_full());
                 Ok(None)
             }
             answer => answer,

@@ -45,7 +45,7 @@ impl Counsel<'_> {
             )?;
             replies += round.replies;
             if let Some(fault) = round.fault.filter(|_| round.replies == 0) {
-                self.hunt.note(format!("{fault} {}", fault.next_step));
+                self.hunt.note(fault.in_full());
                 return Ok(fault.code != ErrorCode::CapReached);
             }
             let are_alike = round.repeats * 2 >= round.replies;

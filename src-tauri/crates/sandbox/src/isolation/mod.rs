@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use darner_domain::{Cancel, Error, ErrorCode, IoContext, Isolation, Result};
+use darner_domain::{Cancel, Error, ErrorCode, IoContext, Isolation, Remedy, Result};
 use darner_process::{Exit, Limits, Output, Supervisor};
 
 use crate::files::{remove_all, unlock};
@@ -60,7 +60,7 @@ pub struct Launch {
     pub deadline: Instant,
 }
 
-/// A level of isolation that was seen to work on this machine.
+/// A level of isolation, with the user's limits.
 #[derive(Clone, Debug)]
 pub struct Sandbox {
     isolation: Isolation,
@@ -68,14 +68,7 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    /// Tries each level for real, since versions and security modules tell too little. `folder`
-    /// is where workspaces will lie: overlays depend on its file system.
-    pub fn probe(folder: &Path, policy: &Policy) -> Result<Self> {
-        let levels = match policy.isolation {
-            Some(chosen) => vec![chosen],
-            None if cfg!(target_os = "macos") => vec![Isolation::SandboxExec],
-            None => vec![Isolation::Overlay, Isolation::Copy],
-        };
+    pub fn unprobed(isolation: Isolation, policy: &Policy) -> Self {
         let mut system = sysinfo::System::new();
         system.refresh_memory();
         let memory = policy.memory_mb.map(|it| it.saturating_mul(1 << 20));
@@ -84,9 +77,20 @@ impl Sandbox {
             processes: policy.processes.unwrap_or(MOST_PROCESSES),
             output: MOST_OUTPUT,
         };
+        Self { isolation, limits }
+    }
+
+    /// Tries each level for real, since versions and security modules tell too little. `folder`
+    /// is where workspaces will lie: overlays depend on its file system.
+    pub fn probe(folder: &Path, policy: &Policy) -> Result<Self> {
+        let levels = match policy.isolation {
+            Some(chosen) => vec![chosen],
+            None if cfg!(target_os = "macos") => vec![Isolation::SandboxExec],
+            None => vec![Isolation::Overlay, Isolation::Copy],
+        };
         let mut obstacle = String::new();
         for isolation in levels {
-            let sandbox = Self { isolation, limits };
+            let sandbox = Self::unprobed(isolation, policy);
             match sandbox.obstacle(folder)? {
                 None => return Ok(sandbox),
                 Some(found) => obstacle = found,
@@ -96,8 +100,11 @@ impl Sandbox {
         Err(Error::new(
             ErrorCode::NoSandbox,
             format!("No sandbox works here, and a project's code runs only in one: {obstacle}"),
-            "Install bubblewrap (`sudo apt install bubblewrap`) and allow it user namespaces. \
-             To run with no sandbox at your own risk: `darner allow --no-sandbox`.",
+            (
+                "Install bubblewrap (`sudo apt install bubblewrap`) and allow it user namespaces. \
+             You can also run with no sandbox, at your own risk.",
+                Remedy::AllowNoSandbox,
+            ),
         ))
     }
 

@@ -9,7 +9,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use darner_domain::{Error, ErrorCode, IoContext, Isolation, Result};
+use darner_domain::{Error, ErrorCode, IoContext, Isolation, Remedy, Result};
 use darner_git::{Checkout, Snapshot, Tree};
 use globset::GlobMatcher;
 pub use layout::SEEN_AT;
@@ -139,7 +139,7 @@ impl Workspace {
                     "The disk that holds {} is full, so the run shows nothing.",
                     self.ground.cache.display()
                 ),
-                "Free some disk space, then try again. `darner disk --clean` deletes Darner's caches.",
+                ("Free some disk space, then try again.", Remedy::CleanUp),
             )),
         }
     }

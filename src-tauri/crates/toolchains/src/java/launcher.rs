@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use darner_domain::{Result, pattern};
+use darner_domain::{Remedy, Result, pattern};
 use darner_sandbox::{Command, Needs, Shell, host};
 use regex::Regex;
 
@@ -61,7 +61,7 @@ impl Launcher {
         match (&launcher.home, &launcher.wanted) {
             (None, Some(release)) if !site.preparing => Err(cannot_start(
                 format!("The project's wrapper has not downloaded {release}."),
-                "Run `darner prepare`.",
+                ("Let Darner fetch it.", Remedy::Prepare),
             )),
             (None, None) => Err(cannot_start(
                 format!(

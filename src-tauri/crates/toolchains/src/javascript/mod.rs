@@ -26,7 +26,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use darner_domain::{Coverage, Result, SourceTree};
+use darner_domain::{Coverage, Remedy, Result, SourceTree};
 use darner_git::Tree;
 use darner_sandbox::{Needs, Shell, program_needs};
 use darner_syntax::is_test_path;
@@ -185,7 +185,10 @@ fn require_runners(member: &Member, modules: &Modules) -> Result<()> {
                 "The tests need {name}, which is not in {}node_modules.",
                 member.folder
             ),
-            "Install the project's dependencies, or let `darner prepare` fetch them.",
+            (
+                "Install the project's dependencies, or let Darner fetch them.",
+                Remedy::Prepare,
+            ),
         )),
     }
 }

@@ -1,6 +1,6 @@
 //! Chooses the environment in which a package's tests run.
 
-use darner_domain::Result;
+use darner_domain::{Remedy, Result};
 use darner_sandbox::host;
 
 use super::environment::{Environment, Place};
@@ -41,7 +41,7 @@ fn of_the_user(site: &Site<'_>) -> Result<Environment> {
                 "{} leads to a Python that is no longer installed.",
                 broken.shown
             ),
-            "Create the virtual environment again, or run `darner prepare`.",
+            ("Create the virtual environment again, or let Darner make one.", Remedy::Prepare),
         )),
         _ => on_path(site).ok_or_else(|| {
             cannot_start(

@@ -1,6 +1,6 @@
 //! Starts pytest or unittest with Darner's reporter inside it.
 
-use darner_domain::Result;
+use darner_domain::{Remedy, Result};
 use darner_sandbox::{Command, Finished, Shell, user_settings};
 use serde::Serialize;
 
@@ -114,7 +114,10 @@ impl Runner {
                     "The tests need pytest, which {} does not have.",
                     environment.describe()
                 ),
-                "Install the project's test dependencies there, or let `darner prepare` fetch them.",
+                (
+                    "Install the project's test dependencies there, or let Darner fetch them.",
+                    Remedy::Prepare,
+                ),
             )),
             _ => Ok(Self::Pytest),
         }

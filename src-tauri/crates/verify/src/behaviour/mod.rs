@@ -9,7 +9,9 @@ mod vary;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use darner_domain::{Error, ErrorCode, Example, File, Patch, Result, SourceTree, TestOutcome};
+use darner_domain::{
+    Error, ErrorCode, Example, File, Patch, Remedy, Result, SourceTree, TestOutcome,
+};
 use darner_git::Tree;
 use darner_syntax::{identifiers, is_test_path};
 use darner_toolchains::{Caller, Package, Selection, usual_quote};
@@ -116,7 +118,10 @@ impl Prover {
             Error::new(
                 ErrorCode::Stale,
                 format!("No test can be added to {test_file}."),
-                "Run `darner fix` to compare the patches on the files as they are now.",
+                (
+                    "Repair it again, to compare the patches on the files as they are now.",
+                    Remedy::Fix,
+                ),
             )
         };
         let (.., caller) = self.caller_for(test_file).ok_or_else(cannot)?;

@@ -42,7 +42,7 @@ impl Trial<'_> {
         let mut finding = together(parts);
         if finding.outcome == Outcome::Failed && target.reproduction == Reproduction::Environmental
         {
-            finding.outcome = Outcome::Inconclusive;
+            (finding.outcome, finding.ends_the_proof) = (Outcome::Inconclusive, false);
             finding.detail = format!("{} {}", finding.detail, target.note);
         }
         Ok(finding)

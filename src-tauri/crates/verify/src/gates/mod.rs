@@ -13,6 +13,8 @@ mod reproducer;
 mod scope;
 mod static_recheck;
 mod strength;
+#[cfg(test)]
+mod tests;
 mod whole_outcome;
 
 use std::collections::HashMap;
@@ -83,6 +85,8 @@ struct Finding {
     tests: Vec<TestChange>,
     suspicions: Vec<Suspicion>,
     log: String,
+    /// No later gate could show anything.
+    ends_the_proof: bool,
 }
 
 impl Finding {
@@ -93,6 +97,7 @@ impl Finding {
             tests: Vec::new(),
             suspicions: Vec::new(),
             log: String::new(),
+            ends_the_proof: outcome == Outcome::Failed,
         }
     }
 
@@ -167,6 +172,7 @@ impl Prover {
         target: Option<&Target>,
         on_gate: &dyn Fn(Gate),
     ) -> Result<Evidence> {
+        let _span = tracing::info_span!("candidate", tree = %&patched.id()[..8]).entered();
         let mut trial = self.trial(patched, target, on_gate)?;
         trial.measure(true)?;
         Ok(trial.evidence)
@@ -195,12 +201,12 @@ impl Prover {
                     "Not run, as an earlier gate did not pass.",
                 )
             } else {
+                let _span = tracing::info_span!("gate", ?gate).entered();
                 on_gate(gate);
                 trial.meet(gate)?.unless_out_of_room(target)
             };
             // Without a build of the patch, later gates would only judge the code as it was.
-            has_failed |= finding.outcome == Outcome::Failed
-                || finding.detail == OUT_OF_ROOM
+            has_failed |= finding.ends_the_proof
                 || gate == Gate::Builds && finding.outcome == Outcome::Inconclusive && changes_code;
             let log = (!finding.log.is_empty()).then(|| Log::new(&finding.log));
             let suspicions = finding.suspicions.into_iter().map(|suspicion| Suspicion {

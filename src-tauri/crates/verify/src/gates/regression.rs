@@ -151,7 +151,7 @@ impl Trial<'_> {
             }
         }
         for package in &project.unavailable {
-            let detail = format!("{} {}", package.error.message, package.error.next_step);
+            let detail = package.error.in_full();
             if self.changed.iter().any(|path| package.could_read(path)) {
                 untested = Some(detail);
             } else {

@@ -1,8 +1,6 @@
 import { useState } from "react";
 
-import { engine } from "../../../api/engine";
-import { evaluation } from "../../../api/evaluation";
-import type { Split } from "../../../api/generated";
+import { engine, type Split } from "../../../api/generated";
 import {
   FormDialog,
   NumberField,
@@ -24,7 +22,7 @@ export function AddFixDialog({ onClose }: { onClose: () => void }) {
   const [patch, setPatch] = useState("");
   const add = useChange(
     (entered: Entered) =>
-      evaluation.addCase(entered("repository") ?? "", {
+      engine.addCase(entered("repository") ?? "", {
         patch: patch.trim(),
         title: entered("title"),
         set: entered("set"),

@@ -1,8 +1,6 @@
 import { useState } from "react";
 
-import { engine } from "../../../api/engine";
-import { evaluation } from "../../../api/evaluation";
-import type { ExportFormat } from "../../../api/generated";
+import { engine, type ExportFormat } from "../../../api/generated";
 import { FormDialog, SelectField } from "../../../components/FormDialog";
 import { PathField } from "../../../components/PathField";
 import { showToast } from "../../../components/toasts";
@@ -21,8 +19,8 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
   const write = useChange(
     (path: string) =>
       ofReview
-        ? evaluation.exportReviewCases(filter, path)
-        : evaluation.exportCases(filter, format, path),
+        ? engine.exportReviewCases(filter, path)
+        : engine.exportCases(filter, format, path),
     ({ records, notes }) => {
       showToast({
         tone: records === 0 || notes.length > 0 ? "warning" : "good",
@@ -72,7 +70,7 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
 
 export function ImportDialog({ onClose }: { onClose: () => void }) {
   const [file, setFile] = useState("");
-  const read = useChange(evaluation.importCases, ({ added, superseding, known }) => {
+  const read = useChange(engine.importCases, ({ added, superseding, known }) => {
     showToast({
       tone: "good",
       title: `Imported ${count(added, "new case")}`,

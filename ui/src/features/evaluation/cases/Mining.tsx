@@ -2,8 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { X } from "lucide-react";
 
 import { isDarnerError } from "../../../api/errors";
-import { evaluation, type MineOptions } from "../../../api/evaluation";
-import type { Mined } from "../../../api/generated";
+import { engine, type Mined, type MineOptions } from "../../../api/generated";
 import { refresh } from "../../../api/live";
 import { queries } from "../../../api/queries";
 import { Button } from "../../../components/Button";
@@ -32,7 +31,7 @@ export const useIsMining = () => mining.useValue()?.state === "pending";
 
 async function mine(path: string, options: MineOptions) {
   mining.set({ state: "pending", path, since: Date.now() });
-  const outcome = await evaluation.mine(path, options).then(
+  const outcome = await engine.mine(path, options).then(
     (mined): Mining => ({ state: "done", mined }),
     (error: unknown): Mining => ({ state: "failed", error }),
   );

@@ -1,7 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 
-import { evaluation } from "../../../api/evaluation";
-import type { Case } from "../../../api/generated";
+import { engine, type Case } from "../../../api/generated";
 import { refresh } from "../../../api/live";
 import { showError } from "../../../components/toasts";
 import { createStore } from "../../../store";
@@ -28,7 +27,7 @@ export function useDeck(waiting: Case[]) {
   const store = useMutation({
     // One at a time, so that a changed label is the later one.
     scope: { id: "label" },
-    mutationFn: ([id, isFix]: [string, boolean]) => evaluation.labelCase(id, isFix),
+    mutationFn: ([id, isFix]: [string, boolean]) => engine.labelCase(id, isFix),
     onSuccess: () => void refresh(),
     onError: (error, [id]) => {
       showError(error);

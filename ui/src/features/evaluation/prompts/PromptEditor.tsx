@@ -2,7 +2,7 @@ import { useRef } from "react";
 
 import { ActionButton } from "../../../actions/ActionButton";
 import { useAction } from "../../../actions/registry";
-import { evaluation } from "../../../api/evaluation";
+import { engine } from "../../../api/generated";
 import { Button } from "../../../components/Button";
 import { ErrorNotice } from "../../../components/Notice";
 import { drafts, setDraft } from "../../../drafts";
@@ -17,7 +17,7 @@ export function PromptEditor({ prompt, onRun }: Omit<PromptProps, "versions">) {
   const field = useRef<HTMLTextAreaElement>(null);
   const keep = useChange(
     async ({ from, andRun }: { from: string; andRun: boolean }) => {
-      const kept = await evaluation.savePrompt(name, draft ?? text);
+      const kept = await engine.savePrompt(name, draft ?? text);
       return { kept, from, andRun };
     },
     ({ kept, from, andRun }) => {

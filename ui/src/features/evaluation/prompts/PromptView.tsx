@@ -1,8 +1,7 @@
 import { ActionButton } from "../../../actions/ActionButton";
 import { useAction } from "../../../actions/registry";
 import { isDarnerError } from "../../../api/errors";
-import { evaluation } from "../../../api/evaluation";
-import type { KeptPrompt } from "../../../api/generated";
+import { engine, type KeptPrompt } from "../../../api/generated";
 import { FormDialog } from "../../../components/FormDialog";
 import { ItemHeader } from "../../../components/Listing";
 import { ErrorNotice, Notice } from "../../../components/Notice";
@@ -46,8 +45,8 @@ export function PromptView({ prompt, versions, onRun }: PromptProps) {
 
 function Promotion({ prompt }: { prompt: KeptPrompt }) {
   const { name, purpose, version, is_active, is_built_in, replaced } = prompt;
-  const promote = useChange((untested: boolean) => evaluation.promote(version, untested), announce);
-  const rollBack = useChange(evaluation.rollBack, announce);
+  const promote = useChange((untested: boolean) => engine.promotePrompt(version, untested), announce);
+  const rollBack = useChange(engine.rollBackPrompt, announce);
   const isBusy = promote.isPending || rollBack.isPending;
   const question =
     isDarnerError(promote.error) && promote.error.code === "needs_confirmation" && promote.error;

@@ -1,5 +1,4 @@
-import { evaluation } from "../../../api/evaluation";
-import type { EvalRun } from "../../../api/generated";
+import { engine, type EvalRun } from "../../../api/generated";
 import { ReadShardsDialog, WriteFileDialog } from "../../../components/FileDialogs";
 import { showToast } from "../../../components/toasts";
 import { useChange } from "../useChange";
@@ -7,7 +6,7 @@ import { show } from "../view";
 
 export function WriteDialog({ run, onClose }: { run: EvalRun; onClose: () => void }) {
   const write = useChange(
-    (path: string) => evaluation.write(run.id, path).then(() => path),
+    (path: string) => engine.writeEval(run.id, path).then(() => path),
     (path) => {
       showToast({ tone: "good", title: "The results are written", body: path });
       onClose();
@@ -28,7 +27,7 @@ export function WriteDialog({ run, onClose }: { run: EvalRun; onClose: () => voi
 }
 
 export function MergeDialog({ onClose }: { onClose: () => void }) {
-  const merge = useChange(evaluation.merge, ({ run, done, planned }) => {
+  const merge = useChange(engine.mergeEvals, ({ run, done, planned }) => {
     showToast({
       tone: "good",
       title: `Merged: ${run.name}`,

@@ -3,8 +3,7 @@ import { useState } from "react";
 
 import { ActionButton } from "../../../actions/ActionButton";
 import { useAction } from "../../../actions/registry";
-import { evaluation } from "../../../api/evaluation";
-import type { EvalReport } from "../../../api/generated";
+import { engine, type EvalReport } from "../../../api/generated";
 import { Button } from "../../../components/Button";
 import { SelectField } from "../../../components/FormDialog";
 import { ItemHeader } from "../../../components/Listing";
@@ -135,7 +134,7 @@ export function RunView({ report, others }: { report: EvalReport; others: EvalRe
 }
 
 function StopButton({ id }: { id: string }) {
-  const stop = useMutation({ mutationFn: () => evaluation.stop(id), onError: showError });
+  const stop = useMutation({ mutationFn: () => engine.stopEval(id), onError: showError });
   const stopping = stop.isPending || stop.isSuccess;
   useAction("cancelRun", () => stop.mutate());
   return (

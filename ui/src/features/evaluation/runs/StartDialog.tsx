@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 
-import { evaluation, evaluationQueries } from "../../../api/evaluation";
-import type { EvalRequest, KeptPrompt, Pipeline } from "../../../api/generated";
+import { evaluationQueries } from "../../../api/evaluation";
+import { engine, type EvalRequest, type KeptPrompt, type Pipeline } from "../../../api/generated";
 import { queries } from "../../../api/queries";
 import {
   CheckField,
@@ -91,7 +91,7 @@ export function StartDialog({ prompt, onClose }: Props) {
         trust_imported: entered("trust") !== null,
         name: entered("name"),
       };
-      const run = await evaluation.begin(request, entered("shard"));
+      const run = await engine.beginEval(request, entered("shard"));
       lastRequest.set(request);
       void launch(run, entered("shard"), false);
       return run;

@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 
-import { evaluation, evaluationQueries } from "../../../api/evaluation";
-import type { EvalRun, Exchange, GridRow, Trial, TrialDetail } from "../../../api/generated";
+import { evaluationQueries } from "../../../api/evaluation";
+import { engine, type EvalRun, type Exchange, type GridRow, type Trial, type TrialDetail } from "../../../api/generated";
 import { Bullets } from "../../../components/Bullets";
 import { Button } from "../../../components/Button";
 import { Dialog } from "../../../components/Dialog";
@@ -119,7 +119,7 @@ function Transcript({ of: transcript }: { of: Exchange[] }) {
 }
 
 function Agreement({ trial: { id, agreement } }: { trial: Trial }) {
-  const label = useChange((agrees: boolean) => evaluation.labelTrial(id, agrees));
+  const label = useChange((agrees: boolean) => engine.labelTrial(id, agrees));
   const button = (agrees: boolean, text: string) => (
     <Button
       name={text.toLowerCase()}

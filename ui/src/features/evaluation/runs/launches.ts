@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 
-import { evaluation, evaluationQueries } from "../../../api/evaluation";
-import type { EvalReport, EvalRun } from "../../../api/generated";
+import { evaluationQueries } from "../../../api/evaluation";
+import { engine, type EvalReport, type EvalRun } from "../../../api/generated";
 import { refresh } from "../../../api/live";
 import { showError, showToast } from "../../../components/toasts";
 import { createStore } from "../../../store";
@@ -19,7 +19,7 @@ export async function launch({ id, name }: EvalRun, shard: string | null, withSk
   launches.set({ ...launches.get(), [id]: { isPending: true } });
   let error: unknown;
   try {
-    const { state, done, planned } = await evaluation.continue(id, shard, withSkipped);
+    const { state, done, planned } = await engine.continueEval(id, shard, withSkipped);
     const { tone, word } = EVAL_STATES[state];
     showToast({ tone, title: `${word}: ${name}`, body: `${done} of ${planned} trials are done.` });
   } catch (thrown) {

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{LazyLock, OnceLock};
 
-use darner_domain::{Coverage, Result, content_id, pattern};
+use darner_domain::{Coverage, Remedy, Result, content_id, pattern};
 use darner_sandbox::{Cache, Needs, Shell, host};
 use home::UsersHome;
 use regex::Regex;
@@ -59,7 +59,10 @@ pub(super) fn detect(site: &Site<'_>, chosen: Option<Invocation>) -> Detected {
     if site.prepared.is_none() && !site.preparing && !downloads.join("modules-2").is_dir() {
         return Err(cannot_start(
             "This is a Gradle project, but none of its dependencies is installed.",
-            "Run `darner prepare`, or build it once yourself.",
+            (
+                "Let Darner fetch them, or build it once yourself.",
+                Remedy::Prepare,
+            ),
         ));
     }
     let chosen_by_user = chosen.is_some();

@@ -10,7 +10,7 @@ mod settings;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Coverage, Result};
+use darner_domain::{Coverage, Remedy, Result};
 use darner_sandbox::{Command, Needs, Shell};
 use poms::Poms;
 use settings::Settings;
@@ -79,7 +79,10 @@ pub(super) fn detect(site: &Site<'_>, chosen: Option<Invocation>) -> Detected {
     if prepared.is_none() && !settings.repository.is_dir() && !site.preparing {
         return Err(cannot_start(
             "This is a Maven project, but none of its dependencies is installed.",
-            "Run `darner prepare`, or build it once yourself.",
+            (
+                "Let Darner fetch them, or build it once yourself.",
+                Remedy::Prepare,
+            ),
         ));
     }
     let mut needs = jdk.needs();

@@ -35,9 +35,7 @@ impl Prover {
             trial.changed.iter().any(|path| it.holds_source(path))
         };
         let unavailable = self.project.unavailable.iter().filter(is_touched);
-        found
-            .gaps
-            .extend(unavailable.map(|it| format!("{} {}", it.error.message, it.error.next_step)));
+        found.gaps.extend(unavailable.map(|it| it.error.in_full()));
         found.notes.extend(trial.evidence.notes);
         found.log = Log::new(&found.log).text;
         // What broke off may be the machine's doing, which the user is about to mend.

@@ -1,0 +1,35 @@
+//! Tells a person who may not be looking.
+
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use darner_process::{Output, Supervisor};
+
+use super::connected::Connected;
+
+const PATIENCE: Duration = Duration::from_secs(10);
+
+impl Connected {
+    /// `to` names whom it is for. The queue shows it too, so a failure here is only logged.
+    pub(crate) fn notify(&self, id: &str, message: &str, to: Option<&str>) {
+        let message = darner_redact::redact(&format!("{}: {message}", self.repository.name));
+        let mut command = Command::new("sh");
+        command
+            .args([
+                "-c",
+                &format!("exec 2>&1\n{}", self.settings.landing.notify),
+            ])
+            .current_dir(&self.home)
+            .env("DARNER_MESSAGE", &message)
+            .env("DARNER_ID", id)
+            .env("DARNER_TO", to.unwrap_or_default());
+        let supervisor = Supervisor {
+            name: "notification",
+            output: Output::StdoutTo(Stdio::null()),
+            deadline: Some(Instant::now() + PATIENCE),
+            ..Supervisor::default()
+        };
+        let ended = supervisor.run(command).map(|it| it.status);
+        tracing::info!(message, ?ended, "notified");
+    }
+}

@@ -1,0 +1,12 @@
+//! Keeps the home small.
+
+mod disk;
+mod sweep;
+
+use crate::context::service;
+
+service!(
+    /// Measures and frees the disk space of the home.
+    Maintenance,
+    maintenance
+);

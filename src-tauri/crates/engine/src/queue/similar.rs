@@ -1,0 +1,206 @@
+//! Offers an edit wherever else the code has the pattern that it mended.
+
+use std::path::Path;
+
+use darner_domain::{
+    Cancel, Check, Defect, DefectRecord, DefectStatus, Error, ErrorCode, Gate, Outcome, Proposal,
+    Reproduction, Result, Symptoms, Verdict, content_id,
+};
+use darner_git::{Snapshot, Tree};
+use darner_repair::{Tried, trees_of};
+use darner_verify::{Evidence, Overrides, Prover};
+
+use super::Queue;
+use crate::context::Connected;
+
+const NOT_RUN: &str = "Not run yet.";
+
+impl Queue<'_> {
+    /// For the uncommitted edits in the checkout around `folder`.
+    pub fn similar_to_edits(&self, folder: &Path) -> Result<Vec<Defect>> {
+        let connected = self.connect(folder)?;
+        let before = connected.checkout.committed(&connected.vault)?.tree;
+        let ids = self.offer(&connected, &before, connected.snapshot()?)?;
+        ids.iter().map(|id| self.defect(id)).collect()
+    }
+
+    /// For a candidate that has landed.
+    pub fn similar_to(&self, id: &str) -> Result<Vec<Defect>> {
+        let (defect, candidate) = self.candidate_record(id)?;
+        let connected = self.connect_to(&defect)?;
+        let change = trees_of(&connected.vault, &candidate)?;
+        let ids = change
+            .map(|it| self.offer_elsewhere(&connected, &it))
+            .transpose()?
+            .flatten()
+            .ok_or_else(|| {
+                Error::new(
+                    ErrorCode::BadInput,
+                    "This patch is not in the files as they are now.",
+                    "Accept it first, or leave out the id to go by your uncommitted edits.",
+                )
+            })?;
+        ids.iter().map(|id| self.defect(id)).collect()
+    }
+
+    /// The ids of the defects that hold the offers; `None` unless the checkout has the change.
+    pub(crate) fn offer_elsewhere(
+        &self,
+        connected: &Connected,
+        (from, to): &(Tree, Tree),
+    ) -> Result<Option<Vec<String>>> {
+        let now = connected.snapshot()?;
+        let before = now.tree.replay(to, from)?.filter(|it| *it != now.tree);
+        before.map(|it| self.offer(connected, &it, now)).transpose()
+    }
+
+    fn offer(&self, connected: &Connected, before: &Tree, now: Snapshot) -> Result<Vec<String>> {
+        self.withdraw_overtaken(connected, &now.tree)?;
+        let places = darner_propose::same_edit_elsewhere(
+            before,
+            &now.tree,
+            &before.changed_paths(&now.tree)?,
+        );
+        if places.is_empty() {
+            return Ok(Vec::new());
+        }
+        let prover = connected.prover(now, &Overrides::default(), &Cancel::default())?;
+        let _sorting = self.lock_defects()?;
+        let (base, repaired) = (prover.base(), self.with_each_repair(connected, &prover)?);
+        let mut ids = Vec::new();
+        for (proposal, _) in places {
+            let mut is_taken = false;
+            let patched = base.patched(&proposal.patch)?;
+            for tree in &repaired {
+                is_taken |= is_overtaken(tree, base, &patched)?;
+            }
+            if !is_taken {
+                ids.extend(self.file_offer(connected, &prover, proposal)?);
+            }
+        }
+        Ok(ids)
+    }
+
+    /// The base with each verified patch that waits for a decision.
+    fn with_each_repair(&self, connected: &Connected, prover: &Prover) -> Result<Vec<Tree>> {
+        let (defects, mut trees) = (self.store.defects(&connected.repository.id)?, Vec::new());
+        for defect in defects.iter().filter(|it| it.closed_as.is_none()) {
+            for candidate in self.store.candidates(&defect.id)? {
+                if candidate.verdict == Verdict::Verified
+                    && candidate.decision.is_none()
+                    && let Ok(Some((from, to))) = trees_of(&connected.vault, &candidate)
+                {
+                    trees.extend(prover.base().replay(&from, &to).ok().flatten());
+                }
+            }
+        }
+        Ok(trees)
+    }
+
+    /// Dismisses what was offered for a change that has been taken back.
+    pub(crate) fn dismiss_offers(
+        &self,
+        connected: &Connected,
+        [from, to]: [&Tree; 2],
+    ) -> Result<()> {
+        let _sorting = self.lock_defects()?;
+        for (proposal, _) in darner_propose::same_edit_elsewhere(from, to, &from.changed_paths(to)?)
+        {
+            let id = offer_id(connected, to, &to.patched(&proposal.patch)?)?;
+            if self.is_open_offer(&id)? == Some(true) {
+                self.store
+                    .close_defect(&id, Some(DefectStatus::Dismissed))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` when it was never made.
+    fn is_open_offer(&self, id: &str) -> Result<Option<bool>> {
+        let Some(known) = self.store.defect(id)? else {
+            return Ok(None);
+        };
+        let candidates = self.store.candidates(id)?;
+        Ok(Some(
+            known.closed_as.is_none() && candidates.iter().all(|it| it.decision.is_none()),
+        ))
+    }
+
+    /// Closes the offers whose lines have changed since, by the same edit or another.
+    fn withdraw_overtaken(&self, connected: &Connected, now: &Tree) -> Result<()> {
+        let _sorting = self.lock_defects()?;
+        let may_be_offer = |it: &DefectRecord| {
+            it.closed_as.is_none()
+                && it.symptoms == Symptoms::default()
+                && it.repository.path == connected.repository.path
+        };
+        let defects = self.store.defects(&connected.repository.id)?;
+        for defect in defects.into_iter().filter(may_be_offer) {
+            if let [offer] = &self.store.candidates(&defect.id)?[..]
+                && offer.origin == darner_propose::SAME_PATTERN
+                && offer.decision.is_none()
+                && let Ok(Some((from, to))) = trees_of(&connected.vault, offer)
+                && is_overtaken(now, &from, &to).unwrap_or_default()
+            {
+                self.store
+                    .close_defect(&defect.id, Some(DefectStatus::Obsolete))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` when a person has dealt with it already.
+    fn file_offer(
+        &self,
+        connected: &Connected,
+        prover: &Prover,
+        proposal: Proposal,
+    ) -> Result<Option<String>> {
+        let patched = prover.base().patched(&proposal.patch)?;
+        let id = offer_id(connected, prover.base(), &patched)?;
+        if let Some(is_open) = self.is_open_offer(&id)? {
+            return Ok(is_open.then_some(id));
+        }
+        let mut defect = self.sighting(
+            id,
+            &connected.repository,
+            &Symptoms::default(),
+            &Overrides::default(),
+        )?;
+        (defect.title, defect.reproduction) = (proposal.summary.clone(), Reproduction::NotRun);
+        let checks = Gate::ALL.map(|gate| match gate {
+            Gate::Applies => Check::new(gate, Outcome::Passed, "It applies."),
+            _ => Check::new(gate, Outcome::Skipped, NOT_RUN),
+        });
+        let tried = Tried {
+            provenance: proposal.into(),
+            patched: Some(patched),
+            evidence: Evidence {
+                checks: checks.into(),
+                ..Evidence::default()
+            },
+        };
+        let entry = tried.entry(prover, &defect.id, None)?;
+        self.store.save_defect(&defect)?;
+        self.save_entry(&entry, None)?;
+        Ok(Some(defect.id))
+    }
+}
+
+/// It stays the same when the offer's lines move.
+fn offer_id(connected: &Connected, base: &Tree, patched: &Tree) -> Result<String> {
+    let diff = base.diff(patched)?;
+    let lasting = diff
+        .lines()
+        .filter(|line| line.starts_with(['+', '-', ' ']));
+    Ok(content_id(
+        [connected.repository.id.as_str()]
+            .into_iter()
+            .chain(lasting),
+    ))
+}
+
+/// Whether `tree` has changed the lines that the edit from `from` to `to` is about.
+fn is_overtaken(tree: &Tree, from: &Tree, to: &Tree) -> Result<bool> {
+    Ok(tree.replay(from, to)?.is_none_or(|it| it == *tree))
+}

@@ -1,0 +1,85 @@
+//! A patch that another agent offers for a defect in the queue.
+
+use darner_domain::{Candidate, CandidateSource, Error, ErrorCode, Result};
+use darner_locate::Withheld;
+use darner_repair::Provenance;
+
+use super::Repairs;
+use crate::Observer;
+use crate::proving::{aim_at_all, through_the_gates};
+use crate::queue::{Queue, overrides_of};
+
+const LARGEST_PATCH: usize = 4 << 20;
+
+impl Repairs<'_> {
+    /// `patch` is a diff or any other edit format. What comes back is fit for a model: it has no secret,
+    /// and where paths are withheld, nothing that the patched code printed.
+    pub fn submit(
+        &self,
+        defect: &str,
+        patch: &str,
+        summary: &str,
+        from: &str,
+        observer: &Observer,
+    ) -> Result<Candidate> {
+        let defect = Queue(self).named_defect(defect)?;
+        let refusal =
+            |message: String, step| Err(Error::new(ErrorCode::PatchRefused, message, step));
+        if defect.closed_as.is_some() || patch.len() > LARGEST_PATCH {
+            return refusal(
+                "The defect is closed, or the patch is larger than 4 MB.".to_owned(),
+                "List the defects again.",
+            );
+        }
+        let branch = Queue(self).branch_of_defect(&defect)?;
+        let (connected, base) = Queue(self).files_to_prove_on(&defect, branch.as_deref())?;
+        let (tree, patterns) = (base.tree.clone(), connected.withheld()?);
+        let visible = Withheld::new(&tree, &patterns)?;
+        let edits = darner_patch::from_reply(patch, &visible)?;
+        if let Some(path) = edits.files.keys().find(|it| visible.covers(it)) {
+            return refusal(
+                format!("{path} is withheld from models."),
+                "Change another file.",
+            );
+        }
+        let patched = tree.patched(&edits)?;
+        let prover = connected.prover(base, &overrides_of(&defect), &observer.cancel)?;
+        let line = |text: &str| String::from_iter(darner_domain::one_line(text).chars().take(100));
+        let summary = Some(line(summary))
+            .filter(|it| !it.is_empty())
+            .unwrap_or(darner_domain::mending(&defect.title));
+        let provenance = Provenance::new(
+            CandidateSource::External,
+            format!("{}, over MCP", line(from)),
+            summary,
+        );
+        let mut candidate = self.journalled(&connected.repository, observer, |journal| {
+            journal.work_on(&defect.id);
+            let target = aim_at_all(&prover, &patched, &defect.symptoms, journal)?;
+            let mut tried =
+                through_the_gates(&prover, provenance, patched, target.as_ref(), journal)?;
+            Queue(self)
+                .past(&defect.id)?
+                .keep_doubts(&mut tried, &prover, &defect.id)?;
+            self.save_version(tried, &prover, &defect, target.as_ref(), journal)
+        })?;
+        if visible.hides_anything() {
+            let details = candidate
+                .checks
+                .iter_mut()
+                .map(|it| &mut it.detail)
+                .chain([&mut candidate.detail]);
+            details.for_each(|it| {
+                "Withheld, since paths of this repository are kept from models.".clone_into(it)
+            });
+        }
+        Ok(candidate)
+    }
+
+    /// `text` without the lines that it quotes from the withheld files of the defect's checkout.
+    pub fn fit_for_a_model(&self, folder: &std::path::Path, text: &str) -> Result<String> {
+        let connected = self.connect(folder)?;
+        let (patterns, files) = (connected.withheld()?, connected.checkout.working_files()?);
+        Ok(Withheld::in_redacted_logs(&files, &patterns, darner_redact::redact)?.scrub(text))
+    }
+}

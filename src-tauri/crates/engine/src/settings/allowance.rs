@@ -1,0 +1,73 @@
+//! What the user allows one checkout's tests.
+
+use std::path::{Path, PathBuf};
+
+use darner_domain::{Error, ErrorCode, IoContext, Repository, Result};
+use toml_edit::{Item, value};
+
+use super::file::{WITHHOLD, add_to_list, edit_repository};
+
+/// What to add to one checkout's sandbox.
+#[derive(Clone, Debug, Default, serde::Deserialize, ts_rs::TS)]
+#[serde(default)]
+pub struct Allowance {
+    /// Withdraws all that was allowed before.
+    pub reset: bool,
+    pub network: bool,
+    pub no_sandbox: bool,
+    /// Lets altered code and made-up inputs reach what the tests can reach.
+    pub experiments: bool,
+    pub env: Vec<String>,
+    pub read: Vec<PathBuf>,
+    pub include: Vec<String>,
+}
+
+impl Allowance {
+    pub(crate) fn write(&self, file: &Path, repository: &Repository) -> Result<()> {
+        edit_repository(file, repository, |table| {
+            if let Some(table) = table.as_table_like_mut().filter(|_| self.reset) {
+                let allowed = table.iter().map(|(key, _)| key.to_owned());
+                for key in allowed.filter(|key| key != WITHHOLD).collect::<Vec<_>>() {
+                    table.remove(&key);
+                }
+            }
+            self.add_to(table)
+        })
+    }
+
+    fn add_to(&self, table: &mut Item) -> Result<()> {
+        if let Some(bad) = self
+            .env
+            .iter()
+            .find(|name| name.is_empty() || name.contains('='))
+        {
+            return Err(Error::new(
+                ErrorCode::BadInput,
+                format!(
+                    "`{}=…` is not the name of a variable.",
+                    bad.split('=').next().unwrap_or_default()
+                ),
+                "Give the name alone. Its value is taken from your environment at each run.",
+            ));
+        }
+        if self.network {
+            table["network"] = value(true);
+        }
+        if self.no_sandbox {
+            table["isolation"] = value("none");
+        }
+        if self.experiments {
+            table["experiments"] = value(true);
+        }
+        let real = |path: &PathBuf| Ok(path.canonicalize().at(path)?.display().to_string());
+        let read = self.read.iter().map(real).collect::<Result<Vec<_>>>()?;
+        for (key, added) in [
+            ("env", &self.env),
+            ("read", &read),
+            ("include", &self.include),
+        ] {
+            add_to_list(table, key, added);
+        }
+        Ok(())
+    }
+}

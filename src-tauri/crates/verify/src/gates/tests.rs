@@ -1,0 +1,199 @@
+//! The gates' rules, over a runner that only reads what each tree says of itself.
+//!
+//! A tree holds the file `results`, with a word for each test: `a` passes, `a:fail` fails, `a:skip`
+//! is skipped, and `a:flaky` fails in every second run. `!` starts a word about the run as a whole.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use darner_domain::Gate::{Applies, Builds, FailureGone, NoRegression};
+use darner_domain::Verdict::{Rejected, Unproven, Verified};
+use darner_domain::{
+    Cancel, Failure, FailureKind, File, Gate, Isolation, Patch, Result, SourceTree, Symptoms,
+    TestResult, Verdict,
+};
+use darner_git::{Checkout, Tree, Vault};
+use darner_sandbox::{Policy, Sandbox};
+use darner_toolchains::{Package, Report};
+
+use crate::runner::Task;
+use crate::runs::{Run, for_the_repository};
+use crate::{Evidence, Overrides, Prover, Setup};
+
+thread_local! {
+    static RUNS: Cell<usize> = const { Cell::new(0) };
+}
+
+fn failure(error_type: &str, message: &str) -> Failure {
+    Failure {
+        kind: FailureKind::BuildError,
+        error_type: Some(error_type.to_owned()),
+        message: message.to_owned(),
+        ..Failure::default()
+    }
+}
+
+fn fake(_: &Prover, tree: &Tree, package: &Package, task: Task<'_>, _: Duration) -> Result<Run> {
+    let (mut report, mut log) = (Report::default(), String::new());
+    let is_odd_run = RUNS.replace(RUNS.get() + 1) % 2 == 1;
+    let failed = |kind, message| TestResult::failed(failure(kind, message));
+    for word in tree.text("results").unwrap().split_whitespace() {
+        let (name, state) = word.split_once(':').unwrap_or((word, ""));
+        match (name, task) {
+            ("!unbuilt", _) => report.errors.push(failure("SyntaxError", state)),
+            ("!full", _) => log.push_str("No space left on device"),
+            (_, Task::Build(_)) => {}
+            ("!hang", _) => report.incomplete = Some("Stopped.".to_owned()),
+            ("!unloaded", _) => report.errors.push(failure("ImportError", state)),
+            ("!status", Task::TestWithChecks(_)) => report.status = state.parse().unwrap(),
+            ("!status", _) => {}
+            (_, Task::Test(chosen))
+                if chosen
+                    .tests()
+                    .is_some_and(|it| !it.contains(&name.to_owned())) => {}
+            _ => report.add(
+                name,
+                match state {
+                    "" => TestResult::PASSED,
+                    "skip" => TestResult::SKIPPED,
+                    "flaky" if is_odd_run => TestResult::PASSED,
+                    "offline" => failed("ConnectionRefusedError", "[Errno 111] Connection refused"),
+                    _ => failed("AssertionError", "wrong"),
+                },
+            ),
+        }
+    }
+    Ok(Run {
+        report: for_the_repository(report, package),
+        happened: true,
+        seconds: 0.0,
+        remembered: false,
+        log,
+    })
+}
+
+/// The patch is held against the base's first defect.
+fn prove(base: &str, patched: &str) -> Evidence {
+    let folder = tempfile::tempdir().unwrap();
+    let [root, vault, cache] = ["project", "vault", "cache"].map(|it| folder.path().join(it));
+    std::fs::create_dir(&root).unwrap();
+    std::fs::write(
+        root.join("darner.toml"),
+        "test = 'fake'\njunit = 'fake.xml'\n",
+    )
+    .unwrap();
+    std::fs::write(root.join("results"), base).unwrap();
+    let checkout = Checkout::create(&root, "Start").unwrap();
+    let setup = Setup {
+        base: checkout.committed(&Vault::open(&vault).unwrap()).unwrap(),
+        locks: cache.clone(),
+        policy: Policy::default(),
+        overrides: Overrides::default(),
+        fresh: true,
+        preparing: false,
+        history: None,
+        cancel: Cancel::default(),
+        checkout,
+        cache,
+    };
+    let sandbox = |_: &_, policy: &_| Ok(Sandbox::unprobed(Isolation::Overlay, policy));
+    let prover = Prover::with_runner(setup, sandbox, fake).unwrap();
+    let first = prover
+        .survey(&Symptoms::default())
+        .unwrap()
+        .defects
+        .into_iter()
+        .next();
+    let target = first.map(|it| prover.reproduce(it).unwrap());
+    let files = [("results".to_owned(), Some(File::regular(patched)))].into();
+    let patched = prover.base().patched(&Patch { files }).unwrap();
+    prover.prove(&patched, target.as_ref(), &|_| {}).unwrap()
+}
+
+#[track_caller]
+fn assert_decided(cases: &[(&str, &str, Verdict, Gate)]) {
+    for &(base, patched, verdict, gate) in cases {
+        let checks = prove(base, patched).checks;
+        let (found, decisive) = Verdict::of(&checks);
+        let found = (found, decisive.unwrap().name);
+        assert_eq!(found, (verdict, gate), "{base} -> {patched}: {decisive:#?}");
+    }
+}
+
+#[test]
+fn the_failing_test_must_run_and_pass() {
+    assert_decided(&[
+        ("a:fail b", "a b", Verified, FailureGone),
+        ("a:fail b", "a:fail b", Rejected, Applies),
+        ("a:fail b", "a:fail b c", Rejected, FailureGone),
+        ("a:fail b", "a:skip b", Rejected, FailureGone),
+        ("a:fail b", "b", Rejected, FailureGone),
+        ("a:fail b", "a:flaky b", Rejected, FailureGone),
+        ("a:fail b", "a b !hang", Rejected, FailureGone),
+    ]);
+}
+
+#[test]
+fn without_a_steady_failure_nothing_is_proven() {
+    assert_decided(&[
+        ("a b", "a b c", Unproven, FailureGone),
+        ("a:offline b", "a:offline b c", Unproven, FailureGone),
+    ]);
+}
+
+#[test]
+fn no_other_test_may_be_worse_off() {
+    assert_decided(&[
+        ("a:fail b", "a b:fail", Rejected, NoRegression),
+        ("a:fail b", "a b:skip", Rejected, NoRegression),
+        ("a:fail b", "a", Rejected, NoRegression),
+        ("a:fail b", "a b c:fail", Rejected, NoRegression),
+        ("a:fail b:skip", "a b:fail", Rejected, NoRegression),
+        ("a:fail b:fail", "a b:skip", Rejected, NoRegression),
+        ("a:fail b:fail", "a b:fail", Verified, FailureGone),
+    ]);
+}
+
+#[test]
+fn the_whole_outcome_of_the_run_counts() {
+    assert_decided(&[
+        ("a:fail b", "a b !status:3", Rejected, NoRegression),
+        ("a:fail b !status:3", "a b !status:3", Verified, FailureGone),
+        ("a:fail b", "a b !unloaded:c", Rejected, NoRegression),
+    ]);
+}
+
+#[test]
+fn a_flaky_test_is_excused_only_if_it_can_still_pass() {
+    assert_decided(&[
+        ("a:fail b:flaky", "a b:flaky", Verified, FailureGone),
+        ("a:fail b:flaky", "a b:fail", Rejected, NoRegression),
+    ]);
+}
+
+#[test]
+fn a_test_that_the_sandbox_stops_is_a_blind_spot() {
+    assert_decided(&[("a:fail b:offline", "a b:offline", Unproven, NoRegression)]);
+}
+
+#[test]
+fn a_build_must_get_no_new_error() {
+    assert_decided(&[
+        ("a:fail b", "a b !unbuilt:new", Rejected, Builds),
+        ("!unbuilt:old", "a", Verified, FailureGone),
+        ("!unbuilt:old", "!unbuilt:old a", Rejected, FailureGone),
+        ("!unbuilt:old", "", Rejected, FailureGone),
+    ]);
+}
+
+#[test]
+fn a_full_disk_is_not_held_against_the_patch() {
+    assert_decided(&[("a:fail b", "a:fail b !full", Unproven, FailureGone)]);
+}
+
+#[test]
+fn a_proof_lists_what_else_passes() {
+    let evidence = prove("a:fail b c:fail", "a b c");
+    assert_eq!(evidence.also_passing, ["c"]);
+    assert_eq!(evidence.still_passing, ["b"]);
+}

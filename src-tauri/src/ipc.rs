@@ -1,0 +1,43 @@
+//! Makes Tauri's commands, and the page's functions that call them, from one list.
+
+use tauri::ipc::{InvokeResponseBody, IpcResponse};
+use ts_rs::TS;
+
+/// Costs the page far less than JSON.
+#[derive(TS)]
+#[ts(type = "ArrayBuffer")]
+pub(crate) struct Bytes(pub(crate) Vec<u8>);
+
+impl IpcResponse for Bytes {
+    fn body(self) -> tauri::Result<InvokeResponseBody> {
+        Ok(self.0.into())
+    }
+}
+
+/// Each function takes the engine first, and runs on a thread of its own.
+macro_rules! commands {
+    ($(
+        $(#[$doc:meta])*
+        fn $name:ident($engine:tt: &Engine $(, $argument:ident: $type:ty)* $(,)?) -> Result<$reply:ty> $body:block
+    )*) => {
+        $(
+            #[tauri::command]
+            async fn $name($($argument: $type),*) -> $crate::engine::Reply<$reply> {
+                $crate::engine::call(move |$engine: &Engine| $body).await
+            }
+        )*
+
+        pub(crate) fn handler() -> impl Fn(tauri::ipc::Invoke) -> bool {
+            tauri::generate_handler![$($name),*]
+        }
+
+        #[cfg(test)]
+        pub(crate) fn describe(page: &mut $crate::bindings::Bindings) {
+            $(
+                let arguments = [$(page.argument::<$type>(stringify!($argument))),*];
+                page.command::<$reply>(stringify!($name), &arguments);
+            )*
+        }
+    };
+}
+pub(crate) use commands;
