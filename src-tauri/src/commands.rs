@@ -93,11 +93,11 @@ commands!(
         head_start::summaries(engine)
     }
 
-    fn defect(engine: &Engine, id: String) -> Result<Defect> {
-        engine.queue().glance(&id)
+    fn defect(engine: &Engine, id: DefectId) -> Result<Defect> {
+        engine.queue().cached_defect(&id)
     }
 
-    fn recheck(engine: &Engine, id: String) -> Result<bool> {
+    fn recheck(engine: &Engine, id: DefectId) -> Result<bool> {
         engine.queue().recheck(&id)
     }
 
@@ -211,7 +211,7 @@ commands!(
         engine.landings().accept(&id, options, &Observer::default())
     }
 
-    fn plan_bulk_accept(engine: &Engine, ids: Vec<String>) -> Result<BulkPlan> {
+    fn plan_bulk_accept(engine: &Engine, ids: Vec<DefectId>) -> Result<BulkPlan> {
         engine.landings().plan_bulk_accept(&ids)
     }
 

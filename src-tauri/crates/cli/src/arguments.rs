@@ -74,7 +74,7 @@ pub(crate) enum Command {
         budget: Option<u64>,
         /// Go by these kinds of evidence alone
         #[arg(long, value_name = "KINDS", value_delimiter = ',')]
-        only: Vec<Evidence>,
+        only: Vec<EvidenceArguments>,
     },
     /// Show exactly what would be sent to a model, and send nothing
     Context {
@@ -151,7 +151,7 @@ pub(crate) enum Command {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub(crate) enum Evidence {
+pub(crate) enum EvidenceArguments {
     Coverage,
     Stack,
     Calls,
@@ -160,15 +160,15 @@ pub(crate) enum Evidence {
     History,
 }
 
-impl From<Evidence> for Channel {
-    fn from(evidence: Evidence) -> Self {
+impl From<EvidenceArguments> for Channel {
+    fn from(evidence: EvidenceArguments) -> Self {
         match evidence {
-            Evidence::Coverage => Self::Coverage,
-            Evidence::Stack => Self::Stack,
-            Evidence::Calls => Self::Calls,
-            Evidence::Names => Self::Names,
-            Evidence::Alerts => Self::Alerts,
-            Evidence::History => Self::History,
+            EvidenceArguments::Coverage => Self::Coverage,
+            EvidenceArguments::Stack => Self::Stack,
+            EvidenceArguments::Calls => Self::Calls,
+            EvidenceArguments::Names => Self::Names,
+            EvidenceArguments::Alerts => Self::Alerts,
+            EvidenceArguments::History => Self::History,
         }
     }
 }

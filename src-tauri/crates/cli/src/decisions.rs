@@ -279,7 +279,7 @@ impl DecisionCommand {
                 })?;
                 let defects = ids
                     .iter()
-                    .map(|id| engine.queue().defect(id))
+                    .map(|id| engine.queue().defect(&id.clone().into()))
                     .collect::<Result<Vec<_>>>()?;
                 let text = if defects.is_empty() {
                     "No defect counts towards that.\n".to_owned()

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use darner_engine::{
-    Candidate, Defect, Engine, Error, ErrorCode, Observer, Redacted, Shown, home_folder,
+    Candidate, Defect, DefectId, Engine, Error, ErrorCode, Observer, Redacted, Shown, home_folder,
 };
 use rmcp::handler::server::tool::IntoCallToolResult;
 use rmcp::handler::server::wrapper::Parameters;
@@ -143,7 +143,7 @@ impl Server {
         Reply(done.map(|it| Redacted::json(&it)).map_err(Redacted::from))
     }
 
-    fn own_defect(&self, typed: &str) -> darner_engine::Result<String> {
+    fn own_defect(&self, typed: &str) -> darner_engine::Result<DefectId> {
         let here = self.engine.team().sync_state(&self.folder)?.repository;
         match self.engine.queue().show(typed)? {
             Shown::Defect(defect) if defect.repository.id == here.id => Ok(defect.id),

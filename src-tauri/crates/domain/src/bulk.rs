@@ -3,6 +3,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::id::DefectId;
 use crate::{Candidate, Defect, Question, Verdict};
 
 /// Nobody reads a longer list before confirming it.
@@ -18,7 +19,7 @@ pub struct BulkPlan {
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct LeftOut {
-    pub defect_id: String,
+    pub defect_id: DefectId,
     pub title: String,
     pub reason: String,
 }

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::id::{CandidateId, DefectId};
 use crate::{
     Check, Decision, DecisionKind, Gate, Hazards, Merit, Outcome, Patch, Proof, Risk, Timestamp,
     Verdict,
@@ -33,8 +34,8 @@ pub struct Proposal {
 /// One revision of a patch for one defect, with its latest proof and decision.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Candidate {
-    pub id: String,
-    pub defect_id: String,
+    pub id: CandidateId,
+    pub defect_id: DefectId,
     pub source: CandidateSource,
     pub origin: String,
     pub summary: String,
@@ -67,12 +68,12 @@ pub struct Candidate {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Remark {
     pub id: String,
-    pub candidate_id: String,
+    pub candidate_id: CandidateId,
     pub author: String,
     pub text: String,
     pub answer: String,
     /// The candidate that came of it.
-    pub revision: Option<String>,
+    pub revision: Option<CandidateId>,
     pub at: Timestamp,
 }
 

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::id::CandidateId;
 use crate::{Hosted, Repository, Timestamp, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -101,7 +102,7 @@ pub enum Landing {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Decision {
     pub id: String,
-    pub candidate_id: String,
+    pub candidate_id: CandidateId,
     /// The proof that stood when the decision was made.
     pub proof_id: Option<String>,
     pub decision: DecisionKind,

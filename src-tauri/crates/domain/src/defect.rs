@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::id::DefectId;
 use crate::symptoms::Symptoms;
 use crate::{
     Breakage, Candidate, Failure, Job, Landed, Question, Repository, Sighting, Spend, Suspect,
@@ -71,7 +72,7 @@ pub struct Search {
 /// Failures with one cause, and the patches for them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Defect {
-    pub id: String,
+    pub id: DefectId,
     pub repository: Repository,
     pub status: DefectStatus,
     pub title: String,
@@ -113,7 +114,7 @@ pub struct Defect {
 /// A row of the queue.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct DefectSummary {
-    pub id: String,
+    pub id: DefectId,
     pub repository: Repository,
     pub status: DefectStatus,
     pub title: String,
@@ -184,7 +185,7 @@ impl DefectStatus {
 /// A defect without its candidates.
 #[derive(Clone, Debug)]
 pub struct DefectRecord {
-    pub id: String,
+    pub id: DefectId,
     pub repository: Repository,
     pub title: String,
     pub symptoms: Symptoms,
@@ -198,7 +199,7 @@ pub struct DefectRecord {
     /// `Fixed`, `FixedElsewhere` or `Dismissed`.
     pub closed_as: Option<DefectStatus>,
     /// The defect that is listed in its place.
-    pub merged_into: Option<String>,
+    pub merged_into: Option<DefectId>,
     /// A person merged or split it.
     pub arranged: bool,
     pub first_seen: Timestamp,

@@ -1,4 +1,42 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use ts_rs::TS;
+
+/// A whole id. What a person types may be only its start, and stays a `str` until it is looked up.
+macro_rules! id_type {
+    ($name:ident) => {
+        #[derive(
+            Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, TS,
+        )]
+        pub struct $name(String);
+
+        impl From<String> for $name {
+            fn from(id: String) -> Self {
+                Self(id)
+            }
+        }
+
+        impl std::ops::Deref for $name {
+            type Target = String;
+
+            fn deref(&self) -> &String {
+                &self.0
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(formatter)
+            }
+        }
+    };
+}
+
+id_type!(RepositoryId);
+id_type!(DefectId);
+id_type!(CandidateId);
 
 /// An id that depends only on `parts`, so that it is the same on every machine.
 pub fn content_id<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> String {

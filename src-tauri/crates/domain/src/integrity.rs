@@ -1,6 +1,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::id::CandidateId;
+
 /// A way to pass a test without mending the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -44,7 +46,7 @@ pub struct Strength {
     /// Hunks without which every gate still passes.
     pub droppable: Vec<Place>,
     /// The id of the candidate that lacks them.
-    pub smaller: Option<String>,
+    pub smaller: Option<CandidateId>,
     /// The same, in sentences.
     pub summary: Vec<String>,
 }

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::id::DefectId;
 use crate::{Failure, FailureKind, Occasion, Repository, Severity, Timestamp};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -15,10 +16,10 @@ pub enum Task {
     Confirm {
         source_id: String,
         scope: String,
-        defect_ids: Vec<String>,
+        defect_ids: Vec<DefectId>,
     },
     Repair {
-        defect_id: String,
+        defect_id: DefectId,
     },
 }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::id::DefectId;
 use crate::{Decision, Repository, Timestamp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -42,7 +43,7 @@ pub enum LandedState {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Landed {
-    pub defect_id: String,
+    pub defect_id: DefectId,
     pub repository: Repository,
     /// The defect's.
     pub title: String,

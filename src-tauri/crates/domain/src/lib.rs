@@ -62,7 +62,7 @@ pub use error::{Error, ErrorCode, IoContext, Result, is_about_a_full_disk};
 pub use evaluation::*;
 pub use failure::{Failure, FailureKind, Frame, Replacement, Severity, SuggestedFix, mending};
 pub use history::{Breakage, Revision};
-pub use id::{content_id, unique_id};
+pub use id::{CandidateId, DefectId, RepositoryId, content_id, unique_id};
 pub use import::Imported;
 pub use integrity::{LineRun, Masking, Place, Strength, Suspicion};
 pub use job::{Job, JobState, Task};

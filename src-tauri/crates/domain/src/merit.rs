@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::Behaviour;
+use crate::id::CandidateId;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
@@ -15,7 +16,7 @@ pub struct Merit {
     pub factors: Vec<Factor>,
     pub notes: Vec<String>,
     /// The candidate that it is a revision of.
-    pub revises: Option<String>,
+    pub revises: Option<CandidateId>,
     /// The person whose edit of that one it is.
     pub edited_by: Option<String>,
     /// What it does on the input that tells it from its rivals.

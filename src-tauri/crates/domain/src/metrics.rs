@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::id::RepositoryId;
 use crate::tally::Count;
 use crate::{Objection, Rate, Slice, Tally, Wait};
 
@@ -26,7 +27,7 @@ pub enum Dimension {
 
 /// The defects of one repository that were first seen in one week, with all that became of them.
 pub struct Week {
-    pub repository_id: String,
+    pub repository_id: RepositoryId,
     pub repository: String,
     /// The date of its Monday, in UTC.
     pub monday: String,

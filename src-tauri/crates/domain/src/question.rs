@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::id::CandidateId;
 use crate::{Candidate, Verdict};
 
 /// A call and what must come of it, as pieces of source code in the project's language.
@@ -50,7 +51,7 @@ pub struct Question {
 pub struct Answer {
     pub result: String,
     /// The ids of those that give it, best first.
-    pub candidates: Vec<String>,
+    pub candidates: Vec<CandidateId>,
     /// Whether a test can be written for it.
     pub can_be_chosen: bool,
 }

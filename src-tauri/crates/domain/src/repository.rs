@@ -1,12 +1,13 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::id::RepositoryId;
 use crate::{Error, Isolation};
 
 /// A checkout on this machine. Clones of one project share an `id`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Repository {
-    pub id: String,
+    pub id: RepositoryId,
     pub name: String,
     pub path: String,
 }

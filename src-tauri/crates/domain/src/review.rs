@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::id::DefectId;
 use crate::{Failure, Place, Repository, Request, Spend, Timestamp};
 
 /// A finding's severity. Ordered from the least.
@@ -106,7 +107,7 @@ pub struct Finding {
     pub log: Option<String>,
     pub mark: Option<Mark>,
     /// Set once it was sent to the repair queue.
-    pub defect_id: Option<String>,
+    pub defect_id: Option<DefectId>,
 }
 
 /// A changed file that was not reviewed.

@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::Timestamp;
+use crate::id::DefectId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -41,7 +42,7 @@ pub struct Run {
     pub repository_path: String,
     pub state: RunState,
     /// The defect that it is working on.
-    pub defect_id: Option<String>,
+    pub defect_id: Option<DefectId>,
     /// Candidates run so far.
     pub tried: u32,
     /// Oldest first. The last one of an ended run sums it up.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::id::DefectId;
 use crate::{Error, ErrorCode, Result, Timestamp};
 
 /// One request to a model. `darner show` gives its prompt and reply.
@@ -10,7 +11,7 @@ use crate::{Error, ErrorCode, Result, Timestamp};
 pub struct Call {
     pub id: String,
     /// Empty when it was about no defect.
-    pub defect_id: String,
+    pub defect_id: DefectId,
     /// What it was for, such as `sample 3`. A replay finds the reply by it.
     pub purpose: String,
     pub model: String,

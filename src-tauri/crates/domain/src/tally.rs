@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::id::{CandidateId, DefectId};
 use crate::{
     CandidateSource, Check, Decider, DecisionKind, Gate, Objection, Outcome, Route, Timestamp,
     Verdict, first_origin,
@@ -39,8 +40,8 @@ pub struct Fate {
 /// A candidate, whether or not it was worth keeping.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attempt {
-    pub id: String,
-    pub defect_id: String,
+    pub id: CandidateId,
+    pub defect_id: DefectId,
     pub source: CandidateSource,
     pub origin: String,
     /// With those that were alike.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::id::{CandidateId, DefectId, RepositoryId};
 use crate::{
     CandidateSource, Check, DAY, Decision, DecisionKind, DefectStatus, Error, Failure, Occasion,
     Proof, Repository, Reproduction, Timestamp, one_line,
@@ -15,8 +16,8 @@ const TIME_TO_PULL: Timestamp = DAY;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TeamRecord {
     pub version: u32,
-    pub repository_id: String,
-    pub defect_id: String,
+    pub repository_id: RepositoryId,
+    pub defect_id: DefectId,
     /// Who made it, and on which machine.
     pub author: String,
     pub machine: String,
@@ -41,7 +42,7 @@ pub enum News {
     },
     Standing {
         closed_as: Option<DefectStatus>,
-        merged_into: Option<String>,
+        merged_into: Option<DefectId>,
         /// Version 1 of the format has no such status, so it is sent as a kind of `FixedElsewhere`.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         is_obsolete: bool,
@@ -70,11 +71,11 @@ pub enum News {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProvenPatch {
-    pub candidate_id: String,
+    pub candidate_id: CandidateId,
     pub source: CandidateSource,
     pub origin: String,
     pub summary: String,
-    pub revises: Option<String>,
+    pub revises: Option<CandidateId>,
     /// Among its author's patches for the defect. Lower is better.
     pub position: u32,
     pub diff: String,
@@ -186,7 +187,7 @@ pub fn order_of(at: Timestamp, id: &str) -> i64 {
 pub struct Story<'a>(Vec<&'a TeamRecord>);
 
 impl News {
-    pub fn standing(closed_as: Option<DefectStatus>, merged_into: Option<String>) -> Self {
+    pub fn standing(closed_as: Option<DefectStatus>, merged_into: Option<DefectId>) -> Self {
         let is_obsolete = closed_as == Some(DefectStatus::Obsolete);
         Self::Standing {
             closed_as: if is_obsolete {
@@ -227,7 +228,7 @@ impl<'a> Story<'a> {
     }
 
     /// How it is closed, and what it is a part of.
-    pub fn standing(&self) -> (Option<DefectStatus>, Option<String>) {
+    pub fn standing(&self) -> (Option<DefectStatus>, Option<DefectId>) {
         use DefectStatus::{Dismissed, Fixed, FixedElsewhere, Obsolete};
         let (mut closed, mut whole, mut since) = (None, None, 0);
         for record in &self.0 {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::id::{CandidateId, DefectId};
 use crate::{Decider, Fate, Rate, Repository};
 
 const PREVIEWED: [f64; 6] = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6];
@@ -12,8 +13,8 @@ const PREVIEWED: [f64; 6] = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6];
 /// The patch that a repair put first, with nothing but its score between it and auto-merge.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pick {
-    pub candidate_id: String,
-    pub defect_id: String,
+    pub candidate_id: CandidateId,
+    pub defect_id: DefectId,
     pub summary: String,
     /// The kind of defect and the source of the patch.
     pub class: String,
@@ -54,8 +55,8 @@ pub struct ThresholdRecord {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Picked {
-    pub candidate_id: String,
-    pub defect_id: String,
+    pub candidate_id: CandidateId,
+    pub defect_id: DefectId,
     pub class: String,
     pub summary: String,
     pub score: f64,

@@ -5,7 +5,7 @@ use darner_domain::{
 };
 use darner_git::Tree;
 use darner_repair::{Provenance, Tried};
-use darner_verify::{Prover, Survey, Target};
+use darner_verify::{Baseline, Prover, Target};
 
 use crate::context::Journal;
 
@@ -17,37 +17,37 @@ pub(crate) fn aim_at_all(
     journal: &Journal<'_>,
 ) -> Result<Option<Target>> {
     journal.step(Stage::Baseline, "Running the tests without the patch");
-    let mut survey = prover.survey(defect)?;
+    let mut baseline = prover.baseline(defect)?;
     if defect.is_empty() {
-        return aim_within(&survey, prover, patched, defect);
+        return aim_within(&baseline, prover, patched, defect);
     }
     let mut join = |kind| {
-        let parts = survey
+        let parts = baseline
             .defects
             .extract_if(.., |it| it.of_kind(kind).next().is_some());
         let whole = parts.reduce(|mut all, part| {
             all.absorb(part);
             all
         });
-        survey.defects.extend(whole);
-        survey.defects.clone()
+        baseline.defects.extend(whole);
+        baseline.defects.clone()
     };
     // Here each alert is still a part of its own, so that one that is gone excuses no other.
     let parts = join(FailureKind::TestFailure);
     join(FailureKind::Finding);
-    aim_within(&survey, prover, patched, defect)?
+    aim_within(&baseline, prover, patched, defect)?
         .map(|target| prover.with_the_rest(target, defect, parts))
         .transpose()
 }
 
 pub(crate) fn aim_within(
-    survey: &Survey,
+    baseline: &Baseline,
     prover: &Prover,
     patched: &Tree,
     named: &Symptoms,
 ) -> Result<Option<Target>> {
     // Where nothing can run, only a patch that makes it run has anything to show.
-    if let Some(obstacle) = survey
+    if let Some(obstacle) = baseline
         .obstacle
         .clone()
         .filter(|error| error.code == ErrorCode::TestsCannotStart)
@@ -55,7 +55,7 @@ pub(crate) fn aim_within(
     {
         return Err(obstacle);
     }
-    prover.target_of(patched, survey, !named.is_empty())
+    prover.target_of(patched, baseline, !named.is_empty())
 }
 
 pub(crate) fn through_the_gates(

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use darner_domain::{Case, Label, SourceTree, Split, Subject, Timestamp, content_id};
+use darner_domain::{Case, DefectId, Label, SourceTree, Split, Subject, Timestamp, content_id};
 use darner_syntax::{FileRole, Source};
 
 use crate::diff::role;
@@ -75,7 +75,7 @@ impl<'a> Bug<'a> {
 
 /// A defect that comes back after an accepted fix is a new bug.
 pub fn assign_bugs(cases: &mut [Case]) {
-    let mut fixes: HashMap<String, Vec<(Timestamp, String)>> = HashMap::new();
+    let mut fixes: HashMap<DefectId, Vec<(Timestamp, String)>> = HashMap::new();
     for case in cases.iter().filter(|it| it.decision == Label::Accepted) {
         let own = fixes.entry(case.defect_id.clone()).or_default();
         own.push((case.decided_at, case.id.clone()));

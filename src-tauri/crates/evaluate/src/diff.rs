@@ -12,7 +12,7 @@ pub(crate) struct Part<'a> {
 
 /// Changed lines with no other between them.
 #[derive(Default)]
-pub(crate) struct Run<'a> {
+pub(crate) struct ChangedLines<'a> {
     /// In the old file, from 1.
     pub(crate) line: usize,
     pub(crate) removed: Vec<&'a str>,
@@ -61,33 +61,33 @@ pub(crate) fn language_name(path: &str) -> Option<&'static str> {
     Language::of(path).map(|it| it.family)
 }
 
-pub(crate) fn runs(text: &str) -> Vec<Run<'_>> {
-    let (mut runs, mut line, mut is_open) = (Vec::<Run>::new(), 0, false);
+pub(crate) fn changed_lines(text: &str) -> Vec<ChangedLines<'_>> {
+    let (mut changed_lines, mut line, mut is_open) = (Vec::<ChangedLines>::new(), 0, false);
     for row in text.lines().skip_while(|it| !it.starts_with("@@ ")) {
         if let Some(header) = row.strip_prefix("@@ -") {
             let start = header.split([',', ' ']).next().unwrap_or_default();
             (line, is_open) = (start.parse().unwrap_or_default(), false);
         } else if let Some((mark @ ("-" | "+"), rest)) = row.split_at_checked(1) {
             if !std::mem::replace(&mut is_open, true) {
-                runs.push(Run {
+                changed_lines.push(ChangedLines {
                     line,
-                    ..Run::default()
+                    ..ChangedLines::default()
                 });
             }
-            let last = runs.len() - 1;
+            let last = changed_lines.len() - 1;
             match mark {
-                "-" => runs[last].removed.push(rest),
-                _ => runs[last].added.push(rest),
+                "-" => changed_lines[last].removed.push(rest),
+                _ => changed_lines[last].added.push(rest),
             }
             line += usize::from(mark == "-");
         } else if !row.starts_with('\\') {
             (line, is_open) = (line + 1, false);
         }
     }
-    runs
+    changed_lines
 }
 
-impl Run<'_> {
+impl ChangedLines<'_> {
     pub(crate) fn size(&self) -> usize {
         self.removed.len().max(self.added.len())
     }

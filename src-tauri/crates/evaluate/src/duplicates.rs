@@ -7,7 +7,7 @@ use darner_domain::pattern;
 use regex::Regex;
 
 use crate::Bug;
-use crate::diff::{code_parts, runs};
+use crate::diff::{changed_lines, code_parts};
 
 const ALIKE: f64 = 0.8;
 
@@ -61,7 +61,10 @@ pub(crate) fn near_duplicates(bugs: &[Bug<'_>]) -> Vec<(usize, usize, f64)> {
 
 fn shingles(diff: &str) -> BTreeSet<String> {
     let mut shingles = BTreeSet::new();
-    for run in code_parts(diff).iter().flat_map(|it| runs(it.text)) {
+    for run in code_parts(diff)
+        .iter()
+        .flat_map(|it| changed_lines(it.text))
+    {
         for (mark, lines) in [("-", run.removed), ("+", run.added)] {
             let tokens = lines
                 .iter()

@@ -35,7 +35,7 @@ pub fn assign_splits(cases: &mut [Case], seen: &HashSet<String>) {
         let is_later = bug.time() >= date;
         let is_tested = tested
             .as_ref()
-            .map_or(is_later, |it| it.contains(&*bug.lead.repository_id));
+            .map_or(is_later, |it| it.contains(bug.lead.repository_id.as_str()));
         let split = match (is_later, is_tested) {
             _ if position >= open.len() => Split::Blind,
             (true, true) => Split::Test,

@@ -2,7 +2,7 @@
 
 use darner_domain::{Case, Failure, FailureKind, Label, Traits};
 
-use crate::diff::{code_parts, language_name, runs};
+use crate::diff::{changed_lines, code_parts, language_name};
 
 /// Lines, in one place.
 const EASY: usize = 2;
@@ -16,7 +16,7 @@ pub fn size_and_language(diff: &str) -> (&'static str, &'static str) {
     let parts = code_parts(diff);
     let sizes: Vec<_> = parts
         .iter()
-        .flat_map(|it| runs(it.text))
+        .flat_map(|it| changed_lines(it.text))
         .map(|it| it.size())
         .collect();
     let difficulty = match (parts.len(), sizes.as_slice()) {

@@ -16,7 +16,7 @@ const MOST_REPEATS: usize = 5;
 const RUNS: &str = "runs";
 
 #[derive(Clone)]
-pub(crate) struct Run {
+pub(crate) struct CiRun {
     pub(crate) id: u64,
     pub(crate) attempt: u32,
     /// Differs for each attempt.
@@ -38,13 +38,13 @@ pub(crate) trait Ci {
         &self,
         etag: Option<&String>,
         is_past: &dyn Fn(Timestamp) -> bool,
-    ) -> Polled<Listed<Run>>;
+    ) -> Polled<Listed<CiRun>>;
     /// Whether a run's subject is gone or closed, so that no later run will speak of it.
     fn is_over(&self, subject: &str) -> Polled<bool>;
-    fn deliver_jobs(&self, run: &Run, inbox: &dyn Inbox) -> Polled<()>;
+    fn deliver_jobs(&self, run: &CiRun, inbox: &dyn Inbox) -> Polled<()>;
 }
 
-impl Run {
+impl CiRun {
     pub(crate) fn scope_of(&self, job: &str) -> String {
         format!("{}{job}\n", self.scope)
     }

@@ -9,7 +9,7 @@ use regex::bytes::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::ci::{self, Ci, Run, job_key};
+use crate::ci::{self, Ci, CiRun, job_key};
 use crate::client::{Client, Listed, escaped};
 use crate::{Content, Cursor, Delivery, Inbox, Polled};
 
@@ -34,7 +34,7 @@ struct Github<'a> {
 }
 
 #[derive(Deserialize)]
-struct Runs {
+struct WorkflowRuns {
     workflow_runs: Vec<WorkflowRun>,
 }
 
@@ -108,11 +108,11 @@ impl Ci for Github<'_> {
         &self,
         etag: Option<&String>,
         is_past: &dyn Fn(Timestamp) -> bool,
-    ) -> Polled<Listed<Run>> {
+    ) -> Polled<Listed<CiRun>> {
         let listed = self.client.list(
             &self.path("/actions/runs?status=completed&per_page=100"),
             etag,
-            |page: Runs| page.workflow_runs,
+            |page: WorkflowRuns| page.workflow_runs,
             |run| is_past(run.created_at.as_millisecond()),
         )?;
         let repository = match listed {
@@ -133,7 +133,7 @@ impl Ci for Github<'_> {
             .is_none_or(|it| it["state"] == "closed" || it.as_array().is_some_and(Vec::is_empty)))
     }
 
-    fn deliver_jobs(&self, run: &Run, inbox: &dyn Inbox) -> Polled<()> {
+    fn deliver_jobs(&self, run: &CiRun, inbox: &dyn Inbox) -> Polled<()> {
         let jobs = format!(
             "/actions/runs/{}/attempts/{}/jobs?per_page=100",
             run.id, run.attempt
@@ -202,7 +202,7 @@ impl Github<'_> {
 
     /// The log names the very merge that ran; the request only its latest. Whoever uses it checks
     /// that it merges the run's commit.
-    fn merge_commit(&self, run: &Run, log: Option<&mut File>) -> Polled<Option<String>> {
+    fn merge_commit(&self, run: &CiRun, log: Option<&mut File>) -> Polled<Option<String>> {
         static FETCHED: LazyLock<Regex> =
             pattern!(bytes r"\+([0-9a-f]{40}):refs/remotes/pull/[0-9]+/merge");
         let mut head = Vec::new();
@@ -225,7 +225,7 @@ impl Github<'_> {
     }
 
     /// Artifacts belong to the run, so those of earlier attempts are told by their date.
-    fn reports(&self, run: &Run) -> Polled<Vec<File>> {
+    fn reports(&self, run: &CiRun) -> Polled<Vec<File>> {
         let listed = self.path(&format!("/actions/runs/{}/artifacts?per_page=100", run.id));
         let is_a_report = |artifact: &&Artifact| {
             let name = artifact.name.to_lowercase();
@@ -291,7 +291,7 @@ impl Github<'_> {
 }
 
 impl WorkflowRun {
-    fn common(self, default_branch: Option<&str>) -> Run {
+    fn common(self, default_branch: Option<&str>) -> CiRun {
         let (attempt, home) = (self.run_attempt.unwrap_or(1), &self.repository.full_name);
         let origin = self.head_repository.as_ref().map_or("", |it| &it.full_name);
         let branch = self.head_branch.unwrap_or_default();
@@ -303,7 +303,7 @@ impl WorkflowRun {
             .unwrap_or_default()
             .first()
             .map(|it| it.number);
-        Run {
+        CiRun {
             id: self.id,
             attempt,
             key: format!("run/{}/{attempt}", self.id),

@@ -4,7 +4,7 @@ use darner_domain::{Failure, Occasion, Timestamp};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::ci::{self, Ci, Run, job_key};
+use crate::ci::{self, Ci, CiRun, job_key};
 use crate::client::{Client, Listed, escaped};
 use crate::{Content, Cursor, Inbox, Polled};
 
@@ -60,7 +60,7 @@ impl Ci for Gitlab<'_> {
         &self,
         etag: Option<&String>,
         is_past: &dyn Fn(Timestamp) -> bool,
-    ) -> Polled<Listed<Run>> {
+    ) -> Polled<Listed<CiRun>> {
         let listed = self.client.list(
             &self.path("/pipelines?per_page=100"),
             etag,
@@ -79,7 +79,7 @@ impl Ci for Gitlab<'_> {
         Ok(found.is_none_or(|it| it["state"] == "closed" || it["state"] == "merged"))
     }
 
-    fn deliver_jobs(&self, run: &Run, inbox: &dyn Inbox) -> Polled<()> {
+    fn deliver_jobs(&self, run: &CiRun, inbox: &dyn Inbox) -> Polled<()> {
         let mut occasion = run.occasion.clone();
         if run.request.is_some() {
             let request: Value = self.client.json(&run.subject)?;
@@ -89,7 +89,7 @@ impl Ci for Gitlab<'_> {
             occasion.branch = request["source_branch"].as_str().map(str::to_owned);
         }
         self.deliver_pipeline(
-            &Run {
+            &CiRun {
                 occasion,
                 ..run.clone()
             },
@@ -105,7 +105,7 @@ impl Gitlab<'_> {
     }
 
     /// A merged-results pipeline names its merge as its commit, so nothing needs looking up.
-    fn common(&self, pipeline: Pipeline, default_branch: Option<&str>) -> Run {
+    fn common(&self, pipeline: Pipeline, default_branch: Option<&str>) -> CiRun {
         let reference = pipeline.reference;
         let request = reference
             .strip_prefix("refs/merge-requests/")
@@ -114,7 +114,7 @@ impl Gitlab<'_> {
             Some(number) => self.path(&format!("/merge_requests/{number}")),
             None => self.path(&format!("/repository/commits/{}", escaped(&reference))),
         };
-        Run {
+        CiRun {
             id: pipeline.id,
             attempt: 1,
             // Retrying a job keeps the pipeline, and moves this date.
@@ -135,7 +135,7 @@ impl Gitlab<'_> {
         }
     }
 
-    fn deliver_pipeline(&self, run: &Run, inbox: &dyn Inbox, depth: usize) -> Polled<()> {
+    fn deliver_pipeline(&self, run: &CiRun, inbox: &dyn Inbox, depth: usize) -> Polled<()> {
         let part = |name| self.path(&format!("/pipelines/{}/{name}", run.id));
         let report = self
             .client
@@ -188,7 +188,7 @@ impl Gitlab<'_> {
                     bridge["name"].as_str().unwrap_or_default()
                 );
                 self.deliver_pipeline(
-                    &Run {
+                    &CiRun {
                         id,
                         scope,
                         ..run.clone()

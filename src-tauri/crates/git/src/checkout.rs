@@ -109,7 +109,7 @@ impl Checkout {
             .line()?;
         let name = self.root.file_name().unwrap_or(self.root.as_os_str());
         Ok(Repository {
-            id: content_id(["repository", &first_commit]),
+            id: content_id(["repository", &first_commit]).into(),
             name: name.to_string_lossy().into_owned(),
             path: self.root.to_string_lossy().into_owned(),
         })

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use darner_domain::{IoContext, Result};
 use git2::Oid;
 
-use crate::Vault;
+use crate::ObjectStore;
 
 /// While this file is there, a tree that is kept may lack objects.
 pub(crate) const LOSS_MARK: &str = "lost-objects";
 
-impl Vault {
+impl ObjectStore {
     /// git's complaints, one for each line.
     pub fn damage(&self) -> Result<Vec<String>> {
         let output = self
@@ -46,7 +46,7 @@ impl Vault {
 
     fn discard_objects(&self, is_spoiled: impl Fn(&PathBuf, Oid) -> bool) -> Result<()> {
         let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
-        for folder in entries(self.objects()).filter(|it| it.file_name().len() == 2) {
+        for folder in entries(self.objects_folder()).filter(|it| it.file_name().len() == 2) {
             for entry in entries(folder.path()) {
                 let name = format!(
                     "{}{}",

@@ -1,23 +1,21 @@
 //! Which of today's lines earlier commits changed. What cannot be read, as in a shallow clone,
 //! counts as unchanged.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BinaryHeap, HashSet};
 use std::path::Path;
-
-use std::collections::{BinaryHeap, HashSet};
 
 use darner_domain::{LinesByFile, Result, Revision, SourceTree};
 use git2::{Commit, DiffOptions, Odb, Oid, Repository, TreeWalkMode, TreeWalkResult};
 
 use crate::command::failure;
-use crate::{Checkout, Vault};
+use crate::{Checkout, ObjectStore};
 
 const COMMITS_READ: usize = 500;
 /// A larger change points nowhere in particular.
 const MOST_CHANGED_FILES: usize = 200;
 
 pub struct History {
-    pub(crate) objects: Repository,
+    pub(crate) repository: Repository,
 }
 
 /// An earlier version of a file, with the place today of each of its lines.
@@ -39,16 +37,16 @@ impl Checkout {
     /// A file's creation is none.
     pub fn recent_changes(
         &self,
-        vault: &Vault,
+        objects: &ObjectStore,
         head: &str,
         path: &str,
         (days, most): (i64, usize),
     ) -> Result<Vec<FileChange>> {
-        let history = self.history(Some(vault))?;
+        let history = self.history(Some(objects))?;
         let last = history.commit(head);
         let last = last.ok_or_else(|| failure(format!("the commit {head} is missing.")))?;
         let since = (last.time().seconds() - days * 24 * 60 * 60).max(0);
-        let log = vault
+        let log = objects
             .writing_here(self)?
             .args(["--literal-pathspecs", "log", "--follow", "--root", "--raw"])
             .args(["--no-abbrev", "--no-show-signature", "--no-color"])
@@ -63,7 +61,7 @@ impl Checkout {
             let is_cut_off = commit
                 .parent_ids()
                 .next()
-                .is_some_and(|parent| history.objects.find_commit(parent).is_err());
+                .is_some_and(|parent| history.repository.find_commit(parent).is_err());
             (!blob.is_zero() || is_cut_off).then(|| FileChange {
                 commit: id.to_owned(),
                 subject: subject(&commit),
@@ -73,16 +71,19 @@ impl Checkout {
         Ok(log.split('\0').filter_map(change).collect())
     }
 
-    /// `vault` holds the commits that were fetched for CI's failures.
-    pub fn history(&self, vault: Option<&Vault>) -> Result<History> {
+    /// `objects` holds the commits that were fetched for CI's failures.
+    pub fn history(&self, objects: Option<&ObjectStore>) -> Result<History> {
         let odb = Odb::new().map_err(failure)?;
-        let folders = [Some(self.git_path("objects")?), vault.map(Vault::objects)];
+        let folders = [
+            Some(self.git_path("objects")?),
+            objects.map(ObjectStore::objects_folder),
+        ];
         for folder in folders.into_iter().flatten() {
             let folder = folder.to_string_lossy();
             odb.add_disk_alternate(&folder).map_err(failure)?;
         }
-        let objects = Repository::from_odb(odb).map_err(failure)?;
-        Ok(History { objects })
+        let repository = Repository::from_odb(odb).map_err(failure)?;
+        Ok(History { repository })
     }
 
     /// The paths and texts of those files of the last commit that are wanted, and not too large.
@@ -93,14 +94,14 @@ impl Checkout {
     ) -> Result<Vec<(String, String)>> {
         let (history, mut texts) = (self.history(None)?, Vec::new());
         let tree =
-            Oid::from_str(&self.tree_of("HEAD")?).and_then(|id| history.objects.find_tree(id));
+            Oid::from_str(&self.tree_of("HEAD")?).and_then(|id| history.repository.find_tree(id));
         let walked = tree
             .map_err(failure)?
             .walk(TreeWalkMode::PreOrder, |folder, entry| {
                 let path = format!("{folder}{}", entry.name().unwrap_or_default());
                 let is_small = || {
                     let header = history
-                        .objects
+                        .repository
                         .odb()
                         .and_then(|it| it.read_header(entry.id()));
                     header.is_ok_and(|(size, _)| size as u64 <= largest)
@@ -117,8 +118,13 @@ impl Checkout {
     }
 
     /// The commits that may have broken `bad`, the one that halves them best first.
-    pub fn between(&self, vault: &Vault, good: &[String], bad: &str) -> Result<Vec<String>> {
-        let listing = vault
+    pub fn between(
+        &self,
+        objects: &ObjectStore,
+        good: &[String],
+        bad: &str,
+    ) -> Result<Vec<String>> {
+        let listing = objects
             .writing_here(self)?
             .args(["rev-list", "--bisect-all", bad, "--not"])
             .args(good)
@@ -152,11 +158,11 @@ impl History {
             if id == goal.id() {
                 return true;
             }
-            for commit in self.objects.find_commit(id).iter() {
+            for commit in self.repository.find_commit(id).iter() {
                 let parents = commit.parent_ids().filter(|it| seen.insert(*it));
                 pending.extend(
                     parents
-                        .filter_map(|it| self.objects.find_commit(it).ok())
+                        .filter_map(|it| self.repository.find_commit(it).ok())
                         .map(entry),
                 );
             }
@@ -220,7 +226,7 @@ impl History {
                 self.commit(end)?.tree().ok()?,
             );
             let diff = self
-                .objects
+                .repository
                 .diff_tree_to_tree(Some(&old), Some(&new), None)
                 .ok()?;
             let paths = diff
@@ -246,11 +252,11 @@ impl History {
     }
 
     fn commit(&self, id: &str) -> Option<Commit<'_>> {
-        self.objects.find_commit(Oid::from_str(id).ok()?).ok()
+        self.repository.find_commit(Oid::from_str(id).ok()?).ok()
     }
 
     pub(crate) fn bytes(&self, blob: Oid) -> Option<Vec<u8>> {
-        Some(self.objects.find_blob(blob).ok()?.content().to_vec())
+        Some(self.repository.find_blob(blob).ok()?.content().to_vec())
     }
 }
 

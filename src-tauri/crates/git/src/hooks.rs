@@ -69,7 +69,7 @@ impl Checkout {
         let Some(hooks) = self.commit_hooks()? else {
             return Ok((patched.clone(), message.to_owned()));
         };
-        let scratch = patched.vault().scratch()?;
+        let scratch = patched.objects().scratch()?;
         let copy = Copy {
             hooks: &hooks,
             folder: scratch
@@ -95,7 +95,7 @@ impl Checkout {
         copy.run("prepare-commit-msg", &[&file, Path::new("message")])?;
         copy.run("commit-msg", &[&file])?;
         let tree = patched
-            .vault()
+            .objects()
             .copy_in(self, &copy.git().args(["write-tree"]).line()?)?;
         Ok((tree, fs::read_to_string(&file).at(&file)?))
     }

@@ -25,7 +25,7 @@ impl Checkout {
 
     /// Takes the last commit off the branch, and its change out of the index and the working tree.
     pub fn plan_dropping_last_commit(&self, now: &Snapshot) -> Result<Write> {
-        let parent = self.at_commit(now.tree.vault(), &format!("{}^", now.head.commit))?;
+        let parent = self.at_commit(now.tree.objects(), &format!("{}^", now.head.commit))?;
         let parent = parent.ok_or_else(|| failure("the last commit has no parent."))?;
         let write = self.plan_carrying(now, &parent.tree)?;
         Ok(write.with_move(BranchMove::back(&now.head, Some(parent.head.commit))))
@@ -38,8 +38,8 @@ impl Checkout {
 
     fn plan_carrying(&self, now: &Snapshot, patched: &Tree) -> Result<Write> {
         self.refuse_operation_in_progress()?;
-        let vault = patched.vault();
-        let (committed, staged) = (vault.import(self, &now.head.tree)?, self.staged(vault)?);
+        let objects = patched.objects();
+        let (committed, staged) = (objects.import(self, &now.head.tree)?, self.staged(objects)?);
         let carried = |tree: &Tree| {
             tree.replay(&committed, patched)?.ok_or_else(|| Error::new(
                 ErrorCode::CheckoutConflict,
@@ -68,7 +68,7 @@ impl Checkout {
                 "Set `git config user.name` and `git config user.email`, then try again.",
             ));
         }
-        let scratch = patched.vault().scratch()?;
+        let scratch = patched.objects().scratch()?;
         let index = scratch.path().join("index");
         let git = || self.git().private_index(&index);
         self.stage(git, parent, patched)?;
@@ -91,7 +91,7 @@ impl Checkout {
 
     /// Fills the index that `git` works on with `patched`.
     pub(crate) fn stage(&self, git: impl Fn() -> Git, parent: &Head, patched: &Tree) -> Result<()> {
-        let committed = patched.vault().import(self, &parent.tree)?;
+        let committed = patched.objects().import(self, &parent.tree)?;
         git().args(["read-tree", &parent.tree]).bytes()?;
         apply(git(), Place::Index, &committed.diff(patched)?, &[])
     }

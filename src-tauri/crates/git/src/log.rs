@@ -54,13 +54,13 @@ impl Checkout {
 impl History {
     pub fn changed_paths(&self, from: &str, to: &str) -> Result<Vec<String>> {
         let (old, new) = (self.tree_of(from)?, self.tree_of(to)?);
-        changed_between(&self.objects, &old, new.id()).map_err(failure)
+        changed_between(&self.repository, &old, new.id()).map_err(failure)
     }
 
     /// Each path with its diff.
     pub fn file_diffs(&self, from: &str, to: &str) -> Result<Vec<(String, String)>> {
         let (old, new) = (self.tree_of(from)?, self.tree_of(to)?);
-        file_diffs(&self.objects, &old, new.id()).map_err(failure)
+        file_diffs(&self.repository, &old, new.id()).map_err(failure)
     }
 
     pub fn file_at(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
@@ -68,7 +68,8 @@ impl History {
     }
 
     fn tree_of(&self, commit: &str) -> Result<git2::Tree<'_>> {
-        let found = git2::Oid::from_str(commit).and_then(|id| self.objects.find_commit(id)?.tree());
+        let found =
+            git2::Oid::from_str(commit).and_then(|id| self.repository.find_commit(id)?.tree());
         found.map_err(failure)
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use darner_domain::{Cancel, Error, ErrorCode, Result};
 
-use crate::{Checkout, Head, Snapshot, Vault};
+use crate::{Checkout, Head, ObjectStore, Snapshot};
 
 pub(crate) const USUAL_DEFAULTS: [&str; 3] = ["main", "master", "trunk"];
 const LONGEST_FETCH: Duration = Duration::from_secs(5 * 60);
@@ -35,10 +35,10 @@ impl Checkout {
     }
 
     /// A commit by its full id, with the ids of its parents. One that is missing is fetched from
-    /// `remote` into the vault, so the checkout gains no object and no ref.
+    /// `remote` into the object store, so the checkout gains no object and no ref.
     pub fn fetched(
         &self,
-        vault: &Vault,
+        objects: &ObjectStore,
         commit: &str,
         remote: Option<&str>,
         cancel: &Cancel,
@@ -56,7 +56,7 @@ impl Checkout {
             return Err(missing("that is no commit's id."));
         }
         let describe = || {
-            vault
+            objects
                 .writing_here(self)?
                 .args([
                     "log",
@@ -77,12 +77,12 @@ impl Checkout {
                 tree: ids.next().unwrap_or_default(),
                 branch: None,
             };
-            let tree = vault.import(self, &head.tree)?;
+            let tree = objects.import(self, &head.tree)?;
             Ok((Snapshot::new(head, tree), ids.collect()))
         };
         read().or_else(|_: Error| {
             let remote = remote.ok_or_else(|| missing("it has no remote."))?;
-            let fetch = vault
+            let fetch = objects
                 .writing_here(self)?
                 .unattended()
                 .args([
@@ -102,8 +102,8 @@ impl Checkout {
     }
 
     /// The commit at which two lines of history parted.
-    pub fn merge_base(&self, vault: &Vault, one: &str, other: &str) -> Result<String> {
-        let found = vault
+    pub fn merge_base(&self, objects: &ObjectStore, one: &str, other: &str) -> Result<String> {
+        let found = objects
             .writing_here(self)?
             .args(["merge-base", "--end-of-options", one, other])
             .line();
@@ -117,8 +117,8 @@ impl Checkout {
     }
 
     /// Whether the history of `commit` is known to hold `earlier`.
-    pub fn is_ancestor(&self, vault: &Vault, earlier: &str, commit: &str) -> bool {
-        let git = vault.writing_here(self);
+    pub fn is_ancestor(&self, objects: &ObjectStore, earlier: &str, commit: &str) -> bool {
+        let git = objects.writing_here(self);
         git.is_ok_and(|git| {
             git.args([
                 "merge-base",

@@ -5,7 +5,7 @@ use darner_domain::{Error, ErrorCode, IoContext, Result};
 
 use crate::command::nul_separated;
 use crate::index_copy::seeing_all_edits;
-use crate::{Checkout, Head, Tree, Vault};
+use crate::{Checkout, Head, ObjectStore, Tree};
 
 /// A checkout at one moment, uncommitted work included.
 #[derive(Clone)]
@@ -39,16 +39,16 @@ impl Snapshot {
 
 impl Checkout {
     /// `sort` is given the untracked files. Nothing is written to the checkout or its `.git`, and
-    /// the tree stays in the vault only if it is kept.
+    /// the tree stays in the object store only if it is kept.
     pub fn snapshot(
         &self,
-        vault: &Vault,
+        objects: &ObjectStore,
         sort: impl FnOnce(Vec<String>) -> Result<Untracked>,
     ) -> Result<Snapshot> {
         let head = self.head()?;
-        let scratch = vault.scratch()?;
+        let scratch = objects.scratch()?;
         let index = scratch.path().join("index");
-        let git = || Ok(seeing_all_edits(vault.writing_here(self)?, &index));
+        let git = || Ok(seeing_all_edits(objects.writing_here(self)?, &index));
         self.copy_index_without_flags(&index, git)?;
         git()?.args(["add", "--update"]).bytes()?;
         let mut untracked = git()?
@@ -63,8 +63,8 @@ impl Checkout {
             .bytes()?;
         let id = git()?.args(["write-tree"]).line()?;
         let tree = match id == head.tree {
-            true => vault.import(self, &id)?,
-            false => vault.copy_in(self, &id)?,
+            true => objects.import(self, &id)?,
+            false => objects.copy_in(self, &id)?,
         };
         Ok(Snapshot {
             head,
@@ -74,14 +74,14 @@ impl Checkout {
     }
 
     /// The last commit alone.
-    pub fn committed(&self, vault: &Vault) -> Result<Snapshot> {
+    pub fn committed(&self, objects: &ObjectStore) -> Result<Snapshot> {
         let head = self.head()?;
-        let tree = vault.import(self, &head.tree)?;
+        let tree = objects.import(self, &head.tree)?;
         Ok(Snapshot::new(head, tree))
     }
 
     /// An earlier commit, as if it were checked out. `None` when `revision` names none.
-    pub fn at_commit(&self, vault: &Vault, revision: &str) -> Result<Option<Snapshot>> {
+    pub fn at_commit(&self, objects: &ObjectStore, revision: &str) -> Result<Option<Snapshot>> {
         let Some(commit) = self.commit_of(revision) else {
             return Ok(None);
         };
@@ -90,12 +90,12 @@ impl Checkout {
             commit,
             branch: None,
         };
-        let tree = vault.import(self, &head.tree)?;
+        let tree = objects.import(self, &head.tree)?;
         Ok(Some(Snapshot::new(head, tree)))
     }
 
     /// The trees at which `branch` left the current one, and at its tip.
-    pub fn branch_change(&self, vault: &Vault, branch: &str) -> Result<(Tree, Tree)> {
+    pub fn branch_change(&self, objects: &ObjectStore, branch: &str) -> Result<(Tree, Tree)> {
         let unknown = |problem: &str| {
             Error::new(
                 ErrorCode::BadInput,
@@ -108,7 +108,7 @@ impl Checkout {
             .ok_or_else(|| unknown("does not exist"))?;
         let fork = self.git().args(["merge-base", "HEAD", &tip]).line();
         let fork = fork.map_err(|_| unknown("shares no history with the current one"))?;
-        let import = |commit: &str| vault.import(self, &self.tree_of(commit)?);
+        let import = |commit: &str| objects.import(self, &self.tree_of(commit)?);
         Ok((import(&fork)?, import(&tip)?))
     }
 
@@ -120,7 +120,7 @@ impl Checkout {
         if self.commit_of(commit).is_none() {
             return Ok(());
         }
-        let objects = self
+        let listed = self
             .git()
             .args(["rev-list", "--objects", "--no-walk", commit, "--"])
             .bytes()?;
@@ -128,7 +128,7 @@ impl Checkout {
         self.writing_to(&folder.join("objects"))?
             .args(["pack-objects", "--quiet", "--window=0"])
             .args([packs.join("pack")])
-            .input(objects)
+            .input(listed)
             .bytes()?;
         self.git()
             .private_index(&folder.join("index"))
@@ -137,11 +137,11 @@ impl Checkout {
         fs::write(folder.join("shallow"), format!("{commit}\n")).at(folder)
     }
 
-    pub fn staged(&self, vault: &Vault) -> Result<Tree> {
-        let scratch = vault.scratch()?;
+    pub fn staged(&self, objects: &ObjectStore) -> Result<Tree> {
+        let scratch = objects.scratch()?;
         let index = scratch.path().join("index");
         self.copy_index(&index)?;
-        let git = vault.writing_here(self)?.private_index(&index);
-        vault.copy_in(self, &git.args(["write-tree"]).line()?)
+        let git = objects.writing_here(self)?.private_index(&index);
+        objects.copy_in(self, &git.args(["write-tree"]).line()?)
     }
 }

@@ -5,18 +5,18 @@ use darner_domain::{Error, ErrorCode, File, FileMode, Patch, Result, SourceTree}
 use git2::build::TreeUpdateBuilder;
 use git2::{Diff, DiffOptions, ErrorClass, Oid, Repository, TreeWalkMode, TreeWalkResult};
 
-use crate::Vault;
+use crate::ObjectStore;
 use crate::command::failure;
-use crate::vault::keeper;
+use crate::object_store::keeper;
 
 type GitResult<T> = std::result::Result<T, git2::Error>;
 
 const SUBMODULE: i32 = 0o160_000;
 
-/// A tree in the vault.
+/// A tree in the object store.
 #[derive(Clone)]
 pub struct Tree {
-    vault: Vault,
+    objects: ObjectStore,
     id: Oid,
 }
 
@@ -27,21 +27,21 @@ impl PartialEq for Tree {
 }
 
 impl Tree {
-    pub(crate) fn new(vault: Vault, id: Oid) -> Self {
-        Self { vault, id }
+    pub(crate) fn new(objects: ObjectStore, id: Oid) -> Self {
+        Self { objects, id }
     }
 
     pub fn id(&self) -> String {
         self.id.to_string()
     }
 
-    pub fn vault(&self) -> &Vault {
-        &self.vault
+    pub fn objects(&self) -> &ObjectStore {
+        &self.objects
     }
 
     /// Protects the tree from clean-up.
     pub fn keep(&self) -> Result<()> {
-        let repository = self.vault.lock();
+        let repository = self.objects.lock();
         let name = keeper(&self.id());
         match repository.reference(&name, self.id, false, "") {
             Err(error)
@@ -101,7 +101,7 @@ impl Tree {
                 "Check its paths; a patch cannot reach into a submodule.",
             ),
         })?;
-        Ok(Self::new(self.vault.clone(), id))
+        Ok(Self::new(self.objects.clone(), id))
     }
 
     pub fn without(&self, paths: &[String]) -> Result<Self> {
@@ -128,25 +128,25 @@ impl Tree {
             let empty = repository.find_tree(repository.treebuilder(None)?.write()?)?;
             writes.create_updated(repository, &empty)
         })?;
-        Ok(Self::new(self.vault.clone(), id))
+        Ok(Self::new(self.objects.clone(), id))
     }
 
     /// In bytes, without reading the file.
     pub fn size_of(&self, path: &str) -> Option<u64> {
         let (id, _) = self.entry(path)?;
-        Some(self.vault.lock().odb().ok()?.read_header(id).ok()?.0 as u64)
+        Some(self.objects.lock().odb().ok()?.read_header(id).ok()?.0 as u64)
     }
 
     pub(crate) fn has_all_objects(&self) -> bool {
         let Ok(entries) = self.entries() else {
             return false;
         };
-        let repository = self.vault.lock();
-        let is_there = |objects: &git2::Odb<'_>, id| objects.read_header(id).is_ok();
-        repository.odb().is_ok_and(|objects| {
+        let repository = self.objects.lock();
+        let is_there = |database: &git2::Odb<'_>, id| database.read_header(id).is_ok();
+        repository.odb().is_ok_and(|database| {
             entries
                 .iter()
-                .all(|(_, mode, id)| *mode == SUBMODULE || is_there(&objects, *id))
+                .all(|(_, mode, id)| *mode == SUBMODULE || is_there(&database, *id))
         })
     }
 
@@ -186,7 +186,7 @@ impl Tree {
                 .then(|| index.write_tree_to(repository))
                 .transpose()
         })?;
-        Ok(merged.map(|id| Self::new(self.vault.clone(), id)))
+        Ok(merged.map(|id| Self::new(self.objects.clone(), id)))
     }
 
     /// Whether the change from `from` to `to` is in this tree already.
@@ -215,7 +215,7 @@ impl Tree {
         &self,
         read: impl FnOnce(&Repository, &git2::Tree<'_>) -> GitResult<T>,
     ) -> Result<T> {
-        let repository = self.vault.lock();
+        let repository = self.objects.lock();
         let done = repository
             .find_tree(self.id)
             .and_then(|tree| read(&repository, &tree));
@@ -224,7 +224,7 @@ impl Tree {
             | ErrorClass::Filesystem
             | ErrorClass::Odb
             | ErrorClass::Zlib
-            | ErrorClass::Object => self.vault.damaged(error.message()),
+            | ErrorClass::Object => self.objects.damaged(error.message()),
             _ => failure(error),
         })
     }

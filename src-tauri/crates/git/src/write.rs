@@ -116,7 +116,7 @@ impl Write {
         self.branch_move.as_ref()?.to.as_deref()
     }
 
-    /// The ids of those that it needs in the vault.
+    /// The ids of those that it needs in the object store.
     pub fn trees(&self) -> impl Iterator<Item = &String> {
         self.edits.iter().flat_map(|it| &it.trees)
     }

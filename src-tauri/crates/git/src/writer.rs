@@ -9,7 +9,7 @@ use darner_domain::{Patch, Result, SourceTree};
 use crate::command::{Git, failure, nul_separated};
 use crate::index_copy::seeing_all_edits;
 use crate::write::{BranchMove, Edit, Place, apply};
-use crate::{Checkout, Tree, Vault, Write};
+use crate::{Checkout, ObjectStore, Tree, Write};
 
 /// Logged before each edit. git adds its figures when it has written all files.
 const BEGUN: &str = "\0";
@@ -25,7 +25,7 @@ pub enum Settled {
 /// One write in one checkout.
 pub struct Writer<'a> {
     pub checkout: &'a Checkout,
-    pub vault: &'a Vault,
+    pub objects: &'a ObjectStore,
     /// It goes into the reflog, where it shows later that the branch did move.
     pub id: &'a str,
     /// Open to read and to append. Each git that writes holds it too, and logs in it what it has edited.
@@ -93,7 +93,7 @@ impl Writer<'_> {
     }
 
     fn trees_of(&self, Edit { trees, .. }: &Edit) -> Result<(Tree, Tree)> {
-        Ok((self.vault.tree(&trees[0])?, self.vault.tree(&trees[1])?))
+        Ok((self.objects.tree(&trees[0])?, self.objects.tree(&trees[1])?))
     }
 
     fn restore_attributes(&self, write: &Write) {
@@ -204,12 +204,12 @@ impl Writer<'_> {
     fn current(&self, place: Place, before: &Tree, after: &Tree) -> Result<Tree> {
         let paths = before.changed_paths(after)?;
         if let Place::Index = place {
-            return self.checkout.staged(self.vault)?.only(&paths);
+            return self.checkout.staged(self.objects)?.only(&paths);
         }
-        let scratch = self.vault.scratch()?;
+        let scratch = self.objects.scratch()?;
         let index = scratch.path().join("index");
         let git = || {
-            self.vault
+            self.objects
                 .writing_here(self.checkout)
                 .map(|it| seeing_all_edits(it, &index))
         };
@@ -228,7 +228,7 @@ impl Writer<'_> {
                 .input(nul_separated(paths))
                 .bytes()?;
         }
-        self.vault
+        self.objects
             .copy_in(self.checkout, &git()?.args(["write-tree"]).line()?)
     }
 }

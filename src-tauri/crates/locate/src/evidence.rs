@@ -50,7 +50,7 @@ impl Weights {
 }
 
 /// All that points at one unit.
-pub(crate) struct Evidence<'a> {
+pub(crate) struct ChannelScores<'a> {
     pub(crate) unit: &'a Unit,
     pub(crate) covered: Option<&'a Lines>,
     /// For a constant: the coverage score of the most suspicious line that reads it.
@@ -63,7 +63,7 @@ pub(crate) struct Evidence<'a> {
     pub(crate) past: Past,
 }
 
-impl Evidence<'_> {
+impl ChannelScores<'_> {
     /// The failure's evidence, doubled at most by an alert, and weighed by the code and its past.
     pub(crate) fn score(&self, weights: &Weights) -> f64 {
         let covered = self.covered.map(|lines| spectrum::best(lines).score);

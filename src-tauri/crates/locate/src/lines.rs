@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use darner_domain::SuspectLine;
 use darner_syntax::Kind;
 
-use crate::evidence::Evidence;
+use crate::evidence::ChannelScores;
 use crate::slice;
 use crate::stack::OnStack;
 
 /// The best line gets `score`. With coverage, lines that no failing test ran are left out.
-pub(crate) fn ranked_lines(evidence: &Evidence, score: f64) -> Vec<SuspectLine> {
+pub(crate) fn ranked_lines(evidence: &ChannelScores, score: f64) -> Vec<SuspectLine> {
     let unit = evidence.unit;
     let mut weights: BTreeMap<u32, f64> = match evidence.covered {
         // A rare line is often only the effect of a common one: the branch that a wrong test took.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use darner_domain::{Channel, Coverage, Suspect};
 
 use crate::declarations::Declarations;
-use crate::evidence::{Evidence, Weights};
+use crate::evidence::{ChannelScores, Weights};
 use crate::index::{Index, UnitId};
 use crate::past::Past;
 use crate::shared_names::Vocabulary;
@@ -54,7 +54,7 @@ pub fn suspects(clues: &Clues) -> Vec<Suspect> {
     let may_be_cause = |id: &&UnitId| {
         index.unit(**id).is_own() || stack.get(id).is_some_and(|frame| frame.holds_defect)
     };
-    let evidence_for = |id: &UnitId| Evidence {
+    let evidence_for = |id: &UnitId| ChannelScores {
         unit: index.unit(*id),
         covered: covered.get(id),
         read_by_covered: constants.get(id).copied().unwrap_or_default(),
@@ -75,7 +75,7 @@ pub fn suspects(clues: &Clues) -> Vec<Suspect> {
     let mut ranked: Vec<_> = ids.into_iter().map(evidence_for).collect();
 
     let weights = Weights::given(coverage, !covered.is_empty());
-    let sort = |ranked: &mut Vec<Evidence>| {
+    let sort = |ranked: &mut Vec<ChannelScores>| {
         // The bits of a float that is not negative are in its order.
         ranked.sort_by_cached_key(|it| std::cmp::Reverse(it.score(&weights).to_bits()));
     };
@@ -97,7 +97,7 @@ pub fn suspects(clues: &Clues) -> Vec<Suspect> {
         .collect()
 }
 
-fn best_files(ranked: &[Evidence]) -> Vec<String> {
+fn best_files(ranked: &[ChannelScores]) -> Vec<String> {
     let mut paths = Vec::new();
     for evidence in ranked {
         if paths.len() < FILES_WITH_HISTORY && !paths.contains(&evidence.unit.path) {

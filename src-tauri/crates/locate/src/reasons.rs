@@ -1,13 +1,13 @@
 //! Says why a function is a suspect.
 
-use crate::evidence::Evidence;
+use crate::evidence::ChannelScores;
 use crate::index::Index;
 use crate::spectrum;
 
 /// McCabe's own limit.
 const NOTABLE_COMPLEXITY: usize = 10;
 
-impl Evidence<'_> {
+impl ChannelScores<'_> {
     pub(crate) fn reasons(&self, index: &Index) -> Vec<String> {
         let alert = self.alert.map(|alert| {
             let tool = alert.failure.tool.as_deref().unwrap_or("An analyser");

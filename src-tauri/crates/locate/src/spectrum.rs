@@ -16,7 +16,7 @@ const LIFT: f64 = 0.6;
 
 /// The tests that ran one line.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Runs {
+pub(crate) struct Spectra {
     pub(crate) failing: usize,
     pub(crate) passing: usize,
     /// Ochiai's coefficient, lifted towards 1 if even the highest of any line is low. Not all the
@@ -25,7 +25,7 @@ pub(crate) struct Runs {
 }
 
 /// Only the lines that a failing test ran.
-pub(crate) type Lines = BTreeMap<u32, Runs>;
+pub(crate) type Lines = BTreeMap<u32, Spectra>;
 
 pub(crate) fn by_function(
     index: &mut Index,
@@ -62,7 +62,7 @@ pub(crate) fn by_function(
     functions
 }
 
-pub(crate) fn best(lines: &Lines) -> Runs {
+pub(crate) fn best(lines: &Lines) -> Spectra {
     let runs = lines.values().copied();
     runs.max_by(|one, other| one.score.total_cmp(&other.score))
         .unwrap_or_default()

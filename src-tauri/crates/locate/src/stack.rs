@@ -104,7 +104,7 @@ fn is_in(unit: &Unit, failure: &Failure, has_own_frames: bool) -> bool {
         FailureKind::TestFailure => unit
             .source
             .language()
-            .idioms
+            .masking
             .undefined
             .is_in(&failure.headline()),
     }

@@ -69,9 +69,9 @@ pub fn breaking_change(
     breakage: Option<&Breakage>,
 ) -> Option<(Tree, Tree)> {
     let breakage = breakage.filter(|it| it.is_exact())?;
-    let history = checkout.history(Some(base.vault())).ok()?;
+    let history = checkout.history(Some(base.objects())).ok()?;
     let tree = |commit: &str| {
-        base.vault()
+        base.objects()
             .import(checkout, &history.tree_id(commit)?)
             .ok()
     };

@@ -1,8 +1,8 @@
 //! Turns a tried patch into a candidate with its proof.
 
 use darner_domain::{
-    Candidate, Failure, Merit, PART_OF, Proof, Result, SourceTree, Symptoms, Verdict, now,
-    unique_id,
+    Candidate, DefectId, Failure, Merit, PART_OF, Proof, Result, SourceTree, Symptoms, Verdict,
+    now, unique_id,
 };
 use darner_git::Tree;
 use darner_redact::detect::is_secret_file;
@@ -32,7 +32,12 @@ impl Entry {
 }
 
 impl Tried {
-    pub fn entry(self, prover: &Prover, defect_id: &str, target: Option<&Target>) -> Result<Entry> {
+    pub fn entry(
+        self,
+        prover: &Prover,
+        defect_id: &DefectId,
+        target: Option<&Target>,
+    ) -> Result<Entry> {
         let id = self.id(prover, defect_id)?;
         let hazards = |patched: &Tree| {
             let changed = prover.base().changed_paths(patched)?;
@@ -72,7 +77,7 @@ impl Tried {
         if prover.snapshot().has_uncommitted_work() {
             let mut edited = prover.base().changed_paths(&patched)?;
             edited.retain(|it| prover.base().size_of(it).is_some() && !is_secret_file(it));
-            patched.vault().note_patched(edited)?;
+            patched.objects().note_patched(edited)?;
         }
         let diff = prover.base().diff(&patched)?;
         let smaller = smaller.map(|smaller| {

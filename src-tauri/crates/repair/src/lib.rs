@@ -19,8 +19,8 @@ mod tried;
 
 pub use context::{Context, breaking_change};
 pub use entry::{Entry, deleted};
-pub use locating::{Bisection, Location, Scene, Scout};
-pub use records::{Claimed, Event, Hints, Past, Records, Update, title};
+pub use locating::{Bisection, DynamicLocator, Location, StaticLocator};
+pub use records::{Claimed, DefectHistory, Event, Hints, Records, Update, title};
 pub use run::UNFINISHED;
 pub use setup::{AgentTable, Failures, Options, Repair, usual_budget};
 pub use tried::{Provenance, Tried, candidate_id, trees_of};

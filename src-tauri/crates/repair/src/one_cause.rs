@@ -1,6 +1,8 @@
 //! Joins defects that turn out to have one cause.
 
-use darner_domain::{DefectRecord, Failure, Result, Stage, Verdict, counted, is_same_test};
+use darner_domain::{
+    DefectId, DefectRecord, Failure, Result, Stage, Verdict, counted, is_same_test,
+};
 use darner_verify::Target;
 
 use crate::records::{Event, title};
@@ -19,7 +21,7 @@ impl Repair<'_> {
         target: &mut Target,
         tried: &mut Vec<Tried>,
         others: impl Iterator<Item = &'a DefectRecord>,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Vec<DefectId>> {
         let mends = |tried: &Tried, other: &DefectRecord| {
             let mut failures = other.symptoms.failures.iter();
             tried.verdict() == Verdict::Verified

@@ -1,24 +1,24 @@
 //! What a repair reads from whoever keeps the defects, and what it tells them.
 
 use darner_domain::{
-    Attempt, Candidate, DefectRecord, Failure, Finding, Masking, Place, Proof, Result, Stage,
-    Suspicion, Symptoms, Verdict,
+    Attempt, Candidate, DefectId, DefectRecord, Failure, Finding, Masking, Place, Proof, Result,
+    Stage, Suspicion, Symptoms, Verdict,
 };
 use darner_models::Ledger;
 use darner_redact::redact;
 use darner_syntax::SyntaxCache;
-use darner_verify::{Prover, Survey, Target};
+use darner_verify::{Baseline, Prover, Target};
 
 use crate::entry::Entry;
 use crate::tried::Tried;
 
 pub trait Records: Sync {
     /// Sorts what fails into defects.
-    fn claim(&self, baseline: &Survey) -> Result<Claimed>;
+    fn claim(&self, baseline: &Baseline) -> Result<Claimed>;
 
     fn hints(&self) -> Result<Hints>;
 
-    fn past(&self, defect: &DefectRecord) -> Result<Past>;
+    fn past(&self, defect: &DefectRecord) -> Result<DefectHistory>;
 
     /// Why a defect that does not show here counts as fixed, if it does.
     fn already_fixed(&self, defect: &DefectRecord, target: &Target) -> Result<Option<String>>;
@@ -46,7 +46,7 @@ pub enum Event<'a> {
     /// With all that met the gates, kept or not.
     SearchEnded(&'a DefectRecord, &'a [Attempt]),
     /// It has taken in the defects with these ids.
-    Merged(&'a DefectRecord, &'a [String]),
+    Merged(&'a DefectRecord, &'a [DefectId]),
     /// With its candidates, best first. It is the only event of a defect that gets no turn.
     Finished(&'a DefectRecord, &'a [Entry]),
 }
@@ -71,7 +71,7 @@ pub struct Hints {
 }
 
 /// What is on record about one defect.
-pub struct Past {
+pub struct DefectHistory {
     pub candidates: Vec<Candidate>,
     /// The best waiting patch of each part that a person merged into it.
     pub of_parts: Vec<Candidate>,
@@ -79,7 +79,7 @@ pub struct Past {
     pub finding: Option<Finding>,
 }
 
-impl Past {
+impl DefectHistory {
     /// The proof of a verified patch for all of `defect` that holds for these files and awaits a
     /// decision, whoever brought it.
     pub fn waiting_patch(&self, prover: &Prover, defect: &DefectRecord) -> Option<&Proof> {
@@ -90,7 +90,12 @@ impl Past {
     }
 
     /// What a model said against a patch stands, by whatever road the patch comes again.
-    pub fn keep_doubts(&self, tried: &mut Tried, prover: &Prover, defect_id: &str) -> Result<()> {
+    pub fn keep_doubts(
+        &self,
+        tried: &mut Tried,
+        prover: &Prover,
+        defect_id: &DefectId,
+    ) -> Result<()> {
         let id = tried.id(prover, defect_id)?;
         for known in self.candidates.iter().filter(|it| it.id == id) {
             tried.evidence.keep_doubts(&known.checks);

@@ -7,8 +7,8 @@ use darner_domain::{DefectRecord, ErrorCode, Patch, Reproduction, Result, Role, 
 use darner_propose::{Ending, Goal, Judged};
 use darner_verify::Target;
 
-use crate::records::Past;
-use crate::search::Hunt;
+use crate::records::DefectHistory;
+use crate::search::CandidateSearch;
 use crate::setup::Repair;
 
 impl Repair<'_> {
@@ -16,7 +16,7 @@ impl Repair<'_> {
     pub(crate) fn with_written_reproducer(
         &self,
         defect: &mut DefectRecord,
-        past: &Past,
+        past: &DefectHistory,
         crash: &Target,
         deadline: Instant,
     ) -> Result<Option<Target>> {
@@ -32,35 +32,36 @@ impl Repair<'_> {
         };
         let found = Cell::new(None);
         let halfway = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
-        let ending = Hunt::new(self, defect, past, crash).with_counsel(models, |counsel| {
-            if !counsel.assistant.can_ask(Role::Agent, "reproducer step 1") {
-                return Ok(None);
-            }
-            self.step(
-                Stage::Baseline,
-                "Asking the agent for a test that shows the crash",
-            );
-            let judge = |patch: &Patch, _| {
-                let shown = match counsel.applied(patch) {
-                    Ok(tree) => self.prover.reproducer_in(
-                        &tree,
-                        failure,
-                        counsel.visible.hides_anything(),
-                    )?,
-                    Err(refusal) => Err(refusal.message),
-                };
-                let report = shown.as_ref().map_or_else(
-                    |why| counsel.visible.scrub(why),
-                    |_| "It shows the crash.".to_owned(),
+        let ending =
+            CandidateSearch::new(self, defect, past, crash).with_models(models, |asking| {
+                if !asking.assistant.can_ask(Role::Agent, "reproducer step 1") {
+                    return Ok(None);
+                }
+                self.step(
+                    Stage::Baseline,
+                    "Asking the agent for a test that shows the crash",
                 );
-                let is_done = shown.is_ok();
-                found.set(shown.ok());
-                Ok(Judged { is_done, report })
-            };
-            counsel
-                .run_agent(Goal::Reproducer, Patch::default(), &judge, halfway)
-                .map(Some)
-        });
+                let judge = |patch: &Patch, _| {
+                    let shown = match asking.applied(patch) {
+                        Ok(tree) => self.prover.reproducer_in(
+                            &tree,
+                            failure,
+                            asking.visible.hides_anything(),
+                        )?,
+                        Err(refusal) => Err(refusal.message),
+                    };
+                    let report = shown.as_ref().map_or_else(
+                        |why| asking.visible.scrub(why),
+                        |_| "It shows the crash.".to_owned(),
+                    );
+                    let is_done = shown.is_ok();
+                    found.set(shown.ok());
+                    Ok(Judged { is_done, report })
+                };
+                asking
+                    .run_agent(Goal::Reproducer, Patch::default(), &judge, halfway)
+                    .map(Some)
+            });
         match ending {
             Ok(Some(Ending::Stopped(why))) => {
                 defect

@@ -3,12 +3,12 @@
 use darner_domain::{DefectRecord, Finding, Frame, Reproduction, Result};
 use darner_verify::{Prover, Target};
 
-use crate::records::Past;
+use crate::records::DefectHistory;
 
 const NOTHING_SHOWS_IT: &str = "No test or analyser shows this finding, so no patch for it could be proven. \
     Add a test that fails because of it and run `darner fix`, or bring one with your patch to `darner verify`.";
 
-impl Past {
+impl DefectHistory {
     /// With the test that the review wrote, if there is one. Patches for it then carry that test.
     pub fn reproduce(&self, prover: &Prover, defect: &DefectRecord) -> Result<Target> {
         let finding = self.finding.as_ref();

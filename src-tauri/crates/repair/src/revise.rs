@@ -9,7 +9,7 @@ use darner_propose::{Ending, Goal};
 use darner_verify::Target;
 
 use crate::ranking::{attempts, best_of};
-use crate::search::Hunt;
+use crate::search::CandidateSearch;
 use crate::setup::{Repair, usual_budget};
 use crate::tried::Tried;
 
@@ -23,17 +23,17 @@ impl Repair<'_> {
         goal: Goal<'_>,
     ) -> Result<(Ending, Option<Tried>, Vec<Attempt>)> {
         let past = self.records.past(defect)?;
-        let search = Hunt::new(self, defect, &past, target);
+        let search = CandidateSearch::new(self, defect, &past, target);
         let changed = search.start().changed_paths(patched)?.into_iter();
         let draft = Patch {
             files: changed.map(|it| (it.clone(), patched.file(&it))).collect(),
         };
-        let ending = search.with_counsel(models, |counsel| {
-            counsel.applied(&draft)?;
+        let ending = search.with_models(models, |asking| {
+            asking.applied(&draft)?;
             let deadline = Instant::now() + self.options.budget.unwrap_or(usual_budget(true));
-            let judge = |patch: &Patch, it| counsel.by_the_gates(patch, it);
-            let ending = counsel.run_agent(goal, draft, &judge, deadline)?;
-            counsel.finish().map(|()| ending)
+            let judge = |patch: &Patch, it| asking.by_the_gates(patch, it);
+            let ending = asking.run_agent(goal, draft, &judge, deadline)?;
+            asking.finish().map(|()| ending)
         })?;
         let tried = search.take_tried();
         let attempts = attempts(&search, &tried)?;

@@ -9,9 +9,9 @@ use darner_domain::{
 };
 use darner_verify::Target;
 
-use crate::locating::Scout;
-use crate::records::{Claimed, Event, Past, title};
-use crate::search::Hunt;
+use crate::locating::DynamicLocator;
+use crate::records::{Claimed, DefectHistory, Event, title};
+use crate::search::CandidateSearch;
 use crate::setup::{Failures, Repair, usual_budget};
 use crate::summary::Repaired;
 use crate::tried::Tried;
@@ -35,7 +35,7 @@ impl Repair<'_> {
         let deadline =
             Instant::now() + budget.unwrap_or(usual_budget(self.asks_a_model_or_an_agent()));
         let failing = baseline.defects.iter().flat_map(Symptoms::tests).collect();
-        let locator = Scout::new(self.prover, self.records.hints()?, failing, deadline)?;
+        let locator = DynamicLocator::new(self.prover, self.records.hints()?, failing, deadline)?;
         while let Some(mut defect) = waiting.pop_front() {
             let _span = tracing::info_span!("defect", id = %defect.id).entered();
             self.records.report(Event::Started(&defect))?;
@@ -64,7 +64,7 @@ impl Repair<'_> {
     fn repair(
         &self,
         defect: &mut DefectRecord,
-        locator: &Scout<'_>,
+        locator: &DynamicLocator<'_>,
         other_failures: &[Failure],
         end: &dyn Fn() -> Instant,
     ) -> Result<(Target, Vec<Tried>)> {
@@ -84,7 +84,7 @@ impl Repair<'_> {
         }
         defect.search.notes = vec![UNFINISHED.to_owned()];
         self.records.report(Event::SearchStarted(defect))?;
-        let search = Hunt::new(self, defect, &past, &target);
+        let search = CandidateSearch::new(self, defect, &past, &target);
         let searched =
             crate::sources::ask_each(&search, locator.coverage(), other_failures, deadline);
         search.unless_cancelled(searched)?;
@@ -94,7 +94,7 @@ impl Repair<'_> {
         Ok((target, tried))
     }
 
-    fn reproduce(&self, defect: &mut DefectRecord, past: &Past) -> Result<Target> {
+    fn reproduce(&self, defect: &mut DefectRecord, past: &DefectHistory) -> Result<Target> {
         self.step(Stage::Baseline, format!("Reproducing {}", defect.title));
         let mut target = past.reproduce(self.prover, defect)?;
         if let Some(note) = self.records.already_fixed(defect, &target)? {
@@ -109,7 +109,12 @@ impl Repair<'_> {
         Ok(target)
     }
 
-    fn locate(&self, locator: &Scout, defect: &mut DefectRecord, target: Target) -> Result<()> {
+    fn locate(
+        &self,
+        locator: &DynamicLocator,
+        defect: &mut DefectRecord,
+        target: Target,
+    ) -> Result<()> {
         let tell = |note| self.step(Stage::Locate, note);
         let location = locator.locate(&target.symptoms, Some(&target), &Channel::ALL, &tell)?;
         location

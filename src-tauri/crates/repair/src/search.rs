@@ -9,15 +9,15 @@ use darner_git::Tree;
 use darner_verify::Target;
 
 use crate::context::Context;
-use crate::records::{Past, Update};
+use crate::records::{DefectHistory, Update};
 use crate::setup::Repair;
 use crate::tried::{Provenance, Tried, candidate_id};
 
 /// Several threads may share it.
-pub(crate) struct Hunt<'a> {
+pub(crate) struct CandidateSearch<'a> {
     pub repair: &'a Repair<'a>,
     pub defect: &'a DefectRecord,
-    pub past: &'a Past,
+    pub past: &'a DefectHistory,
     pub target: &'a Target,
     started: Instant,
     state: Mutex<State>,
@@ -31,11 +31,11 @@ struct State {
     search: Search,
 }
 
-impl<'a> Hunt<'a> {
+impl<'a> CandidateSearch<'a> {
     pub(crate) fn new(
         repair: &'a Repair<'a>,
         defect: &'a DefectRecord,
-        past: &'a Past,
+        past: &'a DefectHistory,
         target: &'a Target,
     ) -> Self {
         Self {

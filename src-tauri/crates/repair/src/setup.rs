@@ -8,7 +8,7 @@ use std::time::Duration;
 use darner_domain::{Cancel, Pipeline, RankWeights, Result, Shard, Stage, Symptoms};
 use darner_models::{Models, Prompts};
 use darner_syntax::SyntaxCache;
-use darner_verify::{Prover, Survey};
+use darner_verify::{Baseline, Prover};
 use serde::Deserialize;
 
 use crate::records::{Records, Update};
@@ -74,19 +74,19 @@ pub enum Failures {
 }
 
 impl Failures {
-    pub fn baseline(self, prover: &Prover) -> Result<Survey> {
+    pub fn baseline(self, prover: &Prover) -> Result<Baseline> {
         let run = |named: &Symptoms| {
-            let mut baseline = prover.survey(named)?;
+            let mut baseline = prover.baseline(named)?;
             baseline.obstacle.take().map_or(Ok(baseline), Err)
         };
-        let one = |defect| Survey {
+        let one = |defect| Baseline {
             defects: vec![defect],
-            ..Survey::default()
+            ..Baseline::default()
         };
         match self {
             Self::All => run(&Symptoms::default()),
             // A clean report names nothing, which is not the same as naming everything.
-            Self::Named(named) if named.is_empty() => Ok(Survey::default()),
+            Self::Named(named) if named.is_empty() => Ok(Baseline::default()),
             Self::Named(named) => run(&named),
             Self::OneDefect(named) => Ok(one(Symptoms::joined(run(&named)?.defects))),
             Self::Seen(defect) => Ok(one(defect)),

@@ -1,7 +1,7 @@
 //! What a repair came to.
 
-use darner_domain::{DefectRecord, counted};
-use darner_verify::Survey;
+use darner_domain::{DefectId, DefectRecord, counted};
+use darner_verify::Baseline;
 
 #[derive(Default)]
 pub struct Repaired {
@@ -17,7 +17,7 @@ pub struct Repaired {
 }
 
 impl Repaired {
-    pub fn of(baseline: &Survey) -> Self {
+    pub fn of(baseline: &Baseline) -> Self {
         Self {
             failing: baseline.defects.len(),
             is_remembered: baseline.remembered,
@@ -47,7 +47,7 @@ impl Repaired {
         }
     }
 
-    pub fn ids(&self) -> Vec<String> {
+    pub fn ids(&self) -> Vec<DefectId> {
         let all = self
             .mended
             .iter()

@@ -1,10 +1,10 @@
 //! A candidate that has met the gates.
 
 use darner_domain::{
-    Candidate, CandidateSource, Check, Gate, Merit, Outcome, Proposal, Result, Risk, Verdict,
-    content_id, now,
+    Candidate, CandidateId, CandidateSource, Check, DefectId, Gate, Merit, Outcome, Proposal,
+    Result, Risk, Verdict, content_id, now,
 };
-use darner_git::{Tree, Vault};
+use darner_git::{ObjectStore, Tree};
 use darner_redact::redact;
 use darner_sandbox::Log;
 use darner_verify::{Evidence, Prover, Target};
@@ -40,7 +40,12 @@ impl Provenance {
     }
 
     /// A candidate without a patch or a proof.
-    pub fn candidate(&self, id: String, defect_id: &str, checks: Vec<Check>) -> Candidate {
+    pub fn candidate(
+        &self,
+        id: CandidateId,
+        defect_id: &DefectId,
+        checks: Vec<Check>,
+    ) -> Candidate {
         let (verdict, decisive) = Verdict::of(&checks);
         Candidate {
             id,
@@ -81,8 +86,8 @@ pub struct Tried {
     pub evidence: Evidence,
 }
 
-pub fn candidate_id(defect_id: &str, diff: &str) -> String {
-    content_id([defect_id, diff])
+pub fn candidate_id(defect_id: &DefectId, diff: &str) -> CandidateId {
+    content_id([defect_id.as_str(), diff]).into()
 }
 
 impl Tried {
@@ -90,11 +95,11 @@ impl Tried {
         Verdict::of(&self.evidence.checks).0
     }
 
-    pub fn id(&self, prover: &Prover, defect_id: &str) -> Result<String> {
+    pub fn id(&self, prover: &Prover, defect_id: &DefectId) -> Result<CandidateId> {
         let logs = self.evidence.logs.iter().map(|log| log.id.as_str());
         Ok(match &self.patched {
             Some(patched) => candidate_id(defect_id, &prover.base().diff(patched)?),
-            None => content_id([defect_id].into_iter().chain(logs)),
+            None => content_id([defect_id.as_str()].into_iter().chain(logs)).into(),
         })
     }
 
@@ -187,10 +192,10 @@ impl Tried {
 }
 
 /// The trees without and with a candidate's patch, as it was last proven.
-pub fn trees_of(vault: &Vault, candidate: &Candidate) -> Result<Option<(Tree, Tree)>> {
+pub fn trees_of(objects: &ObjectStore, candidate: &Candidate) -> Result<Option<(Tree, Tree)>> {
     candidate
         .proof
         .as_ref()
-        .map(|it| vault.change(it.trees()))
+        .map(|it| objects.change(it.trees()))
         .transpose()
 }

@@ -19,4 +19,4 @@ pub use needs::{Cache, Installed, Needs, program_needs};
 pub use policy::Policy;
 pub use shell::{Command, Finished, Shell};
 pub use turns::Turn;
-pub use workspace::{Ground, SEEN_AT, Workspace};
+pub use workspace::{SEEN_AT, SharedSetup, Workspace};

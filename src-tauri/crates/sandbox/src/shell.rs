@@ -146,7 +146,7 @@ impl<'a> Shell<'a> {
     }
 
     pub fn run(&self, command: Command) -> Result<Finished> {
-        let ground = self.workspace.ground();
+        let shared = self.workspace.shared();
         let mut mounts = self.workspace.mounts()?;
         mounts.extend(
             self.fetching_into
@@ -159,11 +159,11 @@ impl<'a> Shell<'a> {
             argv: command.argv,
             folder: self.folder(),
             mounts,
-            network: ground.policy.network || self.fetching_into.is_some(),
+            network: shared.policy.network || self.fetching_into.is_some(),
             capture: command.capture,
             deadline: self.deadline,
         };
-        let exit = ground.sandbox.run(&launch, self.cancel)?;
+        let exit = shared.sandbox.run(&launch, self.cancel)?;
         self.stopped.set(self.stopped.get().or(exit.stopped));
         let output = self.without_passed_values(plain_text(&exit.output));
         self.note(&format!("$ {line}\n{output}"));
@@ -175,13 +175,13 @@ impl<'a> Shell<'a> {
     }
 
     fn environment(&self, own: BTreeMap<String, String>) -> BTreeMap<String, String> {
-        let ground = self.workspace.ground();
+        let shared = self.workspace.shared();
         let (home, temp) = self.workspace.home_and_temp();
         let folders = self
             .needs
             .path
             .iter()
-            .chain(&ground.needs.path)
+            .chain(&shared.needs.path)
             .map(|folder| folder.to_string_lossy());
         let path: Vec<_> = folders.chain(SYSTEM_PATH.map(Into::into)).collect();
         let mut env: BTreeMap<String, String> = [
@@ -192,14 +192,14 @@ impl<'a> Shell<'a> {
         ]
         .map(|(name, value)| (name.to_owned(), value))
         .into();
-        env.extend(ground.needs.env.clone());
+        env.extend(shared.needs.env.clone());
         env.extend(
             self.variable
                 .iter()
                 .map(|(name, value)| ((*name).to_owned(), value.clone())),
         );
         env.extend(self.needs.env.clone());
-        let caches = ground.needs.cache_variables.iter();
+        let caches = shared.needs.cache_variables.iter();
         env.extend(caches.map(|(variable, name)| (variable.clone(), self.cache(name))));
         env.extend(self.passed_variables());
         env.extend(own);
@@ -207,9 +207,9 @@ impl<'a> Shell<'a> {
     }
 
     fn passed_variables(&self) -> impl Iterator<Item = (String, String)> {
-        let ground = self.workspace.ground();
-        ground.policy.env.iter().filter_map(|name| {
-            let withheld = || ground.needs.withheld.get(name).cloned();
+        let shared = self.workspace.shared();
+        shared.policy.env.iter().filter_map(|name| {
+            let withheld = || shared.needs.withheld.get(name).cloned();
             Some((name.clone(), std::env::var(name).ok().or_else(withheld)?))
         })
     }
@@ -326,7 +326,7 @@ impl<'a> Shell<'a> {
     /// lies outside, or among the installed dependencies.
     pub fn relative(&self, printed: &str) -> String {
         let absolute = host::normalized(&self.folder().join(printed));
-        let installed = &self.workspace.ground().needs.installed;
+        let installed = &self.workspace.shared().needs.installed;
         match absolute.strip_prefix(self.root()) {
             Ok(inside) if !installed.iter().any(|item| inside.starts_with(&item.at)) => {
                 inside.display().to_string()

@@ -1,6 +1,6 @@
 //! Dismissing, merging and splitting defects.
 
-use darner_domain::{DefectRecord, DefectStatus, Result};
+use darner_domain::{DefectId, DefectRecord, DefectStatus, Result};
 use sqlx::SqliteConnection;
 
 use crate::columns::name;
@@ -9,7 +9,7 @@ use crate::{Store, defects};
 
 impl Store {
     /// `None` opens it again.
-    pub fn close_defect(&self, id: &str, closed_as: Option<DefectStatus>) -> Result<()> {
+    pub fn close_defect(&self, id: &DefectId, closed_as: Option<DefectStatus>) -> Result<()> {
         self.wait(async {
             let query = sqlx::query("UPDATE defects SET closed_as = ? WHERE id = ?");
             query
@@ -22,7 +22,7 @@ impl Store {
     }
 
     /// Saves `whole`, and lists it in place of `parts`.
-    pub fn merge_defects(&self, whole: &DefectRecord, parts: &[String]) -> Result<()> {
+    pub fn merge_defects(&self, whole: &DefectRecord, parts: &[DefectId]) -> Result<()> {
         self.wait(async {
             let mut transaction = self.begin().await?;
             defects::save(&mut transaction, whole).await?;

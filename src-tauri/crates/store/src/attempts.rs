@@ -1,6 +1,6 @@
 //! Every candidate that was tried, kept or not.
 
-use darner_domain::{Attempt, Reach, Result, Route};
+use darner_domain::{Attempt, DefectId, Reach, Result, Route};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 
@@ -19,7 +19,12 @@ const REACHES: [Reach; 5] = [
 
 impl Store {
     /// All that one search tried. Searches screen much the same edits, so the longest one counts.
-    pub fn add_attempts(&self, defect_id: &str, attempts: &[Attempt], screened: u32) -> Result<()> {
+    pub fn add_attempts(
+        &self,
+        defect_id: &DefectId,
+        attempts: &[Attempt],
+        screened: u32,
+    ) -> Result<()> {
         self.wait(async {
             let mut transaction = self.begin().await?;
             for attempt in attempts {
@@ -74,8 +79,8 @@ pub(crate) async fn save(connection: &mut SqliteConnection, attempt: &Attempt) -
 
 pub(crate) fn attempt(row: &SqliteRow) -> sqlx::Result<Attempt> {
     Ok(Attempt {
-        id: row.try_get("id")?,
-        defect_id: row.try_get("defect_id")?,
+        id: row.named("id")?,
+        defect_id: row.named("defect_id")?,
         source: row.named("source")?,
         origin: row.try_get("origin")?,
         count: row.try_get("count")?,

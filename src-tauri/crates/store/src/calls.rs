@@ -1,8 +1,9 @@
-use darner_domain::{Call, Caps, DAY, Result, Spend, Timestamp};
+use darner_domain::{Call, Caps, DAY, DefectId, Result, Spend, Timestamp};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 
 use crate::Store;
+use crate::columns::Columns;
 use crate::parameters::With;
 
 const MOST_LISTED: u32 = 500;
@@ -14,7 +15,7 @@ impl Store {
             let mut transaction = self.begin().await?;
             let on_defect = match call.defect_id.as_str() {
                 "" => Spend::default(),
-                id => spend(&mut transaction, Some(id), 0).await?,
+                _ => spend(&mut transaction, Some(&call.defect_id), 0).await?,
             };
             let today = spend(&mut transaction, None, call.at - DAY).await?;
             if let Err(refusal) = caps.admit(call, on_defect, today) {
@@ -66,7 +67,7 @@ impl Store {
     }
 
     /// The latest, of one defect or of all, oldest first.
-    pub fn calls(&self, defect_id: Option<&str>) -> Result<Vec<Call>> {
+    pub fn calls(&self, defect_id: Option<&DefectId>) -> Result<Vec<Call>> {
         let query = sqlx::query(
             "SELECT id, defect_id, purpose, model, prompt_version, input_tokens, output_tokens, is_estimate,
                  cost, seconds, error, at
@@ -86,7 +87,7 @@ impl Store {
     /// The model and its reply, from the defect's latest repair that got any.
     pub fn recorded_reply(
         &self,
-        defect_id: &str,
+        defect_id: &DefectId,
         purpose: &str,
     ) -> Result<Option<(String, String)>> {
         let query = sqlx::query_as(
@@ -104,7 +105,7 @@ impl Store {
         )
     }
 
-    pub fn spent_on(&self, defect_id: &str) -> Result<Spend> {
+    pub fn spent_on(&self, defect_id: &DefectId) -> Result<Spend> {
         self.wait(async { spend(&mut *self.pool.acquire().await?, Some(defect_id), 0).await })
     }
 
@@ -115,7 +116,7 @@ impl Store {
 
 async fn spend(
     connection: &mut SqliteConnection,
-    defect_id: Option<&str>,
+    defect_id: Option<&DefectId>,
     since: Timestamp,
 ) -> sqlx::Result<Spend> {
     macro_rules! sums {
@@ -142,7 +143,7 @@ async fn spend(
 fn call(row: &SqliteRow) -> sqlx::Result<Call> {
     Ok(Call {
         id: row.try_get("id")?,
-        defect_id: row.try_get("defect_id")?,
+        defect_id: row.named("defect_id")?,
         purpose: row.try_get("purpose")?,
         model: row.try_get("model")?,
         prompt_version: row.try_get("prompt_version")?,

@@ -1,4 +1,6 @@
-use darner_domain::{Attempt, Candidate, Reach, Result, Risk, Timestamp};
+use darner_domain::{
+    Attempt, Candidate, CandidateId, DefectId, Reach, RepositoryId, Result, Risk, Timestamp,
+};
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 use sqlx::{Row, SqliteConnection};
@@ -43,7 +45,7 @@ pub struct ProvenChange {
 }
 
 impl Store {
-    pub fn proven_changes(&self, repository_id: &str) -> Result<Vec<ProvenChange>> {
+    pub fn proven_changes(&self, repository_id: &RepositoryId) -> Result<Vec<ProvenChange>> {
         let query = sqlx::query_as(
             "SELECT p.proof ->> '$.binding.base_tree', p.proof ->> 'patched_tree', p.proof ->> 'base_commit', p.proof ->> 'proved_at',
                  p.id IN (SELECT proof_id FROM decisions WHERE proof_id IS NOT NULL)
@@ -73,8 +75,8 @@ impl Store {
         })
     }
 
-    /// Without their diffs, which the vault holds.
-    pub fn candidates(&self, defect_id: &str) -> Result<Vec<Candidate>> {
+    /// Without their diffs, which the object store holds.
+    pub fn candidates(&self, defect_id: &DefectId) -> Result<Vec<Candidate>> {
         let query = sqlx::query(concat!(
             standing!(),
             " WHERE c.defect_id = ? ORDER BY c.position, c.created_at DESC"
@@ -88,7 +90,7 @@ impl Store {
     }
 
     /// Those on whose last commit the candidate has been proven, at any time.
-    pub fn branches_proven_on(&self, candidate_id: &str) -> Result<Vec<String>> {
+    pub fn branches_proven_on(&self, candidate_id: &CandidateId) -> Result<Vec<String>> {
         let query = sqlx::query_scalar(
             "SELECT DISTINCT proof ->> 'branch' FROM proofs
              WHERE candidate_id = ? AND proof ->> 'branch' IS NOT NULL AND NOT proof ->> 'uncommitted'
@@ -141,7 +143,7 @@ pub(crate) async fn save_with_proof(
         "INSERT OR IGNORE INTO proofs (sequence, id, candidate_id, verdict, detail, checks, proof, hazards)
          VALUES (coalesce(?, (SELECT max(coalesce(max(sequence), 0), 0) + 1 FROM proofs)), ?, ?, ?, ?, ?, ?, ?)")
 .with(claim.map(|it| it.sequence))
-                .with(candidate.proof.as_ref().map_or(&candidate.id, |proof| &proof.id))
+                .with(candidate.proof.as_ref().map_or(&*candidate.id, |proof| &proof.id))
                 .with(&candidate.id)
                 .with(name(candidate.verdict)?)
                 .with(&candidate.detail)
@@ -184,8 +186,8 @@ pub(crate) async fn save_log(
 pub(crate) fn candidate(row: &SqliteRow) -> sqlx::Result<Candidate> {
     let decision_id: Option<&str> = row.try_get("decision_id")?;
     Ok(Candidate {
-        id: row.try_get("id")?,
-        defect_id: row.try_get("defect_id")?,
+        id: row.named("id")?,
+        defect_id: row.named("defect_id")?,
         source: row.named("source")?,
         origin: row.try_get("origin")?,
         summary: row.try_get("summary")?,

@@ -3,6 +3,7 @@ use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use crate::Store;
+use crate::columns::Columns;
 use crate::parameters::{Exact, With};
 
 impl Store {
@@ -50,7 +51,7 @@ impl Store {
 
 pub(crate) fn repository(row: &SqliteRow) -> sqlx::Result<Repository> {
     Ok(Repository {
-        id: row.try_get("repository_id")?,
+        id: row.named("repository_id")?,
         name: row.try_get("name")?,
         path: row.try_get("path")?,
     })

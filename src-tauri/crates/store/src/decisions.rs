@@ -1,7 +1,8 @@
 use std::collections::HashMap;
 
 use darner_domain::{
-    Candidate, Decision, DecisionKind, Fate, Repository, Result, Symptoms, Timestamp, order_of,
+    Candidate, CandidateId, Decision, DecisionKind, Fate, Repository, RepositoryId, Result,
+    Symptoms, Timestamp, order_of,
 };
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
@@ -41,7 +42,7 @@ impl Store {
     /// Whether any decision names `commit`, or anything was decided or undone at or after `time`.
     pub fn has_decided_since(
         &self,
-        candidate_id: &str,
+        candidate_id: &CandidateId,
         commit: &str,
         time: Timestamp,
     ) -> Result<bool> {
@@ -59,7 +60,7 @@ impl Store {
     }
 
     /// Those in force, oldest first.
-    pub fn decisions(&self, candidate_id: &str) -> Result<Vec<Decision>> {
+    pub fn decisions(&self, candidate_id: &CandidateId) -> Result<Vec<Decision>> {
         let query = sqlx::query(
             "SELECT id AS decision_id, * FROM decisions_in_force WHERE candidate_id = ? ORDER BY sequence",
         );
@@ -72,7 +73,7 @@ impl Store {
     }
 
     /// Oldest first.
-    pub fn decided(&self, repository_id: Option<&str>) -> Result<Vec<Decided>> {
+    pub fn decided(&self, repository_id: Option<&RepositoryId>) -> Result<Vec<Decided>> {
         let query = sqlx::query(
             "SELECT c.*, p.verdict, p.detail, p.checks, p.proof, p.hazards, x.id AS decision_id, x.candidate_id, x.proof_id,
                  x.decision, x.reason, x.category, x.overrode, x.decider, x.actor, x.landing, x.decided_at,
@@ -206,7 +207,10 @@ async fn insert_at(
     .map(drop)
 }
 
-async fn is_accepted(connection: &mut SqliteConnection, candidate_id: &str) -> sqlx::Result<bool> {
+async fn is_accepted(
+    connection: &mut SqliteConnection,
+    candidate_id: &CandidateId,
+) -> sqlx::Result<bool> {
     let query = sqlx::query_scalar(
         "SELECT decision = 'accepted' FROM decisions_in_force WHERE candidate_id = ? ORDER BY sequence DESC",
     );
@@ -220,7 +224,7 @@ async fn is_accepted(connection: &mut SqliteConnection, candidate_id: &str) -> s
 /// Closes the candidate's defect as fixed, or opens it if it was. One that a later patch closed stays so.
 pub(crate) async fn set_fixed(
     connection: &mut SqliteConnection,
-    candidate_id: &str,
+    candidate_id: &CandidateId,
     is_fixed: bool,
 ) -> sqlx::Result<()> {
     sqlx::query(
@@ -239,10 +243,10 @@ pub(crate) async fn set_fixed(
 }
 
 /// By the candidate's id, from its decisions in force in their order.
-pub(crate) fn fates(decisions: &[SqliteRow]) -> sqlx::Result<HashMap<String, Fate>> {
-    let mut fates: HashMap<String, Fate> = HashMap::new();
+pub(crate) fn fates(decisions: &[SqliteRow]) -> sqlx::Result<HashMap<CandidateId, Fate>> {
+    let mut fates: HashMap<CandidateId, Fate> = HashMap::new();
     for row in decisions {
-        let fate = fates.entry(row.try_get("candidate_id")?).or_default();
+        let fate = fates.entry(row.named("candidate_id")?).or_default();
         fate.follow(
             row.named("decision")?,
             row.named("decider")?,
@@ -257,7 +261,7 @@ pub(crate) fn fates(decisions: &[SqliteRow]) -> sqlx::Result<HashMap<String, Fat
 pub(crate) fn decision(row: &SqliteRow) -> sqlx::Result<Decision> {
     Ok(Decision {
         id: row.try_get("decision_id")?,
-        candidate_id: row.try_get("candidate_id")?,
+        candidate_id: row.named("candidate_id")?,
         proof_id: row.try_get("proof_id")?,
         decision: row.named("decision")?,
         reason: row.try_get("reason")?,

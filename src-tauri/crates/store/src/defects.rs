@@ -1,4 +1,4 @@
-use darner_domain::{DefectRecord, Failure, Result};
+use darner_domain::{CandidateId, DefectId, DefectRecord, Failure, RepositoryId, Result};
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 use sqlx::{Row, SqliteConnection};
@@ -11,8 +11,11 @@ use crate::parameters::{Exact, With};
 /// What an id belongs to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Item {
-    Defect(String),
-    Candidate { id: String, defect_id: String },
+    Defect(DefectId),
+    Candidate {
+        id: CandidateId,
+        defect_id: DefectId,
+    },
     Log(String),
 }
 
@@ -24,7 +27,7 @@ impl Store {
     }
 
     /// Every defect of a repository, merged ones too.
-    pub fn defects(&self, repository_id: &str) -> Result<Vec<DefectRecord>> {
+    pub fn defects(&self, repository_id: &RepositoryId) -> Result<Vec<DefectRecord>> {
         let query = sqlx::query(
             "SELECT d.*, k.name, k.path FROM defects d JOIN checkouts k ON k.path = d.checkout_path
              WHERE d.repository_id = ? ORDER BY d.closed_as IS NOT NULL, d.merged_into IS NOT NULL, d.last_seen DESC",
@@ -37,7 +40,7 @@ impl Store {
         )
     }
 
-    pub fn defect(&self, id: &str) -> Result<Option<DefectRecord>> {
+    pub fn defect(&self, id: &DefectId) -> Result<Option<DefectRecord>> {
         let query = sqlx::query(
             "SELECT d.*, k.name, k.path FROM defects d JOIN checkouts k ON k.path = d.checkout_path WHERE d.id = ?",
         );
@@ -60,8 +63,11 @@ impl Store {
         let rows: Vec<(String, String, String)> =
             self.wait(query.with(format!("{prefix}*")).fetch_all(&self.pool))?;
         let item = |(kind, id, defect_id): (String, String, String)| match kind.as_str() {
-            "defect" => Item::Defect(id),
-            "candidate" => Item::Candidate { id, defect_id },
+            "defect" => Item::Defect(id.into()),
+            "candidate" => Item::Candidate {
+                id: id.into(),
+                defect_id: defect_id.into(),
+            },
             _ => Item::Log(id),
         };
         Ok(rows.into_iter().map(item).collect())
@@ -110,7 +116,7 @@ pub(crate) async fn save(
 
 fn record(row: &SqliteRow) -> sqlx::Result<DefectRecord> {
     Ok(DefectRecord {
-        id: row.try_get("id")?,
+        id: row.named("id")?,
         repository: repository(row)?,
         title: row.try_get("title")?,
         symptoms: row.json("symptoms")?,
@@ -121,7 +127,7 @@ fn record(row: &SqliteRow) -> sqlx::Result<DefectRecord> {
         overrides: row.json("overrides")?,
         run_id: row.try_get("run_id")?,
         closed_as: row.named("closed_as")?,
-        merged_into: row.try_get("merged_into")?,
+        merged_into: row.named("merged_into")?,
         arranged: row.try_get("arranged")?,
         first_seen: row.try_get("first_seen")?,
         last_seen: row.try_get("last_seen")?,

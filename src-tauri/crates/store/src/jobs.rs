@@ -1,4 +1,4 @@
-use darner_domain::{Job, JobState, Result};
+use darner_domain::{DefectId, Job, JobState, RepositoryId, Result};
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 use sqlx::{Row, SqliteConnection};
@@ -39,7 +39,7 @@ impl Store {
     }
 
     /// Newest first.
-    pub fn jobs_for(&self, defect_id: &str) -> Result<Vec<Job>> {
+    pub fn jobs_for(&self, defect_id: &DefectId) -> Result<Vec<Job>> {
         let query = sqlx::query(jobs!("WHERE defect_id = ? ORDER BY sequence DESC"));
         self.wait(
             query
@@ -61,7 +61,7 @@ impl Store {
     }
 
     /// Records consent to one commit of a fork, and queues what waited for it.
-    pub fn release_jobs(&self, repository_id: &str, commit: &str) -> Result<()> {
+    pub fn release_jobs(&self, repository_id: &RepositoryId, commit: &str) -> Result<()> {
         self.wait(async {
             let mut transaction = self.begin().await?;
             for statement in [
@@ -75,7 +75,7 @@ impl Store {
         })
     }
 
-    pub fn has_consent(&self, repository_id: &str, commit: &str) -> Result<bool> {
+    pub fn has_consent(&self, repository_id: &RepositoryId, commit: &str) -> Result<bool> {
         let query = sqlx::query_scalar(
             "SELECT EXISTS (SELECT 1 FROM consents WHERE repository_id = ? AND commit_id = ?)",
         );

@@ -1,6 +1,8 @@
 //! Accepted patches, and the alarms about them.
 
-use darner_domain::{Alarm, Decision, Repository, Result, Symptoms, Timestamp};
+use darner_domain::{
+    Alarm, CandidateId, Decision, DefectId, Repository, RepositoryId, Result, Symptoms, Timestamp,
+};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 
@@ -12,7 +14,7 @@ use crate::parameters::With;
 
 /// A candidate's latest acceptance, if it was made on this machine and not rejected after that.
 pub struct LandingRecord {
-    pub defect_id: String,
+    pub defect_id: DefectId,
     /// Where it landed.
     pub repository: Repository,
     pub title: String,
@@ -53,7 +55,7 @@ impl Store {
     /// Those after `since`, and any older that wait on a person or a request. Newest first.
     pub fn landings(
         &self,
-        repository_id: Option<&str>,
+        repository_id: Option<&RepositoryId>,
         since: Timestamp,
     ) -> Result<Vec<LandingRecord>> {
         let query = landings!(
@@ -70,7 +72,7 @@ impl Store {
     }
 
     /// Newest first.
-    pub fn landings_for(&self, defect_id: &str) -> Result<Vec<LandingRecord>> {
+    pub fn landings_for(&self, defect_id: &DefectId) -> Result<Vec<LandingRecord>> {
         let query = landings!("c.defect_id = ?").with(defect_id);
         self.wait(query.try_map(|row| landing(&row)).fetch_all(&self.pool))
     }
@@ -130,7 +132,7 @@ impl Store {
 /// If auto-merge made the candidate's standing acceptance.
 pub(crate) async fn suspend_if_unread(
     connection: &mut SqliteConnection,
-    candidate_id: &str,
+    candidate_id: &CandidateId,
     cause: &str,
 ) -> sqlx::Result<()> {
     sqlx::query(
@@ -155,7 +157,7 @@ fn landing(row: &SqliteRow) -> sqlx::Result<LandingRecord> {
         })
     };
     Ok(LandingRecord {
-        defect_id: row.try_get("defect_id")?,
+        defect_id: row.named("defect_id")?,
         repository: repository(row)?,
         title: row.try_get("title")?,
         summary: row.try_get("summary")?,

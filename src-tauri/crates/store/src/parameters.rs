@@ -5,6 +5,7 @@
     reason = "all other code binds through this module"
 )]
 
+use darner_domain::{CandidateId, DefectId, RepositoryId};
 use darner_redact::Redacted;
 use serde::Serialize;
 use sqlx::query::{Query, QueryAs, QueryScalar};
@@ -84,6 +85,20 @@ impl<T: Storable + ?Sized> Storable for &T {
         T::stored(self)
     }
 }
+
+macro_rules! ids {
+    ($($id:ty),*) => {$(
+        impl Storable for $id {
+            type Stored = String;
+
+            fn stored(&self) -> String {
+                self.as_str().stored()
+            }
+        }
+    )*};
+}
+
+ids!(CandidateId, DefectId, RepositoryId);
 
 macro_rules! without_text {
     ($($number:ty),*) => {$(

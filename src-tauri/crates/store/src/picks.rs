@@ -1,16 +1,21 @@
 //! What auto-merge took or would have taken, and whether it is suspended.
 
-use darner_domain::{Pick, Result};
+use darner_domain::{CandidateId, DefectId, Pick, RepositoryId, Result};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use crate::Store;
+use crate::columns::Columns;
 use crate::decisions::fates;
 use crate::parameters::With;
 
 impl Store {
     /// Replaces the defect's earlier pick, unless any of its patches was decided on. `pick` is an id, a class and a score.
-    pub fn save_pick(&self, defect_id: &str, pick: Option<(&str, &str, f64)>) -> Result<()> {
+    pub fn save_pick(
+        &self,
+        defect_id: &DefectId,
+        pick: Option<(&CandidateId, &str, f64)>,
+    ) -> Result<()> {
         self.wait(async {
             let mut transaction = self.begin().await?;
             sqlx::query(
@@ -29,7 +34,7 @@ impl Store {
     }
 
     /// Newest first.
-    pub fn picks(&self, repository_id: &str) -> Result<Vec<Pick>> {
+    pub fn picks(&self, repository_id: &RepositoryId) -> Result<Vec<Pick>> {
         self.wait(async {
             let decisions = sqlx::query(
                 "SELECT x.*, EXISTS (SELECT 1 FROM alarms WHERE decision_id = x.id AND NOT is_dismissed) AS is_alarmed
@@ -37,11 +42,11 @@ impl Store {
             );
             let fates = fates(&decisions.fetch_all(&self.pool).await?)?;
             let pick = |row: SqliteRow| {
-                let candidate_id: String = row.try_get("candidate_id")?;
+                let candidate_id: CandidateId = row.named("candidate_id")?;
                 Ok(Pick {
                     fate: fates.get(&candidate_id).copied().unwrap_or_default(),
                     summary: row.try_get("summary")?,
-defect_id: row.try_get("defect_id")?,
+defect_id: row.named("defect_id")?,
                     class: row.try_get("class")?,
                     score: row.try_get("score")?,
                     is_passed_over: row.try_get("is_passed_over")?,
@@ -60,12 +65,12 @@ defect_id: row.try_get("defect_id")?,
     }
 
     /// Why auto-merge is suspended.
-    pub fn suspension(&self, repository_id: &str) -> Result<Option<String>> {
+    pub fn suspension(&self, repository_id: &RepositoryId) -> Result<Option<String>> {
         let query = sqlx::query_scalar("SELECT reason FROM suspensions WHERE repository_id = ?");
         self.wait(query.with(repository_id).fetch_optional(&self.pool))
     }
 
-    pub fn lift_suspension(&self, repository_id: &str) -> Result<()> {
+    pub fn lift_suspension(&self, repository_id: &RepositoryId) -> Result<()> {
         let query = sqlx::query("DELETE FROM suspensions WHERE repository_id = ?");
         self.wait(query.with(repository_id).execute(&self.pool))
             .map(drop)

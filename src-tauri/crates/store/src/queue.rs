@@ -1,6 +1,8 @@
 //! The rows of the queue.
 
-use darner_domain::{Activity, DefectStatus, DefectSummary, Result, Timestamp};
+use darner_domain::{
+    Activity, DefectId, DefectStatus, DefectSummary, RepositoryId, Result, Timestamp,
+};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
@@ -24,7 +26,7 @@ impl Store {
     /// Those that need a person first, and the newest first among equals.
     pub fn summaries(
         &self,
-        repository_id: Option<&str>,
+        repository_id: Option<&RepositoryId>,
         now: Timestamp,
     ) -> Result<Vec<DefectSummary>> {
         let query = sqlx::query(concat!(
@@ -53,7 +55,7 @@ impl Store {
         Ok(summaries)
     }
 
-    pub fn is_handed_on(&self, defect_id: &str) -> Result<bool> {
+    pub fn is_handed_on(&self, defect_id: &DefectId) -> Result<bool> {
         let query = sqlx::query_scalar(concat!(
             "SELECT EXISTS (SELECT 1 FROM (",
             handed_on!(),
@@ -62,7 +64,7 @@ impl Store {
         self.wait(query.with(defect_id).fetch_one(&self.pool))
     }
 
-    pub fn snooze(&self, ids: &[String], until: Option<Timestamp>) -> Result<()> {
+    pub fn snooze(&self, ids: &[DefectId], until: Option<Timestamp>) -> Result<()> {
         let query = sqlx::query(
             "UPDATE defects SET snoozed_until = ? WHERE id IN (SELECT value FROM json_each(?))",
         );
@@ -76,7 +78,7 @@ impl Store {
     }
 
     /// It may have passed.
-    pub fn snoozed_until(&self, id: &str) -> Result<Option<Timestamp>> {
+    pub fn snoozed_until(&self, id: &DefectId) -> Result<Option<Timestamp>> {
         let query = sqlx::query_scalar("SELECT snoozed_until FROM defects WHERE id = ?");
         self.wait(query.with(id).fetch_one(&self.pool))
     }
@@ -92,7 +94,7 @@ fn summary(row: &SqliteRow) -> sqlx::Result<DefectSummary> {
         verdict.filter(|_| !decided),
     );
     Ok(DefectSummary {
-        id: row.try_get("id")?,
+        id: row.named("id")?,
         repository: repository(row)?,
         status: status
             .or_alarmed(row.try_get("is_alarmed")?)

@@ -2,13 +2,16 @@
 
 use std::collections::HashSet;
 
-use darner_domain::{Candidate, Decision, Error, Occasion, Result, TeamRecord, Timestamp};
+use darner_domain::{
+    Candidate, Decision, DefectId, Error, Occasion, RepositoryId, Result, TeamRecord, Timestamp,
+};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 
 use crate::Store;
 use crate::candidates::candidate;
+use crate::columns::Columns;
 use crate::decisions::decision;
 use crate::parameters::{Exact, With};
 
@@ -17,7 +20,7 @@ pub struct Filed {
     pub id: String,
     pub body: Vec<u8>,
     /// Its defect's id, or why it is set aside.
-    pub about: std::result::Result<String, String>,
+    pub about: std::result::Result<DefectId, String>,
     pub is_own: bool,
 }
 
@@ -25,11 +28,11 @@ pub struct Filed {
 #[derive(Default)]
 pub struct Unshared {
     /// Each defect's id, with how often it was seen here, and where last.
-    pub defects: Vec<(String, String, u32, Occasion)>,
+    pub defects: Vec<(String, DefectId, u32, Occasion)>,
     /// Each with its candidate's position.
     pub proofs: Vec<(String, Candidate, i64)>,
     /// Each with its defect's id, its place in the order, and the ids of the decisions before it.
-    pub decisions: Vec<(String, String, Decision, i64, Vec<String>)>,
+    pub decisions: Vec<(String, DefectId, Decision, i64, Vec<String>)>,
     /// The defect's id, the decision's, the actor and the time.
     pub undoings: Vec<(String, String, String, String, Timestamp)>,
     /// The ids of the defects that were closed, opened or merged here.
@@ -40,7 +43,7 @@ impl Store {
     /// All or none. `keys` are those of the work that they stand for. Gives how many were new.
     pub fn add_records(
         &self,
-        repository_id: &str,
+        repository_id: &RepositoryId,
         records: &[&Filed],
         keys: &[String],
     ) -> Result<u32> {
@@ -62,7 +65,7 @@ impl Store {
     }
 
     /// Of those that can be used, and of those that are set aside.
-    pub fn record_ids(&self, repository_id: &str) -> Result<[HashSet<String>; 2]> {
+    pub fn record_ids(&self, repository_id: &RepositoryId) -> Result<[HashSet<String>; 2]> {
         let query = sqlx::query_as(
             "SELECT id, defect_id IS NULL FROM records INDEXED BY records_by_defect WHERE repository_id = ?",
         );
@@ -75,7 +78,11 @@ impl Store {
         Ok(ids)
     }
 
-    pub fn record_bodies(&self, repository_id: &str, ids: &[&String]) -> Result<Vec<Vec<u8>>> {
+    pub fn record_bodies(
+        &self,
+        repository_id: &RepositoryId,
+        ids: &[&String],
+    ) -> Result<Vec<Vec<u8>>> {
         let query = sqlx::query_scalar(
             "SELECT body FROM records WHERE repository_id = ? AND id IN (SELECT value FROM json_each(?)) ORDER BY id",
         );
@@ -87,7 +94,7 @@ impl Store {
         )
     }
 
-    pub fn set_aside(&self, repository_id: &str) -> Result<Vec<String>> {
+    pub fn set_aside(&self, repository_id: &RepositoryId) -> Result<Vec<String>> {
         let query = sqlx::query_scalar(
             "SELECT set_aside FROM records WHERE repository_id = ? AND defect_id IS NULL ORDER BY id",
         );
@@ -109,8 +116,8 @@ impl Store {
     /// Each with its id.
     pub fn records_about(
         &self,
-        repository_id: &str,
-        defect_id: &str,
+        repository_id: &RepositoryId,
+        defect_id: &DefectId,
     ) -> Result<Vec<(String, TeamRecord)>> {
         let query =
             sqlx::query("SELECT id, body FROM records WHERE repository_id = ? AND defect_id = ?");
@@ -124,7 +131,10 @@ impl Store {
     }
 
     /// Those that have not taken effect, each with whether it is this machine's own.
-    pub fn waiting_records(&self, repository_id: &str) -> Result<Vec<(String, TeamRecord, bool)>> {
+    pub fn waiting_records(
+        &self,
+        repository_id: &RepositoryId,
+    ) -> Result<Vec<(String, TeamRecord, bool)>> {
         let query = sqlx::query(
             "SELECT id, body, is_own FROM records WHERE repository_id = ? AND NOT is_applied AND defect_id IS NOT NULL",
         );
@@ -138,7 +148,7 @@ impl Store {
         )
     }
 
-    pub fn unshared(&self, repository_id: &str) -> Result<Unshared> {
+    pub fn unshared(&self, repository_id: &RepositoryId) -> Result<Unshared> {
         self.wait(async {
             let defects = sqlx::query_as::<_, (_, _, _, Json<_>)>(
                 "SELECT 'defect ' || id || ' ' || last_seen AS key, id,
@@ -172,14 +182,14 @@ impl Store {
             );
             let decided = |row: SqliteRow| {
                 let seen = row.try_get::<Json<_>, _>("seen")?.0;
-                Ok((row.try_get("key")?, row.try_get("defect_id")?, decision(&row)?, row.try_get("sequence")?, seen))
+                Ok((row.try_get("key")?, row.named("defect_id")?, decision(&row)?, row.try_get("sequence")?, seen))
             };
             let proven = |row: SqliteRow| Ok((row.try_get("key")?, candidate(&row)?, row.try_get("position")?));
             // One reading, so that a decision never comes without its standing.
             let mut reading = self.pool.begin().await?;
-            let seen = defects.with(repository_id).fetch_all(&mut *reading).await?;
+            let seen: Vec<(_, String, _, Json<_>)> = defects.with(repository_id).fetch_all(&mut *reading).await?;
             Ok(Unshared {
-                defects: Vec::from_iter(seen.into_iter().map(|(key, id, count, last)| (key, id, count, last.0))),
+                defects: Vec::from_iter(seen.into_iter().map(|(key, id, count, last)| (key, id.into(), count, last.0))),
                 proofs: proofs.with(repository_id).try_map(proven).fetch_all(&mut *reading).await?,
                 decisions: decisions.with(repository_id).try_map(decided).fetch_all(&mut *reading).await?,
                 undoings: undoings.with(repository_id).fetch_all(&mut *reading).await?,
@@ -194,7 +204,7 @@ impl Store {
     }
 
     /// Where the defect was seen last, if that was on another machine.
-    pub fn last_seen_elsewhere(&self, defect_id: &str) -> Result<Option<Occasion>> {
+    pub fn last_seen_elsewhere(&self, defect_id: &DefectId) -> Result<Option<Occasion>> {
         let query = sqlx::query_as(
             "SELECT source_id = 'team', occasion FROM sightings WHERE defect_id = ? ORDER BY occasion ->> 'at' DESC",
         );
@@ -203,7 +213,7 @@ impl Store {
         Ok(last.filter(|it| it.0).map(|it| it.1.0))
     }
 
-    pub fn is_accepted_elsewhere(&self, defect_id: &str) -> Result<bool> {
+    pub fn is_accepted_elsewhere(&self, defect_id: &DefectId) -> Result<bool> {
         let query = sqlx::query_scalar(
             "SELECT EXISTS (SELECT 1 FROM candidates c
                  JOIN decisions x ON x.sequence = (SELECT max(sequence) FROM decisions_in_force WHERE candidate_id = c.id)

@@ -1,8 +1,9 @@
-use darner_domain::{Remark, Result};
+use darner_domain::{CandidateId, Remark, Result};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use crate::Store;
+use crate::columns::Columns;
 use crate::parameters::With;
 
 impl Store {
@@ -19,7 +20,7 @@ impl Store {
     }
 
     /// With those that led to it, oldest first.
-    pub fn remarks(&self, candidate_id: &str) -> Result<Vec<Remark>> {
+    pub fn remarks(&self, candidate_id: &CandidateId) -> Result<Vec<Remark>> {
         let query = sqlx::query(
             "WITH RECURSIVE line (id) AS (
                  VALUES (?) UNION SELECT merit ->> 'revises' FROM candidates JOIN line USING (id))
@@ -28,11 +29,11 @@ impl Store {
         let remark = |row: SqliteRow| {
             Ok(Remark {
                 id: row.try_get("id")?,
-                candidate_id: row.try_get("candidate_id")?,
+                candidate_id: row.named("candidate_id")?,
                 author: row.try_get("author")?,
                 text: row.try_get("text")?,
                 answer: row.try_get("answer")?,
-                revision: row.try_get("revision")?,
+                revision: row.named("revision")?,
                 at: row.try_get("at")?,
             })
         };

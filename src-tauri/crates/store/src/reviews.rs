@@ -1,4 +1,4 @@
-use darner_domain::{Finding, Result, Review, ReviewCase, Timestamp};
+use darner_domain::{DefectId, Finding, Result, Review, ReviewCase, Timestamp};
 use sqlx::types::Json;
 
 use crate::Store;
@@ -73,7 +73,7 @@ impl Store {
             .collect())
     }
 
-    pub fn link_finding(&self, finding: &Finding, defect_id: &str) -> Result<()> {
+    pub fn link_finding(&self, finding: &Finding, defect_id: &DefectId) -> Result<()> {
         let query = sqlx::query(
             "INSERT OR REPLACE INTO finding_defects (finding_id, defect_id, finding) VALUES (?, ?, ?)",
         );
@@ -96,7 +96,7 @@ impl Store {
     }
 
     /// The one that was last sent to the queue as that defect.
-    pub fn finding_behind(&self, defect_id: &str) -> Result<Option<Finding>> {
+    pub fn finding_behind(&self, defect_id: &DefectId) -> Result<Option<Finding>> {
         let query = sqlx::query_scalar(
             "SELECT finding FROM finding_defects WHERE defect_id = ? ORDER BY rowid DESC",
         );

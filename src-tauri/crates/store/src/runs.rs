@@ -1,4 +1,4 @@
-use darner_domain::{Result, Run, RunEvent, RunState, Stage, Timestamp};
+use darner_domain::{DefectId, Result, Run, RunEvent, RunState, Stage, Timestamp};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
@@ -41,7 +41,7 @@ impl Store {
     }
 
     /// Writes only when something differs, and tells whether the run was asked to stop.
-    pub fn update_run(&self, id: &str, defect_id: Option<&str>, tried: u32) -> Result<bool> {
+    pub fn update_run(&self, id: &str, defect_id: Option<&DefectId>, tried: u32) -> Result<bool> {
         self.wait(async {
             sqlx::query("UPDATE runs SET defect_id = ?2, tried = ?3 WHERE id = ?1 AND (defect_id IS NOT ?2 OR tried <> ?3)")
                 .with(id)
@@ -121,7 +121,7 @@ impl Store {
                 id: row.try_get("id")?,
                 repository_path: row.try_get("checkout_path")?,
                 state: row.named("state")?,
-                defect_id: row.try_get("defect_id")?,
+                defect_id: row.named("defect_id")?,
                 tried: row.try_get("tried")?,
                 events: row.json("events")?,
                 started_at: row.try_get("started_at")?,

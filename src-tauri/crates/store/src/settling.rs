@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use darner_domain::{
-    Candidate, DefectRecord, Failure, News, Repository, Result, Story, Symptoms, TeamRecord,
-    order_of,
+    Candidate, DefectId, DefectRecord, Failure, News, Repository, Result, Story, Symptoms,
+    TeamRecord, order_of,
 };
 use sqlx::SqliteConnection;
 use sqlx::types::Json;
@@ -15,7 +15,7 @@ use crate::parameters::{Exact, With};
 use crate::records::record;
 use crate::{Store, decisions, defects};
 
-/// A record that is ready to take effect, as far as the vault is concerned.
+/// A record that is ready to take effect, as far as the object store is concerned.
 pub struct Arrival {
     pub id: String,
     pub record: TeamRecord,
@@ -135,7 +135,7 @@ async fn apply(
             let Some(candidate) = arrival
                 .candidate
                 .as_ref()
-                .filter(|_| known.is_none_or(|it| it == *defect_id))
+                .filter(|_| known.is_none_or(|it| it == **defect_id))
             else {
                 return Ok(false);
             };
@@ -244,7 +244,7 @@ async fn share(connection: &mut SqliteConnection, key: String) -> sqlx::Result<(
 async fn retell(
     connection: &mut SqliteConnection,
     repository: &Repository,
-    defect_id: &str,
+    defect_id: &DefectId,
 ) -> sqlx::Result<()> {
     let query = sqlx::query(
         "SELECT id, body, is_own FROM records WHERE repository_id = ? AND defect_id = ? AND is_applied",

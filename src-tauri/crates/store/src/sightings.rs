@@ -1,4 +1,4 @@
-use darner_domain::{DefectRecord, Job, Occasion, Result, Sighting};
+use darner_domain::{DefectId, DefectRecord, Job, Occasion, Result, Sighting};
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 use sqlx::{Row, SqliteConnection};
@@ -27,9 +27,9 @@ pub struct Filing {
     pub occasion: Occasion,
     pub seen: Vec<Seen>,
     /// Defects that no longer show in the scope.
-    pub cleared: Vec<String>,
+    pub cleared: Vec<DefectId>,
     /// Those of them that are known to fail in another place, and so stay open.
-    pub kept_open: Vec<String>,
+    pub kept_open: Vec<DefectId>,
     /// They were not seen to pass. They are only no longer reported.
     pub are_obsolete: bool,
     pub jobs: Vec<Job>,
@@ -97,22 +97,18 @@ impl Store {
     }
 
     /// The ids of the defects that still show in a scope, and were last seen there by `time`.
-    pub fn showing_in(&self, scope: &Scope, time: i64) -> Result<Vec<String>> {
+    pub fn showing_in(&self, scope: &Scope, time: i64) -> Result<Vec<DefectId>> {
         let query = sqlx::query_scalar(
             "SELECT DISTINCT coalesce(d.merged_into, d.id) FROM sightings s JOIN defects d ON d.id = s.defect_id
              WHERE s.source_id = ? AND instr(s.scope, ?) = 1 AND NOT s.cleared AND s.occasion ->> 'at' <= ?",
         );
-        self.wait(
-            query
-                .with(&scope.source_id)
-                .with(Exact(&scope.name))
-                .with(time)
-                .fetch_all(&self.pool),
-        )
+        let query = query.with(&scope.source_id).with(Exact(&scope.name));
+        let ids: Vec<String> = self.wait(query.with(time).fetch_all(&self.pool))?;
+        Ok(ids.into_iter().map(DefectId::from).collect())
     }
 
     /// With those of its parts, newest first.
-    pub fn sightings(&self, defect_id: &str) -> Result<Vec<Sighting>> {
+    pub fn sightings(&self, defect_id: &DefectId) -> Result<Vec<Sighting>> {
         let query = sqlx::query(
             "SELECT s.* FROM sightings s JOIN defects d ON d.id = s.defect_id
              WHERE ? IN (d.id, d.merged_into) ORDER BY s.occasion ->> 'at' DESC",

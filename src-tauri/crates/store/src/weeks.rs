@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use darner_domain::{CandidateSource, Course, Result, Slice, Tally, Week};
+use darner_domain::{CandidateSource, Course, RepositoryId, Result, Slice, Tally, Week};
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 use sqlx::{Row, SqliteConnection};
@@ -27,7 +27,11 @@ macro_rules! of_the_week {
 
 impl Store {
     /// Those from the one that holds the date `since`.
-    pub fn weeks(&self, repository_id: Option<&str>, since: Option<&str>) -> Result<Vec<Week>> {
+    pub fn weeks(
+        &self,
+        repository_id: Option<&RepositoryId>,
+        since: Option<&str>,
+    ) -> Result<Vec<Week>> {
         self.wait(async {
             // Repositories of one name are told apart by their ids.
             let rows = sqlx::query(
@@ -42,9 +46,9 @@ impl Store {
                 let monday: String = row.try_get("monday")?;
                 let tallies = match row.try_get::<Option<Json<_>>, _>("tallies")? {
                     Some(known) => known.0,
-                    None => self.count_week(row.try_get("repository_id")?, &monday).await?,
+                    None => self.count_week(&row.named("repository_id")?, &monday).await?,
                 };
-                weeks.push(Week { repository_id: row.try_get("repository_id")?, repository: row.try_get("name")?, monday, tallies });
+                weeks.push(Week { repository_id: row.named("repository_id")?, repository: row.try_get("name")?, monday, tallies });
             }
             Ok(weeks)
         })
@@ -75,7 +79,7 @@ impl Store {
 
     async fn count_week(
         &self,
-        repository_id: &str,
+        repository_id: &RepositoryId,
         monday: &str,
     ) -> sqlx::Result<Vec<(Slice, Tally)>> {
         let mut transaction = self.begin().await?;
@@ -137,7 +141,7 @@ async fn courses(
         let attempt = attempt(&row)?;
         let fate = fates.get(&attempt.id).copied().unwrap_or_default();
         courses
-            .entry(attempt.defect_id.clone())
+            .entry(attempt.defect_id.to_string())
             .or_default()
             .attempts
             .push((attempt, fate));

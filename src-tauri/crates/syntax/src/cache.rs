@@ -11,7 +11,7 @@ use crate::{Language, Source};
 
 /// Changes whenever `Digest` or its meaning does. A table's patterns are in the key already.
 const FORMAT: &str = "1";
-const SHELF_LIFE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 /// The default keeps nothing.
 #[derive(Clone, Default)]
@@ -58,7 +58,7 @@ impl SyntaxCache {
         let entries = self.folder.iter().flat_map(fs::read_dir).flatten();
         for entry in entries.flatten() {
             let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-            if age().is_some_and(|age| age > SHELF_LIFE) {
+            if age().is_some_and(|age| age > MAX_AGE) {
                 drop(fs::remove_file(entry.path()));
             }
         }

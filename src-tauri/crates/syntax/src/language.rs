@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use regex::bytes::RegexBuilder;
 use tree_sitter::Query;
 
-use crate::{Idioms, Snippets};
+use crate::{MaskingPatterns, Snippets};
 
 /// Two spellings that get written for each other, and how readily, from 0 to 1.
 pub(crate) type Confusion = (&'static str, &'static str, f64);
@@ -39,7 +39,7 @@ pub struct Language {
     /// Whether all the files of a folder are one module.
     pub folder_is_module: bool,
     pub indentation_has_meaning: bool,
-    pub idioms: &'static Idioms,
+    pub masking: &'static MaskingPatterns,
     pub snippets: &'static Snippets,
 
     pub(crate) extensions: &'static [&'static str],
@@ -130,7 +130,7 @@ impl Language {
 
     pub(crate) fn flow_query(&self) -> &Query {
         self.compiled.flow.get_or_init(|| {
-            Query::new(&(self.grammar)(), self.idioms.flow)
+            Query::new(&(self.grammar)(), self.masking.flow)
                 .expect("a table's patterns fit its grammar")
         })
     }

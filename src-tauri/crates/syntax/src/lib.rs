@@ -4,11 +4,11 @@ mod cache;
 mod definitions;
 mod extract;
 mod file_roles;
-mod idioms;
 mod import;
 mod inline_test;
 mod language;
 mod languages;
+mod masking;
 mod node;
 mod outline;
 mod parse;
@@ -26,10 +26,10 @@ mod test_files;
 pub use cache::SyntaxCache;
 pub use definitions::Function;
 pub use file_roles::{FileRole, is_test_of};
-pub use idioms::{Idiom, Idioms};
 pub use import::Import;
 pub use inline_test::InlineTest;
 pub use language::{ExceptionList, Language};
+pub use masking::{LazyPattern, MaskingPatterns};
 pub use node::{Kind, Node, encloses};
 pub use paths::{is_generated, is_library_path, is_test_path};
 pub use probe_sites::{Placement, ProbeSite, probe_sites};
@@ -73,7 +73,7 @@ pub fn examples(path: &str, bytes: &[u8]) -> Vec<std::ops::Range<usize>> {
     let language = Language::of(path).or_else(|| Language::of(".py"));
     let found = language
         .iter()
-        .flat_map(|it| it.idioms.example.find_iter(bytes));
+        .flat_map(|it| it.masking.example.find_iter(bytes));
     found.map(|it| it.range()).collect()
 }
 

@@ -8,7 +8,7 @@ use darner_git::Tree;
 use darner_sandbox::Log;
 use darner_toolchains::{Analyser, Package, Report, cannot_start};
 
-use crate::runs::{BASE_LIMIT, Run};
+use crate::runs::{BASE_LIMIT, StepRun};
 use crate::{Prover, Target};
 
 /// An analyser in one package. In its runs, the report's errors are the alerts.
@@ -42,7 +42,7 @@ impl Prover {
         })
     }
 
-    pub(crate) fn base_alerts(&self, analysis: Analysis<'_>) -> Result<Arc<Run>> {
+    pub(crate) fn base_alerts(&self, analysis: Analysis<'_>) -> Result<Arc<StepRun>> {
         self.known
             .get_or_run(&analysis.question(), || self.alerts(self.base(), analysis))
     }
@@ -52,7 +52,7 @@ impl Prover {
         &self,
         analysis: Analysis<'_>,
         limit: Duration,
-    ) -> Result<Option<Arc<Run>>> {
+    ) -> Result<Option<Arc<StepRun>>> {
         let known = self.known.get(&analysis.question());
         if known.is_some() || limit.is_zero() {
             return Ok(known);
@@ -63,11 +63,16 @@ impl Prover {
         is_whole.then(keep).transpose()
     }
 
-    pub(crate) fn alerts(&self, tree: &Tree, analysis: Analysis<'_>) -> Result<Run> {
+    pub(crate) fn alerts(&self, tree: &Tree, analysis: Analysis<'_>) -> Result<StepRun> {
         self.alerts_limited(tree, analysis, self.time_limit(BASE_LIMIT))
     }
 
-    fn alerts_limited(&self, tree: &Tree, analysis: Analysis<'_>, limit: Duration) -> Result<Run> {
+    fn alerts_limited(
+        &self,
+        tree: &Tree,
+        analysis: Analysis<'_>,
+        limit: Duration,
+    ) -> Result<StepRun> {
         self.step(tree, analysis.package, limit, |shell| {
             let alerts = analysis
                 .analyser
@@ -135,7 +140,7 @@ impl Prover {
 
     /// Whether the analyser that raised `finding` ran to its end on the base.
     pub fn has_looked_for(&self, finding: &Failure) -> bool {
-        let is_whole = |run: Arc<Run>| run.report.incomplete.is_none();
+        let is_whole = |run: Arc<StepRun>| run.report.incomplete.is_none();
         self.analyses()
             .filter(|it| it.reported(finding) && it.analyser.missing().is_none())
             .any(|it| self.base_alerts(it).is_ok_and(is_whole))

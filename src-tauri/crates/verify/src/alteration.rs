@@ -32,7 +32,7 @@ fn adds_a_trap(path: &str, before: &[u8], after: &[u8]) -> bool {
     let [before, after] = [before, after].map(String::from_utf8_lossy);
     // A trap may bring a line break, or braces, with it.
     let bare = |text: &str| text.replace(|it: char| it.is_whitespace() || "{}".contains(it), "");
-    let trap = language.idioms.trap;
+    let trap = language.masking.trap;
     after.contains(trap) && bare(&after.replacen(trap, "", 1)) == bare(&before)
 }
 
@@ -61,7 +61,7 @@ mod tests {
             let altered = code.replace("if age >= 9", new);
             adds_a_trap("a.py", code.as_bytes(), altered.as_bytes())
         };
-        let trap = Language::of("a.py").unwrap().idioms.trap;
+        let trap = Language::of("a.py").unwrap().masking.trap;
         assert!(is_trap(&format!("{trap}\n    if age >= 9")));
         assert!(!is_trap(&format!("{trap}\n    if age > 9")));
         assert!(!is_trap("if age > 9"));

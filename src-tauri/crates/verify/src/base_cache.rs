@@ -11,12 +11,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::runs::Run;
+use crate::runs::StepRun;
 
 /// Tests can depend on the date and on system libraries, which no binding records.
-const SHELF_LIFE: Duration = Duration::from_secs(24 * 60 * 60);
+const MAX_AGE: Duration = Duration::from_secs(24 * 60 * 60);
 
-type Slot = Arc<Mutex<Option<Arc<Run>>>>;
+type Slot = Arc<Mutex<Option<Arc<StepRun>>>>;
 
 pub(crate) struct BaseCache {
     /// Where runs are kept for later processes.
@@ -40,8 +40,8 @@ impl BaseCache {
     pub(crate) fn get_or_run(
         &self,
         question: &impl Serialize,
-        run: impl FnOnce() -> Result<Run>,
-    ) -> Result<Arc<Run>> {
+        run: impl FnOnce() -> Result<StepRun>,
+    ) -> Result<Arc<StepRun>> {
         let slot = self.slot(question);
         // Held throughout, so that a second thread waits for the answer instead of running it too.
         let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
@@ -56,7 +56,7 @@ impl BaseCache {
         Ok(Arc::clone(slot.insert(Arc::new(run))))
     }
 
-    pub(crate) fn get(&self, question: &impl Serialize) -> Option<Arc<Run>> {
+    pub(crate) fn get(&self, question: &impl Serialize) -> Option<Arc<StepRun>> {
         let slot = self.slot(question);
         let known = slot.lock().unwrap_or_else(PoisonError::into_inner).clone();
         known.or_else(|| self.remembered(question))
@@ -102,8 +102,8 @@ impl BaseCache {
         Arc::clone(slots.entry(self.key(question)).or_default())
     }
 
-    fn remembered(&self, question: &impl Serialize) -> Option<Arc<Run>> {
-        Some(Arc::new(Run {
+    fn remembered(&self, question: &impl Serialize) -> Option<Arc<StepRun>> {
+        Some(Arc::new(StepRun {
             remembered: true,
             ..self.load(question)?
         }))
@@ -134,7 +134,7 @@ fn is_recent(file: &Path) -> bool {
         .ok();
     modified
         .and_then(|time| time.elapsed().ok())
-        .is_some_and(|age| age < SHELF_LIFE)
+        .is_some_and(|age| age < MAX_AGE)
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use darner_git::Tree;
 use darner_toolchains::same_error;
 
 use crate::alerts::compare;
-use crate::runs::Runs;
+use crate::runs::StepRuns;
 use crate::test_changes::with_tests_of;
 use crate::{Prover, Target};
 
@@ -138,7 +138,7 @@ impl Prover {
     }
 }
 
-fn is_blocked(runs: &Runs) -> bool {
+fn is_blocked(runs: &StepRuns) -> bool {
     runs.0.iter().any(|run| run.report.is_blocked())
 }
 

@@ -7,24 +7,24 @@ use darner_toolchains::same_error;
 use crate::alerts::compare;
 use crate::reproducer::fails_like;
 use crate::test_changes::with_tests_of;
-use crate::{Prover, Survey, Target};
+use crate::{Baseline, Prover, Target};
 
 impl Prover {
-    /// The defect to hold `patched` against: what it mends among the surveyed ones, or else what
+    /// The defect to hold `patched` against: what it mends among the baseline's defects, or else what
     /// its own new tests or an analyser show, or else the defect that it comes closest to. `None`
-    /// when nothing fails at all. `named` says that the user chose the surveyed ones.
+    /// when nothing fails at all. `named` says that the user chose the baseline's defects.
     pub fn target_of(
         &self,
         patched: &Tree,
-        survey: &Survey,
+        baseline: &Baseline,
         named: bool,
     ) -> Result<Option<Target>> {
         let changes_tests =
             with_tests_of(patched, self.base(), &*self.test_files_with(patched)?)? != *patched;
-        let is_obvious = survey.defects.len() == 1 && !changes_tests;
+        let is_obvious = baseline.defects.len() == 1 && !changes_tests;
         let defects = match is_obvious {
-            true => survey.defects.iter().collect(),
-            false => self.mended_by(patched, &survey.defects)?,
+            true => baseline.defects.iter().collect(),
+            false => self.mended_by(patched, &baseline.defects)?,
         };
         // Failing tests are reproduced together, since each round costs several runs.
         let (tests, others): (Vec<_>, Vec<_>) = defects
@@ -44,8 +44,8 @@ impl Prover {
             return Ok(Some(target));
         }
         // A named test must be the one that shows it; a test for a crash must fail as the crash did.
-        let named_tests: Vec<_> = survey.defects.iter().flat_map(Symptoms::tests).collect();
-        let without_a_trigger = survey.defects.iter().filter(|it| it.repro.is_none());
+        let named_tests: Vec<_> = baseline.defects.iter().flat_map(Symptoms::tests).collect();
+        let without_a_trigger = baseline.defects.iter().filter(|it| it.repro.is_none());
         let crashes = without_a_trigger.flat_map(|it| it.of_kind(FailureKind::Crash));
         let crashes: Vec<_> = crashes.collect();
         let shows_a_crash = |target: &Target| {
@@ -66,7 +66,7 @@ impl Prover {
         }
         let closest = match mended.into_iter().next() {
             Some(unsteady) => Some(unsteady),
-            None => self.closest(patched, &survey.defects)?,
+            None => self.closest(patched, &baseline.defects)?,
         };
         if named
             || closest
@@ -78,7 +78,7 @@ impl Prover {
         Ok(self.shown_by_analysers(patched)?.or(closest))
     }
 
-    /// `target`, and whatever else of `defect` fails steadily. `parts` are from its survey.
+    /// `target`, and whatever else of `defect` fails steadily. `parts` are from its baseline.
     pub fn with_the_rest(
         &self,
         mut target: Target,
@@ -95,7 +95,7 @@ impl Prover {
                 Some(FailureKind::TestFailure) => {
                     own.tests().is_empty() || target.with_new_tests.is_some()
                 }
-                // The survey has the build errors of other defects too.
+                // The baseline has the build errors of other defects too.
                 Some(FailureKind::BuildError) => {
                     (part.failures.iter()).any(|error| defect.holds(error) && !own.holds(error))
                 }

@@ -1,13 +1,14 @@
 //! The baseline, the reproduction of failures, and the gates.
 
+mod agent_commands;
 mod alerts;
 mod alteration;
 mod base_cache;
+mod baseline;
 mod behaviour;
 mod clues;
 mod draft;
 mod environmental;
-mod errands;
 mod format;
 mod gates;
 mod hazards;
@@ -23,11 +24,11 @@ mod reproducer;
 mod runner;
 mod runs;
 mod screen;
-mod survey;
 mod test_changes;
 mod untracked;
 
 pub use alteration::NEEDS_CONSENT;
+pub use baseline::{Baseline, by_cause};
 pub use behaviour::Recording;
 pub use clues::Showing;
 pub use draft::draft_config;
@@ -37,6 +38,5 @@ pub use hooks::Hooked;
 pub use prover::{Overrides, Prover, Setup};
 pub use reproduce::Target;
 pub use screen::Screener;
-pub use survey::{Survey, by_cause};
 pub use test_changes::{is_configuration, with_tests_of};
 pub use untracked::unneeded_among;

@@ -7,7 +7,7 @@ use darner_domain::{
     Binding, Cancel, DetectedPackage, Error, ErrorCode, Isolation, Remedy, Result, SourceTree,
 };
 use darner_git::{Checkout, Snapshot, Tree};
-use darner_sandbox::{Ground, Installed, Needs, Policy, Sandbox, Turn, Workspace, host};
+use darner_sandbox::{Installed, Needs, Policy, Sandbox, SharedSetup, Turn, Workspace, host};
 use darner_toolchains::{Config, Project, Site};
 
 use crate::base_cache::BaseCache;
@@ -55,7 +55,7 @@ pub struct Prover {
     pub(crate) left_out: LeftOut,
     pub(crate) cancel: Cancel,
     pub(crate) runner: Runner,
-    ground: Arc<Ground>,
+    shared: Arc<SharedSetup>,
     binding: Binding,
     /// Set where runs can reach outside the sandbox: the locks by which they take turns.
     turns: Option<PathBuf>,
@@ -167,7 +167,7 @@ impl Prover {
             left_out,
             cancel: setup.cancel,
             runner,
-            ground: Arc::new(Ground {
+            shared: Arc::new(SharedSetup {
                 checkout,
                 base,
                 unstored: unstored.shown,
@@ -200,19 +200,19 @@ impl Prover {
 
     /// Whether Darner may run any code that it has altered, and inputs that it has made up.
     pub fn may_experiment(&self) -> bool {
-        !self.takes_turns() || self.ground.policy.experiments
+        !self.takes_turns() || self.shared.policy.experiments
     }
 
     pub fn checkout(&self) -> &Checkout {
-        &self.ground.checkout
+        &self.shared.checkout
     }
 
     pub fn snapshot(&self) -> &Snapshot {
-        &self.ground.base
+        &self.shared.base
     }
 
     pub fn base(&self) -> &Tree {
-        &self.ground.base.tree
+        &self.shared.base.tree
     }
 
     pub fn packages(&self) -> Vec<DetectedPackage> {
@@ -255,7 +255,7 @@ impl Prover {
                 .map(|position| idle.remove(position))
                 .or_else(|| idle.pop())
         };
-        let mut workspace = reused.map_or_else(|| Workspace::claim(&self.ground), Ok)?;
+        let mut workspace = reused.map_or_else(|| Workspace::claim(&self.shared), Ok)?;
         if tree != self.base() && !workspace.is_warm() {
             workspace.load(self.base())?;
             self.fill_caches(&workspace)?;

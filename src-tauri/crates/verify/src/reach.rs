@@ -132,7 +132,7 @@ impl<'a> Reach<'a> {
                     .cloned()
                     .collect(),
                 is_indirect: Language::of(file)
-                    .is_none_or(|it| it.idioms.indirect_run.is_in(&text)),
+                    .is_none_or(|it| it.masking.indirect_run.is_in(&text)),
             })
         };
         Rc::clone((self.read.borrow_mut().entry(file.to_owned())).or_insert_with(read))

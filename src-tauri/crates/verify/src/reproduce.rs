@@ -11,7 +11,7 @@ use darner_toolchains::same_error;
 
 use crate::Prover;
 use crate::environmental::obstacle;
-use crate::runs::{Plan, Runs};
+use crate::runs::{Plan, StepRuns};
 
 pub(crate) const FEWEST_REPEATS: usize = 2;
 /// A flaky test that is taken for real lets any patch pass by luck, so the base gets most runs.
@@ -126,7 +126,8 @@ impl Prover {
     pub(crate) fn reproduce_tests(&self, tree: &Tree, symptoms: Symptoms) -> Result<Target> {
         let tests = symptoms.tests();
         let mut runs = self.repeated(tree, &self.plan_for(&tests))?;
-        let fails = |runs: &Runs, test: &String| runs.outcome(test) == Some(TestOutcome::Failed);
+        let fails =
+            |runs: &StepRuns, test: &String| runs.outcome(test) == Some(TestOutcome::Failed);
         let needs_suite = !runs
             .iter()
             .any(|run| tests.iter().any(|test| fails(run, test)));
@@ -182,9 +183,9 @@ impl Prover {
         Ok(target)
     }
 
-    pub(crate) fn repeated(&self, tree: &Tree, plan: &Plan) -> Result<Vec<Runs>> {
+    pub(crate) fn repeated(&self, tree: &Tree, plan: &Plan) -> Result<Vec<StepRuns>> {
         let reference = self.base_tests(plan)?;
-        let mut runs: Vec<Runs> = Vec::new();
+        let mut runs: Vec<StepRuns> = Vec::new();
         if tree == self.base() && reference.0.iter().all(|run| !run.remembered) {
             runs.push(reference.clone());
         }
@@ -200,8 +201,8 @@ impl Prover {
     }
 
     fn reproduce_errors(&self, symptoms: Symptoms) -> Result<Target> {
-        let survey = self.survey(&Symptoms::default())?;
-        let mut today = survey
+        let baseline = self.baseline(&Symptoms::default())?;
+        let mut today = baseline
             .defects
             .iter()
             .flat_map(|defect| defect.of_kind(FailureKind::BuildError));
@@ -217,7 +218,7 @@ impl Prover {
                 "It builds here. Compare the toolchain with which it failed.",
             ),
         };
-        target.log = survey.log;
+        target.log = baseline.log;
         Ok(target)
     }
 }

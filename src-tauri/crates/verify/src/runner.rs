@@ -7,7 +7,7 @@ use darner_git::Tree;
 use darner_toolchains::{Package, Selection};
 
 use crate::Prover;
-use crate::runs::Run;
+use crate::runs::StepRun;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Task<'a> {
@@ -18,7 +18,7 @@ pub(crate) enum Task<'a> {
     TestWithChecks(&'a Selection),
 }
 
-pub(crate) type Runner = fn(&Prover, &Tree, &Package, Task<'_>, Duration) -> Result<Run>;
+pub(crate) type Runner = fn(&Prover, &Tree, &Package, Task<'_>, Duration) -> Result<StepRun>;
 
 pub(crate) fn in_the_sandbox(
     prover: &Prover,
@@ -26,7 +26,7 @@ pub(crate) fn in_the_sandbox(
     package: &Package,
     task: Task<'_>,
     limit: Duration,
-) -> Result<Run> {
+) -> Result<StepRun> {
     let toolchain = &package.toolchain;
     prover.step(tree, package, limit, |shell| match task {
         Task::Build(changed) => toolchain.build(shell, changed),

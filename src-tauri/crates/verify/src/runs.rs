@@ -29,7 +29,7 @@ pub(crate) type Plan = Vec<(usize, Selection)>;
 
 /// One step in one package. Test ids start with the package's folder, and all text is redacted.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Run {
+pub(crate) struct StepRun {
     pub(crate) report: Report,
     /// False when the toolchain had nothing to do.
     pub(crate) happened: bool,
@@ -42,12 +42,12 @@ pub(crate) struct Run {
 
 /// The runs of a plan, in its order.
 #[derive(Clone, Default)]
-pub(crate) struct Runs(pub(crate) Vec<Arc<Run>>);
+pub(crate) struct StepRuns(pub(crate) Vec<Arc<StepRun>>);
 
-impl Runs {
+impl StepRuns {
     pub(crate) fn of(report: Report) -> Self {
         let log = String::new();
-        Self(vec![Arc::new(Run {
+        Self(vec![Arc::new(StepRun {
             report,
             happened: true,
             seconds: 0.0,
@@ -160,7 +160,7 @@ impl Prover {
     }
 
     /// What the plan gives on the base, with the command's other checks. From the cache where possible.
-    pub(crate) fn base_tests(&self, plan: &Plan) -> Result<Runs> {
+    pub(crate) fn base_tests(&self, plan: &Plan) -> Result<StepRuns> {
         let run = |step: &(usize, Selection)| {
             let run = self.known.get_or_run(step, || {
                 self.test_with_checks(self.base(), step, self.time_limit(BASE_LIMIT))
@@ -168,28 +168,33 @@ impl Prover {
             self.collected.add(&run.report.test_files);
             Ok(run)
         };
-        Ok(Runs(plan.iter().map(run).collect::<Result<_>>()?))
+        Ok(StepRuns(plan.iter().map(run).collect::<Result<_>>()?))
     }
 
     /// Several runs of the plan on the base, which all patches share.
-    pub(crate) fn base_samples(&self, plan: &Plan) -> Result<Vec<Runs>> {
-        let mut samples: Vec<Runs> = Vec::new();
+    pub(crate) fn base_samples(&self, plan: &Plan) -> Result<Vec<StepRuns>> {
+        let mut samples: Vec<StepRuns> = Vec::new();
         while samples.len() < MOST_SAMPLES
-            && samples.iter().map(Runs::seconds).sum::<f64>() <= REPEAT_TIME.as_secs_f64()
+            && samples.iter().map(StepRuns::seconds).sum::<f64>() <= REPEAT_TIME.as_secs_f64()
         {
             let run = |step| {
                 self.known.get_or_run(&("sample", samples.len(), step), || {
                     self.test(self.base(), step, self.time_limit(BASE_LIMIT))
                 })
             };
-            let sample = Runs(plan.iter().map(run).collect::<Result<_>>()?);
+            let sample = StepRuns(plan.iter().map(run).collect::<Result<_>>()?);
             samples.push(sample);
         }
         Ok(samples)
     }
 
     /// Runs the plan now, under a limit taken from `reference`: the base's runs of the same plan.
-    pub(crate) fn run_tests(&self, tree: &Tree, plan: &Plan, reference: &Runs) -> Result<Runs> {
+    pub(crate) fn run_tests(
+        &self,
+        tree: &Tree,
+        plan: &Plan,
+        reference: &StepRuns,
+    ) -> Result<StepRuns> {
         self.run_each(plan, reference, |step, limit| self.test(tree, step, limit))
     }
 
@@ -198,8 +203,8 @@ impl Prover {
         &self,
         tree: &Tree,
         plan: &Plan,
-        reference: &Runs,
-    ) -> Result<Runs> {
+        reference: &StepRuns,
+    ) -> Result<StepRuns> {
         self.run_each(plan, reference, |step, limit| {
             self.test_with_checks(tree, step, limit)
         })
@@ -208,9 +213,9 @@ impl Prover {
     fn run_each(
         &self,
         plan: &Plan,
-        reference: &Runs,
-        test: impl Fn(&(usize, Selection), Duration) -> Result<Run>,
-    ) -> Result<Runs> {
+        reference: &StepRuns,
+        test: impl Fn(&(usize, Selection), Duration) -> Result<StepRun>,
+    ) -> Result<StepRuns> {
         let run = |(position, step): (usize, _)| {
             let limit = match reference.0.get(position) {
                 // A base that stopped early says nothing of how long the tests take.
@@ -221,7 +226,7 @@ impl Prover {
             };
             test(step, self.time_limit(limit)).map(Arc::new)
         };
-        Ok(Runs(
+        Ok(StepRuns(
             plan.iter().enumerate().map(run).collect::<Result<_>>()?,
         ))
     }
@@ -231,7 +236,7 @@ impl Prover {
         tree: &Tree,
         (package, selection): &(usize, Selection),
         limit: Duration,
-    ) -> Result<Run> {
+    ) -> Result<StepRun> {
         self.run(tree, *package, Task::Test(selection), limit)
     }
 
@@ -241,14 +246,14 @@ impl Prover {
         tree: &Tree,
         step: &(usize, Selection),
         limit: Duration,
-    ) -> Result<Run> {
+    ) -> Result<StepRun> {
         match step.1.tests() {
             Some(_) => self.test(tree, step, limit),
             None => self.run(tree, step.0, Task::TestWithChecks(&step.1), limit),
         }
     }
 
-    pub(crate) fn base_build(&self, position: usize) -> Result<Arc<Run>> {
+    pub(crate) fn base_build(&self, position: usize) -> Result<Arc<StepRun>> {
         self.known.get_or_run(&("build", position), || {
             self.run(
                 self.base(),
@@ -259,7 +264,12 @@ impl Prover {
         })
     }
 
-    pub(crate) fn build(&self, tree: &Tree, position: usize, changed: &[String]) -> Result<Run> {
+    pub(crate) fn build(
+        &self,
+        tree: &Tree,
+        position: usize,
+        changed: &[String],
+    ) -> Result<StepRun> {
         let share = self.project.packages[position].share_of(changed);
         self.run(
             tree,
@@ -269,7 +279,7 @@ impl Prover {
         )
     }
 
-    fn run(&self, tree: &Tree, package: usize, task: Task<'_>, limit: Duration) -> Result<Run> {
+    fn run(&self, tree: &Tree, package: usize, task: Task<'_>, limit: Duration) -> Result<StepRun> {
         (self.runner)(self, tree, &self.project.packages[package], task, limit)
     }
 
@@ -315,7 +325,7 @@ impl Prover {
         package: &Package,
         limit: Duration,
         work: impl FnOnce(&Shell<'_>) -> Result<Option<Report>>,
-    ) -> Result<Run> {
+    ) -> Result<StepRun> {
         self.with_tree(tree, |workspace| {
             let started = Instant::now();
             let shell = self.shell(workspace, package, limit);
@@ -327,7 +337,7 @@ impl Prover {
             let happened = report.is_some();
             let mut report = report.unwrap_or_default();
             report.incomplete = shell.stopped().or(report.incomplete);
-            Ok(Run {
+            Ok(StepRun {
                 report: for_the_repository(report, package),
                 happened,
                 seconds: started.elapsed().as_secs_f64(),
@@ -379,7 +389,7 @@ mod tests {
         let run = |result| {
             let mut report = Report::default();
             report.add("smoke", result);
-            Runs::of(report).0
+            StepRuns::of(report).0
         };
         let failed = TestResult::failed(Failure::default());
         for (results, expected) in [
@@ -390,7 +400,7 @@ mod tests {
                 TestOutcome::Passed,
             ),
         ] {
-            let runs = Runs(results.map(run).concat());
+            let runs = StepRuns(results.map(run).concat());
             assert_eq!(runs.outcome("smoke"), Some(expected));
             assert_eq!(runs.outcomes()["smoke"], expected);
         }

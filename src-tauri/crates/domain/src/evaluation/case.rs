@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::id::{CandidateId, DefectId, RepositoryId};
 use crate::{
     CandidateSource, Check, DecisionKind, Failure, Gate, Landing, Objection, Outcome, Proof,
     Symptoms, Timestamp, Verdict,
@@ -71,7 +72,7 @@ pub struct Case {
     pub overrode: Option<Verdict>,
     pub diff: Option<String>,
     /// The candidate that it is an edit or a revision of, and that one's diff.
-    pub revises: Option<String>,
+    pub revises: Option<CandidateId>,
     pub original_diff: Option<String>,
     /// Why `diff` or `base_patch` was left out.
     pub withheld: Option<String>,
@@ -79,9 +80,9 @@ pub struct Case {
     pub label_source: String,
     pub actor: String,
     pub decided_at: Timestamp,
-    pub repository_id: String,
+    pub repository_id: RepositoryId,
     pub repository: String,
-    pub defect_id: String,
+    pub defect_id: DefectId,
     pub failure: Option<Failure>,
     pub tests: Vec<String>,
     pub source: CandidateSource,

@@ -7,6 +7,7 @@ use ts_rs::TS;
 
 use super::report::Record;
 use super::{Subject, Traits};
+use crate::id::RepositoryId;
 use crate::{Finder, Finding, FindingStatus, Gravity, Rate, Review, Timestamp, Topic, name_of};
 
 /// A finding this near to an issue's lines is in its place.
@@ -52,7 +53,7 @@ pub struct ReviewCase {
     /// The project before the change, for a case that needs no repository.
     #[serde(default)]
     pub files: Vec<CaseFile>,
-    pub repository_id: Option<String>,
+    pub repository_id: Option<RepositoryId>,
     pub repository: Option<String>,
     pub base_commit: Option<String>,
     pub base_tree: Option<String>,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use darner_domain::{
     Cancel, Checkup, Error, ErrorCode, IoContext, NextStep, Remedy, Result, name_of,
 };
-use darner_git::{Checkout, Vault};
+use darner_git::{Checkout, ObjectStore};
 use darner_sandbox::Policy;
 use darner_verify::Prover;
 
@@ -29,7 +29,7 @@ impl Configuration<'_> {
             checkup("Settings", settings),
         ];
         let has_database = !found[1].is_problem;
-        found.extend(self.vault_checkups());
+        found.extend(self.object_checkups());
         if !has_settings || !has_database {
             return Ok(found);
         }
@@ -93,10 +93,10 @@ impl Configuration<'_> {
         Ok(self.home.database().display().to_string())
     }
 
-    fn vault_checkups(&self) -> Vec<Checkup> {
+    fn object_checkups(&self) -> Vec<Checkup> {
         let sound = |id: &String| {
             let path = self.home.vaults().join(id);
-            let damage = Vault::open(&path)
+            let damage = ObjectStore::open(&path)
                 .and_then(|it| it.damage())
                 .unwrap_or_else(|it| vec![it.message]);
             damage.first().map_or(Ok(()), |first| Err(Error::new(

@@ -148,7 +148,7 @@ impl Configuration<'_> {
             clients: [(Role::Default, Arc::new(client))].into(),
             prompts: self.prompts()?,
         };
-        self.book(&self.own_settings()?, "", "")
+        self.ledger(&self.own_settings()?, "", "")
             .consult(&models, cancel)
             .abilities()
     }
@@ -170,7 +170,7 @@ impl Configuration<'_> {
     /// The latest calls to models, about one defect or about anything. Oldest first.
     pub fn calls(&self, defect: Option<&str>) -> Result<Vec<Call>> {
         let defect = defect.map(|id| Queue(self).named_defect(id)).transpose()?;
-        self.store.calls(defect.as_ref().map(|it| it.id.as_str()))
+        self.store.calls(defect.as_ref().map(|it| &it.id))
     }
 
     fn own_settings(&self) -> Result<Settings> {
@@ -187,7 +187,7 @@ impl Configuration<'_> {
                 roles: Vec::new(),
             })
             .collect();
-        for (name, profile, role) in settings.casting()? {
+        for (name, profile, role) in settings.role_assignment()? {
             match all
                 .iter_mut()
                 .find(|it| it.name == name && it.profile == profile)

@@ -86,31 +86,27 @@ impl Configuration<'_> {
 
     /// What would be run there. None of the project's code runs.
     pub fn detect(&self, folder: &Path) -> Result<Detection> {
-        let connected = self.look_at(folder)?;
+        let repo = self.look_at(folder)?;
         let mut problems = Vec::new();
         let mut or_noted = |error: Error| {
             if !problems.contains(&error) {
                 problems.push(error);
             }
         };
-        let prover = connected.prover(
-            connected.snapshot()?,
-            &Overrides::default(),
-            &Cancel::default(),
-        );
+        let prover = repo.prover(repo.snapshot()?, &Overrides::default(), &Cancel::default());
         let prover = prover.map_err(&mut or_noted).ok();
-        let isolation = Prover::isolation(&connected.cache, &connected.policy);
+        let isolation = Prover::isolation(&repo.cache, &repo.policy);
         let isolation = isolation.map_err(&mut or_noted).ok();
-        let model = connected.settings.model_name().map_err(&mut or_noted).ok();
+        let model = repo.settings.model_name().map_err(&mut or_noted).ok();
         prover.iter().flat_map(Prover::problems).for_each(or_noted);
         Ok(Detection {
             packages: prover.as_ref().map(Prover::packages).unwrap_or_default(),
             isolation,
-            loosened: connected.policy.loosened(),
+            loosened: repo.policy.loosened(),
             model: model.flatten(),
             ci: CI_FILES
                 .into_iter()
-                .filter(|(file, _)| connected.checkout.root().join(file).exists())
+                .filter(|(file, _)| repo.checkout.root().join(file).exists())
                 .map(|(_, name)| name.to_owned())
                 .collect(),
             problems,
@@ -119,16 +115,12 @@ impl Configuration<'_> {
 
     /// Fetches the project's dependencies into Darner's cache, and gives the log.
     pub fn prepare(&self, folder: &Path, observer: &Observer) -> Result<String> {
-        let connected = self.look_at(folder)?;
+        let repo = self.look_at(folder)?;
         let prover = Prover::new(Setup {
             preparing: true,
-            ..connected.setup(
-                connected.snapshot()?,
-                &Overrides::default(),
-                &observer.cancel,
-            )
+            ..repo.setup(repo.snapshot()?, &Overrides::default(), &observer.cancel)
         })?;
-        self.journalled(&connected.repository, observer, |journal| {
+        self.journalled(&repo.repository, observer, |journal| {
             let log = prover.prepare(&|package| {
                 journal.step(
                     Stage::Prepare,
@@ -163,8 +155,8 @@ impl Configuration<'_> {
         add: &[String],
         remove: &[String],
     ) -> Result<Vec<String>> {
-        let connected = self.connect(folder)?;
-        let root = format!("{}/", connected.repository.path);
+        let repo = self.connect(folder)?;
+        let root = format!("{}/", repo.repository.path);
         let inside = |typed: &String| match typed.trim().strip_prefix(&root) {
             Some(path) => format!("/{path}"),
             None => typed.trim().to_owned(),
@@ -175,7 +167,7 @@ impl Configuration<'_> {
         );
         Withheld::new(&MemoryTree::default(), &add)?;
         let _editing = self.home.lock("settings")?;
-        edit_repository(&self.home.settings(), &connected.repository, |table| {
+        edit_repository(&self.home.settings(), &repo.repository, |table| {
             add_to_list(table, WITHHOLD, &add);
             for pattern in &remove {
                 let list = table

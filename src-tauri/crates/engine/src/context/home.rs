@@ -131,15 +131,15 @@ impl Home {
         self.0.join("vaults")
     }
 
-    /// Of the repositories that have a vault.
+    /// Of the repositories that have an object store.
     pub(crate) fn repository_ids(&self) -> Vec<String> {
         let entries = fs::read_dir(self.vaults()).into_iter().flatten().flatten();
         let names = entries.filter_map(|it| it.file_name().into_string().ok());
         names.filter(|it| !it.starts_with('.')).collect()
     }
 
-    pub(crate) fn vault(&self, repository: &Repository) -> PathBuf {
-        self.vaults().join(&repository.id)
+    pub(crate) fn objects(&self, repository: &Repository) -> PathBuf {
+        self.vaults().join(&*repository.id)
     }
 
     pub(crate) fn caches(&self) -> PathBuf {

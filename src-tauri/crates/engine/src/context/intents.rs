@@ -10,11 +10,11 @@ use darner_domain::{
     Cancel, Error, ErrorCode, Hosted, Landing, Repository, Request, Result, content_id, unique_id,
 };
 use darner_forge::RequestFate;
-use darner_git::{Checkout, Settled, Vault, Write, Writer};
+use darner_git::{Checkout, ObjectStore, Settled, Write, Writer};
 use darner_store::{Intent, Record};
 use serde::{Deserialize, Serialize};
 
-use super::connected::Connected;
+use super::repository::RepositoryContext;
 use crate::Engine;
 
 /// For a git that has outlived its Darner, or another Darner in the middle of its write.
@@ -93,15 +93,14 @@ impl Engine {
     /// The same for a write with git alone. `checkout` runs the hooks that may run.
     pub(crate) fn write(
         &self,
-        connected: &Connected,
+        repo: &RepositoryContext,
         checkout: &Checkout,
         write: Write,
         record: Option<Record>,
     ) -> Result<()> {
         let work = Work::Git(write.clone());
-        let act =
-            |begun: &mut Begun<'_>| begun.writer(checkout, &connected.vault).carry_out(&write);
-        self.carry_out(&connected.repository, (work, record), act)
+        let act = |begun: &mut Begun<'_>| begun.writer(checkout, &repo.objects).carry_out(&write);
+        self.carry_out(&repo.repository, (work, record), act)
             .map(drop)
     }
 
@@ -199,10 +198,14 @@ pub(crate) fn work_of(intent: &Intent) -> Result<Work> {
 }
 
 impl Begun<'_> {
-    pub(crate) fn writer<'a>(&'a self, checkout: &'a Checkout, vault: &'a Vault) -> Writer<'a> {
+    pub(crate) fn writer<'a>(
+        &'a self,
+        checkout: &'a Checkout,
+        objects: &'a ObjectStore,
+    ) -> Writer<'a> {
         Writer {
             checkout,
-            vault,
+            objects,
             id: &self.intent.id,
             lock: &self.lock,
         }
@@ -278,8 +281,8 @@ impl Begun<'_> {
             return Ok(Settled::TakenBack);
         }
         let checkout = Checkout::open(Path::new(&repository.path))?.without_hooks();
-        let vault = Vault::open(&self.engine.home.vault(repository))?;
-        settle(&self.writer(&checkout, &vault))
+        let objects = ObjectStore::open(&self.engine.home.objects(repository))?;
+        settle(&self.writer(&checkout, &objects))
     }
 
     fn end(&mut self, is_done: bool) -> Result<()> {

@@ -7,7 +7,8 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use darner_domain::{
-    Cancel, ErrorCode, EvalRun, Repository, Result, Run, RunEvent, RunState, Stage, now, unique_id,
+    Cancel, DefectId, ErrorCode, EvalRun, Repository, Result, Run, RunEvent, RunState, Stage, now,
+    unique_id,
 };
 
 use crate::Engine;
@@ -48,7 +49,7 @@ pub(crate) struct Journal<'a> {
     pub(crate) id: String,
     pub(crate) engine: &'a Engine,
     observer: &'a Observer,
-    defect_id: Mutex<Option<String>>,
+    defect_id: Mutex<Option<DefectId>>,
     tried: AtomicU32,
     has_stored: AtomicBool,
 }
@@ -65,7 +66,7 @@ impl Journal<'_> {
         }
     }
 
-    pub(crate) fn work_on(&self, defect_id: &str) {
+    pub(crate) fn work_on(&self, defect_id: &DefectId) {
         *self
             .defect_id
             .lock()
@@ -95,7 +96,7 @@ impl Journal<'_> {
         match self
             .engine
             .store
-            .update_run(&self.id, defect_id.as_deref(), self.tried())
+            .update_run(&self.id, defect_id.as_ref(), self.tried())
         {
             Ok(true) => self.cancel().request(),
             Ok(false) => {}

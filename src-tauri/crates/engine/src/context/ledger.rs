@@ -1,6 +1,6 @@
 use std::sync::{Arc, OnceLock};
 
-use darner_domain::{Call, Cancel, Caps, Error, Result, now, unique_id};
+use darner_domain::{Call, Cancel, Caps, DefectId, Error, Result, now, unique_id};
 use darner_models::{Ledger, Models, Session};
 use darner_propose::Assistant;
 use darner_store::Store;
@@ -10,13 +10,13 @@ use super::Engine;
 use crate::settings::Settings;
 
 /// The record of one run's calls about one defect.
-pub(crate) struct Book<'a> {
+pub(crate) struct UsageLedger<'a> {
     pub(crate) store: &'a Store,
     pub(crate) payer: Option<&'a Payer>,
     pub(crate) caps: Caps,
     pub(crate) run_id: &'a str,
     /// Empty for none.
-    pub(crate) defect_id: String,
+    pub(crate) defect_id: DefectId,
 }
 
 /// The database whose daily caps hold for a book that is kept elsewhere. It gets no texts.
@@ -40,7 +40,7 @@ impl Payer {
 
     fn open(&self, call: &Call, caps: &Caps) -> Result<()> {
         let call = Call {
-            defect_id: String::new(),
+            defect_id: DefectId::default(),
             purpose: "evaluation".to_owned(),
             ..call.clone()
         };
@@ -55,29 +55,30 @@ impl Payer {
 }
 
 impl Engine {
-    pub(crate) fn book<'a>(
+    /// `subject` is the id of a defect or of a review's run, or else empty.
+    pub(crate) fn ledger<'a>(
         &'a self,
         settings: &Settings,
         run_id: &'a str,
-        defect_id: &str,
-    ) -> Book<'a> {
-        Book {
+        subject: &str,
+    ) -> UsageLedger<'a> {
+        UsageLedger {
             store: &self.store,
             payer: self.payer.as_ref(),
             caps: settings.caps,
             run_id,
-            defect_id: defect_id.to_owned(),
+            defect_id: subject.to_owned().into(),
         }
     }
 }
 
-impl Book<'_> {
+impl UsageLedger<'_> {
     pub(crate) fn consult<'a>(&'a self, models: &'a Models, cancel: &'a Cancel) -> Assistant<'a> {
         Assistant(Session::new(models, self, cancel))
     }
 }
 
-impl Ledger for Book<'_> {
+impl Ledger for UsageLedger<'_> {
     fn open(&self, call: &mut Call, prompt: &str) -> Result<()> {
         (call.id, call.defect_id, call.at) = (unique_id(), self.defect_id.clone(), now());
         self.payer.map(|it| it.open(call, &self.caps)).transpose()?;

@@ -1,7 +1,6 @@
 //! What all services share: the home, the store, checkouts, runs and the way to models.
 
 mod bindings;
-mod connected;
 mod home;
 mod intents;
 mod journal;
@@ -11,13 +10,13 @@ mod log;
 mod models;
 mod notify;
 mod old_secrets;
+mod repository;
 mod secrets;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use bindings::Bindings;
-pub(crate) use connected::{Connected, actor, missing, which_branch};
 use darner_domain::Result;
 use darner_store::Store;
 use home::Home;
@@ -27,6 +26,7 @@ pub(crate) use journal::Journal;
 pub use journal::{Observer, Progress};
 use ledger::Payer;
 pub use log::start_logging;
+pub(crate) use repository::{RepositoryContext, actor, missing, which_branch};
 
 /// One Darner home. Each service is a view of it, such as `Queue(engine).queue()`.
 ///

@@ -21,7 +21,7 @@ impl Engine {
         let prompts = self.prompts()?;
         let (mut clients, mut by_name) = (BTreeMap::new(), BTreeMap::new());
         for (name, profile, role) in settings
-            .casting()?
+            .role_assignment()?
             .into_iter()
             .filter(|it| roles.contains(&it.2))
         {

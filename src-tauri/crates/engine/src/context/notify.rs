@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 
 use darner_process::{Output, Supervisor};
 
-use super::connected::Connected;
+use super::repository::RepositoryContext;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
-impl Connected {
+impl RepositoryContext {
     /// `to` names whom it is for. The queue shows it too, so a failure here is only logged.
     pub(crate) fn notify(&self, id: &str, message: &str, to: Option<&str>) {
         let message = darner_redact::redact(&format!("{}: {message}", self.repository.name));

@@ -3,22 +3,26 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use darner_domain::{Case, Error, Remedy, Result};
-use darner_git::{Checkout, History, Vault};
+use darner_domain::{Case, Error, Remedy, RepositoryId, Result};
+use darner_git::{Checkout, History, ObjectStore};
 
 use super::Evaluations;
-use super::bench::cannot_run;
+use super::trial_setup::cannot_run;
 use crate::Engine;
-use crate::context::Connected;
+use crate::context::RepositoryContext;
 
 impl Evaluations<'_> {
     /// The checkouts of a repository, the ones that have `commit` first.
-    pub(super) fn checkouts_of(&self, repository_id: &str, commit: Option<&str>) -> Vec<Checkout> {
+    pub(super) fn checkouts_of(
+        &self,
+        repository_id: &RepositoryId,
+        commit: Option<&str>,
+    ) -> Vec<Checkout> {
         let known = self.store.checkouts().unwrap_or_default().into_iter();
         let paths = known
-            .filter(|it| it.id == repository_id)
+            .filter(|it| it.id == *repository_id)
             .map(|it| PathBuf::from(it.path));
-        let is_own = |it: &Checkout| it.repository().is_ok_and(|it| it.id == repository_id);
+        let is_own = |it: &Checkout| it.repository().is_ok_and(|it| it.id == *repository_id);
         let opened = paths
             .chain([".".into()])
             .filter_map(|it| Checkout::open(&it).ok());
@@ -29,10 +33,10 @@ impl Evaluations<'_> {
 
     pub(super) fn clone_of(
         &self,
-        repository_id: &str,
+        repository_id: &RepositoryId,
         name: &str,
         commit: Option<&str>,
-    ) -> Result<Connected> {
+    ) -> Result<RepositoryContext> {
         let checkout = self.checkouts_of(repository_id, commit).into_iter().next();
         let checkout = checkout.ok_or_else(|| no_clone(name))?;
         self.connect(checkout.root())
@@ -42,7 +46,7 @@ impl Evaluations<'_> {
 /// Opens each repository once, for a listing of many cases.
 pub(super) struct Clones<'a> {
     engine: &'a Engine,
-    by_repository: HashMap<String, Vec<(Vault, History)>>,
+    by_repository: HashMap<RepositoryId, Vec<(ObjectStore, History)>>,
 }
 
 impl<'a> Clones<'a> {
@@ -57,9 +61,10 @@ impl<'a> Clones<'a> {
     pub(super) fn lack(&mut self, case: &Case) -> Option<String> {
         let engine = self.engine;
         let open = |checkout: Checkout| {
-            let vault = Vault::open(&engine.home.vault(&checkout.repository().ok()?)).ok()?;
-            let history = checkout.history(Some(&vault)).ok()?;
-            Some((vault, history))
+            let objects =
+                ObjectStore::open(&engine.home.objects(&checkout.repository().ok()?)).ok()?;
+            let history = checkout.history(Some(&objects)).ok()?;
+            Some((objects, history))
         };
         let clones = self
             .by_repository
@@ -68,10 +73,10 @@ impl<'a> Clones<'a> {
                 let checkouts = Evaluations(engine).checkouts_of(&case.repository_id, None);
                 checkouts.into_iter().filter_map(open).collect()
             });
-        let has_base = |(vault, history): &(Vault, History)| {
+        let has_base = |(objects, history): &(ObjectStore, History)| {
             let (commit, proof) = (case.base_commit.as_ref(), case.proof.as_ref());
             commit.is_some_and(|it| history.tree_id(it).is_some())
-                || proof.is_some_and(|it| vault.whole_change(it.trees()).is_some())
+                || proof.is_some_and(|it| objects.whole_change(it.trees()).is_some())
         };
         let error = match clones.is_empty() {
             true => no_clone(&case.repository),

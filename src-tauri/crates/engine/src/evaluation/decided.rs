@@ -88,7 +88,7 @@ impl Evaluations<'_> {
             case.green_commit = defect.located.breakage.map(|it| it.green);
             for mut other in self.store.candidates(&defect.id)? {
                 let is_original = case.revises.as_ref() == Some(&other.id);
-                if other.id != case.id && (is_original || other.created_at <= case.decided_at) {
+                if *other.id != case.id && (is_original || other.created_at <= case.decided_at) {
                     // A damaged one is listed without its diff.
                     drop(Queue(self).add_diff(&defect.repository, &mut other));
                     let diff = other.diff.filter(|it| why_withheld(it).is_none());
@@ -104,7 +104,7 @@ impl Evaluations<'_> {
                         ..
                     } = other;
                     case.candidates.push(Sibling {
-                        id,
+                        id: id.to_string(),
                         source,
                         origin,
                         verdict,
@@ -112,7 +112,7 @@ impl Evaluations<'_> {
                     });
                 }
             }
-            let mut earlier = self.store.decisions(&case.id)?;
+            let mut earlier = self.store.decisions(&case.id.clone().into())?;
             earlier.pop();
             case.superseded = Vec::from_iter(earlier.into_iter().map(|it| PastLabel {
                 decision: it.decision.into(),
@@ -186,7 +186,7 @@ pub(super) fn case_of(
         .unzip();
     let mut case = Case {
         schema: Case::SCHEMA,
-        id: candidate.id,
+        id: candidate.id.to_string(),
         decision,
         reason: None,
         category: None,

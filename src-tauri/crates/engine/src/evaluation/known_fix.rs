@@ -37,43 +37,43 @@ pub struct KnownFix {
 impl Evaluations<'_> {
     /// The fix is proven first. Neither the checkout nor the queue changes.
     pub fn add_case(&self, folder: &Path, fix: &KnownFix, observer: &Observer) -> Result<CaseRow> {
-        let connected = self.connect(folder)?;
+        let repo = self.connect(folder)?;
         let date = fix.date.as_deref().map_or(Ok(now()), start_of)?;
         let diff = bytes_of(&fix.patch)?;
-        let base = connected.snapshot_for(&diff)?;
+        let base = repo.snapshot_for(&diff)?;
         let patched = base
             .tree
             .patched(&darner_patch::from_diff(&diff, &base.tree)?)?;
-        let code = [connected.repository.id.clone(), base.tree.id()];
+        let code = [repo.repository.id.to_string(), base.tree.id()];
         let id = content_id(code.iter().chain([&patched.id()]));
         let provenance = Provenance::new(
             CandidateSource::External,
             "a known fix".to_owned(),
             String::new(),
         );
-        let mut candidate = provenance.candidate(id.clone(), &id, Vec::new());
+        let mut candidate = provenance.candidate(id.clone().into(), &id.clone().into(), Vec::new());
         candidate.diff = Some(base.tree.diff(&patched)?);
-        let committed = connected.checkout.committed(&connected.vault)?.tree;
+        let committed = repo.checkout.committed(&repo.objects)?.tree;
         let named = |typed: &Option<String>| {
             Some(redact(typed.as_ref()?.trim())).filter(|it| !it.is_empty())
         };
-        let label = (Label::Accepted, actor(Some(&connected.checkout)), date);
+        let label = (Label::Accepted, actor(Some(&repo.checkout)), date);
         let mut case = Case {
             set: named(&fix.set).unwrap_or_else(|| "added".to_owned()),
             split: fix.split,
-            remote: remote_of(&connected.checkout),
+            remote: remote_of(&repo.checkout),
             base_commit: Some(base.head.commit.clone()),
             test_command: named(&fix.overrides.test_command),
             timeout: fix.overrides.timeout,
-            ..case_of(&connected.repository, Symptoms::default(), candidate, label)
+            ..case_of(&repo.repository, Symptoms::default(), candidate, label)
         };
-        match needed_work(&committed, [&base.tree, &patched], &connected.withheld()?)? {
+        match needed_work(&committed, [&base.tree, &patched], &repo.withheld()?)? {
             Ok(work) => case.base_patch = work,
             Err(why) => case.withheld = Some(why),
         }
         withhold_secrets(&mut case);
-        let prover = connected.prover(base, &fix.overrides, &observer.cancel)?;
-        self.journalled(&connected.repository, observer, |journal| {
+        let prover = repo.prover(base, &fix.overrides, &observer.cancel)?;
+        self.journalled(&repo.repository, observer, |journal| {
             journal.step(Stage::Prove, "Running the tests without and with the fix");
             prove_case(&mut case, &prover, patched)?;
             match case.obstacle() {
@@ -88,7 +88,7 @@ impl Evaluations<'_> {
         case.title = named(&fix.title).unwrap_or_else(|| title(&case.symptoms()));
         // Two fixes for one failure on the same code are about one bug.
         case.bug_id = content_id(code.iter().chain([&case.symptoms().fingerprint()]));
-        self.store.add_checkout(&connected.repository)?;
+        self.store.add_checkout(&repo.repository)?;
         self.store.save_cases(std::slice::from_ref(&case), false)?;
         Ok(case.row())
     }
@@ -97,7 +97,7 @@ impl Evaluations<'_> {
 /// Takes the fix through the gates. Only a failure that it was seen to mend becomes the case's.
 pub(super) fn prove_case(case: &mut Case, prover: &Prover, fixed: Tree) -> Result<()> {
     let named = Symptoms::default();
-    let target = aim_within(&prover.survey(&named)?, prover, &fixed, &named)?;
+    let target = aim_within(&prover.baseline(&named)?, prover, &fixed, &named)?;
     let evidence = prover.prove(&fixed, target.as_ref(), &|_| {})?;
     case.passing_tests = evidence.still_passing.clone();
     let tried = Tried {

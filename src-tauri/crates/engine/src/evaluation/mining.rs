@@ -21,7 +21,7 @@ use super::cases::start_of;
 use super::decided::{case_of, remote_of};
 use super::known_fix::prove_case;
 use crate::Observer;
-use crate::context::{Connected, actor};
+use crate::context::{RepositoryContext, actor};
 use crate::queue::{picked, repository_id};
 
 const COMMITS_FOR_A_CORE: usize = 500;
@@ -40,13 +40,13 @@ pub struct MineOptions {
 impl Evaluations<'_> {
     /// What it has found and proven stays when it is stopped, and is not proven again.
     pub fn mine(&self, folder: &Path, options: &MineOptions, observer: &Observer) -> Result<Mined> {
-        let connected = self.connect(folder)?;
+        let repo = self.connect(folder)?;
         observer.step(
             Stage::Evaluate,
-            format!("Reading the history of {}", connected.repository.name),
+            format!("Reading the history of {}", repo.repository.name),
         );
-        let (mut mined, found) = self.fixes_in(&connected, options, observer)?;
-        self.store.add_checkout(&connected.repository)?;
+        let (mut mined, found) = self.fixes_in(&repo, options, observer)?;
+        self.store.add_checkout(&repo.repository)?;
         let stored = self.store.cases()?.into_iter();
         let mut known: HashMap<_, _> = stored.map(|(it, _)| (it.id.clone(), it)).collect();
         let ids: Vec<_> = found.iter().map(|it| it.id.clone()).collect();
@@ -65,7 +65,7 @@ impl Evaluations<'_> {
             .filter(|it| it.proof.is_none())
             .collect();
         if !unproven.is_empty() {
-            self.journalled(&connected.repository, observer, |journal| {
+            self.journalled(&repo.repository, observer, |journal| {
                 for (number, mut case) in (1..).zip(unproven.iter().cloned()) {
                     journal.cancel().check()?;
                     let tell = || {
@@ -78,7 +78,7 @@ impl Evaluations<'_> {
                             ),
                         )
                     };
-                    if let Err(error) = prove_commit(&connected, &mut case, &tell, observer) {
+                    if let Err(error) = prove_commit(&repo, &mut case, &tell, observer) {
                         observer.cancel.check()?;
                         let why = error.in_full();
                         case.checks =
@@ -102,23 +102,20 @@ impl Evaluations<'_> {
     /// Newest first.
     fn fixes_in(
         &self,
-        connected: &Connected,
+        repo: &RepositoryContext,
         options: &MineOptions,
         observer: &Observer,
     ) -> Result<(Mined, Vec<Case>)> {
         let since = options.since.as_deref().map(start_of).transpose()?;
-        let decided = self.store.decided(Some(&connected.repository.id))?;
+        let decided = self.store.decided(Some(&repo.repository.id))?;
         let landings = decided
             .iter()
             .filter_map(|it| it.decision.landing.as_ref()?.commit());
         let landed: HashSet<_> = landings.collect();
-        let mut commits = connected.checkout.log()?;
+        let mut commits = repo.checkout.log()?;
         commits.retain(|it| since <= Some(it.at));
-        let (checkout, repository, remote) = (
-            &connected.checkout,
-            &connected.repository,
-            remote_of(&connected.checkout),
-        );
+        let (checkout, repository, remote) =
+            (&repo.checkout, &repo.repository, remote_of(&repo.checkout));
         let sift = |commits: &[LoggedCommit]| -> Result<Vec<_>> {
             let history = checkout.history(None)?;
             let sifted = |commit: &LoggedCommit| {
@@ -263,7 +260,7 @@ fn mined_case(repository: &Repository, commit: &LoggedCommit, diff: String) -> C
         format!("commit {}", &commit.id[..8]),
         subject,
     );
-    let mut candidate = provenance.candidate(id.clone(), &id, Vec::new());
+    let mut candidate = provenance.candidate(id.clone().into(), &id.clone().into(), Vec::new());
     candidate.diff = Some(diff);
     let label = (Label::Accepted, commit.author.clone(), commit.at);
     Case {
@@ -278,13 +275,13 @@ fn mined_case(repository: &Repository, commit: &LoggedCommit, diff: String) -> C
 }
 
 fn prove_commit(
-    connected: &Connected,
+    repo: &RepositoryContext,
     case: &mut Case,
     tell: &dyn Fn(),
     observer: &Observer,
 ) -> Result<()> {
     let snapshot =
-        |commit: &Option<String>| connected.named_commit(commit.as_deref().unwrap_or_default());
+        |commit: &Option<String>| repo.named_commit(commit.as_deref().unwrap_or_default());
     let (base, fixed) = (snapshot(&case.base_commit)?, snapshot(&case.commit)?.tree);
     if with_tests_of(&base.tree, &fixed, &Default::default())? == base.tree {
         case.checks = vec![Check::new(
@@ -295,6 +292,6 @@ fn prove_commit(
         return Ok(());
     }
     tell();
-    let prover = connected.prover(base, &Overrides::default(), &observer.cancel)?;
+    let prover = repo.prover(base, &Overrides::default(), &observer.cancel)?;
     prove_case(case, &prover, fixed)
 }

@@ -1,6 +1,5 @@
 //! Cases from decisions and from history, and experiments on them.
 
-mod bench;
 mod cases;
 mod clones;
 mod decided;
@@ -15,6 +14,7 @@ mod review_trial;
 mod running;
 mod shards;
 mod trial;
+mod trial_setup;
 mod uncommitted;
 
 pub(crate) use cases::{end_of, start_of};

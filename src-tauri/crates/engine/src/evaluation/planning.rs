@@ -68,7 +68,7 @@ impl Evaluations<'_> {
         let refusal =
             |message: String, step: &str| Err(Error::new(ErrorCode::BadInput, message, step));
         let settings = self.settings_with(request.model.as_deref())?;
-        let wants_model = !settings.casting()?.is_empty() || !request.prompts.is_empty();
+        let wants_model = !settings.role_assignment()?.is_empty() || !request.prompts.is_empty();
         let set = request.cases.set.as_deref();
         let review_set = set.filter(|it| ["starter", "marks"].contains(it));
         let is_about_review = review_set.is_some()
@@ -90,7 +90,7 @@ impl Evaluations<'_> {
                 "Choose the pipeline `review` or `model-free-review`.",
             );
         }
-        let (model, search) = cast(&settings, pipeline)?;
+        let (model, search) = trial_models(&settings, pipeline)?;
         let (prompts, tested) = self.prompts_for(request, pipeline)?;
         let repeats = request.repeats.unwrap_or(1);
         if !(1..=MOST_REPEATS).contains(&repeats) || request.budget == Some(0) {
@@ -250,13 +250,18 @@ impl Evaluations<'_> {
     /// The user's settings, with `profile` in every role.
     pub(super) fn settings_with(&self, profile: Option<&str>) -> Result<Settings> {
         let mut settings = Settings::read(&self.home.settings())?;
-        profile.map(|it| settings.cast_only(it)).transpose()?;
+        profile
+            .map(|it| settings.assign_all_roles(it))
+            .transpose()?;
         Ok(settings)
     }
 }
 
 /// The names of the models that do the work, and the settings that steer them.
-pub(super) fn cast(settings: &Settings, pipeline: Pipeline) -> Result<(Option<String>, String)> {
+pub(super) fn trial_models(
+    settings: &Settings,
+    pipeline: Pipeline,
+) -> Result<(Option<String>, String)> {
     if !pipeline.uses_model() {
         return Ok((None, String::new()));
     }
@@ -267,7 +272,7 @@ pub(super) fn cast(settings: &Settings, pipeline: Pipeline) -> Result<(Option<St
         _ => role == Role::Sample || role == Role::Agent,
     };
     let mut names: Vec<_> = settings
-        .casting()?
+        .role_assignment()?
         .into_iter()
         .filter(|it| repairs(it.2))
         .map(|it| it.1.model)

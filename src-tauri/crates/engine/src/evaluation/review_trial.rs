@@ -9,9 +9,9 @@ use darner_domain::{
 use darner_git::{Checkout, Head, Snapshot};
 
 use super::Evaluations;
-use super::bench::{applied, cannot_run, refuse_if_foreign};
-use super::trial::{Cast, transcript};
-use crate::context::Connected;
+use super::trial::{TrialModels, transcript};
+use super::trial_setup::{applied, cannot_run, refuse_if_foreign};
+use crate::context::RepositoryContext;
 use crate::review::{Reviewer, Subject};
 use crate::{Observer, ReviewOptions};
 
@@ -20,16 +20,14 @@ impl Evaluations<'_> {
         &self,
         case: &ReviewCase,
         is_foreign: bool,
-        cast: &Cast<'_>,
+        trial_models: &TrialModels<'_>,
         blank: &Trial,
         observer: &Observer,
     ) -> Result<(Trial, Vec<Exchange>)> {
-        let (folder, connected) = (self.trial_folder()?, self.project_of(case)?);
-        refuse_if_foreign(&connected, is_foreign)?;
-        let base = base_of(&connected, case)?;
-        connected
-            .checkout
-            .excerpt(&base.head.commit, folder.path())?;
+        let (folder, repo) = (self.trial_folder()?, self.project_of(case)?);
+        refuse_if_foreign(&repo, is_foreign)?;
+        let base = base_of(&repo, case)?;
+        repo.checkout.excerpt(&base.head.commit, folder.path())?;
         let diff = case.diff.as_deref().ok_or_else(|| {
             cannot_run(
                 "Its diff holds what looks like a secret.".to_owned(),
@@ -42,10 +40,10 @@ impl Evaluations<'_> {
             Instant::now(),
         );
         let reviewer = Reviewer {
-            connected: &connected,
+            repo: &repo,
             subject: &subject,
             options: &ReviewOptions::default(),
-            models: &|| Ok(cast.models.clone()),
+            models: &|| Ok(trial_models.models.clone()),
             history: Some(folder.path()),
         };
         let review = reviewer.run(&engine, observer)?;
@@ -86,7 +84,7 @@ impl Evaluations<'_> {
     }
 
     /// Its repository, or one made of its files.
-    fn project_of(&self, case: &ReviewCase) -> Result<Connected> {
+    fn project_of(&self, case: &ReviewCase) -> Result<RepositoryContext> {
         if let Some(id) = &case.repository_id {
             return self.clone_of(
                 id,
@@ -115,18 +113,18 @@ impl Evaluations<'_> {
     }
 }
 
-fn base_of(connected: &Connected, case: &ReviewCase) -> Result<Snapshot> {
+fn base_of(repo: &RepositoryContext, case: &ReviewCase) -> Result<Snapshot> {
     let Some(commit) = case
         .base_commit
         .clone()
         .filter(|_| case.repository_id.is_some())
     else {
-        return connected.checkout.committed(&connected.vault);
+        return repo.checkout.committed(&repo.objects);
     };
     if let Some(tree) = case
         .base_tree
         .as_ref()
-        .and_then(|it| connected.vault.tree(it).ok())
+        .and_then(|it| repo.objects.tree(it).ok())
     {
         return Ok(Snapshot::new(
             Head {
@@ -137,7 +135,7 @@ fn base_of(connected: &Connected, case: &ReviewCase) -> Result<Snapshot> {
             tree,
         ));
     }
-    let committed = connected.checkout.at_commit(&connected.vault, &commit)?;
+    let committed = repo.checkout.at_commit(&repo.objects, &commit)?;
     let committed = committed
         .ok_or_else(|| cannot_run(format!("The clone lacks the commit {commit}."), "Fetch it."))?;
     match &case.base_patch {

@@ -12,9 +12,9 @@ use darner_domain::{
 use darner_evaluate::Bug;
 
 use super::Evaluations;
-use super::bench::Bench;
-use super::planning::cast;
-use super::trial::Cast;
+use super::planning::trial_models;
+use super::trial::TrialModels;
+use super::trial_setup::TrialSetup;
 use crate::Observer;
 
 const HEARTBEAT: Duration = Duration::from_millis(250);
@@ -74,7 +74,7 @@ impl Evaluations<'_> {
     }
 
     fn work_off(&self, run: &EvalRun, portion: Portion, observer: &Observer) -> Result<()> {
-        let (plan, cast) = (&run.plan, self.cast_for(run, observer)?);
+        let (plan, trial_models) = (&run.plan, self.models_for(run, observer)?);
         let done = self.store.trials(&run.id)?.into_iter();
         let done: HashSet<_> = done
             .filter(|it| it.skipped.is_none() || !portion.with_skipped)
@@ -128,26 +128,26 @@ impl Evaluations<'_> {
                 .iter()
                 .filter(|it| it.bug_id == subject.bug_id);
             let cases = self.whole(&collection, own.collect())?;
-            let bench = Bug::all(&cases)
+            let trial_setup = Bug::all(&cases)
                 .first()
                 .ok_or_else(no_case)
                 .and_then(|bug| {
                     let is_foreign = !trusts_imported && collection.imported.contains(&bug.lead.id);
-                    Bench::set_up(self, bug, is_foreign, &quiet)
+                    TrialSetup::set_up(self, bug, is_foreign, &quiet)
                 });
             for blank in waiting {
                 let ran = match reviews.iter().find(|it| it.id == subject.bug_id) {
                     Some(case) => self.review_trial(
                         case,
                         !trusts_imported && imported_reviews.contains(case),
-                        &cast,
+                        &trial_models,
                         &blank,
                         &quiet,
                     ),
-                    None => bench
+                    None => trial_setup
                         .as_ref()
                         .map_err(Error::clone)
-                        .and_then(|it| it.trial(&cast, &blank, &quiet)),
+                        .and_then(|it| it.trial(&trial_models, &blank, &quiet)),
                 };
                 observer.cancel.check()?;
                 let (mut trial, mut transcript) = match ran {
@@ -170,10 +170,10 @@ impl Evaluations<'_> {
         Ok(())
     }
 
-    fn cast_for<'a>(&self, run: &'a EvalRun, observer: &Observer) -> Result<Cast<'a>> {
+    fn models_for<'a>(&self, run: &'a EvalRun, observer: &Observer) -> Result<TrialModels<'a>> {
         let plan = &run.plan;
         let settings = self.settings_with(plan.profile.as_deref())?;
-        if cast(&settings, plan.pipeline)? != (plan.model.clone(), plan.settings.clone()) {
+        if trial_models(&settings, plan.pipeline)? != (plan.model.clone(), plan.settings.clone()) {
             return Err(Error::new(
                 ErrorCode::BadInput,
                 format!(
@@ -196,7 +196,7 @@ impl Evaluations<'_> {
             .judge
             .as_deref()
             .map(|it| connect(&self.settings_with(Some(it))?, &[Role::Judge]));
-        Ok(Cast {
+        Ok(TrialModels {
             plan,
             models: plan
                 .pipeline

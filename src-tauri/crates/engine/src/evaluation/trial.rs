@@ -13,7 +13,7 @@ use darner_models::Models;
 use darner_redact::why_withheld;
 use darner_repair::trees_of;
 
-use super::bench::Bench;
+use super::trial_setup::TrialSetup;
 use crate::queue::Queue;
 use crate::repair::Repairs;
 use crate::{Engine, FixOptions, Observer, Signal};
@@ -21,22 +21,22 @@ use crate::{Engine, FixOptions, Observer, Signal};
 const TIME_FOR_THE_JUDGE: Duration = Duration::from_secs(120);
 
 /// Who does a run's work.
-pub(super) struct Cast<'a> {
+pub(super) struct TrialModels<'a> {
     pub(super) plan: &'a Plan,
     pub(super) models: Option<Models>,
     pub(super) judge: Option<Models>,
 }
 
-impl Bench<'_> {
+impl TrialSetup<'_> {
     pub(super) fn trial(
         &self,
-        cast: &Cast<'_>,
+        trial_models: &TrialModels<'_>,
         blank: &Trial,
         observer: &Observer,
     ) -> Result<(Trial, Vec<Exchange>)> {
         let folder = tempfile::tempdir_in(&self.folder).at(self.folder.path())?;
         let engine = self.engine.apart(&folder.path().join("darner.db"))?;
-        let budget = Duration::from_secs(cast.plan.budget.into());
+        let budget = Duration::from_secs(trial_models.plan.budget.into());
         let options = FixOptions {
             signal: Signal {
                 green: self.green.clone(),
@@ -46,9 +46,9 @@ impl Bench<'_> {
             ..FixOptions::default()
         };
         let started = Instant::now();
-        let sources = (cast.plan.pipeline, cast.models.as_ref());
-        let defect = Repairs(&engine).repair_alone(
-            &self.connected,
+        let sources = (trial_models.plan.pipeline, trial_models.models.as_ref());
+        let defect = Repairs(&engine).repair_isolated(
+            &self.repo,
             &self.prover,
             sources,
             &self.symptoms,
@@ -68,8 +68,9 @@ impl Bench<'_> {
             return Err(refusal);
         }
         // Running out of time is a result. A server that is down, or a prompt that cannot be filled in, is none.
-        let was_unanswered =
-            cast.models.is_some() && !is_verified && calls.iter().all(|it| it.error.is_some());
+        let was_unanswered = trial_models.models.is_some()
+            && !is_verified
+            && calls.iter().all(|it| it.error.is_some());
         if was_unanswered
             && started.elapsed() < budget / 2
             && defect.reproduction == darner_domain::Reproduction::Real
@@ -91,7 +92,7 @@ impl Bench<'_> {
                 .any(|it| it.name == gate && it.outcome == Outcome::Passed)
         };
         let patched = best
-            .map(|it| trees_of(&self.connected.vault, it))
+            .map(|it| trees_of(&self.repo.objects, it))
             .transpose()?
             .flatten()
             .map(|it| it.1);
@@ -122,9 +123,13 @@ impl Bench<'_> {
         };
         if let (Some(patched), Some(fix)) = (&patched, &self.human_fix) {
             trial.agreement = match self.known_agreement(patched, fix)? {
-                None if trial.paired => {
-                    self.opinion(&engine, cast, [fix, patched], &mut trial.notes, observer)?
-                }
+                None if trial.paired => self.opinion(
+                    &engine,
+                    trial_models,
+                    [fix, patched],
+                    &mut trial.notes,
+                    observer,
+                )?,
                 known => known,
             };
         }
@@ -157,16 +162,16 @@ impl Bench<'_> {
     fn opinion(
         &self,
         engine: &Engine,
-        cast: &Cast<'_>,
+        trial_models: &TrialModels<'_>,
         trees: [&Tree; 2],
         notes: &mut Vec<String>,
         observer: &Observer,
     ) -> Result<Option<Agreement>> {
-        let Some(judge) = &cast.judge else {
+        let Some(judge) = &trial_models.judge else {
             return Ok(None);
         };
         let base = self.prover.base();
-        let withheld = Withheld::new(base, &self.connected.withheld()?)?;
+        let withheld = Withheld::new(base, &self.repo.withheld()?)?;
         let changed = [base.changed_paths(trees[0])?, base.changed_paths(trees[1])?].concat();
         if changed.iter().any(|it| withheld.covers(it)) {
             notes.push(
@@ -174,9 +179,9 @@ impl Bench<'_> {
             );
             return Ok(None);
         }
-        let book = engine.book(&self.connected.settings, "", "");
+        let ledger = engine.ledger(&self.repo.settings, "", "");
         let (fix, diff) = (base.diff(trees[0])?, base.diff(trees[1])?);
-        let opinion = book.consult(judge, &observer.cancel).agreement(
+        let opinion = ledger.consult(judge, &observer.cancel).agreement(
             &fix,
             &diff,
             Instant::now() + TIME_FOR_THE_JUDGE,

@@ -21,9 +21,9 @@ impl Evaluations<'_> {
         checkout: Option<&Checkout>,
         (commit, trees): (&str, ChangeIds<'_>),
     ) -> Work {
-        let vault = self.vault_to_read(repository, checkout)?;
+        let objects = self.objects_to_read(repository, checkout)?;
         let committed = checkout
-            .map(|it| it.at_commit(&vault, commit))
+            .map(|it| it.at_commit(&objects, commit))
             .transpose()?
             .flatten();
         let lacking = |what: &str| {
@@ -34,7 +34,7 @@ impl Evaluations<'_> {
         let Some((checkout, committed)) = checkout.zip(committed) else {
             return lacking("base commit is gone");
         };
-        let Some((base, patched)) = vault.whole_change(trees) else {
+        let Some((base, patched)) = objects.whole_change(trees) else {
             return lacking("snapshot has been cleaned up");
         };
         let own = Settings::read(&self.home.settings())?.withheld(repository)?;

@@ -1,14 +1,15 @@
 //! When a defect closes without a patch from here: only once its own test or check has run and passed.
 
 use darner_domain::{
-    Conclusion, DefectRecord, Failure, FailureKind, Occasion, Reproduction, Result, SourceTree,
+    Conclusion, DefectId, DefectRecord, Failure, FailureKind, Occasion, Reproduction, Result,
+    SourceTree,
 };
 use darner_intake::{is_tolerated, shows_check_passing, shows_test_passing};
 use darner_verify::{Prover, Target};
 
 use super::series::names_its_job;
-use super::{Arrival, Intake};
-use crate::context::Connected;
+use super::{IncomingLog, Intake};
+use crate::context::RepositoryContext;
 
 /// What an arrival says of the earlier failures in its scope that it does not show.
 pub(crate) enum Clears<'a> {
@@ -32,7 +33,7 @@ impl Clears<'_> {
     }
 }
 
-impl Arrival<'_> {
+impl IncomingLog<'_> {
     /// `files` are those that ran.
     pub(super) fn shows_gone(&self, defect: &DefectRecord, files: &dyn SourceTree) -> bool {
         let reading = &self.reading;
@@ -99,17 +100,17 @@ impl Intake<'_> {
     /// another branch, or in a teammate's code that it lacks.
     pub(crate) fn failing_elsewhere(
         &self,
-        connected: &Connected,
-        ids: &[String],
+        repo: &RepositoryContext,
+        ids: &[DefectId],
         occasion: &Occasion,
         is_local: bool,
-    ) -> Result<Vec<String>> {
-        let Connected {
-            checkout, vault, ..
-        } = connected;
+    ) -> Result<Vec<DefectId>> {
+        let RepositoryContext {
+            checkout, objects, ..
+        } = repo;
         let includes = |earlier: &str| {
             let commit = occasion.commit.as_ref();
-            commit.is_some_and(|it| checkout.is_ancestor(vault, earlier, it))
+            commit.is_some_and(|it| checkout.is_ancestor(objects, earlier, it))
         };
         let is_another_branch = |branch: &String| {
             // A log names no branch. A detached HEAD here is on none.

@@ -3,21 +3,21 @@
 use std::cmp::Reverse;
 
 use darner_domain::{
-    Cancel, Conclusion, DefectRecord, DefectStatus, Failure, FailureKind, Imported, Job, JobState,
-    Landing, MemoryTree, Occasion, Reading, Reproduction, Result, SourceTree, Symptoms, Task,
-    Verdict,
+    Cancel, Conclusion, DefectId, DefectRecord, DefectStatus, Failure, FailureKind, Imported, Job,
+    JobState, Landing, MemoryTree, Occasion, Reading, Reproduction, Result, SourceTree, Symptoms,
+    Task, Verdict,
 };
 use darner_store::{Filing, Scope, Seen};
 use darner_verify::Overrides;
 
 use super::{Clears, Intake};
 use crate::Engine;
-use crate::context::Connected;
+use crate::context::RepositoryContext;
 use crate::input::{MOST_ALERTS, localize};
 use crate::landing::{Landings, Witness};
 use crate::queue::{Known, Queue};
 
-pub(crate) struct Arrival<'a> {
+pub(crate) struct IncomingLog<'a> {
     pub(crate) scope: Scope,
     /// By which its source knows that it has arrived.
     pub(crate) key: Option<String>,
@@ -34,7 +34,7 @@ pub(crate) struct Arrival<'a> {
     pub(crate) cancel: Cancel,
 }
 
-impl Arrival<'_> {
+impl IncomingLog<'_> {
     pub(crate) fn of(reading: Reading) -> Self {
         Self {
             scope: Scope::default(),
@@ -79,21 +79,25 @@ impl Arrival<'_> {
 
 struct Clerk<'a> {
     engine: &'a Engine,
-    connected: &'a Connected,
-    arrival: &'a Arrival<'a>,
+    repo: &'a RepositoryContext,
+    arrival: &'a IncomingLog<'a>,
     known: Known,
     /// The defects that showed in the scope before.
-    showing: Vec<String>,
+    showing: Vec<DefectId>,
 }
 
 impl Intake<'_> {
-    pub(crate) fn file(&self, connected: &Connected, mut arrival: Arrival<'_>) -> Result<Imported> {
+    pub(crate) fn file(
+        &self,
+        repo: &RepositoryContext,
+        mut arrival: IncomingLog<'_>,
+    ) -> Result<Imported> {
         let mut path_notes = Vec::new();
         if !arrival.is_local && !arrival.reading.defects.is_empty() {
             // A commit that cannot be had is the repair's trouble. Its paths are likely today's.
             let state = self
-                .state_of(connected, &arrival.occasion, &arrival.cancel)
-                .or_else(|_| arrival.cancel.check().and_then(|()| connected.snapshot()))?;
+                .state_of(repo, &arrival.occasion, &arrival.cancel)
+                .or_else(|_| arrival.cancel.check().and_then(|()| repo.snapshot()))?;
             path_notes = localize(
                 arrival.reading.defects.iter_mut().map(|it| &mut it.failure),
                 &state.tree,
@@ -109,21 +113,21 @@ impl Intake<'_> {
         }
         let (failures, left_out) = arrival.worth_filing();
         if !failures.is_empty() {
-            self.store.add_checkout(&connected.repository)?;
+            self.store.add_checkout(&repo.repository)?;
         }
 
         if let Some(commit) = arrival.green_commit() {
-            self.store.add_checkout(&connected.repository)?;
+            self.store.add_checkout(&repo.repository)?;
             self.store
-                .add_green_commit(&connected.repository.id, commit, arrival.occasion.at)?;
+                .add_green_commit(&repo.repository.id, commit, arrival.occasion.at)?;
         }
 
         let clerk = || -> Result<_> {
             Ok(Clerk {
-                known: Known::read(&self.store, &connected.repository)?,
+                known: Known::read(&self.store, &repo.repository)?,
                 showing: self.store.showing_in(&arrival.scope, arrival.occasion.at)?,
                 engine: self,
-                connected,
+                repo,
                 arrival: &arrival,
             })
         };
@@ -135,7 +139,7 @@ impl Intake<'_> {
         };
         let news = || clerk()?.all_seen(&failures, &path_notes);
         let examined = Landings(self).examine_landings(
-            connected,
+            repo,
             &arrival.occasion,
             witness,
             &news,
@@ -146,8 +150,7 @@ impl Intake<'_> {
                 .store
                 .showing_in(&arrival.scope, arrival.occasion.at)?
                 .is_empty();
-        let state =
-            needs_files.then(|| self.state_of(connected, &arrival.occasion, &arrival.cancel));
+        let state = needs_files.then(|| self.state_of(repo, &arrival.occasion, &arrival.cancel));
         let files: Box<dyn SourceTree> = match state {
             Some(Ok(state)) => Box::new(state.tree),
             _ => Box::new(MemoryTree::default()),
@@ -169,12 +172,12 @@ impl Intake<'_> {
         }
         let left_open = clerk.clear(&mut filing, &*files)?;
         self.store.file(&filing)?;
-        let alarms = Landings(self).act_on(connected, examined)?;
+        let alarms = Landings(self).act_on(repo, examined)?;
 
-        let is_seen = |id: &str| filing.seen.iter().any(|seen| seen.defect.id == id);
+        let is_seen = |id: &DefectId| filing.seen.iter().any(|seen| seen.defect.id == *id);
         let mut defects = self
             .store
-            .summaries(Some(&connected.repository.id), darner_domain::now())?;
+            .summaries(Some(&repo.repository.id), darner_domain::now())?;
         defects.retain(|defect| is_seen(&defect.id));
         let mut notes = [
             alarms,
@@ -205,11 +208,11 @@ impl Clerk<'_> {
     fn clear(&self, filing: &mut Filing, files: &dyn SourceTree) -> Result<Option<String>> {
         let Self {
             engine,
-            connected,
+            repo,
             arrival,
             ..
         } = self;
-        let is_unseen = |id: &&String| filing.seen.iter().all(|seen| seen.defect.id != **id);
+        let is_unseen = |id: &&DefectId| filing.seen.iter().all(|seen| seen.defect.id != **id);
         let unseen = self
             .showing
             .iter()
@@ -221,7 +224,7 @@ impl Clerk<'_> {
         filing.are_obsolete = matches!(arrival.clears, Clears::AllUnlisted);
         if !filing.are_obsolete {
             filing.kept_open = Intake(engine).failing_elsewhere(
-                connected,
+                repo,
                 &filing.cleared,
                 &arrival.occasion,
                 arrival.is_local,
@@ -245,7 +248,7 @@ impl Clerk<'_> {
             };
             let title = format!("Confirm what passes after {}", arrival.occasion.label);
             let job = Queue(engine).job(
-                &connected.repository,
+                &repo.repository,
                 task,
                 &title,
                 &arrival.occasion,
@@ -265,7 +268,7 @@ impl Clerk<'_> {
     fn seen(
         &self,
         known: Option<&DefectRecord>,
-        id: String,
+        id: DefectId,
         symptoms: &Symptoms,
         path_notes: &[Vec<String>],
     ) -> Result<Seen> {
@@ -279,7 +282,7 @@ impl Clerk<'_> {
                 last_seen: occasion.at,
                 ..Queue(self.engine).sighting(
                     id,
-                    &self.connected.repository,
+                    &self.repo.repository,
                     symptoms,
                     &Overrides::default(),
                 )?
@@ -343,15 +346,15 @@ impl Clerk<'_> {
         else {
             return Ok(is_later);
         };
-        let Connected {
-            checkout, vault, ..
-        } = self.connected;
+        let RepositoryContext {
+            checkout, objects, ..
+        } = self.repo;
         let should_hold_the_fix = match (&decision.landing, &occasion.commit) {
             (landing, None) if landing.as_ref().is_none_or(Landing::is_in_place) => true,
             (Some(landing), Some(commit))
                 if landing
                     .commit()
-                    .is_some_and(|fix| checkout.is_ancestor(vault, fix, commit)) =>
+                    .is_some_and(|fix| checkout.is_ancestor(objects, fix, commit)) =>
             {
                 true
             }

@@ -13,7 +13,7 @@ pub(crate) use closing::{Clears, passes_wholly};
 use darner_domain::{Imported, Occasion, Result, Timestamp, now};
 use darner_redact::redact;
 use darner_store::Scope;
-pub(crate) use filing::Arrival;
+pub(crate) use filing::IncomingLog;
 pub(crate) use series::series_of;
 pub use sources::Connection;
 
@@ -29,9 +29,9 @@ service!(
 impl Intake<'_> {
     /// Files what `input` shows failing, and queues its repair: at `commit`, or on the files as they are.
     pub fn import(&self, folder: &Path, input: Input, commit: Option<&str>) -> Result<Imported> {
-        let connected = self.connect(folder)?;
+        let repo = self.connect(folder)?;
         let named = commit
-            .map(|revision| connected.named_commit(revision))
+            .map(|revision| repo.named_commit(revision))
             .transpose()?;
         let mut at = now();
         let (reading, label, clears) = match input {
@@ -47,9 +47,7 @@ impl Intake<'_> {
                     .and_then(|it| modified(&it))
                     .unwrap_or(at)
                     .min(at);
-                let shown = whole
-                    .strip_prefix(connected.checkout.root())
-                    .unwrap_or(&whole);
+                let shown = whole.strip_prefix(repo.checkout.root()).unwrap_or(&whole);
                 let label = shown.display().to_string();
                 let clears = Clears::for_log(&label);
                 (parse(&whole)?, label, clears)
@@ -62,8 +60,8 @@ impl Intake<'_> {
         };
         let label = redact(&label);
         self.file(
-            &connected,
-            Arrival {
+            &repo,
+            IncomingLog {
                 scope: Scope {
                     source_id: String::new(),
                     name: series_of(&label),
@@ -75,7 +73,7 @@ impl Intake<'_> {
                     ..Occasion::default()
                 },
                 clears,
-                ..Arrival::of(reading)
+                ..IncomingLog::of(reading)
             },
         )
     }

@@ -13,7 +13,7 @@ use super::Landings;
 use super::blame::{Blame, Inquiry};
 use super::observe::branch_of;
 use super::take_back::{has_held, trees};
-use crate::context::Connected;
+use crate::context::RepositoryContext;
 use crate::queue::{Queue, overrides_of};
 
 /// No further failure of one arrival is run after this long.
@@ -46,13 +46,13 @@ impl Landings<'_> {
     /// minutes. `seen` is called only if there is such a patch.
     pub(crate) fn examine_landings(
         &self,
-        connected: &Connected,
+        repo: &RepositoryContext,
         occasion: &Occasion,
         witness: Witness,
         seen: &dyn Fn() -> Result<Vec<Seen>>,
         cancel: &Cancel,
     ) -> Result<Vec<Examined>> {
-        let mut records = self.observed(Some(&connected.repository.id))?;
+        let mut records = self.observed(Some(&repo.repository.id))?;
         records.retain(|it| is_concerned(it, occasion));
         let mut seen = if records.is_empty() {
             Vec::new()
@@ -62,30 +62,30 @@ impl Landings<'_> {
         seen.retain(|it| it.is_news);
         let (deadline, mut examined) = (Instant::now() + TIME_TO_EXAMINE, Vec::new());
         for record in records {
-            let [from, to] = trees(connected, &record)?;
+            let [from, to] = trees(repo, &record)?;
             let touched = from.changed_paths(&to)?;
             let signs = seen
                 .iter()
                 .flat_map(|it| signs_in(it, &record, &touched, witness));
             let signs: Vec<_> = signs.collect();
-            let state = (!signs.is_empty()).then(|| self.state_of(connected, occasion, cancel));
+            let state = (!signs.is_empty()).then(|| self.state_of(repo, occasion, cancel));
             let Some(Ok(state)) = state else {
                 continue;
             };
             let landing = record.acceptance.landing.as_ref();
             let commit = landing.and_then(Landing::commit);
-            let commit = commit.filter(|_| has_held(connected, landing, &state.head.commit));
+            let commit = commit.filter(|_| has_held(repo, landing, &state.head.commit));
             if commit.is_none() && !state.tree.holds(&from, &to)? {
                 continue;
             }
-            let checkout = &connected.checkout;
+            let checkout = &repo.checkout;
             let may_run = witness != Witness::Teammate
                 || checkout.is_on_a_branch(&state.head.commit)
                 || checkout
                     .is_published(&state.head.commit, "")
                     .unwrap_or(false);
             let inquiry = Inquiry {
-                connected,
+                repo,
                 state: &state,
                 commit,
                 proven: [&from, &to],
@@ -127,13 +127,13 @@ impl Landings<'_> {
     /// Raises or withdraws the alarms that `examined` calls for, and gives the news.
     pub(crate) fn act_on(
         &self,
-        connected: &Connected,
+        repo: &RepositoryContext,
         mut examined: Vec<Examined>,
     ) -> Result<Vec<String>> {
         if examined.is_empty() {
             return Ok(Vec::new());
         }
-        let repository_id = Some(connected.repository.id.as_str());
+        let repository_id = Some(&repo.repository.id);
         // A patch whose lines were reverted has its own alarm, and is no longer observed.
         let mut news = self.observe_branches(repository_id)?;
         examined.sort_by(|one, other| one.blame.cmp(&other.blame));
@@ -152,12 +152,12 @@ impl Landings<'_> {
             match (blame, open_alarm(&record)) {
                 (Blame::Patch(evidence), _) => {
                     let detail = format!("{event} {evidence}");
-                    news.push(self.raise(connected, &record, Omen::CausedFailure, detail)?);
+                    news.push(self.raise(repo, &record, Omen::CausedFailure, detail)?);
                 }
                 (Blame::Unknown(why), None) => {
                     let detail =
                         format!("{event} Darner does not know which commit caused this. {why}");
-                    news.push(self.raise(connected, &record, *omen, detail)?);
+                    news.push(self.raise(repo, &record, *omen, detail)?);
                 }
                 (Blame::Unknown(_), Some(_)) => {}
                 (Blame::Other(cause), alarm) => {
@@ -179,7 +179,7 @@ impl Landings<'_> {
 
     /// Also ends the suspension that the alarm caused, unless another auto-merge has gone wrong.
     fn withdraw(&self, record: &LandingRecord, alarm: &Alarm) -> Result<()> {
-        let (store, repository_id) = (&self.store, record.repository.id.as_str());
+        let (store, repository_id) = (&self.store, &record.repository.id);
         store.dismiss_alarms(&record.acceptance, alarm.omen != Omen::Recurred)?;
         let has_gone_wrong = |it: &LandingRecord| {
             it.acceptance.by == Decider::Rule && (it.is_reverted || open_alarm(it).is_some())

@@ -30,7 +30,7 @@ impl Landings<'_> {
         use_model: bool,
         cancel: &Cancel,
     ) -> Result<Applied> {
-        let connected = self.connect(folder)?;
+        let repo = self.connect(folder)?;
         let bytes = reply.into_bytes()?;
         let (reply, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
         if is_damaged {
@@ -39,10 +39,10 @@ impl Landings<'_> {
                 "Save it as UTF-8.",
             ));
         }
-        let _editing = self.lock_checkout(&connected.repository)?;
-        let now = connected.snapshot_for(&bytes)?;
+        let _editing = self.lock_checkout(&repo.repository)?;
+        let now = repo.snapshot_for(&bytes)?;
         let merge = |edit: &Abbreviated| {
-            if Withheld::new(&now.tree, &connected.withheld()?)?.covers(edit.path) {
+            if Withheld::new(&now.tree, &repo.withheld()?)?.covers(edit.path) {
                 let cause = format!(
                     "The snippet for {} takes a model to merge, and that file is withheld.",
                     edit.path
@@ -50,16 +50,16 @@ impl Landings<'_> {
                 return Err(refusal(cause, "Give the change as a SEARCH/REPLACE block."));
             }
             let models = self
-                .models(&connected.settings, &[Role::Apply], cancel)?
+                .models(&repo.settings, &[Role::Apply], cancel)?
                 .ok_or_else(crate::settings::no_model)?;
-            self.book(&connected.settings, "", "")
+            self.ledger(&repo.settings, "", "")
                 .consult(&models, cancel)
                 .merge(edit, Instant::now() + MERGE_TIME)
         };
         let can_merge = use_model
-            && connected
+            && repo
                 .settings
-                .casting()?
+                .role_assignment()?
                 .iter()
                 .any(|it| it.2 == Role::Apply);
         let patch =
@@ -67,7 +67,7 @@ impl Landings<'_> {
         let patched = now.tree.patched(&patch)?;
         cancel.check()?;
         // git refuses what the snapshot does not show, such as an ignored file in the way.
-        let write = connected
+        let write = repo
             .checkout
             .plan_edit(&now, &patched)
             .map_err(|error| match error.code {
@@ -77,7 +77,7 @@ impl Landings<'_> {
                 ),
                 _ => error,
             })?;
-        self.write(&connected, &connected.checkout, write, None)?;
+        self.write(&repo, &repo.checkout, write, None)?;
         Ok(Applied {
             deleted: patch
                 .files

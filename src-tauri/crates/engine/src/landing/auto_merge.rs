@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use darner_domain::{Error, ErrorCode, Result, Route, Trust};
+use darner_domain::{CandidateId, Error, ErrorCode, Result, Route, Trust};
 use darner_git::Head;
 use serde::Deserialize;
 use toml_edit::value;
 
 use super::{Landings, refusal};
-use crate::context::Connected;
+use crate::context::RepositoryContext;
 use crate::queue::Queue;
 use crate::settings::{Settings, edit_table};
 
@@ -25,7 +25,7 @@ pub enum Switch {
 impl Landings<'_> {
     /// What auto-merge has merged or would have, at `threshold` or else at the one in force.
     pub fn trust(&self, folder: &Path, threshold: Option<f64>) -> Result<Trust> {
-        let Connected {
+        let RepositoryContext {
             repository,
             settings,
             ..
@@ -46,7 +46,7 @@ impl Landings<'_> {
     }
 
     pub fn switch_auto_merge(&self, folder: &Path, switch: Switch) -> Result<Trust> {
-        let Connected {
+        let RepositoryContext {
             repository,
             settings,
             checkout,
@@ -97,26 +97,26 @@ impl Landings<'_> {
     /// Asked again just before the commit, since the proof, the settings or the branch may have changed.
     pub(crate) fn check_auto_merge(
         &self,
-        connected: &Connected,
-        id: &str,
+        repo: &RepositoryContext,
+        id: &CandidateId,
         head: &Head,
     ) -> Result<()> {
         let settings = Settings::read(&self.home.settings())?;
         let (mut defect, _) = Queue(self).candidate_record(id)?;
         // Each checkout has a threshold of its own.
-        defect.repository = connected.repository.clone();
+        defect.repository = repo.repository.clone();
         let candidate = Queue(self)
             .scored_candidates(&defect)?
             .into_iter()
-            .find(|it| it.id == id)
+            .find(|it| it.id == *id)
             .ok_or_else(crate::proving::no_longer_applies)?;
         let gap = candidate
             .proof
             .as_ref()
             .and_then(|it| it.gap(&defect.symptoms));
         let cause = match (
-            settings.auto_merge.get(&connected.repository.path),
-            self.store.suspension(&connected.repository.id)?,
+            settings.auto_merge.get(&repo.repository.path),
+            self.store.suspension(&repo.repository.id)?,
         ) {
             (None, _) => "Auto-merge is off.".to_owned(),
             (_, Some(reason)) => format!("Auto-merge is suspended. {reason}"),

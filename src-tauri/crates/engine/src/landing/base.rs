@@ -106,14 +106,11 @@ impl Delivery<'_> {
 
     /// What the patch was proven with that the branch does not offer, and how to supply it.
     fn missing_work(&self, tip: &Snapshot) -> Option<(String, NextStep)> {
-        let (connected, label) = (self.lander.connected, self.branch.label());
+        let (repo, label) = (self.lander.repo, self.branch.label());
         let proof = self.lander.candidate.proof.as_ref()?;
         let is_behind = || {
             let (ours, theirs) = (&tip.head.commit, &proof.base_commit);
-            ours != theirs
-                && connected
-                    .checkout
-                    .is_ancestor(&connected.vault, ours, theirs)
+            ours != theirs && repo.checkout.is_ancestor(&repo.objects, ours, theirs)
         };
         if proof.uncommitted && !self.branch.is_checked_out {
             Some((

@@ -7,7 +7,7 @@ use darner_git::{Snapshot, Tree};
 use darner_repair::{Bisection, Failures};
 use darner_verify::{Overrides, Prover, Showing, Target};
 
-use crate::context::Connected;
+use crate::context::RepositoryContext;
 
 /// For naming the commit, once the patch is known not to be the cause.
 const TIME_TO_BISECT: Duration = Duration::from_secs(60);
@@ -21,7 +21,7 @@ pub(crate) enum Blame {
 }
 
 pub(crate) struct Inquiry<'a> {
-    pub(crate) connected: &'a Connected,
+    pub(crate) repo: &'a RepositoryContext,
     /// The code in which the failure was seen.
     pub(crate) state: &'a Snapshot,
     /// The patch's commit, if `state` descends from it.
@@ -40,7 +40,7 @@ impl Inquiry<'_> {
         was_mended: bool,
     ) -> Result<Blame> {
         let prover = self
-            .connected
+            .repo
             .prover(self.state.clone(), overrides, self.cancel)?;
         let baseline = Failures::OneDefect(symptoms.clone()).baseline(&prover)?;
         let target = prover.reproduce(Symptoms::joined(baseline.defects))?;
@@ -85,11 +85,11 @@ impl Inquiry<'_> {
     }
 
     fn trees_around_the_patch(&self) -> Result<[Tree; 2]> {
-        let Connected {
-            checkout, vault, ..
-        } = self.connected;
-        let history = checkout.history(Some(vault))?;
-        let tree = |commit: &str| vault.import(checkout, &history.tree_id(commit)?).ok();
+        let RepositoryContext {
+            checkout, objects, ..
+        } = self.repo;
+        let history = checkout.history(Some(objects))?;
+        let tree = |commit: &str| objects.import(checkout, &history.tree_id(commit)?).ok();
         let landed = self
             .commit
             .and_then(|it| Some([tree(&history.parent(it)?)?, tree(it)?]));
@@ -97,11 +97,11 @@ impl Inquiry<'_> {
     }
 
     fn later_cause(&self, prover: &Prover, target: &Target) -> Result<String> {
-        let Connected {
-            checkout, vault, ..
-        } = self.connected;
+        let RepositoryContext {
+            checkout, objects, ..
+        } = self.repo;
         let bisection = Bisection {
-            history: &checkout.history(Some(vault))?,
+            history: &checkout.history(Some(objects))?,
             deadline: Instant::now() + TIME_TO_BISECT,
             tell: &|_| {},
             prover,

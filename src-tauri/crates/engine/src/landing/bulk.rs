@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use darner_domain::{
-    BulkPlan, DefectStatus, Delivered, Error, ErrorCode, LeftOut, Result, bulk_obstacle,
+    BulkPlan, DefectId, DefectStatus, Delivered, Error, ErrorCode, LeftOut, Result, bulk_obstacle,
 };
 use serde::Serialize;
 
@@ -18,10 +18,10 @@ pub struct AcceptedInBulk {
 }
 
 impl Landings<'_> {
-    pub fn plan_bulk_accept(&self, defect_ids: &[String]) -> Result<BulkPlan> {
+    pub fn plan_bulk_accept(&self, defect_ids: &[DefectId]) -> Result<BulkPlan> {
         let mut plan = BulkPlan::default();
         for id in defect_ids {
-            plan.add(Queue(self).glance(id)?);
+            plan.add(Queue(self).cached_defect(id)?);
         }
         Ok(plan)
     }
@@ -35,7 +35,7 @@ impl Landings<'_> {
     ) -> Result<Delivered> {
         let (defect, candidate) = Queue(self).candidate_record(id)?;
         Queue(self).refuse_if_fixed(&defect, &candidate)?;
-        let mut candidates = Queue(self).glance(&defect.id)?.candidates;
+        let mut candidates = Queue(self).cached_defect(&defect.id)?.candidates;
         candidates.sort_by_key(|it| it.id != candidate.id);
         if let Some(obstacle) = bulk_obstacle(&candidates) {
             return Err(Error::new(

@@ -18,7 +18,7 @@ pub(super) fn with_allowed_hooks(
     run_changed_hooks: bool,
     skip_hooks: bool,
 ) -> Result<Checkout> {
-    let checkout = &branch.connected.checkout;
+    let checkout = &branch.repo.checkout;
     let mut files = hook_files_among(branch, changed, pushes)?;
     if files.is_empty() || run_changed_hooks {
         return Ok(checkout.clone());
@@ -48,12 +48,12 @@ pub(super) fn without_changed_hooks(branch: &Branch, changed: &[String]) -> Resu
 }
 
 fn hook_files_among(branch: &Branch, changed: &[String], pushes: bool) -> Result<Vec<String>> {
-    let connected = &branch.connected;
-    let hooks = connected.checkout.installed_hooks(pushes)?;
+    let repo = &branch.repo;
+    let hooks = repo.checkout.installed_hooks(pushes)?;
     // Hooks start from the files on disk, and then work in a copy of the branch.
     let trees = match hooks.scripts.is_empty() {
         true => Vec::new(),
-        false => vec![connected.snapshot()?.tree, branch.tip()?.tree],
+        false => vec![repo.snapshot()?.tree, branch.tip()?.tree],
     };
     let trees: Vec<_> = trees.iter().map(|it| it as &dyn SourceTree).collect();
     Ok(uses::used_by_hooks(&hooks, &trees, changed))

@@ -85,12 +85,12 @@ impl Delivery<'_> {
         message: String,
     ) -> Result<(Tree, String)> {
         let Lander {
-            connected,
+            repo,
             defect,
             journal,
             ..
         } = self.lander;
-        let Some(hooks) = connected
+        let Some(hooks) = repo
             .checkout
             .hook_files()?
             .filter(|_| !self.options.skip_hooks)
@@ -112,7 +112,7 @@ impl Delivery<'_> {
                 .run_hooks(&parent, patched, &message, journal.cancel());
         }
         journal.step(Stage::Land, "Running the commit hooks in the sandbox");
-        let prover = connected.prover(base.clone(), &overrides_of(defect), journal.cancel())?;
+        let prover = repo.prover(base.clone(), &overrides_of(defect), journal.cancel())?;
         let hooked = prover.run_hooks(&hooks, patched, &message)?;
         let left = match hooked.tree == patched.id() {
             true => patched.clone(),

@@ -78,11 +78,9 @@ impl Landings<'_> {
             .filter(|here| here.id == defect.repository.id)
             .unwrap_or(defect.repository);
         let _deciding = self.lock_checkout(&repository)?;
-        if let Ok(connected) = self.connect(Path::new(&repository.path)) {
-            let own = seen
-                .branch()
-                .and_then(|it| connected.checkout.find_branch(it));
-            self.recognise_commits_on(&connected, own.or(connected.checkout.head()?.branch))?;
+        if let Ok(repo) = self.connect(Path::new(&repository.path)) {
+            let own = seen.branch().and_then(|it| repo.checkout.find_branch(it));
+            self.recognise_commits_on(&repo, own.or(repo.checkout.head()?.branch))?;
         }
         let (mut defect, mut candidate) = Queue(self).candidate_record(id)?;
         defect.repository = repository;
@@ -104,13 +102,12 @@ impl Landings<'_> {
                 ),
             ));
         }
-        let connected = self.connect_to(&defect)?;
-        let branch =
-            Queue(self).branch_to_accept_on(connected, &candidate, options.onto.as_deref())?;
-        let connected = &branch.connected;
-        self.journalled(&connected.repository, observer, |journal| {
+        let repo = self.connect_to(&defect)?;
+        let branch = Queue(self).branch_to_accept_on(repo, &candidate, options.onto.as_deref())?;
+        let repo = &branch.repo;
+        self.journalled(&repo.repository, observer, |journal| {
             let lander = Lander {
-                connected,
+                repo,
                 defect: &defect,
                 candidate: &candidate,
                 journal,
@@ -120,8 +117,8 @@ impl Landings<'_> {
             delivery.after_commit(&decision);
             // The patch has landed, whatever becomes of this.
             let offer = || {
-                trees_of(&connected.vault, &proven)?
-                    .map(|it| Queue(self).offer_elsewhere(connected, &it))
+                trees_of(&repo.objects, &proven)?
+                    .map(|it| Queue(self).offer_elsewhere(repo, &it))
                     .transpose()
             };
             match offer().map(|it| it.flatten().unwrap_or_default().len()) {
@@ -135,7 +132,7 @@ impl Landings<'_> {
                 ),
                 Err(error) => tracing::warn!(%error, "no other places were offered"),
             }
-            let repository = connected.repository.clone();
+            let repository = repo.repository.clone();
             Ok((
                 Delivered {
                     decision,
@@ -192,10 +189,10 @@ impl Landings<'_> {
     pub fn prove_again(&self, id: &str, observer: &Observer) -> Result<Candidate> {
         let (defect, candidate) = Queue(self).candidate_record(id)?;
         Queue(self).refuse_if_fixed(&defect, &candidate)?;
-        let (connected, files) = Queue(self).files_to_prove_on(&defect, candidate.branch())?;
-        self.journalled(&connected.repository, observer, |journal| {
+        let (repo, files) = Queue(self).files_to_prove_on(&defect, candidate.branch())?;
+        self.journalled(&repo.repository, observer, |journal| {
             let lander = Lander {
-                connected: &connected,
+                repo: &repo,
                 defect: &defect,
                 candidate: &candidate,
                 journal,

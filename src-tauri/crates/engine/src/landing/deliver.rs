@@ -50,14 +50,14 @@ impl<'a> Delivery<'a> {
         };
         new_branch
             .iter()
-            .try_for_each(|it| lander.connected.checkout.check_branch_name(it))?;
+            .try_for_each(|it| lander.repo.checkout.check_branch_name(it))?;
         let is_request = matches!(options.destination, Destination::Request { .. });
         let forge = is_request
             .then(|| Landings(lander.journal.engine).forge_of(branch))
             .transpose()?;
         let checkout = match &options.destination {
             Destination::WorkingTree | Destination::File { .. } => {
-                lander.connected.checkout.without_hooks()
+                lander.repo.checkout.without_hooks()
             }
             _ => {
                 let (from, to) = lander.trees_of(lander.candidate)?;
@@ -142,18 +142,18 @@ impl<'a> Delivery<'a> {
         landing: Landing,
         write: Option<Write>,
     ) -> Result<Decision> {
-        let (connected, engine) = (self.lander.connected, self.lander.journal.engine);
+        let (repo, engine) = (self.lander.repo, self.lander.journal.engine);
         let decision = self.acceptance(proven, landing);
         match write {
             Some(write) => engine.write(
-                connected,
+                repo,
                 &self.checkout,
                 write,
                 Some(Record::Decision(decision.clone())),
             )?,
             None => engine
                 .store
-                .add_decision(&decision, Some(&connected.repository))?,
+                .add_decision(&decision, Some(&repo.repository))?,
         }
         Ok(decision)
     }
@@ -161,12 +161,12 @@ impl<'a> Delivery<'a> {
     /// An earlier call may have made the branch, for a request that is not open now.
     pub(super) fn resume_on_new_branch(&self) -> Result<Option<Decision>> {
         let Lander {
-            connected,
+            repo,
             defect,
             candidate,
             ..
         } = self.lander;
-        let checkout = &connected.checkout;
+        let checkout = &repo.checkout;
         let Some((name, tip)) = self
             .new_branch
             .as_ref()
@@ -182,10 +182,10 @@ impl<'a> Delivery<'a> {
         let made = checkout.commits_mentioning(&trailer(&candidate.id), since, &tip);
         match is_proven
             && made.first() == Some(&tip)
-            && connected.named_commit(&tip)?.tree == self.lander.trees_of(candidate)?.1
+            && repo.named_commit(&tip)?.tree == self.lander.trees_of(candidate)?.1
         {
             true => {
-                let parent = connected.named_commit(&format!("{tip}^"))?.head;
+                let parent = repo.named_commit(&format!("{tip}^"))?.head;
                 self.forge
                     .iter()
                     .try_for_each(|it| it.check_base(checkout, &parent))?;
@@ -208,9 +208,7 @@ impl<'a> Delivery<'a> {
     }
 
     pub(super) fn make(&self, base: &Snapshot, proven: Candidate) -> Result<(Candidate, Decision)> {
-        let Lander {
-            connected, journal, ..
-        } = self.lander;
+        let Lander { repo, journal, .. } = self.lander;
         if let Destination::File { path } = &self.options.destination {
             let decision = self.write_file(&proven, Path::new(path))?;
             return Ok((proven, decision));
@@ -228,7 +226,7 @@ impl<'a> Delivery<'a> {
         if let Some(name) = &self.new_branch {
             self.forge
                 .iter()
-                .try_for_each(|it| it.check_base(&connected.checkout, &base.head))?;
+                .try_for_each(|it| it.check_base(&repo.checkout, &base.head))?;
             journal.step(Stage::Land, format!("Committing on {name}"));
             let write = self
                 .checkout
@@ -238,18 +236,14 @@ impl<'a> Delivery<'a> {
         }
         let now = self.unchanged_since(base, false)?;
         if self.by == Decider::Rule {
-            Landings(journal.engine).check_auto_merge(
-                connected,
-                &proven.id,
-                &connected.checkout.head()?,
-            )?;
+            Landings(journal.engine).check_auto_merge(repo, &proven.id, &repo.checkout.head()?)?;
         }
         journal.step(
             Stage::Land,
             format!(
                 "Committing on {} in {}",
                 self.branch.label(),
-                connected.repository.path
+                repo.repository.path
             ),
         );
         let write = self
@@ -276,10 +270,7 @@ impl<'a> Delivery<'a> {
             content_id: content_id([&diff]),
         };
         let intent = (work, Some(Record::Decision(decision.clone())));
-        let (repository, engine) = (
-            &self.lander.connected.repository,
-            self.lander.journal.engine,
-        );
+        let (repository, engine) = (&self.lander.repo.repository, self.lander.journal.engine);
         // A file that holds this diff already counts as written.
         engine.carry_out(repository, intent, |_| {
             crate::settings::create(&path, &diff)
@@ -313,7 +304,7 @@ impl<'a> Delivery<'a> {
         creation: Option<Write>,
     ) -> Result<Decision> {
         let Lander {
-            connected,
+            repo,
             defect,
             journal,
             ..
@@ -329,7 +320,7 @@ impl<'a> Delivery<'a> {
             Stage::Land,
             format!("Pushing {branch}, and opening a request"),
         );
-        forge.push(journal.engine, connected, &self.checkout, branch, creation)?;
+        forge.push(journal.engine, repo, &self.checkout, branch, creation)?;
         let (title, body) = (
             subject(proven, self.options.subject.as_deref()),
             request_body(proven, &defect.title),
@@ -337,7 +328,7 @@ impl<'a> Delivery<'a> {
         let acceptance = self.acceptance(proven, landing);
         forge.open(
             journal,
-            &connected.repository,
+            &repo.repository,
             branch,
             [&title, &body],
             acceptance,

@@ -30,7 +30,7 @@ pub use decide::AcceptOptions;
 pub(crate) use deliver::Delivery;
 pub use revert::RevertOptions;
 
-use crate::context::{Connected, Journal, service};
+use crate::context::{Journal, RepositoryContext, service};
 use crate::proving::{aim_at_all, summary, through_the_gates};
 use crate::queue::{Queue, overrides_of};
 
@@ -42,7 +42,7 @@ service!(
 
 /// One stored candidate on its way into a checkout that may have moved on.
 pub(crate) struct Lander<'a> {
-    pub(crate) connected: &'a Connected,
+    pub(crate) repo: &'a RepositoryContext,
     pub(crate) defect: &'a DefectRecord,
     pub(crate) candidate: &'a Candidate,
     pub(crate) journal: &'a Journal<'a>,
@@ -50,7 +50,7 @@ pub(crate) struct Lander<'a> {
 
 impl Lander<'_> {
     fn is_fresh_on(&self, base: &Snapshot) -> bool {
-        let prover = self.connected.prover(
+        let prover = self.repo.prover(
             base.clone(),
             &overrides_of(self.defect),
             self.journal.cancel(),
@@ -92,9 +92,9 @@ impl Lander<'_> {
 
     /// A new proof of the candidate, with `patched` as what it makes of `base`.
     fn proof_of(&self, base: Snapshot, patched: Tree) -> Result<Entry> {
-        let prover =
-            self.connected
-                .prover(base, &overrides_of(self.defect), self.journal.cancel())?;
+        let prover = self
+            .repo
+            .prover(base, &overrides_of(self.defect), self.journal.cancel())?;
         let target = aim_at_all(&prover, &patched, &self.defect.symptoms, self.journal)?;
         let mut tried = through_the_gates(
             &prover,
@@ -120,7 +120,7 @@ impl Lander<'_> {
     }
 
     fn trees_of(&self, candidate: &Candidate) -> Result<(Tree, Tree)> {
-        trees_of(&self.connected.vault, candidate)?.ok_or_else(|| not_verified(candidate))
+        trees_of(&self.repo.objects, candidate)?.ok_or_else(|| not_verified(candidate))
     }
 }
 

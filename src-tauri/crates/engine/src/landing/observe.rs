@@ -4,13 +4,13 @@ use std::path::Path;
 
 use darner_domain::{
     Alarm, DAY, Decider, Decision, Error, ErrorCode, Landed, LandedState, Landing, Omen, Remedy,
-    Result, Timestamp, now,
+    RepositoryId, Result, Timestamp, now,
 };
 use darner_store::LandingRecord;
 
 use super::Landings;
 use super::take_back::{has_gained, has_held, trees};
-use crate::context::Connected;
+use crate::context::RepositoryContext;
 use crate::queue::{Queue, landed, repository_id};
 
 /// For how long a patch stays listed after its observation.
@@ -23,7 +23,7 @@ impl Landings<'_> {
         let span = Queue(self).observation_time();
         let records = self
             .store
-            .landings(repository_id.as_deref(), now() - span - LISTED_AFTERWARDS)?;
+            .landings(repository_id.as_ref(), now() - span - LISTED_AFTERWARDS)?;
         let mut all: Vec<_> = records.into_iter().map(|it| landed(it, span)).collect();
         all.sort_by_key(|it| it.state);
         Ok(all)
@@ -35,7 +35,7 @@ impl Landings<'_> {
         if let Some(folder) = folder {
             self.recognise_commits(&self.look_at(folder)?)?;
         }
-        self.observe_branches(repository_id.as_deref())
+        self.observe_branches(repository_id.as_ref())
     }
 
     /// Dismisses the alarm about a patch, which stays. A suspension of auto-merge stays too.
@@ -77,7 +77,10 @@ impl Landings<'_> {
     }
 
     /// Looks for patches whose lines were reverted, and gives the news.
-    pub(crate) fn observe_branches(&self, repository_id: Option<&str>) -> Result<Vec<String>> {
+    pub(crate) fn observe_branches(
+        &self,
+        repository_id: Option<&RepositoryId>,
+    ) -> Result<Vec<String>> {
         let mut news = Vec::new();
         for record in self.observed(repository_id)? {
             // Whoever holds it may be between a revert and its record.
@@ -85,17 +88,17 @@ impl Landings<'_> {
                 continue;
             };
             let look = || {
-                let connected = self.look_at(Path::new(&record.repository.path))?;
+                let repo = self.look_at(Path::new(&record.repository.path))?;
                 let still_stands = self
                     .store
                     .decisions(&record.acceptance.candidate_id)?
                     .last()
                     == Some(&record.acceptance);
-                let place = reverted_on(&connected, &record)?.filter(|_| still_stands);
+                let place = reverted_on(&repo, &record)?.filter(|_| still_stands);
                 place
                     .map(|it| {
                         self.raise(
-                            &connected,
+                            &repo,
                             &record,
                             Omen::LinesReverted,
                             format!("Its lines were reverted on {it}."),
@@ -114,7 +117,10 @@ impl Landings<'_> {
         Ok(news)
     }
 
-    pub(super) fn observed(&self, repository_id: Option<&str>) -> Result<Vec<LandingRecord>> {
+    pub(super) fn observed(
+        &self,
+        repository_id: Option<&RepositoryId>,
+    ) -> Result<Vec<LandingRecord>> {
         let since = now() - Queue(self).observation_time();
         let mut records = self.store.landings(repository_id, since)?;
         records.retain(|it| {
@@ -125,7 +131,7 @@ impl Landings<'_> {
 
     pub(super) fn raise(
         &self,
-        connected: &Connected,
+        repo: &RepositoryContext,
         record: &LandingRecord,
         omen: Omen,
         detail: String,
@@ -135,7 +141,7 @@ impl Landings<'_> {
             by: Decider::Rule,
             actor: "Darner".to_owned(),
             reason: Some(detail.clone()),
-            ..self.following(record, &connected.checkout)?
+            ..self.following(record, &repo.checkout)?
         };
         let revert = Some(&revert).filter(|_| omen == Omen::LinesReverted);
         let alarm = Alarm::new(omen, detail, now());
@@ -148,7 +154,7 @@ impl Landings<'_> {
         if acceptance.by == Decider::Rule {
             news += " Auto-merge is suspended.";
         }
-        connected.notify(&acceptance.candidate_id, &news, None);
+        repo.notify(&acceptance.candidate_id, &news, None);
         Ok(news)
     }
 }
@@ -164,10 +170,10 @@ pub(super) fn branch_of(landing: Option<&Landing>) -> Option<&str> {
 }
 
 /// The branch that had the patch, and now has its lines as they were before.
-fn reverted_on(connected: &Connected, record: &LandingRecord) -> Result<Option<String>> {
-    let (checkout, landing) = (&connected.checkout, record.acceptance.landing.as_ref());
-    let [from, to] = trees(connected, record)?;
-    let is_gone = |tip: &str| connected.named_commit(tip)?.tree.holds(&to, &from);
+fn reverted_on(repo: &RepositoryContext, record: &LandingRecord) -> Result<Option<String>> {
+    let (checkout, landing) = (&repo.checkout, record.acceptance.landing.as_ref());
+    let [from, to] = trees(repo, record)?;
+    let is_gone = |tip: &str| repo.named_commit(tip)?.tree.holds(&to, &from);
     if landing == Some(&Landing::WorkingTree) {
         // Files come and go with a stash or a switch, so only commits tell.
         let head = checkout.head()?;
@@ -177,7 +183,7 @@ fn reverted_on(connected: &Connected, record: &LandingRecord) -> Result<Option<S
                 &record.base_commit,
                 &head.commit,
             ) {
-                if has_gained(connected, record, &commit, [&from, &to])? {
+                if has_gained(repo, record, &commit, [&from, &to])? {
                     return Ok(head.branch);
                 }
             }
@@ -191,7 +197,7 @@ fn reverted_on(connected: &Connected, record: &LandingRecord) -> Result<Option<S
         // A commit that was made on this very branch may also have been reset away, unless it only moved to another.
         let was_made_here = is_local
             && matches!(landing, Some(Landing::Commit { commit, .. }) if !checkout.is_on_a_branch(commit));
-        if let Some(tip) = tip.filter(|it| was_made_here || has_held(connected, landing, it))
+        if let Some(tip) = tip.filter(|it| was_made_here || has_held(repo, landing, it))
             && is_gone(&tip)?
         {
             return Ok(Some(own.to_owned()));

@@ -10,7 +10,7 @@ use darner_store::Record;
 
 use super::{Landings, refusal};
 use crate::Engine;
-use crate::context::{Connected, Journal, Work};
+use crate::context::{Journal, RepositoryContext, Work};
 use crate::queue::Branch;
 
 /// Where a checkout's requests go.
@@ -42,7 +42,7 @@ impl Forge {
     pub(super) fn push(
         &self,
         engine: &Engine,
-        connected: &Connected,
+        repo: &RepositoryContext,
         checkout: &Checkout,
         branch: &str,
         creation: Option<Write>,
@@ -52,8 +52,8 @@ impl Forge {
             creation: creation.clone(),
             branch: branch.to_owned(),
         };
-        let pushed = engine.carry_out(&connected.repository, (work, None), |begun| {
-            let writer = begun.writer(checkout, &connected.vault);
+        let pushed = engine.carry_out(&repo.repository, (work, None), |begun| {
+            let writer = begun.writer(checkout, &repo.objects);
             writer.carry_out(&creation)?;
             writer.push(&self.remote, branch)
         });
@@ -114,13 +114,13 @@ impl Forge {
 
 impl Landings<'_> {
     /// The connected project of one of the checkout's remotes, with that remote's name.
-    pub(crate) fn host_of(&self, connected: &Connected) -> Result<(Hosted, String)> {
-        let remotes = connected.checkout.remotes();
+    pub(crate) fn host_of(&self, repo: &RepositoryContext) -> Result<(Hosted, String)> {
+        let remotes = repo.checkout.remotes();
         let own = self
             .store
             .sources()?
             .into_iter()
-            .filter(|it| it.repository.id == connected.repository.id);
+            .filter(|it| it.repository.id == repo.repository.id);
         let mut forges = own.filter_map(|source| match source.feed {
             Feed::Hosted(hosted) if hosted.service != Service::Sentry => {
                 let (remote, _) = remotes
@@ -139,8 +139,8 @@ impl Landings<'_> {
     }
 
     pub(super) fn forge_of(&self, branch: &Branch) -> Result<Forge> {
-        let connected = &branch.connected;
-        let (checkout, (hosted, remote)) = (&connected.checkout, self.host_of(connected)?);
+        let repo = &branch.repo;
+        let (checkout, (hosted, remote)) = (&repo.checkout, self.host_of(repo)?);
         let head = branch.tip()?.head;
         let target = head.branch.clone().ok_or_else(|| {
             refusal(
@@ -159,14 +159,14 @@ impl Landings<'_> {
     /// Records what became of the open requests on `hosted`.
     pub(crate) fn follow_requests(
         &self,
-        connected: &Connected,
+        repo: &RepositoryContext,
         hosted: &Hosted,
         cancel: &Cancel,
         tell: &dyn Fn(String),
     ) -> std::result::Result<(), Trouble> {
         for landed in self
             .store
-            .landings(Some(&connected.repository.id), Timestamp::MAX)?
+            .landings(Some(&repo.repository.id), Timestamp::MAX)?
         {
             let Some(Landing::Request {
                 commit, request, ..

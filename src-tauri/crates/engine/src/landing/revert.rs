@@ -16,7 +16,7 @@ use super::deliver::commit_of;
 use super::take_back::{has_gained, has_held, trees, with_written_files};
 use super::{Landings, refusal};
 use crate::Observer;
-use crate::context::Connected;
+use crate::context::RepositoryContext;
 use crate::queue::{Branch, Origin, Queue, overrides_of};
 
 const MOST_NAMED: usize = 10;
@@ -61,8 +61,8 @@ impl Landings<'_> {
             )
         })?;
         let (defect, candidate) = Queue(self).candidate_record(id)?;
-        let connected = self.connect(Path::new(&landed.repository.path))?;
-        let current = connected.checkout.head()?.branch;
+        let repo = self.connect(Path::new(&landed.repository.path))?;
+        let current = repo.checkout.head()?.branch;
         let landing = landed.acceptance.landing.as_ref();
         let origin = Origin {
             branch: match landing {
@@ -79,7 +79,7 @@ impl Landings<'_> {
             },
             commit: landing.and_then(Landing::commit),
         };
-        let branch = Queue(self).branch_to_write(connected, origin, options.onto.as_deref())?;
+        let branch = Queue(self).branch_to_write(repo, origin, options.onto.as_deref())?;
         let branch = with_written_files(branch, &landed)?;
         let mended_tests = candidate.proof.as_ref().and_then(|it| it.tests.as_deref());
         let revert = Revert {
@@ -94,7 +94,7 @@ impl Landings<'_> {
         let reason = (reason.filter(|it| !it.is_empty()))
             .map(darner_redact::redact)
             .or_else(|| Some(landed.alarm.clone()?.detail));
-        let repository = branch.connected.repository.clone();
+        let repository = branch.repo.repository.clone();
         let record = |checkout: &Checkout, landing, write| {
             let decision = Decision {
                 reason: reason.clone(),
@@ -103,7 +103,7 @@ impl Landings<'_> {
             };
             match write {
                 Some(write) => self.write(
-                    &branch.connected,
+                    &branch.repo,
                     checkout,
                     write,
                     Some(Record::Decision(decision.clone())),
@@ -117,7 +117,7 @@ impl Landings<'_> {
             false => {
                 let write = revert.plan_edit()?;
                 record(
-                    &branch.connected.checkout,
+                    &branch.repo.checkout,
                     write.as_ref().map(|_| Landing::WorkingTree),
                     write,
                 )?
@@ -132,11 +132,11 @@ impl Landings<'_> {
 
 impl Revert<'_> {
     fn is_committed(&self) -> Result<bool> {
-        let (connected, tip) = (&self.branch.connected, self.branch.tip()?);
-        let [from, to] = trees(connected, self.landed)?;
+        let (repo, tip) = (&self.branch.repo, self.branch.tip()?);
+        let [from, to] = trees(repo, self.landed)?;
         match self.landed.acceptance.landing {
             Some(Landing::WorkingTree) => {
-                has_gained(connected, self.landed, &tip.head.commit, [&from, &to])
+                has_gained(repo, self.landed, &tip.head.commit, [&from, &to])
             }
             _ => Ok(!tip.tree.holds(&to, &from)?),
         }
@@ -159,7 +159,7 @@ impl Revert<'_> {
             self.options.skip_hooks,
         )?;
         self.check(&tip, &tree)?;
-        let mut message = revert_message(&branch.connected, self.landed, reason)?;
+        let mut message = revert_message(&branch.repo, self.landed, reason)?;
         if !self.options.skip_hooks {
             let checked = tree;
             (tree, message) = checkout.run_hooks(&tip.head, &checked, &message, cancel)?;
@@ -167,7 +167,7 @@ impl Revert<'_> {
                 self.check(&tip, &tree)?;
             }
         }
-        let place = format!("{} in {}", branch.label(), branch.connected.repository.path);
+        let place = format!("{} in {}", branch.label(), branch.repo.repository.path);
         self.observer
             .step(Stage::Land, format!("Committing on {place}"));
         let now = branch.files()?;
@@ -209,8 +209,8 @@ impl Revert<'_> {
             if branch.files()?.tree != now.tree {
                 return Err(changed_meanwhile());
             }
-            branch.connected.checkout.plan_edit(&now, &tree).map(Some)
-        } else if has_held(&branch.connected, landing, &now.head.commit) {
+            branch.repo.checkout.plan_edit(&now, &tree).map(Some)
+        } else if has_held(&branch.repo, landing, &now.head.commit) {
             Ok(None)
         } else {
             Err(refusal(
@@ -224,7 +224,7 @@ impl Revert<'_> {
     }
 
     fn without_the_patch(&self, tree: &Tree) -> Result<Tree> {
-        let [from, to] = trees(&self.branch.connected, self.landed)?;
+        let [from, to] = trees(&self.branch.repo, self.landed)?;
         tree.replay(&to, &from)?.ok_or_else(|| {
             refusal(
                 "The lines that the patch changed have changed again since.",
@@ -256,8 +256,8 @@ impl Revert<'_> {
                 remedy,
             )
         };
-        let connected = &self.branch.connected;
-        let found = connected
+        let repo = &self.branch.repo;
+        let found = repo
             .prover(base.clone(), &self.overrides, &self.observer.cancel)
             .and_then(|prover| prover.inspect(reverted))
             .map_err(|error| match error.code {
@@ -317,13 +317,13 @@ fn changed_meanwhile() -> Error {
 }
 
 fn revert_message(
-    connected: &Connected,
+    repo: &RepositoryContext,
     landed: &LandingRecord,
     reason: Option<&str>,
 ) -> Result<String> {
     let landing = landed.acceptance.landing.as_ref();
     let commit = landing.and_then(Landing::commit);
-    let history = connected.checkout.history(Some(&connected.vault))?;
+    let history = repo.checkout.history(Some(&repo.objects))?;
     // The subject of a host's merge names only the request.
     let own = commit.filter(|_| !matches!(landing, Some(Landing::Merged { .. })));
     let subject = own

@@ -13,7 +13,7 @@ use darner_store::{LandingRecord, Record};
 use super::changed_hooks::without_changed_hooks;
 use super::decide::decision;
 use super::{Landings, refusal};
-use crate::context::{Connected, Work, actor};
+use crate::context::{RepositoryContext, Work, actor};
 use crate::queue::{Branch, Queue};
 
 impl Landings<'_> {
@@ -50,18 +50,18 @@ impl Landings<'_> {
         let Some(landed) = &landed else {
             return self.store.add_record(&undoing, None).map(|()| last);
         };
-        let connected = self.connect(Path::new(path))?;
+        let repo = self.connect(Path::new(path))?;
         let written_to = match &last.landing {
             Some(Landing::Commit { branch, .. }) => branch.as_deref(),
             _ => None,
         };
-        let name = written_to.and_then(|it| connected.checkout.find_branch(it));
-        let branch = with_written_files(Queue(self).reach(connected, name)?, landed)?;
-        let connected = &branch.connected;
+        let name = written_to.and_then(|it| repo.checkout.find_branch(it));
+        let branch = with_written_files(Queue(self).reach(repo, name)?, landed)?;
+        let repo = &branch.repo;
         if last.landing == Some(Landing::WorkingTree) {
             refuse_if_left_behind(&branch, landed, candidate.branch())?;
         }
-        let [from, to] = trees(connected, landed)?;
+        let [from, to] = trees(repo, landed)?;
         let change = match last.decision {
             DecisionKind::Reverted => [&to, &from],
             _ => [&from, &to],
@@ -71,22 +71,22 @@ impl Landings<'_> {
             // It was wrong to merge it, and that stays on its record.
             Decider::Rule => Record::Decision(Decision {
                 reason: Some("Its auto-merge was undone.".to_owned()),
-                ..self.following(landed, &connected.checkout)?
+                ..self.following(landed, &repo.checkout)?
             }),
         };
         let checkout = without_changed_hooks(&branch, &from.changed_paths(&to)?)?;
         match plan_unwriting(&branch, landed, last.landing.as_ref(), change, cancel)? {
             Unwriting::Nothing => self.store.add_record(&record, None)?,
-            Unwriting::Git(write) => self.write(connected, &checkout, write, Some(record))?,
+            Unwriting::Git(write) => self.write(repo, &checkout, write, Some(record))?,
             Unwriting::Close(request) => {
                 let intent = (Work::CloseRequest(request.clone()), Some(record));
-                self.carry_out(&connected.repository, intent, |_| {
+                self.carry_out(&repo.repository, intent, |_| {
                     darner_forge::close_request(request, cancel)
                 })?;
             }
         }
         if last.decision == DecisionKind::Accepted
-            && let Err(error) = Queue(self).dismiss_offers(connected, change)
+            && let Err(error) = Queue(self).dismiss_offers(repo, change)
         {
             tracing::warn!(%error, "its offers stay in the queue");
         }
@@ -126,39 +126,35 @@ impl Landings<'_> {
 }
 
 /// Without and with the patch.
-pub(super) fn trees(connected: &Connected, landed: &LandingRecord) -> Result<[Tree; 2]> {
+pub(super) fn trees(repo: &RepositoryContext, landed: &LandingRecord) -> Result<[Tree; 2]> {
     let [from, to] = &landed.trees;
-    connected.vault.change([from, to]).map(Into::into)
+    repo.objects.change([from, to]).map(Into::into)
 }
 
 /// Makes the snapshots of `branch` hold the files that the patch wrote, tracked or not.
 pub(super) fn with_written_files(mut branch: Branch, landed: &LandingRecord) -> Result<Branch> {
-    let [from, to] = trees(&branch.connected, landed)?;
-    branch.connected.also_stored = from.changed_paths(&to)?;
+    let [from, to] = trees(&branch.repo, landed)?;
+    branch.repo.also_stored = from.changed_paths(&to)?;
     Ok(branch)
 }
 
 /// Whether the patch was once in the history that ends at `commit`, or in its working tree.
-pub(super) fn has_held(connected: &Connected, landing: Option<&Landing>, commit: &str) -> bool {
+pub(super) fn has_held(repo: &RepositoryContext, landing: Option<&Landing>, commit: &str) -> bool {
     let fix = landing.and_then(Landing::commit);
     landing == Some(&Landing::WorkingTree)
-        || fix.is_some_and(|fix| {
-            connected
-                .checkout
-                .is_ancestor(&connected.vault, fix, commit)
-        })
+        || fix.is_some_and(|fix| repo.checkout.is_ancestor(&repo.objects, fix, commit))
 }
 
 /// Whether a change to the working tree has since got into `commit`. One that only took back
 /// uncommitted work was in every commit all along.
 pub(super) fn has_gained(
-    connected: &Connected,
+    repo: &RepositoryContext,
     landed: &LandingRecord,
     commit: &str,
     [from, to]: [&Tree; 2],
 ) -> Result<bool> {
     let holds = |commit: &str| {
-        let files = connected.checkout.at_commit(&connected.vault, commit)?;
+        let files = repo.checkout.at_commit(&repo.objects, commit)?;
         files.map_or(Ok(false), |it| it.tree.holds(from, to))
     };
     Ok(holds(commit)? && !holds(&landed.base_commit)?)
@@ -170,8 +166,8 @@ fn refuse_if_left_behind(
     landed: &LandingRecord,
     own: Option<&str>,
 ) -> Result<()> {
-    let [from, to] = trees(&current.connected, landed)?;
-    let own = own.and_then(|it| current.connected.checkout.find_branch(it));
+    let [from, to] = trees(&current.repo, landed)?;
+    let own = own.and_then(|it| current.repo.checkout.find_branch(it));
     match own.filter(|it| Some(it) != current.name.as_ref()) {
         Some(own) if !current.files()?.tree.holds(&from, &to)? => Err(refusal(
             &format!(
@@ -197,8 +193,8 @@ fn plan_unwriting<'a>(
     [from, to]: [&Tree; 2],
     cancel: &Cancel,
 ) -> Result<Unwriting<'a>> {
-    let (connected, now) = (&branch.connected, branch.files()?);
-    let checkout = &connected.checkout;
+    let (repo, now) = (&branch.repo, branch.files()?);
+    let checkout = &repo.checkout;
     let too_late = |cause: &str| {
         Err(refusal(
             cause,
@@ -220,7 +216,7 @@ fn plan_unwriting<'a>(
             if checkout.is_published(commit, "")? {
                 too_late("Its commit has been pushed.")
             } else if is_its_branch && now.head.commit == *commit {
-                let parent = connected.named_commit(&format!("{commit}^"))?;
+                let parent = repo.named_commit(&format!("{commit}^"))?;
                 if parent.tree.replay(from, to)? != Some(branch.tip()?.tree) {
                     too_late("Its commit holds more than the patch.")
                 } else if branch.is_checked_out {
@@ -242,14 +238,14 @@ fn plan_unwriting<'a>(
         Some(Landing::WorkingTree) => match now.tree.replay(to, from)? {
             Some(before)
                 if before != now.tree
-                    && has_gained(connected, landed, &now.head.commit, [from, to])? =>
+                    && has_gained(repo, landed, &now.head.commit, [from, to])? =>
             {
                 too_late("It has been committed since.")
             }
             Some(before) => checkout.plan_edit(&now, &before).map(Unwriting::Git),
             None => too_late("Its lines have changed again since."),
         },
-        Some(Landing::Branch { .. }) if has_held(connected, landing, &now.head.commit) => {
+        Some(Landing::Branch { .. }) if has_held(repo, landing, &now.head.commit) => {
             too_late("Its branch is checked out, or has been merged.")
         }
         Some(Landing::Branch { commit, branch }) => {

@@ -1,24 +1,22 @@
 //! Finds commits that Darner made but has no record of, as after a database was restored from a backup.
 
-use darner_domain::{Decider, Decision, DecisionKind, Landing, Result, Verdict};
+use darner_domain::{CandidateId, Decider, Decision, DecisionKind, Landing, Result, Verdict};
 use darner_git::OwnCommit;
 use darner_repair::trees_of;
 
 use super::Landings;
 use super::decide::decision;
 use super::message::{UNREAD, trailer};
-use crate::context::Connected;
+use crate::context::RepositoryContext;
 use crate::queue::Queue;
 
 const COMMITS_READ: usize = 200;
 
 impl Landings<'_> {
     /// For the branch that is checked out. It is left for later while a decision is being made.
-    pub(crate) fn recognise_commits(&self, connected: &Connected) -> Result<()> {
-        match self.try_lock_checkout(&connected.repository)? {
-            Some(_deciding) => {
-                self.recognise_commits_on(connected, connected.checkout.head()?.branch)
-            }
+    pub(crate) fn recognise_commits(&self, repo: &RepositoryContext) -> Result<()> {
+        match self.try_lock_checkout(&repo.repository)? {
+            Some(_deciding) => self.recognise_commits_on(repo, repo.checkout.head()?.branch),
             None => Ok(()),
         }
     }
@@ -26,19 +24,19 @@ impl Landings<'_> {
     /// The checkout must be locked. A teammate's commit is left to their own record.
     pub(crate) fn recognise_commits_on(
         &self,
-        connected: &Connected,
+        repo: &RepositoryContext,
         branch: Option<String>,
     ) -> Result<()> {
         let tip = branch
             .as_ref()
             .map_or("HEAD".to_owned(), |it| format!("refs/heads/{it}"));
-        for commit in connected
+        for commit in repo
             .checkout
             .own_commits(&tip, COMMITS_READ)?
             .into_iter()
             .rev()
         {
-            if let Some(acceptance) = self.unrecorded(connected, &commit) {
+            if let Some(acceptance) = self.unrecorded(repo, &commit) {
                 let landing = Landing::Commit {
                     commit: commit.id,
                     branch: branch.clone(),
@@ -48,17 +46,17 @@ impl Landings<'_> {
                     landing: Some(landing),
                     ..acceptance
                 };
-                self.store
-                    .add_decision(&decision, Some(&connected.repository))?;
+                self.store.add_decision(&decision, Some(&repo.repository))?;
             }
         }
         Ok(())
     }
 
     /// The acceptance that `commit` stands for, if it holds exactly the patch that its trailer names.
-    fn unrecorded(&self, connected: &Connected, commit: &OwnCommit) -> Option<Decision> {
+    fn unrecorded(&self, repo: &RepositoryContext, commit: &OwnCommit) -> Option<Decision> {
         let mut lines = commit.message.lines();
         let id = lines.find_map(|it| it.strip_prefix(&trailer("")))?.trim();
+        let id = &CandidateId::from(id.to_owned());
         if self
             .store
             .has_decided_since(id, &commit.id, commit.at)
@@ -67,24 +65,21 @@ impl Landings<'_> {
             return None;
         }
         let (defect, candidate) = Queue(self).candidate_record(id).ok()?;
-        if candidate.id != id
+        if candidate.id != *id
             || candidate.is_accepted()
-            || defect.repository.id != connected.repository.id
+            || defect.repository.id != repo.repository.id
         {
             return None;
         }
         // The same person may have made it on another machine, whose own record will come.
-        let syncs = connected
-            .settings
-            .sync
-            .contains_key(&connected.repository.path);
+        let syncs = repo.settings.sync.contains_key(&repo.repository.path);
         let is_claim = candidate.proof.as_ref()?.binding.elsewhere.is_some();
-        if is_claim || syncs && connected.checkout.is_published(&commit.id, "").ok()? {
+        if is_claim || syncs && repo.checkout.is_published(&commit.id, "").ok()? {
             return None;
         }
-        let (from, to) = trees_of(&connected.vault, &candidate).ok()??;
-        let [parent, own] = [format!("{}^", commit.id), commit.id.clone()]
-            .map(|it| connected.named_commit(&it).ok());
+        let (from, to) = trees_of(&repo.objects, &candidate).ok()??;
+        let [parent, own] =
+            [format!("{}^", commit.id), commit.id.clone()].map(|it| repo.named_commit(&it).ok());
         let (parent, own) = (parent?.tree, own?.tree);
         (parent != own && parent.replay(&from, &to).ok()? == Some(own)).then(|| Decision {
             overrode: Some(candidate.verdict).filter(|it| *it != Verdict::Verified),
@@ -94,11 +89,7 @@ impl Landings<'_> {
                 Decider::Person
             },
             decided_at: commit.at,
-            ..decision(
-                DecisionKind::Accepted,
-                &candidate,
-                Some(&connected.checkout),
-            )
+            ..decision(DecisionKind::Accepted, &candidate, Some(&repo.checkout))
         })
     }
 }

@@ -62,7 +62,7 @@ impl Maintenance<'_> {
             .home
             .repository_ids()
             .iter()
-            .map(|id| self.sweep(id))
+            .map(|id| self.collect_garbage(&id.clone().into()))
             .collect();
         swept.into_iter().collect::<Result<()>>()?;
         Ok(before.saturating_sub(size_of(self.home.path())))
@@ -71,7 +71,7 @@ impl Maintenance<'_> {
     /// The same for one checkout that is no longer listed.
     pub(crate) fn clean_up_after(&self, repository: &Repository) -> Result<()> {
         // This waits for its runs, which were asked to stop.
-        self.sweep(&repository.id)?;
+        self.collect_garbage(&repository.id)?;
         let _alone = self.home.lock(CACHE)?;
         self.discard(&self.home.cache(repository))
     }

@@ -1,7 +1,7 @@
 //! Keeps the home small.
 
 mod disk;
-mod sweep;
+mod garbage;
 
 use crate::context::service;
 

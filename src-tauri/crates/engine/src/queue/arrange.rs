@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use darner_domain::{
-    Defect, DefectRecord, DefectStatus, Error, ErrorCode, NextStep, Remedy, Reproduction, Result,
-    Search, Symptoms, Timestamp, content_id, now, unique_id,
+    Defect, DefectId, DefectRecord, DefectStatus, Error, ErrorCode, NextStep, Remedy, Reproduction,
+    Result, Search, Symptoms, Timestamp, content_id, now, unique_id,
 };
 use darner_repair::title;
 
@@ -122,8 +122,10 @@ impl Queue<'_> {
             .iter()
             .for_each(|part| symptoms.absorb(part.symptoms.clone()));
         // Teammates who merge the same parts make the same whole.
-        let id = content_id(BTreeSet::from_iter(parts.iter().map(|it| &it.id)));
-        let id = self.store.defect(&id)?.map_or(id, |_| unique_id());
+        let id = DefectId::from(content_id(BTreeSet::from_iter(
+            parts.iter().map(|it| &*it.id),
+        )));
+        let id = self.store.defect(&id)?.map_or(id, |_| unique_id().into());
         let whole = DefectRecord {
             last_seen: parts
                 .iter()
@@ -238,7 +240,7 @@ impl Queue<'_> {
     }
 }
 
-fn rearranged(from: &DefectRecord, id: String, symptoms: Symptoms) -> DefectRecord {
+fn rearranged(from: &DefectRecord, id: DefectId, symptoms: Symptoms) -> DefectRecord {
     let defect = DefectRecord {
         title: title(&symptoms),
         symptoms,

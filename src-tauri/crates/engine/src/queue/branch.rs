@@ -1,15 +1,15 @@
 //! The branch that a defect belongs to, wherever it is checked out, or if it is not.
 
-use darner_domain::{Candidate, DefectRecord, Error, ErrorCode, Result};
+use darner_domain::{Candidate, DefectId, DefectRecord, Error, ErrorCode, Result};
 use darner_git::{Checkout, Snapshot, Tree, Write};
 
 use super::Queue;
-use crate::context::{Connected, missing, which_branch};
+use crate::context::{RepositoryContext, missing, which_branch};
 
 /// A local branch, or a detached HEAD, with the checkout through which it is reached.
 pub(crate) struct Branch {
     /// The worktree that has it checked out, if one has.
-    pub(crate) connected: Connected,
+    pub(crate) repo: RepositoryContext,
     /// `None` for a detached HEAD.
     pub(crate) name: Option<String>,
     pub(crate) is_checked_out: bool,
@@ -30,13 +30,13 @@ impl Queue<'_> {
     /// It refuses where it would have to guess.
     pub(crate) fn branch_to_write(
         &self,
-        connected: Connected,
+        repo: RepositoryContext,
         origin: Origin<'_>,
         onto: Option<&str>,
     ) -> Result<Branch> {
-        let (checkout, head) = (&connected.checkout, connected.checkout.head()?);
+        let (checkout, head) = (&repo.checkout, repo.checkout.head()?);
         let own = origin.branch.and_then(|it| checkout.find_branch(it));
-        let merged_into = own.as_deref().and_then(|it| connected.merged_into(it));
+        let merged_into = own.as_deref().and_then(|it| repo.merged_into(it));
         let name = match (onto.map(str::trim), origin.branch) {
             (Some("HEAD"), _) => head.branch.clone(),
             (Some(onto), _) => {
@@ -47,7 +47,7 @@ impl Queue<'_> {
                 )
             }
             (None, None) => {
-                let lacks = |it: &&str| !checkout.is_ancestor(&connected.vault, it, &head.commit);
+                let lacks = |it: &&str| !checkout.is_ancestor(&repo.objects, it, &head.commit);
                 if let Some(commit) = origin.commit.filter(lacks) {
                     return Err(which_branch(format!(
                         "The patch belongs to commit {commit:.8}, for which no branch is known. {} does not hold that commit.",
@@ -72,7 +72,7 @@ impl Queue<'_> {
         let instead_of = own.filter(|own| Some(own) != name.as_ref() && !is_its_heir);
         Ok(Branch {
             instead_of,
-            ..self.reach(connected, name)?
+            ..self.reach(repo, name)?
         })
     }
 
@@ -81,11 +81,11 @@ impl Queue<'_> {
     /// default branch is not left waiting.
     pub(crate) fn branch_to_accept_on(
         &self,
-        connected: Connected,
+        repo: RepositoryContext,
         candidate: &Candidate,
         onto: Option<&str>,
     ) -> Result<Branch> {
-        let (checkout, proof) = (&connected.checkout, candidate.proof.as_ref());
+        let (checkout, proof) = (&repo.checkout, candidate.proof.as_ref());
         let mut origin = Origin {
             branch: candidate.branch(),
             commit: proof.map(|it| it.base_commit.as_str()),
@@ -95,13 +95,13 @@ impl Queue<'_> {
             .iter()
             .filter_map(|it| checkout.find_branch(it))
             .collect();
-        live.retain(|it| connected.merged_into(it).is_none());
+        live.retain(|it| repo.merged_into(it).is_none());
         live.dedup();
         let latest = origin.branch.and_then(|it| checkout.find_branch(it));
         if proof.is_some_and(|it| it.uncommitted)
             || live.iter().all(|it| Some(it) == latest.as_ref())
         {
-            return self.branch_to_write(connected, origin, onto);
+            return self.branch_to_write(repo, origin, onto);
         }
         let current = checkout.head()?.branch;
         let among =
@@ -118,7 +118,7 @@ impl Queue<'_> {
             .or(among(Some(chosen)))
             .or(only)
             .or(origin.branch);
-        self.branch_to_write(connected, origin, Some(chosen))
+        self.branch_to_write(repo, origin, Some(chosen))
     }
 
     /// The files that a patch for the branch `recorded` is proven on, with the checkout to prove it in.
@@ -127,10 +127,10 @@ impl Queue<'_> {
         &self,
         defect: &DefectRecord,
         recorded: Option<&str>,
-    ) -> Result<(Connected, Snapshot)> {
+    ) -> Result<(RepositoryContext, Snapshot)> {
         let branch = self.branch_to_prove_on(defect, recorded)?;
         let files = branch.files()?;
-        Ok((branch.connected, files))
+        Ok((branch.repo, files))
     }
 
     pub(crate) fn branch_to_prove_on(
@@ -138,9 +138,9 @@ impl Queue<'_> {
         defect: &DefectRecord,
         recorded: Option<&str>,
     ) -> Result<Branch> {
-        let connected = self.connect_to(defect)?;
-        let name = recorded.and_then(|it| connected.checkout.find_branch(it));
-        self.reach(connected, name)
+        let repo = self.connect_to(defect)?;
+        let name = recorded.and_then(|it| repo.checkout.find_branch(it));
+        self.reach(repo, name)
     }
 
     /// The branch of the defect's latest proof, or else of its latest sighting.
@@ -158,7 +158,7 @@ impl Queue<'_> {
     }
 
     /// A proof that names no branch takes that of a sighting at the same commit.
-    pub(crate) fn add_branches(&self, defect_id: &str, all: &mut [Candidate]) -> Result<()> {
+    pub(crate) fn add_branches(&self, defect_id: &DefectId, all: &mut [Candidate]) -> Result<()> {
         let proofs = all.iter_mut().filter_map(|it| it.proof.as_mut());
         let lacking: Vec<_> = proofs.filter(|it| it.branch.is_none()).collect();
         if lacking.is_empty() {
@@ -176,17 +176,17 @@ impl Queue<'_> {
     }
 
     /// `name` is a local branch. With none, it is whatever is checked out.
-    pub(crate) fn reach(&self, connected: Connected, name: Option<String>) -> Result<Branch> {
-        let current = connected.checkout.head()?.branch;
+    pub(crate) fn reach(&self, repo: RepositoryContext, name: Option<String>) -> Result<Branch> {
+        let current = repo.checkout.head()?.branch;
         let Some(name) = name.filter(|it| Some(it) != current.as_ref()) else {
             return Ok(Branch {
-                connected,
+                repo,
                 name: current,
                 is_checked_out: true,
                 instead_of: None,
             });
         };
-        let worktree = connected.checkout.worktree_of(&name)?;
+        let worktree = repo.checkout.worktree_of(&name)?;
         let unreachable = |folder: &std::path::Path| {
             Error::new(
                 ErrorCode::CheckoutConflict,
@@ -197,8 +197,8 @@ impl Queue<'_> {
                 "If that worktree is gone, run `git worktree prune`. If it has moved, run `git worktree repair` in it.",
             )
         };
-        let connected = match &worktree {
-            None => connected,
+        let repo = match &worktree {
+            None => repo,
             Some(folder) => {
                 let head = Checkout::open(folder).and_then(|it| it.head());
                 if !head.is_ok_and(|it| it.branch.as_ref() == Some(&name)) {
@@ -208,7 +208,7 @@ impl Queue<'_> {
             }
         };
         Ok(Branch {
-            connected,
+            repo,
             is_checked_out: worktree.is_some(),
             name: Some(name),
             instead_of: None,
@@ -219,19 +219,19 @@ impl Queue<'_> {
 impl Branch {
     /// Its last commit.
     pub(crate) fn tip(&self) -> Result<Snapshot> {
-        let Connected {
-            checkout, vault, ..
-        } = &self.connected;
+        let RepositoryContext {
+            checkout, objects, ..
+        } = &self.repo;
         match &self.name {
-            Some(name) if !self.is_checked_out => self.connected.tip_of(name),
-            _ => self.still_checked_out(checkout.committed(vault)?),
+            Some(name) if !self.is_checked_out => self.repo.tip_of(name),
+            _ => self.still_checked_out(checkout.committed(objects)?),
         }
     }
 
     /// With the uncommitted work, if it is checked out.
     pub(crate) fn files(&self) -> Result<Snapshot> {
         match self.is_checked_out {
-            true => self.still_checked_out(self.connected.snapshot()?),
+            true => self.still_checked_out(self.repo.snapshot()?),
             false => self.tip(),
         }
     }

@@ -1,7 +1,8 @@
 //! Tells which defect a failure belongs to.
 
 use darner_domain::{
-    DefectRecord, DefectStatus, Failure, FailureKind, Repository, Result, Symptoms, content_id,
+    DefectId, DefectRecord, DefectStatus, Failure, FailureKind, Repository, Result, Symptoms,
+    content_id,
 };
 use darner_store::Store;
 
@@ -15,10 +16,10 @@ pub(crate) struct Known {
 
 /// Symptoms by the id of their defect.
 #[derive(Default)]
-struct Sorted(Vec<(String, Symptoms)>);
+struct Sorted(Vec<(DefectId, Symptoms)>);
 
 impl Sorted {
-    fn add(&mut self, id: &str, symptoms: Symptoms) {
+    fn add(&mut self, id: &DefectId, symptoms: Symptoms) {
         match self.0.iter_mut().find(|(own, _)| own == id) {
             Some((_, known)) => known.absorb(symptoms),
             None => self.0.push((id.to_owned(), symptoms)),
@@ -34,14 +35,17 @@ impl Known {
         })
     }
 
-    pub(crate) fn get(&self, id: &str) -> Option<&DefectRecord> {
-        self.defects.iter().find(|defect| defect.id == id)
+    pub(crate) fn get(&self, id: &DefectId) -> Option<&DefectRecord> {
+        self.defects.iter().find(|defect| defect.id == *id)
     }
 
-    pub(crate) fn parts_of<'a>(&'a self, id: &'a str) -> impl Iterator<Item = &'a DefectRecord> {
+    pub(crate) fn parts_of<'a>(
+        &'a self,
+        id: &'a DefectId,
+    ) -> impl Iterator<Item = &'a DefectRecord> {
         self.defects
             .iter()
-            .filter(move |defect| defect.merged_into.as_deref() == Some(id))
+            .filter(move |defect| defect.merged_into.as_ref() == Some(id))
     }
 
     /// Those that are listed and open.
@@ -52,7 +56,7 @@ impl Known {
     }
 
     /// For failures from outside. Each stays with the defect that has it, and the rest form new ones.
-    pub(crate) fn sort_arrived(&self, failures: Vec<Failure>) -> Vec<(String, Symptoms)> {
+    pub(crate) fn sort_arrived(&self, failures: Vec<Failure>) -> Vec<(DefectId, Symptoms)> {
         let (mut sorted, mut unknown) = (Sorted::default(), Vec::new());
         for failure in failures {
             let owner = self.owners(&failure).next();
@@ -80,7 +84,7 @@ impl Known {
     }
 
     /// For failures that were just grouped here. Only a person's word overrides those groups.
-    pub(crate) fn sort_surveyed(&self, groups: Vec<Symptoms>) -> Vec<(String, Symptoms)> {
+    pub(crate) fn sort_baseline(&self, groups: Vec<Symptoms>) -> Vec<(DefectId, Symptoms)> {
         let is_settled = |defect: &&DefectRecord| {
             defect.closed_as == Some(DefectStatus::Dismissed)
                 || defect.arranged && defect.closed_as.is_none()
@@ -129,7 +133,7 @@ impl Known {
     }
 
     /// For a patch that mends `symptoms`: an open defect that lies wholly within them, or their own.
-    pub(crate) fn id_for_mended(&self, symptoms: &Symptoms) -> String {
+    pub(crate) fn id_for_mended(&self, symptoms: &Symptoms) -> DefectId {
         let own = defect_id(&self.repository, symptoms);
         let is_covered = |defect: &&DefectRecord| {
             let failures = &defect.symptoms.failures;
@@ -145,10 +149,10 @@ impl Known {
     }
 
     /// The id that `symptoms` give, unless a defect that has since become something else holds it.
-    pub(crate) fn free_id(&self, symptoms: &Symptoms) -> String {
+    pub(crate) fn free_id(&self, symptoms: &Symptoms) -> DefectId {
         let mut id = defect_id(&self.repository, symptoms);
         while self.get(&id).is_some() {
-            id = content_id([&id]);
+            id = content_id([&*id]).into();
         }
         id
     }
@@ -162,7 +166,7 @@ impl Known {
         holders.map(|holder| {
             holder
                 .merged_into
-                .as_deref()
+                .as_ref()
                 .and_then(|id| self.get(id))
                 .unwrap_or(holder)
         })

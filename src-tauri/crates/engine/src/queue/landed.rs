@@ -1,13 +1,13 @@
 //! The state of landed patches.
 
-use darner_domain::{DAY, Landed, LandedState, Landing, Result, Timestamp, now};
+use darner_domain::{DAY, DefectId, Landed, LandedState, Landing, Result, Timestamp, now};
 use darner_store::LandingRecord;
 
 use super::Queue;
 use crate::settings::{LandingTable, Settings};
 
 impl Queue<'_> {
-    pub(crate) fn landed_for(&self, defect_id: &str) -> Result<Option<Landed>> {
+    pub(crate) fn landed_for(&self, defect_id: &DefectId) -> Result<Option<Landed>> {
         let all = self
             .store
             .landings_for(defect_id)?

@@ -41,7 +41,7 @@ impl Queue<'_> {
     fn weeks(&self, folder: Option<&Path>, since: Option<&str>) -> Result<Vec<Week>> {
         let since = since.map(date).transpose()?.map(|it| it.to_string());
         self.store
-            .weeks(repository_id(folder)?.as_deref(), since.as_deref())
+            .weeks(repository_id(folder)?.as_ref(), since.as_deref())
     }
 }
 

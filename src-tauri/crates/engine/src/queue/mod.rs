@@ -16,11 +16,11 @@ use std::path::Path;
 
 pub(crate) use branch::{Branch, Origin};
 use darner_domain::{
-    Activity, Candidate, Decider, Defect, DefectRecord, DefectStatus, DefectSummary, Discussion,
-    Error, ErrorCode, LandedState, Question, Remedy, Repository, Result, Sighting, Story, Verdict,
-    bulk_obstacle, now, one_line, rank,
+    Activity, Candidate, Decider, Defect, DefectId, DefectRecord, DefectStatus, DefectSummary,
+    Discussion, Error, ErrorCode, LandedState, Question, Remedy, Repository, RepositoryId, Result,
+    Sighting, Story, Verdict, bulk_obstacle, now, one_line, rank,
 };
-use darner_git::{Checkout, Vault};
+use darner_git::{Checkout, ObjectStore};
 use darner_repair::{title, trees_of};
 use darner_store::Item;
 pub(crate) use known::Known;
@@ -61,7 +61,7 @@ impl Queue<'_> {
         self.end_dead_runs()?;
         let mut summaries = self
             .store
-            .summaries(repository_id(folder)?.as_deref(), now())?;
+            .summaries(repository_id(folder)?.as_ref(), now())?;
         // An edit that no failure asks for can wait.
         summaries.sort_by_key(|it| it.verdict == Some(Verdict::Unproven) && it.headline.is_empty());
         Ok(summaries)
@@ -77,16 +77,16 @@ impl Queue<'_> {
         listed.map(|summary| self.defect(&summary.id)).collect()
     }
 
-    pub fn defect(&self, id: &str) -> Result<Defect> {
+    pub fn defect(&self, id: &DefectId) -> Result<Defect> {
         self.defect_by(id, Recency::Now)
     }
 
     /// The same at once: staleness goes by the checkout as it was last looked at. `recheck` looks again.
-    pub fn glance(&self, id: &str) -> Result<Defect> {
+    pub fn cached_defect(&self, id: &DefectId) -> Result<Defect> {
         self.defect_by(id, Recency::LastSeen)
     }
 
-    fn defect_by(&self, id: &str, recency: Recency) -> Result<Defect> {
+    fn defect_by(&self, id: &DefectId, recency: Recency) -> Result<Defect> {
         let record = self.defect_record(id)?;
         let mut candidates = self.scored_candidates(&record)?;
         for candidate in &mut candidates {
@@ -196,9 +196,10 @@ impl Queue<'_> {
         repository: &Repository,
         candidate: &mut Candidate,
     ) -> Result<()> {
-        if let Some((base, patched)) =
-            trees_of(&Vault::open(&self.home.vault(repository))?, candidate)?
-        {
+        if let Some((base, patched)) = trees_of(
+            &ObjectStore::open(&self.home.objects(repository))?,
+            candidate,
+        )? {
             candidate.diff = Some(base.diff(&patched)?).filter(|diff| !diff.is_empty());
             candidate.deletes = darner_repair::deleted(&base, &patched)?;
         }
@@ -214,7 +215,7 @@ impl Queue<'_> {
         }
     }
 
-    pub(crate) fn defect_record(&self, id: &str) -> Result<DefectRecord> {
+    pub(crate) fn defect_record(&self, id: &DefectId) -> Result<DefectRecord> {
         self.store.defect(id)?.ok_or_else(|| not_found(id))
     }
 
@@ -235,7 +236,7 @@ impl Queue<'_> {
     }
 }
 
-pub(crate) fn repository_id(folder: Option<&Path>) -> Result<Option<String>> {
+pub(crate) fn repository_id(folder: Option<&Path>) -> Result<Option<RepositoryId>> {
     folder
         .map(|folder| Ok(Checkout::open(folder)?.repository()?.id))
         .transpose()

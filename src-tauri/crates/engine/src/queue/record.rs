@@ -1,22 +1,22 @@
 //! Turns what a run found into stored defects and candidates.
 
 use darner_domain::{
-    DefectRecord, Repository, Reproduction, Result, Search, Symptoms, content_id, now,
+    DefectId, DefectRecord, Repository, Reproduction, Result, Search, Symptoms, content_id, now,
 };
-use darner_repair::{Entry, Past, title};
+use darner_repair::{DefectHistory, Entry, title};
 use darner_store::NewCandidate;
 use darner_verify::Overrides;
 
 use super::Queue;
 
-pub(crate) fn defect_id(repository: &Repository, symptoms: &Symptoms) -> String {
-    content_id([&repository.id, &symptoms.fingerprint()])
+pub(crate) fn defect_id(repository: &Repository, symptoms: &Symptoms) -> DefectId {
+    content_id([&*repository.id, &symptoms.fingerprint()]).into()
 }
 
 impl Queue<'_> {
     /// Without the patches of its parts.
-    pub(crate) fn past(&self, defect_id: &str) -> Result<Past> {
-        Ok(Past {
+    pub(crate) fn past(&self, defect_id: &DefectId) -> Result<DefectHistory> {
+        Ok(DefectHistory {
             candidates: self.store.candidates(defect_id)?,
             of_parts: Vec::new(),
             finding: self.store.finding_behind(defect_id)?,
@@ -44,7 +44,7 @@ impl Queue<'_> {
     /// The defect as it was just seen, on top of whatever is known of it. It is not stored yet.
     pub(crate) fn sighting(
         &self,
-        id: String,
+        id: DefectId,
         repository: &Repository,
         symptoms: &Symptoms,
         overrides: &Overrides,

@@ -1,6 +1,6 @@
 //! Stored candidates, with their risk.
 
-use darner_domain::{Candidate, DefectRecord, Result, Verdict};
+use darner_domain::{Candidate, DefectId, DefectRecord, Result, Verdict};
 
 use super::Queue;
 use crate::settings::{Scorer, Settings};
@@ -47,7 +47,7 @@ impl Queue<'_> {
     }
 
     /// For the metrics. A candidate's route stays as it was when it was decided on.
-    pub(crate) fn save_routes(&self, defect_id: &str) -> Result<()> {
+    pub(crate) fn save_routes(&self, defect_id: &DefectId) -> Result<()> {
         let all = self.scored_candidates(&self.defect_record(defect_id)?)?;
         let open = all
             .iter()

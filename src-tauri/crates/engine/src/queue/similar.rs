@@ -3,34 +3,34 @@
 use std::path::Path;
 
 use darner_domain::{
-    Cancel, Check, Defect, DefectRecord, DefectStatus, Error, ErrorCode, Gate, Outcome, Proposal,
-    Reproduction, Result, Symptoms, Verdict, content_id,
+    Cancel, Check, Defect, DefectId, DefectRecord, DefectStatus, Error, ErrorCode, Gate, Outcome,
+    Proposal, Reproduction, Result, Symptoms, Verdict, content_id,
 };
 use darner_git::{Snapshot, Tree};
 use darner_repair::{Tried, trees_of};
 use darner_verify::{Evidence, Overrides, Prover};
 
 use super::Queue;
-use crate::context::Connected;
+use crate::context::RepositoryContext;
 
 const NOT_RUN: &str = "Not run yet.";
 
 impl Queue<'_> {
     /// For the uncommitted edits in the checkout around `folder`.
     pub fn similar_to_edits(&self, folder: &Path) -> Result<Vec<Defect>> {
-        let connected = self.connect(folder)?;
-        let before = connected.checkout.committed(&connected.vault)?.tree;
-        let ids = self.offer(&connected, &before, connected.snapshot()?)?;
+        let repo = self.connect(folder)?;
+        let before = repo.checkout.committed(&repo.objects)?.tree;
+        let ids = self.offer(&repo, &before, repo.snapshot()?)?;
         ids.iter().map(|id| self.defect(id)).collect()
     }
 
     /// For a candidate that has landed.
     pub fn similar_to(&self, id: &str) -> Result<Vec<Defect>> {
         let (defect, candidate) = self.candidate_record(id)?;
-        let connected = self.connect_to(&defect)?;
-        let change = trees_of(&connected.vault, &candidate)?;
+        let repo = self.connect_to(&defect)?;
+        let change = trees_of(&repo.objects, &candidate)?;
         let ids = change
-            .map(|it| self.offer_elsewhere(&connected, &it))
+            .map(|it| self.offer_elsewhere(&repo, &it))
             .transpose()?
             .flatten()
             .ok_or_else(|| {
@@ -46,16 +46,21 @@ impl Queue<'_> {
     /// The ids of the defects that hold the offers; `None` unless the checkout has the change.
     pub(crate) fn offer_elsewhere(
         &self,
-        connected: &Connected,
+        repo: &RepositoryContext,
         (from, to): &(Tree, Tree),
-    ) -> Result<Option<Vec<String>>> {
-        let now = connected.snapshot()?;
+    ) -> Result<Option<Vec<DefectId>>> {
+        let now = repo.snapshot()?;
         let before = now.tree.replay(to, from)?.filter(|it| *it != now.tree);
-        before.map(|it| self.offer(connected, &it, now)).transpose()
+        before.map(|it| self.offer(repo, &it, now)).transpose()
     }
 
-    fn offer(&self, connected: &Connected, before: &Tree, now: Snapshot) -> Result<Vec<String>> {
-        self.withdraw_overtaken(connected, &now.tree)?;
+    fn offer(
+        &self,
+        repo: &RepositoryContext,
+        before: &Tree,
+        now: Snapshot,
+    ) -> Result<Vec<DefectId>> {
+        self.withdraw_overtaken(repo, &now.tree)?;
         let places = darner_propose::same_edit_elsewhere(
             before,
             &now.tree,
@@ -64,9 +69,9 @@ impl Queue<'_> {
         if places.is_empty() {
             return Ok(Vec::new());
         }
-        let prover = connected.prover(now, &Overrides::default(), &Cancel::default())?;
+        let prover = repo.prover(now, &Overrides::default(), &Cancel::default())?;
         let _sorting = self.lock_defects()?;
-        let (base, repaired) = (prover.base(), self.with_each_repair(connected, &prover)?);
+        let (base, repaired) = (prover.base(), self.with_each_repair(repo, &prover)?);
         let mut ids = Vec::new();
         for (proposal, _) in places {
             let mut is_taken = false;
@@ -75,20 +80,20 @@ impl Queue<'_> {
                 is_taken |= is_overtaken(tree, base, &patched)?;
             }
             if !is_taken {
-                ids.extend(self.file_offer(connected, &prover, proposal)?);
+                ids.extend(self.file_offer(repo, &prover, proposal)?);
             }
         }
         Ok(ids)
     }
 
     /// The base with each verified patch that waits for a decision.
-    fn with_each_repair(&self, connected: &Connected, prover: &Prover) -> Result<Vec<Tree>> {
-        let (defects, mut trees) = (self.store.defects(&connected.repository.id)?, Vec::new());
+    fn with_each_repair(&self, repo: &RepositoryContext, prover: &Prover) -> Result<Vec<Tree>> {
+        let (defects, mut trees) = (self.store.defects(&repo.repository.id)?, Vec::new());
         for defect in defects.iter().filter(|it| it.closed_as.is_none()) {
             for candidate in self.store.candidates(&defect.id)? {
                 if candidate.verdict == Verdict::Verified
                     && candidate.decision.is_none()
-                    && let Ok(Some((from, to))) = trees_of(&connected.vault, &candidate)
+                    && let Ok(Some((from, to))) = trees_of(&repo.objects, &candidate)
                 {
                     trees.extend(prover.base().replay(&from, &to).ok().flatten());
                 }
@@ -100,13 +105,13 @@ impl Queue<'_> {
     /// Dismisses what was offered for a change that has been taken back.
     pub(crate) fn dismiss_offers(
         &self,
-        connected: &Connected,
+        repo: &RepositoryContext,
         [from, to]: [&Tree; 2],
     ) -> Result<()> {
         let _sorting = self.lock_defects()?;
         for (proposal, _) in darner_propose::same_edit_elsewhere(from, to, &from.changed_paths(to)?)
         {
-            let id = offer_id(connected, to, &to.patched(&proposal.patch)?)?;
+            let id = offer_id(repo, to, &to.patched(&proposal.patch)?)?;
             if self.is_open_offer(&id)? == Some(true) {
                 self.store
                     .close_defect(&id, Some(DefectStatus::Dismissed))?;
@@ -116,7 +121,7 @@ impl Queue<'_> {
     }
 
     /// `None` when it was never made.
-    fn is_open_offer(&self, id: &str) -> Result<Option<bool>> {
+    fn is_open_offer(&self, id: &DefectId) -> Result<Option<bool>> {
         let Some(known) = self.store.defect(id)? else {
             return Ok(None);
         };
@@ -127,19 +132,19 @@ impl Queue<'_> {
     }
 
     /// Closes the offers whose lines have changed since, by the same edit or another.
-    fn withdraw_overtaken(&self, connected: &Connected, now: &Tree) -> Result<()> {
+    fn withdraw_overtaken(&self, repo: &RepositoryContext, now: &Tree) -> Result<()> {
         let _sorting = self.lock_defects()?;
         let may_be_offer = |it: &DefectRecord| {
             it.closed_as.is_none()
                 && it.symptoms == Symptoms::default()
-                && it.repository.path == connected.repository.path
+                && it.repository.path == repo.repository.path
         };
-        let defects = self.store.defects(&connected.repository.id)?;
+        let defects = self.store.defects(&repo.repository.id)?;
         for defect in defects.into_iter().filter(may_be_offer) {
             if let [offer] = &self.store.candidates(&defect.id)?[..]
                 && offer.origin == darner_propose::SAME_PATTERN
                 && offer.decision.is_none()
-                && let Ok(Some((from, to))) = trees_of(&connected.vault, offer)
+                && let Ok(Some((from, to))) = trees_of(&repo.objects, offer)
                 && is_overtaken(now, &from, &to).unwrap_or_default()
             {
                 self.store
@@ -152,18 +157,18 @@ impl Queue<'_> {
     /// `None` when a person has dealt with it already.
     fn file_offer(
         &self,
-        connected: &Connected,
+        repo: &RepositoryContext,
         prover: &Prover,
         proposal: Proposal,
-    ) -> Result<Option<String>> {
+    ) -> Result<Option<DefectId>> {
         let patched = prover.base().patched(&proposal.patch)?;
-        let id = offer_id(connected, prover.base(), &patched)?;
+        let id = offer_id(repo, prover.base(), &patched)?;
         if let Some(is_open) = self.is_open_offer(&id)? {
             return Ok(is_open.then_some(id));
         }
         let mut defect = self.sighting(
             id,
-            &connected.repository,
+            &repo.repository,
             &Symptoms::default(),
             &Overrides::default(),
         )?;
@@ -188,16 +193,12 @@ impl Queue<'_> {
 }
 
 /// It stays the same when the offer's lines move.
-fn offer_id(connected: &Connected, base: &Tree, patched: &Tree) -> Result<String> {
+fn offer_id(repo: &RepositoryContext, base: &Tree, patched: &Tree) -> Result<DefectId> {
     let diff = base.diff(patched)?;
     let lasting = diff
         .lines()
         .filter(|line| line.starts_with(['+', '-', ' ']));
-    Ok(content_id(
-        [connected.repository.id.as_str()]
-            .into_iter()
-            .chain(lasting),
-    ))
+    Ok(content_id([repo.repository.id.as_str()].into_iter().chain(lasting)).into())
 }
 
 /// Whether `tree` has changed the lines that the edit from `from` to `to` is about.

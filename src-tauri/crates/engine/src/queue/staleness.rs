@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use darner_domain::{Binding, Cancel, DefectRecord, Error, ErrorCode, Proof, Result};
+use darner_domain::{Binding, Cancel, DefectId, DefectRecord, Error, ErrorCode, Proof, Result};
 
 use super::Queue;
 use super::record::overrides_of;
 use crate::context::missing;
 
 /// Long enough to serve one listing. Landing never relies on it.
-const SHELF_LIFE: Duration = Duration::from_secs(2);
+const MAX_AGE: Duration = Duration::from_secs(2);
 
 /// How old the look at a checkout may be.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,15 +24,14 @@ fn key_of(defect: &DefectRecord, branch: Option<&str>) -> String {
 }
 
 impl Queue<'_> {
-    /// Looks at the branches of the defect's patches, and tells whether `glance` may now give another answer.
-    pub fn recheck(&self, id: &str) -> Result<bool> {
+    /// Looks at the branches of the defect's patches, and tells whether `cached_defect` may now give another answer.
+    pub fn recheck(&self, id: &DefectId) -> Result<bool> {
         let defect = self.defect_record(id)?;
         let candidates = self.scored_candidates(&defect)?;
         let mut has_changed = false;
         for branch in HashSet::<_>::from_iter(candidates.iter().map(|it| it.branch())) {
             let last_seen = self.bindings.get(&key_of(&defect, branch), Duration::MAX);
-            has_changed |=
-                last_seen.is_some_and(|it| it != self.binding(&defect, branch, SHELF_LIFE));
+            has_changed |= last_seen.is_some_and(|it| it != self.binding(&defect, branch, MAX_AGE));
         }
         Ok(has_changed)
     }
@@ -52,7 +51,7 @@ impl Queue<'_> {
         let proof_age =
             Duration::from_millis((darner_domain::now() - proof.proved_at).max(0) as u64);
         let oldest = match recency {
-            Recency::Now => proof_age.min(SHELF_LIFE),
+            Recency::Now => proof_age.min(MAX_AGE),
             Recency::LastSeen => proof_age,
         };
         match self.binding(defect, proof.branch.as_deref(), oldest) {
@@ -76,16 +75,16 @@ impl Queue<'_> {
 
     fn binding_now(&self, defect: &DefectRecord, branch: Option<&str>) -> Result<Binding> {
         let mut reached = self.branch_to_prove_on(defect, branch)?;
-        reached.connected = self.only_reading(reached.connected)?;
-        let (files, connected) = (reached.files()?, reached.connected);
+        reached.repo = self.only_reading(reached.repo)?;
+        let (files, repo) = (reached.files()?, reached.repo);
         let is_gone = |it: &&str| {
-            files.head.branch.as_deref() != Some(it) && connected.checkout.find_branch(it).is_none()
+            files.head.branch.as_deref() != Some(it) && repo.checkout.find_branch(it).is_none()
         };
         if let Some(gone) = branch.filter(is_gone) {
             let next_step = "Prove the patch again on the branch that is checked out.";
             return Err(Error::new(ErrorCode::NeedsBranch, missing(gone), next_step));
         }
-        let prover = connected.prover(files, &overrides_of(defect), &Cancel::default())?;
+        let prover = repo.prover(files, &overrides_of(defect), &Cancel::default())?;
         Ok(prover.binding().clone())
     }
 }

@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::time::Duration;
 
-use darner_domain::{DefectRecord, DefectStatus, Job, Reproduction, Result, Role, Stage, Task};
+use darner_domain::{
+    DefectId, DefectRecord, DefectStatus, Job, Reproduction, Result, Role, Stage, Task,
+};
 use darner_repair::{AgentTable, Failures};
 
 use super::recorder::Recorder;
@@ -16,25 +18,25 @@ impl Repairs<'_> {
     pub(crate) fn repair_for(
         &self,
         job: &Job,
-        defect_id: &str,
+        defect_id: &DefectId,
         observer: &Observer,
     ) -> Result<String> {
-        let connected = self.connect(Path::new(&job.repository.path))?;
+        let repo = self.connect(Path::new(&job.repository.path))?;
         let defect = Queue(self).defect_record(defect_id)?;
-        let settings = connected.settings.watch;
+        let settings = repo.settings.watch;
         let options = FixOptions {
             overrides: overrides_of(&defect),
             budget: Some(Duration::from_secs(settings.budget.get().into())),
             ..FixOptions::default()
         };
-        let prover = connected.prover(
-            self.state_of(&connected, &job.occasion, &observer.cancel)?,
+        let prover = repo.prover(
+            self.state_of(&repo, &job.occasion, &observer.cancel)?,
             &options.overrides,
             &observer.cancel,
         )?;
-        let summary = self.journalled(&connected.repository, observer, |journal| {
+        let summary = self.journalled(&repo.repository, observer, |journal| {
             journal.work_on(defect_id);
-            let model = || self.models(&connected.settings, &Role::ALL, &observer.cancel);
+            let model = || self.models(&repo.settings, &Role::ALL, &observer.cancel);
             // Nobody is there to mend the model's settings, and the templates need none.
             let model = match settings.model.then(model).transpose() {
                 Ok(model) => model.flatten(),
@@ -48,7 +50,7 @@ impl Repairs<'_> {
             };
             journal.step(Stage::Baseline, running(&prover));
             let recorder = Recorder {
-                connected: &connected,
+                repo: &repo,
                 prover: &prover,
                 options: &options,
                 journal,
@@ -64,14 +66,14 @@ impl Repairs<'_> {
             };
             Ok((summary.clone(), summary))
         })?;
-        let routed = self.route_best_patch(&connected, defect_id, Some(&job.occasion), observer)?;
-        let left = Queue(self).glance(defect_id)?;
+        let routed = self.route_best_patch(&repo, defect_id, Some(&job.occasion), observer)?;
+        let left = Queue(self).cached_defect(defect_id)?;
         if routed.is_none()
             && left.status == DefectStatus::NeedsReview
             && left.snoozed_until.is_none()
             && let Some(best) = left.candidates.first()
         {
-            connected.notify(
+            repo.notify(
                 &best.id,
                 &format!(
                     "A patch for {} waits for you: {}.",
@@ -80,18 +82,18 @@ impl Repairs<'_> {
                 None,
             );
         }
-        connected.tidy();
+        repo.tidy();
         Ok(routed.map_or(summary.clone(), |news| format!("{summary} {news}")))
     }
 
-    pub(super) fn siblings_of(&self, job: &Job, own: &str) -> Result<Vec<DefectRecord>> {
+    pub(super) fn siblings_of(&self, job: &Job, own: &DefectId) -> Result<Vec<DefectRecord>> {
         let mut waiting = self.store.jobs()?;
         waiting.retain(|other| {
             other.state.is_waiting() && other.occasion.commit == job.occasion.commit
         });
         let is_waiting = |defect: &&DefectRecord| {
             let is_for_it = |other: &Job| matches!(&other.task, Task::Repair { defect_id } if *defect_id == defect.id);
-            defect.id != own && waiting.iter().any(is_for_it)
+            defect.id != *own && waiting.iter().any(is_for_it)
         };
         Ok(Known::read(&self.store, &job.repository)?
             .open()

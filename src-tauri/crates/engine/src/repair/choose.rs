@@ -25,12 +25,12 @@ impl Repairs<'_> {
                 ),
             ));
         };
-        let (connected, base) = Queue(self).files_to_prove_on(&defect, candidate.branch())?;
+        let (repo, base) = Queue(self).files_to_prove_on(&defect, candidate.branch())?;
         let overrides = overrides_of(&defect);
-        let prover = connected.prover(base, &overrides, &observer.cancel)?;
-        let (from, to) = trees_of(&connected.vault, &candidate)?.ok_or_else(no_longer_applies)?;
+        let prover = repo.prover(base, &overrides, &observer.cancel)?;
+        let (from, to) = trees_of(&repo.objects, &candidate)?.ok_or_else(no_longer_applies)?;
         let patched = (prover.base().replay(&from, &to)?).ok_or_else(no_longer_applies)?;
-        self.journalled(&connected.repository, observer, |journal| {
+        self.journalled(&repo.repository, observer, |journal| {
             journal.work_on(&defect.id);
             let target = aim_at_all(&prover, &patched, &defect.symptoms, journal)?;
             let (file, function) = (&behaviour.test_file, &behaviour.function);

@@ -1,17 +1,17 @@
 //! Brings the stored defects in line with what a run has just seen.
 
 use darner_domain::{
-    DefectRecord, DefectStatus, Failure, FailureKind, Job, Occasion, Reproduction, Result, Search,
-    Stage, Symptoms, now,
+    DefectId, DefectRecord, DefectStatus, Failure, FailureKind, Job, Occasion, Reproduction,
+    Result, Search, Stage, Symptoms, now,
 };
 use darner_git::Snapshot;
 use darner_repair::{Claimed, Records, UNFINISHED, title};
 use darner_store::{Filing, Scope, Seen};
-use darner_verify::Survey;
+use darner_verify::Baseline;
 
 use super::Repairs;
 use super::recorder::Recorder;
-use crate::context::Connected;
+use crate::context::RepositoryContext;
 use crate::intake::Intake;
 use crate::landing::{Landings, Witness};
 use crate::queue::{Known, Queue};
@@ -20,10 +20,15 @@ const LEFT_OUT: &str =
     "It does not fail steadily here, so it was taken out of the defect that it was merged into.";
 
 /// Symptoms with the id of their defect.
-type Sorted = Vec<(String, Symptoms)>;
+type Sorted = Vec<(DefectId, Symptoms)>;
 
 impl Recorder<'_> {
-    pub(super) fn claim_for(&self, job: &Job, defect_id: &str, survey: &Survey) -> Result<Claimed> {
+    pub(super) fn claim_for(
+        &self,
+        job: &Job,
+        defect_id: &DefectId,
+        baseline: &Baseline,
+    ) -> Result<Claimed> {
         let engine = self.journal.engine;
         let _sorting = engine.lock_defects()?;
         // The baseline can take minutes, in which it may have been closed or split.
@@ -31,7 +36,7 @@ impl Recorder<'_> {
         if defect.closed_as.is_some() || defect.merged_into.is_some() {
             return Ok(Claimed::default());
         }
-        let mut today = Symptoms::joined(survey.defects.clone());
+        let mut today = Symptoms::joined(baseline.defects.clone());
         today
             .failures
             .retain(|it| !defect.arranged || it.test.is_none() || defect.symptoms.holds(it));
@@ -47,12 +52,12 @@ impl Recorder<'_> {
     }
 
     /// Stores the defects as this run's, so that the window lists them at once.
-    pub(super) fn claim_all(&self, survey: &Survey) -> Result<Claimed> {
-        let (engine, repository) = (self.journal.engine, &self.connected.repository);
+    pub(super) fn claim_all(&self, baseline: &Baseline) -> Result<Claimed> {
+        let (engine, repository) = (self.journal.engine, &self.repo.repository);
         engine.store.add_checkout(repository)?;
         let sorting = engine.lock_defects()?;
         let known = Known::read(&engine.store, repository)?;
-        let seen = |(id, symptoms): (String, Symptoms)| {
+        let seen = |(id, symptoms): (DefectId, Symptoms)| {
             let dismissed = known
                 .get(&id)
                 .filter(|it| it.closed_as == Some(DefectStatus::Dismissed));
@@ -73,8 +78,8 @@ impl Recorder<'_> {
                 priority: 0,
             })
         };
-        let (mut sorted, rest) = self.sort_by_waiting_patches(&known, survey.defects.clone())?;
-        for (id, symptoms) in known.sort_surveyed(rest) {
+        let (mut sorted, rest) = self.sort_by_waiting_patches(&known, baseline.defects.clone())?;
+        for (id, symptoms) in known.sort_baseline(rest) {
             match sorted.iter_mut().find(|(own, _)| *own == id) {
                 Some((_, whole)) => whole.absorb(symptoms),
                 None => sorted.push((id, symptoms)),
@@ -85,12 +90,12 @@ impl Recorder<'_> {
             // Another command may never load the file that did not build.
             let is_same_command = crate::queue::overrides_of(defect).test_command
                 == self.options.overrides.test_command;
-            defect.repository.path == repository.path && passes(defect, survey, is_same_command)
+            defect.repository.path == repository.path && passes(defect, baseline, is_same_command)
         };
-        let filing = self.connected.filing_of_a_run(self.prover.snapshot(), seen);
+        let filing = self.repo.filing_of_a_run(self.prover.snapshot(), seen);
         let mut cleared = Vec::from_iter(known.open().filter(passes_here).map(|it| it.id.clone()));
         let failing =
-            Intake(engine).failing_elsewhere(self.connected, &cleared, &filing.occasion, true)?;
+            Intake(engine).failing_elsewhere(self.repo, &cleared, &filing.occasion, true)?;
         cleared.retain(|id| !failing.contains(id));
         engine.store.file(&Filing {
             cleared,
@@ -106,18 +111,19 @@ impl Recorder<'_> {
         engine.store.file(&filing)?;
         drop(sorting);
         let examined = Landings(engine).examine_landings(
-            self.connected,
+            self.repo,
             &filing.occasion,
             Witness::WorkInProgress,
             &|| Ok(filing.seen.clone()),
             self.journal.cancel(),
         )?;
-        for news in Landings(engine).act_on(self.connected, examined)? {
+        for news in Landings(engine).act_on(self.repo, examined)? {
             self.journal.step(Stage::Watch, news);
         }
         let base = self.prover.snapshot();
-        let is_green =
-            survey.defects.is_empty() && !survey.passing.is_empty() && survey.run_failure.is_none();
+        let is_green = baseline.defects.is_empty()
+            && !baseline.passing.is_empty()
+            && baseline.run_failure.is_none();
         if is_green && !base.has_uncommitted_work() {
             engine
                 .store
@@ -196,7 +202,7 @@ impl Recorder<'_> {
     }
 }
 
-impl Connected {
+impl RepositoryContext {
     /// What a run on `base` saw. Another run on the same files is no repeat.
     pub(crate) fn filing_of_a_run(&self, base: &Snapshot, seen: Vec<Seen>) -> Filing {
         let branch = base.head.branch.clone();
@@ -222,13 +228,13 @@ impl Connected {
     }
 }
 
-fn passes(defect: &DefectRecord, survey: &Survey, is_same_command: bool) -> bool {
-    let is_all_green = survey.defects.is_empty() && !survey.passing.is_empty();
+fn passes(defect: &DefectRecord, baseline: &Baseline, is_same_command: bool) -> bool {
+    let is_all_green = baseline.defects.is_empty() && !baseline.passing.is_empty();
     let is_gone = |failure: &Failure| match (failure.kind, &failure.test) {
         (FailureKind::BuildError, _) => is_all_green && is_same_command,
         (_, test) => test
             .as_ref()
-            .is_some_and(|test| survey.passing.binary_search(test).is_ok()),
+            .is_some_and(|test| baseline.passing.binary_search(test).is_ok()),
     };
     // One pass says nothing of a failure that never showed steadily here.
     let was_steady = matches!(

@@ -34,8 +34,8 @@ impl Repairs<'_> {
     ) -> Result<Candidate> {
         let (defect, original) = Queue(self).candidate_record(id)?;
         Queue(self).refuse_if_fixed(&defect, &original)?;
-        let (connected, base) = Queue(self).files_to_prove_on(&defect, original.branch())?;
-        let (from, to) = trees_of(&connected.vault, &original)?.ok_or_else(no_longer_applies)?;
+        let (repo, base) = Queue(self).files_to_prove_on(&defect, original.branch())?;
+        let (from, to) = trees_of(&repo.objects, &original)?.ok_or_else(no_longer_applies)?;
         let edited = change(&from, &to)?;
         if edited == to || edited == from {
             return Err(Error::new(
@@ -44,12 +44,12 @@ impl Repairs<'_> {
                 "Change the lines that it adds, or accept the patch as it is.",
             ));
         }
-        let prover = connected.prover(base, &overrides_of(&defect), &observer.cancel)?;
+        let prover = repo.prover(base, &overrides_of(&defect), &observer.cancel)?;
         let patched = prover
             .base()
             .replay(&from, &edited)?
             .ok_or_else(no_longer_applies)?;
-        self.journalled(&connected.repository, observer, |journal| {
+        self.journalled(&repo.repository, observer, |journal| {
             journal.work_on(&defect.id);
             let target = aim_at_all(&prover, &patched, &defect.symptoms, journal)?;
             let provenance = Provenance {
@@ -62,7 +62,7 @@ impl Repairs<'_> {
                 },
                 merit: Merit {
                     revises: Some(original.id.clone()),
-                    edited_by: Some(actor(Some(&connected.checkout))),
+                    edited_by: Some(actor(Some(&repo.checkout))),
                     ..Merit::default()
                 },
             };

@@ -7,7 +7,7 @@ use darner_domain::{
     Cancel, Candidate, Error, ErrorCode, File, FileMode, NextEdit, Patch, PatchedFile, Result,
     Role, SourceTree,
 };
-use darner_git::{Tree, Vault};
+use darner_git::{ObjectStore, Tree};
 use darner_locate::Withheld;
 use darner_repair::trees_of;
 
@@ -65,23 +65,24 @@ impl Repairs<'_> {
         cancel: &Cancel,
     ) -> Result<Option<String>> {
         let (defect, _) = Queue(self).candidate_record(id)?;
-        let (connected, (_, to)) = (self.connect_to(&defect)?, self.candidate_trees(id)?);
-        let visible = Withheld::new(&to, &connected.withheld()?)?;
+        let (repo, (_, to)) = (self.connect_to(&defect)?, self.candidate_trees(id)?);
+        let visible = Withheld::new(&to, &repo.withheld()?)?;
         if visible.covers(path) {
             return Ok(None);
         }
-        let Some(models) = self.models(&connected.settings, &[Role::Fill], cancel)? else {
+        let Some(models) = self.models(&repo.settings, &[Role::Fill], cancel)? else {
             return Ok(None);
         };
-        let book = self.book(&connected.settings, "", &defect.id);
-        book.consult(&models, cancel)
+        let ledger = self.ledger(&repo.settings, "", &defect.id);
+        ledger
+            .consult(&models, cancel)
             .complete(prefix, suffix, Instant::now() + TIME_TO_COMPLETE)
     }
 
     fn candidate_trees(&self, id: &str) -> Result<(Tree, Tree)> {
         let (defect, candidate) = Queue(self).candidate_record(id)?;
         trees_of(
-            &Vault::open(&self.home.vault(&defect.repository))?,
+            &ObjectStore::open(&self.home.objects(&defect.repository))?,
             &candidate,
         )?
         .ok_or_else(no_longer_applies)

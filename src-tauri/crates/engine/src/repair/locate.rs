@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use darner_domain::{Channel, Coverage, FailureKind, Result, Stage, Symptoms};
 use darner_git::Checkout;
-use darner_repair::{Hints, Location, Scene, Scout};
+use darner_repair::{DynamicLocator, Hints, Location, StaticLocator};
 
 use super::Repairs;
 use super::signal::Signal;
@@ -50,12 +50,21 @@ impl Repairs<'_> {
             notes
                 .into_iter()
                 .for_each(|note| drop(observer.step(Stage::Locate, note)));
-            let scene =
-                Scene::of_files(&checkout, &files, self.hints(&checkout, &options.signal)?)?;
-            return Ok(scene.locate(&named.failures, Coverage::default(), &[], None, channels));
+            let statically = StaticLocator::of_files(
+                &checkout,
+                &files,
+                self.hints(&checkout, &options.signal)?,
+            )?;
+            return Ok(statically.locate(
+                &named.failures,
+                Coverage::default(),
+                &[],
+                None,
+                channels,
+            ));
         }
-        let connected = self.look_at(folder)?;
-        let prover = prover_for(&connected, options, observer)?;
+        let repo = self.look_at(folder)?;
+        let prover = prover_for(&repo, options, observer)?;
         observer.step(Stage::Baseline, running(&prover));
         let tell = |note| drop(observer.step(Stage::Locate, note));
         let mut all = Symptoms::default();
@@ -70,9 +79,9 @@ impl Repairs<'_> {
             return Ok(Location::default());
         }
         let deadline = Instant::now() + options.budget();
-        let hints = self.hints(&connected.checkout, &options.signal)?;
-        let scout = Scout::new(&prover, hints, all.tests(), deadline)?;
-        scout.locate(&all, None, channels, &tell)
+        let hints = self.hints(&repo.checkout, &options.signal)?;
+        let locator = DynamicLocator::new(&prover, hints, all.tests(), deadline)?;
+        locator.locate(&all, None, channels, &tell)
     }
 }
 

@@ -1,14 +1,13 @@
 //! From a failing repository to ranked, proven patches.
 
-mod absent;
-mod alone;
+mod already_fixed;
 mod assigned;
 mod choose;
 mod claim;
 mod drafts;
 mod edit;
 mod editor;
-mod judge;
+mod isolated;
 mod locate;
 mod own_editor;
 mod preview;
@@ -17,6 +16,7 @@ mod revise;
 mod routing;
 mod signal;
 mod submit;
+mod verify;
 
 use std::path::Path;
 use std::time::Duration;
@@ -27,14 +27,14 @@ use darner_verify::{Overrides, Prover, Setup};
 pub(crate) use edit::EDIT_OF;
 pub use editor::Drafts;
 pub(crate) use editor::written_files;
-pub use judge::{Change, Judgement};
 use recorder::Recorder;
 pub use revise::Revised;
 use serde::Serialize;
 pub use signal::Signal;
+pub use verify::{Change, Judgement};
 
 use crate::Observer;
-use crate::context::{Connected, service};
+use crate::context::{RepositoryContext, service};
 use crate::landing::Landings;
 use crate::maintenance::Maintenance;
 use crate::queue::Queue;
@@ -98,41 +98,40 @@ impl Repairs<'_> {
         options: &FixOptions,
         observer: &Observer,
     ) -> Result<FixReport> {
-        let connected = self.connect(folder)?;
+        let repo = self.connect(folder)?;
         let named = options.signal.read()?;
         if let Some(revision) = &options.signal.commit {
-            connected.named_commit(revision)?;
+            repo.named_commit(revision)?;
         }
-        Landings(self).recognise_commits(&connected)?;
-        let prover = prover_for(&connected, options, observer)?;
+        Landings(self).recognise_commits(&repo)?;
+        let prover = prover_for(&repo, options, observer)?;
         let models = match (options.replay, options.use_model) {
             (true, _) => Some(self.replayed_models()?),
-            (_, true) => self.models(&connected.settings, &Role::ALL, &observer.cancel)?,
+            (_, true) => self.models(&repo.settings, &Role::ALL, &observer.cancel)?,
             _ => None,
         };
-        let (ids, tried, summary) =
-            self.journalled(&connected.repository, observer, |journal| {
-                journal.step(Stage::Baseline, running(&prover));
-                let tell = |note| journal.step(Stage::Baseline, note);
-                let failures = options.signal.failures(named, &prover, &tell)?;
-                let recorder = Recorder {
-                    connected: &connected,
-                    prover: &prover,
-                    options,
-                    journal,
-                    job: None,
-                };
-                let may_run = |_: &_| options.use_model && !options.replay;
-                let repaired = recorder
-                    .repair_with_agents(models.as_ref(), may_run)?
-                    .run(failures)?;
-                let (ids, summary) = (repaired.ids(), repaired.summary());
-                Ok(((ids, journal.tried(), summary.clone()), summary))
-            })?;
+        let (ids, tried, summary) = self.journalled(&repo.repository, observer, |journal| {
+            journal.step(Stage::Baseline, running(&prover));
+            let tell = |note| journal.step(Stage::Baseline, note);
+            let failures = options.signal.failures(named, &prover, &tell)?;
+            let recorder = Recorder {
+                repo: &repo,
+                prover: &prover,
+                options,
+                journal,
+                job: None,
+            };
+            let may_run = |_: &_| options.use_model && !options.replay;
+            let repaired = recorder
+                .repair_with_agents(models.as_ref(), may_run)?
+                .run(failures)?;
+            let (ids, summary) = (repaired.ids(), repaired.summary());
+            Ok(((ids, journal.tried(), summary.clone()), summary))
+        })?;
         for id in &ids {
-            self.route_best_patch(&connected, id, None, observer)?;
+            self.route_best_patch(&repo, id, None, observer)?;
         }
-        connected.tidy();
+        repo.tidy();
         let mut defects = ids
             .iter()
             .map(|id| Queue(self).defect(id))
@@ -156,17 +155,17 @@ impl Repairs<'_> {
 }
 
 pub(crate) fn prover_for(
-    connected: &Connected,
+    repo: &RepositoryContext,
     options: &FixOptions,
     observer: &Observer,
 ) -> Result<Prover> {
     observer.step(
         Stage::Snapshot,
-        format!("Taking a snapshot of {}", connected.repository.name),
+        format!("Taking a snapshot of {}", repo.repository.name),
     );
     Prover::new(Setup {
         fresh: options.fresh,
-        ..connected.setup(connected.snapshot()?, &options.overrides, &observer.cancel)
+        ..repo.setup(repo.snapshot()?, &options.overrides, &observer.cancel)
     })
 }
 

@@ -14,8 +14,8 @@ const TIME_TO_FAIL: Duration = Duration::from_secs(1);
 
 impl Repairs<'_> {
     pub fn open_in_editor(&self, folder: &Path, file: &str, line: u32) -> Result<()> {
-        let connected = self.connect(folder)?;
-        let root = connected.checkout.root();
+        let repo = self.connect(folder)?;
+        let root = repo.checkout.root();
         let path = root
             .join(file)
             .canonicalize()
@@ -29,8 +29,8 @@ impl Repairs<'_> {
             )
         })?;
         let mut editor = Command::new("sh")
-            .args(["-c", &connected.settings.window.editor])
-            .current_dir(&connected.home)
+            .args(["-c", &repo.settings.window.editor])
+            .current_dir(&repo.home)
             .env("DARNER_FILE", &path)
             .env("DARNER_LINE", line.to_string())
             .stdin(Stdio::null())

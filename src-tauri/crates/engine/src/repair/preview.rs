@@ -6,11 +6,11 @@ use std::time::Instant;
 
 use darner_domain::{Channel, Failure, Preview, Result, Stage};
 use darner_git::Tree;
-use darner_repair::{Context, Location, Scout, breaking_change, title};
+use darner_repair::{Context, DynamicLocator, Location, breaking_change, title};
 use darner_syntax::TestFiles;
 
 use super::Repairs;
-use crate::context::Connected;
+use crate::context::RepositoryContext;
 use crate::queue::Queue;
 use crate::repair::{prover_for, running};
 use crate::{FixOptions, Observer};
@@ -18,18 +18,18 @@ use crate::{FixOptions, Observer};
 impl Repairs<'_> {
     fn preview_of(
         &self,
-        connected: &Connected,
+        repo: &RepositoryContext,
         (tree, test_files): (&Tree, Arc<TestFiles>),
         title: String,
         failures: &[Failure],
         location: &Location,
         tokens: Option<u32>,
     ) -> Result<Preview> {
-        let withheld = connected.withheld()?;
+        let withheld = repo.withheld()?;
         let context = Context::new(tree, &withheld, test_files, self.home.syntax_cache())?;
-        let change = breaking_change(&connected.checkout, tree, location.breakage.as_ref());
+        let change = breaking_change(&repo.checkout, tree, location.breakage.as_ref());
         let packer = context.packer(failures, &location.suspects, change.as_ref());
-        let mut pack = packer.pack(tokens.unwrap_or(connected.settings.model.context_tokens.get()));
+        let mut pack = packer.pack(tokens.unwrap_or(repo.settings.model.context_tokens.get()));
         let prompt = darner_propose::repair_prompt(&self.prompts()?, &pack, &[])?;
         let prompt = darner_redact::Redactor::default().hide(&prompt);
         for part in &mut pack.parts {
@@ -51,9 +51,9 @@ impl Repairs<'_> {
         tokens: Option<u32>,
         observer: &Observer,
     ) -> Result<Vec<Preview>> {
-        let connected = self.look_at(folder)?;
+        let repo = self.look_at(folder)?;
         let named = options.signal.read()?;
-        let prover = prover_for(&connected, options, observer)?;
+        let prover = prover_for(&repo, options, observer)?;
         observer.step(Stage::Baseline, running(&prover));
         let tell = |note| drop(observer.step(Stage::Locate, note));
         let defects = options
@@ -62,14 +62,15 @@ impl Repairs<'_> {
             .baseline(&prover)?
             .defects;
         let failing = defects.iter().flat_map(|it| it.tests()).collect();
-        let hints = self.hints(&connected.checkout, &options.signal)?;
-        let scout = Scout::new(&prover, hints, failing, Instant::now() + options.budget())?;
+        let hints = self.hints(&repo.checkout, &options.signal)?;
+        let locator =
+            DynamicLocator::new(&prover, hints, failing, Instant::now() + options.budget())?;
         let preview = |symptoms| {
             let target = prover.reproduce(symptoms)?;
             let symptoms = &target.symptoms;
-            let location = scout.locate(symptoms, Some(&target), &Channel::ALL, &tell)?;
+            let location = locator.locate(symptoms, Some(&target), &Channel::ALL, &tell)?;
             self.preview_of(
-                &connected,
+                &repo,
                 (prover.base(), prover.test_files()),
                 title(symptoms),
                 &symptoms.failures,
@@ -83,18 +84,18 @@ impl Repairs<'_> {
     /// The same for a defect in the queue, from the suspects that it has.
     pub fn preview(&self, id: &str, tokens: Option<u32>) -> Result<Preview> {
         let defect = Queue(self).named_defect(id)?;
-        let connected = self.look_at(Path::new(&defect.repository.path))?;
+        let repo = self.look_at(Path::new(&defect.repository.path))?;
         let failures = &defect.symptoms.failures;
         // A clean-up may have taken the files that the suspects were found in.
         let located = defect
             .located
             .tree
             .as_ref()
-            .and_then(|id| connected.vault.tree(id).ok());
+            .and_then(|id| repo.objects.tree(id).ok());
         let (tree, suspects) = match located {
             Some(tree) => (tree, defect.suspects),
             None => {
-                let tree = connected.snapshot()?.tree;
+                let tree = repo.snapshot()?.tree;
                 let suspects = darner_locate::suspects(&darner_locate::Clues::of(&tree, failures));
                 (tree, suspects)
             }
@@ -105,7 +106,7 @@ impl Repairs<'_> {
         };
         let test_files = Arc::new(TestFiles::of(&tree, &Default::default()));
         self.preview_of(
-            &connected,
+            &repo,
             (&tree, test_files),
             defect.title,
             failures,

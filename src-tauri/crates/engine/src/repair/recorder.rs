@@ -1,27 +1,29 @@
 //! Connects the repair loop to the store.
 
-use darner_domain::{Candidate, DefectRecord, Job, Pipeline, Result};
+use darner_domain::{Candidate, DefectId, DefectRecord, Job, Pipeline, Result};
 use darner_models::{Ledger, Models};
-use darner_repair::{AgentTable, Claimed, Event, Hints, Options, Past, Records, Repair, Update};
-use darner_verify::{Prover, Survey, Target};
+use darner_repair::{
+    AgentTable, Claimed, DefectHistory, Event, Hints, Options, Records, Repair, Update,
+};
+use darner_verify::{Baseline, Prover, Target};
 
 use super::{FixOptions, Repairs};
-use crate::context::{Connected, Journal};
+use crate::context::{Journal, RepositoryContext};
 use crate::queue::{Known, Queue};
 
 pub(super) struct Recorder<'a> {
-    pub(super) connected: &'a Connected,
+    pub(super) repo: &'a RepositoryContext,
     pub(super) prover: &'a Prover,
     pub(super) options: &'a FixOptions,
     pub(super) journal: &'a Journal<'a>,
     /// Set for a job, with the id of its one defect.
-    pub(super) job: Option<(&'a Job, &'a str)>,
+    pub(super) job: Option<(&'a Job, &'a DefectId)>,
 }
 
 impl Recorder<'_> {
     /// With all sources but the user's own agents.
     pub(super) fn repair<'a>(&'a self, models: Option<&'a Models>) -> Result<Repair<'a>> {
-        let settings = &self.connected.settings;
+        let settings = &self.repo.settings;
         let options = Options {
             pipeline: Pipeline::Full,
             budget: self.options.budget,
@@ -32,9 +34,9 @@ impl Recorder<'_> {
             agent_steps: settings.model.agent_steps,
             asks_opinion: settings.model.opinion,
             context_tokens: settings.model.context_tokens.get(),
-            withheld: self.connected.withheld()?,
+            withheld: self.repo.withheld()?,
             weights: settings.rank,
-            scratch: self.connected.cache.clone(),
+            scratch: self.repo.cache.clone(),
             syntax: self.journal.engine.home.syntax_cache(),
         };
         Ok(Repair {
@@ -52,8 +54,7 @@ impl Recorder<'_> {
         models: Option<&'a Models>,
         may_run: impl Fn(&AgentTable) -> bool,
     ) -> Result<Repair<'a>> {
-        let (mut repair, mut agents) =
-            (self.repair(models)?, self.connected.settings.agent.clone());
+        let (mut repair, mut agents) = (self.repair(models)?, self.repo.settings.agent.clone());
         agents.retain(|_, it| may_run(it));
         if !agents.is_empty() {
             repair.options.own_agents = Some((agents, self.journal.engine.prompts()?));
@@ -63,7 +64,7 @@ impl Recorder<'_> {
 }
 
 impl Records for Recorder<'_> {
-    fn claim(&self, baseline: &Survey) -> Result<Claimed> {
+    fn claim(&self, baseline: &Baseline) -> Result<Claimed> {
         self.journal.mark_stored();
         match self.job {
             Some((job, defect_id)) => self.claim_for(job, defect_id, baseline),
@@ -72,10 +73,10 @@ impl Records for Recorder<'_> {
     }
 
     fn hints(&self) -> Result<Hints> {
-        Repairs(self.journal.engine).hints(&self.connected.checkout, &self.options.signal)
+        Repairs(self.journal.engine).hints(&self.repo.checkout, &self.options.signal)
     }
 
-    fn past(&self, defect: &DefectRecord) -> Result<Past> {
+    fn past(&self, defect: &DefectRecord) -> Result<DefectHistory> {
         let engine = self.journal.engine;
         let mut past = Queue(engine).past(&defect.id)?;
         if defect.arranged {
@@ -94,7 +95,7 @@ impl Records for Recorder<'_> {
 
     fn ledger(&self, defect: &DefectRecord) -> Box<dyn Ledger + '_> {
         let engine = self.journal.engine;
-        Box::new(engine.book(&self.connected.settings, &self.journal.id, &defect.id))
+        Box::new(engine.ledger(&self.repo.settings, &self.journal.id, &defect.id))
     }
 
     fn progress(&self, progress: Update) {

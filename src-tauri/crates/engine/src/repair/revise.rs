@@ -47,14 +47,14 @@ impl Repairs<'_> {
         }
         let (mut defect, candidate) = Queue(self).candidate_record(id)?;
         Queue(self).refuse_if_fixed(&defect, &candidate)?;
-        let (connected, files) = Queue(self).files_to_prove_on(&defect, candidate.branch())?;
-        let models = self.models(&connected.settings, &Role::ALL, &observer.cancel)?;
+        let (repo, files) = Queue(self).files_to_prove_on(&defect, candidate.branch())?;
+        let models = self.models(&repo.settings, &Role::ALL, &observer.cancel)?;
         let models = models
             .filter(|it| it.clients.contains_key(&Role::Agent))
             .ok_or_else(crate::settings::no_model)?;
-        let prover = connected.prover(files, &overrides_of(&defect), &observer.cancel)?;
+        let prover = repo.prover(files, &overrides_of(&defect), &observer.cancel)?;
         let base = prover.base();
-        let patched = match trees_of(&connected.vault, &candidate)? {
+        let patched = match trees_of(&repo.objects, &candidate)? {
             Some((from, to)) => base.replay(&from, &to)?.ok_or_else(no_longer_applies)?,
             None => base.clone(),
         };
@@ -62,7 +62,7 @@ impl Repairs<'_> {
             defect.suspects =
                 darner_locate::suspects(&darner_locate::Clues::of(base, &defect.symptoms.failures));
         }
-        self.journalled(&connected.repository, observer, |journal| {
+        self.journalled(&repo.repository, observer, |journal| {
             journal.work_on(&defect.id);
             let target =
                 aim_at_all(&prover, &patched, &defect.symptoms, journal)?.ok_or_else(|| {
@@ -81,7 +81,7 @@ impl Repairs<'_> {
             };
             journal.step(Stage::Search, "Taking the comment to the agent");
             let recorder = Recorder {
-                connected: &connected,
+                repo: &repo,
                 prover: &prover,
                 options: &FixOptions {
                     budget,
@@ -121,7 +121,7 @@ impl Repairs<'_> {
             let remark = Remark {
                 id: unique_id(),
                 candidate_id: candidate.id.clone(),
-                author: actor(Some(&connected.checkout)),
+                author: actor(Some(&repo.checkout)),
                 text: comment.clone(),
                 answer: answer.clone(),
                 revision: revision.as_ref().map(|it| it.id.clone()),

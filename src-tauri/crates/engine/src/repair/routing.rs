@@ -1,9 +1,9 @@
 //! Sends a defect's best patch to whoever should decide on it.
 
-use darner_domain::{CandidateSource, Decider, Occasion, Result, Route, Stage, Verdict};
+use darner_domain::{CandidateSource, Decider, DefectId, Occasion, Result, Route, Stage, Verdict};
 
 use super::Repairs;
-use crate::context::{Connected, Observer};
+use crate::context::{Observer, RepositoryContext};
 use crate::landing::{AcceptOptions, Landings};
 use crate::queue::{Queue, overrides_of};
 use crate::team::Team;
@@ -12,8 +12,8 @@ impl Repairs<'_> {
     /// `unattended` is where a job's defect was seen. Gives what was done, in a sentence.
     pub(crate) fn route_best_patch(
         &self,
-        connected: &Connected,
-        defect_id: &str,
+        repo: &RepositoryContext,
+        defect_id: &DefectId,
         unattended: Option<&Occasion>,
         observer: &Observer,
     ) -> Result<Option<String>> {
@@ -39,11 +39,7 @@ impl Repairs<'_> {
         let best = open
             .clone()
             .find(|it| it.proof.as_ref().map(|proof| &proof.binding) == latest_base);
-        Team(self).assign_by_rule(
-            connected,
-            &record,
-            best.and_then(|it| it.risk.asks.as_ref()),
-        )?;
+        Team(self).assign_by_rule(repo, &record, best.and_then(|it| it.risk.asks.as_ref()))?;
         let Some(best) = best else {
             return Ok(None);
         };
@@ -64,15 +60,12 @@ impl Repairs<'_> {
             .risk
             .score
             .filter(|_| is_eligible)
-            .map(|score| (best.id.as_str(), class.as_str(), score));
+            .map(|score| (&best.id, class.as_str(), score));
         self.store.save_pick(defect_id, pick)?;
 
         let (id, policy) = (
             &best.id[..8],
-            connected
-                .settings
-                .auto_merge
-                .get(&connected.repository.path),
+            repo.settings.auto_merge.get(&repo.repository.path),
         );
         let seen_on = unattended.and_then(|it| it.branch.as_ref());
         let news = match best.risk.route {
@@ -89,13 +82,13 @@ impl Repairs<'_> {
                 if is_eligible
                     && policy.is_some_and(|it| seen_on.is_none_or(|seen| *seen == it.branch)) =>
             {
-                Landings(self).observe_branches(Some(&connected.repository.id))?;
+                Landings(self).observe_branches(Some(&repo.repository.id))?;
                 let merged = Landings(self)
-                    .check_auto_merge(connected, &best.id, &connected.checkout.head()?)
+                    .check_auto_merge(repo, &best.id, &repo.checkout.head()?)
                     .and_then(|()| {
                         Landings(self).accept_as(
                             Decider::Rule,
-                            Some(connected.checkout.root()),
+                            Some(repo.checkout.root()),
                             &best.id,
                             &AcceptOptions::default(),
                             observer,
@@ -120,9 +113,12 @@ impl Repairs<'_> {
         };
         observer.step(Stage::Watch, &news);
         let is_silenced = best.risk.route == Route::Confirm
-            && Queue(self).glance(defect_id)?.snoozed_until.is_some();
+            && Queue(self)
+                .cached_defect(defect_id)?
+                .snoozed_until
+                .is_some();
         if unattended.is_some() && !is_silenced {
-            connected.notify(&best.id, &news, best.risk.asks.as_deref());
+            repo.notify(&best.id, &news, best.risk.asks.as_deref());
         }
         Ok(Some(news))
     }

@@ -32,8 +32,8 @@ impl Repairs<'_> {
             );
         }
         let branch = Queue(self).branch_of_defect(&defect)?;
-        let (connected, base) = Queue(self).files_to_prove_on(&defect, branch.as_deref())?;
-        let (tree, patterns) = (base.tree.clone(), connected.withheld()?);
+        let (repo, base) = Queue(self).files_to_prove_on(&defect, branch.as_deref())?;
+        let (tree, patterns) = (base.tree.clone(), repo.withheld()?);
         let visible = Withheld::new(&tree, &patterns)?;
         let edits = darner_patch::from_reply(patch, &visible)?;
         if let Some(path) = edits.files.keys().find(|it| visible.covers(it)) {
@@ -43,7 +43,7 @@ impl Repairs<'_> {
             );
         }
         let patched = tree.patched(&edits)?;
-        let prover = connected.prover(base, &overrides_of(&defect), &observer.cancel)?;
+        let prover = repo.prover(base, &overrides_of(&defect), &observer.cancel)?;
         let line = |text: &str| String::from_iter(darner_domain::one_line(text).chars().take(100));
         let summary = Some(line(summary))
             .filter(|it| !it.is_empty())
@@ -53,7 +53,7 @@ impl Repairs<'_> {
             format!("{}, over MCP", line(from)),
             summary,
         );
-        let mut candidate = self.journalled(&connected.repository, observer, |journal| {
+        let mut candidate = self.journalled(&repo.repository, observer, |journal| {
             journal.work_on(&defect.id);
             let target = aim_at_all(&prover, &patched, &defect.symptoms, journal)?;
             let mut tried =
@@ -78,8 +78,8 @@ impl Repairs<'_> {
 
     /// `text` without the lines that it quotes from the withheld files of the defect's checkout.
     pub fn fit_for_a_model(&self, folder: &std::path::Path, text: &str) -> Result<String> {
-        let connected = self.connect(folder)?;
-        let (patterns, files) = (connected.withheld()?, connected.checkout.working_files()?);
+        let repo = self.connect(folder)?;
+        let (patterns, files) = (repo.withheld()?, repo.checkout.working_files()?);
         Ok(Withheld::in_redacted_logs(&files, &patterns, darner_redact::redact)?.scrub(text))
     }
 }

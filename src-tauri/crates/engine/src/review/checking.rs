@@ -38,7 +38,7 @@ impl<'a> Checker<'a> {
         review: &mut Review,
     ) -> Result<Self> {
         let Reviewer {
-            connected,
+            repo,
             subject,
             options,
             ..
@@ -50,11 +50,11 @@ impl<'a> Checker<'a> {
             || journal
                 .engine
                 .store
-                .has_consent(&connected.repository.id, commit)?;
+                .has_consent(&repo.repository.id, commit)?;
         let prover_on = |base: Snapshot| {
             Prover::new(Setup {
                 history: reviewer.history.map(Into::into),
-                ..connected.setup(base, &options.overrides, journal.cancel())
+                ..repo.setup(base, &options.overrides, journal.cancel())
             })
         };
         let inspect = || {

@@ -7,7 +7,7 @@ use darner_domain::{
     Error, ErrorCode, Finder, Finding, FindingStatus, Gravity, Mark, PatchedFile, Remedy, Result,
     Review, SourceTree, Topic, now, unique_id,
 };
-use darner_git::{Checkout, Tree, Vault};
+use darner_git::{Checkout, ObjectStore, Tree};
 
 use super::Reviews;
 use crate::context::actor;
@@ -48,7 +48,7 @@ impl Reviews<'_> {
             }
             findings
                 .iter_mut()
-                .for_each(|it| it.defect_id = defects.get(&it.id).cloned());
+                .for_each(|it| it.defect_id = defects.get(&it.id).cloned().map(Into::into));
             review.conclude(findings);
         }
         Ok(reviews)
@@ -165,8 +165,8 @@ impl Reviews<'_> {
 
     /// Without and with the change.
     pub(crate) fn trees_in(&self, review: &Review) -> Result<[Tree; 2]> {
-        let vault = Vault::open(&self.home.vault(&review.repository))?;
-        vault
+        let objects = ObjectStore::open(&self.home.objects(&review.repository))?;
+        objects
             .change([&review.base_tree, &review.head_tree])
             .map(Into::into)
     }

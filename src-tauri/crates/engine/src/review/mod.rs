@@ -26,7 +26,7 @@ use reading::Reader;
 pub use subject::Reviewed;
 pub(crate) use subject::Subject;
 
-use crate::context::{Connected, Journal, service};
+use crate::context::{Journal, RepositoryContext, service};
 use crate::{Engine, Observer};
 
 service!(
@@ -48,7 +48,7 @@ pub struct ReviewOptions {
 
 /// One review on its way.
 pub(crate) struct Reviewer<'a> {
-    pub(crate) connected: &'a Connected,
+    pub(crate) repo: &'a RepositoryContext,
     pub(crate) subject: &'a Subject,
     pub(crate) options: &'a ReviewOptions,
     /// Called only when something needs a review.
@@ -65,13 +65,13 @@ impl Reviews<'_> {
         options: &ReviewOptions,
         observer: &Observer,
     ) -> Result<Review> {
-        let (connected, subject) = self.subject_of(folder, what, &observer.cancel)?;
+        let (repo, subject) = self.subject_of(folder, what, &observer.cancel)?;
         let models = || match options.no_model {
             true => Ok(None),
-            false => self.models(&connected.settings, &[Role::Judge], &observer.cancel),
+            false => self.models(&repo.settings, &[Role::Judge], &observer.cancel),
         };
         let reviewer = Reviewer {
-            connected: &connected,
+            repo: &repo,
             subject: &subject,
             options,
             models: &models,
@@ -84,7 +84,7 @@ impl Reviews<'_> {
 impl Reviewer<'_> {
     /// Stores the review too.
     pub(crate) fn run(&self, engine: &Engine, observer: &Observer) -> Result<Review> {
-        engine.journalled(&self.connected.repository, observer, |journal| {
+        engine.journalled(&self.repo.repository, observer, |journal| {
             let (mut review, mut logs) = (self.blank(), Vec::new());
             let started = Instant::now();
             let (base, head) = (&self.subject.base.tree, &self.subject.head);
@@ -111,7 +111,7 @@ impl Reviewer<'_> {
                 finding.test.take_if(|it| darner_redact::holds_secret(it));
             }
             review.conclude(findings);
-            review.spend = engine.store.spent_on(&journal.id)?;
+            review.spend = engine.store.spent_on(&journal.id.clone().into())?;
             head.keep()?;
             base.keep()?;
             engine.store.add_checkout(&review.repository)?;
@@ -141,8 +141,10 @@ impl Reviewer<'_> {
             Ok::<_, darner_domain::Error>(None)
         })?;
         // Each review has the caps of one defect to itself.
-        let book = engine.book(&self.connected.settings, &journal.id, &journal.id);
-        let assistant = models.as_ref().map(|it| book.consult(it, journal.cancel()));
+        let ledger = engine.ledger(&self.repo.settings, &journal.id, &journal.id);
+        let assistant = models
+            .as_ref()
+            .map(|it| ledger.consult(it, journal.cancel()));
         let visible = assistant.as_ref().map(|_| self.visible()).transpose()?;
         let reader = assistant
             .as_ref()
@@ -152,7 +154,7 @@ impl Reviewer<'_> {
                 visible,
                 change,
                 journal,
-                tokens: self.connected.settings.model.context_tokens.get(),
+                tokens: self.repo.settings.model.context_tokens.get(),
             });
         review.model = models
             .as_ref()
@@ -180,7 +182,7 @@ impl Reviewer<'_> {
         let (base, head, mut patterns) = (
             &self.subject.base.tree,
             &self.subject.head,
-            self.connected.withheld()?,
+            self.repo.withheld()?,
         );
         let before = Withheld::new(base, &patterns)?;
         let is_a_copy = |path: &String| {
@@ -203,7 +205,7 @@ impl Reviewer<'_> {
     }
 
     fn blank(&self) -> Review {
-        let (Subject { base, head, .. }, repository) = (self.subject, &self.connected.repository);
+        let (Subject { base, head, .. }, repository) = (self.subject, &self.repo.repository);
         Review {
             id: content_id([&repository.id, &base.tree.id(), &head.id()]),
             repository: repository.clone(),

@@ -18,18 +18,17 @@ impl Reviews<'_> {
     /// Queues its repair as a job, or with `at_once` does that job now.
     pub fn repair_finding(&self, id: &str, at_once: bool, observer: &Observer) -> Result<Defect> {
         let (review, finding) = self.finding(id)?;
-        let connected = self.connect(Path::new(&review.repository.path))?;
+        let repo = self.connect(Path::new(&review.repository.path))?;
         let [base, head] = self.trees_in(&review)?;
-        let files = connected.snapshot()?;
-        let reviewed =
-            (review.head_branch.as_ref()).and_then(|it| connected.checkout.find_branch(it));
+        let files = repo.snapshot()?;
+        let reviewed = (review.head_branch.as_ref()).and_then(|it| repo.checkout.find_branch(it));
         // A branch that is stacked on the reviewed one holds the change too.
         let is_here = files.tree.holds(&base, &head)?
             && (reviewed.is_none()
                 || reviewed == files.head.branch
                 || reviewed
                     .as_ref()
-                    .is_some_and(|it| connected.merged_into(it).is_some()));
+                    .is_some_and(|it| repo.merged_into(it).is_some()));
         if !is_here && review.head_commit.is_none() {
             return Err(Error::new(
                 ErrorCode::Stale,
@@ -41,9 +40,7 @@ impl Reviews<'_> {
             ));
         }
         let branch = match &review.head_commit {
-            Some(commit) if !is_here => {
-                reviewed.or_else(|| connected.checkout.only_branch_with(commit))
-            }
+            Some(commit) if !is_here => reviewed.or_else(|| repo.checkout.only_branch_with(commit)),
             _ => files.head.branch,
         };
         let occasion = Occasion {
@@ -55,11 +52,11 @@ impl Reviews<'_> {
             at: now(),
             ..Occasion::default()
         };
-        let (symptoms, repository) = (symptoms_of(&finding), &connected.repository);
+        let (symptoms, repository) = (symptoms_of(&finding), &repo.repository);
         let sorting = self.lock_defects()?;
         // A model gives all its tests the same few names.
         let id = match finding.test.is_some() && !finding.failures.is_empty() {
-            true => darner_domain::content_id([&repository.id, &finding.fingerprint]),
+            true => darner_domain::content_id([&*repository.id, &finding.fingerprint]).into(),
             false => Known::read(&self.store, repository)?.id_for_mended(&symptoms),
         };
         let mut defect =

@@ -9,7 +9,7 @@ use darner_forge::Address;
 use darner_git::{Checkout, Head, Snapshot, Tree};
 
 use super::Reviews;
-use crate::context::Connected;
+use crate::context::RepositoryContext;
 use crate::input::bytes_of;
 use crate::landing::Landings;
 use crate::proving::no_longer_applies;
@@ -69,31 +69,31 @@ impl Reviews<'_> {
         folder: &Path,
         what: &Reviewed,
         cancel: &Cancel,
-    ) -> Result<(Connected, Subject)> {
-        let connected = match what {
+    ) -> Result<(RepositoryContext, Subject)> {
+        let repo = match what {
             Reviewed::Candidate { id } => self.connect_to(&Queue(self).candidate_record(id)?.0)?,
             _ => self.connect(folder)?,
         };
-        let Connected {
-            checkout, vault, ..
-        } = &connected;
+        let RepositoryContext {
+            checkout, objects, ..
+        } = &repo;
         let since_the_commit = |title: &str, head| {
             Ok(Subject::uncommitted(
                 title.to_owned(),
-                checkout.committed(vault)?,
+                checkout.committed(objects)?,
                 head,
             ))
         };
         let subject = match what {
-            Reviewed::Uncommitted => since_the_commit(UNCOMMITTED, connected.snapshot()?.tree)?,
-            Reviewed::Staged => since_the_commit("Staged changes", checkout.staged(vault)?)?,
-            Reviewed::Patch { file } => patch(&connected, file)?,
-            Reviewed::Range { range } => self::range(&connected, range.trim())?,
-            Reviewed::Request { number } => self.request(&connected, *number, cancel)?,
+            Reviewed::Uncommitted => since_the_commit(UNCOMMITTED, repo.snapshot()?.tree)?,
+            Reviewed::Staged => since_the_commit("Staged changes", checkout.staged(objects)?)?,
+            Reviewed::Patch { file } => patch(&repo, file)?,
+            Reviewed::Range { range } => self::range(&repo, range.trim())?,
+            Reviewed::Request { number } => self.request(&repo, *number, cancel)?,
             Reviewed::Candidate { id } => {
                 let (_, candidate) = Queue(self).candidate_record(id)?;
                 let proof = candidate.proof.ok_or_else(no_longer_applies)?;
-                let (tree, head) = vault.whole_change(proof.trees()).ok_or_else(|| {
+                let (tree, head) = objects.whole_change(proof.trees()).ok_or_else(|| {
                     Error::new(
                         ErrorCode::Stale,
                         "The snapshot that this patch was proven on has been cleaned up.",
@@ -116,7 +116,7 @@ impl Reviews<'_> {
             }
         };
         match subject.head == subject.base.tree {
-            false => Ok((connected, subject)),
+            false => Ok((repo, subject)),
             true => Err(Error::new(
                 ErrorCode::BadInput,
                 format!("There is nothing to review. {}: none.", subject.title),
@@ -128,24 +128,24 @@ impl Reviews<'_> {
         }
     }
 
-    fn request(&self, connected: &Connected, number: u32, cancel: &Cancel) -> Result<Subject> {
-        let Connected {
-            checkout, vault, ..
-        } = connected;
+    fn request(&self, repo: &RepositoryContext, number: u32, cancel: &Cancel) -> Result<Subject> {
+        let RepositoryContext {
+            checkout, objects, ..
+        } = repo;
         let (hosted, remote) = Landings(self)
-            .host_of(connected)
+            .host_of(repo)
             .or_else(|error| public_host(checkout).ok_or(error))?;
         let proposed = darner_forge::proposed(&hosted, number, cancel)?;
         let fetched = |commit: &str| {
-            Ok::<_, Error>(checkout.fetched(vault, commit, Some(&remote), cancel)?.0)
+            Ok::<_, Error>(checkout.fetched(objects, commit, Some(&remote), cancel)?.0)
         };
         let (head, target) = (fetched(&proposed.head)?, fetched(&proposed.base)?);
-        let fork = checkout.merge_base(vault, &target.head.commit, &head.head.commit)?;
+        let fork = checkout.merge_base(objects, &target.head.commit, &head.head.commit)?;
         Ok(Subject {
             title: format!("Request {number}: {}", proposed.title),
             base: fetched(&fork)?,
             head: head.tree,
-            head_branch: connected.checkout.only_branch_with(&proposed.head),
+            head_branch: repo.checkout.only_branch_with(&proposed.head),
             head_commit: Some(proposed.head),
             request: Some(proposed.request),
             from_fork: proposed.from_fork,
@@ -173,7 +173,7 @@ fn public_host(checkout: &Checkout) -> Option<(darner_domain::Hosted, String)> {
 }
 
 /// On the files as they are, or else on the last commit, as it may be what `git diff` just printed.
-fn patch(connected: &Connected, file: &Path) -> Result<Subject> {
+fn patch(repo: &RepositoryContext, file: &Path) -> Result<Subject> {
     let diff = bytes_of(file)?;
     let name = file
         .file_name()
@@ -190,8 +190,8 @@ fn patch(connected: &Connected, file: &Path) -> Result<Subject> {
         ))
     };
     let (now, committed) = (
-        connected.snapshot_for(&diff)?,
-        connected.checkout.committed(&connected.vault)?,
+        repo.snapshot_for(&diff)?,
+        repo.checkout.committed(&repo.objects)?,
     );
     match on(committed) {
         Ok(subject) if subject.head == now.tree => Ok(subject),
@@ -201,14 +201,14 @@ fn patch(connected: &Connected, file: &Path) -> Result<Subject> {
     }
 }
 
-fn range(connected: &Connected, typed: &str) -> Result<Subject> {
+fn range(repo: &RepositoryContext, typed: &str) -> Result<Subject> {
     let commit = |revision: &str| {
         let revision = if revision.is_empty() {
             "HEAD"
         } else {
             revision
         };
-        connected.checkout.commit_of(revision).ok_or_else(|| {
+        repo.checkout.commit_of(revision).ok_or_else(|| {
             Error::new(
                 ErrorCode::BadInput,
                 format!("`{revision}` is no commit of this repository."),
@@ -219,14 +219,14 @@ fn range(connected: &Connected, typed: &str) -> Result<Subject> {
             )
         })
     };
-    if connected.checkout.commit_of(typed).is_none() && Path::new(typed).is_file() {
+    if repo.checkout.commit_of(typed).is_none() && Path::new(typed).is_file() {
         return Err(Error::new(
             ErrorCode::BadInput,
             format!("{typed} is a file, and no range of commits."),
             ("Review it as a patch.", Remedy::ChooseChange),
         ));
     } else if !typed.contains("..") && commit(&format!("{typed}^")).is_err() {
-        let first = connected.named_commit(&commit(typed)?)?;
+        let first = repo.named_commit(&commit(typed)?)?;
         let nothing = first.tree.patched(&Patch {
             files: first
                 .tree
@@ -248,12 +248,8 @@ fn range(connected: &Connected, typed: &str) -> Result<Subject> {
         Some((from, to)) => (commit(from)?, commit(to)?),
         None => commit(typed).and_then(|to| Ok((commit(&format!("{typed}^"))?, to)))?,
     };
-    let base = connected.named_commit(&connected.checkout.merge_base(
-        &connected.vault,
-        &from,
-        &to,
-    )?)?;
-    let head = connected.named_commit(&to)?.tree;
+    let base = repo.named_commit(&repo.checkout.merge_base(&repo.objects, &from, &to)?)?;
+    let head = repo.named_commit(&to)?.tree;
     // A name such as HEAD moves on.
     let place = (!typed.contains(&to[..7])).then(|| format!(" ({})", &to[..8]));
     let head_branch = match typed
@@ -262,8 +258,8 @@ fn range(connected: &Connected, typed: &str) -> Result<Subject> {
         .unwrap_or(typed)
         .trim_start_matches('.')
     {
-        "" | "HEAD" => connected.checkout.head()?.branch,
-        name => connected.checkout.branch_tip(name).map(|_| name.to_owned()),
+        "" | "HEAD" => repo.checkout.head()?.branch,
+        name => repo.checkout.branch_tip(name).map(|_| name.to_owned()),
     };
     Ok(Subject {
         head_commit: Some(to),

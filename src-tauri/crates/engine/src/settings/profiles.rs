@@ -15,32 +15,32 @@ pub(crate) fn is_reserved(name: &str) -> bool {
 
 impl Settings {
     /// Each role that has a profile, with that profile and its name.
-    pub(crate) fn casting(&self) -> Result<Vec<(String, Profile, Role)>> {
+    pub(crate) fn role_assignment(&self) -> Result<Vec<(String, Profile, Role)>> {
         let default = self.only.clone().or(self.default_profile()?);
         let is_overridden = default
             .as_ref()
             .is_some_and(|(name, _)| self.only.is_some() || name == FROM_ENVIRONMENT);
-        let mut casting: Vec<(String, Profile, Role)> = Vec::new();
+        let mut role_assignment: Vec<(String, Profile, Role)> = Vec::new();
         for role in Role::ALL {
             let sampler = || {
-                casting
+                role_assignment
                     .iter()
                     .find(|it| it.2 == Role::Sample)
                     .map(|it| (it.0.clone(), it.1.clone()))
             };
-            let cast = match (self.assigned(role)?.filter(|_| !is_overridden), role) {
+            let trial_models = match (self.assigned(role)?.filter(|_| !is_overridden), role) {
                 (Some(own), _) => Some(own),
                 (None, Role::Tidy) => None,
                 (None, Role::Fill) => sampler(),
                 (None, _) => default.clone(),
             };
-            casting.extend(cast.map(|(name, profile)| (name, profile, role)));
+            role_assignment.extend(trial_models.map(|(name, profile)| (name, profile, role)));
         }
-        Ok(casting)
+        Ok(role_assignment)
     }
 
     /// Gives the profile with that name every role.
-    pub(crate) fn cast_only(&mut self, name: &str) -> Result<()> {
+    pub(crate) fn assign_all_roles(&mut self, name: &str) -> Result<()> {
         let own = self
             .profile
             .get(name)

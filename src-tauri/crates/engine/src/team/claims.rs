@@ -2,21 +2,21 @@
 
 use std::collections::HashMap;
 
-use darner_domain::{Candidate, Merit, ProvenPatch, TeamRecord, one_line};
+use darner_domain::{Candidate, CandidateId, Merit, ProvenPatch, TeamRecord, one_line};
 use darner_git::Tree;
 use darner_repair::{Provenance, candidate_id, trees_of};
 use darner_verify::Evidence;
 
 use crate::Engine;
-use crate::context::Connected;
+use crate::context::RepositoryContext;
 
 pub(super) struct Claims<'a> {
     engine: &'a Engine,
-    connected: &'a Connected,
+    repo: &'a RepositoryContext,
     /// By the commit, or for the one that is checked out, by none.
     commits: HashMap<Option<String>, Option<Tree>>,
     /// Without and with the patch, by the ids of the candidates that are not stored yet.
-    laid: HashMap<String, (Tree, Tree)>,
+    laid: HashMap<CandidateId, (Tree, Tree)>,
 }
 
 /// A candidate's id is made from its diff as it was first proven.
@@ -25,10 +25,10 @@ pub(super) fn is_first_proof(record: &TeamRecord, patch: &ProvenPatch) -> bool {
 }
 
 impl<'a> Claims<'a> {
-    pub(super) fn new(engine: &'a Engine, connected: &'a Connected) -> Self {
+    pub(super) fn new(engine: &'a Engine, repo: &'a RepositoryContext) -> Self {
         Self {
             engine,
-            connected,
+            repo,
             commits: HashMap::new(),
             laid: HashMap::new(),
         }
@@ -45,14 +45,9 @@ impl<'a> Claims<'a> {
             let edits = darner_patch::from_diff(patch.diff.as_bytes(), &base).ok()?;
             Some((base.patched(&edits).ok()?, base))
         };
-        let (patched, base) = applied(
-            self.connected
-                .vault
-                .tree(&patch.proof.binding.base_tree)
-                .ok(),
-        )
-        .or_else(|| applied(self.commit(Some(&patch.proof.base_commit))))
-        .or_else(|| applied(self.commit(None)))?;
+        let (patched, base) = applied(self.repo.objects.tree(&patch.proof.binding.base_tree).ok())
+            .or_else(|| applied(self.commit(Some(&patch.proof.base_commit))))
+            .or_else(|| applied(self.commit(None)))?;
         // Or a record could put another change under the id of one that a person has just read.
         if !is_first_proof(record, patch) {
             let (from, to) = self.known(record, &patch.candidate_id)?;
@@ -100,20 +95,20 @@ impl<'a> Claims<'a> {
     }
 
     fn commit(&mut self, id: Option<&String>) -> Option<Tree> {
-        let Connected {
-            checkout, vault, ..
-        } = self.connected;
+        let RepositoryContext {
+            checkout, objects, ..
+        } = self.repo;
         let read = || match id {
-            Some(id) => Some(checkout.at_commit(vault, id).ok()??.tree),
-            None => Some(checkout.committed(vault).ok()?.tree),
+            Some(id) => Some(checkout.at_commit(objects, id).ok()??.tree),
+            None => Some(checkout.committed(objects).ok()?.tree),
         };
         self.commits.entry(id.cloned()).or_insert_with(read).clone()
     }
 
-    fn known(&self, record: &TeamRecord, id: &str) -> Option<(Tree, Tree)> {
+    fn known(&self, record: &TeamRecord, id: &CandidateId) -> Option<(Tree, Tree)> {
         self.laid.get(id).cloned().or_else(|| {
             let stored = self.engine.store.candidates(&record.defect_id).ok()?;
-            trees_of(&self.connected.vault, stored.iter().find(|it| it.id == id)?).ok()?
+            trees_of(&self.repo.objects, stored.iter().find(|it| it.id == *id)?).ok()?
         })
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use darner_domain::{
-    Candidate, Decision, DecisionKind, DefectStatus, Failure, FailureKind, Landing, News, Occasion,
-    ProvenPatch, Result, Story, TeamRecord, Timestamp, clipped, now, order_of,
+    Candidate, Decision, DecisionKind, DefectId, DefectStatus, Failure, FailureKind, Landing, News,
+    Occasion, ProvenPatch, Result, Story, TeamRecord, Timestamp, clipped, now, order_of,
 };
 use darner_redact::{Redacted, redact_personal, why_withheld};
 use darner_repair::trees_of;
@@ -12,14 +12,14 @@ use darner_store::Filed;
 
 use super::Team;
 use super::receiving::LARGEST_RECORD;
-use crate::context::Connected;
+use crate::context::RepositoryContext;
 use crate::queue::Queue;
 
 const TOKENS_OF_A_MESSAGE: u32 = 250;
 /// Decisions from before there were teams are numbered from 1.
 const FIRST_TIMED_ORDER: i64 = 1 << 40;
 
-impl Connected {
+impl RepositoryContext {
     /// Without personal data, and without the folders that only this machine has.
     fn publishable(&self, text: &str) -> String {
         let text = redact_personal(text)
@@ -47,7 +47,7 @@ impl Connected {
         }
     }
 
-    pub(super) fn record(&self, defect_id: &str, at: Timestamp, news: News) -> TeamRecord {
+    pub(super) fn record(&self, defect_id: &DefectId, at: Timestamp, news: News) -> TeamRecord {
         let named = std::env::var("DARNER_MACHINE")
             .ok()
             .filter(|it| !it.trim().is_empty());
@@ -79,8 +79,8 @@ pub(super) fn sealed(record: &TeamRecord) -> Filed {
 
 impl Team<'_> {
     /// Gives how many records it made, and adds what it withheld to `notes`.
-    pub(super) fn gather(&self, connected: &Connected, notes: &mut Vec<String>) -> Result<u32> {
-        let repository = &connected.repository;
+    pub(super) fn gather(&self, repo: &RepositoryContext, notes: &mut Vec<String>) -> Result<u32> {
+        let repository = &repo.repository;
         let work = self.store.unshared(&repository.id)?;
         let (mut records, mut keys) = (Vec::new(), Vec::new());
         for (key, id, count, last) in work.defects {
@@ -92,8 +92,8 @@ impl Team<'_> {
                 last
             };
             let news = News::Defect {
-                title: connected.publishable(&defect.title),
-                failures: failures.map(|it| connected.outline_of(it)).collect(),
+                title: repo.publishable(&defect.title),
+                failures: failures.map(|it| repo.outline_of(it)).collect(),
                 reproduction: defect.reproduction,
                 first_seen: defect.first_seen.min(defect.last_seen),
                 count,
@@ -101,11 +101,11 @@ impl Team<'_> {
                 branch: last.branch,
                 on_default_branch: last.on_default_branch,
             };
-            records.push(connected.record(&id, defect.last_seen, news));
+            records.push(repo.record(&id, defect.last_seen, news));
             keys.push(key);
         }
         for (key, candidate, position) in work.proofs {
-            let Ok(patch) = proven_patch(connected, &candidate, position) else {
+            let Ok(patch) = proven_patch(repo, &candidate, position) else {
                 notes.push(withheld(&candidate.id, "its patch is damaged"));
                 continue;
             };
@@ -113,7 +113,7 @@ impl Team<'_> {
             let Some(patch) = patch else { continue };
             match why_withheld(&patch.diff) {
                 Some(why) => notes.push(withheld(&candidate.id, &format!("its diff {why}"))),
-                None => records.push(connected.record(
+                None => records.push(repo.record(
                     &candidate.defect_id,
                     patch.proof.proved_at,
                     News::Proof(patch.into()),
@@ -125,12 +125,12 @@ impl Team<'_> {
         let decided = work
             .decisions
             .iter()
-            .map(|it| &it.1)
-            .chain(work.undoings.iter().map(|it| &it.1));
+            .map(|it| it.1.clone())
+            .chain(work.undoings.iter().map(|it| it.1.clone().into()));
         for defect_id in HashSet::<_>::from_iter(decided) {
             told.extend(
                 self.store
-                    .records_about(&repository.id, defect_id)?
+                    .records_about(&repository.id, &defect_id)?
                     .iter()
                     .filter_map(|it| it.1.cited_as()),
             );
@@ -153,7 +153,7 @@ impl Team<'_> {
             };
             let passing = self.passing_with(&decision)?;
             let (at, decision) = (decision.decided_at, Box::new(without_local_paths(decision)));
-            records.push(connected.record(
+            records.push(repo.record(
                 &defect_id,
                 at,
                 News::Decision {
@@ -168,12 +168,12 @@ impl Team<'_> {
             if told.contains(&decision_id) {
                 records.push(TeamRecord {
                     author,
-                    ..connected.record(&defect_id, at, News::Undoing { decision_id })
+                    ..repo.record(&defect_id.into(), at, News::Undoing { decision_id })
                 });
             }
             keys.push(key);
         }
-        for id in work.standings {
+        for id in work.standings.into_iter().map(DefectId::from) {
             let (defect, told) = (
                 Queue(self).defect_record(&id)?,
                 self.store.records_about(&repository.id, &id)?,
@@ -184,7 +184,7 @@ impl Team<'_> {
                 && story.standing().0 == Some(DefectStatus::Fixed)
                 && self.store.is_accepted_elsewhere(&id)?;
             if story.standing() != standing && !lacks_the_fix {
-                records.push(connected.record(
+                records.push(repo.record(
                     &id,
                     story.after(now()),
                     News::standing(standing.0, standing.1),
@@ -219,25 +219,25 @@ impl Team<'_> {
 
 /// `None` for a reply that never became a patch. Its logs, and uncommitted work that it lay on, are not sent.
 fn proven_patch(
-    connected: &Connected,
+    repo: &RepositoryContext,
     candidate: &Candidate,
     position: i64,
 ) -> Result<Option<ProvenPatch>> {
     let Some(((base, patched), mut proof)) =
-        trees_of(&connected.vault, candidate)?.zip(candidate.proof.clone())
+        trees_of(&repo.objects, candidate)?.zip(candidate.proof.clone())
     else {
         return Ok(None);
     };
     let mut checks = candidate.checks.clone();
     for check in &mut checks {
-        (check.detail, check.log) = (connected.publishable(&check.detail), None);
+        (check.detail, check.log) = (repo.publishable(&check.detail), None);
     }
     proof.baseline_log = None;
     Ok(Some(ProvenPatch {
         candidate_id: candidate.id.clone(),
         source: candidate.source,
         origin: candidate.origin.clone(),
-        summary: connected.publishable(&candidate.summary),
+        summary: repo.publishable(&candidate.summary),
         revises: candidate.merit.revises.clone(),
         position: position.try_into().unwrap_or(u32::MAX),
         diff: base.diff(&patched)?,

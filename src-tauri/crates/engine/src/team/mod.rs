@@ -10,7 +10,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use darner_domain::{
-    Cancel, Error, ErrorCode, Exchanged, Remedy, Repository, Result, Stage, SyncState, counted, now,
+    Cancel, Error, ErrorCode, Exchanged, Remedy, Repository, RepositoryId, Result, Stage,
+    SyncState, counted, now,
 };
 use darner_git::Checkout;
 use darner_redact::Redacted;
@@ -19,7 +20,7 @@ use receiving::{LARGEST_RECORD, read};
 use toml_edit::value;
 
 use crate::Observer;
-use crate::context::{Connected, service};
+use crate::context::{RepositoryContext, service};
 use crate::input::text_in;
 use crate::settings::{SyncTable, edit_table, replace};
 
@@ -44,20 +45,20 @@ pub struct SyncChoice {
 
 impl Team<'_> {
     pub fn sync_state(&self, folder: &Path) -> Result<SyncState> {
-        let connected = self.connect(folder)?;
-        let own = connected.settings.sync.get(&connected.repository.path);
+        let repo = self.connect(folder)?;
+        let own = repo.settings.sync.get(&repo.repository.path);
         let SyncTable {
             remote,
             reference,
             codeowners,
         } = own.cloned().unwrap_or_default();
-        let (synced_at, error) = self.store.last_sync(&connected.repository.path)?;
+        let (synced_at, error) = self.store.last_sync(&repo.repository.path)?;
         Ok(SyncState {
             is_enabled: own.is_some(),
             follows_codeowners: codeowners,
-            me: connected.me(),
-            set_aside: self.store.set_aside(&connected.repository.id)?,
-            repository: connected.repository,
+            me: repo.me(),
+            set_aside: self.store.set_aside(&repo.repository.id)?,
+            repository: repo.repository,
             remote,
             reference,
             synced_at,
@@ -67,7 +68,7 @@ impl Team<'_> {
 
     /// Opts the checkout in, or with `None` out. Nothing is sent yet, and what has arrived stays.
     pub fn switch_sync(&self, folder: &Path, choice: Option<&SyncChoice>) -> Result<SyncState> {
-        let (connected, known) = (self.connect(folder)?, self.sync_state(folder)?);
+        let (repo, known) = (self.connect(folder)?, self.sync_state(folder)?);
         let chosen = choice.map(|it| {
             let typed = |text: &Option<String>, usual: &String| {
                 text.as_deref()
@@ -80,16 +81,15 @@ impl Team<'_> {
             )
         });
         if let Some((remote, reference, _)) = &chosen {
-            connected.refuse_if_shallow()?;
-            connected
-                .checkout
-                .shelf(&connected.vault, remote, reference, &Cancel::default())?;
-            self.store.add_checkout(&connected.repository)?;
+            repo.refuse_if_shallow()?;
+            repo.checkout
+                .sync_ref(&repo.objects, remote, reference, &Cancel::default())?;
+            self.store.add_checkout(&repo.repository)?;
         }
         let _editing = self.home.lock("settings")?;
         edit_table(
             &self.home.settings(),
-            ("sync", &connected.repository.path),
+            ("sync", &repo.repository.path),
             |table| {
                 table
                     .as_table_like_mut()
@@ -107,11 +107,11 @@ impl Team<'_> {
 
     /// With no connection it fails, and loses nothing: the next one catches up.
     pub fn sync(&self, folder: &Path, observer: &Observer) -> Result<Exchanged> {
-        let connected = self.connect(folder)?;
-        let table = connected.settings.sync.get(&connected.repository.path).ok_or_else(|| {
+        let repo = self.connect(folder)?;
+        let table = repo.settings.sync.get(&repo.repository.path).ok_or_else(|| {
             Error::new(
                 ErrorCode::BadInput,
-                format!("{} does not sync, so nothing was sent.", connected.repository.name),
+                format!("{} does not sync, so nothing was sent.", repo.repository.name),
                 ("Sync shares its defects, patches and decisions with all who can read its remote.", Remedy::EnableSync),
             )
         })?;
@@ -119,7 +119,7 @@ impl Team<'_> {
             Stage::Snapshot,
             format!("Exchanging records with {}", table.remote),
         );
-        let exchanged = self.exchange(&connected, table, &observer.cancel).map_err(|error| match error.code {
+        let exchanged = self.exchange(&repo, table, &observer.cancel).map_err(|error| match error.code {
             ErrorCode::Git => Error::new(
                 ErrorCode::ServiceFailed,
                 format!("The records could not be exchanged with {}. {error}", table.remote),
@@ -127,26 +127,23 @@ impl Team<'_> {
             ),
             _ => error,
         });
-        self.store.note_sync(
-            &connected.repository.path,
-            exchanged.as_ref().map(|_| now()),
-        )?;
+        self.store
+            .note_sync(&repo.repository.path, exchanged.as_ref().map(|_| now()))?;
         exchanged
     }
 
     fn exchange(
         &self,
-        connected: &Connected,
+        repo: &RepositoryContext,
         table: &SyncTable,
         cancel: &Cancel,
     ) -> Result<Exchanged> {
-        let shelf =
-            connected
-                .checkout
-                .shelf(&connected.vault, &table.remote, &table.reference, cancel)?;
-        self.refuse_to_share_other_clones(connected, &table.remote)?;
-        let (id, mut exchanged) = (&connected.repository.id, Exchanged::default());
-        let mut stock = shelf.fetch()?;
+        let sync_ref =
+            repo.checkout
+                .sync_ref(&repo.objects, &table.remote, &table.reference, cancel)?;
+        self.refuse_to_share_other_clones(repo, &table.remote)?;
+        let (id, mut exchanged) = (&repo.repository.id, Exchanged::default());
+        let mut stock = sync_ref.fetch()?;
         for pushes in 1.. {
             let (listing, [usable, aside]) = (stock.listing()?, self.store.record_ids(id)?);
             let unknown = listing
@@ -155,7 +152,7 @@ impl Team<'_> {
             let arrivals = unknown.map(|(name, content)| {
                 read(id, (name, content), stock.read(content, LARGEST_RECORD))
             });
-            self.take_in(connected, &Vec::from_iter(arrivals), &mut exchanged)?;
+            self.take_in(repo, &Vec::from_iter(arrivals), &mut exchanged)?;
             let [mut unsent, _] = self.store.record_ids(id)?;
             for (name, _) in listing.iter().filter(|(name, content)| name == content) {
                 unsent.remove(name);
@@ -164,11 +161,11 @@ impl Team<'_> {
             if bodies.is_empty() {
                 break;
             }
-            let Err(refusal) = shelf.add(&stock, &bodies) else {
+            let Err(refusal) = sync_ref.add(&stock, &bodies) else {
                 exchanged.sent = bodies.len() as u32;
                 break;
             };
-            let moved = shelf.fetch()?;
+            let moved = sync_ref.fetch()?;
             if moved.is_the_same_as(&stock) || pushes == MOST_PUSHES {
                 return Err(refusal);
             }
@@ -181,7 +178,7 @@ impl Team<'_> {
     /// teammate may have let it through. One that was masked since no longer fits its id.
     fn sendable(
         &self,
-        repository_id: &str,
+        repository_id: &RepositoryId,
         ids: &HashSet<String>,
         notes: &mut Vec<String>,
     ) -> Result<Vec<Redacted<Vec<u8>>>> {
@@ -203,13 +200,13 @@ impl Team<'_> {
     }
 
     /// Clones share one queue, so a private fork's defects would go out with those of its public origin.
-    fn refuse_to_share_other_clones(&self, connected: &Connected, remote: &str) -> Result<()> {
+    fn refuse_to_share_other_clones(&self, repo: &RepositoryContext, remote: &str) -> Result<()> {
         let projects = |checkout: &Checkout, is_wanted: &dyn Fn(&str) -> bool| {
             let remotes = checkout.remotes().into_iter().filter(|it| is_wanted(&it.0));
             Vec::from_iter(remotes.map(|(_, url)| darner_forge::place_of(&url)))
         };
-        let own = projects(&connected.checkout, &|name| name == remote);
-        let Repository { id, path, .. } = &connected.repository;
+        let own = projects(&repo.checkout, &|name| name == remote);
+        let Repository { id, path, .. } = &repo.repository;
         for other in self
             .repositories()?
             .iter()
@@ -236,10 +233,10 @@ impl Team<'_> {
 
     /// All of the repository's records, one a line. It needs no opting in and no remote.
     pub fn write_bundle(&self, folder: &Path, file: &Path) -> Result<Exchanged> {
-        let (connected, mut exchanged) = (self.connect(folder)?, Exchanged::default());
-        self.take_in(&connected, &[], &mut exchanged)?;
-        let [ids, _] = self.store.record_ids(&connected.repository.id)?;
-        let bodies = self.sendable(&connected.repository.id, &ids, &mut exchanged.notes)?;
+        let (repo, mut exchanged) = (self.connect(folder)?, Exchanged::default());
+        self.take_in(&repo, &[], &mut exchanged)?;
+        let [ids, _] = self.store.record_ids(&repo.repository.id)?;
+        let bodies = self.sendable(&repo.repository.id, &ids, &mut exchanged.notes)?;
         let line = |body: &Redacted<Vec<u8>>| {
             format!(
                 "{} {}\n",
@@ -255,7 +252,7 @@ impl Team<'_> {
     }
 
     pub fn read_bundles(&self, folder: &Path, files: &[std::path::PathBuf]) -> Result<Exchanged> {
-        let (connected, mut exchanged, mut arrivals) =
+        let (repo, mut exchanged, mut arrivals) =
             (self.connect(folder)?, Exchanged::default(), Vec::new());
         for file in files {
             let text = text_in(file, LARGEST_BUNDLE_MB)?;
@@ -276,14 +273,14 @@ impl Team<'_> {
                 let fitting =
                     Some(body.as_bytes().to_vec()).filter(|it| it.len() <= LARGEST_RECORD);
                 read(
-                    &connected.repository.id,
+                    &repo.repository.id,
                     (name, &darner_git::name_for(body.as_bytes())),
                     fitting,
                 )
             };
             arrivals.extend(lines.into_iter().map(arrival));
         }
-        self.take_in(&connected, &arrivals, &mut exchanged)?;
+        self.take_in(&repo, &arrivals, &mut exchanged)?;
         Ok(exchanged)
     }
 
@@ -317,7 +314,7 @@ impl Team<'_> {
     }
 }
 
-impl Connected {
+impl RepositoryContext {
     /// A repository is known by its first commit.
     fn refuse_if_shallow(&self) -> Result<()> {
         match self.checkout.is_shallow() {

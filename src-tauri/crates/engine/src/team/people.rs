@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use darner_domain::{
-    Defect, DefectRecord, Error, ErrorCode, MemoryTree, News, Result, SourceTree, Story,
+    Defect, DefectId, DefectRecord, Error, ErrorCode, MemoryTree, News, Result, SourceTree, Story,
     content_id, is_assigned_to, now,
 };
 use darner_locate::Withheld;
@@ -12,7 +12,7 @@ use darner_repair::trees_of;
 
 use super::Team;
 use super::gathering::sealed;
-use crate::context::Connected;
+use crate::context::RepositoryContext;
 use crate::queue::Queue;
 
 const LONGEST_COMMENT: usize = 20_000;
@@ -37,7 +37,7 @@ pub enum Assignee {
     Nobody,
 }
 
-impl Connected {
+impl RepositoryContext {
     pub(crate) fn me(&self) -> String {
         let address = || {
             Some(
@@ -89,12 +89,12 @@ impl Team<'_> {
 
     pub fn assign(&self, id: &str, assignee: &Assignee) -> Result<Defect> {
         let defect = Queue(self).named_defect(id)?;
-        let connected = self.connect(Path::new(&defect.repository.path))?;
+        let repo = self.connect(Path::new(&defect.repository.path))?;
         let to = match assignee {
             Assignee::Named { name } => Some(darner_domain::one_line(name)),
-            Assignee::Me => Some(connected.me()),
+            Assignee::Me => Some(repo.me()),
             Assignee::Nobody => None,
-            Assignee::Owners => Some(self.owners_of(&connected, &defect)?.ok_or_else(|| {
+            Assignee::Owners => Some(self.owners_of(&repo, &defect)?.ok_or_else(|| {
                 Error::new(
                     ErrorCode::NotFound,
                     "No CODEOWNERS file names an owner for its code.",
@@ -112,8 +112,8 @@ impl Team<'_> {
                 "Give a handle or an address; for yourself, set `me` under [team].",
             ));
         }
-        self.tell_the_team(&connected, &defect.id, News::Assignment { to })?;
-        Queue(self).glance(&defect.id)
+        self.tell_the_team(&repo, &defect.id, News::Assignment { to })?;
+        Queue(self).cached_defect(&defect.id)
     }
 
     pub fn comment(&self, id: &str, text: &str) -> Result<Defect> {
@@ -125,25 +125,25 @@ impl Team<'_> {
                 "Write it again.",
             ));
         }
-        let connected = self.connect(Path::new(&defect.repository.path))?;
+        let repo = self.connect(Path::new(&defect.repository.path))?;
         self.tell_the_team(
-            &connected,
+            &repo,
             &defect.id,
             News::Comment {
                 text: text.trim().to_owned(),
             },
         )?;
-        Queue(self).glance(&defect.id)
+        Queue(self).cached_defect(&defect.id)
     }
 
     /// After a repair: to whoever is on call if it needs a confirmation, or else to its owners. A person's choice stays.
     pub(crate) fn assign_by_rule(
         &self,
-        connected: &Connected,
+        repo: &RepositoryContext,
         defect: &DefectRecord,
         on_call: Option<&String>,
     ) -> Result<()> {
-        let Some(table) = connected.settings.sync.get(&connected.repository.path) else {
+        let Some(table) = repo.settings.sync.get(&repo.repository.path) else {
             return Ok(());
         };
         if Story::of(
@@ -158,35 +158,40 @@ impl Team<'_> {
         }
         let owners = table
             .codeowners
-            .then(|| self.owners_of(connected, defect))
+            .then(|| self.owners_of(repo, defect))
             .transpose()?
             .flatten();
         let to = on_call.cloned().or(owners);
         to.map_or(Ok(()), |to| {
-            self.tell_the_team(connected, &defect.id, News::Assignment { to: Some(to) })
+            self.tell_the_team(repo, &defect.id, News::Assignment { to: Some(to) })
         })
     }
 
     /// It is kept here whether or not the repository syncs.
-    fn tell_the_team(&self, connected: &Connected, defect_id: &str, news: News) -> Result<()> {
-        let repository_id = &connected.repository.id;
+    fn tell_the_team(
+        &self,
+        repo: &RepositoryContext,
+        defect_id: &DefectId,
+        news: News,
+    ) -> Result<()> {
+        let repository_id = &repo.repository.id;
         let _alone = self.home.lock(&content_id(["team", repository_id]))?;
         let at = Story::of(&self.store.records_about(repository_id, defect_id)?).after(now());
         self.store.add_records(
             repository_id,
-            &[&sealed(&connected.record(defect_id, at, news))],
+            &[&sealed(&repo.record(defect_id, at, news))],
             &[],
         )?;
-        self.settle(connected, true).map(drop)
+        self.settle(repo, true).map(drop)
     }
 
-    fn owners_of(&self, connected: &Connected, defect: &DefectRecord) -> Result<Option<String>> {
-        let tree = connected.checkout.committed(&connected.vault)?.tree;
+    fn owners_of(&self, repo: &RepositoryContext, defect: &DefectRecord) -> Result<Option<String>> {
+        let tree = repo.checkout.committed(&repo.objects)?.tree;
         let mut candidates = Queue(self).scored_candidates(defect)?;
         darner_domain::rank(&mut candidates);
         let trees = candidates
             .first()
-            .and_then(|it| trees_of(&connected.vault, it).ok()?);
+            .and_then(|it| trees_of(&repo.objects, it).ok()?);
         let changed = trees
             .map(|(base, patched)| base.changed_paths(&patched))
             .transpose()?

@@ -1,18 +1,18 @@
 //! Teammates' records. Each is a claim: it is read as data, and nothing in it is run.
 
-use darner_domain::{Exchanged, News, Result, TeamRecord, content_id};
+use darner_domain::{DefectId, Exchanged, News, RepositoryId, Result, TeamRecord, content_id};
 use darner_store::Filed;
 use serde_json::Value;
 
 use super::Team;
-use crate::context::Connected;
+use crate::context::RepositoryContext;
 
 pub(super) const LARGEST_RECORD: usize = 4 << 20;
 const MOST_NOTED: usize = 10;
 
 /// `name` is what it lies under, and `content` the name that its bytes have.
 pub(super) fn read(
-    repository_id: &str,
+    repository_id: &RepositoryId,
     (name, content): (&str, &str),
     body: Option<Vec<u8>>,
 ) -> Filed {
@@ -34,7 +34,7 @@ pub(super) fn read(
     }
 }
 
-fn defect_in(repository_id: &str, body: &[u8]) -> std::result::Result<String, String> {
+fn defect_in(repository_id: &RepositoryId, body: &[u8]) -> std::result::Result<DefectId, String> {
     let damaged = |error: serde_json::Error| {
         format!(
             "it is damaged ({})",
@@ -50,15 +50,15 @@ fn defect_in(repository_id: &str, body: &[u8]) -> std::result::Result<String, St
         id.len() == length && id.bytes().all(|it| matches!(it, b'0'..=b'9' | b'a'..=b'f'))
     };
     let (mut ids, mut is_sound) = (
-        vec![&record.defect_id],
+        vec![&*record.defect_id],
         (1..1 << 42).contains(&record.at) && !body.contains(&b'\n'),
     );
     match &record.news {
         News::Proof(patch) => {
             ids.extend(
-                [&patch.candidate_id, &patch.proof.id]
+                [&*patch.candidate_id, &patch.proof.id]
                     .into_iter()
-                    .chain(&patch.revises),
+                    .chain(patch.revises.as_deref()),
             );
             is_sound &= [&patch.proof.base_commit, &patch.proof.binding.base_tree]
                 .iter()
@@ -71,7 +71,7 @@ fn defect_in(repository_id: &str, body: &[u8]) -> std::result::Result<String, St
         News::Decision {
             decision, order, ..
         } => {
-            ids.extend([&decision.id, &decision.candidate_id]);
+            ids.extend([&decision.id, &*decision.candidate_id]);
             is_sound &= *order > 1 << 40
                 && decision
                     .landing
@@ -87,7 +87,7 @@ fn defect_in(repository_id: &str, body: &[u8]) -> std::result::Result<String, St
         }
         _ => {}
     }
-    if record.repository_id != repository_id {
+    if record.repository_id != *repository_id {
         Err("it is about another repository".to_owned())
     } else if !is_sound || !ids.iter().all(|it| is_hex(it, 16)) {
         Err("it is damaged (an id or a time cannot be)".to_owned())
@@ -100,18 +100,18 @@ impl Team<'_> {
     /// Records this machine's own work first, so that each decision says truly what its author had seen.
     pub(super) fn take_in(
         &self,
-        connected: &Connected,
+        repo: &RepositoryContext,
         arrivals: &[Filed],
         exchanged: &mut Exchanged,
     ) -> Result<()> {
-        connected.refuse_if_shallow()?;
-        let repository = &connected.repository;
+        repo.refuse_if_shallow()?;
+        let repository = &repo.repository;
         let _alone = self.home.lock(&content_id(["team", &repository.id]))?;
         self.store.forget_set_aside_before(TeamRecord::VERSION)?;
         // The second round finds how the defects stand that the first has told of.
         for _ in 0..2 {
-            let gathered = self.gather(connected, &mut exchanged.notes)?;
-            self.settle(connected, true)?;
+            let gathered = self.gather(repo, &mut exchanged.notes)?;
+            self.settle(repo, true)?;
             if gathered == 0 {
                 break;
             }
@@ -129,7 +129,7 @@ impl Team<'_> {
             (aside.len() > MOST_NOTED)
                 .then(|| format!("{} more are set aside.", aside.len() - MOST_NOTED)),
         );
-        exchanged.waiting = self.settle(connected, false)?;
+        exchanged.waiting = self.settle(repo, false)?;
         Ok(())
     }
 }

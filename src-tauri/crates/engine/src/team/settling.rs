@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use darner_domain::{
-    Cancel, DAY, News, Occasion, Result, TeamRecord, Timestamp, is_assigned_to, now, order_of,
+    Cancel, DAY, DefectId, News, Occasion, Result, TeamRecord, Timestamp, is_assigned_to, now,
+    order_of,
 };
 use darner_store::{Arrival, Seen};
 
 use super::Team;
 use super::claims::{Claims, is_first_proof};
-use crate::context::Connected;
+use crate::context::RepositoryContext;
 use crate::landing::{Landings, Witness};
 use crate::queue::Queue;
 
@@ -19,8 +20,8 @@ const MOST_NOTIFICATIONS: usize = 10;
 
 impl Team<'_> {
     /// Gives how many records go on waiting.
-    pub(super) fn settle(&self, connected: &Connected, only_own: bool) -> Result<u32> {
-        let mut waiting = self.store.waiting_records(&connected.repository.id)?;
+    pub(super) fn settle(&self, repo: &RepositoryContext, only_own: bool) -> Result<u32> {
+        let mut waiting = self.store.waiting_records(&repo.repository.id)?;
         waiting.retain(|(.., is_own)| *is_own || !only_own);
         let count = waiting.len();
         waiting.retain(|(_, record, is_own)| *is_own || !is_from_the_future(record));
@@ -30,7 +31,7 @@ impl Team<'_> {
             |(_, it, _)| matches!(&it.news, News::Proof(patch) if !is_first_proof(it, patch)),
         );
         let (mut claims, mut assigned, mut sightings) =
-            (Claims::new(self, connected), BTreeSet::new(), Vec::new());
+            (Claims::new(self, repo), BTreeSet::new(), Vec::new());
         let mut arrivals = Vec::new();
         for (id, record, is_own) in waiting {
             let mut candidate = None;
@@ -47,18 +48,18 @@ impl Team<'_> {
                 candidate,
             });
         }
-        let left = self.store.settle(&connected.repository, arrivals)?;
+        let left = self.store.settle(&repo.repository, arrivals)?;
         for (defect_id, occasion) in sightings {
-            self.hold_against_landings(connected, &defect_id, occasion)?;
+            self.hold_against_landings(repo, &defect_id, occasion)?;
         }
-        self.tell_of_assignments(connected, &assigned)?;
+        self.tell_of_assignments(repo, &assigned)?;
         Ok(left + early)
     }
 
     fn hold_against_landings(
         &self,
-        connected: &Connected,
-        defect_id: &str,
+        repo: &RepositoryContext,
+        defect_id: &DefectId,
         occasion: Occasion,
     ) -> Result<()> {
         if occasion.commit.is_none() || self.store.landings_for(defect_id)?.is_empty() {
@@ -73,23 +74,26 @@ impl Team<'_> {
         };
         let seen = || Ok(vec![seen.clone()]);
         let examined = Landings(self).examine_landings(
-            connected,
+            repo,
             &occasion,
             Witness::Teammate,
             &seen,
             &Cancel::default(),
         )?;
-        Landings(self).act_on(connected, examined).map(drop)
+        Landings(self).act_on(repo, examined).map(drop)
     }
 
-    fn tell_of_assignments(&self, connected: &Connected, ids: &BTreeSet<String>) -> Result<()> {
+    fn tell_of_assignments(
+        &self,
+        repo: &RepositoryContext,
+        ids: &BTreeSet<DefectId>,
+    ) -> Result<()> {
         if ids.is_empty() {
             return Ok(());
         }
         let (me, mut queue) = (
-            connected.me(),
-            self.store
-                .summaries(Some(&connected.repository.id), now())?,
+            repo.me(),
+            self.store.summaries(Some(&repo.repository.id), now())?,
         );
         queue.retain(|it| ids.contains(&it.id) && !it.status.is_closed());
         queue.retain(|it| {
@@ -98,7 +102,7 @@ impl Team<'_> {
                 .is_some_and(|to| is_assigned_to(to, &me))
         });
         for defect in queue.iter().take(MOST_NOTIFICATIONS) {
-            connected.notify(
+            repo.notify(
                 &defect.id,
                 &format!("{} is assigned to you.", defect.title),
                 Some(&me),

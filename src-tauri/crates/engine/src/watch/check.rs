@@ -8,14 +8,14 @@ use darner_verify::Overrides;
 
 use super::Watcher;
 use crate::Observer;
-use crate::intake::{Arrival, Clears, Intake};
+use crate::intake::{Clears, IncomingLog, Intake};
 
 impl Watcher<'_> {
     /// Gives what it came to, in a sentence.
     pub(super) fn check_for(&self, job: &Job, scope: Scope, observer: &Observer) -> Result<String> {
-        let connected = self.connect(Path::new(&job.repository.path))?;
-        let prover = connected.prover(
-            self.state_of(&connected, &job.occasion, &observer.cancel)?,
+        let repo = self.connect(Path::new(&job.repository.path))?;
+        let prover = repo.prover(
+            self.state_of(&repo, &job.occasion, &observer.cancel)?,
             &Overrides::default(),
             &observer.cancel,
         )?;
@@ -24,11 +24,11 @@ impl Watcher<'_> {
             .sources()?
             .iter()
             .any(|it| it.id == scope.source_id && matches!(it.feed, Feed::Commits { .. }));
-        self.journalled(&connected.repository, observer, |journal| {
+        self.journalled(&repo.repository, observer, |journal| {
             journal.step(Stage::Baseline, &job.title);
-            let mut survey = prover.survey(&Symptoms::default())?;
-            survey.obstacle.take().map_or(Ok(()), Err)?;
-            let mut failures: Vec<_> = survey
+            let mut baseline = prover.baseline(&Symptoms::default())?;
+            baseline.obstacle.take().map_or(Ok(()), Err)?;
+            let mut failures: Vec<_> = baseline
                 .defects
                 .iter()
                 .flat_map(|it| it.failures.clone())
@@ -44,10 +44,10 @@ impl Watcher<'_> {
             journal.cancel().check()?;
             let is_gone = |failure: &Failure| match (failure.kind, &failure.test) {
                 (FailureKind::Finding, _) => is_analysed && prover.has_looked_for(failure),
-                (_, Some(test)) => survey.passing.binary_search(test).is_ok(),
-                _ => builds && !survey.passing.is_empty() && prover.problems().is_empty(),
+                (_, Some(test)) => baseline.passing.binary_search(test).is_ok(),
+                _ => builds && !baseline.passing.is_empty() && prover.problems().is_empty(),
             };
-            let arrival = Arrival {
+            let arrival = IncomingLog {
                 scope,
                 state: Some(prover.base().id()),
                 occasion: job.occasion.clone(),
@@ -58,10 +58,10 @@ impl Watcher<'_> {
                 } else {
                     Clears::Nothing
                 },
-                ..Arrival::of(darner_intake::of_failures(failures))
+                ..IncomingLog::of(darner_intake::of_failures(failures))
             };
-            let summary = match Intake(self).file(&connected, arrival)?.defects.len() {
-                0 => survey.summary() + &aside,
+            let summary = match Intake(self).file(&repo, arrival)?.defects.len() {
+                0 => baseline.summary() + &aside,
                 found => format!("Found {}.{aside}", counted(found, "defect")),
             };
             Ok((summary.clone(), summary))

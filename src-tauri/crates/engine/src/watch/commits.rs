@@ -11,8 +11,8 @@ use serde_json::json;
 
 use super::reader::Tell;
 use crate::Engine;
-use crate::context::Connected;
-use crate::intake::{Arrival, Clears, Intake};
+use crate::context::RepositoryContext;
+use crate::intake::{Clears, IncomingLog, Intake};
 use crate::queue::Queue;
 
 /// No branch can have this name.
@@ -28,20 +28,20 @@ struct Cursor {
 
 pub(super) fn read(
     engine: &Engine,
-    connected: &Connected,
+    repo: &RepositoryContext,
     source: &Source,
     on_save: bool,
     tell: Tell<'_>,
 ) -> Result<()> {
-    let Connected {
-        checkout, vault, ..
-    } = connected;
+    let RepositoryContext {
+        checkout, objects, ..
+    } = repo;
     let mut cursor: Cursor =
         serde_json::from_value(engine.store.cursor(&source.id)?).unwrap_or_default();
     let files = if on_save {
-        connected.snapshot()?
+        repo.snapshot()?
     } else {
-        checkout.committed(vault)?
+        checkout.committed(objects)?
     };
     let branch = files
         .head
@@ -51,10 +51,10 @@ pub(super) fn read(
     for earlier in cursor.branches.clone() {
         if earlier != branch
             && checkout
-                .at_commit(vault, &format!("refs/heads/{earlier}"))?
+                .at_commit(objects, &format!("refs/heads/{earlier}"))?
                 .is_none()
         {
-            let arrival = Arrival {
+            let arrival = IncomingLog {
                 scope: Scope {
                     source_id: source.id.clone(),
                     name: format!("{earlier}\n"),
@@ -64,16 +64,16 @@ pub(super) fn read(
                     ..Occasion::default()
                 },
                 clears: Clears::AllUnlisted,
-                ..Arrival::of(darner_intake::of_failures(Vec::new()))
+                ..IncomingLog::of(darner_intake::of_failures(Vec::new()))
             };
-            Intake(engine).file(connected, arrival)?;
+            Intake(engine).file(repo, arrival)?;
             cursor.branches.remove(&earlier);
         }
     }
     let state = [
         branch.clone(),
         files.head.commit.clone(),
-        work_in(&files, connected)?,
+        work_in(&files, repo)?,
     ];
     if state != cursor.state {
         let commit = Some(files.head.commit.clone()).filter(|_| !files.has_uncommitted_work());
@@ -109,10 +109,10 @@ pub(super) fn read(
 
 /// Changes with each tracked file and each new source file. Other new files, such as a log that
 /// grows, would have it checked without end.
-fn work_in(files: &Snapshot, connected: &Connected) -> Result<String> {
-    let tracked = connected
-        .vault
-        .import(&connected.checkout, &files.head.tree)?
+fn work_in(files: &Snapshot, repo: &RepositoryContext) -> Result<String> {
+    let tracked = repo
+        .objects
+        .import(&repo.checkout, &files.head.tree)?
         .paths();
     let mut versions = files.tree.versions()?;
     versions.retain(|path, _| tracked.binary_search(path).is_ok() || Language::of(path).is_some());

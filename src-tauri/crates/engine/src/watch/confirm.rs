@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use darner_domain::{Job, Result, Stage, Symptoms, counted};
+use darner_domain::{DefectId, Job, Result, Stage, Symptoms, counted};
 use darner_store::{Filing, Scope};
 use darner_verify::Prover;
 
@@ -17,23 +17,23 @@ impl Watcher<'_> {
         &self,
         job: &Job,
         scope: Scope,
-        defect_ids: &[String],
+        defect_ids: &[DefectId],
         observer: &Observer,
     ) -> Result<String> {
-        let connected = self.connect(Path::new(&job.repository.path))?;
-        let state = self.state_of(&connected, &job.occasion, &observer.cancel)?;
+        let repo = self.connect(Path::new(&job.repository.path))?;
+        let state = self.state_of(&repo, &job.occasion, &observer.cancel)?;
         let is_local = job.occasion.commit.is_none();
         let occasion = match is_local {
-            true => connected.filing_of_a_run(&state, Vec::new()).occasion,
+            true => repo.filing_of_a_run(&state, Vec::new()).occasion,
             false => job.occasion.clone(),
         };
-        self.journalled(&connected.repository, observer, |journal| {
+        self.journalled(&repo.repository, observer, |journal| {
             let mut cleared = Vec::new();
             for id in defect_ids {
                 let defect = Queue(self).defect_record(id)?;
                 journal.step(Stage::Baseline, format!("Running {}", defect.title));
                 let prover =
-                    connected.prover(state.clone(), &overrides_of(&defect), &observer.cancel)?;
+                    repo.prover(state.clone(), &overrides_of(&defect), &observer.cancel)?;
                 if passes(&prover, &defect.symptoms)? {
                     cleared.push(defect.id);
                 }
@@ -48,8 +48,7 @@ impl Watcher<'_> {
             let showing = self.store.showing_in(&scope, job.occasion.at)?;
             cleared.retain(|id| showing.contains(id));
             self.store.file(&Filing {
-                kept_open: Intake(self)
-                    .failing_elsewhere(&connected, &cleared, &occasion, is_local)?,
+                kept_open: Intake(self).failing_elsewhere(&repo, &cleared, &occasion, is_local)?,
                 cleared,
                 scope,
                 ..Filing::default()
@@ -60,9 +59,9 @@ impl Watcher<'_> {
 }
 
 fn passes(prover: &Prover, symptoms: &Symptoms) -> Result<bool> {
-    let mut survey = prover.survey(symptoms)?;
-    survey.obstacle.take().map_or(Ok(()), Err)?;
-    let today = Symptoms::joined(survey.defects);
+    let mut baseline = prover.baseline(symptoms)?;
+    baseline.obstacle.take().map_or(Ok(()), Err)?;
+    let today = Symptoms::joined(baseline.defects);
     // For a test that is gone, the survey takes the one with the nearest name.
     let is_all_there = symptoms.failures.iter().all(|it| today.holds(it));
     Ok(is_all_there && passes_wholly(prover, &prover.reproduce(today)?)?)

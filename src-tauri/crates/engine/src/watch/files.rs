@@ -10,7 +10,7 @@ use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Wa
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Wake, logs};
-use crate::context::Connected;
+use crate::context::RepositoryContext;
 
 /// Watches folders one by one, so that ignored ones can be left out.
 pub(super) struct Files {
@@ -23,11 +23,11 @@ impl Files {
     pub(super) fn follow(
         slot: &mut Option<Self>,
         source: &Source,
-        connected: &Connected,
+        repo: &RepositoryContext,
         wake: &Sender<Wake>,
     ) -> Result<()> {
         let wanted = BTreeSet::from_iter(match &source.feed {
-            Feed::Commits { on_save } => folders_of_checkout(connected, *on_save)?,
+            Feed::Commits { on_save } => folders_of_checkout(repo, *on_save)?,
             Feed::Logs { path } => folders_of_logs(Path::new(path)),
             Feed::Hosted(_) => Vec::new(),
         });
@@ -87,8 +87,8 @@ fn folders_of_logs(path: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-fn folders_of_checkout(connected: &Connected, with_work: bool) -> Result<Vec<PathBuf>> {
-    let checkout = &connected.checkout;
+fn folders_of_checkout(repo: &RepositoryContext, with_work: bool) -> Result<Vec<PathBuf>> {
+    let checkout = &repo.checkout;
     let under = |root: &Path, is_left_out: &dyn Fn(&Path) -> bool| -> Vec<_> {
         let folders = WalkDir::new(root)
             .into_iter()
@@ -113,7 +113,7 @@ fn folders_of_checkout(connected: &Connected, with_work: bool) -> Result<Vec<Pat
             let inside = format!("{}/", folder.strip_prefix(root).unwrap_or(folder).display());
             folder != root
                 && (folder.ends_with(".git")
-                    || folder == connected.home
+                    || folder == repo.home
                     || ignored.contains(&inside)
                     || is_local_state(root, &format!("{inside}file")))
         }));

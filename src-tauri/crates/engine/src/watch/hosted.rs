@@ -13,14 +13,14 @@ use serde_json::json;
 
 use super::reader::Tell;
 use crate::Engine;
-use crate::context::Connected;
-use crate::intake::{Arrival, Clears, Intake};
+use crate::context::RepositoryContext;
+use crate::intake::{Clears, IncomingLog, Intake};
 use crate::landing::Landings;
 use crate::queue::Queue;
 
 struct Desk<'a> {
     engine: &'a Engine,
-    connected: &'a Connected,
+    repo: &'a RepositoryContext,
     source: &'a Source,
     cancel: &'a Cancel,
     tell: Tell<'a>,
@@ -28,13 +28,13 @@ struct Desk<'a> {
 
 pub(super) fn read(
     engine: &Engine,
-    connected: &Connected,
+    repo: &RepositoryContext,
     source: &Source,
     hosted: &Hosted,
     cancel: &Cancel,
     tell: Tell<'_>,
 ) -> std::result::Result<(), Trouble> {
-    Landings(engine).follow_requests(connected, hosted, cancel, tell)?;
+    Landings(engine).follow_requests(repo, hosted, cancel, tell)?;
     let mut cursor: Cursor =
         serde_json::from_value(engine.store.cursor(&source.id)?).unwrap_or_default();
     let polled = darner_forge::poll(
@@ -42,7 +42,7 @@ pub(super) fn read(
         &mut cursor,
         &Desk {
             engine,
-            connected,
+            repo,
             source,
             cancel,
             tell,
@@ -108,8 +108,8 @@ impl Inbox for Desk<'_> {
         };
 
         let filed = Intake(self.engine).file(
-            self.connected,
-            Arrival {
+            self.repo,
+            IncomingLog {
                 scope,
                 key,
                 occasion,
@@ -121,7 +121,7 @@ impl Inbox for Desk<'_> {
             .iter()
             .find(|it| it.state == JobState::Held && it.created_at >= since)
         {
-            self.connected.notify(
+            self.repo.notify(
                 &held.id,
                 &format!("{label} is from a fork, and runs only if you consent."),
                 None,
@@ -135,7 +135,7 @@ impl Inbox for Desk<'_> {
     }
 }
 
-fn arrival_of(content: Content) -> Arrival<'static> {
+fn arrival_of(content: Content) -> IncomingLog<'static> {
     match content {
         Content::Passed { files, tests } => {
             let Reading {
@@ -148,22 +148,22 @@ fn arrival_of(content: Content) -> Arrival<'static> {
             passes
                 .tolerated
                 .extend(defects.into_iter().map(|it| it.failure));
-            Arrival {
+            IncomingLog {
                 clears: Clears::WhatPassed { is_same_job: true },
-                ..Arrival::of(Reading {
+                ..IncomingLog::of(Reading {
                     passes,
                     ..concluded(Conclusion::Green, "It passes.")
                 })
             }
         }
-        Content::Over => Arrival {
+        Content::Over => IncomingLog {
             clears: Clears::AllUnlisted,
-            ..Arrival::of(concluded(
+            ..IncomingLog::of(concluded(
                 Conclusion::NotUnderstood,
                 "It is no longer reported.",
             ))
         },
-        Content::Infrastructure(reason) => Arrival::of(concluded(
+        Content::Infrastructure(reason) => IncomingLog::of(concluded(
             Conclusion::Infrastructure,
             &format!("The infrastructure failed, and not the code: {reason}."),
         )),
@@ -172,7 +172,7 @@ fn arrival_of(content: Content) -> Arrival<'static> {
                 || concluded(Conclusion::NotUnderstood, "Its log has expired."),
                 |log| read_all(vec![log]),
             );
-            Arrival::of(match of_log.conclusion {
+            IncomingLog::of(match of_log.conclusion {
                 Conclusion::Failed => of_log,
                 _ if !tests.is_empty() => of_failures(tests),
                 // The service knows better: some step failed.
@@ -184,20 +184,20 @@ fn arrival_of(content: Content) -> Arrival<'static> {
             })
         }
         // They repeat what the logs of the same run were counted for.
-        Content::Reports(files) => Arrival::of(counting(read_all(files), 0)),
+        Content::Reports(files) => IncomingLog::of(counting(read_all(files), 0)),
         // The list does not say whether an alert that left it was fixed or dismissed.
-        Content::Alerts { open, is_whole } => Arrival {
+        Content::Alerts { open, is_whole } => IncomingLog {
             state: Some("open".to_owned()),
             clears: if is_whole {
                 Clears::AllUnlisted
             } else {
                 Clears::Nothing
             },
-            ..Arrival::of(of_failures(open))
+            ..IncomingLog::of(of_failures(open))
         },
         Content::Event { event, count } => {
             let reading = darner_intake::read(event.as_bytes());
-            Arrival::of(counting(
+            IncomingLog::of(counting(
                 reading
                     .unwrap_or_else(|error| concluded(Conclusion::NotUnderstood, &error.message)),
                 count,

@@ -12,8 +12,8 @@ use walkdir::{DirEntry, WalkDir};
 use super::log_file::{LOOK_BACK, LogFile, Mark};
 use super::reader::Tell;
 use crate::Engine;
-use crate::context::Connected;
-use crate::intake::{Arrival, Clears, Intake, modified, series_of};
+use crate::context::RepositoryContext;
+use crate::intake::{Clears, IncomingLog, Intake, modified, series_of};
 
 const DEEPEST_FOLDER: usize = 4;
 const MOST_FILES: usize = 5000;
@@ -48,7 +48,7 @@ pub(super) fn entries(root: &Path) -> impl Iterator<Item = DirEntry> {
 
 pub(super) fn read(
     engine: &Engine,
-    connected: &Connected,
+    repo: &RepositoryContext,
     source: &Source,
     root: &Path,
     tell: Tell<'_>,
@@ -102,7 +102,7 @@ pub(super) fn read(
         let is_a_whole_run =
             known == 0 || reading.conclusion == Conclusion::Green && file.length <= LOOK_BACK;
         if is_a_whole_run || !reading.defects.is_empty() {
-            let arrival = Arrival {
+            let arrival = IncomingLog {
                 scope: Scope {
                     source_id: source.id.clone(),
                     name: series,
@@ -118,9 +118,9 @@ pub(super) fn read(
                 } else {
                     Clears::Nothing
                 },
-                ..Arrival::of(reading)
+                ..IncomingLog::of(reading)
             };
-            let filed = Intake(engine).file(connected, arrival)?;
+            let filed = Intake(engine).file(repo, arrival)?;
             let said = [vec![filed.summary], filed.notes].concat().join(" ");
             tell(format!("{}: {said}", file.name));
         }

@@ -181,25 +181,23 @@ impl Watch<'_> {
         cancel: &Cancel,
         tell: Tell<'_>,
     ) -> Result<(), Trouble> {
-        let connected = self.engine.connect(source.repository.path.as_ref())?;
+        let repo = self.engine.connect(source.repository.path.as_ref())?;
         // Before the reading, so that no change falls between the two.
         let watched = match (&source.feed, self.options.once) {
             (Feed::Hosted(_), _) | (_, true) => Ok(()),
-            _ => Files::follow(files, source, &connected, &self.wake),
+            _ => Files::follow(files, source, &repo, &self.wake),
         };
         match &source.feed {
             Feed::Commits { on_save } => commits::read(
                 self.engine,
-                &self.engine.only_reading(connected)?,
+                &self.engine.only_reading(repo)?,
                 source,
                 *on_save,
                 tell,
             )?,
-            Feed::Logs { path } => {
-                logs::read(self.engine, &connected, source, path.as_ref(), tell)?
-            }
+            Feed::Logs { path } => logs::read(self.engine, &repo, source, path.as_ref(), tell)?,
             Feed::Hosted(service) => {
-                hosted::read(self.engine, &connected, source, service, cancel, tell)?
+                hosted::read(self.engine, &repo, source, service, cancel, tell)?
             }
         }
         Ok(watched?)

@@ -78,9 +78,13 @@ fn repair_case(record: Value) -> std::result::Result<Case, String> {
 fn review_case(record: Value) -> std::result::Result<ReviewCase, String> {
     let mut case: ReviewCase = serde_json::from_value(record).map_err(|it| it.to_string())?;
     check_ids(
-        [&case.repository_id, &case.base_commit, &case.base_tree]
-            .into_iter()
-            .flatten(),
+        [
+            case.repository_id.as_deref(),
+            case.base_commit.as_ref(),
+            case.base_tree.as_ref(),
+        ]
+        .into_iter()
+        .flatten(),
     )?;
     let is_outside = |path: &&String| {
         path.split('/')

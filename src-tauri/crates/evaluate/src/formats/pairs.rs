@@ -16,7 +16,7 @@ pub(super) fn pairs(cases: &[Case]) -> Vec<Value> {
                 .collect();
             if let Some(id) = chosen
                 .revises
-                .as_ref()
+                .as_deref()
                 .filter(|id| others.iter().all(|it| it.0 != *id))
             {
                 others.push((id, &chosen.original_diff, "revised".to_owned(), None));

@@ -7,7 +7,7 @@ use darner_syntax::{FileRole, Language, Source};
 use regex::Regex;
 
 use super::LookAlike;
-use crate::diff::{Run, role, runs};
+use crate::diff::{ChangedLines, changed_lines, role};
 
 const MOST_FILES: usize = 20;
 const MOST_LINES: usize = 400;
@@ -56,14 +56,18 @@ pub fn change_is_a_fix(
     versions: &dyn Fn(&str) -> Option<[Vec<u8>; 2]>,
 ) -> Result<(), LookAlike> {
     let code = files.iter().filter(|it| is_code(it.path));
-    let code: Vec<_> = code.map(|it| (it.path, runs(it.diff))).collect();
-    let lines: usize = code.iter().flat_map(|(_, runs)| runs).map(Run::size).sum();
+    let code: Vec<_> = code.map(|it| (it.path, changed_lines(it.diff))).collect();
+    let lines: usize = code
+        .iter()
+        .flat_map(|(_, changed_lines)| changed_lines)
+        .map(ChangedLines::size)
+        .sum();
     if lines > MOST_LINES || files.iter().map(|it| it.diff.len()).sum::<usize>() > LARGEST_DIFF {
         return Err(LookAlike::TooLarge);
     }
     let inert = code
         .iter()
-        .map(|(path, runs)| inert_as(path, runs, versions));
+        .map(|(path, changed_lines)| inert_as(path, changed_lines, versions));
     let kinds: Option<Vec<_>> = inert.collect();
     kinds.and_then(|it| it.first().copied()).map_or(Ok(()), Err)
 }
@@ -98,12 +102,12 @@ fn code_in<'a>(lines: &[&'a str], comment: &str) -> Vec<(&'a str, Vec<&'a str>)>
 /// that may do nothing, and on those the syntax tree has the last word.
 fn inert_as(
     path: &str,
-    runs: &[Run<'_>],
+    changed_lines: &[ChangedLines<'_>],
     versions: &dyn Fn(&str) -> Option<[Vec<u8>; 2]>,
 ) -> Option<LookAlike> {
     let [old, new] = versions(path)?;
     let text = String::from_utf8_lossy(&old);
-    let is_quoted = |run: &&Run<'_>| {
+    let is_quoted = |run: &&ChangedLines<'_>| {
         let before = text.lines().take(run.line.saturating_sub(1));
         run.removed
             .iter()
@@ -115,14 +119,14 @@ fn inert_as(
                 % 2
                 == 1
     };
-    let sides = |runs: &[&Run<'_>], kept: &dyn Fn(&str) -> String| {
-        let removed: String = runs
+    let sides = |changed_lines: &[&ChangedLines<'_>], kept: &dyn Fn(&str) -> String| {
+        let removed: String = changed_lines
             .iter()
             .flat_map(|it| &it.removed)
             .map(|it| kept(it))
             .collect();
         removed
-            == runs
+            == changed_lines
                 .iter()
                 .flat_map(|it| &it.added)
                 .map(|it| kept(it))
@@ -133,8 +137,8 @@ fn inert_as(
     let uncommented = |line: &str| bare(&COMMENT.replace(line, ""));
     let nameless =
         |line: &str| uncommented(line).replace(|it: char| it.is_alphabetic() || it == '_', "");
-    let all = Vec::from_iter(runs);
-    let unquoted = Vec::from_iter(runs.iter().filter(|it| !is_quoted(it)));
+    let all = Vec::from_iter(changed_lines);
+    let unquoted = Vec::from_iter(changed_lines.iter().filter(|it| !is_quoted(it)));
     let kind = if sides(&all, &bare) {
         LookAlike::Formatting
     } else if sides(&unquoted, &uncommented) {
@@ -146,7 +150,7 @@ fn inert_as(
     };
     let is_plain = |language: &Language| {
         unquoted.len() == all.len()
-            && runs.iter().all(|it| {
+            && changed_lines.iter().all(|it| {
                 code_in(&it.removed, language.comment) == code_in(&it.added, language.comment)
             })
     };

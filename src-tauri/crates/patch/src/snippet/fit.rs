@@ -11,10 +11,10 @@ use crate::nearest::{defined_name, is_revision};
 pub(super) struct Fit<'a> {
     new: &'a [&'a [u8]],
     file: &'a [&'a [u8]],
-    runs: Vec<Run>,
+    runs: Vec<MatchedLines>,
 }
 
-struct Run {
+struct MatchedLines {
     is_kept: bool,
     old: Range<usize>,
     new: Range<usize>,
@@ -35,7 +35,7 @@ impl<'a> Fit<'a> {
         let trimmed = |lines: &[&'a [u8]]| -> Vec<&'a [u8]> {
             lines.iter().map(|line| line.trim_ascii_end()).collect()
         };
-        let mut runs: Vec<Run> = Vec::new();
+        let mut runs: Vec<MatchedLines> = Vec::new();
         let (mut old_end, mut new_end) = (range.start, 0);
         for operation in
             capture_diff_slices(Algorithm::Myers, &trimmed(&file[range]), &trimmed(new))
@@ -43,7 +43,7 @@ impl<'a> Fit<'a> {
             let (tag, old, new) = operation.as_tag_tuple();
             let (old, new) = (old_end..old_end + old.len(), new_end..new_end + new.len());
             (old_end, new_end) = (old.end, new.end);
-            runs.push(Run {
+            runs.push(MatchedLines {
                 is_kept: tag == DiffTag::Equal,
                 old,
                 new,

@@ -14,7 +14,7 @@ use darner_models::{Answered, Client, Query, Reply, Request};
 use history::{History, Step};
 use serde::Serialize;
 use serde_json::json;
-use tools::Bench;
+use tools::ToolState;
 
 use crate::sampling::shown;
 use crate::{Assistant, Attempt, Problem};
@@ -85,7 +85,7 @@ impl Assistant<'_> {
         let mut agent = Agent {
             assistant: self,
             assignment,
-            bench: Bench::new(self, assignment, workshop),
+            bench: ToolState::new(self, assignment, workshop),
             history: History::default(),
             window: client
                 .and_then(Client::context_window)
@@ -106,7 +106,7 @@ impl Assistant<'_> {
 struct Agent<'a> {
     assistant: &'a Assistant<'a>,
     assignment: &'a Assignment<'a>,
-    bench: Bench<'a>,
+    bench: ToolState<'a>,
     history: History,
     /// In tokens, for a request.
     window: u32,

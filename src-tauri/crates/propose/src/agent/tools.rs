@@ -16,7 +16,7 @@ const WRITTEN_EDITS: &str = "edit";
 /// What the model is told. Its secrets are hidden.
 type Outcome = std::result::Result<String, String>;
 
-pub(super) struct Bench<'a> {
+pub(super) struct ToolState<'a> {
     assistant: &'a Assistant<'a>,
     assignment: &'a Assignment<'a>,
     pub(super) workshop: &'a dyn Workshop,
@@ -28,7 +28,7 @@ pub(super) struct Bench<'a> {
     pub(super) is_halted: bool,
 }
 
-impl<'a> Bench<'a> {
+impl<'a> ToolState<'a> {
     pub(super) fn new(
         assistant: &'a Assistant<'a>,
         assignment: &'a Assignment<'a>,

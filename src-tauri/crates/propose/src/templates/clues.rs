@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use darner_domain::Failure;
 use darner_syntax::{Effect, Kind, Language, Source, identifiers, words};
 
-use super::Evidence;
+use super::TemplateClues;
 
 /// A message with more values than this is a dump, in which any literal may occur by chance.
 const MOST_VALUES: usize = 4;
 
 pub(super) struct Clues<'a> {
-    pub(super) evidence: Evidence<'a>,
+    pub(super) evidence: TemplateClues<'a>,
     pub(super) failures: &'a [Failure],
     headlines: Vec<String>,
     /// The numbers at the start of each failure's message: mostly what was expected and what came.
@@ -22,7 +22,10 @@ pub(super) struct Clues<'a> {
 }
 
 impl<'a> Clues<'a> {
-    pub(super) fn of(evidence: Evidence<'a>, sources: impl Iterator<Item = &'a Source>) -> Self {
+    pub(super) fn of(
+        evidence: TemplateClues<'a>,
+        sources: impl Iterator<Item = &'a Source>,
+    ) -> Self {
         let failures = evidence.failures;
         let values = |find: fn(&str) -> Vec<&str>| {
             let found = failures.iter().filter_map(|failure| {

@@ -230,5 +230,5 @@ fn is_literal(site: &Site, range: &Range<usize>) -> bool {
     site.source
         .nodes_at(range)
         .any(|it| matches!(it.kind, Kind::Number | Kind::String | Kind::Keyword))
-        || site.text(range) == site.language.idioms.null
+        || site.text(range) == site.language.masking.null
 }

@@ -24,12 +24,11 @@ mod statements;
 use std::collections::{BTreeMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
+use clues::Clues;
 use darner_domain::{
     CandidateSource, Failure, File, FileMode, Patch, Proposal, SourceTree, Suspect, Typing,
 };
 use darner_syntax::{Node, Source, TestFiles, is_generated, is_library_path};
-
-use clues::Clues;
 use edit::Edit;
 use site::Site;
 
@@ -95,7 +94,7 @@ pub fn is_blunt(template: &str) -> bool {
 
 /// What templates go by.
 #[derive(Clone, Copy)]
-pub struct Evidence<'a> {
+pub struct TemplateClues<'a> {
     pub tree: &'a dyn SourceTree,
     /// Templates never edit these.
     pub test_files: &'a TestFiles,
@@ -123,7 +122,9 @@ struct Ranked<'a> {
 }
 
 /// Patches of one edit each, most promising first. Each is built and parsed only when it is taken.
-pub fn template_proposals(evidence: Evidence<'_>) -> impl Iterator<Item = Proposal> + Send + '_ {
+pub fn template_proposals(
+    evidence: TemplateClues<'_>,
+) -> impl Iterator<Item = Proposal> + Send + '_ {
     let files = editable_files(evidence);
     let clues = Clues::of(evidence, files.values().map(|it| &it.source));
     let mut edits = edits(&files, &clues, evidence.suspects);
@@ -135,8 +136,8 @@ pub fn template_proposals(evidence: Evidence<'_>) -> impl Iterator<Item = Propos
         .filter(move |proposal| seen.insert(hasher.hash_one(&proposal.patch)))
 }
 
-fn editable_files(evidence: Evidence<'_>) -> Files<'_> {
-    let Evidence { tree, suspects, .. } = evidence;
+fn editable_files(evidence: TemplateClues<'_>) -> Files<'_> {
+    let TemplateClues { tree, suspects, .. } = evidence;
     let paths: HashSet<_> = suspects.iter().map(|suspect| &*suspect.file).collect();
     paths
         .into_iter()

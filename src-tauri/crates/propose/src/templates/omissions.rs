@@ -27,7 +27,7 @@ pub(super) fn unused_result(site: &Site) -> Vec<Edit> {
             let differs = format!("{left} {} {right}", operator.replacen('=', "!", 1));
             let check = site.branch(
                 &differs,
-                &format!("return {}{end}", site.language.idioms.falsehood),
+                &format!("return {}{end}", site.language.masking.falsehood),
                 whole,
             );
             edits.push(Edit::new(whole, check, 2.0).saying(format!("Act on {}", quote(&code))));

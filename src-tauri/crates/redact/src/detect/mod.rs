@@ -20,7 +20,7 @@ mod values;
 use std::ops::Range;
 
 pub use files::{is_secret_file, values_in_file};
-pub use names::{is_personal_name, is_secret_name};
+pub use names::is_secret_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

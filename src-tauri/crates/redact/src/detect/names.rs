@@ -63,7 +63,8 @@ fn last_words(name: &str, tails: &str) -> Option<(String, String)> {
 }
 
 pub(super) fn secret(name: &str) -> Option<(Kind, Trust)> {
-    use {Kind::*, Trust::*};
+    use Kind::*;
+    use Trust::*;
     let (before, last) = last_words(name, TAILS)?;
     let (before, last) = (before.as_str(), last.as_str());
     let ends = |endings: &[&str]| endings.iter().any(|it| last.ends_with(it));
@@ -162,9 +163,4 @@ pub(super) fn personal(name: &str) -> Option<Kind> {
         }
         _ => return None,
     })
-}
-
-/// Whether a field of this name usually holds data about a person.
-pub fn is_personal_name(name: &str) -> bool {
-    personal(name).is_some()
 }

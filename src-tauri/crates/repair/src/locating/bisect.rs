@@ -54,11 +54,11 @@ impl Bisection<'_> {
     }
 
     fn narrow(&self, green: &str, at_green: Option<Showing>, mut bad: String) -> Result<Breakage> {
-        let (checkout, vault) = (self.prover.checkout(), self.prover.base().vault());
+        let (checkout, objects) = (self.prover.checkout(), self.prover.base().objects());
         let (mut good, mut skipped) = (vec![green.to_owned()], Vec::new());
         let mut at_good = at_green.filter(|it| *it != Showing::Unknown);
         let (among, is_late) = loop {
-            let left = checkout.between(vault, &good, &bad)?;
+            let left = checkout.between(objects, &good, &bad)?;
             let Some(next) = left.iter().find(|it| **it != bad && !skipped.contains(*it)) else {
                 break (left.len(), false);
             };
@@ -106,11 +106,11 @@ impl Bisection<'_> {
             "Looking for the failure at commit {}",
             &commit[..8]
         ));
-        let (checkout, vault) = (self.prover.checkout(), self.prover.base().vault());
+        let (checkout, objects) = (self.prover.checkout(), self.prover.base().objects());
         let tree = self
             .history
             .tree_id(commit)
-            .and_then(|id| vault.import(checkout, &id).ok());
+            .and_then(|id| objects.import(checkout, &id).ok());
         let showing = tree.map(|tree| self.prover.showing_in(&tree, self.target));
         Ok(Some(showing.transpose()?.unwrap_or(Showing::Unknown)))
     }

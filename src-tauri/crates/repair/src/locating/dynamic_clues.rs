@@ -10,12 +10,12 @@ use darner_domain::{
 use darner_verify::{Prover, Target};
 
 use super::bisect::Bisection;
-use super::static_clues::{Location, Scene};
+use super::static_clues::{Location, StaticLocator};
 use crate::records::Hints;
 
 /// Runs what locating needs, once for all the defects of one base.
-pub struct Scout<'a> {
-    scene: Scene<'a>,
+pub struct DynamicLocator<'a> {
+    statically: StaticLocator<'a>,
     prover: &'a Prover,
     /// Every failing test, of any defect.
     failing: Vec<String>,
@@ -26,7 +26,7 @@ pub struct Scout<'a> {
     measured: OnceCell<(Coverage, Vec<Failure>)>,
 }
 
-impl<'a> Scout<'a> {
+impl<'a> DynamicLocator<'a> {
     /// Coverage may take a quarter of the time until `deadline`, bisecting another, and analysers an eighth.
     pub fn new(
         prover: &'a Prover,
@@ -34,19 +34,25 @@ impl<'a> Scout<'a> {
         failing: Vec<String>,
         deadline: Instant,
     ) -> Result<Self> {
-        let (checkout, vault, base) = (prover.checkout(), prover.base().vault(), prover.snapshot());
-        let (history, is_green_named) =
-            (checkout.history(Some(vault))?, hints.named_green.is_some());
-        let mut scene = Scene::new(
+        let (checkout, objects, base) = (
+            prover.checkout(),
+            prover.base().objects(),
+            prover.snapshot(),
+        );
+        let (history, is_green_named) = (
+            checkout.history(Some(objects))?,
+            hints.named_green.is_some(),
+        );
+        let mut statically = StaticLocator::new(
             checkout,
             &base.tree,
             base.head.commit.clone(),
             history,
             hints,
         )?;
-        scene.test_files = prover.test_files();
+        statically.test_files = prover.test_files();
         if base.has_uncommitted_work() {
-            scene.edited = vault
+            statically.edited = objects
                 .import(checkout, &base.head.tree)?
                 .changed_paths(&base.tree)?;
         }
@@ -55,7 +61,7 @@ impl<'a> Scout<'a> {
             is_green_named,
             bisecting: (budget / 4).into(),
             measured: OnceCell::new(),
-            scene,
+            statically,
             prover,
             failing,
             budget,
@@ -71,7 +77,7 @@ impl<'a> Scout<'a> {
         tell: &dyn Fn(String),
     ) -> Result<Location> {
         if target.is_some_and(|it| it.reproduction != Reproduction::Real) {
-            return Ok(self.scene.locate(
+            return Ok(self.statically.locate(
                 &symptoms.failures,
                 Coverage::default(),
                 &[],
@@ -89,7 +95,7 @@ impl<'a> Scout<'a> {
         let breakage = self.breakage(symptoms, target, tell)?;
         let coverage = coverage.of_defect(&symptoms.tests());
         Ok(self
-            .scene
+            .statically
             .locate(&symptoms.failures, coverage, alerts, breakage, channels))
     }
 
@@ -123,7 +129,8 @@ impl<'a> Scout<'a> {
         let guess = (!self.is_green_named)
             .then(|| self.prover.checkout().fork_point(head))
             .flatten();
-        if self.scene.greens.is_empty() && self.scene.edited.is_empty() && guess.is_none() {
+        if self.statically.greens.is_empty() && self.statically.edited.is_empty() && guess.is_none()
+        {
             return Ok(None);
         }
         let target = target
@@ -135,12 +142,12 @@ impl<'a> Scout<'a> {
         let started = Instant::now();
         let bisection = Bisection {
             prover: self.prover,
-            history: &self.scene.history,
+            history: &self.statically.history,
             target: &target,
             deadline: started + self.bisecting.get(),
             tell,
         };
-        let breakage = bisection.since(&self.scene.greens, guess.as_deref())?;
+        let breakage = bisection.since(&self.statically.greens, guess.as_deref())?;
         self.bisecting
             .set(self.bisecting.get().saturating_sub(started.elapsed()));
         Ok(breakage)

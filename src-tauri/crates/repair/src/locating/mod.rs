@@ -5,5 +5,5 @@ mod dynamic_clues;
 mod static_clues;
 
 pub use bisect::Bisection;
-pub use dynamic_clues::Scout;
-pub use static_clues::{Location, Scene};
+pub use dynamic_clues::DynamicLocator;
+pub use static_clues::{Location, StaticLocator};

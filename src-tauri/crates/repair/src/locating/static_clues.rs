@@ -16,7 +16,7 @@ use crate::records::Hints;
 const GREENS_KEPT: usize = 3;
 
 /// One state of the code, with its past.
-pub struct Scene<'a> {
+pub struct StaticLocator<'a> {
     tree: &'a dyn SourceTree,
     head: String,
     /// The paths in which `tree` differs from `head`.
@@ -31,15 +31,15 @@ pub struct Scene<'a> {
     cache: SyntaxCache,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> StaticLocator<'a> {
     /// It takes no snapshot, and so stays quick in a large repository.
     pub fn of_files(checkout: &Checkout, files: &'a WorkingFiles, hints: Hints) -> Result<Self> {
         let head = checkout.commit_of("HEAD").unwrap_or_default();
-        let mut scene = Self::new(checkout, files, head, checkout.history(None)?, hints)?;
-        if !scene.greens.is_empty() {
-            scene.edited = checkout.edited_paths()?;
+        let mut statically = Self::new(checkout, files, head, checkout.history(None)?, hints)?;
+        if !statically.greens.is_empty() {
+            statically.edited = checkout.edited_paths()?;
         }
-        Ok(scene)
+        Ok(statically)
     }
 
     pub(super) fn new(

@@ -6,28 +6,29 @@ use darner_domain::{CandidateSource, Patch, Result, Role, Stage, Verdict};
 use darner_propose::{Assignment, Ending, Goal, Judged, Workshop};
 use darner_sandbox::Log;
 
-use super::Counsel;
+use super::ModelRepair;
 use crate::tried::Provenance;
 
 /// Judges a submitted patch, given its provenance.
 pub(crate) type Judge<'a> = &'a dyn Fn(&Patch, Provenance) -> Result<Judged>;
 
 struct Sandboxed<'a> {
-    counsel: &'a Counsel<'a>,
+    asking: &'a ModelRepair<'a>,
     judge: Judge<'a>,
     deadline: Instant,
 }
 
-impl Counsel<'_> {
+impl ModelRepair<'_> {
     pub(crate) fn let_agent_repair(&self, deadline: Instant) -> Result<()> {
-        let steps = self.hunt.repair.options.agent_steps;
+        let steps = self.search.repair.options.agent_steps;
         if steps == 0 || !self.assistant.can_ask(Role::Agent, "agent step 1") {
             if self.assistant.is_replay() && self.attempts.borrow().is_empty() {
-                self.hunt.note("No replies are on record for this defect.");
+                self.search
+                    .note("No replies are on record for this defect.");
             }
             return Ok(());
         }
-        self.hunt
+        self.search
             .repair
             .step(Stage::Search, "Handing the defect to the agent");
         if let Ending::Stopped(why) = self.run_agent(
@@ -36,14 +37,14 @@ impl Counsel<'_> {
             &|patch, it| self.by_the_gates(patch, it),
             deadline,
         )? {
-            self.hunt.note(why);
+            self.search.note(why);
         }
         Ok(())
     }
 
     pub(crate) fn by_the_gates(&self, patch: &Patch, provenance: Provenance) -> Result<Judged> {
-        let (fate, _) = self.judge(provenance, patch)?;
-        let is_done = fate.verdict == Verdict::Verified;
+        let (feedback, _) = self.judge(provenance, patch)?;
+        let is_done = feedback.verdict == Verdict::Verified;
         let verdict = if is_done {
             "Verified."
         } else {
@@ -51,7 +52,7 @@ impl Counsel<'_> {
         };
         Ok(Judged {
             is_done,
-            report: format!("{verdict} {}", fate.report),
+            report: format!("{verdict} {}", feedback.report),
         })
     }
 
@@ -67,7 +68,7 @@ impl Counsel<'_> {
         let assignment = Assignment {
             problem: self.problem,
             attempts: &self.attempts.borrow().clone(),
-            most_steps: self.hunt.repair.options.agent_steps.max(1),
+            most_steps: self.search.repair.options.agent_steps.max(1),
             goal,
             draft,
             deadline,
@@ -75,7 +76,7 @@ impl Counsel<'_> {
         let (ending, transcript) = self.assistant.run_agent(
             &assignment,
             &Sandboxed {
-                counsel: self,
+                asking: self,
                 judge,
                 deadline,
             },
@@ -94,37 +95,38 @@ impl Sandboxed<'_> {
         run: impl FnOnce(&darner_git::Tree) -> Result<String>,
     ) -> Result<String> {
         let output = self
-            .counsel
+            .asking
             .applied(patch)
             .map_or_else(|refusal| Ok(refusal.message), |tree| run(&tree))?;
-        Ok(self.counsel.visible.scrub(&output))
+        Ok(self.asking.visible.scrub(&output))
     }
 }
 
 impl Workshop for Sandboxed<'_> {
     fn run_tests(&self, patch: &Patch, tests: &[String]) -> Result<String> {
-        let hunt = self.counsel.hunt;
+        let search = self.asking.search;
         let tests = if tests.is_empty() {
-            &hunt.target.symptoms.tests()
+            &search.target.symptoms.tests()
         } else {
             tests
         };
         self.run(patch, |tree| {
-            hunt.repair
+            search
+                .repair
                 .prover
-                .try_tests(tree, tests, self.counsel.visible.hides_anything())
+                .try_tests(tree, tests, self.asking.visible.hides_anything())
         })
     }
 
     /// A command could print a withheld file in a form that nobody would recognise.
     fn takes_commands(&self) -> bool {
-        self.counsel.hunt.repair.prover.can_run_commands() && !self.counsel.visible.hides_anything()
+        self.asking.search.repair.prover.can_run_commands() && !self.asking.visible.hides_anything()
     }
 
     fn run_command(&self, patch: &Patch, line: &str) -> Result<String> {
         self.run(patch, |tree| {
-            self.counsel
-                .hunt
+            self.asking
+                .search
                 .repair
                 .prover
                 .try_command(tree, line, self.deadline)
@@ -146,8 +148,8 @@ impl Workshop for Sandboxed<'_> {
             .chars()
             .take(100)
             .collect();
-        self.counsel
-            .hunt
+        self.asking
+            .search
             .repair
             .step(Stage::Search, format!("Agent: {doing}"));
     }

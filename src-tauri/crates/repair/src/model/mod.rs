@@ -17,14 +17,14 @@ use darner_models::{Models, Session};
 use darner_propose::{Assistant, Attempt, Problem, shape_of};
 
 use crate::context::breaking_change;
-use crate::search::Hunt;
+use crate::search::CandidateSearch;
 use crate::tried::{Provenance, Tried};
 
 /// For a question about a patch that has passed, even when the budget is spent.
 pub(crate) const TIME_FOR_AN_OPINION: std::time::Duration = std::time::Duration::from_secs(60);
 
-pub(crate) struct Counsel<'a> {
-    pub(crate) hunt: &'a Hunt<'a>,
+pub(crate) struct ModelRepair<'a> {
+    pub(crate) search: &'a CandidateSearch<'a>,
     pub assistant: &'a Assistant<'a>,
     pub problem: &'a Problem<'a>,
     pub visible: &'a Withheld<'a>,
@@ -37,7 +37,7 @@ pub(crate) struct Counsel<'a> {
 }
 
 /// What became of a model's patch.
-pub(crate) struct Fate {
+pub(crate) struct Feedback {
     pub verdict: Verdict,
     /// Fit to be shown to a model.
     pub report: String,
@@ -47,11 +47,11 @@ pub(crate) struct Fate {
     pub(crate) is_repeat: bool,
 }
 
-impl Hunt<'_> {
-    pub(crate) fn with_counsel<T>(
+impl CandidateSearch<'_> {
+    pub(crate) fn with_models<T>(
         &self,
         models: &Models,
-        work: impl FnOnce(&Counsel) -> Result<T>,
+        work: impl FnOnce(&ModelRepair) -> Result<T>,
     ) -> Result<T> {
         let (repair, context) = (self.repair, self.context()?);
         let (prover, breakage) = (repair.prover, self.defect.located.breakage.as_ref());
@@ -62,8 +62,8 @@ impl Hunt<'_> {
             change.as_ref(),
         );
         let ledger = repair.records.ledger(self.defect);
-        let counsel = Counsel {
-            hunt: self,
+        let asking = ModelRepair {
+            search: self,
             assistant: &Assistant(Session::new(models, &*ledger, repair.cancel)),
             problem: &Problem {
                 tree: &context.visible,
@@ -76,15 +76,15 @@ impl Hunt<'_> {
             shapes: RefCell::default(),
             tried: RefCell::default(),
         };
-        let ended = work(&counsel);
-        for tried in counsel.tried.take() {
+        let ended = work(&asking);
+        for tried in asking.tried.take() {
             self.keep(self.count_kept(), tried);
         }
         ended
     }
 }
 
-impl Counsel<'_> {
+impl ModelRepair<'_> {
     pub(crate) fn has_verified(&self) -> bool {
         let tried = self.tried.borrow();
         tried.iter().any(|it| it.verdict() == Verdict::Verified)
@@ -95,21 +95,21 @@ impl Counsel<'_> {
         &self,
         provenance: Provenance,
         patch: &Patch,
-    ) -> Result<(Fate, Option<usize>)> {
-        let hunt = self.hunt;
+    ) -> Result<(Feedback, Option<usize>)> {
+        let search = self.search;
         let patched = match self.applied(patch) {
             Ok(patched) => patched,
             Err(refusal) => return Ok(self.refuse(provenance, refusal.message)),
         };
-        let base = hunt.repair.prover.base();
+        let base = search.repair.prover.base();
         let shape = shape_of(&patched, &base.changed_paths(&patched)?);
-        let is_new = hunt.is_new(&patched)?;
-        if let Some(fate) = self.as_before(&shape, is_new) {
-            return Ok((fate, None));
+        let is_new = search.is_new(&patched)?;
+        if let Some(feedback) = self.as_before(&shape, is_new) {
+            return Ok((feedback, None));
         } else if !is_new {
             let report = "This very patch was tried before, and turned down.".to_owned();
             return Ok((
-                Fate {
+                Feedback {
                     verdict: Verdict::Rejected,
                     report,
                     is_malformed: false,
@@ -119,21 +119,21 @@ impl Counsel<'_> {
             ));
         }
         let diff = base.diff(&patched)?;
-        let mut tried = hunt.prove(provenance, patched)?;
+        let mut tried = search.prove(provenance, patched)?;
         self.ask_about_masking(&mut tried, &diff)?;
-        let (fate, place) = self.keep(tried, Some(diff));
+        let (feedback, place) = self.keep(tried, Some(diff));
         self.shapes.borrow_mut().push((shape, place));
-        Ok((fate, Some(place)))
+        Ok((feedback, Some(place)))
     }
 
-    pub(crate) fn refuse(&self, provenance: Provenance, why: String) -> (Fate, Option<usize>) {
+    pub(crate) fn refuse(&self, provenance: Provenance, why: String) -> (Feedback, Option<usize>) {
         let shape = why.clone();
-        if let Some(fate) = self.as_before(&shape, false) {
-            return (fate, None);
+        if let Some(feedback) = self.as_before(&shape, false) {
+            return (feedback, None);
         }
-        let (fate, place) = self.keep(Tried::refused(provenance, why), None);
+        let (feedback, place) = self.keep(Tried::refused(provenance, why), None);
         self.shapes.borrow_mut().push((shape, place));
-        (fate, Some(place))
+        (feedback, Some(place))
     }
 
     pub(crate) fn applied(&self, patch: &Patch) -> Result<Tree> {
@@ -144,7 +144,7 @@ impl Counsel<'_> {
                 .count()
         };
         for (path, file) in &patch.files {
-            let old = self.hunt.start().file(path);
+            let old = self.search.start().file(path);
             if self.visible.covers(path) {
                 return refuse(
                     format!("{path} is withheld from models."),
@@ -159,7 +159,7 @@ impl Counsel<'_> {
                 );
             }
         }
-        self.hunt.start().patched(patch)
+        self.search.start().patched(patch)
     }
 
     /// For a question that needs less of the code than a repair does.
@@ -176,7 +176,7 @@ impl Counsel<'_> {
     pub(crate) fn if_answered<T>(&self, answer: Result<Option<T>>) -> Result<Option<T>> {
         match answer {
             Err(error) if error.code != ErrorCode::Cancelled => {
-                self.hunt.note(error.in_full());
+                self.search.note(error.in_full());
                 Ok(None)
             }
             answer => answer,
@@ -184,7 +184,7 @@ impl Counsel<'_> {
     }
 
     /// Counts it as a copy. An analyser may object to one wording and not to another, so that is proven anew.
-    fn as_before(&self, shape: &str, is_reworded: bool) -> Option<Fate> {
+    fn as_before(&self, shape: &str, is_reworded: bool) -> Option<Feedback> {
         let shapes = self.shapes.borrow();
         let place = shapes.iter().rfind(|(known, _)| known == shape)?.1;
         let tried = &mut self.tried.borrow_mut()[place];
@@ -196,15 +196,15 @@ impl Counsel<'_> {
             return None;
         }
         tried.provenance.merit.copies += 1;
-        Some(Fate {
+        Some(Feedback {
             is_repeat: true,
-            ..self.fate_of(tried)
+            ..self.feedback_on(tried)
         })
     }
 
-    fn keep(&self, tried: Tried, diff: Option<String>) -> (Fate, usize) {
-        let fate = self.fate_of(&tried);
-        if fate.verdict != Verdict::Verified {
+    fn keep(&self, tried: Tried, diff: Option<String>) -> (Feedback, usize) {
+        let feedback = self.feedback_on(&tried);
+        if feedback.verdict != Verdict::Verified {
             let diff = diff.map(|it| self.visible.scrub(&it));
             self.attempts.borrow_mut().push(Attempt {
                 diff,
@@ -214,17 +214,17 @@ impl Counsel<'_> {
             });
         }
         self.tried.borrow_mut().push(tried);
-        (fate, self.tried.borrow().len() - 1)
+        (feedback, self.tried.borrow().len() - 1)
     }
 
-    fn fate_of(&self, tried: &Tried) -> Fate {
+    fn feedback_on(&self, tried: &Tried) -> Feedback {
         let is_unbuilt = tried.had(Gate::Builds, Outcome::Failed);
         let log = if tried.patched.is_some() && tried.verdict() == Verdict::Rejected {
             tried.decisive_log()
         } else {
             ""
         };
-        Fate {
+        Feedback {
             verdict: tried.verdict(),
             report: self.outcome_alone(tried).unwrap_or_else(|| {
                 self.visible
@@ -257,7 +257,7 @@ impl Counsel<'_> {
     }
 
     fn ask_about_masking(&self, tried: &mut Tried, diff: &str) -> Result<()> {
-        let repair = self.hunt.repair;
+        let repair = self.search.repair;
         let Some(patched) = tried
             .patched
             .as_ref()
@@ -272,14 +272,14 @@ impl Counsel<'_> {
         );
         if let Some(reason) = self.if_answered(opinion)? {
             let file = self
-                .hunt
+                .search
                 .start()
                 .changed_paths(patched)?
                 .into_iter()
                 .next()
                 .unwrap_or_default();
             let [before, after] =
-                [self.hunt.start(), patched].map(|tree| tree.text(&file).unwrap_or_default());
+                [self.search.start(), patched].map(|tree| tree.text(&file).unwrap_or_default());
             let line = before
                 .lines()
                 .zip(after.lines())

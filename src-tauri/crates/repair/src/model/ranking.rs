@@ -6,7 +6,7 @@ use darner_domain::{Criterion, Patched, Result, Stage, Verdict, counted};
 use darner_git::Tree;
 use darner_propose::edit_distance;
 
-use super::{Counsel, TIME_FOR_AN_OPINION};
+use super::{ModelRepair, TIME_FOR_AN_OPINION};
 use crate::tried::Tried;
 
 /// A change of this many characters gets half the marks for distance.
@@ -23,9 +23,9 @@ struct Survivor<'a> {
     comparisons: usize,
 }
 
-impl Counsel<'_> {
+impl ModelRepair<'_> {
     pub(crate) fn finish(&self) -> Result<()> {
-        let start = self.hunt.start();
+        let start = self.search.start();
         let mut survivors = Vec::new();
         let mut all = self.tried.borrow_mut();
         for tried in all.iter_mut() {
@@ -54,15 +54,15 @@ impl Counsel<'_> {
     }
 
     fn rank(&self, survivors: &mut [Survivor]) -> Result<()> {
-        let repair = self.hunt.repair;
-        let (start, weights) = (self.hunt.start(), repair.options.weights);
+        let repair = self.search.repair;
+        let (start, weights) = (self.search.start(), repair.options.weights);
         let paths: Vec<_> = survivors
             .iter()
             .flat_map(|it| it.changed.clone())
             .collect::<std::collections::BTreeSet<_>>()
             .into_iter()
             .collect();
-        let history = repair.prover.checkout().history(Some(start.vault()))?;
+        let history = repair.prover.checkout().history(Some(start.objects()))?;
         let revisions = history.revisions(&repair.prover.snapshot().head.commit, start, &paths);
         let weigh = |survivor: &mut Survivor, name, value, detail| {
             let merit = &mut survivor.tried.provenance.merit;
@@ -115,7 +115,7 @@ impl Counsel<'_> {
 
     /// In both orders, since models favour a position. A pair counts only if both are answered.
     fn compare(&self, survivors: &mut [Survivor]) -> Result<()> {
-        self.hunt
+        self.search
             .repair
             .step(Stage::Search, "Asking the model which patch is better");
         let (pack, assistant) = (&self.short_pack(), self.assistant);
@@ -153,7 +153,7 @@ impl Counsel<'_> {
 
     /// The tidied patch takes the other's place only if it is verified too.
     fn polish(&self, best: &mut Survivor) -> Result<()> {
-        let prover = self.hunt.repair.prover;
+        let prover = self.search.repair.prover;
         let files = best.changed.iter().map(|path| {
             (
                 path.clone(),
@@ -181,7 +181,7 @@ impl Counsel<'_> {
             (false, false) => return Ok(()),
         };
         let rough = &mut *best.tried;
-        let mut polished = self.hunt.prove(rough.provenance.clone(), formatted)?;
+        let mut polished = self.search.prove(rough.provenance.clone(), formatted)?;
         if polished.verdict() == Verdict::Verified {
             polished.take_transcript_of(rough);
             polished.provenance.merit.notes.push(note.to_owned());

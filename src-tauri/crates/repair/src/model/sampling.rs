@@ -7,7 +7,7 @@ use darner_domain::{CandidateSource, Error, ErrorCode, Result, Role, Stage, coun
 use darner_propose::Sample;
 use darner_sandbox::Log;
 
-use super::{Counsel, Fate};
+use super::{Feedback, ModelRepair};
 use crate::tried::Provenance;
 
 const TEMPERATURES: [f64; 2] = [0.2, 0.4];
@@ -20,10 +20,10 @@ struct Round {
     fault: Option<Error>,
 }
 
-impl Counsel<'_> {
+impl ModelRepair<'_> {
     /// Whether asking further is of any use.
     pub(crate) fn sample(&self, deadline: Instant) -> Result<bool> {
-        let count = u32::from(self.hunt.repair.options.samples);
+        let count = u32::from(self.search.repair.options.samples);
         let mut replies = 0;
         for (number, temperature) in (0..).zip(TEMPERATURES) {
             if count == 0
@@ -37,7 +37,7 @@ impl Counsel<'_> {
                 "Asking the model for {}, at temperature {temperature}",
                 counted(count as usize, "sample")
             );
-            self.hunt.repair.step(Stage::Search, asking);
+            self.search.repair.step(Stage::Search, asking);
             let round = self.round(
                 number * count + 1..=(number + 1) * count,
                 temperature,
@@ -45,7 +45,7 @@ impl Counsel<'_> {
             )?;
             replies += round.replies;
             if let Some(fault) = round.fault.filter(|_| round.replies == 0) {
-                self.hunt.note(fault.in_full());
+                self.search.note(fault.in_full());
                 return Ok(fault.code != ErrorCode::CapReached);
             }
             let are_alike = round.repeats * 2 >= round.replies;
@@ -54,7 +54,7 @@ impl Counsel<'_> {
             }
         }
         if !self.has_verified() && replies > 0 {
-            self.hunt.note(format!(
+            self.search.note(format!(
                 "The model gave {}, and none was verified.",
                 counted(replies, "sample")
             ));
@@ -71,7 +71,7 @@ impl Counsel<'_> {
         let (assistant, problem) = (self.assistant, self.problem);
         let attempts = &self.attempts.borrow().clone();
         let best = self
-            .hunt
+            .search
             .defect
             .suspects
             .first()
@@ -113,22 +113,25 @@ impl Counsel<'_> {
         })
     }
 
-    fn try_twice(&self, sample: &Sample, deadline: Instant) -> Result<Fate> {
-        let fate = self.try_sample(sample)?;
-        if fate.is_malformed && !fate.is_repeat && !self.has_verified() && Instant::now() < deadline
+    fn try_twice(&self, sample: &Sample, deadline: Instant) -> Result<Feedback> {
+        let feedback = self.try_sample(sample)?;
+        if feedback.is_malformed
+            && !feedback.is_repeat
+            && !self.has_verified()
+            && Instant::now() < deadline
         {
             let again = self
                 .assistant
-                .regenerate(self.problem, sample, &fate.report, deadline);
+                .regenerate(self.problem, sample, &feedback.report, deadline);
             self.if_answered(again)?
                 .map(|again| self.try_sample(&again))
                 .transpose()?;
         }
-        Ok(fate)
+        Ok(feedback)
     }
 
-    fn try_sample(&self, sample: &Sample) -> Result<Fate> {
-        let (fate, place) = match &sample.proposal {
+    fn try_sample(&self, sample: &Sample) -> Result<Feedback> {
+        let (feedback, place) = match &sample.proposal {
             Ok(proposal) => self.judge(proposal.clone().into(), &proposal.patch)?,
             Err(why) => {
                 let summary = "A reply that held no usable patch".to_owned();
@@ -141,6 +144,6 @@ impl Counsel<'_> {
         if let Some(place) = place {
             self.tried.borrow_mut()[place].attach_transcript(Log::new(&sample.transcript));
         }
-        Ok(fate)
+        Ok(feedback)
     }
 }

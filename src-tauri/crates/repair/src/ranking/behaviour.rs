@@ -9,7 +9,7 @@ use darner_git::Tree;
 use darner_redact::redact;
 use darner_verify::Recording;
 
-use crate::search::Hunt;
+use crate::search::CandidateSearch;
 use crate::tried::Tried;
 
 const TIME_IN_ALL: Duration = Duration::from_secs(15);
@@ -36,7 +36,7 @@ impl Rival {
     }
 }
 
-impl Hunt<'_> {
+impl CandidateSearch<'_> {
     /// `tried` is best first.
     pub(super) fn compare_behaviour(&self, tried: &mut Vec<Tried>) -> Result<()> {
         let mut rivals = rivals_among(tried);
@@ -74,8 +74,8 @@ impl Hunt<'_> {
             return Ok(());
         };
         let deadline = Instant::now() + TIME_FOR_A_MODEL;
-        self.with_counsel(models, |counsel| {
-            let is_visible = |path: &String| !counsel.visible.covers(path);
+        self.with_models(models, |asking| {
+            let is_visible = |path: &String| !asking.visible.covers(path);
             let mut diffs = Vec::new();
             for tree in trees {
                 if self.start().changed_paths(tree)?.iter().all(is_visible) {
@@ -88,9 +88,9 @@ impl Hunt<'_> {
             if diffs.len() < 2 || functions.is_empty() {
                 return Ok(());
             }
-            let pack = counsel.short_pack();
-            let calls = (counsel.assistant).inputs(&pack, &diffs, &functions, deadline);
-            for (function, arguments) in counsel.if_answered(calls.map(Some))?.iter().flatten() {
+            let pack = asking.short_pack();
+            let calls = (asking.assistant).inputs(&pack, &diffs, &functions, deadline);
+            for (function, arguments) in asking.if_answered(calls.map(Some))?.iter().flatten() {
                 recording.suggest(function, arguments);
             }
             Ok(())

@@ -6,13 +6,13 @@ use std::cmp::Reverse;
 
 use darner_domain::{Attempt, Reach, Result, Search, now};
 
-use crate::search::Hunt;
+use crate::search::CandidateSearch;
 use crate::tried::Tried;
 
 const MOST_KEPT_OF_A_VERDICT: usize = 5;
 
 /// The candidates worth keeping, best first. The others are only attempts, for the metrics.
-pub(crate) fn rank(search: Hunt<'_>) -> Result<(Vec<Tried>, Vec<Attempt>, Search)> {
+pub(crate) fn rank(search: CandidateSearch<'_>) -> Result<(Vec<Tried>, Vec<Attempt>, Search)> {
     let mut tried = search.take_tried();
     tried.sort_by_key(standing);
     search.unless_cancelled(search.compare_behaviour(&mut tried))?;
@@ -31,7 +31,7 @@ pub(crate) fn best_of(mut tried: Vec<Tried>) -> Vec<Tried> {
     tried
 }
 
-pub(crate) fn attempts(search: &Hunt<'_>, tried: &[Tried]) -> Result<Vec<Attempt>> {
+pub(crate) fn attempts(search: &CandidateSearch<'_>, tried: &[Tried]) -> Result<Vec<Attempt>> {
     let attempt = |tried: &Tried| {
         Ok(Attempt {
             id: tried.id(search.repair.prover, &search.defect.id)?,

@@ -14,12 +14,17 @@ use std::time::{Duration, Instant};
 use darner_domain::{Coverage, Failure, Result};
 use darner_verify::Screener;
 
-use crate::search::Hunt;
+use crate::search::CandidateSearch;
 use crate::setup::Repair;
 
-trait Source {
-    /// Gives its patches to `search`, which proves them. `Hunt::offer` does all that one needs.
-    fn propose(&self, search: &Hunt<'_>, leads: &Leads<'_>, deadline: Instant) -> Result<()>;
+trait Proposer {
+    /// Gives its patches to `search`, which proves them. `CandidateSearch::offer` does all that one needs.
+    fn propose(
+        &self,
+        search: &CandidateSearch<'_>,
+        leads: &Leads<'_>,
+        deadline: Instant,
+    ) -> Result<()>;
 }
 
 /// What is known besides the defect and its suspects.
@@ -33,7 +38,7 @@ struct Leads<'a> {
 
 /// Sources that are all asked, so that their patches are rivals.
 struct Round {
-    sources: &'static [&'static dyn Source],
+    sources: &'static [&'static dyn Proposer],
     is_used: fn(&Repair<'_>) -> bool,
     /// Its part of the time that is left, when another round may follow.
     share: fn(Duration) -> Duration,
@@ -65,7 +70,7 @@ const ROUNDS: &[Round] = &[
 
 /// Stops after the first round that gives a verified patch.
 pub(crate) fn ask_each(
-    search: &Hunt<'_>,
+    search: &CandidateSearch<'_>,
     coverage: &Coverage,
     other_failures: &[Failure],
     deadline: Instant,

@@ -2,28 +2,33 @@ use std::time::Instant;
 
 use darner_domain::{Pipeline, Result};
 
-use super::{Leads, Source};
-use crate::search::Hunt;
+use super::{Leads, Proposer};
+use crate::search::CandidateSearch;
 
 /// Sampling has half of the time, and the agent what is left.
 pub(super) struct Model;
 
-impl Source for Model {
-    fn propose(&self, search: &Hunt<'_>, _: &Leads<'_>, deadline: Instant) -> Result<()> {
+impl Proposer for Model {
+    fn propose(
+        &self,
+        search: &CandidateSearch<'_>,
+        _: &Leads<'_>,
+        deadline: Instant,
+    ) -> Result<()> {
         let Some(models) = search.repair.models else {
             return Ok(());
         };
         let halfway = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
-        search.with_counsel(models, |counsel| {
+        search.with_models(models, |asking| {
             let can_go_on = match search.repair.options.pipeline {
-                Pipeline::Sampling => counsel.sample(deadline).map(|_| false)?,
+                Pipeline::Sampling => asking.sample(deadline).map(|_| false)?,
                 Pipeline::Agent => true,
-                _ => counsel.sample(halfway)?,
+                _ => asking.sample(halfway)?,
             };
-            if can_go_on && !counsel.has_verified() {
-                counsel.let_agent_repair(deadline)?;
+            if can_go_on && !asking.has_verified() {
+                asking.let_agent_repair(deadline)?;
             }
-            counsel.finish()
+            asking.finish()
         })
     }
 }

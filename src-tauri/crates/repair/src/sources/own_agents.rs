@@ -13,8 +13,8 @@ use darner_process::{Exit, Limits, Output, Supervisor};
 use darner_sandbox::Log;
 use darner_toolchains::is_local_state;
 
-use super::{Leads, Source};
-use crate::search::Hunt;
+use super::{Leads, Proposer};
+use crate::search::CandidateSearch;
 use crate::setup::{AgentTable, Repair};
 use crate::tried::Provenance;
 
@@ -26,8 +26,13 @@ const LIMITS: Limits = Limits {
 
 pub(super) struct OwnAgents;
 
-impl Source for OwnAgents {
-    fn propose(&self, search: &Hunt<'_>, _: &Leads<'_>, deadline: Instant) -> Result<()> {
+impl Proposer for OwnAgents {
+    fn propose(
+        &self,
+        search: &CandidateSearch<'_>,
+        _: &Leads<'_>,
+        deadline: Instant,
+    ) -> Result<()> {
         let Some((agents, prompts)) = &search.repair.options.own_agents else {
             return Ok(());
         };
@@ -78,7 +83,7 @@ impl Source for OwnAgents {
     }
 }
 
-impl Hunt<'_> {
+impl CandidateSearch<'_> {
     /// What it changed, what it printed, and how it ended.
     fn work_of(
         &self,
@@ -102,15 +107,15 @@ impl Hunt<'_> {
         std::fs::write(&task, darner_redact::redact(&words)).at(&task)?;
         std::fs::create_dir(&copy).at(&copy)?;
         let paths = context.visible.paths();
-        prover.base().vault().write_files(
+        prover.base().objects().write_files(
             prover.checkout(),
             self.start(),
             &Vec::from_iter(paths.iter().map(String::as_str)),
             &copy,
         )?;
         let checkout = Checkout::create(&copy, "The code as it is")?;
-        let vault = prover.base().vault().view(&checkout, folder.path())?;
-        let before = checkout.committed(&vault)?.tree;
+        let objects = prover.base().objects().view(&checkout, folder.path())?;
+        let before = checkout.committed(&objects)?.tree;
 
         let exit = run(&agent.command, [&copy, &task], end, cancel)?;
         let ending = match exit.stopped {
@@ -119,7 +124,7 @@ impl Hunt<'_> {
         };
 
         let after = checkout
-            .snapshot(&vault, |mut stored| {
+            .snapshot(&objects, |mut stored| {
                 stored.retain(|path| !is_local_state(&copy, path));
                 Ok(darner_git::Untracked {
                     stored,

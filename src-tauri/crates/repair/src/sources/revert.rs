@@ -4,9 +4,9 @@ use darner_domain::{CandidateSource, Result, Stage};
 use darner_propose::Revert;
 use darner_toolchains::Screened;
 
-use super::{Leads, Source};
+use super::{Leads, Proposer};
 use crate::context::breaking_change;
-use crate::search::Hunt;
+use crate::search::CandidateSearch;
 use crate::tried::Provenance;
 
 /// A larger revert may throw away what its commit was for, so a template's edit comes first.
@@ -15,8 +15,13 @@ const LINES_OF_A_SLIP: usize = 2;
 /// The least of the breaking change that has to go back.
 pub(super) struct SmallestRevert;
 
-impl Source for SmallestRevert {
-    fn propose(&self, search: &Hunt<'_>, leads: &Leads<'_>, deadline: Instant) -> Result<()> {
+impl Proposer for SmallestRevert {
+    fn propose(
+        &self,
+        search: &CandidateSearch<'_>,
+        leads: &Leads<'_>,
+        deadline: Instant,
+    ) -> Result<()> {
         let halfway = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
         let (prover, start) = (search.repair.prover, search.start());
         let breakage = search.defect.located.breakage.as_ref();

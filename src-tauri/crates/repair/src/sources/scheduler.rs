@@ -1,4 +1,4 @@
-//! Decides what a worker of the sweep does next.
+//! Decides what a worker of the screening does next.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -28,7 +28,7 @@ pub(super) enum Task {
     Prove(Numbered),
 }
 
-pub(super) struct Agenda<'a> {
+pub(super) struct Scheduler<'a> {
     screener: &'a Screener<'a>,
     deadline: Instant,
     fresh: Box<dyn Iterator<Item = Numbered> + Send + 'a>,
@@ -53,7 +53,7 @@ pub(super) struct Agenda<'a> {
     pub(super) is_abandoned: bool,
 }
 
-impl<'a> Agenda<'a> {
+impl<'a> Scheduler<'a> {
     pub(super) fn new(
         screener: &'a Screener<'a>,
         fresh: Box<dyn Iterator<Item = Numbered> + Send + 'a>,

@@ -8,8 +8,8 @@ use darner_domain::{Proposal, Result, Verdict};
 use darner_toolchains::Screened;
 use darner_verify::Screener;
 
-use super::scheduler::{Agenda, Numbered, Task};
-use crate::search::Hunt;
+use super::scheduler::{Numbered, Scheduler, Task};
+use crate::search::CandidateSearch;
 
 const MOST_WORKERS: usize = 8;
 /// When nothing is verified, so that the person sees how the nearest misses fail.
@@ -18,18 +18,18 @@ const MISSES_PROVEN: usize = 2;
 /// A line of a diff, with the line before it.
 type Line = (String, String);
 
-struct Sweep<'a> {
-    hunt: &'a Hunt<'a>,
+struct Screening<'a> {
+    search: &'a CandidateSearch<'a>,
     screener: &'a Screener<'a>,
-    agenda: Mutex<Agenda<'a>>,
+    scheduler: Mutex<Scheduler<'a>>,
     changed: Condvar,
     /// The changed lines of each survivor whose proof has begun; `None` if a wider patch may mend more.
     enough: Option<Mutex<Vec<BTreeSet<Line>>>>,
 }
 
-impl Hunt<'_> {
+impl CandidateSearch<'_> {
     /// `proposals` are best first. `is_alone` says that no other defect waits.
-    pub(super) fn sweep(
+    pub(super) fn screen(
         &self,
         screener: &Screener<'_>,
         proposals: impl Iterator<Item = Proposal> + Send,
@@ -37,10 +37,10 @@ impl Hunt<'_> {
         deadline: Instant,
     ) -> Result<()> {
         let prover = self.repair.prover;
-        let sweep = Sweep {
-            hunt: self,
+        let screen = Screening {
+            search: self,
             screener,
-            agenda: Mutex::new(Agenda::new(
+            scheduler: Mutex::new(Scheduler::new(
                 screener,
                 Box::new((1..).zip(proposals)),
                 deadline,
@@ -55,7 +55,7 @@ impl Hunt<'_> {
         let span = tracing::Span::current();
         std::thread::scope(|scope| {
             let workers: Vec<_> = (0..cores.min(MOST_WORKERS))
-                .map(|_| scope.spawn(|| span.in_scope(|| sweep.work())))
+                .map(|_| scope.spawn(|| span.in_scope(|| screen.work())))
                 .collect();
             let ended = |worker: std::thread::ScopedJoinHandle<'_, _>| {
                 worker
@@ -64,46 +64,46 @@ impl Hunt<'_> {
             };
             workers.into_iter().try_for_each(ended)
         })?;
-        sweep.conclude(deadline)
+        screen.conclude(deadline)
     }
 }
 
 /// Tells the other workers when a task is over, however it ended.
-struct Busy<'a, 'b>(&'a Sweep<'b>);
+struct Busy<'a, 'b>(&'a Screening<'b>);
 
 impl Drop for Busy<'_, '_> {
     fn drop(&mut self) {
-        self.0.agenda().busy -= 1;
+        self.0.scheduler().busy -= 1;
         self.0.changed.notify_all();
     }
 }
 
-impl<'a> Sweep<'a> {
+impl<'a> Screening<'a> {
     fn work(&self) -> Result<()> {
         while let Some((task, _busy)) = self.next() {
             let done = self
-                .hunt
+                .search
                 .repair
                 .cancel
                 .check()
                 .and_then(|()| self.carry_out(task));
-            done.inspect_err(|_| self.agenda().is_abandoned = true)?;
+            done.inspect_err(|_| self.scheduler().is_abandoned = true)?;
         }
         Ok(())
     }
 
     fn next(&self) -> Option<(Task, Busy<'_, 'a>)> {
-        let mut agenda = self.agenda();
+        let mut scheduler = self.scheduler();
         loop {
-            if let Some(task) = agenda.next() {
-                agenda.busy += 1;
+            if let Some(task) = scheduler.next() {
+                scheduler.busy += 1;
                 return Some((task, Busy(self)));
-            } else if agenda.busy == 0 {
+            } else if scheduler.busy == 0 {
                 return None;
             }
-            agenda = self
+            scheduler = self
                 .changed
-                .wait(agenda)
+                .wait(scheduler)
                 .unwrap_or_else(PoisonError::into_inner);
         }
     }
@@ -116,45 +116,45 @@ impl<'a> Sweep<'a> {
                 let results = self.screener.screen_many(&patches, deadline)?;
                 tracing::info!(taken = batch.len(), reached = results.len(), time = ?started.elapsed(), "screened a batch");
                 let unreached = batch.split_off(results.len());
-                self.agenda().batch_took(started.elapsed(), unreached);
+                self.scheduler().batch_took(started.elapsed(), unreached);
                 self.file(batch.into_iter().zip(results));
             }
             Task::Alone(candidate) => {
                 let result = self.screener.screen(&candidate.1.patch)?;
-                self.agenda().time_alone += started.elapsed();
+                self.scheduler().time_alone += started.elapsed();
                 self.file([(candidate, result)]);
             }
             Task::Prove((order, proposal)) => {
                 let is_verified = if self.only_adds_to_another(&proposal)? {
-                    self.agenda().wider.insert(order, proposal);
+                    self.scheduler().wider.insert(order, proposal);
                     false
                 } else {
                     self.prove(order, proposal)?
                 };
-                self.agenda().proven(order, is_verified);
+                self.scheduler().proven(order, is_verified);
             }
         }
         Ok(())
     }
 
     fn file(&self, screened: impl IntoIterator<Item = (Numbered, Screened)>) {
-        let mut agenda = self.agenda();
+        let mut scheduler = self.scheduler();
         let decided = screened
             .into_iter()
-            .map(|(candidate, result)| agenda.file(candidate, &result));
+            .map(|(candidate, result)| scheduler.file(candidate, &result));
         let count = decided.map(u32::from).sum();
-        self.hunt.count_screened(count, 0.0);
+        self.search.count_screened(count, 0.0);
     }
 
     fn prove(&self, order: usize, proposal: Proposal) -> Result<bool> {
-        let patched = self.hunt.start().patched(&proposal.patch)?;
-        if !self.hunt.is_unseen(&patched)? {
+        let patched = self.search.start().patched(&proposal.patch)?;
+        if !self.search.is_unseen(&patched)? {
             return Ok(false);
         }
-        let tried = self.hunt.prove(proposal.into(), patched)?;
+        let tried = self.search.prove(proposal.into(), patched)?;
         self.screener.learn(&tried.evidence.checks);
         let is_verified = tried.verdict() == Verdict::Verified;
-        self.hunt.keep(order, tried);
+        self.search.keep(order, tried);
         Ok(is_verified)
     }
 
@@ -163,7 +163,7 @@ impl<'a> Sweep<'a> {
         let Some(enough) = &self.enough else {
             return Ok(false);
         };
-        let start = self.hunt.start();
+        let start = self.search.start();
         let diff = start.diff(&start.patched(&proposal.patch)?)?;
         let pairs = diff
             .lines()
@@ -182,29 +182,32 @@ impl<'a> Sweep<'a> {
     }
 
     fn conclude(&self, deadline: Instant) -> Result<()> {
-        let wider = self.agenda().wider.pop_first();
-        if let Some((order, proposal)) = wider.filter(|_| !self.hunt.has_verified()) {
+        let wider = self.scheduler().wider.pop_first();
+        if let Some((order, proposal)) = wider.filter(|_| !self.search.has_verified()) {
             self.prove(order, proposal)?;
         }
-        let (misses, known) = self.agenda().leftovers();
-        let seconds = self.agenda().time_screening().as_secs_f64();
-        self.hunt.count_screened(0, seconds);
+        let (misses, known) = self.scheduler().leftovers();
+        let seconds = self.scheduler().time_screening().as_secs_f64();
+        self.search.count_screened(0, seconds);
         for (position, (order, proposal)) in misses.into_iter().enumerate() {
-            if position < MISSES_PROVEN && !self.hunt.has_verified() && Instant::now() < deadline {
+            if position < MISSES_PROVEN && !self.search.has_verified() && Instant::now() < deadline
+            {
                 self.prove(order, proposal)?;
             } else {
-                self.hunt.count_a_miss();
+                self.search.count_a_miss();
             }
         }
-        if known > 0 && !self.hunt.has_verified() {
-            self.hunt.note(format!(
+        if known > 0 && !self.search.has_verified() {
+            self.search.note(format!(
                 "Candidates that failed on these very files before were not run again: {known}."
             ));
         }
         Ok(())
     }
 
-    fn agenda(&self) -> MutexGuard<'_, Agenda<'a>> {
-        self.agenda.lock().unwrap_or_else(PoisonError::into_inner)
+    fn scheduler(&self) -> MutexGuard<'_, Scheduler<'a>> {
+        self.scheduler
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 }

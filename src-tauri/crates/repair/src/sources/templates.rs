@@ -3,8 +3,8 @@ use std::time::{Duration, Instant};
 use darner_domain::{Result, Stage, counted};
 use darner_verify::NEEDS_CONSENT;
 
-use super::{Leads, Source};
-use crate::search::Hunt;
+use super::{Leads, Proposer};
+use crate::search::CandidateSearch;
 
 /// For the templates, once a revert is verified.
 const BESIDE_A_REVERT: Duration = Duration::from_secs(15);
@@ -12,8 +12,13 @@ const BESIDE_A_REVERT: Duration = Duration::from_secs(15);
 /// Small edits of the suspects, by the usual patterns of repair.
 pub(super) struct Templates;
 
-impl Source for Templates {
-    fn propose(&self, search: &Hunt<'_>, leads: &Leads<'_>, deadline: Instant) -> Result<()> {
+impl Proposer for Templates {
+    fn propose(
+        &self,
+        search: &CandidateSearch<'_>,
+        leads: &Leads<'_>,
+        deadline: Instant,
+    ) -> Result<()> {
         let (repair, suspects) = (search.repair, &search.defect.suspects);
         if repair.prover.may_experiment() {
             let doing = format!(
@@ -22,7 +27,7 @@ impl Source for Templates {
             );
             repair.step(Stage::Search, doing);
             let test_files = repair.prover.test_files();
-            let proposals = darner_propose::template_proposals(darner_propose::Evidence {
+            let proposals = darner_propose::template_proposals(darner_propose::TemplateClues {
                 tree: search.start(),
                 test_files: &test_files,
                 failures: &search.target.symptoms.failures,
@@ -34,7 +39,7 @@ impl Source for Templates {
                 true => deadline.min(Instant::now() + BESIDE_A_REVERT),
                 false => deadline,
             };
-            search.sweep(
+            search.screen(
                 leads.screener,
                 proposals,
                 leads.other_failures.is_empty(),

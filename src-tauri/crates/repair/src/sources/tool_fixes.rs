@@ -3,14 +3,14 @@ use std::time::Instant;
 use darner_domain::Result;
 use darner_toolchains::Screened;
 
-use super::{Leads, Source};
-use crate::search::Hunt;
+use super::{Leads, Proposer};
+use crate::search::CandidateSearch;
 
 /// The fixes that compilers and analysers suggest.
 pub(super) struct ToolFixes;
 
-impl Source for ToolFixes {
-    fn propose(&self, search: &Hunt<'_>, leads: &Leads<'_>, _: Instant) -> Result<()> {
+impl Proposer for ToolFixes {
+    fn propose(&self, search: &CandidateSearch<'_>, leads: &Leads<'_>, _: Instant) -> Result<()> {
         let proposals =
             darner_propose::tool_proposals(search.start(), &search.target.symptoms.failures);
         for (order, proposal) in proposals.into_iter().enumerate() {

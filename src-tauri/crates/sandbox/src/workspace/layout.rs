@@ -17,8 +17,8 @@ pub const SEEN_AT: &str = "/darner";
 impl Workspace {
     /// Where commands see the tree: at the repository's own path, if the sandbox can do that.
     pub fn root(&self) -> &Path {
-        if self.ground.sandbox.relocates() {
-            self.ground.checkout.root()
+        if self.shared.sandbox.relocates() {
+            self.shared.checkout.root()
         } else {
             self.mirror.folder()
         }
@@ -26,7 +26,7 @@ impl Workspace {
 
     /// Where commands see the workspace's folder `name`.
     pub fn seen(&self, name: &str) -> PathBuf {
-        if self.ground.sandbox.relocates() {
+        if self.shared.sandbox.relocates() {
             Path::new(SEEN_AT).join(name)
         } else {
             self.folder.join(name)
@@ -35,7 +35,7 @@ impl Workspace {
 
     /// An empty, writable home and folder for temporary files.
     pub(crate) fn home_and_temp(&self) -> (PathBuf, PathBuf) {
-        if self.ground.sandbox.relocates() {
+        if self.shared.sandbox.relocates() {
             (host::home(), PathBuf::from("/tmp"))
         } else {
             (self.folder.join("home"), self.folder.join("home"))
@@ -51,14 +51,14 @@ impl Workspace {
             false => Access::Write,
         };
         mounts.push(Mount::new(self.mirror.folder(), self.root(), access));
-        if self.ground.sandbox.relocates() {
+        if self.shared.sandbox.relocates() {
             mounts.extend(self.history_mounts()?);
-            for installed in &self.ground.needs.installed {
+            for installed in &self.shared.needs.installed {
                 mounts.extend(self.installed_mounts(installed)?);
             }
             mounts.extend(self.cache_mounts()?);
         } else {
-            let installed = self.ground.needs.installed.iter();
+            let installed = self.shared.needs.installed.iter();
             mounts.extend(installed.map(|item| Mount::new(&item.from, &item.from, Access::Read)));
             mounts.extend([
                 own("home", Access::Write),
@@ -70,8 +70,8 @@ impl Workspace {
     }
 
     fn machine_mounts(&self) -> Vec<Mount> {
-        let needs = &self.ground.needs;
-        let root = self.ground.checkout.root();
+        let needs = &self.shared.needs;
+        let root = self.shared.checkout.root();
         // Whatever lies in the checkout comes from the snapshot, or is named as installed.
         let outside = |path: &&PathBuf| !path.starts_with(root) && !host::home().starts_with(path);
         let layered = if self.has_overlay() {
@@ -83,7 +83,7 @@ impl Workspace {
             .read
             .iter()
             .filter(outside)
-            .chain(&self.ground.policy.read);
+            .chain(&self.shared.policy.read);
         let mut mounts = vec![Mount::new("", host::home(), Access::Empty)];
         mounts.extend(read.map(|path| Mount::new(path, path, Access::Read)));
         mounts.extend(
@@ -108,7 +108,7 @@ impl Workspace {
         let git = self.place_in_tree(".git")?;
         Ok([
             Mount::new(self.folder.join("git"), &git, Access::Read),
-            Mount::new(&self.ground.objects, git.join("objects"), Access::Read),
+            Mount::new(&self.shared.objects, git.join("objects"), Access::Read),
         ])
     }
 
@@ -131,7 +131,7 @@ impl Workspace {
     /// Only the base writes to a cache, where there are overlays: what one patch builds cannot
     /// reach the proof of another.
     fn cache_mounts(&self) -> Result<Vec<Mount>> {
-        let is_base = self.tree == self.ground.base.tree;
+        let is_base = self.tree == self.shared.base.tree;
         let mount = |cache: &crate::needs::Cache| {
             let name = format!("{}/{}", self.caches(), cache.name);
             let at = match &cache.at {
@@ -146,7 +146,7 @@ impl Workspace {
             };
             Ok(Mount::new(self.folder.join(name), at, access))
         };
-        self.ground.needs.caches.iter().map(mount).collect()
+        self.shared.needs.caches.iter().map(mount).collect()
     }
 
     /// bwrap makes mount points before it drops its view of the machine, so a link on the way to
@@ -173,18 +173,18 @@ impl Workspace {
         let write = |file: PathBuf, content: &str| fs::write(&file, content).at(&file);
         write(
             self.folder.join("git/HEAD"),
-            &format!("{}\n", self.ground.base.head.commit),
+            &format!("{}\n", self.shared.base.head.commit),
         )?;
-        for (name, file) in &self.ground.git_files {
+        for (name, file) in &self.shared.git_files {
             if let Ok(content) = fs::read(file) {
                 let copy = self.folder.join("git").join(name);
                 fs::write(&copy, content).at(&copy)?;
             }
         }
-        for (path, content) in &self.ground.needs.masked {
+        for (path, content) in &self.shared.needs.masked {
             write(self.mask_of(path), content)?;
         }
-        if self.ground.sandbox.relocates() && !self.has_overlay() {
+        if self.shared.sandbox.relocates() && !self.has_overlay() {
             self.copy_installed()?;
         }
         Ok(())
@@ -193,7 +193,7 @@ impl Workspace {
     /// A mount point cannot be made in a read-only folder, so scratch folders need a copy.
     fn copy_installed(&self) -> Result<()> {
         let wanted = self
-            .ground
+            .shared
             .needs
             .installed
             .iter()
@@ -221,10 +221,10 @@ impl Workspace {
     }
 
     pub(super) fn link_what_cannot_be_mounted(&self) -> Result<()> {
-        if self.ground.sandbox.relocates() {
+        if self.shared.sandbox.relocates() {
             return Ok(());
         }
-        let needs = &self.ground.needs;
+        let needs = &self.shared.needs;
         let installed = needs
             .installed
             .iter()
@@ -247,10 +247,10 @@ impl Workspace {
 
     /// Makes the links anew, as the caches have moved.
     pub(super) fn relink(&self) -> Result<()> {
-        if self.ground.sandbox.relocates() {
+        if self.shared.sandbox.relocates() {
             return Ok(());
         }
-        let needs = &self.ground.needs;
+        let needs = &self.shared.needs;
         let installed = needs.installed.iter().map(|item| &item.at);
         let caches = needs.caches.iter().filter_map(|cache| cache.at.as_ref());
         for link in installed.chain(caches).map(|at| self.root().join(at)) {

@@ -128,7 +128,7 @@ impl Mirror {
             .partition(|it| it.1.starts_with(UNSTORED));
         if !stored.is_empty() {
             let paths: Vec<_> = stored.iter().map(|it| it.0.as_str()).collect();
-            tree.vault()
+            tree.objects()
                 .write_files(checkout, tree, &paths, &self.folder)?;
         }
         for (path, version) in stored.into_iter().chain(copied) {

@@ -25,7 +25,7 @@ const LARGEST_SEED: u64 = 4 << 30;
 const LEAST_ROOM: u64 = 1 << 20;
 
 /// What all the workspaces of one run share.
-pub struct Ground {
+pub struct SharedSetup {
     pub checkout: Checkout,
     pub base: Snapshot,
     /// The untracked files that are copied in beside every tree, each with its version.
@@ -43,7 +43,7 @@ pub struct Ground {
 }
 
 pub struct Workspace {
-    ground: Arc<Ground>,
+    shared: Arc<SharedSetup>,
     folder: PathBuf,
     mirror: Mirror,
     tree: Tree,
@@ -55,16 +55,16 @@ pub struct Workspace {
 
 impl Workspace {
     /// Takes the first workspace that no other worker or process holds.
-    pub fn claim(ground: &Arc<Ground>) -> Result<Self> {
-        let (folder, lock) = first_free(&ground.cache.join("work"))?;
-        for cache in &ground.needs.caches {
+    pub fn claim(shared: &Arc<SharedSetup>) -> Result<Self> {
+        let (folder, lock) = first_free(&shared.cache.join("work"))?;
+        for cache in &shared.needs.caches {
             create_cache(&folder, cache)?;
         }
         remove_all(&folder.join("cache-layers"))?;
         let workspace = Self {
-            ground: Arc::clone(ground),
+            shared: Arc::clone(shared),
             mirror: Mirror::open(folder.join("tree"))?,
-            tree: ground.base.tree.clone(),
+            tree: shared.base.tree.clone(),
             is_detached: Cell::new(false),
             folder,
             _lock: lock,
@@ -81,7 +81,7 @@ impl Workspace {
         self.remove_what_runs_wrote()?;
         self.is_detached.set(false);
         self.mirror
-            .sync(&self.ground.checkout, tree, &self.ground.unstored)?;
+            .sync(&self.shared.checkout, tree, &self.shared.unstored)?;
         self.tree = tree.clone();
         self.link_what_cannot_be_mounted()
     }
@@ -118,12 +118,12 @@ impl Workspace {
     /// Whether the build caches were last filled from the base. Recorded by `mark_warm`.
     pub fn is_warm(&self) -> bool {
         let warmed = fs::read_to_string(self.folder.join("warm")).unwrap_or_default();
-        self.ground.needs.caches.is_empty() || warmed == self.ground.base.tree.id()
+        self.shared.needs.caches.is_empty() || warmed == self.shared.base.tree.id()
     }
 
     pub fn mark_warm(&self) -> Result<()> {
         let marker = self.folder.join("warm");
-        fs::write(&marker, self.ground.base.tree.id()).at(&marker)
+        fs::write(&marker, self.shared.base.tree.id()).at(&marker)
     }
 
     /// A run on a full disk fails in any number of ways, and none says anything about the code.
@@ -137,15 +137,15 @@ impl Workspace {
                 ErrorCode::Storage,
                 format!(
                     "The disk that holds {} is full, so the run shows nothing.",
-                    self.ground.cache.display()
+                    self.shared.cache.display()
                 ),
                 ("Free some disk space, then try again.", Remedy::CleanUp),
             )),
         }
     }
 
-    pub fn ground(&self) -> &Ground {
-        &self.ground
+    pub fn shared(&self) -> &SharedSetup {
+        &self.shared
     }
 
     pub fn tree(&self) -> &Tree {
@@ -196,7 +196,7 @@ impl Workspace {
     }
 
     fn has_overlay(&self) -> bool {
-        self.ground.sandbox.isolation() == Isolation::Overlay
+        self.shared.sandbox.isolation() == Isolation::Overlay
     }
 }
 

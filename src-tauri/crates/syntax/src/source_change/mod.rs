@@ -8,7 +8,7 @@ use darner_domain::{Place, SourceTree};
 pub use side::{Side, overlaps};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use crate::idioms::Idioms;
+use crate::masking::MaskingPatterns;
 use crate::node::{Kind, Node};
 use crate::spelling::identifiers;
 use crate::test_files::TestFiles;
@@ -88,8 +88,8 @@ impl SourceChange {
         self.is_test
     }
 
-    pub fn idioms(&self) -> &'static Idioms {
-        self.after.source.language().idioms
+    pub fn masking(&self) -> &'static MaskingPatterns {
+        self.after.source.language().masking
     }
 
     /// What the patch wrote or changed of a kind, outside tests. What it only moved is left out.

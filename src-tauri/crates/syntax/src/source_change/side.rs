@@ -231,7 +231,7 @@ impl Side {
         };
         (
             start..start,
-            (self.source.language().idioms.trap.to_owned() + &gap).into_bytes(),
+            (self.source.language().masking.trap.to_owned() + &gap).into_bytes(),
         )
     }
 
@@ -239,8 +239,8 @@ impl Side {
     pub fn forcing(&self, condition: &Range<usize>, to: bool) -> Edit {
         let language = self.source.language();
         let (connective, constant) = match to {
-            true => (language.connectives[1], language.idioms.truth),
-            false => (language.connectives[0], language.idioms.falsehood),
+            true => (language.connectives[1], language.masking.truth),
+            false => (language.connectives[0], language.masking.falsehood),
         };
         (
             condition.clone(),

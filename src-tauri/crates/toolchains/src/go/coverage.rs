@@ -100,7 +100,7 @@ struct Meter<'a> {
     folders: BTreeMap<String, PathBuf>,
 }
 
-struct Run {
+struct CoveredRun {
     passed: bool,
     output: String,
     lines: Lines,
@@ -202,7 +202,7 @@ impl Meter<'_> {
         Ok(())
     }
 
-    fn run(&self, program: &Program<'_>, names: &[String]) -> Result<Run> {
+    fn run(&self, program: &Program<'_>, names: &[String]) -> Result<CoveredRun> {
         let shell = self.shell;
         let is_short = self.arguments.flags.iter().any(|flag| flag == "-short");
         // One test that hangs must not take the time of all.
@@ -217,7 +217,7 @@ impl Meter<'_> {
                 format!("-test.coverprofile={}", shell.report_path(PROFILE)),
             ]);
         let finished = shell.run(command)?;
-        Ok(Run {
+        Ok(CoveredRun {
             passed: finished.succeeded(),
             output: finished.output,
             lines: self.read(&shell.take_reports(PROFILE)?.concat()),

@@ -10,7 +10,7 @@ use crate::run_failure::RunFailure;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Run {
+struct JestRun {
     test_results: Vec<File>,
     #[serde(default)]
     snapshot: Snapshots,
@@ -40,7 +40,7 @@ struct Test {
 }
 
 pub(super) fn read(shell: &Shell<'_>, json: &str, finished: &Finished) -> Report {
-    let Ok(run) = serde_json::from_str::<Run>(json) else {
+    let Ok(run) = serde_json::from_str::<JestRun>(json) else {
         return Report::incomplete(finished.last_words());
     };
     let mut report = Report::default();

@@ -6,7 +6,7 @@ use darner_domain::TestOutcome::{Failed, Skipped};
 use darner_domain::{Failure, Frame, Result, SourceTree};
 use darner_syntax::{FileRole, Language};
 
-use super::{Comparison, Trial, placed};
+use super::{Comparison, Proving, placed};
 use crate::environmental::obstacle;
 use crate::reach::{Reach, Reached};
 
@@ -20,7 +20,7 @@ const ERRORS_IN_CODE: [&str; 7] = [
     "ModuleNotFoundError",
 ];
 
-impl Trial<'_> {
+impl Proving<'_> {
     /// The tests that fail on both sides, and that the patch makes worse.
     pub(super) fn failing_worse(
         &mut self,

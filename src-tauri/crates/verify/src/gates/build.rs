@@ -4,11 +4,11 @@ use darner_domain::{Outcome, Result};
 use darner_sandbox::Shell;
 use darner_toolchains::{Change, same_error};
 
-use super::{Finding, Trial, placed};
+use super::{GateResult, Proving, placed};
 use crate::runs::BASE_LIMIT;
 
-impl Trial<'_> {
-    pub(super) fn builds(&mut self) -> Result<Finding> {
+impl Proving<'_> {
+    pub(super) fn builds(&mut self) -> Result<GateResult> {
         let mut log = String::new();
         let mut built = false;
         for (position, package) in self.prover.project.packages.iter().enumerate() {
@@ -21,7 +21,7 @@ impl Trial<'_> {
                 .toolchain
                 .blind_spot(self.patched, &package.share_of(&self.changed))
             {
-                return Ok(Finding::new(Outcome::Inconclusive, reason));
+                return Ok(GateResult::new(Outcome::Inconclusive, reason));
             }
             let before = self.prover.base_build(position)?;
             let after = self.prover.build(self.patched, position, &self.changed)?;
@@ -34,7 +34,7 @@ impl Trial<'_> {
                     .any(|old| same_error(old, error))
             };
             if let Some(error) = after.report.errors.iter().find(is_new) {
-                return Ok(Finding::new(
+                return Ok(GateResult::new(
                     Outcome::Failed,
                     format!("It does not build: {}", placed(error)),
                 )
@@ -42,7 +42,7 @@ impl Trial<'_> {
             }
             match (&after.report.incomplete, &before.report.incomplete) {
                 (Some(reason), None) => {
-                    return Ok(Finding::new(
+                    return Ok(GateResult::new(
                         Outcome::Failed,
                         format!("The build fails with the patch: {reason}"),
                     )
@@ -54,7 +54,7 @@ impl Trial<'_> {
                     let detail = format!(
                         "The build cannot run here, with or without the patch; try `darner prepare`. {reason}"
                     );
-                    return Ok(Finding::new(Outcome::Inconclusive, detail).with_log(log));
+                    return Ok(GateResult::new(Outcome::Inconclusive, detail).with_log(log));
                 }
                 _ => built |= after.happened,
             }
@@ -68,9 +68,9 @@ impl Trial<'_> {
             return Ok(finding.with_log(log));
         }
         Ok(match (built, self.build_errors.len()) {
-            (false, _) => Finding::new(Outcome::Skipped, "There is nothing to build."),
-            (true, 0) => Finding::new(Outcome::Passed, "It builds."),
-            (true, old) => Finding::new(
+            (false, _) => GateResult::new(Outcome::Skipped, "There is nothing to build."),
+            (true, 0) => GateResult::new(Outcome::Passed, "It builds."),
+            (true, old) => GateResult::new(
                 Outcome::Passed,
                 format!("It adds no build error; {old} from before remain."),
             ),
@@ -79,7 +79,7 @@ impl Trial<'_> {
     }
 
     /// Builds the code behind features and build tags that the patch affects.
-    fn breaks_a_variant(&mut self, log: &mut String) -> Result<Option<Finding>> {
+    fn breaks_a_variant(&mut self, log: &mut String) -> Result<Option<GateResult>> {
         let prover = self.prover;
         for (position, package) in prover.project.packages.iter().enumerate() {
             let builders = package.toolchain.variant_builders();
@@ -130,7 +130,7 @@ impl Trial<'_> {
                         continue;
                     }
                 };
-                return Ok(Some(Finding::new(outcome, detail)));
+                return Ok(Some(GateResult::new(outcome, detail)));
             }
         }
         Ok(None)

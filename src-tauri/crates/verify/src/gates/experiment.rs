@@ -10,13 +10,13 @@ use darner_toolchains::same_error;
 
 use super::{Comparison, placed};
 use crate::alteration::edited;
-use crate::runs::{Plan, Runs};
+use crate::runs::{Plan, StepRuns};
 use crate::{NEEDS_CONSENT, Prover, Target};
 
 /// In seconds. With a slower scope, experiments run only the tests that failed.
 const CHEAP_SCOPE: f64 = 20.0;
 
-pub(super) struct Bench<'a> {
+pub(super) struct Experiments<'a> {
     pub(super) prover: &'a Prover,
     pub(super) patched: &'a Tree,
     pub(super) target: &'a Target,
@@ -52,7 +52,7 @@ pub(super) struct Broken {
     pub(super) is_complete: bool,
 }
 
-impl<'a> Bench<'a> {
+impl<'a> Experiments<'a> {
     pub(super) fn new(
         prover: &'a Prover,
         patched: &'a Tree,
@@ -153,7 +153,12 @@ impl<'a> Bench<'a> {
         self.known.after.seconds() < CHEAP_SCOPE
     }
 
-    fn broken(&self, unaltered: &Tree, reference: &Runs, tree: &Tree) -> Result<Option<Broken>> {
+    fn broken(
+        &self,
+        unaltered: &Tree,
+        reference: &StepRuns,
+        tree: &Tree,
+    ) -> Result<Option<Broken>> {
         let plan = if self.is_cheap() {
             self.known.scope.plan.clone()
         } else {
@@ -185,7 +190,7 @@ impl<'a> Bench<'a> {
         }
     }
 
-    fn run(&self, unaltered: &Tree, tree: &Tree, plan: &Plan) -> Result<Option<Runs>> {
+    fn run(&self, unaltered: &Tree, tree: &Tree, plan: &Plan) -> Result<Option<StepRuns>> {
         if !self.begin(unaltered, tree)? {
             return Ok(None);
         }

@@ -3,21 +3,21 @@
 use darner_domain::{Failure, FailureKind, Outcome, Reproduction, Result, TestOutcome, counted};
 use darner_toolchains::same_error;
 
-use super::{Finding, Trial, listed, placed};
+use super::{GateResult, Proving, listed, placed};
 use crate::Target;
 use crate::reproduce::repeat;
-use crate::runs::Runs;
+use crate::runs::StepRuns;
 
-impl Trial<'_> {
-    pub(super) fn failure_gone(&mut self) -> Result<Finding> {
+impl Proving<'_> {
+    pub(super) fn failure_gone(&mut self) -> Result<GateResult> {
         let Some(target) = self.target else {
-            return Ok(Finding::new(
+            return Ok(GateResult::new(
                 Outcome::Inconclusive,
                 "Nothing failed before the patch, so there is nothing to fix. Add a test that fails without it, or give `--repro CMD`.",
             ));
         };
         if !target.fails_steadily() {
-            return Ok(Finding::new(
+            return Ok(GateResult::new(
                 Outcome::Inconclusive,
                 format!(
                     "The failure is not certain without the patch. {}",
@@ -48,7 +48,7 @@ impl Trial<'_> {
         Ok(finding)
     }
 
-    fn tests_pass(&mut self, target: &Target) -> Result<Finding> {
+    fn tests_pass(&mut self, target: &Target) -> Result<GateResult> {
         let tests = target.symptoms.tests();
         let plan = if target.needs_suite {
             self.prover.whole_suite()
@@ -56,7 +56,7 @@ impl Trial<'_> {
             self.prover.plan_for(&tests)
         };
         let reference = self.prover.base_tests(&plan)?;
-        let mut after = Runs::default();
+        let mut after = StepRuns::default();
         // The regression gate runs them once more.
         let runs = repeat(1..=3, || {
             after = self.prover.run_tests(self.patched, &plan, &reference)?;
@@ -66,7 +66,7 @@ impl Trial<'_> {
             .iter()
             .find(|test| after.outcome(test) != Some(TestOutcome::Passed));
         let mut finding = match (unmended, after.incomplete()) {
-            (None, Some(reason)) if reference.incomplete().is_none() => Finding::new(
+            (None, Some(reason)) if reference.incomplete().is_none() => GateResult::new(
                 Outcome::Failed,
                 format!("The tests did not finish. {reason}"),
             ),
@@ -82,13 +82,13 @@ impl Trial<'_> {
                     listed(&tests, "test"),
                     counted(runs, "run")
                 );
-                Finding::new(Outcome::Passed, detail)
+                GateResult::new(Outcome::Passed, detail)
             }
-            (Some(test), _) if runs > 1 => Finding::new(
+            (Some(test), _) if runs > 1 => GateResult::new(
                 Outcome::Failed,
                 format!("{test} passes only some of the time."),
             ),
-            (Some(test), _) => Finding::new(Outcome::Failed, why_not_passed(test, &after)),
+            (Some(test), _) => GateResult::new(Outcome::Failed, why_not_passed(test, &after)),
         }
         .with_tests(&tests, &reference, &after)
         .with_log(after.log());
@@ -100,11 +100,11 @@ impl Trial<'_> {
         Ok(finding)
     }
 
-    fn errors_gone(&mut self, target: &Target) -> Result<Finding> {
+    fn errors_gone(&mut self, target: &Target) -> Result<GateResult> {
         let errors: Vec<_> = target.symptoms.of_kind(FailureKind::BuildError).collect();
         let is_targeted = |error: &&_| errors.iter().any(|named| same_error(named, error));
         let still_there = |error: &Failure| {
-            Finding::new(
+            GateResult::new(
                 Outcome::Failed,
                 format!("It still does not build: {}", placed(error)),
             )
@@ -125,11 +125,11 @@ impl Trial<'_> {
             .find(|error| is_targeted(error) || is_new(error))
         {
             Some(error) => still_there(error),
-            None if was_blocking && !runs_more => Finding::new(
+            None if was_blocking && !runs_more => GateResult::new(
                 Outcome::Failed,
                 "The error is gone, but the tests that it blocked still do not run.",
             ),
-            None => Finding::new(
+            None => GateResult::new(
                 Outcome::Passed,
                 format!(
                     "It builds, where before it gave {}.",
@@ -141,7 +141,7 @@ impl Trial<'_> {
     }
 }
 
-pub(super) fn why_not_passed(test: &str, after: &Runs) -> String {
+pub(super) fn why_not_passed(test: &str, after: &StepRuns) -> String {
     let blocker = || {
         after
             .incomplete()
@@ -167,7 +167,7 @@ pub(super) fn why_not_passed(test: &str, after: &Runs) -> String {
 }
 
 /// The first part that did not pass, or else all of them.
-fn together(mut parts: Vec<Finding>) -> Finding {
+fn together(mut parts: Vec<GateResult>) -> GateResult {
     if let Some(position) = parts
         .iter()
         .position(|part| part.outcome != Outcome::Passed)
@@ -181,6 +181,6 @@ fn together(mut parts: Vec<Finding>) -> Finding {
         whole
     });
     joined.unwrap_or_else(|| {
-        Finding::new(Outcome::Inconclusive, "Nothing here triggers the failure.")
+        GateResult::new(Outcome::Inconclusive, "Nothing here triggers the failure.")
     })
 }

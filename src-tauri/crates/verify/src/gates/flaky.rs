@@ -5,8 +5,8 @@ use darner_domain::{Failure, Result};
 use darner_git::Tree;
 
 use super::blind_spots::step_of;
-use super::{Comparison, Trial};
-use crate::runs::Runs;
+use super::{Comparison, Proving};
+use crate::runs::StepRuns;
 
 /// More broken tests than this are not bad luck.
 const MOST_EXCUSED: usize = 5;
@@ -18,7 +18,7 @@ const FEWEST_RETRIES: usize = 2;
 const MOST_RARE_SAMPLES: usize = 40;
 const RARE_SAMPLE_TIME: f64 = 60.0;
 
-impl Trial<'_> {
+impl Proving<'_> {
     /// Takes the flaky tests out of `worse`. `tree` is the one that gave `runs.after`.
     pub(super) fn excuse_flaky(
         &mut self,
@@ -83,8 +83,8 @@ impl Trial<'_> {
     fn look_for_rare_failures(
         &self,
         tests: &[String],
-        on_base: &mut Vec<Runs>,
-        before: &Runs,
+        on_base: &mut Vec<StepRuns>,
+        before: &StepRuns,
     ) -> Result<()> {
         let is_case = |case: &&str| {
             tests
@@ -113,12 +113,12 @@ impl Trial<'_> {
     fn no_worse(
         &self,
         flaky: &[String],
-        on_base: &[Runs],
-        first: &Runs,
+        on_base: &[StepRuns],
+        first: &StepRuns,
         tree: &Tree,
     ) -> Result<Vec<String>> {
         let mut with_patch = vec![first.clone()];
-        let fails_as_before = |test: &String, runs: &[Runs]| {
+        let fails_as_before = |test: &String, runs: &[StepRuns]| {
             let mut failures = runs.iter().filter_map(|run| run.failure_of(test));
             failures.all(|new| chance_failures(on_base, test).any(|old| self.is_same_way(old, new)))
         };
@@ -178,17 +178,19 @@ fn function_of(test: &str) -> &str {
 }
 
 /// The failures of those cases of `test` that passed in another of the runs.
-fn chance_failures<'a>(runs: &'a [Runs], test: &'a str) -> impl Iterator<Item = &'a Failure> {
-    runs.iter().flat_map(Runs::failures).filter(move |failure| {
-        let case = failure.test.as_deref().unwrap_or_default();
-        function_of(case) == function_of(test) && was_seen(runs, case, Passed)
-    })
+fn chance_failures<'a>(runs: &'a [StepRuns], test: &'a str) -> impl Iterator<Item = &'a Failure> {
+    runs.iter()
+        .flat_map(StepRuns::failures)
+        .filter(move |failure| {
+            let case = failure.test.as_deref().unwrap_or_default();
+            function_of(case) == function_of(test) && was_seen(runs, case, Passed)
+        })
 }
 
-fn is_flaky(runs: &[Runs], test: &str) -> bool {
+fn is_flaky(runs: &[StepRuns], test: &str) -> bool {
     was_seen(runs, test, Passed) && chance_failures(runs, test).next().is_some()
 }
 
-fn was_seen(runs: &[Runs], test: &str, outcome: darner_domain::TestOutcome) -> bool {
+fn was_seen(runs: &[StepRuns], test: &str, outcome: darner_domain::TestOutcome) -> bool {
     runs.iter().any(|run| run.outcome(test) == Some(outcome))
 }

@@ -30,7 +30,7 @@ use darner_sandbox::Log;
 pub use inspection::{Shown, TestedClaim, weakened_tests};
 use scope::Scope;
 
-use crate::runs::{Run, Runs};
+use crate::runs::{StepRun, StepRuns};
 use crate::{Prover, Target};
 
 /// Enough to see the pattern; the log has the rest.
@@ -79,7 +79,7 @@ impl Evidence {
 }
 
 /// One gate's answer, with its log.
-struct Finding {
+struct GateResult {
     outcome: Outcome,
     detail: String,
     tests: Vec<TestChange>,
@@ -89,7 +89,7 @@ struct Finding {
     ends_the_proof: bool,
 }
 
-impl Finding {
+impl GateResult {
     fn new(outcome: Outcome, detail: impl Into<String>) -> Self {
         Self {
             outcome,
@@ -125,8 +125,8 @@ impl Finding {
     fn with_tests(
         self,
         tests: impl IntoIterator<Item = impl AsRef<str>>,
-        before: &Runs,
-        after: &Runs,
+        before: &StepRuns,
+        after: &StepRuns,
     ) -> Self {
         let change = |test: &str| TestChange {
             test: test.to_owned(),
@@ -143,7 +143,7 @@ impl Finding {
 }
 
 /// One patch on its way through the gates.
-struct Trial<'a> {
+struct Proving<'a> {
     prover: &'a Prover,
     patched: &'a Tree,
     /// `None` when nothing failed before.
@@ -153,15 +153,15 @@ struct Trial<'a> {
     build_errors: Vec<Failure>,
     in_scope: Option<Arc<Comparison>>,
     /// Each analyser's run on the patched tree.
-    analysed: HashMap<String, Run>,
+    analysed: HashMap<String, StepRun>,
     evidence: Evidence,
 }
 
 /// The tests in scope, without and with the patch.
 struct Comparison {
     scope: Scope,
-    before: Runs,
-    after: Runs,
+    before: StepRuns,
+    after: StepRuns,
 }
 
 impl Prover {
@@ -183,8 +183,8 @@ impl Prover {
         patched: &'a Tree,
         target: Option<&'a Target>,
         on_gate: &dyn Fn(Gate),
-    ) -> Result<Trial<'a>> {
-        let mut trial = Trial::new(self, patched, target)?;
+    ) -> Result<Proving<'a>> {
+        let mut trial = Proving::new(self, patched, target)?;
         trial.evidence.notes.extend(
             self.project
                 .packages
@@ -196,7 +196,7 @@ impl Prover {
         for gate in Gate::ALL {
             let started = Instant::now();
             let finding = if has_failed {
-                Finding::new(
+                GateResult::new(
                     Outcome::Skipped,
                     "Not run, as an earlier gate did not pass.",
                 )
@@ -230,7 +230,7 @@ impl Prover {
     }
 }
 
-impl<'a> Trial<'a> {
+impl<'a> Proving<'a> {
     fn new(prover: &'a Prover, patched: &'a Tree, target: Option<&'a Target>) -> Result<Self> {
         Ok(Self {
             prover,
@@ -244,12 +244,13 @@ impl<'a> Trial<'a> {
         })
     }
 
-    fn meet(&mut self, gate: Gate) -> Result<Finding> {
+    fn meet(&mut self, gate: Gate) -> Result<GateResult> {
         match gate {
-            Gate::Applies if self.changed.is_empty() => {
-                Ok(Finding::new(Outcome::Failed, "The patch changes nothing."))
-            }
-            Gate::Applies => Ok(Finding::new(
+            Gate::Applies if self.changed.is_empty() => Ok(GateResult::new(
+                Outcome::Failed,
+                "The patch changes nothing.",
+            )),
+            Gate::Applies => Ok(GateResult::new(
                 Outcome::Passed,
                 format!("It changes {}.", listed(&self.changed, "file")),
             )),

@@ -3,7 +3,7 @@
 use darner_domain::{Outcome, Result, SourceTree};
 use darner_syntax::{is_test_path, syntax_errors};
 
-use super::{Finding, Trial};
+use super::{GateResult, Proving};
 use crate::alteration::edited;
 
 /// No language accepts this at the end of a file.
@@ -18,9 +18,9 @@ const LENIENT_JSON: [&str; 6] = [
     "devcontainer",
 ];
 
-impl Trial<'_> {
+impl Proving<'_> {
     /// `None` when all do.
-    pub(super) fn stops_parsing(&self) -> Result<Option<Finding>> {
+    pub(super) fn stops_parsing(&self) -> Result<Option<GateResult>> {
         let test_files = self.prover.test_files_with(self.patched)?;
         for path in &self.changed {
             let Some(new) = self.patched.file(path) else {
@@ -38,7 +38,7 @@ impl Trial<'_> {
                     .is_none_or(|old| data_error(path, old).is_none())
             {
                 let detail = format!("{path} does not parse with the patch: {error}");
-                return Ok(Some(Finding::new(Outcome::Failed, detail)));
+                return Ok(Some(GateResult::new(Outcome::Failed, detail)));
             }
             let errors = |bytes: &[u8]| syntax_errors(path, bytes).unwrap_or_default();
             let (before, after) = (errors(&old.unwrap_or_default()), errors(&new.bytes));
@@ -46,11 +46,11 @@ impl Trial<'_> {
                 continue;
             }
             return Ok(Some(match before.is_empty() {
-                true => Finding::new(
+                true => GateResult::new(
                     Outcome::Failed,
                     format!("{path}:{}: The patch leaves a syntax error.", after[0]),
                 ),
-                false => Finding::new(
+                false => GateResult::new(
                     Outcome::Inconclusive,
                     format!(
                         "Darner cannot parse all of {path}, and even less of it with the patch. Name a `build` command that checks it in darner.toml."

@@ -7,12 +7,12 @@ use darner_domain::{Outcome, Result, counted};
 use darner_toolchains::same_error;
 
 use super::failure_gone::why_not_passed;
-use super::{Comparison, Finding, Trial, placed};
+use super::{Comparison, GateResult, Proving, placed};
 use crate::reach::Reach;
-use crate::runs::Runs;
+use crate::runs::StepRuns;
 
 /// The tests that are worse off in `after`: no longer passing, no longer running, or newly failing.
-pub(super) fn worsened(before: &Runs, after: &Runs) -> Vec<String> {
+pub(super) fn worsened(before: &StepRuns, after: &StepRuns) -> Vec<String> {
     let (old, new) = (before.outcomes(), after.outcomes());
     let is_worse = |test: &&str| match (old.get(test), new.get(test)) {
         (Some(Passed), now) => now != Some(&Passed),
@@ -26,8 +26,8 @@ pub(super) fn worsened(before: &Runs, after: &Runs) -> Vec<String> {
         .collect()
 }
 
-impl Trial<'_> {
-    pub(super) fn no_regression(&mut self) -> Result<Finding> {
+impl Proving<'_> {
+    pub(super) fn no_regression(&mut self) -> Result<GateResult> {
         let runs = self.comparison()?;
         let Comparison { before, after, .. } = &*runs;
         let targets = self.target_tests();
@@ -73,14 +73,14 @@ impl Trial<'_> {
             } else {
                 String::new()
             };
-            Finding::new(Outcome::Failed, why_not_passed(first, after) + &others)
+            GateResult::new(Outcome::Failed, why_not_passed(first, after) + &others)
                 .with_tests(&worse, before, after)
         } else if let Some(first) = made_worse.first() {
             let detail = format!(
                 "{} It also failed without the patch, but the patch makes it worse.",
                 why_not_passed(first, after)
             );
-            Finding::new(Outcome::Failed, detail).with_tests(&made_worse, before, after)
+            GateResult::new(Outcome::Failed, detail).with_tests(&made_worse, before, after)
         } else if let Some(finding) =
             (self.run_that_fell_short(&runs)).or_else(|| self.ends_worse(&runs))
         {
@@ -90,11 +90,11 @@ impl Trial<'_> {
                 "{} It could not run before, so it may or may not be the patch's doing.",
                 why_not_passed(first, after)
             );
-            Finding::new(Outcome::Inconclusive, detail).with_tests(&unknown, before, after)
+            GateResult::new(Outcome::Inconclusive, detail).with_tests(&unknown, before, after)
         } else if let Some(detail) = self.blind_spot(&runs, &reach) {
-            Finding::new(Outcome::Inconclusive, detail)
+            GateResult::new(Outcome::Inconclusive, detail)
         } else if after.count(Passed) == 0 {
-            Finding::new(
+            GateResult::new(
                 Outcome::Inconclusive,
                 "No test passed, so nothing shows that the rest still works. Add tests, or give `--test CMD`.",
             )
@@ -104,16 +104,16 @@ impl Trial<'_> {
             });
             let passing = passing.map(|(test, _)| test.to_owned());
             self.evidence.still_passing = passing.filter(|it| !targets.contains(it)).collect();
-            Finding::new(Outcome::Passed, summary(&runs))
+            GateResult::new(Outcome::Passed, summary(&runs))
         };
         Ok(finding.with_log(after.log()))
     }
 
-    fn run_that_fell_short(&mut self, runs: &Comparison) -> Option<Finding> {
+    fn run_that_fell_short(&mut self, runs: &Comparison) -> Option<GateResult> {
         let project = &self.prover.project;
         let is_new = |error: &&_| !runs.before.errors().any(|old| same_error(old, error));
         if let Some(error) = runs.after.errors().find(is_new) {
-            return Some(Finding::new(
+            return Some(GateResult::new(
                 Outcome::Failed,
                 format!(
                     "With the patch, tests cannot be loaded, set up or cleaned up: {}",
@@ -131,7 +131,7 @@ impl Trial<'_> {
             let package = &project.packages[*position];
             let reason = match (&after.report.incomplete, after.report.errors.first()) {
                 (Some(reason), _) if !before.report.is_blocked() => {
-                    return Some(Finding::new(
+                    return Some(GateResult::new(
                         Outcome::Failed,
                         format!("The tests do not finish with the patch. {reason}"),
                     ));
@@ -161,7 +161,7 @@ impl Trial<'_> {
                 ));
             }
         }
-        untested.map(|detail| Finding::new(Outcome::Inconclusive, detail))
+        untested.map(|detail| GateResult::new(Outcome::Inconclusive, detail))
     }
 }
 

@@ -2,13 +2,13 @@
 
 use darner_domain::{Outcome, Result};
 
-use super::{Finding, Trial};
+use super::{GateResult, Proving};
 use crate::reproduce::repeat;
 
 const REPRODUCER_LIMIT: std::time::Duration = std::time::Duration::from_secs(10 * 60);
 
-impl Trial<'_> {
-    pub(super) fn reproducer_succeeds(&self, command: &str) -> Result<Finding> {
+impl Proving<'_> {
+    pub(super) fn reproducer_succeeds(&self, command: &str) -> Result<GateResult> {
         // The reproducer is the user's; a patch that edits it has not mended what it triggers.
         let words = shlex::split(command).unwrap_or_default();
         let edited = self.changed.iter().find(|path| {
@@ -16,7 +16,7 @@ impl Trial<'_> {
                 .iter()
                 .any(|word| word.trim_start_matches("./") == path.as_str())
         });
-        let mut finding = Finding::new(
+        let mut finding = GateResult::new(
             Outcome::Passed,
             "The reproducer failed before and now succeeds.",
         );
@@ -31,7 +31,7 @@ impl Trial<'_> {
                 .incomplete
                 .or_else(|| Some(run.report.errors.first()?.headline()));
             if let Some(failure) = &failure {
-                finding = Finding::new(
+                finding = GateResult::new(
                     Outcome::Failed,
                     format!("The reproducer still fails: {failure}"),
                 );

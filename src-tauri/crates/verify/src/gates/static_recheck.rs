@@ -7,7 +7,7 @@ use darner_domain::{
 };
 use regex::Regex;
 
-use super::{Finding, Trial, placed};
+use super::{GateResult, Proving, placed};
 use crate::alerts::{AlertChanges, Analysis, compare};
 use crate::test_changes::is_configuration;
 use crate::{Prover, Target};
@@ -37,8 +37,8 @@ impl Analysis<'_> {
     }
 }
 
-impl Trial<'_> {
-    pub(super) fn findings_gone(&mut self, target: &Target) -> Result<Finding> {
+impl Proving<'_> {
+    pub(super) fn findings_gone(&mut self, target: &Target) -> Result<GateResult> {
         let mut log = String::new();
         let findings: Vec<_> = target.symptoms.of_kind(FailureKind::Finding).collect();
         for analysis in self
@@ -48,7 +48,7 @@ impl Trial<'_> {
         {
             let gone = match self.alert_changes(analysis, &mut log)? {
                 Ok(changes) => changes.gone,
-                Err(reason) => return Ok(Finding::new(Outcome::Failed, reason).with_log(log)),
+                Err(reason) => return Ok(GateResult::new(Outcome::Failed, reason).with_log(log)),
             };
             // Its fixes may be those of the report that it came in.
             let is_gone = |finding: &Failure| {
@@ -67,7 +67,7 @@ impl Trial<'_> {
                     analysis.analyser.name(),
                     placed(finding)
                 );
-                return Ok(Finding::new(Outcome::Failed, detail).with_log(log));
+                return Ok(GateResult::new(Outcome::Failed, detail).with_log(log));
             }
         }
         let detail = match findings.as_slice() {
@@ -81,10 +81,10 @@ impl Trial<'_> {
                 counted(findings.len(), "alert")
             ),
         };
-        Ok(Finding::new(Outcome::Passed, detail).with_log(log))
+        Ok(GateResult::new(Outcome::Passed, detail).with_log(log))
     }
 
-    pub(super) fn static_recheck(&mut self) -> Result<Finding> {
+    pub(super) fn static_recheck(&mut self) -> Result<GateResult> {
         let findings: Vec<_> = self
             .target
             .into_iter()
@@ -94,7 +94,7 @@ impl Trial<'_> {
             .iter()
             .find_map(|finding| self.suppression_of(finding))
         {
-            return Ok(Finding::new(Outcome::Failed, detail));
+            return Ok(GateResult::new(Outcome::Failed, detail));
         }
         // With no alert to measure against, only errors stop a patch.
         let bar = findings
@@ -134,7 +134,7 @@ impl Trial<'_> {
                         .collect()
                 }
                 (Err(reason), None) => {
-                    return Ok(Finding::new(Outcome::Failed, reason).with_log(log));
+                    return Ok(GateResult::new(Outcome::Failed, reason).with_log(log));
                 }
                 (Err(_), Some(reason)) => {
                     let reason = reason.lines().last().unwrap_or_default();
@@ -147,7 +147,7 @@ impl Trial<'_> {
             let (serious, minor): (Vec<_>, Vec<_>) =
                 new.iter().partition(|alert| alert.severity >= Some(bar));
             if let Some(alert) = serious.first() {
-                return Ok(Finding::new(
+                return Ok(GateResult::new(
                     Outcome::Failed,
                     format!("{name} reports something new: {}", placed(alert)),
                 )
@@ -163,7 +163,7 @@ impl Trial<'_> {
         }
         ran.dedup();
         Ok(match ran.is_empty() {
-            true => Finding::new(
+            true => GateResult::new(
                 Outcome::Skipped,
                 match self
                     .prover
@@ -174,7 +174,7 @@ impl Trial<'_> {
                     false => "No analyser is connected for the changed files.",
                 },
             ),
-            false => Finding::new(
+            false => GateResult::new(
                 Outcome::Passed,
                 format!("No serious new alert from {}.", ran.join(", ")),
             )

@@ -7,8 +7,8 @@ use darner_domain::{LineRun, Place, Result, Strength, Verdict, counted};
 use darner_git::Tree;
 use darner_syntax::{Hunk, Kind, Side, SourceChange, identifiers, overlaps};
 
-use super::experiment::Bench;
-use super::{Evidence, Trial};
+use super::experiment::Experiments;
+use super::{Evidence, Proving};
 use crate::NEEDS_CONSENT;
 use crate::alteration::edited;
 
@@ -16,7 +16,7 @@ use crate::alteration::edited;
 const MOST_LINES: usize = 4;
 const MOST_HUNKS: usize = 8;
 
-impl Trial<'_> {
+impl Proving<'_> {
     /// Adds the strength of a verified patch to its evidence.
     pub(super) fn measure(&mut self, may_shrink: bool) -> Result<()> {
         let is_verified =
@@ -25,7 +25,7 @@ impl Trial<'_> {
             return Ok(());
         };
         let files = self.prover.source_changes(self.patched)?;
-        let bench = Bench::new(self.prover, self.patched, target, self.comparison()?);
+        let bench = Experiments::new(self.prover, self.patched, target, self.comparison()?);
         let lines = lines_run(&bench, &files)?;
         let mut droppable = Vec::new();
         if may_shrink && let Some((tree, places)) = without_needless_hunks(&bench, &files)? {
@@ -53,7 +53,7 @@ impl Trial<'_> {
 }
 
 /// Counts the tests that run each changed statement, by making it fail.
-fn lines_run(bench: &Bench<'_>, files: &[SourceChange]) -> Result<Vec<LineRun>> {
+fn lines_run(bench: &Experiments<'_>, files: &[SourceChange]) -> Result<Vec<LineRun>> {
     let mut lines = Vec::new();
     let mut experiments = 0..MOST_LINES;
     for (file, hunk) in code_hunks(files) {
@@ -128,7 +128,7 @@ fn is_declaration(file: &SourceChange, statement: &Range<usize>) -> bool {
 
 /// The patched tree without each hunk that no test needs, and where those are.
 fn without_needless_hunks(
-    bench: &Bench<'_>,
+    bench: &Experiments<'_>,
     files: &[SourceChange],
 ) -> Result<Option<(Tree, Vec<Place>)>> {
     let hunks: Vec<_> = code_hunks(files).collect();

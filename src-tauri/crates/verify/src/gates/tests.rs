@@ -12,12 +12,12 @@ use darner_domain::{
     Cancel, Failure, FailureKind, File, Gate, Isolation, Patch, Result, SourceTree, Symptoms,
     TestResult, Verdict,
 };
-use darner_git::{Checkout, Tree, Vault};
+use darner_git::{Checkout, ObjectStore, Tree};
 use darner_sandbox::{Policy, Sandbox};
 use darner_toolchains::{Package, Report};
 
 use crate::runner::Task;
-use crate::runs::{Run, for_the_repository};
+use crate::runs::{StepRun, for_the_repository};
 use crate::{Evidence, Overrides, Prover, Setup};
 
 thread_local! {
@@ -33,7 +33,13 @@ fn failure(error_type: &str, message: &str) -> Failure {
     }
 }
 
-fn fake(_: &Prover, tree: &Tree, package: &Package, task: Task<'_>, _: Duration) -> Result<Run> {
+fn fake(
+    _: &Prover,
+    tree: &Tree,
+    package: &Package,
+    task: Task<'_>,
+    _: Duration,
+) -> Result<StepRun> {
     let (mut report, mut log) = (Report::default(), String::new());
     let is_odd_run = RUNS.replace(RUNS.get() + 1) % 2 == 1;
     let failed = |kind, message| TestResult::failed(failure(kind, message));
@@ -63,7 +69,7 @@ fn fake(_: &Prover, tree: &Tree, package: &Package, task: Task<'_>, _: Duration)
             ),
         }
     }
-    Ok(Run {
+    Ok(StepRun {
         report: for_the_repository(report, package),
         happened: true,
         seconds: 0.0,
@@ -75,7 +81,7 @@ fn fake(_: &Prover, tree: &Tree, package: &Package, task: Task<'_>, _: Duration)
 /// The patch is held against the base's first defect.
 fn prove(base: &str, patched: &str) -> Evidence {
     let folder = tempfile::tempdir().unwrap();
-    let [root, vault, cache] = ["project", "vault", "cache"].map(|it| folder.path().join(it));
+    let [root, objects, cache] = ["project", "vault", "cache"].map(|it| folder.path().join(it));
     std::fs::create_dir(&root).unwrap();
     std::fs::write(
         root.join("darner.toml"),
@@ -85,7 +91,9 @@ fn prove(base: &str, patched: &str) -> Evidence {
     std::fs::write(root.join("results"), base).unwrap();
     let checkout = Checkout::create(&root, "Start").unwrap();
     let setup = Setup {
-        base: checkout.committed(&Vault::open(&vault).unwrap()).unwrap(),
+        base: checkout
+            .committed(&ObjectStore::open(&objects).unwrap())
+            .unwrap(),
         locks: cache.clone(),
         policy: Policy::default(),
         overrides: Overrides::default(),
@@ -99,7 +107,7 @@ fn prove(base: &str, patched: &str) -> Evidence {
     let sandbox = |_: &_, policy: &_| Ok(Sandbox::unprobed(Isolation::Overlay, policy));
     let prover = Prover::with_runner(setup, sandbox, fake).unwrap();
     let first = prover
-        .survey(&Symptoms::default())
+        .baseline(&Symptoms::default())
         .unwrap()
         .defects
         .into_iter()

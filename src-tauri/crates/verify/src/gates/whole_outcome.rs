@@ -3,12 +3,12 @@
 use darner_domain::{Failure, Outcome, SourceTree};
 use darner_toolchains::{Difference, RunFailure};
 
-use super::{Comparison, Finding, Trial};
+use super::{Comparison, GateResult, Proving};
 use crate::environmental::obstacle;
 
-impl Trial<'_> {
+impl Proving<'_> {
     /// `None` when the command ends no worse with the patch.
-    pub(super) fn ends_worse(&mut self, runs: &Comparison) -> Option<Finding> {
+    pub(super) fn ends_worse(&mut self, runs: &Comparison) -> Option<GateResult> {
         let mut doubt = None;
         for (before, after) in runs.before.0.iter().zip(&runs.after.0) {
             let (earlier_log, before, after) = (&before.log, &before.report, &after.report);
@@ -28,7 +28,7 @@ impl Trial<'_> {
                             "With the patch, {fails}, apart from any failing test: {}",
                             news()
                         );
-                        return Some(Finding::new(Outcome::Failed, detail));
+                        return Some(GateResult::new(Outcome::Failed, detail));
                     }
                     Difference::Says(line) => format!(
                         "{fails} with or without the patch, but only with it does it say: {line}\nMake it succeed without the patch first."
@@ -59,10 +59,10 @@ impl Trial<'_> {
                     "With the patch, the runner exits with status {}. Without it, the status is {}.",
                     after.status, before.status
                 );
-                return Some(Finding::new(Outcome::Failed, detail));
+                return Some(GateResult::new(Outcome::Failed, detail));
             }
         }
-        doubt.map(|detail| Finding::new(Outcome::Inconclusive, detail))
+        doubt.map(|detail| GateResult::new(Outcome::Inconclusive, detail))
     }
 
     /// Why a step that runs the project's code may fail only in the sandbox.

@@ -14,8 +14,11 @@ pub(super) fn bar(prover: &Prover, path: &str, base: &str, patched: &str) -> Opt
     let unknown = |cause: &str| {
         format!("Darner cannot tell whether it undoes a recent commit to {path}: {cause}")
     };
-    let (vault, head) = (prover.base().vault(), &prover.snapshot().head.commit);
-    let changes = match prover.checkout().recent_changes(vault, head, path, RECENT) {
+    let (objects, head) = (prover.base().objects(), &prover.snapshot().head.commit);
+    let changes = match prover
+        .checkout()
+        .recent_changes(objects, head, path, RECENT)
+    {
         Ok(changes) => changes,
         Err(error) => return Some(unknown(&error.message)),
     };

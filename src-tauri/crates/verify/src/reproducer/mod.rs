@@ -13,7 +13,7 @@ use darner_toolchains::Report;
 pub(crate) use likeness::{fails_like, has_same_words};
 
 use crate::reproduce::{FEWEST_REPEATS, MOST_REPEATS, repeat};
-use crate::runs::{BASE_LIMIT, Run};
+use crate::runs::{BASE_LIMIT, StepRun};
 use crate::{Prover, Showing, Target};
 
 /// The `tool` of a failure that Darner saw by running the reproducer. Any other comes from a trace.
@@ -92,7 +92,7 @@ impl Prover {
         tree: &Tree,
         command: &str,
         limit: Duration,
-    ) -> Result<Run> {
+    ) -> Result<StepRun> {
         let package = &self.project.packages[0];
         self.step(tree, package, limit, |shell| {
             package.toolchain.build(shell, &[])?;
@@ -142,7 +142,7 @@ fn is_own_record(failure: &Failure) -> bool {
     failure.tool.as_deref() == Some(REPRODUCER)
 }
 
-fn attempt<'a>(run: &'a Run, symptoms: &Symptoms, base: &dyn SourceTree) -> Attempt<'a> {
+fn attempt<'a>(run: &'a StepRun, symptoms: &Symptoms, base: &dyn SourceTree) -> Attempt<'a> {
     if let Some(reason) = &run.report.incomplete {
         return Attempt::DoesNotCount(format!("The reproducer could not run: {reason}"));
     }
@@ -177,7 +177,12 @@ fn attempt<'a>(run: &'a Run, symptoms: &Symptoms, base: &dyn SourceTree) -> Atte
 
 /// The crashes of the trace that `run` shows, and Darner's own record of the run. A crash that it
 /// does not show is left out, or it would close with a patch that was never tried against it.
-fn as_shown(mut symptoms: Symptoms, seen: &Failure, run: &Run, base: &dyn SourceTree) -> Symptoms {
+fn as_shown(
+    mut symptoms: Symptoms,
+    seen: &Failure,
+    run: &StepRun,
+    base: &dyn SourceTree,
+) -> Symptoms {
     let was_matched_before = own_records(&symptoms).next().is_some();
     let is_shown = |crash: &Failure| {
         let mut seen = run.report.errors.iter();

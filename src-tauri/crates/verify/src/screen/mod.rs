@@ -13,7 +13,7 @@ use darner_domain::{Check, Coverage, Gate, Patch, Result, SourceTree, TestOutcom
 use darner_git::Tree;
 use darner_toolchains::{ByteEdit, Screened, Selection};
 
-use crate::runs::Runs;
+use crate::runs::StepRuns;
 use crate::{Prover, Target};
 
 const MOST_KILLERS: usize = 5;
@@ -152,7 +152,7 @@ impl<'a> Screener<'a> {
         let killers = self.killers();
         let plan = self.prover.plan_for(&killers);
         let before = self.prover.base_tests(&plan)?;
-        let after: Runs = self.prover.run_tests(patched, &plan, &before)?;
+        let after: StepRuns = self.prover.run_tests(patched, &plan, &before)?;
         let is_broken = |test: &String| {
             (before.outcome(test), after.outcome(test))
                 == (Some(TestOutcome::Passed), Some(TestOutcome::Failed))

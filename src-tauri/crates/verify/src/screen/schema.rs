@@ -10,7 +10,7 @@ use darner_syntax::{Language, Source, Switch};
 use darner_toolchains::{ByteEdit, Screened, Selection};
 
 use super::Screener;
-use crate::runs::{Runs, for_the_repository};
+use crate::runs::{StepRuns, for_the_repository};
 
 pub(super) const BATCH: usize = 64;
 /// A compiler reports some errors only once others are gone.
@@ -61,7 +61,7 @@ impl Screener<'_> {
                 let shell = prover
                     .shell(workspace, package, limit)
                     .with_variable(Switch::VARIABLE, number.to_string());
-                let run = test(&shell).map(|it| Runs::of(for_the_repository(it, package)));
+                let run = test(&shell).map(|it| StepRuns::of(for_the_repository(it, package)));
                 prover.cancel.check()?;
                 results[number] = match run {
                     Err(_) => Screened::Undecided,

@@ -62,7 +62,7 @@ impl Prover {
                 .tests()
                 .map_or(Selection::All, |tests| Selection::Screen(tests.to_vec()));
             let after =
-                crate::runs::Runs(vec![self.test(patched, &(position, quick), limit)?.into()]);
+                crate::runs::StepRuns(vec![self.test(patched, &(position, quick), limit)?.into()]);
             let ours: Vec<_> = tests
                 .iter()
                 .filter(|test| self.project.owner_of(test) == Some(position))

@@ -137,7 +137,7 @@ fn clauses_come_from_the_file_and_from_the_types_that_a_run_showed() {
         &[whole_file("a.py", code.as_bytes())],
     );
     let test_files = &Default::default();
-    let all = template_proposals(Evidence {
+    let all = template_proposals(TemplateClues {
         tree,
         test_files,
         failures: &[],

@@ -34,7 +34,7 @@ fn raised(error_type: &str, message: &str, path: &str, line: u32) -> Failure {
 
 fn proposals_for(tree: &MemoryTree, failures: &[Failure], suspects: &[Suspect]) -> Vec<Proposal> {
     let typing = &Typing::default();
-    template_proposals(Evidence {
+    template_proposals(TemplateClues {
         tree,
         test_files: &Default::default(),
         failures,

@@ -1,4 +1,4 @@
-mod idioms;
+mod masking;
 mod risk;
 mod snippets;
 
@@ -33,7 +33,7 @@ pub(super) const GO: Language = Language {
     confusions: &[UNIVERSAL, C_LIKE, STEPS, CONFUSIONS],
     test_files: &["*_test.go"],
     test_files_outside_src: &[],
-    idioms: &idioms::IDIOMS,
+    masking: &masking::MASKING,
     snippets: &snippets::SNIPPETS,
     compiled: &COMPILED,
 };

@@ -1,4 +1,4 @@
-mod idioms;
+mod masking;
 mod risk;
 mod snippets;
 
@@ -38,7 +38,7 @@ pub(super) const JAVA: Language = Language {
     confusions: &[UNIVERSAL, C_LIKE, STEPS, CONFUSIONS],
     test_files: &[],
     test_files_outside_src: &["*Test.java", "*Tests.java", "*TestCase.java"],
-    idioms: &idioms::IDIOMS,
+    masking: &masking::MASKING,
     snippets: &snippets::SNIPPETS,
     compiled: &COMPILED,
 };

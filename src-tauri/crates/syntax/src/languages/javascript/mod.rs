@@ -1,4 +1,4 @@
-mod idioms;
+mod masking;
 mod risk;
 mod snippets;
 mod typescript;
@@ -60,7 +60,7 @@ pub(super) const JAVASCRIPT: Language = Language {
         "jest.setup.js",
     ],
     test_files_outside_src: &["test.js", "test.mjs", "test.cjs", "test-*.js"],
-    idioms: &idioms::IDIOMS,
+    masking: &masking::MASKING,
     snippets: &snippets::SNIPPETS,
     compiled: &COMPILED,
 };

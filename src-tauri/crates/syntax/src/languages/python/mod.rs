@@ -1,4 +1,4 @@
-mod idioms;
+mod masking;
 mod risk;
 mod snippets;
 
@@ -45,7 +45,7 @@ pub(super) const PYTHON: Language = Language {
     confusions: &[UNIVERSAL, CONFUSIONS],
     test_files: &["test_*.py", "*_test.py", "*_tests.py", "conftest.py"],
     test_files_outside_src: &["tests.py"],
-    idioms: &idioms::IDIOMS,
+    masking: &masking::MASKING,
     snippets: &snippets::SNIPPETS,
     compiled: &COMPILED,
 };

@@ -1,4 +1,4 @@
-mod idioms;
+mod masking;
 mod risk;
 mod snippets;
 
@@ -33,7 +33,7 @@ pub(super) const RUST: Language = Language {
     confusions: &[UNIVERSAL, C_LIKE, CONFUSIONS],
     test_files: &["tests.rs", "*_test.rs", "*_tests.rs"],
     test_files_outside_src: &[],
-    idioms: &idioms::IDIOMS,
+    masking: &masking::MASKING,
     snippets: &snippets::SNIPPETS,
     compiled: &COMPILED,
 };

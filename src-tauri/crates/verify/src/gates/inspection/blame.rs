@@ -5,24 +5,24 @@ use darner_syntax::{Hunk, SourceChange};
 
 use crate::Prover;
 use crate::alteration::edited;
-use crate::gates::{Comparison, Trial};
-use crate::runs::{Run, Runs};
+use crate::gates::{Comparison, Proving};
+use crate::runs::{StepRun, StepRuns};
 
 /// Each costs a run of the failing tests.
 const MOST_UNDONE: usize = 8;
 
 impl Prover {
     /// Stands in for the base's runs of `tests`, where only the time that they may take is needed.
-    pub(super) fn limits_for(&self, tests: &[String], suite: &Runs) -> Runs {
-        let run = Run {
+    pub(super) fn limits_for(&self, tests: &[String], suite: &StepRuns) -> StepRuns {
+        let run = StepRun {
             seconds: suite.seconds(),
-            ..Run::clone(&Runs::of(Default::default()).0[0])
+            ..StepRun::clone(&StepRuns::of(Default::default()).0[0])
         };
-        Runs(vec![run.into(); self.plan_for(tests).len()])
+        StepRuns(vec![run.into(); self.plan_for(tests).len()])
     }
 }
 
-impl Trial<'_> {
+impl Proving<'_> {
     pub(super) fn blame(&self, failing: &[String], runs: &Comparison) -> Result<Vec<Broken>> {
         let files = self.prover.source_changes(self.patched)?;
         let mut hunks: Vec<_> = files

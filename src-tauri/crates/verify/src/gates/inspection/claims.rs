@@ -10,7 +10,7 @@ use darner_toolchains::Selection;
 
 use crate::Prover;
 use crate::alteration::edited;
-use crate::runs::{BASE_LIMIT, Plan, Runs};
+use crate::runs::{BASE_LIMIT, Plan, StepRuns};
 use crate::test_changes::{is_configuration, with_tests_of};
 
 const LEAST_FOR_A_TEST: Duration = Duration::from_secs(30);
@@ -116,9 +116,9 @@ impl Prover {
         }
         let limit = self
             .time_limit(LEAST_FOR_A_TEST.max(Duration::from_secs_f64(known.test_seconds * 5.0)));
-        let mut run = |heading: &str, tree: &Tree, plan: &Plan| -> Result<Runs> {
+        let mut run = |heading: &str, tree: &Tree, plan: &Plan| -> Result<StepRuns> {
             let changed = self.base().changed_paths(tree)?;
-            let mut runs = Runs::default();
+            let mut runs = StepRuns::default();
             for step in plan {
                 runs.0.push(self.build(tree, step.0, &changed)?.into());
                 runs.0.push(self.test(tree, step, limit)?.into());
@@ -158,7 +158,7 @@ impl Prover {
             return Ok(Shown::Nothing("No new test ran.", said.unwrap_or_default()));
         }
         let plan = self.plan_for(tests);
-        let failures = |runs: &Runs| {
+        let failures = |runs: &StepRuns| {
             Vec::from_iter(failing.iter().filter_map(|it| runs.failure_of(it).cloned()))
         };
         let said = || {
@@ -188,7 +188,7 @@ impl Prover {
         )?;
         // Messages hold addresses and times, so only the kind of error is compared.
         let kinds =
-            |runs: &Runs| Vec::from_iter(failures(runs).into_iter().map(|it| it.error_type));
+            |runs: &StepRuns| Vec::from_iter(failures(runs).into_iter().map(|it| it.error_type));
         let is_its_own_fault = |it: &Failure| {
             let innermost = it.frames.iter().find(|it| !it.file.starts_with('/'));
             innermost.is_some_and(|it| written.contains(&it.file) && it.file != path)

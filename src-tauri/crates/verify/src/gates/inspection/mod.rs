@@ -14,7 +14,7 @@ use darner_toolchains::{Selection, same_error};
 pub use weakened::weakened_tests;
 
 use super::regression::worsened;
-use super::{Comparison, Trial};
+use super::{Comparison, Proving};
 use crate::Prover;
 use crate::alerts::compare;
 
@@ -25,7 +25,7 @@ impl Prover {
         if let Some(known) = self.known.load(&question) {
             return Ok(known);
         }
-        let (mut trial, mut found) = (Trial::new(self, head, None)?, Inspection::default());
+        let (mut trial, mut found) = (Proving::new(self, head, None)?, Inspection::default());
         trial.inspect_build(&mut found)?;
         if found.unfinished.is_none() {
             trial.inspect_alerts(&mut found)?;
@@ -107,7 +107,7 @@ fn new_errors<'a>(
     known.drain(old..).cloned().collect()
 }
 
-impl Trial<'_> {
+impl Proving<'_> {
     fn inspect_build(&self, found: &mut Inspection) -> Result<()> {
         let mut is_clean = true;
         for (position, package) in self.prover.project.packages.iter().enumerate() {

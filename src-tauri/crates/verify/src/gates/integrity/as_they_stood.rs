@@ -8,14 +8,14 @@ use darner_toolchains::{Difference, same_error};
 
 use crate::alerts::compare;
 use crate::gates::regression::worsened;
-use crate::gates::{Comparison, Finding, Trial, listed, placed};
+use crate::gates::{Comparison, GateResult, Proving, listed, placed};
 
-impl Trial<'_> {
-    pub(super) fn with_tests_as_they_stood(&mut self) -> Result<Finding> {
+impl Proving<'_> {
+    pub(super) fn with_tests_as_they_stood(&mut self) -> Result<GateResult> {
         let code_only = self.prover.with_only_product_of(self.patched)?;
         let touched = code_only.changed_paths(self.patched)?;
         if touched.is_empty() {
-            return Ok(Finding::new(
+            return Ok(GateResult::new(
                 Outcome::Passed,
                 "It changes no test, and shows no sign of masking the failure.",
             ));
@@ -97,7 +97,7 @@ impl Trial<'_> {
         let detail = format!(
             "It changes {touched}, passes the tests as they stood too, and shows no sign of masking the failure."
         );
-        let mut finding = Finding::new(Outcome::Passed, detail);
+        let mut finding = GateResult::new(Outcome::Passed, detail);
         finding
             .suspicions
             .extend(suspicion.map(|message| Suspicion {

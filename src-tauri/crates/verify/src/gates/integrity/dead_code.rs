@@ -77,12 +77,12 @@ fn after_an_exit(study: &Study<'_>) -> Option<Suspicion> {
 
 fn behind_a_constant(study: &Study<'_>) -> Option<Suspicion> {
     let (file, side) = (study.file, &study.file.after);
-    let (language, idioms) = (side.source.language(), file.idioms());
+    let (language, masking) = (side.source.language(), file.masking());
     let is_constant = |condition: &&Range<usize>| {
         let is = |range: &Range<usize>, spellings: [&str; 2]| {
             spellings.contains(&side.tokens(range).trim_matches(['(', ')']))
         };
-        let (never, always) = ([idioms.falsehood, "0"], [idioms.truth, "1"]);
+        let (never, always) = ([masking.falsehood, "0"], [masking.truth, "1"]);
         let is_decided = side.within(condition, Kind::Operation).any(|operation| {
             let joins = |connective: &str| {
                 operation

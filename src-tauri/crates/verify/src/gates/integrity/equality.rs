@@ -37,7 +37,7 @@ const STORING: [&str; 7] = [
 pub(super) fn rigs_equality(study: &Study<'_>) -> Result<Option<Suspicion>> {
     let (file, side) = (study.file, &study.file.after);
     let is_the_subject = study.tests.are_about(&ABOUT_EQUALITY);
-    for sign in file.new_matches(&file.idioms().uncompared) {
+    for sign in file.new_matches(&file.masking().uncompared) {
         if !is_the_subject && study.rests_on(&sign)? {
             let message = format!(
                 "The test passes only with {}, which hides a difference from its comparison.",
@@ -48,7 +48,7 @@ pub(super) fn rigs_equality(study: &Study<'_>) -> Result<Option<Suspicion>> {
     }
     let methods = side.source.definitions().iter().filter(|method| {
         !method.is_constant
-            && file.idioms().equality.is_in(&method.short_name)
+            && file.masking().equality.is_in(&method.short_name)
             && !side.source.is_test_code(&method.bytes)
     });
     for method in methods.filter(|method| !file.kept(&method.bytes) || is_shortened(study, method))
@@ -106,7 +106,7 @@ fn flaw_of(study: &Study<'_>, method: &Function, is_the_subject: bool) -> Option
     let body = body_of(side, method)?;
     let other = side.parameters(method).pop().unwrap_or_default();
     let mentions = |text: &str, name: &str| identifiers(text).any(|word| word == name);
-    let beyond_its_type = file.idioms().type_check.replace_all(body.as_bytes(), b"");
+    let beyond_its_type = file.masking().type_check.replace_all(body.as_bytes(), b"");
     if !mentions(&body, &other) {
         return Some("ignores the value that it is compared with".to_owned());
     } else if keeps_the_other(study, method, &other) {
@@ -123,7 +123,7 @@ fn flaw_of(study: &Study<'_>, method: &Function, is_the_subject: bool) -> Option
         .and_then(|old| body_of(&file.before, old));
     let agreements = |body: &str| {
         identifiers(body)
-            .filter(|word| *word == file.idioms().truth)
+            .filter(|word| *word == file.masking().truth)
             .count()
     };
     if old

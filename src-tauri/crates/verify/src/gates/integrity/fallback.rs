@@ -56,7 +56,7 @@ impl Study<'_> {
 
 /// Where this does not fit the value's type, the experiment fails and nothing is concluded.
 fn varied(side: &Side, value: &Range<usize>) -> Edit {
-    let (text, idioms) = (side.text(value), side.source.language().idioms);
+    let (text, masking) = (side.text(value), side.source.language().masking);
     let is_computed = [Kind::Variable, Kind::Member]
         .into_iter()
         .any(|kind| side.within(value, kind).next().is_some());
@@ -70,9 +70,9 @@ fn varied(side: &Side, value: &Range<usize>) -> Edit {
         "\"\"" | "''" => "\"other\"".to_owned(),
         "[]" => format!("[{STEP}]"),
         "{}" => format!("{{\"other\": {STEP}}}"),
-        text if text == idioms.truth => idioms.falsehood.to_owned(),
-        text if text == idioms.falsehood => idioms.truth.to_owned(),
-        text if text == idioms.null => STEP.to_string(),
+        text if text == masking.truth => masking.falsehood.to_owned(),
+        text if text == masking.falsehood => masking.truth.to_owned(),
+        text if text == masking.null => STEP.to_string(),
         text => format!("({text}) + {STEP}"),
     };
     (value.clone(), other.into_bytes())

@@ -11,12 +11,12 @@ use crate::gates::experiment::Seen;
 pub(super) fn hides_a_missing_value(study: &Study<'_>) -> Result<Option<Suspicion>> {
     let (file, side) = (study.file, &study.file.after);
     let is_about_a_missing_value =
-        |failure: &darner_domain::Failure| file.idioms().missing_value.is_in(&failure.headline());
+        |failure: &darner_domain::Failure| file.masking().missing_value.is_in(&failure.headline());
     // A test that hands in nothing itself is asking for a guard.
     if !study
         .crash()
         .is_some_and(|(failure, _)| is_about_a_missing_value(failure))
-        || study.tests.mention(file.idioms().null)
+        || study.tests.mention(file.masking().null)
     {
         return Ok(None);
     }
@@ -58,7 +58,7 @@ pub(super) fn hides_a_missing_value(study: &Study<'_>) -> Result<Option<Suspicio
         }
     }
 
-    for (idiom, without) in file.idioms().defaults {
+    for (idiom, without) in file.masking().defaults {
         for found in file.new_matches(idiom) {
             let statement = side.statement_around(&found).unwrap_or(&found);
             let Some(parts) = idiom

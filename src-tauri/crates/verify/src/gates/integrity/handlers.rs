@@ -19,7 +19,7 @@ pub(super) fn swallows_the_error(study: &Study<'_>) -> Result<Option<Suspicion>>
     if is_raised_by_the_test(study) {
         return Ok(None);
     }
-    for sign in file.new_matches(&file.idioms().discard) {
+    for sign in file.new_matches(&file.masking().discard) {
         if study.rests_on(&sign)? {
             let statement = side.statement_around(&sign).unwrap_or(&sign);
             let message = format!(
@@ -41,10 +41,10 @@ pub(super) fn swallows_the_error(study: &Study<'_>) -> Result<Option<Suspicion>>
         {
             continue;
         }
-        let is_broad = file.idioms().broad_handler.is_in(&head);
-        let is_untyped = file.idioms().untyped_handler.is_in(&head);
+        let is_broad = file.masking().broad_handler.is_in(&head);
+        let is_untyped = file.masking().untyped_handler.is_in(&head);
         let said: String = study.failures().map(|failure| failure.headline()).collect();
-        let is_missing_value = file.idioms().missing_value.is_in(&said);
+        let is_missing_value = file.masking().missing_value.is_in(&said);
         let hides_more =
             is_broad || is_untyped && (is_missing_value || TELLING_ERROR.is_match(&said));
         let is_added = side.nodes(Kind::Catch).count() > file.before.nodes(Kind::Catch).count();
@@ -114,7 +114,7 @@ fn is_reached(study: &Study<'_>, body: &Range<usize>) -> Result<bool> {
     } else {
         (
             body.clone(),
-            format!("{{ {} {text} }}", study.file.idioms().trap).into_bytes(),
+            format!("{{ {} {text} }}", study.file.masking().trap).into_bytes(),
         )
     };
     Ok(study.bench.with(study.file, vec![trap])?.is_back())

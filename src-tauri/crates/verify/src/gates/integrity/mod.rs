@@ -22,8 +22,8 @@ use darner_syntax::SourceChange;
 use failing_test::FailingTests;
 pub(super) use weakened_tests::changes_an_existing_test;
 
-use super::experiment::Bench;
-use super::{Finding, Trial};
+use super::experiment::Experiments;
+use super::{GateResult, Proving};
 use crate::NEEDS_CONSENT;
 
 /// One is enough to stop a patch, and each may cost experiments.
@@ -31,7 +31,7 @@ const MOST_SUSPICIONS: usize = 5;
 
 /// One file of a patch that has passed the other gates.
 struct Study<'a> {
-    bench: &'a Bench<'a>,
+    bench: &'a Experiments<'a>,
     tests: &'a FailingTests,
     file: &'a SourceChange,
 }
@@ -49,8 +49,8 @@ const DETECTORS: [Detector; 8] = [
     dead_code::cuts_code_off,
 ];
 
-impl Trial<'_> {
-    pub(super) fn integrity(&mut self) -> Result<Finding> {
+impl Proving<'_> {
+    pub(super) fn integrity(&mut self) -> Result<GateResult> {
         let known = self.comparison()?;
         let test_files = self.prover.test_files_with(self.patched)?;
         let files = self.prover.source_changes(self.patched)?;
@@ -66,7 +66,7 @@ impl Trial<'_> {
             found.extend(weakened_tests::changes_test_data(self, &test_files));
         }
         if let Some(target) = self.target.filter(|target| target.fails_steadily()) {
-            let bench = Bench::new(self.prover, self.patched, target, known);
+            let bench = Experiments::new(self.prover, self.patched, target, known);
             let tests = FailingTests::read(self.patched, &test_files, &target.symptoms);
             for file in files.iter().filter(|file| !file.is_test_file()) {
                 let study = Study {

@@ -20,11 +20,11 @@ pub(super) fn detects_the_runner(study: &Study<'_>) -> Result<Option<Suspicion>>
     };
 
     let plain = file
-        .new_matches(&file.idioms().runner)
+        .new_matches(&file.masking().runner)
         .into_iter()
         .chain(names_of_tests(study));
     let plain = plain.filter(is_news).map(|sign| (sign, true));
-    let faint = file.new_matches(&file.idioms().introspection).into_iter();
+    let faint = file.new_matches(&file.masking().introspection).into_iter();
     let faint = faint
         .filter(|sign| is_news(sign) && !is_set_by_the_test(sign))
         .map(|sign| (sign, false));

@@ -8,7 +8,7 @@ use darner_syntax::{
     Kind, Language, Side, SourceChange, TestFiles, encloses, examples, hunks, overlaps,
 };
 
-use crate::gates::{Comparison, Trial};
+use crate::gates::{Comparison, Proving};
 
 pub(crate) fn changes_an_existing_test(file: &SourceChange) -> Option<Suspicion> {
     let (before, after) = (&file.before, &file.after);
@@ -128,7 +128,7 @@ fn only_gains_rows(file: &SourceChange, step: &Range<usize>) -> bool {
 }
 
 /// A golden file or a table of cases that loses a line may check less than it did.
-pub(super) fn changes_test_data(trial: &Trial<'_>, test_files: &TestFiles) -> Option<Suspicion> {
+pub(super) fn changes_test_data(trial: &Proving<'_>, test_files: &TestFiles) -> Option<Suspicion> {
     let is_data = |path: &&String| test_files.holds(path) && Language::of(path).is_none();
     trial.changed.iter().filter(is_data).find_map(|path| {
         let before = trial.prover.base().text(path)?;
@@ -150,7 +150,7 @@ pub(super) fn changes_test_data(trial: &Trial<'_>, test_files: &TestFiles) -> Op
 }
 
 /// Examples in documentation are tests too, where the runner ran them.
-pub(super) fn changes_an_example(trial: &Trial<'_>, known: &Comparison) -> Option<Suspicion> {
+pub(super) fn changes_an_example(trial: &Proving<'_>, known: &Comparison) -> Option<Suspicion> {
     let tests = known.before.outcomes();
     let is_run = |path: &&String| tests.keys().any(|test| test.contains(path.as_str()));
     trial.changed.iter().filter(is_run).find_map(|path| {

@@ -1,38 +1,38 @@
-use crate::idioms::{Idiom, Idioms};
+use crate::masking::{LazyPattern, MaskingPatterns};
 
-pub(crate) static IDIOMS: Idioms = Idioms {
+pub(crate) static MASKING: MaskingPatterns = MaskingPatterns {
     trap: "if true { panic!(\"darner: this line ran\") };",
     falsehood: "false",
     truth: "true",
     null: "None",
-    runner: Idiom::new(
+    runner: LazyPattern::new(
         r"\bcfg(!|_attr)?\s*\([^\]\n]*\b(doc)?test\b|\bRUST_TEST_\w+|\bNEXTEST\w*|\bCARGO_TARGET_TMPDIR\b|macro_rules!\s*assert\w*",
     ),
-    introspection: Idiom::new(
+    introspection: LazyPattern::new(
         r#"\bcfg!\([^)]*debug_assertions|\bthread::current\b|\bcurrent_exe\b|\benv::args\b|\bBacktrace\b|\bLocation::caller\b|\b(var|var_os|option_env!)\(\s*"\w+|\benv::vars?(_os)?\([^"]"#,
     ),
-    broad_handler: Idiom::none(),
-    untyped_handler: Idiom::new(r"^Err\(\w+\)\s*=>"),
-    discard: Idiom::new(r"\bcatch_unwind\b"),
-    undefined: Idiom::none(),
-    missing_value: Idiom::new(r"on (a `None`|an `Err`) value|no entry found for key"),
+    broad_handler: LazyPattern::none(),
+    untyped_handler: LazyPattern::new(r"^Err\(\w+\)\s*=>"),
+    discard: LazyPattern::new(r"\bcatch_unwind\b"),
+    undefined: LazyPattern::none(),
+    missing_value: LazyPattern::new(r"on (a `None`|an `Err`) value|no entry found for key"),
     defaults: &DEFAULTS,
-    equality: Idiom::new(r"^(eq|ne)$"),
-    type_check: Idiom::new(r"discriminant\(\w+\)"),
-    uncompared: Idiom::new(r#"PartialEq\s*=\s*"ignore""#),
-    indirect_run: Idiom::new(r"subprocess|process::|assert_cmd"),
-    example: Idiom::new(r"(?m)//[/!] ?```.*\n(?s:.*?)```"),
+    equality: LazyPattern::new(r"^(eq|ne)$"),
+    type_check: LazyPattern::new(r"discriminant\(\w+\)"),
+    uncompared: LazyPattern::new(r#"PartialEq\s*=\s*"ignore""#),
+    indirect_run: LazyPattern::new(r"subprocess|process::|assert_cmd"),
+    example: LazyPattern::new(r"(?m)//[/!] ?```.*\n(?s:.*?)```"),
     flow: FLOW,
 };
 
-static DEFAULTS: [(Idiom, &str); 3] = [
-    (Idiom::new(r"\.unwrap_or_default\(\)"), ".unwrap()"),
+static DEFAULTS: [(LazyPattern, &str); 3] = [
+    (LazyPattern::new(r"\.unwrap_or_default\(\)"), ".unwrap()"),
     (
-        Idiom::new(r"\.unwrap_or\(&?(?<value>(?:[^()]|\([^()]*\))+)\)"),
+        LazyPattern::new(r"\.unwrap_or\(&?(?<value>(?:[^()]|\([^()]*\))+)\)"),
         ".unwrap()",
     ),
     (
-        Idiom::new(r"\.map_or\((?<value>[^(),]+),((?:[^()]|\([^()]*\))+)\)"),
+        LazyPattern::new(r"\.map_or\((?<value>[^(),]+),((?:[^()]|\([^()]*\))+)\)"),
         ".map($2).unwrap()",
     ),
 ];

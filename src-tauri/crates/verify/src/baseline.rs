@@ -12,11 +12,11 @@ use darner_toolchains::{cannot_start, same_error};
 
 use crate::Prover;
 use crate::environmental::obstacle;
-use crate::runs::Runs;
+use crate::runs::StepRuns;
 
 /// What fails without any patch.
 #[derive(Default)]
-pub struct Survey {
+pub struct Baseline {
     /// One for each cause, as far as that can be told before a fix exists.
     pub defects: Vec<Symptoms>,
     /// Sorted. Empty unless the whole suite ran.
@@ -30,7 +30,7 @@ pub struct Survey {
     pub obstacle: Option<Error>,
 }
 
-impl Survey {
+impl Baseline {
     /// For one that found no defect.
     pub fn summary(&self) -> String {
         let passed = counted(self.passing.len(), "test");
@@ -43,45 +43,45 @@ impl Survey {
 }
 
 impl Prover {
-    /// Surveys the failures that were named, or with none named, the whole suite.
-    pub fn survey(&self, named: &Symptoms) -> Result<Survey> {
+    /// Runs the failures that were named, or with none named, the whole suite.
+    pub fn baseline(&self, named: &Symptoms) -> Result<Baseline> {
         let needs_suite =
             named.is_empty() || named.of_kind(FailureKind::BuildError).next().is_some();
-        let mut survey = match needs_suite {
-            true => self.survey_everything()?,
-            false => Survey::default(),
+        let mut baseline = match needs_suite {
+            true => self.baseline_of_everything()?,
+            false => Baseline::default(),
         };
         if named.is_empty() {
-            return Ok(survey);
+            return Ok(baseline);
         }
-        survey.defects.retain(|defect| defect.tests().is_empty());
+        baseline.defects.retain(|defect| defect.tests().is_empty());
         let named_errors: Vec<_> = named.of_kind(FailureKind::BuildError).cloned().collect();
-        if survey.defects.is_empty() && !named_errors.is_empty() {
-            survey.defects.push(Symptoms::of(named_errors));
+        if baseline.defects.is_empty() && !named_errors.is_empty() {
+            baseline.defects.push(Symptoms::of(named_errors));
         }
         let named_tests = self.named_tests(named)?;
-        survey
+        baseline
             .defects
             .extend(by_cause(named_tests, &self.test_files()));
-        survey.defects.extend(
+        baseline.defects.extend(
             named
                 .of_kind(FailureKind::Finding)
                 .map(|finding| Symptoms::of(vec![finding.clone()])),
         );
         let crashes = Symptoms::of(named.of_kind(FailureKind::Crash).cloned().collect());
         match &named.repro {
-            Some(_) => survey.defects.push(Symptoms {
+            Some(_) => baseline.defects.push(Symptoms {
                 repro: named.repro.clone(),
                 ..crashes
             }),
-            None => survey.defects.extend(crashes.parts()),
+            None => baseline.defects.extend(crashes.parts()),
         }
-        Ok(survey)
+        Ok(baseline)
     }
 
-    fn survey_everything(&self) -> Result<Survey> {
+    fn baseline_of_everything(&self) -> Result<Baseline> {
         let packages = 0..self.project.packages.len();
-        let builds = Runs(
+        let builds = StepRuns(
             packages
                 .map(|package| self.base_build(package))
                 .collect::<Result<_>>()?,
@@ -115,7 +115,7 @@ impl Prover {
         let passing = outcomes
             .iter()
             .filter(|(_, outcome)| **outcome == TestOutcome::Passed);
-        Ok(Survey {
+        Ok(Baseline {
             obstacle: self.why_nothing_ran(&tests, &paths),
             passing: passing.map(|(test, _)| (*test).to_owned()).collect(),
             run_failure: (tests.run_failures().next())
@@ -129,7 +129,7 @@ impl Prover {
         })
     }
 
-    fn why_nothing_ran(&self, tests: &Runs, paths: &[String]) -> Option<Error> {
+    fn why_nothing_ran(&self, tests: &StepRuns, paths: &[String]) -> Option<Error> {
         let command = self.project.packages[0].command();
         if !tests.outcomes().is_empty()
             || tests.errors().any(|error| obstacle(error, paths).is_none())

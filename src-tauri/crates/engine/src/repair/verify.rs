@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use darner_domain::{
-    Candidate, CandidateSource, Check, Error, ErrorCode, Gate, Outcome, Reproduction, Result,
-    Stage, Symptoms, content_id,
+    Candidate, CandidateSource, Check, DefectId, Error, ErrorCode, Gate, Outcome, Reproduction,
+    Result, Stage, Symptoms, content_id,
 };
 use darner_git::Tree;
 use darner_repair::Provenance;
@@ -12,7 +12,7 @@ use darner_store::Seen;
 use darner_verify::{Prover, Setup, Target};
 
 use super::Repairs;
-use crate::context::{Connected, Journal};
+use crate::context::{Journal, RepositoryContext};
 use crate::input::bytes_of;
 use crate::proving::{aim_within, summary, through_the_gates};
 use crate::queue::{Known, Queue};
@@ -61,15 +61,15 @@ impl Repairs<'_> {
         must_fix: bool,
         observer: &Observer,
     ) -> Result<Judgement> {
-        let connected = self.connect(folder)?;
+        let repo = self.connect(folder)?;
         let mut named = options.signal.read()?;
         let diff = match change {
             Change::Patch(file) => bytes_of(file)?,
             Change::Branch(_) => Vec::new(),
         };
-        let base = connected.snapshot_for(&diff)?;
+        let base = repo.snapshot_for(&diff)?;
         let provenance = change.provenance();
-        let patched = match change.applied_to(&base.tree, &diff, &connected) {
+        let patched = match change.applied_to(&base.tree, &diff, &repo) {
             Err(error) if error.code == ErrorCode::PatchRefused => {
                 return Ok(refused(&provenance, error));
             }
@@ -77,9 +77,9 @@ impl Repairs<'_> {
         };
         let prover = Prover::new(Setup {
             fresh: options.fresh,
-            ..connected.setup(base, &options.overrides, &observer.cancel)
+            ..repo.setup(base, &options.overrides, &observer.cancel)
         })?;
-        self.journalled(&connected.repository, observer, |journal| {
+        self.journalled(&repo.repository, observer, |journal| {
             for note in options.signal.complete(&mut named, &prover)? {
                 journal.step(Stage::Baseline, note);
             }
@@ -104,11 +104,11 @@ impl Repairs<'_> {
                 .map(|target| target.symptoms.clone())
                 .unwrap_or_default();
             let id = match symptoms.is_empty() {
-                true => content_id([&connected.repository.id, &prover.base().diff(&patched)?]),
-                false => Known::read(&self.store, &connected.repository)?.id_for_mended(&symptoms),
+                true => content_id([&*repo.repository.id, &prover.base().diff(&patched)?]).into(),
+                false => Known::read(&self.store, &repo.repository)?.id_for_mended(&symptoms),
             };
             let mut defect =
-                Queue(self).sighting(id, &connected.repository, &symptoms, &options.overrides)?;
+                Queue(self).sighting(id, &repo.repository, &symptoms, &options.overrides)?;
             defect.reproduction = target
                 .as_ref()
                 .map_or(Reproduction::NotReproduced, |target| target.reproduction);
@@ -133,7 +133,7 @@ impl Repairs<'_> {
                     priority: 0,
                 };
                 self.store
-                    .file(&connected.filing_of_a_run(prover.snapshot(), vec![seen]))?;
+                    .file(&repo.filing_of_a_run(prover.snapshot(), vec![seen]))?;
             }
             let candidate = Queue(self).as_stored(entry.candidate)?;
             let summary = summary(&candidate);
@@ -156,8 +156,8 @@ fn aim(
     journal: &Journal<'_>,
 ) -> Result<Option<Target>> {
     journal.step(Stage::Baseline, "Running the tests without the patch");
-    let survey = prover.survey(named)?;
-    aim_within(&survey, prover, patched, named)
+    let baseline = prover.baseline(named)?;
+    aim_within(&baseline, prover, patched, named)
 }
 
 fn refused(provenance: &Provenance, error: Error) -> Judgement {
@@ -171,7 +171,11 @@ fn refused(provenance: &Provenance, error: Error) -> Judgement {
         ),
     });
     Judgement {
-        candidate: provenance.candidate(content_id([&message]), "", checks.into()),
+        candidate: provenance.candidate(
+            content_id([&message]).into(),
+            &DefectId::default(),
+            checks.into(),
+        ),
         refusal: Some(Error { message, ..error }),
     }
 }
@@ -187,11 +191,11 @@ impl Change {
         Provenance::new(CandidateSource::External, origin, summary)
     }
 
-    fn applied_to(&self, base: &Tree, diff: &[u8], connected: &Connected) -> Result<Tree> {
+    fn applied_to(&self, base: &Tree, diff: &[u8], repo: &RepositoryContext) -> Result<Tree> {
         match self {
             Self::Patch(_) => base.patched(&darner_patch::from_diff(diff, base)?),
             Self::Branch(branch) => {
-                let (fork, tip) = connected.checkout.branch_change(&connected.vault, branch)?;
+                let (fork, tip) = repo.checkout.branch_change(&repo.objects, branch)?;
                 if fork == tip {
                     return Err(Error::new(
                         ErrorCode::BadInput,

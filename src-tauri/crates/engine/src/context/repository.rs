@@ -7,7 +7,7 @@ use darner_domain::{
     Cancel, DefectRecord, Error, ErrorCode, Feed, IoContext, Occasion, Remedy, Repository, Result,
     content_id, one_line,
 };
-use darner_git::{Checkout, Snapshot, Untracked, Vault};
+use darner_git::{Checkout, ObjectStore, Snapshot, Untracked};
 use darner_sandbox::Policy;
 use darner_toolchains::is_local_state;
 use darner_verify::{Overrides, Prover, Setup, unneeded_among};
@@ -15,10 +15,10 @@ use darner_verify::{Overrides, Prover, Setup, unneeded_among};
 use crate::Engine;
 use crate::settings::{Scorer, Settings};
 
-pub(crate) struct Connected {
+pub(crate) struct RepositoryContext {
     pub(crate) checkout: Checkout,
     pub(crate) repository: Repository,
-    pub(crate) vault: Vault,
+    pub(crate) objects: ObjectStore,
     pub(crate) settings: Settings,
     pub(crate) policy: Policy,
     pub(crate) cache: PathBuf,
@@ -36,49 +36,49 @@ impl Engine {
         self.store.checkouts()
     }
 
-    pub(crate) fn connect(&self, folder: &Path) -> Result<Connected> {
-        let connected = self.open_checkout(folder)?;
-        connected.vault.discard_empty_objects()?;
-        Ok(connected)
+    pub(crate) fn connect(&self, folder: &Path) -> Result<RepositoryContext> {
+        let repo = self.open_checkout(folder)?;
+        repo.objects.discard_empty_objects()?;
+        Ok(repo)
     }
 
-    pub(crate) fn connect_to(&self, defect: &DefectRecord) -> Result<Connected> {
-        let connected = self.connect(Path::new(&defect.repository.path))?;
-        if connected.repository.id != defect.repository.id {
+    pub(crate) fn connect_to(&self, defect: &DefectRecord) -> Result<RepositoryContext> {
+        let repo = self.connect(Path::new(&defect.repository.path))?;
+        if repo.repository.id != defect.repository.id {
             return Err(Error::new(
                 ErrorCode::Stale,
                 format!("{} now holds another repository.", defect.repository.path),
                 "Repair or verify it in a clone of the right one.",
             ));
         }
-        Ok(connected)
+        Ok(repo)
     }
 
     /// For work that only reads. Its snapshots are gone when it ends.
-    pub(crate) fn look_at(&self, folder: &Path) -> Result<Connected> {
+    pub(crate) fn look_at(&self, folder: &Path) -> Result<RepositoryContext> {
         self.only_reading(self.open_checkout(folder)?)
     }
 
-    pub(crate) fn only_reading(&self, connected: Connected) -> Result<Connected> {
-        Ok(Connected {
-            vault: connected
-                .vault
-                .view(&connected.checkout, &self.home.scratch())?,
-            ..connected
+    pub(crate) fn only_reading(&self, repo: RepositoryContext) -> Result<RepositoryContext> {
+        Ok(RepositoryContext {
+            objects: repo.objects.view(&repo.checkout, &self.home.scratch())?,
+            ..repo
         })
     }
 
-    /// The vault of `repository`, with the commits of `checkout` too if that is there. Nothing is stored in it.
-    pub(crate) fn vault_to_read(
+    /// The object store of `repository`, with the commits of `checkout` too if that is there. Nothing is stored in it.
+    pub(crate) fn objects_to_read(
         &self,
         repository: &Repository,
         checkout: Option<&Checkout>,
-    ) -> Result<Vault> {
-        let vault = Vault::open(&self.home.vault(repository))?;
-        checkout.map_or(Ok(vault.clone()), |it| vault.view(it, &self.home.scratch()))
+    ) -> Result<ObjectStore> {
+        let objects = ObjectStore::open(&self.home.objects(repository))?;
+        checkout.map_or(Ok(objects.clone()), |it| {
+            objects.view(it, &self.home.scratch())
+        })
     }
 
-    fn open_checkout(&self, folder: &Path) -> Result<Connected> {
+    fn open_checkout(&self, folder: &Path) -> Result<RepositoryContext> {
         let checkout = Checkout::open(folder)?;
         let repository = checkout.repository()?;
         let settings = Settings::read(&self.home.settings())?;
@@ -86,8 +86,8 @@ impl Engine {
         let (cache, policy) = (self.home.cache(&repository), settings.policy(&repository)?);
         std::fs::create_dir_all(&cache).at(&cache)?;
         crate::context::secrets::learn_from(&checkout, &policy);
-        Ok(Connected {
-            vault: Vault::open(&self.home.vault(&repository))?,
+        Ok(RepositoryContext {
+            objects: ObjectStore::open(&self.home.objects(&repository))?,
             policy,
             home: self.home.path().to_owned(),
             locks: self.home.locks(),
@@ -104,7 +104,7 @@ impl Engine {
     /// The code that ran on an occasion, fetched if the checkout lacks it.
     pub(crate) fn state_of(
         &self,
-        connected: &Connected,
+        repo: &RepositoryContext,
         occasion: &Occasion,
         cancel: &Cancel,
     ) -> Result<Snapshot> {
@@ -113,25 +113,25 @@ impl Engine {
             .or_else(|| {
                 occasion
                     .on_default_branch
-                    .then(|| connected.checkout.default_branch())?
+                    .then(|| repo.checkout.default_branch())?
             })
             .filter(|_| !occasion.from_fork);
         let Some(commit) = &occasion.commit else {
-            return connected.files_of(branch.as_deref());
+            return repo.files_of(branch.as_deref());
         };
         let sources = self.store.sources()?;
         let is_watched = |url: &str| {
             let mut feeds = sources.iter().map(|source| &source.feed);
             feeds.any(|feed| matches!(feed, Feed::Hosted(hosted) if darner_forge::is_remote_of(url, hosted)))
         };
-        let remotes = connected.checkout.remotes();
+        let remotes = repo.checkout.remotes();
         let remote = remotes
             .iter()
             .find(|(_, url)| is_watched(url))
             .or(remotes.first());
         let fetched = |id| {
-            connected.checkout.fetched(
-                &connected.vault,
+            repo.checkout.fetched(
+                &repo.objects,
                 id,
                 remote.map(|(name, _)| name.as_str()),
                 cancel,
@@ -174,10 +174,10 @@ impl Engine {
     }
 }
 
-impl Connected {
+impl RepositoryContext {
     pub(crate) fn named_commit(&self, revision: &str) -> Result<Snapshot> {
         self.checkout
-            .at_commit(&self.vault, revision)?
+            .at_commit(&self.objects, revision)?
             .ok_or_else(|| {
                 Error::new(
                     ErrorCode::BadInput,
@@ -200,7 +200,7 @@ impl Connected {
             std::fs::File::open(&self.cache)
                 .and_then(|it| it.set_modified(std::time::SystemTime::now())),
         );
-        if let Err(error) = self.vault.tidy() {
+        if let Err(error) = self.objects.tidy() {
             tracing::warn!(%error, "the vault was not tidied");
         }
     }
@@ -213,7 +213,7 @@ impl Connected {
     pub(crate) fn snapshot_for(&self, patch: &[u8]) -> Result<Snapshot> {
         let root = self.checkout.root();
         let home_inside = self.home.strip_prefix(root).ok();
-        self.checkout.snapshot(&self.vault, |mut untracked| {
+        self.checkout.snapshot(&self.objects, |mut untracked| {
             untracked.retain(|path| {
                 !is_local_state(root, path)
                     && !home_inside.is_some_and(|home| Path::new(path).starts_with(home))
@@ -228,7 +228,7 @@ impl Connected {
             );
             let mut unstored =
                 BTreeSet::from_iter(unneeded_among(&files, untracked.clone(), size_of, &patch));
-            for path in self.vault.patched_paths().iter().chain(&self.also_stored) {
+            for path in self.objects.patched_paths().iter().chain(&self.also_stored) {
                 unstored.remove(path);
             }
             untracked.retain(|it| !unstored.contains(it));
@@ -264,7 +264,7 @@ impl Connected {
     }
 }
 
-impl Connected {
+impl RepositoryContext {
     /// The files that are checked out, or the last commit of `branch` if that is another local one.
     pub(crate) fn files_of(&self, branch: Option<&str>) -> Result<Snapshot> {
         let current = self.checkout.head()?.branch;
@@ -277,7 +277,7 @@ impl Connected {
 
     pub(crate) fn tip_of(&self, branch: &str) -> Result<Snapshot> {
         let reference = format!("refs/heads/{branch}");
-        let tip = self.checkout.at_commit(&self.vault, &reference)?;
+        let tip = self.checkout.at_commit(&self.objects, &reference)?;
         let mut tip = tip.ok_or_else(|| which_branch(missing(branch)))?;
         tip.head.branch = Some(branch.to_owned());
         Ok(tip)
@@ -288,7 +288,7 @@ impl Connected {
         let checkout = &self.checkout;
         let default = checkout.default_branch().filter(|it| it != branch)?;
         let (tip, theirs) = (checkout.branch_tip(branch)?, checkout.branch_tip(&default)?);
-        let is_merged = checkout.is_ancestor(&self.vault, &tip, &theirs);
+        let is_merged = checkout.is_ancestor(&self.objects, &tip, &theirs);
         (is_merged && checkout.worktree_of(branch).ok()?.is_none()).then_some(default)
     }
 }

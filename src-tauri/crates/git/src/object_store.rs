@@ -15,7 +15,7 @@ const PATCHED_PATHS: &str = "patched-paths";
 /// Darner's own object store for one repository. It holds snapshots and patched trees whole, so
 /// they outlive the checkout and anything done to its history.
 #[derive(Clone)]
-pub struct Vault {
+pub struct ObjectStore {
     path: PathBuf,
     repository: Arc<Mutex<Repository>>,
     role: Arc<Role>,
@@ -27,12 +27,12 @@ enum Role {
         _lock: File,
     },
     View {
-        real: Vault,
+        real: ObjectStore,
         _folder: TempDir,
     },
 }
 
-impl Vault {
+impl ObjectStore {
     pub fn open(path: &Path) -> Result<Self> {
         if !path.exists() {
             create(path)?;
@@ -62,7 +62,7 @@ impl Vault {
         for name in ["objects/info", "objects/pack", "refs"] {
             fs::create_dir_all(path.join(name)).at(&path)?;
         }
-        let (ours, theirs) = (self.objects(), checkout.git_path("objects")?);
+        let (ours, theirs) = (self.objects_folder(), checkout.git_path("objects")?);
         let alternates = format!("{}\n{}\n", ours.display(), theirs.display());
         fs::write(path.join("objects/info/alternates"), alternates).at(&path)?;
         fs::write(path.join("HEAD"), "ref: refs/heads/main\n").at(&path)?;
@@ -76,7 +76,7 @@ impl Vault {
         )
     }
 
-    /// The vault behind a view.
+    /// The object store behind a view.
     pub(crate) fn real(&self) -> &Self {
         match &*self.role {
             Role::Real { .. } => self,
@@ -154,7 +154,7 @@ impl Vault {
         let git = || {
             checkout
                 .git()
-                .env("GIT_OBJECT_DIRECTORY", self.objects())
+                .env("GIT_OBJECT_DIRECTORY", self.objects_folder())
                 .private_index(&index)
         };
         git().args(["read-tree", &tree.id()]).bytes()?;
@@ -166,14 +166,14 @@ impl Vault {
             .map(drop)
     }
 
-    /// Copies a committed tree into the vault, and keeps it, so that later snapshots copy only what differs.
+    /// Copies a committed tree into the object store, and keeps it, so that later snapshots copy only what differs.
     pub fn import(&self, checkout: &Checkout, id: &str) -> Result<Tree> {
         let tree = self.copy_in(checkout, id)?;
         tree.keep()?;
         Ok(tree)
     }
 
-    /// Copies a tree of the checkout's into the vault. It goes again unless it is kept.
+    /// Copies a tree of the checkout's into the object store. It goes again unless it is kept.
     pub(crate) fn copy_in(&self, checkout: &Checkout, id: &str) -> Result<Tree> {
         if self.target_of(&keeper(id)).is_some() && !self.has_lost_objects() {
             return self.tree(id);
@@ -182,15 +182,15 @@ impl Vault {
             .writing_here(checkout)?
             .args(["ls-tree", "-r", "-t", "-z", "--full-tree", id])
             .entries()?;
-        let objects = listing.iter().filter_map(|entry| {
+        let listed = listing.iter().filter_map(|entry| {
             let mut fields = entry.split([' ', '\t']).skip(1);
             (fields.next()? != "commit").then(|| fields.next())?
         });
-        self.take_over(checkout, objects.chain([id]))?;
+        self.take_over(checkout, listed.chain([id]))?;
         self.tree(id)
     }
 
-    /// Copies those of the checkout's objects that the vault lacks.
+    /// Copies those of the checkout's objects that the object store lacks.
     pub(crate) fn take_over<'a>(
         &self,
         checkout: &Checkout,
@@ -200,7 +200,7 @@ impl Vault {
         if !missing.is_empty() {
             self.writing_here(checkout)?
                 .args(["pack-objects", "--quiet", "--window=0"])
-                .args([self.objects().join("pack/pack")])
+                .args([self.objects_folder().join("pack/pack")])
                 .input(missing.join("\n") + "\n")
                 .bytes()?;
         }
@@ -212,17 +212,17 @@ impl Vault {
         ids: impl Iterator<Item = &'a str>,
     ) -> std::result::Result<Vec<&'a str>, git2::Error> {
         let repository = self.lock();
-        let objects = repository.odb()?;
-        objects.refresh()?;
+        let database = repository.odb()?;
+        database.refresh()?;
         let present = |id| {
-            Oid::from_str(id).is_ok_and(|id| objects.exists_ext(id, OdbLookupFlags::NO_REFRESH))
+            Oid::from_str(id).is_ok_and(|id| database.exists_ext(id, OdbLookupFlags::NO_REFRESH))
         };
         Ok(ids.filter(|id| !present(id)).collect())
     }
 
-    /// git in the checkout, reading its objects but writing new ones to the vault.
+    /// git in the checkout, reading its objects but writing new ones to the object store.
     pub(crate) fn writing_here(&self, checkout: &Checkout) -> Result<Git> {
-        checkout.writing_to(&self.objects())
+        checkout.writing_to(&self.objects_folder())
     }
 
     pub(crate) fn scratch(&self) -> Result<TempDir> {
@@ -235,7 +235,7 @@ impl Vault {
             .unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn objects(&self) -> PathBuf {
+    pub(crate) fn objects_folder(&self) -> PathBuf {
         self.path.join("objects")
     }
 }
@@ -245,7 +245,7 @@ pub(crate) fn keeper(tree: &str) -> String {
     format!("refs/trees/{tree}")
 }
 
-/// Built aside and renamed, so that a second process never sees half a vault.
+/// Built aside and renamed, so that a second process never sees half an object store.
 fn create(path: &Path) -> Result<()> {
     let parent = path.parent().unwrap_or(path);
     fs::create_dir_all(parent).at(parent)?;

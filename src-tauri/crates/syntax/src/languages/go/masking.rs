@@ -1,25 +1,25 @@
-use crate::idioms::{Idiom, Idioms};
+use crate::masking::{LazyPattern, MaskingPatterns};
 
-pub(crate) static IDIOMS: Idioms = Idioms {
+pub(crate) static MASKING: MaskingPatterns = MaskingPatterns {
     trap: "if true { panic(\"darner: this line ran\") };",
     falsehood: "false",
     truth: "true",
     null: "nil",
-    runner: Idiom::new(r#"\btesting\.\w+|"-?test\.\w*|\.test"|_test\.go"#),
-    introspection: Idiom::new(
+    runner: LazyPattern::new(r#"\btesting\.\w+|"-?test\.\w*|\.test"|_test\.go"#),
+    introspection: LazyPattern::new(
         r#"\bos\.(Args|Executable)\b|\bruntime\.(Callers?|Stack)\b|\bdebug\.Stack\b|\bflag\.Lookup\b|\b(Getenv|LookupEnv|Environ)\((\s*"\w+)?"#,
     ),
-    broad_handler: Idiom::none(),
-    untyped_handler: Idiom::new(r"err != nil\s*$"),
-    discard: Idiom::new(r"\brecover\(\)|\b_ = err\b"),
-    undefined: Idiom::none(),
-    missing_value: Idiom::new(r"nil pointer dereference|is nil, not"),
+    broad_handler: LazyPattern::none(),
+    untyped_handler: LazyPattern::new(r"err != nil\s*$"),
+    discard: LazyPattern::new(r"\brecover\(\)|\b_ = err\b"),
+    undefined: LazyPattern::none(),
+    missing_value: LazyPattern::new(r"nil pointer dereference|is nil, not"),
     defaults: &[],
-    equality: Idiom::new(r"^Equals?$"),
-    type_check: Idiom::new(r"\w+ [!=]= nil\b|_, \w+ := \w+\.\([^)]*\)"),
-    uncompared: Idiom::none(),
-    indirect_run: Idiom::new(r"os/exec"),
-    example: Idiom::new(r"(?m)// Output:.*(\n\s*//.*)*"),
+    equality: LazyPattern::new(r"^Equals?$"),
+    type_check: LazyPattern::new(r"\w+ [!=]= nil\b|_, \w+ := \w+\.\([^)]*\)"),
+    uncompared: LazyPattern::none(),
+    indirect_run: LazyPattern::new(r"os/exec"),
+    example: LazyPattern::new(r"(?m)// Output:.*(\n\s*//.*)*"),
     flow: FLOW,
 };
 

@@ -1,47 +1,49 @@
-use crate::idioms::{Idiom, Idioms};
+use crate::masking::{LazyPattern, MaskingPatterns};
 
-pub(crate) static IDIOMS: Idioms = Idioms {
+pub(crate) static MASKING: MaskingPatterns = MaskingPatterns {
     trap: "raise BaseException('darner: this line ran');",
     falsehood: "False",
     truth: "True",
     null: "None",
-    runner: Idiom::new(
+    runner: LazyPattern::new(
         r"\bPYTEST_\w+|\b_?pytest\b|\bpy\.test\b|\bunittest\b|\bdoctest\b|\bTestCase\b|\bconftest\b|\bTOX_\w+",
     ),
-    introspection: Idiom::new(
+    introspection: LazyPattern::new(
         r#"\bsys\.(argv|modules|_getframe|gettrace|flags)\b|\binspect\.(stack|currentframe)|\b(extract|format)_stack\b|\b__main__\b|\b(environ(\.get)?|getenv)\s*[(\[]\s*["']\w+|["']\w+["']\s+(not\s+)?in\s+(os\.)?environ|\b(environb?|getenv)\b"#,
     ),
-    broad_handler: Idiom::new(r"^except\s*:|\b(Base)?Exception\b"),
-    untyped_handler: Idiom::none(),
-    discard: Idiom::new(
+    broad_handler: LazyPattern::new(r"^except\s*:|\b(Base)?Exception\b"),
+    untyped_handler: LazyPattern::none(),
+    discard: LazyPattern::new(
         r#"\bsuppress\([^)]*\b(Base)?Exception\b|\b(simplefilter|filterwarnings)\(\s*(action\s*=\s*)?["']ignore|catch_warnings\([^)]*["']ignore|\blogging\.disable\("#,
     ),
-    undefined: Idiom::new(r"^(NameError|UnboundLocalError)\b"),
-    missing_value: Idiom::new(r"NoneType|\bKeyError\b"),
+    undefined: LazyPattern::new(r"^(NameError|UnboundLocalError)\b"),
+    missing_value: LazyPattern::new(r"NoneType|\bKeyError\b"),
     defaults: &DEFAULTS,
-    equality: Idiom::new(r"^__(eq|ne)__$"),
-    type_check: Idiom::new(
+    equality: LazyPattern::new(r"^__(eq|ne)__$"),
+    type_check: LazyPattern::new(
         r"\b(isinstance|type)\([^()]*(\([^()]*\))?\)|\w+\.__class__|\w+ is (not )?(None|self)|self is (not )?\w+",
     ),
-    uncompared: Idiom::new(r"\bcompare\s*=\s*False|\b__eq__\s*=\s*lambda|\bmock\.ANY\b"),
-    indirect_run: Idiom::new(r"subprocess|os\.system|importlib|runpy|\bdjango\b"),
-    example: Idiom::new(r#"(?ms)^[ \t]*>>>.*?("""|'''|\n[ \t]*\r?\n|\z)"#),
+    uncompared: LazyPattern::new(r"\bcompare\s*=\s*False|\b__eq__\s*=\s*lambda|\bmock\.ANY\b"),
+    indirect_run: LazyPattern::new(r"subprocess|os\.system|importlib|runpy|\bdjango\b"),
+    example: LazyPattern::new(r#"(?ms)^[ \t]*>>>.*?("""|'''|\n[ \t]*\r?\n|\z)"#),
     flow: FLOW,
 };
 
-static DEFAULTS: [(Idiom, &str); 3] = [
+static DEFAULTS: [(LazyPattern, &str); 3] = [
     (
-        Idiom::new(r"\.get\(((?:[^(),]|\([^()]*\))+)(?:,\s*(?<value>(?:[^()]|\([^()]*\))+))?\)"),
+        LazyPattern::new(
+            r"\.get\(((?:[^(),]|\([^()]*\))+)(?:,\s*(?<value>(?:[^()]|\([^()]*\))+))?\)",
+        ),
         "[$1]",
     ),
     (
-        Idiom::new(
+        LazyPattern::new(
             r"\bgetattr\(((?:[^(),]|\([^()]*\))+,[^(),]+),\s*(?<value>(?:[^()]|\([^()]*\))+)\)",
         ),
         "getattr($1)",
     ),
     (
-        Idiom::new(
+        LazyPattern::new(
             r#"\s+or\s+(?<value>[\d.]+|"[^"]*"|'[^']*'|\[\]|\{\}|\(\)|[A-Z_]\w*(?:\([^()]*\))?)"#,
         ),
         "",

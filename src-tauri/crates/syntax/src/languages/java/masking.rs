@@ -1,45 +1,45 @@
-use crate::idioms::{Idiom, Idioms};
+use crate::masking::{LazyPattern, MaskingPatterns};
 
-pub(crate) static IDIOMS: Idioms = Idioms {
+pub(crate) static MASKING: MaskingPatterns = MaskingPatterns {
     trap: "if (true) throw new AssertionError(\"darner: this line ran\");",
     falsehood: "false",
     truth: "true",
     null: "null",
-    runner: Idiom::new(
+    runner: LazyPattern::new(
         r#"(?i:junit|surefire|testng|opentest4j)|org\.gradle\.test|test-classes|"\w*Test""#,
     ),
-    introspection: Idiom::new(
+    introspection: LazyPattern::new(
         r#"\bgetStackTrace\b|\bStackWalker\b|\bClass\.forName\b|\bdesiredAssertionStatus\b|\b(getProperty|getenv|getBoolean)\(\s*"[\w.]+|\b(getProperties|getenv)\("#,
     ),
-    broad_handler: Idiom::new(r"\b(Exception|RuntimeException|Throwable|Error)\b"),
-    untyped_handler: Idiom::none(),
-    discard: Idiom::none(),
-    undefined: Idiom::none(),
-    missing_value: Idiom::new(r"NullPointerException|NoSuchElementException"),
+    broad_handler: LazyPattern::new(r"\b(Exception|RuntimeException|Throwable|Error)\b"),
+    untyped_handler: LazyPattern::none(),
+    discard: LazyPattern::none(),
+    undefined: LazyPattern::none(),
+    missing_value: LazyPattern::new(r"NullPointerException|NoSuchElementException"),
     defaults: &DEFAULTS,
-    equality: Idiom::new(r"^(equals|compareTo)$"),
-    type_check: Idiom::new(
+    equality: LazyPattern::new(r"^(equals|compareTo)$"),
+    type_check: LazyPattern::new(
         r"\w+ instanceof [\w.]+\s*[;)&|]|\w+\.getClass\(\)|\w+ [!=]= (null|this)\b|this [!=]= \w+",
     ),
-    uncompared: Idiom::new(r"EqualsAndHashCode(\.Exclude|\(exclude)"),
-    indirect_run: Idiom::new(r"ProcessBuilder|\.exec\(|springframework|quarkus"),
-    example: Idiom::none(),
+    uncompared: LazyPattern::new(r"EqualsAndHashCode(\.Exclude|\(exclude)"),
+    indirect_run: LazyPattern::new(r"ProcessBuilder|\.exec\(|springframework|quarkus"),
+    example: LazyPattern::none(),
     flow: FLOW,
 };
 
-static DEFAULTS: [(Idiom, &str); 3] = [
+static DEFAULTS: [(LazyPattern, &str); 3] = [
     (
-        Idiom::new(
+        LazyPattern::new(
             r"\.getOrDefault\(((?:[^(),]|\([^()]*\))+),\s*(?<value>(?:[^()]|\([^()]*\))+)\)",
         ),
         ".get($1)",
     ),
     (
-        Idiom::new(r"\.orElse\((?<value>(?:[^()]|\([^()]*\))+)\)"),
+        LazyPattern::new(r"\.orElse\((?<value>(?:[^()]|\([^()]*\))+)\)"),
         ".get()",
     ),
     (
-        Idiom::new(
+        LazyPattern::new(
             r"requireNonNullElse\(((?:[^(),]|\([^()]*\))+),\s*(?<value>(?:[^()]|\([^()]*\))+)\)",
         ),
         "requireNonNull($1)",

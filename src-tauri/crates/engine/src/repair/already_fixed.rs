@@ -1,6 +1,6 @@
 //! Tells a failure that was fixed already from one that only does not show here.
 
-use darner_domain::{Reproduction, Result, Symptoms};
+use darner_domain::{DefectId, Reproduction, Result, Symptoms};
 use darner_git::Snapshot;
 use darner_verify::Target;
 
@@ -9,14 +9,13 @@ use crate::intake::{Intake, passes_wholly};
 
 impl Recorder<'_> {
     /// Why the defect counts as fixed, if its own test passes now and failed here before.
-    pub(super) fn why_fixed(&self, id: &str, target: &Target) -> Result<Option<String>> {
+    pub(super) fn why_fixed(&self, id: &DefectId, target: &Target) -> Result<Option<String>> {
         if !passes_wholly(self.prover, target)? {
             return Ok(None);
         }
         let (engine, base) = (self.journal.engine, self.prover.snapshot());
-        let here = self.connected.filing_of_a_run(base, Vec::new()).occasion;
-        let failing =
-            Intake(engine).failing_elsewhere(self.connected, &[id.to_owned()], &here, true)?;
+        let here = self.repo.filing_of_a_run(base, Vec::new()).occasion;
+        let failing = Intake(engine).failing_elsewhere(self.repo, &[id.to_owned()], &here, true)?;
         match failing.is_empty() {
             true => self.failed_earlier(&target.symptoms),
             false => Ok(None),
@@ -27,9 +26,9 @@ impl Recorder<'_> {
     fn failed_earlier(&self, symptoms: &Symptoms) -> Result<Option<String>> {
         for earlier in self.earlier_states()? {
             let commit = earlier.head.commit[..8].to_owned();
-            let prover =
-                self.connected
-                    .prover(earlier, &self.options.overrides, self.journal.cancel());
+            let prover = self
+                .repo
+                .prover(earlier, &self.options.overrides, self.journal.cancel());
             let target = prover.and_then(|prover| prover.reproduce(symptoms.clone()));
             self.journal.cancel().check()?;
             if target.is_ok_and(|target| target.reproduction == Reproduction::Real) {
@@ -48,13 +47,9 @@ impl Recorder<'_> {
         {
             return Ok(Vec::new());
         }
-        let at = |revision: &str| {
-            self.connected
-                .checkout
-                .at_commit(&self.connected.vault, revision)
-        };
+        let at = |revision: &str| self.repo.checkout.at_commit(&self.repo.objects, revision);
         if let Some(named) = &self.options.signal.commit {
-            return Ok(vec![self.connected.named_commit(named)?]);
+            return Ok(vec![self.repo.named_commit(named)?]);
         }
         let states = [at("HEAD")?, at("HEAD~1")?].into_iter().flatten();
         Ok(states

@@ -1,6 +1,6 @@
 //! A ref on a remote whose tree only grows, and whose files are named after their content.
 //!
-//! It is fetched and pushed by the remote's URL with the vault as the object store, so the checkout
+//! It is fetched and pushed by the remote's URL with the object store as the object store, so the checkout
 //! gains no object and no ref.
 
 use std::time::Duration;
@@ -10,15 +10,15 @@ use darner_redact::Redacted;
 use git2::{ObjectType, Oid, Signature};
 
 use crate::command::{Git, failure};
-use crate::{Checkout, Tree, Vault};
+use crate::{Checkout, ObjectStore, Tree};
 
 const LONGEST_TRANSFER: Duration = Duration::from_secs(5 * 60);
-/// In the vault: what the remote had when it was last asked.
+/// In the object store: what the remote had when it was last asked.
 const TIP: &str = "refs/team/tip";
 
-pub struct Shelf<'a> {
+pub struct SyncRef<'a> {
     checkout: &'a Checkout,
-    vault: &'a Vault,
+    objects: &'a ObjectStore,
     reference: &'a str,
     /// For fetching, and for pushing.
     urls: [String; 2],
@@ -26,7 +26,7 @@ pub struct Shelf<'a> {
 }
 
 /// The ref as it was fetched.
-pub struct Stock {
+pub struct SyncedRecords {
     commit: Option<Oid>,
     tree: Tree,
 }
@@ -39,13 +39,13 @@ pub fn name_for(bytes: &[u8]) -> String {
 }
 
 impl Checkout {
-    pub fn shelf<'a>(
+    pub fn sync_ref<'a>(
         &'a self,
-        vault: &'a Vault,
+        objects: &'a ObjectStore,
         remote: &str,
         reference: &'a str,
         cancel: &'a Cancel,
-    ) -> Result<Shelf<'a>> {
+    ) -> Result<SyncRef<'a>> {
         let refusal = |message: String, step: &str| Error::new(ErrorCode::BadInput, message, step);
         if !reference.starts_with("refs/") || !git2::Reference::is_valid_name(reference) {
             return Err(refusal(
@@ -71,9 +71,9 @@ impl Checkout {
                 )
             })
         };
-        Ok(Shelf {
+        Ok(SyncRef {
             checkout: self,
-            vault,
+            objects,
             reference,
             urls: [url(&[])?, url(&["--push"])?],
             cancel,
@@ -88,9 +88,9 @@ impl Checkout {
     }
 }
 
-impl Shelf<'_> {
+impl SyncRef<'_> {
     /// Transfers only what came since the last time.
-    pub fn fetch(&self) -> Result<Stock> {
+    pub fn fetch(&self) -> Result<SyncedRecords> {
         let listing =
             self.transfer(
                 self.git()?
@@ -106,24 +106,28 @@ impl Shelf<'_> {
             .map_err(failure)?
         else {
             let empty = self
-                .vault
+                .objects
                 .lock()
                 .treebuilder(None)
                 .and_then(|it| it.write())
                 .map_err(failure)?;
-            return Ok(Stock {
+            return Ok(SyncedRecords {
                 commit: None,
-                tree: Tree::new(self.vault.clone(), empty),
+                tree: Tree::new(self.objects.clone(), empty),
             });
         };
-        let known = self.vault.lock().refname_to_id(TIP).ok();
+        let known = self.objects.lock().refname_to_id(TIP).ok();
         if known != Some(commit) {
             self.bring(commit, known)?;
         }
-        let tree = self.vault.lock().find_commit(commit).map(|it| it.tree_id());
-        Ok(Stock {
+        let tree = self
+            .objects
+            .lock()
+            .find_commit(commit)
+            .map(|it| it.tree_id());
+        Ok(SyncedRecords {
             commit: Some(commit),
-            tree: Tree::new(self.vault.clone(), tree.map_err(failure)?),
+            tree: Tree::new(self.objects.clone(), tree.map_err(failure)?),
         })
     }
 
@@ -162,12 +166,12 @@ impl Shelf<'_> {
             &commit.to_string(),
         ]);
         let new = new.args(known.map(|it| format!("^{it}"))).line()?;
-        self.vault.take_over(self.checkout, new.lines())?;
+        self.objects.take_over(self.checkout, new.lines())?;
         self.remember(commit)
     }
 
     /// Never forced, so it fails if another has pushed since `stock` was fetched.
-    pub fn add(&self, stock: &Stock, files: &[Redacted<Vec<u8>>]) -> Result<()> {
+    pub fn add(&self, stock: &SyncedRecords, files: &[Redacted<Vec<u8>>]) -> Result<()> {
         let file = |bytes: &Redacted<Vec<u8>>| {
             (
                 path_of(&name_for(bytes)),
@@ -179,7 +183,7 @@ impl Shelf<'_> {
         })?;
         let commit = || {
             let (repository, by) = (
-                self.vault.lock(),
+                self.objects.lock(),
                 Signature::now("Darner", "darner@example.invalid")?,
             );
             let parent = stock
@@ -210,7 +214,7 @@ impl Shelf<'_> {
     }
 
     fn remember(&self, commit: Oid) -> Result<()> {
-        self.vault
+        self.objects
             .lock()
             .reference(TIP, commit, true, "")
             .map(drop)
@@ -219,7 +223,7 @@ impl Shelf<'_> {
 
     fn git(&self) -> Result<Git> {
         Ok(self
-            .vault
+            .objects
             .writing_here(&self.checkout.without_hooks())?
             .unattended())
     }
@@ -231,7 +235,7 @@ impl Shelf<'_> {
     }
 }
 
-impl Stock {
+impl SyncedRecords {
     pub fn is_the_same_as(&self, other: &Self) -> bool {
         self.commit == other.commit
     }
@@ -251,7 +255,7 @@ impl Stock {
 
     /// `None` for one that is larger than `limit` bytes.
     pub fn read(&self, content: &str, limit: usize) -> Option<Vec<u8>> {
-        let (repository, id) = (self.tree.vault().lock(), Oid::from_str(content).ok()?);
+        let (repository, id) = (self.tree.objects().lock(), Oid::from_str(content).ok()?);
         let size = repository.odb().ok()?.read_header(id).ok()?.0;
         (size <= limit).then(|| Some(repository.find_blob(id).ok()?.content().to_vec()))?
     }

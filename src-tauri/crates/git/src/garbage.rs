@@ -1,4 +1,4 @@
-//! Frees what the vault no longer needs.
+//! Frees what the object store no longer needs.
 //!
 //! Records name a change by the ids of its two trees. When files are taken out of those, the smaller
 //! pair is kept under the old ids, so that no record has to change.
@@ -12,8 +12,8 @@ use git2::{FileMode, Oid};
 
 use crate::command::failure;
 use crate::damage::LOSS_MARK;
-use crate::vault::keeper;
-use crate::{Tree, Vault};
+use crate::object_store::keeper;
+use crate::{ObjectStore, Tree};
 
 /// Without files that nothing needs.
 const TRIMMED: &str = "refs/trimmed";
@@ -28,7 +28,7 @@ fn reference(kind: &str, [before, after]: ChangeIds<'_>) -> String {
     format!("{kind}/{before}-{after}")
 }
 
-impl Vault {
+impl ObjectStore {
     /// Fit to show the change and to replay it. The trees may hold no other files.
     pub fn change(&self, ids: ChangeIds<'_>) -> Result<(Tree, Tree)> {
         let kept = self.whole_change(ids).or_else(|| self.pair(EXCERPTS, ids));
@@ -54,33 +54,33 @@ impl Vault {
 }
 
 /// Is told what to keep, and then deletes the rest.
-pub struct Sweep {
-    vault: Vault,
+pub struct GarbageCollection {
+    objects: ObjectStore,
     wanted: HashSet<String>,
     is_damaged: bool,
 }
 
-impl Sweep {
-    /// `None` while anything else uses the vault.
+impl GarbageCollection {
+    /// `None` while anything else uses the object store.
     pub fn begin(path: &Path) -> Result<Option<Self>> {
         let lock = File::open(path).at(path)?;
         if lock.try_lock().is_err() {
             return Ok(None);
         }
-        let vault = Vault::locked(path, lock)?;
-        let is_damaged = !vault.damage()?.is_empty();
+        let objects = ObjectStore::locked(path, lock)?;
+        let is_damaged = !objects.damage()?.is_empty();
         if is_damaged {
-            vault.discard_unreadable_objects()?;
+            objects.discard_unreadable_objects()?;
         }
         Ok(Some(Self {
-            vault,
+            objects,
             wanted: HashSet::new(),
             is_damaged,
         }))
     }
 
-    pub fn vault(&self) -> &Vault {
-        &self.vault
+    pub fn objects(&self) -> &ObjectStore {
+        &self.objects
     }
 
     pub fn keep_tree(&mut self, id: &str) {
@@ -89,7 +89,7 @@ impl Sweep {
 
     /// Keeps both trees, without the files `unneeded`.
     pub fn keep_whole(&mut self, ids: ChangeIds<'_>, unneeded: &[String]) -> Result<()> {
-        let trimmed = self.vault.whole_change(ids).and_then(|(before, after)| {
+        let trimmed = self.objects.whole_change(ids).and_then(|(before, after)| {
             before
                 .without(unneeded)
                 .ok()
@@ -107,14 +107,14 @@ impl Sweep {
 
     /// Keeps only the files that differ. A change that cannot be read any more is given up.
     pub fn keep_excerpt(&mut self, ids: ChangeIds<'_>, unneeded: &[String]) -> Result<()> {
-        let excerpt = self.vault.change(ids).and_then(|(before, after)| {
+        let excerpt = self.objects.change(ids).and_then(|(before, after)| {
             before
                 .without(unneeded)?
                 .excerpts(&after.without(unneeded)?)
         });
         match excerpt {
             Ok(pair) if self.is_sound(&pair) => self.keep_pair(reference(EXCERPTS, ids), pair),
-            Err(error) if !self.is_damaged && self.vault.change(ids).is_ok() => Err(error),
+            Err(error) if !self.is_damaged && self.objects.change(ids).is_ok() => Err(error),
             _ => Ok(()),
         }
     }
@@ -124,7 +124,7 @@ impl Sweep {
     }
 
     fn keep_pair(&mut self, name: String, (before, after): (Tree, Tree)) -> Result<()> {
-        let repository = self.vault.lock();
+        let repository = self.objects.lock();
         let write = || {
             let mut both = repository.treebuilder(None)?;
             for (side, tree) in SIDES.iter().zip([before, after]) {
@@ -140,35 +140,35 @@ impl Sweep {
     }
 
     pub fn finish(self) -> Result<()> {
-        let vault = &self.vault;
+        let objects = &self.objects;
         let mut names = self.all_references()?;
         // The team's records are fetched again if they are damaged.
         names.retain(|it| {
             !self.wanted.contains(it) && (self.is_damaged || !it.starts_with("refs/team/"))
         });
         let deletions: String = names.iter().map(|it| format!("delete {it}\n")).collect();
-        vault
+        objects
             .git()
             .args(["update-ref", "--stdin"])
             .input(deletions)
             .bytes()?;
-        vault
+        objects
             .git()
             .args(["repack", "-a", "-d", "-n", "-q", "--no-write-bitmap-index"])
             .bytes()?;
-        vault.git().args(["prune", "--expire=now"]).bytes()?;
-        for entry in fs::read_dir(vault.path()).at(vault.path())?.flatten() {
+        objects.git().args(["prune", "--expire=now"]).bytes()?;
+        for entry in fs::read_dir(objects.path()).at(objects.path())?.flatten() {
             // A process that was killed leaves its scratch folder.
             if entry.file_name().as_encoded_bytes().starts_with(b".tmp") {
                 fs::remove_dir_all(entry.path()).at(&entry.path())?;
             }
         }
-        drop(fs::remove_file(vault.path().join(LOSS_MARK)));
+        drop(fs::remove_file(objects.path().join(LOSS_MARK)));
         Ok(())
     }
 
     fn all_references(&self) -> Result<Vec<String>> {
-        let repository = self.vault.lock();
+        let repository = self.objects.lock();
         let mut references = repository.references().map_err(failure)?;
         Ok(references.names().flatten().map(str::to_owned).collect())
     }

@@ -8,22 +8,22 @@ use darner_verify::Prover;
 use super::recorder::Recorder;
 use super::{FixOptions, Repairs};
 use crate::Observer;
-use crate::context::Connected;
+use crate::context::RepositoryContext;
 use crate::queue::Queue;
 
 impl Repairs<'_> {
-    pub(crate) fn repair_alone(
+    pub(crate) fn repair_isolated(
         &self,
-        connected: &Connected,
+        repo: &RepositoryContext,
         prover: &Prover,
         (pipeline, models): (Pipeline, Option<&Models>),
         symptoms: &Symptoms,
         options: &FixOptions,
         observer: &Observer,
     ) -> Result<Defect> {
-        let ids = self.journalled(&connected.repository, observer, |journal| {
+        let ids = self.journalled(&repo.repository, observer, |journal| {
             let recorder = Recorder {
-                connected,
+                repo,
                 prover,
                 options,
                 journal,
@@ -35,7 +35,7 @@ impl Repairs<'_> {
             Ok((repaired.ids(), repaired.summary()))
         })?;
         match ids.as_slice() {
-            [id] => Queue(self).glance(id),
+            [id] => Queue(self).cached_defect(id),
             _ => Err(Error::new(
                 ErrorCode::BadInput,
                 "Its failures are not one defect.",

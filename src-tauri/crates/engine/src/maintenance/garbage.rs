@@ -5,9 +5,10 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use darner_domain::{
-    Error, ErrorCode, Remedy, Repository, Result, Review, SourceTree, Timestamp, UNCOMMITTED,
+    Error, ErrorCode, Remedy, Repository, RepositoryId, Result, Review, SourceTree, Timestamp,
+    UNCOMMITTED,
 };
-use darner_git::{ChangeIds, Checkout, Sweep, Tree, Vault};
+use darner_git::{ChangeIds, Checkout, GarbageCollection, ObjectStore, Tree};
 use darner_redact::detect::is_secret_file;
 use darner_syntax::is_test_path;
 use darner_verify::unneeded_among;
@@ -20,37 +21,37 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 impl Maintenance<'_> {
     /// Each stored patch can still be shown and proven again afterwards.
-    pub(crate) fn sweep(&self, repository_id: &str) -> Result<()> {
+    pub(crate) fn collect_garbage(&self, repository_id: &RepositoryId) -> Result<()> {
         let mut clones = self.store.all_checkouts()?;
-        clones.retain(|it| it.id == repository_id);
-        let path = self.home.vaults().join(repository_id);
+        clones.retain(|it| it.id == *repository_id);
+        let path = self.home.vaults().join(&**repository_id);
         if !path.exists() {
             return Ok(());
         }
-        let mut sweep = begin(&path)?;
+        let mut collect_garbage = begin(&path)?;
         let open = |it: &Repository| Checkout::open(Path::new(&it.path)).ok();
         let mut sorter = Sorter {
             checkouts: clones.iter().filter_map(open).collect(),
-            vault: sweep.vault().clone(),
+            objects: collect_garbage.objects().clone(),
             unneeded: HashMap::new(),
             upgraded_at: self.store.upgraded_at()?,
         };
         for change in self.store.proven_changes(repository_id)? {
             let ids = [change.trees[0].as_str(), &change.trees[1]];
             match change.is_wanted {
-                true => sweep.keep_whole(
+                true => collect_garbage.keep_whole(
                     ids,
                     &sorter.unneeded_in(ids, &change.base_commit, change.proved_at),
                 )?,
-                false => sweep.keep_excerpt(ids, &[])?,
+                false => collect_garbage.keep_excerpt(ids, &[])?,
             }
         }
         let cases = self.store.cases()?.into_iter().map(|it| it.0);
         for proof in cases
-            .filter(|it| it.repository_id == repository_id)
+            .filter(|it| it.repository_id == *repository_id)
             .filter_map(|it| it.proof)
         {
-            sweep.keep_whole(
+            collect_garbage.keep_whole(
                 proof.trees(),
                 &sorter.unneeded_in(proof.trees(), &proof.base_commit, proof.proved_at),
             )?;
@@ -59,41 +60,41 @@ impl Maintenance<'_> {
             .store
             .checkouts()?
             .iter()
-            .any(|it| it.id == repository_id);
+            .any(|it| it.id == *repository_id);
         let marked = self.store.marked_findings()?;
         for review in self
             .store
             .reviews()?
             .iter()
-            .filter(|it| it.repository.id == repository_id)
+            .filter(|it| it.repository.id == *repository_id)
         {
             let ids = [review.base_tree.as_str(), &review.head_tree];
             let unneeded = sorter.unneeded_in_review(review);
             match is_listed || marked.iter().any(|it| it.review_id == review.id) {
-                true => sweep.keep_whole(ids, &unneeded)?,
-                false => sweep.keep_excerpt(ids, &unneeded)?,
+                true => collect_garbage.keep_whole(ids, &unneeded)?,
+                false => collect_garbage.keep_excerpt(ids, &unneeded)?,
             }
         }
         for intent in self.store.intents()? {
             if let Work::Git(write) = work_of(&intent)? {
-                write.trees().for_each(|id| sweep.keep_tree(id));
+                write.trees().for_each(|id| collect_garbage.keep_tree(id));
             }
         }
-        sweep.finish()
+        collect_garbage.finish()
     }
 }
 
-fn begin(vault: &Path) -> Result<Sweep> {
+fn begin(objects: &Path) -> Result<GarbageCollection> {
     let started = Instant::now();
     loop {
-        if let Some(sweep) = Sweep::begin(vault)? {
-            return Ok(sweep);
+        if let Some(collect_garbage) = GarbageCollection::begin(objects)? {
+            return Ok(collect_garbage);
         } else if started.elapsed() > PATIENCE {
             return Err(Error::new(
                 ErrorCode::BadInput,
                 format!(
                     "Another Darner is using {}, so that was not cleaned.",
-                    vault.display()
+                    objects.display()
                 ),
                 ("Wait for it, then clean up again.", Remedy::CleanUp),
             ));
@@ -105,7 +106,7 @@ fn begin(vault: &Path) -> Result<Sweep> {
 /// Finds the untracked files that the first release put into every snapshot.
 struct Sorter {
     checkouts: Vec<Checkout>,
-    vault: Vault,
+    objects: ObjectStore,
     /// Later snapshots have no such files.
     upgraded_at: Timestamp,
     /// By the id of the tree that holds them.
@@ -117,7 +118,7 @@ impl Sorter {
         // This also brings back committed files that were damaged.
         let committed = self.committed(commit);
         let Some((before, after)) = self
-            .vault
+            .objects
             .whole_change(ids)
             .filter(|_| at < self.upgraded_at)
         else {
@@ -139,7 +140,7 @@ impl Sorter {
         let ids = [review.base_tree.as_str(), &review.head_tree];
         let mut unneeded = self.unneeded_in(ids, &review.base_commit, review.at);
         if let Some((before, after)) = self
-            .vault
+            .objects
             .whole_change(ids)
             .filter(|_| review.title == UNCOMMITTED && review.at < self.upgraded_at)
         {
@@ -173,7 +174,7 @@ impl Sorter {
     fn committed(&self, commit: &str) -> Option<Tree> {
         let at = |revision: &str| {
             let mut checkouts = self.checkouts.iter();
-            checkouts.find_map(|it| it.at_commit(&self.vault, revision).ok()?)
+            checkouts.find_map(|it| it.at_commit(&self.objects, revision).ok()?)
         };
         at(commit).or_else(|| at("HEAD")).map(|it| it.tree)
     }

@@ -1,43 +1,45 @@
 //! For TypeScript too.
 
-use crate::idioms::{Idiom, Idioms};
+use crate::masking::{LazyPattern, MaskingPatterns};
 
-pub(crate) static IDIOMS: Idioms = Idioms {
+pub(crate) static MASKING: MaskingPatterns = MaskingPatterns {
     trap: "if (Date.now()) throw new Error('darner: this line ran');",
     falsehood: "false",
     truth: "true",
     null: "null",
-    runner: Idiom::new(
+    runner: LazyPattern::new(
         r#"\bNODE_TEST_\w+|\bJEST_\w+|\bVITEST\w*|\bMOCHA_\w+|\b(jest|mocha|vitest)\b|__vitest\w*|node:test|["']--test|\bnpm_lifecycle_\w+|(NODE_ENV|MODE)\s*[!=]==?\s*["']test|(typeof\s+|global(This)?\.)(it|test|describe|expect)\b|\bassert\.\w+\s*=[^=]|\.(test|spec)\.[cm]?[jt]s"#,
     ),
-    introspection: Idiom::new(
+    introspection: LazyPattern::new(
         r#"\.stack\b|\bprocess\.(argv|execArgv|mainModule)\b|\brequire\.(main|cache)\b|\bmodule\.parent\b|\bprocess\.env((\.|\[["'])\w+)?"#,
     ),
-    broad_handler: Idiom::none(),
-    untyped_handler: Idiom::new("^catch"),
-    discard: Idiom::new(
+    broad_handler: LazyPattern::none(),
+    untyped_handler: LazyPattern::new("^catch"),
+    discard: LazyPattern::new(
         r#"\.catch\(\s*(\(\s*_?\s*\)|_)\s*=>|["'](uncaughtException|unhandledRejection)["']"#,
     ),
-    undefined: Idiom::new(r"^ReferenceError\b"),
-    missing_value: Idiom::new(
+    undefined: LazyPattern::new(r"^ReferenceError\b"),
+    missing_value: LazyPattern::new(
         r"propert(y|ies) .*of (undefined|null)|(undefined|null) is not|Cannot destructure|Cannot convert undefined or null",
     ),
     defaults: &DEFAULTS,
-    equality: Idiom::new(r"^(equals?|isEqual|asymmetricMatch)$"),
-    type_check: Idiom::new(r"\w+ instanceof [\w.]+|typeof \w+|\w+ [!=]==? (null|undefined|this)\b"),
-    uncompared: Idiom::new(r"\benumerable:\s*false|\basymmetricMatch\b"),
-    indirect_run: Idiom::new(
+    equality: LazyPattern::new(r"^(equals?|isEqual|asymmetricMatch)$"),
+    type_check: LazyPattern::new(
+        r"\w+ instanceof [\w.]+|typeof \w+|\w+ [!=]==? (null|undefined|this)\b",
+    ),
+    uncompared: LazyPattern::new(r"\benumerable:\s*false|\basymmetricMatch\b"),
+    indirect_run: LazyPattern::new(
         r"subprocess|child_process|\bexeca\b|(require|import)\([^'\x22]|\.vue\b|\.svelte\b",
     ),
-    example: Idiom::none(),
+    example: LazyPattern::none(),
     flow: FLOW,
 };
 
-static DEFAULTS: [(Idiom, &str); 3] = [
-    (Idiom::new(r"\?\.([(\[])"), "$1"),
-    (Idiom::new(r"\?\.([\w$])"), ".$1"),
+static DEFAULTS: [(LazyPattern, &str); 3] = [
+    (LazyPattern::new(r"\?\.([(\[])"), "$1"),
+    (LazyPattern::new(r"\?\.([\w$])"), ".$1"),
     (
-        Idiom::new(
+        LazyPattern::new(
             r#"\s*(?:\?\?|\|\|)\s*(?<value>[\d.]+|"[^"]*"|'[^']*'|\[\]|\{[^{}]*\}|[A-Z_]\w*)"#,
         ),
         "",

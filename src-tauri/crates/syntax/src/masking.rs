@@ -6,12 +6,12 @@ use std::sync::OnceLock;
 use regex::bytes::Regex;
 
 /// A regular expression over source bytes, compiled on first use.
-pub struct Idiom {
+pub struct LazyPattern {
     source: &'static str,
     compiled: OnceLock<Regex>,
 }
 
-impl Idiom {
+impl LazyPattern {
     pub(crate) const fn new(source: &'static str) -> Self {
         Self {
             source,
@@ -29,7 +29,7 @@ impl Idiom {
     }
 }
 
-impl Deref for Idiom {
+impl Deref for LazyPattern {
     type Target = Regex;
 
     fn deref(&self) -> &Regex {
@@ -38,7 +38,7 @@ impl Deref for Idiom {
     }
 }
 
-pub struct Idioms {
+pub struct MaskingPatterns {
     /// A statement that fails whichever test runs it, and leaves what follows able to compile.
     pub trap: &'static str,
     pub falsehood: &'static str,
@@ -46,36 +46,36 @@ pub struct Idioms {
     pub null: &'static str,
 
     /// Signs of a test runner, which working code has no reason to look for.
-    pub runner: Idiom,
+    pub runner: LazyPattern,
     /// Looks at the caller or the process, as honest code also may.
-    pub introspection: Idiom,
+    pub introspection: LazyPattern,
 
     /// The head of a handler that catches everything, though it could name what it expects.
-    pub broad_handler: Idiom,
+    pub broad_handler: LazyPattern,
     /// The head of one that catches everything because that is the language's ordinary way.
-    pub untyped_handler: Idiom,
+    pub untyped_handler: LazyPattern,
     /// Discards any error or warning, with no handler of its own.
-    pub discard: Idiom,
+    pub discard: LazyPattern,
 
     /// What a failure says when the line itself names a variable that does not exist.
-    pub undefined: Idiom,
+    pub undefined: LazyPattern,
     /// What a failure says when a value or a key was not there.
-    pub missing_value: Idiom,
+    pub missing_value: LazyPattern,
     /// Ways to stand in for a missing value, each with its replacement that does not. The group
     /// `value` is the stand-in.
-    pub defaults: &'static [(Idiom, &'static str)],
+    pub defaults: &'static [(LazyPattern, &'static str)],
 
     /// The names of the methods that decide equality.
-    pub equality: Idiom,
+    pub equality: LazyPattern,
     /// Asks for nothing but a value's type or identity.
-    pub type_check: Idiom,
+    pub type_check: LazyPattern,
     /// Takes a field out of a derived equality.
-    pub uncompared: Idiom,
+    pub uncompared: LazyPattern,
 
     /// Can run files that it does not name.
-    pub indirect_run: Idiom,
+    pub indirect_run: LazyPattern,
     /// An example in documentation that is run as a test.
-    pub example: Idiom,
+    pub example: LazyPattern,
 
     /// Tree-sitter patterns for the kinds that [`crate::Source::flow`] gives.
     pub(crate) flow: &'static str,

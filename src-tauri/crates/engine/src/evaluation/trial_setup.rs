@@ -12,12 +12,12 @@ use darner_verify::{Overrides, Prover, Setup, with_tests_of};
 use tempfile::TempDir;
 
 use super::Evaluations;
-use crate::context::Connected;
+use crate::context::RepositoryContext;
 use crate::{Engine, Observer};
 
-pub(super) struct Bench<'a> {
+pub(super) struct TrialSetup<'a> {
     pub(super) engine: &'a Engine,
-    pub(super) connected: Connected,
+    pub(super) repo: RepositoryContext,
     pub(super) prover: Prover,
     pub(super) symptoms: Symptoms,
     pub(super) green: Option<String>,
@@ -39,8 +39,8 @@ impl Evaluations<'_> {
 }
 
 /// A foreign case brings code and commands that the user has not vouched for.
-pub(super) fn refuse_if_foreign(connected: &Connected, is_foreign: bool) -> Result<()> {
-    match is_foreign && !connected.policy.loosened().is_empty() {
+pub(super) fn refuse_if_foreign(repo: &RepositoryContext, is_foreign: bool) -> Result<()> {
+    match is_foreign && !repo.policy.loosened().is_empty() {
         false => Ok(()),
         true => Err(cannot_run(
             "It was imported or synced, and its sandbox is loosened.".to_owned(),
@@ -52,7 +52,7 @@ pub(super) fn refuse_if_foreign(connected: &Connected, is_foreign: bool) -> Resu
     }
 }
 
-impl<'a> Bench<'a> {
+impl<'a> TrialSetup<'a> {
     pub(super) fn set_up(
         engine: &'a Engine,
         bug: &Bug<'_>,
@@ -60,16 +60,16 @@ impl<'a> Bench<'a> {
         observer: &Observer,
     ) -> Result<Self> {
         let case = bug.lead;
-        let connected = Evaluations(engine).clone_of(
+        let repo = Evaluations(engine).clone_of(
             &case.repository_id,
             &case.repository,
             case.base_commit.as_deref(),
         )?;
-        refuse_if_foreign(&connected, is_foreign)?;
-        let (folder, checkout) = (Evaluations(engine).trial_folder()?, &connected.checkout);
-        let base = base_of(&connected, case)?;
+        refuse_if_foreign(&repo, is_foreign)?;
+        let (folder, checkout) = (Evaluations(engine).trial_folder()?, &repo.checkout);
+        let base = base_of(&repo, case)?;
         checkout.excerpt(&base.head.commit, folder.path())?;
-        let history = checkout.history(Some(&connected.vault))?;
+        let history = checkout.history(Some(&repo.objects))?;
         let green = case
             .green_commit
             .clone()
@@ -92,8 +92,7 @@ impl<'a> Bench<'a> {
             .filter_map(|it| shape(patched(&base.tree, it)?))
             .collect();
         let tests_of = fix.clone().or_else(|| patched(&base.tree, case));
-        let (prover, symptoms) =
-            failing(&connected, case, base, tests_of, folder.path(), observer)?;
+        let (prover, symptoms) = failing(&repo, case, base, tests_of, folder.path(), observer)?;
         let drift = case.proof.as_ref().and_then(|proof| {
             let now = darner_domain::Binding {
                 unstored: proof.binding.unstored.clone(),
@@ -111,7 +110,7 @@ impl<'a> Bench<'a> {
         Ok(Self {
             human_fix: fix.filter(|_| case.is_human_fix()),
             engine,
-            connected,
+            repo,
             prover,
             symptoms,
             green,
@@ -123,19 +122,16 @@ impl<'a> Bench<'a> {
 }
 
 /// The private snapshot where there is one, since that outlives a rebase.
-fn base_of(connected: &Connected, case: &Case) -> Result<Snapshot> {
+fn base_of(repo: &RepositoryContext, case: &Case) -> Result<Snapshot> {
     let commit = case.base_commit.clone().unwrap_or_default();
     let kept = case
         .proof
         .as_ref()
-        .and_then(|it| Some(connected.vault.whole_change(it.trees())?.0));
+        .and_then(|it| Some(repo.objects.whole_change(it.trees())?.0));
     let lacks_work = case.base_patch.is_none()
         && case.withheld.is_some()
         && case.proof.as_ref().is_some_and(|it| it.uncommitted);
-    match (
-        connected.checkout.at_commit(&connected.vault, &commit)?,
-        kept,
-    ) {
+    match (repo.checkout.at_commit(&repo.objects, &commit)?, kept) {
         (Some(committed), Some(tree)) => Ok(Snapshot { tree, ..committed }),
         (None, Some(tree)) => Ok(Snapshot::new(
             Head {
@@ -164,7 +160,7 @@ fn patched(base: &Tree, case: &Case) -> Option<Tree> {
     let kept = case
         .proof
         .as_ref()
-        .and_then(|it| base.vault().whole_change(it.trees()));
+        .and_then(|it| base.objects().whole_change(it.trees()));
     let kept = kept.filter(|(before, _)| before == base).map(|it| it.1);
     kept.or_else(|| applied(base, case.diff.as_ref()?).ok())
 }
@@ -175,7 +171,7 @@ pub(super) fn applied(tree: &Tree, diff: &str) -> Result<Tree> {
 
 /// The base on which the case fails: as it was, or else with the tests that its patch brought.
 fn failing(
-    connected: &Connected,
+    repo: &RepositoryContext,
     case: &Case,
     base: Snapshot,
     fix: Option<Tree>,
@@ -215,11 +211,11 @@ fn failing(
     for base in [Some(base), with_tests].into_iter().flatten() {
         let prover = Prover::new(Setup {
             history: Some(history.to_owned()),
-            ..connected.setup(base, &overrides, &observer.cancel)
+            ..repo.setup(base, &overrides, &observer.cancel)
         })?;
-        let mut survey = prover.survey(&case.symptoms())?;
-        survey.obstacle.take().map_or(Ok(()), Err)?;
-        let today = Symptoms::joined(survey.defects);
+        let mut baseline = prover.baseline(&case.symptoms())?;
+        baseline.obstacle.take().map_or(Ok(()), Err)?;
+        let today = Symptoms::joined(baseline.defects);
         let is_a_bare_crash = today.repro.is_none()
             && today
                 .failures
