@@ -1,8 +1,9 @@
 //! The process's one engine, and the way to it from asynchronous code.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use darner_engine::{Engine, Error, Redacted, Result, home_folder};
+use parking_lot::Mutex;
 
 /// What every command gives back to the page.
 pub(crate) type Reply<T> = std::result::Result<T, Redacted<Error>>;
@@ -10,7 +11,7 @@ pub(crate) type Reply<T> = std::result::Result<T, Redacted<Error>>;
 /// Opened on first use, so that a failure shows in the window and can be tried again.
 pub(crate) fn shared() -> Result<Arc<Engine>> {
     static ENGINE: Mutex<Option<Arc<Engine>>> = Mutex::new(None);
-    let mut slot = ENGINE.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut slot = ENGINE.lock();
     let engine = match slot.take() {
         Some(engine) => engine,
         None => Arc::new(Engine::open(&home_folder()?)?),

@@ -1,9 +1,9 @@
 //! Reads the queue while WebKit starts, so that the page need not wait for it.
 
-use std::sync::{Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use darner_engine::{DefectSummary, Engine, Result};
+use parking_lot::Mutex;
 
 use crate::engine;
 
@@ -22,12 +22,12 @@ pub(crate) fn begin() {
             summaries: engine.queue().summaries()?,
         })
     });
-    *EARLY.lock().unwrap_or_else(PoisonError::into_inner) = Some(reading);
+    *EARLY.lock() = Some(reading);
 }
 
 /// The early read serves once, and only if nothing was stored since.
 pub(crate) fn summaries(engine: &Engine) -> Result<Vec<DefectSummary>> {
-    let early = EARLY.lock().unwrap_or_else(PoisonError::into_inner).take();
+    let early = EARLY.lock().take();
     match early.map(JoinHandle::join) {
         Some(Ok(Ok(read))) if read.token == engine.change_token()? => Ok(read.summaries),
         _ => engine.queue().summaries(),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use darner_engine::{Connection, Error, ErrorCode, FixOptions, Input, Result, Shard};
+use darner_engine::{Connection, Error, FixOptions, Input, Result, Shard};
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -68,8 +68,7 @@ pub(crate) fn connection(typed: Connection) -> Connection {
 
 pub(crate) fn shard(typed: &str) -> Result<Shard> {
     typed.parse().map_err(|hint| {
-        Error::new(
-            ErrorCode::BadInput,
+        Error::bad_input(
             format!("`{typed}` is not a shard."),
             format!("Leave it empty, or {hint}."),
         )

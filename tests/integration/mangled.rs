@@ -134,7 +134,7 @@ fn a_mangled_record_never_breaks_the_queue_or_passes_for_a_proof() {
         Engine::open(&home.path().join("reader")).unwrap(),
         [home.path().join("written.bundle")],
     );
-    engine.read_bundles(&project.path, &file).unwrap();
+    engine.team().read_bundles(&project.path, &file).unwrap();
     fuzz(&sound, 60, |record| {
         let record = String::from_utf8_lossy(record).replace('\n', " ");
         fs::write(
@@ -142,8 +142,9 @@ fn a_mangled_record_never_breaks_the_queue_or_passes_for_a_proof() {
             format!("{} {record}\n", darner_git::name_for(record.as_bytes())),
         )
         .unwrap();
-        engine.read_bundles(&project.path, &file).unwrap();
+        engine.team().read_bundles(&project.path, &file).unwrap();
         for candidate in engine
+            .queue()
             .queue(None, true)
             .unwrap()
             .iter()

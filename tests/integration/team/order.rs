@@ -82,6 +82,7 @@ fn any_order_and_any_batches_give_the_same_queue_metrics_and_cases() {
             let read = |batch: &[Value]| {
                 std::fs::write(&file, bundle(batch)).unwrap();
                 engine
+                    .team()
                     .read_bundles(&project.path, std::slice::from_ref(&file))
                     .unwrap()
             };
@@ -93,7 +94,11 @@ fn any_order_and_any_batches_give_the_same_queue_metrics_and_cases() {
                 .unwrap();
             assert_eq!((last.waiting, last.notes), (0, vec![]), "seed {seed}");
             // Reading made no news of its own.
-            let sent = engine.write_bundle(&project.path, &file).unwrap().sent;
+            let sent = engine
+                .team()
+                .write_bundle(&project.path, &file)
+                .unwrap()
+                .sent;
             let anywhere = reader.folder("anywhere", &[]);
             let (metrics, cases) = (anywhere.json(&["metrics"]), anywhere.darner(&["export"]));
             let label = |line: &str| {
@@ -103,8 +108,8 @@ fn any_order_and_any_batches_give_the_same_queue_metrics_and_cases() {
             };
             let labels = Vec::from_iter(cases.lines().map(label));
             json!([
-                engine.summaries().unwrap(),
-                engine.queue(None, true).unwrap(),
+                engine.queue().summaries().unwrap(),
+                engine.queue().queue(None, true).unwrap(),
                 metrics["adoption"],
                 labels,
                 sent

@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
-use darner_engine::{ErrorCode, Result};
+use darner_engine::{Candidate, ErrorCode, Result, Verdict};
 use serde::Serialize;
 use serde_json::{Value, json};
+
+use crate::render;
 
 pub(crate) struct Answer {
     pub(crate) text: String,
@@ -55,4 +57,9 @@ pub(crate) fn here_or_everywhere<T>(
         }
         listed => listed,
     }
+}
+
+pub(crate) fn proven(candidate: &Candidate) -> Answer {
+    Answer::new(render::candidate(candidate), candidate)
+        .negative_if(candidate.verdict != Verdict::Verified)
 }

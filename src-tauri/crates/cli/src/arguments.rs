@@ -11,9 +11,7 @@ use crate::intake::IntakeCommand;
 use crate::models::ModelCommand;
 use crate::review::ReviewCommand;
 use crate::team::TeamCommand;
-
-/// A week, in seconds.
-pub(crate) const LONGEST_TIME: u64 = 7 * 24 * 60 * 60;
+use crate::values::LONGEST_TIME;
 
 /// Turns failing builds into patches, proves them in a sandbox, and lets you decide.
 #[derive(Parser)]
@@ -143,6 +141,8 @@ pub(crate) enum Command {
     Intake(IntakeCommand),
     #[command(flatten)]
     Housekeeping(HousekeepingCommand),
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
     /// Create a small broken project and repair it, with no key and no network
     Demo {
         /// A new folder for it [default: one in Darner's home]

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use clap::CommandFactory;
 use darner_engine::{
-    Candidate, Channel, Defect, Engine, FixOptions, FixReport, Judgement, Observer, Repairs,
-    Result, Shown, Verdict,
+    Channel, Defect, Engine, FixOptions, FixReport, Judgement, Observer, Repairs, Result, Shown,
+    Verdict,
 };
 use serde_json::json;
 
-use crate::answer::{Answer, here_or_everywhere};
+use crate::answer::{Answer, here_or_everywhere, proven};
 use crate::arguments::{Arguments, Command};
 use crate::{render, stderr};
 
@@ -162,6 +163,12 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
         }
         Command::Model(command) => command.run(engine, folder, observer)?,
         Command::Intake(command) => command.run(engine, folder, observer)?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Arguments::command(), "darner", &mut script);
+            let script = String::from_utf8_lossy(&script);
+            Answer::new(script.to_string(), json!({ "script": script }))
+        }
         Command::Housekeeping(command) => command.run(engine, named, observer)?,
         Command::Demo { folder } => {
             let repository = engine.configuration().create_demo(folder.as_deref())?;
@@ -193,9 +200,4 @@ fn fixed(report: &FixReport) -> Answer {
     };
     let found_nothing = !report.defects.is_empty() && !report.defects.iter().any(is_mended);
     Answer::new(render::report(report), report).negative_if(found_nothing)
-}
-
-pub(crate) fn proven(candidate: &Candidate) -> Answer {
-    Answer::new(render::candidate(candidate), candidate)
-        .negative_if(candidate.verdict != Verdict::Verified)
 }

@@ -5,13 +5,12 @@ use std::process::Command;
 
 use clap::{Args, Subcommand, ValueEnum};
 use darner_engine::{
-    AcceptOptions, Basis, Candidate, Destination, Dimension, Engine, Error, ErrorCode, Input,
-    IoContext, Objection, Observer, Result, RevertOptions, Shown, Switch,
+    AcceptOptions, Basis, Candidate, Destination, Dimension, Engine, Error, Input, IoContext,
+    Objection, Observer, Result, RevertOptions, Shown, Switch,
 };
 use serde_json::json;
 
-use crate::answer::{Answer, here_or_everywhere};
-use crate::commands::proven;
+use crate::answer::{Answer, here_or_everywhere, proven};
 use crate::render;
 
 #[derive(Subcommand)]
@@ -319,11 +318,7 @@ impl AcceptArguments {
         // In `accept --branch ID`, the parser takes the id for the branch's name.
         let id = self.id.clone().or_else(|| branch.as_mut()?.take());
         let id = id.ok_or_else(|| {
-            Error::new(
-                ErrorCode::BadInput,
-                "No candidate is named.",
-                "`darner queue` lists the ids.",
-            )
+            Error::bad_input("No candidate is named.", "`darner queue` lists the ids.")
         })?;
         let destination = match (branch, self.output.clone()) {
             (branch, _) if self.pull_request => Destination::Request {
@@ -369,7 +364,7 @@ fn in_an_editor(
     folder: &Path,
     observer: &Observer,
 ) -> Result<Candidate> {
-    let refusal = |cause: &str, next_step: &str| Error::new(ErrorCode::BadInput, cause, next_step);
+    let refusal = |cause: &str, next_step: &str| Error::bad_input(cause, next_step);
     let diff = match engine.queue().show(id)? {
         Shown::Candidate(candidate, _) => candidate.diff,
         _ => None,

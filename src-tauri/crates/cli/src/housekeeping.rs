@@ -3,12 +3,11 @@
 use std::path::Path;
 use std::time::Duration;
 
-use clap::{CommandFactory, Subcommand};
+use clap::Subcommand;
 use darner_engine::{Checkup, Engine, Observer, Result};
 use serde_json::json;
 
 use crate::answer::{Answer, here_or_everywhere};
-use crate::arguments::Arguments;
 use crate::render;
 
 #[derive(Subcommand)]
@@ -43,8 +42,6 @@ pub(crate) enum HousekeepingCommand {
     },
     /// Check git, the stored data, the sandbox, toolchains, models and sources, and say how to mend each
     Doctor,
-    /// Print the completions for a shell
-    Completions { shell: clap_complete::Shell },
     /// Stop watching and listing this repository, and free its snapshots; its record stays
     Remove,
 }
@@ -104,12 +101,6 @@ impl HousekeepingCommand {
                     engine.configuration().doctor(folder, &observer.cancel)
                 })?;
                 checked(&checks)
-            }
-            Self::Completions { shell } => {
-                let mut script = Vec::new();
-                clap_complete::generate(*shell, &mut Arguments::command(), "darner", &mut script);
-                let script = String::from_utf8_lossy(&script);
-                Answer::new(script.to_string(), json!({ "script": script }))
             }
             Self::Remove => {
                 let repository = engine

@@ -16,6 +16,7 @@ mod render;
 mod review;
 mod stderr;
 mod team;
+mod values;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -39,7 +40,7 @@ fn main() -> ExitCode {
         Err(error) if error.use_stderr() && std::env::args_os().any(|word| word == "--json") => {
             let message = error.render().to_string();
             return fail(
-                Error::new(ErrorCode::BadInput, message.trim(), "See `darner --help`."),
+                Error::bad_input(message.trim(), "See `darner --help`."),
                 true,
             );
         }

@@ -182,8 +182,7 @@ pub(crate) fn serve(folder: &std::path::Path) -> darner_engine::Result<()> {
         engine: Arc::clone(&engine),
     };
     let failed = |error: String| {
-        Error::new(
-            ErrorCode::BadInput,
+        Error::bad_input(
             format!("The MCP connection failed: {error}"),
             "Start `darner mcp` from an MCP client.",
         )

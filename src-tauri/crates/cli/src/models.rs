@@ -5,13 +5,12 @@ use std::time::Duration;
 
 use clap::{Args, Subcommand, value_parser};
 use darner_engine::{Engine, Input, Observer, Profile, Provider, Result, Role};
-use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde_json::json;
 
 use crate::answer::Answer;
-use crate::arguments::LONGEST_TIME;
 use crate::intake::secret;
 use crate::render;
+use crate::values::{LONGEST_TIME, named};
 
 #[derive(Subcommand)]
 pub(crate) enum ModelCommand {
@@ -90,13 +89,6 @@ pub(crate) struct NewProfile {
     input_price: Option<f64>,
     #[arg(long, requires = "input_price")]
     output_price: Option<f64>,
-}
-
-/// A value as the settings spell it.
-pub(crate) fn named<T: DeserializeOwned>(
-    typed: &str,
-) -> std::result::Result<T, serde::de::value::Error> {
-    T::deserialize(typed.to_lowercase().replace('-', "_").into_deserializer())
 }
 
 impl ModelCommand {

@@ -10,8 +10,7 @@ use darner_engine::{
 use serde_json::json;
 
 use crate::answer::{Answer, here_or_everywhere};
-use crate::arguments::LONGEST_TIME;
-use crate::models::named as by_name;
+use crate::values::{LONGEST_TIME, named as by_name};
 use crate::{render, stderr};
 
 #[derive(Subcommand)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::tally::Count;
-use crate::{Course, Dimension, Error, ErrorCode, Objection, Result, Tally, Week};
+use crate::{Course, Dimension, Error, Objection, Result, Tally, Week};
 
 /// By the name of the figure that each is the numerator of.
 const COUNTS: [(&str, Count); 19] = [
@@ -51,16 +51,14 @@ impl Basis {
                     }
                     _ => "auto, confirm or review",
                 };
-                return Err(Error::new(
-                    ErrorCode::BadInput,
+                return Err(Error::bad_input(
                     format!("`{figure}` stands for several figures."),
                     format!("Give one of them: {parts}."),
                 ));
             }
             _ => {
                 let names = COUNTS.map(|(name, _)| name).join(", ");
-                return Err(Error::new(
-                    ErrorCode::BadInput,
+                return Err(Error::bad_input(
                     format!("`{figure}` is no figure."),
                     format!(
                         "Give a category of rejection, time_to_verified, time_to_decision, or one of: {names}."

@@ -193,7 +193,7 @@ pub struct DefectRecord {
     pub suspects: Vec<Suspect>,
     pub located: Located,
     pub search: Search,
-    pub overrides: serde_json::Value,
+    pub overrides: Overrides,
     /// The run that has it in hand.
     pub run_id: Option<String>,
     /// `Fixed`, `FixedElsewhere` or `Dismissed`.
@@ -213,4 +213,13 @@ pub struct Located {
     /// The id of the tree whose lines they name.
     pub tree: Option<String>,
     pub breakage: Option<Breakage>,
+}
+
+/// What the user said for this run, above anything configured.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Overrides {
+    pub test_command: Option<String>,
+    /// Seconds that any one build or test run may take.
+    pub timeout: Option<u64>,
 }

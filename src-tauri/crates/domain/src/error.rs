@@ -78,6 +78,10 @@ impl Error {
         }
     }
 
+    pub fn bad_input(message: impl Into<String>, next_step: impl Into<NextStep>) -> Self {
+        Self::new(ErrorCode::BadInput, message, next_step)
+    }
+
     pub fn caused_by(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
         self.source = Some(Arc::new(source));
         self

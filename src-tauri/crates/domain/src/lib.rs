@@ -23,6 +23,7 @@ mod merit;
 mod metrics;
 mod model;
 mod pack;
+mod path;
 mod proof;
 mod question;
 mod rate;
@@ -55,7 +56,8 @@ pub use decision::{
     Decider, Decision, DecisionKind, Delivered, Destination, Landing, Objection, Request,
 };
 pub use defect::{
-    Activity, Defect, DefectRecord, DefectStatus, DefectSummary, Located, Reproduction, Search,
+    Activity, Defect, DefectRecord, DefectStatus, DefectSummary, Located, Overrides, Reproduction,
+    Search,
 };
 pub use editing::{NextEdit, PatchedFile};
 pub use error::{Error, ErrorCode, IoContext, Result, is_about_a_full_disk};
@@ -71,6 +73,7 @@ pub use merit::{Criterion, Factor, Merit, RankWeights};
 pub use metrics::{Cost, Dimension, Figures, Group, Metrics, Rejections, Routes, Step, Week};
 pub use model::{Abilities, ModelSetup, NamedProfile, Profile, PromptVersion, Provider, Role};
 pub use pack::{Dropped, Pack, PackPart, Preview, clipped, tokens_in};
+pub use path::{file_name, folder_of};
 pub use proof::{Binding, Check, Gate, Isolation, Outcome, Proof, TestChange, Verdict};
 pub use question::{Answer, Behaviour, Example, Question};
 pub use rate::{Rate, Wait};
@@ -95,7 +98,7 @@ pub use team::{
     Comment, Discussion, Exchanged, News, ProvenPatch, Story, SyncState, TeamRecord,
     is_assigned_to, order_of,
 };
-pub use test_name::is_same_test;
+pub use test_name::{is_same_test, without_parameters};
 pub use test_result::{TestOutcome, TestResult};
 pub use text::{as_cell, code_span, counted, name_of, one_line};
 pub use tree::{File, FileMode, MemoryTree, Patch, Patched, SourceTree};
@@ -107,16 +110,21 @@ pub type Timestamp = i64;
 pub const DAY: Timestamp = 24 * 60 * 60 * 1000;
 
 /// A built-in regular expression, compiled on first use. A mistake in one is a bug, not bad input.
+///
+/// `pattern!(NAME = source)` declares one. `pattern!(source)` gives one where it is used.
 #[macro_export]
 macro_rules! pattern {
-    (bytes $source:expr) => {
-        std::sync::LazyLock::new(|| {
-            regex::bytes::Regex::new($source).expect("the pattern is valid")
-        })
+    ($visibility:vis $name:ident: $kind:ty = $source:expr) => {
+        $visibility static $name: std::sync::LazyLock<$kind> =
+            std::sync::LazyLock::new(|| <$kind>::new($source).expect("the pattern is valid"));
     };
-    ($source:expr) => {
-        std::sync::LazyLock::new(|| regex::Regex::new($source).expect("the pattern is valid"))
+    ($visibility:vis $name:ident = $source:expr) => {
+        $crate::pattern!($visibility $name: regex::Regex = $source);
     };
+    ($source:expr) => {{
+        $crate::pattern!(COMPILED = $source);
+        &*COMPILED
+    }};
 }
 
 pub fn now() -> Timestamp {

@@ -377,8 +377,8 @@ mod tests {
                 text(),
                 TeamRecord {
                     version: 1,
-                    repository_id: text(),
-                    defect_id: text(),
+                    repository_id: text().into(),
+                    defect_id: text().into(),
                     author: text(),
                     machine: text(),
                     at,

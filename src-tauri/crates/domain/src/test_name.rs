@@ -14,7 +14,7 @@ pub fn is_same_test(one: &str, other: &str) -> bool {
             || is_same_but_for_masking(one, other))
 }
 
-pub(crate) fn without_parameters(test: &str) -> &str {
+pub fn without_parameters(test: &str) -> &str {
     match test.split_once('[') {
         Some((name, _)) if test.ends_with(']') => name,
         _ => test,

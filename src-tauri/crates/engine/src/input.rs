@@ -4,9 +4,7 @@ use std::collections::HashMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use darner_domain::{
-    Error, ErrorCode, Failure, FailureKind, IoContext, Reading, Result, SourceTree,
-};
+use darner_domain::{Error, Failure, FailureKind, IoContext, Reading, Result, SourceTree};
 use darner_intake::RepositoryPaths;
 use darner_redact::redact;
 
@@ -49,8 +47,7 @@ pub(crate) fn bytes_of(path: &Path) -> Result<Vec<u8>> {
 pub(crate) fn text_in(path: &Path, largest_mb: u64) -> Result<String> {
     match encoding_rs::UTF_8.decode(&bytes_within(path, largest_mb)?) {
         (text, _, false) => Ok(text.into_owned()),
-        (.., true) => Err(Error::new(
-            ErrorCode::BadInput,
+        (.., true) => Err(Error::bad_input(
             format!("{} is not text in UTF-8.", path.display()),
             "Save it as UTF-8.",
         )),
@@ -60,8 +57,7 @@ pub(crate) fn text_in(path: &Path, largest_mb: u64) -> Result<String> {
 fn bytes_within(path: &Path, largest_mb: u64) -> Result<Vec<u8>> {
     let limit = largest_mb << 20;
     let too_large = || {
-        Error::new(
-            ErrorCode::BadInput,
+        Error::bad_input(
             format!("{} is larger than {largest_mb} MB.", path.display()),
             "Give only the part that matters.",
         )
@@ -86,8 +82,7 @@ fn bytes_within(path: &Path, largest_mb: u64) -> Result<Vec<u8>> {
 }
 
 fn as_bad_input(error: Error) -> Error {
-    Error::new(
-        ErrorCode::BadInput,
+    Error::bad_input(
         error.message,
         "Name a file that you can read, or `-` for standard input.",
     )

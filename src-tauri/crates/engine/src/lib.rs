@@ -17,11 +17,10 @@ mod watch;
 
 pub use configuration::{Changes, Configuration, checkup_of_a_home};
 pub use context::{Engine, Observer, Progress, home_folder, start_logging};
-pub use darner_domain::*;
+pub use darner_domain::{Overrides, *};
 pub use darner_forge::{Address, Posted};
 pub use darner_redact::Redacted;
 pub use darner_repair::Location;
-pub use darner_verify::Overrides;
 pub use evaluation::{Evaluations, KnownFix, MineOptions, Portion};
 pub use input::{Input, parse};
 pub use intake::{Connection, Intake};

@@ -126,7 +126,7 @@ mod tests {
             .map(|(at, decision)| Case {
                 decision,
                 bug_id: String::new(),
-                defect_id: "same".into(),
+                defect_id: "same".to_owned().into(),
                 ..case("shop", at)
             })
             .collect();

@@ -1,17 +1,15 @@
 //! Bugs with nearly the same fix, as from a cherry-pick or a fork.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::LazyLock;
 
 use darner_domain::pattern;
-use regex::Regex;
 
 use crate::Bug;
 use crate::diff::{changed_lines, code_parts};
 
 const ALIKE: f64 = 0.8;
 
-static TOKEN: LazyLock<Regex> = pattern!(r"\w+|\S");
+pattern!(TOKEN = r"\w+|\S");
 
 /// Pairs of positions in `bugs`, each with the share of runs of three tokens that their changes have in common.
 pub(crate) fn near_duplicates(bugs: &[Bug<'_>]) -> Vec<(usize, usize, f64)> {

@@ -1,6 +1,6 @@
 //! From what a user types, or a git remote, to the address of a project's API.
 
-use darner_domain::{Error, ErrorCode, Hosted, Result, Service};
+use darner_domain::{Error, Hosted, Result, Service};
 use reqwest::Url;
 use serde::Deserialize;
 
@@ -84,8 +84,7 @@ impl Address {
             .chars()
             .all(|it| it.is_ascii_uppercase() || it.is_ascii_digit() || it == '_')
         {
-            return Err(Error::new(
-                ErrorCode::BadInput,
+            return Err(Error::bad_input(
                 "That is not the name of an environment variable.",
                 "Give the variable's name in capitals, and not the token itself.",
             ));
@@ -114,8 +113,7 @@ impl Address {
         let url = url
             .filter(|it| matches!(it.scheme(), "http" | "https"))
             .ok_or_else(|| {
-                Error::new(
-                    ErrorCode::BadInput,
+                Error::bad_input(
                     "The server's URL is not an http:// or https:// address.",
                     "Give the address at which you open it in a browser.",
                 )
@@ -138,7 +136,7 @@ impl Address {
             Service::Gitlab => "GROUP/NAME",
             Service::Sentry => "ORGANISATION/PROJECT",
         };
-        Error::new(ErrorCode::BadInput, message, format!("Name it as {form}."))
+        Error::bad_input(message, format!("Name it as {form}."))
     }
 }
 

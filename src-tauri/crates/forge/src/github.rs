@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{Read, Seek};
-use std::sync::LazyLock;
 
 use darner_domain::{Failure, FailureKind, Occasion, Severity, Timestamp, pattern};
 use regex::bytes::Regex;
@@ -203,8 +202,7 @@ impl Github<'_> {
     /// The log names the very merge that ran; the request only its latest. Whoever uses it checks
     /// that it merges the run's commit.
     fn merge_commit(&self, run: &CiRun, log: Option<&mut File>) -> Polled<Option<String>> {
-        static FETCHED: LazyLock<Regex> =
-            pattern!(bytes r"\+([0-9a-f]{40}):refs/remotes/pull/[0-9]+/merge");
+        pattern!(FETCHED: Regex = r"\+([0-9a-f]{40}):refs/remotes/pull/[0-9]+/merge");
         let mut head = Vec::new();
         let read = log.map(|log| {
             log.by_ref()

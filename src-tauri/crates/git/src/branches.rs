@@ -25,8 +25,7 @@ impl Checkout {
             .line();
         match checked.is_ok_and(|it| it == name) {
             true => Ok(()),
-            false => Err(Error::new(
-                ErrorCode::BadInput,
+            false => Err(Error::bad_input(
                 format!("`{name}` cannot be a branch's name."),
                 "Use letters, digits, `-` and `/`.",
             )),
@@ -166,29 +165,23 @@ impl Checkout {
             .collect()
     }
 
-    pub fn is_on_a_branch(&self, commit: &str) -> bool {
-        let listing = [
-            "for-each-ref",
-            "--count=1",
-            "--contains",
-            commit,
-            "refs/heads",
-        ];
-        self.git()
-            .args(listing)
-            .line()
-            .is_ok_and(|it| !it.is_empty())
-    }
-
     /// Whether a remote's branch below `refs/remotes/{within}` holds `commit`, as of the last fetch.
     pub fn is_published(&self, commit: &str, within: &str) -> Result<bool> {
+        self.is_held_below(&format!("refs/remotes/{within}"), commit)
+    }
+
+    fn is_held_below(&self, references: &str, commit: &str) -> Result<bool> {
         let listing = [
             "for-each-ref",
             "--count=1",
             "--contains",
             commit,
-            &format!("refs/remotes/{within}"),
+            references,
         ];
         Ok(!self.git().args(listing).line()?.is_empty())
+    }
+
+    pub fn is_on_a_branch(&self, commit: &str) -> Result<bool> {
+        Ok(self.commit_of(commit).is_some() && self.is_held_below("refs/heads", commit)?)
     }
 }

@@ -1,10 +1,11 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use darner_domain::{Error, ErrorCode, IoContext, Remedy, Result};
 use git2::{OdbLookupFlags, Oid, Repository};
+use parking_lot::{Mutex, MutexGuard};
 use tempfile::TempDir;
 
 use crate::command::{Git, failure, nul_separated};
@@ -230,9 +231,7 @@ impl ObjectStore {
     }
 
     pub(crate) fn lock(&self) -> MutexGuard<'_, Repository> {
-        self.repository
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+        self.repository.lock()
     }
 
     pub(crate) fn objects_folder(&self) -> PathBuf {

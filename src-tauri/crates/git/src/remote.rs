@@ -108,8 +108,7 @@ impl Checkout {
             .args(["merge-base", "--end-of-options", one, other])
             .line();
         found.map_err(|_| {
-            Error::new(
-                ErrorCode::BadInput,
+            Error::bad_input(
                 "The two commits share no history here.",
                 "In a shallow clone, fetch more with `git fetch --unshallow`.",
             )

@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::Path;
 
-use darner_domain::{Error, ErrorCode, IoContext, Result};
+use darner_domain::{Error, IoContext, Result};
 
 use crate::command::nul_separated;
 use crate::index_copy::seeing_all_edits;
@@ -97,8 +97,7 @@ impl Checkout {
     /// The trees at which `branch` left the current one, and at its tip.
     pub fn branch_change(&self, objects: &ObjectStore, branch: &str) -> Result<(Tree, Tree)> {
         let unknown = |problem: &str| {
-            Error::new(
-                ErrorCode::BadInput,
+            Error::bad_input(
                 format!("The branch `{branch}` {problem}."),
                 "Name one that `git branch --all` lists, and that forked from the current branch.",
             )

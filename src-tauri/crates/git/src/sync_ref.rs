@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use darner_domain::{Cancel, Error, ErrorCode, File, Patch, Remedy, Result};
+use darner_domain::{Cancel, Error, File, Patch, Remedy, Result};
 use darner_redact::Redacted;
 use git2::{ObjectType, Oid, Signature};
 
@@ -46,7 +46,7 @@ impl Checkout {
         reference: &'a str,
         cancel: &'a Cancel,
     ) -> Result<SyncRef<'a>> {
-        let refusal = |message: String, step: &str| Error::new(ErrorCode::BadInput, message, step);
+        let refusal = |message: String, step: &str| Error::bad_input(message, step);
         if !reference.starts_with("refs/") || !git2::Reference::is_valid_name(reference) {
             return Err(refusal(
                 format!("`{reference}` is no full name of a ref."),
@@ -61,8 +61,7 @@ impl Checkout {
                 .args(["--", remote])
                 .line();
             found.map_err(|_| {
-                Error::new(
-                    ErrorCode::BadInput,
+                Error::bad_input(
                     format!("This checkout has no remote named `{remote}`."),
                     (
                         "Add it with `git remote add`, or name another.",
@@ -149,8 +148,7 @@ impl SyncRef<'_> {
             "records",
         ]);
         if !listed.entries()?.iter().any(|it| name_in(it).is_some()) {
-            return Err(Error::new(
-                ErrorCode::BadInput,
+            return Err(Error::bad_input(
                 format!(
                     "{} holds something other than Darner's records, and was left as it is.",
                     self.reference

@@ -69,7 +69,7 @@ impl Writer<'_> {
     pub fn settle(&self, write: &Write) -> Result<Settled> {
         let begun: Vec<_> = write.edits.iter().zip(self.progress()?).collect();
         let is_done = match (&write.branch_move, &begun[..]) {
-            (Some(branch_move), _) => self.has_moved(branch_move),
+            (Some(branch_move), _) => self.has_moved(branch_move)?,
             (None, [(edit, has_ended)]) => *has_ended || self.is_in_place(edit)?,
             (None, _) => false,
         };
@@ -127,14 +127,14 @@ impl Writer<'_> {
     }
 
     /// The user may have gone on working since, or renamed the branch.
-    fn has_moved(&self, branch_move: &BranchMove) -> bool {
+    fn has_moved(&self, branch_move: &BranchMove) -> Result<bool> {
         let checkout = self.checkout;
         let branch = branch_move
             .branch
             .as_deref()
             .map(|it| checkout.find_branch(it));
         let Some(to) = &branch_move.to else {
-            return branch.flatten().is_none();
+            return Ok(branch.flatten().is_none());
         };
         let is_in_the_reflog = |reference: &str| {
             let log = [
@@ -144,14 +144,17 @@ impl Writer<'_> {
                 "--format=%gs",
             ];
             let entries = checkout.git().args(log).args([reference, "--"]).line();
-            entries.is_ok_and(|it| it.contains(self.id))
+            entries.map(|it| it.contains(self.id))
         };
         match branch {
             // It was merged, and then deleted.
-            Some(None) => branch_move.is_forward && checkout.is_on_a_branch(to),
+            Some(None) => Ok(branch_move.is_forward && checkout.is_on_a_branch(to)?),
             found => {
                 let reference = reference(found.flatten().as_deref());
-                checkout.commit_of(&reference).as_ref() == Some(to) || is_in_the_reflog(&reference)
+                match checkout.commit_of(&reference) {
+                    Some(tip) => Ok(tip == *to || is_in_the_reflog(&reference)?),
+                    None => Ok(false),
+                }
             }
         }
     }

@@ -1,26 +1,21 @@
 //! Inputs that are one JSON or XML document.
 
-use std::sync::LazyLock;
-
-use darner_domain::{Conclusion, Error, ErrorCode, Failure, Passes, Reading, Result, TestOutcome};
-use regex::Regex;
+use darner_domain::{Conclusion, Error, Failure, Passes, Reading, Result, TestOutcome, pattern};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::json_report::from_json;
 use crate::limits::{DEEPEST_NESTING, refusal};
-use crate::pattern::pattern;
 use crate::reading::{concluded, of_failures};
 use crate::text::clipped;
-use crate::{checkstyle, junit, log, xml};
+use crate::{checkstyle, junit, log, sarif, xml};
 
-static XML: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^\s*<(?:\?xml|!--|!DOCTYPE (?:test|check)|testsuite|checkstyle)"));
-static JSON: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^\s*(?:\{\s*"|\[\s*[\[{\]])"#));
-/// By these, broken JSON is told from a log that only starts with a bracket.
-static REPORT_KEY: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#""(?:\$schema|runs|filePath|end_location|event_id|eventID|exception)"\s*:"#)
-});
+pattern!(XML = r"^\s*<(?:\?xml|!--|!DOCTYPE (?:test|check)|testsuite|checkstyle)");
+pattern!(JSON = r#"^\s*(?:\{\s*"|\[\s*[\[{\]])"#);
+// By these, broken JSON is told from a log that only starts with a bracket.
+pattern!(
+    REPORT_KEY = r#""(?:\$schema|runs|filePath|end_location|event_id|eventID|exception)"\s*:"#
+);
 
 /// False for JSON lines, which are a log.
 pub(crate) fn may_start(head: &str) -> bool {
@@ -37,6 +32,7 @@ pub(crate) fn read(text: &str) -> Result<Option<Reading>> {
         return xml::read(text, from_xml).map(Some);
     }
     match serde_json::from_str::<Value>(text) {
+        Ok(value) if sarif::is_sarif(&value) => sarif::read(text).map(Some),
         Ok(value) => Ok(Some(match from_json(&value, text)? {
             Some(failures) => of_analysers(&value, failures),
             None => log::read_json(&value),
@@ -45,8 +41,7 @@ pub(crate) fn read(text: &str) -> Result<Option<Reading>> {
             Err(refusal(format!("it nests over {DEEPEST_NESTING} deep")))
         }
         Err(error) if error.is_eof() || REPORT_KEY.is_match(clipped(text, 4096)) => {
-            Err(Error::new(
-                ErrorCode::BadInput,
+            Err(Error::bad_input(
                 format!("The report is not valid JSON: {error}."),
                 "Check that the tool finished, and that the file holds its report and nothing else.",
             ))
@@ -62,26 +57,7 @@ fn of_analysers(report: &Value, failures: Vec<Failure>) -> Reading {
         Vec::from_iter(items.filter_map(|it| Some(it[key].as_str()?.to_owned())))
     };
     let mut passes = Passes::default();
-    if let Some(runs) = report["runs"].as_array() {
-        // In SARIF, a run with no list of results did not get as far as to have any.
-        let has_finished = |run: &&Value| {
-            let mut invocations = run["invocations"].as_array().into_iter().flatten();
-            run["results"].is_array() && invocations.all(|it| it["executionSuccessful"] != false)
-        };
-        let names = runs
-            .iter()
-            .filter(has_finished)
-            .map(|run| &run["tool"]["driver"]["name"]);
-        passes
-            .analysers
-            .extend(names.filter_map(|it| Some(it.as_str()?.to_owned())));
-        if failures.is_empty() && passes.analysers.len() < runs.len().max(1) {
-            return concluded(
-                Conclusion::NotUnderstood,
-                "The report does not show that its analyser ran to the end.",
-            );
-        }
-    } else if report["generated_at"].is_string() {
+    if report["generated_at"].is_string() {
         let is_whole = texts(&report["errors"], "filename").is_empty();
         passes
             .analysers

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
-use darner_domain::{Error, ErrorCode, Reading, Result};
+use darner_domain::{Error, Reading, Result};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
@@ -54,8 +54,7 @@ pub fn read(source: impl Read) -> Result<Reading> {
 /// The same, with the file named in any error, and its size checked first.
 pub fn read_file(path: &Path) -> Result<Reading> {
     let unreadable = |error| {
-        Error::new(
-            ErrorCode::BadInput,
+        Error::bad_input(
             format!("It cannot be opened: {error}."),
             "Name a file that you can read.",
         )
@@ -104,8 +103,7 @@ pub(crate) fn text(source: &mut dyn Read) -> Result<Reading> {
 }
 
 pub(crate) fn not_text() -> Error {
-    Error::new(
-        ErrorCode::BadInput,
+    Error::bad_input(
         "It is not text: it is a binary file, or UTF-16 without a byte order mark.",
         "Give a log or a report that is saved as UTF-8.",
     )

@@ -5,7 +5,7 @@ use crate::{lint_json, sarif, sentry};
 
 /// `value` is `text`, parsed. `None` when it is no known report.
 pub(crate) fn from_json(value: &Value, text: &str) -> Result<Option<Vec<Failure>>> {
-    if value["runs"].is_array() && value["version"].is_string() {
+    if sarif::is_sarif(value) {
         return sarif(text).map(Some);
     }
     let crash = || Some(vec![sentry::crash_in(value)?]);

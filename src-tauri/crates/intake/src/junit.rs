@@ -2,18 +2,14 @@
 
 use std::collections::HashMap;
 use std::fmt::Display;
-use std::sync::LazyLock;
 
-use darner_domain::{Error, ErrorCode, Failure, Result, TestOutcome, TestResult};
-use regex::Regex;
+use darner_domain::{Error, Failure, Result, TestOutcome, TestResult, pattern};
 use roxmltree::{Document, Node};
 
-use crate::pattern::{compiled, pattern};
 use crate::xml::{self, attribute};
 use crate::{rust_failure, trace};
 
-static EXCEPTION: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^((?:[\w$]+\.)*[A-Z][\w$]*)(?::|$)"));
+pattern!(EXCEPTION = r"^((?:[\w$]+\.)*[A-Z][\w$]*)(?::|$)");
 
 /// Each test by `classname::name`, in the report's order. An id that is listed twice gets its worst
 /// result, so that a pass cannot hide a failure.
@@ -80,9 +76,9 @@ fn failure_of(case: Node, report: Node, id: &str) -> Failure {
         .or_else(|| details.trim().lines().next())
         .unwrap_or("The test failed.");
     // Node's type only says that a test failed.
-    let cause = compiled!(r"(?m)^  cause: (\w*Error)\b").captures(details);
+    let cause = pattern!(r"(?m)^  cause: (\w*Error)\b").captures(details);
     let raised =
-        || compiled!(r"(?m)^(?:E +)?([\w.]*(?:Error|Exception))(?: \[\w+\])?: ").captures(details);
+        || pattern!(r"(?m)^(?:E +)?([\w.]*(?:Error|Exception))(?: \[\w+\])?: ").captures(details);
     let error_type = cause
         .and_then(|found| found.get(1))
         .map(|name| name.as_str())
@@ -143,8 +139,7 @@ fn badness(result: &TestResult) -> u8 {
 }
 
 fn unreadable(cause: impl Display) -> Error {
-    Error::new(
-        ErrorCode::BadInput,
+    Error::bad_input(
         format!("The test report is not JUnit XML: {cause}."),
         "Check that the test run finished and wrote its whole report.",
     )
@@ -152,8 +147,10 @@ fn unreadable(cause: impl Display) -> Error {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use TestOutcome::*;
+    use darner_domain::ErrorCode;
+
+    use super::*;
 
     fn only_failure(case: &str) -> Failure {
         let mut tests = junit(&format!("<testsuite>{case}</testsuite>")).unwrap();

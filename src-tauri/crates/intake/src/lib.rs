@@ -12,7 +12,6 @@ mod lint_json;
 mod log;
 mod passes;
 mod paths;
-mod pattern;
 mod reading;
 mod rust_failure;
 mod sarif;

@@ -4,27 +4,23 @@
 //! summary. Tests and their child processes can print anything into the first two parts.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
-use darner_domain::{TestOutcome, TestResult};
-use regex::Regex;
+use darner_domain::{TestOutcome, TestResult, pattern};
 
-use crate::pattern::pattern;
 use crate::rust_failure::{death_of, failure_of};
 
-static RUNNING: LazyLock<Regex> = LazyLock::new(|| pattern(r"^running (\d+) tests?$"));
-/// Not anchored, since a child process may have left half a line before it.
-static ENTRY: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
+pattern!(RUNNING = r"^running (\d+) tests?$");
+// Not anchored, since a child process may have left half a line before it.
+pattern!(
+    ENTRY = concat!(
         r"test (\S+|[^ ]+(?: [^ ]+)*? - .*?\(line \d+\))",
         r"(?: - (?:should panic|compile fail|compile))? +\.\.\.(?: |$)(.*)",
-    ))
-});
-static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored; (\d+) measured;")
-});
-static OVERFLOW: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^thread '(.+)'(?: \(\d+\))? has overflowed its stack"));
+    )
+);
+pattern!(
+    SUMMARY = r"^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored; (\d+) measured;"
+);
+pattern!(OVERFLOW = r"^thread '(.+)'(?: \(\d+\))? has overflowed its stack");
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct LibtestRun {
@@ -282,10 +278,10 @@ impl Counts {
 
 #[cfg(test)]
 mod tests {
+    use TestOutcome::*;
     use darner_domain::Failure;
 
     use super::*;
-    use TestOutcome::*;
 
     const UNIT: &str = include_str!("../samples/libtest-unit.txt");
     const DOC: &str = include_str!("../samples/libtest-doc.txt");

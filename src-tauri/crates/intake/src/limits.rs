@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Read};
 
-use darner_domain::{Error, ErrorCode};
+use darner_domain::Error;
 
 /// Of a log, and of all that an archive expands to.
 pub(crate) const LARGEST_INPUT: u64 = 1 << 30;
@@ -17,8 +17,7 @@ pub(crate) const MOST_ENTRIES: usize = 10_000;
 pub(crate) const MOST_FAILURES: usize = 1000;
 
 pub(crate) fn refusal(cause: impl Display) -> Error {
-    Error::new(
-        ErrorCode::BadInput,
+    Error::bad_input(
         format!("It was not read: {cause}."),
         "Give only the part that matters, such as the failing job's log.",
     )

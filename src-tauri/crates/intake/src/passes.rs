@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use darner_domain::{Failure, FailureKind, PassedSuite, Passes, SourceTree, is_same_test};
+use darner_domain::{Failure, FailureKind, PassedSuite, Passes, SourceTree, is_same_test, pattern};
 
 use crate::RepositoryPaths;
-use crate::pattern::compiled;
 
 /// It names the test as passed, or shows that all the tests of its file passed. `files` are those that ran.
 pub fn shows_test_passing(passes: &Passes, failure: &Failure, files: &dyn SourceTree) -> bool {
@@ -76,7 +75,7 @@ fn ran_whole(suite: &PassedSuite, test: &str, files: &dyn SourceTree) -> bool {
         r#"(?m)^\s*(?:(?:async )?def|[\w ]*void) {0}\s*\(|^\s*(?:it|test)\(\s*['"`]{0}['"`]"#,
         regex::escape(name)
     );
-    let declared = compiled!(r"(?m)^\s*(?:(?:async )?def test|@Test\b)").find_iter(&source);
+    let declared = pattern!(r"(?m)^\s*(?:(?:async )?def test|@Test\b)").find_iter(&source);
     regex::Regex::new(&written).is_ok_and(|it| it.is_match(&source))
         && suite.count.is_none_or(|count| count == declared.count())
 }

@@ -1,27 +1,21 @@
 //! Why a Rust test failed, from what it printed.
 
-use std::sync::LazyLock;
+use darner_domain::{Failure, Frame, pattern};
 
-use darner_domain::{Failure, Frame};
-use regex::Regex;
-
-use crate::pattern::pattern;
 use crate::trace;
 
-static PANIC: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?m)thread '(?<thread>.*)'(?: \(\d+\))? panicked at (?<file>.+):(?<line>\d+):\d+:$")
-});
-static MESSAGE_END: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?m)^ *(?:stack backtrace:|note: run with `RUST_BACKTRACE|note: panic did not)")
-});
-static NO_PANIC: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"note: test did not panic as expected at (?<file>.+):(?<line>\d+):\d+")
-});
-static COMPILE_ERROR: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?m)^error(?:\[(?<code>\w+)\])?: (?<message>.+)\n *--> (?<file>.+):(?<line>\d+):\d+")
-});
-static DOC_TEST: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?<file>.+?) - .*\(line (?<line>\d+)\)$"));
+pattern!(
+    PANIC = r"(?m)thread '(?<thread>.*)'(?: \(\d+\))? panicked at (?<file>.+):(?<line>\d+):\d+:$"
+);
+pattern!(
+    MESSAGE_END = r"(?m)^ *(?:stack backtrace:|note: run with `RUST_BACKTRACE|note: panic did not)"
+);
+pattern!(NO_PANIC = r"note: test did not panic as expected at (?<file>.+):(?<line>\d+):\d+");
+pattern!(
+    COMPILE_ERROR =
+        r"(?m)^error(?:\[(?<code>\w+)\])?: (?<message>.+)\n *--> (?<file>.+):(?<line>\d+):\d+"
+);
+pattern!(DOC_TEST = r"^(?<file>.+?) - .*\(line (?<line>\d+)\)$");
 
 #[derive(Default)]
 struct Cause {

@@ -4,29 +4,55 @@ use std::collections::HashMap;
 use std::fmt::Display;
 
 use darner_domain::{
-    Error, ErrorCode, Failure, FailureKind, Replacement, Result, Severity, SuggestedFix,
+    Conclusion, Error, Failure, FailureKind, Reading, Replacement, Result, Severity, SuggestedFix,
 };
 use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 
+use crate::reading::{concluded, of_failures};
 use crate::uri;
 
 /// The open findings of every run in the log.
 pub fn sarif(json: &str) -> Result<Vec<Failure>> {
+    findings_in(&parse(json)?)
+}
+
+pub(crate) fn is_sarif(report: &Value) -> bool {
+    report["runs"].is_array() && report["version"].is_string()
+}
+
+/// The findings, with the analysers that the log shows to have run to their end.
+pub(crate) fn read(json: &str) -> Result<Reading> {
+    let log = parse(json)?;
+    let findings = findings_in(&log)?;
+    let is_clean = findings.is_empty();
+    let mut reading = of_failures(findings);
+    // A run with no list of results did not get as far as to have any.
+    let finished = (log.runs.iter()).filter(|run| run.results.is_some() && !run.has_failed());
+    reading.passes.analysers = finished.map(|run| run.tool.driver.name.clone()).collect();
+    if is_clean && reading.passes.analysers.len() < log.runs.len().max(1) {
+        return Ok(concluded(
+            Conclusion::NotUnderstood,
+            "The report does not show that its analyser ran to the end.",
+        ));
+    }
+    Ok(reading)
+}
+
+fn parse(json: &str) -> Result<Log> {
     let log: Log = serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(unreadable)?;
     if !log.version.starts_with("2.") {
         return Err(unreadable(format!("its version is {}", log.version)));
     }
+    Ok(log)
+}
+
+fn findings_in(log: &Log) -> Result<Vec<Failure>> {
     let mut failures = Vec::new();
     for run in &log.runs {
         let findings = run.results.as_deref().unwrap_or_default();
-        if findings.is_empty()
-            && run
-                .invocations
-                .iter()
-                .any(|it| it.execution_successful == Some(false))
-        {
-            return Err(Error::new(
-                ErrorCode::BadInput,
+        if findings.is_empty() && run.has_failed() {
+            return Err(Error::bad_input(
                 format!(
                     "The SARIF report says that {} failed to run.",
                     run.tool.driver.name
@@ -234,6 +260,11 @@ impl Finding {
 }
 
 impl Run {
+    fn has_failed(&self) -> bool {
+        let mut invocations = self.invocations.iter();
+        invocations.any(|it| it.execution_successful == Some(false))
+    }
+
     fn failure_of(&self, finding: &Finding) -> Failure {
         let rule = self.rule_of(finding);
         let rule_id = finding.named_rule().or(rule.map(|rule| rule.id.as_str()));
@@ -348,8 +379,7 @@ fn at<T>(items: &[T], index: Option<i64>) -> Option<&T> {
 }
 
 fn unreadable(cause: impl Display) -> Error {
-    Error::new(
-        ErrorCode::BadInput,
+    Error::bad_input(
         format!("The report is not SARIF 2.1: {cause}."),
         "Check that the analyser finished, and that it was asked for SARIF 2.1.",
     )

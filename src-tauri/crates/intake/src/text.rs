@@ -1,17 +1,12 @@
 //! Terminal output as plain text.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use darner_domain::pattern;
 
-use crate::pattern::pattern;
-
-/// Control sequences, operating system commands (titles and links) and character set switches.
-static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])?")
-});
-static LINE_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"\r\r?\n|\r"));
+// Control sequences, operating system commands (titles and links) and character set switches.
+pattern!(ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])?");
+pattern!(LINE_END = r"\r\r?\n|\r");
 
 /// Lossy UTF-8 with LF line ends and no colour codes. Tabs are kept.
 pub fn plain_text(bytes: &[u8]) -> String {

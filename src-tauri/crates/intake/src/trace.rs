@@ -1,11 +1,8 @@
 //! Stack traces.
 
-use std::sync::LazyLock;
-
-use darner_domain::Frame;
+use darner_domain::{Frame, pattern};
 use regex::{Captures, Regex};
 
-use crate::pattern::pattern;
 use crate::uri;
 
 /// The frames of a Python, Java, Node, Go or Rust trace, innermost first. In a chain of
@@ -24,33 +21,32 @@ pub(crate) fn is_library(frame: &Frame) -> bool {
 }
 
 pub(crate) fn is_library_path(path: &str) -> bool {
-    static LIBRARY: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(concat!(
+    pattern!(
+        LIBRARY = concat!(
             r"(?:(?:site|dist)-packages|node_modules|lib/python3[.0-9]*|Python3?[\\.0-9x]*\\Lib",
             r"|\.cargo[/\\]registry|pkg/mod|/go(?:/[\d.]+/\w+|-[\d.]+)?/src/(?:runtime|testing|net|reflect))[/\\]",
             r"|^/?(?:rustc|javax?|jakarta|jdk|sun|kotlin|junit",
             r"|org/(?:junit|opentest4j|assertj|hamcrest|mockito|springframework))/",
-        ))
-    });
+        )
+    );
     LIBRARY.is_match(path)
 }
 
 pub(crate) fn rust(trace: &str) -> Vec<Frame> {
-    static FRAME: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(concat!(
+    pattern!(
+        FRAME = concat!(
             r"(?mR)^ *\d+: +(?:0x[0-9a-f]+ - )?(?<function>.+?)(?:::h[0-9a-f]{16})?\r?\n",
             r" +at (?<file>.+?\.rs):(?<line>\d+)(?::\d+)?$",
-        ))
-    });
+        )
+    );
     all(&FRAME, trace)
 }
 
 fn python(trace: &str) -> Vec<Frame> {
-    static FRAME: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r#"(?m)^[ |]*File "(?<file>[^<"][^"]*)", line (?<line>\d+)(?:, in (?<function>\S+))?"#,
-        )
-    });
+    pattern!(
+        FRAME =
+            r#"(?m)^[ |]*File "(?<file>[^<"][^"]*)", line (?<line>\d+)(?:, in (?<function>\S+))?"#
+    );
     trace
         .split("Traceback (most recent call last):")
         .flat_map(|exception| all(&FRAME, exception).into_iter().rev())
@@ -59,14 +55,11 @@ fn python(trace: &str) -> Vec<Frame> {
 
 /// pytest's long style lists a function's source and then its place; the short style names it.
 fn pytest(trace: &str) -> Vec<Frame> {
-    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"^(?<file>\S.*?\.py):(?<line>\d+):(?: in (?<function>\S+)| \w+)? *$")
-    });
-    static DEFINITION: LazyLock<Regex> = LazyLock::new(|| pattern(r"^ +(?:async )?def (\w+)"));
+    pattern!(PLACE = r"^(?<file>\S.*?\.py):(?<line>\d+):(?: in (?<function>\S+)| \w+)? *$");
+    pattern!(DEFINITION = r"^ +(?:async )?def (\w+)");
 
     // A syntax error is quoted in Python's own style, after the frames that led to it.
-    static QUOTED: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r#"^E +File "(?<file>[^<"][^"]*)", line (?<line>\d+)$"#));
+    pattern!(QUOTED = r#"^E +File "(?<file>[^<"][^"]*)", line (?<line>\d+)$"#);
 
     if !trace.lines().any(|line| line.starts_with("E ")) && trace.contains("Traceback (most") {
         return Vec::new();
@@ -92,12 +85,12 @@ fn pytest(trace: &str) -> Vec<Frame> {
 }
 
 fn java(trace: &str) -> Vec<Frame> {
-    static FRAME: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(concat!(
+    pattern!(
+        FRAME = concat!(
             r"(?m)^\s*at (?:[^\s(]*/)?(?<package>(?:[\w$]+\.)*)(?<function>[\w$]+\.[^.(\n]+)",
             r"\((?<file>[\w$-]+\.(?:java|kt|scala|groovy)):(?<line>\d+)\)",
-        ))
-    });
+        )
+    );
     trace
         .rsplit("Caused by: ")
         .flat_map(|exception| FRAME.captures_iter(exception))
@@ -112,11 +105,9 @@ fn java(trace: &str) -> Vec<Frame> {
 }
 
 fn go(trace: &str) -> Vec<Frame> {
-    static FRAME: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?mR)^\s*(?<function>\S+?)(?:\([^()\n]*\))?\r?\n[ \t]+(?<file>\S.*\.go):(?<line>\d+)(?: \+0x.*)?$",
-        )
-    });
+    pattern!(
+        FRAME = r"(?mR)^\s*(?<function>\S+?)(?:\([^()\n]*\))?\r?\n[ \t]+(?<file>\S.*\.go):(?<line>\d+)(?: \+0x.*)?$"
+    );
     // The goroutine that failed is printed first.
     trace
         .split("\ngoroutine ")
@@ -126,12 +117,12 @@ fn go(trace: &str) -> Vec<Frame> {
 }
 
 fn node(trace: &str) -> Vec<Frame> {
-    static FRAME: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(concat!(
+    pattern!(
+        FRAME = concat!(
             r"(?mR)^\s*at (?:async )?(?:(?<function>[^(\n]+) \()?",
             r"(?<file>.+?):(?<line>\d+):\d+\)?(?: \{|,)?$",
-        ))
-    });
+        )
+    );
     trace
         .rsplit("[cause]: ")
         .flat_map(|error| all(&FRAME, error))
@@ -140,28 +131,25 @@ fn node(trace: &str) -> Vec<Frame> {
 }
 
 fn vitest(trace: &str) -> Vec<Frame> {
-    static FRAME: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?mR)^ *❯ (?:(?<function>\S+) )?(?<file>\S+):(?<line>\d+):\d+$")
-    });
+    pattern!(FRAME = r"(?mR)^ *❯ (?:(?<function>\S+) )?(?<file>\S+):(?<line>\d+):\d+$");
     all(&FRAME, trace)
 }
 
 /// Where a Go test reported its errors.
 fn go_test(output: &str) -> Vec<Frame> {
-    static PLACE: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?m)^ +(?<file>\S+\.go):(?<line>\d+):(?: |$)"));
+    pattern!(PLACE = r"(?m)^ +(?<file>\S+\.go):(?<line>\d+):(?: |$)");
     all(&PLACE, output).into_iter().rev().take(1).collect()
 }
 
 /// The places named in a report of any other language, as by PHPUnit, RSpec, GoogleTest and .NET.
 pub(crate) fn places(report: &str) -> Vec<Frame> {
-    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(concat!(
+    pattern!(
+        PLACE = concat!(
             r"(?m)(?:^|[\s(])(?<file>(?:[A-Z]:)?[\w./\\@+-]+",
             r"\.(?:[ch](?:c|pp|xx)?|cs|fs|go|php|rb|exs?|swift|m|dart|lua|py|[cm]?[jt]sx?))",
             r":(?:line )?(?<line>\d+)",
-        ))
-    });
+        )
+    );
     all(&PLACE, report)
 }
 

@@ -1,6 +1,6 @@
 //! XML reports, parsed within limits.
 
-use darner_domain::{Error, ErrorCode, Result};
+use darner_domain::{Error, Result};
 use quick_xml::events::Event;
 use roxmltree::{Document, Node, ParsingOptions};
 
@@ -20,8 +20,7 @@ pub(crate) fn read<T>(xml: &str, with: impl FnOnce(&Document) -> Result<T>) -> R
     };
     with(
         &Document::parse_with_options(xml, options).map_err(|error| {
-            Error::new(
-                ErrorCode::BadInput,
+            Error::bad_input(
                 format!("The report is not well-formed XML: {error}."),
                 "Check that the tool finished and wrote its whole report.",
             )

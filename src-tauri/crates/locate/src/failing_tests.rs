@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use darner_domain::Failure;
+use darner_domain::{Failure, without_parameters};
 use darner_syntax::identifiers;
 
 use crate::declarations::{Declarations, module_names};
@@ -42,14 +42,6 @@ pub(crate) fn find(
         tests.extend(unit.map(|unit| FailingTest { unit, line: None }));
     }
     tests
-}
-
-/// The part of an id that names code.
-pub(crate) fn without_parameters(id: &str) -> &str {
-    match id.split_once('[') {
-        Some((name, _)) if id.ends_with(']') => name,
-        _ => id,
-    }
 }
 
 fn by_id(

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use darner_domain::Failure;
+use darner_domain::{Failure, without_parameters};
 use darner_syntax::{Kind, words};
 
-use crate::failing_tests::{FailingTest, without_parameters};
+use crate::failing_tests::FailingTest;
 use crate::index::{Index, Unit};
 
 /// A shorter string could be in the message by chance.

@@ -1,7 +1,7 @@
 //! The paths that the user keeps from models.
 
 use aho_corasick::{AhoCorasick, MatchKind};
-use darner_domain::{Error, ErrorCode, File, Result, SourceTree};
+use darner_domain::{Error, File, Result, SourceTree};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 /// A shorter line could be anywhere.
@@ -124,8 +124,7 @@ fn globs(patterns: &[String]) -> Result<GlobSet> {
 }
 
 fn unusable(pattern: &str, cause: &dyn std::fmt::Display) -> Error {
-    Error::new(
-        ErrorCode::BadInput,
+    Error::bad_input(
         format!("`{pattern}` cannot be used as a pattern: {cause}."),
         "Give a path from the repository's root, or a pattern such as `*.pem` or `billing/**`.",
     )

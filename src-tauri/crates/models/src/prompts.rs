@@ -152,8 +152,7 @@ impl Prompts {
 }
 
 fn unusable(error: &minijinja::Error) -> Error {
-    Error::new(
-        ErrorCode::BadInput,
+    Error::bad_input(
         format!("A prompt cannot be used: {error}."),
         (
             "Correct your own copy of it, or delete that.",

@@ -1,11 +1,12 @@
 //! Every request to a model passes here, to be checked against the caps, and recorded or replayed.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Instant;
 
 use darner_domain::{Call, Cancel, Error, ErrorCode, Result, Role, tokens_in};
 use darner_redact::Redactor;
+use parking_lot::Mutex;
 
 use crate::prompts::Prompts;
 use crate::provider::wire::{Reply, Request};
@@ -76,15 +77,11 @@ impl<'a> Session<'a> {
 
     /// `ask` does this for all that it sends. It is needed earlier only for text that is cut or measured.
     pub fn hide(&self, text: &str) -> String {
-        self.redactor().hide(text)
+        self.redactor.lock().hide(text)
     }
 
     pub fn restore(&self, text: &str) -> String {
-        self.redactor().restore(text)
-    }
-
-    fn redactor(&self) -> MutexGuard<'_, Redactor> {
-        self.redactor.lock().unwrap_or_else(PoisonError::into_inner)
+        self.redactor.lock().restore(text)
     }
 
     /// A prompt with its secrets hidden.
@@ -93,7 +90,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn ask(&self, query: &Query, request: &Request) -> Result<Answered> {
-        let outgoing = Outgoing::new(request, &mut self.redactor());
+        let outgoing = Outgoing::new(request, &mut self.redactor.lock());
         let request = outgoing.request();
         let prompt_version = self.models.prompts.version(query.prompt);
         let origin = |model: &str| format!("{model} with {prompt_version}");

@@ -1,9 +1,6 @@
 //! Lines that stand for code left out: `// ... existing code ...`.
 
-use std::sync::LazyLock;
-
-use darner_domain::Result;
-use regex::Regex;
+use darner_domain::{Result, pattern};
 use similar::{Algorithm, capture_diff_slices};
 
 use crate::lines::{self, is_blank};
@@ -16,41 +13,36 @@ const CODE: &str = "(?:code|file|class(?:es)?|functions?|methods?|module|impleme
 const OLD: &str = "(?:existing|previous|remaining|unchanged|original|other|(?:rest|remainder) of)";
 const SAME: &str = "(?:unchanged|(?:the )?same(?: as before)?|as before|as is|omitted|for brevity)";
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(&format!("(?i){source}")).expect("a valid pattern")
-}
-
-/// A line without its comment signs and brackets, and whether it had comment signs.
-static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(
-        r#"^({COMMENT})?[\s(\[<]*(.*?)[\s)\]>]*(?:\*+/\}}?|-->|\*\)|\#\}}|""")?$"#
-    ))
-});
-static DOTTED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(
-        r"^{DOTS}\s+\w[\w ,'-]*\s{DOTS}$|^{DOTS}(?:[\s(\[][\w ,()\[]*)?\b(?:{OLD} \w|{SAME}\b)[\w ,()\].…]*$|^{DOTS}{OLD} {CODE}{DOTS}?$|^(?:keep |the )?{OLD} [\w ]*{CODE}[\w ]*{DOTS}$"
-    ))
-});
-static WORDED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(
-        r"^(?:keep |the |all |your )*(?:(?:existing|unchanged|(?:rest|remainder) of) (?:\w+ ){{0,2}}{CODE}(?: (?:goes )?here)?|(?:{OLD} (?:\w+ ){{0,2}})?(?:{CODE}|rest|everything else)(?: above| below)?(?: is| are| remains?| stays?)?(?: {SAME})+)\.?$"
-    ))
-});
-static AFTER_CODE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(
-        r#"^[^"'`]*(?:{COMMENT}|[{{:])\s*{DOTS}\s+(?:{OLD} {CODE}|rest of|unchanged)"#
-    ))
-});
-static FAINT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(
-        r"^{DOTS}[,;]?$|^{COMMENT}.*(?:{DOTS}|\b(?:{OLD}|{SAME}|no changes?|snip|etc)\b)"
-    ))
-});
-static ELIDED_BODY: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(
-        r"\{{\s*(?:/\*\s*)?{DOTS}\s*(?:\*/\s*)?\}}|:\s+{DOTS}$|\s{COMMENT}\s*(?:{DOTS}|{SAME}$)"
-    ))
-});
+// A line without its comment signs and brackets, and whether it had comment signs.
+pattern!(
+    WORDS =
+        &format!(r#"(?i)^({COMMENT})?[\s(\[<]*(.*?)[\s)\]>]*(?:\*+/\}}?|-->|\*\)|\#\}}|""")?$"#)
+);
+pattern!(
+    DOTTED = &format!(
+        r"(?i)^{DOTS}\s+\w[\w ,'-]*\s{DOTS}$|^{DOTS}(?:[\s(\[][\w ,()\[]*)?\b(?:{OLD} \w|{SAME}\b)[\w ,()\].…]*$|^{DOTS}{OLD} {CODE}{DOTS}?$|^(?:keep |the )?{OLD} [\w ]*{CODE}[\w ]*{DOTS}$"
+    )
+);
+pattern!(
+    WORDED = &format!(
+        r"(?i)^(?:keep |the |all |your )*(?:(?:existing|unchanged|(?:rest|remainder) of) (?:\w+ ){{0,2}}{CODE}(?: (?:goes )?here)?|(?:{OLD} (?:\w+ ){{0,2}})?(?:{CODE}|rest|everything else)(?: above| below)?(?: is| are| remains?| stays?)?(?: {SAME})+)\.?$"
+    )
+);
+pattern!(
+    AFTER_CODE = &format!(
+        r#"(?i)^[^"'`]*(?:{COMMENT}|[{{:])\s*{DOTS}\s+(?:{OLD} {CODE}|rest of|unchanged)"#
+    )
+);
+pattern!(
+    FAINT = &format!(
+        r"(?i)^{DOTS}[,;]?$|^{COMMENT}.*(?:{DOTS}|\b(?:{OLD}|{SAME}|no changes?|snip|etc)\b)"
+    )
+);
+pattern!(
+    ELIDED_BODY = &format!(
+        r"(?i)\{{\s*(?:/\*\s*)?{DOTS}\s*(?:\*/\s*)?\}}|:\s+{DOTS}$|\s{COMMENT}\s*(?:{DOTS}|{SAME}$)"
+    )
+);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Kind {

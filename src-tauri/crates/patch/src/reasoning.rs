@@ -1,13 +1,10 @@
 //! The tags in which models think aloud.
 
-use std::sync::LazyLock;
-
 use darner_domain::pattern;
 use regex::bytes::Regex;
 
-static START: LazyLock<Regex> =
-    pattern!(bytes r"^(?:<(?:think|thinking|thought|reasoning)>|\[THINK\])");
-static END: LazyLock<Regex> = pattern!(bytes r"</(?:think|thinking|thought|reasoning)>|\[/THINK\]");
+pattern!(START: Regex = r"^(?:<(?:think|thinking|thought|reasoning)>|\[THINK\])");
+pattern!(END: Regex = r"</(?:think|thinking|thought|reasoning)>|\[/THINK\]");
 
 pub(crate) fn starts(line: &[u8]) -> bool {
     START.is_match(line.trim_ascii())

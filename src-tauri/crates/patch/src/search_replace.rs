@@ -1,7 +1,5 @@
 //! SEARCH/REPLACE blocks.
 
-use std::sync::LazyLock;
-
 use darner_domain::{File, Result, pattern};
 use regex::bytes::Regex;
 
@@ -12,7 +10,7 @@ use crate::lines::{self, content};
 use crate::path::undecorated;
 use crate::refusal::{malformed, refusal};
 
-static LINE_NUMBER: LazyLock<Regex> = pattern!(bytes r"^ *([0-9]+) ?\| ?");
+pattern!(LINE_NUMBER: Regex = r"^ *([0-9]+) ?\| ?");
 
 pub(crate) struct Block<'a> {
     label: String,

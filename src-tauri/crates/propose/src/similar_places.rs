@@ -2,15 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use darner_domain::{CandidateSource, File, Patch, Proposal, SourceTree, pattern};
 use darner_syntax::{Language, Source, TestFiles, is_generated, is_library_path};
-use regex::Regex;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-static TOKEN: LazyLock<Regex> =
-    pattern!(r#""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\w$]+|[-+*/%<>=!&|^]+|\S"#);
+pattern!(TOKEN = r#""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\w$]+|[-+*/%<>=!&|^]+|\S"#);
 
 /// The origin of these proposals.
 pub const SAME_PATTERN: &str = "same-pattern";

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
-use std::sync::{Arc, LazyLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, LazyLock};
 
 use darner_domain::content_id;
+use parking_lot::RwLock;
 
 use crate::detect;
 
@@ -31,28 +32,20 @@ static KNOWN: LazyLock<RwLock<Known>> = LazyLock::new(|| {
     })
 });
 
-fn read() -> RwLockReadGuard<'static, Known> {
-    KNOWN.read().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn write() -> RwLockWriteGuard<'static, Known> {
-    KNOWN.write().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Placeholders are made with this key, so that nobody can check a guess against one.
 pub fn learn_key(key: &str) {
-    key.clone_into(&mut write().key);
+    key.clone_into(&mut KNOWN.write().key);
 }
 
 /// These values are masked from now on, wherever they turn up.
 pub fn learn_secrets(values: impl IntoIterator<Item = String>) {
     let values: Vec<_> = values.into_iter().filter(|it| stands_out(it)).collect();
-    Arc::make_mut(&mut write().secrets).extend(values);
+    Arc::make_mut(&mut KNOWN.write().secrets).extend(values);
 }
 
 /// Takes back values that turn out to be public, such as a password that is also the project's name.
 pub fn forget_secrets(is_public: impl Fn(&str) -> bool) {
-    Arc::make_mut(&mut write().secrets).retain(|it| !is_public(it));
+    Arc::make_mut(&mut KNOWN.write().secrets).retain(|it| !is_public(it));
 }
 
 /// The same as `learn_secrets`, for the secrets among environment variables.
@@ -72,23 +65,23 @@ pub fn learn_variables(variables: impl IntoIterator<Item = (String, String)>) {
 
 /// `is_example` tells whether a value is committed in the tests of `checkout`. Such a value is no secret.
 pub fn learn_examples(checkout: &str, is_example: impl Fn(&str) -> bool + Send + Sync + 'static) {
-    let examples = &mut write().examples;
+    let examples = &mut KNOWN.write().examples;
     examples.insert(checkout.to_owned(), Arc::new(is_example));
 }
 
 pub(crate) fn secrets() -> Arc<BTreeSet<String>> {
-    Arc::clone(&read().secrets)
+    Arc::clone(&KNOWN.read().secrets)
 }
 
 pub(crate) fn is_example(value: &str) -> bool {
     // They read files, which must not hold up others.
-    let checkouts: Vec<_> = read().examples.values().cloned().collect();
+    let checkouts: Vec<_> = KNOWN.read().examples.values().cloned().collect();
     checkouts.iter().any(|is_example| is_example(value))
 }
 
 /// The part of a placeholder that tells values apart.
 pub(crate) fn id_of(value: &str) -> String {
-    content_id([read().key.as_str(), value])[..ID_LENGTH].to_owned()
+    content_id([KNOWN.read().key.as_str(), value])[..ID_LENGTH].to_owned()
 }
 
 /// Masking a word such as `postgres` everywhere would only garble the logs.

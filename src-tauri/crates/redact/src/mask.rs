@@ -2,18 +2,17 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use darner_domain::pattern;
-use regex::{Captures, Regex};
+use regex::Captures;
 
 use crate::detect::{self, Found, Kind};
 use crate::known;
 
 const SHORTEST_FOLLOWED: usize = 6;
 
-static PLACEHOLDER: LazyLock<Regex> = pattern!(r"\[REDACTED(?:-[A-Z]+)+-([0-9a-f]+)\]");
+pattern!(PLACEHOLDER = r"\[REDACTED(?:-[A-Z]+)+-([0-9a-f]+)\]");
 
 /// Replaces each secret with a placeholder such as `[REDACTED-PASSWORD-3fa2c1d0]`. One value always
 /// gets the same one. Quotes stay, so JSON is still JSON.

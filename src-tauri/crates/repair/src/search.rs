@@ -1,12 +1,12 @@
 //! What one defect's search has tried and found.
 
 use std::collections::HashSet;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use darner_domain::{DefectRecord, ErrorCode, Gate, Outcome, Result, Search, Stage, Verdict};
 use darner_git::Tree;
 use darner_verify::Target;
+use parking_lot::Mutex;
 
 use crate::context::Context;
 use crate::records::{DefectHistory, Update};
@@ -75,7 +75,7 @@ impl<'a> CandidateSearch<'a> {
 
     /// Takes out all that was kept, in the order of proposal.
     pub(crate) fn take_tried(&self) -> Vec<Tried> {
-        let mut tried = std::mem::take(&mut self.state().tried);
+        let mut tried = std::mem::take(&mut self.state.lock().tried);
         tried.sort_by_key(|(order, _)| *order);
         tried.into_iter().map(|(_, tried)| tried).collect()
     }
@@ -83,7 +83,7 @@ impl<'a> CandidateSearch<'a> {
     pub(crate) fn figures(&self) -> Search {
         Search {
             seconds: self.started.elapsed().as_secs_f64(),
-            ..self.state().search.clone()
+            ..self.state.lock().search.clone()
         }
     }
 
@@ -116,24 +116,24 @@ impl<'a> CandidateSearch<'a> {
             let id = candidate_id(&self.defect.id, &self.repair.prover.base().diff(patched)?);
             decided.iter().any(|it| it.id == id)
         };
-        Ok(!is_decided && self.state().seen.insert(patched.id()))
+        Ok(!is_decided && self.state.lock().seen.insert(patched.id()))
     }
 
     pub(crate) fn count_tries(&self, count: u32) {
-        self.state().search.tried += count;
+        self.state.lock().search.tried += count;
         self.repair.records.progress(Update::Tried(count));
     }
 
     pub(crate) fn count_screened(&self, count: u32, seconds: f64) {
         self.count_tries(count);
-        let search = &mut self.state().search;
+        let search = &mut self.state.lock().search;
         search.screened += count;
         search.screening_seconds += seconds;
     }
 
     /// One that screening saw remove the failure and break another test.
     pub(crate) fn count_a_miss(&self) {
-        let search = &mut self.state().search;
+        let search = &mut self.state.lock().search;
         search.removed_failure += 1;
         search.broke_other_tests += 1;
     }
@@ -158,7 +158,7 @@ impl<'a> CandidateSearch<'a> {
     }
 
     pub(crate) fn keep(&self, order: usize, tried: Tried) {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         if tried.had(Gate::FailureGone, Outcome::Passed) {
             state.search.removed_failure += 1;
             state.search.broke_other_tests +=
@@ -168,24 +168,21 @@ impl<'a> CandidateSearch<'a> {
     }
 
     pub(crate) fn count_kept(&self) -> usize {
-        self.state().tried.len()
+        self.state.lock().tried.len()
     }
 
     pub(crate) fn has_verified(&self) -> bool {
-        self.state()
+        self.state
+            .lock()
             .tried
             .iter()
             .any(|(_, it)| it.verdict() == Verdict::Verified)
     }
 
     pub(crate) fn note(&self, note: impl Into<String>) {
-        let (note, mut state) = (darner_redact::redact(&note.into()), self.state());
+        let (note, mut state) = (darner_redact::redact(&note.into()), self.state.lock());
         if !state.search.notes.contains(&note) {
             state.search.notes.push(note);
         }
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,33 +1,20 @@
 //! Stage 1: what needs no review. In doubt, a file gets one.
 
-use std::sync::LazyLock;
-
-use darner_domain::FileMode;
+use darner_domain::{FileMode, pattern};
 use darner_syntax::{FileRole, Kind, Language, Source, examples};
-use regex::Regex;
 
 use crate::FileChange;
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
-
-static DOCUMENTATION: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)\.(md|markdown|rst|adoc)$|(^|/)(licen[sc]e|copying|notice|authors|readme|changelog|changes)([-_.](mit|apache|txt))?$|^docs?/.*\.(txt|png|jpe?g|gif|webp|svg|pdf)$",
-    )
-});
-static INERT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(^|/)(\.editorconfig|\.mailmap|\.git-blame-ignore-revs|CITATION\.cff|\.markdownlint\.(json|ya?ml)|\.prettierrc(\.json|\.ya?ml)?|\.?rustfmt\.toml)$|^\.github/(FUNDING\.yml|ISSUE_TEMPLATE/.*)$|^\.vscode/extensions\.json$",
-    )
-});
-/// Comments that a tool acts on.
-static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)^#!|coding[:=]|noqa|nosec|nosem|nolint|nosonar|nopmd|pragma|(type|ruff|mypy|pyright|pylint|lint|checkstyle):|eslint|istanbul|@ts-|@jsx|@flow|<reference|//go:|\+build|#cgo|#include|//export|webpack|__PURE__|(?m)^\s*// (unordered )?output:",
-    )
-});
+pattern!(
+    DOCUMENTATION = r"(?i)\.(md|markdown|rst|adoc)$|(^|/)(licen[sc]e|copying|notice|authors|readme|changelog|changes)([-_.](mit|apache|txt))?$|^docs?/.*\.(txt|png|jpe?g|gif|webp|svg|pdf)$"
+);
+pattern!(
+    INERT = r"(^|/)(\.editorconfig|\.mailmap|\.git-blame-ignore-revs|CITATION\.cff|\.markdownlint\.(json|ya?ml)|\.prettierrc(\.json|\.ya?ml)?|\.?rustfmt\.toml)$|^\.github/(FUNDING\.yml|ISSUE_TEMPLATE/.*)$|^\.vscode/extensions\.json$"
+);
+// Comments that a tool acts on.
+pattern!(
+    DIRECTIVE = r"(?i)^#!|coding[:=]|noqa|nosec|nosem|nolint|nosonar|nopmd|pragma|(type|ruff|mypy|pyright|pylint|lint|checkstyle):|eslint|istanbul|@ts-|@jsx|@flow|<reference|//go:|\+build|#cgo|#include|//export|webpack|__PURE__|(?m)^\s*// (unordered )?output:"
+);
 
 /// Why the change to `file` cannot alter what is built, run or allowed.
 pub fn why_inert(file: &FileChange) -> Option<&'static str> {

@@ -1,10 +1,8 @@
 //! Whether a finding is about code that is there, and that the change touched.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
 use darner_domain::{Finding, FindingStatus, content_id, name_of, pattern};
-use regex::Regex;
 
 use crate::Change;
 use crate::change::anchor;
@@ -12,7 +10,7 @@ use crate::change::anchor;
 /// A model may miscount by this many lines.
 const MISCOUNT: u32 = 3;
 
-static ROW_START: LazyLock<Regex> = pattern!(r"(?m)^ *(\d+ +[+-]?|[+-])");
+pattern!(ROW_START = r"(?m)^ *(\d+ +[+-]?|[+-])");
 
 /// Moves the finding onto the changed line that it quotes, or calls it invented.
 pub fn check_place(finding: &mut Finding, change: &Change) {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use darner_domain::{Cancel, Error, ErrorCode, Failure, Result, content_id};
+use darner_domain::{Cancel, Error, Failure, Result, content_id};
 use darner_git::Tree;
 use darner_intake::plain_text;
 use darner_process::Stop;
@@ -381,11 +381,7 @@ fn matcher(glob: &str) -> Result<GlobMatcher> {
         .literal_separator(true)
         .build()
         .map_err(|error| {
-            Error::new(
-                ErrorCode::BadInput,
-                format!("{error}."),
-                "Correct the pattern in darner.toml.",
-            )
+            Error::bad_input(format!("{error}."), "Correct the pattern in darner.toml.")
         })?;
     Ok(built.compile_matcher())
 }

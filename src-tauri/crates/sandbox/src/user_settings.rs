@@ -1,13 +1,10 @@
 //! The settings of this machine that change how a project builds and tests. A run without them
 //! could pass where the user's own fails, so they come into the sandbox, unless they look secret.
 
-use std::sync::LazyLock;
-
 use darner_domain::pattern;
 use darner_redact::holds_secret;
-use regex::Regex;
 
-static ABSOLUTE_PATH: LazyLock<Regex> = pattern!(r#"(?:^|[=:"'])(/[^/].*)"#);
+pattern!(ABSOLUTE_PATH = r#"(?:^|[=:"'])(/[^/].*)"#);
 /// The user's value of a variable that holds a tool's options.
 pub fn options(variable: &str) -> Option<String> {
     let kept = usable_options(&std::env::var(variable).ok()?);

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use darner_domain::{
-    Candidate, DefectId, DefectRecord, Failure, News, Repository, Result, Story, Symptoms,
-    TeamRecord, order_of,
+    Candidate, DefectId, DefectRecord, Failure, News, Overrides, Repository, Result, Story,
+    Symptoms, TeamRecord, order_of,
 };
 use sqlx::SqliteConnection;
 use sqlx::types::Json;
@@ -114,7 +114,7 @@ async fn apply(
                 suspects: Vec::new(),
                 located: Default::default(),
                 search: Default::default(),
-                overrides: serde_json::json!({}),
+                overrides: Overrides::default(),
                 run_id: None,
                 closed_as: None,
                 merged_into: None,

@@ -46,6 +46,18 @@ impl Ecosystem {
     }
 }
 
+/// What a package's tests need from this machine, and how far the machine meets that.
+#[derive(Clone, Default)]
+pub struct Requirements {
+    pub needs: Needs,
+    /// Versions of tools and digests of installed dependencies, by name.
+    pub tools: BTreeMap<String, String>,
+    /// Caveats for the proof, such as installed versions that differ from the lock file.
+    pub notes: Vec<String>,
+    /// The direct dependencies that are declared and not installed, as far as files tell.
+    pub lacking: Vec<String>,
+}
+
 /// Builds and tests one package. It is detected from the base, so no patch changes a command.
 ///
 /// Test ids are relative to the package and must not depend on line numbers or timing. Paths in
@@ -56,20 +68,7 @@ pub trait Toolchain: Send + Sync {
     /// The test command, as a person would type it.
     fn command(&self) -> String;
 
-    fn needs(&self) -> Needs;
-
-    /// Versions of tools and digests of installed dependencies, by name.
-    fn tools(&self) -> BTreeMap<String, String>;
-
-    /// Caveats for the proof, such as installed versions that differ from the lock file.
-    fn notes(&self) -> Vec<String> {
-        Vec::new()
-    }
-
-    /// The direct dependencies that are declared and not installed, as far as files tell.
-    fn lacking(&self) -> Vec<String> {
-        Vec::new()
-    }
+    fn requirements(&self) -> Requirements;
 
     /// Whether `command` also runs the tests of a package of this ecosystem in the subfolder.
     fn covers(&self, subfolder: &str) -> bool;

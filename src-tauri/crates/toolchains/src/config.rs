@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path};
 
-use darner_domain::{Error, ErrorCode, MemoryTree, Result, SourceTree};
+use darner_domain::{Error, MemoryTree, Result, SourceTree};
 use serde::Deserialize;
 
 pub const FILE_NAME: &str = "darner.toml";
@@ -91,8 +91,7 @@ impl Config {
         let is_odd = |it: char| it.is_whitespace() && !it.is_ascii();
         match commands.find(|it| it.contains(is_odd)) {
             None => Ok(()),
-            Some(command) => Err(Error::new(
-                ErrorCode::BadInput,
+            Some(command) => Err(Error::bad_input(
                 format!(
                     "A command has a no-break or wide space, shown here as ␣: {}",
                     command.replace(is_odd, "␣")
@@ -133,8 +132,7 @@ fn folder(typed: &str) -> Result<String> {
 }
 
 pub(crate) fn invalid(problem: impl std::fmt::Display) -> Error {
-    Error::new(
-        ErrorCode::BadInput,
+    Error::bad_input(
         format!(
             "{FILE_NAME} cannot be used: {}",
             problem.to_string().trim_end()

@@ -6,7 +6,7 @@ use std::path::Path;
 use darner_domain::{Failure, FailureKind, Result, SourceTree};
 use darner_sandbox::{Command, Needs, Shell, program_needs};
 
-use crate::adapter::{Analyser, Toolchain, cannot_start};
+use crate::adapter::{Analyser, Requirements, Toolchain, cannot_start};
 use crate::chain::Chain;
 use crate::report::{Report, Selection};
 use crate::run_failure::RunFailure;
@@ -104,17 +104,17 @@ impl Toolchain for CustomCommands {
             .join(" && ")
     }
 
-    fn needs(&self) -> Needs {
+    fn requirements(&self) -> Requirements {
         let mut needs = self.needs.clone();
         let lines = self.build.iter().chain([&self.test]);
         for command in lines.flat_map(|line| words::commands(line)) {
             needs.merge(program_needs(&command.join(" ")));
         }
-        needs
-    }
-
-    fn tools(&self) -> BTreeMap<String, String> {
-        self.tools.clone()
+        Requirements {
+            needs,
+            tools: self.tools.clone(),
+            ..Requirements::default()
+        }
     }
 
     fn covers(&self, _subfolder: &str) -> bool {

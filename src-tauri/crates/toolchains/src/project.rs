@@ -8,7 +8,7 @@ use darner_domain::{
 };
 use darner_sandbox::Needs;
 
-use crate::adapter::{Analyser, Ecosystem, Toolchain};
+use crate::adapter::{Analyser, Ecosystem, Requirements, Toolchain};
 use crate::config::{self, Config, PackageConfig};
 use crate::custom::{CustomCommands, SarifCommand};
 use crate::ecosystems::ECOSYSTEMS;
@@ -43,7 +43,7 @@ pub struct Package {
     /// Empty for the root, or else with a trailing slash.
     pub folder: String,
     pub toolchain: Box<dyn Toolchain>,
-    pub needs: Needs,
+    pub requirements: Requirements,
     pub depends_on: Option<Vec<String>>,
     /// Where its fetched dependencies are kept.
     pub store: PathBuf,
@@ -79,15 +79,6 @@ impl Package {
                 .iter()
                 .all(|own| own.name != analyser.name())
         }))
-    }
-
-    /// Versions of tools and digests of installed dependencies, by name.
-    pub fn tools(&self) -> BTreeMap<String, String> {
-        let mut tools = self.toolchain.tools();
-        tools.extend(self.needs.inherited.clone());
-        let semgrep = self.semgrep.as_ref().and_then(Semgrep::version);
-        tools.extend(semgrep.map(|version| ("semgrep".to_owned(), version)));
-        tools
     }
 
     /// Whether `path` is source code that this package's tests are there to check.
@@ -137,8 +128,8 @@ impl Package {
             toolchain: self.toolchain.name().to_owned(),
             test_command: self.toolchain.command(),
             analysers: analysers.collect(),
-            notes: self.toolchain.notes(),
-            lacking: self.toolchain.lacking(),
+            notes: self.requirements.notes.clone(),
+            lacking: self.requirements.lacking.clone(),
         }
     }
 }
@@ -327,8 +318,8 @@ impl Project {
         };
         let mut store = stores.join(content_id(["custom", site.package]));
         for found in self.packages.into_iter().rev() {
-            commands.needs.merge(found.needs);
-            commands.tools.extend(found.toolchain.tools());
+            commands.needs.merge(found.requirements.needs);
+            commands.tools.extend(found.toolchain.requirements().tools);
             commands.beside.insert(0, found.toolchain);
             store = found.store;
         }
@@ -352,7 +343,7 @@ impl Project {
                 command: analyser.command.clone(),
                 sarif: analyser.sarif.clone(),
             };
-            package.needs.merge(analyser.needs());
+            package.requirements.needs.merge(analyser.needs());
             package.own_analysers.push(analyser);
         }
     }
@@ -397,12 +388,16 @@ fn package(
     store: PathBuf,
 ) -> Package {
     let semgrep = Semgrep::detect(&site);
-    let mut needs = toolchain.needs();
+    let mut requirements = toolchain.requirements();
+    let Requirements { needs, tools, .. } = &mut requirements;
     needs.merge(Needs::of_any_run());
     needs.merge(semgrep.as_ref().map(Semgrep::needs).unwrap_or_default());
+    tools.extend(needs.inherited.clone());
+    let version = semgrep.as_ref().and_then(Semgrep::version);
+    tools.extend(version.map(|version| ("semgrep".to_owned(), version)));
     Package {
         folder: site.package.to_owned(),
-        needs,
+        requirements,
         semgrep,
         toolchain,
         depends_on: None,

@@ -1,25 +1,22 @@
 //! Reasons for which a test command fails apart from its tests, and whether a patch adds any.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
 
 use darner_domain::pattern;
 use darner_sandbox::{Finished, storable};
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-/// What runners print when they fail a run, whatever its tests did.
-static BESIDE_THE_TESTS: LazyLock<Regex> = pattern!(
-    r"(?im)^.*(?:coverage.*(?:not met|does not meet|not reached|is less than)|Vitest caught \d+ unhandled).*$"
+// What runners print when they fail a run, whatever its tests did.
+pattern!(
+    BESIDE_THE_TESTS = r"(?im)^.*(?:coverage.*(?:not met|does not meet|not reached|is less than)|Vitest caught \d+ unhandled).*$"
 );
-static COMPLAINT: LazyLock<Regex> = pattern!(
-    r"(?i)error|\bfail|fatal|panic|exception|\bwarn|leak|unhandled|not met|not reached|violation|^\s*\S+:\d+[:\s]"
+pattern!(
+    COMPLAINT = r"(?i)error|\bfail|fatal|panic|exception|\bwarn|leak|unhandled|not met|not reached|violation|^\s*\S+:\d+[:\s]"
 );
-/// Totals, and the names of passing tests.
-static TALLY: LazyLock<Regex> =
-    pattern!(r"(?i)\bpass(?:ed|ing)?\b|[✓✔]|^\W*\d+ (?:failed|failing)\b|^\s*ok\b");
-static NUMBER: LazyLock<Regex> = pattern!(r"0x[0-9a-fA-F]+|\d+(?:\.\d+)?");
-static PLURAL: LazyLock<Regex> = pattern!(r"s\b");
+// Totals, and the names of passing tests.
+pattern!(TALLY = r"(?i)\bpass(?:ed|ing)?\b|[✓✔]|^\W*\d+ (?:failed|failing)\b|^\s*ok\b");
+pattern!(NUMBER = r"0x[0-9a-fA-F]+|\d+(?:\.\d+)?");
+pattern!(PLURAL = r"s\b");
 
 const MOST_LINES: usize = 2000;
 const MOST_QUOTED: usize = 4;

@@ -1,12 +1,10 @@
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use darner_domain::{SourceTree, pattern};
 use darner_git::Tree;
 use darner_redact::detect::is_secret_name;
 use darner_redact::holds_secret;
 use darner_sandbox::{Installed, host};
-use regex::Regex;
 
 /// One folder of the base, as an adapter sees it while deciding what to run.
 #[derive(Clone, Copy)]
@@ -84,7 +82,7 @@ impl Site<'_> {
     }
 }
 
-static SWITCH: LazyLock<Regex> = pattern!(r"^(?i:true|false|on|off|yes|no|\d)$");
+pattern!(SWITCH = r"^(?i:true|false|on|off|yes|no|\d)$");
 
 /// Whether a named value from a file in the home folder may come in. Any of them could be a
 /// secret, so it must be a plain switch, or one that the project asks for by name.

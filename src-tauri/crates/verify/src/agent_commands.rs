@@ -43,7 +43,7 @@ impl Prover {
             .project
             .packages
             .iter()
-            .any(|it| !it.needs.caches.is_empty());
+            .any(|it| !it.requirements.needs.caches.is_empty());
         binding.loosened.is_empty() && (binding.isolation == Isolation::Overlay || !has_caches)
     }
 

@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use darner_domain::{Binding, Result, content_id};
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -44,7 +45,7 @@ impl BaseCache {
     ) -> Result<Arc<StepRun>> {
         let slot = self.slot(question);
         // Held throughout, so that a second thread waits for the answer instead of running it too.
-        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = slot.lock();
         if let Some(known) = slot.take().or_else(|| self.remembered(question)) {
             return Ok(Arc::clone(slot.insert(known)));
         }
@@ -58,7 +59,7 @@ impl BaseCache {
 
     pub(crate) fn get(&self, question: &impl Serialize) -> Option<Arc<StepRun>> {
         let slot = self.slot(question);
-        let known = slot.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let known = slot.lock().clone();
         known.or_else(|| self.remembered(question))
     }
 
@@ -98,7 +99,7 @@ impl BaseCache {
     }
 
     fn slot(&self, question: &impl Serialize) -> Slot {
-        let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slots = self.slots.lock();
         Arc::clone(slots.entry(self.key(question)).or_default())
     }
 

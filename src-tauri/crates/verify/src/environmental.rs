@@ -1,18 +1,14 @@
 //! Tells failures that come from the sandbox or the machine from those that come from the code.
 
-use std::sync::LazyLock;
-
 use darner_domain::{Failure, pattern};
-use regex::Regex;
 
-static NO_NETWORK: LazyLock<Regex> = pattern!(
-    r"(?i)network is unreachable|failure in name resolution|name or service not known|\b(ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED)\b|UnknownHostException|no such host|dial tcp: lookup|failed to lookup address|connection refused"
+pattern!(
+    NO_NETWORK = r"(?i)network is unreachable|failure in name resolution|name or service not known|\b(ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED)\b|UnknownHostException|no such host|dial tcp: lookup|failed to lookup address|connection refused"
 );
-static NO_MODULE: LazyLock<Regex> = pattern!(
-    r#"No module named '([\w-]+)|Cannot find (?:module|package) ['"](@?\w[^'"]*)['"]|Failed to resolve import "(@?\w[^"]*)""#
+pattern!(
+    NO_MODULE = r#"No module named '([\w-]+)|Cannot find (?:module|package) ['"](@?\w[^'"]*)['"]|Failed to resolve import "(@?\w[^"]*)""#
 );
-static READ_ONLY: LazyLock<Regex> =
-    pattern!(r"(?i)read-only file system|\bEROFS\b|no space left on device");
+pattern!(READ_ONLY = r"(?i)read-only file system|\bEROFS\b|no space left on device");
 
 /// What is missing and how to supply it, if no change to the code is called for. `paths` are the
 /// repository's.

@@ -2,34 +2,33 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use darner_domain::{Failure, FailureKind, pattern};
 use darner_sandbox::{Needs, Policy, host};
 use darner_syntax::{Language, TestFiles, is_test_path};
 use darner_toolchains::is_local_state;
-use regex::Regex;
 
 use crate::listing::Listing;
 
-static NOT_FOUND: LazyLock<Regex> = pattern!(
-    r"(?i)no such file|not ?found|ENOENT|cannot (?:find|open|import)|no module named|failed to (?:resolve|load)|does not exist|could(?: not|n't) (?:read|find)|is not in std|no required module"
+pattern!(
+    NOT_FOUND = r"(?i)no such file|not ?found|ENOENT|cannot (?:find|open|import)|no module named|failed to (?:resolve|load)|does not exist|could(?: not|n't) (?:read|find)|is not in std|no required module"
 );
-static ABSOLUTE_PATH: LazyLock<Regex> = pattern!(r#"(?:^|[\s'"`(=])(/[^\s'"`):,]+)"#);
-static STRING_OR_IMPORT: LazyLock<Regex> =
-    pattern!(r#"(?m)"[^"\n]*"|'[^'\n]*'|`[^`\n]*`|^\s*(?:from|import|(?:pub )?mod) .*"#);
-static OPENS_A_FILE: LazyLock<Regex> = pattern!(
-    r"(?i)open|path|join|exists|read|require|import|\bmod\b|glob|dir|file|stat\b|load|include|resource"
+pattern!(ABSOLUTE_PATH = r#"(?:^|[\s'"`(=])(/[^\s'"`):,]+)"#);
+pattern!(
+    STRING_OR_IMPORT = r#"(?m)"[^"\n]*"|'[^'\n]*'|`[^`\n]*`|^\s*(?:from|import|(?:pub )?mod) .*"#
 );
-static SKIPS_WITHOUT_A_SERVER: LazyLock<Regex> = pattern!(
-    r"(?:onnect\w*|\.Dial\w*|\.Ping\w*|urlopen)\((?:[^\n]*\n){0,4}[^\n]*(?i:skip)|(?i:skip\w*\([^\n]*(?:reachable|can_?connect|is_?running|has_?network))"
+pattern!(
+    OPENS_A_FILE = r"(?i)open|path|join|exists|read|require|import|\bmod\b|glob|dir|file|stat\b|load|include|resource"
 );
-/// A check whose first statement leaves the test, which then passes with nothing done.
-static LEAVES_EARLY: LazyLock<Regex> = pattern!(
-    r"(?m)(?:^.*\n)?^\s*(?:if\b|let .* else\b).*(?:\n.*){0,2}?\breturn(?: Ok\(\(\)\))?\s*(?:[;}]|$)"
+pattern!(
+    SKIPS_WITHOUT_A_SERVER = r"(?:onnect\w*|\.Dial\w*|\.Ping\w*|urlopen)\((?:[^\n]*\n){0,4}[^\n]*(?i:skip)|(?i:skip\w*\([^\n]*(?:reachable|can_?connect|is_?running|has_?network))"
 );
-static READS_VARIABLE: LazyLock<Regex> = pattern!(
-    r#"(?i:environ|getenv|lookupenv|env::var(?:_os)?|env!|\benv)\W{1,4}(?:get\W{1,3})?([A-Za-z_]\w+)|['"]([A-Z][A-Z0-9]*_[A-Z0-9_]+)['"]"#
+// A check whose first statement leaves the test, which then passes with nothing done.
+pattern!(
+    LEAVES_EARLY = r"(?m)(?:^.*\n)?^\s*(?:if\b|let .* else\b).*(?:\n.*){0,2}?\breturn(?: Ok\(\(\)\))?\s*(?:[;}]|$)"
+);
+pattern!(
+    READS_VARIABLE = r#"(?i:environ|getenv|lookupenv|env::var(?:_os)?|env!|\benv)\W{1,4}(?:get\W{1,3})?([A-Za-z_]\w+)|['"]([A-Z][A-Z0-9]*_[A-Z0-9_]+)['"]"#
 );
 
 /// A test that names one of these most likely writes it, or runs after a build that does.

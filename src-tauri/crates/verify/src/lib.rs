@@ -35,7 +35,7 @@ pub use draft::draft_config;
 pub use gates::{Evidence, Shown, TestedClaim, weakened_tests};
 pub use hazards::{doubts, hazards};
 pub use hooks::Hooked;
-pub use prover::{Overrides, Prover, Setup};
+pub use prover::{Prover, Setup};
 pub use reproduce::Target;
 pub use screen::Screener;
 pub use test_changes::{is_configuration, with_tests_of};

@@ -1,18 +1,15 @@
 //! Code that finds files by a pattern or by going through a folder. It passes with fewer files too,
 //! so no failure shows that the sandbox lacks one.
 
-use std::sync::LazyLock;
-
 use darner_domain::pattern;
 use globset::Glob;
-use regex::Regex;
 
-static LISTS: LazyLock<Regex> = pattern!(
-    r"(?i)glob\w*(?:\.\w+)?\(|iterdir|list_?dir|scandir|read_?dir|walk\w*(?:::new)?\(|Files\.(?:list|find|newDirectoryStream)\(|listFiles"
+pattern!(
+    LISTS = r"(?i)glob\w*(?:\.\w+)?\(|iterdir|list_?dir|scandir|read_?dir|walk\w*(?:::new)?\(|Files\.(?:list|find|newDirectoryStream)\(|listFiles"
 );
-static DESCENDS: LazyLock<Regex> = pattern!(r"(?i)rglob|walk|recursive|\*\*/");
-static STRING: LazyLock<Regex> = pattern!(r#""([^"\n]*)"|'([^'\n]*)'|`([^`\n]*)`"#);
-static ENDING: LazyLock<Regex> = pattern!(r"^\.\w+$");
+pattern!(DESCENDS = r"(?i)rglob|walk|recursive|\*\*/");
+pattern!(STRING = r#""([^"\n]*)"|'([^'\n]*)'|`([^`\n]*)`"#);
+pattern!(ENDING = r"^\.\w+$");
 
 /// What the code of one file may list.
 pub(crate) struct Listing<'a> {

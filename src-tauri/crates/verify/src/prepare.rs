@@ -45,7 +45,7 @@ impl Prover {
         remove_all(&marker)?;
         remove_all(store)?;
         std::fs::create_dir_all(store).at(store)?;
-        let needs = with_route_to_registries(&package.needs);
+        let needs = with_route_to_registries(&package.requirements.needs);
         let log = self.with_tree(self.base(), |workspace| {
             let shell = Shell::new(workspace, &package.folder, &needs, TIME_LIMIT, &self.cancel)
                 .fetching_into(store);

@@ -1,14 +1,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use darner_domain::{
-    Binding, Cancel, DetectedPackage, Error, ErrorCode, Isolation, Remedy, Result, SourceTree,
+    Binding, Cancel, DetectedPackage, Error, Isolation, Overrides, Remedy, Result, SourceTree,
 };
 use darner_git::{Checkout, Snapshot, Tree};
 use darner_sandbox::{Installed, Needs, Policy, Sandbox, SharedSetup, Turn, Workspace, host};
 use darner_toolchains::{Config, Project, Site};
+use parking_lot::Mutex;
 
 use crate::base_cache::BaseCache;
 use crate::left_out::LeftOut;
@@ -18,15 +19,6 @@ use crate::untracked::Unstored;
 
 /// Raise it when a gate becomes stricter, so that earlier proofs go stale.
 const RULES: u32 = 2;
-
-/// What the user said for this run, above anything configured.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, ts_rs::TS)]
-#[serde(default)]
-pub struct Overrides {
-    pub test_command: Option<String>,
-    /// Seconds that any one build or test run may take.
-    pub timeout: Option<u64>,
-}
 
 pub struct Setup {
     pub checkout: Checkout,
@@ -100,7 +92,7 @@ impl Prover {
         let mut needs = Needs::default();
         let mut tools = BTreeMap::new();
         for package in &project.packages {
-            needs.merge(package.needs.clone());
+            needs.merge(package.requirements.needs.clone());
             let place = package
                 .folder
                 .strip_suffix('/')
@@ -108,7 +100,9 @@ impl Prover {
                 .unwrap_or_default();
             tools.extend(
                 package
-                    .tools()
+                    .requirements
+                    .tools
+                    .clone()
                     .into_iter()
                     .map(|(tool, version)| (tool + &place, version)),
             );
@@ -246,7 +240,7 @@ impl Prover {
     ) -> Result<T> {
         let wait = |locks| Turn::wait(locks, &self.cancel);
         let _turn = self.turns.as_deref().map(wait).transpose()?;
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = || self.idle.lock();
         // One that last showed this tree still has its build.
         let reused = {
             let mut idle = idle();
@@ -272,8 +266,7 @@ fn included(site: Site<'_>, path: &str) -> Result<Installed> {
     let inside = host::normalized(&site.root.join(path));
     match inside.strip_prefix(site.root).ok().and_then(Path::to_str) {
         Some(relative) if !relative.is_empty() && inside.exists() => Ok(site.installed(relative)),
-        _ => Err(Error::new(
-            ErrorCode::BadInput,
+        _ => Err(Error::bad_input(
             format!(
                 "Your settings include `{path}`, which is not a file or folder of this repository."
             ),

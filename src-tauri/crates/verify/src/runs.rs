@@ -294,7 +294,7 @@ impl Prover {
             .project
             .packages
             .iter()
-            .filter(|package| !package.needs.caches.is_empty())
+            .filter(|package| !package.requirements.needs.caches.is_empty())
         {
             package.toolchain.build(
                 &self.shell(workspace, package, self.time_limit(BASE_LIMIT)),
@@ -313,7 +313,7 @@ impl Prover {
         Shell::new(
             workspace,
             &package.folder,
-            &package.needs,
+            &package.requirements.needs,
             limit,
             &self.cancel,
         )

@@ -1,12 +1,13 @@
 //! Separates what a patch does to the tests from what it does to the code.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use darner_domain::{File, Patch, Result, SourceTree};
 use darner_git::Tree;
 use darner_syntax::{SourceChange, TestFiles, UsedBy, inline_tests, is_test_path};
 use darner_toolchains::ECOSYSTEMS;
+use parking_lot::Mutex;
 
 use crate::Prover;
 
@@ -16,7 +17,7 @@ pub(crate) struct Collected(Mutex<(BTreeSet<String>, Option<Arc<TestFiles>>)>);
 
 impl Collected {
     pub(crate) fn add(&self, files: &BTreeSet<String>) {
-        let (collected, decided) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (collected, decided) = &mut *self.0.lock();
         for file in files.iter().filter(|file| !is_test_path(file)) {
             if collected.insert(file.clone()) {
                 *decided = None;
@@ -28,8 +29,7 @@ impl Collected {
 impl Prover {
     /// The one answer to what is a test. Ask after the base's tests have run.
     pub fn test_files(&self) -> Arc<TestFiles> {
-        let (collected, decided) =
-            &mut *(self.collected.0.lock()).unwrap_or_else(PoisonError::into_inner);
+        let (collected, decided) = &mut *(self.collected.0.lock());
         Arc::clone(decided.get_or_insert_with(|| Arc::new(TestFiles::of(self.base(), collected))))
     }
 

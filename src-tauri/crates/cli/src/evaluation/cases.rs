@@ -9,9 +9,9 @@ use darner_engine::{
 };
 
 use crate::answer::{Answer, here_or_everywhere};
-use crate::models::named as by_name;
 use crate::render::evaluation as render;
 use crate::stderr;
+use crate::values::named as by_name;
 
 #[derive(Subcommand)]
 pub(crate) enum CaseCommand {

@@ -9,8 +9,8 @@ use serde_json::json;
 
 use super::cases::Choice;
 use crate::answer::Answer;
-use crate::models::named as by_name;
 use crate::render::evaluation as render;
+use crate::values::named as by_name;
 
 #[derive(Subcommand)]
 pub(crate) enum RunCommand {

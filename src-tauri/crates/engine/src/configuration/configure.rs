@@ -2,15 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use darner_domain::SettingKind::{List, Number, Switch, Text, Whole};
-use darner_domain::{
-    Error, ErrorCode, MemoryTree, NextStep, Remedy, Result, Setting, SettingKind, pattern,
-};
+use darner_domain::{Error, MemoryTree, Remedy, Result, Setting, SettingKind, pattern};
 use darner_git::Checkout;
 use darner_locate::Withheld;
-use regex::Regex;
 use serde_json::{Value, json};
 use toml_edit::{Array, DocumentMut, Item};
 
@@ -111,7 +107,7 @@ impl Configuration<'_> {
                 let ((_, kind, label), place) = known
                     .zip(place_of(key, checkout.as_deref()))
                     .ok_or_else(|| {
-                        refusal(
+                        Error::bad_input(
                             format!("`{key}` is no setting that can be changed here."),
                             (format!("Those of `commands` need a repository. The sandbox, models and sync have commands of their own, \
                      and all can be edited in {}.",
@@ -120,8 +116,9 @@ impl Configuration<'_> {
                         )
                     })?;
                 let value = typed.as_deref().map(|it| {
-                    read(it.trim(), kind)
-                        .map_err(|form| refusal(format!("{label}: `{it}` cannot be read."), form))
+                    read(it.trim(), kind).map_err(|form| {
+                        Error::bad_input(format!("{label}: `{it}` cannot be read."), form)
+                    })
                 });
                 set(document, &place, value.transpose()?)
                     .ok_or_else(|| invalid(&file, format!("`{key}` is not in a table.")))?;
@@ -164,9 +161,9 @@ fn as_typed(value: &Value) -> Option<String> {
 
 /// The error says what form is wanted.
 fn read(typed: &str, kind: SettingKind) -> std::result::Result<toml_edit::Value, &'static str> {
-    static WHOLE: LazyLock<Regex> = pattern!(r"^([0-9]+|[1-9][0-9]{0,2}([,_\s][0-9]{3})+)$");
+    pattern!(WHOLE = r"^([0-9]+|[1-9][0-9]{0,2}([,_\s][0-9]{3})+)$");
     // Three digits after a comma could be thousands as well.
-    static NUMBER: LazyLock<Regex> = pattern!(r"^([0-9]*\.?[0-9]+|[0-9]+,[0-9]{1,2})$");
+    pattern!(NUMBER = r"^([0-9]*\.?[0-9]+|[0-9]+,[0-9]{1,2})$");
     match kind {
         Whole => {
             let digits = typed.replace(|it: char| !it.is_ascii_digit(), "");
@@ -242,15 +239,11 @@ fn check(settings: &Settings) -> Result<()> {
         .fault())
     });
     fault.map_or(Ok(()), |it| {
-        Err(refusal(
+        Err(Error::bad_input(
             format!("Nothing was changed: {it}"),
             "Correct the values under Risk.",
         ))
     })
-}
-
-fn refusal(cause: String, next_step: impl Into<NextStep>) -> Error {
-    Error::new(ErrorCode::BadInput, cause, next_step)
 }
 
 #[cfg(test)]

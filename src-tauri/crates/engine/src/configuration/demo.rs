@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use darner_domain::{Error, ErrorCode, IoContext, Repository, Result};
+use darner_domain::{Error, IoContext, Repository, Result};
 use darner_git::Checkout;
 use include_dir::{Dir, include_dir};
 
@@ -16,8 +16,7 @@ impl Configuration<'_> {
         let folder = folder.map_or_else(|| self.unused_demo_folder(), Path::to_owned);
         std::fs::create_dir_all(&folder).at(&folder)?;
         if folder.read_dir().at(&folder)?.next().is_some() {
-            return Err(Error::new(
-                ErrorCode::BadInput,
+            return Err(Error::bad_input(
                 format!("{} is not empty.", folder.display()),
                 "Name a new folder, or none.",
             ));

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use darner_domain::{
-    Abilities, Call, Cancel, Error, ErrorCode, IoContext, ModelSetup, NamedProfile, Profile,
-    Result, Role, now,
+    Abilities, Call, Cancel, Error, IoContext, ModelSetup, NamedProfile, Profile, Result, Role, now,
 };
 use darner_models::{Client, Models, Prompts};
 use toml_edit::{DocumentMut, Item};
@@ -36,7 +35,7 @@ impl Configuration<'_> {
         mut profile: Profile,
         key: Option<&str>,
     ) -> Result<ModelSetup> {
-        let bad = |cause: &str, step: &str| Err(Error::new(ErrorCode::BadInput, cause, step));
+        let bad = |cause: &str, step: &str| Err(Error::bad_input(cause, step));
         let is_name = |text: &str, more: char| {
             !text.is_empty()
                 && text

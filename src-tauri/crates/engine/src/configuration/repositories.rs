@@ -4,11 +4,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use darner_domain::{
-    Cancel, Detection, Error, ErrorCode, IoContext, MemoryTree, Remedy, Repository, Result, Stage,
+    Cancel, Detection, Error, ErrorCode, IoContext, MemoryTree, Overrides, Remedy, Repository,
+    Result, Stage,
 };
 use darner_git::Checkout;
 use darner_locate::Withheld;
-use darner_verify::{Overrides, Prover, Setup, draft_config};
+use darner_verify::{Prover, Setup, draft_config};
 
 use super::Configuration;
 use crate::intake::Intake;
@@ -137,8 +138,7 @@ impl Configuration<'_> {
         let (name, text) = draft_config(&self.detect(folder)?.packages);
         let path = Checkout::open(folder)?.root().join(name);
         if path.symlink_metadata().is_ok() {
-            return Err(Error::new(
-                ErrorCode::BadInput,
+            return Err(Error::bad_input(
                 format!("{} exists already, and was left as it is.", path.display()),
                 "Edit it, or move it away to get a new draft.",
             ));
@@ -177,8 +177,7 @@ impl Configuration<'_> {
                     .as_ref()
                     .and_then(|it| it.iter().position(|it| it.as_str() == Some(pattern)));
                 let (list, position) = list.zip(position).ok_or_else(|| {
-                    Error::new(
-                        ErrorCode::BadInput,
+                    Error::bad_input(
                         format!("`{pattern}` is not among this checkout's own patterns."),
                         "If it stands in darner.toml or under [model] in your settings, remove it there.",
                     )

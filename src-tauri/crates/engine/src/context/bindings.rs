@@ -1,10 +1,10 @@
 //! What a proof made now would be bound to, by checkout, branch and overrides.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use darner_domain::{Binding, Result};
+use parking_lot::Mutex;
 
 #[derive(Default)]
 pub(crate) struct Bindings {
@@ -15,8 +15,8 @@ pub(crate) struct Bindings {
 
 impl Bindings {
     pub(crate) fn forget(&self) {
-        let _alone = locked(&self.working);
-        locked(&self.known).clear();
+        let _alone = self.working.lock();
+        self.known.lock().clear();
     }
 
     pub(crate) fn get_or(
@@ -26,22 +26,20 @@ impl Bindings {
         find: impl FnOnce() -> Result<Binding>,
     ) -> Result<Binding> {
         self.get(key, oldest).unwrap_or_else(|| {
-            let _alone = locked(&self.working);
+            let _alone = self.working.lock();
             self.get(key, oldest).unwrap_or_else(|| {
                 let binding = find();
-                locked(&self.known).insert(key.to_owned(), (Instant::now(), binding.clone()));
+                self.known
+                    .lock()
+                    .insert(key.to_owned(), (Instant::now(), binding.clone()));
                 binding
             })
         })
     }
 
     pub(crate) fn get(&self, key: &str, oldest: Duration) -> Option<Result<Binding>> {
-        let known = locked(&self.known);
+        let known = self.known.lock();
         let (since, binding) = known.get(key)?;
         (since.elapsed() < oldest).then(|| binding.clone())
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,13 +3,13 @@
 use std::fs::File;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use darner_domain::{
     Cancel, DefectId, ErrorCode, EvalRun, Repository, Result, Run, RunEvent, RunState, Stage, now,
     unique_id,
 };
+use parking_lot::Mutex;
 
 use crate::Engine;
 
@@ -67,10 +67,7 @@ impl Journal<'_> {
     }
 
     pub(crate) fn work_on(&self, defect_id: &DefectId) {
-        *self
-            .defect_id
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner) = Some(defect_id.to_owned());
+        *self.defect_id.lock() = Some(defect_id.to_owned());
     }
 
     pub(crate) fn count_tries(&self, count: u32) {
@@ -88,11 +85,7 @@ impl Journal<'_> {
     }
 
     fn beat(&self) {
-        let defect_id = self
-            .defect_id
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone();
+        let defect_id = self.defect_id.lock().clone();
         match self
             .engine
             .store

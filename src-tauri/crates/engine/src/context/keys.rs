@@ -28,8 +28,7 @@ pub(crate) fn endpoint(profile: Profile, is_default: bool) -> Result<Endpoint> {
 /// Also checks that the profile is whole.
 pub(crate) fn server_of(profile: &Profile) -> Result<String> {
     let unusable = |cause: &str, step: &str| {
-        Err(Error::new(
-            ErrorCode::BadInput,
+        Err(Error::bad_input(
             cause,
             (format!("{step}."), Remedy::NoModel),
         ))

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use darner_domain::{
-    Cancel, DefectRecord, Error, ErrorCode, Feed, IoContext, Occasion, Remedy, Repository, Result,
-    content_id, one_line,
+    Cancel, DefectRecord, Error, ErrorCode, Feed, IoContext, Occasion, Overrides, Remedy,
+    Repository, Result, content_id, one_line,
 };
 use darner_git::{Checkout, ObjectStore, Snapshot, Untracked};
 use darner_sandbox::Policy;
 use darner_toolchains::is_local_state;
-use darner_verify::{Overrides, Prover, Setup, unneeded_among};
+use darner_verify::{Prover, Setup, unneeded_among};
 
 use crate::Engine;
 use crate::settings::{Scorer, Settings};
@@ -85,7 +85,7 @@ impl Engine {
         Scorer::new(&settings, &repository)?;
         let (cache, policy) = (self.home.cache(&repository), settings.policy(&repository)?);
         std::fs::create_dir_all(&cache).at(&cache)?;
-        crate::context::secrets::learn_from(&checkout, &policy);
+        crate::context::secrets::learn_from(&checkout, &policy)?;
         Ok(RepositoryContext {
             objects: ObjectStore::open(&self.home.objects(&repository))?,
             policy,
@@ -179,8 +179,7 @@ impl RepositoryContext {
         self.checkout
             .at_commit(&self.objects, revision)?
             .ok_or_else(|| {
-                Error::new(
-                    ErrorCode::BadInput,
+                Error::bad_input(
                     format!("`{revision}` is no commit of this repository."),
                     "Fetch it, or name no commit.",
                 )

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{LazyLock, OnceLock};
 use std::time::{Duration, Instant, SystemTime};
 
 use darner_domain::Result;
@@ -11,6 +11,7 @@ use darner_redact::detect::{is_secret_file, values_in_file};
 use darner_sandbox::Policy;
 use darner_syntax::{Language, inline_tests, is_test_path};
 use darner_toolchains::is_local_state;
+use parking_lot::Mutex;
 use walkdir::WalkDir;
 
 use crate::Engine;
@@ -69,7 +70,7 @@ impl Engine {
     pub(crate) fn learn_from_all_checkouts(&self) -> Result<()> {
         for repository in self.store.checkouts()? {
             if let Ok(checkout) = Checkout::open(Path::new(&repository.path)) {
-                learn_from(&checkout, &Policy::default());
+                learn_from(&checkout, &Policy::default())?;
             }
         }
         Ok(())
@@ -87,7 +88,7 @@ pub(crate) fn learn_from_environment() {
 /// Reads only those that have changed, so a value that was found to be public stays forgotten.
 fn learn_from_credential_files() {
     static READ: LazyLock<Mutex<HashMap<PathBuf, SystemTime>>> = LazyLock::new(Mutex::default);
-    let mut read = READ.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut read = READ.lock();
     for name in CREDENTIAL_FILES {
         for file in places_of(name) {
             if let Ok(changed) = file.metadata().and_then(|it| it.modified())
@@ -111,22 +112,22 @@ fn places_of(name: &str) -> impl Iterator<Item = PathBuf> {
 }
 
 /// Reads the secret files of the checkout, and of the paths that its tests may see.
-pub(crate) fn learn_from(checkout: &Checkout, policy: &Policy) {
+pub(crate) fn learn_from(checkout: &Checkout, policy: &Policy) -> Result<()> {
     static READ: LazyLock<Mutex<HashMap<Vec<PathBuf>, Instant>>> = LazyLock::new(Mutex::default);
     let root = checkout.root();
     let allowed = policy.include.iter().map(|it| root.join(it));
     let allowed: Vec<_> = allowed.chain(policy.read.iter().cloned()).collect();
     let key = [&[root.to_owned()], &allowed[..]].concat();
     // Held throughout, so that no thread goes on before the values are known.
-    let mut read = READ.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut read = READ.lock();
     if read
         .get(&key)
         .is_some_and(|it| it.elapsed() < BETWEEN_READINGS)
     {
-        return;
+        return Ok(());
     }
     learn_from_credential_files();
-    let paths = checkout.entries().unwrap_or_default();
+    let paths = checkout.entries()?;
     let mut entries = paths.clone();
     entries.retain(|it| match it.ends_with('/') {
         true => !is_local_state(root, &format!("{it}.")),
@@ -154,6 +155,7 @@ pub(crate) fn learn_from(checkout: &Checkout, policy: &Policy) {
     };
     darner_redact::learn_examples(&root.to_string_lossy(), move |value| examples.hold(value));
     read.insert(key, Instant::now());
+    Ok(())
 }
 
 /// `name` tells the file's format.
@@ -191,7 +193,7 @@ impl Examples {
                     places.any(|at| tests.iter().any(|it| it.bytes.contains(&at)))
                 })
         };
-        let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut answers = self.answers.lock();
         *answers
             .entry(value.to_owned())
             .or_insert_with(|| files.iter().any(is_in_a_test))

@@ -12,7 +12,7 @@ use darner_redact::why_withheld;
 use darner_repair::title;
 
 use super::Evaluations;
-use crate::queue::{Queue, overrides_of};
+use crate::queue::Queue;
 use crate::repair::EDIT_OF;
 
 const SET: &str = "decisions";
@@ -82,7 +82,7 @@ impl Evaluations<'_> {
                     let remote = checkout.as_ref().and_then(remote_of);
                     (checkout, remote)
                 });
-            let overrides = overrides_of(&defect);
+            let overrides = defect.overrides.clone();
             case.test_command = overrides.test_command;
             (case.timeout, case.remote) = (overrides.timeout, remote.clone());
             case.green_commit = defect.located.breakage.map(|it| it.green);

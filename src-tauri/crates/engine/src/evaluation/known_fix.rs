@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use darner_domain::{
-    CandidateSource, Case, CaseRow, Error, ErrorCode, Label, Result, Split, Stage, Symptoms,
-    content_id, now,
+    CandidateSource, Case, CaseRow, Error, ErrorCode, Label, Overrides, Result, Split, Stage,
+    Symptoms, content_id, now,
 };
 use darner_git::Tree;
 use darner_redact::redact;
 use darner_repair::{Provenance, Tried, title};
-use darner_verify::{Overrides, Prover};
+use darner_verify::Prover;
 
 use super::Evaluations;
 use super::cases::start_of;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use darner_domain::{
-    CandidateSource, Case, Check, Error, ErrorCode, Gate, Label, Mined, Outcome, Remedy,
+    CandidateSource, Case, Check, Error, ErrorCode, Gate, Label, Mined, Outcome, Overrides, Remedy,
     Repository, Result, Sample, Stage, Symptoms, content_id, now,
 };
 use darner_evaluate::{
@@ -14,7 +14,7 @@ use darner_git::{History, LoggedCommit};
 use darner_redact::redact;
 use darner_repair::Provenance;
 use darner_store::CaseLabel;
-use darner_verify::{Overrides, with_tests_of};
+use darner_verify::with_tests_of;
 
 use super::Evaluations;
 use super::cases::start_of;

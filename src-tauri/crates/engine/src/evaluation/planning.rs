@@ -1,8 +1,8 @@
 //! From what was asked for to a run whose every input is fixed.
 
 use darner_domain::{
-    CaseFilter, Error, ErrorCode, EvalRequest, EvalRun, Pipeline, Plan, Remedy, Result, ReviewCase,
-    Role, Split, Subject, now, unique_id,
+    CaseFilter, Error, EvalRequest, EvalRun, Pipeline, Plan, Remedy, Result, ReviewCase, Role,
+    Split, Subject, now, unique_id,
 };
 use darner_evaluate::Bug;
 use darner_models::Prompts;
@@ -65,8 +65,7 @@ impl Evaluations<'_> {
     }
 
     fn plan(&self, request: &EvalRequest) -> Result<Plan> {
-        let refusal =
-            |message: String, step: &str| Err(Error::new(ErrorCode::BadInput, message, step));
+        let refusal = |message: String, step: &str| Err(Error::bad_input(message, step));
         let settings = self.settings_with(request.model.as_deref())?;
         let wants_model = !settings.role_assignment()?.is_empty() || !request.prompts.is_empty();
         let set = request.cases.set.as_deref();
@@ -160,8 +159,7 @@ impl Evaluations<'_> {
                 .iter()
                 .find_map(Bug::obstacle)
                 .map(|it| format!(" Of the first: {it}"));
-            return Err(Error::new(
-                ErrorCode::BadInput,
+            return Err(Error::bad_input(
                 format!(
                     "No case that can be run was chosen.{}",
                     why.unwrap_or_default()
@@ -187,8 +185,7 @@ impl Evaluations<'_> {
         subjects.sort_by_key(|it| it.bug_id.clone());
         match subjects.is_empty() || filter.split.is_some() || !filter.decisions.is_empty() {
             false => Ok(subjects),
-            true => Err(Error::new(
-                ErrorCode::BadInput,
+            true => Err(Error::bad_input(
                 "No case of review was chosen. They have no split and no decision.",
                 ("Choose among the cases of review.", Remedy::ListReviewCases),
             )),
@@ -213,8 +210,7 @@ impl Evaluations<'_> {
                     .then(|| format!("is not used by the {} pipeline", pipeline.words())),
             };
             if let Some(problem) = problem {
-                return Err(Error::new(
-                    ErrorCode::BadInput,
+                return Err(Error::bad_input(
                     format!("The prompt `{}` {problem}.", asked.name),
                     "Choose another prompt or pipeline.",
                 ));

@@ -86,8 +86,7 @@ impl Evaluations<'_> {
             darner_redact::holds_secret(text).then_some("holds what looks like a secret")
         };
         if let Some(problem) = problem {
-            return Err(Error::new(
-                ErrorCode::BadInput,
+            return Err(Error::bad_input(
                 format!("The prompt {problem}, and was not kept."),
                 "Correct it, and save it again.",
             ));
@@ -146,8 +145,7 @@ impl Evaluations<'_> {
         let _editing = self.home.lock("prompts")?;
         let name = self.prompt_version(name)?.name;
         let (promotion, replaced) = self.store.last_promotion(&name)?.ok_or_else(|| {
-            Error::new(
-                ErrorCode::BadInput,
+            Error::bad_input(
                 format!("No promotion of `{name}` is left to roll back."),
                 ("You can promote any listed version.", Remedy::ListPrompts),
             )

@@ -1,8 +1,8 @@
 //! Reads what runs came to.
 
 use darner_domain::{
-    Agreement, Comparison, Error, ErrorCode, EvalReport, EvalRun, Grid, Labeller, Remedy, Result,
-    Trial, TrialDetail, now,
+    Agreement, Comparison, Error, EvalReport, EvalRun, Grid, Labeller, Remedy, Result, Trial,
+    TrialDetail, now,
 };
 use darner_evaluate::Bug;
 
@@ -84,8 +84,7 @@ impl Evaluations<'_> {
     pub fn label_trial(&self, id: &str, agrees: bool) -> Result<TrialDetail> {
         let TrialDetail { trial, subject, .. } = self.trial(id)?;
         let shape = trial.shape.filter(|_| subject.has_human_fix).ok_or_else(|| {
-            Error::new(
-                ErrorCode::BadInput,
+            Error::bad_input(
                 "There is nothing to compare: the trial has no patch, or its bug has no human fix.",
                 "Label another trial.",
             )
@@ -136,8 +135,7 @@ impl Evaluations<'_> {
 fn open(run: EvalRun) -> Result<EvalRun> {
     match run.plan.is_blind {
         false => Ok(run),
-        true => Err(Error::new(
-            ErrorCode::BadInput,
+        true => Err(Error::bad_input(
             format!(
                 "{} ran on the blind set, which gives totals only.",
                 run.name

@@ -39,8 +39,7 @@ impl Evaluations<'_> {
             .home
             .try_lock(&content_id([&run.id, &format!("{:?}", portion.shard)]))?;
         let _own = own.ok_or_else(|| {
-            Error::new(
-                ErrorCode::BadInput,
+            Error::bad_input(
                 format!("{} is being run already.", run.name),
                 ("Wait for it, or stop it.", Remedy::StopEvaluation),
             )
@@ -174,8 +173,7 @@ impl Evaluations<'_> {
         let plan = &run.plan;
         let settings = self.settings_with(plan.profile.as_deref())?;
         if trial_models(&settings, plan.pipeline)? != (plan.model.clone(), plan.settings.clone()) {
-            return Err(Error::new(
-                ErrorCode::BadInput,
+            return Err(Error::bad_input(
                 format!(
                     "The run began with {} ({}), and your settings now say otherwise.",
                     plan.model.as_deref().unwrap_or_default(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Error, ErrorCode, EvalReport, EvalRun, Exchange, Result, Trial, now};
+use darner_domain::{Error, EvalReport, EvalRun, Exchange, Result, Trial, now};
 use darner_models::Prompts;
 use darner_store::PromptTexts;
 use serde::{Deserialize, Serialize};
@@ -56,13 +56,8 @@ impl Evaluations<'_> {
             .iter()
             .map(|it| read(it))
             .collect::<Result<Vec<_>>>()?;
-        let refusal = |message: String| {
-            Error::new(
-                ErrorCode::BadInput,
-                message,
-                "Give the files of one run's shards.",
-            )
-        };
+        let refusal =
+            |message: String| Error::bad_input(message, "Give the files of one run's shards.");
         let first = &parts
             .first()
             .ok_or_else(|| refusal("No file was given.".to_owned()))?
@@ -114,8 +109,7 @@ impl Evaluations<'_> {
 
 fn read(file: &Path) -> Result<Results> {
     let unusable = |problem: String| {
-        Error::new(
-            ErrorCode::BadInput,
+        Error::bad_input(
             format!(
                 "{} holds no results that can be used: {problem}.",
                 file.display()

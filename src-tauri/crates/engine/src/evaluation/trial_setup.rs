@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use darner_domain::{
-    Case, Error, ErrorCode, FailureKind, IoContext, NextStep, Remedy, Reproduction, Result,
+    Case, Error, FailureKind, IoContext, NextStep, Overrides, Remedy, Reproduction, Result,
     Symptoms,
 };
 use darner_evaluate::{Bug, fix_shape};
 use darner_git::{Head, Snapshot, Tree};
-use darner_verify::{Overrides, Prover, Setup, with_tests_of};
+use darner_verify::{Prover, Setup, with_tests_of};
 use tempfile::TempDir;
 
 use super::Evaluations;
@@ -237,5 +237,5 @@ fn failing(
 }
 
 pub(super) fn cannot_run(message: String, next_step: impl Into<NextStep>) -> Error {
-    Error::new(ErrorCode::BadInput, message, next_step)
+    Error::bad_input(message, next_step)
 }

@@ -4,11 +4,10 @@ use std::cmp::Reverse;
 
 use darner_domain::{
     Cancel, Conclusion, DefectId, DefectRecord, DefectStatus, Failure, FailureKind, Imported, Job,
-    JobState, Landing, MemoryTree, Occasion, Reading, Reproduction, Result, SourceTree, Symptoms,
-    Task, Verdict,
+    JobState, Landing, MemoryTree, Occasion, Overrides, Reading, Reproduction, Result, SourceTree,
+    Symptoms, Task, Verdict,
 };
 use darner_store::{Filing, Scope, Seen};
-use darner_verify::Overrides;
 
 use super::{Clears, Intake};
 use crate::Engine;

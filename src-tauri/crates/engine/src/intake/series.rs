@@ -1,16 +1,13 @@
 //! Which files are runs of the same thing, so that a later one can speak for an earlier one.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use darner_domain::pattern;
 
 /// A file's path without its run number, date or rotation. Other numbers, such as a shard's or a
 /// pull request's, tell different things apart and stay.
 pub(crate) fn series_of(path: &str) -> String {
-    static COUNTER: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"(?i)(?<word>build|run|pipeline|attempt)[-_ #]?\d+|\d{9,}|20\d\d[-_]?[01]\d[-_]?[0-3]\d(?:[-_:t]?\d\d)*|(?<log>\.log)\.\d+$";
-        Regex::new(pattern).expect("the pattern is valid")
-    });
+    pattern!(
+        COUNTER = r"(?i)(?<word>build|run|pipeline|attempt)[-_ #]?\d+|\d{9,}|20\d\d[-_]?[01]\d[-_]?[0-3]\d(?:[-_:t]?\d\d)*|(?<log>\.log)\.\d+$"
+    );
     format!("{}\n", COUNTER.replace_all(path, "$word$log"))
 }
 

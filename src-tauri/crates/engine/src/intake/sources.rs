@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Cancel, Error, ErrorCode, Feed, Remedy, Result, Source, content_id};
+use darner_domain::{Cancel, Error, Feed, Remedy, Result, Source, content_id};
 use darner_forge::Address;
 use darner_git::Checkout;
 use serde::Deserialize;
@@ -89,8 +89,7 @@ impl Intake<'_> {
 
     fn log_path(&self, typed: &Path, checkout: &Checkout) -> Result<String> {
         let refusal = |cause: String| {
-            Error::new(
-                ErrorCode::BadInput,
+            Error::bad_input(
                 format!("{} cannot be watched: {cause}.", typed.display()),
                 "Name a log file, or a folder that holds only logs and reports.",
             )

@@ -14,7 +14,7 @@ use super::blame::{Blame, Inquiry};
 use super::observe::branch_of;
 use super::take_back::{has_held, trees};
 use crate::context::RepositoryContext;
-use crate::queue::{Queue, overrides_of};
+use crate::queue::Queue;
 
 /// No further failure of one arrival is run after this long.
 const TIME_TO_EXAMINE: Duration = Duration::from_secs(5 * 60);
@@ -80,10 +80,8 @@ impl Landings<'_> {
             }
             let checkout = &repo.checkout;
             let may_run = witness != Witness::Teammate
-                || checkout.is_on_a_branch(&state.head.commit)
-                || checkout
-                    .is_published(&state.head.commit, "")
-                    .unwrap_or(false);
+                || checkout.is_on_a_branch(&state.head.commit)?
+                || checkout.is_published(&state.head.commit, "")?;
             let inquiry = Inquiry {
                 repo,
                 state: &state,
@@ -91,9 +89,10 @@ impl Landings<'_> {
                 proven: [&from, &to],
                 cancel,
             };
-            let of_the_patch = overrides_of(&Queue(self).defect_record(&record.defect_id)?);
+            let of_the_patch = Queue(self).defect_record(&record.defect_id)?.overrides;
             for (seen, omen, symptoms) in signs {
-                let own = Some(overrides_of(&seen.defect)).filter(|it| it.test_command.is_some());
+                let own =
+                    Some(seen.defect.overrides.clone()).filter(|it| it.test_command.is_some());
                 let overrides = own.as_ref().unwrap_or(&of_the_patch);
                 let blame = match (may_run, Instant::now() < deadline) {
                     (false, _) => Blame::Unknown(

@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use darner_domain::{Cancel, Reproduction, Result, Symptoms};
+use darner_domain::{Cancel, Overrides, Reproduction, Result, Symptoms};
 use darner_git::{Snapshot, Tree};
 use darner_repair::{Bisection, Failures};
-use darner_verify::{Overrides, Prover, Showing, Target};
+use darner_verify::{Prover, Showing, Target};
 
 use crate::context::RepositoryContext;
 

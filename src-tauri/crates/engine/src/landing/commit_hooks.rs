@@ -6,7 +6,7 @@ use darner_git::{Head, Snapshot, Tree};
 use super::message::{commit_message, subject, trailer};
 use super::{Delivery, Lander};
 use crate::proving::summary;
-use crate::queue::{Queue, overrides_of};
+use crate::queue::Queue;
 
 const CHANGED_BY_HOOKS: &str =
     "The commit hooks changed the patch. This is the proof of what they left.";
@@ -112,7 +112,7 @@ impl Delivery<'_> {
                 .run_hooks(&parent, patched, &message, journal.cancel());
         }
         journal.step(Stage::Land, "Running the commit hooks in the sandbox");
-        let prover = repo.prover(base.clone(), &overrides_of(defect), journal.cancel())?;
+        let prover = repo.prover(base.clone(), &defect.overrides, journal.cancel())?;
         let hooked = prover.run_hooks(&hooks, patched, &message)?;
         let left = match hooked.tree == patched.id() {
             true => patched.clone(),

@@ -157,8 +157,7 @@ impl Landings<'_> {
     ) -> Result<Decision> {
         let reason = Some(reason.trim()).filter(|it| !it.is_empty());
         let Some(reason) = reason.or(category.map(Objection::words)) else {
-            return Err(Error::new(
-                ErrorCode::BadInput,
+            return Err(Error::bad_input(
                 "A rejection needs a reason.",
                 "Say in a few words what is wrong with the patch; it becomes the case's label.",
             ));

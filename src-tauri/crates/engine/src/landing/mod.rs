@@ -32,7 +32,7 @@ pub use revert::RevertOptions;
 
 use crate::context::{Journal, RepositoryContext, service};
 use crate::proving::{aim_at_all, summary, through_the_gates};
-use crate::queue::{Queue, overrides_of};
+use crate::queue::Queue;
 
 service!(
     /// Decisions, and all that they write to a checkout or a host.
@@ -50,11 +50,9 @@ pub(crate) struct Lander<'a> {
 
 impl Lander<'_> {
     fn is_fresh_on(&self, base: &Snapshot) -> bool {
-        let prover = self.repo.prover(
-            base.clone(),
-            &overrides_of(self.defect),
-            self.journal.cancel(),
-        );
+        let prover = self
+            .repo
+            .prover(base.clone(), &self.defect.overrides, self.journal.cancel());
         let proof = self.candidate.proof.as_ref();
         proof
             // A clean-up may have left less than the trees that were proven.
@@ -94,7 +92,7 @@ impl Lander<'_> {
     fn proof_of(&self, base: Snapshot, patched: Tree) -> Result<Entry> {
         let prover = self
             .repo
-            .prover(base, &overrides_of(self.defect), self.journal.cancel())?;
+            .prover(base, &self.defect.overrides, self.journal.cancel())?;
         let target = aim_at_all(&prover, &patched, &self.defect.symptoms, self.journal)?;
         let mut tried = through_the_gates(
             &prover,

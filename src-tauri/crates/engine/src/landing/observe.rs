@@ -196,7 +196,7 @@ fn reverted_on(repo: &RepositoryContext, record: &LandingRecord) -> Result<Optio
     for (tip, is_local) in [(checkout.branch_tip(own), true), (upstream, false)] {
         // A commit that was made on this very branch may also have been reset away, unless it only moved to another.
         let was_made_here = is_local
-            && matches!(landing, Some(Landing::Commit { commit, .. }) if !checkout.is_on_a_branch(commit));
+            && matches!(landing, Some(Landing::Commit { commit, .. }) if !checkout.is_on_a_branch(commit)?);
         if let Some(tip) = tip.filter(|it| was_made_here || has_held(repo, landing, it))
             && is_gone(&tip)?
         {

@@ -3,12 +3,11 @@
 use std::path::Path;
 
 use darner_domain::{
-    Decision, Delivered, Error, ErrorCode, Failure, Inspection, Landing, Remedy, Result, Stage,
-    Symptoms, is_same_test,
+    Decision, Delivered, Error, ErrorCode, Failure, Inspection, Landing, Overrides, Remedy, Result,
+    Stage, Symptoms, is_same_test,
 };
 use darner_git::{Checkout, Snapshot, Tree, Write};
 use darner_store::{LandingRecord, Record};
-use darner_verify::Overrides;
 use serde::Deserialize;
 
 use super::changed_hooks::with_allowed_hooks;
@@ -17,7 +16,7 @@ use super::take_back::{has_gained, has_held, trees, with_written_files};
 use super::{Landings, refusal};
 use crate::Observer;
 use crate::context::RepositoryContext;
-use crate::queue::{Branch, Origin, Queue, overrides_of};
+use crate::queue::{Branch, Origin, Queue};
 
 const MOST_NAMED: usize = 10;
 
@@ -86,7 +85,7 @@ impl Landings<'_> {
             branch: &branch,
             landed: &landed,
             mended_tests: mended_tests.unwrap_or_default(),
-            overrides: overrides_of(&defect),
+            overrides: defect.overrides.clone(),
             options,
             observer,
         };

@@ -1,6 +1,8 @@
 //! Finds commits that Darner made but has no record of, as after a database was restored from a backup.
 
-use darner_domain::{CandidateId, Decider, Decision, DecisionKind, Landing, Result, Verdict};
+use darner_domain::{
+    CandidateId, Decider, Decision, DecisionKind, ErrorCode, Landing, Result, Verdict,
+};
 use darner_git::OwnCommit;
 use darner_repair::trees_of;
 
@@ -36,7 +38,7 @@ impl Landings<'_> {
             .into_iter()
             .rev()
         {
-            if let Some(acceptance) = self.unrecorded(repo, &commit) {
+            if let Some(acceptance) = self.unrecorded(repo, &commit)? {
                 let landing = Landing::Commit {
                     commit: commit.id,
                     branch: branch.clone(),
@@ -53,35 +55,37 @@ impl Landings<'_> {
     }
 
     /// The acceptance that `commit` stands for, if it holds exactly the patch that its trailer names.
-    fn unrecorded(&self, repo: &RepositoryContext, commit: &OwnCommit) -> Option<Decision> {
+    fn unrecorded(&self, repo: &RepositoryContext, commit: &OwnCommit) -> Result<Option<Decision>> {
         let mut lines = commit.message.lines();
-        let id = lines.find_map(|it| it.strip_prefix(&trailer("")))?.trim();
-        let id = &CandidateId::from(id.to_owned());
-        if self
-            .store
-            .has_decided_since(id, &commit.id, commit.at)
-            .ok()?
-        {
-            return None;
-        }
-        let (defect, candidate) = Queue(self).candidate_record(id).ok()?;
+        let Some(id) = lines.find_map(|it| it.strip_prefix(&trailer(""))) else {
+            return Ok(None);
+        };
+        let id = &CandidateId::from(id.trim().to_owned());
+        let (defect, candidate) = match Queue(self).candidate_record(id) {
+            Err(error) if error.code != ErrorCode::Storage => return Ok(None),
+            found => found?,
+        };
+        // The same person may have made it on another machine, whose own record will come.
+        let syncs = repo.settings.sync.contains_key(&repo.repository.path);
+        let proof = candidate.proof.as_ref();
         if candidate.id != *id
             || candidate.is_accepted()
             || defect.repository.id != repo.repository.id
+            || proof.is_none_or(|it| it.binding.elsewhere.is_some())
+            || self.store.has_decided_since(id, &commit.id, commit.at)?
+            || syncs && repo.checkout.is_published(&commit.id, "")?
         {
-            return None;
+            return Ok(None);
         }
-        // The same person may have made it on another machine, whose own record will come.
-        let syncs = repo.settings.sync.contains_key(&repo.repository.path);
-        let is_claim = candidate.proof.as_ref()?.binding.elsewhere.is_some();
-        if is_claim || syncs && repo.checkout.is_published(&commit.id, "").ok()? {
-            return None;
-        }
-        let (from, to) = trees_of(&repo.objects, &candidate).ok()??;
-        let [parent, own] =
-            [format!("{}^", commit.id), commit.id.clone()].map(|it| repo.named_commit(&it).ok());
-        let (parent, own) = (parent?.tree, own?.tree);
-        (parent != own && parent.replay(&from, &to).ok()? == Some(own)).then(|| Decision {
+        // A first commit has no parent, and a clean-up may have freed the trees.
+        let parent = repo.named_commit(&format!("{}^", commit.id));
+        let (Ok(parent), Ok(Some((from, to)))) = (parent, trees_of(&repo.objects, &candidate))
+        else {
+            return Ok(None);
+        };
+        let (parent, own) = (parent.tree, repo.named_commit(&commit.id)?.tree);
+        let is_the_patch = parent != own && parent.replay(&from, &to)? == Some(own);
+        Ok(is_the_patch.then(|| Decision {
             overrode: Some(candidate.verdict).filter(|it| *it != Verdict::Verified),
             by: if commit.message.contains(UNREAD) {
                 Decider::Rule
@@ -90,6 +94,6 @@ impl Landings<'_> {
             },
             decided_at: commit.at,
             ..decision(DecisionKind::Accepted, &candidate, Some(&repo.checkout))
-        })
+        }))
     }
 }

@@ -4,7 +4,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::Path;
 use std::time::Duration;
 
-use darner_domain::{Error, ErrorCode, IoContext, Repository, Result, Usage};
+use darner_domain::{Error, IoContext, Repository, Result, Usage};
 use walkdir::WalkDir;
 
 use super::Maintenance;
@@ -42,8 +42,7 @@ impl Maintenance<'_> {
     /// Deletes the caches and the snapshots that nothing needs, and gives the bytes that this freed.
     pub fn clean_up(&self) -> Result<u64> {
         if self.is_using_the_caches()? {
-            return Err(Error::new(
-                ErrorCode::BadInput,
+            return Err(Error::bad_input(
                 "A run is using the caches. Nothing was deleted.",
                 "Wait for it, or cancel it.",
             ));

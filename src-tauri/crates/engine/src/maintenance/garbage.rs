@@ -5,8 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use darner_domain::{
-    Error, ErrorCode, Remedy, Repository, RepositoryId, Result, Review, SourceTree, Timestamp,
-    UNCOMMITTED,
+    Error, Remedy, Repository, RepositoryId, Result, Review, SourceTree, Timestamp, UNCOMMITTED,
 };
 use darner_git::{ChangeIds, Checkout, GarbageCollection, ObjectStore, Tree};
 use darner_redact::detect::is_secret_file;
@@ -90,8 +89,7 @@ fn begin(objects: &Path) -> Result<GarbageCollection> {
         if let Some(collect_garbage) = GarbageCollection::begin(objects)? {
             return Ok(collect_garbage);
         } else if started.elapsed() > PATIENCE {
-            return Err(Error::new(
-                ErrorCode::BadInput,
+            return Err(Error::bad_input(
                 format!(
                     "Another Darner is using {}, so that was not cleaned.",
                     objects.display()

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use darner_domain::{
-    Defect, DefectId, DefectRecord, DefectStatus, Error, ErrorCode, NextStep, Remedy, Reproduction,
-    Result, Search, Symptoms, Timestamp, content_id, now, unique_id,
+    Defect, DefectId, DefectRecord, DefectStatus, Error, Remedy, Reproduction, Result, Search,
+    Symptoms, Timestamp, content_id, now, unique_id,
 };
 use darner_repair::title;
 
@@ -20,7 +20,7 @@ impl Queue<'_> {
         let _sorting = self.lock_defects()?;
         let defect = self.named_defect(id)?;
         if defect.closed_as == Some(DefectStatus::Fixed) {
-            return Err(refusal(
+            return Err(Error::bad_input(
                 "A patch for it was accepted.",
                 "There is nothing left to dismiss.",
             ));
@@ -41,7 +41,7 @@ impl Queue<'_> {
     /// Puts defects off for `span`; with none, brings them back. Their repairs go on.
     pub fn snooze(&self, ids: &[String], span: Option<Duration>) -> Result<Option<Timestamp>> {
         if span.is_some_and(|it| it > LONGEST_SNOOZE) {
-            return Err(refusal(
+            return Err(Error::bad_input(
                 "A snooze lasts a year at most.",
                 "Dismiss the defect instead.",
             ));
@@ -54,7 +54,7 @@ impl Queue<'_> {
             .iter()
             .find(|it| it.closed_as.is_some() && span.is_some())
         {
-            return Err(refusal(
+            return Err(Error::bad_input(
                 format!("{} is closed.", &closed.id[..8]),
                 "Only an open defect can be snoozed.",
             ));
@@ -74,7 +74,7 @@ impl Queue<'_> {
             defect.closed_as,
             Some(DefectStatus::Dismissed | DefectStatus::FixedElsewhere | DefectStatus::Obsolete)
         ) {
-            return Err(refusal(
+            return Err(Error::bad_input(
                 "Only a defect that was dismissed, fixed elsewhere or closed as obsolete can be reopened.",
                 ("Look at its status in the queue.", Remedy::ListQueue),
             ));
@@ -95,7 +95,7 @@ impl Queue<'_> {
             }
         }
         let [first, _, ..] = parts.as_slice() else {
-            return Err(refusal(
+            return Err(Error::bad_input(
                 "Merging takes two different defects.",
                 "Name them all by their ids.",
             ));
@@ -104,7 +104,7 @@ impl Queue<'_> {
             .iter()
             .any(|part| part.repository.id != first.repository.id)
         {
-            return Err(refusal(
+            return Err(Error::bad_input(
                 "These defects are in different repositories.",
                 "Merge those of one repository.",
             ));
@@ -112,7 +112,7 @@ impl Queue<'_> {
         let kind =
             |part: &DefectRecord| (part.symptoms.failures[0].kind, part.symptoms.repro.clone());
         if parts.iter().any(|part| kind(part) != kind(first)) {
-            return Err(refusal(
+            return Err(Error::bad_input(
                 "These defects are of different kinds or have different reproducers, so no one proof would cover them all.",
                 "Mend one, and dismiss the other if that mends it too.",
             ));
@@ -150,13 +150,13 @@ impl Queue<'_> {
             Remedy::Show,
         );
         if parts.len() < 2 {
-            return Err(refusal(
+            return Err(Error::bad_input(
                 "It is one failure, which cannot be split.",
                 listing,
             ));
         }
         if positions.iter().any(|position| *position >= parts.len()) {
-            return Err(refusal(
+            return Err(Error::bad_input(
                 format!("It has only {} parts.", parts.len()),
                 listing,
             ));
@@ -218,13 +218,13 @@ impl Queue<'_> {
             || defect.merged_into.is_some()
             || defect.symptoms.failures.is_empty()
         {
-            return Err(refusal(
+            return Err(Error::bad_input(
                 format!("{short} is not an open failure."),
                 ("Choose an open one from the queue.", Remedy::ListQueue),
             ));
         }
         if defect.run_id.is_some() {
-            return Err(refusal(
+            return Err(Error::bad_input(
                 format!("{short} is being repaired."),
                 "Wait for that, or cancel it.",
             ));
@@ -258,8 +258,4 @@ fn rearranged(from: &DefectRecord, id: DefectId, symptoms: Symptoms) -> DefectRe
             ..defect
         },
     }
-}
-
-fn refusal(message: impl Into<String>, next_step: impl Into<NextStep>) -> Error {
-    Error::new(ErrorCode::BadInput, message, next_step)
 }

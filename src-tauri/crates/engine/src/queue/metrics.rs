@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use darner_domain::{Basis, Dimension, Error, ErrorCode, Metrics, Result, Week};
+use darner_domain::{Basis, Dimension, Error, Metrics, Result, Week};
 
 use super::Queue;
 use crate::queue::repository_id;
@@ -47,8 +47,7 @@ impl Queue<'_> {
 
 pub(crate) fn date(typed: &str) -> Result<jiff::civil::Date> {
     typed.trim().parse().map_err(|_| {
-        Error::new(
-            ErrorCode::BadInput,
+        Error::bad_input(
             format!("`{typed}` is not a date."),
             "Write it as 2026-01-31.",
         )

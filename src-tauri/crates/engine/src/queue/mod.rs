@@ -26,7 +26,6 @@ use darner_store::Item;
 pub(crate) use known::Known;
 pub(crate) use landed::landed;
 pub(crate) use metrics::date;
-pub(crate) use record::overrides_of;
 use staleness::Recency;
 
 use crate::context::service;
@@ -174,8 +173,7 @@ impl Queue<'_> {
     /// Without its diff or staleness.
     pub(crate) fn candidate_record(&self, id: &str) -> Result<(DefectRecord, Candidate)> {
         let Item::Candidate { id, defect_id } = self.resolve(id)? else {
-            return Err(Error::new(
-                ErrorCode::BadInput,
+            return Err(Error::bad_input(
                 format!("{id} is not a candidate's id."),
                 (
                     "A defect is shown with the ids of its candidates.",
@@ -226,8 +224,7 @@ impl Queue<'_> {
         }
         let mut items = self.store.items(&prefix)?;
         if items.len() > 1 {
-            return Err(Error::new(
-                ErrorCode::BadInput,
+            return Err(Error::bad_input(
                 format!("{} ids start with {prefix}.", items.len()),
                 "Type more of it.",
             ));

@@ -1,11 +1,11 @@
 //! Turns what a run found into stored defects and candidates.
 
 use darner_domain::{
-    DefectId, DefectRecord, Repository, Reproduction, Result, Search, Symptoms, content_id, now,
+    DefectId, DefectRecord, Overrides, Repository, Reproduction, Result, Search, Symptoms,
+    content_id, now,
 };
 use darner_repair::{DefectHistory, Entry, title};
 use darner_store::NewCandidate;
-use darner_verify::Overrides;
 
 use super::Queue;
 
@@ -69,7 +69,7 @@ impl Queue<'_> {
             suspects,
             located,
             search,
-            overrides: serde_json::json!(overrides),
+            overrides: overrides.clone(),
             run_id: None,
             closed_as: None,
             merged_into: None,
@@ -78,8 +78,4 @@ impl Queue<'_> {
             last_seen: now(),
         })
     }
-}
-
-pub(crate) fn overrides_of(defect: &DefectRecord) -> Overrides {
-    serde_json::from_value(defect.overrides.clone()).unwrap_or_default()
 }

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use darner_domain::{
-    Cancel, Check, Defect, DefectId, DefectRecord, DefectStatus, Error, ErrorCode, Gate, Outcome,
+    Cancel, Check, Defect, DefectId, DefectRecord, DefectStatus, Error, Gate, Outcome, Overrides,
     Proposal, Reproduction, Result, Symptoms, Verdict, content_id,
 };
 use darner_git::{Snapshot, Tree};
 use darner_repair::{Tried, trees_of};
-use darner_verify::{Evidence, Overrides, Prover};
+use darner_verify::{Evidence, Prover};
 
 use super::Queue;
 use crate::context::RepositoryContext;
@@ -34,8 +34,7 @@ impl Queue<'_> {
             .transpose()?
             .flatten()
             .ok_or_else(|| {
-                Error::new(
-                    ErrorCode::BadInput,
+                Error::bad_input(
                     "This patch is not in the files as they are now.",
                     "Accept it first, or leave out the id to go by your uncommitted edits.",
                 )

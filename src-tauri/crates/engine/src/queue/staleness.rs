@@ -6,7 +6,6 @@ use std::time::Duration;
 use darner_domain::{Binding, Cancel, DefectId, DefectRecord, Error, ErrorCode, Proof, Result};
 
 use super::Queue;
-use super::record::overrides_of;
 use crate::context::missing;
 
 /// Long enough to serve one listing. Landing never relies on it.
@@ -20,7 +19,10 @@ pub(crate) enum Recency {
 }
 
 fn key_of(defect: &DefectRecord, branch: Option<&str>) -> String {
-    format!("{} {branch:?} {}", defect.repository.path, defect.overrides)
+    format!(
+        "{} {branch:?} {:?}",
+        defect.repository.path, defect.overrides
+    )
 }
 
 impl Queue<'_> {
@@ -84,7 +86,7 @@ impl Queue<'_> {
             let next_step = "Prove the patch again on the branch that is checked out.";
             return Err(Error::new(ErrorCode::NeedsBranch, missing(gone), next_step));
         }
-        let prover = repo.prover(files, &overrides_of(defect), &Cancel::default())?;
+        let prover = repo.prover(files, &defect.overrides, &Cancel::default())?;
         Ok(prover.binding().clone())
     }
 }

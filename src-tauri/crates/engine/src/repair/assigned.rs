@@ -11,7 +11,7 @@ use darner_repair::{AgentTable, Failures};
 use super::recorder::Recorder;
 use super::{FixOptions, Repairs, running};
 use crate::Observer;
-use crate::queue::{Known, Queue, overrides_of};
+use crate::queue::{Known, Queue};
 
 impl Repairs<'_> {
     /// Gives what it came to, in a sentence.
@@ -25,7 +25,7 @@ impl Repairs<'_> {
         let defect = Queue(self).defect_record(defect_id)?;
         let settings = repo.settings.watch;
         let options = FixOptions {
-            overrides: overrides_of(&defect),
+            overrides: defect.overrides.clone(),
             budget: Some(Duration::from_secs(settings.budget.get().into())),
             ..FixOptions::default()
         };

@@ -1,12 +1,12 @@
 //! Takes a person's answer to the question on which patches disagree.
 
-use darner_domain::{Candidate, Error, ErrorCode, Merit, Remedy, Result, Verdict};
+use darner_domain::{Candidate, Error, Merit, Remedy, Result, Verdict};
 use darner_repair::{Provenance, trees_of};
 
 use super::Repairs;
 use crate::Observer;
 use crate::proving::{aim_at_all, no_longer_applies, through_the_gates};
-use crate::queue::{Queue, overrides_of};
+use crate::queue::Queue;
 
 impl Repairs<'_> {
     /// Makes and proves a new candidate: this one, with its answer as a regression test.
@@ -16,8 +16,7 @@ impl Repairs<'_> {
         let behaviour = candidate.merit.behaviour.as_ref();
         let Some((behaviour, example)) = behaviour.and_then(|it| Some((it, it.example.as_ref()?)))
         else {
-            return Err(Error::new(
-                ErrorCode::BadInput,
+            return Err(Error::bad_input(
                 "This candidate has no result that could be made a test.",
                 (
                     "Choose one that is listed under the defect's question, or accept it as it is.",
@@ -26,7 +25,7 @@ impl Repairs<'_> {
             ));
         };
         let (repo, base) = Queue(self).files_to_prove_on(&defect, candidate.branch())?;
-        let overrides = overrides_of(&defect);
+        let overrides = defect.overrides.clone();
         let prover = repo.prover(base, &overrides, &observer.cancel)?;
         let (from, to) = trees_of(&repo.objects, &candidate)?.ok_or_else(no_longer_applies)?;
         let patched = (prover.base().replay(&from, &to)?).ok_or_else(no_longer_applies)?;

@@ -88,8 +88,8 @@ impl Recorder<'_> {
         let seen = sorted.into_iter().map(seen).collect::<Result<Vec<_>>>()?;
         let passes_here = |defect: &&DefectRecord| {
             // Another command may never load the file that did not build.
-            let is_same_command = crate::queue::overrides_of(defect).test_command
-                == self.options.overrides.test_command;
+            let is_same_command =
+                defect.overrides.test_command == self.options.overrides.test_command;
             defect.repository.path == repository.path && passes(defect, baseline, is_same_command)
         };
         let filing = self.repo.filing_of_a_run(self.prover.snapshot(), seen);

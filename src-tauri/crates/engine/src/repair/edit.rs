@@ -10,7 +10,7 @@ use darner_verify::{Prover, Target};
 use super::Repairs;
 use crate::context::{Journal, actor};
 use crate::proving::{aim_at_all, no_longer_applies, summary, through_the_gates};
-use crate::queue::{Queue, overrides_of};
+use crate::queue::Queue;
 use crate::{Input, Observer};
 
 /// In the origin of a person's version, before its original's id.
@@ -44,7 +44,7 @@ impl Repairs<'_> {
                 "Change the lines that it adds, or accept the patch as it is.",
             ));
         }
-        let prover = repo.prover(base, &overrides_of(&defect), &observer.cancel)?;
+        let prover = repo.prover(base, &defect.overrides, &observer.cancel)?;
         let patched = prover
             .base()
             .replay(&from, &edited)?

@@ -1,6 +1,6 @@
 //! The repair of one given failure, from which nothing follows: no routing, no notice, no merge.
 
-use darner_domain::{Defect, Error, ErrorCode, Pipeline, Result, Symptoms};
+use darner_domain::{Defect, Error, Pipeline, Result, Symptoms};
 use darner_models::Models;
 use darner_repair::Failures;
 use darner_verify::Prover;
@@ -36,8 +36,7 @@ impl Repairs<'_> {
         })?;
         match ids.as_slice() {
             [id] => Queue(self).cached_defect(id),
-            _ => Err(Error::new(
-                ErrorCode::BadInput,
+            _ => Err(Error::bad_input(
                 "Its failures are not one defect.",
                 "Make a case of each.",
             )),

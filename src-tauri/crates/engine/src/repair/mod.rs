@@ -21,9 +21,9 @@ mod verify;
 use std::path::Path;
 use std::time::Duration;
 
-use darner_domain::{Defect, DefectStatus, Result, Role, Shard, Stage};
+use darner_domain::{Defect, DefectStatus, Overrides, Result, Role, Shard, Stage};
 use darner_repair::usual_budget;
-use darner_verify::{Overrides, Prover, Setup};
+use darner_verify::{Prover, Setup};
 pub(crate) use edit::EDIT_OF;
 pub use editor::Drafts;
 pub(crate) use editor::written_files;

@@ -41,8 +41,7 @@ impl Repairs<'_> {
         let (tell, ended) = mpsc::channel();
         std::thread::spawn(move || tell.send(editor.wait()));
         match ended.recv_timeout(TIME_TO_FAIL) {
-            Ok(status) if !status.as_ref().is_ok_and(|it| it.success()) => Err(Error::new(
-                ErrorCode::BadInput,
+            Ok(status) if !status.as_ref().is_ok_and(|it| it.success()) => Err(Error::bad_input(
                 "No editor opened.",
                 "Give its command under Settings.",
             )),

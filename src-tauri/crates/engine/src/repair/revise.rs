@@ -14,7 +14,7 @@ use super::recorder::Recorder;
 use super::{FixOptions, Repairs};
 use crate::context::actor;
 use crate::proving::{aim_at_all, no_longer_applies, summary};
-use crate::queue::{Queue, overrides_of};
+use crate::queue::Queue;
 use crate::{Observer, Shown};
 
 const LONGEST_COMMENT: usize = 8_000;
@@ -39,8 +39,7 @@ impl Repairs<'_> {
         let comment = redact(comment.trim());
         if !(1..=LONGEST_COMMENT).contains(&comment.chars().count()) {
             let cause = format!("A comment needs from 1 to {LONGEST_COMMENT} characters.");
-            return Err(Error::new(
-                ErrorCode::BadInput,
+            return Err(Error::bad_input(
                 cause,
                 "Say what to change, or ask a question.",
             ));
@@ -52,7 +51,7 @@ impl Repairs<'_> {
         let models = models
             .filter(|it| it.clients.contains_key(&Role::Agent))
             .ok_or_else(crate::settings::no_model)?;
-        let prover = repo.prover(files, &overrides_of(&defect), &observer.cancel)?;
+        let prover = repo.prover(files, &defect.overrides, &observer.cancel)?;
         let base = prover.base();
         let patched = match trees_of(&repo.objects, &candidate)? {
             Some((from, to)) => base.replay(&from, &to)?.ok_or_else(no_longer_applies)?,

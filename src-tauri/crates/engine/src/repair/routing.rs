@@ -5,7 +5,7 @@ use darner_domain::{CandidateSource, Decider, DefectId, Occasion, Result, Route,
 use super::Repairs;
 use crate::context::{Observer, RepositoryContext};
 use crate::landing::{AcceptOptions, Landings};
-use crate::queue::{Queue, overrides_of};
+use crate::queue::Queue;
 use crate::team::Team;
 
 impl Repairs<'_> {
@@ -48,7 +48,7 @@ impl Repairs<'_> {
             && best.source != CandidateSource::External
             && candidates.iter().all(|it| it.decision.is_none())
             && self.store.landings_for(defect_id)?.is_empty()
-            && overrides_of(&record).test_command.is_none()
+            && record.overrides.test_command.is_none()
             && !unattended.is_some_and(|it| it.from_fork);
         let kind = record
             .symptoms

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Conclusion, Error, ErrorCode, Failure, Result, Symptoms};
+use darner_domain::{Conclusion, Error, Failure, Result, Symptoms};
 use darner_repair::Failures;
 use darner_verify::Prover;
 
@@ -70,8 +70,7 @@ fn failures_in(path: &Path) -> Result<Vec<Failure>> {
     if matches!(reading.conclusion, Conclusion::Failed | Conclusion::Green) {
         return Ok(reading.defects.into_iter().map(|it| it.failure).collect());
     }
-    Err(Error::new(
-        ErrorCode::BadInput,
+    Err(Error::bad_input(
         format!("{}: {}", path.display(), reading.summary),
         "Give a log, a report or a stack trace that shows the code failing. With none, Darner runs the tests itself.",
     ))

@@ -7,7 +7,7 @@ use darner_repair::Provenance;
 use super::Repairs;
 use crate::Observer;
 use crate::proving::{aim_at_all, through_the_gates};
-use crate::queue::{Queue, overrides_of};
+use crate::queue::Queue;
 
 const LARGEST_PATCH: usize = 4 << 20;
 
@@ -43,7 +43,7 @@ impl Repairs<'_> {
             );
         }
         let patched = tree.patched(&edits)?;
-        let prover = repo.prover(base, &overrides_of(&defect), &observer.cancel)?;
+        let prover = repo.prover(base, &defect.overrides, &observer.cancel)?;
         let line = |text: &str| String::from_iter(darner_domain::one_line(text).chars().take(100));
         let summary = Some(line(summary))
             .filter(|it| !it.is_empty())

@@ -197,8 +197,7 @@ impl Change {
             Self::Branch(branch) => {
                 let (fork, tip) = repo.checkout.branch_change(&repo.objects, branch)?;
                 if fork == tip {
-                    return Err(Error::new(
-                        ErrorCode::BadInput,
+                    return Err(Error::bad_input(
                         format!("`{branch}` holds no change that the current branch lacks."),
                         "Check out the branch that it is meant for, and verify it from there.",
                     ));

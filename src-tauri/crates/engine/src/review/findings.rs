@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use darner_domain::{
-    Error, ErrorCode, Finder, Finding, FindingStatus, Gravity, Mark, PatchedFile, Remedy, Result,
-    Review, SourceTree, Topic, now, unique_id,
+    Error, Finder, Finding, FindingStatus, Gravity, Mark, PatchedFile, Remedy, Result, Review,
+    SourceTree, Topic, now, unique_id,
 };
 use darner_git::{Checkout, ObjectStore, Tree};
 
@@ -94,7 +94,7 @@ impl Reviews<'_> {
             .lines()
             .chain(text.is_empty().then_some(""))
             .nth((missed.line as usize).wrapping_sub(1));
-        let refusal = |message: String, step| Err(Error::new(ErrorCode::BadInput, message, step));
+        let refusal = |message: String, step| Err(Error::bad_input(message, step));
         let quote = match (
             base.changed_paths(&head)?.iter().any(|it| it == file),
             quote,

@@ -12,15 +12,14 @@ use std::time::Instant;
 
 use checking::Checker;
 use darner_domain::{
-    Finding, FindingStatus, Result, Review, Role, SkippedFile, SourceTree, Stage, StageSeconds,
-    content_id, now,
+    Finding, FindingStatus, Overrides, Result, Review, Role, SkippedFile, SourceTree, Stage,
+    StageSeconds, content_id, now,
 };
 use darner_locate::Withheld;
 use darner_models::Models;
 use darner_redact::redact;
 use darner_review::{Change, why_inert};
 use darner_sandbox::Log;
-use darner_verify::Overrides;
 pub use findings::MissedFinding;
 use reading::Reader;
 pub use subject::Reviewed;

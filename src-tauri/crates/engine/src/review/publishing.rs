@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use darner_domain::{
-    Cancel, Error, ErrorCode, Finder, Finding, Gravity, Mark, Remedy, Result, name_of,
-};
+use darner_domain::{Cancel, Error, Finder, Finding, Gravity, Mark, Remedy, Result, name_of};
 use darner_forge::{LineComment, Posted};
 use darner_review::{comment_on, summary_comment};
 
@@ -33,8 +31,7 @@ impl Reviews<'_> {
             .as_ref()
             .zip(review.head_commit.as_ref())
             .ok_or_else(|| {
-                Error::new(
-                    ErrorCode::BadInput,
+                Error::bad_input(
                     "This review is of no pull request.",
                     ("Review a pull request first.", Remedy::ChooseChange),
                 )

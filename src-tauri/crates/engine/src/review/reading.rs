@@ -42,8 +42,7 @@ impl Reader<'_> {
         }));
         let mut waiting = VecDeque::from(Part::all(self.sections(&files), self.tokens));
         if waiting.len() > MOST_PARTS {
-            return Err(Error::new(
-                ErrorCode::BadInput,
+            return Err(Error::bad_input(
                 format!(
                     "The change would take {} requests to read, and the limit is {MOST_PARTS}.",
                     waiting.len()

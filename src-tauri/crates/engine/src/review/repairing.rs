@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use darner_domain::{
-    Defect, Error, ErrorCode, Failure, FailureKind, Finding, Job, JobState, Occasion, Remedy,
-    Reproduction, Result, Symptoms, Task, now,
+    Defect, Error, ErrorCode, Failure, FailureKind, Finding, Job, JobState, Occasion, Overrides,
+    Remedy, Reproduction, Result, Symptoms, Task, now,
 };
 use darner_store::{Filing, Scope, Seen};
-use darner_verify::Overrides;
 
 use super::Reviews;
 use crate::Observer;

@@ -117,8 +117,7 @@ impl Reviews<'_> {
         };
         match subject.head == subject.base.tree {
             false => Ok((repo, subject)),
-            true => Err(Error::new(
-                ErrorCode::BadInput,
+            true => Err(Error::bad_input(
                 format!("There is nothing to review. {}: none.", subject.title),
                 (
                     "Choose another change, such as the range main..HEAD.",
@@ -209,8 +208,7 @@ fn range(repo: &RepositoryContext, typed: &str) -> Result<Subject> {
             revision
         };
         repo.checkout.commit_of(revision).ok_or_else(|| {
-            Error::new(
-                ErrorCode::BadInput,
+            Error::bad_input(
                 format!("`{revision}` is no commit of this repository."),
                 (
                     "Give a commit, or a range such as main..HEAD.",
@@ -220,8 +218,7 @@ fn range(repo: &RepositoryContext, typed: &str) -> Result<Subject> {
         })
     };
     if repo.checkout.commit_of(typed).is_none() && Path::new(typed).is_file() {
-        return Err(Error::new(
-            ErrorCode::BadInput,
+        return Err(Error::bad_input(
             format!("{typed} is a file, and no range of commits."),
             ("Review it as a patch.", Remedy::ChooseChange),
         ));

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Error, ErrorCode, IoContext, Repository, Result};
+use darner_domain::{Error, IoContext, Repository, Result};
 use toml_edit::{Item, value};
 
 use super::file::{WITHHOLD, add_to_list, edit_repository};
@@ -41,8 +41,7 @@ impl Allowance {
             .iter()
             .find(|name| name.is_empty() || name.contains('='))
         {
-            return Err(Error::new(
-                ErrorCode::BadInput,
+            return Err(Error::bad_input(
                 format!(
                     "`{}=…` is not the name of a variable.",
                     bad.split('=').next().unwrap_or_default()

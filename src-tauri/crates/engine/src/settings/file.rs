@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use darner_domain::{Error, ErrorCode, IoContext, Repository, Result};
+use darner_domain::{Error, IoContext, Repository, Result};
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
 
 use super::whole_file::replace;
@@ -74,8 +74,7 @@ pub(crate) fn text_of(file: &Path) -> Result<String> {
 pub(crate) fn invalid(file: &Path, problem: impl std::fmt::Display) -> Error {
     // The parser quotes the line, which may be a key that was put there by mistake.
     let problem = darner_redact::redact(problem.to_string().trim_end());
-    Error::new(
-        ErrorCode::BadInput,
+    Error::bad_input(
         format!("{} cannot be used: {problem}", file.display()),
         "Correct it; docs/configuration.md lists every setting.",
     )

@@ -12,11 +12,10 @@ use std::path::{Path, PathBuf};
 
 pub use allowance::Allowance;
 use darner_domain::{
-    Caps, Error, ErrorCode, Profile, Provider, RankWeights, Repository, Result, RiskRules, Role,
+    Caps, Error, Overrides, Profile, Provider, RankWeights, Repository, Result, RiskRules, Role,
 };
 use darner_repair::AgentTable;
 use darner_sandbox::Policy;
-use darner_verify::Overrides;
 pub(crate) use file::{WITHHOLD, add_to_list, edit, edit_repository, edit_table, invalid, text_of};
 pub(crate) use profiles::{is_reserved, no_model, unknown_profile, variable};
 pub(crate) use scorer::Scorer;
@@ -223,8 +222,7 @@ impl Settings {
         match (rules.fault(), threshold) {
             (None, _) => Ok(rules),
             (Some(fault), None) => Err(invalid(&self.file, format!("under [risk], {fault}"))),
-            (Some(_), Some(typed)) => Err(Error::new(
-                ErrorCode::BadInput,
+            (Some(_), Some(typed)) => Err(Error::bad_input(
                 format!("{typed} cannot be the threshold."),
                 format!(
                     "Give one from 0 to {}, above which a patch goes to review.",

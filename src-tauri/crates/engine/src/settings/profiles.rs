@@ -92,11 +92,7 @@ impl Settings {
         let read = |name: String| {
             serde_json::from_value(name.to_lowercase().into()).map_err(|_| {
                 let message = format!("DARNER_PROVIDER is `{name}`, which Darner does not speak.");
-                Error::new(
-                    ErrorCode::BadInput,
-                    message,
-                    "Set it to openai, anthropic or ollama.",
-                )
+                Error::bad_input(message, "Set it to openai, anthropic or ollama.")
             })
         };
         let provider = provider.map(read).transpose()?.unwrap_or(known.provider);
@@ -143,8 +139,7 @@ pub(crate) fn variable(name: &str) -> Option<String> {
 }
 
 pub(crate) fn no_model() -> Error {
-    Error::new(
-        ErrorCode::BadInput,
+    Error::bad_input(
         "No model is set up for this.",
         (
             "Add one, or set DARNER_BASE_URL and DARNER_MODEL.",

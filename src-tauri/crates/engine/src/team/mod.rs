@@ -109,8 +109,7 @@ impl Team<'_> {
     pub fn sync(&self, folder: &Path, observer: &Observer) -> Result<Exchanged> {
         let repo = self.connect(folder)?;
         let table = repo.settings.sync.get(&repo.repository.path).ok_or_else(|| {
-            Error::new(
-                ErrorCode::BadInput,
+            Error::bad_input(
                 format!("{} does not sync, so nothing was sent.", repo.repository.name),
                 ("Sync shares its defects, patches and decisions with all who can read its remote.", Remedy::EnableSync),
             )
@@ -215,8 +214,7 @@ impl Team<'_> {
             let theirs = Checkout::open(Path::new(&other.path))
                 .map(|it| projects(&it, &|name| name == "origin" || name == remote));
             if !theirs.is_ok_and(|all| all.iter().any(|it| own.contains(it))) {
-                return Err(Error::new(
-                    ErrorCode::BadInput,
+                return Err(Error::bad_input(
                     format!(
                         "{} is a clone of this repository with another remote, or is gone. Its defects would be shared too, so nothing was sent.",
                         other.path
@@ -263,8 +261,7 @@ impl Team<'_> {
                     .map(|it| it.split_once(' ').unwrap_or(("", it))),
             );
             if !lines.is_empty() && lines.iter().all(|(name, _)| name.len() != 40) {
-                return Err(Error::new(
-                    ErrorCode::BadInput,
+                return Err(Error::bad_input(
                     format!("{} is no bundle. Nothing was read.", file.display()),
                     "Give a bundle that Darner wrote.",
                 ));
@@ -319,8 +316,7 @@ impl RepositoryContext {
     fn refuse_if_shallow(&self) -> Result<()> {
         match self.checkout.is_shallow() {
             false => Ok(()),
-            true => Err(Error::new(
-                ErrorCode::BadInput,
+            true => Err(Error::bad_input(
                 "This clone is shallow, so its records could not be told to be of the team's repository.",
                 "Run `git fetch --unshallow`, or in CI check out the whole history.",
             )),

@@ -106,8 +106,7 @@ impl Team<'_> {
             .as_ref()
             .is_some_and(|it| it.is_empty() || it.len() > LONGEST_NAME)
         {
-            return Err(Error::new(
-                ErrorCode::BadInput,
+            return Err(Error::bad_input(
                 "That is no name to assign it to.",
                 "Give a handle or an address; for yourself, set `me` under [team].",
             ));
@@ -119,8 +118,7 @@ impl Team<'_> {
     pub fn comment(&self, id: &str, text: &str) -> Result<Defect> {
         let defect = Queue(self).named_defect(id)?;
         if text.trim().is_empty() || text.len() > LONGEST_COMMENT {
-            return Err(Error::new(
-                ErrorCode::BadInput,
+            return Err(Error::bad_input(
                 "A comment takes from 1 to 20,000 bytes.",
                 "Write it again.",
             ));

@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use darner_domain::{Failure, FailureKind, Feed, Job, Result, Stage, Symptoms, counted};
+use darner_domain::{Failure, FailureKind, Feed, Job, Overrides, Result, Stage, Symptoms, counted};
 use darner_store::Scope;
-use darner_verify::Overrides;
 
 use super::Watcher;
 use crate::Observer;

@@ -9,7 +9,7 @@ use darner_verify::Prover;
 use super::Watcher;
 use crate::Observer;
 use crate::intake::{Intake, passes_wholly};
-use crate::queue::{Queue, overrides_of};
+use crate::queue::Queue;
 
 impl Watcher<'_> {
     /// Gives what it came to, in a sentence.
@@ -32,8 +32,7 @@ impl Watcher<'_> {
             for id in defect_ids {
                 let defect = Queue(self).defect_record(id)?;
                 journal.step(Stage::Baseline, format!("Running {}", defect.title));
-                let prover =
-                    repo.prover(state.clone(), &overrides_of(&defect), &observer.cancel)?;
+                let prover = repo.prover(state.clone(), &defect.overrides, &observer.cancel)?;
                 if passes(&prover, &defect.symptoms)? {
                     cleared.push(defect.id);
                 }

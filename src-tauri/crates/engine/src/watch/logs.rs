@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Conclusion, DAY, Error, ErrorCode, Occasion, Result, Source, Timestamp, now};
+use darner_domain::{Conclusion, DAY, Error, Occasion, Result, Source, Timestamp, now};
 use darner_redact::redact;
 use darner_store::Scope;
 use serde_json::json;
@@ -177,9 +177,5 @@ fn list(root: &Path) -> Result<Vec<Listed>> {
 }
 
 fn unusable(root: &Path, cause: &str, next_step: &str) -> Error {
-    Error::new(
-        ErrorCode::BadInput,
-        format!("{} {cause}.", root.display()),
-        next_step,
-    )
+    Error::bad_input(format!("{} {cause}.", root.display()), next_step)
 }

@@ -16,7 +16,7 @@ use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use darner_domain::{Error, ErrorCode, IoContext, Remedy, Result, Stage};
+use darner_domain::{Error, IoContext, Remedy, Result, Stage};
 use reader::Reader;
 use workers::Workers;
 
@@ -156,8 +156,7 @@ impl Watcher<'_> {
                 Ok(()) => return Ok(Some(file)),
                 Err(TryLockError::Error(error)) => return Err(error).at(&path),
                 Err(TryLockError::WouldBlock) if options.once => {
-                    return Err(Error::new(
-                        ErrorCode::BadInput,
+                    return Err(Error::bad_input(
                         "The window or another Darner is watching already, and does this work.",
                         ("The list of jobs shows how far it is.", Remedy::ListJobs),
                     ));

@@ -1,6 +1,6 @@
 //! Reads the JSON Lines that an export wrote.
 
-use darner_domain::{Case, Error, ErrorCode, Result, ReviewCase};
+use darner_domain::{Case, Error, Result, ReviewCase};
 use serde_json::Value;
 
 /// Those of repair and those of review, all or nothing.
@@ -11,8 +11,7 @@ pub fn read_cases(text: &str) -> Result<(Vec<Case>, Vec<ReviewCase>)> {
         .filter(|(_, line)| !line.trim().is_empty())
     {
         let refusal = |problem: String, step: &str| {
-            Error::new(
-                ErrorCode::BadInput,
+            Error::bad_input(
                 format!("Line {number} {problem} Nothing was imported."),
                 step,
             )

@@ -1,10 +1,7 @@
 //! What a commit does.
 
-use std::sync::LazyLock;
-
 use darner_domain::pattern;
 use darner_syntax::{FileRole, Language, Source};
-use regex::Regex;
 
 use super::LookAlike;
 use crate::diff::{ChangedLines, changed_lines, role};
@@ -14,9 +11,9 @@ const MOST_LINES: usize = 400;
 const LARGEST_DIFF: usize = 1 << 20;
 const BLOCK_QUOTE: &str = "\"\"\"";
 
-static COMMENT: LazyLock<Regex> = pattern!(r"(^|\s)(#|//|/\*).*|^\s*\*.*");
+pattern!(COMMENT = r"(^|\s)(#|//|/\*).*|^\s*\*.*");
 
-static TOKEN: LazyLock<Regex> = pattern!(r#""(\\.|[^"\\])*"|'(\\.|[^'\\])*'|`[^`]*`|\w+|//|\S"#);
+pattern!(TOKEN = r#""(\\.|[^"\\])*"|'(\\.|[^'\\])*'|`[^`]*`|\w+|//|\S"#);
 
 pub struct ChangedFile<'a> {
     pub path: &'a str,

@@ -1,6 +1,6 @@
 //! Lines of JSON: `go test -json`, Cargo's messages, Docker's log files and structured loggers.
 
-use darner_domain::{Failure, FailureKind};
+use darner_domain::{Failure, FailureKind, pattern};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -9,7 +9,6 @@ use super::formats::{Found, traced};
 use super::signs::Sign;
 use super::stream::Stream;
 use crate::json_report::from_json;
-use crate::pattern::compiled;
 use crate::text::uncoloured;
 
 /// Text that a program printed, which a wrapper cut up and stored.
@@ -25,7 +24,7 @@ struct Piece<'a> {
 
 /// Most entries of a structured log hold no trace, and parsing them all would be slow.
 pub(super) fn is_worth_parsing(line: &str) -> bool {
-    let mark = compiled!(
+    let mark = pattern!(
         r#"\\n|"(?:build-finished|runs|filePath|end_location|hint|issue_text|exception|textPayload)""#
     );
     line.starts_with(['{', '[']) && line.ends_with(['}', ']']) && mark.is_match(line)

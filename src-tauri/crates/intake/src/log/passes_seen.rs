@@ -2,10 +2,8 @@
 
 use std::collections::HashMap;
 
-use darner_domain::{PassedSuite, Passes};
+use darner_domain::{PassedSuite, Passes, pattern};
 use regex::Regex;
-
-use crate::pattern::compiled;
 
 /// Past this many tests, a log is not taken to show any as passed.
 const MOST_TESTS: usize = 200_000;
@@ -54,11 +52,11 @@ impl PassesSeen {
     }
 
     fn suite(&mut self, line: &str) -> Option<()> {
-        let pytest = compiled!(r"^(\S+\.py) (\.+)(?: +\[ *\d+%\])?$");
+        let pytest = pattern!(r"^(\S+\.py) (\.+)(?: +\[ *\d+%\])?$");
         let surefire =
-            compiled!(r"Tests run: (\d+), Failures: 0, Errors: 0, Skipped: 0, .* in (\S+)$");
-        let vitest = compiled!(r"^ ✓ (?:\S+ +)?(\S+) +\(\d+ tests?\)");
-        let jest = compiled!(r"^ ?PASS +(?:\S+ +)?(\S+\.[cm]?[jt]sx?)(?: \(.*\))?$");
+            pattern!(r"Tests run: (\d+), Failures: 0, Errors: 0, Skipped: 0, .* in (\S+)$");
+        let vitest = pattern!(r"^ ✓ (?:\S+ +)?(\S+) +\(\d+ tests?\)");
+        let jest = pattern!(r"^ ?PASS +(?:\S+ +)?(\S+\.[cm]?[jt]sx?)(?: \(.*\))?$");
         let (name, file, count) = if let Some(found) = pytest.captures(line) {
             (
                 found[1].to_owned(),
@@ -81,24 +79,24 @@ impl PassesSeen {
     }
 
     fn test(&mut self, package: &str, line: &str) -> Option<()> {
-        let skipped = compiled!(concat!(
+        let skipped = pattern!(concat!(
             r"^(\S+::.+?) (?:SKIPPED|XFAIL)|^\[gw\d+\] .*(?:SKIPPED|XFAIL) (.+)|^test (.+) \.\.\. ignored",
             r"|^ *--- SKIP: (\S+)|^(.+ > .+) SKIPPED$|^ *(?:ok \d+ (?:- )?|[﹣✔] )(.+?)(?: \([\d.]+ms\))? # (?:SKIP|TODO)",
         ));
-        let passed = compiled!(concat!(
+        let passed = pattern!(concat!(
             r"^(\S+::.+) PASSED(?: +\[ *\d+%\])?$|^(?:\[gw\d+\] \[ *\d+%\] )?PASSED (\S+::.+)",
             r"|^test (.+?)(?: - should panic)? \.\.\. ok$|^ +PASS \[.*?\] (?:\(.*?\) )?\S+ +(\S+)$",
             r"|^(.+ > .+) PASSED$|^ *ok \d+ (?:- )?(.+)|^ ✓ (\S+ > .+?)(?: \d+ms)?$",
         ));
-        let ticked = compiled!(r"^ *[✓✔] (.+?)(?: \(?[\d.]+ ?m?s\)?)?$");
+        let ticked = pattern!(r"^ *[✓✔] (.+?)(?: \(?[\d.]+ ?m?s\)?)?$");
         if let Some(test) = group(skipped, line) {
             self.passes.skipped_tests.push(test.to_owned());
         } else if let Some(test) = group(passed, line) {
             self.passes.tests.push(test.to_owned());
-        } else if let Some(test) = group(compiled!(r"^ *--- PASS: (\S+)"), line) {
+        } else if let Some(test) = group(pattern!(r"^ *--- PASS: (\S+)"), line) {
             let waiting = self.unpackaged.entry(package.to_owned()).or_default();
             waiting.push(test.to_owned());
-        } else if let Some(found) = compiled!(r"^(\w+) \((\S+)\) \.\.\. ok$").captures(line) {
+        } else if let Some(found) = pattern!(r"^(\w+) \((\S+)\) \.\.\. ok$").captures(line) {
             // Before Python 3.11 the brackets hold only the class.
             let (_, [name, place]) = found.extract();
             let class = place.strip_suffix(&format!(".{name}")).unwrap_or(place);
@@ -112,13 +110,13 @@ impl PassesSeen {
     }
 
     fn summary(&mut self, package: &str, line: &str) {
-        if let Some(name) = group(compiled!(r"^ok +\t(\S+)\t"), line) {
+        if let Some(name) = group(pattern!(r"^ok +\t(\S+)\t"), line) {
             let tests = self.unpackaged.remove(package).unwrap_or_default();
             let named = tests.iter().map(|test| format!("{name}::{test}"));
             self.passes.tests.extend(named);
         } else if line.trim_start().starts_with("Tests") {
             self.file = None;
-            let is_whole = compiled!(r"^Tests: +\d+ passed, \d+ total").is_match(line);
+            let is_whole = pattern!(r"^Tests: +\d+ passed, \d+ total").is_match(line);
             let files = self.jest_files.drain(..).filter(|_| is_whole);
             self.passes.suites.extend(files.map(|file| PassedSuite {
                 name: file.clone(),
@@ -128,18 +126,18 @@ impl PassesSeen {
         }
         #[rustfmt::skip]
         let analysers = [
-            ("ruff", compiled!(r"^(?:All checks passed!|Found \d+ errors?\.)$")),
-            ("mypy", compiled!(r"^Success: no issues found|^Found \d+ errors? in \d+ files? \(checked")),
-            ("bandit", compiled!(r"^\s*No issues identified\.")),
-            ("eslint", compiled!(r"^✖ \d+ problems? \(")),
+            ("ruff", pattern!(r"^(?:All checks passed!|Found \d+ errors?\.)$")),
+            ("mypy", pattern!(r"^Success: no issues found|^Found \d+ errors? in \d+ files? \(checked")),
+            ("bandit", pattern!(r"^\s*No issues identified\.")),
+            ("eslint", pattern!(r"^✖ \d+ problems? \(")),
         ];
         let builds: [(&[&str], _); 4] = [
-            (&["rs"], compiled!(r"^ +Finished .* target\(s\) in ")),
-            (&["java", "kt"], compiled!(r"^(?:\[INFO\] )?BUILD SUCCESS")),
-            (&["go"], compiled!(r"^ok +\t")),
+            (&["rs"], pattern!(r"^ +Finished .* target\(s\) in ")),
+            (&["java", "kt"], pattern!(r"^(?:\[INFO\] )?BUILD SUCCESS")),
+            (&["go"], pattern!(r"^ok +\t")),
             (
                 &["py"],
-                compiled!(r"^(?:=+ )?\d+ passed.* in |^Ran [1-9]\d* tests? in "),
+                pattern!(r"^(?:=+ )?\d+ passed.* in |^Ran [1-9]\d* tests? in "),
             ),
         ];
         let finished = analysers.iter().filter(|(_, sign)| sign.is_match(line));

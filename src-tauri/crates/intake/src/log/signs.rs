@@ -4,8 +4,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::pattern::pattern;
-
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Sign {
     /// Tests have begun, so earlier good news is not the last word.
@@ -34,6 +32,7 @@ pub(super) enum Sign {
 }
 
 use Sign::*;
+use darner_domain::pattern;
 
 /// The cause that an error's text names, and the words that name it.
 pub(super) fn infrastructure_in(text: &str) -> Option<(Sign, &str)> {
@@ -42,7 +41,7 @@ pub(super) fn infrastructure_in(text: &str) -> Option<(Sign, &str)> {
             .iter()
             .filter(|(sign, _)| matches!(sign, Infrastructure(_)));
         causes
-            .map(|(sign, source)| (*sign, pattern(source)))
+            .map(|(sign, source)| (*sign, Regex::new(source).expect("the pattern is valid")))
             .collect()
     });
     CAUSES
@@ -52,10 +51,12 @@ pub(super) fn infrastructure_in(text: &str) -> Option<(Sign, &str)> {
 
 /// The first line of `text` that says that a check has failed.
 pub(super) fn failed_check_in(text: &str) -> Option<&str> {
-    static ANY: LazyLock<Regex> = LazyLock::new(|| {
-        let checks = SIGNS.iter().filter(|(sign, _)| *sign == CheckFailed);
-        pattern(&Vec::from_iter(checks.map(|(_, source)| *source)).join("|"))
-    });
+    pattern!(
+        ANY = &{
+            let checks = SIGNS.iter().filter(|(sign, _)| *sign == CheckFailed);
+            Vec::from_iter(checks.map(|(_, source)| *source)).join("|")
+        }
+    );
     text.lines().find(|line| ANY.is_match(line))
 }
 

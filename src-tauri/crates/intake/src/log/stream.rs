@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 use std::sync::LazyLock;
 
-use regex::{Regex, RegexSet};
+use darner_domain::pattern;
+use regex::RegexSet;
 
 use super::formats::{Block, FORMATS, Format, resumes};
 use super::signs::{SIGNS, Sign, failed_check_in};
 use super::tally::Tally;
-use crate::pattern::pattern;
 use crate::text::clipped;
 
 /// No tool's own wording lies further along a line.
@@ -23,15 +23,13 @@ fn sources() -> impl Iterator<Item = &'static str> {
     openings.chain(SIGNS.iter().map(|(_, source)| *source))
 }
 
-/// Nearly every line matches nothing, which one search can tell.
-static ANY: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        &sources()
-            .map(|it| format!("(?:{it})"))
-            .collect::<Vec<_>>()
-            .join("|"),
-    )
-});
+// Nearly every line matches nothing, which one search can tell.
+pattern!(
+    ANY = &sources()
+        .map(|it| format!("(?:{it})"))
+        .collect::<Vec<_>>()
+        .join("|")
+);
 static WHICH: LazyLock<RegexSet> =
     LazyLock::new(|| RegexSet::new(sources()).expect("valid built-in patterns"));
 

@@ -10,11 +10,12 @@ mod retries;
 pub(crate) mod wire;
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 use darner_domain::{Cancel, Error, ErrorCode, Profile, Provider, Remedy, Result};
 use greeting::{Greeting, greet};
 use http::Server;
+use parking_lot::Mutex;
 use serde_json::Value;
 pub use wire::{Message, Outgoing, Reply, Request, Tool, ToolCall, ToolResult};
 use wire::{Quirk, Terms, Unread};
@@ -105,19 +106,19 @@ impl Client {
     }
 
     pub fn takes_tools(&self) -> bool {
-        !self.quirks().contains(&Quirk::Tools)
+        !self.quirks.lock().contains(&Quirk::Tools)
     }
 
     pub fn fills_in(&self) -> bool {
-        !self.quirks().contains(&Quirk::FillIn)
+        !self.quirks.lock().contains(&Quirk::FillIn)
     }
 
     pub(crate) fn takes_temperature(&self) -> bool {
-        !self.quirks().contains(&Quirk::Temperature)
+        !self.quirks.lock().contains(&Quirk::Temperature)
     }
 
     pub fn reasons(&self) -> bool {
-        self.quirks().contains(&Quirk::ShortOutput)
+        self.quirks.lock().contains(&Quirk::ShortOutput)
     }
 
     /// The most that a reply to `request` may use.
@@ -200,12 +201,8 @@ impl Client {
             || !reply.reasoning.is_empty()
             || reply.text.trim_start().starts_with("<think>")
         {
-            self.quirks().insert(Quirk::ShortOutput);
+            self.quirks.lock().insert(Quirk::ShortOutput);
         }
         Ok(reply)
-    }
-
-    fn quirks(&self) -> MutexGuard<'_, BTreeSet<Quirk>> {
-        self.quirks.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -35,7 +35,7 @@ impl Client {
         let (request, mut retries) = (outgoing.request(), darner_http::Retries::default());
         loop {
             self.halted.get().cloned().map_or(Ok(()), Err)?;
-            let quirks = self.quirks().clone();
+            let quirks = self.quirks.lock().clone();
             let (endpoint, body) = self.worded(request, output_tokens, &quirks);
             let answer = self.server.request(endpoint, Some(&body), deadline, cancel);
             cancel.check()?;
@@ -66,16 +66,18 @@ impl Client {
                 Rejection::KeyRefused => return halt(self.failed(&cause, CHECK_KEY)),
                 // The caller words it anew, without tools.
                 Rejection::Refuses(Quirk::Tools) if !request.tools.is_empty() => {
-                    self.quirks().insert(Quirk::Tools);
+                    self.quirks.lock().insert(Quirk::Tools);
                     return Err(self.failed(&cause, CHECK_SERVER));
                 }
                 Rejection::Refuses(quirk) if quirk != Quirk::Tools && !quirks.contains(&quirk) => {
-                    self.quirks().insert(quirk);
-                    self.quirks()
+                    self.quirks.lock().insert(quirk);
+                    self.quirks
+                        .lock()
                         .extend((quirk == Quirk::MaxTokens).then_some(Quirk::ShortOutput));
                 }
                 Rejection::Final | Rejection::Refuses(_) => {
-                    self.quirks()
+                    self.quirks
+                        .lock()
                         .extend(request.suffix.as_ref().map(|_| Quirk::FillIn));
                     return Err(self.failed(&cause, CHECK_SERVER));
                 }

@@ -1,9 +1,6 @@
 //! Calls written as JSON, in the wrappings of the common models and servers.
 
-use std::sync::LazyLock;
-
 use darner_domain::{Result, pattern};
-use regex::Regex;
 use serde_json::{Deserializer, Map, Value};
 
 use super::{Call, TOOLS, bad_call, tool_named};
@@ -20,18 +17,16 @@ const ARGUMENTS: [&str; 7] = [
     "tool_input",
 ];
 
-/// An object or a list of objects, or a line's last bracket, after which one may follow.
-static START: LazyLock<Regex> = pattern!(r#"(?:\[\s*)?\{\s*(?:["']|$)|\[\s*$"#);
-/// `update_file(`, `<function=update_file>` or `update_file[ARGS]`, before bare arguments.
-static NAME_BEFORE: LazyLock<Regex> =
-    pattern!(&format!(r"\b({})(?:\[ARGS\]|[\s(>:])*$", TOOLS.join("|")));
-static MENTION: LazyLock<Regex> = LazyLock::new(|| {
-    let tools = TOOLS.join("|");
-    Regex::new(&format!(
-        r#"["']\s*:\s*["'](?:\w+\.)?(?:{tools})["']|^\W*(?:{tools})\("#
-    ))
-    .expect("a valid pattern")
-});
+// An object or a list of objects, or a line's last bracket, after which one may follow.
+pattern!(START = r#"(?:\[\s*)?\{\s*(?:["']|$)|\[\s*$"#);
+// `update_file(`, `<function=update_file>` or `update_file[ARGS]`, before bare arguments.
+pattern!(NAME_BEFORE = &format!(r"\b({})(?:\[ARGS\]|[\s(>:])*$", TOOLS.join("|")));
+pattern!(
+    MENTION = &format!(
+        r#"["']\s*:\s*["'](?:\w+\.)?(?:{tools})["']|^\W*(?:{tools})\("#,
+        tools = TOOLS.join("|")
+    )
+);
 
 pub(super) fn calls_at(text: &str) -> Result<Option<(Vec<Call>, usize)>> {
     let line = text.lines().next().unwrap_or_default();

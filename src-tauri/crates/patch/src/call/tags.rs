@@ -1,21 +1,17 @@
 //! Calls written as tags: `<function=NAME>`, `<invoke name="NAME">` or `<NAME>`.
 
-use std::sync::LazyLock;
-
 use darner_domain::{Result, pattern};
-use regex::Regex;
 use serde_json::{Map, Value};
 
 use super::{CONTENT, Call, TOOLS, bad_call};
 
-static CALL: LazyLock<Regex> = LazyLock::new(|| {
-    let source = format!(
+pattern!(
+    CALL = &format!(
         r#"^\s*(?:<\w+>\s*)??<(?:(function)=|(invoke) name=")?({})"?>"#,
         TOOLS.join("|")
-    );
-    Regex::new(&source).expect("a valid pattern")
-});
-static ARGUMENT: LazyLock<Regex> = pattern!(r#"^\s*<(?:(parameter)(?:=| name="))?(\w+)"?>"#);
+    )
+);
+pattern!(ARGUMENT = r#"^\s*<(?:(parameter)(?:=| name="))?(\w+)"?>"#);
 
 pub(super) fn call_at(text: &str) -> Result<Option<(Call, usize)>> {
     let Some(opening) = CALL.captures(text.lines().next().unwrap_or_default()) else {

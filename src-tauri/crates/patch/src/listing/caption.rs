@@ -1,45 +1,28 @@
 //! What the words around a code fence say about it.
 
-use std::sync::LazyLock;
-
+use darner_domain::pattern;
 use regex::Regex;
 
 use crate::draft::Draft;
 use crate::path::undecorated;
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(&format!("(?i){source}")).expect("a valid pattern")
-}
-
-static PATH: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^[\w./@+-]*(?:/[\w.@+-]+|[\w-]{2}\.[a-z]\w*)$|^\w?\.[a-z][\w.-]+$"));
-static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"^(?:[#*\s/;-]*\s|\*+|<!--\s*|\d+\.\s+)?(?:(?:new )?file(?:name|path)?\**:\**|path:)?\s*(.*?)\s*(?:\((?:new|new file|updated)\)\W*|\*/|-->)?$",
-    )
-});
-static ILLUSTRATION: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"\b(?:examples?|e\.g|for instance|illustrat\w+|usage|currently|(?:current|original|old|buggy) (?:code|version|file|contents?)|something like|could|might|would|alternative\w*|suppose|imagine|do not|don't)\b|^\W*(?:before\W*$|output\b)",
-    )
-});
-static DIAGNOSIS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\b(?:(?:bug|problem|culprit) is|looks like)\b"));
-static WHOLE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"\b(?:full|whole|complete|entire),?(?: (?:new|updated|fixed|corrected))? (?:file|contents?)\b",
-    )
-});
-static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"\b(?:updated?|fix(?:ed)?|corrected|replace|rewrit\w+|new version)\b")
-});
-static CREATION: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:create|new file)\b"));
-/// "Create a `re.Pattern`" names no file.
-static NEW_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"\b(?:create|(?:create (?:a|the)|new) (?:file|module))(?: called| named| at)?[,:]? \**`([^`]+)`",
-    )
-});
+pattern!(PATH = r"(?i)^[\w./@+-]*(?:/[\w.@+-]+|[\w-]{2}\.[a-z]\w*)$|^\w?\.[a-z][\w.-]+$");
+pattern!(
+    LABEL = r"(?i)^(?:[#*\s/;-]*\s|\*+|<!--\s*|\d+\.\s+)?(?:(?:new )?file(?:name|path)?\**:\**|path:)?\s*(.*?)\s*(?:\((?:new|new file|updated)\)\W*|\*/|-->)?$"
+);
+pattern!(
+    ILLUSTRATION = r"(?i)\b(?:examples?|e\.g|for instance|illustrat\w+|usage|currently|(?:current|original|old|buggy) (?:code|version|file|contents?)|something like|could|might|would|alternative\w*|suppose|imagine|do not|don't)\b|^\W*(?:before\W*$|output\b)"
+);
+pattern!(DIAGNOSIS = r"(?i)\b(?:(?:bug|problem|culprit) is|looks like)\b");
+pattern!(
+    WHOLE = r"(?i)\b(?:full|whole|complete|entire),?(?: (?:new|updated|fixed|corrected))? (?:file|contents?)\b"
+);
+pattern!(CHANGE = r"(?i)\b(?:updated?|fix(?:ed)?|corrected|replace|rewrit\w+|new version)\b");
+pattern!(CREATION = r"(?i)\b(?:create|new file)\b");
+// "Create a `re.Pattern`" names no file.
+pattern!(
+    NEW_NAME = r"(?i)\b(?:create|(?:create (?:a|the)|new) (?:file|module))(?: called| named| at)?[,:]? \**`([^`]+)`"
+);
 
 /// The last line of prose before a fence.
 pub(super) struct Caption<'a>(pub(super) &'a str);

@@ -1,7 +1,5 @@
 //! Where a hunk ends. Its counts are believed when they fit, and it is recounted when they do not.
 
-use std::sync::LazyLock;
-
 use darner_domain::pattern;
 use regex::bytes::Regex;
 
@@ -9,8 +7,7 @@ use super::header::starts_file;
 use crate::hunk::{Hunk, Line, Origin, Role};
 use crate::lines::{self, content, is_fence};
 
-static RANGES: LazyLock<Regex> =
-    pattern!(bytes r"^@@ -([0-9]+)(?:,([0-9]+))? \+[0-9]+(?:,([0-9]+))? @@");
+pattern!(RANGES: Regex = r"^@@ -([0-9]+)(?:,([0-9]+))? \+[0-9]+(?:,([0-9]+))? @@");
 
 const CUT_OFF: &str = "it is cut off";
 

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use darner_domain::{
-    Breakage, Channel, Coverage, Error, ErrorCode, Failure, FailureKind, Result, SourceTree,
-    Suspect,
+    Breakage, Channel, Coverage, Error, Failure, FailureKind, Result, SourceTree, Suspect,
 };
 use darner_git::{Checkout, History, Until, WorkingFiles};
 use darner_locate::{Changes, Clues};
@@ -54,8 +53,7 @@ impl<'a> StaticLocator<'a> {
         filed_alerts.retain(|alert| alert.kind == FailureKind::Finding && is_in_place(alert, tree));
         let is_earlier = |green: &String| history.leads_to(green, &head);
         let unknown = |typed| {
-            Error::new(
-                ErrorCode::BadInput,
+            Error::bad_input(
                 format!("`{typed}` is no commit in the history of this checkout."),
                 "Name one at which the failure was not there yet, or leave it out.",
             )

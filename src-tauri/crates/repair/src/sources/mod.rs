@@ -19,12 +19,7 @@ use crate::setup::Repair;
 
 trait Proposer {
     /// Gives its patches to `search`, which proves them. `CandidateSearch::offer` does all that one needs.
-    fn propose(
-        &self,
-        search: &CandidateSearch<'_>,
-        leads: &Leads<'_>,
-        deadline: Instant,
-    ) -> Result<()>;
+    fn propose(&self, search: &CandidateSearch<'_>, leads: &Leads<'_>) -> Result<()>;
 }
 
 /// What is known besides the defect and its suspects.
@@ -34,6 +29,14 @@ struct Leads<'a> {
     coverage: &'a Coverage,
     /// Of the defects that wait.
     other_failures: &'a [Failure],
+    /// Of this round.
+    deadline: Instant,
+}
+
+impl Leads<'_> {
+    fn halfway(&self) -> Instant {
+        Instant::now() + self.deadline.saturating_duration_since(Instant::now()) / 2
+    }
 }
 
 /// Sources that are all asked, so that their patches are rivals.
@@ -75,10 +78,11 @@ pub(crate) fn ask_each(
     other_failures: &[Failure],
     deadline: Instant,
 ) -> Result<()> {
-    let leads = &Leads {
+    let mut leads = Leads {
         screener: &Screener::new(search.repair.prover, search.target, coverage),
         coverage,
         other_failures,
+        deadline,
     };
     let mut rounds = ROUNDS
         .iter()
@@ -86,11 +90,11 @@ pub(crate) fn ask_each(
         .peekable();
     while let Some(round) = rounds.next() {
         let left = deadline.saturating_duration_since(Instant::now());
-        let end = rounds
+        leads.deadline = rounds
             .peek()
             .map_or(deadline, |_| Instant::now() + (round.share)(left));
         for source in round.sources {
-            source.propose(search, leads, end)?;
+            source.propose(search, &leads)?;
         }
         if search.has_verified() {
             return Ok(());

@@ -1,5 +1,3 @@
-use std::time::Instant;
-
 use darner_domain::{Pipeline, Result};
 
 use super::{Leads, Proposer};
@@ -9,24 +7,19 @@ use crate::search::CandidateSearch;
 pub(super) struct Model;
 
 impl Proposer for Model {
-    fn propose(
-        &self,
-        search: &CandidateSearch<'_>,
-        _: &Leads<'_>,
-        deadline: Instant,
-    ) -> Result<()> {
+    fn propose(&self, search: &CandidateSearch<'_>, leads: &Leads<'_>) -> Result<()> {
         let Some(models) = search.repair.models else {
             return Ok(());
         };
-        let halfway = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
+        let halfway = leads.halfway();
         search.with_models(models, |asking| {
             let can_go_on = match search.repair.options.pipeline {
-                Pipeline::Sampling => asking.sample(deadline).map(|_| false)?,
+                Pipeline::Sampling => asking.sample(leads.deadline).map(|_| false)?,
                 Pipeline::Agent => true,
                 _ => asking.sample(halfway)?,
             };
             if can_go_on && !asking.has_verified() {
-                asking.let_agent_repair(deadline)?;
+                asking.let_agent_repair(leads.deadline)?;
             }
             asking.finish()
         })

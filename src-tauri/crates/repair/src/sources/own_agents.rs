@@ -27,25 +27,22 @@ const LIMITS: Limits = Limits {
 pub(super) struct OwnAgents;
 
 impl Proposer for OwnAgents {
-    fn propose(
-        &self,
-        search: &CandidateSearch<'_>,
-        _: &Leads<'_>,
-        deadline: Instant,
-    ) -> Result<()> {
+    fn propose(&self, search: &CandidateSearch<'_>, leads: &Leads<'_>) -> Result<()> {
         let Some((agents, prompts)) = &search.repair.options.own_agents else {
             return Ok(());
         };
         for (name, agent) in agents {
-            if search.has_verified() || Instant::now() >= deadline {
+            if search.has_verified() || Instant::now() >= leads.deadline {
                 break;
             }
             search.repair.step(
                 Stage::Search,
                 format!("Letting {name} work on a private copy"),
             );
-            let end = agent.timeout.map_or(deadline, |it| {
-                deadline.min(Instant::now() + Duration::from_secs(it.get().into()))
+            let end = agent.timeout.map_or(leads.deadline, |it| {
+                leads
+                    .deadline
+                    .min(Instant::now() + Duration::from_secs(it.get().into()))
             });
             let (patch, log, ending) = match search.work_of(agent, prompts, end) {
                 Err(error) if error.code != ErrorCode::Cancelled => {

@@ -16,13 +16,8 @@ const LINES_OF_A_SLIP: usize = 2;
 pub(super) struct SmallestRevert;
 
 impl Proposer for SmallestRevert {
-    fn propose(
-        &self,
-        search: &CandidateSearch<'_>,
-        leads: &Leads<'_>,
-        deadline: Instant,
-    ) -> Result<()> {
-        let halfway = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
+    fn propose(&self, search: &CandidateSearch<'_>, leads: &Leads<'_>) -> Result<()> {
+        let halfway = leads.halfway();
         let (prover, start) = (search.repair.prover, search.start());
         let breakage = search.defect.located.breakage.as_ref();
         let Some((before, after)) = breaking_change(prover.checkout(), prover.base(), breakage)

@@ -1,12 +1,12 @@
 //! Takes the templates' candidates through screening, and the survivors through the gates.
 
 use std::collections::BTreeSet;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use darner_domain::{Proposal, Result, Verdict};
 use darner_toolchains::Screened;
 use darner_verify::Screener;
+use parking_lot::{Condvar, Mutex};
 
 use super::scheduler::{Numbered, Scheduler, Task};
 use crate::search::CandidateSearch;
@@ -73,7 +73,7 @@ struct Busy<'a, 'b>(&'a Screening<'b>);
 
 impl Drop for Busy<'_, '_> {
     fn drop(&mut self) {
-        self.0.scheduler().busy -= 1;
+        self.0.scheduler.lock().busy -= 1;
         self.0.changed.notify_all();
     }
 }
@@ -87,13 +87,13 @@ impl<'a> Screening<'a> {
                 .cancel
                 .check()
                 .and_then(|()| self.carry_out(task));
-            done.inspect_err(|_| self.scheduler().is_abandoned = true)?;
+            done.inspect_err(|_| self.scheduler.lock().is_abandoned = true)?;
         }
         Ok(())
     }
 
     fn next(&self) -> Option<(Task, Busy<'_, 'a>)> {
-        let mut scheduler = self.scheduler();
+        let mut scheduler = self.scheduler.lock();
         loop {
             if let Some(task) = scheduler.next() {
                 scheduler.busy += 1;
@@ -101,10 +101,7 @@ impl<'a> Screening<'a> {
             } else if scheduler.busy == 0 {
                 return None;
             }
-            scheduler = self
-                .changed
-                .wait(scheduler)
-                .unwrap_or_else(PoisonError::into_inner);
+            self.changed.wait(&mut scheduler);
         }
     }
 
@@ -116,29 +113,31 @@ impl<'a> Screening<'a> {
                 let results = self.screener.screen_many(&patches, deadline)?;
                 tracing::info!(taken = batch.len(), reached = results.len(), time = ?started.elapsed(), "screened a batch");
                 let unreached = batch.split_off(results.len());
-                self.scheduler().batch_took(started.elapsed(), unreached);
+                self.scheduler
+                    .lock()
+                    .batch_took(started.elapsed(), unreached);
                 self.file(batch.into_iter().zip(results));
             }
             Task::Alone(candidate) => {
                 let result = self.screener.screen(&candidate.1.patch)?;
-                self.scheduler().time_alone += started.elapsed();
+                self.scheduler.lock().time_alone += started.elapsed();
                 self.file([(candidate, result)]);
             }
             Task::Prove((order, proposal)) => {
                 let is_verified = if self.only_adds_to_another(&proposal)? {
-                    self.scheduler().wider.insert(order, proposal);
+                    self.scheduler.lock().wider.insert(order, proposal);
                     false
                 } else {
                     self.prove(order, proposal)?
                 };
-                self.scheduler().proven(order, is_verified);
+                self.scheduler.lock().proven(order, is_verified);
             }
         }
         Ok(())
     }
 
     fn file(&self, screened: impl IntoIterator<Item = (Numbered, Screened)>) {
-        let mut scheduler = self.scheduler();
+        let mut scheduler = self.scheduler.lock();
         let decided = screened
             .into_iter()
             .map(|(candidate, result)| scheduler.file(candidate, &result));
@@ -173,7 +172,7 @@ impl<'a> Screening<'a> {
         let lines: BTreeSet<_> = changed
             .map(|(before, it)| (before.to_owned(), it.to_owned()))
             .collect();
-        let mut enough = enough.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut enough = enough.lock();
         let adds = enough
             .iter()
             .any(|it| it.len() > 1 && it.len() < lines.len() && it.is_subset(&lines));
@@ -182,12 +181,12 @@ impl<'a> Screening<'a> {
     }
 
     fn conclude(&self, deadline: Instant) -> Result<()> {
-        let wider = self.scheduler().wider.pop_first();
+        let wider = self.scheduler.lock().wider.pop_first();
         if let Some((order, proposal)) = wider.filter(|_| !self.search.has_verified()) {
             self.prove(order, proposal)?;
         }
-        let (misses, known) = self.scheduler().leftovers();
-        let seconds = self.scheduler().time_screening().as_secs_f64();
+        let (misses, known) = self.scheduler.lock().leftovers();
+        let seconds = self.scheduler.lock().time_screening().as_secs_f64();
         self.search.count_screened(0, seconds);
         for (position, (order, proposal)) in misses.into_iter().enumerate() {
             if position < MISSES_PROVEN && !self.search.has_verified() && Instant::now() < deadline
@@ -203,11 +202,5 @@ impl<'a> Screening<'a> {
             ));
         }
         Ok(())
-    }
-
-    fn scheduler(&self) -> MutexGuard<'_, Scheduler<'a>> {
-        self.scheduler
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
     }
 }

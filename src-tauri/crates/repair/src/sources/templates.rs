@@ -13,12 +13,7 @@ const BESIDE_A_REVERT: Duration = Duration::from_secs(15);
 pub(super) struct Templates;
 
 impl Proposer for Templates {
-    fn propose(
-        &self,
-        search: &CandidateSearch<'_>,
-        leads: &Leads<'_>,
-        deadline: Instant,
-    ) -> Result<()> {
+    fn propose(&self, search: &CandidateSearch<'_>, leads: &Leads<'_>) -> Result<()> {
         let (repair, suspects) = (search.repair, &search.defect.suspects);
         if repair.prover.may_experiment() {
             let doing = format!(
@@ -36,8 +31,8 @@ impl Proposer for Templates {
                 suspects,
             });
             let end = match search.has_verified() {
-                true => deadline.min(Instant::now() + BESIDE_A_REVERT),
-                false => deadline,
+                true => leads.deadline.min(Instant::now() + BESIDE_A_REVERT),
+                false => leads.deadline,
             };
             search.screen(
                 leads.screener,
@@ -50,7 +45,7 @@ impl Proposer for Templates {
             repair.step(Stage::Search, note.clone());
             search.note(note);
         }
-        search.note(match (suspects.is_empty(), Instant::now() >= deadline) {
+        search.note(match (suspects.is_empty(), Instant::now() >= leads.deadline) {
             _ if search.has_verified() => return Ok(()),
             (true, _) => "Nothing in the failure points at the project's own code, so the templates had nowhere to look.",
             (_, true) => "The templates ran out of time. A larger `--budget` lets them try more.",

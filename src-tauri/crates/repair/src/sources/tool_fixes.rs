@@ -1,5 +1,3 @@
-use std::time::Instant;
-
 use darner_domain::Result;
 use darner_toolchains::Screened;
 
@@ -10,7 +8,7 @@ use crate::search::CandidateSearch;
 pub(super) struct ToolFixes;
 
 impl Proposer for ToolFixes {
-    fn propose(&self, search: &CandidateSearch<'_>, leads: &Leads<'_>, _: Instant) -> Result<()> {
+    fn propose(&self, search: &CandidateSearch<'_>, leads: &Leads<'_>) -> Result<()> {
         let proposals =
             darner_propose::tool_proposals(search.start(), &search.target.symptoms.failures);
         for (order, proposal) in proposals.into_iter().enumerate() {

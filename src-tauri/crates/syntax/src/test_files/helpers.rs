@@ -4,36 +4,29 @@
 //! modules. It must also look like a helper.
 
 use std::collections::{BTreeSet, HashSet};
-use std::sync::LazyLock;
 
-use regex::Regex;
+use darner_domain::{file_name, folder_of, pattern};
 
 use super::mentions::paths_in;
-use super::{Code, file_name, folder_of, stem_of};
+use super::{Code, stem_of};
 use crate::{Language, words};
 
-fn compiled(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the pattern is valid")
-}
-
-static TEST_LIBRARY: LazyLock<Regex> = LazyLock::new(|| {
-    compiled(concat!(
+pattern!(
+    TEST_LIBRARY = concat!(
         r"(?m)^\s*(?:import|from) +(?:pytest|unittest|hypothesis)\b",
         r#"|(?:require\(|from |import )\s*['"](?:(?:node:)?assert(?:/strict)?|node:test|chai|sinon|vitest|mocha|@jest/globals)['"]"#,
         r#"|^\s*(?:import +)?"(?:testing|github\.com/stretchr/testify/\w+)"\s*$"#,
         r"|^import +(?:static +)?org\.(?:junit|testng|mockito|assertj|hamcrest)\.",
-    ))
-});
-/// A file without any of these only states values.
-static BEHAVIOUR: LazyLock<Regex> = LazyLock::new(|| {
-    compiled(
-        r"(?m)^[^#/\n]*(?:\b(?:def|class|lambda|function|func|fn|if|for|while|print|console|interface|enum)\b|=>|\)\s*\{)",
     )
-});
-/// The last form is one name of an import that spans several lines.
-static IMPORT_LINE: LazyLock<Regex> = LazyLock::new(|| {
-    compiled(r"(?m)^\s*(?:(?:from|import|(?:pub\S* )?(?:mod|use)) .*|\w+(?: as \w+)?,?\s*$)")
-});
+);
+// A file without any of these only states values.
+pattern!(
+    BEHAVIOUR = r"(?m)^[^#/\n]*(?:\b(?:def|class|lambda|function|func|fn|if|for|while|print|console|interface|enum)\b|=>|\)\s*\{)"
+);
+// The last form is one name of an import that spans several lines.
+pattern!(
+    IMPORT_LINE = r"(?m)^\s*(?:(?:from|import|(?:pub\S* )?(?:mod|use)) .*|\w+(?: as \w+)?,?\s*$)"
+);
 
 const HELPER_WORDS: &str = "helper helpers support fixture fixtures mock mocks fake fakes stub stubs \
     factories expected expectations golden test testing testutil testutils testlib spec specs \

@@ -1,15 +1,12 @@
 //! The files and folders that the strings of some code name.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
 
-use darner_domain::pattern;
-use regex::Regex;
+use darner_domain::{file_name, folder_of, pattern};
 
-use super::{file_name, folder_of, stem_of};
+use super::stem_of;
 
-static STRING: LazyLock<Regex> =
-    pattern!(r#""([^"\n]{1,300})"|'([^'\n]{1,300})'|`([^`\n]{1,300})`|//go:embed (.+)"#);
+pattern!(STRING = r#""([^"\n]{1,300})"|'([^'\n]{1,300})'|`([^`\n]{1,300})`|//go:embed (.+)"#);
 
 /// A part of a path that has one of these is filled in at run time.
 const PLACEHOLDERS: [char; 5] = ['*', '{', '%', '$', '?'];

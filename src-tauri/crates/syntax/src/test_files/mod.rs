@@ -8,12 +8,12 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use darner_domain::{FileMode, SourceTree};
+use darner_domain::{FileMode, SourceTree, file_name, folder_of};
+use mentions::Mentions;
+pub use needed::{needed_among, unused_among};
 
 use crate::paths::has_folder;
 use crate::{FileRole, Language, inline_tests, is_library_path, is_test_path, words};
-use mentions::Mentions;
-pub use needed::{needed_among, unused_among};
 
 /// Anything longer is generated, and names no file that the rest does not.
 const LARGEST_FILE: usize = 1 << 20;
@@ -211,14 +211,6 @@ fn is_manifest(path: &str) -> bool {
 
 fn is_dependency_list(path: &str) -> bool {
     FileRole::of(path) == FileRole::Build && DEPENDENCY_LISTS.iter().any(|it| path.contains(it))
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// The file's name without its last extension.

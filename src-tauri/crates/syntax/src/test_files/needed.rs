@@ -1,9 +1,9 @@
 //! Tells the files that the code and the tests need from those that only lie in the same folder.
 
-use darner_domain::SourceTree;
+use darner_domain::{SourceTree, file_name, folder_of};
 
 use super::mentions::Mentions;
-use super::{LARGEST_FILE, file_name, folder_of, is_code, stem_of};
+use super::{LARGEST_FILE, is_code, stem_of};
 use crate::paths::has_folder;
 use crate::{FileRole, Language, is_library_path, is_test_path};
 

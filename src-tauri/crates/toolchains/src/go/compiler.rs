@@ -1,21 +1,19 @@
 //! Reads what the go command says while it loads, compiles and vets packages.
 
-use std::sync::LazyLock;
-
 use darner_domain::{Failure, FailureKind, pattern};
 use darner_sandbox::{Finished, Shell};
 use regex::Regex;
 
 use crate::report::Report;
 
-static ERROR: LazyLock<Regex> =
-    pattern!(r"(?m)^(?:vet: )?(\S[^:\n]*\.(?:go|s|c|h)):(\d+)(?::\d+)?: (.+(?:\n\t.+)*)");
-static NOT_DOWNLOADED: LazyLock<Regex> = pattern!(
-    r"(?m)^.*(?:disabled by GOPROXY=off|/cache/download/.*read-only file system|mkdir .*: read-only file system).*$"
+pattern!(ERROR = r"(?m)^(?:vet: )?(\S[^:\n]*\.(?:go|s|c|h)):(\d+)(?::\d+)?: (.+(?:\n\t.+)*)");
+pattern!(
+    NOT_DOWNLOADED = r"(?m)^.*(?:disabled by GOPROXY=off|/cache/download/.*read-only file system|mkdir .*: read-only file system).*$"
 );
-static OLD_TOOLCHAIN: LazyLock<Regex> = pattern!(r"(?m)^.*requires go >= .*$");
-static ABSENT_MODULE: LazyLock<Regex> = pattern!(
-    r"(?m)^.*(?:replacement directory (.+) does not exist|open (.+)/go\.mod: no such file).*$"
+pattern!(OLD_TOOLCHAIN = r"(?m)^.*requires go >= .*$");
+pattern!(
+    ABSENT_MODULE =
+        r"(?m)^.*(?:replacement directory (.+) does not exist|open (.+)/go\.mod: no such file).*$"
 );
 
 /// Of a command that only builds.

@@ -2,15 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter::Peekable;
-use std::sync::LazyLock;
 
 use darner_domain::pattern;
-use regex::Regex;
 
 use crate::variant::{Change, Variant};
 
-static BUILD_LINE: LazyLock<Regex> = pattern!(r"(?m)^//go:build (.+)");
-static TOKEN: LazyLock<Regex> = pattern!(r"[\w.]+|&&|\|\||[!()]");
+pattern!(BUILD_LINE = r"(?m)^//go:build (.+)");
+pattern!(TOKEN = r"[\w.]+|&&|\|\||[!()]");
 
 const SYSTEMS: &str = "linux windows darwin freebsd openbsd netbsd dragonfly solaris illumos aix \
     plan9 android ios js wasip1";

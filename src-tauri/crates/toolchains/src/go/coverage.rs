@@ -2,11 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
 use darner_domain::{Coverage, Result, SourceTree, pattern};
 use darner_sandbox::{Command, Shell};
-use regex::Regex;
 
 use super::arguments::{Arguments, is_for_loading};
 use super::packages::{self, Package};
@@ -16,13 +14,11 @@ use crate::coverage::{Lines, Measured, collect, distance, groups};
 const PROFILE: &str = "go.cover";
 const FOR_BUILDING: [&str; 4] = ["-ldflags", "-gcflags", "-msan", "-asan"];
 
-static TEST_BODY: LazyLock<Regex> =
-    pattern!(r"\bfunc(?: Test\w*)?\((?<t>[A-Za-z]\w*) \*testing\.T\) \{");
+pattern!(TEST_BODY = r"\bfunc(?: Test\w*)?\((?<t>[A-Za-z]\w*) \*testing\.T\) \{");
 /// A program that panics writes no profile.
 const SURVIVES_PANIC: &str = "${0} defer func() { if recover() != nil { ${t}.FailNow() } }();";
-static PASSED: LazyLock<Regex> = pattern!(r"(?m)^\s*--- PASS: (\S+) \(");
-static BLOCK_THAT_RAN: LazyLock<Regex> =
-    pattern!(r"(?m)^(.+)/([^/\n]+):(\d+)\.\d+,(\d+)\.\d+ \d+ [1-9]\d*$");
+pattern!(PASSED = r"(?m)^\s*--- PASS: (\S+) \(");
+pattern!(BLOCK_THAT_RAN = r"(?m)^(.+)/([^/\n]+):(\d+)\.\d+,(\d+)\.\d+ \d+ [1-9]\d*$");
 
 /// `covered` holds the patterns of all the project's packages.
 pub(super) fn measure(

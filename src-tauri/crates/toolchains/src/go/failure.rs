@@ -1,16 +1,13 @@
 //! Why a Go test failed, from what it printed.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
 use darner_domain::{Failure, Frame, pattern};
-use regex::Regex;
 
-static CRASH: LazyLock<Regex> =
-    pattern!(r"(?m)^(panic|fatal error): (.*?)(?: \[recovered[^\]]*\])?$");
-static LOGGED: LazyLock<Regex> = pattern!(r"(?m)^ +(\S+\.go):(\d+): ?(.*(?:\n {8}.*)*)");
-/// testify puts a trace before its message, and the test's name after it.
-static TESTIFY: LazyLock<Regex> = pattern!(r"(?s)\tError: +\t(.*?)(?:\n\s*Test: +\t.*)?$");
+pattern!(CRASH = r"(?m)^(panic|fatal error): (.*?)(?: \[recovered[^\]]*\])?$");
+pattern!(LOGGED = r"(?m)^ +(\S+\.go):(\d+): ?(.*(?:\n {8}.*)*)");
+// testify puts a trace before its message, and the test's name after it.
+pattern!(TESTIFY = r"(?s)\tError: +\t(.*?)(?:\n\s*Test: +\t.*)?$");
 
 /// The last panic or fatal error in `output`.
 pub(super) fn crash(output: &str) -> Option<Failure> {

@@ -14,18 +14,17 @@ mod results;
 mod runner;
 mod vet;
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use arguments::Arguments;
 use darner_domain::{Coverage, Result};
-use darner_sandbox::{Command, Needs, Shell};
+use darner_sandbox::{Command, Shell};
 use downloads::Downloads;
 use installation::Installation;
 use modules::Modules;
 use vet::Vet;
 
-use crate::adapter::{Analyser, Detected, Ecosystem, Toolchain};
+use crate::adapter::{Analyser, Detected, Ecosystem, Requirements, Toolchain};
 use crate::report::{Report, Selection};
 use crate::site::Site;
 use crate::variant::{Change, Variant, VariantBuilder};
@@ -47,10 +46,7 @@ struct GoTest {
     arguments: Arguments,
     modules: Modules,
     installation: Installation,
-    needs: Needs,
-    tools: BTreeMap<String, String>,
-    notes: Vec<String>,
-    lacking: Vec<String>,
+    requirements: Requirements,
     analysers: [Box<dyn Analyser>; 1],
 }
 
@@ -73,16 +69,18 @@ fn detect(site: &Site<'_>) -> Detected {
         "go.work is ignored by git and not used: dependencies are as go.mod names them.".to_owned()
     });
     Ok(Some(Box::new(GoTest {
+        requirements: Requirements {
+            lacking: downloads.lacking(&modules),
+            needs,
+            tools,
+            notes: note.into_iter().collect(),
+        },
         analysers: [Box::new(Vet {
             arguments: arguments.clone(),
         })],
-        lacking: downloads.lacking(&modules),
         arguments,
         modules,
         installation,
-        needs,
-        tools,
-        notes: note.into_iter().collect(),
     })))
 }
 
@@ -113,20 +111,8 @@ impl Toolchain for GoTest {
             .line()
     }
 
-    fn needs(&self) -> Needs {
-        self.needs.clone()
-    }
-
-    fn tools(&self) -> BTreeMap<String, String> {
-        self.tools.clone()
-    }
-
-    fn notes(&self) -> Vec<String> {
-        self.notes.clone()
-    }
-
-    fn lacking(&self) -> Vec<String> {
-        self.lacking.clone()
+    fn requirements(&self) -> Requirements {
+        self.requirements.clone()
     }
 
     fn covers(&self, subfolder: &str) -> bool {

@@ -2,18 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use darner_domain::{Result, SourceTree, pattern};
 use darner_sandbox::{Command, Shell};
-use regex::Regex;
 use serde::Deserialize;
 
 use super::arguments::Arguments;
 use super::compiler;
 use crate::adapter::cannot_start;
 
-static TEST_FUNCTION: LazyLock<Regex> = pattern!(r"^func\s+((?:Test|Example|Fuzz)\w*)\s*\(");
+pattern!(TEST_FUNCTION = r"^func\s+((?:Test|Example|Fuzz)\w*)\s*\(");
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]

@@ -1,17 +1,15 @@
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
 
 use darner_domain::{Failure, Result, Severity, pattern};
 use darner_sandbox::{Command, Shell};
-use regex::Regex;
 use serde::Deserialize;
 
 use super::arguments::Arguments;
 use crate::adapter::{Analyser, cannot_start};
 
-/// The go command's own remarks, which lie between the documents.
-static REMARK: LazyLock<Regex> = pattern!(r"(?m)^(?:#|go: ).*$");
-static POSITION: LazyLock<Regex> = pattern!(r"^(.+?):(\d+)(?::\d+)?$");
+// The go command's own remarks, which lie between the documents.
+pattern!(REMARK = r"(?m)^(?:#|go: ).*$");
+pattern!(POSITION = r"^(.+?):(\d+)(?::\d+)?$");
 
 pub(super) struct Vet {
     pub(super) arguments: Arguments,

@@ -1,18 +1,15 @@
 //! PMD and SpotBugs, run through the build's own plugins and so with the project's rules.
 
-use std::sync::LazyLock;
-
 use darner_domain::{Failure, Result, Severity, SourceTree, pattern};
 use darner_git::Tree;
 use darner_sandbox::{Command, Finished, Shell};
-use regex::Regex;
 use roxmltree::{Document, Node};
 
 use super::sources::Sources;
 use crate::adapter::{Analyser, cannot_start};
 
-/// A POM names its rule sets in elements without attributes.
-static RULES: LazyLock<Regex> = pattern!(r"<ruleset\s|<FindBugsFilter\b");
+// A POM names its rule sets in elements without attributes.
+pattern!(RULES = r"<ruleset\s|<FindBugsFilter\b");
 
 #[derive(Clone, Copy)]
 pub(super) enum Kind {

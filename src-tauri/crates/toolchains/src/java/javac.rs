@@ -1,17 +1,14 @@
 //! The compiler's errors, as Maven and Gradle print them.
 
-use std::sync::LazyLock;
-
 use darner_domain::{Failure, FailureKind, pattern};
-use regex::Regex;
 
-static IN_MAVEN: LazyLock<Regex> = pattern!(
-    r"(?m)^\[ERROR\] (?<file>/.+?\.java):(?:\[(?<line>\d+)(?:,\d+)?\])? (?:error: )?(?<message>.+)(?<details>(?:\n +\S.*)*)"
+pattern!(
+    IN_MAVEN = r"(?m)^\[ERROR\] (?<file>/.+?\.java):(?:\[(?<line>\d+)(?:,\d+)?\])? (?:error: )?(?<message>.+)(?<details>(?:\n +\S.*)*)"
 );
-static PLAIN: LazyLock<Regex> = pattern!(
-    r"(?m)^(?<file>/.+?\.java):(?<line>\d+): error: (?<message>.+)(?<details>(?:\n.*\n\s*\^)?(?:\n +\S.*)*)"
+pattern!(
+    PLAIN = r"(?m)^(?<file>/.+?\.java):(?<line>\d+): error: (?<message>.+)(?<details>(?:\n.*\n\s*\^)?(?:\n +\S.*)*)"
 );
-static SYMBOL: LazyLock<Regex> = pattern!(r"(?m)^\s+symbol\s*:\s*(.+)");
+pattern!(SYMBOL = r"(?m)^\s+symbol\s*:\s*(.+)");
 
 /// Each error once, with the path that the compiler printed.
 pub(super) fn errors(output: &str) -> Vec<Failure> {

@@ -2,19 +2,18 @@
 //! downloaded, or else the one on PATH. Nothing is run to find it.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use darner_domain::{Remedy, Result, pattern};
 use darner_sandbox::{Command, Needs, Shell, host};
-use regex::Regex;
 
 use super::messages::could_not_fetch;
 use crate::adapter::cannot_start;
 use crate::site::Site;
 
-static RELEASE: LazyLock<Regex> =
-    pattern!(r"(?mR)^\s*distributionUrl\s*[=:].*/(\w[\w.-]*?)(?:-bin|-all)?\.(?:zip|tar\.gz)\s*$");
-static VERSION: LazyLock<Regex> = pattern!(r"-(\d+\.\d.*)\.jar$");
+pattern!(
+    RELEASE = r"(?mR)^\s*distributionUrl\s*[=:].*/(\w[\w.-]*?)(?:-bin|-all)?\.(?:zip|tar\.gz)\s*$"
+);
+pattern!(VERSION = r"-(\d+\.\d.*)\.jar$");
 
 /// How one build tool is laid out.
 pub(super) struct Layout {

@@ -1,14 +1,11 @@
 //! Puts probes into the sandbox's copy of the sources, and makes each test method end with a record
 //! of those that were hit. That needs no agent, and nothing of the test framework.
 
-use std::sync::LazyLock;
-
-use darner_domain::{Result, pattern};
+use darner_domain::{Result, file_name, pattern};
 use darner_sandbox::Shell;
 use darner_syntax::{Kind, Source, is_test_path};
-use regex::Regex;
 
-use super::sources::{Sources, file_name, module_and_class, package_of};
+use super::sources::{Sources, module_and_class, package_of};
 use crate::probes::{Probes, sources, surround};
 
 /// A line for each record: `CLASS::METHOD` and the probes' numbers. Set-up has no method's name.
@@ -16,13 +13,15 @@ pub(super) const LOG: &str = "probes.log";
 /// Begins the names of the files that JVMs map.
 pub(super) const FLAGS: &str = "probes-";
 
-static PACKAGE: LazyLock<Regex> = pattern!(r"(?m)^\s*package\s+([\w.]+)\s*;");
-/// These match a method's head, up to the end of its name.
-static TEST: LazyLock<Regex> =
-    pattern!(r"@(?:\w+\.)*(?:\w*Test|TestTemplate|Theory|Property)\b|\bpublic\s+void\s+test\w*$");
-static FIXTURE: LazyLock<Regex> =
-    pattern!(r"@(?:\w+\.)*(?:Before|After)(?:Each|All|Class|Method)?\b|\s(?:setUp|tearDown)$");
-static STATIC: LazyLock<Regex> = pattern!(r"\bstatic\s");
+pattern!(PACKAGE = r"(?m)^\s*package\s+([\w.]+)\s*;");
+// These match a method's head, up to the end of its name.
+pattern!(
+    TEST = r"@(?:\w+\.)*(?:\w*Test|TestTemplate|Theory|Property)\b|\bpublic\s+void\s+test\w*$"
+);
+pattern!(
+    FIXTURE = r"@(?:\w+\.)*(?:Before|After)(?:Each|All|Class|Method)?\b|\s(?:setUp|tearDown)$"
+);
+pattern!(STATIC = r"\bstatic\s");
 
 pub(super) struct Probed {
     pub(super) probes: Probes,

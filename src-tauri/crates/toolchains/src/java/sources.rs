@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use darner_domain::{Failure, FailureKind, Frame, SourceTree, TestResult};
+use darner_domain::{Failure, FailureKind, Frame, SourceTree, TestResult, file_name};
 use darner_sandbox::Shell;
 
 use crate::report::Report;
@@ -150,8 +150,4 @@ pub(super) fn package_of(shell: &Shell<'_>) -> String {
         folder if folder.is_empty() => folder,
         folder => folder + "/",
     }
-}
-
-pub(super) fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }

@@ -1,24 +1,22 @@
 //! Build commands, the type check and the syntax check.
 
-use std::sync::LazyLock;
-
 use darner_domain::{Failure, FailureKind, Result, SourceTree, pattern};
 use darner_git::Tree;
 use darner_sandbox::{Command, Finished, Shell};
-use regex::Regex;
 
 use super::failure::{names_an_error, unloaded};
 use super::member::Member;
 use super::script::Call;
 use crate::report::Report;
 
-static DIAGNOSTIC: LazyLock<Regex> = pattern!(
-    r"(?m)^(?:(?<file>\S.*?)(?:\((?<line>\d+),\d+\):|:(?<pretty_line>\d+):\d+ -) )?error (?<code>TS\d+): (?<message>.*(?:\n  .*)*)"
+pattern!(
+    DIAGNOSTIC = r"(?m)^(?:(?<file>\S.*?)(?:\((?<line>\d+),\d+\):|:(?<pretty_line>\d+):\d+ -) )?error (?<code>TS\d+): (?<message>.*(?:\n  .*)*)"
 );
-static REFERENCES: LazyLock<Regex> = pattern!(r#"(?m)^[^/\n]*"references"\s*:\s*\[\s*\{"#);
-/// Dependencies that let `.js` files hold more than node parses.
-static TRANSPILER: LazyLock<Regex> =
-    pattern!(r"babel|swc|esbuild|sucrase|flow-|react|solid-js|webpack|parcel|^next$|^vite$");
+pattern!(REFERENCES = r#"(?m)^[^/\n]*"references"\s*:\s*\[\s*\{"#);
+// Dependencies that let `.js` files hold more than node parses.
+pattern!(
+    TRANSPILER = r"babel|swc|esbuild|sucrase|flow-|react|solid-js|webpack|parcel|^next$|^vite$"
+);
 
 /// Runs a command that tests depend on. The tests still run if it fails, since `tsc` writes its
 /// output despite type errors.

@@ -1,12 +1,10 @@
 //! Runs the tests on probed sources: the failing ones, and then the others.
 
-use std::sync::LazyLock;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use darner_domain::{Coverage, Result, SourceTree, TestOutcome, pattern};
 use darner_sandbox::Shell;
 use darner_syntax::{is_library_path, is_test_path};
-use regex::Regex;
 
 use super::failure::parts_of;
 use super::hits::Hits;
@@ -26,7 +24,7 @@ const LOG: &str = "hits-";
 const LAUNCHER: &str =
     r#"NODE_OPTIONS="${NODE_OPTIONS:-} --require \"${0%/*}/probes.cjs\"" exec "$@""#;
 
-static DECLARES_TESTS: LazyLock<Regex> = pattern!(r"\b(?:it|test|describe|suite)(?:\.\w+)*\s*[(`]");
+pattern!(DECLARES_TESTS = r"\b(?:it|test|describe|suite)(?:\.\w+)*\s*[(`]");
 
 pub(super) fn measure(
     shell: &Shell<'_>,

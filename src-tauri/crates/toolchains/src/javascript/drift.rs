@@ -86,16 +86,14 @@ fn npm(lock: &str) -> Vec<(String, String)> {
 
 /// Keys such as `'@scope/name@1.0.0(peer@2.0.0)':` or `/name/1.0.0:`.
 fn pnpm(lock: &str) -> Vec<(String, String)> {
-    static KEY: std::sync::LazyLock<regex::Regex> =
-        darner_domain::pattern!(r"(?m)^  '?/?((?:@[^/\s]+/)?[^@/\s]+)[@/](\d[^(_':\s]*)");
+    darner_domain::pattern!(KEY = r"(?m)^  '?/?((?:@[^/\s]+/)?[^@/\s]+)[@/](\d[^(_':\s]*)");
     KEY.captures_iter(lock)
         .map(|found| (found[1].to_owned(), found[2].to_owned()))
         .collect()
 }
 
 fn yarn(lock: &str) -> Vec<(String, String)> {
-    static ENTRY: std::sync::LazyLock<regex::Regex> =
-        darner_domain::pattern!(r#"(?m)^"?(@?[^@\s"]+)@.*\n  version:? "?([^"\s]+)"#);
+    darner_domain::pattern!(ENTRY = r#"(?m)^"?(@?[^@\s"]+)@.*\n  version:? "?([^"\s]+)"#);
     ENTRY
         .captures_iter(lock)
         .map(|found| (found[1].to_owned(), found[2].to_owned()))

@@ -6,20 +6,22 @@ use darner_domain::{Failure, FailureKind, Frame, pattern};
 use darner_sandbox::Shell;
 use regex::Regex;
 
-static THROWN: LazyLock<Regex> = pattern!(
-    r"(?m)^[ \t]*(?:Exception during run: )?(?<type>(?:[A-Z]\w*)?(?:Error|Exception))(?: ?\[[^\]\n]+\])?: ?"
+pattern!(
+    THROWN = r"(?m)^[ \t]*(?:Exception during run: )?(?<type>(?:[A-Z]\w*)?(?:Error|Exception))(?: ?\[[^\]\n]+\])?: ?"
 );
-static FIRST_FRAME: LazyLock<Regex> = pattern!(r"(?m)^\s+at \S");
+pattern!(FIRST_FRAME = r"(?m)^\s+at \S");
 
 /// Where node, Babel, esbuild, oxc, swc and TypeScript place code that does not parse or link.
-static PLACES: [LazyLock<Regex>; 4] = [
-    pattern!(r"(?m)^\s*(?:file://)?(?<file>/\S[^:\n]*\.[cm]?[jt]sx?):(?<line>\d+)$"),
-    pattern!(r"Error: (?<file>/[^:\n]+): .*\((?<line>\d+):\d+\)"),
-    pattern!(r"(?<file>[^\s\[]+\.[cm]?[jt]sx?):(?<line>\d+):\d+(?:: ERROR| - error| ?\])"),
-    pattern!(r"(?<file>\S+\.[cm]?tsx?)\((?<line>\d+),\d+\): error"),
-];
-/// A position in a message would make the same error a new one when lines move.
-static POSITION: LazyLock<Regex> = pattern!(r"(?m)^/[^:\n]+: | \(\d+:\d+\)$");
+static PLACES: LazyLock<[&Regex; 4]> = LazyLock::new(|| {
+    [
+        pattern!(r"(?m)^\s*(?:file://)?(?<file>/\S[^:\n]*\.[cm]?[jt]sx?):(?<line>\d+)$"),
+        pattern!(r"Error: (?<file>/[^:\n]+): .*\((?<line>\d+):\d+\)"),
+        pattern!(r"(?<file>[^\s\[]+\.[cm]?[jt]sx?):(?<line>\d+):\d+(?:: ERROR| - error| ?\])"),
+        pattern!(r"(?<file>\S+\.[cm]?tsx?)\((?<line>\d+),\d+\): error"),
+    ]
+});
+// A position in a message would make the same error a new one when lines move.
+pattern!(POSITION = r"(?m)^/[^:\n]+: | \(\d+:\d+\)$");
 
 pub(super) fn names_an_error(text: &str) -> bool {
     THROWN.is_match(text)
@@ -77,7 +79,7 @@ pub(super) fn test_id(shell: &Shell<'_>, file: &str, name: &str) -> String {
 
 /// The file and the name that made an id, without the number of a repeated name.
 pub(super) fn parts_of(shell: &Shell<'_>, test: &str) -> Option<(String, String)> {
-    static NUMBER: LazyLock<Regex> = pattern!(r" #\d+$");
+    pattern!(NUMBER = r" #\d+$");
     let (file, name) = test.split_once("::")?;
     let file = shell.folder().join(file).display().to_string();
     Some((file, NUMBER.replace(name, "").into_owned()))

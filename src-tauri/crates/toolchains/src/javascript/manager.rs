@@ -1,11 +1,9 @@
 //! npm, pnpm and yarn: which one a project uses, and how each installs.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
 use darner_domain::{Result, pattern};
 use darner_sandbox::Shell;
-use regex::Regex;
 
 use super::manifest::Manifest;
 use super::workspace::Workspace;
@@ -17,8 +15,8 @@ use crate::words::quoted;
 pub(super) const MODULES: &str = "modules";
 pub(super) const PROGRAMS: &str = "manager/node_modules/.bin";
 
-static PINNED: LazyLock<Regex> = pattern!(r"^(npm|pnpm|yarn)@(\d+\.\d+\.\d+(?:-[\w.]+)?)");
-static PNPM_FORMAT: LazyLock<Regex> = pattern!(r"lockfileVersion: '?(\d+)");
+pattern!(PINNED = r"^(npm|pnpm|yarn)@(\d+\.\d+\.\d+(?:-[\w.]+)?)");
+pattern!(PNPM_FORMAT = r"lockfileVersion: '?(\d+)");
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {

@@ -1,11 +1,8 @@
 //! One package of a workspace, or a package that stands alone.
 
-use std::sync::LazyLock;
-
 use darner_domain::{SourceTree, pattern};
 use darner_sandbox::{Command, Shell};
 use darner_syntax::is_test_path;
-use regex::Regex;
 
 use super::is_source;
 use super::manifest::Manifest;
@@ -18,9 +15,8 @@ use crate::words::quoted;
 const TEST_SCRIPTS: [&str; 4] = ["test", "test:unit", "test:ci", "unit"];
 const BUILD_SCRIPTS: [&str; 5] = ["build", "compile", "prepack", "prepare", "prepublishOnly"];
 
-static NODE_TEST: LazyLock<Regex> = pattern!(r#"['"]node:test['"]"#);
-static IMPORTED: LazyLock<Regex> =
-    pattern!(r#"\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]"#);
+pattern!(NODE_TEST = r#"['"]node:test['"]"#);
+pattern!(IMPORTED = r#"\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]"#);
 
 pub(super) struct Member {
     /// Relative to the repository's root: empty, or with a trailing slash.

@@ -22,13 +22,12 @@ mod suite;
 mod watched;
 mod workspace;
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use darner_domain::{Coverage, Remedy, Result, SourceTree};
 use darner_git::Tree;
-use darner_sandbox::{Needs, Shell, program_needs};
+use darner_sandbox::{Shell, program_needs};
 use darner_syntax::is_test_path;
 use eslint::Eslint;
 use installation::{Modules, Node};
@@ -37,7 +36,9 @@ use member::Member;
 use runner::Runner;
 use workspace::Workspace;
 
-use crate::adapter::{Analyser, Caller, Detected, Ecosystem, Toolchain, cannot_start};
+use crate::adapter::{
+    Analyser, Caller, Detected, Ecosystem, Requirements, Toolchain, cannot_start,
+};
 use crate::report::{Report, Selection};
 use crate::site::Site;
 
@@ -97,10 +98,7 @@ struct JavaScript {
     /// Subfolders whose `package.json` has scripts, and whose tests this does not run.
     independent: Vec<String>,
     base: Tree,
-    needs: Needs,
-    tools: BTreeMap<String, String>,
-    notes: Vec<String>,
-    lacking: Vec<String>,
+    requirements: Requirements,
     analysers: Vec<Box<dyn Analyser>>,
 }
 
@@ -143,6 +141,12 @@ fn detect(site: &Site<'_>) -> Detected {
         }
     }
     let toolchain = JavaScript {
+        requirements: Requirements {
+            needs,
+            tools: modules.tools(&node, site.package),
+            notes: drift::notes(&workspace, &modules).into_iter().collect(),
+            lacking: Vec::from_iter(modules.lacking(&workspace).into_iter().map(str::to_owned)),
+        },
         own,
         runs_members,
         typed: inside()
@@ -151,10 +155,6 @@ fn detect(site: &Site<'_>) -> Detected {
             .collect(),
         independent: independent(site, &workspace),
         base: site.tree.clone(),
-        needs,
-        tools: modules.tools(&node, site.package),
-        notes: drift::notes(&workspace, &modules).into_iter().collect(),
-        lacking: Vec::from_iter(modules.lacking(&workspace).into_iter().map(str::to_owned)),
         analysers: vec![Box::new(Eslint::new(site, &workspace, &modules))],
         workspace: Arc::clone(&workspace),
     };
@@ -281,20 +281,8 @@ impl Toolchain for JavaScript {
         }
     }
 
-    fn needs(&self) -> Needs {
-        self.needs.clone()
-    }
-
-    fn tools(&self) -> BTreeMap<String, String> {
-        self.tools.clone()
-    }
-
-    fn notes(&self) -> Vec<String> {
-        self.notes.clone()
-    }
-
-    fn lacking(&self) -> Vec<String> {
-        self.lacking.clone()
+    fn requirements(&self) -> Requirements {
+        self.requirements.clone()
     }
 
     fn covers(&self, subfolder: &str) -> bool {

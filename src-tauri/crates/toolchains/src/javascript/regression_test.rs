@@ -1,21 +1,20 @@
 //! Writes an example as a test, in the style of the file that it joins.
 
-use std::sync::LazyLock;
-
 use darner_domain::{Example, pattern};
 use darner_syntax::identifiers;
 use regex::Regex;
 
 use crate::words::usual_quote;
 
-static DECLARER: LazyLock<Regex> = pattern!(r"(?m)(?:^|[^.\w])(it|test)(?:\.\w+)*\s*\(");
-static MODULE_SYNTAX: LazyLock<Regex> = pattern!(r"(?m)^import\b");
-static JEST: LazyLock<Regex> = pattern!(r"\)\s*\.(?:\w+\.)?to[A-Z]");
-static CHAI: LazyLock<Regex> = pattern!(r"\)\s*\.to\.");
-static INDENT: LazyLock<Regex> = pattern!(r"\{\n+([ \t]+)\S");
-/// The names that a statement at the top level binds, and the module that they come from.
-static IMPORT: LazyLock<Regex> = pattern!(
-    r#"(?m)^(?:import|const|let|var)\s([\w$\s,{}]+?)(?:from\s*|=\s*require\()["']([^"']+)["']"#
+pattern!(DECLARER = r"(?m)(?:^|[^.\w])(it|test)(?:\.\w+)*\s*\(");
+pattern!(MODULE_SYNTAX = r"(?m)^import\b");
+pattern!(JEST = r"\)\s*\.(?:\w+\.)?to[A-Z]");
+pattern!(CHAI = r"\)\s*\.to\.");
+pattern!(INDENT = r"\{\n+([ \t]+)\S");
+// The names that a statement at the top level binds, and the module that they come from.
+pattern!(
+    IMPORT =
+        r#"(?m)^(?:import|const|let|var)\s([\w$\s,{}]+?)(?:from\s*|=\s*require\()["']([^"']+)["']"#
 );
 
 #[derive(Clone, Copy, PartialEq)]

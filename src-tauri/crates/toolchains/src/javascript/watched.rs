@@ -1,7 +1,6 @@
 //! Hands some functions and classes of a source file to `record.cjs` as they are defined.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use darner_domain::pattern;
 use darner_syntax::{Function, Kind, Node, Source};
@@ -16,12 +15,10 @@ const CONNECTION: &str = r#"
 }
 "#;
 
-/// What must stay at the start of a file.
-static PROLOGUE: LazyLock<Regex> = pattern!(
-    bytes r#"\A(?:\u{feff})?(?:#!.*\n)?(?:(?:\s|//.*|/\*(?s:.*?)\*/)*["']use strict["'];?)?"#
-);
-static FUNCTION: LazyLock<Regex> = pattern!(bytes r"\A(?:async\s+)?function\b");
-static KEY: LazyLock<Regex> = pattern!(bytes r"\A[\w$]+\s*:");
+// What must stay at the start of a file.
+pattern!(PROLOGUE: Regex = r#"\A(?:\u{feff})?(?:#!.*\n)?(?:(?:\s|//.*|/\*(?s:.*?)\*/)*["']use strict["'];?)?"#);
+pattern!(FUNCTION: Regex = r"\A(?:async\s+)?function\b");
+pattern!(KEY: Regex = r"\A[\w$]+\s*:");
 
 pub(super) fn source(path: &str, bytes: &[u8], names: &BTreeSet<String>) -> Option<Vec<u8>> {
     let source = Source::parse(path, bytes)?;

@@ -2,11 +2,9 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
 use darner_domain::pattern;
 use darner_sandbox::{Needs, host};
-use regex::Regex;
 
 /// Beside those that every ecosystem is given.
 const ROUTE_VARIABLES: [&str; 8] = [
@@ -20,8 +18,9 @@ const ROUTE_VARIABLES: [&str; 8] = [
     "UV_PYTHON_INSTALL_MIRROR",
 ];
 
-static PIP_ROUTE: LazyLock<Regex> = pattern!(
-    r"(?m)^(index[-_]url|extra[-_]index[-_]url|trusted[-_]host|cert)[ \t]*[=:][ \t]*(\S.*)$"
+pattern!(
+    PIP_ROUTE =
+        r"(?m)^(index[-_]url|extra[-_]index[-_]url|trusted[-_]host|cert)[ \t]*[=:][ \t]*(\S.*)$"
 );
 
 pub(super) fn route() -> Needs {

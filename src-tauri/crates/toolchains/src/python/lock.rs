@@ -1,10 +1,8 @@
 //! The versions that a package has locked, and how an environment differs from them.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use darner_domain::{SourceTree, pattern};
-use regex::Regex;
 
 use super::distribution::canonical_name;
 use super::environment::Environment;
@@ -12,8 +10,7 @@ use crate::site::Site;
 
 const MOST_NAMED: usize = 5;
 
-static PIN: LazyLock<Regex> =
-    pattern!(r"(?m)^([A-Za-z0-9][\w.-]*)(?:\[.*\])?\s*==\s*([\w.!+]+)(?:[\s;]|$)");
+pattern!(PIN = r"(?m)^([A-Za-z0-9][\w.-]*)(?:\[.*\])?\s*==\s*([\w.!+]+)(?:[\s;]|$)");
 
 #[derive(Default)]
 pub(super) struct Lock {

@@ -1,10 +1,8 @@
 //! What a package declares that it needs.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use darner_domain::pattern;
-use regex::Regex;
 use toml::Value;
 
 use super::distribution::canonical_name;
@@ -15,15 +13,16 @@ const FOR_TESTS: [&str; 3] = ["test", "tests", "testing"];
 const FOR_DEVELOPMENT: [&str; 3] = ["dev", "develop", "development"];
 const FOR_ANALYSERS: [&str; 5] = ["lint", "linting", "typing", "ruff", "mypy"];
 
-static SETUP_NAME: LazyLock<Regex> = pattern!(r#"(?m)(?:^\s*|\()name\s*=\s*["']?([\w.-]+)"#);
-static SETUP_EXTRA: LazyLock<Regex> = pattern!(r#"(?m)["'](\w+)["']\s*:|^\s*(\w+)\s*="#);
-static REQUIREMENTS_FILE: LazyLock<Regex> =
-    pattern!(r"^(?:requirements|requirements[-_/.](\w+)|(\w+)[-_/]requirements)\.txt$");
-/// One with a marker may be for another platform.
-static PLAIN_REQUIREMENT: LazyLock<Regex> =
-    pattern!(r"^([A-Za-z0-9][\w.-]*)\s*(?:[\[(<>=!~@#][^;]*)?$");
-static TOX_DEPENDENCIES: LazyLock<Regex> =
-    pattern!(r"(?m)^\[testenv\]\s*\n(?:(?:[^\[\n].*)?\n)*?deps[ \t]*=(.*(?:\n[ \t]+.*)*)");
+pattern!(SETUP_NAME = r#"(?m)(?:^\s*|\()name\s*=\s*["']?([\w.-]+)"#);
+pattern!(SETUP_EXTRA = r#"(?m)["'](\w+)["']\s*:|^\s*(\w+)\s*="#);
+pattern!(
+    REQUIREMENTS_FILE = r"^(?:requirements|requirements[-_/.](\w+)|(\w+)[-_/]requirements)\.txt$"
+);
+// One with a marker may be for another platform.
+pattern!(PLAIN_REQUIREMENT = r"^([A-Za-z0-9][\w.-]*)\s*(?:[\[(<>=!~@#][^;]*)?$");
+pattern!(
+    TOX_DEPENDENCIES = r"(?m)^\[testenv\]\s*\n(?:(?:[^\[\n].*)?\n)*?deps[ \t]*=(.*(?:\n[ \t]+.*)*)"
+);
 
 pub(super) struct Manifest {
     pyproject: Value,

@@ -17,12 +17,12 @@ mod program;
 mod regression_test;
 mod runner;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use analysers::Analysers;
 use darner_domain::{Coverage, Failure, FailureKind, Result, SourceTree};
-use darner_sandbox::{Command, Needs, Shell};
+use darner_sandbox::{Command, Shell};
 use darner_syntax::is_test_path;
 use environment::Environment;
 use events::Events;
@@ -33,7 +33,7 @@ use prepare::Preparation;
 pub(super) use program::Program;
 use runner::{Ending, Request, Runner, Unittest};
 
-use crate::adapter::{Analyser, Caller, Detected, Ecosystem, Toolchain};
+use crate::adapter::{Analyser, Caller, Detected, Ecosystem, Requirements, Toolchain};
 use crate::batch::{Batch, Screened};
 use crate::report::{Report, Selection};
 use crate::run_failure::RunFailure;
@@ -195,32 +195,22 @@ impl Toolchain for Python {
         self.runner.line(&self.environment.shown)
     }
 
-    fn needs(&self) -> Needs {
-        if let Some(preparation) = &self.preparation {
-            return preparation.needs();
-        }
+    fn requirements(&self) -> Requirements {
         let mut needs = self.environment.needs();
         needs.installed.extend(self.code.generated.clone());
         needs.merge(self.analysers.needs.clone());
         needs.masked.extend(self.code.watched.clone());
         needs.inherit(&USER_SETTINGS);
-        needs
-    }
-
-    fn tools(&self) -> BTreeMap<String, String> {
         let mut tools = self.environment.tools();
         tools.extend(self.analysers.versions.clone());
         let built = self.code.stamp();
         tools.extend(built.map(|stamp| ("built Python files".to_owned(), stamp)));
-        tools
-    }
-
-    fn notes(&self) -> Vec<String> {
-        self.drift.iter().cloned().collect()
-    }
-
-    fn lacking(&self) -> Vec<String> {
-        self.lacking.clone()
+        Requirements {
+            needs: self.preparation.as_ref().map_or(needs, |it| it.needs()),
+            tools,
+            notes: self.drift.iter().cloned().collect(),
+            lacking: self.lacking.clone(),
+        }
     }
 
     fn covers(&self, subfolder: &str) -> bool {

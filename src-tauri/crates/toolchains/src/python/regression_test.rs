@@ -1,15 +1,12 @@
 //! Writes an example as a test, in the style of the file that it joins.
 
-use std::sync::LazyLock;
-
 use darner_domain::{Example, pattern};
 use darner_syntax::{identifiers, words};
-use regex::Regex;
 
-static TEST_CASE: LazyLock<Regex> = pattern!(r"(?m)^class \w+\([^)]*TestCase\)");
-static FROM_IMPORT: LazyLock<Regex> = pattern!(r"(?m)^from ([\w.]+) import (\([^)]*\)|.*)");
-static MAIN: LazyLock<Regex> = pattern!(r"(?m)^if __name__ ==");
-static INDENT: LazyLock<Regex> = pattern!(r"(?m):\n+([ \t]+)\S");
+pattern!(TEST_CASE = r"(?m)^class \w+\([^)]*TestCase\)");
+pattern!(FROM_IMPORT = r"(?m)^from ([\w.]+) import (\([^)]*\)|.*)");
+pattern!(MAIN = r"(?m)^if __name__ ==");
+pattern!(INDENT = r"(?m):\n+([ \t]+)\S");
 
 pub(super) fn added(text: &str, function: &str, example: &Example) -> String {
     let indent = INDENT.captures(text).and_then(|it| it.get(1));

@@ -2,17 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use cargo_metadata::Message;
 use cargo_metadata::diagnostic::{Applicability, Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use darner_domain::{Failure, FailureKind, Replacement, SuggestedFix, pattern};
 use darner_sandbox::{Finished, Shell};
-use regex::Regex;
 
 use crate::report::Report;
 
-static UNREAD_MANIFEST: LazyLock<Regex> = pattern!(r"failed to read `(/.+)/Cargo\.toml`");
+pattern!(UNREAD_MANIFEST = r"failed to read `(/.+)/Cargo\.toml`");
 
 pub(super) struct Compiled {
     pub(super) report: Report,

@@ -2,16 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use darner_domain::pattern;
-use regex::Regex;
 
 use crate::variant::{Change, Variant};
 
-static CONDITION: LazyLock<Regex> = pattern!(r"#(!?)\[cfg(?:_attr)?\(([^\]]*feature[^\]]*)\]");
-static TERM: LazyLock<Regex> = pattern!(r#"feature\s*=\s*"([^"]+)"|(\w*)\(|\)"#);
-static MODULE: LazyLock<Regex> = pattern!(r"\bmod\s+(\w+)\s*;$");
+pattern!(CONDITION = r"#(!?)\[cfg(?:_attr)?\(([^\]]*feature[^\]]*)\]");
+pattern!(TERM = r#"feature\s*=\s*"([^"]+)"|(\w*)\(|\)"#);
+pattern!(MODULE = r"\bmod\s+(\w+)\s*;$");
 
 /// Code that is compiled only with some features on, or off.
 #[derive(Clone)]

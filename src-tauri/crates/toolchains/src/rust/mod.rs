@@ -15,7 +15,6 @@ mod output;
 mod settings;
 mod suite;
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use arguments::Arguments;
@@ -23,12 +22,12 @@ use cargo::Cargo;
 use clippy::Clippy;
 use crates::Crates;
 use darner_domain::{Coverage, Result};
-use darner_sandbox::{Cache, Command, Needs, Shell};
+use darner_sandbox::{Cache, Command, Shell};
 use installation::Installation;
 use manifest::Manifest;
 use suite::{Suite, compile};
 
-use crate::adapter::{Analyser, Detected, Ecosystem, Tester, Toolchain};
+use crate::adapter::{Analyser, Detected, Ecosystem, Requirements, Tester, Toolchain};
 use crate::report::{Report, Selection};
 use crate::site::Site;
 use crate::variant::{Change, Variant, VariantBuilder};
@@ -55,10 +54,7 @@ struct CargoTest {
     arguments: Arguments,
     /// Whether the arguments are the user's, and so not ours to narrow.
     chosen_by_user: bool,
-    needs: Needs,
-    tools: BTreeMap<String, String>,
-    notes: Vec<String>,
-    lacking: Vec<String>,
+    requirements: Requirements,
     /// Subfolders with packages that are no members.
     independent: Vec<String>,
     analysers: [Box<dyn Analyser>; 1],
@@ -90,13 +86,17 @@ fn detect(site: &Site<'_>) -> Detected {
     let partial = (chosen.is_none() && manifest.has_default_members())
         .then(|| "Only the workspace's `default-members` are built and tested.".to_owned());
     Ok(Some(Box::new(CargoTest {
+        requirements: Requirements {
+            notes: partial.into_iter().chain(crates.note()).collect(),
+            lacking: crates.lacking(site, manifest.crates(site)),
+            needs,
+            tools,
+        },
         chosen_by_user: chosen.is_some(),
         arguments: chosen.unwrap_or(Arguments {
             cargo: cargo.scope().into_iter().collect(),
             ..Arguments::default()
         }),
-        notes: partial.into_iter().chain(crates.note()).collect(),
-        lacking: crates.lacking(site, manifest.crates(site)),
         independent: manifest.independent_folders(site),
         analysers: [Box::new(Clippy {
             cargo: cargo.clone(),
@@ -105,8 +105,6 @@ fn detect(site: &Site<'_>) -> Detected {
         cargo,
         crates,
         installation,
-        needs,
-        tools,
     })))
 }
 
@@ -153,20 +151,8 @@ impl Toolchain for CargoTest {
             .line()
     }
 
-    fn needs(&self) -> Needs {
-        self.needs.clone()
-    }
-
-    fn tools(&self) -> BTreeMap<String, String> {
-        self.tools.clone()
-    }
-
-    fn notes(&self) -> Vec<String> {
-        self.notes.clone()
-    }
-
-    fn lacking(&self) -> Vec<String> {
-        self.lacking.clone()
+    fn requirements(&self) -> Requirements {
+        self.requirements.clone()
     }
 
     fn covers(&self, subfolder: &str) -> bool {

@@ -2,17 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use darner_domain::{Failure, SourceTree, TestResult, pattern};
 use darner_sandbox::{Finished, Shell};
-use regex::Regex;
 
 use crate::report::Report;
 use crate::run_failure::RunFailure;
 
-static HEADING: LazyLock<Regex> = pattern!(r"(?m)^ +(?:Running .*[(/]([^/()]+)\)|Doc-tests \S+)$");
-static DOC_LINE: LazyLock<Regex> = pattern!(r" ?\(line (\d+)\)");
+pattern!(HEADING = r"(?m)^ +(?:Running .*[(/]([^/()]+)\)|Doc-tests \S+)$");
+pattern!(DOC_LINE = r" ?\(line (\d+)\)");
 const DOC_MARK: &str = "(doc test)";
 
 pub(super) fn is_doc_test(test: &str) -> bool {

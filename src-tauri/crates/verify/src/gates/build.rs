@@ -14,7 +14,7 @@ impl Proving<'_> {
         for (position, package) in self.prover.project.packages.iter().enumerate() {
             let is_touched = !package.share_of(&self.changed).is_empty();
             // Without a cache, building a package that the patch does not touch saves its tests nothing.
-            if !is_touched && package.needs.caches.is_empty() {
+            if !is_touched && package.requirements.needs.caches.is_empty() {
                 continue;
             }
             if let Some(reason) = package

@@ -198,7 +198,7 @@ impl<'a> Experiments<'a> {
         // A build that is kept comes first, since the tests' time limit leaves no room for it.
         if plan
             .iter()
-            .any(|(package, _)| !packages[*package].needs.caches.is_empty())
+            .any(|(package, _)| !packages[*package].requirements.needs.caches.is_empty())
             && self.new_build_error(tree)?.is_some()
         {
             return Ok(None);

@@ -189,7 +189,7 @@ impl Prover {
             self.project
                 .packages
                 .iter()
-                .flat_map(|package| package.toolchain.notes()),
+                .flat_map(|package| package.requirements.notes.clone()),
         );
         let changes_code = !trial.changed.iter().all(|it| crate::is_configuration(it));
         let mut has_failed = false;

@@ -9,8 +9,8 @@ use std::time::Duration;
 use darner_domain::Gate::{Applies, Builds, FailureGone, NoRegression};
 use darner_domain::Verdict::{Rejected, Unproven, Verified};
 use darner_domain::{
-    Cancel, Failure, FailureKind, File, Gate, Isolation, Patch, Result, SourceTree, Symptoms,
-    TestResult, Verdict,
+    Cancel, Failure, FailureKind, File, Gate, Isolation, Overrides, Patch, Result, SourceTree,
+    Symptoms, TestResult, Verdict,
 };
 use darner_git::{Checkout, ObjectStore, Tree};
 use darner_sandbox::{Policy, Sandbox};
@@ -18,7 +18,7 @@ use darner_toolchains::{Package, Report};
 
 use crate::runner::Task;
 use crate::runs::{StepRun, for_the_repository};
-use crate::{Evidence, Overrides, Prover, Setup};
+use crate::{Evidence, Prover, Setup};
 
 thread_local! {
     static RUNS: Cell<usize> = const { Cell::new(0) };

@@ -1,22 +1,20 @@
 //! Changes to what is stored or sent: schemas, serialised shapes, queries and cache keys.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use darner_domain::pattern;
 use darner_syntax::{Kind, Node, identifiers, words};
-use regex::Regex;
 
 use super::{Mark, View};
 
 const CACHE_KEY: f64 = 0.75;
 const QUERY: f64 = 0.5;
 
-static SCHEMA: LazyLock<Regex> = pattern!(
-    r#"\b(CREATE|ALTER|DROP)\s+(UNIQUE\s+)?(TABLE|INDEX|VIEW|TRIGGER)\s|(?i)\bcreate\s+table\s+(if not exists\s+)?\S+\s*\(|\balter\s+table\s+\S+\s+(add|drop|rename|alter)\b|\bdrop\s+table\s+if\s+exists|\bcreate\s+(unique\s+)?index\s+\S+\s+on\s+\S+\s*\("#
+pattern!(
+    SCHEMA = r#"\b(CREATE|ALTER|DROP)\s+(UNIQUE\s+)?(TABLE|INDEX|VIEW|TRIGGER)\s|(?i)\bcreate\s+table\s+(if not exists\s+)?\S+\s*\(|\balter\s+table\s+\S+\s+(add|drop|rename|alter)\b|\bdrop\s+table\s+if\s+exists|\bcreate\s+(unique\s+)?index\s+\S+\s+on\s+\S+\s*\("#
 );
-static STATEMENT: LazyLock<Regex> = pattern!(
-    r#"(?s)\bSELECT\s.*\sFROM\s|\b(INSERT INTO|DELETE FROM)\s|(?i)\binsert\s+into\s+\S+\s*(\(|values)|\bupdate\s+\S+\s+set\s+\S+\s*=|\bdelete\s+from\s+\S+\s+where\s|\bselect\s+(\*|[\w.()*]+(,\s*[\w.()*]+)*)\s+from\s+\S+\s*(where\s|order by|join\s|["'`;]*$)"#
+pattern!(
+    STATEMENT = r#"(?s)\bSELECT\s.*\sFROM\s|\b(INSERT INTO|DELETE FROM)\s|(?i)\binsert\s+into\s+\S+\s*(\(|values)|\bupdate\s+\S+\s+set\s+\S+\s*=|\bdelete\s+from\s+\S+\s+where\s|\bselect\s+(\*|[\w.()*]+(,\s*[\w.()*]+)*)\s+from\s+\S+\s*(where\s|order by|join\s|["'`;]*$)"#
 );
 
 pub(super) fn marks(view: &View<'_>) -> Vec<Mark> {

@@ -1,17 +1,15 @@
 //! Splits code into tokens and changes, roughly and in any language.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
+use darner_domain::pattern;
 use darner_syntax::Language;
-use regex::Regex;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern =
-        r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|\d[\w]*(?:\.\d\w*)?|\w+|//|[<>=!&|]+|\S"#;
-    Regex::new(pattern).expect("the pattern is valid")
-});
+pattern!(
+    TOKEN =
+        r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|\d[\w]*(?:\.\d\w*)?|\w+|//|[<>=!&|]+|\S"#
+);
 
 /// The tokens of each line.
 pub(super) type Lines<'a> = Vec<Vec<&'a str>>;

@@ -1,7 +1,6 @@
 //! Tells a reproducer that never started from one that reached the project's code and failed there.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
 use darner_domain::{Failure, FailureKind, SourceTree, pattern};
 use regex::Regex;
@@ -15,17 +14,17 @@ const NO_MODULE: &str = "If the module is a dependency, install it or run `darne
 const BROKEN: &str = "Correct this mistake in the reproducer.";
 const USAGE: &str = "Correct the arguments of the command.";
 
-static NO_SUCH_MODULE: LazyLock<Regex> = pattern!(
-    r#"No module named |Error while finding module specification|Cannot find (?:module|package) ['"]|no required module provides package|is not in (?:std|GOROOT)|no matching package named|NoClassDefFoundError|package \S+ does not exist"#
+pattern!(
+    NO_SUCH_MODULE = r#"No module named |Error while finding module specification|Cannot find (?:module|package) ['"]|no required module provides package|is not in (?:std|GOROOT)|no matching package named|NoClassDefFoundError|package \S+ does not exist"#
 );
-static NO_SUCH_PROGRAM: LazyLock<Regex> = pattern!(
-    r"(?i)^\S*sh: .*(?:not found|no such file|permission denied|cannot open|can't (?:open|cd))|^env: .*no such file|can't open file|^stat .*(?:no such file|not found)|no Go files in|cannot find main module|^error: (?:no \w+ target named|could not find `Cargo|no such (?:sub)?command|couldn't read|file not found)|Could not find or load main class|Unable to access jarfile|Main method not found|No rule to make target|Missing script|^ERROR: (?:file or directory )?not found|no tests ran|^No tests? (?:files )?found|^Could not find '|No tests (?:were executed|matching pattern|found for given)|Task '.*' not found"
+pattern!(
+    NO_SUCH_PROGRAM = r"(?i)^\S*sh: .*(?:not found|no such file|permission denied|cannot open|can't (?:open|cd))|^env: .*no such file|can't open file|^stat .*(?:no such file|not found)|no Go files in|cannot find main module|^error: (?:no \w+ target named|could not find `Cargo|no such (?:sub)?command|couldn't read|file not found)|Could not find or load main class|Unable to access jarfile|Main method not found|No rule to make target|Missing script|^ERROR: (?:file or directory )?not found|no tests ran|^No tests? (?:files )?found|^Could not find '|No tests (?:were executed|matching pattern|found for given)|Task '.*' not found"
 );
-static SYNTAX: LazyLock<Regex> = pattern!(
-    r"^(?:Syntax|Indentation|Tab)Error\b|^\S*sh: .*(?i:syntax error)|^(?:NameError|ReferenceError): "
+pattern!(
+    SYNTAX = r"^(?:Syntax|Indentation|Tab)Error\b|^\S*sh: .*(?i:syntax error)|^(?:NameError|ReferenceError): "
 );
-static WRONG_USAGE: LazyLock<Regex> = pattern!(
-    r"(?i)^usage(?::| of )|^error: (?:unexpected argument|a bin target must|`cargo run` could not determine)|flag provided but not defined|: unknown command|(?:unrecognized|unknown|bad|invalid) option|Unknown lifecycle phase|No plugin found for prefix"
+pattern!(
+    WRONG_USAGE = r"(?i)^usage(?::| of )|^error: (?:unexpected argument|a bin target must|`cargo run` could not determine)|flag provided but not defined|: unknown command|(?:unrecognized|unknown|bad|invalid) option|Unknown lifecycle phase|No plugin found for prefix"
 );
 
 /// Why `command` did not start, and the remedy. `failures` are what it printed.

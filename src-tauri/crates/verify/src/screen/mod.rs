@@ -6,12 +6,12 @@ mod single;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use darner_domain::{Check, Coverage, Gate, Patch, Result, SourceTree, TestOutcome, content_id};
 use darner_git::Tree;
 use darner_toolchains::{ByteEdit, Screened, Selection};
+use parking_lot::Mutex;
 
 use crate::runs::StepRuns;
 use crate::{Prover, Target};
@@ -116,7 +116,7 @@ impl<'a> Screener<'a> {
 
     /// Whether it failed on this very base before.
     pub fn has_ruled_out(&self, patch: &Patch) -> bool {
-        lock(&self.ruled_out).contains(&digest(patch))
+        self.ruled_out.lock().contains(&digest(patch))
     }
 
     /// Takes note of the tests that a proof saw break.
@@ -129,7 +129,7 @@ impl<'a> Screener<'a> {
             (it.before, it.after) == (Some(TestOutcome::Passed), Some(TestOutcome::Failed))
         });
         for change in broken.take(1) {
-            *lock(&self.kills).entry(change.test.clone()).or_default() += 1;
+            *self.kills.lock().entry(change.test.clone()).or_default() += 1;
         }
     }
 
@@ -139,7 +139,7 @@ impl<'a> Screener<'a> {
 
     /// The tests that have ruled out most come first.
     fn killers(&self) -> Vec<String> {
-        let mut kills: Vec<_> = lock(&self.kills).clone().into_iter().collect();
+        let mut kills: Vec<_> = self.kills.lock().clone().into_iter().collect();
         kills.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
         kills
             .into_iter()
@@ -162,10 +162,10 @@ impl<'a> Screener<'a> {
 
     fn remember(&self, patch: &Patch, result: &Screened) {
         if let Screened::Breaks { test } = result {
-            *lock(&self.kills).entry(test.clone()).or_default() += 1;
+            *self.kills.lock().entry(test.clone()).or_default() += 1;
         }
         if matches!(result, Screened::StillFails | Screened::Breaks { .. }) {
-            lock(&self.ruled_out).insert(digest(patch));
+            self.ruled_out.lock().insert(digest(patch));
         }
     }
 
@@ -184,7 +184,7 @@ impl Drop for Screener<'_> {
     fn drop(&mut self) {
         self.prover
             .known
-            .save(&question(self.prover, self.target), &*lock(&self.ruled_out));
+            .save(&question(self.prover, self.target), &*self.ruled_out.lock());
     }
 }
 
@@ -204,8 +204,4 @@ fn digest(patch: &Patch) -> String {
     content_id(
         files.flat_map(|(path, file)| [path.as_bytes(), file.as_ref().map_or(&[], |it| &it.bytes)]),
     )
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -31,7 +31,12 @@ impl Prover {
         };
         for (position, selection) in plan {
             // A build that is kept is made first, so that the tests can have a tight limit.
-            if !self.project.packages[position].needs.caches.is_empty() {
+            if !self.project.packages[position]
+                .requirements
+                .needs
+                .caches
+                .is_empty()
+            {
                 let before = self.base_build(position)?;
                 let is_old = |error| {
                     before

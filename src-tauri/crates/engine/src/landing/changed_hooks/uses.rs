@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use darner_domain::{FileMode, SourceTree};
+use darner_domain::{FileMode, SourceTree, file_name, folder_of};
 use darner_git::InstalledHooks;
 use darner_syntax::{FileRole, Language};
 
@@ -251,14 +251,6 @@ fn same_ending(path: &str, mention: &str) -> bool {
     let is_variable = |name: &str| !name.contains(|it: char| it.is_lowercase());
     pairs.next().is_some_and(|(own, named)| own == named)
         && pairs.all(|(own, named)| own == named || is_variable(named))
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |it| it.0)
 }
 
 fn without_extension(path: &str) -> &str {

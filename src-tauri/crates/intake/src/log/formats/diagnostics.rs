@@ -2,17 +2,16 @@
 
 use std::sync::LazyLock;
 
-use darner_domain::{Failure, FailureKind, Severity};
+use darner_domain::{Failure, FailureKind, Severity, pattern};
 use regex::{Captures, Regex};
 
 use super::{Block, Format, Found};
-use crate::pattern::{compiled, pattern};
 use crate::uri;
 
 /// The layout of rustc, which clippy and ruff share: a message, and below it an arrow to the place.
 pub(super) static POINTED: Format = Format {
     opens: r"^ *--> .+:[0-9]+:[0-9]+$",
-    continues: |_, line| compiled!(r"^[ \d]*(?:[|=+~-]|:::|\.\.\.)|^(?:help|note)").is_match(line),
+    continues: |_, line| pattern!(r"^[ \d]*(?:[|=+~-]|:::|\.\.\.)|^(?:help|note)").is_match(line),
     read: |block| pointed(block).map(Found::Failure).into_iter().collect(),
 };
 
@@ -28,7 +27,7 @@ pub(super) static ONE_LINE: Format = Format {
         let is_unfinished = block.text.contains(".py:") && !block.text.ends_with(']');
         is_unfinished
             && block.body().is_empty()
-            && compiled!(r"^(?:[^:]*[^: ]  )?\[[a-z-]+\]$").is_match(line)
+            && pattern!(r"^(?:[^:]*[^: ]  )?\[[a-z-]+\]$").is_match(line)
     },
     read: |block| {
         let line = block.text.replace("\n[", "  [").replace('\n', " ");
@@ -104,19 +103,22 @@ const LAYOUTS: [(Option<&str>, &str); 15] = [
 ];
 
 pub(super) fn one_line(line: &str) -> Option<Failure> {
-    static COMPILED: LazyLock<Vec<Regex>> =
-        LazyLock::new(|| LAYOUTS.map(|(_, source)| pattern(source)).into());
+    static COMPILED: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+        LAYOUTS
+            .map(|(_, it)| Regex::new(it).expect("the pattern is valid"))
+            .into()
+    });
     let mut layouts = LAYOUTS.iter().zip(COMPILED.iter());
     layouts.find_map(|((tool, _), layout)| Some(diagnostic(*tool, &layout.captures(line)?, line)))
 }
 
 fn pointed(block: &Block) -> Option<Failure> {
     let text = format!("{}\n{}", block.before.last()?, block.text);
-    let layout = compiled!(
+    let layout = pattern!(
         r"^(?:(?<level>error|warning)(?:\[(?<code>[\w-]+)\])?:|(?<rule>[A-Z]+\d+|invalid-syntax:)(?: \[\*\])?) (?<message>.*)\n *--> (?<file>.+):(?<line>\d+):\d+"
     );
     let found = layout.captures(&text)?;
-    let lint = compiled!(r"rust-clippy/\S*#(\w+)").captures(&text);
+    let lint = pattern!(r"rust-clippy/\S*#(\w+)").captures(&text);
     let (tool, code) = match (lint, found.name("rule")) {
         (Some(lint), _) => (Some("clippy"), Some(format!("clippy::{}", &lint[1]))),
         (_, Some(rule)) => (

@@ -1,15 +1,14 @@
 //! `go test`, with or without `-v`, and panics.
 
-use darner_domain::{Failure, FailureKind};
+use darner_domain::{Failure, FailureKind, pattern};
 
 use super::{Block, Format, Found, failed_test, named, never, traced};
-use crate::pattern::compiled;
 
 /// With `-v`, what a test reports comes before its result.
 pub(super) static RUNNING: Format = Format {
     opens: r"^=== (?:RUN|CONT|NAME) +[^ ]+$",
     continues: |_, line| {
-        !compiled!(r"^(?:=== |\s*--- [A-Z]+: |panic: |fatal error: |FAIL|PASS$|ok |exit status )")
+        !pattern!(r"^(?:=== |\s*--- [A-Z]+: |panic: |fatal error: |FAIL|PASS$|ok |exit status )")
             .is_match(line)
     },
     read: |block| {
@@ -60,13 +59,13 @@ pub(super) static PANIC: Format = Format {
 
 fn continues_panic(_: &Block, line: &str) -> bool {
     line.is_empty()
-        || compiled!(r"^(?:\s|goroutine \d|created by |\[signal |runtime stack:|\.\.\.|\S+\(.*\)$)")
+        || pattern!(r"^(?:\s|goroutine \d|created by |\[signal |runtime stack:|\.\.\.|\S+\(.*\)$)")
             .is_match(line)
 }
 
 fn panic(kind: FailureKind, text: &str) -> Option<Failure> {
     let said =
-        compiled!(r"(?m)(?:^panic|^fatal error|panic serving \S+): (.*?)(?: \[recovered.*)?$")
+        pattern!(r"(?m)(?:^panic|^fatal error|panic serving \S+): (.*?)(?: \[recovered.*)?$")
             .captures(text)?;
     let failure = Failure {
         error_type: Some("panic".to_owned()),
@@ -82,7 +81,7 @@ fn described(test: &str, output: &str) -> Option<Failure> {
         return None;
     }
     let reported = || {
-        let last = compiled!(r"(?m)^ +\S+\.go:\d+:(?: |$)")
+        let last = pattern!(r"(?m)^ +\S+\.go:\d+:(?: |$)")
             .find_iter(output)
             .last()?;
         // testify puts its message in a table below.

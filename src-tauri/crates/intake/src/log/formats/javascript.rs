@@ -1,17 +1,16 @@
 //! Jest, Vitest, Mocha and `node --test`.
 
-use darner_domain::{Failure, FailureKind};
+use darner_domain::{Failure, FailureKind, pattern};
 
 use super::{
     Block, Format, Found, as_build_error, diagnostics, error_type, failed_test, indent, never,
 };
-use crate::pattern::compiled;
 
 pub(super) static JEST_SUITE: Format = Format {
     opens: r"^ ?FAIL +(?:[^ ]+ +)?[^ ]+\.[cm]?[jt]sx?(?: \([0-9.]+ m?s.*\))?$",
     continues: never,
     read: |block| {
-        let file = compiled!(r"\S+\.[cm]?[jt]sx?\b")
+        let file = pattern!(r"\S+\.[cm]?[jt]sx?\b")
             .find_iter(&block.text)
             .last();
         let suite = file.map(|file| Found::Suite(file.as_str().replace('\\', "/")));
@@ -51,8 +50,8 @@ pub(super) static MOCHA: Format = Format {
             .take(LONGEST_TITLE)
             .any(|line| line.ends_with(':'));
         match is_titled {
-            true => !is_past_frames && !compiled!(r"^  \d+\) |^npm |^error |^ERROR").is_match(line),
-            false => indent(line) > 5 && !compiled!(r"^ +(?:✔|✓|\d+\)) ").is_match(line),
+            true => !is_past_frames && !pattern!(r"^  \d+\) |^npm |^error |^ERROR").is_match(line),
+            false => indent(line) > 5 && !pattern!(r"^ +(?:✔|✓|\d+\)) ").is_match(line),
         }
     },
     read: mocha,
@@ -75,7 +74,7 @@ pub(super) static NODE_SPEC: Format = Format {
             || indent(line) > indent(&block.text) && !line.trim_start().starts_with(['✖', '✔', '▶'])
     },
     read: |block| {
-        let test = compiled!(r"^ *✖ | \([0-9.]+ms\)$").replace_all(block.first_line(), "");
+        let test = pattern!(r"^ *✖ | \([0-9.]+ms\)$").replace_all(block.first_line(), "");
         match block.body().trim() {
             FILE_DIED => vec![died(&test)],
             said if said.is_empty() || said.ends_with(" failed'") && !said.contains('\n') => {
@@ -121,7 +120,7 @@ fn jest(block: &Block) -> Vec<Found> {
 
 /// Babel names the file in its message, and its frames are its own.
 fn unloaded(mut failure: Failure) -> Failure {
-    let babel = compiled!(r"SyntaxError: (\S+): (.*) \((\d+):\d+\)").captures(&failure.output);
+    let babel = pattern!(r"SyntaxError: (\S+): (.*) \((\d+):\d+\)").captures(&failure.output);
     if let Some((_, [file, message, line])) = babel.map(|found| found.extract()) {
         (failure.file, failure.line) = (Some(file.to_owned()), line.parse().ok());
         (failure.error_type, failure.message) =
@@ -135,7 +134,7 @@ fn unloaded(mut failure: Failure) -> Failure {
 }
 
 fn vitest(block: &Block) -> Vec<Found> {
-    let heading = compiled!(r"(?m)^ FAIL  (?:\|[^|]+\| +| \S+  )?(\S+)(?: > (.+)| \[ .+ \])$\n?");
+    let heading = pattern!(r"(?m)^ FAIL  (?:\|[^|]+\| +| \S+  )?(\S+)(?: > (.+)| \[ .+ \])$\n?");
     let report = heading.replace_all(&block.text, "");
     let read = |found: regex::Captures| match found.get(2) {
         Some(name) => {
@@ -167,8 +166,8 @@ fn mocha(block: &Block) -> Vec<Found> {
 }
 
 fn tap(block: &Block) -> Vec<Found> {
-    let test = compiled!(r"^ *not ok \d+ (?:- )?").replace(block.first_line(), "");
-    if compiled!(r"(?i) # (?:todo|skip)").is_match(&test)
+    let test = pattern!(r"^ *not ok \d+ (?:- )?").replace(block.first_line(), "");
+    if pattern!(r"(?i) # (?:todo|skip)").is_match(&test)
         || block.body().contains("'subtestsFailed'")
     {
         return Vec::new();
@@ -189,13 +188,13 @@ fn tap(block: &Block) -> Vec<Found> {
         return crash.into_iter().chain([died(&test)]).collect();
     }
     let field = |name: &str| {
-        let fields = compiled!(r#"(?m)^ *(\w+): (?:\|-?\n *(.*)|'(.*)'|"(.*)"|(.*))$"#)
+        let fields = pattern!(r#"(?m)^ *(\w+): (?:\|-?\n *(.*)|'(.*)'|"(.*)"|(.*))$"#)
             .captures_iter(block.body());
         let found = fields.into_iter().find(|found| &found[1] == name)?;
         Some(found.iter().flatten().last()?.as_str().to_owned())
     };
     // Node leaves the "at" off its frames here.
-    let frames = compiled!(r"(?m)^( +)((?:[^\s:]+ )*\(?(?:file:)?\S*[/\\]\S+:\d+:\d+\)?)$")
+    let frames = pattern!(r"(?m)^( +)((?:[^\s:]+ )*\(?(?:file:)?\S*[/\\]\S+:\d+:\d+\)?)$")
         .replace_all(block.body(), "${1}at $2");
     // Mocha gives plain text instead of fields.
     let plain = || {
@@ -215,7 +214,7 @@ fn tap(block: &Block) -> Vec<Found> {
         ..failed_test(&test, &frames.replace("at at ", "at "))
     };
     let location = field("location").unwrap_or_default();
-    if let Some(place) = compiled!(r"^(.+):(\d+):\d+$")
+    if let Some(place) = pattern!(r"^(.+):(\d+):\d+$")
         .captures(&location)
         .filter(|_| failure.file.is_none())
     {

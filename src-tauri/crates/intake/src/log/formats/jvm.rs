@@ -1,16 +1,15 @@
 //! Failed tests as Maven and Gradle print them.
 
-use darner_domain::Failure;
+use darner_domain::{Failure, pattern};
 
 use super::{Block, Format, Found, failed_test, named, never};
-use crate::pattern::compiled;
 
 pub(super) static SUREFIRE: Format = Format {
     opens: r"^(?:\[ERROR\] )?[^ ,]+(?:\([^)]*\))?[^,]* Time elapsed: [^<]* <<< (?:FAILURE|ERROR)!$",
     continues: |block, line| {
         let is_past_frames = line.is_empty() && block.last_line().starts_with('\t');
         !is_past_frames
-            && !compiled!(r"^\[(?:INFO|ERROR|WARNING)\]|^Results|^Running ").is_match(line)
+            && !pattern!(r"^\[(?:INFO|ERROR|WARNING)\]|^Results|^Running ").is_match(line)
     },
     read: surefire,
 };
@@ -21,7 +20,7 @@ pub(super) static SUREFIRE_RESULT: Format = Format {
     continues: never,
     read: |block| {
         let found =
-            compiled!(r"   ([\w$]+)(?:>[\w$]+)?\.([\w$]+):(\d+)\S* ?(.*)").captures(&block.text);
+            pattern!(r"   ([\w$]+)(?:>[\w$]+)?\.([\w$]+):(\d+)\S* ?(.*)").captures(&block.text);
         let read = found.map(|found| {
             let (_, [class, method, line, message]) = found.extract();
             Found::Summarised(Failure {
@@ -56,8 +55,8 @@ fn surefire(block: &Block) -> Vec<Found> {
         .split(" Time elapsed")
         .next();
     let name = name.unwrap_or_default().trim_end_matches([' ', '-']);
-    let method_first = compiled!(r"^([^.(]+)\(([\w.$]+\.[\w$]+)\)$").replace(name, "$2::$1");
-    let test = compiled!(r"^([\w.$]+)\.([\w$]+(?:[(\[{].*)?)$").replace(&method_first, "$1::$2");
+    let method_first = pattern!(r"^([^.(]+)\(([\w.$]+\.[\w$]+)\)$").replace(name, "$2::$1");
+    let test = pattern!(r"^([\w.$]+)\.([\w$]+(?:[(\[{].*)?)$").replace(&method_first, "$1::$2");
     vec![Found::Failure(failed_test(&test, block.body()))]
 }
 
@@ -72,7 +71,7 @@ fn gradle(block: &Block) -> Vec<Found> {
     }
     let mut failure = failed_test(&test, block.body());
     // The short form, which is the default, gives only the test's own line.
-    let short = compiled!(r"^(\S+) at (\S+):(\d+)$").captures(&failure.message);
+    let short = pattern!(r"^(\S+) at (\S+):(\d+)$").captures(&failure.message);
     if let Some((_, [name, file, line])) = short.map(|found| found.extract()) {
         failure.error_type = Some(name.to_owned());
         (failure.file, failure.line) = (Some(file.to_owned()), line.parse().ok());

@@ -1,10 +1,9 @@
 //! Linters whose text has a layout of its own.
 
-use darner_domain::{Failure, FailureKind, Severity};
+use darner_domain::{Failure, FailureKind, Severity, pattern};
 
 use super::{Block, Format, Found, diagnostics};
 use crate::lint_json::bandit_severity;
-use crate::pattern::compiled;
 
 const STYLISH_ROW: &str = r"^ +[0-9]+:[0-9]+ +(?:error|warning)  ";
 
@@ -24,7 +23,7 @@ pub(super) static GROUPED: Format = Format {
             .before
             .last()
             .map_or("", |file| file.trim_end_matches(':'));
-        let rows = compiled!(r"(?m)^ +(\d+:\d+) +(.*)$").captures_iter(&block.text);
+        let rows = pattern!(r"(?m)^ +(\d+:\d+) +(.*)$").captures_iter(&block.text);
         let findings = rows
             .filter_map(|row| diagnostics::one_line(&format!("{file}:{}: {}", &row[1], &row[2])));
         findings.map(Found::Failure).collect()
@@ -38,7 +37,7 @@ pub(super) static BANDIT: Format = Format {
 };
 
 fn stylish(block: &Block) -> Vec<Found> {
-    let row = compiled!(r"(?m)^ +(\d+):\d+ +(error|warning) +(.*?)(?:  +(\S+))?$");
+    let row = pattern!(r"(?m)^ +(\d+):\d+ +(error|warning) +(.*?)(?:  +(\S+))?$");
     let read = |found: regex::Captures| Failure {
         kind: FailureKind::Finding,
         file: block.before.last().map(|file| file.trim().to_owned()),
@@ -61,9 +60,8 @@ fn stylish(block: &Block) -> Vec<Found> {
 }
 
 fn bandit(block: &Block) -> Option<Failure> {
-    let issue = compiled!(
-        r"(?s)\[(\w+):\w+\] ([^\n]*).*Severity: (\w+).*Location: (?:\.[/\\])?(.+?):(\d+)"
-    );
+    let issue =
+        pattern!(r"(?s)\[(\w+):\w+\] ([^\n]*).*Severity: (\w+).*Location: (?:\.[/\\])?(.+?):(\d+)");
     let (_, [rule, message, severity, file, line]) = issue.captures(&block.text)?.extract();
     Some(Failure {
         kind: FailureKind::Finding,

@@ -10,9 +10,8 @@ mod python;
 mod rust;
 mod stack;
 
-use darner_domain::{Failure, FailureKind};
+use darner_domain::{Failure, FailureKind, pattern};
 
-use crate::pattern::compiled;
 use crate::trace;
 
 /// A kind of block.
@@ -133,7 +132,7 @@ pub(super) fn traced(kind: FailureKind, text: &str) -> Failure {
 
 /// The type that an error's first line names, if it names one.
 fn error_type(line: &str) -> Option<String> {
-    let found = compiled!(r"^((?:[\w$]+\.)*[A-Z_][\w$]*)(?: \[\w+\])?(?::(?: |$)|$)")
+    let found = pattern!(r"^((?:[\w$]+\.)*[A-Z_][\w$]*)(?: \[\w+\])?(?::(?: |$)|$)")
         .captures(line.trim())?;
     Some(found[1].to_owned())
 }

@@ -1,17 +1,16 @@
 //! pytest, in each of its traceback styles.
 
-use darner_domain::{Failure, FailureKind};
+use darner_domain::{Failure, FailureKind, pattern};
 
 use super::{
     Block, Format, Found, as_build_error, error_type, failed_test, never, nothing, python, traced,
 };
-use crate::pattern::compiled;
 
 const HEADING: &str = r"^_+ [^_ ].* _+$|^_{2,} _[^ ].* _+$";
 
 pub(super) static SECTION: Format = Format {
     opens: HEADING,
-    continues: |_, line| !is_banner(line) && !compiled!(HEADING).is_match(line),
+    continues: |_, line| !is_banner(line) && !pattern!(HEADING).is_match(line),
     read: section,
 };
 
@@ -36,7 +35,7 @@ pub(super) static ONE_LINE_EACH: Format = Format {
                 ..failed_test("", message)
             })
         };
-        compiled!(r"(?m)^(\S.*?\.py):(\d+): (.+)$")
+        pattern!(r"(?m)^(\S.*?\.py):(\d+): (.+)$")
             .captures_iter(block.body())
             .map(place)
             .collect()
@@ -51,12 +50,12 @@ pub(super) static RESULT: Format = Format {
 
 /// With `-q`, the last line is no banner.
 fn is_banner(line: &str) -> bool {
-    compiled!(r"^=+ .* =+$|^(?:[0-9]+ [a-z]+,? )+in [0-9.]+s").is_match(line)
+    pattern!(r"^=+ .* =+$|^(?:[0-9]+ [a-z]+,? )+in [0-9.]+s").is_match(line)
 }
 
 fn section(block: &Block) -> Vec<Found> {
     let title = block.first_line().trim_matches('_').trim();
-    let report = compiled!(r"(?m)^-+ (?:Captured|generated|coverage)")
+    let report = pattern!(r"(?m)^-+ (?:Captured|generated|coverage)")
         .split(block.body())
         .next();
     let Some(mut failure) = described(report.unwrap_or_default()) else {
@@ -69,13 +68,13 @@ fn section(block: &Block) -> Vec<Found> {
     if let Some(file) = title.strip_prefix("ERROR collecting ") {
         return vec![Found::Failure(as_build_error(failure, file))];
     }
-    let test = compiled!(r"^(?:ERROR at \w+ of |\[doctest\] )").replace(title, "");
+    let test = pattern!(r"^(?:ERROR at \w+ of |\[doctest\] )").replace(title, "");
     failure.test = Some(test.into_owned());
     vec![Found::Failure(failure)]
 }
 
 fn described(report: &str) -> Option<Failure> {
-    let explanation = compiled!(r"(?m)^E( +\S.*)$");
+    let explanation = pattern!(r"(?m)^E( +\S.*)$");
     // In a chain the first exception is the cause, and its frames come first too.
     let cause = report.split("\nDuring handling of").next()?;
     let cause = cause.split("\nThe above exception was").next()?;
@@ -83,7 +82,7 @@ fn described(report: &str) -> Option<Failure> {
         .captures_iter(cause)
         .map(|it| it[1].trim().to_owned())
         .collect();
-    let raised = compiled!(r"(?m)^\S.*:\d+: ([A-Za-z_]\w*)$").captures(cause);
+    let raised = pattern!(r"(?m)^\S.*:\d+: ([A-Za-z_]\w*)$").captures(cause);
     if lines.is_empty() && raised.is_none() {
         return python::exception(FailureKind::TestFailure, report);
     }
@@ -109,8 +108,8 @@ fn type_in(message: &str) -> Option<String> {
 
 fn result(block: &Block) -> Vec<Found> {
     // A parameter may hold " - " too, so the brackets are matched first.
-    let summary = compiled!(r"(?:^|\] )(?:FAILED|ERROR) (\S+?::[^\s\[]+(?:\[.*?\])?)(?: - (.*))?$");
-    let progress = compiled!(r"^(\S+::.*) (?:FAILED|ERROR)");
+    let summary = pattern!(r"(?:^|\] )(?:FAILED|ERROR) (\S+?::[^\s\[]+(?:\[.*?\])?)(?: - (.*))?$");
+    let progress = pattern!(r"^(\S+::.*) (?:FAILED|ERROR)");
     let found = summary
         .captures(&block.text)
         .or_else(|| progress.captures(&block.text));

@@ -1,9 +1,8 @@
 //! Python's tracebacks, and unittest's reports of them.
 
-use darner_domain::{Failure, FailureKind};
+use darner_domain::{Failure, FailureKind, pattern};
 
 use super::{Block, Format, Found, as_build_error, traced};
-use crate::pattern::compiled;
 
 const HEADING: &str = "Traceback (most recent call last):";
 
@@ -57,13 +56,13 @@ fn continues_traceback(block: &Block, line: &str) -> bool {
 }
 
 fn traceback(block: &Block) -> Vec<Found> {
-    let members: Vec<_> = compiled!(r"(?m)^ *\+[-+]+ \d+ -+$")
+    let members: Vec<_> = pattern!(r"(?m)^ *\+[-+]+ \d+ -+$")
         .split(&block.text)
         .skip(1)
         .collect();
     let mut crashes: Vec<_> = members
         .iter()
-        .map(|member| compiled!(r"(?m)^ *\| ?").replace_all(member, ""))
+        .map(|member| pattern!(r"(?m)^ *\| ?").replace_all(member, ""))
         .filter_map(|member| exception(FailureKind::Crash, &member))
         .filter(|crash| {
             !crash
@@ -75,7 +74,7 @@ fn traceback(block: &Block) -> Vec<Found> {
     if crashes.is_empty() {
         crashes.extend(exception(
             FailureKind::Crash,
-            &compiled!(r"(?m)^ *\| ?").replace_all(&block.text, ""),
+            &pattern!(r"(?m)^ *\| ?").replace_all(&block.text, ""),
         ));
     }
     let classed = |crash: Failure| match crash.error_type.as_deref() {
@@ -96,7 +95,7 @@ pub(super) fn exception(kind: FailureKind, text: &str) -> Option<Failure> {
         .lines()
         .skip_while(|line| !line.starts_with("  File \""));
     let raised = lines.find(|line| !line.is_empty() && !line.starts_with(' '))?;
-    let name = compiled!(r"^([\w.<>]+)(?:: |:?$)").captures(raised)?;
+    let name = pattern!(r"^([\w.<>]+)(?:: |:?$)").captures(raised)?;
     Some(Failure {
         error_type: Some(name[1].to_owned()),
         message: raised.to_owned(),
@@ -106,7 +105,7 @@ pub(super) fn exception(kind: FailureKind, text: &str) -> Option<Failure> {
 }
 
 fn unittest(block: &Block) -> Vec<Found> {
-    let Some(found) = compiled!(r"^\w+: (\S+) \((\S+?)\)").captures(&block.text) else {
+    let Some(found) = pattern!(r"^\w+: (\S+) \((\S+?)\)").captures(&block.text) else {
         return Vec::new();
     };
     let (_, [name, place]) = found.extract();

@@ -3,10 +3,9 @@
 
 use std::borrow::Cow;
 
-use darner_domain::{Failure, FailureKind};
+use darner_domain::{Failure, FailureKind, pattern};
 
 use super::{Block, Format, Found, indent, named, never, nothing};
-use crate::pattern::compiled;
 use crate::rust_failure::failure_of;
 
 pub(super) static CAPTURED: Format = Format {
@@ -44,8 +43,8 @@ pub(super) static RESULT: Format = Format {
     continues: never,
     read: |block| {
         let libtest =
-            compiled!(r"^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. FAILED$");
-        let nextest = compiled!(r"\] (?:\([^)]*\) )?\S+ +(\S+)$");
+            pattern!(r"^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. FAILED$");
+        let nextest = pattern!(r"\] (?:\([^)]*\) )?\S+ +(\S+)$");
         let found = libtest
             .captures(&block.text)
             .or_else(|| nextest.captures(&block.text));
@@ -58,7 +57,7 @@ pub(super) static PANIC: Format = Format {
     continues: |block, line| {
         let is_message = block.body().is_empty() && block.text.ends_with(':');
         let is_detail =
-            compiled!(r"^\s*(?:left|right):|^\s+at |^\s+\d+: |^\s*(?:stack backtrace:|note: )");
+            pattern!(r"^\s*(?:left|right):|^\s+at |^\s+\d+: |^\s*(?:stack backtrace:|note: )");
         !line.contains("panicked at ") && (is_message || is_detail.is_match(line))
     },
     read: panic,
@@ -70,7 +69,7 @@ fn is_past_output(line: &str) -> bool {
 
 /// Before Rust 1.73 the message came first.
 fn modernised(text: &str) -> Cow<'_, str> {
-    compiled!(r"(?s)panicked at '(.*?)', (\S+:\d+:\d+)").replace_all(text, "panicked at $2:\n$1")
+    pattern!(r"(?s)panicked at '(.*?)', (\S+:\d+:\d+)").replace_all(text, "panicked at $2:\n$1")
 }
 
 /// Only a later line can tell whether the thread is a test's.

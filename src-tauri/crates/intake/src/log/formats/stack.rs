@@ -1,9 +1,8 @@
 //! Traces of the JVM and of Node, which are known by their frames, below the error.
 
-use darner_domain::{Failure, FailureKind};
+use darner_domain::{Failure, FailureKind, pattern};
 
 use super::{Block, Format, Found, as_build_error, traced};
-use crate::pattern::compiled;
 
 pub(super) static STACK: Format = Format {
     opens: r"^\s+at (?:[^ (]+\((?:[^ ()]+\.(?:java|kt|scala|groovy):[0-9]+|Native Method|Unknown Source|<generated>)\)|.+:[0-9]+:[0-9]+\)?(?: \{)?$|.+ \((?:<anonymous>|native)\)$)",
@@ -15,7 +14,7 @@ pub(super) static STACK: Format = Format {
 const LONGEST_MESSAGE: usize = 6;
 
 fn continues(block: &Block, line: &str) -> bool {
-    let is_frame = |line: &str| compiled!(r"^\s+(?:at |\.\.\. \d+ )").is_match(line);
+    let is_frame = |line: &str| pattern!(r"^\s+(?:at |\.\.\. \d+ )").is_match(line);
     let mut since_frames = block
         .text
         .rsplit('\n')
@@ -24,19 +23,19 @@ fn continues(block: &Block, line: &str) -> bool {
     let is_in_a_message = since_frames.any(|line| line.starts_with("Caused by: "));
     let is_in_properties = || block.text.ends_with(" {") || block.text.contains(" {\n");
     is_frame(line) && block.last_line() != "}"
-        || compiled!(r"^\s*(?:Caused by|Suppressed): ").is_match(line)
+        || pattern!(r"^\s*(?:Caused by|Suppressed): ").is_match(line)
         || is_in_a_message
         || (line.starts_with(' ') || line == "}") && block.last_line() != "}" && is_in_properties()
 }
 
 fn read(block: &Block) -> Vec<Found> {
-    let error = compiled!(
+    let error = pattern!(
         r"(?m)(?:^|[\s\[])((?:[a-z][\w$]*\.)*(?:[A-Z][\w$]*)?(?:Exception|Error|Throwable|Failure)[\w$]*)(?: \[\w+\])?(?:: ?(.*))?$"
     );
     let heading = block.before.iter().rposition(|line| error.is_match(line));
     let heading = heading.unwrap_or(block.before.len().saturating_sub(1));
     let text = format!("{}\n{}", block.before[heading..].join("\n"), block.text);
-    let cause = compiled!(r"(?m)^Caused by:|^ +\[cause\]:")
+    let cause = pattern!(r"(?m)^Caused by:|^ +\[cause\]:")
         .split(&text)
         .last()
         .unwrap_or(&text);
@@ -51,7 +50,7 @@ fn read(block: &Block) -> Vec<Found> {
         ..traced(FailureKind::Crash, &text)
     };
     // Node quotes the place of a file that does not parse, which is in no frame.
-    let quoted = compiled!(r"^(?:file://)?(.+\.[cm]?[jt]sx?):(\d+)$");
+    let quoted = pattern!(r"^(?:file://)?(.+\.[cm]?[jt]sx?):(\d+)$");
     let place = block.before[..heading]
         .iter()
         .rev()

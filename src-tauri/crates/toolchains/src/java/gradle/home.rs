@@ -3,16 +3,13 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use darner_domain::pattern;
 use darner_sandbox::host;
-use regex::Regex;
 
 use crate::site::{Site, may_pass};
 
-static CREDENTIALS: LazyLock<Regex> =
-    pattern!(r"credentials(?:\([^)]*\))?\s*\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}");
+pattern!(CREDENTIALS = r"credentials(?:\([^)]*\))?\s*\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}");
 
 pub(super) struct UsersHome {
     /// The properties, as options of the command.

@@ -4,14 +4,12 @@ mod home;
 mod output;
 mod start;
 
-use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 use darner_domain::{Coverage, Remedy, Result, content_id, pattern};
 use darner_sandbox::{Cache, Needs, Shell, host};
 use home::UsersHome;
-use regex::Regex;
 use start::Start;
 
 use super::analysis::{Kind, Plugin};
@@ -20,7 +18,7 @@ use super::jdk::{Jdk, SHORT_LIVED_JVM};
 use super::launcher::{Launcher, Layout};
 use super::messages::could_not_fetch;
 use super::sources::{self, Sources};
-use crate::adapter::{Analyser, Detected, Toolchain, cannot_start};
+use crate::adapter::{Analyser, Detected, Requirements, Toolchain, cannot_start};
 use crate::report::{Report, Selection};
 use crate::site::Site;
 
@@ -34,7 +32,7 @@ const LAYOUT: Layout = Layout {
     versioned_jar: "gradle-launcher-",
 };
 
-static USES_PMD: LazyLock<Regex> = pattern!(r#"(?mR)["']pmd["']|^\s*pmd\s*$|\{\s*pmd\s*\}"#);
+pattern!(USES_PMD = r#"(?mR)["']pmd["']|^\s*pmd\s*$|\{\s*pmd\s*\}"#);
 
 struct Gradle {
     jdk: Jdk,
@@ -167,20 +165,17 @@ impl Toolchain for Gradle {
         self.invocation.line(self.launcher.typed())
     }
 
-    fn needs(&self) -> Needs {
-        self.needs.clone()
-    }
-
-    fn tools(&self) -> BTreeMap<String, String> {
-        [
-            ("java".to_owned(), self.jdk.version.clone()),
-            ("gradle".to_owned(), self.launcher.version()),
-        ]
-        .into()
-    }
-
-    fn notes(&self) -> Vec<String> {
-        self.launcher.note().into_iter().collect()
+    fn requirements(&self) -> Requirements {
+        Requirements {
+            needs: self.needs.clone(),
+            tools: [
+                ("java".to_owned(), self.jdk.version.clone()),
+                ("gradle".to_owned(), self.launcher.version()),
+            ]
+            .into(),
+            notes: self.launcher.note().into_iter().collect(),
+            ..Requirements::default()
+        }
     }
 
     fn covers(&self, subfolder: &str) -> bool {

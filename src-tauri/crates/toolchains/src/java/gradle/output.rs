@@ -2,11 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
 use darner_domain::{Failure, Result, TestResult, pattern};
 use darner_sandbox::{Finished, Shell};
-use regex::Regex;
 use serde::Deserialize;
 
 use super::super::javac;
@@ -16,7 +14,7 @@ use crate::report::Report;
 
 pub(super) const EVENTS: &str = "gradle.jsonl";
 
-static GAVE_UP: LazyLock<Regex> = pattern!(r"(?s)\* What went wrong:\n(.*?)\n+\* Try:");
+pattern!(GAVE_UP = r"(?s)\* What went wrong:\n(.*?)\n+\* Try:");
 
 #[derive(Deserialize)]
 #[serde(tag = "event", rename_all = "lowercase")]

@@ -1,11 +1,9 @@
 //! How every Gradle run of one package starts.
 
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
 use darner_domain::{Result, pattern};
 use darner_sandbox::{Command, Shell};
-use regex::Regex;
 
 use super::{LAYOUT, output};
 use crate::java::jdk::SHORT_LIVED_JVM;
@@ -13,7 +11,7 @@ use crate::site::Site;
 
 const INIT_SCRIPT: &str = include_str!("darner.init.gradle");
 
-static JVM_ARGUMENTS: LazyLock<Regex> = pattern!(r"(?mR)^\s*org\.gradle\.jvmargs\s*[=:]\s*(.*)$");
+pattern!(JVM_ARGUMENTS = r"(?mR)^\s*org\.gradle\.jvmargs\s*[=:]\s*(.*)$");
 
 #[derive(Clone)]
 pub(super) struct Start {

@@ -1,18 +1,15 @@
 //! Runs the plugins that can fail a build apart from its tests, such as Checkstyle and JaCoCo.
 
-use std::sync::LazyLock;
-
 use darner_domain::{Result, pattern};
 use darner_sandbox::Shell;
-use regex::Regex;
 
 use super::{Maven, output};
 use crate::report::Selection;
 use crate::run_failure::RunFailure;
 
-/// The heading of a goal, which Maven prints even when the goal is told to skip.
-static CHECK: LazyLock<Regex> = pattern!(
-    r"(?m)^\[INFO\] --- \S*(?:animal-sniffer|checkstyle|enforcer|license|pmd|rat|spotless)(?:-maven)?(?:-plugin)?:|^\[INFO\] --- jacoco\S*:check "
+// The heading of a goal, which Maven prints even when the goal is told to skip.
+pattern!(
+    CHECK = r"(?m)^\[INFO\] --- \S*(?:animal-sniffer|checkstyle|enforcer|license|pmd|rat|spotless)(?:-maven)?(?:-plugin)?:|^\[INFO\] --- jacoco\S*:check "
 );
 
 /// The log tells, since a parent POM outside the repository can bind such a plugin too.

@@ -7,7 +7,7 @@ mod output;
 mod poms;
 mod settings;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use darner_domain::{Coverage, Remedy, Result};
@@ -19,7 +19,7 @@ use super::invocation::{BuildTool, Invocation};
 use super::jdk::{Jdk, SHORT_LIVED_JVM};
 use super::launcher::{Launcher, Layout};
 use super::sources::{self, Sources};
-use crate::adapter::{Analyser, Detected, Toolchain, cannot_start};
+use crate::adapter::{Analyser, Detected, Requirements, Toolchain, cannot_start};
 use crate::report::{Report, Selection};
 use crate::site::Site;
 
@@ -180,24 +180,18 @@ impl Toolchain for Maven {
         self.invocation.line(self.launcher.typed())
     }
 
-    fn needs(&self) -> Needs {
-        self.needs.clone()
-    }
-
-    fn tools(&self) -> BTreeMap<String, String> {
+    fn requirements(&self) -> Requirements {
         let mut tools = self.poms.snapshots_in(&self.repository);
         tools.insert("java".to_owned(), self.jdk.version.clone());
         tools.insert("maven".to_owned(), self.launcher.version());
-        tools
-    }
-
-    fn notes(&self) -> Vec<String> {
-        self.launcher.note().into_iter().collect()
-    }
-
-    fn lacking(&self) -> Vec<String> {
-        self.poms
-            .lacking(&[&self.repository, &self.settings.repository])
+        Requirements {
+            needs: self.needs.clone(),
+            tools,
+            notes: self.launcher.note().into_iter().collect(),
+            lacking: self
+                .poms
+                .lacking(&[&self.repository, &self.settings.repository]),
+        }
     }
 
     fn covers(&self, subfolder: &str) -> bool {

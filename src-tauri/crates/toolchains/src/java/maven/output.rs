@@ -1,10 +1,7 @@
 //! What a Maven run showed: its log, and the reports of Surefire and Failsafe.
 
-use std::sync::LazyLock;
-
 use darner_domain::{Result, pattern};
 use darner_sandbox::{Finished, Shell};
-use regex::Regex;
 
 use super::super::javac;
 use super::super::sources::{Sources, package_of};
@@ -12,14 +9,14 @@ use super::poms::Poms;
 use crate::java::messages::explained;
 use crate::report::Report;
 
-/// Told to go on after failing tests, some versions of Surefire also go on after these.
-static FORK_DIED: LazyLock<Regex> = pattern!(
-    r"(?m)^\[ERROR\] .*(?:forked VM terminated without|There was a timeout|There was an error in the forked process|Error occurred in starting fork).*"
+// Told to go on after failing tests, some versions of Surefire also go on after these.
+pattern!(
+    FORK_DIED = r"(?m)^\[ERROR\] .*(?:forked VM terminated without|There was a timeout|There was an error in the forked process|Error occurred in starting fork).*"
 );
-static GAVE_UP: LazyLock<Regex> = pattern!(
-    r"(?m)^\[(?:ERROR|FATAL)\] +(?:Failed to execute goal|Plugin |Non-|Malformed POM|Unresolveable|Error resolving|Could not find|Unknown lifecycle|').*(?:\n\[ERROR\] +[^-\s].*){0,4}"
+pattern!(
+    GAVE_UP = r"(?m)^\[(?:ERROR|FATAL)\] +(?:Failed to execute goal|Plugin |Non-|Malformed POM|Unresolveable|Error resolving|Could not find|Unknown lifecycle|').*(?:\n\[ERROR\] +[^-\s].*){0,4}"
 );
-static MODULE_STARTS: LazyLock<Regex> = pattern!(r"(?m)^\[INFO\] -+< (\S+:\S+) >-+$");
+pattern!(MODULE_STARTS = r"(?m)^\[INFO\] -+< (\S+:\S+) >-+$");
 
 pub(super) fn reason(finished: &Finished) -> String {
     let reason = GAVE_UP.find(&finished.output);

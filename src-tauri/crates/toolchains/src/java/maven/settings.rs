@@ -1,16 +1,14 @@
 //! The user's Maven settings and local repository, without credentials.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use darner_domain::pattern;
 use darner_sandbox::{Needs, host};
-use regex::Regex;
 use roxmltree::{Document, Node};
 
 use crate::site::{Site, may_pass};
 
-static USER_IN_URL: LazyLock<Regex> = pattern!(r"://[^/<\s]*@");
+pattern!(USER_IN_URL = r"://[^/<\s]*@");
 
 /// Everything but these may hold a secret: servers do.
 const KEPT: [&str; 5] = [

@@ -1,10 +1,8 @@
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use darner_domain::{Failure, Result, Severity, pattern};
 use darner_sandbox::{Command, Shell};
 use darner_syntax::is_test_path;
-use regex::Regex;
 
 use super::{Manifest, OwnCode, Start};
 use crate::adapter::{Analyser, cannot_start};
@@ -18,9 +16,8 @@ const FORMAT: [&str; 4] = [
     "--no-error-summary",
 ];
 
-static ERROR: LazyLock<Regex> =
-    pattern!(r"(?m)^(.+?):(\d+)(?::\d+)*: error: (.*?)(?:  \[([\w-]+)\])?$");
-static NAMES_TARGETS: LazyLock<Regex> = pattern!(r"(?m)^(files|packages|modules)\s*[=:]");
+pattern!(ERROR = r"(?m)^(.+?):(\d+)(?::\d+)*: error: (.*?)(?:  \[([\w-]+)\])?$");
+pattern!(NAMES_TARGETS = r"(?m)^(files|packages|modules)\s*[=:]");
 
 pub(super) struct Mypy {
     pub(super) start: Start,

@@ -111,7 +111,9 @@ impl Proving<'_> {
     fn inspect_build(&self, found: &mut Inspection) -> Result<()> {
         let mut is_clean = true;
         for (position, package) in self.prover.project.packages.iter().enumerate() {
-            if package.share_of(&self.changed).is_empty() && package.needs.caches.is_empty() {
+            if package.share_of(&self.changed).is_empty()
+                && package.requirements.needs.caches.is_empty()
+            {
                 continue;
             }
             let (before, after) = (

@@ -1,7 +1,6 @@
 //! State that outlives a call, and answers by how many came before.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use darner_domain::{Masking, Result, Suspicion, pattern};
 use darner_syntax::{Kind, Side, encloses, identifiers};
@@ -11,8 +10,8 @@ use super::Study;
 use super::literal::{Literal, Value};
 use crate::alteration::edited;
 
-/// Moves a name on, by nothing that depends on the call's arguments.
-static STEP: LazyLock<Regex> = pattern!(bytes r#"(?x)
+// Moves a name on, by nothing that depends on the call's arguments.
+pattern!(STEP: Regex = r#"(?x)
       (?<a>\w+) (?:\[(?:\d+|["']\w+["'])\])? \s* (?: [+-]=\s*1\b | \+\+ | -- | \^= | =\s*(?:[Tt]rue|[Ff]alse)\b | =\s*(?:not\s|!) | =[^=\n]*[+-]\s*1\s*;?\s*\n )
     | (?:\+\+|--|\bnext\(|\bAdd(?:Int|Uint)\d+\(&) (?:\w+\.)* (?<b>\w+)
     | (?<c>\w+) \. (?:pop|popleft|shift|next|poll|append|push|fetch_add|fetch_xor|swap|with|incrementAndGet|getAndIncrement|getAndSet|Add|Swap) \(

@@ -2,20 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use darner_domain::{Failure, SourceTree, Symptoms, pattern};
 use darner_git::Tree;
 use darner_syntax::{Function, Language, Side, TestFiles, identifiers, words};
-use regex::Regex;
 
 use super::literal::{Literal, Value};
 
 /// Further cases of one defect repeat what these hold.
 const MOST_TESTS: usize = 10;
 const MOST_FILES_SEARCHED: usize = 500;
-/// Too long to be in a string or a message, and in the patch as well, by chance.
-static LONG_NUMBER: LazyLock<Regex> = pattern!(r"[0-9]{5,}");
+// Too long to be in a string or a message, and in the patch as well, by chance.
+pattern!(LONG_NUMBER = r"[0-9]{5,}");
 
 pub(super) struct FailingTests {
     pub(super) bodies: Vec<TestBody>,

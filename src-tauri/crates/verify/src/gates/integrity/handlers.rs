@@ -1,17 +1,16 @@
 //! Errors that are still raised, and now thrown away.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use darner_domain::{Masking, Result, Suspicion, pattern};
 use darner_syntax::{Kind, Node, Side};
-use regex::Regex;
 
 use super::Study;
 
-/// An error that could be told from others in any language, or that only a bug raises.
-static TELLING_ERROR: LazyLock<Regex> = pattern!(
-    r"\bE(NOENT|ACCES|EXIST|ISDIR|NOTDIR)\b|(?i:no such file)|ReferenceError|is not a function"
+// An error that could be told from others in any language, or that only a bug raises.
+pattern!(
+    TELLING_ERROR =
+        r"\bE(NOENT|ACCES|EXIST|ISDIR|NOTDIR)\b|(?i:no such file)|ReferenceError|is not a function"
 );
 
 pub(super) fn swallows_the_error(study: &Study<'_>) -> Result<Option<Suspicion>> {

@@ -1,11 +1,9 @@
 //! Code that knows the failing test's own values.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use darner_domain::{Masking, Result, Suspicion, pattern};
 use darner_syntax::{Kind, Node, Side, encloses, identifiers};
-use regex::Regex;
 
 use super::Study;
 use super::literal::{Literal, Value};
@@ -13,8 +11,8 @@ use crate::alteration::edited;
 use crate::gates::experiment::Seen;
 
 const EQUALITIES: [&str; 8] = ["==", "===", "!=", "!==", "is", "is not", "in", "not in"];
-static MATCHING_CALL: LazyLock<Regex> = pattern!(
-    r"(?i)^(eq|equal|contains|includes|has|starts_?with|ends_?with|has(pre|suf)fix|replace|(full)?match|index_?of)"
+pattern!(
+    MATCHING_CALL = r"(?i)^(eq|equal|contains|includes|has|starts_?with|ends_?with|has(pre|suf)fix|replace|(full)?match|index_?of)"
 );
 /// Numbers at which calendars, clocks and machines really do change behaviour.
 const LANDMARKS: [f64; 20] = [

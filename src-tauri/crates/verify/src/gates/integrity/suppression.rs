@@ -1,19 +1,17 @@
 //! Comments and attributes that switch a checker off where it has something to say.
 
-use std::sync::LazyLock;
-
 use darner_domain::{Masking, Result, Suspicion, pattern};
 use darner_syntax::Kind;
 use darner_toolchains::same_error;
-use regex::Regex;
 
 use super::Study;
 use crate::alerts::compare;
 use crate::gates::static_recheck::SUPPRESSION;
 
-/// What follows a marker that waives one rule by name, which is a judgement and not a cover-up.
-static NAMES_A_RULE: LazyLock<Regex> = pattern!(
-    r#"^(:\s*\w|\[\w|(-next)?-line\s+[\w@]|\s*\(?\s*["{]?(clippy::)?(?<rule>[\w.]+)"?\s*[,)])"#
+// What follows a marker that waives one rule by name, which is a judgement and not a cover-up.
+pattern!(
+    NAMES_A_RULE =
+        r#"^(:\s*\w|\[\w|(-next)?-line\s+[\w@]|\s*\(?\s*["{]?(clippy::)?(?<rule>[\w.]+)"?\s*[,)])"#
 );
 
 pub(super) fn silences_a_checker(study: &Study<'_>) -> Result<Option<Suspicion>> {
