@@ -38,8 +38,7 @@ export const evaluationQueries = {
   },
   grid: (ids: string[]) =>
     queryOptions({ queryKey: ["grid", ids], queryFn: () => engine.evalGrid(ids) }),
-  trial: (id: string) =>
-    queryOptions({ queryKey: ["trial", id], queryFn: () => engine.trial(id) }),
+  trial: (id: string) => queryOptions({ queryKey: ["trial", id], queryFn: () => engine.trial(id) }),
   prompts: queryOptions({
     queryKey: ["prompts"],
     queryFn: () => engine.promptVersions(),

@@ -5,7 +5,7 @@ import { useCallback } from "react";
 
 import { IS_MAC } from "../../actions/chords";
 import { runAction, useOverridingAction } from "../../actions/registry";
-import { engine, type Drafts } from "../../api/generated";
+import { engine } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { Button } from "../../components/Button";
 import { Section } from "../../components/Section";
@@ -25,7 +25,7 @@ export function EditorPane({ id, bench }: Props) {
   const mutationKey = ["edit", id];
   const prove = useMutation({
     mutationKey,
-    mutationFn: (drafts: Drafts) => engine.editFiles(id, drafts),
+    mutationFn: (drafts: ReturnType<Workbench["drafts"]>) => engine.editFiles(id, drafts),
     onSuccess: async ({ id: version, verdict, detail }, proven) => {
       const { word, tone } = VERDICTS[verdict];
       showToast({ tone, title: `New proof: ${word.toLowerCase()}`, body: detail });

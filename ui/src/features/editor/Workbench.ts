@@ -25,7 +25,7 @@ import { classHighlighter } from "@lezer/highlight";
 
 import { runAction } from "../../actions/registry";
 import { problemOf } from "../../api/errors";
-import { engine, type Drafts, type PatchedFile } from "../../api/generated";
+import { engine, type PatchedFile } from "../../api/generated";
 import { setDraft } from "../../drafts";
 import { createStore } from "../../store";
 import { replacement, suggest, suggestion } from "./suggestion";
@@ -78,7 +78,7 @@ export class Workbench {
     this.show(files[0]?.file.path ?? "");
   }
 
-  drafts(): Drafts {
+  drafts(): Record<string, [opened: string, now: string]> {
     const text = (file: PatchedFile, { doc }: EditorState) =>
       doc.sliceString(0, doc.length, isCrlf(file) ? "\r\n" : "\n");
     return Object.fromEntries(

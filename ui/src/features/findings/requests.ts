@@ -8,7 +8,7 @@ import { createStore } from "../../store";
 interface Asked {
   path: string;
   what: Reviewed;
-  options: ReviewOptions;
+  options: Partial<ReviewOptions>;
 }
 
 /** A review asked for in this window, until it is stored. One that failed stays until dismissed. */

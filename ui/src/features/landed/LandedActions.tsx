@@ -16,7 +16,8 @@ import { Consents, consentsOf, isQuestion } from "../review/Consents";
 
 function useRevert({ acceptance, summary }: Landed) {
   return useMutation({
-    mutationFn: (options: RevertOptions) => engine.revert(acceptance.candidate_id, options),
+    mutationFn: (options: Partial<RevertOptions>) =>
+      engine.revert(acceptance.candidate_id, options),
     onSuccess: (delivered) => {
       showToast({
         tone: "quiet",

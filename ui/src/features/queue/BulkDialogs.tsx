@@ -2,7 +2,13 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect, useRef, useState, type ReactNode } from "react";
 
 import { problemOf } from "../../api/errors";
-import { engine, type BulkPlan, type Defect, type DefectSummary, type Objection } from "../../api/generated";
+import {
+  engine,
+  type BulkPlan,
+  type Defect,
+  type DefectSummary,
+  type Objection,
+} from "../../api/generated";
 import { refresh } from "../../api/live";
 import { Bullets } from "../../components/Bullets";
 import { Dialog } from "../../components/Dialog";

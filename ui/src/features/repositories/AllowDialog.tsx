@@ -4,14 +4,6 @@ import { engine, type Allowance } from "../../api/generated";
 import { Button } from "../../components/Button";
 import { CheckField, FormDialog, TextField } from "../../components/FormDialog";
 
-const NOTHING: Allowance = {
-  reset: false,
-  network: false,
-  no_sandbox: false,
-  experiments: false,
-  env: [],
-};
-
 interface Props {
   path: string;
   allowed: string[];
@@ -36,7 +28,6 @@ export function AllowDialog({ path, allowed, onChanged, onClose }: Props) {
       onClose={onClose}
       onSubmit={(entered) =>
         allow.mutate({
-          ...NOTHING,
           network: entered("network") !== null,
           no_sandbox: entered("noSandbox") !== null,
           experiments: entered("experiments") !== null,
@@ -45,7 +36,7 @@ export function AllowDialog({ path, allowed, onChanged, onClose }: Props) {
       }
       extra={
         allowed.length > 0 && (
-          <Button name="reset" onClick={() => allow.mutate({ ...NOTHING, reset: true })}>
+          <Button name="reset" onClick={() => allow.mutate({ reset: true })}>
             Withdraw all
           </Button>
         )

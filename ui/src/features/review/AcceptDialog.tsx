@@ -21,7 +21,7 @@ interface Props {
   repository: Repository;
   busy: boolean;
   error: unknown;
-  onAccept: (options: AcceptOptions) => void;
+  onAccept: (options: Partial<AcceptOptions>) => void;
   onClose: () => void;
 }
 

@@ -1,6 +1,12 @@
 import { useMutation, useMutationState } from "@tanstack/react-query";
 
-import { engine, type AcceptOptions, type Candidate, type Defect, type Objection } from "../../api/generated";
+import {
+  engine,
+  type AcceptOptions,
+  type Candidate,
+  type Defect,
+  type Objection,
+} from "../../api/generated";
 import { refresh } from "../../api/live";
 import { showError, showToast } from "../../components/toasts";
 import { describeDelivery, VERDICTS } from "../../text/words";
@@ -29,8 +35,13 @@ export function useDecisions(defect: Defect, onDecided: (now: Defect) => void) {
 
   const accept = useMutation({
     mutationKey: key("accept"),
-    mutationFn: ({ candidate, options }: { candidate: Candidate; options: AcceptOptions }) =>
-      engine.accept(candidate.id, defect.repository.path, options),
+    mutationFn: ({
+      candidate,
+      options,
+    }: {
+      candidate: Candidate;
+      options: Partial<AcceptOptions>;
+    }) => engine.accept(candidate.id, defect.repository.path, options),
     onSuccess: (delivered, { candidate }) => {
       const body = describeDelivery(delivered);
       showToast({ tone: "good", title: `Accepted: ${candidate.summary}`, body });

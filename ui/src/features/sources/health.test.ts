@@ -6,7 +6,12 @@ import { stateOf } from "./health";
 const recovered: Health = {
   checked_at: 20,
   failures_in_a_row: 0,
-  last_error: { code: "rate_limited", message: "Too many requests.", next_step: "Wait." },
+  last_error: {
+    code: "rate_limited",
+    message: "Too many requests.",
+    next_step: "Wait.",
+    remedy: null,
+  },
   last_error_at: 10,
   paused_until: 15,
   latest: null,

@@ -1,6 +1,6 @@
 //! The gates' rules, over a runner that only reads what each tree says of itself.
 //!
-//! A tree holds the file `results`, with a word for each test: `a` passes, `a:fail` fails, `a:skip`
+//! A tree holds a source file whose one string has a word for each test: `a` passes, `a:fail` fails, `a:skip`
 //! is skipped, and `a:flaky` fails in every second run. `!` starts a word about the run as a whole.
 
 use std::cell::Cell;
@@ -19,6 +19,8 @@ use darner_toolchains::{Package, Report};
 use crate::runner::Task;
 use crate::runs::{StepRun, for_the_repository};
 use crate::{Evidence, Prover, Setup};
+
+const SOURCE: &str = "program.py";
 
 thread_local! {
     static RUNS: Cell<usize> = const { Cell::new(0) };
@@ -43,7 +45,8 @@ fn fake(
     let (mut report, mut log) = (Report::default(), String::new());
     let is_odd_run = RUNS.replace(RUNS.get() + 1) % 2 == 1;
     let failed = |kind, message| TestResult::failed(failure(kind, message));
-    for word in tree.text("results").unwrap().split_whitespace() {
+    let source = tree.text(SOURCE).unwrap();
+    for word in source.split('"').nth(1).unwrap().split_whitespace() {
         let (name, state) = word.split_once(':').unwrap_or((word, ""));
         match (name, task) {
             ("!unbuilt", _) => report.errors.push(failure("SyntaxError", state)),
@@ -81,14 +84,15 @@ fn fake(
 /// The patch is held against the base's first defect.
 fn prove(base: &str, patched: &str) -> Evidence {
     let folder = tempfile::tempdir().unwrap();
-    let [root, objects, cache] = ["project", "vault", "cache"].map(|it| folder.path().join(it));
+    let [root, objects, cache] = ["project", "objects", "cache"].map(|it| folder.path().join(it));
     std::fs::create_dir(&root).unwrap();
     std::fs::write(
         root.join("darner.toml"),
         "test = 'fake'\njunit = 'fake.xml'\n",
     )
     .unwrap();
-    std::fs::write(root.join("results"), base).unwrap();
+    let source = |words| format!("RESULTS = {words:?}\n");
+    std::fs::write(root.join(SOURCE), source(base)).unwrap();
     let checkout = Checkout::create(&root, "Start").unwrap();
     let setup = Setup {
         base: checkout
@@ -113,7 +117,7 @@ fn prove(base: &str, patched: &str) -> Evidence {
         .into_iter()
         .next();
     let target = first.map(|it| prover.reproduce(it).unwrap());
-    let files = [("results".to_owned(), Some(File::regular(patched)))].into();
+    let files = [(SOURCE.to_owned(), Some(File::regular(source(patched))))].into();
     let patched = prover.base().patched(&Patch { files }).unwrap();
     prover.prove(&patched, target.as_ref(), &|_| {}).unwrap()
 }

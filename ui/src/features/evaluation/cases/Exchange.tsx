@@ -18,9 +18,7 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
   const [file, setFile] = useState("");
   const write = useChange(
     (path: string) =>
-      ofReview
-        ? engine.exportReviewCases(filter, path)
-        : engine.exportCases(filter, format, path),
+      ofReview ? engine.exportReviewCases(filter, path) : engine.exportCases(filter, format, path),
     ({ records, notes }) => {
       showToast({
         tone: records === 0 || notes.length > 0 ? "warning" : "good",

@@ -45,7 +45,10 @@ export function PromptView({ prompt, versions, onRun }: PromptProps) {
 
 function Promotion({ prompt }: { prompt: KeptPrompt }) {
   const { name, purpose, version, is_active, is_built_in, replaced } = prompt;
-  const promote = useChange((untested: boolean) => engine.promotePrompt(version, untested), announce);
+  const promote = useChange(
+    (untested: boolean) => engine.promotePrompt(version, untested),
+    announce,
+  );
   const rollBack = useChange(engine.rollBackPrompt, announce);
   const isBusy = promote.isPending || rollBack.isPending;
   const question =

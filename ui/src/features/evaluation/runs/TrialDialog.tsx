@@ -2,7 +2,14 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 
 import { evaluationQueries } from "../../../api/evaluation";
-import { engine, type EvalRun, type Exchange, type GridRow, type Trial, type TrialDetail } from "../../../api/generated";
+import {
+  engine,
+  type EvalRun,
+  type Exchange,
+  type GridRow,
+  type Trial,
+  type TrialDetail,
+} from "../../../api/generated";
 import { Bullets } from "../../../components/Bullets";
 import { Button } from "../../../components/Button";
 import { Dialog } from "../../../components/Dialog";
