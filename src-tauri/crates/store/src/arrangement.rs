@@ -23,17 +23,16 @@ impl Store {
 
     /// Saves `whole`, and lists it in place of `parts`.
     pub fn merge_defects(&self, whole: &DefectRecord, parts: &[DefectId]) -> Result<()> {
-        self.wait(async {
-            let mut transaction = self.begin().await?;
-            defects::save(&mut transaction, whole).await?;
+        self.transaction(async |transaction| {
+            defects::save(transaction, whole).await?;
             for part in parts {
-                list_as(&mut transaction, part, &whole.id).await?;
+                list_as(transaction, part, &whole.id).await?;
             }
             sqlx::query("UPDATE defects SET first_seen = (SELECT min(first_seen) FROM defects WHERE ?1 IN (id, merged_into)) WHERE id = ?1")
                 .with(&whole.id)
                 .execute(&mut *transaction)
                 .await?;
-            transaction.commit().await
+            Ok(())
         })
     }
 
@@ -44,15 +43,14 @@ impl Store {
         rest: &DefectRecord,
         parts: &[DefectRecord],
     ) -> Result<()> {
-        self.wait(async {
-            let mut transaction = self.begin().await?;
-            defects::save(&mut transaction, rest).await?;
+        self.transaction(async |transaction| {
+            defects::save(transaction, rest).await?;
             for part in parts {
-                defects::save(&mut transaction, part).await?;
-                share_sightings(&mut transaction, whole, &part.id).await?;
+                defects::save(transaction, part).await?;
+                share_sightings(transaction, whole, &part.id).await?;
             }
-            list_as(&mut transaction, whole, &rest.id).await?;
-            transaction.commit().await
+            list_as(transaction, whole, &rest.id).await?;
+            Ok(())
         })
     }
 }

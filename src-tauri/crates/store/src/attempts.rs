@@ -25,10 +25,9 @@ impl Store {
         attempts: &[Attempt],
         screened: u32,
     ) -> Result<()> {
-        self.wait(async {
-            let mut transaction = self.begin().await?;
+        self.transaction(async |transaction| {
             for attempt in attempts {
-                save(&mut transaction, attempt).await?;
+                save(transaction, attempt).await?;
             }
             let query = sqlx::query("UPDATE defects SET screened = max(screened, ?) WHERE id = ?");
             query
@@ -36,14 +35,13 @@ impl Store {
                 .with(defect_id)
                 .execute(&mut *transaction)
                 .await?;
-            transaction.commit().await
+            Ok(())
         })
     }
 
     /// By the candidate's id.
     pub fn save_routes(&self, routes: &[(&str, Route)]) -> Result<()> {
-        self.wait(async {
-            let mut transaction = self.begin().await?;
+        self.transaction(async |transaction| {
             for (id, route) in routes {
                 let query =
                     sqlx::query("UPDATE attempts SET route = ?2 WHERE id = ?1 AND route IS NOT ?2");
@@ -53,7 +51,7 @@ impl Store {
                     .execute(&mut *transaction)
                     .await?;
             }
-            transaction.commit().await
+            Ok(())
         })
     }
 }

@@ -63,7 +63,7 @@ impl Store {
         .with(shown)
         .with(reply.map(sqlx::types::Json))
         .with(&call.id);
-        self.wait(query.execute(&self.pool)).map(drop)
+        self.execute(query)
     }
 
     /// The latest, of one defect or of all, oldest first.
@@ -73,13 +73,7 @@ impl Store {
                  cost, seconds, error, at
              FROM calls WHERE ?1 IS NULL OR defect_id = ?1 ORDER BY sequence DESC LIMIT ?2",
         );
-        let mut calls = self.wait(
-            query
-                .with(defect_id)
-                .with(MOST_LISTED)
-                .try_map(|row| call(&row))
-                .fetch_all(&self.pool),
-        )?;
+        let mut calls = self.rows(query.with(defect_id).with(MOST_LISTED), |row| call(&row))?;
         calls.reverse();
         Ok(calls)
     }

@@ -68,10 +68,9 @@ impl Store {
 
     /// Adds the candidate if it is new, and its proof in any case.
     pub fn save_candidate(&self, new: &NewCandidate<'_>) -> Result<()> {
-        self.wait(async {
-            let mut transaction = self.begin().await?;
-            save_with_proof(&mut transaction, new, None).await?;
-            transaction.commit().await
+        self.transaction(async |transaction| {
+            save_with_proof(transaction, new, None).await?;
+            Ok(())
         })
     }
 
@@ -81,12 +80,7 @@ impl Store {
             standing!(),
             " WHERE c.defect_id = ? ORDER BY c.position, c.created_at DESC"
         ));
-        self.wait(
-            query
-                .with(defect_id)
-                .try_map(|row| candidate(&row))
-                .fetch_all(&self.pool),
-        )
+        self.rows(query.with(defect_id), |row| candidate(&row))
     }
 
     /// Those on whose last commit the candidate has been proven, at any time.

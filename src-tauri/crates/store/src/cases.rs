@@ -15,8 +15,7 @@ pub struct CaseLabel {
 impl Store {
     /// All or none. One with a known id takes that one's place.
     pub fn save_cases(&self, cases: &[Case], is_imported: bool) -> Result<()> {
-        self.wait(async {
-            let mut transaction = self.begin().await?;
+        self.transaction(async |transaction| {
             for case in cases {
                 sqlx::query(
                     "INSERT INTO cases (id, is_imported, body) VALUES (?1, ?2, ?3)
@@ -28,7 +27,7 @@ impl Store {
                 .execute(&mut *transaction)
                 .await?;
             }
-            transaction.commit().await
+            Ok(())
         })
     }
 
@@ -50,7 +49,7 @@ impl Store {
             .with(label.is_fix)
             .with(&label.actor)
             .with(at);
-        self.wait(query.execute(&self.pool)).map(drop)
+        self.execute(query)
     }
 
     /// The latest for each case, by its id.
@@ -70,8 +69,7 @@ impl Store {
 
     pub fn count_blind_use(&self, what: &str, at: Timestamp) -> Result<()> {
         let query = sqlx::query("INSERT INTO blind_uses (what, at) VALUES (?, ?)");
-        self.wait(query.with(what).with(at).execute(&self.pool))
-            .map(drop)
+        self.execute(query.with(what).with(at))
     }
 
     pub fn blind_uses(&self) -> Result<u32> {

@@ -22,15 +22,14 @@ impl Store {
             .with(Exact(&repository.path))
             .with(&repository.id)
             .with(Exact(&repository.name));
-        self.wait(query.execute(&self.pool)).map(drop)
+        self.execute(query)
     }
 
     pub fn set_removed(&self, path: &str, is_removed: bool) -> Result<()> {
         let query = sqlx::query(
             "UPDATE checkouts SET is_removed = ?1 WHERE path = ?2 AND is_removed <> ?1",
         );
-        self.wait(query.with(is_removed).with(Exact(path)).execute(&self.pool))
-            .map(drop)
+        self.execute(query.with(is_removed).with(Exact(path)))
     }
 
     /// Those that were removed, too.
@@ -38,14 +37,14 @@ impl Store {
         let query = sqlx::query(
             "SELECT repository_id, name, path FROM checkouts ORDER BY is_removed, path",
         );
-        self.wait(query.try_map(|row| repository(&row)).fetch_all(&self.pool))
+        self.rows(query, |row| repository(&row))
     }
 
     pub fn checkouts(&self) -> Result<Vec<Repository>> {
         let query = sqlx::query(
             "SELECT repository_id, name, path FROM checkouts WHERE NOT is_removed ORDER BY name, path",
         );
-        self.wait(query.try_map(|row| repository(&row)).fetch_all(&self.pool))
+        self.rows(query, |row| repository(&row))
     }
 }
 

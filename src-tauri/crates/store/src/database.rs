@@ -5,7 +5,11 @@ use std::time::Duration;
 
 use darner_domain::{Error, ErrorCode, IoContext, Result, Timestamp};
 use sqlx::migrate::{MigrateError, Migrator};
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::query::Query;
+use sqlx::sqlite::{
+    SqliteArguments, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow,
+    SqliteSynchronous,
+};
 use sqlx::{Connection, Sqlite, SqliteConnection, SqlitePool, Transaction};
 use tokio::runtime::Runtime;
 use tokio::sync::Mutex;
@@ -110,6 +114,30 @@ impl Store {
         self.runtime
             .block_on(query)
             .map_err(|error| failure(&self.path, &error).caused_by(error))
+    }
+
+    pub(crate) fn execute(&self, query: Query<'_, Sqlite, SqliteArguments>) -> Result<()> {
+        self.wait(query.execute(&self.pool)).map(drop)
+    }
+
+    pub(crate) fn rows<T: Send + Unpin>(
+        &self,
+        query: Query<'_, Sqlite, SqliteArguments>,
+        read: impl FnMut(SqliteRow) -> sqlx::Result<T> + Send,
+    ) -> Result<Vec<T>> {
+        self.wait(query.try_map(read).fetch_all(&self.pool))
+    }
+
+    /// Nothing is written if `work` gives an error.
+    pub(crate) fn transaction<T>(
+        &self,
+        work: impl AsyncFnOnce(&mut SqliteConnection) -> sqlx::Result<T>,
+    ) -> Result<T> {
+        self.wait(async {
+            let mut transaction = self.begin().await?;
+            let done = work(&mut transaction).await?;
+            transaction.commit().await.map(|()| done)
+        })
     }
 
     /// Takes the write lock at once: a transaction that upgrades later fails instead of waiting.

@@ -32,10 +32,9 @@ impl Store {
     /// For one that has nothing to write. The others go through an intent.
     pub fn add_record(&self, event: &Record, checkout: Option<&Repository>) -> Result<()> {
         checkout.map(|it| self.add_checkout(it)).transpose()?;
-        self.wait(async {
-            let mut transaction = self.begin().await?;
-            record(&mut transaction, event, checkout).await?;
-            transaction.commit().await
+        self.transaction(async |transaction| {
+            record(transaction, event, checkout).await?;
+            Ok(())
         })
     }
 
@@ -64,12 +63,7 @@ impl Store {
         let query = sqlx::query(
             "SELECT id AS decision_id, * FROM decisions_in_force WHERE candidate_id = ? ORDER BY sequence",
         );
-        self.wait(
-            query
-                .with(candidate_id)
-                .try_map(|row| decision(&row))
-                .fetch_all(&self.pool),
-        )
+        self.rows(query.with(candidate_id), |row| decision(&row))
     }
 
     /// Oldest first.
@@ -95,12 +89,7 @@ impl Store {
                 decision: decision(&row)?,
             })
         };
-        self.wait(
-            query
-                .with(repository_id)
-                .try_map(decided)
-                .fetch_all(&self.pool),
-        )
+        self.rows(query.with(repository_id), decided)
     }
 }
 

@@ -32,12 +32,7 @@ impl Store {
             "SELECT d.*, k.name, k.path FROM defects d JOIN checkouts k ON k.path = d.checkout_path
              WHERE d.repository_id = ? ORDER BY d.closed_as IS NOT NULL, d.merged_into IS NOT NULL, d.last_seen DESC",
         );
-        self.wait(
-            query
-                .with(repository_id)
-                .try_map(|row| record(&row))
-                .fetch_all(&self.pool),
-        )
+        self.rows(query.with(repository_id), |row| record(&row))
     }
 
     pub fn defect(&self, id: &DefectId) -> Result<Option<DefectRecord>> {

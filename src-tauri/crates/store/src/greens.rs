@@ -12,7 +12,7 @@ impl Store {
     ) -> Result<()> {
         let query = sqlx::query("INSERT OR IGNORE INTO green_commits VALUES (?, ?, ?)");
         let query = query.with(repository_id).with(Exact(commit)).with(at);
-        self.wait(query.execute(&self.pool)).map(drop)
+        self.execute(query)
     }
 
     /// Newest first.

@@ -39,7 +39,7 @@ impl Store {
                 .with(Exact(Json(&intent.repository)))
                 .with(Exact(Json(&intent.work)))
                 .with(Json(&intent.record));
-        self.wait(query.execute(&self.pool)).map(drop)
+        self.execute(query)
     }
 
     /// Oldest first.
@@ -53,19 +53,18 @@ impl Store {
             })
         };
         let query = sqlx::query("SELECT * FROM intents ORDER BY rowid");
-        self.wait(query.try_map(intent).fetch_all(&self.pool))
+        self.rows(query, intent)
     }
 
     /// Deletes it, and stores its record with that. One that has ended already records nothing.
     pub fn end_intent(&self, intent: &Intent) -> Result<()> {
-        self.wait(async {
-            let mut transaction = self.begin().await?;
+        self.transaction(async |transaction| {
             let query = sqlx::query("DELETE FROM intents WHERE id = ?").with(&intent.id);
             let was_open = query.execute(&mut *transaction).await?.rows_affected() == 1;
             if let Some(record) = intent.record.as_ref().filter(|_| was_open) {
-                decisions::record(&mut transaction, record, Some(&intent.repository)).await?;
+                decisions::record(transaction, record, Some(&intent.repository)).await?;
             }
-            transaction.commit().await
+            Ok(())
         })
     }
 }

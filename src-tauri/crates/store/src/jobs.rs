@@ -22,10 +22,9 @@ macro_rules! jobs {
 
 impl Store {
     pub fn add_job(&self, job: &Job) -> Result<()> {
-        self.wait(async {
-            let mut transaction = self.begin().await?;
-            add(&mut transaction, job).await?;
-            transaction.commit().await
+        self.transaction(async |transaction| {
+            add(transaction, job).await?;
+            Ok(())
         })
     }
 
@@ -35,18 +34,13 @@ impl Store {
             "ORDER BY CASE state WHEN 'running' THEN 0 WHEN 'held' THEN 1 WHEN 'queued' THEN 2 ELSE 3 END,
                  iif(state = 'queued', -priority, 0), iif(state = 'queued', sequence, -sequence)"
         ));
-        self.wait(query.try_map(|row| job(&row)).fetch_all(&self.pool))
+        self.rows(query, |row| job(&row))
     }
 
     /// Newest first.
     pub fn jobs_for(&self, defect_id: &DefectId) -> Result<Vec<Job>> {
         let query = sqlx::query(jobs!("WHERE defect_id = ? ORDER BY sequence DESC"));
-        self.wait(
-            query
-                .with(defect_id)
-                .try_map(|row| job(&row))
-                .fetch_all(&self.pool),
-        )
+        self.rows(query.with(defect_id), |row| job(&row))
     }
 
     /// Whether it was in the state `from`, and so has moved. Starting to run counts as an attempt.
@@ -62,8 +56,7 @@ impl Store {
 
     /// Records consent to one commit of a fork, and queues what waited for it.
     pub fn release_jobs(&self, repository_id: &RepositoryId, commit: &str) -> Result<()> {
-        self.wait(async {
-            let mut transaction = self.begin().await?;
+        self.transaction(async |transaction| {
             for statement in [
                 "INSERT OR IGNORE INTO consents (repository_id, commit_id) VALUES (?1, ?2)",
                 "UPDATE jobs SET state = 'queued', detail = '' WHERE state = 'held' AND occasion ->> 'commit' = ?2
@@ -71,7 +64,7 @@ impl Store {
             ] {
                 sqlx::query(statement).with(repository_id).with(Exact(commit)).execute(&mut *transaction).await?;
             }
-            transaction.commit().await
+            Ok(())
         })
     }
 

@@ -62,19 +62,13 @@ impl Store {
             "(x.decided_at > ?2 OR x.landing ->> 'kind' = 'request' OR x.id IN (SELECT decision_id FROM open_alarms))
              AND (?1 IS NULL OR d.repository_id = ?1) AND NOT k.is_removed"
         );
-        self.wait(
-            query
-                .with(repository_id)
-                .with(since)
-                .try_map(|row| landing(&row))
-                .fetch_all(&self.pool),
-        )
+        self.rows(query.with(repository_id).with(since), |row| landing(&row))
     }
 
     /// Newest first.
     pub fn landings_for(&self, defect_id: &DefectId) -> Result<Vec<LandingRecord>> {
         let query = landings!("c.defect_id = ?").with(defect_id);
-        self.wait(query.try_map(|row| landing(&row)).fetch_all(&self.pool))
+        self.rows(query, |row| landing(&row))
     }
 
     /// Reopens the defect, and suspends auto-merge if that took the patch. `revert` is recorded with it.
@@ -84,8 +78,7 @@ impl Store {
         alarm: &Alarm,
         revert: Option<&Decision>,
     ) -> Result<()> {
-        self.wait(async {
-            let mut transaction = self.begin().await?;
+        self.transaction(async |transaction| {
             sqlx::query("INSERT INTO alarms (decision_id, omen, detail, at) VALUES (?, ?, ?, ?)")
                 .with(&acceptance.id)
                 .with(name(alarm.omen)?)
@@ -93,12 +86,12 @@ impl Store {
                 .with(alarm.at)
                 .execute(&mut *transaction)
                 .await?;
-            suspend_if_unread(&mut transaction, &acceptance.candidate_id, &alarm.detail).await?;
-            set_fixed(&mut transaction, &acceptance.candidate_id, false).await?;
+            suspend_if_unread(transaction, &acceptance.candidate_id, &alarm.detail).await?;
+            set_fixed(transaction, &acceptance.candidate_id, false).await?;
             if let Some(revert) = revert {
-                insert(&mut transaction, revert, None).await?;
+                insert(transaction, revert, None).await?;
             }
-            transaction.commit().await
+            Ok(())
         })
     }
 
@@ -116,15 +109,14 @@ impl Store {
 
     /// `is_mended` closes the defect again.
     pub fn dismiss_alarms(&self, acceptance: &Decision, is_mended: bool) -> Result<()> {
-        self.wait(async {
-            let mut transaction = self.begin().await?;
+        self.transaction(async |transaction| {
             let query = sqlx::query("UPDATE alarms SET is_dismissed = 1 WHERE decision_id = ?");
             query
                 .with(&acceptance.id)
                 .execute(&mut *transaction)
                 .await?;
-            set_fixed(&mut transaction, &acceptance.candidate_id, is_mended).await?;
-            transaction.commit().await
+            set_fixed(transaction, &acceptance.candidate_id, is_mended).await?;
+            Ok(())
         })
     }
 }

@@ -16,8 +16,7 @@ impl Store {
         defect_id: &DefectId,
         pick: Option<(&CandidateId, &str, f64)>,
     ) -> Result<()> {
-        self.wait(async {
-            let mut transaction = self.begin().await?;
+        self.transaction(async |transaction| {
             sqlx::query(
                 "DELETE FROM picks WHERE candidate_id IN (SELECT id FROM candidates WHERE defect_id = ?1)
                      AND NOT EXISTS (SELECT 1 FROM decisions_in_force JOIN candidates c ON c.id = candidate_id WHERE c.defect_id = ?1)",
@@ -29,7 +28,7 @@ impl Store {
                 let query = sqlx::query("INSERT OR IGNORE INTO picks (candidate_id, class, score) VALUES (?, ?, ?)");
                 query.with(id).with(class).with(score).execute(&mut *transaction).await?;
             }
-            transaction.commit().await
+            Ok(())
         })
     }
 
@@ -46,7 +45,7 @@ impl Store {
                 Ok(Pick {
                     fate: fates.get(&candidate_id).copied().unwrap_or_default(),
                     summary: row.try_get("summary")?,
-defect_id: row.named("defect_id")?,
+                    defect_id: row.named("defect_id")?,
                     class: row.try_get("class")?,
                     score: row.try_get("score")?,
                     is_passed_over: row.try_get("is_passed_over")?,
@@ -72,7 +71,6 @@ defect_id: row.named("defect_id")?,
 
     pub fn lift_suspension(&self, repository_id: &RepositoryId) -> Result<()> {
         let query = sqlx::query("DELETE FROM suspensions WHERE repository_id = ?");
-        self.wait(query.with(repository_id).execute(&self.pool))
-            .map(drop)
+        self.execute(query.with(repository_id))
     }
 }

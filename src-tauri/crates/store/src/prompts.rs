@@ -11,13 +11,7 @@ impl Store {
     pub fn keep_prompt(&self, version: &str, texts: &PromptTexts) -> Result<()> {
         let query =
             sqlx::query("INSERT OR IGNORE INTO prompt_versions (version, texts) VALUES (?, ?)");
-        self.wait(
-            query
-                .with(version)
-                .with(Exact(Json(texts)))
-                .execute(&self.pool),
-        )
-        .map(drop)
+        self.execute(query.with(version).with(Exact(Json(texts))))
     }
 
     /// Each with its version, newest first.
@@ -33,14 +27,7 @@ impl Store {
 
     pub fn add_promotion(&self, version: &str, replaced: &str, at: Timestamp) -> Result<()> {
         let query = sqlx::query("INSERT INTO promotions (version, replaced, at) VALUES (?, ?, ?)");
-        self.wait(
-            query
-                .with(version)
-                .with(replaced)
-                .with(at)
-                .execute(&self.pool),
-        )
-        .map(drop)
+        self.execute(query.with(version).with(replaced).with(at))
     }
 
     /// The number of a prompt's latest promotion that stands, and the version that it replaced.
@@ -54,7 +41,6 @@ impl Store {
 
     pub fn mark_rolled_back(&self, promotion: i64) -> Result<()> {
         let query = sqlx::query("UPDATE promotions SET is_rolled_back = 1 WHERE sequence = ?");
-        self.wait(query.with(promotion).execute(&self.pool))
-            .map(drop)
+        self.execute(query.with(promotion))
     }
 }

@@ -68,13 +68,7 @@ impl Store {
         let query = sqlx::query(
             "UPDATE defects SET snoozed_until = ? WHERE id IN (SELECT value FROM json_each(?))",
         );
-        self.wait(
-            query
-                .with(until)
-                .with(sqlx::types::Json(ids))
-                .execute(&self.pool),
-        )
-        .map(drop)
+        self.execute(query.with(until).with(sqlx::types::Json(ids)))
     }
 
     /// It may have passed.

@@ -121,13 +121,9 @@ impl Store {
     ) -> Result<Vec<(String, TeamRecord)>> {
         let query =
             sqlx::query("SELECT id, body FROM records WHERE repository_id = ? AND defect_id = ?");
-        self.wait(
-            query
-                .with(repository_id)
-                .with(defect_id)
-                .try_map(|row| record(&row))
-                .fetch_all(&self.pool),
-        )
+        self.rows(query.with(repository_id).with(defect_id), |row| {
+            record(&row)
+        })
     }
 
     /// Those that have not taken effect, each with whether it is this machine's own.
@@ -140,12 +136,7 @@ impl Store {
         );
         let waiting =
             |row: SqliteRow| record(&row).and_then(|(id, it)| Ok((id, it, row.try_get("is_own")?)));
-        self.wait(
-            query
-                .with(repository_id)
-                .try_map(waiting)
-                .fetch_all(&self.pool),
-        )
+        self.rows(query.with(repository_id), waiting)
     }
 
     pub fn unshared(&self, repository_id: &RepositoryId) -> Result<Unshared> {
@@ -231,14 +222,12 @@ impl Store {
         let query = sqlx::query(
             "INSERT INTO syncs (checkout_path, at, error) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET at = coalesce(?2, at), error = ?3",
         );
-        self.wait(
+        self.execute(
             query
                 .with(Exact(checkout_path))
                 .with(outcome.ok())
-                .with(Json(outcome.err()))
-                .execute(&self.pool),
+                .with(Json(outcome.err())),
         )
-        .map(drop)
     }
 
     pub fn last_sync(&self, checkout_path: &str) -> Result<(Option<Timestamp>, Option<Error>)> {

@@ -16,7 +16,7 @@ impl Store {
             .with(&remark.answer)
             .with(&remark.revision)
             .with(remark.at);
-        self.wait(query.execute(&self.pool)).map(drop)
+        self.execute(query)
     }
 
     /// With those that led to it, oldest first.
@@ -37,11 +37,6 @@ impl Store {
                 at: row.try_get("at")?,
             })
         };
-        self.wait(
-            query
-                .with(candidate_id)
-                .try_map(remark)
-                .fetch_all(&self.pool),
-        )
+        self.rows(query.with(candidate_id), remark)
     }
 }

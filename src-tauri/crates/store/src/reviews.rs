@@ -14,8 +14,7 @@ pub struct Marked {
 impl Store {
     /// It takes the place of an earlier review of the same change. `logs` are pairs of id and text.
     pub fn save_review(&self, review: &Review, logs: &[(&str, &str)]) -> Result<()> {
-        self.wait(async {
-            let mut transaction = self.begin().await?;
+        self.transaction(async |transaction| {
             sqlx::query("INSERT INTO reviews (id, body, at) VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET body = ?2, at = ?3")
                 .with(&review.id)
                 .with(Json(review))
@@ -25,7 +24,7 @@ impl Store {
             for (id, text) in logs {
                 sqlx::query("INSERT OR IGNORE INTO logs (id, text) VALUES (?, ?)").with(id).with(text).execute(&mut *transaction).await?;
             }
-            transaction.commit().await
+            Ok(())
         })
     }
 
@@ -53,7 +52,7 @@ impl Store {
             .with(Json(finding))
             .with(actor)
             .with(at);
-        self.wait(query.execute(&self.pool)).map(drop)
+        self.execute(query)
     }
 
     pub fn marked_findings(&self) -> Result<Vec<Marked>> {
@@ -77,14 +76,7 @@ impl Store {
         let query = sqlx::query(
             "INSERT OR REPLACE INTO finding_defects (finding_id, defect_id, finding) VALUES (?, ?, ?)",
         );
-        self.wait(
-            query
-                .with(&finding.id)
-                .with(defect_id)
-                .with(Json(finding))
-                .execute(&self.pool),
-        )
-        .map(drop)
+        self.execute(query.with(&finding.id).with(defect_id).with(Json(finding)))
     }
 
     /// Each finding's id with its defect's.
@@ -107,13 +99,12 @@ impl Store {
 
     /// All or none.
     pub fn save_review_cases(&self, cases: &[ReviewCase]) -> Result<()> {
-        self.wait(async {
-            let mut transaction = self.begin().await?;
+        self.transaction(async |transaction| {
             for case in cases {
                 let query = sqlx::query("INSERT INTO review_cases (id, body) VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE SET body = ?2");
                 query.with(&case.id).with(Json(case)).execute(&mut *transaction).await?;
             }
-            transaction.commit().await
+            Ok(())
         })
     }
 

@@ -14,14 +14,7 @@ impl Store {
         let query = sqlx::query(
             "INSERT INTO runs (id, checkout_path, state, started_at) VALUES (?, ?, 'running', ?)",
         );
-        self.wait(
-            query
-                .with(id)
-                .with(Exact(checkout_path))
-                .with(at)
-                .execute(&self.pool),
-        )
-        .map(drop)
+        self.execute(query.with(id).with(Exact(checkout_path)).with(at))
     }
 
     pub fn add_run_event(&self, id: &str, event: &RunEvent) -> Result<()> {
@@ -54,19 +47,13 @@ impl Store {
     }
 
     pub fn request_cancel(&self, id: &str) -> Result<()> {
-        self.wait(
-            sqlx::query("UPDATE runs SET cancel_requested = 1 WHERE id = ?")
-                .with(id)
-                .execute(&self.pool),
-        )
-        .map(drop)
+        self.execute(sqlx::query("UPDATE runs SET cancel_requested = 1 WHERE id = ?").with(id))
     }
 
     /// Ends the run if it is still running, and lets go of its defects. `message` is its last
     /// event, in the stage that it had reached.
     pub fn end_run(&self, id: &str, state: RunState, message: &str, at: Timestamp) -> Result<()> {
-        self.wait(async {
-            let mut transaction = self.begin().await?;
+        self.transaction(async |transaction| {
             sqlx::query(
                 "INSERT INTO run_events (run_id, stage, message, at)
                  SELECT id, coalesce((SELECT stage FROM run_events WHERE run_id = runs.id ORDER BY rowid DESC LIMIT 1), ?), ?, ?
@@ -89,17 +76,12 @@ impl Store {
                 .with(RUNS_KEPT)
                 .execute(&mut *transaction)
                 .await?;
-            transaction.commit().await
+            Ok(())
         })
     }
 
     pub fn forget_run(&self, id: &str) -> Result<()> {
-        self.wait(
-            sqlx::query("DELETE FROM runs WHERE id = ?")
-                .with(id)
-                .execute(&self.pool),
-        )
-        .map(drop)
+        self.execute(sqlx::query("DELETE FROM runs WHERE id = ?").with(id))
     }
 
     pub fn running(&self) -> Result<Vec<String>> {
@@ -128,7 +110,7 @@ impl Store {
                 ended_at: row.try_get("ended_at")?,
             })
         };
-        self.wait(query.try_map(run).fetch_all(&self.pool))
+        self.rows(query, run)
     }
 }
 

@@ -121,12 +121,7 @@ impl Store {
                 notes: row.json("notes")?,
             })
         };
-        self.wait(
-            query
-                .with(defect_id)
-                .try_map(sighting)
-                .fetch_all(&self.pool),
-        )
+        self.rows(query.with(defect_id), sighting)
     }
 }
 

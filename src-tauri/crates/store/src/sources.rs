@@ -21,13 +21,12 @@ impl Store {
             .with(id)
             .with(Exact(&repository.path))
             .with(Exact(Json(feed)));
-        self.wait(query.execute(&self.pool)).map(drop)
+        self.execute(query)
     }
 
     /// Its defects stay, and close when they pass here.
     pub fn remove_source(&self, id: &str) -> Result<()> {
-        self.wait(async {
-            let mut transaction = self.begin().await?;
+        self.transaction(async |transaction| {
             for statement in [
                 "DELETE FROM sources WHERE id = ?",
                 "UPDATE jobs SET state = 'cancelled', detail = 'Its source was disconnected.'
@@ -38,7 +37,7 @@ impl Store {
                     .execute(&mut *transaction)
                     .await?;
             }
-            transaction.commit().await
+            Ok(())
         })
     }
 
@@ -57,7 +56,7 @@ impl Store {
                 health: row.json("health")?,
             })
         };
-        self.wait(query.try_map(source).fetch_all(&self.pool))
+        self.rows(query, source)
     }
 
     pub fn cursor(&self, source_id: &str) -> Result<Value> {
@@ -68,19 +67,12 @@ impl Store {
 
     pub fn save_cursor(&self, source_id: &str, cursor: &Value) -> Result<()> {
         let query = sqlx::query("UPDATE sources SET cursor = ?1 WHERE id = ?2 AND cursor <> ?1");
-        self.wait(
-            query
-                .with(Exact(Json(cursor)))
-                .with(source_id)
-                .execute(&self.pool),
-        )
-        .map(drop)
+        self.execute(query.with(Exact(Json(cursor))).with(source_id))
     }
 
     pub fn save_health(&self, source_id: &str, health: &Health) -> Result<()> {
         let query = sqlx::query("UPDATE sources SET health = ? WHERE id = ?");
-        self.wait(query.with(Json(health)).with(source_id).execute(&self.pool))
-            .map(drop)
+        self.execute(query.with(Json(health)).with(source_id))
     }
 
     pub fn has_arrived(&self, source_id: &str, key: &str) -> Result<bool> {

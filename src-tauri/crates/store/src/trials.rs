@@ -13,14 +13,7 @@ impl Store {
             "INSERT INTO eval_runs (id, run, trusts_imported) VALUES (?1, ?2, ?3)
              ON CONFLICT (id) DO UPDATE SET trusts_imported = ?3",
         );
-        self.wait(
-            query
-                .with(&run.id)
-                .with(Json(run))
-                .with(trusts_imported)
-                .execute(&self.pool),
-        )
-        .map(drop)
+        self.execute(query.with(&run.id).with(Json(run)).with(trusts_imported))
     }
 
     /// Newest first.
@@ -37,8 +30,7 @@ impl Store {
 
     pub fn set_stop_requested(&self, run_id: &str, is_requested: bool) -> Result<()> {
         let query = sqlx::query("UPDATE eval_runs SET stop_requested = ? WHERE id = ?");
-        self.wait(query.with(is_requested).with(run_id).execute(&self.pool))
-            .map(drop)
+        self.execute(query.with(is_requested).with(run_id))
     }
 
     pub fn is_stop_requested(&self, run_id: &str) -> Result<bool> {
@@ -57,7 +49,7 @@ impl Store {
             .with(run_id)
             .with(Json(trial))
             .with(Json(transcript));
-        self.wait(query.execute(&self.pool)).map(drop)
+        self.execute(query)
     }
 
     pub fn trials(&self, run_id: &str) -> Result<Vec<Trial>> {
@@ -96,7 +88,7 @@ impl Store {
             .with(agrees)
             .with(actor)
             .with(at);
-        self.wait(query.execute(&self.pool)).map(drop)
+        self.execute(query)
     }
 
     /// The latest for each bug and shape.

@@ -25,8 +25,7 @@ impl Repairs<'_> {
             ));
         };
         let (repo, base) = Queue(self).files_to_prove_on(&defect, candidate.branch())?;
-        let overrides = defect.overrides.clone();
-        let prover = repo.prover(base, &overrides, &observer.cancel)?;
+        let prover = repo.prover(base, &defect.overrides, &observer.cancel)?;
         let (from, to) = trees_of(&repo.objects, &candidate)?.ok_or_else(no_longer_applies)?;
         let patched = (prover.base().replay(&from, &to)?).ok_or_else(no_longer_applies)?;
         self.journalled(&repo.repository, observer, |journal| {

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use darner_domain::pattern;
 use regex::bytes::Regex;
 
 use super::looks::{is_code_name, is_literal, length};
@@ -52,9 +53,8 @@ static PROGRAM: LazyLock<Regex> = LazyLock::new(|| {
     let programs = OPTIONS.map(|it| it.0).join(" ").replace(' ', "|");
     pattern(&format!(r#"(?:\b|\\n)({programs})(?:\.exe)?[ "'\\,]"#))
 });
-/// An argument, in a shell's line or in a printed list.
-static ARGUMENT: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"^(?:,\r?\n|,\\n|\\\r?\n|\\*["']|[ \t,\[\]])*([^\s"'\\,\[\]]+)"#));
+// An argument, in a shell's line or in a printed list.
+pattern!(ARGUMENT: Regex = r#"(?-u)^(?:,\r?\n|,\\n|\\\r?\n|\\*["']|[ \t,\[\]])*([^\s"'\\,\[\]]+)"#);
 
 pub(super) fn find(text: &str) -> Vec<Found> {
     let mut values = Vec::new();

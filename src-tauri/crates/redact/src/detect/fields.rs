@@ -1,10 +1,8 @@
 //! Finds a name, and the start of the value that belongs to it, in any everyday syntax.
 
-use std::sync::LazyLock;
-
+use darner_domain::pattern;
 use regex::bytes::Regex;
 
-use super::pattern;
 use super::values::{head, place, quote, tail};
 
 const LONGEST_NAME: usize = 100;
@@ -110,39 +108,22 @@ fn field<'a>(before: &'a str, name: &'a str, after: &'a str) -> Option<Field<'a>
     })
 }
 
-/// The name is itself a value, and a field called `value` follows.
-static PAIR: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"^(?:(?:[\s,]|\\+n)+\\*["']?(?:Parameter)?(?:[Vv]alue|content)\\*["']? *[:=] *|</(?:key|name|[\w-]+-name)>(?:\s|\\n)*<(?:string|[\w-]*value)>|(?:\r?\n|(?:\\r)?\\n){2}|;s:\d+:)"#,
-    )
-});
-/// A type between the name and `=`.
-static TYPED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?:: *(?:&'static )?[&\w.\[\]<>?]+(?: \| \w+)?| string|\[\]) += +")
-});
-/// The value is on the next line, as in YAML's block style.
-static BELOW: LazyLock<Regex> = LazyLock::new(|| pattern(r"^: *[|>][-+]?(?:\r?\n|\\n) +"));
-/// The rest of an opening tag, or the words of a sentence.
-static TAG_END: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"^(?: +[\w:]+=\\?"[^"]*")*(?:>|&gt;)\s*(?:<!\[CDATA\[)?"#));
-static PROSE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?: (?:is|was|provided|used|received|set to|for \S+:| *\|)){0,2}:?[ \t]+")
-});
+// The name is itself a value, and a field called `value` follows.
+pattern!(PAIR: Regex = r#"(?-u)^(?:(?:[\s,]|\\+n)+\\*["']?(?:Parameter)?(?:[Vv]alue|content)\\*["']? *[:=] *|</(?:key|name|[\w-]+-name)>(?:\s|\\n)*<(?:string|[\w-]*value)>|(?:\r?\n|(?:\\r)?\\n){2}|;s:\d+:)"#);
+// A type between the name and `=`.
+pattern!(TYPED: Regex = r"(?-u)^(?:: *(?:&'static )?[&\w.\[\]<>?]+(?: \| \w+)?| string|\[\]) += +");
+// The value is on the next line, as in YAML's block style.
+pattern!(BELOW: Regex = r"(?-u)^: *[|>][-+]?(?:\r?\n|\\n) +");
+// The rest of an opening tag, or the words of a sentence.
+pattern!(TAG_END: Regex = r#"(?-u)^(?: +[\w:]+=\\?"[^"]*")*(?:>|&gt;)\s*(?:<!\[CDATA\[)?"#);
+pattern!(PROSE: Regex = r"(?-u)^(?: (?:is|was|provided|used|received|set to|for \S+:| *\|)){0,2}:?[ \t]+");
 
-/// An operator or a method that gives a default.
-static OR_ELSE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"^[\])]*(?:\.ok\(\))?(?:\s|\\n)*(?:\|\|=?|\?\?=?|\?:|\bor\b|\.(?:unwrap_or|unwrap_or_else|orElse|getOrElse)\((?:\|\w*\|)?)",
-    )
-});
-/// A call that looks a name up, and takes a default after it.
-static GETTER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"(?i)(?:env|env\.str|\bget|getProperty|\bfetch|\bconfig|default|OrElse|env_?or)\((?:\s|\\n)*\\*["']$"#,
-    )
-});
+// An operator or a method that gives a default.
+pattern!(OR_ELSE: Regex = r"(?-u)^[\])]*(?:\.ok\(\))?(?:\s|\\n)*(?:\|\|=?|\?\?=?|\?:|\bor\b|\.(?:unwrap_or|unwrap_or_else|orElse|getOrElse)\((?:\|\w*\|)?)");
+// A call that looks a name up, and takes a default after it.
+pattern!(GETTER: Regex = r#"(?i-u)(?:env|env\.str|\bget|getProperty|\bfetch|\bconfig|default|OrElse|env_?or)\((?:\s|\\n)*\\*["']$"#);
 
-static BLANK: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:\s|\\n)+"));
+pattern!(BLANK: Regex = r"(?-u)^(?:\s|\\n)+");
 
 fn skip<'a>(regex: &Regex, text: &'a str) -> Option<&'a str> {
     let found = regex.find(head(text, LONGEST_LINK).as_bytes())?;
@@ -274,12 +255,8 @@ fn without_colour(text: &str) -> &str {
         .unwrap_or(text)
 }
 
-/// What languages print around a value: `Some("x")`, `[x]`, `b'x'`.
-static WRAPPERS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"^(?:(?:Some|Ok|Optional|String|Secret\w*|String::from|\[\]byte|bytearray)[(\[]|\[\]string\{|string\(\d+\) |\(string\) \(len=\d+\) |\[ ?){1,3}",
-    )
-});
+// What languages print around a value: `Some("x")`, `[x]`, `b'x'`.
+pattern!(WRAPPERS: Regex = r"(?-u)^(?:(?:Some|Ok|Optional|String|Secret\w*|String::from|\[\]byte|bytearray)[(\[]|\[\]string\{|string\(\d+\) |\(string\) \(len=\d+\) |\[ ?){1,3}");
 
 fn unwrapped(text: &str) -> &str {
     let inner = skip(&WRAPPERS, text).unwrap_or(text);

@@ -1,25 +1,20 @@
 //! HTTP headers whose value has parts of its own: authorisation and cookies.
 
-use std::sync::LazyLock;
-
+use darner_domain::pattern;
 use regex::bytes::Regex;
 
 use super::fields::{Field, Link};
 use super::looks::{is_code_name, is_literal, is_random, length};
 use super::values::{head, quote};
-use super::{Kind, listed, pattern};
+use super::{Kind, listed};
 
 const SCHEMES: &str = "bearer basic token apikey digest negotiate ntlm oauth";
 /// Parts that say how a secret is used, and are none themselves.
 const ATTRIBUTES: &str = "t path domain expires max-age samesite priority version realm uri qop \
     algorithm signedheaders headers username charset oauth_signature_method";
 
-static SCHEME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[A-Za-z][\w-]{1,30} +"));
-static PAIR: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"^([\w.%$-]{1,80})=(?:\\*"([\w+/=.%:|~*-]+)\\*"|([^\s"'`\\;,=<>()\]}][^\s"'`\\;,<>()\]]*))"#,
-    )
-});
+pattern!(SCHEME: Regex = r"(?-u)^[A-Za-z][\w-]{1,30} +");
+pattern!(PAIR: Regex = r#"(?-u)^([\w.%$-]{1,80})=(?:\\*"([\w+/=.%:|~*-]+)\\*"|([^\s"'`\\;,=<>()\]}][^\s"'`\\;,<>()\]]*))"#);
 
 /// The secrets in a header's value and the text after it, or `None` if this is no such value.
 pub(super) fn values<'a>(field: &Field<'a>, kind: Kind) -> Option<(Vec<&'a str>, &'a str)> {

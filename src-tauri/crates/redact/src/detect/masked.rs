@@ -2,17 +2,16 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::LazyLock;
 
+use darner_domain::pattern;
 use regex::bytes::Regex;
 
-use super::{Found, merged, pattern};
+use super::{Found, merged};
 
 /// A limit keeps the time linear. Real text is done after two rounds.
 const MOST_ROUNDS: usize = 6;
 
-static PLACEHOLDER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\[REDACTED(?:-[A-Z]+)*(?:-[0-9a-z]+)?\]"));
+pattern!(PLACEHOLDER: Regex = r"(?-u)\[REDACTED(?:-[A-Z]+)*(?:-[0-9a-z]+)?\]");
 
 /// Runs `find` on the text with stars in place of the placeholders. Masking a value can change how
 /// its neighbour is read, so what is found becomes stars too, until nothing more turns up.

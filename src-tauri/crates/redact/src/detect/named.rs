@@ -1,7 +1,6 @@
 //! Decides whether the value after a secret's name is a secret, or only code.
 
-use std::sync::LazyLock;
-
+use darner_domain::pattern;
 use regex::bytes::Regex;
 
 use super::fields::{self, Field, Link};
@@ -10,12 +9,12 @@ use super::looks::{
 };
 use super::names::{self, Trust};
 use super::values::{bare, head, place, quoted, tail};
-use super::{Found, Kind, headers, listed, pattern};
+use super::{Found, Kind, headers, listed};
 
 /// A value is judged by its start. So a value that is refused costs a fixed time.
 const JUDGED: usize = 200;
 
-static CLUES: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("(?i){}", names::SECRET_CLUES)));
+pattern!(CLUES: Regex = &format!("(?i-u){}", names::SECRET_CLUES));
 
 pub(super) fn secrets(text: &str) -> Vec<Found> {
     let mut found = Vec::new();

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use darner_domain::pattern;
 use regex::bytes::Regex;
 
 use super::{Found, Kind, pattern};
@@ -14,7 +15,7 @@ struct Format {
     valid: fn(&str) -> Option<usize>,
 }
 
-static CLUE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\d\d[ .-]?\d"));
+pattern!(CLUE: Regex = r"(?-u)\d\d[ .-]?\d");
 static FORMATS: LazyLock<[Format; 5]> = LazyLock::new(|| {
     let format = |kind, source, valid| Format {
         kind,

@@ -1,29 +1,21 @@
 //! What counts as personal data.
 
 use std::net::{Ipv4Addr, Ipv6Addr};
-use std::sync::LazyLock;
 
+use darner_domain::pattern;
 use regex::bytes::Regex;
 
 use super::fields::{self, Field, Link};
 use super::looks::{is_code_name, is_literal, is_sentence, length};
 use super::values::{head, place, tail};
-use super::{Found, Kind, listed, named, names, numbers, pattern};
+use super::{Found, Kind, listed, named, names, numbers};
 
-static CLUES: LazyLock<Regex> =
-    LazyLock::new(|| pattern(&format!("(?i){}", names::PERSONAL_CLUES)));
-static EMAIL: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?:\\[nrt]|\\u[0-9a-f]{4})?(\w[\w.+\x80-\xff-]*(?:@|%40)(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,})",
-    )
-});
-static IP: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\d+(?:\.\d+){3,}|\b[23][0-9a-fA-F]{3}(?::[0-9a-fA-F]{0,4}){2,7}"));
-/// A value without quotes can have several words, such as a street's name.
-static WORDS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^[A-Z0-9\x80-\xff][\w\x80-\xff./-]*(?: [\w\x80-\xff./-]+){0,5}"));
-static DIGITS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^[+(]{0,2}\d(?:[ ()./-]{0,2}\d){2,24}"));
+pattern!(CLUES: Regex = &format!("(?i-u){}", names::PERSONAL_CLUES));
+pattern!(EMAIL: Regex = r"(?-u)(?:\\[nrt]|\\u[0-9a-f]{4})?(\w[\w.+\x80-\xff-]*(?:@|%40)(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,})");
+pattern!(IP: Regex = r"(?-u)\d+(?:\.\d+){3,}|\b[23][0-9a-fA-F]{3}(?::[0-9a-fA-F]{0,4}){2,7}");
+// A value without quotes can have several words, such as a street's name.
+pattern!(WORDS: Regex = r"(?-u)^[A-Z0-9\x80-\xff][\w\x80-\xff./-]*(?: [\w\x80-\xff./-]+){0,5}");
+pattern!(DIGITS: Regex = r"(?-u)^[+(]{0,2}\d(?:[ ()./-]{0,2}\d){2,24}");
 
 pub(super) fn find(text: &str) -> Vec<Found> {
     let mut found: Vec<Found> = emails(text).chain(ip_addresses(text)).collect();

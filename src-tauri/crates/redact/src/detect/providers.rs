@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
+use darner_domain::pattern;
 use redact_secret::{BuiltInRegistry, DefaultPolicy, DetectionSelection, WholeInputLimits};
 use regex::bytes::Regex;
 
 use super::looks::is_dense;
-use super::{Found, Kind, listed, pattern};
+use super::{Found, Kind, listed};
 
 /// These detectors read names and syntax. Ours do that, and can tell source code from data.
 const DONE_HERE: [&str; 4] = [
@@ -27,13 +28,9 @@ static REGISTRY: LazyLock<BuiltInRegistry> = LazyLock::new(|| {
     all.with_detection(&DetectionSelection::exclude(DONE_HERE))
         .expect("the library has these detectors")
 });
-/// Every key has a long run without spaces. Most text has none, and needs no closer look.
-static LONG_RUN: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\w+/=.~-]{20,}"));
-static PREFIXED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?:\\[nrt]|[^\w/.+\\-]|^)(([a-z]{2,8})(?:[_-][a-z]{2,8}\d{0,2}){0,2}[_-](?:\d+-){0,3}([A-Za-z0-9]{24,})[\w-]*|eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]*|ya29\.[\w.-]{20,})",
-    )
-});
+// Every key has a long run without spaces. Most text has none, and needs no closer look.
+pattern!(LONG_RUN: Regex = r"(?-u)[\w+/=.~-]{20,}");
+pattern!(PREFIXED: Regex = r"(?-u)(?:\\[nrt]|[^\w/.+\\-]|^)(([a-z]{2,8})(?:[_-][a-z]{2,8}\d{0,2}){0,2}[_-](?:\d+-){0,3}([A-Za-z0-9]{24,})[\w-]*|eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]*|ya29\.[\w.-]{20,})");
 
 pub(super) fn find(text: &str) -> Vec<Found> {
     let mut found = Vec::new();

@@ -1,4 +1,4 @@
-//! Gate 2: it builds.
+//! It builds.
 
 use darner_domain::{Outcome, Result};
 use darner_sandbox::Shell;

@@ -1,4 +1,4 @@
-//! Gate 3: what failed before no longer does.
+//! What failed before no longer does.
 
 use darner_domain::{Failure, FailureKind, Outcome, Reproduction, Result, TestOutcome, counted};
 use darner_toolchains::same_error;

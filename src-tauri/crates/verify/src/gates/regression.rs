@@ -1,4 +1,4 @@
-//! Gate 4: the project's own tests that passed still run and pass.
+//! The project's own tests that passed still run and pass.
 
 use std::collections::BTreeSet;
 

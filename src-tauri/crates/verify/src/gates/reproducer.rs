@@ -1,4 +1,4 @@
-//! The part of gate 3 that runs the user's reproducer with the patch.
+//! The part of the failure-gone gate that runs the user's reproducer with the patch.
 
 use darner_domain::{Outcome, Result};
 

@@ -1,4 +1,4 @@
-//! Gate 5, and gate 3 for findings: what the analysers say before and after.
+//! What the analysers say before and after. It also tells whether a finding is gone.
 
 use darner_domain::{
     Failure, FailureKind, Outcome, Result, Severity, SourceTree, counted, pattern,
