@@ -2,7 +2,7 @@ export TOOLS := $(CURDIR)/target/tools
 REPORTERS := src-tauri/crates/toolchains/src/javascript
 SHIPPED_PYTHON := src-tauri/crates/toolchains/src/python demo tests/benchmarks tests/integration/team
 
-.PHONY: run test test-window test-others lint tools build package bench screenshots
+.PHONY: run check test test-window test-others lint tools build package bench screenshots
 
 ## Repairs a sample project, and opens the window on it.
 run: build
@@ -22,6 +22,12 @@ package:
 	@scripts/system-packages run
 	cargo build --locked --release --workspace
 	packaging/deb "$${CARGO_TARGET_DIR:-target}/release"
+
+## The quick part of `test`. A test whose name starts with `smoke_` is one real pass through a main flow.
+check: tools
+	cargo test --locked --workspace --no-fail-fast --lib --bins --test '[!iw]*'
+	npm --prefix ui test
+	cargo test --locked --workspace --no-fail-fast --test integration --test window ::smoke_
 
 ## The window's tests take turns and mostly wait, so they run beside the others.
 test: tools

@@ -8,7 +8,7 @@ const THRESHOLD_TEST: &str =
 const LARGE_TEST: &str = "def test_large_orders_ship_free():\n    assert shipping_cost(51) == 0\n";
 
 #[test]
-fn patches_that_do_not_mend_are_rejected_at_the_right_gate() {
+fn smoke_patches_that_do_not_mend_are_rejected_at_the_right_gate() {
     let home = Home::new();
     let project = shop(&home, &[]);
     let skip = format!("import pytest\n@pytest.mark.skip\n{THRESHOLD_TEST}");

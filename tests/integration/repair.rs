@@ -6,7 +6,7 @@ use crate::shop::{FAILING_TEST, FIX, assert_says, contents, id, quick_shop, shop
 use crate::support::{Home, answer, assert_verdict, check};
 
 #[test]
-fn a_failure_becomes_a_commit_and_an_exported_case() {
+fn smoke_a_failure_becomes_a_commit_and_an_exported_case() {
     let home = Home::new();
     let project = shop(&home, &[]);
     let before = contents(&project);

@@ -69,8 +69,13 @@ pub(crate) struct Home {
 
 impl Home {
     pub(crate) fn new() -> Self {
+        let folder = TempDir::with_prefix("darner-").unwrap();
+        // As on a developer's machine, Go's standard library is compiled already.
+        let caches = folder.path().join("xdg_cache_home");
+        fs::create_dir(&caches).unwrap();
+        std::os::unix::fs::symlink(tool("go-build"), caches.join("go-build")).unwrap();
         Self {
-            folder: TempDir::with_prefix("darner-").unwrap(),
+            folder,
             repeats_fully: false,
         }
     }

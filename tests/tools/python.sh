@@ -20,6 +20,10 @@ environment() {
 }
 
 once venv environment venv pytest==9.2.0 ruff==0.17.8 mypy==2.5.0
+# The tests start pytest thousands of times, and collecting garbage is a quarter of each start.
+for packages in "$TOOLS"/venv/lib/python*/site-packages; do
+    echo 'import gc; gc.disable()' >"$packages/no_garbage_collection.pth"
+done
 # These stay out of PATH; a test that wants one names it.
 once uv environment uv uv==0.13.15
 once wheels "$TOOLS/venv/bin/pip" download --quiet --dest "$TOOLS/wheels" \

@@ -9,7 +9,7 @@ fn add(window: &Window, project: &Project) {
 }
 
 #[test]
-fn a_failing_repository_gets_a_commit_whose_tests_pass() {
+fn smoke_a_failing_repository_gets_a_commit_whose_tests_pass() {
     let home = Home::new();
     let wanted = ("requirements.txt", "no-such-package\n");
     let project = home.project("shop", &[SHIPPING, SHIPPING_TESTS, wanted]);

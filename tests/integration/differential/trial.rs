@@ -83,6 +83,7 @@ pub(super) fn check_out<'a>(home: &'a Home, base: &Base) -> Project<'a> {
     if base.runner == Runner::Go {
         // A copy, so that a long run does not fill the cache that other tests start from.
         let (caches, warm) = (home.folder("xdg_cache_home", &[]), tool("go-build"));
+        caches.succeed("rm", &["go-build"]);
         caches.succeed("cp", &["-R", warm.to_str().unwrap(), "go-build"]);
     }
     if let Some(packages) = base.python_packages {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Edit, Home, Project, answer, assert_verdict, check, tool};
+use crate::support::{Edit, Home, Project, answer, assert_verdict, check};
 
 const MODULE: &str = "module example.com/shop\n\ngo 1.18\n";
 
@@ -41,8 +41,6 @@ pub(crate) const MEND: Edit = ("shop.go", "> 50", ">= 50");
 
 /// A repository with the shop, and `files` added or put in place of its own.
 pub(crate) fn shop<'a>(home: &'a Home, files: &[(&str, &str)]) -> Project<'a> {
-    let caches = home.folder("xdg_cache_home", &[]).path;
-    std::os::unix::fs::symlink(tool("go-build"), caches.join("go-build")).unwrap();
     let own = [
         ("go.mod", MODULE),
         ("shop.go", SHOP),
@@ -64,7 +62,7 @@ fn test_file(name: &str, import: &str, condition: &str) -> String {
 }
 
 #[test]
-fn a_fix_is_verified_and_bad_patches_are_rejected() {
+fn smoke_a_fix_is_verified_and_bad_patches_are_rejected() {
     let home = Home::new();
     let project = shop(&home, &[]);
     assert_verdict(&project.verify(&[MEND], &[]), "verified", "");

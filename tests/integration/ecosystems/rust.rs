@@ -48,7 +48,7 @@ fn detail<'a>(candidate: &'a Value, gate: &str) -> &'a str {
 }
 
 #[test]
-fn templates_repair_a_cargo_project() {
+fn smoke_templates_repair_a_cargo_project() {
     let home = Home::new();
     let repairs = shop(&home, &[]).json(&["fix", "--no-model", "--budget", "600"]);
     let best = &repairs["defects"][0]["candidates"][0];

@@ -16,7 +16,7 @@ fn export(project: &Project<'_>, flags: &[&str]) -> Value {
 }
 
 #[test]
-fn decisions_become_cases_that_travel_unchanged_and_run_elsewhere() {
+fn smoke_decisions_become_cases_that_travel_unchanged_and_run_elsewhere() {
     let (home, elsewhere, server) = (Home::new(), Home::new(), two_models());
     let project = labels(&home, "labels");
     // Left uncommitted, so the case has to carry it.

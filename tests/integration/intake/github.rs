@@ -78,7 +78,7 @@ fn clone_of<'a>(upstream: &Project<'a>) -> Project<'a> {
 }
 
 #[test]
-fn a_failed_run_becomes_a_verified_patch_once_and_a_green_one_closes_it() {
+fn smoke_a_failed_run_becomes_a_verified_patch_once_and_a_green_one_closes_it() {
     let home = Home::new();
     let upstream = shop(&home, &[]);
     upstream.edit(&[FIX]);

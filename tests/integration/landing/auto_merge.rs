@@ -11,7 +11,7 @@ fn fix(project: &Project<'_>) -> Value {
 }
 
 #[test]
-fn from_shadow_through_a_merge_and_its_recurrence_to_a_revert() {
+fn smoke_from_shadow_through_a_merge_and_its_recurrence_to_a_revert() {
     let home = Home::new();
     let told = home.path().join("told");
     home.settings(&format!(

@@ -32,7 +32,7 @@ fn submit(summary: &str) -> (&'static str, Value) {
 }
 
 #[test]
-fn the_agent_fixes_a_two_file_bug_that_sampling_missed() {
+fn smoke_the_agent_fixes_a_two_file_bug_that_sampling_missed() {
     let home = Home::new();
     let tests = "import unittest\nfrom cart import total\n\nclass Cart(unittest.TestCase):\n    def test_abroad(self):\n        self.assertEqual([total(100, 'se'), total(200, 'de')], [125, 238])\n";
     let project = home.project(

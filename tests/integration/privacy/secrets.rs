@@ -32,7 +32,7 @@ fn places_of(project: &Project<'_>, text: &str) -> Vec<String> {
 }
 
 #[test]
-fn a_secret_is_in_nothing_that_is_stored_prompted_exported_or_synced() {
+fn smoke_a_secret_is_in_nothing_that_is_stored_prompted_exported_or_synced() {
     let home = Home::new();
     let shaped = format!("ghp_{}", "z9Y8x7".repeat(6));
     // The last three are put together as it runs, so no file that a model sees holds them.

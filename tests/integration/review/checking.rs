@@ -9,7 +9,7 @@ use crate::shop::{assert_says, id};
 use crate::support::{Home, answer, assert_verdict};
 
 #[test]
-fn a_true_bug_is_confirmed_by_a_test_and_carried_through_to_a_verified_fix() {
+fn smoke_a_true_bug_is_confirmed_by_a_test_and_carried_through_to_a_verified_fix() {
     let changed = "return total - percent * total // 100";
     let claims = vec![
         true_claim(),

@@ -69,7 +69,7 @@ fn assert_answers(project: &Project<'_>, format: &str, expected: impl Fn(String)
 }
 
 #[test]
-fn a_stored_home_answers_as_it_did_and_its_waiting_patch_lands() {
+fn smoke_a_stored_home_answers_as_it_did_and_its_waiting_patch_lands() {
     for format in FORMATS {
         let home = Home::new();
         let project = with_stored_home(&home, format);

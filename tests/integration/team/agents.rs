@@ -10,7 +10,7 @@ use crate::shop::{assert_says, contents, id};
 use crate::support::{Home, Project, assert_verdict, tool};
 
 #[test]
-fn the_official_client_lists_reads_and_submits_and_cannot_decide() {
+fn smoke_the_official_client_lists_reads_and_submits_and_cannot_decide() {
     let home = Home::new();
     let project = clone(&home, &remote(&home, &[]), "author");
     let wrong = project.verify(

@@ -25,7 +25,7 @@ fn converge(projects: &[&Project<'_>]) {
 }
 
 #[test]
-fn two_homes_and_a_shard_pair_converge() {
+fn smoke_two_homes_and_a_shard_pair_converge() {
     let homes: [_; 4] = std::array::from_fn(|_| Home::new());
     let url = remote(&homes[0], &[]);
     let [lead, author, first, second] = [(0, "lead"), (1, "author"), (2, "ci-1"), (3, "ci-2")]

@@ -24,6 +24,16 @@ pub struct Untracked {
 }
 
 impl Snapshot {
+    /// Stored files that stand for `commit`, which the checkout need not have.
+    pub fn detached(commit: String, tree: Tree) -> Self {
+        let head = Head {
+            commit,
+            tree: tree.id(),
+            branch: None,
+        };
+        Self::new(head, tree)
+    }
+
     pub fn new(head: Head, tree: Tree) -> Self {
         Self {
             head,

@@ -133,15 +133,12 @@ impl Toolchain for CustomCommands {
         Ok(Some(match finished.code {
             Some(0) => Report::default(),
             None | Some(126 | 127) => Report::incomplete(finished.last_words()),
-            Some(_) => Report {
-                errors: vec![Failure {
-                    kind: FailureKind::BuildError,
-                    message: format!("`{line}` fails"),
-                    output: finished.output,
-                    ..Failure::default()
-                }],
-                ..Report::default()
-            },
+            Some(_) => Report::of_errors(vec![Failure {
+                kind: FailureKind::BuildError,
+                message: format!("`{line}` fails"),
+                output: finished.output,
+                ..Failure::default()
+            }]),
         }))
     }
 

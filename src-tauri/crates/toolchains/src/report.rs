@@ -45,6 +45,13 @@ pub struct Report {
 }
 
 impl Report {
+    pub fn of_errors(errors: Vec<Failure>) -> Self {
+        Self {
+            errors,
+            ..Self::default()
+        }
+    }
+
     pub fn incomplete(reason: impl Into<String>) -> Self {
         Self {
             incomplete: Some(reason.into()),

@@ -91,10 +91,7 @@ impl Prover {
                         ..alert
                     })
                 });
-            Ok(Some(Report {
-                errors: alerts.collect(),
-                ..Report::default()
-            }))
+            Ok(Some(Report::of_errors(alerts.collect())))
         })
     }
 

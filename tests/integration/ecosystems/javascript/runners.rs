@@ -5,7 +5,7 @@ const TESTS: &str = "test/shipping.test.js";
 const FAILING: &str = "test/shipping.test.js::shipping > is free from 50";
 
 #[test]
-fn node_test_tells_a_fix_from_bad_patches() {
+fn smoke_node_test_tells_a_fix_from_bad_patches() {
     let home = Home::new();
     let tests = [NODE_TEST, IMPORTS, CASES].concat();
     let manifest = r#"{"scripts": {"test": "node --test --test-reporter dot"}}"#;

@@ -6,11 +6,11 @@ use std::time::Instant;
 use darner_domain::{
     Error, ErrorCode, Exchange, IoContext, Result, ReviewCase, ReviewTrial, Trial, content_id,
 };
-use darner_git::{Checkout, Head, Snapshot};
+use darner_git::{Checkout, Snapshot};
 
 use super::Evaluations;
 use super::trial::{TrialModels, transcript};
-use super::trial_setup::{applied, cannot_run, refuse_if_foreign};
+use super::trial_setup::{applied, cannot_run, refuse_if_foreign, with_base_patch};
 use crate::context::RepositoryContext;
 use crate::review::{Reviewer, Subject};
 use crate::{Observer, ReviewOptions};
@@ -126,23 +126,10 @@ fn base_of(repo: &RepositoryContext, case: &ReviewCase) -> Result<Snapshot> {
         .as_ref()
         .and_then(|it| repo.objects.tree(it).ok())
     {
-        return Ok(Snapshot::new(
-            Head {
-                commit,
-                tree: tree.id(),
-                branch: None,
-            },
-            tree,
-        ));
+        return Ok(Snapshot::detached(commit, tree));
     }
     let committed = repo.checkout.at_commit(&repo.objects, &commit)?;
     let committed = committed
         .ok_or_else(|| cannot_run(format!("The clone lacks the commit {commit}."), "Fetch it."))?;
-    match &case.base_patch {
-        Some(diff) => Ok(Snapshot {
-            tree: applied(&committed.tree, diff)?,
-            ..committed
-        }),
-        None => Ok(committed),
-    }
+    with_base_patch(committed, case.base_patch.as_deref())
 }

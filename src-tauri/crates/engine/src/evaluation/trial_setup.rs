@@ -133,26 +133,13 @@ fn base_of(repo: &RepositoryContext, case: &Case) -> Result<Snapshot> {
         && case.proof.as_ref().is_some_and(|it| it.uncommitted);
     match (repo.checkout.at_commit(&repo.objects, &commit)?, kept) {
         (Some(committed), Some(tree)) => Ok(Snapshot { tree, ..committed }),
-        (None, Some(tree)) => Ok(Snapshot::new(
-            Head {
-                commit,
-                tree: tree.id(),
-                branch: None,
-            },
-            tree,
-        )),
+        (None, Some(tree)) => Ok(Snapshot::detached(commit, tree)),
         (None, None) => Err(super::clones::no_commit(case)),
         (Some(_), None) if lacks_work => Err(cannot_run(
             "It needs uncommitted work, which was not exported.".to_owned(),
             "Run it where it was made.",
         )),
-        (Some(committed), None) => match &case.base_patch {
-            Some(diff) => Ok(Snapshot {
-                tree: applied(&committed.tree, diff)?,
-                ..committed
-            }),
-            None => Ok(committed),
-        },
+        (Some(committed), None) => with_base_patch(committed, case.base_patch.as_deref()),
     }
 }
 
@@ -238,4 +225,11 @@ fn failing(
 
 pub(super) fn cannot_run(message: String, next_step: impl Into<NextStep>) -> Error {
     Error::bad_input(message, next_step)
+}
+
+pub(super) fn with_base_patch(mut base: Snapshot, diff: Option<&str>) -> Result<Snapshot> {
+    if let Some(diff) = diff {
+        base.tree = applied(&base.tree, diff)?;
+    }
+    Ok(base)
 }

@@ -6,7 +6,7 @@ use darner_domain::{
     Cancel, Error, ErrorCode, Patch, Remedy, Request, Result, Service, SourceTree, UNCOMMITTED,
 };
 use darner_forge::Address;
-use darner_git::{Checkout, Head, Snapshot, Tree};
+use darner_git::{Checkout, Snapshot, Tree};
 
 use super::Reviews;
 use crate::context::RepositoryContext;
@@ -100,14 +100,7 @@ impl Reviews<'_> {
                         "Prove the patch again first.",
                     )
                 })?;
-                let base = Snapshot::new(
-                    Head {
-                        commit: proof.base_commit,
-                        tree: tree.id(),
-                        branch: None,
-                    },
-                    tree,
-                );
+                let base = Snapshot::detached(proof.base_commit, tree);
                 Subject::uncommitted(
                     format!("Candidate {}: {}", &candidate.id[..8], candidate.summary),
                     base,

@@ -80,10 +80,7 @@ fn outcome(shell: &Shell<'_>, member: &Member, line: &str, finished: &Finished) 
             ..Failure::default()
         }),
     }
-    Report {
-        errors,
-        ..Report::default()
-    }
+    Report::of_errors(errors)
 }
 
 pub(super) fn is_transpiled(member: &Member) -> bool {
@@ -118,8 +115,5 @@ pub(super) fn check_syntax(shell: &Shell<'_>, base: &Tree, files: &[String]) -> 
         message,
         ..Failure::default()
     });
-    Ok(Report {
-        errors: errors.collect(),
-        ..Report::default()
-    })
+    Ok(Report::of_errors(errors.collect()))
 }

@@ -100,10 +100,7 @@ impl Prover {
             let script =
                 Command::new(["sh", "-c", "cd \"$1\" && eval \"$2\"", "sh", &root, command]);
             let finished = shell.run(script)?;
-            Ok(Some(Report {
-                errors: failures_of(&finished, tree),
-                ..Report::default()
-            }))
+            Ok(Some(Report::of_errors(failures_of(&finished, tree))))
         })
     }
 }

@@ -71,10 +71,7 @@ pub(super) fn build(shell: &Shell<'_>, finished: &Finished) -> Report {
     if errors.is_empty() || !finished.output.contains("Compilation failed") {
         return Report::incomplete(reason(finished));
     }
-    Report {
-        errors: errors.into_iter().map(|it| shell.localize(it)).collect(),
-        ..Report::default()
-    }
+    Report::of_errors(errors.into_iter().map(|it| shell.localize(it)).collect())
 }
 
 pub(super) fn tests(shell: &Shell<'_>, finished: &Finished) -> Result<Report> {
