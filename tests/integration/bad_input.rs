@@ -88,7 +88,7 @@ fn tests_that_cannot_start() {
     assert_fix_cannot_run(
         &project,
         &["--test", "absent-runner"],
-        ["tests_cannot_start", "not found", "--test"],
+        ["tests_cannot_start", "not found", "test command"],
     );
 }
 
@@ -172,7 +172,7 @@ fn settings_and_reports_that_cannot_be_read() {
     assert_fix_cannot_run(
         &project,
         &["--from", "log.txt"],
-        ["bad_input", "log.txt: It was not understood", "--from"],
+        ["bad_input", "log.txt: It was not understood", "a log"],
     );
     assert_fix_cannot_run(&project, &["--from", "cut.xml"], ["bad_input", "XML", ""]);
     assert_fix_cannot_run(

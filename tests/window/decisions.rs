@@ -47,6 +47,7 @@ fn a_patch_is_edited_landed_on_a_branch_undone_and_rejected() {
     window.click("button[name=style]");
     window.click(".dialog [type=submit]");
     window.sees(".toasts", "Rejected");
+    window.sees_no("[role=dialog]");
     window.type_text("gd");
     window.sees("[aria-label='Reasons for rejection']", "Style100% 1/1");
     choose(&window, "by", "week");

@@ -171,6 +171,10 @@ impl Checkout {
     }
 
     fn is_held_below(&self, references: &str, commit: &str) -> Result<bool> {
+        // A teammate's commit may be in Darner's object store only.
+        if self.commit_of(commit).is_none() {
+            return Ok(false);
+        }
         let listing = [
             "for-each-ref",
             "--count=1",
@@ -182,6 +186,6 @@ impl Checkout {
     }
 
     pub fn is_on_a_branch(&self, commit: &str) -> Result<bool> {
-        Ok(self.commit_of(commit).is_some() && self.is_held_below("refs/heads", commit)?)
+        self.is_held_below("refs/heads", commit)
     }
 }
