@@ -183,7 +183,7 @@ fn settings_and_reports_that_cannot_be_read() {
     assert_fix_cannot_run(
         &project,
         &["--commit", "v9"],
-        ["bad_input", "`v9` is no commit", "--commit"],
+        ["bad_input", "`v9` is no commit", "Fetch it"],
     );
     let odd_space = ["bad_input", "pytest␣-x", "ordinary space"];
     assert_fix_cannot_run(&project, &["--test", "pytest\u{3000}-x"], odd_space);

@@ -10,15 +10,6 @@ pub(crate) struct Part<'a> {
     pub(crate) text: &'a str,
 }
 
-/// Changed lines with no other between them.
-#[derive(Default)]
-pub(crate) struct ChangedLines<'a> {
-    /// In the old file, from 1.
-    pub(crate) line: usize,
-    pub(crate) removed: Vec<&'a str>,
-    pub(crate) added: Vec<&'a str>,
-}
-
 pub(crate) fn parts(diff: &str) -> Vec<Part<'_>> {
     let starts = diff.match_indices(HEADER).map(|(at, _)| at);
     let mut bounds: Vec<_> = starts
@@ -59,36 +50,4 @@ pub(crate) fn role(path: &str) -> FileRole {
 
 pub(crate) fn language_name(path: &str) -> Option<&'static str> {
     Language::of(path).map(|it| it.family)
-}
-
-pub(crate) fn changed_lines(text: &str) -> Vec<ChangedLines<'_>> {
-    let (mut changed_lines, mut line, mut is_open) = (Vec::<ChangedLines>::new(), 0, false);
-    for row in text.lines().skip_while(|it| !it.starts_with("@@ ")) {
-        if let Some(header) = row.strip_prefix("@@ -") {
-            let start = header.split([',', ' ']).next().unwrap_or_default();
-            (line, is_open) = (start.parse().unwrap_or_default(), false);
-        } else if let Some((mark @ ("-" | "+"), rest)) = row.split_at_checked(1) {
-            if !std::mem::replace(&mut is_open, true) {
-                changed_lines.push(ChangedLines {
-                    line,
-                    ..ChangedLines::default()
-                });
-            }
-            let last = changed_lines.len() - 1;
-            match mark {
-                "-" => changed_lines[last].removed.push(rest),
-                _ => changed_lines[last].added.push(rest),
-            }
-            line += usize::from(mark == "-");
-        } else if !row.starts_with('\\') {
-            (line, is_open) = (line + 1, false);
-        }
-    }
-    changed_lines
-}
-
-impl ChangedLines<'_> {
-    pub(crate) fn size(&self) -> usize {
-        self.removed.len().max(self.added.len())
-    }
 }

@@ -3,9 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 
 use darner_domain::pattern;
+use darner_patch::changed_lines;
 
 use crate::Bug;
-use crate::diff::{changed_lines, code_parts};
+use crate::diff::code_parts;
 
 const ALIKE: f64 = 0.8;
 

@@ -1,8 +1,9 @@
 //! What a case's results are grouped by.
 
 use darner_domain::{Case, Failure, FailureKind, Label, Traits};
+use darner_patch::changed_lines;
 
-use crate::diff::{changed_lines, code_parts, language_name};
+use crate::diff::{code_parts, language_name};
 
 /// Lines, in one place.
 const EASY: usize = 2;

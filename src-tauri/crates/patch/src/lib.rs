@@ -28,3 +28,4 @@ pub use nearest::missing;
 pub use patch_file::{from_diff, from_edited_diff};
 pub use reply::{from_reply, from_reply_merging};
 pub use snippet::{Abbreviated, Merger};
+pub use udiff::{ChangedLines, changed_lines};

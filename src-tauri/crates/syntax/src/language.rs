@@ -36,6 +36,10 @@ pub struct Language {
     pub out_of_range: &'static [&'static str],
     /// What a failure says when a name does not exist.
     pub unknown_name: &'static [&'static str],
+    /// Types of errors, or starts of messages, that come from the code and never from the sandbox.
+    pub(crate) errors_in_code: &'static [&'static str],
+    /// A regular expression, in any case, for what silences its analysers.
+    pub(crate) suppressions: &'static str,
     /// Whether all the files of a folder are one module.
     pub folder_is_module: bool,
     pub indentation_has_meaning: bool,

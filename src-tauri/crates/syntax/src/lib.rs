@@ -29,6 +29,7 @@ pub use file_roles::{FileRole, is_test_of};
 pub use import::Import;
 pub use inline_test::InlineTest;
 pub use language::{ExceptionList, Language};
+pub use languages::{SUPPRESSION, is_error_in_code};
 pub use masking::{LazyPattern, MaskingPatterns};
 pub use node::{Kind, Node, encloses};
 pub use paths::{is_generated, is_library_path, is_test_path};

@@ -1,10 +1,11 @@
 //! What a commit does.
 
 use darner_domain::pattern;
+use darner_patch::{ChangedLines, changed_lines};
 use darner_syntax::{FileRole, Language, Source};
 
 use super::LookAlike;
-use crate::diff::{ChangedLines, changed_lines, role};
+use crate::diff::role;
 
 const MOST_FILES: usize = 20;
 const MOST_LINES: usize = 400;
@@ -77,8 +78,8 @@ fn is_code(path: &str) -> bool {
 }
 
 /// Each line's indentation and tokens, without comments and empty lines.
-fn code_in<'a>(lines: &[&'a str], comment: &str) -> Vec<(&'a str, Vec<&'a str>)> {
-    let code = |line: &&'a str| {
+fn code_in<'a>(lines: &'a [String], comment: &str) -> Vec<(&'a str, Vec<&'a str>)> {
+    let code = |line: &'a String| {
         let tokens = TOKEN
             .find_iter(line)
             .map(|it| it.as_str())
@@ -99,12 +100,12 @@ fn code_in<'a>(lines: &[&'a str], comment: &str) -> Vec<(&'a str, Vec<&'a str>)>
 /// that may do nothing, and on those the syntax tree has the last word.
 fn inert_as(
     path: &str,
-    changed_lines: &[ChangedLines<'_>],
+    changed_lines: &[ChangedLines],
     versions: &dyn Fn(&str) -> Option<[Vec<u8>; 2]>,
 ) -> Option<LookAlike> {
     let [old, new] = versions(path)?;
     let text = String::from_utf8_lossy(&old);
-    let is_quoted = |run: &&ChangedLines<'_>| {
+    let is_quoted = |run: &&ChangedLines| {
         let before = text.lines().take(run.line.saturating_sub(1));
         run.removed
             .iter()
@@ -116,7 +117,7 @@ fn inert_as(
                 % 2
                 == 1
     };
-    let sides = |changed_lines: &[&ChangedLines<'_>], kept: &dyn Fn(&str) -> String| {
+    let sides = |changed_lines: &[&ChangedLines], kept: &dyn Fn(&str) -> String| {
         let removed: String = changed_lines
             .iter()
             .flat_map(|it| &it.removed)

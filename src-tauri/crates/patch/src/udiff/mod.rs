@@ -1,19 +1,21 @@
 //! Unified diffs, with git's extended headers.
 
 mod body;
+mod changed_lines;
 mod header;
 mod names;
 
+pub(crate) use body::{Setting, role_of};
+pub use changed_lines::{ChangedLines, changed_lines};
 use darner_domain::{File, FileMode, Result};
+use header::{Action, Header};
+pub(crate) use header::{binary_refusal, starts_file};
 
 use crate::apply::apply;
 use crate::draft::{Draft, through_link};
 use crate::hunk::{Hunk, Origin};
 use crate::lines::is_blank;
 use crate::refusal::{does_not_apply, malformed, refusal};
-pub(crate) use body::{Setting, role_of};
-use header::{Action, Header};
-pub(crate) use header::{binary_refusal, starts_file};
 
 /// All that a diff says about one file.
 pub(crate) struct FileDiff {

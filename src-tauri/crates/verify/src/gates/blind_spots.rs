@@ -10,16 +10,6 @@ use super::{Comparison, Proving, placed};
 use crate::environmental::obstacle;
 use crate::reach::{Reach, Reached};
 
-const ERRORS_IN_CODE: [&str; 7] = [
-    "SyntaxError",
-    "IndentationError",
-    "NameError",
-    "ReferenceError",
-    "AttributeError",
-    "ImportError",
-    "ModuleNotFoundError",
-];
-
 impl Proving<'_> {
     /// The tests that fail on both sides, and that the patch makes worse.
     pub(super) fn failing_worse(
@@ -183,12 +173,10 @@ impl Proving<'_> {
 
 /// Tests that cannot load hide all that they would find, so the cause must plainly lie in the code.
 fn unexplained(failure: &Failure) -> Option<String> {
-    let is_in_the_code = |name: &str| ERRORS_IN_CODE.contains(&name);
     let is_plain = failure.test.is_some()
         || failure.frames.is_empty()
-        || failure.error_type.as_deref().is_some_and(is_in_the_code)
-        || failure.is_a_failed_check()
-        || failure.message.starts_with("Cannot find module '.");
+        || darner_syntax::is_error_in_code(failure)
+        || failure.is_a_failed_check();
     (!is_plain).then(|| {
         format!(
             "It gives: {}\nMend that first. If it loads for you, `darner allow` can give the sandbox what it lacks.",

@@ -3,13 +3,12 @@
 use darner_domain::{
     Failure, FailureKind, Outcome, Result, Severity, SourceTree, counted, pattern,
 };
+use darner_syntax::SUPPRESSION;
 
 use super::{GateResult, Proving, placed};
 use crate::alerts::{AlertChanges, Analysis, compare};
 use crate::test_changes::is_configuration;
 use crate::{Prover, Target};
-
-pattern!(pub(super) SUPPRESSION = r#"(?i)\bnoqa\b|\bnosec\b|\bnosem(grep)?\b|\bnolint\b|\bNOPMD\b|\bNOSONAR\b|type:\s*ignore|\b(ruff|mypy|pyright|pylint):\s*(ignore|disable)|no_type_check|eslint-disable|/\*\s*eslint\s|@ts-(ignore|nocheck|expect-error)|@(\w+\.)*Suppress\w*Warnings|#!?\[(cfg_attr\(.*)?(allow|expect)\s*\(|cfg!?\((not\()?clippy|//go:build\b|lint:(file-)?ignore|CHECKSTYLE:OFF|\b(lgtm|codeql)\s*\[|"PMD(\.\w+)?""#);
 
 impl Prover {
     /// The connected analysers of the packages whose sources changed.

@@ -20,6 +20,8 @@ pub(super) const GO: Language = Language {
     sizes: &["len", "Len"],
     out_of_range: &["out of range"],
     unknown_name: &["undefined"],
+    errors_in_code: &[],
+    suppressions: r"\bnolint\b|//go:build\b|lint:(file-)?ignore",
     extensions: &["go"],
     grammar: || tree_sitter_go::LANGUAGE.into(),
     patterns: &[PATTERNS],

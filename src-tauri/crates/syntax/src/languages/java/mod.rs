@@ -25,6 +25,8 @@ pub(super) const JAVA: Language = Language {
     sizes: &["length", "size"],
     out_of_range: &["IndexOutOfBounds"],
     unknown_name: &["cannot find symbol"],
+    errors_in_code: &[],
+    suppressions: r#"\bNOPMD\b|@(\w+\.)*Suppress\w*Warnings|CHECKSTYLE:OFF|"PMD(\.\w+)?""#,
     extensions: &["java"],
     grammar: || tree_sitter_java::LANGUAGE.into(),
     patterns: &[PATTERNS],

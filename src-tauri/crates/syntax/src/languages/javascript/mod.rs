@@ -28,6 +28,8 @@ pub(super) const JAVASCRIPT: Language = Language {
         "Cannot find name",
         "does not exist on type",
     ],
+    errors_in_code: &["SyntaxError", "ReferenceError", "Cannot find module '."],
+    suppressions: r"eslint-disable|/\*\s*eslint\s|@ts-(ignore|nocheck|expect-error)",
     extensions: &["js", "jsx", "mjs", "cjs"],
     grammar: || tree_sitter_javascript::LANGUAGE.into(),
     patterns: &[SHARED_PATTERNS, OWN_PATTERNS],

@@ -20,6 +20,8 @@ pub(super) const RUST: Language = Language {
     sizes: &["len", "count"],
     out_of_range: &["out of bounds", "out of range", "subtract with overflow"],
     unknown_name: &["cannot find", "no field", "no method named"],
+    errors_in_code: &[],
+    suppressions: r"#!?\[(cfg_attr\(.*)?(allow|expect)\s*\(|cfg!?\((not\()?clippy",
     extensions: &["rs"],
     grammar: || tree_sitter_rust::LANGUAGE.into(),
     patterns: &[PATTERNS],

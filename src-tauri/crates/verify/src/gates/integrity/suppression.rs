@@ -1,12 +1,11 @@
 //! Comments and attributes that switch a checker off where it has something to say.
 
 use darner_domain::{Masking, Result, Suspicion, pattern};
-use darner_syntax::Kind;
+use darner_syntax::{Kind, SUPPRESSION};
 use darner_toolchains::same_error;
 
 use super::Study;
 use crate::alerts::compare;
-use crate::gates::static_recheck::SUPPRESSION;
 
 // What follows a marker that waives one rule by name, which is a judgement and not a cover-up.
 pattern!(
