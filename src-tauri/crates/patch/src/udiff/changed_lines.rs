@@ -20,8 +20,8 @@ impl ChangedLines {
 
 /// A hunk that cannot be read is left out.
 pub fn changed_lines(diff: &str) -> Vec<ChangedLines> {
-    // Imported diffs may lack their last line end.
-    let diff = format!("{}\n", diff.strip_suffix('\n').unwrap_or(diff));
+    // With a line that ends it, a last hunk is read even if its counts are wrong.
+    let diff = format!("{}\ndiff ends here\n", diff.trim_end_matches('\n'));
     let all = lines::split(diff.as_bytes());
     let headings = (0..all.len()).filter(|at| all[*at].starts_with(b"@@ "));
     let read = |at| body::read(&mut &all[at..], String::new(), Setting::PatchFile).ok();
@@ -53,7 +53,7 @@ mod tests {
 
     #[test]
     fn runs_have_their_place_in_the_old_file() {
-        let diff = "--- a/x\n+++ b/x\n@@ -3,4 +3,4 @@\n a\n-b\n+c\n+d\n e\n--- f";
+        let diff = "--- a/x\n+++ b/x\n@@ -3,9 +3,4 @@\n a\n-b\n+c\n+d\n e\n--- f";
         let runs = changed_lines(diff).into_iter();
         let runs =
             Vec::from_iter(runs.map(|it| (it.line, it.removed.join("|"), it.added.join("|"))));

@@ -1,8 +1,6 @@
 //! What the analysers say before and after. It also tells whether a finding is gone.
 
-use darner_domain::{
-    Failure, FailureKind, Outcome, Result, Severity, SourceTree, counted, pattern,
-};
+use darner_domain::{Failure, FailureKind, Outcome, Result, Severity, SourceTree, counted};
 use darner_syntax::SUPPRESSION;
 
 use super::{GateResult, Proving, placed};
