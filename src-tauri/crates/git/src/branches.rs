@@ -166,15 +166,12 @@ impl Checkout {
     }
 
     /// Whether a remote's branch below `refs/remotes/{within}` holds `commit`, as of the last fetch.
+    /// An error if git cannot tell, since a commit that is not published may be removed.
     pub fn is_published(&self, commit: &str, within: &str) -> Result<bool> {
         self.is_held_below(&format!("refs/remotes/{within}"), commit)
     }
 
     fn is_held_below(&self, references: &str, commit: &str) -> Result<bool> {
-        // A teammate's commit may be in Darner's object store only.
-        if self.commit_of(commit).is_none() {
-            return Ok(false);
-        }
         let listing = [
             "for-each-ref",
             "--count=1",
@@ -186,6 +183,6 @@ impl Checkout {
     }
 
     pub fn is_on_a_branch(&self, commit: &str) -> Result<bool> {
-        self.is_held_below("refs/heads", commit)
+        Ok(self.commit_of(commit).is_some() && self.is_held_below("refs/heads", commit)?)
     }
 }

@@ -79,9 +79,11 @@ impl Landings<'_> {
                 continue;
             }
             let checkout = &repo.checkout;
+            // A teammate's commit may be in Darner's object store only.
             let may_run = witness != Witness::Teammate
                 || checkout.is_on_a_branch(&state.head.commit)?
-                || checkout.is_published(&state.head.commit, "")?;
+                || checkout.commit_of(&state.head.commit).is_some()
+                    && checkout.is_published(&state.head.commit, "")?;
             let inquiry = Inquiry {
                 repo,
                 state: &state,
