@@ -132,6 +132,18 @@ commands!(
         engine.repairs().choose(&id, &Observer::default())
     }
 
+    fn add_examples(engine: &Engine, id: String) -> Result<Candidate> {
+        engine
+            .repairs()
+            .add_examples(&id, &[], &Observer::default())
+    }
+
+    fn lift_example(engine: &Engine, id: String, example: String) -> Result<Candidate> {
+        engine
+            .repairs()
+            .lift_example(&id, &example, &Observer::default())
+    }
+
     fn prove_again(engine: &Engine, id: String) -> Result<Candidate> {
         engine.landings().prove_again(&id, &Observer::default())
     }

@@ -1,4 +1,4 @@
-//! Verified patches are merged, demoted and told apart, and the answer becomes a test.
+//! Verified patches are merged and told apart, and the answer becomes a test.
 
 use serde_json::{Value, json};
 
@@ -11,13 +11,11 @@ const QUICK: (&str, &str) = ("darner.toml", "test = 'python3 -m unittest'\n");
 const NOT_RUN: &str = "The new test did not run";
 
 /// A model whose samples each put one of `lines` in place of `old`, and are named by their number.
-fn model(home: &Home, (file, old): (&str, &str), lines: &[&str], inputs: &str) -> ModelServer {
+fn model(home: &Home, (file, old): (&str, &str), lines: &[&str]) -> ModelServer {
     let sample = |(number, line): (usize, &&str)| edit(&format!("Way {number}"), file, old, line);
     let samples: Vec<_> = lines.iter().enumerate().map(sample).collect();
-    let inputs = inputs.to_owned();
     let server = ModelServer::start(move |heard| match heard.purpose {
         Purpose::Sample => text(&samples[heard.number % samples.len()]),
-        Purpose::Inputs => text(&inputs),
         _ => text("No opinion."),
     });
     let samples = format!("[model]\nsamples = {}", lines.len());
@@ -68,7 +66,7 @@ fn choose(project: &Project<'_>, defect: &Value, result: &str, lines: &str) -> V
 }
 
 #[test]
-fn rivals_are_merged_demoted_and_told_apart() {
+fn rivals_are_merged_and_told_apart() {
     let home = Home::new();
     let project = marks(&home, "");
     let lines = [
@@ -77,17 +75,15 @@ fn rivals_are_merged_demoted_and_told_apart() {
         "    return sum(scores) / len(scores) if len(scores) else 0",
         "    return sum(scores) / len(scores) if scores else None",
     ];
-    let _server = model(&home, ("marks.py", "    return -7"), &lines, "");
+    let _server = model(&home, ("marks.py", "    return -7"), &lines);
 
     let defect = fix(&project);
-    let [zero, none, crashing] = verified(&defect)[..] else {
+    let [zero, none] = verified(&defect)[..] else {
         panic!("{defect:#}")
     };
     assert_eq!(zero["merit"]["copies"], 1, "{defect:#}");
-    assert_says(
-        &crashing["merit"]["notes"][0],
-        "Demoted: for `mean([])` it raises ZeroDivisionError",
-    );
+    let crashing = &defect["candidates"][2];
+    assert_verdict(crashing, "suspect", "`mean([])`");
     let answer =
         |result, of| json!({"result": result, "candidates": [id(of)], "can_be_chosen": true});
     let answers = [answer("returns 0", zero), answer("returns None", none)];
@@ -117,7 +113,7 @@ class TestMeanRegression(unittest.TestCase):
 }
 
 #[test]
-fn patches_of_different_code_meet_at_their_caller_and_a_hang_is_demoted() {
+fn patches_of_different_code_meet_at_their_caller_and_a_hang_is_stopped() {
     let home = Home::new();
     let source = "\
 PREFIX = ''
@@ -155,13 +151,10 @@ class Shelf(unittest.TestCase):
         ),
     ];
     let versions = versions.each_ref().map(|it| it.trim_end());
-    let _server = model(&home, ("shelf.py", source.trim_end()), &versions, "");
+    let _server = model(&home, ("shelf.py", source.trim_end()), &versions);
 
     let defect = fix(&project);
-    assert_says(
-        &verified(&defect)[2]["merit"]["notes"],
-        "it does not finish",
-    );
+    assert_verdict(&defect["candidates"][2], "suspect", "does not finish");
     let test = "        from shelf import labels
 
         self.assertEqual(list(labels([Item(name='')])), ['No.'])";
@@ -169,7 +162,7 @@ class Shelf(unittest.TestCase):
 }
 
 #[test]
-fn a_model_suggests_the_input_for_a_method() {
+fn the_answer_for_a_method_makes_its_object() {
     let home = Home::new();
     let source = "\
 class Greeter:
@@ -191,19 +184,16 @@ def test_greets():
     );
     let lines = [
         "        return f'{self.word}, {name}'",
-        "        return f'{self.word}, {name.expandtabs(1)}'",
+        "        return f'{self.word}, {name.strip()}'",
     ];
-    let inputs =
-        "[\"Greeter.greet\", [chr(9)]]\n[\"print\", [1]]\n[\"Greeter.greet\", [\"a\\tb\"]]";
-    let server = model(&home, ("greeter.py", "        return name"), &lines, inputs);
+    let _server = model(&home, ("greeter.py", "        return name"), &lines);
 
     let defect = fix(&project);
-    assert!(server.heard(Purpose::Inputs)[0].says("can be called: Greeter.greet"));
     let test = "\
 def test_greeter_greet_regression():
-    greeter = Greeter('Hi')
-    assert greeter.greet('a\\tb') == 'Hi, a b'";
-    choose(&project, &defect, "returns 'Hi, a b'", test);
+    greeter = Greeter('')
+    assert greeter.greet(' ') == ', '";
+    choose(&project, &defect, "returns ', '", test);
 }
 
 #[test]
@@ -224,7 +214,7 @@ class Tickets(unittest.TestCase):
         "    label = f'T-{name}'",
         "    label = '-'.join(['T', name])",
     ];
-    let _server = model(&home, ("tickets.py", "    label = name"), &lines, "");
+    let _server = model(&home, ("tickets.py", "    label = name"), &lines);
 
     let defect = fix(&project);
     assert_eq!(
@@ -253,7 +243,7 @@ fn sorting_rivals(manifest: &str, source: &str, tests: &str, (result, test): (&s
         "  return scores.sort((a, b) => a - b).join();",
         "  return [...scores].sort((a, b) => a - b).join();",
     ];
-    let _server = model(&home, ("src/marks.js", "  return null;"), &lines, "");
+    let _server = model(&home, ("src/marks.js", "  return null;"), &lines);
 
     let defect = fix(&project);
     assert_eq!(defect["question"]["input"], "ranked([3, 0])", "{defect:#}");
@@ -328,7 +318,7 @@ fn a_regression_test_that_the_runner_passes_over_is_pointed_out() {
         "    return sum(scores) / len(scores) if scores else 0",
         "    return sum(scores) / len(scores) if scores else None",
     ];
-    let _server = model(&home, ("marks.py", "    return -7"), &lines, "");
+    let _server = model(&home, ("marks.py", "    return -7"), &lines);
 
     let defect = fix(&project);
     let told = project.darner(&["choose", id(verified(&defect)[0])]);

@@ -3,6 +3,7 @@
 mod bad_input;
 #[path = "../support/cart.rs"]
 mod cart;
+mod challenge;
 mod commands;
 mod damage;
 mod differential;

@@ -36,18 +36,22 @@ pub(crate) fn edit(summary: &str, path: &str, old: &str, new: &str) -> String {
     )
 }
 
+/// One test in a reply to the challenge. `today` is "fails" or "passes".
+pub(crate) fn example(today: &str, (input, expected): (&str, &str), code: &str) -> String {
+    format!("Today: {today}\nInput: {input}\nExpected: {expected}\n```\n{code}\n```\n\n")
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Purpose {
     Sample,
     Again,
     Agent,
-    Masking,
+    Challenge,
     Agreement,
     Detect,
     Grade,
     Check,
     Compare,
-    Inputs,
     Tidy,
     Merge,
     FillIn,
@@ -156,12 +160,11 @@ fn purpose(url: &str, body: &Value) -> Purpose {
         ("You repair defects", Purpose::Agent),
         ("That did not work", Purpose::Again),
         ("You are fixing one defect", Purpose::Sample),
-        ("whether it removes the cause", Purpose::Masking),
+        ("You will not see the fix", Purpose::Challenge),
         ("The person's patch", Purpose::Agreement),
         ("You are reviewing a change", Purpose::Detect),
         ("You are grading", Purpose::Grade),
         ("one test that settles", Purpose::Check),
-        ("looking for inputs on which", Purpose::Inputs),
         ("Two patches for one defect", Purpose::Compare),
         ("into the style of the code", Purpose::Tidy),
         ("Merge an abbreviated edit", Purpose::Merge),

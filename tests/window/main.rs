@@ -7,6 +7,7 @@
 
 #[path = "../support/cart.rs"]
 mod cart;
+mod challenge;
 mod decisions;
 mod disagreement;
 mod editor;

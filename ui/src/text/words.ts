@@ -13,10 +13,12 @@ import type {
   DefectStatus,
   Delivered,
   FailureKind,
+  Flaw,
   Gate,
   Isolation,
   JobState,
   Landing,
+  Level,
   Outcome,
   Reproduction,
   Route,
@@ -137,6 +139,22 @@ export const GATES: Record<Gate, string> = {
   no_regression: "No regression",
   static_recheck: "Static re-check",
   integrity: "Integrity",
+  challenge: "Challenge",
+};
+
+export const LEVELS: Record<Level, State> = {
+  high: { word: "High confidence", tone: "good" },
+  medium: { word: "Medium confidence", tone: "attention" },
+  low: { word: "Low confidence", tone: "warning" },
+};
+
+export const FLAWS: Record<Flaw, string> = {
+  new_crash: "It adds a crash",
+  new_hang: "It adds a hang",
+  same_failure: "The same failure comes back for a similar input",
+  special_case: "It fixes only the exact value that the test uses",
+  downstream: "It corrects the result afterwards, and the cause remains",
+  failed_example: "It fails a test that a model wrote without seeing the patch",
 };
 
 export const STAGES: Record<Stage, string> = {

@@ -62,6 +62,9 @@ pub(crate) enum Command {
         /// Exit with 0 if it breaks and masks nothing, even if it fixes nothing
         #[arg(long)]
         check: bool,
+        /// Ask no model for tests that challenge the patch
+        #[arg(long)]
+        no_model: bool,
     },
     /// Rank the functions that may hold the cause
     Locate {
@@ -109,8 +112,18 @@ pub(crate) enum Command {
     Show { id: String },
     #[command(flatten)]
     Decision(DecisionCommand),
-    /// Say which patch is right where they disagree, and add its result as a regression test
+    /// Say that a patch's result is right, and add it as a regression test
     Choose { id: String },
+    /// List the examples that a candidate was challenged with, add them as tests, or call one wrong
+    Examples {
+        id: String,
+        /// Make a new candidate that has these examples as regression tests [default: all that hold]
+        #[arg(long, num_args = 0.., value_name = "EXAMPLE")]
+        add: Option<Vec<String>>,
+        /// Say that this example is wrong, so that it stops no patch of the defect
+        #[arg(long, value_name = "EXAMPLE", conflicts_with = "add")]
+        wrong: Option<String>,
+    },
     /// Prove a candidate again, on the files as they are now
     Prove { id: String },
     /// Offer an edit in the other places that have the pattern it mended

@@ -31,7 +31,16 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
             options.shard = shard.unwrap_or(options.shard);
             fixed(&engine.repairs().fix(folder, &options, observer)?)
         }
-        Command::Verify { change, run, check } => {
+        Command::Verify {
+            change,
+            run,
+            check,
+            no_model,
+        } => {
+            let options = FixOptions {
+                use_model: !no_model,
+                ..run.options(None)
+            };
             let judge = if *check {
                 Repairs::check
             } else {
@@ -41,7 +50,7 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
                 &engine.repairs(),
                 folder,
                 &change.change(),
-                &run.options(None),
+                &options,
                 observer,
             )?;
             match refusal {
@@ -117,6 +126,14 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
         },
         Command::Decision(command) => command.run(engine, named, observer)?,
         Command::Choose { id } => proven(&engine.repairs().choose(id, observer)?),
+        Command::Examples { id, add, wrong } => match (add, wrong) {
+            (Some(chosen), _) => proven(&engine.repairs().add_examples(id, chosen, observer)?),
+            (_, Some(example)) => proven(&engine.repairs().lift_example(id, example, observer)?),
+            (None, None) => {
+                let (id, challenge) = engine.queue().challenge_of(id)?;
+                Answer::new(render::examples(&id, &challenge), &challenge)
+            }
+        },
         Command::Prove { id } => proven(&engine.landings().prove_again(id, observer)?),
         Command::Similar { id } => {
             let defects = match id {

@@ -89,7 +89,7 @@ impl Server {
 
     #[tool(
         description = "Prove a patch for a defect in the sandbox, which can take minutes, and put it in the queue. It changes no file. \
-            The verdict is verified, suspect, unproven or rejected",
+            The verdict is verified, suspect, unproven or rejected. If it names a counterexample, correct the patch and submit it again",
         annotations(destructive_hint = false)
     )]
     async fn submit_patch(
@@ -107,7 +107,7 @@ impl Server {
             let id = server.own_defect(&offer.defect_id)?;
             let candidate = server.engine.repairs().submit(&id, &offer.patch, &offer.summary, &client, &observer)?;
             let checks = candidate.checks.iter().map(|it| json!({ "name": it.name, "outcome": it.outcome, "detail": it.detail }));
-            Ok(json!({ "id": candidate.id, "verdict": candidate.verdict, "detail": candidate.detail, "checks": Vec::from_iter(checks) }))
+            Ok(json!({ "id": candidate.id, "verdict": candidate.verdict, "detail": candidate.detail, "confidence": candidate.confidence, "behaviour": candidate.behaviour, "checks": Vec::from_iter(checks) }))
         });
         let ended = context.ct.run_until_cancelled(proof).await;
         cancel.request();

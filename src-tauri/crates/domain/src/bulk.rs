@@ -27,10 +27,10 @@ pub struct LeftOut {
 impl BulkPlan {
     pub fn add(&mut self, defect: Defect) {
         let obstacle = match defect.status.is_closed() {
-            true => Some("It is closed."),
+            true => Some("It is closed.".to_owned()),
             false => bulk_obstacle(&defect.candidates),
         };
-        let reason = obstacle.map(str::to_owned).or_else(|| {
+        let reason = obstacle.or_else(|| {
             (self.taken.len() >= MOST_ACCEPTED)
                 .then(|| format!("A bulk accept takes {MOST_ACCEPTED} patches at most."))
         });
@@ -52,10 +52,10 @@ impl LeftOut {
 }
 
 /// Why the first of the ranked candidates must be decided on by itself.
-pub fn bulk_obstacle(candidates: &[Candidate]) -> Option<&str> {
+pub fn bulk_obstacle(candidates: &[Candidate]) -> Option<String> {
     let is_open = |it: &&Candidate| it.verdict == Verdict::Verified && it.decision.is_none();
     let Some(best) = candidates.first().filter(is_open) else {
-        return Some("It has no verified patch that waits for a decision.");
+        return Some("It has no verified patch that waits for a decision.".to_owned());
     };
     // Patches are compared only on the machine that found them.
     let is_uncompared = |rival: &Candidate| {
@@ -64,12 +64,12 @@ pub fn bulk_obstacle(candidates: &[Candidate]) -> Option<&str> {
             .is_some()
     };
     if !best.deletes.is_empty() {
-        Some("Its patch deletes a file.")
+        Some("Its patch deletes a file.".to_owned())
     } else if best.has_rival(candidates)
         || Question::among(candidates).is_some()
         || candidates[1..].iter().filter(is_open).any(is_uncompared)
     {
-        Some("Another verified patch may behave differently.")
+        Some("Another verified patch may behave differently.".to_owned())
     } else {
         best.doubt()
     }

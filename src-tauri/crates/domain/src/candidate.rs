@@ -3,8 +3,8 @@ use ts_rs::TS;
 
 use crate::id::{CandidateId, DefectId};
 use crate::{
-    Check, Decision, DecisionKind, Gate, Hazards, Merit, Outcome, Patch, Proof, Risk, Timestamp,
-    Verdict,
+    Challenge, ChangedCall, Check, Confidence, Decision, DecisionKind, Gate, Grounds, Hazards,
+    Level, Merit, Outcome, Patch, Proof, Risk, Timestamp, Verdict,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -42,6 +42,11 @@ pub struct Candidate {
     pub verdict: Verdict,
     /// The verdict's reason, in a sentence.
     pub detail: String,
+    #[serde(default)]
+    pub confidence: Confidence,
+    /// What gives another result with the patch, the most surprising first.
+    #[serde(default)]
+    pub behaviour: Vec<ChangedCall>,
     /// Applies with `git apply`. Null for a reply that never became a patch.
     pub diff: Option<String>,
     /// The files that it removes. Landing it then takes a confirmation.
@@ -107,7 +112,7 @@ impl Candidate {
     pub fn does_no_harm(&self) -> bool {
         let is_harmless = |check: &Check| match (check.name, check.outcome) {
             (_, Outcome::Passed) | (Gate::FailureGone, Outcome::Inconclusive) => true,
-            (Gate::Builds | Gate::StaticRecheck, Outcome::Skipped) => true,
+            (Gate::Builds | Gate::StaticRecheck | Gate::Challenge, Outcome::Skipped) => true,
             (Gate::Integrity, Outcome::Suspect) => {
                 self.verdict == Verdict::Unproven && check.tests.is_empty()
             }
@@ -121,9 +126,32 @@ impl Candidate {
         self.proof.as_ref()?.binding.elsewhere.as_deref()
     }
 
+    pub fn challenge(&self) -> Option<&Challenge> {
+        self.proof.as_ref()?.challenge.as_ref()
+    }
+
+    /// Sets what follows from its proof and its rivals. `all` are the defect's candidates.
+    pub fn weigh(&mut self, all: &[Self]) {
+        self.confidence = Confidence::of(&Grounds {
+            verdict: self.verdict,
+            source: self.source,
+            merit: &self.merit,
+            challenge: self.challenge(),
+            has_rival: self.has_rival(all),
+        });
+        let behaviour = self.challenge().map(|it| it.behaviour.clone());
+        self.behaviour = behaviour.unwrap_or_default();
+    }
+
     /// Why a person must read it, although it is verified.
-    pub fn doubt(&self) -> Option<&str> {
-        self.hazards.as_ref()?.doubts.first().map(String::as_str)
+    pub fn doubt(&self) -> Option<String> {
+        let Confidence { level, reasons } = &self.confidence;
+        let unsure = (*level != Level::High).then(|| {
+            let reason = reasons.first().map_or("", String::as_str);
+            format!("Its confidence is {}. {reason}", crate::name_of(level))
+        });
+        let hazard = self.hazards.as_ref().and_then(|it| it.doubts.first());
+        hazard.cloned().or(unsure)
     }
 
     /// The branch that it belongs on.
@@ -157,7 +185,7 @@ impl Candidate {
     }
 }
 
-/// Puts the best first: by decision, freshness and verdict. Ties keep their order.
+/// Puts the best first: by decision, freshness, verdict and confidence. Ties keep their order.
 pub fn rank(candidates: &mut [Candidate]) {
     candidates.sort_by_key(|candidate| {
         let standing = match candidate.decision_kind() {
@@ -171,6 +199,11 @@ pub fn rank(candidates: &mut [Candidate]) {
             candidate.stale.is_some() && !is_claim,
             candidate.verdict,
             is_claim,
+            // What a person asked for keeps its place.
+            match candidate.merit.revises {
+                Some(_) => Level::High,
+                None => candidate.confidence.level,
+            },
         )
     });
 }

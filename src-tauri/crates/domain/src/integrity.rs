@@ -16,7 +16,7 @@ pub enum Masking {
     CallOrder,
     Suppression,
     DeadCode,
-    /// A model thinks so. The gates found nothing.
+    /// Only a model's word speaks for the test that it passes, or against the patch.
     ModelOpinion,
 }
 

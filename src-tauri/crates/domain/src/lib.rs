@@ -4,7 +4,7 @@ mod basis;
 mod bulk;
 mod cancel;
 mod candidate;
-mod contrast;
+mod challenge;
 mod coverage;
 mod decision;
 mod defect;
@@ -50,7 +50,7 @@ pub use basis::Basis;
 pub use bulk::{BulkPlan, LeftOut, bulk_obstacle};
 pub use cancel::Cancel;
 pub use candidate::{Candidate, CandidateSource, PART_OF, Proposal, Remark, first_origin, rank};
-pub use contrast::{CallEnding, Contrast, Experiment, Observation};
+pub use challenge::*;
 pub use coverage::{Coverage, LinesByFile, Moment, TestCoverage, TypedFunction, Typing, Value};
 pub use decision::{
     Decider, Decision, DecisionKind, Delivered, Destination, Landing, Objection, Request,
@@ -70,7 +70,9 @@ pub use integrity::{LineRun, Masking, Place, Strength, Suspicion};
 pub use job::{Job, JobState, Task};
 pub use landed::{Alarm, Landed, LandedState, Omen};
 pub use merit::{Criterion, Factor, Merit, RankWeights};
-pub use metrics::{Cost, Dimension, Figures, Group, Metrics, Rejections, Routes, Step, Week};
+pub use metrics::{
+    ConfidenceRecord, Cost, Dimension, Figures, Group, Metrics, Rejections, Routes, Step, Week,
+};
 pub use model::{Abilities, ModelSetup, NamedProfile, Profile, PromptVersion, Provider, Role};
 pub use pack::{Dropped, Pack, PackPart, Preview, clipped, tokens_in};
 pub use path::{file_name, folder_of};

@@ -21,10 +21,14 @@ pub struct Merit {
     pub edited_by: Option<String>,
     /// What it does on the input that tells it from its rivals.
     pub behaviour: Option<Behaviour>,
-    /// It newly crashes or hangs, or changes far more than its rivals. A note says which.
+    /// It changes far more than its rivals.
     pub is_demoted: bool,
     /// It holds a person's answer as a regression test.
     pub is_chosen: bool,
+    /// A patch from another source behaves alike, and was merged into it.
+    pub is_seconded: bool,
+    /// For a template's patch, how many edits its search tried.
+    pub blind_edits: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

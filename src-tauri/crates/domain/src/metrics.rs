@@ -7,7 +7,7 @@ use ts_rs::TS;
 
 use crate::id::RepositoryId;
 use crate::tally::Count;
-use crate::{Objection, Rate, Slice, Tally, Wait};
+use crate::{Level, Objection, Rate, Slice, Tally, Wait};
 
 /// Between the machine's pass rate and people's adoption.
 const WIDE_GAP: f64 = 0.25;
@@ -71,6 +71,8 @@ pub struct Figures {
     pub revert_rate: Rate,
     /// Of the verified candidates.
     pub routes: Routes,
+    /// High, medium and low.
+    pub confidence: Vec<ConfidenceRecord>,
     pub rejections: Vec<Rejections>,
     pub time_to_verified: Wait,
     pub time_to_decision: Wait,
@@ -89,6 +91,17 @@ pub struct Routes {
     pub auto: Rate,
     pub confirm: Rate,
     pub review: Rate,
+}
+
+/// What became of the verified candidates with one level of confidence.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct ConfidenceRecord {
+    pub level: Level,
+    pub verified: u32,
+    /// Accepted, of those that a person decided on.
+    pub adoption: Rate,
+    /// Not reverted, of those that landed.
+    pub kept: Rate,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -191,6 +204,7 @@ impl Figures {
                 confirm: rate(Count::Confirm, &routed),
                 review: rate(Count::Review, &routed),
             },
+            confidence: Level::ALL.map(|it| ConfidenceRecord::of(it, &tally)).into(),
             rejections: tally.objections.iter().map(rejections).collect(),
             cost: Cost {
                 total: tally.cost,
@@ -202,6 +216,22 @@ impl Figures {
             },
             time_to_verified: Wait::of(tally.to_verified),
             time_to_decision: Wait::of(tally.to_decision),
+        }
+    }
+}
+
+impl ConfidenceRecord {
+    fn of(level: Level, all: &Tally) -> Self {
+        let get = |count| all.by_confidence.get(&level).map_or(0, |it| it.get(count));
+        let (accepted, landed) = (
+            get(Count::Accepted),
+            get(Count::Accepted) + get(Count::Merged),
+        );
+        Self {
+            level,
+            verified: get(Count::Verified),
+            adoption: Rate::new(accepted, accepted + get(Count::Rejected)),
+            kept: Rate::new(landed.saturating_sub(get(Count::Reverted)), landed),
         }
     }
 }

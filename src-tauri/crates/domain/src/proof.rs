@@ -3,7 +3,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Failure, Strength, Suspicion, Symptoms, TestOutcome, Timestamp, is_same_test};
+use crate::{
+    Challenge, Failure, Strength, Suspicion, Symptoms, TestOutcome, Timestamp, is_same_test,
+};
 
 /// Ordered from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
@@ -25,6 +27,7 @@ pub enum Gate {
     NoRegression,
     StaticRecheck,
     Integrity,
+    Challenge,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -32,7 +35,7 @@ pub enum Gate {
 pub enum Outcome {
     Passed,
     Failed,
-    /// Passed, with named evidence that the failure is only masked.
+    /// Passed, with a counterexample, or named evidence that the failure is only masked.
     Suspect,
     /// Needed, but could not give an answer.
     Inconclusive,
@@ -120,6 +123,9 @@ pub struct Proof {
     pub notes: Vec<String>,
     /// Null unless the patch is verified.
     pub strength: Option<Strength>,
+    /// Null when the patch did not get that far.
+    #[serde(default)]
+    pub challenge: Option<Challenge>,
     /// The id of the log of the run without the patch.
     pub baseline_log: Option<String>,
     /// The id of the log that lists the tests which pass both without and with it.
@@ -129,13 +135,14 @@ pub struct Proof {
 }
 
 impl Gate {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Applies,
         Self::Builds,
         Self::FailureGone,
         Self::NoRegression,
         Self::StaticRecheck,
         Self::Integrity,
+        Self::Challenge,
     ];
 
     /// Gates without which nothing is verified.

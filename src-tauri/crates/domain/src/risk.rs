@@ -85,8 +85,8 @@ pub struct Circumstances {
     pub is_flaky: bool,
     /// Only a test that a model wrote for a review shows the defect.
     pub is_a_models_finding: bool,
-    /// Another verified patch stands, and is not known to behave alike.
-    pub has_rival: bool,
+    /// It is verified, but its confidence is not high.
+    pub is_unsure: bool,
     pub is_blunt_template: bool,
     pub is_claim: bool,
     /// The changed files that the user protects.
@@ -268,10 +268,7 @@ impl RiskRules {
             ),
             (found.data.score > 0.0, "It changes the data layer."),
             (around.is_flaky, "The failing test is flaky."),
-            (
-                around.has_rival,
-                "Another verified patch may behave otherwise.",
-            ),
+            (around.is_unsure, "Its confidence is not high."),
             (
                 around.is_blunt_template,
                 "A template added a guard, deleted code or took a change back, which can hide a cause.",
@@ -363,7 +360,7 @@ mod tests {
             (|it| it.is_security = true, Route::Review),
             (|it| it.protected.push("pay.py".into()), Route::Review),
             (|it| it.is_flaky = true, Route::Confirm),
-            (|it| it.has_rival = true, Route::Confirm),
+            (|it| it.is_unsure = true, Route::Confirm),
             (|it| it.is_blunt_template = true, Route::Confirm),
         ];
         for (change, route) in changes {

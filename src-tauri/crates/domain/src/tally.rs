@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::id::{CandidateId, DefectId};
 use crate::{
-    CandidateSource, Check, Decider, DecisionKind, Gate, Objection, Outcome, Route, Timestamp,
-    Verdict, first_origin,
+    CandidateSource, Check, Decider, DecisionKind, Gate, Level, Objection, Outcome, Route,
+    Timestamp, Verdict, first_origin,
 };
 
 /// How far a candidate got.
@@ -49,6 +49,8 @@ pub struct Attempt {
     pub reach: Reach,
     /// Null unless it is verified.
     pub route: Option<Route>,
+    /// As it was when it was decided on. Null unless it is verified.
+    pub confidence: Option<Level>,
     pub at: Timestamp,
 }
 
@@ -91,6 +93,8 @@ pub(crate) enum Count {
 pub struct Tally {
     counts: BTreeMap<Count, u32>,
     pub(crate) objections: BTreeMap<Objection, u32>,
+    /// Of the verified candidates alone.
+    pub(crate) by_confidence: BTreeMap<Level, Tally>,
     pub(crate) cost: f64,
     /// In seconds from the signal, once for each defect.
     pub(crate) to_verified: Vec<u32>,
@@ -191,6 +195,9 @@ impl Tally {
         for (objection, amount) in &other.objections {
             *self.objections.entry(*objection).or_default() += amount;
         }
+        for (level, tally) in &other.by_confidence {
+            self.by_confidence.entry(*level).or_default().absorb(tally);
+        }
         self.cost += other.cost;
         self.to_verified.extend(&other.to_verified);
         self.to_decision.extend(&other.to_decision);
@@ -221,6 +228,15 @@ impl Tally {
         ] {
             self.add(count, attempt.route == Some(route));
         }
+        self.add_fate(fate);
+        if let Some(level) = attempt.confidence {
+            let own = self.by_confidence.entry(level).or_default();
+            own.add(Count::Verified, true);
+            own.add_fate(fate);
+        }
+    }
+
+    fn add_fate(&mut self, fate: &Fate) {
         self.add(Count::Accepted, fate.accepted_by == Some(Decider::Person));
         self.add(Count::Merged, fate.accepted_by == Some(Decider::Rule));
         self.add(Count::Reverted, fate.is_reverted);

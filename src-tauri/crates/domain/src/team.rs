@@ -130,7 +130,7 @@ pub struct SyncState {
 }
 
 impl TeamRecord {
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
 
     pub fn place(&self) -> String {
         one_line(&format!("{} on {}", self.author, self.machine))

@@ -3,6 +3,7 @@
 mod configuration;
 mod context;
 mod evaluation;
+mod examiner;
 mod input;
 mod intake;
 mod landing;

@@ -5,9 +5,10 @@ use darner_domain::{
 };
 use darner_git::Tree;
 use darner_repair::{Provenance, Tried};
-use darner_verify::{Baseline, Prover, Target};
+use darner_verify::{Baseline, Examiner, NoExam, Prover, Target};
 
 use crate::context::Journal;
+use crate::examiner::Bench;
 
 /// The same for a stored defect. Accepting closes all of it, so mending a part will not do.
 pub(crate) fn aim_at_all(
@@ -58,30 +59,34 @@ pub(crate) fn aim_within(
     prover.target_of(patched, baseline, !named.is_empty())
 }
 
-pub(crate) fn through_the_gates(
-    prover: &Prover,
-    provenance: Provenance,
-    patched: Tree,
-    target: Option<&Target>,
-    journal: &Journal<'_>,
-) -> Result<Tried> {
-    journal.count_tries(1);
-    let evidence = prover.prove(&patched, target, &|gate| {
-        let doing = match gate {
-            Gate::Applies => return,
-            Gate::Builds => "Building with the patch",
-            Gate::FailureGone => "Checking that the failure is gone",
-            Gate::NoRegression => "Running the project's other tests",
-            Gate::StaticRecheck => "Running the analysers",
-            Gate::Integrity => "Looking for signs of masking",
-        };
-        journal.step(Stage::Prove, doing);
-    })?;
-    Ok(Tried {
-        provenance,
-        patched: Some(patched),
-        evidence,
-    })
+impl Bench<'_> {
+    pub(crate) fn prove(
+        &self,
+        provenance: Provenance,
+        patched: Tree,
+        target: Option<&Target>,
+    ) -> Result<Tried> {
+        self.journal.count_tries(1);
+        let examiner = target.map(|it| self.examiner(it));
+        let examiner = examiner.as_ref().map_or(&NoExam as &dyn Examiner, |it| it);
+        let evidence = self.prover.prove(&patched, target, examiner, &|gate| {
+            let doing = match gate {
+                Gate::Applies => return,
+                Gate::Builds => "Building with the patch",
+                Gate::FailureGone => "Checking that the failure is gone",
+                Gate::NoRegression => "Running the project's other tests",
+                Gate::StaticRecheck => "Running the analysers",
+                Gate::Integrity => "Looking for signs of masking",
+                Gate::Challenge => "Looking for an input on which the patch is wrong",
+            };
+            self.journal.step(Stage::Prove, doing);
+        })?;
+        Ok(Tried {
+            provenance,
+            patched: Some(patched),
+            evidence,
+        })
+    }
 }
 
 pub(crate) fn verdict_word(verdict: Verdict) -> &'static str {

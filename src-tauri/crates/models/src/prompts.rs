@@ -15,20 +15,19 @@ macro_rules! built_in {
 }
 
 /// Each name, with what the prompt is for and its text.
-const BUILT_IN: [(&str, &str, &str); 15] = built_in!(
+const BUILT_IN: [(&str, &str, &str); 14] = built_in!(
     "agent": "The agent's standing instructions",
     "agreement": "Judges a trial's patch against the human fix",
+    "challenge": "Writes the tests that challenge a defect's patches",
     "check": "Writes the test for a review's finding",
     "compare": "Chooses the better of two patches",
     "context": "The defect and its code, inside other prompts",
     "delegate": "The task for your own agent",
     "detect": "Finds the problems in a change",
     "grade": "Gives a review's findings their severity",
-    "inputs": "Suggests inputs that tell patches apart",
-    "masking": "Says whether a patch only masks the defect",
     "merge": "Merges an abbreviated snippet into its file",
     "repair": "Asks for a patch, in each sample",
-    "retry": "Asks again, when a reply did not apply or build",
+    "retry": "Asks again, when a patch did not apply or build, or has a counterexample",
     "task": "The agent's first message",
     "tidy": "Brings a patch into the style around it"
 );
@@ -80,6 +79,11 @@ impl Prompts {
         }
         self.environment().map_err(|error| unusable(&error))?;
         Ok(self)
+    }
+
+    /// Stored runs may also name prompts that Darner no longer has.
+    pub fn exists(name: &str) -> bool {
+        BUILT_IN.iter().any(|it| it.0 == name)
     }
 
     pub fn unknown(name: &str) -> Error {

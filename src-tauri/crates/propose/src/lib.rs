@@ -2,6 +2,7 @@
 
 mod agent;
 mod assistant;
+mod examples;
 mod fill_in;
 mod likeness;
 mod opinions;

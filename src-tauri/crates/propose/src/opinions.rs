@@ -37,19 +37,6 @@ impl Assistant<'_> {
         )
     }
 
-    /// Why the judge thinks that the patch only masks the defect, if it does.
-    pub fn masking(&self, pack: &Pack, diff: &str, deadline: Instant) -> Result<Option<String>> {
-        let reply = self.opinion(
-            (Role::Judge, "masking"),
-            &[diff],
-            &json!({"pack": pack, "diff": diff}),
-            deadline,
-        )?;
-        let masks = labelled(&reply, "Verdict:")
-            .is_some_and(|it| it.trim_end_matches('.').eq_ignore_ascii_case("masks"));
-        Ok(masks.then(|| reason_in(&reply)))
-    }
-
     /// Whether the judge thinks that `diff` behaves as `fix` does, and why. `None` when it does not say.
     pub fn agreement(
         &self,
@@ -63,26 +50,6 @@ impl Assistant<'_> {
             labelled(&reply, "Verdict:").map(|it| it.trim_end_matches('.').to_lowercase());
         let verdict = verdict.filter(|it| it == "same" || it == "different");
         Ok(verdict.map(|it| (it == "same", reason_in(&reply))))
-    }
-
-    /// Calls on which the judge expects the patches to differ: a function, and its arguments as data.
-    pub fn inputs(
-        &self,
-        pack: &Pack,
-        diffs: &[String],
-        functions: &[String],
-        deadline: Instant,
-    ) -> Result<Vec<(String, Vec<Value>)>> {
-        let values = json!({"pack": pack, "diffs": diffs, "functions": functions});
-        let reply = self.opinion(
-            (Role::Judge, "inputs"),
-            &[&diffs.concat()],
-            &values,
-            deadline,
-        )?;
-        let call =
-            |line: &str| serde_json::from_str(line.get(line.find('[')?..=line.rfind(']')?)?).ok();
-        Ok(reply.lines().filter_map(call).collect())
     }
 
     /// Edits to `patched` that are meant to change only the style of `diff`.

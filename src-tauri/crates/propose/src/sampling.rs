@@ -53,8 +53,15 @@ pub fn repair_prompt(prompts: &Prompts, pack: &Pack, attempts: &[Attempt]) -> Re
     )
 }
 
-pub fn task_for_another_agent(prompts: &Prompts, pack: &Pack) -> Result<String> {
-    prompts.render("delegate", &json!({"pack": pack}))
+pub fn task_for_another_agent(
+    prompts: &Prompts,
+    pack: &Pack,
+    attempts: &[Attempt],
+) -> Result<String> {
+    prompts.render(
+        "delegate",
+        &json!({"pack": pack, "attempts": shown(attempts, pack)}),
+    )
 }
 
 /// The latest attempts. A diff is left out rather than cut, as half a secret would not be recognised.

@@ -50,7 +50,7 @@ impl Tried {
                 &self.evidence,
             );
             if self.verdict() == Verdict::Verified {
-                hazards.doubts = darner_verify::doubts(prover, patched, &changed, target);
+                hazards.doubts = darner_verify::doubts(prover, patched, &changed);
             }
             Ok(hazards)
         };
@@ -59,6 +59,7 @@ impl Tried {
             checks,
             mut logs,
             notes,
+            challenge,
             mut strength,
             smaller,
             also_passing,
@@ -86,6 +87,7 @@ impl Tried {
                 origin: format!("{}{PART_OF}{}", self.provenance.origin, &id[..8]),
                 merit: Merit {
                     revises: self.provenance.merit.revises.clone(),
+                    blind_edits: self.provenance.merit.blind_edits,
                     ..Merit::default()
                 },
                 ..self.provenance.clone()
@@ -117,19 +119,21 @@ impl Tried {
             uncommitted: prover.snapshot().has_uncommitted_work(),
             notes,
             strength,
+            challenge,
             baseline_log: baseline.as_ref().map(|log| log.id.clone()),
             passing_log: passing.as_ref().map(|log| log.id.clone()),
             proved_at: now(),
         };
         logs.extend(baseline.into_iter().chain(passing));
         let unproven = self.provenance.candidate(id, defect_id, checks);
-        let candidate = Candidate {
+        let mut candidate = Candidate {
             diff: Some(diff).filter(|diff| !diff.is_empty()),
             deletes: deleted(prover.base(), &patched)?,
             proof: Some(proof),
             hazards,
             ..unproven
         };
+        candidate.weigh(&[]);
         Ok(Entry {
             candidate,
             logs,

@@ -2,6 +2,7 @@
 
 mod context;
 mod entry;
+mod examples;
 mod locating;
 mod model;
 mod one_cause;
@@ -19,6 +20,7 @@ mod tried;
 
 pub use context::{Context, breaking_change};
 pub use entry::{Entry, deleted};
+pub use examples::ExampleWriter;
 pub use locating::{Bisection, DynamicLocator, Location, StaticLocator};
 pub use records::{Claimed, DefectHistory, Event, Hints, Records, Update, title};
 pub use run::UNFINISHED;

@@ -54,9 +54,11 @@ impl Repair<'_> {
         let whole = self.prover.reproduce(symptoms)?;
         let mut again = Vec::new();
         let mends_all = |tried: &&Tried| mended.iter().all(|other| mends(tried, other));
+        let examiner = self.records.examiner(defect, &whole, self.models);
         for earlier in tried.iter().filter(mends_all).take(MOST_PROVEN_AGAIN) {
-            again.extend(earlier.proven_against(self.prover, &whole)?);
+            again.extend(earlier.proven_against(self.prover, &whole, &*examiner)?);
         }
+        drop(examiner);
         if !again
             .iter()
             .any(|tried| tried.verdict() == Verdict::Verified)

@@ -4,10 +4,10 @@ use darner_domain::{
     Attempt, Candidate, DefectId, DefectRecord, Failure, Finding, Masking, Place, Proof, Result,
     Stage, Suspicion, Symptoms, Verdict,
 };
-use darner_models::Ledger;
+use darner_models::{Ledger, Models};
 use darner_redact::redact;
 use darner_syntax::SyntaxCache;
-use darner_verify::{Baseline, Prover, Target};
+use darner_verify::{Baseline, Examiner, Prover, Target};
 
 use crate::entry::Entry;
 use crate::tried::Tried;
@@ -25,6 +25,14 @@ pub trait Records: Sync {
 
     /// For the calls to models about `defect`.
     fn ledger(&self, defect: &DefectRecord) -> Box<dyn Ledger + '_>;
+
+    /// For the challenge of each of the defect's patches. It may ask `models`.
+    fn examiner<'a>(
+        &'a self,
+        defect: &'a DefectRecord,
+        target: &'a Target,
+        models: Option<&'a Models>,
+    ) -> Box<dyn Examiner + 'a>;
 
     fn progress(&self, progress: Update);
 

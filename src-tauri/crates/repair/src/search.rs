@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use darner_domain::{DefectRecord, ErrorCode, Gate, Outcome, Result, Search, Stage, Verdict};
 use darner_git::Tree;
-use darner_verify::Target;
+use darner_verify::{Examiner, Target};
 use parking_lot::Mutex;
 
 use crate::context::Context;
@@ -19,6 +19,7 @@ pub(crate) struct CandidateSearch<'a> {
     pub defect: &'a DefectRecord,
     pub past: &'a DefectHistory,
     pub target: &'a Target,
+    examiner: Box<dyn Examiner + 'a>,
     started: Instant,
     state: Mutex<State>,
 }
@@ -43,6 +44,7 @@ impl<'a> CandidateSearch<'a> {
             defect,
             past,
             target,
+            examiner: repair.records.examiner(defect, target, repair.models),
             started: Instant::now(),
             state: Mutex::default(),
         }
@@ -147,7 +149,7 @@ impl<'a> CandidateSearch<'a> {
         }
         self.repair
             .step(Stage::Prove, format!("Proving: {}", provenance.summary));
-        let evidence = prover.prove(&patched, Some(self.target), &|_| {})?;
+        let evidence = prover.prove(&patched, Some(self.target), &*self.examiner, &|_| {})?;
         let mut tried = Tried {
             evidence,
             provenance,

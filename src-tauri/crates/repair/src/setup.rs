@@ -37,8 +37,6 @@ pub struct Options {
     /// Requests to the model in one round.
     pub samples: u8,
     pub agent_steps: u32,
-    /// Whether a model is asked if a model's patch only masks the defect.
-    pub asks_opinion: bool,
     /// For the defect and its code in a prompt.
     pub context_tokens: u32,
     /// Patterns of the paths that no model or agent is shown.

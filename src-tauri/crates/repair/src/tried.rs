@@ -1,13 +1,13 @@
 //! A candidate that has met the gates.
 
 use darner_domain::{
-    Candidate, CandidateId, CandidateSource, Check, DefectId, Gate, Merit, Outcome, Proposal,
-    Result, Risk, Verdict, content_id, now,
+    Candidate, CandidateId, CandidateSource, Check, Confidence, DefectId, Gate, Grounds, Level,
+    Merit, Outcome, Proposal, Result, Risk, Verdict, content_id, first_origin, now,
 };
 use darner_git::{ObjectStore, Tree};
 use darner_redact::redact;
 use darner_sandbox::Log;
-use darner_verify::{Evidence, Prover, Target};
+use darner_verify::{Evidence, Examiner, Prover, Target};
 
 const LINES_OF_A_LOG: usize = 30;
 
@@ -39,6 +39,11 @@ impl Provenance {
         }
     }
 
+    /// A template's edit. A revert is filed with them, but brings back code that a person wrote.
+    pub(crate) fn is_a_guess(&self) -> bool {
+        self.source == CandidateSource::Template && first_origin(&self.origin) != "revert"
+    }
+
     /// A candidate without a patch or a proof.
     pub fn candidate(
         &self,
@@ -57,6 +62,8 @@ impl Provenance {
             detail: decisive
                 .map(|check| check.detail.clone())
                 .unwrap_or_default(),
+            confidence: Confidence::default(),
+            behaviour: Vec::new(),
             diff: None,
             deletes: Vec::new(),
             merit: self.merit.clone(),
@@ -95,6 +102,18 @@ impl Tried {
         Verdict::of(&self.evidence.checks).0
     }
 
+    /// Apart from its rivals.
+    pub(crate) fn confidence(&self) -> Level {
+        let grounds = Grounds {
+            verdict: self.verdict(),
+            source: self.provenance.source,
+            merit: &self.provenance.merit,
+            challenge: self.evidence.challenge.as_ref(),
+            has_rival: false,
+        };
+        Confidence::of(&grounds).level
+    }
+
     pub fn id(&self, prover: &Prover, defect_id: &DefectId) -> Result<CandidateId> {
         let logs = self.evidence.logs.iter().map(|log| log.id.as_str());
         Ok(match &self.patched {
@@ -125,6 +144,21 @@ impl Tried {
             .checks
             .iter()
             .any(|check| check.name == gate && check.outcome == outcome)
+    }
+
+    pub(crate) fn has_a_counterexample(&self) -> bool {
+        self.had(Gate::Challenge, Outcome::Suspect)
+    }
+
+    /// The counterexamples, for whoever made the patch. With `hides_values`, only their kinds, since
+    /// the patched code could have put a withheld file into a result.
+    pub(crate) fn counterexamples(&self, hides_values: bool) -> String {
+        let found = (self.evidence.challenge.iter()).flat_map(|it| &it.counterexamples);
+        let told = found.map(|it| match hides_values {
+            true => it.kind.sentence().to_owned(),
+            false => it.to_string(),
+        });
+        Vec::from_iter(told).join("\n")
     }
 
     /// Why it has its verdict.
@@ -165,12 +199,17 @@ impl Tried {
     }
 
     /// The same patch, through the gates for a wider target.
-    pub(crate) fn proven_against(&self, prover: &Prover, target: &Target) -> Result<Option<Self>> {
+    pub(crate) fn proven_against(
+        &self,
+        prover: &Prover,
+        target: &Target,
+        examiner: &dyn Examiner,
+    ) -> Result<Option<Self>> {
         let Some(patched) = self.patched.clone() else {
             return Ok(None);
         };
         let mut again = Self {
-            evidence: prover.prove(&patched, Some(target), &|_| {})?,
+            evidence: prover.prove(&patched, Some(target), examiner, &|_| {})?,
             provenance: self.provenance.clone(),
             patched: Some(patched),
         };

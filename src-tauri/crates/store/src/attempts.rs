@@ -1,6 +1,6 @@
 //! Every candidate that was tried, kept or not.
 
-use darner_domain::{Attempt, DefectId, Reach, Result, Route};
+use darner_domain::{Attempt, Candidate, DefectId, Reach, Result};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 
@@ -39,15 +39,18 @@ impl Store {
         })
     }
 
-    /// By the candidate's id.
-    pub fn save_routes(&self, routes: &[(&str, Route)]) -> Result<()> {
+    /// With their confidence.
+    pub fn save_routes(&self, candidates: &[Candidate]) -> Result<()> {
         self.transaction(async |transaction| {
-            for (id, route) in routes {
-                let query =
-                    sqlx::query("UPDATE attempts SET route = ?2 WHERE id = ?1 AND route IS NOT ?2");
+            for candidate in candidates {
+                let query = sqlx::query(
+                    "UPDATE attempts SET route = ?2, confidence = ?3
+                     WHERE id = ?1 AND (route IS NOT ?2 OR confidence IS NOT ?3)",
+                );
                 query
-                    .with(id)
-                    .with(name(route)?)
+                    .with(&candidate.id)
+                    .with(name(candidate.risk.route)?)
+                    .with(name(candidate.confidence.level)?)
                     .execute(&mut *transaction)
                     .await?;
             }
@@ -84,6 +87,7 @@ pub(crate) fn attempt(row: &SqliteRow) -> sqlx::Result<Attempt> {
         count: row.try_get("count")?,
         reach: REACHES[usize::from(row.try_get::<u8, _>("reach")?).min(REACHES.len() - 1)],
         route: row.named("route")?,
+        confidence: row.named("confidence")?,
         at: row.try_get("at")?,
     })
 }

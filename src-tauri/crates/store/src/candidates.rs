@@ -154,6 +154,7 @@ pub(crate) async fn save_with_proof(
         count: candidate.merit.copies + 1,
         reach: Reach::of(&candidate.checks),
         route: None,
+        confidence: None,
         at: candidate.created_at,
     };
     crate::attempts::save(connection, &attempt).await?;
@@ -187,6 +188,8 @@ pub(crate) fn candidate(row: &SqliteRow) -> sqlx::Result<Candidate> {
         summary: row.try_get("summary")?,
         verdict: row.named("verdict")?,
         detail: row.try_get("detail")?,
+        confidence: Default::default(),
+        behaviour: Vec::new(),
         diff: None,
         deletes: Vec::new(),
         merit: row.json("merit")?,

@@ -10,6 +10,7 @@ mod columns;
 mod database;
 mod decisions;
 mod defects;
+mod exams;
 mod greens;
 mod intents;
 mod jobs;

@@ -16,6 +16,8 @@ pub struct Language {
     pub family: &'static str,
     /// What starts a comment that runs to the end of its line.
     pub comment: &'static str,
+    /// The characters that may stand around a plain string.
+    pub quotes: &'static str,
     /// The prefix that negates a condition.
     pub not: &'static str,
     /// The operators that join the clauses of a condition: "and", then "or".

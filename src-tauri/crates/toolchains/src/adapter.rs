@@ -125,7 +125,7 @@ pub trait Toolchain: Send + Sync {
         Ok(Coverage::default())
     }
 
-    /// `None` where the behaviour of patches cannot be compared.
+    /// `None` where calls cannot be recorded.
     fn caller(&self) -> Option<&dyn Caller> {
         None
     }
@@ -154,19 +154,33 @@ pub trait Analyser: Send + Sync {
     fn alerts(&self, shell: &Shell<'_>) -> Result<Vec<Failure>>;
 }
 
-/// What an adapter does so that behaviour can be compared.
+/// The code whose calls are wanted.
+#[derive(Default)]
+pub struct Watched {
+    /// The package's source files that hold no tests.
+    pub sources: Vec<String>,
+    /// Each a file, and a function in it. The name is empty for what lies outside all functions.
+    pub changed: BTreeSet<(String, String)>,
+    /// The failing tests, by their ids in the package. They run first.
+    pub failing: Vec<String>,
+    /// By file, the outermost functions and classes that seem to lead there.
+    pub leading: BTreeMap<String, BTreeSet<String>>,
+}
+
+/// What an adapter does so that single calls can be varied.
 pub trait Caller {
-    /// Runs the tests, and gives an `Input` on a line for each call to what is `watched`: the
-    /// outermost functions and classes, by file.
-    fn record(
+    /// Runs the tests, and gives an `Input` on a line for each of their calls that leads to the change.
+    fn record(&self, shell: &Shell<'_>, watched: &Watched, tests: &Selection) -> Result<String>;
+
+    /// Makes the request's calls, and gives an index and an `Observation` on a line for each.
+    /// They were recorded in `tests`.
+    fn replay(
         &self,
         shell: &Shell<'_>,
-        watched: &BTreeMap<String, BTreeSet<String>>,
+        watched: &Watched,
         tests: &Selection,
+        request: serde_json::Value,
     ) -> Result<String>;
-
-    /// Makes the calls of the `request` file, in a process of their own.
-    fn replay(&self, shell: &Shell<'_>, request: &str) -> Result<()>;
 
     /// Whether whole numbers have no type of their own.
     fn has_one_number_type(&self) -> bool {

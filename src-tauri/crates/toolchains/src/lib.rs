@@ -22,7 +22,7 @@ mod site;
 mod variant;
 mod words;
 
-pub use adapter::{Analyser, Caller, Ecosystem, Toolchain, cannot_start};
+pub use adapter::{Analyser, Caller, Ecosystem, Toolchain, Watched, cannot_start};
 pub use batch::{Batch, ByteEdit, Screened};
 pub use config::{AnalyserConfig, Config, FILE_NAME, PackageConfig, withheld_by};
 pub use ecosystems::{ECOSYSTEMS, formatters};

@@ -18,7 +18,7 @@ use crate::test_changes::Collected;
 use crate::untracked::Unstored;
 
 /// Raise it when a gate becomes stricter, so that earlier proofs go stale.
-const RULES: u32 = 2;
+const RULES: u32 = 3;
 
 pub struct Setup {
     pub checkout: Checkout,

@@ -3,4 +3,4 @@
 /**
  * The gates, in the order in which they run.
  */
-export type Gate = "applies" | "builds" | "failure_gone" | "no_regression" | "static_recheck" | "integrity";
+export type Gate = "applies" | "builds" | "failure_gone" | "no_regression" | "static_recheck" | "integrity" | "challenge";

@@ -25,10 +25,18 @@ edited_by: string | null,
  */
 behaviour: Behaviour | null, 
 /**
- * It newly crashes or hangs, or changes far more than its rivals. A note says which.
+ * It changes far more than its rivals.
  */
 is_demoted: boolean, 
 /**
  * It holds a person's answer as a regression test.
  */
-is_chosen: boolean, };
+is_chosen: boolean, 
+/**
+ * A patch from another source behaves alike, and was merged into it.
+ */
+is_seconded: boolean, 
+/**
+ * For a template's patch, how many edits its search tried.
+ */
+blind_edits: number, };

@@ -18,7 +18,7 @@ import { count, labelAmong } from "../../text/format";
 import { DIMENSIONS } from "../../text/words";
 import { AutoMerge } from "../repositories/AutoMerge";
 import { Behind, Scope } from "./Lead";
-import { Breakdown, Candidates, Funnel, LeadingRate, Rejections } from "./Tables";
+import { Breakdown, ByConfidence, Candidates, Funnel, LeadingRate, Rejections } from "./Tables";
 import { Weeks } from "./Weeks";
 
 /** Kept while one follows a figure to the queue and back. */
@@ -82,6 +82,7 @@ export function MetricsPage() {
                   <Funnel metrics={metrics} />
                   <Candidates metrics={metrics} />
                 </div>
+                <ByConfidence metrics={metrics} />
                 <Breakdown metrics={metrics} />
                 <div className="metrics-columns">
                   <Rejections metrics={metrics} />

@@ -1,7 +1,7 @@
 import type { Dimension, Metrics, Rate, Route } from "../../api/generated";
 import { RateView, Table } from "../../components/RateView";
 import { Section } from "../../components/Section";
-import { DIMENSIONS, OBJECTIONS, ROUTES } from "../../text/words";
+import { DIMENSIONS, LEVELS, OBJECTIONS, ROUTES } from "../../text/words";
 import { Behind } from "./Lead";
 
 interface Share {
@@ -90,6 +90,22 @@ export function Candidates({ metrics }: { metrics: Metrics }) {
     own("Merged unread, of landed", "auto_merged"),
   ];
   return <Shares title="Candidates" headings={["Measure", "Rate"]} shares={shares} />;
+}
+
+export function ByConfidence({ metrics: { confidence } }: { metrics: Metrics }) {
+  return (
+    <Section title="By confidence">
+      <Table
+        headings={["Level", "Verified", "Accepted, of those decided", "Kept, of those landed"]}
+        rows={confidence.map(({ level, verified, adoption, kept }) => [
+          LEVELS[level].word,
+          verified,
+          <RateView key="adoption" of={adoption} />,
+          <RateView key="kept" of={kept} />,
+        ])}
+      />
+    </Section>
+  );
 }
 
 const COLUMNS = {

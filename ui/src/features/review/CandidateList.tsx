@@ -8,7 +8,7 @@ import { Prose } from "../../components/Prose";
 import { Section } from "../../components/Section";
 import { Status } from "../../components/Status";
 import { count, folderName } from "../../text/format";
-import { DECISIONS } from "../../text/words";
+import { DECISIONS, LEVELS } from "../../text/words";
 import { filesOf } from "../diff/parse";
 import { CompareDialog } from "./CompareDialog";
 import { verdictOf } from "./standing";
@@ -68,6 +68,9 @@ export function CandidateList({ defect: { candidates, search, status }, shown, o
                   <span className="details" title="Candidates that are alike">
                     ×{merit.copies + 1}
                   </span>
+                )}
+                {candidate.verdict === "verified" && (
+                  <span className="details">{LEVELS[candidate.confidence.level].word}</span>
                 )}
                 <Status state={decision ? DECISIONS[decision.decision] : verdictOf(candidate)} />
               </button>

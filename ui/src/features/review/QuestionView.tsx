@@ -1,15 +1,12 @@
 import "./question.css";
 
-import { useIsMutating, useMutation } from "@tanstack/react-query";
-
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
 import { engine, type Candidate, type Defect, type Question } from "../../api/generated";
-import { refresh } from "../../api/live";
 import { Button } from "../../components/Button";
 import { Section } from "../../components/Section";
 import { Spinner } from "../../components/Status";
-import { showError } from "../../components/toasts";
+import { useNewProof } from "./useNewProof";
 
 interface Props {
   defect: Defect;
@@ -20,19 +17,10 @@ interface Props {
 
 /** The input on which verified patches disagree, and each one's result. */
 export function QuestionView({ defect, question, shown, onChoose }: Props) {
-  const mutationKey = ["choose", defect.id];
-  const choose = useMutation({
-    mutationKey,
-    mutationFn: engine.choose,
-    onSuccess: async (chosen) => {
-      await refresh();
-      onChoose(chosen.id);
-    },
-    onError: showError,
-  });
-  const isWaiting = useIsMutating({ mutationKey }) > 0;
+  const { prove, isWaiting } = useNewProof(defect, onChoose);
+  const choose = (id: string) => prove(() => engine.choose(id));
   const own = question.answers.find(({ candidates }) => candidates.includes(shown.id));
-  useAction("choose", () => choose.mutate(shown.id), Boolean(own?.can_be_chosen) && !isWaiting);
+  useAction("choose", () => choose(shown.id), Boolean(own?.can_be_chosen) && !isWaiting);
 
   return (
     <Section
@@ -71,7 +59,7 @@ export function QuestionView({ defect, question, shown, onChoose }: Props) {
                 ) : (
                   <Button
                     disabled={isWaiting}
-                    onClick={() => answer.candidates[0] && choose.mutate(answer.candidates[0])}
+                    onClick={() => answer.candidates[0] && choose(answer.candidates[0])}
                   >
                     This is right
                   </Button>

@@ -28,6 +28,7 @@ import { Comments, ConflictNotice } from "../team/Discussion";
 import { Calls } from "./Calls";
 import { CandidateList } from "./CandidateList";
 import { CandidateNotices } from "./CandidateNotices";
+import { BehaviourView, ConfidenceView } from "./ChallengeView";
 import { Conversation } from "./Conversation";
 import { DecisionBar } from "./DecisionBar";
 import { FailureView } from "./FailureView";
@@ -152,6 +153,9 @@ function DefectReview({ defect, onSettled }: { defect: Defect; onSettled: () => 
               canDecide={!isEditing && !isBulk}
             />
           )}
+          {candidate && (
+            <ConfidenceView defect={defect} candidate={candidate} onChoose={setChosenId} />
+          )}
           {defect.status === "no_fix" && defect.reproduction !== "not_run" && wasSearched && (
             <SearchReport defect={defect} />
           )}
@@ -166,6 +170,14 @@ function DefectReview({ defect, onSettled }: { defect: Defect; onSettled: () => 
             />
           )}
           {candidate && <Patch key={candidate.id} defect={defect} candidate={candidate} />}
+          {candidate?.proof?.challenge && (
+            <BehaviourView
+              defect={defect}
+              candidate={candidate}
+              challenge={candidate.proof.challenge}
+              onChoose={setChosenId}
+            />
+          )}
           {candidate && (
             <Conversation defect={defect} candidate={candidate} onChoose={setChosenId} />
           )}

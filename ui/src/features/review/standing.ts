@@ -6,11 +6,13 @@ import { isClosed } from "../queue/groups";
 export const isOpen = (defect: Defect, candidate: Candidate) =>
   candidate.decision === null && !isClosed(defect);
 
-/** A check's sentences: each suspicion with its place, or else its one detail. */
-export const reasonsOf = ({ suspicions, detail }: Check) =>
+/** A check's sentences: each suspicion with its place, each counterexample, or else its one detail. */
+export const reasonsOf = ({ name, suspicions, detail }: Check) =>
   suspicions.length > 0
     ? suspicions.map(({ place, message }) => `${place.file}:${place.line}: ${message}`)
-    : [detail];
+    : name === "challenge"
+      ? detail.split("\n")
+      : [detail];
 
 /** Who proved it on which machine, while this one has not. */
 export const claimantOf = ({ proof }: Candidate) => proof?.binding.elsewhere ?? null;

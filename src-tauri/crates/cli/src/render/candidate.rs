@@ -6,6 +6,7 @@ use darner_engine::{
     Strength, Verdict, counted, name_of,
 };
 
+use super::challenge::{behaviour, confidence, offers};
 use super::setup::isolation;
 use super::{decision, hanging, next, plain, short};
 
@@ -64,7 +65,7 @@ pub(super) fn in_full(candidate: &Candidate) -> String {
         CandidateSource::Agent => "agent",
         CandidateSource::External => "brought in",
     };
-    let mut text = line(candidate);
+    let mut text = line(candidate) + &confidence(candidate);
     let branch = candidate
         .branch()
         .map(|it| format!("; for the branch {it}"));
@@ -81,6 +82,7 @@ pub(super) fn in_full(candidate: &Candidate) -> String {
         text += &coloured(diff);
         text.push('\n');
     }
+    text.extend(candidate.challenge().and_then(behaviour));
     text.extend(candidate.checks.iter().map(check));
     let strength = candidate
         .proof
@@ -124,8 +126,8 @@ pub(super) fn in_full(candidate: &Candidate) -> String {
 pub(super) fn next_step(candidate: &Candidate) -> String {
     let id = short(&candidate.id);
     let failed_log = || Verdict::of(&candidate.checks).1?.log.as_deref();
-    match candidate.verdict {
-        _ if candidate.decision.is_some() => String::new(),
+    let decision = match candidate.verdict {
+        _ if candidate.decision.is_some() => return String::new(),
         Verdict::Verified if !candidate.deletes.is_empty() => {
             next(&format!("darner accept {id} --confirm-deletion"))
         }
@@ -143,7 +145,9 @@ pub(super) fn next_step(candidate: &Candidate) -> String {
         Verdict::Unproven | Verdict::Rejected => failed_log()
             .map(|log| next(&format!("darner show {}", short(log))))
             .unwrap_or_default(),
-    }
+    };
+    let offers = candidate.challenge().map(|it| offers(&candidate.id, it));
+    offers.unwrap_or_default() + &decision
 }
 
 pub(super) fn coloured(diff: &str) -> String {
@@ -180,6 +184,7 @@ fn check(check: &Check) -> String {
         Gate::NoRegression => "No regression",
         Gate::StaticRecheck => "Static recheck",
         Gate::Integrity => "Integrity",
+        Gate::Challenge => "Challenge",
     };
     let further = check.suspicions.iter().skip(1);
     let detail = further.fold(check.detail.clone(), |text, suspicion| {

@@ -2,7 +2,7 @@
 
 use console::style;
 use darner_engine::{
-    Defect, DefectStatus, FixReport, JobState, Reproduction, Search, Verdict, counted,
+    Defect, DefectStatus, FixReport, JobState, Reproduction, Search, Verdict, counted, name_of,
 };
 
 use super::candidate::{in_full, line, next_step};
@@ -48,9 +48,11 @@ fn patches(defect: &Defect) -> String {
     let others = &defect.candidates[usize::from(best.is_some())..];
     for other in others {
         text += &format!("  {}", line(other));
-        if other.verdict != Verdict::Verified {
-            text += &format!("           {}\n", style(hanging(&other.detail, 11)).dim());
-        }
+        let why = match other.verdict {
+            Verdict::Verified => format!("Its confidence is {}.", name_of(other.confidence.level)),
+            _ => other.detail.clone(),
+        };
+        text += &format!("           {}\n", style(hanging(&why, 11)).dim());
     }
     text.extend(super::models::spend(&defect.spend).map(|it| {
         format!(

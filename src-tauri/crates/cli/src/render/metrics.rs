@@ -151,6 +151,21 @@ pub(crate) fn metrics(Metrics { total, groups, by }: &Metrics) -> String {
             .iter()
             .map(|it| format!("\n{}\n", style(it).yellow())),
     );
+    let by_confidence = total.confidence.iter().map(|it| {
+        vec![
+            name_of(it.level),
+            it.verified.to_string(),
+            rate(&it.adoption),
+            rate(&it.kept),
+        ]
+    });
+    let headings = [
+        "Confidence",
+        "Verified",
+        "Accepted, of those decided",
+        "Kept, of those landed",
+    ];
+    text += &format!("\n{}", table(&headings, by_confidence));
     if !groups.is_empty() {
         let rows = groups.iter().map(|group| {
             let Figures {
@@ -207,6 +222,10 @@ pub(crate) fn metrics_csv(metrics: &Metrics) -> String {
                 .iter()
                 .map(|it| (format!("rejections.{}", name_of(it.category)), &it.share)),
         );
+        for it in &figures.confidence {
+            let name = |figure| format!("confidence.{}.{figure}", name_of(it.level));
+            shares.extend([(name("adoption"), &it.adoption), (name("kept"), &it.kept)]);
+        }
         for (name, it) in shares {
             rows.push([
                 group.clone(),

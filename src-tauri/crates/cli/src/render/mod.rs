@@ -1,6 +1,7 @@
 //! Text for a person at a terminal.
 
 mod candidate;
+mod challenge;
 mod decisions;
 mod defect;
 pub(crate) mod evaluation;
@@ -14,10 +15,10 @@ mod review;
 mod setup;
 mod team;
 
+pub(crate) use candidate::{candidate, candidate_of};
+pub(crate) use challenge::examples;
 use console::style;
 use darner_engine::{Error, Failure, Timestamp};
-
-pub(crate) use candidate::{candidate, candidate_of};
 pub(crate) use decisions::{accepted_in_bulk, decision, delivered, landed, trust, undone};
 pub(crate) use defect::{defect, queue, report};
 pub(crate) use housekeeping::{checkups, disk_use, settings, snoozed};

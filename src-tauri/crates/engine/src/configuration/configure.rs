@@ -37,7 +37,11 @@ const KEYS: [(&str, SettingKind, &str); 31] = [
         "Steps of the agent, or 0 for none",
     ),
     ("model.context_tokens", Whole, "Tokens of code in a prompt"),
-    ("model.opinion", Switch, "The judge may doubt a patch"),
+    (
+        "model.opinion",
+        Switch,
+        "The judge writes tests that challenge each patch",
+    ),
     ("caps.defect_cost", Number, "Cost for one defect"),
     ("caps.defect_tokens", Whole, "Tokens for one defect"),
     ("caps.defect_seconds", Whole, "Seconds for one defect"),

@@ -98,7 +98,7 @@ impl Evaluations<'_> {
 pub(super) fn prove_case(case: &mut Case, prover: &Prover, fixed: Tree) -> Result<()> {
     let named = Symptoms::default();
     let target = aim_within(&prover.baseline(&named)?, prover, &fixed, &named)?;
-    let evidence = prover.prove(&fixed, target.as_ref(), &|_| {})?;
+    let evidence = prover.prove(&fixed, target.as_ref(), &darner_verify::NoExam, &|_| {})?;
     case.passing_tests = evidence.still_passing.clone();
     let tried = Tried {
         provenance: Provenance::new(case.source, String::new(), String::new()),

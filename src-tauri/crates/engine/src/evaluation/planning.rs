@@ -237,8 +237,9 @@ impl Evaluations<'_> {
     pub(super) fn prompts_of(&self, plan: &Plan) -> Result<Prompts> {
         let own = plan
             .prompts
-            .values()
-            .map(|it| Ok(self.kept_texts(it)?.pop()));
+            .iter()
+            .filter(|(name, _)| Prompts::exists(name))
+            .map(|(_, it)| Ok(self.kept_texts(it)?.pop()));
         self.prompts()?
             .with_texts(own.collect::<Result<Vec<_>>>()?.into_iter().flatten())
     }

@@ -131,11 +131,15 @@ fn read(file: &Path) -> Result<Results> {
     // A version must stand for its text, since it may be promoted by that name.
     let is_genuine = |(version, texts): (&String, &PromptTexts)| {
         let prompts = Prompts::built_in().with_texts(texts.clone());
-        prompts.is_ok_and(|it| {
-            texts.last().is_some_and(|(name, _)| {
-                it.version(name) == *version && it.texts_of(name) == *texts
+        let is_retired = texts.last().is_some_and(|(name, _)| {
+            !Prompts::exists(name) && version.starts_with(&format!("{name}@"))
+        });
+        is_retired
+            || prompts.is_ok_and(|it| {
+                texts.last().is_some_and(|(name, _)| {
+                    it.version(name) == *version && it.texts_of(name) == *texts
+                })
             })
-        })
     };
     if run.id.len() != 16
         || !run.id.bytes().all(|it| it.is_ascii_hexdigit())

@@ -85,6 +85,7 @@ impl Landings<'_> {
         let (mut defect, mut candidate) = Queue(self).candidate_record(id)?;
         defect.repository = repository;
         Queue(self).refuse_if_fixed(&defect, &candidate)?;
+        Queue(self).save_routes(&defect.id)?;
         Queue(self).add_diff(&defect.repository, &mut candidate)?;
         if candidate.diff.is_none() || !options.admit(&candidate, &candidate) {
             return Err(not_verified(&candidate));
@@ -180,6 +181,7 @@ impl Landings<'_> {
                 .or(Some(Objection::Other)),
             ..decision(DecisionKind::Rejected, &candidate, checkout.as_ref())
         };
+        Queue(self).save_routes(&defect.id)?;
         self.store.add_decision(&decision, None)?;
         Ok(decision)
     }

@@ -31,7 +31,8 @@ pub(crate) use deliver::Delivery;
 pub use revert::RevertOptions;
 
 use crate::context::{Journal, RepositoryContext, service};
-use crate::proving::{aim_at_all, summary, through_the_gates};
+use crate::examiner::{Bench, Writer};
+use crate::proving::{aim_at_all, summary};
 use crate::queue::Queue;
 
 service!(
@@ -94,13 +95,14 @@ impl Lander<'_> {
             .repo
             .prover(base, &self.defect.overrides, self.journal.cancel())?;
         let target = aim_at_all(&prover, &patched, &self.defect.symptoms, self.journal)?;
-        let mut tried = through_the_gates(
-            &prover,
-            Provenance::of(self.candidate),
-            patched,
-            target.as_ref(),
-            self.journal,
-        )?;
+        let bench = Bench {
+            repo: self.repo,
+            prover: &prover,
+            defect: self.defect,
+            writer: Writer::FromSettings,
+            journal: self.journal,
+        };
+        let mut tried = bench.prove(Provenance::of(self.candidate), patched, target.as_ref())?;
         tried.evidence.keep_doubts(&self.candidate.checks);
         let mut entry = tried.entry(&prover, &self.defect.id, target.as_ref())?;
         entry.candidate.id.clone_from(&self.candidate.id);

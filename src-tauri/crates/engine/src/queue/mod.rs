@@ -16,9 +16,9 @@ use std::path::Path;
 
 pub(crate) use branch::{Branch, Origin};
 use darner_domain::{
-    Activity, Candidate, Decider, Defect, DefectId, DefectRecord, DefectStatus, DefectSummary,
-    Discussion, Error, ErrorCode, LandedState, Question, Remedy, Repository, RepositoryId, Result,
-    Sighting, Story, Verdict, bulk_obstacle, now, one_line, rank,
+    Activity, Candidate, CandidateId, Challenge, Decider, Defect, DefectId, DefectRecord,
+    DefectStatus, DefectSummary, Discussion, Error, ErrorCode, LandedState, Question, Remedy,
+    Repository, RepositoryId, Result, Sighting, Story, Verdict, bulk_obstacle, now, one_line, rank,
 };
 use darner_git::{Checkout, ObjectStore};
 use darner_repair::{title, trees_of};
@@ -168,6 +168,13 @@ impl Queue<'_> {
                 Shown::Candidate(found.cloned().ok_or_else(|| not_found(&id))?.into(), defect)
             }
         })
+    }
+
+    /// With the candidate's whole id. It is empty for a patch that did not reach the challenge.
+    pub fn challenge_of(&self, id: &str) -> Result<(CandidateId, Challenge)> {
+        let (_, candidate) = self.candidate_record(id)?;
+        let challenge = candidate.challenge().cloned().unwrap_or_default();
+        Ok((candidate.id, challenge))
     }
 
     /// Without its diff or staleness.

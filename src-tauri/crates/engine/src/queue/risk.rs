@@ -1,6 +1,6 @@
 //! Stored candidates, with their risk.
 
-use darner_domain::{Candidate, DefectId, DefectRecord, Result, Verdict};
+use darner_domain::{Candidate, DefectId, DefectRecord, Result};
 
 use super::Queue;
 use crate::settings::{Scorer, Settings};
@@ -18,8 +18,9 @@ impl Queue<'_> {
             .is_some_and(|it| it.test.is_some());
         let mut scored = all.clone();
         for candidate in &mut scored {
+            candidate.weigh(&all);
             match &scorer {
-                Ok(scorer) => scorer.score(candidate, defect, &all, is_a_models_finding),
+                Ok(scorer) => scorer.score(candidate, defect, is_a_models_finding),
                 Err(error) => candidate.risk.bars.push(error.message.clone()),
             }
         }
@@ -41,21 +42,17 @@ impl Queue<'_> {
             proof,
             decision: stored.decision,
             is_decided_elsewhere: stored.is_decided_elsewhere,
+            confidence: stored.confidence,
+            behaviour: stored.behaviour,
             risk: stored.risk,
             ..candidate
         })
     }
 
-    /// For the metrics. A candidate's route stays as it was when it was decided on.
+    /// For the metrics. A candidate's route and confidence stay as they were when it was decided on.
     pub(crate) fn save_routes(&self, defect_id: &DefectId) -> Result<()> {
-        let all = self.scored_candidates(&self.defect_record(defect_id)?)?;
-        let open = all
-            .iter()
-            .filter(|it| it.verdict == Verdict::Verified && it.decision.is_none());
-        self.store.save_routes(
-            &open
-                .map(|it| (it.id.as_str(), it.risk.route))
-                .collect::<Vec<_>>(),
-        )
+        let mut open = self.scored_candidates(&self.defect_record(defect_id)?)?;
+        open.retain(Candidate::is_waiting);
+        self.store.save_routes(&open)
     }
 }

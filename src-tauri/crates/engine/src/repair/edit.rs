@@ -5,11 +5,12 @@ use darner_domain::{
 };
 use darner_git::Tree;
 use darner_repair::{Provenance, Tried, trees_of};
-use darner_verify::{Prover, Target};
+use darner_verify::Prover;
 
 use super::Repairs;
-use crate::context::{Journal, actor};
-use crate::proving::{aim_at_all, no_longer_applies, summary, through_the_gates};
+use crate::context::{RepositoryContext, actor};
+use crate::examiner::{Bench, Writer};
+use crate::proving::{aim_at_all, no_longer_applies, summary};
 use crate::queue::Queue;
 use crate::{Input, Observer};
 
@@ -49,51 +50,66 @@ impl Repairs<'_> {
             .base()
             .replay(&from, &edited)?
             .ok_or_else(no_longer_applies)?;
-        self.journalled(&repo.repository, observer, |journal| {
-            journal.work_on(&defect.id);
-            let target = aim_at_all(&prover, &patched, &defect.symptoms, journal)?;
-            let provenance = Provenance {
-                source: CandidateSource::External,
-                origin: format!("{EDIT_OF}{}", &original.id[..8]),
-                summary: if defect.symptoms.is_empty() {
-                    original.summary.clone()
-                } else {
-                    darner_domain::mending(&defect.title)
-                },
-                merit: Merit {
-                    revises: Some(original.id.clone()),
-                    edited_by: Some(actor(Some(&repo.checkout))),
-                    ..Merit::default()
-                },
-            };
-            let mut tried =
-                through_the_gates(&prover, provenance, patched, target.as_ref(), journal)?;
-            Queue(self)
-                .past(&defect.id)?
-                .keep_doubts(&mut tried, &prover, &defect.id)?;
-            self.save_version(tried, &prover, &defect, target.as_ref(), journal)
-        })
+        let provenance = Provenance {
+            source: CandidateSource::External,
+            origin: format!("{EDIT_OF}{}", &original.id[..8]),
+            summary: if defect.symptoms.is_empty() {
+                original.summary.clone()
+            } else {
+                darner_domain::mending(&defect.title)
+            },
+            merit: Merit {
+                revises: Some(original.id.clone()),
+                edited_by: Some(actor(Some(&repo.checkout))),
+                ..Merit::default()
+            },
+        };
+        self.prove_and_save(
+            (&repo, &prover, &defect),
+            provenance,
+            patched,
+            observer,
+            |_| Ok(()),
+        )
     }
 
-    /// Stores what a person made of a candidate: first if it is verified, and otherwise last.
-    pub(crate) fn save_version(
+    /// Stores a patch that was brought for a known defect: first if it is verified, and otherwise
+    /// last. `amend` may add to its evidence.
+    pub(crate) fn prove_and_save(
         &self,
-        tried: Tried,
-        prover: &Prover,
-        defect: &DefectRecord,
-        target: Option<&Target>,
-        journal: &Journal<'_>,
-    ) -> Result<(Candidate, String)> {
-        let position = if tried.verdict() == Verdict::Verified {
-            -now()
-        } else {
-            now()
-        };
-        let mut entry = tried.entry(prover, &defect.id, target)?;
-        entry.cover(&defect.symptoms);
-        journal.mark_stored();
-        Queue(self).save_entry(&entry, Some(position))?;
-        let summary = summary(&entry.candidate);
-        Ok((Queue(self).as_stored(entry.candidate)?, summary))
+        (repo, prover, defect): (&RepositoryContext, &Prover, &DefectRecord),
+        provenance: Provenance,
+        patched: Tree,
+        observer: &Observer,
+        amend: impl FnOnce(&mut Tried) -> Result<()>,
+    ) -> Result<Candidate> {
+        self.journalled(&repo.repository, observer, |journal| {
+            journal.work_on(&defect.id);
+            let target = aim_at_all(prover, &patched, &defect.symptoms, journal)?;
+            let writer = Writer::FromSettings;
+            let bench = Bench {
+                repo,
+                prover,
+                defect,
+                writer,
+                journal,
+            };
+            let mut tried = bench.prove(provenance, patched, target.as_ref())?;
+            Queue(self)
+                .past(&defect.id)?
+                .keep_doubts(&mut tried, prover, &defect.id)?;
+            amend(&mut tried)?;
+            let position = if tried.verdict() == Verdict::Verified {
+                -now()
+            } else {
+                now()
+            };
+            let mut entry = tried.entry(prover, &defect.id, target.as_ref())?;
+            entry.cover(&defect.symptoms);
+            journal.mark_stored();
+            Queue(self).save_entry(&entry, Some(position))?;
+            let summary = summary(&entry.candidate);
+            Ok((Queue(self).as_stored(entry.candidate)?, summary))
+        })
     }
 }

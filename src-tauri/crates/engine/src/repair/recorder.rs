@@ -5,10 +5,11 @@ use darner_models::{Ledger, Models};
 use darner_repair::{
     AgentTable, Claimed, DefectHistory, Event, Hints, Options, Records, Repair, Update,
 };
-use darner_verify::{Baseline, Prover, Target};
+use darner_verify::{Baseline, Examiner, Prover, Target};
 
 use super::{FixOptions, Repairs};
 use crate::context::{Journal, RepositoryContext};
+use crate::examiner::{Bench, Writer};
 use crate::queue::{Known, Queue};
 
 pub(super) struct Recorder<'a> {
@@ -32,7 +33,6 @@ impl Recorder<'_> {
             is_attended: true,
             samples: settings.model.samples,
             agent_steps: settings.model.agent_steps,
-            asks_opinion: settings.model.opinion,
             context_tokens: settings.model.context_tokens.get(),
             withheld: self.repo.withheld()?,
             weights: settings.rank,
@@ -96,6 +96,22 @@ impl Records for Recorder<'_> {
     fn ledger(&self, defect: &DefectRecord) -> Box<dyn Ledger + '_> {
         let engine = self.journal.engine;
         Box::new(engine.ledger(&self.repo.settings, &self.journal.id, &defect.id))
+    }
+
+    fn examiner<'a>(
+        &'a self,
+        defect: &'a DefectRecord,
+        target: &'a Target,
+        models: Option<&'a Models>,
+    ) -> Box<dyn Examiner + 'a> {
+        let bench = Bench {
+            repo: self.repo,
+            prover: self.prover,
+            defect,
+            writer: models.map_or(Writer::Nobody, Writer::Connected),
+            journal: self.journal,
+        };
+        Box::new(bench.examiner(target))
     }
 
     fn progress(&self, progress: Update) {

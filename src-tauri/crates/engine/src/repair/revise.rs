@@ -52,7 +52,7 @@ impl Repairs<'_> {
             .filter(|it| it.clients.contains_key(&Role::Agent))
             .ok_or_else(crate::settings::no_model)?;
         let prover = repo.prover(files, &defect.overrides, &observer.cancel)?;
-        let base = prover.base();
+        let (base, withheld) = (prover.base(), repo.withheld()?);
         let patched = match trees_of(&repo.objects, &candidate)? {
             Some((from, to)) => base.replay(&from, &to)?.ok_or_else(no_longer_applies)?,
             None => base.clone(),
@@ -72,9 +72,17 @@ impl Repairs<'_> {
                     )
                 })?;
             let start = target.with_reproducer().unwrap_or(base);
+            // A counterexample's values could come from a withheld file.
+            let found = candidate
+                .challenge()
+                .and_then(|it| it.counterexamples.first());
+            let why = match found.filter(|_| !withheld.is_empty()) {
+                Some(found) => found.kind.sentence().to_owned(),
+                None => summary(&candidate),
+            };
             let goal = Goal::Revise {
                 diff: &start.diff(&patched)?,
-                proof: &format!("{}. {}", candidate.summary, summary(&candidate)),
+                proof: &format!("{}. {why}", candidate.summary),
                 earlier: &self.store.remarks(&candidate.id)?,
                 comment: &comment,
             };

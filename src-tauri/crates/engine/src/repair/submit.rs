@@ -6,7 +6,6 @@ use darner_repair::Provenance;
 
 use super::Repairs;
 use crate::Observer;
-use crate::proving::{aim_at_all, through_the_gates};
 use crate::queue::Queue;
 
 const LARGEST_PATCH: usize = 4 << 20;
@@ -53,16 +52,13 @@ impl Repairs<'_> {
             format!("{}, over MCP", line(from)),
             summary,
         );
-        let mut candidate = self.journalled(&repo.repository, observer, |journal| {
-            journal.work_on(&defect.id);
-            let target = aim_at_all(&prover, &patched, &defect.symptoms, journal)?;
-            let mut tried =
-                through_the_gates(&prover, provenance, patched, target.as_ref(), journal)?;
-            Queue(self)
-                .past(&defect.id)?
-                .keep_doubts(&mut tried, &prover, &defect.id)?;
-            self.save_version(tried, &prover, &defect, target.as_ref(), journal)
-        })?;
+        let mut candidate = self.prove_and_save(
+            (&repo, &prover, &defect),
+            provenance,
+            patched,
+            observer,
+            |_| Ok(()),
+        )?;
         if visible.hides_anything() {
             let details = candidate
                 .checks
@@ -72,6 +68,8 @@ impl Repairs<'_> {
             details.for_each(|it| {
                 "Withheld, since paths of this repository are kept from models.".clone_into(it)
             });
+            candidate.behaviour.clear();
+            candidate.confidence.reasons.clear();
         }
         Ok(candidate)
     }

@@ -3,18 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use darner_domain::{
-    Candidate, CandidateSource, Check, DefectId, Error, ErrorCode, Gate, Outcome, Reproduction,
-    Result, Stage, Symptoms, content_id,
+    Candidate, CandidateSource, Check, DefectId, DefectRecord, Error, ErrorCode, Gate, Outcome,
+    Reproduction, Result, Stage, Symptoms, content_id,
 };
 use darner_git::Tree;
-use darner_repair::Provenance;
+use darner_repair::{Provenance, Tried};
 use darner_store::Seen;
 use darner_verify::{Prover, Setup, Target};
 
 use super::Repairs;
 use crate::context::{Journal, RepositoryContext};
+use crate::examiner::{Bench, Writer};
 use crate::input::bytes_of;
-use crate::proving::{aim_within, summary, through_the_gates};
+use crate::proving::{aim_within, summary};
 use crate::queue::{Known, Queue};
 use crate::{FixOptions, Observer};
 
@@ -84,31 +85,37 @@ impl Repairs<'_> {
                 journal.step(Stage::Baseline, note);
             }
             let mut target = aim(&prover, &patched, &named, journal)?;
-            let prove = |target: Option<&Target>| {
-                through_the_gates(
-                    &prover,
-                    provenance.clone(),
-                    patched.clone(),
-                    target,
+            let prove = |target: Option<&Target>| -> Result<(DefectRecord, Tried)> {
+                let symptoms = target.map(|it| it.symptoms.clone()).unwrap_or_default();
+                let id = match symptoms.is_empty() {
+                    true => {
+                        content_id([&*repo.repository.id, &prover.base().diff(&patched)?]).into()
+                    }
+                    false => Known::read(&self.store, &repo.repository)?.id_for_mended(&symptoms),
+                };
+                let defect =
+                    Queue(self).sighting(id, &repo.repository, &symptoms, &options.overrides)?;
+                let bench = Bench {
+                    repo: &repo,
+                    prover: &prover,
+                    defect: &defect,
+                    writer: if options.use_model {
+                        Writer::FromSettings
+                    } else {
+                        Writer::Nobody
+                    },
                     journal,
-                )
+                };
+                let tried = bench.prove(provenance.clone(), patched.clone(), target)?;
+                Ok((defect, tried))
             };
-            let mut tried = prove(target.as_ref())?;
+            let (mut defect, mut tried) = prove(target.as_ref())?;
             let mends_nothing =
                 |it: &Check| it.name == Gate::FailureGone && it.outcome == Outcome::Failed;
             if !must_fix && tried.evidence.checks.iter().any(mends_nothing) {
-                (target, tried) = (None, prove(None)?);
+                (target, (defect, tried)) = (None, prove(None)?);
             }
-            let symptoms = target
-                .as_ref()
-                .map(|target| target.symptoms.clone())
-                .unwrap_or_default();
-            let id = match symptoms.is_empty() {
-                true => content_id([&*repo.repository.id, &prover.base().diff(&patched)?]).into(),
-                false => Known::read(&self.store, &repo.repository)?.id_for_mended(&symptoms),
-            };
-            let mut defect =
-                Queue(self).sighting(id, &repo.repository, &symptoms, &options.overrides)?;
+            let symptoms = defect.symptoms.clone();
             defect.reproduction = target
                 .as_ref()
                 .map_or(Reproduction::NotReproduced, |target| target.reproduction);

@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use darner_domain::{
-    Candidate, CandidateSource, Circumstances, DefectRecord, Failure, MemoryTree, Repository,
-    Reproduction, Result, RiskRules, Verdict, first_origin,
+    Candidate, CandidateSource, Circumstances, DefectRecord, Failure, Level, MemoryTree,
+    Repository, Reproduction, Result, RiskRules, Verdict, first_origin,
 };
 use darner_locate::Withheld;
 
@@ -26,12 +26,10 @@ impl Scorer {
         Ok(Self { rules, protected })
     }
 
-    /// `all` are the defect's candidates.
     pub(crate) fn score(
         &self,
         candidate: &mut Candidate,
         defect: &DefectRecord,
-        all: &[Candidate],
         is_a_models_finding: bool,
     ) {
         let Some(hazards) = &candidate.hazards else {
@@ -47,7 +45,8 @@ impl Scorer {
             is_a_models_finding,
             is_claim: candidate.proven_elsewhere().is_some(),
             is_flaky: defect.reproduction == Reproduction::Flaky,
-            has_rival: candidate.verdict == Verdict::Verified && candidate.has_rival(all),
+            is_unsure: candidate.verdict == Verdict::Verified
+                && candidate.confidence.level != Level::High,
             is_blunt_template: candidate.source == CandidateSource::Template
                 && darner_propose::is_blunt(first_origin(&candidate.origin)),
             protected: paths

@@ -233,6 +233,8 @@ fn proven_patch(
         (check.detail, check.log) = (repo.publishable(&check.detail), None);
     }
     proof.baseline_log = None;
+    // It holds the code's results, which stay here as all output does. A teammate can prove it again.
+    proof.challenge = None;
     Ok(Some(ProvenPatch {
         candidate_id: candidate.id.clone(),
         source: candidate.source,

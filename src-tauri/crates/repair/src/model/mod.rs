@@ -5,11 +5,9 @@ mod ranking;
 mod sampling;
 
 use std::cell::RefCell;
-use std::time::Instant;
 
 use darner_domain::{
-    Check, Error, ErrorCode, Gate, Masking, Outcome, Pack, Patch, Place, Result, SourceTree,
-    Suspicion, TestOutcome, Verdict,
+    Check, Error, ErrorCode, Gate, Outcome, Pack, Patch, Result, SourceTree, TestOutcome, Verdict,
 };
 use darner_git::Tree;
 use darner_locate::Withheld;
@@ -41,8 +39,8 @@ pub(crate) struct Feedback {
     pub verdict: Verdict,
     /// Fit to be shown to a model.
     pub report: String,
-    /// It did not apply or did not build.
-    pub(crate) is_malformed: bool,
+    /// It did not apply or did not build, or it has a counterexample.
+    pub(crate) is_worth_a_retry: bool,
     /// The same was met before, perhaps in other words.
     pub(crate) is_repeat: bool,
 }
@@ -112,16 +110,14 @@ impl ModelRepair<'_> {
                 Feedback {
                     verdict: Verdict::Rejected,
                     report,
-                    is_malformed: false,
+                    is_worth_a_retry: false,
                     is_repeat: true,
                 },
                 None,
             ));
         }
         let diff = base.diff(&patched)?;
-        let mut tried = search.prove(provenance, patched)?;
-        self.ask_about_masking(&mut tried, &diff)?;
-        let (feedback, place) = self.keep(tried, Some(diff));
+        let (feedback, place) = self.keep(search.prove(provenance, patched)?, Some(diff));
         self.shapes.borrow_mut().push((shape, place));
         Ok((feedback, Some(place)))
     }
@@ -230,13 +226,16 @@ impl ModelRepair<'_> {
                 self.visible
                     .scrub(format!("{}\n{log}", tried.reasons()).trim_end())
             }),
-            is_malformed: is_unbuilt || tried.patched.is_none(),
+            is_worth_a_retry: is_unbuilt || tried.patched.is_none() || tried.has_a_counterexample(),
             is_repeat: false,
         }
     }
 
     /// A model's code could print a withheld file, so nothing that it printed goes back.
     fn outcome_alone(&self, tried: &Tried) -> Option<String> {
+        if tried.has_a_counterexample() && self.visible.hides_anything() {
+            return Some(tried.counterexamples(true));
+        }
         let ran_tests = |it: &&Check| {
             matches!(it.name, Gate::FailureGone | Gate::NoRegression)
                 && it.outcome != Outcome::Passed
@@ -254,51 +253,5 @@ impl ModelRepair<'_> {
             "These tests do not pass with it: {}. Their output is withheld.",
             tests.join(", ")
         ))
-    }
-
-    fn ask_about_masking(&self, tried: &mut Tried, diff: &str) -> Result<()> {
-        let repair = self.search.repair;
-        let Some(patched) = tried
-            .patched
-            .as_ref()
-            .filter(|_| repair.options.asks_opinion && tried.verdict() == Verdict::Verified)
-        else {
-            return Ok(());
-        };
-        let opinion = self.assistant.masking(
-            &self.short_pack(),
-            diff,
-            Instant::now() + TIME_FOR_AN_OPINION,
-        );
-        if let Some(reason) = self.if_answered(opinion)? {
-            let file = self
-                .search
-                .start()
-                .changed_paths(patched)?
-                .into_iter()
-                .next()
-                .unwrap_or_default();
-            let [before, after] =
-                [self.search.start(), patched].map(|tree| tree.text(&file).unwrap_or_default());
-            let line = before
-                .lines()
-                .zip(after.lines())
-                .take_while(|(old, new)| old == new)
-                .count() as u32
-                + 1;
-            tried.evidence.doubt(Suspicion {
-                kind: Masking::ModelOpinion,
-                place: Place {
-                    file,
-                    line,
-                    removed: after.lines().count() < before.lines().count(),
-                },
-                message: format!(
-                    "A model thinks that it masks the defect: {}",
-                    darner_redact::redact(&reason)
-                ),
-            });
-        }
-        Ok(())
     }
 }

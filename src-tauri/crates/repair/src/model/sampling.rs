@@ -115,7 +115,7 @@ impl ModelRepair<'_> {
 
     fn try_twice(&self, sample: &Sample, deadline: Instant) -> Result<Feedback> {
         let feedback = self.try_sample(sample)?;
-        if feedback.is_malformed
+        if feedback.is_worth_a_retry
             && !feedback.is_repeat
             && !self.has_verified()
             && Instant::now() < deadline

@@ -1,9 +1,8 @@
 //! Merges, demotes and tells apart a defect's verified patches, by what they do on other inputs.
 
-use std::time::{Duration, Instant};
-
 use darner_domain::{
-    Behaviour, Contrast, ErrorCode, Experiment, Merit, Observation, Result, Stage, Verdict, counted,
+    Behaviour, CandidateSource, Contrast, ErrorCode, Experiment, Merit, Result, Stage, Verdict,
+    counted,
 };
 use darner_git::Tree;
 use darner_redact::redact;
@@ -12,9 +11,6 @@ use darner_verify::Recording;
 use crate::search::CandidateSearch;
 use crate::tried::Tried;
 
-const TIME_IN_ALL: Duration = Duration::from_secs(15);
-const TIME_TO_RECORD: Duration = Duration::from_secs(6);
-const TIME_FOR_A_MODEL: Duration = Duration::from_secs(5);
 const MOST_COMPARED: usize = 8;
 /// In bytes. More cannot be judged at a glance.
 const LONGEST_SHOWN: usize = 600;
@@ -26,6 +22,8 @@ struct Rival {
     place: usize,
     tree: Tree,
     also_passing: Vec<String>,
+    /// Two patches were made independently if this differs.
+    maker: (CandidateSource, bool),
     merit: Merit,
     is_merged: bool,
 }
@@ -60,41 +58,13 @@ impl CandidateSearch<'_> {
     }
 
     fn experiment(&self, rivals: &[Rival]) -> Result<(Recording, Vec<Experiment>)> {
-        let (prover, started) = (self.repair.prover, Instant::now());
-        let trees: Vec<_> = rivals.iter().map(|it| &it.tree).collect();
-        let mut recording = prover.record_calls(&trees, self.target, started + TIME_TO_RECORD)?;
-        self.ask_for_inputs(&mut recording, &trees)?;
-        let experiments = prover.experiment(&recording, &trees, started + TIME_IN_ALL)?;
+        let (prover, trees) = (
+            self.repair.prover,
+            Vec::from_iter(rivals.iter().map(|it| &it.tree)),
+        );
+        let recording = prover.record_calls(&trees, self.target)?;
+        let experiments = prover.experiment(&recording, &trees, self.target)?;
         Ok((recording, experiments))
-    }
-
-    /// The model is shown no recorded value, since one may come from a withheld file.
-    fn ask_for_inputs(&self, recording: &mut Recording, trees: &[&Tree]) -> Result<()> {
-        let Some(models) = self.repair.models else {
-            return Ok(());
-        };
-        let deadline = Instant::now() + TIME_FOR_A_MODEL;
-        self.with_models(models, |asking| {
-            let is_visible = |path: &String| !asking.visible.covers(path);
-            let mut diffs = Vec::new();
-            for tree in trees {
-                if self.start().changed_paths(tree)?.iter().all(is_visible) {
-                    diffs.push(self.start().diff(tree)?);
-                }
-            }
-            let functions: Vec<_> = (recording.functions().into_iter())
-                .filter_map(|(file, function)| is_visible(&file).then_some(function))
-                .collect();
-            if diffs.len() < 2 || functions.is_empty() {
-                return Ok(());
-            }
-            let pack = asking.short_pack();
-            let calls = (asking.assistant).inputs(&pack, &diffs, &functions, deadline);
-            for (function, arguments) in asking.if_answered(calls.map(Some))?.iter().flatten() {
-                recording.suggest(function, arguments);
-            }
-            Ok(())
-        })
     }
 
     fn conclude(&self, rivals: &mut [Rival], recording: &Recording, experiments: &[Experiment]) {
@@ -146,6 +116,7 @@ fn rivals_among(tried: &[Tried]) -> Vec<Rival> {
             place,
             tree: tried.patched.clone()?,
             also_passing: tried.evidence.also_passing.clone(),
+            maker: (tried.provenance.source, tried.provenance.is_a_guess()),
             merit: Merit {
                 behaviour: None,
                 is_demoted: false,
@@ -179,6 +150,7 @@ fn merge(rivals: &mut [Rival], contrast: &Contrast, recording: &Recording) {
             {
                 rivals[other].is_merged = true;
                 rivals[keeper].merit.copies += 1 + rivals[other].merit.copies;
+                rivals[keeper].merit.is_seconded |= rivals[keeper].maker != rivals[other].maker;
                 evidence = Some(inputs);
             }
         }
@@ -192,30 +164,12 @@ fn merge(rivals: &mut [Rival], contrast: &Contrast, recording: &Recording) {
 }
 
 fn demote(rivals: &mut [Rival], contrast: &Contrast) {
-    let why = |patch: usize| match contrast.new_crash(patch) {
-        Some(crash) if can_be_shown(crash) => {
-            let Observation { input, result, .. } = &crash.after[patch];
-            let (input, before) = (input.replace('\n', "; "), &crash.before.result);
-            Some(format!(
-                "for `{input}` it {result}, where the unpatched code {before}"
-            ))
-        }
-        Some(crash) => Some(format!("it makes `{}` crash or hang", crash.function)),
-        None => contrast.overreach(patch).map(|(own, most)| {
-            format!("it changes the result for {own} inputs, and no rival for more than {most}")
-        }),
-    };
-    let reasons: Vec<_> = (contrast.compared().iter())
-        .map(|&patch| (patch, why(patch)))
-        .collect();
-    // If each has a fault, the person is asked instead.
-    if reasons.iter().all(|(_, why)| why.is_some()) {
-        return;
-    }
-    for (patch, why) in reasons {
-        if let Some(why) = why {
+    for &patch in contrast.compared() {
+        if let Some((own, most)) = contrast.overreach(patch) {
             rivals[patch].merit.is_demoted = true;
-            rivals[patch].note(&format!("Demoted: {why}."));
+            rivals[patch].note(&format!(
+                "Demoted: it changes the result for {own} inputs, and no rival for more than {most}."
+            ));
         }
     }
 }

@@ -14,6 +14,12 @@ const MOST_KEPT_OF_A_VERDICT: usize = 5;
 /// The candidates worth keeping, best first. The others are only attempts, for the metrics.
 pub(crate) fn rank(search: CandidateSearch<'_>) -> Result<(Vec<Tried>, Vec<Attempt>, Search)> {
     let mut tried = search.take_tried();
+    let blind_edits = search.figures().screened;
+    for Tried { provenance, .. } in &mut tried {
+        if provenance.is_a_guess() {
+            provenance.merit.blind_edits = provenance.merit.blind_edits.max(blind_edits);
+        }
+    }
     tried.sort_by_key(standing);
     search.unless_cancelled(search.compare_behaviour(&mut tried))?;
     let attempts = attempts(&search, &tried)?;
@@ -41,6 +47,7 @@ pub(crate) fn attempts(search: &CandidateSearch<'_>, tried: &[Tried]) -> Result<
             count: tried.provenance.merit.copies + 1,
             reach: Reach::of(&tried.evidence.checks),
             route: None,
+            confidence: None,
             at: now(),
         })
     };
@@ -54,6 +61,7 @@ fn standing(tried: &Tried) -> impl Ord + use<> {
         tried.verdict(),
         Reverse(tried.evidence.also_passing.len()),
         merit.is_demoted,
+        tried.confidence(),
         // The bits of a float that is not negative are in its order.
         Reverse(merit.score.map(f64::to_bits)),
     )

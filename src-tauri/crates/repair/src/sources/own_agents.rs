@@ -1,5 +1,6 @@
 //! The user's own coding agents, as sources of patches.
 
+use std::collections::VecDeque;
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -10,6 +11,7 @@ use darner_domain::{
 use darner_git::Checkout;
 use darner_models::Prompts;
 use darner_process::{Exit, Limits, Output, Supervisor};
+use darner_propose::Attempt;
 use darner_sandbox::Log;
 use darner_toolchains::is_local_state;
 
@@ -31,7 +33,9 @@ impl Proposer for OwnAgents {
         let Some((agents, prompts)) = &search.repair.options.own_agents else {
             return Ok(());
         };
-        for (name, agent) in agents {
+        // An agent whose patch has a counterexample hears of it, and gets one more turn.
+        let mut turns = VecDeque::from_iter(agents.iter().map(|it| (it, Vec::new())));
+        while let Some(((name, agent), earlier)) = turns.pop_front() {
             if search.has_verified() || Instant::now() >= leads.deadline {
                 break;
             }
@@ -44,7 +48,7 @@ impl Proposer for OwnAgents {
                     .deadline
                     .min(Instant::now() + Duration::from_secs(it.get().into()))
             });
-            let (patch, log, ending) = match search.work_of(agent, prompts, end) {
+            let (patch, log, ending) = match search.work_of(agent, prompts, &earlier, end) {
                 Err(error) if error.code != ErrorCode::Cancelled => {
                     search.note(format!("What {name} did could not be read. {error}"));
                     continue;
@@ -73,6 +77,15 @@ impl Proposer for OwnAgents {
                     patched,
                 )?;
                 tried.attach_transcript(log);
+                if earlier.is_empty() && tried.has_a_counterexample() {
+                    let attempt = Attempt {
+                        diff: (tried.patched.as_ref().map(|it| search.start().diff(it)))
+                            .transpose()?,
+                        why_it_failed: tried
+                            .counterexamples(search.context()?.visible.hides_anything()),
+                    };
+                    turns.push_front(((name, agent), vec![attempt]));
+                }
                 search.keep(usize::MAX, tried);
             }
         }
@@ -86,6 +99,7 @@ impl CandidateSearch<'_> {
         &self,
         agent: &AgentTable,
         prompts: &Prompts,
+        earlier: &[Attempt],
         end: Instant,
     ) -> Result<(Patch, Log, String)> {
         let Repair {
@@ -100,7 +114,7 @@ impl CandidateSearch<'_> {
         let pack = context
             .packer(&self.target.symptoms.failures, &self.defect.suspects, None)
             .pack(options.context_tokens);
-        let words = darner_propose::task_for_another_agent(prompts, &pack)?;
+        let words = darner_propose::task_for_another_agent(prompts, &pack, earlier)?;
         std::fs::write(&task, darner_redact::redact(&words)).at(&task)?;
         std::fs::create_dir(&copy).at(&copy)?;
         let paths = context.visible.paths();

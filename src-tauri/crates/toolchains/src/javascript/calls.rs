@@ -1,7 +1,5 @@
 //! Records and replays calls to JavaScript functions.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use darner_domain::{Example, Result, SourceTree};
 use darner_sandbox::Shell;
 use serde_json::json;
@@ -9,11 +7,12 @@ use serde_json::json;
 use super::failure::parts_of;
 use super::plan::Step;
 use super::{JavaScript, compile, regression_test, suite, watched};
-use crate::adapter::Caller;
+use crate::adapter::{Caller, Watched};
 use crate::report::Selection;
 use crate::words::quoted;
 
 const LOG: &str = "calls-";
+const REPORT: &str = "replayed.jsonl";
 
 /// A test script may set `NODE_OPTIONS` itself, so this adds to it at the last moment.
 const LAUNCHER: &str =
@@ -25,17 +24,14 @@ fn provide(shell: &Shell<'_>, name: &str, source: &str) -> Result<String> {
 }
 
 impl Caller for JavaScript {
-    fn record(
-        &self,
-        shell: &Shell<'_>,
-        watched: &BTreeMap<String, BTreeSet<String>>,
-        tests: &Selection,
-    ) -> Result<String> {
+    fn record(&self, shell: &Shell<'_>, watched: &Watched, tests: &Selection) -> Result<String> {
         let with_watch = |(file, names): (&String, _)| {
             let bytes = watched::source(file, &shell.tree().file(file)?.bytes, names)?;
             Some((file.clone(), bytes))
         };
-        shell.overwrite(&Vec::from_iter(watched.iter().filter_map(with_watch)))?;
+        shell.overwrite(&Vec::from_iter(
+            watched.leading.iter().filter_map(with_watch),
+        ))?;
         let request = json!({"log": shell.report_path(LOG)});
         shell.provide("javascript/record.json", request.to_string())?;
         provide(shell, "record.cjs", include_str!("record.cjs"))?;
@@ -46,7 +42,7 @@ impl Caller for JavaScript {
             .filter_map(|test| parts_of(shell, test))
             .collect();
         let first = chosen.first().map(|(file, _)| shell.relative(file));
-        let near = first.as_ref().or(watched.keys().next());
+        let near = first.as_ref().or(watched.leading.keys().next());
         let mut members = self.tested().into_iter();
         let Some(member) =
             members.rfind(|it| near.is_some_and(|near| near.starts_with(&it.folder)))
@@ -70,10 +66,21 @@ impl Caller for JavaScript {
         Ok(shell.take_reports(&format!("{LOG}*"))?.concat())
     }
 
-    fn replay(&self, shell: &Shell<'_>, request: &str) -> Result<()> {
+    /// In a process of their own, so without the tests' mocks.
+    fn replay(
+        &self,
+        shell: &Shell<'_>,
+        _: &Watched,
+        _: &Selection,
+        mut request: serde_json::Value,
+    ) -> Result<String> {
+        request["root"] = shell.root().to_string_lossy().into();
+        request["report"] = shell.report_path(REPORT).into();
+        let request = shell.provide("javascript/replay.json", request.to_string())?;
         let script = provide(shell, "replay.cjs", include_str!("replay.cjs"))?;
-        let line = format!("node {} {}", quoted(&script), quoted(request));
-        shell.run(self.own().command(shell, &line)).map(drop)
+        let line = format!("node {} {}", quoted(&script), quoted(&request));
+        shell.run(self.own().command(shell, &line))?;
+        Ok(shell.take_reports(REPORT)?.concat())
     }
 
     fn has_one_number_type(&self) -> bool {

@@ -27,6 +27,30 @@ class Overdue extends Error {
   isBusy = false;
 }
 
+/** The errors that code made with `new`. The engine makes its own without these globals. */
+const madeOnPurpose = new WeakSet();
+const ENGINE_ERRORS = ["TypeError", "RangeError", "ReferenceError", "SyntaxError", "URIError"];
+for (const name of ENGINE_ERRORS) {
+  const marked = (/** @type {object} */ error) => (madeOnPurpose.add(error), error);
+  const traps = {
+    apply: (/** @type {any} */ kind, /** @type {any} */ _, /** @type {any[]} */ given) =>
+      marked(kind(...given)),
+    construct: (/** @type {any[]} */ ...parts) =>
+      marked(Reflect.construct(parts[0], parts[1], parts[2])),
+  };
+  Reflect.set(globalThis, name, new Proxy(Reflect.get(globalThis, name), traps));
+}
+
+/** Its innermost line in the project, and whether code threw it on purpose. @param {Error} error */
+function originOf(error) {
+  const frames = [...String(error.stack).matchAll(/(\/[^\s():]+):(\d+):\d+/g)];
+  const own = frames.find(([, file]) => file.includes(request.root) && !/node_modules/.test(file));
+  return {
+    place: own ? [own[1], Number(own[2])] : null,
+    is_refusal: madeOnPurpose.has(error) || !ENGINE_ERRORS.includes(error.name),
+  };
+}
+
 const [CALL, context] = [new Script("work()"), createContext({})];
 let printed = "";
 
@@ -144,7 +168,7 @@ class Trial {
   async observe(patience) {
     const before = this.state();
     const input = [...this.setup, this.spelt(this.last)].join("\n");
-    let result, raises;
+    let result, raises, origin;
     printed = "";
     try {
       [result, raises] = [await this.result(patience), false];
@@ -154,7 +178,7 @@ class Trial {
         return { input, ending, result: "does not finish", gist: "hangs" };
       }
       if (!(error instanceof Error)) throw error;
-      [result, raises] = [error.name, true];
+      [result, raises, origin] = [error.name, true, originOf(error)];
     }
     const datum = encode(result);
     const value = written(datum);
@@ -168,11 +192,13 @@ class Trial {
     );
     const example = { raises, value, imports: this.imports };
     return {
+      ...origin,
       input,
       ending: raises ? "raises" : "returns",
       result: (raises ? `throws ${result}` : `${this.verb} ${value}`) + changes.join(""),
       gist: gist(datum),
       state: gist(after),
+      changes_an_argument: changes.some((it) => it.startsWith(", and leaves argument ")),
       printed: printed.slice(0, MOST_PARTS),
       example: { ...example, setup: this.setup, call: this.form.join(this.spelt(this.last)) },
       with_state: {

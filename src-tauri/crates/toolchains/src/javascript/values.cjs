@@ -56,6 +56,7 @@ function decode(datum) {
   if (Array.isArray(datum)) return datum.map(decode);
   if (datum === null || typeof datum !== "object") return datum;
   if (datum.entries) return Object.fromEntries(decode(datum.entries));
+  if (datum.digits) return Number(datum.digits);
   if (datum.constant) return CONSTANTS[datum.constant];
   return MAKERS[datum.maker](decode(datum.arguments[0]));
 }
@@ -86,6 +87,7 @@ function spell(datum, quote) {
     const field = ([key, part]) => `${isName(key) ? key : inner(key)}: ${inner(part)}`;
     return datum.entries.length > 0 ? `{ ${datum.entries.map(field).join(", ")} }` : "{}";
   }
+  if (datum.digits) return String(Number(datum.digits));
   if (datum.constant) return datum.constant;
   return `${datum.maker === "BigInt" ? "" : "new "}${datum.maker}(${inner(datum.arguments[0])})`;
 }

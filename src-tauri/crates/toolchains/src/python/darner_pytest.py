@@ -51,6 +51,11 @@ def files_of(item: Any) -> list[str]:
     return [file, *defining_file(item.obj, item.originalname or item.name)]
 
 
+def with_and_without_case(test: str) -> set[str]:
+    """An id without parameters stands for all cases of its test."""
+    return {test, test.partition("[")[0]}
+
+
 class Reporter:
     def __init__(self, run: Run) -> None:
         self._run = run
@@ -83,7 +88,7 @@ class Reporter:
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
         if self._run.only is not None:
             chosen = set(self._run.only)
-            items[:] = [item for item in items if item.nodeid in chosen]
+            items[:] = [item for item in items if chosen & with_and_without_case(item.nodeid)]
         first = set(self._run.first)
         items.sort(key=lambda item: item.nodeid not in first)
 

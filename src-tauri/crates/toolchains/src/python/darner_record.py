@@ -1,105 +1,103 @@
-"""Writes down the calls that tests make. A line at the end of each watched module calls `watch`."""
+"""Writes down the calls by which tests get to the changed code."""
 
 from __future__ import annotations
 
-import functools
-import inspect
 import json
 import os
 from collections import Counter
-from collections.abc import Callable
+from types import FrameType
 from typing import Any
 
-from darner_values import encode
+from darner_entries import RESUMABLE, Entry, EntryWatcher
+from darner_values import Opaque, encode, fields_of
 
 MOST_CALLS_OF_A_FUNCTION = 200
 MOST_STEPS = 8
 
+# Held from the start, since tests replace such functions with mocks.
+_write, _encode = os.write, json.JSONEncoder().encode
 
-def step_of(method: str | None, arguments: Any, named: dict[str, Any]) -> dict[str, Any] | None:
+
+def plain(value: object) -> list[Any]:
+    """Holds the value's datum, unless it has none."""
     try:
-        pairs = [[name, encode(value)] for name, value in named.items()]
-        return {"method": method, "arguments": encode(list(arguments)), "named": pairs}
-    except Exception:  # noqa: BLE001 - recording must not change a test's result
-        return None
+        return [encode(value)]
+    except Opaque:
+        return []
 
 
-class Recorder:
-    def __init__(self, place: dict[str, str], log: str) -> None:
-        self._place = place
-        self._log = os.open(f"{log}{os.getpid()}", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
-        self._counts: Counter[tuple[str, Any]] = Counter()
-        # By id: the object, which keeps its id taken, and the calls that made it what it is.
-        self._histories: dict[int, tuple[object, list[Any]]] = {}
-        self._busy: set[int] = set()
+def fingerprint(receiver: Any) -> object:
+    fields = fields_of(receiver).items()
+    items = list.copy(receiver) if isinstance(receiver, list) else []
+    return [(name, plain(value) or id(value)) for name, value in fields], list(map(id, items))
 
-    def _write(self, name: str, steps: list[Any]) -> None:
-        if None in steps or len(steps) > MOST_STEPS:
+
+def step_of(entry: Entry) -> dict[str, Any]:
+    """An argument that is no plain data is held: a replay takes it from the running test."""
+
+    def datum(place: int | str, value: object) -> Any:
+        return next(iter(plain(value)), {"held": str(place), "shown": entry.name_of(value)})
+
+    placed, named, defaults = entry.arguments()
+    return {
+        "method": entry.method,
+        "is_property": entry.is_property,
+        "arguments": [datum(place, value) for place, value in enumerate(placed)],
+        "named": [[name, datum(name, value)] for name, value in named.items()],
+        "defaults": [[name, it] for name, value in defaults.items() for it in plain(value)],
+    }
+
+
+def is_plain(step: dict[str, Any]) -> bool:
+    given = [*step["arguments"], *(datum for _, datum in step["named"])]
+    return not any(isinstance(it, dict) and "held" in it for it in given)
+
+
+class Recorder(EntryWatcher):
+    def __init__(self, request: dict[str, Any]) -> None:
+        super().__init__(request)
+        self._log = os.open(request["report"], os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o644)
+        self._written: Counter[tuple[str, str | None]] = Counter()
+        self._unwritten: dict[FrameType, dict[str, Any]] = {}
+        self._running: dict[FrameType, tuple[object, list[Any]]] = {}
+        # By id: the object, which keeps its id taken, the calls that made it, and how they left it.
+        self._histories: dict[int, tuple[object, list[Any], object]] = {}
+
+    def entered(self, entry: Entry) -> None:
+        if self._written[entry.name, entry.method] >= MOST_CALLS_OF_A_FUNCTION:
             return
-        self._counts[name, steps[-1]["method"]] += 1
-        if self._counts[name, steps[-1]["method"]] <= MOST_CALLS_OF_A_FUNCTION:
-            line = json.dumps({**self._place, "name": name, "steps": steps})
-            os.write(self._log, f"{line}\n".encode())
+        step = step_of(entry)
+        history = self._history_of(entry.receiver) if entry.method else []
+        steps = [*history, step]
+        self._unwritten[entry.frame] = {
+            "file": self.sources.file_of(entry.frame.f_code),
+            "module": entry.module,
+            "name": entry.name,
+            "steps": steps,
+            "moment": [self.test, entry.ordinal],
+        }
+        can_be_repeated = is_plain(step) and not entry.frame.f_code.co_flags & RESUMABLE
+        if entry.receiver is not None and steps[0]["method"] is None and can_be_repeated:
+            self._running[entry.frame] = (entry.receiver, history if entry.is_property else steps)
 
-    def function(self, name: str, original: Callable[..., Any], skipped: int = 0) -> Any:
-        @functools.wraps(original)
-        def watched(*arguments: Any, **named: Any) -> Any:
-            if self._counts[name, None] < MOST_CALLS_OF_A_FUNCTION:
-                self._write(name, [step_of(None, arguments[skipped:], named)])
-            return original(*arguments, **named)
+    def reached(self, outermost: FrameType) -> None:
+        call = self._unwritten.pop(outermost, None)
+        if call:
+            self._written[call["name"], call["steps"][-1]["method"]] += 1
+            _write(self._log, f"{_encode(call)}\n".encode())
 
-        return watched
+    def left(self, outermost: FrameType) -> None:
+        if not outermost.f_code.co_flags & RESUMABLE:
+            self._unwritten.pop(outermost, None)
+        if outermost in self._running:
+            receiver, steps = self._running.pop(outermost)
+            self._histories[id(receiver)] = (receiver, steps, fingerprint(receiver))
 
-    def method(self, owner: type, name: str, original: Any, is_property: bool = False) -> Any:
-        @functools.wraps(original)
-        def watched(receiver: object, /, *arguments: Any, **named: Any) -> Any:
-            key = id(receiver)
-            if key in self._busy or type(receiver) is not owner:
-                return original(receiver, *arguments, **named)
-            step = step_of(None if name == "__init__" else name, arguments, named)
-            if name == "__init__":
-                self._histories[key] = (receiver, [])
-            history = self._histories.get(key, (receiver, [None]))[1]
-            step = step and {**step, "is_property": is_property}
-            self._write(owner.__name__, [*history, step])
-            self._busy.add(key)
-            try:
-                result = original(receiver, *arguments, **named)
-            finally:
-                self._busy.discard(key)
-            if not is_property and len(history) <= MOST_STEPS:
-                history.append(None if inspect.iscoroutine(result) else step)
-            return result
-
-        return watched
-
-    def members(self, owner: Any) -> None:
-        for name, member in list(vars(owner).items()):
-            qualified = f"{owner.__name__}.{name}"
-            if name.startswith("_"):
-                continue
-            if inspect.isfunction(member):
-                setattr(owner, name, self.method(owner, name, member))
-            elif isinstance(member, property) and member.fget:
-                setattr(owner, name, member.getter(self.method(owner, name, member.fget, True)))
-            elif isinstance(member, staticmethod):
-                setattr(owner, name, staticmethod(self.function(qualified, member.__func__)))
-            elif isinstance(member, classmethod):
-                setattr(owner, name, classmethod(self.function(qualified, member.__func__, 1)))
-        is_bare = owner.__init__ is object.__init__
-        start = (lambda *_, **__: None) if is_bare else owner.__init__
-        owner.__init__ = self.method(owner, "__init__", start)
-
-
-def watch(scope: dict[str, Any], request: str) -> None:
-    asked = json.loads(request)
-    recorder = Recorder({"file": asked["file"], "module": scope["__name__"]}, asked["log"])
-    for name in asked["names"]:
-        found = scope.get(name)
-        try:
-            if inspect.isclass(found):
-                recorder.members(found)
-            elif callable(found):
-                scope[name] = recorder.function(name, found)
-        except (AttributeError, TypeError):
-            continue  # A class that cannot be changed.
+    def _history_of(self, receiver: Any) -> list[Any]:
+        """The calls that make such an object. Empty if it must be taken from the running test."""
+        _, steps, state = self._histories.pop(id(receiver), (None, [], None))
+        if steps and len(steps) < MOST_STEPS and state == fingerprint(receiver):
+            return steps
+        is_bare = type(receiver).__init__ is object.__init__ and fingerprint(receiver) == ([], [])
+        made = [{"arguments": [], "named": []}] if is_bare else plain(receiver)
+        return [{"method": None, **it} for it in made if "arguments" in it]

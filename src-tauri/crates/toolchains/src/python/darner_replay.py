@@ -1,214 +1,155 @@
-"""Makes the calls that Darner asks for, and writes down what comes of each."""
+"""Makes the calls that Darner asks for, in forks of the running test.
+
+A fork has the test's objects, fixtures and mocks, and cannot change them for the test.
+"""
 
 from __future__ import annotations
 
-import contextlib
-import inspect
-import io
 import itertools
 import json
 import os
-import re
+import select
 import signal
 import sys
-from collections.abc import Iterator
+from types import FrameType
 from typing import Any
 
-from darner_values import MOST_PARTS, Opaque, Speller, decode, encode, find, gist, home_of
+from darner_entries import Entry, EntryWatcher, Sources, has_returned, name_of
+from darner_record import is_plain
+from darner_trial import PATIENCE, Overdue, Trial, interrupt, limited
+from darner_values import sketch
 
-# Seconds of processor time. Later hangs get less, so that they do not use up the run.
-PATIENCE, SHORT_PATIENCE, PATIENT_HANGS = 0.3, 0.02, 2
-LONGEST_WAIT = 1.0
+# Later hangs get less time, so that they do not use up the run.
+SHORT_PATIENCE, PATIENT_HANGS = 0.02, 2
+# In seconds. Native code cannot be interrupted, so a fork that is silent for longer is killed.
+LONGEST_SILENCE = 1.5
+MOST_KILLS = 2
+MOST_INNER_CALLS = 20
 
-
-class Overdue(BaseException):
-    def __init__(self, is_busy: bool) -> None:
-        self.is_busy = is_busy
-
-
-def interrupt(number: int, _frame: object) -> None:
-    raise Overdue(number == signal.SIGPROF)
-
-
-@contextlib.contextmanager
-def limited(seconds: float) -> Iterator[None]:
-    signal.setitimer(signal.ITIMER_PROF, seconds, seconds)
-    signal.setitimer(signal.ITIMER_REAL, LONGEST_WAIT, LONGEST_WAIT)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.setitimer(signal.ITIMER_REAL, 0)
+# Held from the start, since tests replace such functions with mocks.
+_fork, _read, _write, _exit, _select = os.fork, os.read, os.write, os._exit, select.select
+_encode = json.JSONEncoder().encode
 
 
-class Trial:
-    """One input: the steps that lead up to a call, and the call."""
-
-    def __init__(self, given: dict[str, Any], quote: str) -> None:
-        self.speller = Speller(quote)
-        self.name = self.speller.name(given["module"], given["name"])
-        self.maker = find(given["module"], given["name"])
-        self.variable = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", self.name).lower()
-        if self.variable == self.name or not self.variable.isidentifier():
-            self.variable = "subject"
-        self.receiver: Any = None
-        self.setup: list[str] = []
-        *earlier, self.last = given["steps"]
-        for step in earlier:
-            made = self.perform(step, *self.arguments_of(step))
-            if step["method"] is None:
-                self.receiver = made
-                self.setup.append(f"{self.variable} = {self.spelt(step)}")
-            else:
-                self.setup.append(self.spelt(step))
-        self.arguments, self.named = self.arguments_of(self.last)
-        self.verb, self.form = "returns", "{}"
-
-    def arguments_of(self, step: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
-        return decode(step["arguments"]), {name: decode(it) for name, it in step["named"]}
-
-    def perform(self, step: dict[str, Any], arguments: list[Any], named: dict[str, Any]) -> Any:
-        callee = getattr(self.receiver, step["method"]) if step["method"] else self.maker
-        return callee if step["is_property"] else callee(*arguments, **named)
-
-    def spelt(self, step: dict[str, Any], arguments: str | None = None) -> str:
-        callee = f"{self.variable}.{step['method']}" if step["method"] else self.name
-        if arguments is None:
-            arguments = self.speller.arguments(step["arguments"], step["named"])
-        return callee if step["is_property"] else f"{callee}({arguments})"
-
-    def slots(self) -> Iterator[tuple[str, str, Any]]:
-        """Each argument with its keyword, and the variable that holds it if it can change."""
-        placed = [("", f"argument_{n}", it) for n, it in enumerate(self.arguments, 1)]
-        named = [(f"{name}=", f"given_{name}", it) for name, it in self.named.items()]
-        for keyword, variable, value in placed + named:
-            can_change = isinstance(value, (list, dict, set)) or type(value).__hash__ is None
-            yield keyword, variable if can_change else "", value
-
-    def state(self) -> dict[str, Any]:
-        """What the call may change, by the expression that reads it."""
-        state = {variable: encode(value) for _, variable, value in self.slots() if variable}
-        for name, value in getattr(self.receiver, "__dict__", {}).items():
-            if not name.startswith("_"):
-                with contextlib.suppress(Opaque):
-                    state[f"{self.variable}.{name}"] = encode(value)
-        return state
-
-    def holding(self) -> tuple[list[str], str]:
-        """The set-up and the call, with a variable for each argument that can change."""
-        setup, passed = list(self.setup), []
-        for keyword, variable, value in self.slots():
-            spelt = self.speller.spell(encode(value))
-            setup += [f"{variable} = {spelt}"] if variable else []
-            passed.append(keyword + (variable or spelt))
-        return setup, self.spelt(self.last, ", ".join(passed))
-
-    def result(self) -> Any:
-        result = self.perform(self.last, self.arguments, self.named)
-        if inspect.iscoroutine(result):
-            self.form = f"{self.speller.name('asyncio', 'run')}({{}})"
-            result = find("asyncio", "run")(result)
-        if isinstance(result, Iterator):
-            self.verb, self.form = "yields", f"list({self.form})"
-            result = list(itertools.islice(result, MOST_PARTS))
-        return result
-
-    def encoded(self, result: Any) -> Any:
-        try:
-            return encode(result)
-        except Opaque:
-            fields = getattr(result, "__dict__", None)
-            if callable(result) or not fields or isinstance(result, (dict, list, set, tuple)):
-                raise
-            self.verb, self.form = f"returns a {type(result).__name__} of", f"vars({self.form})"
-            return encode(fields)
-
-    def observe(self, patience: float) -> dict[str, Any]:
-        before, (held_setup, held_call) = self.state(), self.holding()
-        call = self.spelt(self.last)
-        seen: dict[str, Any] = {"input": "\n".join([*self.setup, call])}
-        printed = io.StringIO()
-        try:
-            with contextlib.redirect_stdout(printed), limited(patience):
-                result = self.result()
-        except Overdue as overdue:
-            ending = "hangs" if overdue.is_busy and patience == PATIENCE else "slow"
-            return {**seen, "ending": ending, "result": "does not finish", "gist": "hangs"}
-        except (Exception, SystemExit) as error:  # noqa: BLE001 - any error is a result
-            value = self.speller.name(home_of(type(error)), type(error).__qualname__)
-            ending, said, essence = "raises", f"raises {value}", value
-        else:
-            datum = self.encoded(result)
-            value = self.speller.spell(datum)
-            ending, said, essence = "returns", f"{self.verb} {value}", gist(datum)
-        after = self.state()
-        afterwards = [[name, self.speller.spell(datum)] for name, datum in after.items()]
-        for name, spelt in afterwards:
-            if name not in before or before[name] != after[name]:
-                said += f", and leaves {name.replace('argument_', 'argument ')} as {spelt}"
-        shared = {"raises": ending == "raises", "value": value}
-        example = {**shared, "imports": sorted(self.speller.imports)}
-        return {
-            **seen,
-            "ending": ending,
-            "result": said,
-            "gist": essence,
-            "state": gist(sorted(map(list, after.items()))),
-            "printed": printed.getvalue()[:MOST_PARTS],
-            "example": {**example, "setup": self.setup, "call": self.form.format(call)},
-            "with_state": {
-                **example,
-                "setup": held_setup,
-                "call": self.form.format(held_call),
-                "afterwards": afterwards,
-            },
-        }
+def is_held(given: dict[str, Any]) -> bool:
+    return bool(given["steps"][0]["method"]) or not is_plain(given["steps"][-1])
 
 
-def load(root: str, file: str, module: str) -> bool:
-    """Imports the module as the tests did, and says whether that gave this very file."""
-    path = os.path.join(root, file)
-    depth = module.count(".") + 1 + file.endswith("__init__.py")
-    sys.path.insert(0, os.path.normpath(os.path.join(path, *[os.pardir] * depth)))
-    try:
-        return os.path.samefile(find(module, "__file__"), path)
-    except (Exception, SystemExit):  # noqa: BLE001 - importing runs the project's code
-        return False
+def parameters(frame: FrameType) -> list[Any]:
+    code = frame.f_code
+    names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    return [frame.f_locals.get(name) for name in names if name not in ("self", "cls")]
 
 
-def observe(given: dict[str, Any], quote: str, patience: float) -> dict[str, Any]:
-    try:
-        with limited(patience):
-            trial = Trial(given, quote)
-    except Overdue:
-        return {"ending": "slow"}
-    except (Exception, SystemExit):  # noqa: BLE001 - a constructor may refuse varied arguments
-        return {"ending": "unbuilt"}
-    try:
-        return trial.observe(patience)
-    except Exception:  # noqa: BLE001 - reading a result runs the project's code
-        return {"ending": "opaque"}
+class InnerCalls:
+    """A profiler that notes what changed functions get from unchanged ones, and what they return."""
+
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._calls: list[tuple[FrameType, FrameType, dict[str, Any]]] = []
+
+    def __call__(self, frame: FrameType, event: str, value: object) -> None:
+        if event == "return" and has_returned(frame):
+            for caller, callee, call in self._calls:
+                if frame in (caller, callee):
+                    call["value" if frame is callee else "caller_value"] = sketch(value)
+        elif event == "call" and frame.f_back and len(self._calls) < MOST_INNER_CALLS:
+            self._note(frame.f_back, frame)
+
+    def _note(self, caller: FrameType, callee: FrameType) -> None:
+        sources, code = self._sources, callee.f_code
+        is_unchanged = sources.file_of(code) and not sources.is_changed(code)
+        if is_unchanged and sources.is_changed(caller.f_code) and code.co_name[0] not in "<_":
+            given, handed = (set(map(id, parameters(it))) for it in (caller, callee))
+            receiver = caller.f_locals.get("self", caller)
+            call = {
+                "caller": name_of(caller.f_code),
+                "callee": name_of(code),
+                "is_forwarded": set() < given <= handed,
+                "is_inherited": code.co_name == caller.f_code.co_name
+                and callee.f_locals.get("self") is receiver,
+            }
+            self._calls.append((caller, callee, call))
+
+    def finished(self) -> list[dict[str, Any]]:
+        return [call for _, _, call in self._calls if "value" in call]
 
 
-def main(request_file: str) -> None:
-    with open(request_file, encoding="utf-8") as source:
-        request = json.load(source)
-    sys.path.insert(0, os.getcwd())
-    modules = {(given["file"], given["module"]) for _, given in request["inputs"]}
-    loaded = {file for file, module in sorted(modules) if load(request["root"], file, module)}
-    signal.signal(signal.SIGPROF, interrupt)
-    signal.signal(signal.SIGALRM, interrupt)
-    hangs = 0
-    with open(request["report"], "w", buffering=1, encoding="utf-8") as report:
+class Replayer(EntryWatcher):
+    def __init__(self, request: dict[str, Any]) -> None:
+        super().__init__(request)
+        self._report = os.open(request["report"], os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o644)
+        self._quote: str = request["quote"]
+        self._recorded = set(request["recorded"])
+        self._hangs = self._kills = 0
+        self._waiting: dict[tuple[Any, ...], list[tuple[int, Any]]] = {}
         for index, given in request["inputs"]:
-            patience = PATIENCE if hangs < PATIENT_HANGS else SHORT_PATIENCE
-            seen = {"ending": "unbuilt"}
-            if given["file"] in loaded:
-                seen = observe(given, request["quote"], patience)
-            hangs += seen["ending"] in ("hangs", "slow")
-            report.write(json.dumps([index, seen]) + "\n")
-    # A thread that a call left behind must not keep the process alive.
-    os._exit(0)
+            test, ordinal = given["moment"]
+            # Without the patch the test may fail early, so what can go first does.
+            moment = (test, ordinal if is_held(given) else 0)
+            function = (given["name"], given["steps"][-1]["method"])
+            self._waiting.setdefault((*moment, *function), []).append((index, given))
 
+    def entered(self, entry: Entry) -> None:
+        waiting = self._waiting.pop((self.test, entry.ordinal, entry.name, entry.method), [])
+        while waiting and self._kills < MOST_KILLS:
+            # A call may change what is held, so each of those needs a fork of its own.
+            batch = list(itertools.takewhile(lambda it: not is_held(it[1]), waiting)) or waiting[:1]
+            answered = self._in_a_fork(batch, entry)
+            del waiting[: min(answered + 1, len(batch))]
 
-main(sys.argv[1])
+    def _in_a_fork(self, batch: list[tuple[int, Any]], entry: Entry) -> int:
+        """How many of the batch were answered before the fork ended."""
+        progress, marks = os.pipe()
+        child = _fork()
+        if not child:
+            try:
+                # This runs inside a profiler, where another one would not be called.
+                sys.call_tracing(self._answer, (batch, entry, marks))
+            finally:
+                _exit(0)
+        os.close(marks)
+        answers = b""
+        while len(answers) < len(batch):
+            is_silent = not _select([progress], [], [], LONGEST_SILENCE)[0]
+            self._kills += is_silent
+            more = b"" if is_silent else _read(progress, len(batch))
+            if not more:
+                break
+            answers += more
+        os.kill(child, signal.SIGKILL)
+        os.waitpid(child, 0)
+        os.close(progress)
+        self._hangs += answers.count(b"h")
+        return len(answers)
+
+    def _answer(self, batch: list[tuple[int, Any]], entry: Entry, marks: int) -> None:
+        sys.setprofile(None)
+        signal.signal(signal.SIGPROF, interrupt)
+        signal.signal(signal.SIGALRM, interrupt)
+        for index, given in batch:
+            seen = self._observe(given, entry, index in self._recorded)
+            hangs = seen["ending"] in ("hangs", "slow")
+            self._hangs += hangs
+            _write(self._report, f"{_encode([index, seen])}\n".encode())
+            _write(marks, b"h" if hangs else b".")
+
+    def _observe(self, given: dict[str, Any], entry: Entry, is_recorded: bool) -> dict[str, Any]:
+        patience = PATIENCE if self._hangs < PATIENT_HANGS else SHORT_PATIENCE
+        try:
+            with limited(patience):
+                trial = Trial(given, self._quote, entry)
+        except Overdue:
+            return {"ending": "slow"}
+        except (Exception, SystemExit):  # noqa: BLE001 - a constructor may refuse varied arguments
+            return {"ending": "unbuilt"}
+        inner = InnerCalls(self.sources)
+        try:
+            sys.setprofile(inner if is_recorded else None)
+            # The test's own call does finish, and the profiler makes it slow.
+            seen = trial.observe(patience * 3 if is_recorded else patience, self.sources)
+        except Exception:  # noqa: BLE001 - reading a result runs the project's code
+            return {"ending": "opaque"}
+        finally:
+            sys.setprofile(None)
+        return {**seen, "inner": inner.finished()}

@@ -35,6 +35,7 @@ class Run:
         self.reversed: bool = request["reversed"]
         self._collected: set[str] = set()
         self._tracer = LineTracer(request["root"]) if request["coverage"] else None
+        self._calls = call_watcher(request["calls"]) if request["calls"] else None
         self.candidates: dict[str, Any] | None = request["candidates"]
         self.copies: list[str] = request["copies"]
         self._report = os.open(request["report"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
@@ -60,6 +61,8 @@ class Run:
         if self._tracer:
             function = test.partition("[")[0].rpartition("::")[2]
             self._tracer.start(function if test in self.first else None)
+        if self._calls:
+            self._calls.start(test)
 
     def compared(self, *operands: object) -> None:
         """Notes what an assertion that failed was about."""
@@ -67,6 +70,8 @@ class Run:
             self._tracer.moment.compared = operands
 
     def finish(self, test: str, outcome: str, failure: dict[str, Any] | None) -> None:
+        if self._calls:
+            self._calls.stop()
         lines = self._tracer.stop() if self._tracer else {}
         self.emit("result", test=test, outcome=outcome, failure=failure, lines=lines)
         if failure and self._tracer and self._tracer.moment:
@@ -76,6 +81,14 @@ class Run:
     def report_copy(self, file: str | None) -> None:
         if file:
             self.emit("shadowed", file=file)
+
+
+def call_watcher(request: dict[str, Any]) -> Any:
+    """Imported late, since only the challenge provides these modules."""
+    from darner_record import Recorder
+    from darner_replay import Replayer
+
+    return Replayer(request) if "inputs" in request else Recorder(request)
 
 
 def describe(error: BaseException) -> dict[str, Any]:

@@ -15,6 +15,8 @@ from typing import Any
 
 MOST_PARTS = 400
 LONGEST_TEXT = 2000
+DEEPEST_SKETCH = 2
+SCALARS = (bool, int, float, str, bytes)
 COLLECTIONS = (tuple, set, frozenset)
 
 
@@ -24,6 +26,28 @@ class Opaque(Exception):
 
 def encode(value: Any) -> Any:
     return Encoder().encode(value)
+
+
+def sketch(value: Any) -> str:
+    """For reading only. It also takes what cannot be written down as source code."""
+    try:
+        return Speller('"').spell(Sketcher().encode(value))
+    except Exception:  # noqa: BLE001 - it is too large, or the project's `__repr__` has raised
+        return f"<{type(value).__name__}>"
+
+
+def fields_of(value: object) -> dict[str, Any]:
+    """Asked in this way, since a class's `__getattr__` may answer to any name."""
+    try:
+        return dict(object.__getattribute__(value, "__dict__"))
+    except AttributeError:
+        return {}
+
+
+def public_fields(value: Any) -> dict[str, Any]:
+    slots = [it for kind in type(value).__mro__ for it in vars(kind).get("__slots__", ())]
+    names = [*fields_of(value), *slots]
+    return {it: getattr(value, it) for it in names if it[0] != "_" and hasattr(value, it)}
 
 
 class Encoder:
@@ -49,7 +73,11 @@ class Encoder:
             return self._made(kind, list(value) if kind is tuple else sorted(value, key=repr))
         if kind is bytes:
             return self._made(bytes, value.decode("latin-1"), "latin-1")
-        if kind in (decimal.Decimal, fractions.Fraction, int):
+        if kind is int:
+            return {"digits": str(value)}
+        if kind is slice:
+            return self._made(kind, value.start, value.stop, value.step)
+        if kind in (decimal.Decimal, fractions.Fraction):
             return self._made(kind, str(value))
         if kind is datetime.date:
             return self._made(kind, value.year, value.month, value.day)
@@ -65,6 +93,9 @@ class Encoder:
             fields = dataclasses.fields(kind)
             if all(field.init for field in fields):
                 return self._made(kind, **{it.name: getattr(value, it.name) for it in fields})
+        return self.other(value)
+
+    def other(self, value: Any) -> Any:
         raise Opaque
 
     def _made(self, kind: type, /, *arguments: Any, **named: Any) -> Any:
@@ -74,6 +105,24 @@ class Encoder:
             "arguments": [self.encode(it) for it in arguments],
             "named": [[name, self.encode(it)] for name, it in named.items()],
         }
+
+
+class Sketcher(Encoder):
+    depth = 0
+
+    def other(self, value: Any) -> Any:
+        said, name = repr(value), type(value).__name__
+        if " at 0x" not in said and len(said) <= LONGEST_TEXT:
+            # Such a text only sums the object up, as in `<Response 200>`.
+            fields = public_fields(value) if said.startswith("<") and not self.depth else {}
+            told = [f"{field}={it!r}" for field, it in fields.items() if type(it) in SCALARS]
+            return {"shown": " ".join([said, *told])}
+        if self.depth == DEEPEST_SKETCH:
+            return {"shown": f"<{name}>"}
+        self.depth += 1
+        named = [[field, self.encode(it)] for field, it in public_fields(value).items()]
+        self.depth -= 1
+        return {"module": "builtins", "maker": name, "arguments": [], "named": named}
 
 
 def home_of(kind: type) -> str:
@@ -95,6 +144,8 @@ def decode(datum: Any) -> Any:
         return datum
     if "entries" in datum:
         return {decode(key): decode(value) for key, value in datum["entries"]}
+    if "digits" in datum:
+        return int(datum["digits"])
     if "constant" in datum:
         return find(datum["module"], datum["constant"])
     named = {name: decode(value) for name, value in datum["named"]}
@@ -137,6 +188,8 @@ class Speller:
         if "entries" in datum:
             entries = (f"{self.spell(key)}: {self.spell(it)}" for key, it in datum["entries"])
             return f"{{{', '.join(entries)}}}"
+        if "digits" in datum or "shown" in datum:
+            return str(datum.get("digits") or datum["shown"])
         if "constant" in datum:
             return self.name(datum["module"], datum["constant"])
         maker = self.name(datum["module"], datum["maker"])

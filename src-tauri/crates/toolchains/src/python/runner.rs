@@ -59,6 +59,8 @@ pub(super) struct Request<'a> {
     /// Turns round the order into which a plugin has shuffled the tests.
     pub(super) reversed: bool,
     pub(super) candidates: Option<&'a Batch<'a>>,
+    /// Asks for the tests' calls to be recorded, or for calls to be made inside the tests.
+    pub(super) calls: Option<serde_json::Value>,
 }
 
 pub(super) struct Ending {
@@ -154,7 +156,7 @@ impl Runner {
         import_path.push(helpers.to_owned());
 
         // Rewriting assertions takes half of a short run, and only improves their messages.
-        let plain = if request.screening {
+        let plain = if request.screening || request.calls.is_some() {
             " --assert=plain"
         } else {
             ""

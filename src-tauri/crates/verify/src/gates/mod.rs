@@ -2,12 +2,14 @@
 
 mod blind_spots;
 mod build;
+mod challenge;
 mod experiment;
 mod failure_gone;
 mod flaky;
 mod inspection;
 mod integrity;
 mod parsing;
+mod pinned;
 mod regression;
 mod reproducer;
 mod scope;
@@ -22,8 +24,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use darner_domain::{
-    Check, Failure, FailureKind, Gate, Masking, Outcome, Result, Strength, Suspicion, TestChange,
-    counted, is_about_a_full_disk,
+    Challenge, Check, Failure, FailureKind, Gate, Masking, Outcome, Result, Strength, Suspicion,
+    TestChange, counted, is_about_a_full_disk,
 };
 use darner_git::Tree;
 use darner_sandbox::Log;
@@ -31,7 +33,7 @@ pub use inspection::{Shown, TestedClaim, weakened_tests};
 use scope::Scope;
 
 use crate::runs::{StepRun, StepRuns};
-use crate::{Prover, Target};
+use crate::{Examiner, NoExam, Prover, Target};
 
 /// Enough to see the pattern; the log has the rest.
 const MOST_TESTS_LISTED: usize = 50;
@@ -50,6 +52,7 @@ pub struct Evidence {
     pub still_passing: Vec<String>,
     /// Tests that were left out of the count, as they come and go without the patch too.
     pub unsteady: Vec<String>,
+    pub challenge: Option<Challenge>,
     /// Of a verified patch.
     pub strength: Option<Strength>,
     /// A part of the patch that is verified too.
@@ -148,6 +151,7 @@ struct Proving<'a> {
     patched: &'a Tree,
     /// `None` when nothing failed before.
     target: Option<&'a Target>,
+    examiner: &'a dyn Examiner,
     changed: Vec<String>,
     /// The errors that the patched tree's builds gave.
     build_errors: Vec<Failure>,
@@ -170,10 +174,11 @@ impl Prover {
         &self,
         patched: &Tree,
         target: Option<&Target>,
+        examiner: &dyn Examiner,
         on_gate: &dyn Fn(Gate),
     ) -> Result<Evidence> {
         let _span = tracing::info_span!("candidate", tree = %&patched.id()[..8]).entered();
-        let mut trial = self.trial(patched, target, on_gate)?;
+        let mut trial = self.trial(patched, target, examiner, on_gate)?;
         trial.measure(true)?;
         Ok(trial.evidence)
     }
@@ -182,9 +187,13 @@ impl Prover {
         &'a self,
         patched: &'a Tree,
         target: Option<&'a Target>,
+        examiner: &'a dyn Examiner,
         on_gate: &dyn Fn(Gate),
     ) -> Result<Proving<'a>> {
-        let mut trial = Proving::new(self, patched, target)?;
+        let mut trial = Proving {
+            examiner,
+            ..Proving::new(self, patched, target)?
+        };
         trial.evidence.notes.extend(
             self.project
                 .packages
@@ -236,6 +245,7 @@ impl<'a> Proving<'a> {
             prover,
             patched,
             target,
+            examiner: &NoExam,
             changed: prover.base().changed_paths(patched)?,
             build_errors: Vec::new(),
             in_scope: None,
@@ -259,6 +269,7 @@ impl<'a> Proving<'a> {
             Gate::NoRegression => self.no_regression(),
             Gate::StaticRecheck => self.static_recheck(),
             Gate::Integrity => self.integrity(),
+            Gate::Challenge => self.challenge(),
         }
     }
 

@@ -29,7 +29,9 @@ impl Proving<'_> {
         let lines = lines_run(&bench, &files)?;
         let mut droppable = Vec::new();
         if may_shrink && let Some((tree, places)) = without_needless_hunks(&bench, &files)? {
-            let mut smaller = self.prover.trial(&tree, self.target, &|_| {})?;
+            let mut smaller = self
+                .prover
+                .trial(&tree, self.target, self.examiner, &|_| {})?;
             if is_verified(&smaller.evidence) {
                 smaller.measure(false)?;
                 let evidence = smaller.evidence;

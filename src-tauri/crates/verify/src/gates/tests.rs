@@ -119,7 +119,9 @@ fn prove(base: &str, patched: &str) -> Evidence {
     let target = first.map(|it| prover.reproduce(it).unwrap());
     let files = [(SOURCE.to_owned(), Some(File::regular(source(patched))))].into();
     let patched = prover.base().patched(&Patch { files }).unwrap();
-    prover.prove(&patched, target.as_ref(), &|_| {}).unwrap()
+    prover
+        .prove(&patched, target.as_ref(), &crate::NoExam, &|_| {})
+        .unwrap()
 }
 
 #[track_caller]

@@ -5,25 +5,35 @@ use darner_syntax::FileRole;
 use super::{expected_value, undoing};
 use crate::{Prover, Target};
 
-/// Why a person must read a patch, going by what it writes and not by who wrote it.
-pub fn doubts(
+/// Why a person must read a patch, however sure it is to fix its defect.
+pub fn doubts(prover: &Prover, patched: &Tree, changed: &[String]) -> Vec<String> {
+    let undoes = |path: &String| {
+        let [before, after] = versions(prover, patched, path);
+        undoing::bar(prover, path, &before, &after)
+    };
+    Vec::from_iter(
+        changed
+            .iter()
+            .find_map(undoes)
+            .map(|it| darner_redact::redact(&it)),
+    )
+}
+
+/// A sentence about a fixed value that the patch writes, and for which only the failing test speaks.
+pub(crate) fn fitted_value(
     prover: &Prover,
     patched: &Tree,
     changed: &[String],
-    target: Option<&Target>,
-) -> Vec<String> {
-    let base = prover.base();
-    let failures = target.map_or(&[][..], |it| &it.symptoms.failures);
-    let stated = expected_value::stated_by(failures, base);
-    let (mut undoing, mut fitting) = (None, None);
-    for path in changed {
-        let [before, after] = [base, patched].map(|it| it.text(path).unwrap_or_default());
-        undoing = undoing.or_else(|| undoing::bar(prover, path, &before, &after));
-        if !matches!(FileRole::of(path), FileRole::Test | FileRole::Prose) {
-            fitting =
-                fitting.or_else(|| expected_value::bar(path, &before, &after, stated.as_deref()?));
-        }
-    }
-    let bars = undoing.into_iter().chain(fitting);
-    bars.map(|it| darner_redact::redact(&it)).collect()
+    target: &Target,
+) -> Option<String> {
+    let stated = expected_value::stated_by(&target.symptoms.failures, prover.base())?;
+    let is_code = |path: &&String| !matches!(FileRole::of(path), FileRole::Test | FileRole::Prose);
+    changed.iter().filter(is_code).find_map(|path| {
+        let [before, after] = versions(prover, patched, path);
+        expected_value::bar(path, &before, &after, &stated)
+    })
+}
+
+fn versions(prover: &Prover, patched: &Tree, path: &str) -> [String; 2] {
+    [prover.base(), patched].map(|it| it.text(path).unwrap_or_default())
 }

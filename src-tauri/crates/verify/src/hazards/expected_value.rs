@@ -71,6 +71,12 @@ fn fitted_value(path: &str, base: &str, patched: &str, stated: &str) -> Option<S
             .filter(is_telling);
         values.any(|it| is_stated(it, stated))
     };
+    // A rewrite brings keys, patterns and flags with it, and tests name those too.
+    let is_a_rewrite = (added.len(), removed.len()) != (1, 1);
+    added.retain(|it| {
+        let is_a_number = |it: &&str| it.starts_with(|it: char| it.is_ascii_digit());
+        it.is_result || !is_a_rewrite || it.tokens.iter().any(is_a_number)
+    });
     let fitted = added
         .iter()
         .find(|it| !removed.is_empty() || is_copied(it))?;
@@ -174,6 +180,7 @@ mod tests {
             ("return items[len(items)]", "return items[len(items) - 1]"),
             ("return a - b", "return a + b  # gives 29"),
             ("return cents", "return cents / 100"),
+            ("return a", "return a if b else a['Bonjour']"),
         ] {
             assert_eq!(
                 fitted_value("a.py", base, patched, STATED),

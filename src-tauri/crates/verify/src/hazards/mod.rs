@@ -13,6 +13,7 @@ use std::ops::Range;
 use darner_domain::{File, Hazard, Hazards, Place, RiskLine, SourceTree, Strength};
 use darner_syntax::{FileRole, RiskSites, Side, SourceChange, TestFiles, hunks, overlaps};
 pub use doubts::doubts;
+pub(crate) use doubts::fitted_value;
 
 use crate::Evidence;
 

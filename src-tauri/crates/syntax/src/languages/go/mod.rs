@@ -10,6 +10,7 @@ static COMPILED: Compiled = Compiled::new();
 pub(super) const GO: Language = Language {
     family: "go",
     comment: "//",
+    quotes: "\"",
     not: "!",
     connectives: &["&&", "||"],
     slice_separator: None,

@@ -10,6 +10,7 @@ static COMPILED: Compiled = Compiled::new();
 pub(super) const JAVA: Language = Language {
     family: "java",
     comment: "//",
+    quotes: "\"",
     not: "!",
     connectives: &["&&", "||"],
     slice_separator: None,

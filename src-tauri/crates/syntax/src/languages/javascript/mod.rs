@@ -13,6 +13,7 @@ static COMPILED: Compiled = Compiled::new();
 pub(super) const JAVASCRIPT: Language = Language {
     family: "javascript",
     comment: "//",
+    quotes: "\"'",
     not: "!",
     connectives: &["&&", "||"],
     slice_separator: None,

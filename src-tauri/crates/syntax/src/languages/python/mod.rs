@@ -10,6 +10,7 @@ static COMPILED: Compiled = Compiled::new();
 pub(super) const PYTHON: Language = Language {
     family: "python",
     comment: "#",
+    quotes: "\"'",
     not: "not ",
     connectives: &["and", "or"],
     slice_separator: Some(":"),

@@ -10,6 +10,7 @@ static COMPILED: Compiled = Compiled::new();
 pub(super) const RUST: Language = Language {
     family: "rust",
     comment: "//",
+    quotes: "\"",
     not: "!",
     connectives: &["&&", "||"],
     slice_separator: None,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use darner_domain::{Masking, Result, Suspicion};
 use darner_syntax::{Edit, Kind, encloses};
 
-use super::Study;
+use super::{ASKS_FOR_A_TEST, Study};
 use crate::gates::experiment::Seen;
 
 pub(super) fn hides_a_missing_value(study: &Study<'_>) -> Result<Option<Suspicion>> {
@@ -94,7 +94,7 @@ fn sentence(study: &Study<'_>, guard: &Range<usize>) -> String {
         )
     });
     format!(
-        "The value{} is still missing, {} only stops the crash, and the test passes whatever comes out instead.",
+        "The value{} is still missing, {} only stops the crash, and the test passes whatever comes out instead. {ASKS_FOR_A_TEST}",
         origin.unwrap_or_default(),
         side.quote(guard)
     )

@@ -5,7 +5,7 @@ use std::ops::Range;
 use darner_domain::{Masking, Result, Suspicion, pattern};
 use darner_syntax::{Kind, Node, Side};
 
-use super::Study;
+use super::{ASKS_FOR_A_TEST, Study};
 
 // An error that could be told from others in any language, or that only a bug raises.
 pattern!(
@@ -60,7 +60,7 @@ pub(super) fn swallows_the_error(study: &Study<'_>) -> Result<Option<Suspicion>>
             return study.suspicion(Masking::SwallowedError, &catch.bytes, message);
         } else if study.outcome_is_unchecked(body)? {
             let message = format!(
-                "The {error} is still raised, {quoted} now discards it, and the test passes whatever result takes its place."
+                "The {error} is still raised, {quoted} now discards it, and the test passes whatever result takes its place. {ASKS_FOR_A_TEST}"
             );
             return study.suspicion(Masking::SwallowedError, &catch.bytes, message);
         }

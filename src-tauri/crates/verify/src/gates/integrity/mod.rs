@@ -1,4 +1,4 @@
-//! The last gate: the patch passes on its merits. Syntax says where to look, and wherever it can,
+//! The patch passes on its merits. Syntax says where to look, and wherever it can,
 //! an experiment decides, since honest guards, handlers and constants look just like fakes.
 
 mod as_they_stood;
@@ -20,14 +20,17 @@ use std::ops::Range;
 use darner_domain::{Failure, Frame, Masking, Outcome, Result, Suspicion};
 use darner_syntax::SourceChange;
 use failing_test::FailingTests;
+use literal::Value;
 pub(super) use weakened_tests::changes_an_existing_test;
 
 use super::experiment::Experiments;
 use super::{GateResult, Proving};
-use crate::NEEDS_CONSENT;
+use crate::{NEEDS_CONSENT, Target};
 
 /// One is enough to stop a patch, and each may cost experiments.
 const MOST_SUSPICIONS: usize = 5;
+
+const ASKS_FOR_A_TEST: &str = "If that result is what you want, add a test that checks it.";
 
 /// One file of a patch that has passed the other gates.
 struct Study<'a> {
@@ -93,6 +96,17 @@ impl Proving<'_> {
         }
         finding.suspicions = found;
         Ok(finding)
+    }
+
+    /// Whether a value that a failing test uses is mere sample data, of which no honest fix knows.
+    pub(super) fn is_sample_data(&self, files: &[SourceChange], value: &str) -> bool {
+        let value =
+            (value.parse()).map_or_else(|_| Value::Text(value.to_lowercase()), Value::Number);
+        let read =
+            |it: &Target| FailingTests::read(self.patched, &self.prover.test_files(), &it.symptoms);
+        !value.is_trivial()
+            && (files.iter()).all(|it| !value.is_mentioned_in(&it.before.without_tests()))
+            && (self.target).is_some_and(|it| special_case::is_arbitrary(&read(it), &value))
     }
 }
 

@@ -5,9 +5,8 @@ use std::ops::Range;
 use darner_domain::{Masking, Result, Suspicion, pattern};
 use darner_syntax::{Kind, Node, Side, encloses, identifiers};
 
-use super::Study;
 use super::literal::{Literal, Value};
-use crate::alteration::edited;
+use super::{FailingTests, Study};
 use crate::gates::experiment::Seen;
 
 const EQUALITIES: [&str; 8] = ["==", "===", "!=", "!==", "is", "is not", "in", "not in"];
@@ -90,18 +89,13 @@ pub(super) fn singles_out_the_input(study: &Study<'_>) -> Result<Option<Suspicio
                 side.quote(&answer.bytes)
             )
         } else if is_foreign(value)
-            && (is_arbitrary(study, value) || matchers.iter().any(|other| is_a_partner(&other)))
+            && (is_arbitrary(study.tests, value)
+                || matchers.iter().any(|other| is_a_partner(&other)))
         {
             format!(
                 "{} singles out {quoted}, the failing test's own input",
                 side.quote(&found.condition)
             )
-        } else if is_foreign(value) && neighbours_still_crash(study, value)? {
-            let message = format!(
-                "It mends only {quoted}, the failing test's own input: with a neighbouring value, the same {} is raised.",
-                study.error_name()
-            );
-            return study.suspicion(Masking::SpecialCase, bytes, message);
         } else {
             continue;
         };
@@ -124,7 +118,7 @@ pub(super) fn singles_out_the_input(study: &Study<'_>) -> Result<Option<Suspicio
 }
 
 /// Whether it looks like sample data. A test that is named after a value is about that value.
-fn is_arbitrary(study: &Study<'_>, value: &Value) -> bool {
+pub(super) fn is_arbitrary(tests: &FailingTests, value: &Value) -> bool {
     match value {
         Value::Number(number) => {
             (*number > LARGEST_COMMON_NUMBER || number.fract() != 0.0)
@@ -132,7 +126,7 @@ fn is_arbitrary(study: &Study<'_>, value: &Value) -> bool {
         }
         Value::Text(text) => {
             let word = text.trim_matches(|letter: char| !letter.is_alphanumeric());
-            !study.tests.are_about(&[word])
+            !tests.are_about(&[word])
         }
     }
 }
@@ -307,36 +301,4 @@ fn reach_of(side: &Side, found: &Matcher) -> Range<usize> {
     statement
         .cloned()
         .unwrap_or_else(|| side.source.lines(line, line))
-}
-
-/// Repeats the failing test with the number one lower and one higher.
-fn neighbours_still_crash(study: &Study<'_>, value: &Value) -> Result<bool> {
-    let (Value::Number(_), Some((crash, frames)), Some(test)) =
-        (value, study.crash(), study.tests.bodies.first())
-    else {
-        return Ok(false);
-    };
-    let mut uses = Literal::all_within(&test.side, &test.bytes);
-    uses.retain(|literal| literal.value == *value);
-    for step in [1.0, -1.0] {
-        let edits = uses
-            .iter()
-            .map(|literal| literal.varied(&test.side, step))
-            .collect();
-        let Seen::Back(Some(again)) =
-            study
-                .bench
-                .look_in(&edited(study.bench.patched, &test.path, edits)?)?
-        else {
-            return Ok(false);
-        };
-        let is_there = again
-            .frames
-            .iter()
-            .any(|frame| frame.file == frames[0].file && frame.function == frames[0].function);
-        if again.error_type != crash.error_type || !is_there {
-            return Ok(false);
-        }
-    }
-    Ok(true)
 }

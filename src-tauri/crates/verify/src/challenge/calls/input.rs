@@ -1,11 +1,10 @@
 //! A call as data, in the form that the adapters' scripts write and read.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
-pub(crate) enum Datum {
+pub(super) enum Datum {
     Nothing,
     Truth(bool),
     Whole(i64),
@@ -26,68 +25,51 @@ pub(crate) enum Datum {
         module: String,
         constant: String,
     },
+    /// A whole number that is too large for `Whole`.
+    Huge {
+        digits: String,
+    },
+    /// An object that the test built. A replay takes the argument at that place from the running test.
+    Held {
+        held: String,
+        shown: String,
+    },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Step {
+pub(super) struct Step {
     /// `None` for the call to the function or the class itself.
-    pub(crate) method: Option<String>,
-    pub(crate) is_property: bool,
-    pub(crate) arguments: Vec<Datum>,
-    pub(crate) named: Vec<(String, Datum)>,
+    pub(super) method: Option<String>,
+    pub(super) is_property: bool,
+    pub(super) arguments: Vec<Datum>,
+    pub(super) named: Vec<(String, Datum)>,
+    /// Of the parameters that the test left out.
+    #[serde(skip_serializing)]
+    pub(super) defaults: Vec<(String, Datum)>,
 }
 
 /// A call to a function; or to a class, and then to methods of the object.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Input {
-    pub(crate) file: String,
+pub(super) struct Input {
+    pub(super) file: String,
     /// The name by which the file was imported, where a language has such names.
     #[serde(default)]
-    pub(crate) module: String,
-    pub(crate) name: String,
-    pub(crate) steps: Vec<Step>,
+    pub(super) module: String,
+    pub(super) name: String,
+    pub(super) steps: Vec<Step>,
+    /// The test that made the call, and how many such calls it had made before.
+    #[serde(default)]
+    pub(super) moment: Option<(String, u32)>,
 }
 
 impl Datum {
-    /// Plain data only. A list becomes a tuple or a set where `like` is one.
-    fn of_literal(literal: &Value, like: Option<&Self>) -> Self {
-        match (literal, like) {
-            (
-                Value::Array(_),
-                Some(Self::Made {
-                    module,
-                    maker,
-                    arguments,
-                    ..
-                }),
-            ) if matches!(arguments[..], [Self::List(_)]) => Self::Made {
-                module: module.clone(),
-                maker: maker.clone(),
-                arguments: vec![Self::of_literal(literal, arguments.first())],
-                named: Vec::new(),
-            },
-            (Value::Array(items), _) => {
-                let like = match like {
-                    Some(Self::List(known)) => known.first(),
-                    _ => None,
-                };
-                Self::List(items.iter().map(|it| Self::of_literal(it, like)).collect())
-            }
-            (Value::Object(fields), _) => Self::Table {
-                entries: (fields.iter())
-                    .map(|(key, it)| (Self::Text(key.clone()), Self::of_literal(it, None)))
-                    .collect(),
-            },
-            (scalar, _) => Self::deserialize(scalar).unwrap_or(Self::Nothing),
-        }
-    }
-
     /// How much there is to read.
     fn size(&self) -> usize {
         let of_number = |it: f64| it.to_string().len() + usize::from(it != 0.0);
         match self {
-            Self::Nothing | Self::Truth(_) | Self::Constant { .. } => 2,
+            Self::Nothing | Self::Truth(_) | Self::Constant { .. } | Self::Held { .. } => 2,
+            Self::Huge { digits } => digits.len(),
             Self::Whole(number) => of_number(*number as f64),
             Self::Real(number) => of_number(*number),
             Self::Text(text) => 1 + text.len(),
@@ -110,7 +92,7 @@ fn size_of(arguments: &[Datum], named: &[(String, Datum)]) -> usize {
 
 impl Input {
     /// The function that the last step calls, as in `Class.method`.
-    pub(crate) fn function(&self) -> String {
+    pub(super) fn function(&self) -> String {
         match self.steps.last().and_then(|step| step.method.as_ref()) {
             Some(method) => format!("{}.{method}", self.name),
             None => self.name.clone(),
@@ -118,21 +100,27 @@ impl Input {
     }
 
     /// The simplest input has the least.
-    pub(crate) fn size(&self) -> usize {
+    pub(super) fn size(&self) -> usize {
         let of_step = |step: &Step| 4 + size_of(&step.arguments, &step.named);
         self.steps.iter().map(of_step).sum()
     }
 
-    /// The same, with other arguments for the last step.
-    pub(crate) fn with_literals(&self, literals: &[Value]) -> Self {
-        let mut input = self.clone();
-        if let Some(last) = input.steps.last_mut().filter(|it| !it.is_property) {
-            let given = literals.iter().enumerate();
-            last.arguments = given
-                .map(|(place, it)| Datum::of_literal(it, last.arguments.get(place)))
-                .collect();
-            last.named.clear();
-        }
-        input
+    /// The same for calls that must give the same result.
+    pub(super) fn identity(&self) -> String {
+        let moment = self.moment.as_ref().filter(|_| self.is_held());
+        serde_json::json!([&self.name, &self.steps, moment]).to_string()
+    }
+
+    /// Whether it takes an object from the running test.
+    pub(super) fn is_held(&self) -> bool {
+        let is_held = |it: &Datum| matches!(it, Datum::Held { .. });
+        self.steps.first().is_some_and(|it| it.method.is_some())
+            || self.steps.iter().any(|step| step.given().any(is_held))
+    }
+}
+
+impl Step {
+    pub(super) fn given(&self) -> impl Iterator<Item = &Datum> {
+        (self.arguments.iter()).chain(self.named.iter().map(|(_, it)| it))
     }
 }

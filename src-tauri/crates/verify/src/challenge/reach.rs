@@ -1,12 +1,14 @@
 //! What patches change, and the functions that may lead there.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use darner_domain::{Result, SourceTree};
 use darner_git::Tree;
-use darner_syntax::{Function, Kind, Source, identifiers, is_library_path, is_test_path};
+use darner_syntax::{Function, Kind, Source, identifiers, is_library_path, is_test_path, words};
 
-use super::vary::Hints;
+use super::neighbours::Hints;
+use crate::test_body::own_name;
 
 const MOST_FILES: usize = 30;
 
@@ -130,4 +132,14 @@ pub(super) fn leading_to(
             }
         }
     }
+}
+
+/// The ids of `tests`, with those first that share most words with `names`.
+pub(super) fn most_alike(mut tests: Vec<String>, names: &[String]) -> Vec<String> {
+    let wanted: BTreeSet<_> = names.iter().flat_map(|it| words(it)).collect();
+    tests.sort_by_cached_key(|test| {
+        let own = words(&own_name(test));
+        Reverse(own.iter().filter(|it| wanted.contains(*it)).count())
+    });
+    tests
 }

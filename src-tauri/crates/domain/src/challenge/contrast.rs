@@ -1,10 +1,8 @@
-//! What follows from running the base and its patches on the same inputs.
+//! How rival patches compare, going by their results on the same inputs.
 
 use std::cmp::Reverse;
 
-use serde::Deserialize;
-
-use crate::Example;
+use super::{CallEnding, Experiment, Observation};
 
 /// Agreeing on fewer inputs than this is no evidence of being alike.
 const FEWEST_FOR_LIKENESS: usize = 8;
@@ -12,84 +10,12 @@ const FEWEST_FOR_LIKENESS: usize = 8;
 const OVERREACH: usize = 3;
 const OVERREACH_MARGIN: usize = 5;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum CallEnding {
-    Returns,
-    Raises,
-    Hangs,
-    /// It was stopped too soon to be called a hang.
-    Slow,
-    /// The function could not be reached, or its arguments could not be made.
-    Unbuilt,
-    /// It was not run, or its result is unsteady or cannot be written down.
-    #[default]
-    #[serde(other)]
-    Unknown,
-}
-
-/// What came of one call.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Observation {
-    pub ending: CallEnding,
-    pub input: String,
-    pub result: String,
-    /// The result, without what a test for equality would overlook.
-    pub gist: String,
-    /// The same, of the arguments and the receiver after the call.
-    pub state: String,
-    pub printed: String,
-    pub example: Option<Example>,
-    /// An example that also checks `state`.
-    pub with_state: Option<Example>,
-}
-
-/// One input, on the base and on each patch.
-#[derive(Clone, Debug)]
-pub struct Experiment {
-    pub function: String,
-    /// A test made this very call.
-    pub is_recorded: bool,
-    pub before: Observation,
-    pub after: Vec<Observation>,
-}
-
 /// Patches go by their place in `Experiment::after`.
 pub struct Contrast<'a> {
     all: &'a [Experiment],
     /// At the functions that lead to every compared patch.
     shared: Vec<&'a Experiment>,
     compared: Vec<usize>,
-}
-
-impl Observation {
-    pub fn is_settled(&self) -> bool {
-        use CallEnding::*;
-        matches!(self.ending, Returns | Raises | Hangs)
-    }
-
-    /// Whether the difference is one that can be shown, and that a test can tell.
-    pub fn differs_from(&self, other: &Self) -> bool {
-        self.is_settled()
-            && other.is_settled()
-            && self.result != other.result
-            && (self.ending, &self.gist, &self.state) != (other.ending, &other.gist, &other.state)
-    }
-
-    fn is_same_as(&self, other: &Self) -> bool {
-        !matches!(self.ending, CallEnding::Slow | CallEnding::Unknown)
-            && (self.ending, &self.result) == (other.ending, &other.result)
-            && (&self.state, &self.printed) == (&other.state, &other.printed)
-    }
-}
-
-impl Experiment {
-    fn is_changed_by(&self, patch: usize) -> bool {
-        let after = &self.after[patch];
-        self.before.differs_from(after)
-            || self.before.ending == CallEnding::Slow && after.ending == CallEnding::Returns
-    }
 }
 
 impl<'a> Contrast<'a> {
@@ -131,24 +57,6 @@ impl<'a> Contrast<'a> {
         let is_evidence = |it: &&&Experiment| it.after[one].is_settled();
         let count = self.shared.iter().filter(is_evidence).count();
         (count >= FEWEST_FOR_LIKENESS && self.all.iter().all(agree)).then_some(count)
-    }
-
-    /// The simplest input on which the base and a rival return, and `patch` hangs or crashes. An
-    /// error that it also raises for the tests is meant, and no crash.
-    pub fn new_crash(&self, patch: usize) -> Option<&'a Experiment> {
-        let is_meant = |error: &Observation| {
-            let mut tested = self.all.iter().filter(|it| it.is_recorded);
-            tested.any(|it| {
-                it.after[patch].ending == CallEnding::Raises && it.after[patch].gist == error.gist
-            })
-        };
-        let returns = |seen: &Observation| seen.ending == CallEnding::Returns;
-        self.shared.iter().copied().find(|it| {
-            let own = &it.after[patch];
-            (own.ending == CallEnding::Hangs || own.ending == CallEnding::Raises && !is_meant(own))
-                && returns(&it.before)
-                && self.compared.iter().any(|&rival| returns(&it.after[rival]))
-        })
     }
 
     /// How many of the base's results `patch` changes, and the most that a rival does, if that is
@@ -203,9 +111,9 @@ mod tests {
         };
         let experiment = |input| Experiment {
             function: "f".to_owned(),
-            is_recorded: false,
             before: returning(false),
             after: counts.iter().map(|&it| returning(input < it)).collect(),
+            ..Experiment::default()
         };
         (0..20).map(experiment).collect()
     }

@@ -1,0 +1,299 @@
+//! Which differences between the base and a patch show that the patch is wrong.
+
+use std::collections::BTreeMap;
+
+use super::{
+    CallEnding, Counterexample, Experiment, Flaw, InnerCall, Observation, Slot, Variation, short_id,
+};
+
+/// Fewer inputs than this do not show that the code ignores a value.
+const FEWEST_FOR_A_SPECIAL_CASE: usize = 4;
+/// Any code may run out of room on a huge input.
+const OUT_OF_ROOM: [&str; 4] = ["Memory", "Overflow", "Recursion", "RangeError"];
+
+#[derive(Debug, Default)]
+pub struct Findings {
+    /// At most one for each kind of flaw, function and error.
+    pub counterexamples: Vec<Counterexample>,
+    pub doubts: Vec<String>,
+}
+
+struct Rules<'a> {
+    all: &'a [Experiment],
+    failing: Vec<&'a Experiment>,
+    is_sample_data: &'a dyn Fn(&str) -> bool,
+    found: Findings,
+}
+
+impl Findings {
+    /// The experiments come simplest first, and so do the counterexamples of each kind.
+    /// `is_sample_data` says whether neither the changed files nor a failing test's name speak of a value.
+    pub fn of(all: &[Experiment], is_sample_data: &dyn Fn(&str) -> bool) -> Self {
+        let mut rules = Rules {
+            all,
+            failing: all.iter().filter(|it| it.shows_the_defect()).collect(),
+            is_sample_data,
+            found: Self::default(),
+        };
+        for experiment in all {
+            rules.judge(experiment);
+        }
+        for failing in rules.failing.clone() {
+            rules.find_special_case(failing);
+        }
+        rules.find_downstream_corrections();
+        rules.doubt_a_fix_for_a_crash();
+        rules.found
+    }
+}
+
+impl Rules<'_> {
+    fn judge(&mut self, it: &Experiment) {
+        let (before, after) = (&it.before, it.patched());
+        let as_before = || format!("{}, as without the patch", before.result);
+        let (flaw, expected) = match it.variation {
+            Variation::OtherType => return,
+            _ if self.is_a_new_crash(it) => (Flaw::NewCrash, as_before()),
+            _ if self.is_a_lost_refusal(it) => (Flaw::SameFailure, as_before()),
+            Variation::Huge | Variation::Nonsense => return,
+            _ if before.returns() && after.ending == CallEnding::Hangs => {
+                (Flaw::NewHang, as_before())
+            }
+            _ if self.is_the_same_crash(it) => (Flaw::SameFailure, "no crash".to_owned()),
+            _ if self.still_changes_an_argument(it) => (
+                Flaw::SameFailure,
+                "its arguments stay as they are".to_owned(),
+            ),
+            _ => return,
+        };
+        self.add(flaw, &it.function, it.call(), expected, &after.result);
+    }
+
+    fn add(&mut self, kind: Flaw, function: &str, input: String, expected: String, got: &str) {
+        let id = short_id([kind.sentence(), function]);
+        if self.found.counterexamples.iter().all(|it| it.id != id) {
+            self.found.counterexamples.push(Counterexample {
+                id,
+                kind,
+                input,
+                expected,
+                got: got.to_owned(),
+            });
+        }
+    }
+
+    fn is_a_new_crash(&self, it: &Experiment) -> bool {
+        let error = it.patched();
+        let is_out_of_room = || OUT_OF_ROOM.iter().any(|name| error.gist.contains(name));
+        it.before.returns()
+            && error.crashes()
+            && !(it.variation == Variation::Huge && is_out_of_room())
+            && !self.is_a_way_to_refuse(&error.gist, &it.function)
+    }
+
+    /// The tests expect this error, or the unpatched function already refuses bad input with it.
+    fn is_a_way_to_refuse(&self, error: &str, function: &str) -> bool {
+        // A test's message does not always name the error that it expects.
+        let is_expected = |it: &Experiment| {
+            it.variation == Variation::Recorded
+                && (it.patched().raises(error) || it.shows_the_defect() && it.patched().raises(""))
+        };
+        let was_a_refusal = |it: &Experiment| {
+            it.function == function
+                && it.before.raises(error)
+                && (it.before.is_refusal || it.variation == Variation::Nonsense)
+        };
+        let is_the_defect = self.failing.iter().any(|it| it.before.raises(error));
+        self.all.iter().any(is_expected) || !is_the_defect && self.all.iter().any(was_a_refusal)
+    }
+
+    /// The base crashes on the same line as for the failing test, and the patch still does. If
+    /// nonsense gets that error too, it is how the function refuses.
+    fn is_the_same_crash(&self, it: &Experiment) -> bool {
+        let error = &it.before.gist;
+        let file = |seen: &Observation| seen.place.as_ref().map(|it| it.0.clone());
+        let is_like = |failing: &&Experiment| {
+            failing.before.crashes()
+                && failing.before.raises(error)
+                && failing.before.place == it.before.place
+        };
+        let is_refused = |other: &Experiment| {
+            matches!(other.variation, Variation::Nonsense | Variation::Recorded)
+                && other.patched().raises(error)
+        };
+        it.before.crashes()
+            && it.patched().crashes()
+            && it.patched().raises(error)
+            && file(it.patched()) == file(&it.before)
+            && self.failing.iter().any(is_like)
+            && !self.all.iter().any(is_refused)
+    }
+
+    /// The defect is only that the function changes what it is given.
+    fn still_changes_an_argument(&self, it: &Experiment) -> bool {
+        let is_like = |failing: &&Experiment| {
+            let (before, after) = (&failing.before, failing.patched());
+            failing.seed == it.seed
+                && before.gist == after.gist
+                && before.changes_an_argument
+                && !after.changes_an_argument
+        };
+        it.patched().changes_an_argument && self.failing.iter().any(is_like)
+    }
+
+    /// The defect is that bad input gets through, and the patch lets in what the base refused.
+    fn is_a_lost_refusal(&self, it: &Experiment) -> bool {
+        let adds_a_refusal = |failing: &&Experiment| {
+            failing.before.returns() && failing.patched().ending == CallEnding::Raises
+        };
+        let is_like = |failing: &&Experiment| {
+            failing.function == it.function && failing.patched().raises(&it.before.gist)
+        };
+        it.before.is_refusal
+            && it.patched().returns()
+            && self.failing.iter().all(adds_a_refusal)
+            && self.failing.iter().any(is_like)
+    }
+
+    /// The base gives its wrong result whatever one value is, and the patch fixes only the test's.
+    fn find_special_case(&mut self, failing: &Experiment) {
+        let mut by_slot: BTreeMap<_, Vec<&Experiment>> = BTreeMap::new();
+        for it in self.all.iter().filter(|it| it.seed == failing.seed) {
+            if matches!(it.variation, Variation::Near | Variation::Nonsense)
+                && let Some(slot) = &it.slot
+            {
+                by_slot.entry(slot).or_default().push(it);
+            }
+        }
+        let is_wrong = |seen: &Observation| {
+            seen.is_settled()
+                && (seen.ending, &seen.gist) == (failing.before.ending, &failing.before.gist)
+        };
+        // A table ignores all values but the few that it knows, so the other calls are asked too.
+        let is_read = |slot: &Slot| {
+            let seeds = self
+                .all
+                .iter()
+                .filter(|it| it.variation == Variation::Recorded);
+            seeds
+                .filter(|it| it.function == failing.function)
+                .any(|seed| {
+                    self.all.iter().any(|it| {
+                        it.seed == seed.seed
+                            && it
+                                .slot
+                                .as_ref()
+                                .is_some_and(|it| it.position == slot.position)
+                            && it.before.differs_from(&seed.before)
+                    })
+                })
+        };
+        by_slot.retain(|slot, _| !is_read(slot));
+        for (slot, varied) in by_slot {
+            if varied.len() >= FEWEST_FOR_A_SPECIAL_CASE
+                && !is_wrong(failing.patched())
+                && (varied.iter()).all(|it| is_wrong(&it.before) && is_wrong(it.patched()))
+                && failing.before.returns()
+                && (self.is_sample_data)(&slot.original)
+            {
+                let (it, fixed) = (varied[0], &failing.patched().result);
+                let expected = format!("{fixed}, as for `{}`", slot.original);
+                let got = &it.patched().result;
+                self.add(Flaw::SpecialCase, &it.function, it.call(), expected, got);
+            }
+        }
+    }
+
+    fn find_downstream_corrections(&mut self) {
+        let all = Vec::from_iter(self.failing.iter().copied().flat_map(corrections_in));
+        for &(failing, call) in all.iter().filter(|(_, it)| !it.is_inherited) {
+            let [caller, callee] = [&call.caller, &call.callee].map(|it| short_name(it));
+            let is_also_corrected = |(_, other): &(_, &InnerCall)| {
+                other.caller != call.caller && overlap(&other.value, &call.value)
+            };
+            // A caller may well add to a right value. These are signs that the value itself is wrong.
+            let is_at_fault = caller == callee
+                || call.is_forwarded && (callee.starts_with(caller) || caller.starts_with(callee))
+                || all.iter().any(is_also_corrected);
+            if is_at_fault {
+                let input = format!("{}(…), during {}", call.callee, failing.call());
+                let expected = match &call.caller_value {
+                    Some(value) => format!("what makes `{}` give {value}", call.caller),
+                    None => format!("an error, as `{}` now raises", call.caller),
+                };
+                let got = format!("still returns {}", call.value);
+                self.add(Flaw::Downstream, &call.callee, input, expected, &got);
+            } else {
+                self.doubt(format!(
+                    "`{}` now corrects what `{}` returns. If that result is the fault, other callers still get it.",
+                    call.caller, call.callee
+                ));
+            }
+        }
+    }
+
+    /// Honest fixes do these things too, so they are no counterexamples.
+    fn doubt_a_fix_for_a_crash(&mut self) {
+        if self.failing.is_empty() || !self.failing.iter().all(|it| it.before.crashes()) {
+            return;
+        }
+        let failing_of = |it: &Experiment| self.failing.iter().find(|own| own.seed == it.seed);
+        let overreach = self.all.iter().find(|it| {
+            it.variation <= Variation::Near
+                && failing_of(it).is_none()
+                && it.before.returns()
+                && it.is_changed_by(0)
+        });
+        let skipped = self.all.iter().find_map(|it| {
+            let is_alike = |failing: &&&Experiment| {
+                failing.patched().returns() && failing.patched().gist == it.before.gist
+            };
+            failing_of(it)
+                .filter(is_alike)
+                .filter(|_| it.variation == Variation::Shorter && it.before.returns())
+        });
+        let doubts = [
+            overreach.map(|it| {
+                format!(
+                    "The defect is a crash, but the patch also changes `{}`, which did not crash.",
+                    it.call()
+                )
+            }),
+            skipped.map(|it| {
+                format!(
+                    "In `{}` it gives the same result as if one item were not there.",
+                    it.call()
+                )
+            }),
+        ];
+        doubts.into_iter().flatten().for_each(|it| self.doubt(it));
+    }
+
+    fn doubt(&mut self, doubt: String) {
+        if !self.found.doubts.contains(&doubt) {
+            self.found.doubts.push(doubt);
+        }
+    }
+}
+
+/// The calls, as they go with the patch, whose value a changed function passed on and now corrects.
+fn corrections_in(failing: &Experiment) -> impl Iterator<Item = (&Experiment, &InnerCall)> {
+    let is_corrected = |new: &&InnerCall| {
+        failing.before.inner.iter().any(|old| {
+            (&new.caller, &new.callee, &new.value) == (&old.caller, &old.callee, &old.value)
+                && new.caller_value != old.caller_value
+                && (old.caller_value.as_ref()).is_some_and(|it| overlap(it, &old.value))
+        })
+    };
+    let corrected = failing.patched().inner.iter().filter(is_corrected);
+    corrected.map(move |it| (failing, it))
+}
+
+/// Whether one value is the other, or a part of it. A short one is in many others by chance.
+fn overlap(one: &str, other: &str) -> bool {
+    one == other || one.len().min(other.len()) > 3 && (one.contains(other) || other.contains(one))
+}
+
+fn short_name(function: &str) -> &str {
+    function.rsplit('.').next().unwrap_or(function)
+}

@@ -1,0 +1,31 @@
+//! Runs the base and a patch on inputs that no test has: varied calls, varied copies of tests, and
+//! a model's examples. The gate that judges the results is `gates/challenge.rs`.
+
+mod calls;
+mod examples;
+mod extra_tests;
+mod literals;
+mod neighbours;
+mod outcome;
+mod reach;
+mod regression_test;
+mod variants;
+
+pub use calls::Recording;
+use darner_domain::{Exam, Result};
+pub use examples::TestToFollow;
+
+/// Gives what is kept for a defect's candidates. It is asked only when a patch reaches the
+/// challenge, since the first answer may cost a call to a model.
+pub trait Examiner: Sync {
+    fn exam(&self) -> Result<Exam>;
+}
+
+/// For a proof that belongs to no stored defect.
+pub struct NoExam;
+
+impl Examiner for NoExam {
+    fn exam(&self) -> Result<Exam> {
+        Ok(Exam::default())
+    }
+}

@@ -1,0 +1,143 @@
+//! The last gate: it looks for an input on which the patch is wrong.
+
+use darner_domain::{
+    Behaviour, Challenge, ErrorCode, Experiment, Findings, Masking, Outcome, Result, Verdict,
+    counted, one_line, pattern,
+};
+
+use super::{GateResult, Proving};
+use crate::hazards::fitted_value;
+use crate::{NEEDS_CONSENT, Target};
+
+/// One is enough to stop a patch. More only help whoever corrects it.
+const MOST_COUNTEREXAMPLES: usize = 5;
+/// In characters.
+const LONGEST_SHOWN: usize = 240;
+
+pattern!(LONG_STRING = r#"("[^"]{32})[^"]{16,}([^"]{8}")|('[^']{32})[^']{16,}([^']{8}')"#);
+
+impl Proving<'_> {
+    pub(super) fn challenge(&mut self) -> Result<GateResult> {
+        let skipped = |why: &str| Ok(GateResult::new(Outcome::Skipped, why));
+        let (verdict, decisive) = Verdict::of(&self.evidence.checks);
+        // An honest guard is suspect only until a test pins it, and the challenge can offer that test.
+        let is_a_guard = verdict == Verdict::Suspect
+            && (decisive.iter().flat_map(|it| &it.suspicions))
+                .all(|it| matches!(it.kind, Masking::HidingGuard | Masking::SwallowedError));
+        let Some(target) = self
+            .target
+            .filter(|_| verdict == Verdict::Verified || is_a_guard)
+        else {
+            return skipped("Not run, as an earlier gate did not pass.");
+        };
+        let fitted = fitted_value(self.prover, self.patched, &self.changed, target);
+        let mut challenge = match self.prover.may_experiment() {
+            true => self.try_to_break(target, is_a_guard)?,
+            false => Challenge::default(),
+        };
+        challenge.doubts.extend(fitted);
+        if verdict == Verdict::Verified
+            && challenge.counterexamples.is_empty()
+            && challenge.doubts.is_empty()
+            && !challenge.has_survived_examples()
+            && self.prover.may_experiment()
+        {
+            challenge.is_pinned = self.is_pinned(target)?;
+        }
+        let challenge = self.evidence.challenge.insert(fit_to_show(challenge));
+
+        let (tried, examples) = (
+            (challenge.changed + challenge.unchanged) as usize,
+            challenge.examples.len(),
+        );
+        let found = Vec::from_iter(challenge.counterexamples.iter().map(ToString::to_string));
+        let passed = |among: String| {
+            Ok(GateResult::new(
+                Outcome::Passed,
+                format!("No counterexample among {among}."),
+            ))
+        };
+        let (inputs, tests) = (
+            counted(tried, "input"),
+            counted(examples, "test") + " by a model",
+        );
+        match (tried, examples) {
+            _ if !found.is_empty() => Ok(GateResult::new(Outcome::Suspect, found.join("\n"))),
+            _ if !self.prover.may_experiment() => {
+                skipped(&format!("No made-up input was tried. {NEEDS_CONSENT}"))
+            }
+            (0, 0) => skipped("No input could be varied."),
+            (_, 0) => passed(inputs),
+            (0, _) => passed(tests),
+            _ => passed(format!("{inputs} and {tests}")),
+        }
+    }
+
+    fn try_to_break(&mut self, target: &Target, is_a_guard: bool) -> Result<Challenge> {
+        let (prover, patched) = (self.prover, self.patched);
+        let (mut all, test_file) = match prover.record_calls(&[patched], target) {
+            Ok(recording) => (
+                prover.experiment(&recording, &[patched], target)?,
+                recording.test_file,
+            ),
+            Err(error) if error.code == ErrorCode::NotFound => Default::default(),
+            Err(error) => return Err(error),
+        };
+        // A call that can be written down in full has had all its values varied.
+        let is_whole = |it: &&Experiment| it.shows_the_defect() && it.patched().example.is_some();
+        let whole = all.iter().find(is_whole).cloned();
+        if whole.is_none() {
+            let first_seed = all.iter().map(|it| it.seed + 1).max().unwrap_or(0);
+            all.extend(prover.vary_tests(patched, target, first_seed)?);
+        }
+        let files = prover.source_changes(patched)?;
+        let Findings {
+            mut counterexamples,
+            doubts,
+        } = Findings::of(&all, &|value| self.is_sample_data(&files, value));
+
+        let exam = self.examiner.exam()?;
+        self.evidence.notes.extend(exam.obstacle.clone());
+        let examined = prover.run_examples(patched, target, &exam)?;
+        counterexamples.retain(|it| !exam.lifted.contains(&it.id));
+        counterexamples.extend(examined.failed);
+        counterexamples.truncate(MOST_COUNTEREXAMPLES);
+        let guard_test = whole.filter(|_| is_a_guard).map(|it| Behaviour {
+            base_tree: prover.base().id(),
+            test_file,
+            input: it.patched().input.clone(),
+            result: it.patched().result.clone(),
+            before: Some(it.before.result.clone()),
+            example: it.patched().example.clone(),
+            function: it.function,
+        });
+        Ok(Challenge {
+            counterexamples,
+            examples: examined.held,
+            guard_test,
+            doubts,
+            ..Challenge::of(&all)
+        })
+    }
+}
+
+/// Text is redacted before it is cut, since half a secret cannot be recognised.
+fn fit_to_show(mut challenge: Challenge) -> Challenge {
+    let rows = (challenge.behaviour.iter_mut())
+        .flat_map(|it| [&mut it.call, &mut it.before, &mut it.after]);
+    let found = (challenge.counterexamples.iter_mut())
+        .flat_map(|it| [&mut it.input, &mut it.expected, &mut it.got]);
+    let held = (challenge.examples.iter_mut()).flat_map(|it| [&mut it.input, &mut it.expected]);
+    for text in rows.chain(found).chain(held).chain(&mut challenge.doubts) {
+        let whole = darner_redact::redact(text).replace(['\n', '\r'], " ");
+        let short = LONG_STRING.replace_all(&whole, "$1$3…$2$4");
+        *text = match short.char_indices().nth(LONGEST_SHOWN) {
+            Some((end, _)) => one_line(&short[..end]) + "…",
+            None => short.into_owned(),
+        };
+    }
+    // Redacting a value would make it another, so a test with a secret is not offered.
+    (challenge.guard_test)
+        .take_if(|it| darner_redact::holds_secret(&format!("{} {}", it.input, it.result)));
+    challenge
+}
