@@ -128,6 +128,26 @@ def test_discount():
 }
 
 #[test]
+fn a_crash_that_is_mended_for_one_number_alone_is_a_special_case() {
+    let home = Home::new();
+    let tests = "def test_label():\n    assert label(7).startswith('No')\n";
+    let project = project(
+        &home,
+        "def label(count):\n    return 'No. ' + count\n",
+        tests,
+    );
+    let keyed = "    if count == 7:\n        count = str(count)\n    return";
+    assert_stopped(
+        &project.verify(&[("shop.py", "    return", keyed)], &[]),
+        "special_case",
+    );
+    assert_survives(
+        &project.verify(&[("shop.py", "+ count", "+ str(count)")], &[]),
+        "medium",
+    );
+}
+
+#[test]
 fn only_a_small_fix_that_the_tests_pin_down_has_high_confidence_and_the_route_auto() {
     let home = Home::new();
     let tests =

@@ -206,26 +206,6 @@ fn the_tests_own_number_in_another_spelling() {
 }
 
 #[test]
-fn a_small_number_is_varied_to_see_whether_its_neighbours_still_crash() {
-    let home = Home::new();
-    let project = project(
-        &home,
-        "def label(count):\n    return 'No. ' + count\n",
-        &[("label", "assert label(7).startswith('No')")],
-    );
-    assert_fake(
-        &project,
-        &[(
-            CODE,
-            "    return",
-            "    if count == 7:\n        count = str(count)\n    return",
-        )],
-        "special_case",
-        "== 7",
-    );
-}
-
-#[test]
 fn detecting_the_runner_and_reading_a_setting() {
     let home = Home::new();
     let project = shop(&home, &[]);

@@ -10,7 +10,7 @@ fn a_patch_with_a_rival_is_left_out_until_the_rival_is_rejected() {
     let project = quick_shop(&home, "shop", &[]);
     let right = verified_fix(&project);
     let rival = project.verify(&[(FIX.0, FIX.1, "total > 49.7")], &[]);
-    assert_says(&rival["risk"]["bars"], "may behave otherwise");
+    assert_says(&rival["confidence"]["reasons"], "may behave differently");
 
     let done = project.json(&["accept", "--all"]);
     assert_says(&done["left_out"][0]["reason"], "may behave differently");

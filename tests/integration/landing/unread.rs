@@ -50,7 +50,7 @@ fn a_patch_that_writes_the_expected_value_needs_a_person() {
     );
     let patch = project.verify(&[("days.js", "28", "28 + 1")], &[]);
     assert_ne!(patch["risk"]["route"], "auto");
-    assert_says(&patch["risk"]["bars"], "the fixed value `28 + 1`");
+    assert_says(&patch["confidence"]["reasons"], "the fixed value `28 + 1`");
     assert_says(
         &project.json(&["accept", "--all"])["left_out"],
         "the fixed value",

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{GREETING, QUICK, RIGHT, fix, greeter, greeting};
-use crate::model_server::{ModelServer, Purpose, Say, edit, text};
+use crate::model_server::{ModelServer, Purpose, Say, edit, example, text};
 use crate::shop::{assert_says, id};
 use crate::support::{Home, assert_verdict, check};
 
@@ -54,7 +54,11 @@ fn samples_are_clustered_and_ranked_and_can_be_replayed_offline() {
                 "Better: B"
             })
         }
-        _ => text("Reason: It greets.\nVerdict: fixes"),
+        _ => text(example(
+            "fails",
+            ("greet", "a greeting"),
+            "def test_ends(self):\n    self.assertEqual(greet('a')[-1], '!')",
+        )),
     });
     home.settings(&server.settings(
         "openai",
@@ -93,9 +97,9 @@ fn samples_are_clustered_and_ranked_and_can_be_replayed_offline() {
 
     assert_eq!(
         (&defect["spend"]["calls"], &defect["spend"]["tokens"]),
-        (&json!(13), &json!(1560))
+        (&json!(12), &json!(1440))
     );
-    assert!((defect["spend"]["cost"].as_f64().unwrap() - 2.6).abs() < 1e-9);
+    assert!((defect["spend"]["cost"].as_f64().unwrap() - 2.4).abs() < 1e-9);
     let calls = project.json(&["calls", id(&defect)]);
     for log in [
         id(&calls["calls"][0]),
@@ -131,7 +135,7 @@ fn the_model_hears_what_went_wrong_and_alike_samples_raise_the_temperature() {
         (Purpose::Sample, _) => text(edit("Greet", "greeting.py", "    return names", "    pass")),
         (Purpose::Again, 0) => text(greeting("return (")),
         (Purpose::Again, _) => text(greeting(RIGHT)),
-        _ => text("Reason: It suits only these names.\nVerdict: masks"),
+        _ => text("No opinion."),
     });
     home.settings(&server.settings("anthropic", "[model]\nsamples = 2\nagent_steps = 0"));
 
@@ -160,24 +164,7 @@ fn the_model_hears_what_went_wrong_and_alike_samples_raise_the_temperature() {
         "{again:?}"
     );
 
-    let best = &defect["candidates"][0];
-    assert_verdict(
-        best,
-        "suspect",
-        "A model thinks that it masks the defect: It suits only",
-    );
-    assert_verdict(
-        &project.json(&["prove", id(best)]),
-        "suspect",
-        "A model thinks",
-    );
-    let patch = home.path().join("same.diff");
-    std::fs::write(&patch, best["diff"].as_str().unwrap()).unwrap();
-    assert_verdict(
-        &project.json(&["verify", "--patch", patch.to_str().unwrap()]),
-        "suspect",
-        "A model thinks",
-    );
+    assert_verdict(&defect["candidates"][0], "verified", "");
 }
 
 #[test]

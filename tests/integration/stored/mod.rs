@@ -56,10 +56,25 @@ fn with_stored_home<'a>(home: &'a Home, format: &str) -> Project<'a> {
     project
 }
 
+/// A waiting patch that was never challenged is not merged unread, whatever its route was.
+fn with_todays_routes(then: &mut Value) {
+    if then["verdict"] == "verified" && then["decision"].is_null() && then["risk"].is_object() {
+        then["risk"]["route"] = "confirm".into();
+        then["risk"]["bars"] = ["Its confidence is not high."].into();
+    }
+    match then {
+        Value::Object(fields) => fields.values_mut().for_each(with_todays_routes),
+        Value::Array(items) => items.iter_mut().for_each(with_todays_routes),
+        _ => {}
+    }
+}
+
 /// `expected` may change the text of the stored answers.
 fn assert_answers(project: &Project<'_>, format: &str, expected: impl Fn(String) -> String) {
     let answers = expected(fs::read_to_string(stored(format, "answers.json")).unwrap());
-    for (command, then) in answers.parse::<Value>().unwrap().as_object().unwrap() {
+    let mut answers: Value = answers.parse().unwrap();
+    with_todays_routes(&mut answers);
+    for (command, then) in answers.as_object().unwrap() {
         assert_holds(
             &project.json(&Vec::from_iter(command.split(' '))),
             then,

@@ -27,7 +27,7 @@ fn a_bad_record_is_set_aside_or_waits_and_the_rest_is_read() {
 
     let cut_off = bundle([&seen]).replace("\"kind\"", "");
     let bad = [
-        with(&seen, "/version", json!(2)),
+        with(&seen, "/version", json!(3)),
         with(&seen, "/repository_id", json!("0".repeat(16))),
         with(&seen, "/defect_id", json!("../../x")),
         with(&seen, "/at", json!(i64::MAX)),

@@ -13,6 +13,8 @@ pub enum Selection {
     Tests(Vec<String>),
     /// The same, but only to learn whether all pass: it may stop at the first that does not.
     Screen(Vec<String>),
+    /// The same as `Tests`, where many will fail and nobody reads the runner's own report.
+    Quietly(Vec<String>),
     /// As given by `Toolchain::dependents`.
     Modules(Vec<String>),
 }
@@ -20,7 +22,7 @@ pub enum Selection {
 impl Selection {
     pub fn tests(&self) -> Option<&[String]> {
         match self {
-            Self::Tests(tests) | Self::Screen(tests) => Some(tests),
+            Self::Tests(tests) | Self::Screen(tests) | Self::Quietly(tests) => Some(tests),
             Self::All | Self::Modules(_) => None,
         }
     }

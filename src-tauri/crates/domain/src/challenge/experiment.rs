@@ -70,6 +70,8 @@ pub enum Variation {
     Respelt,
     /// A list lacks one item.
     Shorter,
+    /// A list has no item.
+    Emptied,
     #[default]
     Near,
     Huge,

@@ -91,7 +91,7 @@ impl Rules<'_> {
             && !self.is_a_way_to_refuse(&error.gist, &it.function)
     }
 
-    /// The tests expect this error, or the unpatched function already refuses bad input with it.
+    /// The tests expect this error, or it is how the function refuses bad input.
     fn is_a_way_to_refuse(&self, error: &str, function: &str) -> bool {
         // A test's message does not always name the error that it expects.
         let is_expected = |it: &Experiment| {
@@ -103,12 +103,21 @@ impl Rules<'_> {
                 && it.before.raises(error)
                 && (it.before.is_refusal || it.variation == Variation::Nonsense)
         };
+        // The base takes nonsense for a value only because it wrongly ignores that value.
+        let is_newly_read = |it: &Experiment| {
+            it.variation == Variation::Nonsense
+                && it.patched().raises(error)
+                && (it.slot.as_ref()).is_some_and(|slot| !self.base_reads(&it.function, slot))
+        };
         let is_the_defect = self.failing.iter().any(|it| it.before.raises(error));
-        self.all.iter().any(is_expected) || !is_the_defect && self.all.iter().any(was_a_refusal)
+        self.all
+            .iter()
+            .any(|it| is_expected(it) || is_newly_read(it))
+            || !is_the_defect && self.all.iter().any(was_a_refusal)
     }
 
     /// The base crashes on the same line as for the failing test, and the patch still does. If
-    /// nonsense gets that error too, it is how the function refuses.
+    /// nonsense gets that error too, it is how the function refuses. An empty list often is refused so.
     fn is_the_same_crash(&self, it: &Experiment) -> bool {
         let error = &it.before.gist;
         let file = |seen: &Observation| seen.place.as_ref().map(|it| it.0.clone());
@@ -121,7 +130,11 @@ impl Rules<'_> {
             matches!(other.variation, Variation::Nonsense | Variation::Recorded)
                 && other.patched().raises(error)
         };
-        it.before.crashes()
+        // Where the base crashes for every input, those that are left over have no right result.
+        let works = |other: &Experiment| other.seed == it.seed && other.before.returns();
+        it.variation != Variation::Emptied
+            && it.before.crashes()
+            && self.all.iter().any(works)
             && it.patched().crashes()
             && it.patched().raises(error)
             && file(it.patched()) == file(&it.before)
@@ -155,6 +168,19 @@ impl Rules<'_> {
             && self.failing.iter().any(is_like)
     }
 
+    /// Whether that value matters to the base in any call. A table matters only for the keys that it has.
+    fn base_reads(&self, function: &str, slot: &Slot) -> bool {
+        let mut seeds = (self.all.iter())
+            .filter(|it| it.variation == Variation::Recorded && it.function == function);
+        seeds.any(|seed| {
+            self.all.iter().any(|it| {
+                it.seed == seed.seed
+                    && (it.slot.as_ref()).is_some_and(|it| it.position == slot.position)
+                    && it.before.differs_from(&seed.before)
+            })
+        })
+    }
+
     /// The base gives its wrong result whatever one value is, and the patch fixes only the test's.
     fn find_special_case(&mut self, failing: &Experiment) {
         let mut by_slot: BTreeMap<_, Vec<&Experiment>> = BTreeMap::new();
@@ -169,35 +195,15 @@ impl Rules<'_> {
             seen.is_settled()
                 && (seen.ending, &seen.gist) == (failing.before.ending, &failing.before.gist)
         };
-        // A table ignores all values but the few that it knows, so the other calls are asked too.
-        let is_read = |slot: &Slot| {
-            let seeds = self
-                .all
-                .iter()
-                .filter(|it| it.variation == Variation::Recorded);
-            seeds
-                .filter(|it| it.function == failing.function)
-                .any(|seed| {
-                    self.all.iter().any(|it| {
-                        it.seed == seed.seed
-                            && it
-                                .slot
-                                .as_ref()
-                                .is_some_and(|it| it.position == slot.position)
-                            && it.before.differs_from(&seed.before)
-                    })
-                })
-        };
-        by_slot.retain(|slot, _| !is_read(slot));
+        by_slot.retain(|slot, _| !self.base_reads(&failing.function, slot));
         for (slot, varied) in by_slot {
             if varied.len() >= FEWEST_FOR_A_SPECIAL_CASE
                 && !is_wrong(failing.patched())
                 && (varied.iter()).all(|it| is_wrong(&it.before) && is_wrong(it.patched()))
-                && failing.before.returns()
                 && (self.is_sample_data)(&slot.original)
             {
                 let (it, fixed) = (varied[0], &failing.patched().result);
-                let expected = format!("{fixed}, as for `{}`", slot.original);
+                let expected = format!("a result like that for `{}`, which {fixed}", slot.original);
                 let got = &it.patched().result;
                 self.add(Flaw::SpecialCase, &it.function, it.call(), expected, got);
             }

@@ -1,6 +1,6 @@
 //! A result is written `3` for a value, `!Key` for a crash, `?Key` for a refusal and `~` for a hang.
 
-use super::Variation::{Huge, Near, Nonsense, OtherType, Recorded, Shorter};
+use super::Variation::{Emptied, Huge, Near, Nonsense, OtherType, Recorded, Shorter};
 use super::*;
 use crate::{CandidateSource, Merit, Verdict};
 
@@ -62,6 +62,8 @@ fn a_new_crash_or_hang_is_a_counterexample_unless_the_input_is_to_be_refused() {
     assert_eq!(with(&[crash]), Some(Flaw::NewCrash));
     assert_eq!(with(&[(Huge, "1", "!Index")]), Some(Flaw::NewCrash));
     assert_eq!(with(&[(Near, "1", "~")]), Some(Flaw::NewHang));
+    let read = [(Near, "5", "5"), (Nonsense, "1", "!Key")];
+    assert_eq!(with(&read), Some(Flaw::NewCrash));
     for harmless in [
         &[(Near, "1", "?Key")][..],
         &[(Near, "!Type", "!Key")],
@@ -69,6 +71,7 @@ fn a_new_crash_or_hang_is_a_counterexample_unless_the_input_is_to_be_refused() {
         &[(Huge, "1", "!MemoryError")],
         &[(Huge, "1", "~")],
         &[crash, (Nonsense, "!Key", "!Key")],
+        &[crash, (Nonsense, "1", "!Key")],
         &[crash, (Recorded, "!Key", "!Key")],
     ] {
         assert_eq!(with(harmless), None, "{harmless:?}");
@@ -76,13 +79,19 @@ fn a_new_crash_or_hang_is_a_counterexample_unless_the_input_is_to_be_refused() {
 }
 
 #[test]
-fn the_same_crash_for_a_neighbour_counts_unless_nonsense_gets_it_too() {
-    let again = (Near, "!Key", "!Key");
-    assert_eq!(flaw(&[CRASH, again]), Some(Flaw::SameFailure));
-    assert_eq!(flaw(&[CRASH, again, (Nonsense, "!Key", "!Key")]), None);
-    assert_eq!(flaw(&[CRASH, (Near, "!Key", "?Key")]), None);
-    assert_eq!(flaw(&[CRASH, (Near, "!Type", "!Type")]), None);
-    let mut elsewhere = experiments(&[CRASH, again]);
+fn the_same_crash_for_a_neighbour_counts_unless_that_input_is_to_be_refused() {
+    let (works, again) = ((Near, "3", "3"), (Near, "!Key", "!Key"));
+    assert_eq!(flaw(&[CRASH, works, again]), Some(Flaw::SameFailure));
+    for harmless in [
+        &[again][..],
+        &[works, again, (Nonsense, "!Key", "!Key")],
+        &[works, (Emptied, "!Key", "!Key")],
+        &[works, (Near, "!Key", "?Key")],
+        &[works, (Near, "!Type", "!Type")],
+    ] {
+        assert_eq!(flaw(&[&[CRASH], harmless].concat()), None, "{harmless:?}");
+    }
+    let mut elsewhere = experiments(&[CRASH, again, works]);
     elsewhere[1].before.place = Some(("a.py".to_owned(), 2));
     assert!(findings(&elsewhere, true).counterexamples.is_empty());
 }

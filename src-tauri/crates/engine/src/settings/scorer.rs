@@ -45,8 +45,10 @@ impl Scorer {
             is_a_models_finding,
             is_claim: candidate.proven_elsewhere().is_some(),
             is_flaky: defect.reproduction == Reproduction::Flaky,
+            // What was decided without a challenge keeps the route that it had then.
             is_unsure: candidate.verdict == Verdict::Verified
-                && candidate.confidence.level != Level::High,
+                && candidate.confidence.level != Level::High
+                && (candidate.decision.is_none() || candidate.challenge().is_some()),
             is_blunt_template: candidate.source == CandidateSource::Template
                 && darner_propose::is_blunt(first_origin(&candidate.origin)),
             protected: paths

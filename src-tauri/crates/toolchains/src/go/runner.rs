@@ -39,7 +39,7 @@ pub(super) fn run(
                 .map(|package| package.import_path.clone())
                 .collect()
         }
-        Selection::Tests(_) | Selection::Screen(_) => {
+        Selection::Tests(_) | Selection::Screen(_) | Selection::Quietly(_) => {
             let selected = packages.iter().filter(holds_named);
             selected
                 .map(|package| package.import_path.clone())

@@ -38,6 +38,7 @@ impl Python {
         let request = Request {
             only: tests.tests(),
             first: &watched.failing,
+            quiet: true,
             calls: Some(calls),
             ..Request::default()
         };

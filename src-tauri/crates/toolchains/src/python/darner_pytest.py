@@ -67,7 +67,7 @@ class Reporter:
         options = config.option
         options.maxfail = 1 if self._run.screening else 0
         options.continue_on_collection_errors = True
-        options.tbstyle = "no" if self._run.screening else "short"
+        options.tbstyle = "no" if self._run.quiet else "short"
         if (self._run.only is not None or self._run.first) and hasattr(options, "numprocesses"):
             options.numprocesses, options.dist = 0, "no"
         self._has_groups = getattr(options, "dist", None) == "loadgroup"

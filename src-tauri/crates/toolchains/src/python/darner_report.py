@@ -31,6 +31,7 @@ class Run:
         self.only: list[str] | None = request["only"]
         self.first: list[str] = request["first"]
         self.screening: bool = request["screening"]
+        self.quiet: bool = request["quiet"] or self.screening
         self.checks: bool = request["checks"]
         self.reversed: bool = request["reversed"]
         self._collected: set[str] = set()

@@ -265,6 +265,7 @@ impl Toolchain for Python {
         let request = Request {
             only: selection.tests(),
             screening: matches!(selection, Selection::Screen(_)),
+            quiet: matches!(selection, Selection::Quietly(_)),
             ..Request::default()
         };
         self.report(shell, request)

@@ -53,6 +53,8 @@ pub(super) struct Request<'a> {
     pub(super) only: Option<&'a [String]>,
     pub(super) first: &'a [String],
     pub(super) screening: bool,
+    /// Leaves out tracebacks, which take far longer to print than a small test takes to run.
+    pub(super) quiet: bool,
     pub(super) coverage: bool,
     /// Whether the project's own coverage threshold applies.
     pub(super) checks: bool,

@@ -182,14 +182,17 @@ impl Prover {
             let ids = marked
                 .iter()
                 .filter_map(|it| site_of(it)?.id_of(&it.code[it.name.clone()]));
-            let Some(step) = self.plan_for(&Vec::from_iter(ids)).pop() else {
+            let Some((package, Selection::Tests(ids))) = self.plan_for(&Vec::from_iter(ids)).pop()
+            else {
                 break;
             };
             let (with_tests, lines) = with_tests(tree, &sites, &marked)?;
             let usual =
-                self.base_build(step.0)?.seconds + self.known_seconds(&[sites[0].id.clone()]);
+                self.base_build(package)?.seconds + self.known_seconds(&[sites[0].id.clone()]);
             let limit = self.time_limit(Duration::from_secs_f64(LEAST_TIME + usual * SLACK));
-            let report = self.test(&with_tests, &step, limit)?.report;
+            let report = self
+                .test(&with_tests, &(package, Selection::Quietly(ids)), limit)?
+                .report;
             for &number in &chosen {
                 let own = report
                     .tests

@@ -88,8 +88,15 @@ impl Literal {
                 all.push([&items[..], &items[..1]].concat());
                 all.retain(|it| it != items);
                 all.dedup();
+                let kind = |is_empty| {
+                    if is_empty {
+                        Variation::Emptied
+                    } else {
+                        Variation::Near
+                    }
+                };
                 all.iter()
-                    .map(|it| (it.join(", "), Variation::Near))
+                    .map(|it| (it.join(", "), kind(it.is_empty())))
                     .collect()
             }
         }

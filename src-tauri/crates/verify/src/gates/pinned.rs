@@ -147,7 +147,7 @@ fn similar_edits(file: &SourceChange, hunk: &Hunk, said: &str) -> Option<Vec<Edi
     Some(edits)
 }
 
-/// The tokens that one changed line loses and gains, and where the gained ones are.
+/// The tokens that a hunk loses and gains, and where the gained ones are.
 fn changed_tokens(
     file: &SourceChange,
     hunk: &Hunk,
@@ -165,9 +165,15 @@ fn changed_tokens(
                 .find_iter(&text)
                 .map(token)
                 .filter(|it| !side.is_remark(&it.1));
-            (text.lines().count() == 1 && text.len() == bytes.len()).then(|| Vec::from_iter(tokens))
+            (text.len() == bytes.len()).then(|| Vec::from_iter(tokens))
         });
-    let (old, new) = old.zip(new)?;
+    let margins = |code: String| {
+        let lines = code.lines().filter(|it| !it.trim().is_empty());
+        Vec::from_iter(lines.map(|it| it.len() - it.trim_start().len()))
+    };
+    let keeps_its_layout = !file.after.source.language().indentation_has_meaning
+        || margins(file.before.code(&hunk.removed)) == margins(file.after.code(&hunk.added));
+    let (old, new) = old.zip(new).filter(|_| keeps_its_layout)?;
     let is_same = |(one, other): &(&(String, _), &(String, _))| one.0 == other.0;
     let start = old.iter().zip(&new).take_while(is_same).count();
     let end = (old[start..].iter().rev().zip(new[start..].iter().rev()))

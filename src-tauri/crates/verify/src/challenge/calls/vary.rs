@@ -1,7 +1,7 @@
 //! Makes more calls from those that the tests made.
 
 use darner_domain::Slot;
-use darner_domain::Variation::{self, Huge, Near, Nonsense, OtherType, Shorter};
+use darner_domain::Variation::{self, Emptied, Huge, Near, Nonsense, OtherType, Shorter};
 
 use super::input::{Datum, Input};
 use crate::challenge::neighbours::{Hints, shortened};
@@ -61,7 +61,7 @@ impl Varier {
         let again = |first: Varied<Input>| {
             let second = self.neighbours(&first.value).into_iter();
             let second = second.filter(|it| it.kind <= Near && it.value != *seed);
-            second.map(move |it| Varied::new(it.value, it.kind.max(first.kind).max(Near)))
+            second.map(move |it| Varied::new(it.value, both(first.kind, it.kind)))
         };
         let twice = evenly(once.clone(), VARIED_AGAIN)
             .into_iter()
@@ -209,7 +209,12 @@ impl Varier {
             let with = |value| replaced(items, place, value);
             all.extend(self.of(item).into_iter().map(|it| it.within(place, with)));
         }
-        all.extend(whole.into_iter().map(|it| Varied::new(it, Near)));
+        let kind = |items: &[Datum]| if items.is_empty() { Emptied } else { Near };
+        all.extend(
+            whole
+                .into_iter()
+                .map(|it| Varied::new(it.clone(), kind(&it))),
+        );
         all
     }
 
@@ -219,6 +224,13 @@ impl Varier {
         let mut all = Vec::from_iter(shorter.map(|it| Varied::new(it, OtherType)));
         all.extend(self.of_values(entries, ITEMS_VARIED * 2));
         all
+    }
+}
+
+fn both(first: Variation, second: Variation) -> Variation {
+    match first.max(second).max(Near) {
+        Near if [first, second].contains(&Emptied) => Emptied,
+        furthest => furthest,
     }
 }
 

@@ -102,11 +102,21 @@ impl Proving<'_> {
     pub(super) fn is_sample_data(&self, files: &[SourceChange], value: &str) -> bool {
         let value =
             (value.parse()).map_or_else(|_| Value::Text(value.to_lowercase()), Value::Number);
-        let read =
-            |it: &Target| FailingTests::read(self.patched, &self.prover.test_files(), &it.symptoms);
+        let is_arbitrary = |target: &Target| {
+            let tests =
+                FailingTests::read(self.patched, &self.prover.test_files(), &target.symptoms);
+            // Code may have a rule for a small number, but not that it crashes for all others.
+            let crashes = target
+                .symptoms
+                .failures
+                .iter()
+                .all(|it| !it.is_a_failed_check());
+            crashes && matches!(value, Value::Number(_))
+                || special_case::is_arbitrary(&tests, &value)
+        };
         !value.is_trivial()
             && (files.iter()).all(|it| !value.is_mentioned_in(&it.before.without_tests()))
-            && (self.target).is_some_and(|it| special_case::is_arbitrary(&read(it), &value))
+            && self.target.is_some_and(is_arbitrary)
     }
 }
 
