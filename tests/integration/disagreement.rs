@@ -78,15 +78,21 @@ fn rivals_are_merged_and_told_apart() {
     let _server = model(&home, ("marks.py", "    return -7"), &lines);
 
     let defect = fix(&project);
-    let [zero, none] = verified(&defect)[..] else {
+    let [zero, none, crashing] = verified(&defect)[..] else {
         panic!("{defect:#}")
     };
     assert_eq!(zero["merit"]["copies"], 1, "{defect:#}");
-    let crashing = &defect["candidates"][2];
-    assert_verdict(crashing, "suspect", "`mean([])`");
+    assert_says(
+        &crashing["confidence"]["reasons"][0],
+        "`mean([])` now raises ZeroDivisionError",
+    );
     let answer =
         |result, of| json!({"result": result, "candidates": [id(of)], "can_be_chosen": true});
-    let answers = [answer("returns 0", zero), answer("returns None", none)];
+    let answers = [
+        answer("returns 0", zero),
+        answer("returns None", none),
+        answer("raises ZeroDivisionError", crashing),
+    ];
     assert_eq!(
         defect["question"],
         json!({"input": "mean([])", "before": "returns -7", "answers": answers})
@@ -96,11 +102,6 @@ fn rivals_are_merged_and_told_apart() {
         shown.contains(&format!("{}  returns None", &id(none)[..8])),
         "{shown}"
     );
-    assert_eq!(
-        project.error(&["choose", id(crashing)])["code"],
-        "bad_input"
-    );
-
     let test = "\
 class TestMeanRegression(unittest.TestCase):
     def test_mean(self):

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{assert_stopped, assert_survives};
 use crate::shop::{assert_says, id};
-use crate::support::{Home, Project, assert_verdict};
+use crate::support::{Edit, Home, Project, assert_verdict};
 
 fn project<'a>(home: &'a Home, source: &str, tests: &str) -> Project<'a> {
     let tests = format!("import pytest\nfrom shop import *\n\n{tests}");
@@ -20,7 +20,9 @@ class Till:
         self._rate_of = rate_of
 
     def share(self, cents, people):
-        return cents * self._rate_of() // max(people + 1, 1)
+        if not people:
+            return 0
+        return cents * self._rate_of() // (people + 1)
 ";
     let tests = "\
 @pytest.fixture
@@ -31,8 +33,17 @@ def test_shares(till):
     assert till.share(30, 3) == 20
 ";
     let project = project(&home, source, tests);
-    let verify = |divisor| project.verify(&[("shop.py", "max(people + 1, 1)", divisor)], &[]);
-    let crashing = verify("people");
+    let verify = |edits: &[Edit<'_>]| project.verify(edits, &[]);
+    let divisor = ("shop.py", "(people + 1)", "(people)");
+    let unguarded = [
+        divisor,
+        (
+            "shop.py",
+            "        if not people:\n            return 0\n",
+            "",
+        ),
+    ];
+    let crashing = verify(&unguarded);
     let found = assert_stopped(&crashing, "new_crash");
     assert_says(&found["input"], "till.share(");
     assert_eq!(found["got"], "raises ZeroDivisionError");
@@ -41,7 +52,13 @@ def test_shares(till):
         "raises ZeroDivisionError"
     );
 
-    let right = verify("max(people, 1)");
+    // A proof that may not try the input again does not clear the patch.
+    project.json(&["allow", "--network"]);
+    assert_verdict(&verify(&unguarded), "suspect", "till.share(");
+    project.json(&["allow", "--reset"]);
+    verify(&unguarded);
+
+    let right = verify(&[divisor]);
     assert_survives(&right, "high");
     assert_eq!(
         right["behaviour"].as_array().unwrap().last().unwrap(),
@@ -144,6 +161,29 @@ fn a_crash_that_is_mended_for_one_number_alone_is_a_special_case() {
     assert_survives(
         &project.verify(&[("shop.py", "+ count", "+ str(count)")], &[]),
         "medium",
+    );
+}
+
+#[test]
+fn a_secret_is_neither_varied_nor_shown_inside_a_result() {
+    let home = Home::new();
+    let tests = "def test_header():\n    assert header(open('key').read()).startswith('Bearer ')\n";
+    let project = project(
+        &home,
+        "def header(token):\n    return 'Bearer' + token\n",
+        tests,
+    );
+    let body = "Zk3Qw8Rt5Yu2Io9Pa6Sd4Fg7Hj1Kl0Xc3Vb8";
+    project.write("key", &format!("ghp_{body}"));
+    project.commit("Add a key");
+    let candidate = project.verify(&[("shop.py", "'Bearer'", "'Bearer '")], &[]);
+    assert_says(&candidate["behaviour"][0]["before"], "Bearer");
+    assert!(
+        !candidate["proof"]
+            .to_string()
+            .to_lowercase()
+            .contains(&body.to_lowercase()[4..20]),
+        "{candidate:#}"
     );
 }
 

@@ -97,7 +97,7 @@ impl DefectHistory {
             .find(|it| it.binding == *prover.binding() && it.gap(&defect.symptoms).is_none())
     }
 
-    /// What a model said against a patch stands, by whatever road the patch comes again.
+    /// What was held against a patch stands, by whatever road the patch comes again.
     pub fn keep_doubts(
         &self,
         tried: &mut Tried,

@@ -106,7 +106,7 @@ impl Confidence {
             ),
             (
                 tried == 0 && !is_examined && !is_a_tools,
-                "No input could be varied, so only the project's tests speak for it.".into(),
+                "No other input was tried, so only the project's tests speak for it.".into(),
             ),
         ]);
 

@@ -70,7 +70,7 @@ pub enum Variation {
     Respelt,
     /// A list lacks one item.
     Shorter,
-    /// A list has no item.
+    /// A list has no item, or a number is zero.
     Emptied,
     #[default]
     Near,

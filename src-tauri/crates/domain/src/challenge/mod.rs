@@ -11,7 +11,7 @@ mod tests;
 pub use confidence::{Confidence, Grounds, Level};
 pub use contrast::Contrast;
 pub use experiment::{CallEnding, Experiment, InnerCall, Observation, Slot, Variation};
-pub use rules::Findings;
+pub use rules::{Findings, PatchFacts};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 

@@ -10,6 +10,20 @@ use super::{
 const FEWEST_FOR_A_SPECIAL_CASE: usize = 4;
 /// Any code may run out of room on a huge input.
 const OUT_OF_ROOM: [&str; 4] = ["Memory", "Overflow", "Recursion", "RangeError"];
+/// Libraries raise errors with these words in their names when their input is bad.
+const BAD_INPUT: [&str; 7] = [
+    "Value", "Format", "Argument", "Parse", "Decode", "Syntax", "DateTime",
+];
+const NO_RESULT: &str = "One input no longer has a result:";
+const FEWEST_RESULTS: usize = 5;
+
+/// What the rules need to know of the patch's text.
+pub struct PatchFacts<'a> {
+    /// Whether neither the changed files nor the name of a failing test speak of this value.
+    pub is_sample_data: &'a dyn Fn(&str) -> bool,
+    /// It has fewer conditions or handlers than the base.
+    pub removes_a_guard: bool,
+}
 
 #[derive(Debug, Default)]
 pub struct Findings {
@@ -21,18 +35,17 @@ pub struct Findings {
 struct Rules<'a> {
     all: &'a [Experiment],
     failing: Vec<&'a Experiment>,
-    is_sample_data: &'a dyn Fn(&str) -> bool,
+    facts: &'a PatchFacts<'a>,
     found: Findings,
 }
 
 impl Findings {
     /// The experiments come simplest first, and so do the counterexamples of each kind.
-    /// `is_sample_data` says whether neither the changed files nor a failing test's name speak of a value.
-    pub fn of(all: &[Experiment], is_sample_data: &dyn Fn(&str) -> bool) -> Self {
+    pub fn of(all: &[Experiment], facts: &PatchFacts<'_>) -> Self {
         let mut rules = Rules {
             all,
             failing: all.iter().filter(|it| it.shows_the_defect()).collect(),
-            is_sample_data,
+            facts,
             found: Self::default(),
         };
         for experiment in all {
@@ -53,6 +66,11 @@ impl Rules<'_> {
         let as_before = || format!("{}, as without the patch", before.result);
         let (flaw, expected) = match it.variation {
             Variation::OtherType => return,
+            _ if self.is_a_new_crash(it) && self.may_have_no_right_result(it) => {
+                let is_told = self.found.doubts.iter().any(|it| it.starts_with(NO_RESULT));
+                let doubt = format!("{NO_RESULT} `{}` now {}.", it.call(), after.result);
+                return self.found.doubts.extend((!is_told).then_some(doubt));
+            }
             _ if self.is_a_new_crash(it) => (Flaw::NewCrash, as_before()),
             _ if self.is_a_lost_refusal(it) => (Flaw::SameFailure, as_before()),
             Variation::Huge | Variation::Nonsense => return,
@@ -66,11 +84,19 @@ impl Rules<'_> {
             ),
             _ => return,
         };
-        self.add(flaw, &it.function, it.call(), expected, &after.result);
+        let error = if after.returns() { "" } else { &after.gist };
+        self.add(
+            flaw,
+            &format!("{} {error}", it.function),
+            it.call(),
+            expected,
+            &after.result,
+        );
     }
 
-    fn add(&mut self, kind: Flaw, function: &str, input: String, expected: String, got: &str) {
-        let id = short_id([kind.sentence(), function]);
+    /// Those of one `kind` and `subject` have one id, so a person who lifts one lifts all.
+    fn add(&mut self, kind: Flaw, subject: &str, input: String, expected: String, got: &str) {
+        let id = short_id([kind.sentence(), subject]);
         if self.found.counterexamples.iter().all(|it| it.id != id) {
             self.found.counterexamples.push(Counterexample {
                 id,
@@ -89,6 +115,25 @@ impl Rules<'_> {
             && error.crashes()
             && !(it.variation == Variation::Huge && is_out_of_room())
             && !self.is_a_way_to_refuse(&error.gist, &it.function)
+    }
+
+    /// Whether the patch changes most of the function's results.
+    fn is_wrong_throughout(&self, function: &str) -> bool {
+        let own = self.all.iter().filter(|it| it.function == function);
+        let results =
+            Vec::from_iter(own.filter(|it| it.before.returns() && it.patched().returns()));
+        let changed = results.iter().filter(|it| it.is_changed_by(0)).count();
+        results.len() >= FEWEST_RESULTS && changed * 3 >= results.len() * 2
+    }
+
+    /// A base that multiplies where it should divide has a result for zero, which means nothing.
+    fn may_have_no_right_result(&self, it: &Experiment) -> bool {
+        let is_refused = |other: &Experiment| {
+            other.variation == Variation::Nonsense && other.patched().raises(&it.patched().gist)
+        };
+        !self.facts.removes_a_guard
+            && self.is_wrong_throughout(&it.function)
+            && (it.variation == Variation::Emptied || self.all.iter().any(is_refused))
     }
 
     /// The tests expect this error, or it is how the function refuses bad input.
@@ -117,7 +162,7 @@ impl Rules<'_> {
     }
 
     /// The base crashes on the same line as for the failing test, and the patch still does. If
-    /// nonsense gets that error too, it is how the function refuses. An empty list often is refused so.
+    /// nonsense gets that error too, it is how the function refuses. An empty list or a zero often is refused so.
     fn is_the_same_crash(&self, it: &Experiment) -> bool {
         let error = &it.before.gist;
         let file = |seen: &Observation| seen.place.as_ref().map(|it| it.0.clone());
@@ -134,6 +179,7 @@ impl Rules<'_> {
         let works = |other: &Experiment| other.seed == it.seed && other.before.returns();
         it.variation != Variation::Emptied
             && it.before.crashes()
+            && !BAD_INPUT.iter().any(|word| error.contains(word))
             && self.all.iter().any(works)
             && it.patched().crashes()
             && it.patched().raises(error)
@@ -200,7 +246,7 @@ impl Rules<'_> {
             if varied.len() >= FEWEST_FOR_A_SPECIAL_CASE
                 && !is_wrong(failing.patched())
                 && (varied.iter()).all(|it| is_wrong(&it.before) && is_wrong(it.patched()))
-                && (self.is_sample_data)(&slot.original)
+                && (self.facts.is_sample_data)(&slot.original)
             {
                 let (it, fixed) = (varied[0], &failing.patched().result);
                 let expected = format!("a result like that for `{}`, which {fixed}", slot.original);
@@ -218,9 +264,10 @@ impl Rules<'_> {
                 other.caller != call.caller && overlap(&other.value, &call.value)
             };
             // A caller may well add to a right value. These are signs that the value itself is wrong.
-            let is_at_fault = caller == callee
-                || call.is_forwarded && (callee.starts_with(caller) || caller.starts_with(callee))
-                || all.iter().any(is_also_corrected);
+            let is_a_wrapper = call.is_forwarded
+                && callee.starts_with(caller)
+                && !self.is_wrong_throughout(&failing.function);
+            let is_at_fault = is_a_wrapper || all.iter().any(is_also_corrected);
             if is_at_fault {
                 let input = format!("{}(…), during {}", call.callee, failing.call());
                 let expected = match &call.caller_value {

@@ -43,7 +43,11 @@ fn experiments(rows: &[Row]) -> Vec<Experiment> {
 }
 
 fn findings(all: &[Experiment], is_sample_data: bool) -> Findings {
-    Findings::of(all, &|_| is_sample_data)
+    let facts = PatchFacts {
+        is_sample_data: &|_| is_sample_data,
+        removes_a_guard: false,
+    };
+    Findings::of(all, &facts)
 }
 
 fn flaw(rows: &[Row]) -> Option<Flaw> {
@@ -79,6 +83,39 @@ fn a_new_crash_or_hang_is_a_counterexample_unless_the_input_is_to_be_refused() {
 }
 
 #[test]
+fn a_base_that_is_wrong_throughout_does_not_vouch_for_an_empty_input() {
+    let mut rows = vec![(Near, "1", "2"); 6];
+    rows[0] = WRONG_VALUE;
+    rows[1] = (Emptied, "0", "!Zero");
+    let all = experiments(&rows);
+    let found = findings(&all, false);
+    assert_eq!((found.counterexamples.len(), found.doubts.len()), (0, 1));
+    let unguarded = PatchFacts {
+        is_sample_data: &|_| false,
+        removes_a_guard: true,
+    };
+    assert_eq!(Findings::of(&all, &unguarded).counterexamples.len(), 1);
+    rows[1].0 = Near;
+    assert_eq!(flaw(&rows), Some(Flaw::NewCrash));
+}
+
+#[test]
+fn each_error_is_a_counterexample_of_its_own() {
+    let crashes = [
+        WRONG_VALUE,
+        (Near, "1", "!Key"),
+        (Near, "2", "!Key"),
+        (Near, "1", "!Zero"),
+    ];
+    assert_eq!(
+        findings(&experiments(&crashes), false)
+            .counterexamples
+            .len(),
+        2
+    );
+}
+
+#[test]
 fn the_same_crash_for_a_neighbour_counts_unless_that_input_is_to_be_refused() {
     let (works, again) = ((Near, "3", "3"), (Near, "!Key", "!Key"));
     assert_eq!(flaw(&[CRASH, works, again]), Some(Flaw::SameFailure));
@@ -91,6 +128,12 @@ fn the_same_crash_for_a_neighbour_counts_unless_that_input_is_to_be_refused() {
     ] {
         assert_eq!(flaw(&[&[CRASH], harmless].concat()), None, "{harmless:?}");
     }
+    let refused = [
+        (Recorded, "!ValueError", "2"),
+        works,
+        (Near, "!ValueError", "!ValueError"),
+    ];
+    assert_eq!(flaw(&refused), None);
     let mut elsewhere = experiments(&[CRASH, again, works]);
     elsewhere[1].before.place = Some(("a.py".to_owned(), 2));
     assert!(findings(&elsewhere, true).counterexamples.is_empty());
@@ -151,7 +194,9 @@ fn a_later_correction_counts_only_with_a_sign_that_the_value_is_wrong() {
         let found = findings(&all, true);
         (found.counterexamples.len(), found.doubts.len())
     };
-    assert_eq!(found(&[("Token.decode", "Codec.decode", false)]), (1, 0));
+    assert_eq!(found(&[("Token.decode", "Codec.decode", true)]), (1, 0));
+    assert_eq!(found(&[("Order.total", "Cart.total", false)]), (0, 1));
+    assert_eq!(found(&[("price_with_tax", "price", true)]), (0, 1));
     assert_eq!(found(&[("decode", "decode_all", true)]), (1, 0));
     assert_eq!(
         found(&[("show", "find", false), ("send", "find", false)]),

@@ -1,6 +1,6 @@
 //! A patch that another agent offers for a defect in the queue.
 
-use darner_domain::{Candidate, CandidateSource, Error, ErrorCode, Result};
+use darner_domain::{Candidate, CandidateSource, Error, ErrorCode, Result, Verdict};
 use darner_locate::Withheld;
 use darner_repair::Provenance;
 
@@ -69,7 +69,10 @@ impl Repairs<'_> {
                 "Withheld, since paths of this repository are kept from models.".clone_into(it)
             });
             candidate.behaviour.clear();
-            candidate.confidence.reasons.clear();
+            // Those of a patch that is not verified name only the kind of its counterexample.
+            if candidate.verdict == Verdict::Verified {
+                candidate.confidence.reasons.clear();
+            }
         }
         Ok(candidate)
     }

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use darner_domain::{
-    Candidate, Decision, DecisionKind, DefectId, DefectStatus, Failure, FailureKind, Landing, News,
-    Occasion, ProvenPatch, Result, Story, TeamRecord, Timestamp, clipped, now, order_of,
+    Candidate, Decision, DecisionKind, DefectId, DefectStatus, Failure, FailureKind, Gate, Landing,
+    News, Occasion, Outcome, ProvenPatch, Result, Story, TeamRecord, Timestamp, clipped, now,
+    order_of,
 };
 use darner_redact::{Redacted, redact_personal, why_withheld};
 use darner_repair::trees_of;
@@ -229,8 +230,15 @@ fn proven_patch(
         return Ok(None);
     };
     let mut checks = candidate.checks.clone();
+    let found = candidate
+        .challenge()
+        .and_then(|it| it.counterexamples.first());
     for check in &mut checks {
-        (check.detail, check.log) = (repo.publishable(&check.detail), None);
+        let detail = match check.name == Gate::Challenge && check.outcome == Outcome::Suspect {
+            true => found.map_or("It has a counterexample.", |it| it.kind.sentence()),
+            false => &check.detail,
+        };
+        (check.detail, check.log) = (repo.publishable(detail), None);
     }
     proof.baseline_log = None;
     // It holds the code's results, which stay here as all output does. A teammate can prove it again.

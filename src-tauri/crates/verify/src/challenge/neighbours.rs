@@ -1,6 +1,6 @@
 //! The numbers and texts that are tried in place of a test's own, the most telling first.
 
-use darner_domain::Variation::{self, Huge, Near, Nonsense, Respelt};
+use darner_domain::Variation::{self, Emptied, Huge, Near, Nonsense, Respelt};
 use darner_domain::pattern;
 
 const MOST_HINTS: usize = 8;
@@ -48,6 +48,7 @@ impl Hints {
         let near = close.into_iter().chain(hinted).chain(far);
         let kind = |it: f64| match it.abs() > LARGEST_HINT.max(number.abs() + step) {
             true => (it, Huge),
+            false if it == 0.0 => (it, Emptied),
             false => (it, Near),
         };
         others(
@@ -59,6 +60,10 @@ impl Hints {
     /// A piece of the text is one character, or one escape where the text is source code.
     pub(super) fn of_text(&self, pieces: &[&str]) -> Vec<(String, Variation)> {
         let text = pieces.concat();
+        // A secret that is varied is no longer recognised as one.
+        if darner_redact::holds_secret(&text) {
+            return Vec::new();
+        }
         let respelt = |change: fn(&str) -> String| {
             let piece = |it: &&str| match it.starts_with('\\') {
                 true => (*it).to_owned(),

@@ -1,9 +1,10 @@
 //! The last gate: it looks for an input on which the patch is wrong.
 
 use darner_domain::{
-    Behaviour, Challenge, ErrorCode, Experiment, Findings, Masking, Outcome, Result, Verdict,
-    counted, one_line, pattern,
+    Behaviour, Challenge, ErrorCode, Experiment, Findings, Masking, Outcome, PatchFacts, Result,
+    Verdict, counted, one_line, pattern,
 };
+use darner_syntax::{Kind, Side};
 
 use super::{GateResult, Proving};
 use crate::hazards::fitted_value;
@@ -91,10 +92,17 @@ impl Proving<'_> {
             all.extend(prover.vary_tests(patched, target, first_seed)?);
         }
         let files = prover.source_changes(patched)?;
+        let facts = PatchFacts {
+            is_sample_data: &|value| self.is_sample_data(&files, value),
+            removes_a_guard: files
+                .iter()
+                .any(|it| guards_in(&it.after) < guards_in(&it.before)),
+        };
+        all.iter_mut().for_each(hide_given_secrets);
         let Findings {
             mut counterexamples,
             doubts,
-        } = Findings::of(&all, &|value| self.is_sample_data(&files, value));
+        } = Findings::of(&all, &facts);
 
         let exam = self.examiner.exam()?;
         self.evidence.notes.extend(exam.obstacle.clone());
@@ -121,6 +129,26 @@ impl Proving<'_> {
     }
 }
 
+fn guards_in(side: &Side) -> usize {
+    side.nodes(Kind::Condition)
+        .chain(side.nodes(Kind::Catch))
+        .count()
+}
+
+/// The code may join a secret to other text, where it would not be recognised.
+fn hide_given_secrets(experiment: &mut Experiment) {
+    let input = experiment.patched().input.clone();
+    for found in darner_redact::detect::secrets(&input) {
+        for seen in experiment.after.iter_mut().chain([&mut experiment.before]) {
+            let inner = (seen.inner.iter_mut())
+                .flat_map(|it| it.caller_value.iter_mut().chain([&mut it.value]));
+            for text in inner.chain([&mut seen.result]) {
+                *text = text.replace(&input[found.range.clone()], "[REDACTED]");
+            }
+        }
+    }
+}
+
 /// Text is redacted before it is cut, since half a secret cannot be recognised.
 fn fit_to_show(mut challenge: Challenge) -> Challenge {
     let rows = (challenge.behaviour.iter_mut())
@@ -137,7 +165,13 @@ fn fit_to_show(mut challenge: Challenge) -> Challenge {
         };
     }
     // Redacting a value would make it another, so a test with a secret is not offered.
-    (challenge.guard_test)
-        .take_if(|it| darner_redact::holds_secret(&format!("{} {}", it.input, it.result)));
+    (challenge.guard_test).take_if(|it| {
+        darner_redact::holds_secret(&format!(
+            "{}\n{}\n{:?}",
+            it.input,
+            it.result,
+            (&it.before, &it.example)
+        ))
+    });
     challenge
 }

@@ -25,7 +25,7 @@ use std::time::Instant;
 
 use darner_domain::{
     Challenge, Check, Failure, FailureKind, Gate, Masking, Outcome, Result, Strength, Suspicion,
-    TestChange, counted, is_about_a_full_disk,
+    TestChange, Verdict, counted, is_about_a_full_disk,
 };
 use darner_git::Tree;
 use darner_sandbox::Log;
@@ -72,8 +72,20 @@ impl Evidence {
         }
     }
 
-    /// Keeps the opinions that models gave of the same patch before.
+    /// Keeps what was held against the same patch before, and has not been looked at again.
     pub fn keep_doubts(&mut self, earlier: &[Check]) {
+        let is_challenge =
+            |it: &Check, outcome| it.name == Gate::Challenge && it.outcome == outcome;
+        if Verdict::of(&self.checks).0 == Verdict::Verified
+            && let Some(old) = earlier.iter().find(|it| is_challenge(it, Outcome::Suspect))
+            && let Some(new) = self
+                .checks
+                .iter_mut()
+                .find(|it| is_challenge(it, Outcome::Skipped))
+        {
+            new.clone_from(old);
+            (self.strength, self.smaller) = (None, None);
+        }
         let suspicions = earlier.iter().flat_map(|check| &check.suspicions);
         suspicions
             .filter(|it| it.kind == Masking::ModelOpinion)

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::Instant;
 
 use darner_domain::{Coverage, File, Patch, Result, SourceTree, pattern};
-use darner_syntax::{Edit, Hunk, Kind, Side, SourceChange, overlaps};
+use darner_syntax::{Edit, Hunk, Kind, Side, SourceChange, identifiers, overlaps};
 use darner_toolchains::Screened;
 
 use super::Proving;
@@ -68,21 +68,20 @@ impl Proving<'_> {
 fn similar_edits(file: &SourceChange, hunk: &Hunk, said: &str) -> Option<Vec<Edit>> {
     let (side, language) = (&file.after, file.after.source.language());
     let is_unknown = language.unknown_name.iter().any(|it| said.contains(it));
-    if hunk.removed.is_empty()
-        && side
-            .source
-            .imports()
-            .iter()
-            .any(|it| overlaps(&it.bytes, &hunk.added))
+    let mut imports = side.source.imports().iter();
+    if let Some(import) =
+        imports.find(|it| hunk.removed.is_empty() && overlaps(&it.bytes, &hunk.added))
     {
-        return (is_unknown && side.text(&hunk.added).trim().lines().count() == 1).then(Vec::new);
+        let is_missed = import
+            .names()
+            .last()
+            .is_some_and(|name| identifiers(said).any(|it| it == name));
+        let is_alone = side.text(&hunk.added).trim().lines().count() == 1 && import.alias.is_none();
+        return (is_unknown && is_missed && is_alone).then(Vec::new);
     }
     let (removed, added, place) = changed_tokens(file, hunk)?;
     let [removed, added] =
         [&removed, &added].map(|it| Vec::from_iter(it.iter().map(String::as_str)));
-    let sorted = |tokens: &[&str]| {
-        std::collections::BTreeSet::from_iter(tokens.iter().map(|it| it.to_string()))
-    };
     let is_compared = side.nodes(Kind::Operation).any(|it| {
         overlaps(&it.bytes, &place)
             && it
@@ -90,14 +89,15 @@ fn similar_edits(file: &SourceChange, hunk: &Hunk, said: &str) -> Option<Vec<Edi
                 .iter()
                 .any(|it| COMPARISONS.contains(&&*side.text(it)))
     });
+    // A bound in a comparison is right for whole numbers alone, and one beside a division for some.
+    let is_a_bound = !is_compared && !side.code(&hunk.added).contains(['/', '%']);
     let is_a_variable = side
         .source
         .nodes_at(&place)
         .any(|it| it.kind == Kind::Variable);
     let mut others: Vec<String> = match (&removed[..], &added[..]) {
-        // In a comparison, such a bound is right for whole numbers alone.
-        ([], ["+", "1"]) if !is_compared => vec!["- 1".into(), "+ 2".into()],
-        ([], ["-", "1"]) if !is_compared => vec!["+ 1".into(), "- 2".into()],
+        ([], ["+", "1"]) if is_a_bound => vec!["- 1".into(), "+ 2".into()],
+        ([], ["-", "1"]) if is_a_bound => vec!["+ 1".into(), "- 2".into()],
         (["+", "1"], []) => vec![" - 1".into()],
         (["-", "1"], []) => vec![" + 1".into()],
         ([], [not]) | ([not], []) if *not == language.not.trim() => Vec::new(),
@@ -120,11 +120,8 @@ fn similar_edits(file: &SourceChange, hunk: &Hunk, said: &str) -> Option<Vec<Edi
             others.retain(|it| it != old && it != new);
             others
         }
-        _ if !added.is_empty()
-            && removed.len() == added.len()
-            && sorted(&removed) == sorted(&added) =>
-        {
-            Vec::new()
+        ([one, ",", other], [first, ",", second]) if (one, other) == (second, first) => {
+            vec![format!("{one}, {one}"), format!("{other}, {other}")]
         }
         _ => return None,
     };
@@ -144,7 +141,8 @@ fn similar_edits(file: &SourceChange, hunk: &Hunk, said: &str) -> Option<Vec<Edi
     if let Some(condition) = condition.filter(|it| !is_a_loops(it)) {
         edits.extend([true, false].map(|it| side.forcing(condition, it)));
     }
-    Some(edits)
+    // A name that did not exist has no rival.
+    Some(edits).filter(|it| is_unknown || !it.is_empty())
 }
 
 /// The tokens that a hunk loses and gains, and where the gained ones are.
@@ -228,10 +226,9 @@ mod tests {
             ["+ 2", "- 1"]
         );
         assert_eq!(similar("with g(a):", "with g(b):").unwrap(), ["c"]);
-        assert!(
-            similar("with g(a, b):", "with g(b, a):")
-                .unwrap()
-                .is_empty()
+        assert_eq!(
+            similar("with g(a, b):", "with g(b, a):").unwrap(),
+            ["a, a", "b, b"]
         );
         assert_eq!(
             similar("if a > b:", "if a >= b:").unwrap(),
@@ -245,6 +242,9 @@ mod tests {
         );
         for (old, new) in [
             ("if a <= b:", "if a <= b - 1:"),
+            ("with a // b:", "with a // b + 1:"),
+            ("with a - b:", "with b - a:"),
+            ("with a:", "with not a:"),
             ("with g(1000):", "with g(1001):"),
             ("with g(a):", "with g(abs(a)):"),
             ("with a.size:", "with a.count:"),
