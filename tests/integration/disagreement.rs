@@ -84,7 +84,7 @@ fn rivals_are_merged_and_told_apart() {
     assert_eq!(zero["merit"]["copies"], 1, "{defect:#}");
     assert_says(
         &crashing["confidence"]["reasons"][0],
-        "`mean([])` now raises ZeroDivisionError",
+        "`mean([])` gave a result before, and now raises ZeroDivisionError",
     );
     let answer =
         |result, of| json!({"result": result, "candidates": [id(of)], "can_be_chosen": true});

@@ -263,8 +263,8 @@ fn line_ends_are_kept_as_the_checkout_has_them() {
 #[test]
 fn a_proof_goes_stale_when_its_defect_gains_a_test() {
     let home = Home::new();
-    let halves = "def share(total, people):\n    return total / (people - 1) / (people - 2)\n";
-    let tests = "from halves import share\n\ndef test_one():\n    share(6, 1)\n\ndef test_two():\n    share(6, 2)\n";
+    let halves = "def share(total, people):\n    return total / (people - 1) / (total - 41 * 43 * people + 1)\n";
+    let tests = "from halves import share\n\ndef test_one():\n    share(6, 1)\n\ndef test_two():\n    share(3525, 2)\n";
     let project = home.project(
         "halves",
         &[("halves.py", halves), ("test_halves.py", tests)],
@@ -278,13 +278,17 @@ fn a_proof_goes_stale_when_its_defect_gains_a_test() {
     );
     let one = logs.path.join("one.log").display().to_string();
     let partial = project.verify(
-        &[("halves.py", "(people - 1)", "people")],
+        &[("halves.py", "(people - 1)", "max(people - 1, 1)")],
         &["--from", &one],
     );
     assert_eq!(partial["verdict"], "verified", "{partial:#}");
 
     project.verify(
-        &[("halves.py", "(people - 1) / (people - 2)", "people")],
+        &[(
+            "halves.py",
+            "(people - 1) / (total - 41 * 43 * people + 1)",
+            "max(people, 1)",
+        )],
         &[],
     );
     let shown = project.json(&["show", id(&partial)]);

@@ -97,9 +97,9 @@ fn samples_are_clustered_and_ranked_and_can_be_replayed_offline() {
 
     assert_eq!(
         (&defect["spend"]["calls"], &defect["spend"]["tokens"]),
-        (&json!(12), &json!(1440))
+        (&json!(11), &json!(1320))
     );
-    assert!((defect["spend"]["cost"].as_f64().unwrap() - 2.4).abs() < 1e-9);
+    assert!((defect["spend"]["cost"].as_f64().unwrap() - 2.2).abs() < 1e-9);
     let calls = project.json(&["calls", id(&defect)]);
     for log in [
         id(&calls["calls"][0]),

@@ -3,7 +3,7 @@
 use darner_domain::{
     DefectRecord, ErrorCode, Exam, FailureKind, Result, Role, Stage, content_id, pattern,
 };
-use darner_models::{Models, Session};
+use darner_models::Models;
 use darner_propose::Assistant;
 use darner_repair::ExampleWriter;
 use darner_verify::{Examiner, Prover, Target};
@@ -128,7 +128,7 @@ impl DefectExaminer<'_> {
             }
         };
         let ledger = engine.ledger(&repo.settings, &journal.id, &defect.id);
-        let assistant = models.map(|it| Assistant(Session::new(it, &ledger, journal.cancel())));
+        let assistant = models.map(|it| ledger.consult(it, journal.cancel()));
         let Some(assistant) = assistant.filter(Assistant::can_write_examples) else {
             return Ok(None);
         };

@@ -33,6 +33,10 @@ is_contained: boolean,
  */
 is_pinned: boolean, 
 /**
+ * It crashes for an input that may have no right result. Its first doubt says which.
+ */
+loses_a_result: boolean, 
+/**
  * What speaks against it without being a counterexample.
  */
 doubts: Array<string>, };

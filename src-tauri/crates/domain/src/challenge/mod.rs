@@ -35,6 +35,8 @@ pub struct Challenge {
     pub is_contained: bool,
     /// It corrects a token or two, and the tests refuse each similar edit.
     pub is_pinned: bool,
+    /// It crashes for an input that may have no right result. Its first doubt says which.
+    pub loses_a_result: bool,
     /// What speaks against it without being a counterexample.
     pub doubts: Vec<String>,
 }

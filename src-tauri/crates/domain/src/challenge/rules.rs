@@ -14,7 +14,6 @@ const OUT_OF_ROOM: [&str; 4] = ["Memory", "Overflow", "Recursion", "RangeError"]
 const BAD_INPUT: [&str; 7] = [
     "Value", "Format", "Argument", "Parse", "Decode", "Syntax", "DateTime",
 ];
-const NO_RESULT: &str = "One input no longer has a result:";
 const FEWEST_RESULTS: usize = 5;
 
 /// What the rules need to know of the patch's text.
@@ -27,9 +26,11 @@ pub struct PatchFacts<'a> {
 
 #[derive(Debug, Default)]
 pub struct Findings {
-    /// At most one for each kind of flaw, function and error.
+    /// At most one for each id.
     pub counterexamples: Vec<Counterexample>,
     pub doubts: Vec<String>,
+    /// The doubt about a new crash that may be right.
+    pub lost_result: Option<String>,
 }
 
 struct Rules<'a> {
@@ -67,9 +68,10 @@ impl Rules<'_> {
         let (flaw, expected) = match it.variation {
             Variation::OtherType => return,
             _ if self.is_a_new_crash(it) && self.may_have_no_right_result(it) => {
-                let is_told = self.found.doubts.iter().any(|it| it.starts_with(NO_RESULT));
-                let doubt = format!("{NO_RESULT} `{}` now {}.", it.call(), after.result);
-                return self.found.doubts.extend((!is_told).then_some(doubt));
+                let call = it.call();
+                let told = || format!("`{call}` gave a result before, and now {}.", after.result);
+                self.found.lost_result.get_or_insert_with(told);
+                return;
             }
             _ if self.is_a_new_crash(it) => (Flaw::NewCrash, as_before()),
             _ if self.is_a_lost_refusal(it) => (Flaw::SameFailure, as_before()),
@@ -84,14 +86,12 @@ impl Rules<'_> {
             ),
             _ => return,
         };
-        let error = if after.returns() { "" } else { &after.gist };
-        self.add(
-            flaw,
-            &format!("{} {error}", it.function),
-            it.call(),
-            expected,
-            &after.result,
-        );
+        // A call and a copy of its test must give one id, though they name the function differently.
+        let subject = match &after.place {
+            Some((file, _)) => format!("{} in {}", after.gist, crate::file_name(file)),
+            None => it.function.clone(),
+        };
+        self.add(flaw, &subject, it.call(), expected, &after.result);
     }
 
     /// Those of one `kind` and `subject` have one id, so a person who lifts one lifts all.

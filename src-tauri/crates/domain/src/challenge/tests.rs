@@ -89,7 +89,7 @@ fn a_base_that_is_wrong_throughout_does_not_vouch_for_an_empty_input() {
     rows[1] = (Emptied, "0", "!Zero");
     let all = experiments(&rows);
     let found = findings(&all, false);
-    assert_eq!((found.counterexamples.len(), found.doubts.len()), (0, 1));
+    assert!(found.counterexamples.is_empty() && found.lost_result.is_some());
     let unguarded = PatchFacts {
         is_sample_data: &|_| false,
         removes_a_guard: true,

@@ -62,6 +62,7 @@ fn standing(tried: &Tried) -> impl Ord + use<> {
         Reverse(tried.evidence.also_passing.len()),
         merit.is_demoted,
         tried.confidence(),
+        (tried.evidence.challenge.as_ref()).is_some_and(|it| it.loses_a_result),
         // The bits of a float that is not negative are in its order.
         Reverse(merit.score.map(f64::to_bits)),
     )

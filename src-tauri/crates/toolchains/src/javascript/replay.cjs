@@ -8,7 +8,15 @@ const { join } = require("node:path");
 const { clearTimeout, setTimeout } = require("node:timers");
 const { pathToFileURL } = require("node:url");
 const { Script, createContext } = require("node:vm");
-const { MOST_PARTS, decode, encode, gist, isName, isPlain, spell } = require("./values.cjs");
+const {
+  MOST_PARTS,
+  decode,
+  encode,
+  gist,
+  isName,
+  isPlain,
+  spell,
+} = require("./values.cjs");
 
 // In milliseconds. Later hangs get less, so that they do not use up the run.
 const [PATIENCE, SHORT_PATIENCE, PATIENT_HANGS] = [600, 40, 2];
@@ -29,22 +37,40 @@ class Overdue extends Error {
 
 /** The errors that code made with `new`. The engine makes its own without these globals. */
 const madeOnPurpose = new WeakSet();
-const ENGINE_ERRORS = ["TypeError", "RangeError", "ReferenceError", "SyntaxError", "URIError"];
+const ENGINE_ERRORS = [
+  "TypeError",
+  "RangeError",
+  "ReferenceError",
+  "SyntaxError",
+  "URIError",
+];
 for (const name of ENGINE_ERRORS) {
-  const marked = (/** @type {object} */ error) => (madeOnPurpose.add(error), error);
+  const marked = (/** @type {object} */ error) => (
+    madeOnPurpose.add(error),
+    error
+  );
   const traps = {
-    apply: (/** @type {any} */ kind, /** @type {any} */ _, /** @type {any[]} */ given) =>
-      marked(kind(...given)),
+    apply: (
+      /** @type {any} */ kind,
+      /** @type {any} */ _,
+      /** @type {any[]} */ given,
+    ) => marked(kind(...given)),
     construct: (/** @type {any[]} */ ...parts) =>
       marked(Reflect.construct(parts[0], parts[1], parts[2])),
   };
-  Reflect.set(globalThis, name, new Proxy(Reflect.get(globalThis, name), traps));
+  Reflect.set(
+    globalThis,
+    name,
+    new Proxy(Reflect.get(globalThis, name), traps),
+  );
 }
 
 /** Its innermost line in the project, and whether code threw it on purpose. @param {Error} error */
 function originOf(error) {
   const frames = [...String(error.stack).matchAll(/(\/[^\s():]+):(\d+):\d+/g)];
-  const own = frames.find(([, file]) => file.includes(request.root) && !/node_modules/.test(file));
+  const own = frames.find(
+    ([, file]) => file.includes(request.root) && !/node_modules/.test(file),
+  );
   return {
     place: own ? [own[1], Number(own[2])] : null,
     is_refusal: madeOnPurpose.has(error) || !ENGINE_ERRORS.includes(error.name),
@@ -62,7 +88,9 @@ function limited(timeout, work) {
   } catch (/** @type {any} */ error) {
     if (error?.code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
     const { user, system } = process.cpuUsage(started);
-    throw Object.assign(new Overdue(), { isBusy: (user + system) / 1000 > PATIENCE / 6 });
+    throw Object.assign(new Overdue(), {
+      isBusy: (user + system) / 1000 > PATIENCE / 6,
+    });
   }
 }
 
@@ -90,7 +118,9 @@ class Trial {
     this.isClass = steps.length > 1 || /^class\b/.test(this.maker.toString());
     this.imports = [[file, isDefault ? outer : `{ ${outer} }`]];
     this.name = name;
-    this.variable = /^[A-Z]\w*$/.test(name) ? name[0].toLowerCase() + name.slice(1) : "subject";
+    this.variable = /^[A-Z]\w*$/.test(name)
+      ? name[0].toLowerCase() + name.slice(1)
+      : "subject";
     /** @type {any} */
     this.receiver = undefined;
     this.setup = steps.slice(0, -1).map((step) => {
@@ -102,21 +132,28 @@ class Trial {
     this.last = steps[steps.length - 1];
     /** @type {unknown[]} */
     this.given = decode(this.last.arguments);
-    this.variables = this.given.map((it, n) => (it instanceof Object ? `argument${n + 1}` : ""));
+    this.variables = this.given.map((it, n) =>
+      it instanceof Object ? `argument${n + 1}` : "",
+    );
     this.verb = "returns";
     this.form = ["", ""];
   }
 
   /** @param {Step} step @param {unknown[]} given */
   perform({ method, is_property }, given) {
-    if (method) return is_property ? this.receiver[method] : this.receiver[method](...given);
+    if (method)
+      return is_property
+        ? this.receiver[method]
+        : this.receiver[method](...given);
     if (this.isClass) return Reflect.construct(this.maker, given);
     return this.maker.apply(this.owner, given);
   }
 
   /** @param {Step} step @param {string[]} variables */
   spelt({ method, is_property, arguments: given }, variables = []) {
-    const callee = method ? `${this.variable}.${method}` : (this.isClass ? "new " : "") + this.name;
+    const callee = method
+      ? `${this.variable}.${method}`
+      : (this.isClass ? "new " : "") + this.name;
     const passed = given.map((datum, n) => variables[n] || written(datum));
     return is_property ? callee : `${callee}(${passed.join(", ")})`;
   }
@@ -124,10 +161,13 @@ class Trial {
   /** What the call may change, by the expression that reads it. @returns {Map<string, unknown>} */
   state() {
     const state = new Map();
-    this.variables.forEach((name, n) => name && state.set(name, encode(this.given[n])));
+    this.variables.forEach(
+      (name, n) => name && state.set(name, encode(this.given[n])),
+    );
     for (const [name, value] of Object.entries(this.receiver ?? {})) {
       try {
-        if (isName(name) && name[0] !== "_") state.set(`${this.variable}.${name}`, encode(value));
+        if (isName(name) && name[0] !== "_")
+          state.set(`${this.variable}.${name}`, encode(value));
       } catch {
         // A field that cannot be written down is left out.
       }
@@ -156,8 +196,13 @@ class Trial {
         return items;
       });
     }
-    const isInstance = typeof result === "object" && result !== null && !isPlain(result);
-    if (isInstance && String(result) === "[object Object]" && Object.keys(result).length > 0) {
+    const isInstance =
+      typeof result === "object" && result !== null && !isPlain(result);
+    if (
+      isInstance &&
+      String(result) === "[object Object]" &&
+      Object.keys(result).length > 0
+    ) {
       this.wrap(`returns a ${result.constructor?.name} of`, "{ ...(", ") }");
       return { ...result };
     }
@@ -184,7 +229,10 @@ class Trial {
     const value = written(datum);
     const after = [...this.state()];
     const changes = after
-      .filter(([name, now]) => JSON.stringify(now) !== JSON.stringify(before.get(name)))
+      .filter(
+        ([name, now]) =>
+          JSON.stringify(now) !== JSON.stringify(before.get(name)),
+      )
       .map(([name, now]) => [name.replace(/^argument/, "$& "), written(now)])
       .map(([name, now]) => `, and leaves ${name} as ${now}`);
     const held = this.variables.flatMap((name, n) =>
@@ -195,12 +243,20 @@ class Trial {
       ...origin,
       input,
       ending: raises ? "raises" : "returns",
-      result: (raises ? `throws ${result}` : `${this.verb} ${value}`) + changes.join(""),
+      result:
+        (raises ? `throws ${result}` : `${this.verb} ${value}`) +
+        changes.join(""),
       gist: gist(datum),
       state: gist(after),
-      changes_an_argument: changes.some((it) => it.startsWith(", and leaves argument ")),
+      changes_an_argument: changes.some((it) =>
+        it.startsWith(", and leaves argument "),
+      ),
       printed: printed.slice(0, MOST_PARTS),
-      example: { ...example, setup: this.setup, call: this.form.join(this.spelt(this.last)) },
+      example: {
+        ...example,
+        setup: this.setup,
+        call: this.form.join(this.spelt(this.last)),
+      },
       with_state: {
         ...example,
         setup: [...this.setup, ...held],
@@ -215,21 +271,30 @@ class Trial {
 function compiled(path) {
   const load = createRequire(path);
   const typescript = load("typescript");
-  const compilerOptions = { module: "commonjs", target: "es2022", esModuleInterop: true };
+  const compilerOptions = {
+    module: "commonjs",
+    target: "es2022",
+    esModuleInterop: true,
+  };
   const original = load.extensions[".js"];
   /** @param {any} module @param {string} fileName */
   const compile = (module, fileName) => {
     if (fileName.includes("/node_modules/")) return original(module, fileName);
     const source = readFileSync(fileName, "utf8");
-    const { outputText } = typescript.transpileModule(source, { compilerOptions, fileName });
+    const { outputText } = typescript.transpileModule(source, {
+      compilerOptions,
+      fileName,
+    });
     return module._compile(outputText, fileName);
   };
-  for (const extension of [".js", ".ts", ".cts"]) load.extensions[extension] = compile;
+  for (const extension of [".js", ".ts", ".cts"])
+    load.extensions[extension] = compile;
   return load(path);
 }
 
 /** @param {string} path */
-const load = (path) => import(pathToFileURL(path).href).catch(() => compiled(path));
+const load = (path) =>
+  import(pathToFileURL(path).href).catch(() => compiled(path));
 
 /** @param {Input} input @param {Promise<unknown>} loading @param {number} patience */
 async function observe(input, loading, patience) {
@@ -252,7 +317,8 @@ async function main() {
   const modules = new Map();
   let hangs = 0;
   for (const [index, input] of request.inputs) {
-    if (!modules.has(input.file)) modules.set(input.file, load(join(request.root, input.file)));
+    if (!modules.has(input.file))
+      modules.set(input.file, load(join(request.root, input.file)));
     const patience = hangs < PATIENT_HANGS ? PATIENCE : SHORT_PATIENCE;
     const seen = await observe(input, modules.get(input.file), patience);
     hangs += Number(seen.ending === "hangs" || seen.ending === "slow");

@@ -14,6 +14,8 @@ pattern!(
     GOT = r"(?m)but was: ?<?(?<a>.*?)>?$|^\s*left: (?<b>.*)\n\s*right: (?<other>.*)|^\s*(?:Received|actual *): (?<c>.*)|^assert (?<g>\S+) is \S+$|^(?:AssertionError: )?(?:assert )?(?<d>[^`\n]+?) (?:==|!==?) [^`\n]+$|(?:\bgot:?|\) =) (?<e>.+?)(?:[,;]? (?:want|expected)\b.*)?$|^expected (?<f>.+?) to "
 );
 
+const NO_VALUE: &str = "fails the check:";
+
 /// The tests and the product of one tree.
 pub(super) struct Reader<'a> {
     pub(super) tree: &'a Tree,
@@ -22,6 +24,11 @@ pub(super) struct Reader<'a> {
 
 pub(super) fn is_a_missing_refusal(failure: &Failure) -> bool {
     NOT_REFUSED.is_match(&failure.headline())
+}
+
+/// False if the test only said that it failed, which it may do for any reason.
+pub(super) fn tells_what_happened(seen: &Observation) -> bool {
+    !seen.result.starts_with(NO_VALUE)
 }
 
 impl Reader<'_> {
@@ -109,7 +116,7 @@ fn got(failure: &Failure, code: &str) -> String {
     // Such a message quotes the check, and no value.
     match value.filter(|it| !it.starts_with("not ")) {
         Some(value) => format!("gives {value}"),
-        None => format!("fails the check: {}", one_line(&failure.headline())),
+        None => format!("{NO_VALUE} {}", one_line(&failure.headline())),
     }
 }
 

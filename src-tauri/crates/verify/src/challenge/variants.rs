@@ -14,7 +14,7 @@ use darner_syntax::{encloses, identifiers};
 use super::extra_tests::{ExtraRun, ExtraTest, TestSite};
 use super::literals::{Literal, Value, inputs_in};
 use super::neighbours::Hints;
-use super::outcome::{Reader, is_a_missing_refusal};
+use super::outcome::{Reader, is_a_missing_refusal, tells_what_happened};
 use super::reach;
 use crate::{Prover, Target};
 
@@ -81,6 +81,17 @@ impl Prover {
             has_run
                 .then(|| reader.observation(failure, &tests[number].code, variant.wants_a_refusal))
         };
+        // Copies may share a file or a port, and so crash each other.
+        let is_a_new_crash = |number: &usize| {
+            observe(&after, *number).is_some_and(|it| it.crashes())
+                && observe(&before, *number).is_some_and(|it| it.returns())
+        };
+        if let Some(number) = (0..tests.len()).find(is_a_new_crash) {
+            let alone = self.run_extra_tests(patched, &tests, &[number])?;
+            if !observe(&alone, number).is_some_and(|it| it.crashes()) {
+                return Ok(Vec::new());
+            }
+        }
         let mut experiments = Vec::new();
         for (number, variant) in about.iter().enumerate() {
             let control = variant.control;
@@ -100,13 +111,18 @@ impl Prover {
                 false => observe(&after, number),
             };
             let input = variant.input.clone();
-            experiments.extend(old.zip(new).map(|(before, after)| Experiment {
-                function: variant.function.clone(),
-                seed: first_seed + control,
-                variation: variant.kind,
-                slot: variant.slot.clone(),
-                before,
-                after: vec![Observation { input, ..after }],
+            experiments.extend(old.zip(new).map(|(before, after)| {
+                Experiment {
+                    function: variant.function.clone(),
+                    seed: first_seed + control,
+                    variation: variant.kind,
+                    slot: variant
+                        .slot
+                        .clone()
+                        .filter(|_| tells_what_happened(&before)),
+                    before,
+                    after: vec![Observation { input, ..after }],
+                }
             }));
         }
         experiments.sort_by_key(|it| it.patched().input.len());

@@ -102,6 +102,7 @@ impl Proving<'_> {
         let Findings {
             mut counterexamples,
             doubts,
+            lost_result,
         } = Findings::of(&all, &facts);
 
         let exam = self.examiner.exam()?;
@@ -123,7 +124,8 @@ impl Proving<'_> {
             counterexamples,
             examples: examined.held,
             guard_test,
-            doubts,
+            loses_a_result: lost_result.is_some(),
+            doubts: lost_result.into_iter().chain(doubts).collect(),
             ..Challenge::of(&all)
         })
     }

@@ -1,0 +1,2 @@
+export { pad, truncate, wrap } from './text.js';
+export { Table } from './table.js';

@@ -1,0 +1,4 @@
+from .document import Invoice, Line
+from .money import Money
+
+__all__ = ["Invoice", "Line", "Money"]

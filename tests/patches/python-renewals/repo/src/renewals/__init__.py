@@ -1,0 +1,1 @@
+"""Renewal dates for subscriptions."""
