@@ -39,7 +39,8 @@ fn a_counterexample_is_lifted_and_the_examples_become_tests() {
     window.click("[name=lift]");
     window.sees(".confidence", "High confidence");
     window.sees_no(".counterexample");
-    window.click(".section[aria-label='What behaves differently'] summary");
+    let unfold = "document.querySelector('[name=add-examples]').closest('details').open = true";
+    window.evaluate(unfold, serde_json::json!([]));
     window.photograph("confidence");
     window.click("[name=add-examples]");
     window.sees(".candidates [aria-current=true]", "with 4 regression tests");

@@ -201,6 +201,8 @@ pub fn rank(candidates: &mut [Candidate]) {
             is_claim,
             // What a person asked for keeps its place.
             match candidate.merit.revises {
+                // What a smaller version lacks may be needed, and only untested.
+                _ if candidate.origin.contains(PART_OF) => Level::Low,
                 Some(_) => Level::High,
                 None => candidate.confidence.level,
             },
