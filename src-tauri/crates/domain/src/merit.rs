@@ -27,7 +27,7 @@ pub struct Merit {
     pub is_chosen: bool,
     /// A patch from another source behaves alike, and was merged into it.
     pub is_seconded: bool,
-    /// For a template's patch, how many edits its search tried.
+    /// For a template's patch, how many edits were thought likelier.
     pub blind_edits: u32,
 }
 

@@ -8,7 +8,7 @@ use crate::{CandidateSource, Merit, Verdict, counted};
 
 /// Fewer of a model's tests than this say too little.
 const FEWEST_EXAMPLES: usize = 4;
-/// Among so many blind edits, one may well pass by luck.
+/// After so many blind edits, one may well pass by luck.
 const MANY_BLIND_EDITS: u32 = 100;
 
 /// Ordered from the best to the worst.
@@ -95,7 +95,7 @@ impl Confidence {
         doubts.extend(those([(
             merit.blind_edits >= MANY_BLIND_EDITS,
             format!(
-                "It was found by trial, among {} small edits.",
+                "It was found by trial, after {} other small edits.",
                 merit.blind_edits
             ),
         )]));

@@ -14,12 +14,6 @@ const MOST_KEPT_OF_A_VERDICT: usize = 5;
 /// The candidates worth keeping, best first. The others are only attempts, for the metrics.
 pub(crate) fn rank(search: CandidateSearch<'_>) -> Result<(Vec<Tried>, Vec<Attempt>, Search)> {
     let mut tried = search.take_tried();
-    let blind_edits = search.figures().screened;
-    for Tried { provenance, .. } in &mut tried {
-        if provenance.is_a_guess() {
-            provenance.merit.blind_edits = provenance.merit.blind_edits.max(blind_edits);
-        }
-    }
     tried.sort_by_key(standing);
     search.unless_cancelled(search.compare_behaviour(&mut tried))?;
     let attempts = attempts(&search, &tried)?;

@@ -10,6 +10,7 @@ use parking_lot::{Condvar, Mutex};
 
 use super::scheduler::{Numbered, Scheduler, Task};
 use crate::search::CandidateSearch;
+use crate::tried::Provenance;
 
 const MOST_WORKERS: usize = 8;
 /// When nothing is verified, so that the person sees how the nearest misses fail.
@@ -150,7 +151,9 @@ impl<'a> Screening<'a> {
         if !self.search.is_unseen(&patched)? {
             return Ok(false);
         }
-        let tried = self.search.prove(proposal.into(), patched)?;
+        let mut provenance = Provenance::from(proposal);
+        provenance.merit.blind_edits = u32::try_from(order).unwrap_or(u32::MAX);
+        let tried = self.search.prove(provenance, patched)?;
         self.screener.learn(&tried.evidence.checks);
         let is_verified = tried.verdict() == Verdict::Verified;
         self.search.keep(order, tried);
