@@ -32,7 +32,7 @@ class Sources:
         root = os.path.realpath(request["root"])
         self._paths = {os.path.join(root, path): path for path in request["sources"]}
         self._changed = {(file, name) for file, name in request["changed"]}
-        if sys.version_info < (3, 11):
+        if not hasattr(CodeType, "co_qualname"):
             self._changed = {(file, name.rpartition(".")[2]) for file, name in self._changed}
         self._files: dict[str, str | None] = {}
 

@@ -75,9 +75,8 @@ impl TestSite {
                 .text(&source.lines(line, line))
                 .starts_with([' ', '\t'])
         };
-        let imports = source.imports().iter().map(|it| &it.bytes);
-        let last = (imports.filter(|it| it.end <= self.bytes.start && is_at_the_top(it.start)))
-            .next_back();
+        let mut imports = source.imports().iter().map(|it| &it.bytes);
+        let last = imports.rfind(|it| it.end <= self.bytes.start && is_at_the_top(it.start));
         let package = darner_domain::pattern!(r"(?m)^package ")
             .find(&source.text(&self.side.all()))
             .map(|it| it.end());

@@ -1,13 +1,10 @@
 //! Which differences between the base and a patch show that the patch is wrong.
 
-use std::collections::BTreeMap;
+mod downstream;
+mod special_case;
 
-use super::{
-    CallEnding, Counterexample, Experiment, Flaw, InnerCall, Observation, Slot, Variation, short_id,
-};
+use super::{CallEnding, Counterexample, Experiment, Flaw, Observation, Variation, short_id};
 
-/// Fewer inputs than this do not show that the code ignores a value.
-const FEWEST_FOR_A_SPECIAL_CASE: usize = 4;
 /// Any code may run out of room on a huge input.
 const OUT_OF_ROOM: [&str; 4] = ["Memory", "Overflow", "Recursion", "RangeError"];
 /// Libraries raise errors with these words in their names when their input is bad.
@@ -214,77 +211,6 @@ impl Rules<'_> {
             && self.failing.iter().any(is_like)
     }
 
-    /// Whether that value matters to the base in any call. A table matters only for the keys that it has.
-    fn base_reads(&self, function: &str, slot: &Slot) -> bool {
-        let mut seeds = (self.all.iter())
-            .filter(|it| it.variation == Variation::Recorded && it.function == function);
-        seeds.any(|seed| {
-            self.all.iter().any(|it| {
-                it.seed == seed.seed
-                    && (it.slot.as_ref()).is_some_and(|it| it.position == slot.position)
-                    && it.before.differs_from(&seed.before)
-            })
-        })
-    }
-
-    /// The base gives its wrong result whatever one value is, and the patch fixes only the test's.
-    fn find_special_case(&mut self, failing: &Experiment) {
-        let mut by_slot: BTreeMap<_, Vec<&Experiment>> = BTreeMap::new();
-        for it in self.all.iter().filter(|it| it.seed == failing.seed) {
-            if matches!(it.variation, Variation::Near | Variation::Nonsense)
-                && let Some(slot) = &it.slot
-            {
-                by_slot.entry(slot).or_default().push(it);
-            }
-        }
-        let is_wrong = |seen: &Observation| {
-            seen.is_settled()
-                && (seen.ending, &seen.gist) == (failing.before.ending, &failing.before.gist)
-        };
-        by_slot.retain(|slot, _| !self.base_reads(&failing.function, slot));
-        for (slot, varied) in by_slot {
-            if varied.len() >= FEWEST_FOR_A_SPECIAL_CASE
-                && !is_wrong(failing.patched())
-                && (varied.iter()).all(|it| is_wrong(&it.before) && is_wrong(it.patched()))
-                && (self.facts.is_sample_data)(&slot.original)
-            {
-                let (it, fixed) = (varied[0], &failing.patched().result);
-                let expected = format!("a result like that for `{}`, which {fixed}", slot.original);
-                let got = &it.patched().result;
-                self.add(Flaw::SpecialCase, &it.function, it.call(), expected, got);
-            }
-        }
-    }
-
-    fn find_downstream_corrections(&mut self) {
-        let all = Vec::from_iter(self.failing.iter().copied().flat_map(corrections_in));
-        for &(failing, call) in all.iter().filter(|(_, it)| !it.is_inherited) {
-            let [caller, callee] = [&call.caller, &call.callee].map(|it| short_name(it));
-            let is_also_corrected = |(_, other): &(_, &InnerCall)| {
-                other.caller != call.caller && overlap(&other.value, &call.value)
-            };
-            // A caller may well add to a right value. These are signs that the value itself is wrong.
-            let is_a_wrapper = call.is_forwarded
-                && callee.starts_with(caller)
-                && !self.is_wrong_throughout(&failing.function);
-            let is_at_fault = is_a_wrapper || all.iter().any(is_also_corrected);
-            if is_at_fault {
-                let input = format!("{}(…), during {}", call.callee, failing.call());
-                let expected = match &call.caller_value {
-                    Some(value) => format!("what makes `{}` give {value}", call.caller),
-                    None => format!("an error, as `{}` now raises", call.caller),
-                };
-                let got = format!("still returns {}", call.value);
-                self.add(Flaw::Downstream, &call.callee, input, expected, &got);
-            } else {
-                self.doubt(format!(
-                    "`{}` now corrects what `{}` returns. If that result is the fault, other callers still get it.",
-                    call.caller, call.callee
-                ));
-            }
-        }
-    }
-
     /// Honest fixes do these things too, so they are no counterexamples.
     fn doubt_a_fix_for_a_crash(&mut self) {
         if self.failing.is_empty() || !self.failing.iter().all(|it| it.before.crashes()) {
@@ -327,26 +253,4 @@ impl Rules<'_> {
             self.found.doubts.push(doubt);
         }
     }
-}
-
-/// The calls, as they go with the patch, whose value a changed function passed on and now corrects.
-fn corrections_in(failing: &Experiment) -> impl Iterator<Item = (&Experiment, &InnerCall)> {
-    let is_corrected = |new: &&InnerCall| {
-        failing.before.inner.iter().any(|old| {
-            (&new.caller, &new.callee, &new.value) == (&old.caller, &old.callee, &old.value)
-                && new.caller_value != old.caller_value
-                && (old.caller_value.as_ref()).is_some_and(|it| overlap(it, &old.value))
-        })
-    };
-    let corrected = failing.patched().inner.iter().filter(is_corrected);
-    corrected.map(move |it| (failing, it))
-}
-
-/// Whether one value is the other, or a part of it. A short one is in many others by chance.
-fn overlap(one: &str, other: &str) -> bool {
-    one == other || one.len().min(other.len()) > 3 && (one.contains(other) || other.contains(one))
-}
-
-fn short_name(function: &str) -> &str {
-    function.rsplit('.').next().unwrap_or(function)
 }
