@@ -37,6 +37,6 @@ is_chosen: boolean,
  */
 is_seconded: boolean, 
 /**
- * For a template's patch, how many edits its search tried.
+ * For a template's patch, how many edits were thought likelier.
  */
 blind_edits: number, };
