@@ -58,6 +58,10 @@ def test_shares(till):
     project.json(&["allow", "--reset"]);
     verify(&unguarded);
 
+    // The code's results stay on this machine.
+    let shared = json!(crate::team::records(&project)).to_string();
+    assert!(shared.contains("It adds a crash.") && !shared.contains("ZeroDivisionError"));
+
     let right = verify(&[divisor]);
     assert_survives(&right, "high");
     assert_eq!(
@@ -72,6 +76,13 @@ def test_shares(till):
         "verified",
         "",
     );
+    // That says nothing about another input with the same error.
+    let other = (
+        "shop.py",
+        "(people + 1)",
+        "people * (people - 1) // (people - 1)",
+    );
+    assert_stopped(&verify(&[other]), "new_crash");
     assert_eq!(
         project.error(&["examples", id(&right), "--wrong", example])["code"],
         "bad_input"

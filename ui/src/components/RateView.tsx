@@ -1,7 +1,5 @@
 import "./table.css";
 
-import type { ReactNode } from "react";
-
 import type { Rate, Wait } from "../api/generated";
 import { duration, percent } from "../text/format";
 
@@ -36,38 +34,5 @@ export function WaitView({ of: { of, median, p90 } }: { of: Wait }) {
         median of {of}; 9 in 10 within {duration(p90)}
       </span>
     </span>
-  );
-}
-
-/** Each row starts with its name. */
-export function Table({
-  headings,
-  rows,
-}: {
-  headings: string[];
-  rows: [string, ...ReactNode[]][];
-}) {
-  return (
-    <div className="card">
-      <table className="table">
-        <thead>
-          <tr>
-            {headings.map((heading) => (
-              <th key={heading}>{heading}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map(([name, ...cells]) => (
-            <tr key={name}>
-              <th scope="row">{name}</th>
-              {cells.map((cell, column) => (
-                <td key={column}>{cell}</td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </div>
   );
 }

@@ -130,6 +130,10 @@ impl Candidate {
         self.proof.as_ref()?.challenge.as_ref()
     }
 
+    pub fn counterexamples(&self) -> &[crate::Counterexample] {
+        self.challenge().map_or(&[], |it| &it.counterexamples)
+    }
+
     /// Sets what follows from its proof and its rivals. `all` are the defect's candidates.
     pub fn weigh(&mut self, all: &[Self]) {
         self.confidence = Confidence::of(&Grounds {

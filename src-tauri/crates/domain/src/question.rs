@@ -22,7 +22,7 @@ pub struct Example {
 }
 
 /// What one patch does on an input that tells it from a rival.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct Behaviour {
     /// The base on which it was seen.
     pub base_tree: String,

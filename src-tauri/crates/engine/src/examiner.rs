@@ -53,6 +53,11 @@ impl Examiner for DefectExaminer<'_> {
         let exam = known.take().map_or_else(|| self.stored_or_written(), Ok)?;
         Ok(known.insert(exam).clone())
     }
+
+    fn lifted(&self) -> Result<Vec<String>> {
+        let store = &self.bench.journal.engine.store;
+        Ok(store.exam(&self.bench.defect.id)?.lifted)
+    }
 }
 
 impl DefectExaminer<'_> {

@@ -106,7 +106,7 @@ impl DefectHistory {
     ) -> Result<()> {
         let id = tried.id(prover, defect_id)?;
         for known in self.candidates.iter().filter(|it| it.id == id) {
-            tried.evidence.keep_doubts(&known.checks);
+            tried.evidence.keep_doubts(&known.checks, known.challenge());
         }
         if let Some(finding) = self.finding.as_ref().filter(|it| it.is_in_doubt())
             && tried.verdict() == Verdict::Verified

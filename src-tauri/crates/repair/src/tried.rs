@@ -213,7 +213,7 @@ impl Tried {
             provenance: self.provenance.clone(),
             patched: Some(patched),
         };
-        again.evidence.keep_doubts(&self.evidence.checks);
+        (again.evidence).keep_doubts(&self.evidence.checks, self.evidence.challenge.as_ref());
         again.take_transcript_of(self);
         Ok(Some(again))
     }

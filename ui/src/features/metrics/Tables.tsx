@@ -1,5 +1,6 @@
 import type { Dimension, Metrics, Rate, Route } from "../../api/generated";
-import { RateView, Table } from "../../components/RateView";
+import { RateView } from "../../components/RateView";
+import { Table } from "../../components/Table";
 import { Section } from "../../components/Section";
 import { DIMENSIONS, LEVELS, OBJECTIONS, ROUTES } from "../../text/words";
 import { Behind } from "./Lead";

@@ -6,6 +6,7 @@ import { Button } from "../../components/Button";
 import { Fact, Facts } from "../../components/Facts";
 import { Notice } from "../../components/Notice";
 import { Disclosure, Section } from "../../components/Section";
+import { Table } from "../../components/Table";
 import { count } from "../../text/format";
 import { FLAWS, LEVELS } from "../../text/words";
 import { claimantOf, isOpen } from "./standing";
@@ -57,6 +58,17 @@ export function ConfidenceView(props: Props) {
               <Fact name="Expected">{example.expected}</Fact>
               <Fact name="Got">{example.got}</Fact>
             </Facts>
+            {example.alike.length > 0 && (
+              <Disclosure
+                title={`It also stands for ${count(example.alike.length, "similar input")}`}
+              >
+                <Table
+                  className="behaviour"
+                  headings={["Input", "Got"]}
+                  rows={example.alike.map((it) => [it.input, it.got])}
+                />
+              </Disclosure>
+            )}
           </Notice>
         </div>
       ))}
@@ -83,14 +95,16 @@ export function BehaviourView({ challenge, ...props }: Props & { challenge: Chal
   return (
     <Section title="What behaves differently" aside={<span className="details">{tried}</span>}>
       {behaviour.length > 0 && (
-        <Calls
+        <Table
+          className="behaviour"
           headings={["Call", "Before", "After"]}
           rows={behaviour.map(({ call, before, after }) => [call, before, after])}
         />
       )}
       {examples.length > 0 && (
         <Disclosure title={`It passes ${count(examples.length, "test")} by a model`}>
-          <Calls
+          <Table
+            className="behaviour"
             headings={["Input", "Expected", "Without the patch"]}
             rows={examples.map((it) => [it.input, it.expected, it.is_mended ? "fails" : "passes"])}
           />
@@ -106,30 +120,5 @@ export function BehaviourView({ challenge, ...props }: Props & { challenge: Chal
         </Disclosure>
       )}
     </Section>
-  );
-}
-
-function Calls({ headings, rows }: { headings: string[]; rows: string[][] }) {
-  return (
-    <div className="card behaviour">
-      <table className="table">
-        <thead>
-          <tr>
-            {headings.map((heading) => (
-              <th key={heading}>{heading}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody className="mono">
-          {rows.map((row, index) => (
-            <tr key={index}>
-              {row.map((cell, column) => (
-                <td key={column}>{cell}</td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </div>
   );
 }

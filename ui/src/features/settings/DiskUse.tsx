@@ -7,7 +7,7 @@ import { engine } from "../../api/generated";
 import { queries } from "../../api/queries";
 import { FormDialog } from "../../components/FormDialog";
 import { Loaded } from "../../components/Loaded";
-import { Table } from "../../components/RateView";
+import { Table } from "../../components/Table";
 import { Section } from "../../components/Section";
 import { showToast } from "../../components/toasts";
 import { size } from "../../text/format";

@@ -1,7 +1,7 @@
 //! What the challenge found out about a patch.
 
 use console::style;
-use darner_engine::{Candidate, Challenge, Confidence, Level, Verdict, counted};
+use darner_engine::{Candidate, Challenge, Confidence, Counterexample, Level, Verdict, counted};
 
 use super::{hanging, next, plain, short};
 
@@ -37,6 +37,22 @@ pub(super) fn behaviour(challenge: &Challenge) -> Option<String> {
     (challenge.changed + challenge.unchanged > 0).then(|| text + "\n")
 }
 
+fn alike(example: &Counterexample) -> String {
+    let inputs = Vec::from_iter(
+        example
+            .alike
+            .iter()
+            .map(|it| format!("`{}`", plain(&it.input))),
+    );
+    match inputs.is_empty() {
+        true => String::new(),
+        false => format!(
+            "    It also stands for: {}\n",
+            hanging(&inputs.join(", "), 6)
+        ),
+    }
+}
+
 /// What a person can do about a candidate's examples, besides deciding on it.
 pub(super) fn offers(id: &str, challenge: &Challenge) -> String {
     let id = short(id);
@@ -44,8 +60,9 @@ pub(super) fn offers(id: &str, challenge: &Challenge) -> String {
     for it in &challenge.counterexamples {
         let command = style(format!("darner examples {id} --wrong {}", it.id)).bold();
         text += &format!(
-            "  If the example `{}` is wrong: {command}\n",
-            plain(&it.input)
+            "  If the example `{}` is wrong: {command}\n{}",
+            plain(&it.input),
+            alike(it)
         );
     }
     if let Some(test) = challenge.guard_test.as_ref() {
@@ -70,10 +87,11 @@ pub(crate) fn examples(id: &str, challenge: &Challenge) -> String {
     let mut text = String::new();
     for it in &challenge.counterexamples {
         text += &format!(
-            "{} {} {}\n",
+            "{} {} {}\n{}",
             style("✗").red(),
             style(&it.id).cyan(),
-            plain(&it.to_string())
+            plain(&it.to_string()),
+            alike(it)
         );
     }
     for it in &challenge.examples {

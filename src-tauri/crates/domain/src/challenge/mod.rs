@@ -2,6 +2,7 @@
 
 mod confidence;
 mod contrast;
+mod counterexample;
 mod experiment;
 mod rules;
 mod table;
@@ -10,6 +11,7 @@ mod tests;
 
 pub use confidence::{Confidence, Grounds, Level};
 pub use contrast::Contrast;
+pub use counterexample::{Counterexample, Flaw, Retrial};
 pub use experiment::{CallEnding, Experiment, InnerCall, Observation, Slot, Variation};
 pub use rules::{Findings, PatchFacts};
 use serde::{Deserialize, Serialize};
@@ -47,30 +49,6 @@ pub struct ChangedCall {
     pub call: String,
     pub before: String,
     pub after: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum Flaw {
-    NewCrash,
-    NewHang,
-    SameFailure,
-    SpecialCase,
-    /// The patch corrects a value after another function has made it wrongly.
-    Downstream,
-    /// A test that a model wrote fails.
-    FailedExample,
-}
-
-/// An input on which a patch is wrong.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct Counterexample {
-    /// The same for each patch of a defect, so that a person can lift it for all.
-    pub id: String,
-    pub kind: Flaw,
-    pub input: String,
-    pub expected: String,
-    pub got: String,
 }
 
 /// A small test that a model wrote without sight of any patch.
@@ -115,34 +93,5 @@ fn short_id<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
 impl ModelExample {
     pub fn id(&self) -> String {
         short_id([self.code.as_str()])
-    }
-}
-
-impl Flaw {
-    pub fn sentence(self) -> &'static str {
-        match self {
-            Self::NewCrash => "It adds a crash.",
-            Self::NewHang => "It adds a hang.",
-            Self::SameFailure => "The same failure comes back for a similar input.",
-            Self::SpecialCase => "It fixes only the exact value that the test uses.",
-            Self::Downstream => "It corrects the result afterwards, and the cause remains.",
-            Self::FailedExample => "It fails a test that a model wrote without seeing the patch.",
-        }
-    }
-}
-
-impl std::fmt::Display for Counterexample {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self {
-            input,
-            expected,
-            got,
-            ..
-        } = self;
-        let flaw = self.kind.sentence();
-        write!(
-            formatter,
-            "{flaw} Input: `{input}`. Expected: {expected}. Got: {got}."
-        )
     }
 }

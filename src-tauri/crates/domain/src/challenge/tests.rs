@@ -282,3 +282,54 @@ fn high_confidence_needs_independent_evidence_and_no_open_doubt() {
     }
     assert_eq!(level(&[unvaried], CandidateSource::Tool), Level::High);
 }
+
+/// Three inputs, `a`, `b` and `c`, crash in one way.
+fn three_crashes() -> Challenge {
+    let crash = (Near, "1", "!Key");
+    let mut all = experiments(&[WRONG_VALUE, crash, crash, crash]);
+    for (it, input) in all[1..].iter_mut().zip(["a", "b", "c"]) {
+        it.after[0].input = input.to_owned();
+    }
+    Challenge {
+        counterexamples: findings(&all, true).counterexamples,
+        ..Challenge::default()
+    }
+}
+
+fn inputs(found: &[Counterexample]) -> String {
+    let all = found.iter().flat_map(Counterexample::all);
+    all.map(|it| it.input.as_str()).collect()
+}
+
+#[test]
+fn lifting_one_input_leaves_the_others_that_crash_in_the_same_way() {
+    let found = three_crashes().counterexamples;
+    assert_eq!((found.len(), inputs(&found)), (1, "abc".to_owned()));
+    let left = found[0].filtered(|it| it.id != found[0].id);
+    assert_eq!(inputs(left.as_slice()), "bc");
+}
+
+#[test]
+fn an_earlier_counterexample_stands_until_it_is_lifted_or_its_input_gives_another_result() {
+    let earlier = three_crashes();
+    let standing = |lifted: &[&Counterexample], results: &[(&str, &str)]| {
+        let retrial = Retrial {
+            lifted: lifted.iter().map(|it| it.id.clone()).collect(),
+            results: results
+                .iter()
+                .map(|it| (it.0.into(), it.1.into()))
+                .collect(),
+        };
+        let mut new = Challenge::default();
+        new.keep_counterexamples(&earlier, &retrial);
+        inputs(&new.counterexamples)
+    };
+    let first = &earlier.counterexamples[0];
+    assert_eq!(standing(&[], &[("other", "1")]), "abc");
+    assert_eq!(standing(&[], &[("a", "1"), ("b", "!Key")]), "bc");
+    assert_eq!(standing(&[first], &[("b", "1"), ("c", "1")]), "");
+
+    let mut found_again = three_crashes();
+    found_again.keep_counterexamples(&earlier, &Retrial::default());
+    assert_eq!(found_again, earlier);
+}

@@ -103,7 +103,7 @@ impl Lander<'_> {
             journal: self.journal,
         };
         let mut tried = bench.prove(Provenance::of(self.candidate), patched, target.as_ref())?;
-        tried.evidence.keep_doubts(&self.candidate.checks);
+        (tried.evidence).keep_doubts(&self.candidate.checks, self.candidate.challenge());
         let mut entry = tried.entry(&prover, &self.defect.id, target.as_ref())?;
         entry.candidate.id.clone_from(&self.candidate.id);
         entry.cover(&self.defect.symptoms);

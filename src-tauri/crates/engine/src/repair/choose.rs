@@ -1,7 +1,8 @@
 //! Takes a person's word on what the code should do: as new tests, or against an example.
 
 use darner_domain::{
-    Behaviour, Candidate, DefectRecord, Error, Merit, Remedy, Result, Verdict, counted,
+    Behaviour, Candidate, Counterexample, DefectRecord, Error, Merit, Remedy, Result, Verdict,
+    counted,
 };
 use darner_git::Tree;
 use darner_repair::{Provenance, Tried, trees_of};
@@ -93,22 +94,21 @@ impl Repairs<'_> {
         )
     }
 
-    /// Says that one of the candidate's counterexamples is wrong. It no longer counts for any patch
-    /// of the defect, and those that it stopped are proven again. Gives this one's new proof.
+    /// Says that one of the candidate's counterexamples is wrong, with the inputs that it lists as
+    /// alike. They no longer count for any patch of the defect, and those that they stopped are proven again. Gives this one's new proof.
     pub fn lift_example(&self, id: &str, example: &str, observer: &Observer) -> Result<Candidate> {
         let (defect, candidate) = Queue(self).candidate_record(id)?;
         Queue(self).refuse_if_fixed(&defect, &candidate)?;
+        let mut found = candidate.counterexamples().iter();
+        let found = (found.find(|it| it.id == example)).ok_or_else(|| no_such_example(example))?;
+        let lifted = Vec::from_iter(found.all().map(|it| it.id.as_str()));
         let is_stopped = |it: &Candidate| {
-            let mut found = it
-                .challenge()
-                .into_iter()
-                .flat_map(|it| &it.counterexamples);
-            found.any(|it| it.id == example)
+            let mut found = it.counterexamples().iter().flat_map(Counterexample::all);
+            found.any(|it| lifted.contains(&it.id.as_str()))
         };
-        if !is_stopped(&candidate) {
-            return Err(no_such_example(example));
+        for id in &lifted {
+            self.store.lift_example(&defect.id, id)?;
         }
-        self.store.lift_example(&defect.id, example)?;
         let mut others = self.store.candidates(&defect.id)?;
         others.retain(|it| it.id != candidate.id && it.decision.is_none() && is_stopped(it));
         for other in others {
@@ -144,7 +144,9 @@ impl Repairs<'_> {
             ..Provenance::of(candidate)
         };
         let amend = |tried: &mut Tried| {
-            tried.evidence.keep_doubts(&candidate.checks);
+            tried
+                .evidence
+                .keep_doubts(&candidate.checks, candidate.challenge());
             if tried.verdict() == Verdict::Verified
                 && !prover.passes_more_tests(&patched, &tested)?
             {

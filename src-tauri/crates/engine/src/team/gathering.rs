@@ -230,9 +230,7 @@ fn proven_patch(
         return Ok(None);
     };
     let mut checks = candidate.checks.clone();
-    let found = candidate
-        .challenge()
-        .and_then(|it| it.counterexamples.first());
+    let found = candidate.counterexamples().first();
     for check in &mut checks {
         let detail = match check.name == Gate::Challenge && check.outcome == Outcome::Suspect {
             true => found.map_or("It has a counterexample.", |it| it.kind.sentence()),

@@ -151,6 +151,7 @@ impl Prover {
                 input,
                 expected,
                 got,
+                alike: Vec::new(),
             });
         }
         Ok(examined)

@@ -19,6 +19,8 @@ pub use examples::TestToFollow;
 /// challenge, since the first answer may cost a call to a model.
 pub trait Examiner: Sync {
     fn exam(&self) -> Result<Exam>;
+    /// As in the exam, but no model is asked.
+    fn lifted(&self) -> Result<Vec<String>>;
 }
 
 /// For a proof that belongs to no stored defect.
@@ -27,5 +29,9 @@ pub struct NoExam;
 impl Examiner for NoExam {
     fn exam(&self) -> Result<Exam> {
         Ok(Exam::default())
+    }
+
+    fn lifted(&self) -> Result<Vec<String>> {
+        Ok(Vec::new())
     }
 }

@@ -1,8 +1,8 @@
 //! The last gate: it looks for an input on which the patch is wrong.
 
 use darner_domain::{
-    Behaviour, Challenge, ErrorCode, Experiment, Findings, Masking, Outcome, PatchFacts, Result,
-    Verdict, counted, one_line, pattern,
+    Behaviour, Challenge, Counterexample, ErrorCode, Experiment, Findings, Masking, Outcome,
+    PatchFacts, Result, Verdict, counted, one_line, pattern,
 };
 use darner_syntax::{Kind, Side};
 
@@ -51,7 +51,9 @@ impl Proving<'_> {
             (challenge.changed + challenge.unchanged) as usize,
             challenge.examples.len(),
         );
-        let found = Vec::from_iter(challenge.counterexamples.iter().map(ToString::to_string));
+        if let Some(found) = in_words(&challenge.counterexamples) {
+            return Ok(GateResult::new(Outcome::Suspect, found));
+        }
         let passed = |among: String| {
             Ok(GateResult::new(
                 Outcome::Passed,
@@ -63,7 +65,6 @@ impl Proving<'_> {
             counted(examples, "test") + " by a model",
         );
         match (tried, examples) {
-            _ if !found.is_empty() => Ok(GateResult::new(Outcome::Suspect, found.join("\n"))),
             _ if !self.prover.may_experiment() => {
                 skipped(&format!("No made-up input was tried. {NEEDS_CONSENT}"))
             }
@@ -100,7 +101,7 @@ impl Proving<'_> {
         };
         all.iter_mut().for_each(hide_given_secrets);
         let Findings {
-            mut counterexamples,
+            counterexamples,
             doubts,
             lost_result,
         } = Findings::of(&all, &facts);
@@ -108,9 +109,13 @@ impl Proving<'_> {
         let exam = self.examiner.exam()?;
         self.evidence.notes.extend(exam.obstacle.clone());
         let examined = prover.run_examples(patched, target, &exam)?;
-        counterexamples.retain(|it| !exam.lifted.contains(&it.id));
-        counterexamples.extend(examined.failed);
-        counterexamples.truncate(MOST_COUNTEREXAMPLES);
+        let counterexamples = (counterexamples.iter().chain(&examined.failed))
+            .filter_map(|it| it.filtered(|it| !exam.lifted.contains(&it.id)))
+            .take(MOST_COUNTEREXAMPLES)
+            .collect();
+        let ended = all.iter().filter(|it| it.patched().is_settled());
+        self.evidence.retrial.results =
+            Vec::from_iter(ended.map(|it| (shown(&it.call()), shown(&it.patched().result))));
         let guard_test = whole.filter(|_| is_a_guard).map(|it| Behaviour {
             base_tree: prover.base().id(),
             test_file,
@@ -129,6 +134,10 @@ impl Proving<'_> {
             ..Challenge::of(&all)
         })
     }
+}
+
+pub(super) fn in_words(found: &[Counterexample]) -> Option<String> {
+    (!found.is_empty()).then(|| Vec::from_iter(found.iter().map(ToString::to_string)).join("\n"))
 }
 
 fn guards_in(side: &Side) -> usize {
@@ -152,19 +161,30 @@ fn hide_given_secrets(experiment: &mut Experiment) {
 }
 
 /// Text is redacted before it is cut, since half a secret cannot be recognised.
+fn shown(text: &str) -> String {
+    let whole = darner_redact::redact(text).replace(['\n', '\r'], " ");
+    let short = LONG_STRING.replace_all(&whole, "$1$3…$2$4");
+    match short.char_indices().nth(LONGEST_SHOWN) {
+        Some((end, _)) => one_line(&short[..end]) + "…",
+        None => short.into_owned(),
+    }
+}
+
+fn texts_of(example: &mut Counterexample) -> Vec<&mut String> {
+    let own = [&mut example.input, &mut example.expected, &mut example.got];
+    Vec::from_iter(
+        own.into_iter()
+            .chain(example.alike.iter_mut().flat_map(texts_of)),
+    )
+}
+
 fn fit_to_show(mut challenge: Challenge) -> Challenge {
     let rows = (challenge.behaviour.iter_mut())
         .flat_map(|it| [&mut it.call, &mut it.before, &mut it.after]);
-    let found = (challenge.counterexamples.iter_mut())
-        .flat_map(|it| [&mut it.input, &mut it.expected, &mut it.got]);
+    let found = challenge.counterexamples.iter_mut().flat_map(texts_of);
     let held = (challenge.examples.iter_mut()).flat_map(|it| [&mut it.input, &mut it.expected]);
     for text in rows.chain(found).chain(held).chain(&mut challenge.doubts) {
-        let whole = darner_redact::redact(text).replace(['\n', '\r'], " ");
-        let short = LONG_STRING.replace_all(&whole, "$1$3…$2$4");
-        *text = match short.char_indices().nth(LONGEST_SHOWN) {
-            Some((end, _)) => one_line(&short[..end]) + "…",
-            None => short.into_owned(),
-        };
+        *text = shown(text);
     }
     // Redacting a value would make it another, so a test with a secret is not offered.
     (challenge.guard_test).take_if(|it| {
@@ -176,4 +196,30 @@ fn fit_to_show(mut challenge: Challenge) -> Challenge {
         ))
     });
     challenge
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_guards_test_is_not_offered_if_it_would_hold_a_secret() {
+        let offered = |result: &str| {
+            let guard_test = Some(Behaviour {
+                input: "header()".to_owned(),
+                result: format!("returns '{result}'"),
+                ..Behaviour::default()
+            });
+            let challenge = Challenge {
+                guard_test,
+                ..Challenge::default()
+            };
+            fit_to_show(challenge).guard_test.is_some()
+        };
+        assert!(offered("none"));
+        assert!(!offered(&format!(
+            "ghp_{}",
+            "Zk3Qw8Rt5Yu2Io9Pa6Sd4Fg7Hj1Kl0Xc3Vb8"
+        )));
+    }
 }

@@ -24,8 +24,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use darner_domain::{
-    Challenge, Check, Failure, FailureKind, Gate, Masking, Outcome, Result, Strength, Suspicion,
-    TestChange, Verdict, counted, is_about_a_full_disk,
+    Challenge, Check, Failure, FailureKind, Gate, Masking, Outcome, Result, Retrial, Strength,
+    Suspicion, TestChange, counted, is_about_a_full_disk,
 };
 use darner_git::Tree;
 use darner_sandbox::Log;
@@ -53,6 +53,7 @@ pub struct Evidence {
     /// Tests that were left out of the count, as they come and go without the patch too.
     pub unsteady: Vec<String>,
     pub challenge: Option<Challenge>,
+    pub retrial: Retrial,
     /// Of a verified patch.
     pub strength: Option<Strength>,
     /// A part of the patch that is verified too.
@@ -73,17 +74,24 @@ impl Evidence {
     }
 
     /// Keeps what was held against the same patch before, and has not been looked at again.
-    pub fn keep_doubts(&mut self, earlier: &[Check]) {
-        let is_challenge =
-            |it: &Check, outcome| it.name == Gate::Challenge && it.outcome == outcome;
-        if Verdict::of(&self.checks).0 == Verdict::Verified
-            && let Some(old) = earlier.iter().find(|it| is_challenge(it, Outcome::Suspect))
-            && let Some(new) = self
-                .checks
-                .iter_mut()
-                .find(|it| is_challenge(it, Outcome::Skipped))
+    pub fn keep_doubts(&mut self, earlier: &[Check], challenge: Option<&Challenge>) {
+        let has = |checks: &[Check], outcome| {
+            let is_it = |it: &&Check| it.name == Gate::Challenge && it.outcome == outcome;
+            checks.iter().find(is_it).map(|it| it.detail.clone())
+        };
+        let standing = match challenge {
+            Some(old) if !old.counterexamples.is_empty() => {
+                let new = self.challenge.get_or_insert_default();
+                new.keep_counterexamples(old, &self.retrial);
+                challenge::in_words(&new.counterexamples)
+            }
+            // A teammate's record says only that there was a counterexample.
+            _ => has(&self.checks, Outcome::Skipped).and(has(earlier, Outcome::Suspect)),
+        };
+        if let Some(detail) = standing
+            && let Some(check) = self.checks.iter_mut().find(|it| it.name == Gate::Challenge)
         {
-            new.clone_from(old);
+            (check.outcome, check.detail) = (Outcome::Suspect, detail);
             (self.strength, self.smaller) = (None, None);
         }
         let suspicions = earlier.iter().flat_map(|check| &check.suspicions);
@@ -206,6 +214,7 @@ impl Prover {
             examiner,
             ..Proving::new(self, patched, target)?
         };
+        trial.evidence.retrial.lifted = examiner.lifted()?;
         trial.evidence.notes.extend(
             self.project
                 .packages

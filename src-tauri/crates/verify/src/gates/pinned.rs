@@ -219,6 +219,19 @@ mod tests {
     }
 
     #[test]
+    fn a_missing_import_is_a_small_fix_unless_it_gives_something_else_that_name() {
+        let is_small = |import: &str| {
+            let before = "def f(a):\n    return floor(a)\n";
+            let after = format!("{import}\n{before}");
+            let file = SourceChange::between("a.py", before.as_bytes(), after.as_bytes()).unwrap();
+            let said = "NameError: name 'floor' is not defined";
+            similar_edits(&file, &file.hunks[0], said).is_some()
+        };
+        assert!(is_small("from math import floor"));
+        assert!(!is_small("from math import ceil as floor"));
+    }
+
+    #[test]
     fn a_small_fix_has_similar_edits_and_any_other_patch_has_none() {
         assert_eq!(similar("with a - b:", "with a + b:").unwrap(), ["*"]);
         assert_eq!(

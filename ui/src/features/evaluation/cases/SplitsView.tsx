@@ -4,7 +4,7 @@ import { evaluationQueries } from "../../../api/evaluation";
 import type { CaseRow, SplitReport } from "../../../api/generated";
 import { Loaded } from "../../../components/Loaded";
 import { Notice } from "../../../components/Notice";
-import { Table } from "../../../components/RateView";
+import { Table } from "../../../components/Table";
 import { Section } from "../../../components/Section";
 import { count, percent, times } from "../../../text/format";
 import { caseFilter, EVERY_CASE, show } from "../view";

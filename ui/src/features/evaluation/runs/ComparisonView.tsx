@@ -5,7 +5,8 @@ import type { Comparison, Difference, EvalReport } from "../../../api/generated"
 import { Button } from "../../../components/Button";
 import { Loaded } from "../../../components/Loaded";
 import { Notice } from "../../../components/Notice";
-import { RateView, Table } from "../../../components/RateView";
+import { RateView } from "../../../components/RateView";
+import { Table } from "../../../components/Table";
 import { count, percent } from "../../../text/format";
 import { isReview, labelledBy, METRICS, REVIEW_METRICS, STANDINGS } from "../words";
 

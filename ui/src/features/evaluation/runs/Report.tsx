@@ -2,7 +2,8 @@ import { useState } from "react";
 
 import type { EvalGroup, EvalReport, Plan, Scores, Traits } from "../../../api/generated";
 import { Fact, Facts, Figures } from "../../../components/Facts";
-import { RateView, Table, WaitView } from "../../../components/RateView";
+import { RateView, WaitView } from "../../../components/RateView";
+import { Table } from "../../../components/Table";
 import { Disclosure, Section } from "../../../components/Section";
 import { count, duration, percent } from "../../../text/format";
 import { Toggles } from "../Toggles";

@@ -2,7 +2,8 @@ import { useState, type ReactNode } from "react";
 
 import type { Accuracy, EvalReport, ReviewScores } from "../../../api/generated";
 import { Fact, Facts, Figures } from "../../../components/Facts";
-import { RateView, Table, WaitView } from "../../../components/RateView";
+import { RateView, WaitView } from "../../../components/RateView";
+import { Table } from "../../../components/Table";
 import { Section } from "../../../components/Section";
 import { count, percent, spent } from "../../../text/format";
 import { Toggles } from "../Toggles";

@@ -23,7 +23,6 @@ pub struct PatchFacts<'a> {
 
 #[derive(Debug, Default)]
 pub struct Findings {
-    /// At most one for each id.
     pub counterexamples: Vec<Counterexample>,
     pub doubts: Vec<String>,
     /// The doubt about a new crash that may be right.
@@ -35,6 +34,8 @@ struct Rules<'a> {
     failing: Vec<&'a Experiment>,
     facts: &'a PatchFacts<'a>,
     found: Findings,
+    /// The kind and subject of each counterexample that is found.
+    groups: Vec<(Flaw, String)>,
 }
 
 impl Findings {
@@ -45,6 +46,7 @@ impl Findings {
             failing: all.iter().filter(|it| it.shows_the_defect()).collect(),
             facts,
             found: Self::default(),
+            groups: Vec::new(),
         };
         for experiment in all {
             rules.judge(experiment);
@@ -83,7 +85,7 @@ impl Rules<'_> {
             ),
             _ => return,
         };
-        // A call and a copy of its test must give one id, though they name the function differently.
+        // A call and a copy of its test are alike, though they name the function differently.
         let subject = match &after.place {
             Some((file, _)) => format!("{} in {}", after.gist, crate::file_name(file)),
             None => it.function.clone(),
@@ -91,17 +93,28 @@ impl Rules<'_> {
         self.add(flaw, &subject, it.call(), expected, &after.result);
     }
 
-    /// Those of one `kind` and `subject` have one id, so a person who lifts one lifts all.
+    /// Those of one `kind` and `subject` are alike.
     fn add(&mut self, kind: Flaw, subject: &str, input: String, expected: String, got: &str) {
-        let id = short_id([kind.sentence(), subject]);
-        if self.found.counterexamples.iter().all(|it| it.id != id) {
-            self.found.counterexamples.push(Counterexample {
-                id,
-                kind,
-                input,
-                expected,
-                got: got.to_owned(),
-            });
+        let new = Counterexample {
+            id: short_id([kind.sentence(), subject, &input]),
+            kind,
+            input,
+            expected,
+            got: got.to_owned(),
+            alike: Vec::new(),
+        };
+        let group = (kind, subject.to_owned());
+        match self.groups.iter().position(|it| *it == group) {
+            Some(position) => {
+                let first = &mut self.found.counterexamples[position];
+                if first.all().all(|it| it.id != new.id) {
+                    first.alike.push(new);
+                }
+            }
+            None => {
+                self.groups.push(group);
+                self.found.counterexamples.push(new);
+            }
         }
     }
 
