@@ -66,8 +66,10 @@ commands!(
             .map(drop)
     }
 
-    fn verify(engine: &Engine, path: PathBuf, patch: PathBuf, signal: Typed) -> Result<()> {
-        let change = Change::Patch(path.join(in_home(patch)));
+    fn verify(engine: &Engine, path: PathBuf, patch: Option<PathBuf>, signal: Typed) -> Result<()> {
+        let change = patch.map_or(Change::Uncommitted, |it| {
+            Change::Patch(path.join(in_home(it)))
+        });
         let judgement = engine.repairs().verify(
             &path,
             &change,
@@ -352,6 +354,10 @@ commands!(
 
     fn model_setup(engine: &Engine) -> Result<ModelSetup> {
         engine.configuration().model_setup()
+    }
+
+    fn find_models(engine: &Engine) -> Result<ModelSetup> {
+        engine.configuration().find_models(&Cancel::default())
     }
 
     fn save_profile(

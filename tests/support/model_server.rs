@@ -1,9 +1,15 @@
-//! A scripted model server on loopback, which speaks each provider's dialect.
+//! A scripted model server on loopback, which speaks each provider's dialect. Each model but `tiny` reasons.
 
 #![allow(dead_code, reason = "each test binary uses a part of it")]
 
-use std::sync::{Arc, Mutex};
+#[path = "dialects.rs"]
+pub(crate) mod dialects;
 
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use dialects::Speech;
 use serde_json::{Value, json};
 use tiny_http::{Header, Response, Server};
 
@@ -45,6 +51,7 @@ pub(crate) fn example(today: &str, (input, expected): (&str, &str), code: &str) 
 pub(crate) enum Purpose {
     Sample,
     Again,
+    More,
     Agent,
     Challenge,
     Agreement,
@@ -66,6 +73,8 @@ pub(crate) struct Heard {
     pub(crate) purpose: Purpose,
     /// Among the requests for that purpose, from 0.
     pub(crate) number: usize,
+    /// Another request came while the model `local` was busy with this one.
+    pub(crate) is_crowded: bool,
 }
 
 impl Heard {
@@ -91,19 +100,30 @@ pub(crate) struct ModelServer {
 
 impl ModelServer {
     pub(crate) fn start(script: impl Fn(&Heard) -> Say + Send + 'static) -> Self {
-        let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
+        Self::at("127.0.0.1:0", script)
+    }
+
+    pub(crate) fn at(address: &str, script: impl Fn(&Heard) -> Say + Send + 'static) -> Self {
+        let server = Arc::new(Server::http(address).unwrap());
         let heard = Arc::new(Mutex::new(Vec::<Heard>::new()));
         let (serving, log) = (Arc::clone(&server), Arc::clone(&heard));
         std::thread::spawn(move || {
-            for mut request in serving.incoming_requests() {
+            let mut waiting = VecDeque::new();
+            while let Some(mut request) = waiting.pop_front().or_else(|| serving.recv().ok()) {
                 let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
                 let url = request.url().to_owned();
                 let response = if url == "/api/show" {
                     let shown = json!({"capabilities": ["tools", "insert"], "model_info": {"a.context_length": 32768}});
                     Response::from_string(shown.to_string())
+                } else if url.ends_with("/models") {
+                    let local = json!({"id": "local", "max_model_len": 9000, "loaded_context_length": 9000, "meta": {"n_ctx": 9000}});
+                    Response::from_string(json!({"data": [local]}).to_string())
                 } else if body.is_null() {
                     Response::from_string("").with_status_code(404)
                 } else {
+                    if body["model"] == "local" {
+                        waiting.extend(serving.recv_timeout(Duration::from_millis(100)).unwrap());
+                    }
                     let purpose = purpose(&url, &body);
                     let headers: Vec<_> =
                         request.headers().iter().map(ToString::to_string).collect();
@@ -115,9 +135,10 @@ impl ModelServer {
                         body,
                         purpose,
                         number,
+                        is_crowded: !waiting.is_empty(),
                     };
                     log.push(heard.clone());
-                    respond(&heard.url, script(&heard))
+                    respond(&heard, script(&heard))
                 };
                 drop(request.respond(response));
             }
@@ -158,7 +179,9 @@ impl Drop for ModelServer {
 fn purpose(url: &str, body: &Value) -> Purpose {
     let signs = [
         ("You repair defects", Purpose::Agent),
+        ("You are working for Darner", Purpose::Agent),
         ("That did not work", Purpose::Again),
+        ("the code that you asked for", Purpose::More),
         ("You are fixing one defect", Purpose::Sample),
         ("You will not see the fix", Purpose::Challenge),
         ("The person's patch", Purpose::Agreement),
@@ -173,113 +196,50 @@ fn purpose(url: &str, body: &Value) -> Purpose {
         .into_iter()
         .find(|(sign, _)| body.to_string().contains(sign))
     {
-        _ if matches!(url, "/api/generate" | "/v1/completions") => Purpose::FillIn,
+        _ if matches!(url, "/api/generate" | "/v1/completions" | "/infill") => Purpose::FillIn,
         found => found.map_or(Purpose::Other, |(_, purpose)| purpose),
     }
 }
 
-fn respond(url: &str, say: Say) -> Response<std::io::Cursor<Vec<u8>>> {
-    let waiting = |seconds: &str| Header::from_bytes("Retry-After", seconds).unwrap();
-    let (said, calls, is_whole, is_cut) = match say {
+fn respond(heard: &Heard, say: Say) -> Response<std::io::Cursor<Vec<u8>>> {
+    let header = |name: &str, value: &str| Header::from_bytes(name, value).unwrap();
+    let mut speech = Speech {
+        heard,
+        text: String::new(),
+        calls: Vec::new(),
+        is_cut: matches!(say, Say::TooLong(_)),
+        thinks: heard.body["model"] != "tiny",
+    };
+    let is_whole = !matches!(say, Say::BrokenOff(_));
+    match say {
         Say::Status(code, body) => {
             return Response::from_string(body.to_string())
                 .with_status_code(code)
-                .with_header(waiting("0"));
+                .with_header(header("Retry-After", "0"));
         }
         Say::Wait(seconds) => {
             return Response::from_string("")
                 .with_status_code(429)
-                .with_header(waiting(seconds));
+                .with_header(header("Retry-After", seconds));
         }
-        Say::Text(said) => (said, Vec::new(), true, false),
-        Say::Calls(calls) => (String::new(), calls, true, false),
-        Say::TooLong(said) => (said, Vec::new(), true, true),
-        Say::BrokenOff(said) => (said, Vec::new(), false, false),
-    };
-    let (mut events, ending) = match url {
-        "/v1/messages" => anthropic(&said, &calls, is_cut),
-        "/api/chat" | "/api/generate" => ollama(url, &said, &calls, is_cut),
-        _ => openai(url, &said, &calls, is_cut),
-    };
+        Say::Text(text) | Say::TooLong(text) | Say::BrokenOff(text) => speech.text = text,
+        Say::Calls(calls) => speech.calls = calls,
+    }
+    let (mut events, ending) = speech.events();
     events.extend(ending.into_iter().filter(|_| is_whole));
-    let line = |event: &Value| match url.starts_with("/api/") {
-        true => format!("{event}\n"),
-        false => format!(": keep-alive\n\ndata: {event}\n\n"),
+    let is_a_stream = heard.purpose != Purpose::FillIn
+        && !heard.url.starts_with("/api/")
+        && !heard.url.ends_with(":generateContent");
+    let line = |event: &Value| match (is_a_stream, event["type"].as_str()) {
+        (false, _) => format!("{event}\n"),
+        (true, Some(name)) => format!("event: {name}\ndata: {event}\n\n"),
+        (true, None) => format!("data: {event}\n\n"),
+    };
+    let kind = if is_a_stream {
+        "text/event-stream"
+    } else {
+        "application/json"
     };
     Response::from_string(events.iter().map(line).collect::<String>())
-}
-
-/// The events with the content, and those that end the stream. Each reply uses 100 tokens and gives 20.
-type Events = (Vec<Value>, Vec<Value>);
-
-fn halves(text: &str) -> [&str; 2] {
-    text.split_at(text.floor_char_boundary(text.len() / 2))
-        .into()
-}
-
-fn openai(url: &str, said: &str, calls: &[(&str, Value)], is_cut: bool) -> Events {
-    let delta = |delta: Value| json!({"choices": [{"delta": delta, "finish_reason": null}]});
-    let mut events = Vec::from(halves(said).map(|it| match url {
-        "/v1/completions" => json!({"choices": [{"text": it}]}),
-        _ => delta(json!({"content": it})),
-    }));
-    for (index, (name, arguments)) in calls.iter().enumerate() {
-        events.push(delta(json!({"tool_calls": [{"index": index, "id": format!("id{index}"), "function": {"name": name}}]})));
-        events.extend(halves(&arguments.to_string()).map(|it| {
-            delta(json!({"tool_calls": [{"index": index, "function": {"arguments": it}}]}))
-        }));
-    }
-    let reason = json!({"choices": [{"delta": {}, "finish_reason": if is_cut { "length" } else { "stop" }}]});
-    (
-        events,
-        vec![
-            reason,
-            json!({"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 20}}),
-        ],
-    )
-}
-
-fn anthropic(said: &str, calls: &[(&str, Value)], is_cut: bool) -> Events {
-    let start = |index: usize, block: Value| json!({"type": "content_block_start", "index": index, "content_block": block});
-    let delta = |index: usize, delta: Value| json!({"type": "content_block_delta", "index": index, "delta": delta});
-    let usage = json!({"input_tokens": 60, "cache_read_input_tokens": 40, "output_tokens": 1});
-    let mut events = vec![
-        json!({"type": "message_start", "message": {"usage": usage}}),
-        json!({"type": "ping"}),
-    ];
-    events.push(start(0, json!({"type": "text", "text": ""})));
-    events.extend(halves(said).map(|it| delta(0, json!({"text": it}))));
-    for (index, (name, arguments)) in (1..).zip(calls) {
-        events.push(start(
-            index,
-            json!({"type": "tool_use", "id": format!("id{index}"), "name": name, "input": {}}),
-        ));
-        events.extend(
-            halves(&arguments.to_string()).map(|it| delta(index, json!({"partial_json": it}))),
-        );
-    }
-    let reason = json!({"stop_reason": if is_cut { "max_tokens" } else { "end_turn" }});
-    (
-        events,
-        vec![
-            json!({"type": "message_delta", "delta": reason, "usage": {"output_tokens": 20}}),
-            json!({"type": "message_stop"}),
-        ],
-    )
-}
-
-fn ollama(url: &str, said: &str, calls: &[(&str, Value)], is_cut: bool) -> Events {
-    let mut events = Vec::from(halves(said).map(|it| match url {
-        "/api/generate" => json!({"response": it, "done": false}),
-        _ => json!({"message": {"content": it}, "done": false}),
-    }));
-    let call = |(name, arguments): &(&str, Value)| json!({"function": {"name": name, "arguments": arguments}});
-    events.push(json!({"message": {"tool_calls": calls.iter().map(call).collect::<Value>()}, "done": false}));
-    let reason = if is_cut { "length" } else { "stop" };
-    (
-        events,
-        vec![
-            json!({"done": true, "done_reason": reason, "prompt_eval_count": 100, "eval_count": 20}),
-        ],
-    )
+        .with_header(header("Content-Type", kind))
 }

@@ -21,11 +21,13 @@ fn a_model_is_added_and_tested_and_its_patch_is_revised() {
     );
     let greeting = |summary, line| text(edit(summary, "greeting.py", "    return name", line));
     let server = ModelServer::start(move |heard| match (heard.purpose, heard.number) {
-        (Purpose::Sample, 0) => greeting(
+        (Purpose::Sample, _) => greeting("Say hi", "    return 'Hi'"),
+        (Purpose::Again, 0) => greeting("Say ho", "    return 'Ho'"),
+        (Purpose::Again, 1) => greeting(
             "Join the greeting's parts",
             "    return ', '.join(['Hi', name.strip()])",
         ),
-        (Purpose::Sample, _) => greeting("Greet by name", "    return 'Hi, ' + name"),
+        (Purpose::Again, _) => greeting("Greet by name", "    return 'Hi, ' + name"),
         (Purpose::Compare, _) => text("Better: A"),
         (Purpose::Agent, 0) => text("<b>It</b> is what `test_greets` expects."),
         (Purpose::Agent, _) => Say::Calls(vec![
@@ -38,7 +40,10 @@ fn a_model_is_added_and_tested_and_its_patch_is_revised() {
     let window = Window::open(&home);
     window.sees("main", "");
     window.click_action("goToModels");
+    window.sees("main", "No model is set up");
+    window.photograph("no-model");
     window.click_action("addModel");
+    window.click(".dialog summary");
     for (field, typed) in [
         ("name", "local"),
         ("url", &server.url()),
@@ -57,7 +62,6 @@ fn a_model_is_added_and_tested_and_its_patch_is_revised() {
 
     project.json(&["fix"]);
     window.click_action("goToQueue");
-    window.sees(".candidates", "×7");
     window.sees(".factors", "chose it in 1 of 2");
     window.click_action("comment");
     window.sees(".dialog", "About: Greet by name");

@@ -2,7 +2,10 @@
 
 mod agent;
 mod apply;
+mod own_agent;
+mod provider_rules;
 mod providers;
+mod real_agent;
 mod sampling;
 
 use serde_json::Value;

@@ -58,7 +58,7 @@ fn the_connection_test_says_what_each_provider_s_model_can_do() {
             &to_openai[0].body["max_tokens"],
             &to_openai[0].body["temperature"]
         ),
-        (&json!(1200), &json!(0.2))
+        (&json!(16_000), &json!(0.2))
     );
     assert!(
         to_anthropic[0]
@@ -67,6 +67,7 @@ fn the_connection_test_says_what_each_provider_s_model_can_do() {
             && to_anthropic[0].headers.contains("2023-06-01")
     );
     assert!(to_anthropic[1].body["tools"][0]["input_schema"].is_object());
+    assert!(to_anthropic[2].last_message().contains("tool_result"));
     let body = &to_ollama[0].body;
     assert_eq!(
         (&body["truncate"], &body["shift"]),
@@ -84,6 +85,11 @@ fn the_connection_test_says_what_each_provider_s_model_can_do() {
         test("openai", |_| text("I have no tools")).0["tools"],
         false
     );
+    let (found, _) = test("openai", move |heard| match heard.says("tool_call_id") {
+        true => Say::Status(400, json!({"error": "a tool call lacks its signature"})),
+        false => script(heard),
+    });
+    assert_says(&found["error"], "lacks its signature");
 }
 
 #[test]
@@ -149,17 +155,48 @@ fn what_a_reasoning_model_refuses_is_left_out() {
     let refusing = |what: &str| Say::Status(400, json!({"error": {"message": what}}));
     let (found, heard) = test("openai", move |heard| match &heard.body {
         body if body["max_tokens"].is_number() => refusing("Use max_completion_tokens instead."),
+        body if body["max_completion_tokens"].as_u64() > Some(8192) => {
+            refusing("max_completion_tokens is too large")
+        }
         body if body["temperature"].is_number() => refusing("temperature does not support 0.2"),
         body if body["tools"].is_array() => {
             refusing("tool choice requires --enable-auto-tool-choice")
         }
         _ => text("ready"),
     });
-    assert_eq!(
-        [&found["temperature"], &found["reasons"], &found["tools"]],
-        [false, true, false]
-    );
-    assert_eq!(heard[3].body["max_completion_tokens"], 8000);
+    assert_eq!([&found["temperature"], &found["tools"]], [false, false]);
+    assert_eq!(found["fallbacks"].as_array().unwrap().len(), 4, "{found}");
+    assert_eq!(heard[3].body["max_completion_tokens"], 4000);
+}
+
+#[test]
+fn a_reply_that_hidden_reasoning_cuts_off_is_asked_for_again_with_more_room() {
+    let (found, heard) =
+        test(
+            "gemini",
+            |heard| match heard.body["generationConfig"]["maxOutputTokens"].as_u64() {
+                Some(..=16_000) => Say::TooLong("rea".to_owned()),
+                _ => text("ready"),
+            },
+        );
+    let room = heard.iter().map(|it| {
+        it.body["generationConfig"]["maxOutputTokens"]
+            .as_u64()
+            .unwrap()
+    });
+    assert_eq!(Vec::from_iter(room), [16_000, 64_000, 64_000], "{found}");
+}
+
+#[test]
+fn a_server_whose_context_overflows_is_asked_again_alone() {
+    let (found, _) = test("openai", |heard| match heard.number {
+        0 => Say::Status(
+            500,
+            json!({"error": {"message": "Context size has been exceeded."}}),
+        ),
+        _ => text("ready"),
+    });
+    assert_says(&found["fallbacks"], "one request at a time");
 }
 
 #[test]
@@ -192,7 +229,7 @@ fn streams_that_break_off_count_against_the_caps() {
     let server = ModelServer::start(|_| Say::BrokenOff(greeting(RIGHT)));
     home.settings(&server.settings(
         "openai",
-        "fill_in = false\n[model]\nsamples = 1\n[caps]\ndefect_tokens = 3000",
+        "fill_in = false\noutput_tokens = 1200\n[model]\nsamples = 1\n[caps]\ndefect_tokens = 3000",
     ));
     let defect = fix(&project, &[]);
     assert_says(&defect["search"]["notes"], "defect_tokens");

@@ -1,4 +1,4 @@
-//! Many samples: clustered, regenerated, ranked, tidied, capped and replayed.
+//! Samples: asked for one by one, corrected, ranked, tidied, capped and replayed.
 
 use serde_json::{Value, json};
 
@@ -17,7 +17,7 @@ fn verified(defect: &Value) -> Vec<&Value> {
 }
 
 #[test]
-fn samples_are_clustered_and_ranked_and_can_be_replayed_offline() {
+fn sampling_widens_while_it_fails_and_its_patches_are_clustered_ranked_and_replayed() {
     let home = Home::new();
     let token = format!("ghp_{}", "a1B2c3".repeat(6));
     let project = greeter(
@@ -28,13 +28,16 @@ fn samples_are_clustered_and_ranked_and_can_be_replayed_offline() {
         )],
     );
     let server = ModelServer::start(|heard| match (heard.purpose, heard.number) {
-        (Purpose::Sample, 0) => text(greeting(
+        (Purpose::Sample, _) => text(greeting("return 'Hi'")),
+        (Purpose::Again, 0) => text(greeting("return 'Ho'")),
+        (Purpose::Again, 1) => text("I would rather not."),
+        (Purpose::Again, 2) => text(greeting("return 'Hey'")),
+        (Purpose::Again, 3) => text(greeting(
             "return ''.join(['Hello', ', ', name.strip(), '!'])",
         )),
-        (Purpose::Sample, 1) => text(greeting("return f\"Hello, {name}!\"  # politely")),
-        (Purpose::Sample, 2) => text("I would rather not."),
-        (Purpose::Sample, _) => {
-            let prompt = heard.last_message();
+        (Purpose::Again, 4) => text(greeting("return f\"Hello, {name}!\"  # politely")),
+        (Purpose::Again, _) => {
+            let prompt = heard.body["messages"][0].to_string();
             let masked = prompt
                 .split("\\n")
                 .find(|it| it.starts_with("    # [REDACTED-"));
@@ -75,7 +78,7 @@ fn samples_are_clustered_and_ranked_and_can_be_replayed_offline() {
             &best["merit"]["copies"],
             &rival["merit"]["copies"]
         ),
-        (&json!("model"), &json!(5), &json!(0))
+        (&json!("model"), &json!(2), &json!(0))
     );
     let values = |it: &Value| [1, 2].map(|factor| it["merit"]["factors"][factor]["value"].clone());
     assert_eq!(
@@ -83,11 +86,19 @@ fn samples_are_clustered_and_ranked_and_can_be_replayed_offline() {
         ([Value::Null, json!(1.0)], [Value::Null, json!(0.0)])
     );
     let sampled = server.heard(Purpose::Sample);
-    assert!(
-        sampled.len() == 8
-            && server.heard(Purpose::Agent).is_empty()
-            && server.heard(Purpose::Again).is_empty()
+    let again = server.heard(Purpose::Again);
+    let turns = Vec::from_iter(
+        again
+            .iter()
+            .map(|it| it.body["messages"].as_array().unwrap().len()),
     );
+    assert_eq!(turns, [3, 5, 5, 7, 7, 7, 7]);
+    assert!(
+        again
+            .iter()
+            .all(|it| it.body["messages"][0] == sampled[0].body["messages"][0])
+    );
+    assert!(sampled.len() == 1 && server.heard(Purpose::Agent).is_empty());
     assert!(server.all().iter().all(|it| !it.says(&token)) && sampled[0].says("def greet"));
     let preview = project.json(&["context", id(&defect)]);
     assert_eq!(
@@ -117,7 +128,7 @@ fn samples_are_clustered_and_ranked_and_can_be_replayed_offline() {
     home.settings("");
     let replayed = fix(&project, &["--replay"]);
     assert_eq!(
-        replayed["candidates"][0]["merit"]["copies"], 5,
+        replayed["candidates"][0]["merit"]["copies"], 2,
         "{replayed:#}"
     );
     assert_eq!(replayed["spend"], defect["spend"]);
@@ -126,45 +137,97 @@ fn samples_are_clustered_and_ranked_and_can_be_replayed_offline() {
 }
 
 #[test]
-fn the_model_hears_what_went_wrong_and_alike_samples_raise_the_temperature() {
+fn the_model_hears_what_went_wrong_and_gets_the_code_that_it_asks_for() {
     let home = Home::new();
-    let project = greeter(&home, &[]);
+    let project = greeter(
+        &home,
+        &[("words.py", "def welcome():\n    return 'Hello'\n")],
+    );
     let server = ModelServer::start(|heard| match (heard.purpose, heard.number) {
-        (Purpose::Sample, 0 | 1) => text(greeting("return f'Hello, {name}'")),
-        (Purpose::Sample, 2) => text(greeting("return f'Hello, {name}!")),
-        (Purpose::Sample, _) => text(edit("Greet", "greeting.py", "    return names", "    pass")),
-        (Purpose::Again, 0) => text(greeting("return (")),
+        (Purpose::Sample, _) => text("Need: words.welcome"),
+        (Purpose::More, _) => text(greeting("return f'Hello, {name}!")),
+        (Purpose::Again, 0) => text(edit("Greet", "greeting.py", "    return names", "    pass")),
         (Purpose::Again, _) => text(greeting(RIGHT)),
         _ => text("No opinion."),
     });
-    home.settings(&server.settings("anthropic", "[model]\nsamples = 2\nagent_steps = 0"));
+    home.settings(&server.settings("anthropic", "[model]\nopinion = false"));
 
     let defect = fix(&project, &[]);
-    let sampled = server.heard(Purpose::Sample);
-    assert_eq!(
-        sampled
-            .iter()
-            .map(|it| it.body["temperature"].as_f64().unwrap())
-            .collect::<Vec<_>>(),
-        [0.2, 0.2, 0.4, 0.4]
+    assert_verdict(&defect["candidates"][0], "verified", "");
+    let told = Vec::from_iter(server.all().iter().map(|it| it.last_message()));
+    assert_eq!(told.len(), 5, "{told:#?}");
+    assert!(!told[0].contains("def welcome"));
+    for (request, words) in [
+        (1, "def welcome"),
+        (2, "SyntaxError"),
+        (3, "return name"),
+        (3, "cache_control"),
+    ] {
+        assert!(
+            told[request].contains(words),
+            "{words} is not in {}",
+            told[request]
+        );
+    }
+}
+
+#[test]
+fn a_reply_with_no_edit_hands_over_to_the_agent_at_once() {
+    let home = Home::new();
+    let project = greeter(&home, &[]);
+    let server = ModelServer::start(|heard| match heard.purpose {
+        Purpose::Sample => text("I would have to see how the greeting is used."),
+        _ => text(greeting(RIGHT)),
+    });
+    home.settings(&server.settings("openai", "[model]\nopinion = false"));
+    assert_eq!(fix(&project, &[])["candidates"][0]["source"], "agent");
+    let heard = server.all();
+    assert!(heard.len() == 2 && heard[1].says("how the greeting is used"));
+}
+
+#[test]
+fn the_model_is_asked_once_although_a_template_passes_and_its_patch_comes_first() {
+    let home = Home::new();
+    let tests = "import unittest\nfrom shop import is_free\n\nclass Shop(unittest.TestCase):\n    def test_at(self):\n        self.assertTrue(is_free(50))\n        self.assertFalse(is_free(10))\n";
+    let project = home.project(
+        "shop",
+        &[
+            ("shop.py", "def is_free(total):\n    return total > 50\n"),
+            ("test_shop.py", tests),
+            QUICK,
+        ],
     );
-    assert!(
-        sampled[2].says("An earlier attempt did not work")
-            && sampled[2].says("+    return f'Hello, {name}'")
-    );
-    let again: Vec<_> = server
-        .heard(Purpose::Again)
-        .iter()
-        .map(|it| it.last_message())
-        .collect();
-    assert!(
-        again.len() == 2
-            && again.concat().contains("SyntaxError")
-            && again.concat().contains("return name"),
-        "{again:?}"
+    // The model answers only when a template's patch has come as far as the challenge.
+    let (reached, waited) = std::sync::mpsc::channel();
+    let judge = ModelServer::start(move |_| {
+        reached.send(()).unwrap();
+        text("No test comes to mind.")
+    });
+    let server = ModelServer::start(move |_| {
+        waited.recv().unwrap();
+        text(edit(
+            "Include the limit",
+            "shop.py",
+            "    return total > 50",
+            "    return total >= 50  # The limit counts.",
+        ))
+    });
+    let roles = "[roles]\ndefault = 'scripted'\njudge = 'judge'\n";
+    home.settings(
+        &(judge.settings("openai", "").replace("scripted", "judge")
+            + &server.settings("openai", roles)),
     );
 
-    assert_verdict(&defect["candidates"][0], "verified", "");
+    let defect = fix(&project, &[]);
+    let sources = Vec::from_iter(verified(&defect).into_iter().map(|it| &it["source"]));
+    assert!(
+        sources[0] == "model" && server.all().len() == 1,
+        "{defect:#}"
+    );
+    assert!(
+        sources.len() > 1 || defect["candidates"][0]["merit"]["is_seconded"] == true,
+        "{defect:#}"
+    );
 }
 
 #[test]
@@ -230,7 +293,7 @@ fn a_cap_is_checked_before_each_call_and_a_long_prompt_shrinks() {
             "caller.py",
             &format!(
                 "from greeting import greet\ndef hail():\n    return greet('all'){}\n{padding}",
-                " + ''".repeat(600)
+                " + ''".repeat(400)
             ),
         )],
     );
@@ -244,9 +307,7 @@ fn a_cap_is_checked_before_each_call_and_a_long_prompt_shrinks() {
     home.settings(&server.settings("openai", "[model]\nsamples = 1\nagent_steps = 0"));
     fix(&project, &[]);
     let sampled = server.heard(Purpose::Sample);
-    assert!(
-        sampled.len() == 2 && sampled[1].says("Left out for lack of room: caller.py (calls greet)")
-    );
+    assert!(sampled.len() == 2 && sampled[1].says("Related, but not shown: hail (caller.py)"));
 
     for cap in ["defect_tokens = 1300", "day_cost = 0.001"] {
         home.settings(&server.settings(

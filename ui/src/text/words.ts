@@ -6,13 +6,14 @@ import type {
   Dimension,
   LandedState,
   Objection,
-  Provider,
+  ProviderKind,
   Role,
   Conclusion,
   DecisionKind,
   DefectStatus,
   Delivered,
   FailureKind,
+  Effort,
   Flaw,
   Gate,
   Isolation,
@@ -300,10 +301,18 @@ export const CRITERIA: Record<Criterion, string> = {
   preference: "Model's choice",
 };
 
-export const PROVIDERS: Record<Provider, string> = {
-  openai: "OpenAI-compatible",
-  anthropic: "Anthropic",
-  ollama: "Ollama",
+export const PROVIDER_KINDS: Record<ProviderKind, string> = {
+  hosted: "Services",
+  local: "Servers on your machine",
+  agent: "Coding agents",
+};
+
+export const EFFORTS: Record<Effort, string> = {
+  none: "None",
+  low: "Low",
+  medium: "Medium",
+  high: "High",
+  max: "The most",
 };
 
 export const ROLES: Record<Role, string> = {

@@ -53,7 +53,7 @@ pub(crate) enum Command {
         #[arg(long, value_name = "I/N")]
         shard: Option<Shard>,
     },
-    /// Prove a patch of your own, and add it to the queue
+    /// Prove and challenge a patch, a branch, or else your uncommitted work
     Verify {
         #[command(flatten)]
         change: ChangeArguments,
@@ -212,7 +212,7 @@ pub(crate) struct RunArguments {
 }
 
 #[derive(Args)]
-#[group(required = true, multiple = false)]
+#[group(multiple = false)]
 pub(crate) struct ChangeArguments {
     /// A diff; - for standard input
     #[arg(long, value_name = "FILE")]
@@ -278,9 +278,10 @@ impl RunArguments {
 
 impl ChangeArguments {
     pub(crate) fn change(&self) -> Change {
-        match &self.patch {
-            Some(file) => Change::Patch(file.clone()),
-            None => Change::Branch(self.branch.clone().unwrap_or_default()),
+        match (&self.patch, &self.branch) {
+            (Some(file), _) => Change::Patch(file.clone()),
+            (_, Some(branch)) => Change::Branch(branch.clone()),
+            (None, None) => Change::Uncommitted,
         }
     }
 }

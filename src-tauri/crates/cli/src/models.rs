@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, Subcommand, value_parser};
-use darner_engine::{Engine, Input, Observer, Profile, Provider, Result, Role};
+use darner_engine::{Effort, Engine, Input, Observer, Profile, Provider, Result, Role};
 use serde_json::json;
 
 use crate::answer::Answer;
@@ -45,8 +45,10 @@ pub(crate) enum ModelCommand {
 
 #[derive(Subcommand)]
 pub(crate) enum Action {
-    /// Add or replace a profile: one model on one server
-    Add(NewProfile),
+    /// Add or replace a profile: one model on one server, or a coding agent
+    Add(Box<NewProfile>),
+    /// Look for agents, keys and local servers on this machine
+    Find,
     /// Give a role to a profile; with no profile, back to the default one
     Use {
         #[arg(required_unless_present = "role")]
@@ -65,13 +67,20 @@ pub(crate) enum Action {
 
 #[derive(Args)]
 pub(crate) struct NewProfile {
+    /// Any name. That of a provider, such as anthropic or claude-code, also chooses the provider
     name: String,
-    /// The model's name on its server
+    /// The model's name on its server [default: the provider's usual one]
     #[arg(long)]
-    model: String,
-    /// openai (any compatible server), anthropic or ollama
-    #[arg(long, default_value = "openai", value_parser = named::<Provider>)]
-    provider: Provider,
+    model: Option<String>,
+    /// openai (also any compatible server), anthropic, gemini, deepseek, qwen, azure, openrouter, groq; ollama, llamacpp, lmstudio, vllm; claude-code, codex, gemini-cli or acp
+    #[arg(long, value_parser = named::<Provider>)]
+    provider: Option<Provider>,
+    /// What starts an agent that speaks the Agent Client Protocol
+    #[arg(long, value_name = "LINE")]
+    command: Option<String>,
+    /// How hard it reasons: none, low, medium, high or max [default: the model's own]
+    #[arg(long, value_parser = named::<Effort>)]
+    effort: Option<Effort>,
     /// The server, such as http://127.0.0.1:8080/v1
     #[arg(long)]
     url: Option<String>,
@@ -136,6 +145,7 @@ impl ModelCommand {
 fn manage(engine: &Engine, action: Option<&Action>, observer: &Observer) -> Result<Answer> {
     let setup = match action {
         None => engine.configuration().model_setup()?,
+        Some(Action::Find) => engine.configuration().find_models(&observer.cancel)?,
         Some(Action::Add(new)) => {
             let key = new.key_stdin.then(|| secret("Key")).transpose()?;
             engine
@@ -170,10 +180,23 @@ fn manage(engine: &Engine, action: Option<&Action>, observer: &Observer) -> Resu
 
 impl NewProfile {
     fn profile(&self) -> Profile {
+        let url = self.url.as_deref().map(str::trim);
+        let by_name = named(&self.name).ok();
+        // With a server and a model, the name is only a name.
+        let by_name = by_name.filter(|_| url.is_none() || self.model.is_none());
+        let provider = self
+            .provider
+            .or(by_name)
+            .or(self.command.as_ref().map(|_| Provider::Acp));
+        let openai = provider
+            .filter(|it| *it == Provider::Openai)
+            .and_then(|it| it.preset().url);
         Profile {
-            provider: self.provider,
-            base_url: self.url.as_deref().map(|it| it.trim().to_owned()),
-            model: self.model.trim().to_owned(),
+            provider: provider.unwrap_or_default(),
+            base_url: url.or(openai).map(str::to_owned),
+            model: self.model.as_deref().unwrap_or_default().trim().to_owned(),
+            command: self.command.clone(),
+            effort: self.effort,
             key_variable: self.key_env.clone(),
             context_window: self.context_window,
             input_price: self.input_price,

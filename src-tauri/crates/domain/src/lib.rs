@@ -25,6 +25,7 @@ mod model;
 mod pack;
 mod path;
 mod proof;
+mod provider;
 mod question;
 mod rate;
 mod reading;
@@ -73,10 +74,13 @@ pub use merit::{Criterion, Factor, Merit, RankWeights};
 pub use metrics::{
     ConfidenceRecord, Cost, Dimension, Figures, Group, Metrics, Rejections, Routes, Step, Week,
 };
-pub use model::{Abilities, ModelSetup, NamedProfile, Profile, PromptVersion, Provider, Role};
+pub use model::{
+    Abilities, Effort, ModelSetup, NamedProfile, Offer, Prices, Profile, PromptVersion, Role,
+};
 pub use pack::{Dropped, Pack, PackPart, Preview, clipped, tokens_in};
 pub use path::{file_name, folder_of};
 pub use proof::{Binding, Check, Gate, Isolation, Outcome, Proof, TestChange, Verdict};
+pub use provider::{PRESETS, Preset, Provider, ProviderKind};
 pub use question::{Answer, Behaviour, Example, Question};
 pub use rate::{Rate, Wait};
 pub use reading::{Conclusion, PassedSuite, Passes, Reading, Repeated};

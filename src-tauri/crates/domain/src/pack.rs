@@ -30,8 +30,10 @@ pub struct PackPart {
 pub struct Dropped {
     pub path: String,
     pub role: String,
+    /// Of its function or constant, by which a model may ask for it.
+    pub name: Option<String>,
     pub tokens: u32,
-    /// The user keeps this path from models. Otherwise it did not fit.
+    /// The user keeps this path from models. Otherwise it did not fit, or is unlikely to matter.
     pub withheld: bool,
 }
 

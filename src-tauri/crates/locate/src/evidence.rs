@@ -20,6 +20,8 @@ const CHANGE_ALONE: f64 = 0.1;
 const ALERT_NOT_RUN: f64 = 0.3;
 /// For a getter, and the like.
 const ONLY_HANDS_OUT: f64 = 0.5;
+/// A longer constant is a table. It shares words with any failure, and is seldom the cause.
+const LONGEST_CONSTANT: u32 = 30;
 /// More than this is no likelier to be wrong.
 const MOST_COMPLEXITY: usize = 8;
 
@@ -105,6 +107,14 @@ impl ChannelScores<'_> {
     /// A function that only passes a call along is seldom the cause.
     fn room_for_error(&self) -> f64 {
         use Kind::{Call, Handler, Index, Number, Operation};
+        let definition = &self.unit.definition;
+        let length = definition.end_line - definition.start_line + 1;
+        if definition.is_constant && length > LONGEST_CONSTANT {
+            return 0.65
+                * (f64::from(LONGEST_CONSTANT) / f64::from(length))
+                    .sqrt()
+                    .max(ONLY_HANDS_OUT / 2.0);
+        }
         let count = |kinds: &[Kind]| {
             self.unit
                 .nodes()
@@ -114,7 +124,7 @@ impl ChannelScores<'_> {
         };
         let sums = count(&[Operation, Index, Number, Handler]).min(3);
         let branches = self.complexity().min(MOST_COMPLEXITY) - 1;
-        if sums + branches + count(&[Call]) == 0 && !self.unit.definition.is_constant {
+        if sums + branches + count(&[Call]) == 0 && !definition.is_constant {
             return ONLY_HANDS_OUT;
         }
         0.65 + 0.25 * sums as f64 / 3.0 + 0.1 * branches as f64 / (MOST_COMPLEXITY - 1) as f64

@@ -5,9 +5,8 @@ use std::time::{Duration, Instant};
 use darner_domain::{Abilities, Result, Role};
 use serde_json::json;
 
-use crate::provider::Client;
-use crate::provider::wire::{Request, Tool};
-use crate::session::{Query, Session};
+use crate::server::Quirk;
+use crate::{Client, Message, Query, Request, Session, Tool, ToolResult};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -38,23 +37,42 @@ impl Session<'_> {
             description: "Reads a file.",
             parameters: json!({"type": "object", "properties": {"path": {"type": "string"}}, "required": ["path"]}),
         };
-        let with_tool = Request {
+        let mut with_tool = Request {
             tools: vec![tool],
-            ..Request::of("Call the tool to read README.md.".to_owned())
+            ..Request::of("Call the tool to read README.md, then say its first word.".to_owned())
         };
-        let tools = is(Client::takes_tools)
-            && ask("test of tools", with_tool).is_ok_and(|it| !it.calls.is_empty());
+        let first = is(Client::takes_tools).then(|| ask("test of tools", with_tool.clone()));
+        let calling = first.and_then(Result::ok).filter(|it| !it.calls.is_empty());
+        let tools = calling.is_some();
+        // Most faults show only when the model's own call and reasoning are sent back to it.
+        if let Some(reply) = calling {
+            let result = |call: &crate::ToolCall| ToolResult {
+                call: call.clone(),
+                text: "Welcome to the project.".to_owned(),
+                is_error: false,
+            };
+            let results = Message::Results(reply.calls.iter().map(result).collect());
+            with_tool
+                .messages
+                .extend([Message::Assistant(reply), results]);
+            ask("test of a tool's result", with_tool)?;
+        }
         let gap = Request {
             suffix: Some("\n".to_owned()),
             ..Request::of("def add(a, b):\n    return ".to_owned())
         };
         let fill_in = is(Client::fills_in) && ask("test of fill-in", gap).is_ok();
         self.cancel.check()?;
+        let model = self.client(Role::Default).and_then(Client::served);
         Ok(Abilities {
             context_window: self.client(Role::Default).and_then(Client::context_window),
-            temperature: is(Client::takes_temperature),
-            reasons: is(Client::reasons),
+            temperature: model.is_some_and(|it| !it.has(Quirk::Temperature)),
+            reasons: !reply.reasoning.is_empty()
+                || reply.text.trim_start().starts_with("<think>")
+                || model.is_some_and(|it| it.is_known_to_reason()),
             reports_usage: reply.usage.is_some(),
+            is_agent: model.is_none(),
+            fallbacks: self.fallbacks(),
             seconds,
             tools,
             fill_in,

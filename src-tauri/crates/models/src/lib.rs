@@ -1,12 +1,18 @@
-//! Model servers, prompts, and the one way by which a request reaches a model.
+//! Model servers, coding agents, prompts, and the one way by which a request reaches any of them.
 
 mod abilities;
+mod agent;
+mod client;
+mod exchange;
+mod offers;
 mod prompts;
-mod provider;
+mod server;
 mod session;
 
+pub use agent::{Conversation, Turn, steers_an_agent};
+pub use client::{Client, Endpoint};
+pub use exchange::{Message, Outgoing, Reply, Request, Tool, ToolCall, ToolResult};
+pub use offers::{offers, running_servers};
 pub use prompts::Prompts;
-pub use provider::{
-    Client, Endpoint, Message, Outgoing, Reply, Request, Tool, ToolCall, ToolResult,
-};
+pub use server::{first_model, prices_of};
 pub use session::{Answered, Ledger, Models, Query, Session};

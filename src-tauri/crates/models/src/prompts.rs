@@ -15,19 +15,21 @@ macro_rules! built_in {
 }
 
 /// Each name, with what the prompt is for and its text.
-const BUILT_IN: [(&str, &str, &str); 14] = built_in!(
+const BUILT_IN: [(&str, &str, &str); 16] = built_in!(
     "agent": "The agent's standing instructions",
     "agreement": "Judges a trial's patch against the human fix",
     "challenge": "Writes the tests that challenge a defect's patches",
     "check": "Writes the test for a review's finding",
     "compare": "Chooses the better of two patches",
     "context": "The defect and its code, inside other prompts",
-    "delegate": "The task for your own agent",
+    "delegate": "The task for an agent that is started as a command",
     "detect": "Finds the problems in a change",
     "grade": "Gives a review's findings their severity",
     "merge": "Merges an abbreviated snippet into its file",
-    "repair": "Asks for a patch, in each sample",
-    "retry": "Asks again, when a patch did not apply or build, or has a counterexample",
+    "more": "Gives the code that a reply asked for",
+    "repair": "Asks for a patch",
+    "retry": "Asks again, when a patch failed or is doubted",
+    "session": "The standing instructions for a coding agent such as Claude Code",
     "task": "The agent's first message",
     "tidy": "Brings a patch into the style around it"
 );

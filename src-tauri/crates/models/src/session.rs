@@ -8,15 +8,28 @@ use darner_domain::{Call, Cancel, Error, ErrorCode, Result, Role, tokens_in};
 use darner_redact::Redactor;
 use parking_lot::Mutex;
 
-use crate::prompts::Prompts;
-use crate::provider::wire::{Reply, Request};
-use crate::provider::{Client, Outgoing};
+use crate::client::Backend;
+use crate::exchange::{AT_THE_LIMIT, Usage};
+use crate::server::Setback;
+use crate::{Client, Outgoing, Prompts, Reply, Request};
 
 /// The servers that have answered, by what they are for. With none, replies are replayed.
 #[derive(Clone)]
 pub struct Models {
     pub clients: BTreeMap<Role, Arc<Client>>,
     pub prompts: Prompts,
+}
+
+impl Models {
+    pub fn has_an_agent(&self) -> bool {
+        self.clients.values().any(|it| it.is_agent())
+    }
+
+    /// `None` if no other is left.
+    pub fn without_agents(mut self) -> Option<Self> {
+        self.clients.retain(|_, it| !it.is_agent());
+        (!self.clients.is_empty()).then_some(self)
+    }
 }
 
 /// Keeps the record of calls.
@@ -89,102 +102,131 @@ impl<'a> Session<'a> {
         Ok(self.hide(&self.models.prompts.render(name, values)?))
     }
 
+    /// What the servers have refused so far, and what is done in its place.
+    pub fn fallbacks(&self) -> Vec<String> {
+        self.models
+            .clients
+            .values()
+            .flat_map(|it| it.fallbacks())
+            .collect()
+    }
+
     pub fn ask(&self, query: &Query, request: &Request) -> Result<Answered> {
-        let outgoing = Outgoing::new(request, &mut self.redactor.lock());
-        let request = outgoing.request();
-        let prompt_version = self.models.prompts.version(query.prompt);
-        let origin = |model: &str| format!("{model} with {prompt_version}");
         let Some(client) = self.client(query.role) else {
-            let recorded = self.ledger.recorded(query.purpose);
-            let replayed = recorded.and_then(|(model, reply)| {
+            return self.replay(query);
+        };
+        let model = match &client.backend {
+            Backend::Server(model) => model,
+            Backend::Agent(agent) => {
+                return self.record(client, query, request, |it, _| {
+                    agent.answer(it, query.deadline, self.cancel)
+                });
+            }
+        };
+        let ask = || {
+            model.refusal(request).map_or(Ok(()), Err)?;
+            self.record(client, query, request, |outgoing, on_setback| {
+                model.complete(outgoing, query.deadline, self.cancel, on_setback)
+            })
+        };
+        let (room, answered) = (model.output_tokens(request), ask()?);
+        match answered.reply.cut_off.as_deref() == Some(AT_THE_LIMIT) && model.grow(request, room) {
+            true => ask(),
+            false => Ok(answered),
+        }
+    }
+
+    fn replay(&self, query: &Query) -> Result<Answered> {
+        let replayed = self
+            .ledger
+            .recorded(query.purpose)
+            .and_then(|(model, reply)| {
                 Some(Answered {
                     reply: serde_json::from_str(&reply).ok()?,
-                    origin: origin(&model),
+                    origin: self.origin(&model, query),
                 })
             });
-            return replayed.ok_or_else(|| {
-                let message = format!("No reply is on record for {}.", query.purpose);
-                Error::new(
-                    ErrorCode::ModelFailed,
-                    message,
-                    "Ask the model, in place of a replay.",
-                )
-            });
+        replayed.ok_or_else(|| {
+            let message = format!("No reply is on record for {}.", query.purpose);
+            Error::new(
+                ErrorCode::ModelFailed,
+                message,
+                "Ask the model, in place of a replay.",
+            )
+        })
+    }
+
+    fn origin(&self, model: &str, query: &Query) -> String {
+        format!("{model} with {}", self.models.prompts.version(query.prompt))
+    }
+
+    /// Hides the secrets of `request`, checks the caps, and books what `send` makes of it.
+    pub(crate) fn record(
+        &self,
+        client: &Client,
+        query: &Query,
+        request: &Request,
+        send: impl FnOnce(&Outgoing, &dyn Fn(Setback) -> Result<()>) -> Result<Reply>,
+    ) -> Result<Answered> {
+        let outgoing = Outgoing::new(request, &mut self.redactor.lock());
+        let prompt = outgoing.request().transcript();
+        let most = Usage {
+            input: tokens_in(&prompt),
+            output: client.output_tokens(request),
+            ..Usage::default()
         };
-        client.refusal(request).map_or(Ok(()), Err)?;
-        let (input_tokens, output_tokens) = (request.tokens(), client.output_tokens(request));
         let mut call = Call {
             purpose: query.purpose.to_owned(),
-            model: client.profile.model.clone(),
-            prompt_version: prompt_version.clone(),
-            input_tokens,
-            output_tokens,
-            is_estimate: true,
-            cost: client
-                .profile
-                .cost(input_tokens.into(), output_tokens.into()),
+            model: client.name.clone(),
+            prompt_version: self.models.prompts.version(query.prompt),
             ..Call::default()
         };
-        self.ledger.open(&mut call, &request.transcript())?;
+        charge(&mut call, client, most, true);
+        self.ledger.open(&mut call, &prompt)?;
         let started = Instant::now();
-        let on_waste = || {
-            let mut wasted = Call {
-                error: Some("The stream was cut off.".to_owned()),
-                ..call.clone()
-            };
-            self.ledger.open(&mut wasted, &request.transcript())?;
-            self.ledger.close(&wasted, None)
-        };
-        let reply = client.complete(
-            &outgoing,
-            output_tokens,
-            query.deadline,
-            self.cancel,
-            &on_waste,
-        );
+        let reply = send(&outgoing, &|setback| {
+            let mut lost = call.clone();
+            lost.error = Some(match setback {
+                Setback::BrokenOff => "The stream was cut off.".to_owned(),
+                Setback::Fallback(told) => {
+                    charge(&mut lost, client, Usage::default(), false);
+                    told
+                }
+            });
+            self.ledger.open(&mut lost, &prompt)?;
+            self.ledger.close(&lost, None)
+        });
         call.seconds = started.elapsed().as_secs_f64();
-        // A request that was given up on is billed all the same, so its estimate stands.
         let was_abandoned = self.cancel.is_requested() || Instant::now() >= query.deadline;
-        let stands_for_waste = reply
-            .as_ref()
-            .is_err_and(|it| it.code == ErrorCode::CapReached);
-        if reply.is_ok() || !(was_abandoned || stands_for_waste) {
-            settle(&mut call, client, reply.as_ref().ok());
+        match &reply {
+            Ok(reply) => {
+                let output = tokens_in(&reply.transcript());
+                let usage = reply.usage.unwrap_or(Usage { output, ..most });
+                charge(&mut call, client, usage, reply.usage.is_none());
+            }
+            // A request that was given up on, or that broke off, is billed. Its estimate stands.
+            Err(error) if was_abandoned || error.code == ErrorCode::CapReached => {}
+            Err(_) => charge(&mut call, client, Usage::default(), false),
         }
         call.error = reply.as_ref().err().map(|error| error.message.clone());
         let forms = reply
             .as_ref()
             .ok()
             .map(|it| (it.transcript(), serde_json::json!(it).to_string()));
-        self.ledger.close(
-            &call,
-            forms
-                .as_ref()
-                .map(|(text, data)| (text.as_str(), data.as_str())),
-        )?;
-        let reply = reply?;
-        // It has turned out to reason, which left it no room to answer.
-        if reply.cut_off.is_some() && client.output_tokens(request) > output_tokens {
-            return self.ask(query, request);
-        }
+        self.ledger
+            .close(&call, forms.as_ref().map(|(text, data)| (&**text, &**data)))?;
         Ok(Answered {
-            reply,
-            origin: origin(&call.model),
+            reply: reply?,
+            origin: self.origin(&call.model, query),
         })
     }
 }
 
-fn settle(call: &mut Call, client: &Client, reply: Option<&Reply>) {
-    let billed_input;
-    (call.input_tokens, call.output_tokens, billed_input) = match reply.map(|it| (it, it.usage)) {
-        Some((_, Some(usage))) => (usage.input, usage.output, usage.billed_input),
-        Some((reply, None)) => (
-            call.input_tokens,
-            tokens_in(&reply.transcript()),
-            call.input_tokens.into(),
-        ),
-        None => (0, 0, 0.0),
-    };
-    call.is_estimate = reply.is_some_and(|it| it.usage.is_none());
-    call.cost = client.profile.cost(billed_input, call.output_tokens.into());
+fn charge(call: &mut Call, client: &Client, usage: Usage, is_estimate: bool) {
+    (call.input_tokens, call.output_tokens) = (usage.input, usage.output);
+    call.cost = client
+        .served()
+        .and_then(|it| it.prices)
+        .map(|it| usage.cost(it));
+    call.is_estimate = is_estimate;
 }

@@ -10,7 +10,7 @@ use crate::lines::{self, content};
 use crate::path::undecorated;
 use crate::refusal::{malformed, refusal};
 
-pattern!(LINE_NUMBER: Regex = r"^ *([0-9]+) ?\| ?");
+pattern!(LINE_NUMBER: Regex = r"^ *L?([0-9]+)(?: ?(\||│)|(\t|→|:)| *$)");
 
 pub(crate) struct Block<'a> {
     label: String,
@@ -80,7 +80,10 @@ impl<'a> Block<'a> {
             &self.replace,
             None,
         ))
-        .or_else(|error| self.without_line_numbers().map_or(Err(error), attempt))?;
+        .or_else(|error| {
+            self.without_line_numbers(&file.bytes)
+                .map_or(Err(error), attempt)
+        })?;
         draft.write(&path, Some(File { bytes, ..file }))?;
         Ok(path)
     }
@@ -107,22 +110,40 @@ impl<'a> Block<'a> {
             .then(|| first.to_owned())
     }
 
-    /// Models copy the `12 | ` margin of a numbered listing.
-    fn without_line_numbers(&self) -> Option<Hunk> {
-        let stripped = |lines: &[&'a [u8]]| -> Option<Vec<&'a [u8]>> {
-            lines
-                .iter()
-                .map(|line| Some(&line[LINE_NUMBER.find(line)?.end()..]))
-                .collect()
+    /// Models copy the margin of a numbered listing, such as `12 | `, `12→` or `12: `.
+    fn without_line_numbers(&self, file: &[u8]) -> Option<Hunk> {
+        let (first, sign, code) = margin_of(self.search.first()?)?;
+        let in_file = lines::contents(file).get(first.wrapping_sub(1)).copied();
+        let is_padded = ![&b"\t"[..], "→".as_bytes()].contains(&sign) && in_file != Some(code);
+        let numbered =
+            |line: &&'a [u8]| margin_of(line).filter(|it| it.1 == sign || it.1.is_empty());
+        let stripped = |lines: &[&'a [u8]]| {
+            let unpadded = |code: &'a [u8]| {
+                code.strip_prefix(b" ")
+                    .filter(|_| is_padded)
+                    .unwrap_or(code)
+            };
+            Option::<Vec<_>>::from_iter(lines.iter().map(|it| Some(unpadded(numbered(it)?.2))))
         };
-        let first: usize = lines::text(&LINE_NUMBER.captures(self.search.first()?)?[1])
-            .parse()
-            .ok()?;
-        let is_numbered = self.replace.iter().any(|line| LINE_NUMBER.is_match(line));
-        let replace = if is_numbered {
-            stripped(&self.replace)?
-        } else {
-            self.replace.clone()
+        let is_numbered = self
+            .replace
+            .iter()
+            .filter_map(numbered)
+            .any(|it| it.1 == sign);
+        // The keys of a table look like this margin, so its numbers must be true.
+        let are_true = in_file.is_some_and(|it| it.trim_ascii() == code.trim_ascii())
+            && (!is_numbered
+                || self
+                    .replace
+                    .first()
+                    .and_then(numbered)
+                    .is_some_and(|it| it.0 == first));
+        if sign.is_empty() || sign == b":" && !are_true {
+            return None;
+        }
+        let replace = match is_numbered {
+            true => stripped(&self.replace)?,
+            false => self.replace.clone(),
         };
         Some(Hunk::between(
             &self.label,
@@ -130,5 +151,77 @@ impl<'a> Block<'a> {
             &replace,
             first.checked_sub(1),
         ))
+    }
+}
+
+/// A line's number, the sign after it, and its code. An empty line may have lost its sign.
+fn margin_of(line: &[u8]) -> Option<(usize, &[u8], &[u8])> {
+    let found = LINE_NUMBER.captures(line)?;
+    let sign = found.iter().skip(2).flatten().next();
+    let number = lines::text(&found[1]).parse().ok()?;
+    Some((
+        number,
+        sign.map_or(&[], |it| it.as_bytes()),
+        &line[found.get_match().end()..],
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use darner_domain::MemoryTree;
+
+    use super::*;
+
+    fn edited(search: &str, replace: &str) -> Option<String> {
+        let code = "def f():\n    a = 1\n\n    return a\nCODES = {\n    2: 'b',\n}\n";
+        let tree = MemoryTree([("a.py".to_owned(), File::regular(code))].into());
+        let reply =
+            format!("a.py\n<<<<<<< SEARCH\n{search}\n=======\n{replace}\n>>>>>>> REPLACE\n");
+        let file = crate::from_reply(&reply, &tree)
+            .ok()?
+            .files
+            .remove("a.py")??;
+        String::from_utf8(file.bytes).ok()
+    }
+
+    #[test]
+    fn a_viewers_line_numbers_are_taken_off() {
+        let expected = edited("    a = 1\n\n    return a", "    a = 2\n\n    return a");
+        assert!(
+            expected
+                .as_ref()
+                .is_some_and(|it| it.contains("\n    a = 2\n\n"))
+        );
+        for margin in ["N | ", "N|", "     N\t", "   N→", "N: ", "LN: ", "N │ "] {
+            let numbered = |value: u8| {
+                let lines = [
+                    (2, format!("    a = {value}")),
+                    (3, String::new()),
+                    (4, "    return a".to_owned()),
+                ];
+                let line = |(number, code): (u8, String)| {
+                    (margin.replace('N', &number.to_string()) + &code)
+                        .trim_end()
+                        .to_owned()
+                };
+                lines.map(line).join("\n")
+            };
+            assert_eq!(edited(&numbered(1), &numbered(2)), expected, "{margin}");
+            assert_eq!(
+                edited(&numbered(1), "    a = 2\n\n    return a"),
+                expected,
+                "{margin}"
+            );
+        }
+    }
+
+    #[test]
+    fn the_keys_of_a_table_are_no_line_numbers() {
+        assert_eq!(edited("    1: CODES = {", "    1: CODES = ["), None);
+        assert_eq!(edited("6:     2: 'b',", "    3: 'c',"), None);
+        assert!(
+            edited("6:     2: 'b',", "6:     3: 'c',")
+                .is_some_and(|it| it.contains("\n    3: 'c',\n"))
+        );
     }
 }

@@ -23,6 +23,8 @@ pub struct Supervisor<'a> {
     /// What the log calls the process.
     pub name: &'a str,
     pub input: &'a [u8],
+    /// In place of `input`, for a process that is talked to while it runs.
+    pub stdin: Option<Stdio>,
     pub output: Output,
     /// Runs it in a process group of its own, which Ctrl-C does not reach, and kills that group at the end.
     pub contains: bool,
@@ -80,10 +82,13 @@ impl Supervisor<'_> {
             Output::Together => output_end.try_clone()?.into(),
             Output::StdoutTo(target) => target,
         });
-        command.stderr(output_end).stdin(match self.input {
-            [] => Stdio::null(),
-            _ => Stdio::piped(),
-        });
+        command
+            .stderr(output_end)
+            .stdin(match (self.stdin.take(), self.input) {
+                (Some(stdin), _) => stdin,
+                (None, []) => Stdio::null(),
+                (None, _) => Stdio::piped(),
+            });
         if self.contains {
             command.process_group(0);
         }

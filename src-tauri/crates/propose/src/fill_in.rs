@@ -115,7 +115,7 @@ impl Assistant<'_> {
             summary: format!("Rewrite line {line} of {}", suspect.function),
         };
         Ok(Some(Sample {
-            purpose: purpose.clone(),
+            gives_up: false,
             transcript: request.transcript() + &reply.transcript(),
             proposal: reply.cut_off.map_or(Ok(proposal), Err),
             so_far: None,

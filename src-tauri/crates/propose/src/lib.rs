@@ -17,7 +17,7 @@ pub use agent::{Assignment, Ending, Goal, Judged, Workshop};
 pub use assistant::Assistant;
 pub use likeness::{edit_distance, shape_of};
 pub use reverts::Revert;
-pub use sampling::{Attempt, Problem, Sample, repair_prompt, task_for_another_agent};
+pub use sampling::{Attempt, Lead, Problem, Sample, repair_prompt, task_for_another_agent};
 pub use similar_places::{SAME_PATTERN, same_edit_elsewhere};
 pub use templates::{TemplateClues, is_blunt, template_proposals};
 pub use tool_fixes::tool_proposals;

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Instant;
 
 use darner_domain::{
-    CandidateSource, ErrorCode, Pack, Patch, Proposal, Result, Role, SourceTree, clipped,
+    CandidateSource, ErrorCode, Pack, PackPart, Patch, Proposal, Result, Role, SourceTree, clipped,
 };
 use darner_models::{Answered, Message, Prompts, Query, Request};
 use serde_json::json;
@@ -12,6 +12,8 @@ use serde_json::json;
 use crate::Assistant;
 
 const MOST_ATTEMPTS: usize = 3;
+/// How often one sample may ask for more code.
+const MOST_SUPPLIES: usize = 2;
 const LONGEST_REASON: u32 = 400;
 const LONGEST_SUMMARY: usize = 72;
 
@@ -22,6 +24,8 @@ pub struct Problem<'a> {
     pub title: &'a str,
     /// Gives the context that fits so many tokens.
     pub pack: &'a (dyn Fn(u32) -> Pack + Sync),
+    /// Gives the code that a reply names, unless the pack has it.
+    pub named_in: &'a (dyn Fn(&str, &Pack) -> Vec<PackPart> + Sync),
     /// For the pack. It shrinks for good when a prompt proves too long.
     pub tokens: AtomicU32,
 }
@@ -34,13 +38,14 @@ pub struct Attempt {
 }
 
 pub struct Sample {
-    pub purpose: String,
     /// The model, and the prompt as `name@hash`.
     pub origin: String,
     /// The prompt and the reply, redacted.
     pub transcript: String,
     /// The error says why the reply is no patch.
     pub proposal: std::result::Result<Proposal, String>,
+    /// The reply holds no edit, and names no code that could be shown.
+    pub gives_up: bool,
     /// The exchange, if telling the model what went wrong could help.
     pub(crate) so_far: Option<Request>,
 }
@@ -73,12 +78,21 @@ pub(crate) fn shown(attempts: &[Attempt], pack: &Pack) -> serde_json::Value {
         .collect()
 }
 
+/// What one request for a patch builds on.
+pub struct Lead<'a> {
+    /// The sample that went before, and what was wrong with it.
+    pub earlier: Option<(&'a Sample, &'a str)>,
+    /// Those that the earlier sample's exchange does not hold.
+    pub attempts: &'a [Attempt],
+    pub temperature: f64,
+}
+
 impl Assistant<'_> {
     pub fn sample(
         &self,
         problem: &Problem,
-        attempts: &[Attempt],
-        (number, temperature): (u32, f64),
+        lead: &Lead,
+        number: u32,
         deadline: Instant,
     ) -> Result<Sample> {
         let purpose = &format!("sample {number}");
@@ -88,57 +102,79 @@ impl Assistant<'_> {
             prompt: "repair",
             deadline,
         };
+        let mut pack = (problem.pack)(problem.tokens.load(Ordering::Relaxed));
+        // It repeats the earlier exchange to the letter, so that the server reads it from its cache.
+        if let Some((Some(request), why)) = lead
+            .earlier
+            .map(|(sample, why)| (sample.so_far.clone(), why))
+        {
+            let values = json!({"why": clipped(why, LONGEST_REASON), "attempts": shown(lead.attempts, &pack)});
+            let mut request = Request {
+                temperature: Some(lead.temperature),
+                ..request
+            };
+            request
+                .messages
+                .push(Message::User(self.prompt("retry", &values)?));
+            match self.sample_from(problem, &query, request, pack.clone()) {
+                Err(error) if error.code == ErrorCode::PromptTooLong => {}
+                sample => return sample,
+            }
+        }
         let mut longest = usize::MAX;
         loop {
-            let pack = (problem.pack)(problem.tokens.load(Ordering::Relaxed));
-            let prompt = self.hide(&repair_prompt(&self.models.prompts, &pack, attempts)?);
+            let prompt = self.hide(&repair_prompt(&self.models.prompts, &pack, lead.attempts)?);
             let has_shrunk = prompt.len() < std::mem::replace(&mut longest, prompt.len());
             let request = Request {
-                temperature: Some(temperature),
+                temperature: Some(lead.temperature),
                 ..Request::of(prompt)
             };
-            match self.ask(&query, &request) {
+            match self.sample_from(problem, &query, request, pack.clone()) {
                 Err(error) if error.code == ErrorCode::PromptTooLong && has_shrunk => {
                     problem
                         .tokens
                         .fetch_min(pack.tokens * 3 / 4, Ordering::Relaxed);
+                    pack = (problem.pack)(problem.tokens.load(Ordering::Relaxed));
                 }
-                answered => return self.sample_in(problem, &query, request, answered?),
+                sample => return sample,
             }
         }
     }
 
-    /// Tells the model why its reply did not apply or build. A sample gets one such chance.
-    pub fn regenerate(
+    /// A reply that names missing code is given that code. `pack` is what the request shows.
+    fn sample_from(
         &self,
         problem: &Problem,
-        sample: &Sample,
-        why: &str,
-        deadline: Instant,
-    ) -> Result<Option<Sample>> {
-        let Some(mut request) = sample.so_far.clone() else {
-            return Ok(None);
-        };
-        let why = clipped(why, LONGEST_REASON);
-        request
-            .messages
-            .push(Message::User(self.prompt("retry", &json!({"why": why}))?));
-        let purpose = &format!("{} again", sample.purpose);
-        let query = Query {
-            role: Role::Sample,
-            purpose,
-            prompt: "repair",
-            deadline,
-        };
-        let answered = match self.ask(&query, &request) {
-            Err(error) if error.code == ErrorCode::PromptTooLong => return Ok(None),
-            answered => answered?,
-        };
-        let again = self.sample_in(problem, &query, request, answered)?;
-        Ok(Some(Sample {
-            so_far: None,
-            ..again
-        }))
+        query: &Query,
+        mut request: Request,
+        mut pack: Pack,
+    ) -> Result<Sample> {
+        let mut answered = self.ask(query, &request)?;
+        for supply in 1..=MOST_SUPPLIES {
+            let reply = &answered.reply;
+            let said = reply.text.rsplit("</think>").next().unwrap_or_default();
+            let parts = match reply.cut_off.is_some() || has_edits(said) {
+                true => break,
+                false => (problem.named_in)(said, &pack),
+            };
+            if parts.is_empty()
+                || darner_patch::from_reply(&self.restore(said), problem.tree).is_ok()
+            {
+                break;
+            }
+            let mut longer = request.clone();
+            let more = self.prompt("more", &json!({"parts": parts}))?;
+            longer
+                .messages
+                .extend([Message::Assistant(reply.clone()), Message::User(more)]);
+            let purpose = &format!("{}, more code {supply}", query.purpose);
+            match self.ask(&Query { purpose, ..*query }, &longer) {
+                Err(error) if error.code == ErrorCode::PromptTooLong => break,
+                next => (answered, request) = (next?, longer),
+            }
+            pack.parts.extend(parts);
+        }
+        self.sample_in(problem, query, request, answered)
     }
 
     fn sample_in(
@@ -149,11 +185,19 @@ impl Assistant<'_> {
         answered: Answered,
     ) -> Result<Sample> {
         let Answered { reply, origin } = answered;
-        let patch = match &reply.cut_off {
+        let mut patch = match &reply.cut_off {
             Some(why) => Err(why.clone()),
             None => self.edits_in(&reply.text, problem.tree, query)?,
         };
-        let is_an_attempt = reply.cut_off.is_none() && (patch.is_ok() || has_edits(&reply.text));
+        let is_whole = reply.cut_off.is_none();
+        let gives_up = is_whole && patch.is_err() && !has_edits(&reply.text);
+        if gives_up {
+            let said = reply.text.rsplit("</think>").next().unwrap_or_default();
+            patch = Err(format!(
+                "The model gave no edit. It said: {}",
+                clipped(said.trim(), LONGEST_REASON)
+            ));
+        }
         let proposal = patch.map(|patch| Proposal {
             patch,
             source: CandidateSource::Model,
@@ -162,9 +206,9 @@ impl Assistant<'_> {
         });
         request.messages.push(Message::Assistant(reply));
         Ok(Sample {
-            purpose: query.purpose.to_owned(),
             transcript: request.transcript(),
-            so_far: is_an_attempt.then_some(request),
+            so_far: (is_whole && !gives_up).then_some(request),
+            gives_up,
             origin,
             proposal,
         })

@@ -108,6 +108,8 @@ impl<T> Deref for Redacted<T> {
 
 /// Text by text, since escapes would hide a secret's shape. What one text gives away is masked in all.
 fn masked(mut value: Value, exact: &[&str]) -> Value {
+    // A team's record is named by its bytes, so the order of its fields must never change.
+    value.sort_all_objects();
     let mut walk = Walk {
         exact,
         redactor: Redactor::default(),

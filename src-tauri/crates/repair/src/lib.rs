@@ -6,6 +6,7 @@ mod examples;
 mod locating;
 mod model;
 mod one_cause;
+mod private_copy;
 mod ranking;
 mod records;
 mod reproducer;

@@ -3,8 +3,12 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
-use darner_domain::{DefectRecord, ErrorCode, Gate, Outcome, Result, Search, Stage, Verdict};
+use darner_domain::{
+    DefectRecord, Error, ErrorCode, Gate, Level, Outcome, Patch, Result, Search, SourceTree, Stage,
+    Verdict,
+};
 use darner_git::Tree;
+use darner_locate::Withheld;
 use darner_verify::{Examiner, Target};
 use parking_lot::Mutex;
 
@@ -30,6 +34,8 @@ struct State {
     /// Each with its place in the order of proposal.
     tried: Vec<(usize, Tried)>,
     search: Search,
+    /// A model or an agent has a verified patch, and will not look for a better one.
+    has_written_fix: bool,
 }
 
 impl<'a> CandidateSearch<'a> {
@@ -108,17 +114,21 @@ impl<'a> CandidateSearch<'a> {
     }
 
     pub(crate) fn is_unseen(&self, patched: &Tree) -> Result<bool> {
-        let decided = Vec::from_iter(
-            self.past
-                .candidates
-                .iter()
-                .filter(|it| it.decision.is_some()),
-        );
-        let is_decided = !decided.is_empty() && {
+        Ok(!self.is_decided(patched)? && self.state.lock().seen.insert(patched.id()))
+    }
+
+    /// Whether a person has decided on this very patch before.
+    pub(crate) fn is_decided(&self, patched: &Tree) -> Result<bool> {
+        let mut decided = self
+            .past
+            .candidates
+            .iter()
+            .filter(|it| it.decision.is_some())
+            .peekable();
+        Ok(decided.peek().is_some() && {
             let id = candidate_id(&self.defect.id, &self.repair.prover.base().diff(patched)?);
-            decided.iter().any(|it| it.id == id)
-        };
-        Ok(!is_decided && self.state.lock().seen.insert(patched.id()))
+            decided.any(|it| it.id == id)
+        })
     }
 
     pub(crate) fn count_tries(&self, count: u32) {
@@ -179,6 +189,52 @@ impl<'a> CandidateSearch<'a> {
             .tried
             .iter()
             .any(|(_, it)| it.verdict() == Verdict::Verified)
+    }
+
+    /// Tells the templates that they may stop.
+    pub(crate) fn announce_written_fix(&self) {
+        self.state.lock().has_written_fix = true;
+    }
+
+    pub(crate) fn has_written_fix(&self) -> bool {
+        self.state.lock().has_written_fix
+    }
+
+    /// Whether nothing more needs to be asked of a model or an agent.
+    pub(crate) fn is_settled(&self) -> bool {
+        let state = self.state.lock();
+        state.has_written_fix
+            || state
+                .tried
+                .iter()
+                .any(|(_, it)| it.confidence() == Level::High)
+    }
+
+    /// The start with a model's or an agent's patch, unless that touches what it may not.
+    pub(crate) fn applied(&self, visible: &Withheld, patch: &Patch) -> Result<Tree> {
+        let refuse = |cause: String, step| Err(Error::new(ErrorCode::PatchRefused, cause, step));
+        let placeholders = |bytes: Option<&[u8]>| {
+            String::from_utf8_lossy(bytes.unwrap_or_default())
+                .matches("[REDACTED")
+                .count()
+        };
+        for (path, file) in &patch.files {
+            let old = self.start().file(path);
+            if visible.covers(path) {
+                return refuse(
+                    format!("{path} is withheld from models."),
+                    "Change another file.",
+                );
+            } else if placeholders(file.as_ref().map(|it| &*it.bytes))
+                > placeholders(old.as_ref().map(|it| &*it.bytes))
+            {
+                return refuse(
+                    format!("It would write a placeholder for a secret into {path}."),
+                    "Leave the lines with secrets as they are.",
+                );
+            }
+        }
+        self.start().patched(patch)
     }
 
     pub(crate) fn note(&self, note: impl Into<String>) {

@@ -34,7 +34,7 @@ pub struct Options {
     pub own_agents: Option<(BTreeMap<String, AgentTable>, Prompts)>,
     /// Whether a person waits who could bring a patch of their own.
     pub is_attended: bool,
-    /// Requests to the model in one round.
+    /// The most patches that the model is asked for.
     pub samples: u8,
     pub agent_steps: u32,
     /// For the defect and its code in a prompt.

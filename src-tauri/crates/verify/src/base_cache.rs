@@ -95,7 +95,9 @@ impl BaseCache {
     }
 
     fn key(&self, question: &impl Serialize) -> String {
-        content_id([&self.binding, &serde_json::json!(question).to_string()])
+        let mut question = serde_json::json!(question);
+        question.sort_all_objects();
+        content_id([&self.binding, &question.to_string()])
     }
 
     fn slot(&self, question: &impl Serialize) -> Slot {

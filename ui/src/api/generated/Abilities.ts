@@ -5,6 +5,18 @@
  */
 export type Abilities = { 
 /**
+ * It is a coding agent, so only `seconds` says anything.
+ */
+is_agent: boolean, 
+/**
  * For a short reply.
  */
-seconds: number, context_window: number | null, tools: boolean, fill_in: boolean, temperature: boolean, reasons: boolean, reports_usage: boolean, };
+seconds: number, context_window: number | null, 
+/**
+ * It called a tool, and took the result in a second turn.
+ */
+tools: boolean, fill_in: boolean, temperature: boolean, reasons: boolean, reports_usage: boolean, 
+/**
+ * What the server refused, and what is done in its place.
+ */
+fallbacks: Array<string>, };

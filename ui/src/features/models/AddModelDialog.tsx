@@ -1,17 +1,31 @@
-import { engine, type Provider } from "../../api/generated";
+import { useState } from "react";
+
+import { engine, type Effort, type Preset, type Provider } from "../../api/generated";
 import { FormDialog, SelectField, TextField, type Entered } from "../../components/FormDialog";
-import { PROVIDERS } from "../../text/words";
+import { Disclosure } from "../../components/Section";
+import { EFFORTS, PROVIDER_KINDS } from "../../text/words";
 import { useSetupChange } from "./useSetupChange";
 
-export function AddModelDialog({ onClose }: { onClose: () => void }) {
+interface Props {
+  presets: Preset[];
+  initial: Provider;
+  onClose: () => void;
+}
+
+/** A provider and a key are enough. Every other field has the provider's usual value. */
+export function AddModelDialog({ presets, initial, onClose }: Props) {
+  const [provider, setProvider] = useState(initial);
+  const preset = presets.find((it) => it.provider === provider);
   const save = useSetupChange(async (entered: Entered) =>
     engine.saveProfile(
-      entered("name") ?? "",
+      entered("name") ?? provider,
       {
-        provider: entered("provider") as Provider,
-        base_url: entered("url"),
+        provider,
+        base_url: entered("url") ?? (provider === "openai" ? preset?.url : null),
         model: entered("model") ?? "",
+        command: entered("command"),
         key_variable: entered("variable"),
+        effort: entered("effort") as Effort | null,
         input_price: price(entered("input")),
         output_price: price(entered("output")),
       },
@@ -28,28 +42,79 @@ export function AddModelDialog({ onClose }: { onClose: () => void }) {
       onClose={onClose}
     >
       <div className="field-pair">
-        <TextField name="name" label="Your name for it" example="local" autoFocus />
-        <SelectField name="provider" label="Protocol">
-          {Object.entries(PROVIDERS).map(([value, label]) => (
-            <option key={value} value={value}>
-              {label}
-            </option>
+        <SelectField
+          name="provider"
+          label="Provider"
+          value={provider}
+          onChange={({ target }) => setProvider(target.value as Provider)}
+          autoFocus
+        >
+          {Object.entries(PROVIDER_KINDS).map(([kind, label]) => (
+            <optgroup key={kind} label={label}>
+              {presets
+                .filter((it) => it.kind === kind)
+                .map((it) => (
+                  <option key={it.provider} value={it.provider}>
+                    {it.provider === "openai" ? "OpenAI, or a compatible server" : it.title}
+                  </option>
+                ))}
+            </optgroup>
           ))}
         </SelectField>
+        <TextField name="name" label="Your name for it" example={provider} />
       </div>
-      <TextField
-        name="url"
-        label="Server; optional for Anthropic and Ollama"
-        example="http://127.0.0.1:8080/v1"
-      />
-      <TextField name="model" label="Model" example="qwen2.5-coder" />
-      <div className="field-pair">
-        <TextField name="key" label="Key, for the keychain" secret />
-        <TextField name="variable" label="Or the variable that holds it" example="MY_API_KEY" />
-        <TextField name="input" label="Price of a million input tokens" />
-        <TextField name="output" label="Price of a million output tokens" />
-      </div>
+      {preset?.kind === "agent" && <AgentFields preset={preset} />}
+      {/* The key keeps what was typed for one provider from going to the next. */}
+      {preset && preset.kind !== "agent" && <ServerFields key={provider} preset={preset} />}
     </FormDialog>
+  );
+}
+
+function AgentFields({ preset }: { preset: Preset }) {
+  return (
+    <>
+      <TextField
+        name="command"
+        label="Command that starts it"
+        example={preset.command ?? "my-agent --acp"}
+      />
+      <p className="soft">
+        It uses its own login. It edits a private copy of your code, and Darner runs its commands in
+        the sandbox.
+      </p>
+    </>
+  );
+}
+
+function ServerFields({ preset: { url, model, kind, key_variable } }: { preset: Preset }) {
+  const usualKey = key_variable === null ? "Often none" : `Or leave it to ${key_variable}`;
+  return (
+    <>
+      <TextField name="key" label="Key, for the keychain" example={usualKey} secret />
+      <TextField name="url" label="Server" example={url ?? "https://NAME.openai.azure.com"} />
+      <TextField
+        name="model"
+        label="Model"
+        example={
+          model ?? (kind === "local" ? "The first that the server lists" : "Your deployment")
+        }
+      />
+      <Disclosure title="Effort, prices and more">
+        <div className="field-pair">
+          <SelectField name="effort" label="Effort of its reasoning">
+            <option value="">The model’s own</option>
+            {Object.entries(EFFORTS).map(([value, label]) => (
+              <option key={value} value={value}>
+                {label}
+              </option>
+            ))}
+          </SelectField>
+          <TextField name="variable" label="Variable that holds the key" example="MY_API_KEY" />
+          <TextField name="input" label="Price of a million input tokens" />
+          <TextField name="output" label="Price of a million output tokens" />
+        </div>
+      </Disclosure>
+    </>
   );
 }
 

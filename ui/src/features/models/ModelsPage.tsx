@@ -1,63 +1,71 @@
 import "./models.css";
 
 import { useQuery } from "@tanstack/react-query";
-import { Cpu } from "lucide-react";
 import { useState } from "react";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
-import { engine, type ModelSetup, type Role } from "../../api/generated";
+import { engine, type ModelSetup, type Provider, type Role } from "../../api/generated";
 import { queries } from "../../api/queries";
 import { Button } from "../../components/Button";
-import { Empty } from "../../components/Empty";
 import { SelectField } from "../../components/FormDialog";
 import { ItemHeader } from "../../components/Listing";
 import { Loaded } from "../../components/Loaded";
+import { Notice } from "../../components/Notice";
 import { Section } from "../../components/Section";
 import { showError } from "../../components/toasts";
 import { spent } from "../../text/format";
 import { ROLES } from "../../text/words";
 import { AddModelDialog } from "./AddModelDialog";
+import { Offers } from "./Offers";
 import { ProfileCard } from "./ProfileCard";
 import { useSetupChange } from "./useSetupChange";
 
 export function ModelsPage() {
-  const [adding, setAdding] = useState(false);
-  useAction("addModel", () => setAdding(true));
+  const [adding, setAdding] = useState<Provider | null>(null);
+  useAction("addModel", () => setAdding("openai"));
   return (
-    <>
-      <Loaded query={useQuery(queries.models)} loading="Reading the settings">
-        {(setup) => <Models setup={setup} />}
-      </Loaded>
-      {adding && <AddModelDialog onClose={() => setAdding(false)} />}
-    </>
+    <Loaded query={useQuery(queries.models)} loading="Reading the settings">
+      {(setup) => (
+        <>
+          <Models setup={setup} onAdd={setAdding} />
+          {adding && (
+            <AddModelDialog
+              presets={setup.presets}
+              initial={adding}
+              onClose={() => setAdding(null)}
+            />
+          )}
+        </>
+      )}
+    </Loaded>
   );
 }
 
-function Models({ setup }: { setup: ModelSetup }) {
-  if (setup.profiles.length === 0) {
-    return (
-      <Empty
-        icon={<Cpu />}
-        title="No model is set up"
-        action={<ActionButton action="addModel" variant="primary" />}
-      >
-        Repairs use templates alone. A model is asked when they find nothing, and its patches meet
-        the same gates.
-      </Empty>
-    );
-  }
+function Models({ setup, onAdd }: { setup: ModelSetup; onAdd: (provider: Provider) => void }) {
+  const isEmpty = setup.profiles.length === 0;
   return (
     <div className="listing-item">
       <ItemHeader title="Models" details={<span>Last 24 hours: {spent(setup.spent)}</span>}>
-        <ActionButton action="addModel" />
+        <ActionButton action="addModel" variant={isEmpty ? "primary" : undefined} />
       </ItemHeader>
       <div className="item-body narrow">
+        {isEmpty && (
+          <Notice tone="attention" title="No model is set up">
+            Repairs use templates alone. A model or your own coding agent fixes far more, and its
+            patches meet the same gates.
+          </Notice>
+        )}
         {setup.profiles.map((named) => (
-          <ProfileCard key={named.name} named={named} />
+          <ProfileCard
+            key={named.name}
+            named={named}
+            preset={setup.presets.find((it) => it.provider === named.profile.provider)}
+          />
         ))}
-        <Roles setup={setup} />
-        <Prompts setup={setup} />
+        <Offers setup={setup} onAdd={onAdd} />
+        {!isEmpty && <Roles setup={setup} />}
+        {!isEmpty && <Prompts setup={setup} />}
       </div>
     </div>
   );

@@ -1,17 +1,29 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 
-import { engine, type Abilities, type NamedProfile, type Profile } from "../../api/generated";
+import {
+  engine,
+  type Abilities,
+  type NamedProfile,
+  type Preset,
+  type Profile,
+} from "../../api/generated";
 import { Button } from "../../components/Button";
 import { Fact, Facts } from "../../components/Facts";
 import { FormDialog } from "../../components/FormDialog";
 import { ErrorNotice } from "../../components/Notice";
 import { Section } from "../../components/Section";
 import { count, duration } from "../../text/format";
-import { PROVIDERS } from "../../text/words";
+import { EFFORTS } from "../../text/words";
 import { useSetupChange } from "./useSetupChange";
 
-export function ProfileCard({ named: { name, profile } }: { named: NamedProfile }) {
+interface Props {
+  named: NamedProfile;
+  preset: Preset | undefined;
+}
+
+export function ProfileCard({ named, preset }: Props) {
+  const { name, profile } = named;
   const [removing, setRemoving] = useState(false);
   const test = useMutation({ mutationFn: () => engine.testModel(name) });
   const remove = useSetupChange(engine.removeProfile);
@@ -31,16 +43,13 @@ export function ProfileCard({ named: { name, profile } }: { named: NamedProfile 
     >
       <div className="card profile">
         <Facts>
-          <Fact name="Model">{profile.model}</Fact>
-          <Fact name="Server">
-            {PROVIDERS[profile.provider]} <code>{profile.base_url}</code>
-          </Fact>
-          <Fact name="Key">{keyOf(profile)}</Fact>
-          <Fact name="Price">
-            {profile.input_price === null || profile.output_price === null
-              ? "Not set, so only tokens and time are capped"
-              : `${profile.input_price} in and ${profile.output_price} out, for a million tokens`}
-          </Fact>
+          {preset?.kind === "agent" ? (
+            <Fact name="Agent">
+              {preset.title} <code>{profile.command ?? preset.command}</code>
+            </Fact>
+          ) : (
+            <ServerFacts named={named} preset={preset} />
+          )}
           {test.data && <Found abilities={test.data} />}
         </Facts>
       </div>
@@ -63,9 +72,32 @@ export function ProfileCard({ named: { name, profile } }: { named: NamedProfile 
   );
 }
 
+function ServerFacts({ named: { profile, prices }, preset }: Props) {
+  const url = profile.base_url ?? preset?.url;
+  const isUsual = url === preset?.url;
+  return (
+    <>
+      <Fact name="Model">
+        {profile.model}
+        {profile.effort !== null && `, with effort: ${EFFORTS[profile.effort].toLowerCase()}`}
+      </Fact>
+      <Fact name="Server">
+        {(isUsual || profile.provider !== "openai") && preset?.title} <code>{url}</code>
+      </Fact>
+      <Fact name="Key">{keyOf(profile, isUsual ? preset?.key_variable : null)}</Fact>
+      <Fact name="Price">
+        {prices === null
+          ? "Not known, so only tokens and time are capped"
+          : `${prices.input} in and ${prices.output} out, for a million tokens`}
+      </Fact>
+    </>
+  );
+}
+
 function Found({ abilities }: { abilities: Abilities }) {
   const { seconds, context_window, tools, fill_in, temperature, reasons, reports_usage } =
     abilities;
+  if (abilities.is_agent) return <Fact name="Chat">Answered in {duration(seconds)}</Fact>;
   return (
     <>
       <Fact name="Chat">
@@ -75,15 +107,23 @@ function Found({ abilities }: { abilities: Abilities }) {
       <Fact name="Context">
         {context_window === null ? "Not stated" : count(context_window, "token")}
       </Fact>
-      <Fact name="Tools">{tools ? "Yes" : "No, so the agent writes its calls as text"}</Fact>
+      <Fact name="Tools">
+        {tools ? "Yes, over two turns" : "No, so the agent writes its calls as text"}
+      </Fact>
       <Fact name="Fill-in">{fill_in ? "Yes" : "No"}</Fact>
-      <Fact name="Temperature">{temperature ? "Taken" : "Refused, so none is sent"}</Fact>
+      <Fact name="Temperature">{temperature ? "Taken" : "None is sent"}</Fact>
       <Fact name="Usage">{reports_usage ? "Counted by the server" : "Estimated"}</Fact>
+      {abilities.fallbacks.map((fallback) => (
+        <Fact key={fallback} name="Fallback">
+          {fallback}
+        </Fact>
+      ))}
     </>
   );
 }
 
-function keyOf({ key_variable, key_in_keychain }: Profile) {
+function keyOf({ key_variable, key_in_keychain }: Profile, usual: string | null | undefined) {
   if (key_variable !== null) return `From ${key_variable}`;
-  return key_in_keychain ? "In the keychain" : "None stored";
+  if (key_in_keychain) return "In the keychain";
+  return usual ? `From ${usual}` : "None stored";
 }

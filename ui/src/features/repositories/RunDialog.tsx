@@ -21,12 +21,18 @@ export function RunDialog({ path, onClose }: { path: string; onClose: () => void
         };
         onClose();
         startRun(path, () =>
-          patch === null ? engine.fix(path, signal) : engine.verify(path, patch, signal),
+          patch === null && entered("uncommitted") === null
+            ? engine.fix(path, signal)
+            : engine.verify(path, patch, signal),
         );
       }}
     >
       <p className="soft">Each is optional. A relative path starts at the repository.</p>
       <TextField name="patch" label="A patch of your own to verify" example="fix.diff" autoFocus />
+      <CheckField
+        name="uncommitted"
+        label="Or verify the uncommitted work against the last commit"
+      />
       <TextField name="from" label="JUnit report, SARIF log or stack trace" example="junit.xml" />
       <TextField name="repro" label="A command that fails while the defect is there" />
       <TextField name="test" label="Test command, instead of the detected one" />

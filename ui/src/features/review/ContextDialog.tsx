@@ -73,7 +73,9 @@ function Contents({ preview, onChange }: { preview: Preview; onChange: (change: 
           ([path, withheld]) => (
             <li key={path}>
               <span className="mono">{path}</span>
-              <span className="soft">{withheld ? "withheld" : "no room"}</span>
+              <span className="soft">
+                {withheld ? "withheld" : "no room, or unlikely to matter"}
+              </span>
               {!withheld && (
                 <span className="row-note">
                   {dropped.flatMap((part) => (part.path === path ? [part.role] : [])).join(", ")}

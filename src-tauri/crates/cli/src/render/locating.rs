@@ -79,7 +79,11 @@ pub(crate) fn previews(previews: &[Preview]) -> String {
         );
         let mut text = format!("{heading}\n{}\n{}\n", plain(prompt), style(size).bold());
         for part in &pack.dropped {
-            let why = if part.withheld { "Withheld" } else { "No room" };
+            let why = if part.withheld {
+                "Withheld"
+            } else {
+                "Left out"
+            };
             text += &plain(&format!(
                 "{why}: {} ({}), {} tokens\n",
                 part.path, part.role, part.tokens

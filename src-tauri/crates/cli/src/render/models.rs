@@ -2,7 +2,7 @@
 
 use console::style;
 use darner_engine::{
-    Abilities, Applied, Call, ModelSetup, NamedProfile, Revised, Spend, counted, name_of,
+    Abilities, Applied, Call, ModelSetup, NamedProfile, Offer, Revised, Spend, counted, name_of,
 };
 
 use super::{candidate, hanging, next, plain, short};
@@ -11,6 +11,13 @@ pub(crate) fn model_setup(setup: &ModelSetup) -> String {
     let mut text: String = setup.profiles.iter().map(profile).collect();
     if text.is_empty() {
         text = "No model is set up. Repairs use templates alone.\n".to_owned();
+    }
+    if !setup.offers.is_empty() {
+        text += &format!(
+            "\n{}\n",
+            style("Found on this machine, and not in use:").bold()
+        );
+        text.extend(setup.offers.iter().map(offer));
     }
     let prompts = setup.prompts.iter().map(|it| {
         format!(
@@ -22,10 +29,22 @@ pub(crate) fn model_setup(setup: &ModelSetup) -> String {
     text += &format!("\nPrompts: {}\n", prompts.collect::<Vec<_>>().join(", "));
     text.extend(spend(&setup.spent).map(|it| format!("In the last 24 hours: {it}\n")));
     text + &next(if setup.profiles.is_empty() {
-        "darner models add NAME --url URL --model MODEL"
+        "darner models find, or darner models add PROVIDER --key-stdin"
     } else {
         "darner models test"
     })
+}
+
+fn offer(offer: &Offer) -> String {
+    let command = format!(
+        "darner models add {}",
+        name_of(offer.provider).replace('_', "-")
+    );
+    let step = offer
+        .lacks
+        .clone()
+        .unwrap_or_else(|| format!("To use it: {}", style(command).bold()));
+    format!("  {} {step}\n", plain(&offer.sign))
 }
 
 fn profile(
@@ -33,12 +52,16 @@ fn profile(
         name,
         profile,
         roles,
+        ..
     }: &NamedProfile,
 ) -> String {
-    let server = profile
-        .base_url
-        .clone()
-        .unwrap_or_else(|| name_of(profile.provider));
+    let what = match (profile.agent_command(), profile.server()) {
+        (Some(command), _) => format!(
+            "{}, started as `{command}`",
+            profile.provider.preset().title
+        ),
+        (None, server) => format!("{} at {}", profile.model, server.unwrap_or("no server")),
+    };
     let roles: Vec<_> = roles.iter().map(name_of).collect();
     let roles = if roles.is_empty() {
         "no role".to_owned()
@@ -48,7 +71,7 @@ fn profile(
     format!(
         "{}  {}\n  {}\n",
         style(plain(name)).bold(),
-        plain(&format!("{} at {server}", profile.model)),
+        plain(&what),
         style(roles).dim()
     )
 }
@@ -67,17 +90,18 @@ pub(crate) fn abilities(it: &Abilities) -> String {
         ),
         (
             "Tools",
-            either(it.tools, "yes", "no; the agent writes its calls as text"),
+            either(
+                it.tools,
+                "yes, over two turns",
+                "no; the agent writes its calls as text",
+            ),
         ),
         ("Fill-in", either(it.fill_in, "yes", "no")),
         (
             "Temperature",
-            either(it.temperature, "taken", "refused, so none is sent"),
+            either(it.temperature, "taken", "none is sent"),
         ),
-        (
-            "Reasoning",
-            either(it.reasons, "yes, so replies get more room", "none seen"),
-        ),
+        ("Reasoning", either(it.reasons, "yes", "none seen")),
         (
             "Usage",
             either(
@@ -87,8 +111,11 @@ pub(crate) fn abilities(it: &Abilities) -> String {
             ),
         ),
     ];
+    let fallbacks = it.fallbacks.iter().map(|it| ("Fallback", plain(it)));
     lines
-        .iter()
+        .into_iter()
+        .take(if it.is_agent { 1 } else { usize::MAX })
+        .chain(fallbacks)
         .map(|(name, finding)| format!("{name:<12} {finding}\n"))
         .collect()
 }

@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use darner_domain::{
-    Abilities, Call, Cancel, Error, IoContext, ModelSetup, NamedProfile, Profile, Result, Role, now,
+    Abilities, Call, Cancel, Error, IoContext, ModelSetup, NamedProfile, Offer, PRESETS, Profile,
+    Provider, Result, Role, now,
 };
-use darner_models::{Client, Models, Prompts};
+use darner_models::{Client, Endpoint, Models, Prompts};
 use toml_edit::{DocumentMut, Item};
 
 use super::Configuration;
 use crate::context::keys;
 use crate::queue::Queue;
 use crate::settings::{
-    Settings, edit, edit_table, invalid, is_reserved, no_model, unknown_profile,
+    Settings, edit, edit_table, invalid, is_reserved, no_model, unknown_profile, variable,
 };
 
 impl Configuration<'_> {
@@ -22,13 +23,29 @@ impl Configuration<'_> {
             named.profile.base_url = named.profile.base_url.as_deref().map(darner_redact::redact);
         }
         Ok(ModelSetup {
+            offers: darner_models::offers()
+                .into_iter()
+                .filter(|it| is_new(it, &profiles))
+                .collect(),
+            presets: PRESETS.to_vec(),
             profiles,
             prompts: self.prompts()?.versions(),
             spent: self.store.spent_in_day_before(now())?,
         })
     }
 
+    /// The same, after asking this machine's usual ports for local servers.
+    pub fn find_models(&self, cancel: &Cancel) -> Result<ModelSetup> {
+        let mut setup = self.model_setup()?;
+        let running = darner_models::running_servers(cancel).into_iter();
+        setup
+            .offers
+            .extend(running.filter(|it| is_new(it, &setup.profiles)));
+        Ok(setup)
+    }
+
     /// Adds or replaces a profile. The first becomes the default. `key` goes to the keychain.
+    /// With no model, it gets its provider's usual one, or the first that its own server lists.
     pub fn save_profile(
         &self,
         name: &str,
@@ -67,17 +84,25 @@ impl Configuration<'_> {
                 "Give one, or leave it out for a server that needs none.",
             );
         }
-        let server = keys::server_of(&profile)?;
-        if !server.starts_with("http://") && !server.starts_with("https://") {
+        let server = profile
+            .base_url
+            .as_ref()
+            .filter(|_| !profile.provider.is_agent());
+        if server.is_some_and(|it| !it.starts_with("http://") && !it.starts_with("https://")) {
             return bad(
                 "The server's address must start with http:// or https://.",
                 "Give one such as http://127.0.0.1:8080/v1.",
             );
         }
+        complete(&mut profile, key)?;
         let _editing = self.home.lock("settings")?;
         let settings = self.own_settings()?;
-        key.map(|key| keys::store(&server, key)).transpose()?;
-        profile.key_in_keychain = key.is_some() || has_stored_key(&settings, &server);
+        if let Some(server) = profile.server() {
+            key.map(|key| keys::store(server, key)).transpose()?;
+            profile.key_in_keychain = key.is_some() || has_stored_key(&settings, server);
+        } else if key.is_some() {
+            return bad("An agent uses its own login.", "Leave the key out.");
+        }
         let text = toml::to_string(&profile).map_err(|error| invalid(&settings.file, error))?;
         let table: DocumentMut = text
             .parse()
@@ -120,11 +145,11 @@ impl Configuration<'_> {
             *own = toml_edit::table();
             Ok(())
         })?;
-        if let Ok(server) = keys::server_of(&removed)
+        if let Some(server) = removed.server()
             && removed.key_in_keychain
-            && !has_stored_key(&self.own_settings()?, &server)
+            && !has_stored_key(&self.own_settings()?, server)
         {
-            keys::forget(&server);
+            keys::forget(server);
         }
         self.model_setup()
     }
@@ -181,6 +206,7 @@ impl Configuration<'_> {
         let saved = settings.profile.clone().into_iter();
         let mut all: Vec<_> = saved
             .map(|(name, profile)| NamedProfile {
+                prices: darner_models::prices_of(&profile),
                 name,
                 profile,
                 roles: Vec::new(),
@@ -195,6 +221,7 @@ impl Configuration<'_> {
                 None => all.insert(
                     0,
                     NamedProfile {
+                        prices: darner_models::prices_of(&profile),
                         name,
                         profile,
                         roles: vec![role],
@@ -236,14 +263,43 @@ impl Settings {
     pub(crate) fn model_name(&self) -> Result<Option<String>> {
         let named = self
             .default_profile()?
-            .map(|(_, profile)| keys::server_of(&profile).map(|_| profile.model));
+            .map(|(_, profile)| keys::check(&profile).map(|()| profile.label()));
         named.transpose()
     }
+}
+
+fn complete(profile: &mut Profile, key: Option<&str>) -> Result<()> {
+    let preset = profile.provider.preset();
+    if profile.model.is_empty() && !profile.provider.is_agent() && profile.server().is_some() {
+        let is_usual = profile.provider != Provider::Openai || profile.server() == preset.url;
+        profile.model = match preset.model.filter(|_| is_usual) {
+            Some(usual) => usual.to_owned(),
+            None if profile.provider == Provider::Azure => String::new(),
+            None => {
+                let named = profile.key_variable.as_deref().and_then(variable);
+                let endpoint = Endpoint {
+                    profile: profile.clone(),
+                    key: key.map(str::to_owned).or(named),
+                };
+                darner_models::first_model(&endpoint, &Cancel::default())?
+            }
+        };
+    }
+    keys::check(profile)
+}
+
+fn is_new(offer: &Offer, profiles: &[NamedProfile]) -> bool {
+    let preset = offer.provider.preset();
+    let is_it = |it: &Profile| {
+        it.provider == offer.provider
+            && (it.provider != Provider::Openai || it.server() == preset.url)
+    };
+    !profiles.iter().any(|it| is_it(&it.profile))
 }
 
 fn has_stored_key(settings: &Settings, server: &str) -> bool {
     settings
         .profile
         .values()
-        .any(|it| it.key_in_keychain && keys::server_of(it).is_ok_and(|own| own == server))
+        .any(|it| it.key_in_keychain && it.server() == Some(server))
 }

@@ -272,7 +272,7 @@ pub(super) fn trial_models(
         .role_assignment()?
         .into_iter()
         .filter(|it| repairs(it.2))
-        .map(|it| it.1.model)
+        .map(|it| it.1.label())
         .collect();
     names.dedup();
     let table = &settings.model;

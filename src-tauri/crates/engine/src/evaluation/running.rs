@@ -185,6 +185,15 @@ impl Evaluations<'_> {
         let prompts = self.prompts_of(plan)?;
         let connect = |settings: &_, roles: &[Role]| {
             let models = self.models(settings, roles, &observer.cancel)?;
+            if models
+                .as_ref()
+                .is_some_and(darner_models::Models::has_an_agent)
+            {
+                return Err(Error::bad_input(
+                    "An evaluation cannot use a coding agent. It runs outside the sandbox, where it could read the answers.",
+                    "Choose a profile of a model.",
+                ));
+            }
             Ok(models.map(|it| darner_models::Models {
                 prompts: prompts.clone(),
                 ..it

@@ -39,6 +39,13 @@ impl Repairs<'_> {
             let model = || self.models(&repo.settings, &Role::ALL, &observer.cancel);
             // Nobody is there to mend the model's settings, and the templates need none.
             let model = match settings.model.then(model).transpose() {
+                Ok(Some(Some(model))) if job.occasion.from_fork && model.has_an_agent() => {
+                    journal.step(
+                        Stage::Search,
+                        "Going on without your agent, which is never started for a fork.",
+                    );
+                    model.without_agents()
+                }
                 Ok(model) => model.flatten(),
                 Err(error) => {
                     journal.step(

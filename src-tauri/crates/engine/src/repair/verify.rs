@@ -24,6 +24,8 @@ pub enum Change {
     Patch(PathBuf),
     /// What the branch changed since it left the current one.
     Branch(String),
+    /// What the working tree has that the last commit lacks.
+    Uncommitted,
 }
 
 pub struct Judgement {
@@ -66,9 +68,9 @@ impl Repairs<'_> {
         let mut named = options.signal.read()?;
         let diff = match change {
             Change::Patch(file) => bytes_of(file)?,
-            Change::Branch(_) => Vec::new(),
+            Change::Branch(_) | Change::Uncommitted => Vec::new(),
         };
-        let base = repo.snapshot_for(&diff)?;
+        let mut base = repo.snapshot_for(&diff)?;
         let provenance = change.provenance();
         let patched = match change.applied_to(&base.tree, &diff, &repo) {
             Err(error) if error.code == ErrorCode::PatchRefused => {
@@ -76,6 +78,15 @@ impl Repairs<'_> {
             }
             applied => applied?,
         };
+        if matches!(change, Change::Uncommitted) {
+            base.tree = repo.checkout.committed(&repo.objects)?.tree;
+            if base.tree == patched {
+                return Err(Error::bad_input(
+                    "There is no uncommitted work to prove.",
+                    "Change a file, or name a patch or a branch.",
+                ));
+            }
+        }
         let prover = Prover::new(Setup {
             fresh: options.fresh,
             ..repo.setup(base, &options.overrides, &observer.cancel)
@@ -193,6 +204,7 @@ impl Change {
             Self::Patch(file) if file.as_os_str() == "-" => "standard input".to_owned(),
             Self::Patch(file) => file.file_name().unwrap_or_default().display().to_string(),
             Self::Branch(branch) => format!("branch {branch}"),
+            Self::Uncommitted => "your uncommitted work".to_owned(),
         };
         let summary = format!("Apply the patch from {origin}");
         Provenance::new(CandidateSource::External, origin, summary)
@@ -201,6 +213,7 @@ impl Change {
     fn applied_to(&self, base: &Tree, diff: &[u8], repo: &RepositoryContext) -> Result<Tree> {
         match self {
             Self::Patch(_) => base.patched(&darner_patch::from_diff(diff, base)?),
+            Self::Uncommitted => Ok(base.clone()),
             Self::Branch(branch) => {
                 let (fork, tip) = repo.checkout.branch_change(&repo.objects, branch)?;
                 if fork == tip {

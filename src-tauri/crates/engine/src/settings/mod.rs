@@ -65,10 +65,10 @@ pub(crate) struct ModelTable {
     pub(crate) name: Option<String>,
     /// For the defect and its code.
     pub(crate) context_tokens: NonZeroU32,
-    /// Asked for at once.
+    /// The most that are asked for.
     pub(crate) samples: u8,
     pub(crate) agent_steps: u32,
-    /// Whether the judge is asked if a model's patch only masks the defect.
+    /// Whether the judge writes tests for the challenge.
     pub(crate) opinion: bool,
     /// For every repository.
     withhold: Vec<String>,

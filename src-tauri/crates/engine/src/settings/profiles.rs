@@ -92,7 +92,10 @@ impl Settings {
         let read = |name: String| {
             serde_json::from_value(name.to_lowercase().into()).map_err(|_| {
                 let message = format!("DARNER_PROVIDER is `{name}`, which Darner does not speak.");
-                Error::bad_input(message, "Set it to openai, anthropic or ollama.")
+                Error::bad_input(
+                    message,
+                    "Set it to a provider such as openai, anthropic, gemini or ollama.",
+                )
             })
         };
         let provider = provider.map(read).transpose()?.unwrap_or(known.provider);
@@ -100,7 +103,10 @@ impl Settings {
             .base_url
             .clone()
             .filter(|_| provider == known.provider));
-        let model = model.unwrap_or(known.model.clone());
+        let is_same_kind = provider.is_agent() == known.provider.is_agent();
+        let model = model
+            .or(is_same_kind.then(|| known.model.clone()))
+            .unwrap_or_default();
         let is_same_server = (provider, &base_url) == (known.provider, &known.base_url);
         // A key stays with its server, and prices and limits with their model.
         let kept = match (is_same_server, model == known.model) {
@@ -118,8 +124,10 @@ impl Settings {
             model,
             ..kept
         };
-        Ok((profile.base_url.is_some() || !profile.model.is_empty())
-            .then(|| (FROM_ENVIRONMENT.to_owned(), profile)))
+        Ok(
+            (profile.base_url.is_some() || !profile.model.is_empty() || provider.is_agent())
+                .then(|| (FROM_ENVIRONMENT.to_owned(), profile)),
+        )
     }
 
     fn assigned(&self, role: Role) -> Result<Option<(String, Profile)>> {

@@ -61,7 +61,9 @@ impl Neighbours {
             let mut same =
                 units.filter(|id| index.unit(*id).definition.start_line == suspect.start_line);
             if let Some(id) = same.next() {
-                near.add_callers(index, declarations, id);
+                if rank == 0 {
+                    near.add_callers(index, declarations, id);
+                }
                 near.add_callees(index, declarations, id, rank == 0);
             }
         }
@@ -104,7 +106,11 @@ impl Neighbours {
             for user in index.units_in(path) {
                 let unit = index.unit(user);
                 let mut names = unit.nodes().iter().filter_map(|node| node.reference());
-                if user == id || unit.is_test || !names.any(|it| unit.source.text(it) == name) {
+                if user == id
+                    || unit.is_test
+                    || unit.definition.is_constant
+                    || !names.any(|it| unit.source.text(it) == name)
+                {
                     continue;
                 }
                 let used = references::from(index, declarations, user);

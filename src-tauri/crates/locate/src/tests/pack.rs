@@ -112,6 +112,78 @@ fn a_huge_suspect_is_shown_in_part_around_its_worst_line() {
 }
 
 #[test]
+fn each_frame_is_shown_and_a_weak_suspect_is_only_named() {
+    let padding = "    step()\n".repeat(300);
+    let code =
+        String::from_iter((0..7).map(|it| format!("def f{it}():\n{padding}    f{}()\n", it + 1)));
+    let tree = MemoryTree::of(&[
+        ("a.py", &code),
+        ("b.py", &format!("def weak():\n{padding}")),
+        CHAIN[1],
+    ]);
+    let mut frames = vec![("a.py", 302); 50];
+    frames.extend((2..=7).map(|it| ("a.py", it * 302)));
+    let weak = Suspect {
+        function: "weak".to_owned(),
+        score: 0.3,
+        ..suspect("b.py", 1, 301, 9)
+    };
+    let (withheld, failures) = (Withheld::new(&tree, &[]).unwrap(), [failure("t", &frames)]);
+    let (test_files, suspects) = (Default::default(), [suspect("fees.py", 2, 3, 3), weak]);
+    let pack = Packer::new(
+        &withheld,
+        &test_files,
+        SyntaxCache::default(),
+        &failures,
+        &suspects,
+        &[],
+    )
+    .pack(8000);
+    assert!(
+        (1..=7).all(|it| all_text(&pack).contains(&format!("    f{it}()"))) && pack.tokens < 3000
+    );
+    assert!(pack.parts.iter().all(|it| it.path != "b.py"));
+    assert!(
+        pack.dropped
+            .iter()
+            .any(|it| it.name.as_deref() == Some("weak"))
+    );
+}
+
+#[test]
+fn code_that_a_reply_names_is_found_unless_it_is_shown_or_withheld() {
+    let tree = MemoryTree::of(&CHAIN);
+    let (withheld, test_files) = (
+        Withheld::new(&tree, &["cart.py".to_owned()]).unwrap(),
+        Default::default(),
+    );
+    let best = [suspect("fees.py", 2, 3, 3)];
+    let packer = Packer::new(
+        &withheld,
+        &test_files,
+        SyntaxCache::default(),
+        &[],
+        &best,
+        &[],
+    );
+    let shown = packer.pack(8000);
+    let given =
+        |reply| String::from_iter(packer.named_in(reply, &shown).into_iter().map(|it| it.text));
+    for reply in [
+        "Need: Rate.show",
+        "**Need:** `rates.py`",
+        "- Need: the class Rate",
+        "Need: rates.py::show",
+        "I cannot tell without `Rate::show()`.",
+    ] {
+        assert!(given(reply).contains("'rate body'"), "{reply}");
+    }
+    for reply in ["Need: fee", "Need: cart.py", "Need: total", "I give up."] {
+        assert_eq!(given(reply), "", "{reply}");
+    }
+}
+
+#[test]
 fn a_withheld_file_is_not_shown_nor_quoted_by_the_output() {
     let pack = pack(&CHAIN, suspect("fees.py", 2, 3, 3), &["rat*.py"], 8000);
     let text = all_text(&pack);

@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod history;
+mod own;
 mod reading;
 mod tools;
 mod written_calls;
@@ -20,7 +21,9 @@ use crate::sampling::shown;
 use crate::{Assistant, Attempt, Problem};
 
 /// For a server that does not say.
-const USUAL_WINDOW: u32 = 32_000;
+const USUAL_WINDOW: u32 = 48_000;
+/// Each step sends the whole history again, so a larger one only costs more.
+const LARGEST_WINDOW: u32 = 200_000;
 const SMALLEST_WINDOW: u32 = 1_000;
 const MOST_IDLE_REPLIES: usize = 3;
 
@@ -33,6 +36,10 @@ pub trait Workshop {
     fn submit(&self, patch: &Patch, summary: String, origin: &str) -> Result<Judged>;
     /// Is told of each step.
     fn note(&self, doing: String);
+    /// Keeps a sentence for the user, beyond the run.
+    fn warn(&self, sentence: &str);
+    /// Another source has found what the agent is looking for.
+    fn is_needless(&self) -> bool;
 }
 
 pub struct Judged {
@@ -66,7 +73,7 @@ pub struct Assignment<'a> {
 
 #[derive(Debug, PartialEq)]
 pub enum Ending {
-    /// The workshop was satisfied.
+    /// The workshop was satisfied, or needs nothing more.
     Done,
     Answered(String),
     /// Why, in a sentence.
@@ -90,6 +97,7 @@ impl Assistant<'_> {
             window: client
                 .and_then(Client::context_window)
                 .unwrap_or(USUAL_WINDOW)
+                .min(LARGEST_WINDOW)
                 .saturating_sub(output),
             writes_calls: false,
             opening: Request::default(),
@@ -120,7 +128,9 @@ impl Agent<'_> {
     fn run(&mut self) -> Result<Ending> {
         let mut idle = 0;
         for number in 1..=self.assignment.most_steps {
-            if Instant::now() >= self.assignment.deadline {
+            if self.bench.workshop.is_needless() {
+                return Ok(Ending::Done);
+            } else if Instant::now() >= self.assignment.deadline {
                 return Ok(Ending::Stopped(
                     "The agent ran out of time. A larger `--budget` gives it more.".to_owned(),
                 ));
@@ -133,10 +143,16 @@ impl Agent<'_> {
                 deadline: self.assignment.deadline,
             };
             let Answered { reply, origin } = self.ask(&query)?;
+            let is_whole = reply.cut_off.is_none();
             let (step, ending) = self.act(reply, &origin, &query)?;
             idle = if step.results.is_empty() { idle + 1 } else { 0 };
             // Its server may have dropped the tools without a word.
-            self.writes_calls |= idle > 0 && !self.history.has_calls();
+            if idle > 0 && is_whole && !self.writes_calls && !self.history.has_calls() {
+                self.writes_calls = true;
+                (self.bench.workshop).warn(
+                    "The model called no tool, so the agent now writes its tool calls as text.",
+                );
+            }
             self.history.push(step);
             match ending {
                 Some(ending) => return Ok(ending),

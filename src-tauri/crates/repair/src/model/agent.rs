@@ -3,10 +3,12 @@
 use std::time::Instant;
 
 use darner_domain::{CandidateSource, Patch, Result, Role, Stage, Verdict};
+use darner_models::Client;
 use darner_propose::{Assignment, Ending, Goal, Judged, Workshop};
 use darner_sandbox::Log;
 
 use super::ModelRepair;
+use crate::private_copy::PrivateCopy;
 use crate::tried::Provenance;
 
 /// Judges a submitted patch, given its provenance.
@@ -73,14 +75,27 @@ impl ModelRepair<'_> {
             draft,
             deadline,
         };
-        let (ending, transcript) = self.assistant.run_agent(
-            &assignment,
-            &Sandboxed {
-                asking: self,
-                judge,
-                deadline,
-            },
-        )?;
+        let workshop = &Sandboxed {
+            asking: self,
+            judge,
+            deadline,
+        };
+        let (ending, transcript) = match self
+            .assistant
+            .client(Role::Agent)
+            .is_some_and(Client::is_agent)
+        {
+            true => {
+                let steers = |path: &str| darner_models::steers_an_agent(path.as_ref());
+                let copy = PrivateCopy::new(self.search, self.visible, &assignment.draft, steers)?;
+                self.assistant.run_own_agent(
+                    &assignment,
+                    workshop,
+                    (copy.path(), &|| copy.patch()),
+                )?
+            }
+            false => self.assistant.run_agent(&assignment, workshop)?,
+        };
         for tried in &mut self.tried.borrow_mut()[earlier..] {
             tried.attach_transcript(Log::new(&transcript));
         }
@@ -138,6 +153,14 @@ impl Workshop for Sandboxed<'_> {
             patch,
             Provenance::new(CandidateSource::Agent, origin.to_owned(), summary),
         )
+    }
+
+    fn warn(&self, sentence: &str) {
+        self.asking.search.note(sentence);
+    }
+
+    fn is_needless(&self) -> bool {
+        self.asking.search.is_settled()
     }
 
     fn note(&self, doing: String) {

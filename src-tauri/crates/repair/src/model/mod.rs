@@ -5,9 +5,10 @@ mod ranking;
 mod sampling;
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 
 use darner_domain::{
-    Check, Error, ErrorCode, Gate, Outcome, Pack, Patch, Result, SourceTree, TestOutcome, Verdict,
+    Check, ErrorCode, Gate, Level, Outcome, Pack, Patch, Result, TestOutcome, Verdict,
 };
 use darner_git::Tree;
 use darner_locate::Withheld;
@@ -32,6 +33,8 @@ pub(crate) struct ModelRepair<'a> {
     tried: RefCell<Vec<Tried>>,
     /// The shape of each patch that was proven, with its place in `tried`.
     shapes: RefCell<Vec<(String, usize)>>,
+    /// The ids of the patched trees that the models have made.
+    trees: RefCell<HashSet<String>>,
 }
 
 /// What became of a model's patch.
@@ -41,6 +44,8 @@ pub(crate) struct Feedback {
     pub report: String,
     /// It did not apply or did not build, or it has a counterexample.
     pub(crate) is_worth_a_retry: bool,
+    /// It is verified, but something speaks against it that no strong evidence outweighs.
+    pub(crate) is_doubted: bool,
     /// The same was met before, perhaps in other words.
     pub(crate) is_repeat: bool,
 }
@@ -67,14 +72,21 @@ impl CandidateSearch<'_> {
                 tree: &context.visible,
                 title: &self.defect.title,
                 pack: &|tokens| packer.pack(tokens),
+                named_in: &|reply, pack| packer.named_in(reply, pack),
                 tokens: repair.options.context_tokens.into(),
             },
             visible: &context.visible,
             attempts: RefCell::default(),
             shapes: RefCell::default(),
+            trees: RefCell::default(),
             tried: RefCell::default(),
         };
         let ended = work(&asking);
+        asking
+            .assistant
+            .fallbacks()
+            .into_iter()
+            .for_each(|it| self.note(it));
         for tried in asking.tried.take() {
             self.keep(self.count_kept(), tried);
         }
@@ -101,20 +113,20 @@ impl ModelRepair<'_> {
         };
         let base = search.repair.prover.base();
         let shape = shape_of(&patched, &base.changed_paths(&patched)?);
-        let is_new = search.is_new(&patched)?;
+        // A template may have made the same patch. It is proven here too, so that the model hears the verdict.
+        let is_new = self.trees.borrow_mut().insert(patched.id());
+        search.is_new(&patched)?;
         if let Some(feedback) = self.as_before(&shape, is_new) {
             return Ok((feedback, None));
-        } else if !is_new {
-            let report = "This very patch was tried before, and turned down.".to_owned();
-            return Ok((
-                Feedback {
-                    verdict: Verdict::Rejected,
-                    report,
-                    is_worth_a_retry: false,
-                    is_repeat: true,
-                },
-                None,
-            ));
+        } else if search.is_decided(&patched)? {
+            let feedback = Feedback {
+                verdict: Verdict::Rejected,
+                report: "This very patch was tried before, and turned down.".to_owned(),
+                is_worth_a_retry: false,
+                is_doubted: false,
+                is_repeat: true,
+            };
+            return Ok((feedback, None));
         }
         let diff = base.diff(&patched)?;
         let (feedback, place) = self.keep(search.prove(provenance, patched)?, Some(diff));
@@ -133,29 +145,7 @@ impl ModelRepair<'_> {
     }
 
     pub(crate) fn applied(&self, patch: &Patch) -> Result<Tree> {
-        let refuse = |cause: String, step| Err(Error::new(ErrorCode::PatchRefused, cause, step));
-        let placeholders = |bytes: Option<&[u8]>| {
-            String::from_utf8_lossy(bytes.unwrap_or_default())
-                .matches("[REDACTED")
-                .count()
-        };
-        for (path, file) in &patch.files {
-            let old = self.search.start().file(path);
-            if self.visible.covers(path) {
-                return refuse(
-                    format!("{path} is withheld from models."),
-                    "Change another file.",
-                );
-            } else if placeholders(file.as_ref().map(|it| &*it.bytes))
-                > placeholders(old.as_ref().map(|it| &*it.bytes))
-            {
-                return refuse(
-                    format!("It would write a placeholder for a secret into {path}."),
-                    "Leave the lines with secrets as they are.",
-                );
-            }
-        }
-        self.search.start().patched(patch)
+        self.search.applied(self.visible, patch)
     }
 
     /// For a question that needs less of the code than a repair does.
@@ -220,12 +210,27 @@ impl ModelRepair<'_> {
         } else {
             ""
         };
-        Feedback {
-            verdict: tried.verdict(),
-            report: self.outcome_alone(tried).unwrap_or_else(|| {
+        let doubts = tried
+            .evidence
+            .challenge
+            .as_ref()
+            .map_or(&[][..], |it| &it.doubts);
+        let is_doubted = tried.verdict() == Verdict::Verified
+            && tried.confidence() != Level::High
+            && !doubts.is_empty();
+        let report = match (is_doubted, self.visible.hides_anything()) {
+            // A doubt may quote a result, and that could come from a withheld file.
+            (true, true) => "It passes the tests, but may mend only the tested input.".to_owned(),
+            (true, false) => format!("It passes the tests, but is doubted. {}", doubts.join(" ")),
+            (false, _) => (self.outcome_alone(tried)).unwrap_or_else(|| {
                 self.visible
                     .scrub(format!("{}\n{log}", tried.reasons()).trim_end())
             }),
+        };
+        Feedback {
+            verdict: tried.verdict(),
+            report,
+            is_doubted,
             is_worth_a_retry: is_unbuilt || tried.patched.is_none() || tried.has_a_counterexample(),
             is_repeat: false,
         }

@@ -1,59 +1,83 @@
-//! Asks for several patches at once, and proves each as it arrives.
+//! Asks for one patch, and for more only while they fail or are doubted.
 
+use std::ops::RangeInclusive;
 use std::sync::mpsc;
 use std::time::Instant;
 
-use darner_domain::{CandidateSource, Error, ErrorCode, Result, Role, Stage, counted};
-use darner_propose::Sample;
+use darner_domain::{CandidateSource, Error, ErrorCode, Result, Role, Stage, Verdict, counted};
+use darner_propose::{Lead, Sample};
 use darner_sandbox::Log;
 
 use super::{Feedback, ModelRepair};
 use crate::tried::Provenance;
 
-const TEMPERATURES: [f64; 2] = [0.2, 0.4];
+/// For one sample, and for several at once, which should differ.
+const TEMPERATURES: [f64; 2] = [0.2, 0.6];
 const LINES_FILLED_IN: usize = 3;
 
 #[derive(Default)]
 struct Round {
-    replies: usize,
-    repeats: usize,
+    /// In the order of their arrival.
+    judged: Vec<(Sample, Feedback)>,
     fault: Option<Error>,
 }
 
 impl ModelRepair<'_> {
-    /// Whether asking further is of any use.
+    /// Asks for 1, 1, 2, 4 … samples. Tells whether asking an agent is of any use.
     pub(crate) fn sample(&self, deadline: Instant) -> Result<bool> {
-        let count = u32::from(self.search.repair.options.samples);
-        let mut replies = 0;
-        for (number, temperature) in (0..).zip(TEMPERATURES) {
-            if count == 0
-                || !self
-                    .assistant
-                    .can_ask(Role::Sample, &format!("sample {}", number * count + 1))
-            {
-                break;
-            }
-            let asking = format!(
-                "Asking the model for {}, at temperature {temperature}",
-                counted(count as usize, "sample")
+        let mut most = u32::from(self.search.repair.options.samples);
+        let (mut asked, mut replies) = (0, 0);
+        let (mut earlier, mut told): (Option<(Sample, Feedback)>, _) = (None, 0);
+        while asked < most
+            && self
+                .assistant
+                .can_ask(Role::Sample, &format!("sample {}", asked + 1))
+        {
+            let numbers = asked + 1..=most.min(asked + asked.max(1));
+            let (count, was_doubted) = (numbers.clone().count(), self.has_verified());
+            self.search.repair.step(
+                Stage::Search,
+                match (asked, count) {
+                    (0, _) => "Asking the model for a patch".to_owned(),
+                    (_, 1) => "Telling the model what was wrong, and asking again".to_owned(),
+                    _ => format!("Asking the model for {count} more samples"),
+                },
             );
-            self.search.repair.step(Stage::Search, asking);
-            let round = self.round(
-                number * count + 1..=(number + 1) * count,
-                temperature,
-                deadline,
-            )?;
-            replies += round.replies;
-            if let Some(fault) = round.fault.filter(|_| round.replies == 0) {
+            let attempts = self.attempts.borrow()[told..].to_vec();
+            let lead = Lead {
+                earlier: earlier
+                    .as_ref()
+                    .map(|(sample, feedback)| (sample, &*feedback.report)),
+                attempts: &attempts,
+                temperature: TEMPERATURES[usize::from(count > 1)],
+            };
+            let Round { mut judged, fault } = self.round(numbers, &lead, deadline)?;
+            (asked, replies) = (asked + count as u32, replies + judged.len());
+            if let Some(fault) = fault.filter(|_| judged.is_empty()) {
                 self.search.note(fault.in_full());
                 return Ok(fault.code != ErrorCode::CapReached);
             }
-            let are_alike = round.repeats * 2 >= round.replies;
-            if self.has_verified() || !are_alike || Instant::now() >= deadline {
+            if asked == 1 && !self.has_verified() {
+                self.fill_in(deadline)?;
+                most += u32::from(most == 1 && judged.iter().any(|it| it.1.is_worth_a_retry));
+            }
+            judged.retain(|(sample, feedback)| !sample.gives_up && !feedback.is_repeat);
+            // A lone sample's exchange holds its own attempt.
+            told = if count == 1 {
+                self.attempts.borrow().len()
+            } else {
+                told + attempts.len()
+            };
+            earlier = judged.pop();
+            if earlier.is_none()
+                || was_doubted
+                || self.search.is_settled()
+                || Instant::now() >= deadline
+            {
                 break;
             }
         }
-        if !self.has_verified() && replies > 0 {
+        if !self.has_verified() && !self.search.is_settled() && replies > 0 {
             self.search.note(format!(
                 "The model gave {}, and none was verified.",
                 counted(replies, "sample")
@@ -62,41 +86,19 @@ impl ModelRepair<'_> {
         Ok(true)
     }
 
-    fn round(
-        &self,
-        numbers: std::ops::RangeInclusive<u32>,
-        temperature: f64,
-        deadline: Instant,
-    ) -> Result<Round> {
+    fn round(&self, numbers: RangeInclusive<u32>, lead: &Lead, deadline: Instant) -> Result<Round> {
         let (assistant, problem) = (self.assistant, self.problem);
-        let attempts = &self.attempts.borrow().clone();
-        let best = self
-            .search
-            .defect
-            .suspects
-            .first()
-            .filter(|_| *numbers.start() == 1);
         let (sender, arrivals) = mpsc::channel();
         std::thread::scope(|scope| {
             for number in numbers {
                 let sender = sender.clone();
                 scope.spawn(move || {
                     sender
-                        .send(assistant.sample(problem, attempts, (number, temperature), deadline))
+                        .send(assistant.sample(problem, lead, number, deadline))
                         .is_ok()
                 });
             }
-            scope.spawn(move || {
-                let lines = best
-                    .iter()
-                    .flat_map(|it| it.lines.iter().map(move |line| (it, line.line)));
-                let filled = lines
-                    .take(LINES_FILLED_IN)
-                    .map(|(suspect, line)| assistant.fill_in(problem, suspect, line, deadline));
-                filled
-                    .filter_map(Result::transpose)
-                    .all(|sample| sender.send(sample).is_ok())
-            });
+            drop(sender);
             let mut round = Round::default();
             for arrival in arrivals {
                 match arrival {
@@ -104,8 +106,8 @@ impl ModelRepair<'_> {
                     Err(error) => round.fault = round.fault.or(Some(error)),
                     Ok(_) if self.has_verified() && Instant::now() >= deadline => {}
                     Ok(sample) => {
-                        round.replies += 1;
-                        round.repeats += usize::from(self.try_twice(&sample, deadline)?.is_repeat);
+                        let feedback = self.try_sample(&sample)?;
+                        round.judged.push((sample, feedback));
                     }
                 }
             }
@@ -113,21 +115,22 @@ impl ModelRepair<'_> {
         })
     }
 
-    fn try_twice(&self, sample: &Sample, deadline: Instant) -> Result<Feedback> {
-        let feedback = self.try_sample(sample)?;
-        if feedback.is_worth_a_retry
-            && !feedback.is_repeat
-            && !self.has_verified()
-            && Instant::now() < deadline
-        {
-            let again = self
+    fn fill_in(&self, deadline: Instant) -> Result<()> {
+        let Some(best) = self.search.defect.suspects.first() else {
+            return Ok(());
+        };
+        for line in best.lines.iter().take(LINES_FILLED_IN) {
+            if self.search.is_settled() {
+                break;
+            }
+            let filled = self
                 .assistant
-                .regenerate(self.problem, sample, &feedback.report, deadline);
-            self.if_answered(again)?
-                .map(|again| self.try_sample(&again))
+                .fill_in(self.problem, best, line.line, deadline);
+            self.if_answered(filled)?
+                .map(|it| self.try_sample(&it))
                 .transpose()?;
         }
-        Ok(feedback)
+        Ok(())
     }
 
     fn try_sample(&self, sample: &Sample) -> Result<Feedback> {
@@ -143,6 +146,9 @@ impl ModelRepair<'_> {
         };
         if let Some(place) = place {
             self.tried.borrow_mut()[place].attach_transcript(Log::new(&sample.transcript));
+        }
+        if feedback.verdict == Verdict::Verified && !feedback.is_doubted {
+            self.search.announce_written_fix();
         }
         Ok(feedback)
     }

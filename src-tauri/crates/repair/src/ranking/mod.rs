@@ -4,7 +4,7 @@ mod behaviour;
 
 use std::cmp::Reverse;
 
-use darner_domain::{Attempt, Reach, Result, Search, now};
+use darner_domain::{Attempt, CandidateSource, Level, Reach, Result, Search, now};
 
 use crate::search::CandidateSearch;
 use crate::tried::Tried;
@@ -15,9 +15,29 @@ const MOST_KEPT_OF_A_VERDICT: usize = 5;
 pub(crate) fn rank(search: CandidateSearch<'_>) -> Result<(Vec<Tried>, Vec<Attempt>, Search)> {
     let mut tried = search.take_tried();
     tried.sort_by_key(standing);
+    let mut tried = without_repeats(tried);
     search.unless_cancelled(search.compare_behaviour(&mut tried))?;
     let attempts = attempts(&search, &tried)?;
     Ok((best_of(tried), attempts, search.figures()))
+}
+
+/// Sources that run side by side may make the very same patch. The first stands for both.
+fn without_repeats(all: Vec<Tried>) -> Vec<Tried> {
+    let mut kept: Vec<Tried> = Vec::new();
+    for tried in all {
+        match kept
+            .iter_mut()
+            .find(|it| it.patched.is_some() && it.patched == tried.patched)
+        {
+            Some(first) => {
+                first.provenance.merit.copies += 1 + tried.provenance.merit.copies;
+                first.provenance.merit.is_seconded |=
+                    first.provenance.source != tried.provenance.source;
+            }
+            None => kept.push(tried),
+        }
+    }
+    kept
 }
 
 pub(crate) fn best_of(mut tried: Vec<Tried>) -> Vec<Tried> {
@@ -54,6 +74,9 @@ fn standing(tried: &Tried) -> impl Ord + use<> {
     (
         tried.verdict(),
         Reverse(tried.evidence.also_passing.len()),
+        tried.confidence() != Level::High,
+        // A model or an agent has read the code, and a template has only guessed.
+        tried.provenance.source == CandidateSource::Template,
         merit.is_demoted,
         tried.confidence(),
         (tried.evidence.challenge.as_ref()).is_some_and(|it| it.loses_a_result),

@@ -1,4 +1,4 @@
-//! Where candidates come from, from the cheap to the dear.
+//! Where candidates come from, and in which order the sources are asked.
 
 mod earlier;
 mod model;
@@ -9,27 +9,27 @@ mod screening;
 mod templates;
 mod tool_fixes;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use darner_domain::{Coverage, Failure, Result};
 use darner_verify::Screener;
 
 use crate::search::CandidateSearch;
-use crate::setup::Repair;
+use crate::setup::usual_budget;
 
-trait Proposer {
+trait Proposer: Sync {
     /// Gives its patches to `search`, which proves them. `CandidateSearch::offer` does all that one needs.
     fn propose(&self, search: &CandidateSearch<'_>, leads: &Leads<'_>) -> Result<()>;
 }
 
 /// What is known besides the defect and its suspects.
+#[derive(Clone, Copy)]
 struct Leads<'a> {
     /// Runs the failing tests on a patch, far more cheaply than a proof.
     screener: &'a Screener<'a>,
     coverage: &'a Coverage,
     /// Of the defects that wait.
     other_failures: &'a [Failure],
-    /// Of this round.
     deadline: Instant,
 }
 
@@ -39,66 +39,57 @@ impl Leads<'_> {
     }
 }
 
-/// Sources that are all asked, so that their patches are rivals.
-struct Round {
-    sources: &'static [&'static dyn Proposer],
-    is_used: fn(&Repair<'_>) -> bool,
-    /// Its part of the time that is left, when another round may follow.
-    share: fn(Duration) -> Duration,
-}
+/// They take moments, and a verified patch of theirs ends the search.
+const READY_MADE: &[&dyn Proposer] = &[&tool_fixes::ToolFixes, &earlier::EarlierPatches];
+/// They follow rules, and cost only this machine's time.
+const RULES: &[&dyn Proposer] = &[&revert::SmallestRevert, &templates::Templates];
+/// They are asked at once, while the rules run beside them.
+const WRITERS: &[&dyn Proposer] = &[&own_agents::OwnAgents, &model::Model];
 
-const ROUNDS: &[Round] = &[
-    Round {
-        sources: &[&tool_fixes::ToolFixes, &earlier::EarlierPatches],
-        is_used: |repair| repair.options.pipeline.uses_templates(),
-        share: |left| left,
-    },
-    Round {
-        sources: &[&revert::SmallestRevert, &templates::Templates],
-        is_used: |repair| repair.options.pipeline.uses_templates(),
-        share: |left| Duration::from_secs(60).min(left / 3),
-    },
-    // An agent that is named in the settings is the user's first choice.
-    Round {
-        sources: &[&own_agents::OwnAgents],
-        is_used: |repair| repair.options.own_agents.is_some(),
-        share: |left| left / 2,
-    },
-    Round {
-        sources: &[&model::Model],
-        is_used: |repair| repair.models.is_some(),
-        share: |left| left,
-    },
-];
-
-/// Stops after the first round that gives a verified patch.
 pub(crate) fn ask_each(
     search: &CandidateSearch<'_>,
     coverage: &Coverage,
     other_failures: &[Failure],
     deadline: Instant,
 ) -> Result<()> {
-    let mut leads = Leads {
-        screener: &Screener::new(search.repair.prover, search.target, coverage),
+    let repair = search.repair;
+    let leads = Leads {
+        screener: &Screener::new(repair.prover, search.target, coverage),
         coverage,
         other_failures,
         deadline,
     };
-    let mut rounds = ROUNDS
-        .iter()
-        .filter(|it| (it.is_used)(search.repair))
-        .peekable();
-    while let Some(round) = rounds.next() {
-        let left = deadline.saturating_duration_since(Instant::now());
-        leads.deadline = rounds
-            .peek()
-            .map_or(deadline, |_| Instant::now() + (round.share)(left));
-        for source in round.sources {
-            source.propose(search, &leads)?;
+    let span = tracing::Span::current();
+    let ask = |sources: &[&dyn Proposer], deadline| {
+        let leads = Leads { deadline, ..leads };
+        span.in_scope(|| sources.iter().try_for_each(|it| it.propose(search, &leads)))
+    };
+    let by_rule = |sources, deadline| match repair.options.pipeline.uses_templates() {
+        true => ask(sources, deadline),
+        false => Ok(()),
+    };
+    by_rule(READY_MADE, deadline)?;
+    let beside = || by_rule(RULES, deadline.min(Instant::now() + usual_budget(false)));
+    if search.has_verified() {
+        return Ok(());
+    } else if !repair.asks_a_model_or_an_agent() {
+        by_rule(RULES, deadline)?;
+    } else if repair.prover.takes_turns() {
+        ask(WRITERS, deadline)?;
+        if !search.is_settled() {
+            beside()?;
         }
-        if search.has_verified() {
-            return Ok(());
-        }
+    } else {
+        std::thread::scope(|scope| {
+            let (rules, written) = (scope.spawn(beside), ask(WRITERS, deadline));
+            rules
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                .and(written)
+        })?;
+    }
+    if search.has_verified() {
+        return Ok(());
     }
     if !search.repair.asks_a_model_or_an_agent() {
         search.note("No model was asked. One can make the larger changes that templates cannot.");

@@ -1,4 +1,5 @@
-use darner_domain::{Pipeline, Result};
+use darner_domain::{Pipeline, Result, Role};
+use darner_models::Client;
 
 use super::{Leads, Proposer};
 use crate::search::CandidateSearch;
@@ -8,18 +9,25 @@ pub(super) struct Model;
 
 impl Proposer for Model {
     fn propose(&self, search: &CandidateSearch<'_>, leads: &Leads<'_>) -> Result<()> {
-        let Some(models) = search.repair.models else {
+        let options = &search.repair.options;
+        let Some(models) = search.repair.models.filter(|_| !search.has_written_fix()) else {
             return Ok(());
         };
-        let halfway = leads.halfway();
         search.with_models(models, |asking| {
-            let can_go_on = match search.repair.options.pipeline {
+            // A coding agent does better with the files than with a prompt alone.
+            let is_an_agent = |role| asking.assistant.client(role).is_some_and(Client::is_agent);
+            let can_go_on = match options.pipeline {
                 Pipeline::Sampling => asking.sample(leads.deadline).map(|_| false)?,
                 Pipeline::Agent => true,
-                _ => asking.sample(halfway)?,
+                _ if options.agent_steps == 0 => asking.sample(leads.deadline)?,
+                _ if is_an_agent(Role::Sample) && is_an_agent(Role::Agent) => true,
+                _ => asking.sample(leads.halfway())?,
             };
-            if can_go_on && !asking.has_verified() {
+            if can_go_on && !asking.has_verified() && !search.is_settled() {
                 asking.let_agent_repair(leads.deadline)?;
+            }
+            if asking.has_verified() {
+                search.announce_written_fix();
             }
             asking.finish()
         })

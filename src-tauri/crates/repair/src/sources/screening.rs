@@ -96,6 +96,7 @@ impl<'a> Screening<'a> {
     fn next(&self) -> Option<(Task, Busy<'_, 'a>)> {
         let mut scheduler = self.scheduler.lock();
         loop {
+            scheduler.is_abandoned |= self.search.has_written_fix();
             if let Some(task) = scheduler.next() {
                 scheduler.busy += 1;
                 return Some((task, Busy(self)));
@@ -184,22 +185,22 @@ impl<'a> Screening<'a> {
     }
 
     fn conclude(&self, deadline: Instant) -> Result<()> {
+        let has_a_fix = || self.search.has_verified() || self.search.has_written_fix();
         let wider = self.scheduler.lock().wider.pop_first();
-        if let Some((order, proposal)) = wider.filter(|_| !self.search.has_verified()) {
+        if let Some((order, proposal)) = wider.filter(|_| !has_a_fix()) {
             self.prove(order, proposal)?;
         }
         let (misses, known) = self.scheduler.lock().leftovers();
         let seconds = self.scheduler.lock().time_screening().as_secs_f64();
         self.search.count_screened(0, seconds);
         for (position, (order, proposal)) in misses.into_iter().enumerate() {
-            if position < MISSES_PROVEN && !self.search.has_verified() && Instant::now() < deadline
-            {
+            if position < MISSES_PROVEN && !has_a_fix() && Instant::now() < deadline {
                 self.prove(order, proposal)?;
             } else {
                 self.search.count_a_miss();
             }
         }
-        if known > 0 && !self.search.has_verified() {
+        if known > 0 && !has_a_fix() {
             self.search.note(format!(
                 "Candidates that failed on these very files before were not run again: {known}."
             ));

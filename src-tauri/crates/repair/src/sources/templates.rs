@@ -46,7 +46,7 @@ impl Proposer for Templates {
             search.note(note);
         }
         search.note(match (suspects.is_empty(), Instant::now() >= leads.deadline) {
-            _ if search.has_verified() => return Ok(()),
+            _ if search.has_verified() || search.has_written_fix() => return Ok(()),
             (true, _) => "Nothing in the failure points at the project's own code, so the templates had nowhere to look.",
             (_, true) => "The templates ran out of time. A larger `--budget` lets them try more.",
             (_, false) if !repair.prover.may_experiment() => return Ok(()),

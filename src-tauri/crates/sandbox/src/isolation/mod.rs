@@ -134,6 +134,7 @@ impl Sandbox {
         cancel.check()?;
         let program = command.get_program().display().to_string();
         let supervisor = Supervisor {
+            stdin: None,
             name: &launch.name,
             input: &[],
             output: if launch.capture {

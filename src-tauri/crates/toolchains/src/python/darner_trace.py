@@ -30,6 +30,7 @@ class LineTracer:
         self._root = root + os.sep
         self._lines: dict[str, set[int]] = {}
         self._tracers: dict[str, Callable[..., Any] | None] = {}
+        self._import: FrameType | None = None
         self.moment: Moment | None = None
         self.types = Types()
 
@@ -41,6 +42,7 @@ class LineTracer:
 
     def stop(self) -> dict[str, list[int]]:
         sys.settrace(None)
+        self._import = None
         ran = {file: sorted(filter(None, lines)) for file, lines in self._lines.items() if lines}
         for lines in self._lines.values():
             lines.clear()
@@ -52,9 +54,20 @@ class LineTracer:
             ours = file.startswith(self._root) and "site-packages" not in file
             self._tracers[file] = self._tracer_for(file) if ours else None
         tracer = self._tracers[file]
+        if self._import is not None:
+            return None
+        if tracer and _is_an_import(frame):
+            self._import = frame
+            return self._until_imported
         if tracer and frame.f_code.co_name == "__repr__" and _is_for_a_report(frame):
             return None
         return self.moment.around(tracer, frame) if tracer and self.moment else tracer
+
+    def _until_imported(self, _frame: FrameType, event: str, _argument: Any) -> Any:
+        """What an import runs would be charged to whichever test comes first."""
+        if event == "return":
+            self._import = None
+        return self._until_imported
 
     def _tracer_for(self, file: str) -> Callable[..., Any]:
         record = self._lines.setdefault(file, set()).add
@@ -197,6 +210,11 @@ def _field_types(value: object) -> dict[str, str]:
         return {}
     named = [(name, it) for name, it in fields.items() if type(name) is str]
     return {name: type(it).__name__ for name, it in named[:MOST_FIELDS]}
+
+
+def _is_an_import(frame: FrameType) -> bool:
+    caller = frame.f_back.f_code.co_filename if frame.f_back else ""
+    return frame.f_code.co_name == "<module>" and "importlib" in caller
 
 
 def _is_for_a_report(called: FrameType) -> bool:

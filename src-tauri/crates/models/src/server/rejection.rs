@@ -5,8 +5,8 @@ use std::time::Duration;
 use darner_http::{header, retry_after};
 use serde_json::Value;
 
+use super::Quirk;
 use super::http::Answer;
-use super::wire::Quirk;
 
 const QUOTA_SIGNS: [&str; 7] = [
     "credit balance is too low",
@@ -17,7 +17,7 @@ const QUOTA_SIGNS: [&str; 7] = [
     "spend_limit_reached",
     "usage_limit_exceeded",
 ];
-const CONTEXT_SIGNS: [&str; 8] = [
+const CONTEXT_SIGNS: [&str; 10] = [
     "exceeds the context length",
     "longer than the context length",
     "context_length_exceeded",
@@ -26,6 +26,16 @@ const CONTEXT_SIGNS: [&str; 8] = [
     "context window",
     "prompt is too long",
     "range of input length",
+    "with context length of only",
+    "input token count",
+];
+/// With the limit's name, these say that it is too high for the model.
+const LIMIT_SIGNS: [&str; 5] = [
+    "too large",
+    "less than",
+    "range",
+    "at most",
+    "maximum allowed",
 ];
 
 #[derive(Debug, PartialEq)]
@@ -52,7 +62,15 @@ impl Rejection {
         match status {
             _ if status == 402 || shows(&QUOTA_SIGNS) => Self::QuotaExhausted,
             401 | 403 => Self::KeyRefused,
+            400 if shows(&["api_key_invalid"]) => Self::KeyRefused,
+            _ if shows(&["context size has been exceeded"]) => Self::Refuses(Quirk::Parallel),
             _ if status == 413 || shows(&CONTEXT_SIGNS) => Self::PromptTooLong,
+            400 | 404 if shows(&["v1/responses", "responses api"]) => {
+                Self::Refuses(Quirk::ChatCompletions)
+            }
+            400 | 422 if shows(&["max_tokens", "max_completion_tokens"]) && shows(&LIMIT_SIGNS) => {
+                Self::Refuses(Quirk::LongReplies)
+            }
             400 | 422 if shows(&["max_completion_tokens"]) => Self::Refuses(Quirk::MaxTokens),
             400 | 422 if shows(&["temperature"]) => Self::Refuses(Quirk::Temperature),
             400 | 422 if shows(&["stream_options"]) => Self::Refuses(Quirk::StreamOptions),

@@ -1,6 +1,6 @@
 //! Requests and replies, as they are in no provider's dialect.
 
-use darner_domain::tokens_in;
+use darner_domain::{Prices, tokens_in};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -51,51 +51,34 @@ pub struct Reply {
     pub text: String,
     pub calls: Vec<ToolCall>,
     pub reasoning: String,
-    /// Signed blocks of reasoning, which must go back as they came.
     #[serde(skip)]
-    pub(crate) sealed: Vec<Value>,
+    pub(crate) native: Option<NativeReply>,
     /// Why it stops short of what the model meant to say.
     pub cut_off: Option<String>,
     #[serde(skip)]
     pub(crate) usage: Option<Usage>,
 }
 
+/// A reply as its provider gave it. Its signed reasoning must go back unchanged.
+#[derive(Clone, Debug)]
+pub(crate) struct NativeReply {
+    pub(crate) message: rig_core::message::AssistantMessage,
+    /// Of the reply's transcript, so that a later edit shows.
+    pub(crate) id: String,
+    /// Of all that was sent before it.
+    pub(crate) prefix: String,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Usage {
+    /// With what was read from the cache, or written to it.
     pub(crate) input: u32,
-    pub output: u32,
-    /// `input`, with cached tokens counted at their share of the price.
-    pub(crate) billed_input: f64,
+    pub(crate) output: u32,
+    pub(crate) cache_read: u32,
+    pub(crate) cache_write: u32,
 }
 
-/// Something that a model turned out not to take.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Quirk {
-    /// OpenAI's reasoning models want `max_completion_tokens`, which other servers ignore.
-    MaxTokens,
-    Temperature,
-    StreamOptions,
-    Tools,
-    FillIn,
-    /// Its reasoning uses up the usual limit on output.
-    ShortOutput,
-}
-
-/// How one request is to be worded.
-pub(super) struct Terms<'a> {
-    pub(super) model: &'a str,
-    pub(super) output_tokens: u32,
-    pub(super) context_window: Option<u32>,
-    pub(super) temperature: Option<f64>,
-    pub(super) quirks: &'a std::collections::BTreeSet<Quirk>,
-}
-
-/// Why a successful answer holds no reply.
-pub(super) enum Unread {
-    /// It ended early, or with an error of its own.
-    BrokenOff(String),
-    Foreign,
-}
+pub(crate) const AT_THE_LIMIT: &str = "The reply was cut off at the token limit.";
 
 impl Request {
     pub fn of(prompt: String) -> Self {
@@ -149,60 +132,25 @@ impl Reply {
         text.extend(self.cut_off.iter().map(|why| format!("\n[{why}]")));
         text + "\n\n"
     }
-
-    /// `reason` is the server's word for why it ended.
-    pub(super) fn ended(mut self, reason: &str) -> Self {
-        self.cut_off = match reason {
-            "stop" | "eos" | "word" | "end_turn" | "stop_sequence" | "tool_calls" | "tool_use"
-            | "function_call" => None,
-            "length" | "limit" | "max_tokens" => {
-                Some("The reply was cut off at the token limit.".to_owned())
-            }
-            _ => Some(format!("The reply was cut off ({reason}).")),
-        };
-        self
-    }
 }
 
 impl Usage {
-    pub(super) fn read(input: &Value, output: &Value) -> Option<Self> {
-        let count = |value: &Value| u32::try_from(value.as_u64()?).ok();
-        let (input, output) = (count(input)?, count(output)?);
-        Some(Self {
-            input,
-            output,
-            billed_input: input.into(),
-        })
+    pub(crate) fn cost(self, prices: Prices) -> f64 {
+        let fresh = self
+            .input
+            .saturating_sub(self.cache_read.saturating_add(self.cache_write));
+        let parts = [
+            (fresh, prices.input),
+            (self.cache_read, prices.cache_read),
+            (self.cache_write, prices.cache_write),
+            (self.output, prices.output),
+        ];
+        parts
+            .map(|(tokens, price)| f64::from(tokens) * price)
+            .iter()
+            .sum::<f64>()
+            / 1e6
     }
-}
-
-/// The JSON documents of an answer: server-sent events, one on each line, or a single one.
-pub(super) fn events(body: &str) -> Vec<Value> {
-    let by_line = || {
-        let lines = body
-            .lines()
-            .map(|line| line.strip_prefix("data:").unwrap_or(line));
-        lines
-            .filter_map(|line| serde_json::from_str(line).ok())
-            .collect()
-    };
-    serde_json::from_str(body).map_or_else(|_| by_line(), |whole| vec![whole])
-}
-
-pub(super) fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-pub(super) fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// For the dialects that want arguments as an object.
-pub(super) fn object(arguments: &str) -> Value {
-    let parsed = serde_json::from_str(arguments)
-        .ok()
-        .filter(Value::is_object);
-    parsed.unwrap_or_else(|| serde_json::json!({}))
 }
 
 /// A request with its secrets hidden. A client sends nothing else.
