@@ -91,13 +91,15 @@ fn generate() -> Files {
         named: BTreeSet::new(),
         calls: String::new(),
     };
-    crate::commands::describe(&mut page);
+    for group in crate::commands::GROUPS {
+        (group.describe)(&mut page);
+    }
     let mut files = read_folder(scratch.path());
     let names = files.keys().map(|file| file.trim_end_matches(".ts"));
     let types =
         String::from_iter(names.map(|it| format!("export type {{ {it} }} from \"./{it}\";\n")));
     let calls = format!(
-        "// This file was generated from src-tauri/src/commands.rs. Do not edit it.\n\
+        "// This file was generated from src-tauri/src/commands/. Do not edit it.\n\
          import {{ invoke }} from \"@tauri-apps/api/core\";\n\n\
          import type {{ {} }} from \".\";\n\nexport const engine = {{\n{}}};\n",
         Vec::from_iter(page.named).join(", "),

@@ -14,6 +14,14 @@ impl IpcResponse for Bytes {
     }
 }
 
+/// The commands of one file.
+pub(crate) struct Group {
+    pub(crate) names: &'static [&'static str],
+    pub(crate) handle: fn(tauri::ipc::Invoke) -> bool,
+    #[cfg(test)]
+    pub(crate) describe: fn(&mut crate::bindings::Bindings),
+}
+
 /// Each function takes the engine first, and runs on a thread of its own.
 macro_rules! commands {
     ($(
@@ -27,17 +35,17 @@ macro_rules! commands {
             }
         )*
 
-        pub(crate) fn handler() -> impl Fn(tauri::ipc::Invoke) -> bool {
-            tauri::generate_handler![$($name),*]
-        }
-
-        #[cfg(test)]
-        pub(crate) fn describe(page: &mut $crate::bindings::Bindings) {
-            $(
-                let arguments = [$(page.argument::<$type>(stringify!($argument))),*];
-                page.command::<$reply>(stringify!($name), &arguments);
-            )*
-        }
+        pub(super) const GROUP: $crate::ipc::Group = $crate::ipc::Group {
+            names: &[$(stringify!($name)),*],
+            handle: tauri::generate_handler![$($name),*],
+            #[cfg(test)]
+            describe: |page| {
+                $(
+                    let arguments = [$(page.argument::<$type>(stringify!($argument))),*];
+                    page.command::<$reply>(stringify!($name), &arguments);
+                )*
+            },
+        };
     };
 }
 pub(crate) use commands;

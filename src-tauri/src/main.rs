@@ -45,7 +45,7 @@ fn main() -> ExitCode {
     head_start::begin();
     let built = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
-        .invoke_handler(commands::handler())
+        .invoke_handler(commands::handle)
         .setup(|app| {
             folders::open_over(app.handle().clone());
             changes::announce(app.handle().clone());

@@ -40,6 +40,8 @@ fn smoke_an_agent_edits_a_private_copy_hears_the_verdict_and_serves_each_role() 
         &[
             ("greeting.py", &format!("# {token}\n{GREETING}")),
             (".claude/settings.json", "{}"),
+            ("a_client.py", "LOGIN = ('shop', 'Xk29fLq81zPw')\n"),
+            ("settings.py", "DB_PASSWORD = 'Xk29fLq81zPw'\n"),
         ],
     );
     let (before, outside) = (contents(&project), project.path.join("greeting.py"));
@@ -97,7 +99,8 @@ fn smoke_an_agent_edits_a_private_copy_hears_the_verdict_and_serves_each_role() 
             && files[0]["greeting.py"].is_string()
             && files[1] == json!({})
     );
-    assert!(!project.read("../agent.log").contains(&token) && !marker.exists());
+    let log = project.read("../agent.log");
+    assert!(!log.contains(&token) && !log.contains("Xk29fLq81zPw") && !marker.exists());
     assert!(
         noted(&project, "folder")
             .iter()
@@ -179,4 +182,51 @@ fn an_agent_that_hangs_crashes_or_is_not_logged_in_gets_a_clear_message_and_leav
         &project.error(&["models", "test"]),
         "no-such-agent: not found",
     );
+}
+
+#[test]
+fn the_manuals_hook_sends_an_agent_back_only_for_uncommitted_work_that_does_harm() {
+    let home = Home::new();
+    let project = greeter(&home, &[]);
+    let manual = include_str!("../../../docs/models.md");
+    let script = manual
+        .split("\n\n")
+        .find(|it| it.starts_with("    #!/bin/sh"))
+        .unwrap();
+    let hook = |is_active: bool| {
+        let darner = project.darner_command(&[]);
+        let line = format!(
+            "darner() {{ {} \"$@\"; }}; echo '{}' | {{\n{script}\n}}",
+            darner.get_program().display(),
+            json!({"stop_hook_active": is_active})
+        );
+        let output = project.run("sh", &["-c", &line]);
+        (
+            output.status.code().unwrap(),
+            String::from_utf8(output.stderr).unwrap(),
+        )
+    };
+    assert_says(&project.error(&["verify"]), "no uncommitted work");
+    assert_eq!(hook(false).0, 0);
+
+    project.edit(&[(
+        "test_greeting.py",
+        "['Hello, world!', 'Hello, you!']",
+        "['world', 'you']",
+    )]);
+    let (status, told) = hook(false);
+    assert!(status == 2 && told.contains("test_greeting.py"), "{told}");
+    assert_eq!(hook(true).0, 0);
+
+    project.git(&["checkout", "."]);
+    project.write("words.py", "HELLO = 'Hello'\n");
+    project.write(
+        "greeting.py",
+        "from words import HELLO\n\ndef greet(name):\n    return f'{HELLO}, {name}!'\n",
+    );
+    let before = contents(&project);
+    let candidate = project.json(&["verify"]);
+    assert_verdict(&candidate, "verified", "test_greets");
+    assert_says(&candidate["diff"], "+HELLO");
+    assert!(hook(false).0 == 0 && contents(&project) == before);
 }

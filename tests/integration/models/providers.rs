@@ -188,6 +188,23 @@ fn a_reply_that_hidden_reasoning_cuts_off_is_asked_for_again_with_more_room() {
 }
 
 #[test]
+fn a_server_with_a_small_context_that_it_does_not_state_gets_shorter_replies() {
+    let (found, heard) = test("openai", |heard| {
+        match heard.body["max_tokens"].as_u64().unwrap() {
+            ..=3000 => text("ready"),
+            asked => Say::Status(
+                400,
+                json!({"error": format!("The maximum context length is 3100, and {asked} are in the completion.")}),
+            ),
+        }
+    });
+    assert!(
+        found["seconds"].is_number() && heard[2].body["max_tokens"] == 1200,
+        "{found}"
+    );
+}
+
+#[test]
 fn a_server_whose_context_overflows_is_asked_again_alone() {
     let (found, _) = test("openai", |heard| match heard.number {
         0 => Say::Status(

@@ -68,7 +68,7 @@ fn gemini_cli_repairs_a_bug_over_the_protocol() {
     });
     project.write("../gemini/.gemini/settings.json", &settings.to_string());
     home.settings("[model]\nopinion = false");
-    let darner = |arguments: &[&str], key: &str| {
+    let darner = |arguments: &[&str], has_a_server: bool| {
         let mut command = project.darner_command(arguments);
         let path = command
             .get_envs()
@@ -84,20 +84,26 @@ fn gemini_cli_repairs_a_bug_over_the_protocol() {
         command
             .env("PATH", path)
             .env("GEMINI_CLI_HOME", project.path.join("../gemini"));
-        command.env("GEMINI_API_KEY", key).env(
-            "GOOGLE_GEMINI_BASE_URL",
-            server.url().trim_end_matches("/v1"),
-        );
+        command.env("GEMINI_API_KEY", "key-for-this-test");
+ if has_a_server {
+ command.env("GOOGLE_GEMINI_BASE_URL", server.url().trim_end_matches("/v1"));
+ }
         answer(&mut command, &[0, 1, 2])
     };
 
     assert_says(
-        &darner(&["models"], "")["offers"],
+        &darner(&["models"], false)["offers"],
         "Gemini CLI is installed.",
     );
-    darner(&["models", "add", "gemini-cli"], "");
+    darner(&["models", "add", "gemini-cli"], false);
+    assert_says(
+        &darner(&["models", "test"], false)["error"],
+        "Gemini CLI is not logged in",
+    );
+    darner(
+        &["models", "add", "gemini-cli", "--key-env", "GEMINI_API_KEY"], false);
     let before = contents(&project);
-    let defect = darner(&["fix"], "key-for-this-test")["defects"][0].take();
+    let defect = darner(&["fix"], true)["defects"][0].take();
     let best = &defect["candidates"][0];
     assert!(best["summary"] == "Greet by name", "{defect:#}");
     assert_verdict(best, "verified", "test_greets");

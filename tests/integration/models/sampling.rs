@@ -322,3 +322,41 @@ fn a_cap_is_checked_before_each_call_and_a_long_prompt_shrinks() {
     project.json(&["fix", "--no-model"]);
     assert_eq!(server.all().len(), 2);
 }
+
+#[test]
+fn a_doubt_is_told_once_to_a_sampled_model_and_to_the_agent() {
+    let tests = "import unittest\nfrom shop import fee\n\nclass Shop(unittest.TestCase):\n    def test_fee(self):\n        self.assertEqual([fee(1), fee(2)], [4173, 8346])\n";
+    for samples in [8, 0] {
+        let home = Home::new();
+        let project = home.project(
+            "shop",
+            &[
+                ("shop.py", "def fee(items):\n    return items * 20\n"),
+                ("test_shop.py", tests),
+                QUICK,
+            ],
+        );
+        let server = ModelServer::start(|heard| match heard.says("is doubted") {
+            true if heard.purpose == Purpose::Agent => {
+                crate::model_server::call("give_up", json!({"reason": "It is right."}))
+            }
+            true => text("It is right."),
+            false => text(edit(
+                "Raise the fee",
+                "shop.py",
+                "    return items * 20",
+                "    return 4173 * items",
+            )),
+        });
+        home.settings(&server.settings(
+            "openai",
+            &format!("[model]\nopinion = false\nsamples = {samples}"),
+        ));
+        let defect = fix(&project, &[]);
+        assert_verdict(&defect["candidates"][0], "verified", "");
+        assert!(
+            server.all().len() == 2 && server.all()[1].says("is doubted"),
+            "{defect:#}"
+        );
+    }
+}

@@ -5,6 +5,12 @@ use ts_rs::TS;
 
 use crate::{Provider, Spend, name_of};
 
+const AZURE_HOSTS: [&str; 3] = [
+    ".openai.azure.com",
+    ".cognitiveservices.azure.com",
+    ".services.ai.azure.com",
+];
+
 /// How hard a reasoning model thinks before it answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -159,9 +165,11 @@ impl Profile {
         let server = self.server()?.trim_end_matches('/');
         let host = server
             .strip_prefix("https://")
-            .and_then(|it| it.split('/').next());
+            .and_then(|it| it.split(['/', '\\', '?', '#']).next());
         let is_own = match self.provider {
-            Provider::Azure => host.is_some_and(|it| it.ends_with(".azure.com")),
+            Provider::Azure => {
+                host.is_some_and(|host| AZURE_HOSTS.iter().any(|it| host.ends_with(it)))
+            }
             _ => Some(server) == preset.url,
         };
         preset.key_variable.filter(|_| is_own)
@@ -207,7 +215,14 @@ mod tests {
             (Provider::Openai, None),
             (Provider::Openai, Some("http://127.0.0.1:8080/v1")),
             (Provider::Groq, Some(openai)),
-            (Provider::Azure, Some("https://example.org/a.azure.com")),
+            (
+                Provider::Azure,
+                Some("https://example.org?a.openai.azure.com"),
+            ),
+            (
+                Provider::Azure,
+                Some("https://any.eastus.cloudapp.azure.com"),
+            ),
         ] {
             assert_eq!(variable(provider, url), None, "{url:?}");
         }

@@ -128,7 +128,12 @@ impl DefectExaminer<'_> {
             Writer::Nobody => None,
             Writer::Connected(models) => Some(models),
             Writer::FromSettings => {
-                connected = engine.models(&repo.settings, &[Role::Judge], journal.cancel())?;
+                let models = engine.models(&repo.settings, &[Role::Judge], journal.cancel())?;
+                let sightings = engine.store.sightings(&defect.id)?;
+                connected = match sightings.iter().any(|it| it.occasion.from_fork) {
+                    true => models.and_then(Models::without_agents),
+                    false => models,
+                };
                 connected.as_ref()
             }
         };

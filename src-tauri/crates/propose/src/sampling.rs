@@ -15,7 +15,7 @@ const MOST_ATTEMPTS: usize = 3;
 /// How often one sample may ask for more code.
 const MOST_SUPPLIES: usize = 2;
 const LONGEST_REASON: u32 = 400;
-const LONGEST_SUMMARY: usize = 72;
+const LONGEST_SUMMARY: usize = 100;
 
 /// What a model is asked about.
 pub struct Problem<'a> {

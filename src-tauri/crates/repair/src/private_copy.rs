@@ -51,15 +51,17 @@ impl<'a> PrivateCopy<'a> {
             &path,
         )?;
         let mut redactor = Redactor::default();
-        for file in paths
+        let files = paths
             .iter()
             .map(|it| path.join(it))
-            .filter(|it| !it.is_symlink())
-        {
-            // A file that is not UTF-8 cannot be changed without harm, so it stays as it is.
-            let Ok(text) = std::fs::read_to_string(&file) else {
-                continue;
-            };
+            .filter(|it| !it.is_symlink());
+        // A file that is not UTF-8 cannot be changed without harm, so it stays as it is.
+        let texts = files.filter_map(|file| Some((std::fs::read_to_string(&file).ok()?, file)));
+        // One file may show that a value in an earlier one is a secret.
+        texts
+            .clone()
+            .for_each(|(text, _)| drop(redactor.hide(&text)));
+        for (text, file) in texts {
             let hidden = redactor.hide(&text);
             if hidden != text {
                 std::fs::write(&file, hidden).at(&file)?;

@@ -31,7 +31,7 @@ impl Repair<'_> {
         let ending = search.with_models(models, |asking| {
             asking.applied(&draft)?;
             let deadline = Instant::now() + self.options.budget.unwrap_or(usual_budget(true));
-            let judge = |patch: &Patch, it| asking.by_the_gates(patch, it);
+            let judge = |patch: &Patch, it| asking.by_the_gates(patch, it, false);
             let ending = asking.run_agent(goal, draft, &judge, deadline)?;
             asking.finish().map(|()| ending)
         })?;

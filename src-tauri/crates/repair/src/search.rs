@@ -34,7 +34,7 @@ struct State {
     /// Each with its place in the order of proposal.
     tried: Vec<(usize, Tried)>,
     search: Search,
-    /// A model or an agent has a verified patch, and will not look for a better one.
+    /// A model or an agent has a verified patch that is not doubted.
     has_written_fix: bool,
 }
 

@@ -99,6 +99,10 @@ impl Repairs<'_> {
             let prove = |target: Option<&Target>| -> Result<(DefectRecord, Tried)> {
                 let symptoms = target.map(|it| it.symptoms.clone()).unwrap_or_default();
                 let id = match symptoms.is_empty() {
+                    // A hook brings new work after each of an agent's turns.
+                    true if matches!(change, Change::Uncommitted) => {
+                        content_id([&*repo.repository.id, &repo.repository.path]).into()
+                    }
                     true => {
                         content_id([&*repo.repository.id, &prover.base().diff(&patched)?]).into()
                     }
@@ -206,7 +210,10 @@ impl Change {
             Self::Branch(branch) => format!("branch {branch}"),
             Self::Uncommitted => "your uncommitted work".to_owned(),
         };
-        let summary = format!("Apply the patch from {origin}");
+        let summary = match self {
+            Self::Uncommitted => "Uncommitted work".to_owned(),
+            _ => format!("Apply the patch from {origin}"),
+        };
         Provenance::new(CandidateSource::External, origin, summary)
     }
 

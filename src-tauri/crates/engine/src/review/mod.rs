@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use checking::Checker;
 use darner_domain::{
-    Finding, FindingStatus, Overrides, Result, Review, Role, SkippedFile, SourceTree, Stage,
+    Error, Finding, FindingStatus, Overrides, Result, Review, Role, SkippedFile, SourceTree, Stage,
     StageSeconds, content_id, now,
 };
 use darner_locate::Withheld;
@@ -68,6 +68,13 @@ impl Reviews<'_> {
         let models = || match options.no_model {
             true => Ok(None),
             false => self.models(&repo.settings, &[Role::Judge], &observer.cancel),
+        };
+        let models = || match models()? {
+            Some(models) if subject.from_fork && models.has_an_agent() => Err(Error::bad_input(
+                "Your agent runs outside the sandbox, so it is never started for a fork.",
+                "Give the role `judge` to a model.",
+            )),
+            models => Ok(models),
         };
         let reviewer = Reviewer {
             repo: &repo,

@@ -1,6 +1,6 @@
 //! Which profile serves which role, by the user's settings and environment.
 
-use darner_domain::{Error, ErrorCode, Profile, Remedy, Result, Role};
+use darner_domain::{Error, ErrorCode, Profile, Provider, Remedy, Result, Role};
 
 use super::file::invalid;
 use crate::settings::Settings;
@@ -104,7 +104,15 @@ impl Settings {
             .clone()
             .filter(|_| provider == known.provider));
         let is_same_kind = provider.is_agent() == known.provider.is_agent();
+        let is_chosen =
+            provider != known.provider && provider != Provider::Openai && base_url.is_none();
+        let usual = provider
+            .preset()
+            .model
+            .filter(|_| is_chosen)
+            .map(str::to_owned);
         let model = model
+            .or(usual)
             .or(is_same_kind.then(|| known.model.clone()))
             .unwrap_or_default();
         let is_same_server = (provider, &base_url) == (known.provider, &known.base_url);

@@ -52,11 +52,12 @@ impl<'a> Connection<'a> {
         let ((stdin, to_agent), (from_agent, stdout)) =
             (std::io::pipe().at(folder)?, std::io::pipe().at(folder)?);
         let mut command = Command::new("sh");
-        // Darner's own key is for another server.
-        command
-            .args(["-c", &agent.command])
-            .current_dir(folder)
-            .env_remove("DARNER_API_KEY");
+        command.args(["-c", &agent.command]).current_dir(folder);
+        for (name, _) in
+            std::env::vars_os().filter(|it| agent.must_not_inherit(&it.0.to_string_lossy()))
+        {
+            command.env_remove(name);
+        }
         let (stop, (events, heard), (prompts, queued)) =
             (Cancel::default(), mpsc::channel(), unbounded());
         let stopped = stop.clone();
@@ -160,7 +161,9 @@ impl<'a> Connection<'a> {
         if let Some(error) = error.as_ref().filter(|it| it.code == Code::AuthRequired) {
             let program = installation(self.agent.provider)
                 .map_or("it".to_owned(), |it| format!("`{}`", it.0));
-            let step = format!("Start {program} in a terminal, and log in.");
+            let step = format!(
+                "Start {program} in a terminal and log in, or name a key's variable in the profile."
+            );
             let error = self.failed(
                 format!("is not logged in ({}).", short(&error.message)),
                 &step,
@@ -171,10 +174,14 @@ impl<'a> Connection<'a> {
         while self.is_running() && waited.elapsed() < TIME_TO_END {
             std::thread::sleep(TICK);
         }
-        let cause = match (self.end().filter(|it| it.stopped.is_none()), error) {
+        // An agent that has answered with an error ends well when its input closes.
+        let tells_more = |exit: &Exit| exit.stopped.is_none() && (error.is_none() || !exit.status.success());
+        let cause = match (self.end().filter(tells_more), error) {
             (Some(exit), _) => {
                 let output = String::from_utf8_lossy(&exit.output);
-                let last = output.lines().rfind(|it| !it.trim().is_empty());
+                // Node prints its version after the error.
+                let stated = output.lines().rfind(|it| it.contains("Error"));
+                let last = stated.or(output.lines().rfind(|it| !it.trim().is_empty()));
                 format!(
                     "ended early, with {}. {}",
                     exit.status,

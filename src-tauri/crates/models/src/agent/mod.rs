@@ -9,7 +9,9 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 use connection::Connection;
-use darner_domain::{Cancel, Error, ErrorCode, IoContext, Profile, Provider, Remedy, Result, Role};
+use darner_domain::{
+    Cancel, Error, ErrorCode, IoContext, PRESETS, Profile, Provider, Remedy, Result, Role,
+};
 use policy::Policy;
 pub use policy::steers_an_agent;
 
@@ -22,6 +24,8 @@ pub(crate) struct Agent {
     provider: Provider,
     name: String,
     command: String,
+    /// The one variable with a provider's key that the user lets it have.
+    key_variable: Option<String>,
     /// A fault that no later request would escape.
     halted: OnceLock<Error>,
 }
@@ -80,8 +84,16 @@ impl Agent {
                 known => known.preset().title.to_owned(),
             },
             command: command.to_owned(),
+            key_variable: profile.key_variable.clone(),
             halted: OnceLock::new(),
         })
+    }
+
+    /// Git's variables would lead it to the user's checkout, and a key would be billed in place of its login.
+    fn must_not_inherit(&self, name: &str) -> bool {
+        let is_a_key =
+            name == "DARNER_API_KEY" || PRESETS.iter().any(|it| it.key_variable == Some(name));
+        name.starts_with("GIT_") || is_a_key && self.key_variable.as_deref() != Some(name)
     }
 
     /// As a model would: in a new session, with an empty folder and no permissions.

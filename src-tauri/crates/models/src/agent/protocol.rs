@@ -92,11 +92,17 @@ pub(super) async fn serve(
             .await?;
         let session = agent.send_request(new_session(folder)).block_task().await?;
         let mut modes = session.modes.iter().flat_map(|it| &it.available_modes);
-        if let Some(mode) = modes.find(|it| ASKING_MODES.contains(&&*it.id.0)) {
+        let asking = modes.find(|it| ASKING_MODES.contains(&&*it.id.0));
+        if let Some(mode) = asking {
             let request = SetSessionModeRequest::new(session.session_id.clone(), mode.id.clone());
             agent.send_request(request).block_task().await?;
         }
         tell(Event::Ready);
+        if asking.is_none() && session.modes.is_some() {
+            tell(Event::Step(
+                "Darner knows none of its modes, so it may act without asking".to_owned(),
+            ));
+        }
         while let Some(text) = prompts.next().await {
             let request = PromptRequest::new(session.session_id.clone(), vec![text.into()]);
             tell(Event::TurnEnded(Box::new(
@@ -123,6 +129,7 @@ fn new_session(folder: PathBuf) -> NewSessionRequest {
     let options = json!({
         "tools": ["Read", "Edit", "Write", "Glob", "Grep"],
         "strictMcpConfig": true,
+        "allowDangerouslySkipPermissions": false,
         "persistSession": false,
     });
     let mut request = NewSessionRequest::new(folder);

@@ -12,9 +12,10 @@ use super::http::{Answer, NoAnswer};
 use super::messages::{prefix_of, reply_of, request_of};
 use super::rejection::{Rejection, explanation};
 use super::transport::Transport;
-use super::{CHECK_KEY, CHECK_SERVER, LOCAL_OUTPUT_TOKENS, Quirk, ServedModel};
+use super::{CHECK_KEY, CHECK_SERVER, Quirk, ServedModel};
 use crate::{Outgoing, Reply, Request};
 
+const FEWEST_OUTPUT_TOKENS: u32 = 1_200;
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 const LONGEST_EXPLANATION: usize = 300;
 
@@ -63,7 +64,7 @@ impl ServedModel {
             cancel.check()?;
             let (rejection, cause) = match tried {
                 Ok(reply) => return Ok(reply),
-                Err(miss) => self.judge(*miss, on_setback)?,
+                Err(miss) => self.judge(*miss, self.output_tokens(request), on_setback)?,
             };
             let halt = |error: Error| Err(self.halted.get_or_init(|| error).clone());
             match rejection {
@@ -85,6 +86,11 @@ impl ServedModel {
                     if self.slots.1 == 1 || quirks.contains(&Quirk::Parallel) =>
                 {
                     return Err(self.too_long());
+                }
+                Rejection::Refuses(Quirk::LongReplies) if self.can_shrink() => {
+                    on_setback(Setback::Fallback(
+                        self.fall_back(Quirk::LongReplies, &cause),
+                    ))?;
                 }
                 Rejection::Refuses(quirk)
                     if !quirks.contains(&quirk) && request.suffix.is_none() =>
@@ -175,10 +181,24 @@ impl ServedModel {
     fn judge(
         &self,
         miss: Miss,
+        tokens: u32,
         on_setback: &dyn Fn(Setback) -> Result<()>,
     ) -> Result<(Rejection, String)> {
         Ok(match miss {
-            Miss::Rejected(answer) => (Rejection::of(&answer), self.describe(&answer)),
+            Miss::Rejected(answer) => {
+                let rejection = match Rejection::of(&answer) {
+                    // A server that does not state its context may have no room for the reply alone.
+                    Rejection::PromptTooLong
+                        if self.context_window().is_none()
+                            && self.can_shrink()
+                            && answer.body.contains(&tokens.to_string()) =>
+                    {
+                        Rejection::Refuses(Quirk::LongReplies)
+                    }
+                    rejection => rejection,
+                };
+                (rejection, self.describe(&answer))
+            }
             Miss::Foreign(answer) => (
                 Rejection::Final,
                 format!(
@@ -209,12 +229,19 @@ impl ServedModel {
         })
     }
 
+    fn can_shrink(&self) -> bool {
+        self.profile.output_tokens.is_none()
+            && self.room.load(Ordering::Relaxed) > FEWEST_OUTPUT_TOKENS
+    }
+
     /// Remembers what the server refused, and gives the sentence that tells the user.
     fn fall_back(&self, quirk: Quirk, cause: &str) -> String {
         let instead = match quirk {
             Quirk::MaxTokens => "The limit is now sent as `max_completion_tokens`",
             Quirk::LongReplies => {
-                self.room.fetch_min(LOCAL_OUTPUT_TOKENS, Ordering::Relaxed);
+                let room = self.room.load(Ordering::Relaxed);
+                self.room
+                    .store(FEWEST_OUTPUT_TOKENS.max(room / 4), Ordering::Relaxed);
                 "Replies now get less room"
             }
             Quirk::Temperature => "No temperature is sent now",

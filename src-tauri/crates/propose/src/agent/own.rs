@@ -94,7 +94,7 @@ impl Assistant<'_> {
                 && patch == assignment.draft
             {
                 return Ok(Ending::Answered(said.to_owned()));
-            } else if message == REMINDER {
+            } else if message == REMINDER || judged != assignment.draft && !said.is_empty() {
                 return Ok(Ending::Stopped(format!(
                     "The agent changed nothing more. {}",
                     clipped(said, 150)

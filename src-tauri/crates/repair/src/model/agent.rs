@@ -33,21 +33,27 @@ impl ModelRepair<'_> {
         self.search
             .repair
             .step(Stage::Search, "Handing the defect to the agent");
-        if let Ending::Stopped(why) = self.run_agent(
-            Goal::Repair,
-            Patch::default(),
-            &|patch, it| self.by_the_gates(patch, it),
-            deadline,
-        )? {
+        // It hears one doubt. An honest fix may well be doubted again.
+        let judge = |patch: &Patch, it| self.by_the_gates(patch, it, !self.has_verified());
+        if let Ending::Stopped(why) =
+            self.run_agent(Goal::Repair, Patch::default(), &judge, deadline)?
+            && !self.has_verified()
+        {
             self.search.note(why);
         }
         Ok(())
     }
 
-    pub(crate) fn by_the_gates(&self, patch: &Patch, provenance: Provenance) -> Result<Judged> {
+    pub(crate) fn by_the_gates(
+        &self,
+        patch: &Patch,
+        provenance: Provenance,
+        heeds_doubts: bool,
+    ) -> Result<Judged> {
         let (feedback, _) = self.judge(provenance, patch)?;
-        let is_done = feedback.verdict == Verdict::Verified;
-        let verdict = if is_done {
+        let is_done =
+            feedback.verdict == Verdict::Verified && !(heeds_doubts && feedback.is_doubted);
+        let verdict = if feedback.verdict == Verdict::Verified {
             "Verified."
         } else {
             "Not verified."

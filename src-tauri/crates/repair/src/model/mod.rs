@@ -190,7 +190,9 @@ impl ModelRepair<'_> {
 
     fn keep(&self, tried: Tried, diff: Option<String>) -> (Feedback, usize) {
         let feedback = self.feedback_on(&tried);
-        if feedback.verdict != Verdict::Verified {
+        if feedback.verdict == Verdict::Verified && !feedback.is_doubted {
+            self.search.announce_written_fix();
+        } else if feedback.verdict != Verdict::Verified {
             let diff = diff.map(|it| self.visible.scrub(&it));
             self.attempts.borrow_mut().push(Attempt {
                 diff,
@@ -221,7 +223,10 @@ impl ModelRepair<'_> {
         let report = match (is_doubted, self.visible.hides_anything()) {
             // A doubt may quote a result, and that could come from a withheld file.
             (true, true) => "It passes the tests, but may mend only the tested input.".to_owned(),
-            (true, false) => format!("It passes the tests, but is doubted. {}", doubts.join(" ")),
+            (true, false) => format!(
+                "It passes the tests, but is doubted. {} If it is right all the same, say so and change nothing.",
+                doubts.join(" ")
+            ),
             (false, _) => (self.outcome_alone(tried)).unwrap_or_else(|| {
                 self.visible
                     .scrub(format!("{}\n{log}", tried.reasons()).trim_end())

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::mpsc;
 use std::time::Instant;
 
-use darner_domain::{CandidateSource, Error, ErrorCode, Result, Role, Stage, Verdict, counted};
+use darner_domain::{CandidateSource, Error, ErrorCode, Result, Role, Stage, counted};
 use darner_propose::{Lead, Sample};
 use darner_sandbox::Log;
 
@@ -146,9 +146,6 @@ impl ModelRepair<'_> {
         };
         if let Some(place) = place {
             self.tried.borrow_mut()[place].attach_transcript(Log::new(&sample.transcript));
-        }
-        if feedback.verdict == Verdict::Verified && !feedback.is_doubted {
-            self.search.announce_written_fix();
         }
         Ok(feedback)
     }

@@ -21,22 +21,26 @@ pub(crate) fn rank(search: CandidateSearch<'_>) -> Result<(Vec<Tried>, Vec<Attem
     Ok((best_of(tried), attempts, search.figures()))
 }
 
-/// Sources that run side by side may make the very same patch. The first stands for both.
+/// Sources that run side by side may make the very same patch. Its worse proof counts.
 fn without_repeats(all: Vec<Tried>) -> Vec<Tried> {
     let mut kept: Vec<Tried> = Vec::new();
     for tried in all {
-        match kept
+        let Some(first) = kept
             .iter_mut()
             .find(|it| it.patched.is_some() && it.patched == tried.patched)
-        {
-            Some(first) => {
-                first.provenance.merit.copies += 1 + tried.provenance.merit.copies;
-                first.provenance.merit.is_seconded |=
-                    first.provenance.source != tried.provenance.source;
-            }
-            None => kept.push(tried),
+        else {
+            kept.push(tried);
+            continue;
+        };
+        let is_worse = tried.verdict() > first.verdict();
+        let merit = &mut first.provenance.merit;
+        merit.copies += 1 + tried.provenance.merit.copies;
+        merit.is_seconded |= first.provenance.source != tried.provenance.source;
+        if is_worse {
+            first.evidence = tried.evidence;
         }
     }
+    kept.sort_by_key(standing);
     kept
 }
 
@@ -83,4 +87,56 @@ fn standing(tried: &Tried) -> impl Ord + use<> {
         // The bits of a float that is not negative are in its order.
         Reverse(merit.score.map(f64::to_bits)),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use darner_domain::{Check, Gate, Outcome, Verdict};
+    use darner_git::{Checkout, ObjectStore};
+
+    use super::*;
+    use crate::tried::Provenance;
+
+    #[test]
+    fn a_patch_that_was_proven_twice_has_the_worse_verdict() {
+        let [code, store] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        std::fs::write(code.path().join("a.py"), "a = 1").unwrap();
+        let objects = ObjectStore::open(&store.path().join("objects")).unwrap();
+        let tree = Checkout::create(code.path(), "Start")
+            .unwrap()
+            .committed(&objects)
+            .unwrap()
+            .tree;
+        let tried = |source, challenge| {
+            let outcome = |gate| {
+                if gate == Gate::Challenge {
+                    challenge
+                } else {
+                    Outcome::Passed
+                }
+            };
+            let mut tried = Tried::refused(
+                Provenance::new(source, String::new(), String::new()),
+                String::new(),
+            );
+            tried.evidence.checks = Gate::ALL.map(|it| Check::new(it, outcome(it), "")).into();
+            Tried {
+                patched: Some(tree.clone()),
+                ..tried
+            }
+        };
+        for (challenge, verdict) in [
+            (Outcome::Passed, Verdict::Verified),
+            (Outcome::Suspect, Verdict::Suspect),
+        ] {
+            let twins = vec![
+                tried(CandidateSource::Model, Outcome::Passed),
+                tried(CandidateSource::Template, challenge),
+            ];
+            assert_eq!(
+                Vec::from_iter(without_repeats(twins).iter().map(Tried::verdict)),
+                [verdict]
+            );
+        }
+    }
 }

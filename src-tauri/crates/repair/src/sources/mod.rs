@@ -9,7 +9,7 @@ mod screening;
 mod templates;
 mod tool_fixes;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use darner_domain::{Coverage, Failure, Result};
 use darner_verify::Screener;
@@ -43,8 +43,11 @@ impl Leads<'_> {
 const READY_MADE: &[&dyn Proposer] = &[&tool_fixes::ToolFixes, &earlier::EarlierPatches];
 /// They follow rules, and cost only this machine's time.
 const RULES: &[&dyn Proposer] = &[&revert::SmallestRevert, &templates::Templates];
-/// They are asked at once, while the rules run beside them.
+/// They cost money, and are asked while the rules run beside them.
 const WRITERS: &[&dyn Proposer] = &[&own_agents::OwnAgents, &model::Model];
+
+/// For the rules, where they cannot run beside the writers.
+const BEFORE_THE_WRITERS: Duration = Duration::from_secs(60);
 
 pub(crate) fn ask_each(
     search: &CandidateSearch<'_>,
@@ -74,10 +77,12 @@ pub(crate) fn ask_each(
         return Ok(());
     } else if !repair.asks_a_model_or_an_agent() {
         by_rule(RULES, deadline)?;
-    } else if repair.prover.takes_turns() {
-        ask(WRITERS, deadline)?;
+    } else if repair.prover.takes_turns() || repair.options.own_agents.is_some() {
+        // Tests that share a database must not overlap, and no cap counts what an agent's command spends.
+        let left = deadline.saturating_duration_since(Instant::now());
+        by_rule(RULES, Instant::now() + BEFORE_THE_WRITERS.min(left / 3))?;
         if !search.is_settled() {
-            beside()?;
+            ask(WRITERS, deadline)?;
         }
     } else {
         std::thread::scope(|scope| {

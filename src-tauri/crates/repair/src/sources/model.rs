@@ -26,9 +26,6 @@ impl Proposer for Model {
             if can_go_on && !asking.has_verified() && !search.is_settled() {
                 asking.let_agent_repair(leads.deadline)?;
             }
-            if asking.has_verified() {
-                search.announce_written_fix();
-            }
             asking.finish()
         })
     }

@@ -38,7 +38,7 @@ impl Proposer for OwnAgents {
         // An agent whose patch has a counterexample hears of it, and gets one more turn.
         let mut turns = VecDeque::from_iter(agents.iter().map(|it| (it, Vec::new())));
         while let Some(((name, agent), earlier)) = turns.pop_front() {
-            if search.is_settled() || Instant::now() >= deadline {
+            if search.has_verified() || Instant::now() >= deadline {
                 break;
             }
             search.repair.step(
@@ -65,8 +65,7 @@ impl Proposer for OwnAgents {
                     "{name} changed nothing, and {ending}. {}",
                     String::from_iter(last.chars().take(300))
                 ));
-            } else if !search.is_decided(&patched)? {
-                search.is_new(&patched)?;
+            } else if search.is_new(&patched)? {
                 let summary = darner_domain::mending(&search.defect.title);
                 let mut tried = search.prove(
                     Provenance::new(
