@@ -85,9 +85,12 @@ fn gemini_cli_repairs_a_bug_over_the_protocol() {
             .env("PATH", path)
             .env("GEMINI_CLI_HOME", project.path.join("../gemini"));
         command.env("GEMINI_API_KEY", "key-for-this-test");
- if has_a_server {
- command.env("GOOGLE_GEMINI_BASE_URL", server.url().trim_end_matches("/v1"));
- }
+        if has_a_server {
+            command.env(
+                "GOOGLE_GEMINI_BASE_URL",
+                server.url().trim_end_matches("/v1"),
+            );
+        }
         answer(&mut command, &[0, 1, 2])
     };
 
@@ -101,7 +104,9 @@ fn gemini_cli_repairs_a_bug_over_the_protocol() {
         "Gemini CLI is not logged in",
     );
     darner(
-        &["models", "add", "gemini-cli", "--key-env", "GEMINI_API_KEY"], false);
+        &["models", "add", "gemini-cli", "--key-env", "GEMINI_API_KEY"],
+        false,
+    );
     let before = contents(&project);
     let defect = darner(&["fix"], true)["defects"][0].take();
     let best = &defect["candidates"][0];

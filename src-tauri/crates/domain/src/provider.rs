@@ -20,10 +20,8 @@ pub enum Provider {
     Llamacpp,
     Lmstudio,
     Vllm,
-    #[serde(alias = "claude-code")]
     ClaudeCode,
     Codex,
-    #[serde(alias = "gemini-cli")]
     GeminiCli,
     /// Any other agent that speaks the Agent Client Protocol.
     Acp,

@@ -26,6 +26,8 @@ pub(crate) struct CandidateSearch<'a> {
     examiner: Box<dyn Examiner + 'a>,
     started: Instant,
     state: Mutex<State>,
+    /// Held while a model's patch is proven. The templates then leave it the cores.
+    pub(crate) written_proof: Mutex<()>,
 }
 
 #[derive(Default)]
@@ -53,6 +55,7 @@ impl<'a> CandidateSearch<'a> {
             examiner: repair.records.examiner(defect, target, repair.models),
             started: Instant::now(),
             state: Mutex::default(),
+            written_proof: Mutex::default(),
         }
     }
 

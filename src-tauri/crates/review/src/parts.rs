@@ -12,6 +12,8 @@ use crate::change::anchor;
 const LINES_AROUND: usize = 5;
 /// Of a longer function, only this much around each change is shown.
 const LONGEST_FUNCTION: usize = 200;
+/// A change outside any function can affect the whole file, so one up to this long is shown whole.
+const LONGEST_WHOLE_FILE: usize = 120;
 /// In characters. A longer line goes on in the next row.
 const LONGEST_ROW: usize = 400;
 /// Shown again at the start of the next part.
@@ -65,6 +67,18 @@ pub fn sections(file: &FileChange, hide: &dyn Fn(&str) -> String) -> Vec<Section
         .iter()
         .map(|(_, added)| around(added, LINES_AROUND))
         .collect();
+    let is_top_level = |line: usize| {
+        new.get(line).is_some_and(|it| !it.trim().is_empty())
+            && !whole.clone().any(|it| it.contains(&line))
+    };
+    if new.len() <= LONGEST_WHOLE_FILE
+        && file
+            .hunks
+            .iter()
+            .any(|(_, added)| added.clone().any(is_top_level))
+    {
+        wanted.push(0..new.len());
+    }
     for function in whole {
         let inside = file
             .hunks
@@ -271,6 +285,16 @@ mod tests {
             code.contains("    1   def f(a):\n")
                 && code.contains("      -     return a\n   22 +     return -a\n"),
             "{code}"
+        );
+    }
+
+    #[test]
+    fn a_change_outside_any_function_is_shown_with_its_whole_short_file() {
+        let old = format!("{}LIMIT = 2\n", "\n".repeat(20));
+        assert!(
+            parts(&old, &format!("LIMIT = 1\n{old}"), 8000)[0]
+                .code()
+                .contains("LIMIT = 2")
         );
     }
 

@@ -49,6 +49,7 @@ pub(crate) fn has_folder(folder: &str, names: &[&str]) -> bool {
     folder.split('/').any(|part| names.contains(&part))
 }
 
+/// For Darner's own lists of file names, in which a pattern has at most one `*`.
 pub(crate) fn matches(pattern: &str, file: &str) -> bool {
     match pattern.split_once('*') {
         Some((start, end)) => file

@@ -90,7 +90,7 @@ impl Settings {
         }
         let known = configured.map(|(_, profile)| profile).unwrap_or_default();
         let read = |name: String| {
-            serde_json::from_value(name.to_lowercase().into()).map_err(|_| {
+            serde_json::from_value(name.to_lowercase().replace('-', "_").into()).map_err(|_| {
                 let message = format!("DARNER_PROVIDER is `{name}`, which Darner does not speak.");
                 Error::bad_input(
                     message,

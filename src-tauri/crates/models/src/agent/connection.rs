@@ -175,7 +175,8 @@ impl<'a> Connection<'a> {
             std::thread::sleep(TICK);
         }
         // An agent that has answered with an error ends well when its input closes.
-        let tells_more = |exit: &Exit| exit.stopped.is_none() && (error.is_none() || !exit.status.success());
+        let tells_more =
+            |exit: &Exit| exit.stopped.is_none() && (error.is_none() || !exit.status.success());
         let cause = match (self.end().filter(tells_more), error) {
             (Some(exit), _) => {
                 let output = String::from_utf8_lossy(&exit.output);

@@ -129,6 +129,7 @@ impl ModelRepair<'_> {
             return Ok((feedback, None));
         }
         let diff = base.diff(&patched)?;
+        let _cores = search.written_proof.lock();
         let (feedback, place) = self.keep(search.prove(provenance, patched)?, Some(diff));
         self.shapes.borrow_mut().push((shape, place));
         Ok((feedback, Some(place)))

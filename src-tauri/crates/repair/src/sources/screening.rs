@@ -94,6 +94,7 @@ impl<'a> Screening<'a> {
     }
 
     fn next(&self) -> Option<(Task, Busy<'_, 'a>)> {
+        drop(self.search.written_proof.lock());
         let mut scheduler = self.scheduler.lock();
         loop {
             scheduler.is_abandoned |= self.search.has_written_fix();
