@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::ecosystems::go;
-use crate::model_server::{ModelServer, Purpose, edit, text};
+use crate::model_server::{ModelServer, edit};
 use crate::shop::{assert_says, id};
 use crate::support::{Home, Project, assert_verdict, tool};
 
@@ -13,12 +13,8 @@ const NOT_RUN: &str = "The new test did not run";
 /// A model whose samples each put one of `lines` in place of `old`, and are named by their number.
 fn model(home: &Home, (file, old): (&str, &str), lines: &[&str]) -> ModelServer {
     let sample = |(number, line): (usize, &&str)| edit(&format!("Way {number}"), file, old, line);
-    let samples: Vec<_> = lines.iter().enumerate().map(sample).collect();
-    let server = ModelServer::start(move |heard| match heard.purpose {
-        Purpose::Sample => text(&samples[heard.number % samples.len()]),
-        _ => text("No opinion."),
-    });
-    let samples = format!("[model]\nsamples = {}", lines.len());
+    let (server, samples) =
+        ModelServer::with_rivals(lines.iter().enumerate().map(sample).collect());
     home.settings(&server.settings("openai", &samples));
     server
 }

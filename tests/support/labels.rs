@@ -84,7 +84,7 @@ pub(crate) fn two_models() -> ModelServer {
 pub(crate) fn settings(server: &ModelServer, models: &[&str]) -> String {
     let profile = |name: &&str| {
         format!(
-            "[profile.{name}]\nbase_url = '{}'\nmodel = '{name}'\ninput_price = 1000\noutput_price = 1000\n",
+            "[profile.{name}]\nbase_url = '{}'\nmodel = '{name}'\ninput_price = 1000\noutput_price = 1000\noutput_tokens = 1200\n",
             server.url()
         )
     };

@@ -103,6 +103,25 @@ impl ModelServer {
         Self::at("127.0.0.1:0", script)
     }
 
+    /// Its samples do not apply until sampling is wide enough to ask for all `replies` at once.
+    /// Also gives the settings for that.
+    pub(crate) fn with_rivals(replies: Vec<String>) -> (Self, String) {
+        let misses = replies.len().next_power_of_two();
+        let settings = format!("[model]\nsamples = {}", misses + replies.len());
+        let server = Self::start(move |heard| {
+            let number = match heard.purpose {
+                Purpose::Sample => 0,
+                Purpose::Again => 1 + heard.number % (misses + replies.len() - 1),
+                _ => return text("No opinion."),
+            };
+            match number.checked_sub(misses) {
+                Some(rival) => text(&replies[rival]),
+                None => text(edit("Miss", &format!("missing_{number}.py"), "a", "b")),
+            }
+        });
+        (server, settings)
+    }
+
     pub(crate) fn at(address: &str, script: impl Fn(&Heard) -> Say + Send + 'static) -> Self {
         let server = Arc::new(Server::http(address).unwrap());
         let heard = Arc::new(Mutex::new(Vec::<Heard>::new()));

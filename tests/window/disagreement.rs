@@ -1,6 +1,6 @@
 //! The reviewer answers the question on which two patches disagree.
 
-use crate::model_server::{ModelServer, Purpose, edit, text};
+use crate::model_server::{ModelServer, edit};
 use crate::support::{Home, Window};
 
 const TESTS: &str = "import unittest\nfrom tags import wrap\n\nclass Tags(unittest.TestCase):\n    def test_wraps(self):\n        self.assertEqual([wrap('a'), wrap('bc')], ['<b>a</b>', '<b>bc</b>'])\n";
@@ -16,16 +16,15 @@ fn an_answer_picks_the_patch_and_becomes_its_test() {
             ("darner.toml", "test = 'python3 -m unittest'"),
         ],
     );
-    let sample = |summary, line| text(edit(summary, "tags.py", "    return word", line));
-    let server = ModelServer::start(move |heard| match (heard.purpose, heard.number) {
-        (Purpose::Sample, 0) => sample("Wrap every word", "    return f'<b>{word}</b>'"),
-        (Purpose::Sample, _) => sample(
+    let sample = |summary, line| edit(summary, "tags.py", "    return word", line);
+    let (server, samples) = ModelServer::with_rivals(vec![
+        sample("Wrap every word", "    return f'<b>{word}</b>'"),
+        sample(
             "Wrap words that are not empty",
             "    return word and f'<b>{word}</b>'",
         ),
-        _ => text("No opinion."),
-    });
-    home.settings(&server.settings("openai", "[model]\nsamples = 2"));
+    ]);
+    home.settings(&server.settings("openai", &samples));
     project.json(&["fix"]);
 
     let window = Window::open(&home);
