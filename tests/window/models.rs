@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::model_server::{ModelServer, Purpose, Say, edit, text};
-use crate::support::{ENTER, ESCAPE, Home, Window};
+use crate::support::{ENTER, ESCAPE, Home, TAB, Window};
 
 const TESTS: &str = "import unittest\nfrom greeting import greet\n\nclass Greeting(unittest.TestCase):\n    def test_greets(self):\n        self.assertEqual([greet('a'), greet('b')], ['Hi, a', 'Hi, b'])\n";
 
@@ -43,7 +43,12 @@ fn a_model_is_added_and_tested_and_its_patch_is_revised() {
     window.sees("main", "No model is set up");
     window.photograph("no-model");
     window.click_action("addModel");
-    window.click(".dialog summary");
+    window.click(".dialog [value=claude_code]");
+    window.sees(".dialog", "It uses its own login");
+    window.photograph("add-agent");
+    window.click(".dialog [value=openai]");
+    window.click(".dialog [name=model]");
+    window.type_text(&format!("{TAB}{ENTER}"));
     for (field, typed) in [
         ("name", "local"),
         ("url", &server.url()),

@@ -52,7 +52,7 @@ pub struct Reply {
     pub calls: Vec<ToolCall>,
     pub reasoning: String,
     #[serde(skip)]
-    pub(crate) native: Option<NativeReply>,
+    pub(crate) native: Option<Box<NativeReply>>,
     /// Why it stops short of what the model meant to say.
     pub cut_off: Option<String>,
     #[serde(skip)]

@@ -100,10 +100,9 @@ impl<'a> PrivateCopy<'a> {
         let mut changed = self.before.changed_paths(&after)?;
         // Agents keep their own notes in hidden files, and add those to .gitignore.
         changed.retain(|it| {
-            it != ".gitignore"
-                && !(it.starts_with('.') && self.before.file(it).is_none())
-                && !self.visible.covers(it)
-                && !(self.is_left_out)(it)
+            let is_a_note =
+                it == ".gitignore" || it.starts_with('.') && self.before.file(it).is_none();
+            !(is_a_note || self.visible.covers(it) || (self.is_left_out)(it))
         });
         let mut patch = self.draft.clone();
         for path in changed {

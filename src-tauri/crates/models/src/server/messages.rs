@@ -37,7 +37,7 @@ pub(super) fn request_of(
                     it.id == content_id([reply.transcript()])
                         && (!binds_reasoning || it.prefix == prefix_of(&all))
                 };
-                let as_it_came = reply.native.as_ref().filter(is_valid);
+                let as_it_came = reply.native.as_deref().filter(is_valid);
                 native::Message::Assistant(
                     as_it_came.map_or_else(|| rebuilt(reply), |it| it.message.clone()),
                 )
@@ -123,11 +123,11 @@ pub(super) fn reply_of(response: &CompletionResponse, prefix: String) -> Reply {
         native: None,
     };
     if reply.cut_off.is_none() && response.choice.iter().any(AssistantContent::is_answer) {
-        reply.native = Some(NativeReply {
+        reply.native = Some(Box::new(NativeReply {
             message: response.head().with_content(response.choice.clone()),
             id: content_id([reply.transcript()]),
             prefix,
-        });
+        }));
     }
     reply
 }
