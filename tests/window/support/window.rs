@@ -148,9 +148,23 @@ impl Window {
         self.await_frame();
     }
 
+    /// After typing, React Aria names the focused item only half a second later, so that a screen
+    /// reader can first speak the letter.
+    fn await_active_descendants(&self) {
+        let all_exist = "return [...document.querySelectorAll('[aria-activedescendant]')]
+                             .map((field) => field.getAttribute('aria-activedescendant'))
+                             .every((id) => !id || document.getElementById(id))";
+        self.until(|| {
+            (self.evaluate(all_exist, json!([])) == json!(true))
+                .then_some(())
+                .ok_or_else(|| "aria-activedescendant names no element".to_owned())
+        });
+    }
+
     /// Saves the screen in both themes and at the smallest size, where it must still fit.
     /// In each theme, axe must find nothing serious.
     pub(crate) fn photograph(&self, name: &str) {
+        self.await_active_descendants();
         let set_theme = "const { dataset } = document.documentElement, was = dataset.theme;
                          dataset.theme = arguments[0]; return was";
         let theme = self.evaluate(set_theme, json!(["dark"]));
