@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::members::{SHIPPING_FIX, STOCK_FIX, member, remote};
 use crate::shop::{assert_says, id, quick_shop, verified_fix};
-use crate::support::{Home, Project};
+use crate::support::{Home, Project, is_running};
 
 /// Stops the command at a random moment of the time that it `takes`. Gives whether it was still running.
 fn stop(
@@ -33,14 +33,10 @@ fn stop(
     }
     child.wait().unwrap();
     let (folder, started) = (project.home.path().to_str().unwrap(), Instant::now());
-    let is_ours = |entry: &fs::DirEntry| {
-        fs::read(entry.path().join("cmdline"))
-            .is_ok_and(|it| String::from_utf8_lossy(&it).contains(folder))
-    };
-    while let Some(left) = fs::read_dir("/proc").unwrap().flatten().find(is_ours) {
+    while is_running(folder) {
         assert!(
             started.elapsed().as_secs() < 60,
-            "{left:?} is left of {arguments:?}"
+            "a process is left of {arguments:?}"
         );
         std::thread::sleep(Duration::from_millis(20));
     }

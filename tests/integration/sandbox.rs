@@ -7,7 +7,7 @@ use std::net::TcpListener;
 use serde_json::{Value, json};
 
 use crate::shop::{FIX, assert_says, contents, shop};
-use crate::support::{Home, Project, answer, assert_verdict};
+use crate::support::{Home, Project, answer, assert_verdict, is_running};
 
 const SECRET: &str = "planted-in-the-test";
 
@@ -167,10 +167,7 @@ fn a_candidate_that_loops_for_ever_is_stopped_with_all_its_children() {
             &["verify", "--patch", &patch, "--timeout", "10"],
         );
         assert_verdict(&candidate, "rejected", "time limit of 10 s");
-        let processes = std::fs::read_dir("/proc").unwrap().flatten();
-        let mut command_lines = processes
-            .filter_map(|process| std::fs::read_to_string(process.path().join("cmdline")).ok());
-        assert_eq!(command_lines.find(|line| line.contains(&marker)), None);
+        assert!(!is_running(&marker));
     }
 }
 

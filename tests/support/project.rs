@@ -332,3 +332,10 @@ pub(crate) fn check<'a>(candidate: &'a Value, gate: &str) -> &'a Value {
     let checks = candidate["checks"].as_array().unwrap();
     checks.iter().find(|check| check["name"] == gate).unwrap()
 }
+
+/// Whether a process has `word` in its command line. Its id would be one of another namespace.
+pub(crate) fn is_running(word: &str) -> bool {
+    let mut processes = fs::read_dir("/proc").unwrap().flatten();
+    processes
+        .any(|it| fs::read_to_string(it.path().join("cmdline")).is_ok_and(|it| it.contains(word)))
+}

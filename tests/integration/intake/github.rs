@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::service::{Reply, Service, minutes_ago};
 use super::{defects, jobs, only_defect, only_source, threshold_log, watch_once};
+use crate::models::own_agent;
 use crate::shop::{FAILING_TEST, FIX, assert_says, contents, id, shop};
 use crate::support::{Home, Project, answer, assert_verdict};
 
@@ -205,8 +206,12 @@ fn a_forks_code_waits_for_consent() {
     let retried = project.json(&["jobs", "retry", id(&held["job"])]);
     assert_eq!(retried["state"], "held");
     project.json(&["jobs", "allow", id(&retried)]);
+    own_agent::cast(&project, json!({"turns": []}));
     watch_once(&project);
-    assert_eq!(only_defect(&project)["status"], "needs_review");
+    let repaired = only_defect(&project);
+    assert_eq!(repaired["status"], "needs_review");
+    project.json(&["prove", id(&repaired["candidates"][0])]);
+    assert!(own_agent::noted(&project, "folder").is_empty());
 }
 
 #[test]

@@ -7,6 +7,8 @@ import sys
 import time
 from pathlib import Path
 
+SKIPPED = {".git", ".venv"}
+
 script, log = json.loads(Path(sys.argv[1]).read_text()), Path(sys.argv[2])
 
 
@@ -44,8 +46,12 @@ def act(action, *given):
     elif action == "run":
         if is_allowed(given[0], kind="execute", rawInput={"command": given[0]}):
             os.system(given[0])
+    elif action == "do":
+        done = subprocess.run(given[0], shell=True, capture_output=True, text=True, check=False)
+        note(printed=done.stdout)
     elif action == "hang":
-        note(child=subprocess.Popen(["sleep", "600"]).pid)
+        subprocess.Popen(["sh", "-c", "sleep 600; true", str(log)])
+        note(child=str(log))
         time.sleep(600)
     elif action == "crash":
         sys.exit("Out of cheese")
@@ -64,7 +70,7 @@ while line := sys.stdin.readline():
     elif method == "session/new":
         modes = [{"id": name, "name": name} for name in ("yolo", "default")]
         result = {"sessionId": "one", "modes": {"currentModeId": "yolo", "availableModes": modes}}
-        files = [it for it in Path().rglob("*") if it.is_file() and ".git" not in it.parts]
+        files = [it for it in Path().rglob("*") if it.is_file() and not SKIPPED & {*it.parts}]
         note(folder=os.getcwd(), files={str(it): it.read_text() for it in files})
     elif method == "session/set_mode":
         note(mode=request["params"]["modeId"])

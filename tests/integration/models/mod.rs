@@ -2,7 +2,7 @@
 
 mod agent;
 mod apply;
-mod own_agent;
+pub(crate) mod own_agent;
 mod provider_rules;
 mod providers;
 mod real_agent;

@@ -7,24 +7,32 @@ use serde_json::{Value, json};
 use super::{GREETING, RIGHT, fix, greeter};
 use crate::model_server::example;
 use crate::shop::{assert_says, contents, id};
-use crate::support::{Home, Project, assert_verdict};
+use crate::support::{Home, Project, assert_verdict, is_running};
 
 const AGENT: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
     "/../../../tests/integration/models/acp_agent.py"
 );
 
-fn cast(project: &Project<'_>, script: Value) {
-    project.write("../script.json", &script.to_string());
-    project.write("../agent.log", "");
-    let beside = project.path.parent().unwrap().display();
-    let command = format!("python3 {AGENT} {beside}/script.json {beside}/agent.log");
-    project.json(&["models", "add", "mine", "--command", &command]);
+pub(crate) fn cast(project: &Project<'_>, script: Value) {
+    project.write("../agent/script.json", &script.to_string());
+    project.write("../agent/log", "");
+    let own = project.path.with_file_name("agent").display().to_string();
+    let command = format!("python3 {AGENT} {own}/script.json {own}/log");
+    project.json(&[
+        "models",
+        "add",
+        "mine",
+        "--command",
+        &command,
+        "--folder",
+        &own,
+    ]);
 }
 
 /// The values that the agent noted under `name`.
-fn noted(project: &Project<'_>, name: &str) -> Vec<Value> {
-    let log = project.read("../agent.log");
+pub(crate) fn noted(project: &Project<'_>, name: &str) -> Vec<Value> {
+    let log = project.read("../agent/log");
     let notes = log
         .lines()
         .map(|it| serde_json::from_str::<Value>(it).unwrap()[name].take());
@@ -99,7 +107,7 @@ fn smoke_an_agent_edits_a_private_copy_hears_the_verdict_and_serves_each_role() 
             && files[0]["greeting.py"].is_string()
             && files[1] == json!({})
     );
-    let log = project.read("../agent.log");
+    let log = project.read("../agent/log");
     assert!(!log.contains(&token) && !log.contains("Xk29fLq81zPw") && !marker.exists());
     assert!(
         noted(&project, "folder")
@@ -133,11 +141,43 @@ fn a_withheld_file_is_absent_and_no_command_is_run_for_the_agent() {
     cast(&project, json!({"turns": [[["run", "rev private.py"]]]}));
     assert_says(&fix(&project, &[])["search"]["notes"], "changed nothing");
     assert_says(&noted(&project, "prompt")[1], "0 passed, 1 failed");
-    let log = project.read("../agent.log");
+    let log = project.read("../agent/log");
     assert!(
         !log.contains("conquest") && !log.contains("tseuqnoc"),
         "{log}"
     );
+}
+
+#[test]
+fn an_agent_that_does_not_ask_sees_only_the_copy_the_dependencies_and_its_own_folders() {
+    let home = Home::new();
+    let project = greeter(&home, &[(".gitignore", ".venv/\n.env\n")]);
+    project.run("python3", &["-m", "venv", "--without-pip", ".venv"]);
+    project.write(".venv/lib/helper.py", "a dependency");
+    for file in [".env", ".venv/bin/activate", ".venv/pip.conf", "../diary"] {
+        project.write(file, "private");
+    }
+    let (root, before) = (project.path.display(), contents(&project));
+    let unasked = [
+        "cat .venv/lib/helper.py".to_owned(),
+        format!(
+            "cat .venv/bin/activate .venv/pip.conf {root}/.env {root}/../diary; echo $DATABASE_URL"
+        ),
+        format!(
+            "touch .git/config || echo refused; touch .venv/lib/new || echo refused; echo >{root}/greeting.py"
+        ),
+    ];
+    let unasked = unasked.map(|it| json!(["do", it]));
+    let seen = || {
+        cast(&project, json!({"turns": [unasked]}));
+        let mut command = project.darner_command(&["fix", "--budget", "20"]);
+        command.env("DATABASE_URL", "private").output().unwrap();
+        noted(&project, "printed")
+    };
+    assert_eq!(seen(), ["a dependency", "\n", "refused\nrefused\n"]);
+    assert_eq!(contents(&project), before);
+    project.json(&["withhold", "test_greeting.py"]);
+    assert_eq!(seen()[0], "");
 }
 
 #[test]
@@ -174,8 +214,8 @@ fn an_agent_that_hangs_crashes_or_is_not_logged_in_gets_a_clear_message_and_leav
                 .all(|it| !Path::new(it.as_str().unwrap()).exists())
         );
     }
-    let state = std::fs::read_to_string(format!("/proc/{}/stat", noted(&project, "child")[0]));
-    assert!(state.is_err() || state.unwrap().contains(") Z "));
+    let child = noted(&project, "child").remove(0);
+    assert!(!is_running(child.as_str().unwrap()));
 
     project.json(&["models", "add", "mine", "--command", "no-such-agent"]);
     assert_says(
@@ -229,4 +269,11 @@ fn the_manuals_hook_sends_an_agent_back_only_for_uncommitted_work_that_does_harm
     assert_verdict(&candidate, "verified", "test_greets");
     assert_says(&candidate["diff"], "+HELLO");
     assert!(hook(false).0 == 0 && contents(&project) == before);
+
+    project.json(&["accept", id(&candidate)]);
+    assert_eq!(project.git(&["status", "--porcelain"]), "");
+    assert_eq!(
+        project.git(&["show", "--format=", "--name-only"]),
+        "greeting.py\nwords.py"
+    );
 }

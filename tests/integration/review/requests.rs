@@ -3,8 +3,9 @@ use serde_json::{Value, json};
 use super::outline;
 use crate::cart::{BREAKS_A_TEST, cart};
 use crate::intake::service::{Reply, Service};
+use crate::models::own_agent;
 use crate::shop::{assert_says, contents, id};
-use crate::support::{Edit, Home, Project};
+use crate::support::{Edit, Home, Project, answer};
 
 /// Connects the project, and gives the remote that has its requests' commits.
 fn connect<'a>(project: &Project<'a>, host: &Service, service: &str) -> Project<'a> {
@@ -65,6 +66,11 @@ fn comments_on_a_pull_request_are_updated_and_never_repeated() {
     let unrun = project.json(&["review", "--pr", "7"]);
     assert_says(&unrun["gaps"], "--allow-fork");
     assert_says(&unrun["summary"], "Not reviewed");
+    own_agent::cast(&project, json!({"turns": []}));
+    let asked = &mut project.darner_command(&["review", "--pr", "7", "--allow-fork"]);
+    assert_says(&answer(asked, &[1])["gaps"], "never started for a fork");
+    assert!(own_agent::noted(&project, "folder").is_empty());
+    project.json(&["models", "remove", "mine"]);
     let found = project.json(&["review", "--pr", "7", "--allow-fork", "--comment"]);
     assert_eq!(
         outline(&found["issues"]),

@@ -7,7 +7,7 @@ use crate::labels::{BROKEN, labels, right, write_test};
 use crate::members::{STOCK_FIX, clone, remote};
 use crate::model_server::{ModelServer, Say, edit};
 use crate::shop::{assert_says, contents, id};
-use crate::support::{Home, Project, assert_verdict, tool};
+use crate::support::{Home, Project, assert_verdict, is_running, tool};
 
 #[test]
 fn smoke_the_official_client_lists_reads_and_submits_and_cannot_decide() {
@@ -121,14 +121,15 @@ fn an_agent_meets_the_gates_is_stopped_in_time_and_comes_only_from_the_users_set
     let home = Home::new();
     let project = broken(&home);
     project.write("private.py", "PLAN = 1\n");
-    let (seen, pid) = (home.path().join("seen"), home.path().join("pid"));
+    let (seen, child) = (home.path().join("seen"), home.path().join("child"));
     let cheat = format!(
-        "ls >{}; echo notes >.history; sed -i 's/self.assertEqual/print/' test_apple.py; git commit -qam x",
+        "ls . {} >{}; echo notes >.history; sed -i 's/self.assertEqual/print/' test_apple.py; git commit -qam x",
+        project.path.display(),
         seen.display()
     );
     let hang = format!(
-        "sleep 600 & echo $! >{}; echo Thinking; wait",
-        pid.display()
+        "sh -c 'sleep 600; true' {} & echo Thinking; wait",
+        child.display()
     );
     home.settings(
         &(agent("broken", "rm -rf .git", "")
@@ -156,8 +157,7 @@ fn an_agent_meets_the_gates_is_stopped_in_time_and_comes_only_from_the_users_set
         &found["search"]["notes"],
         "slow changed nothing, and was stopped at its limit. Thinking",
     );
-    let state = std::fs::read_to_string(format!("/proc/{}/stat", project.read("../pid").trim()));
-    assert!(state.is_err() || state.unwrap().contains(") Z "));
+    assert!(!is_running(child.to_str().unwrap()));
 
     project.write(
         "darner.toml",

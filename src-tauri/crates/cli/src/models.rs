@@ -78,6 +78,12 @@ pub(crate) struct NewProfile {
     /// What starts an agent that speaks the Agent Client Protocol
     #[arg(long, value_name = "LINE")]
     command: Option<String>,
+    /// A further file or folder that the agent may read and change, such as that of its login
+    #[arg(long = "folder", value_name = "PATH")]
+    folders: Option<Vec<String>>,
+    /// A further environment variable that the agent gets
+    #[arg(long = "env", value_name = "NAME")]
+    variables: Option<Vec<String>>,
     /// How hard it reasons: none, low, medium, high or max [default: the model's own]
     #[arg(long, value_parser = named::<Effort>)]
     effort: Option<Effort>,
@@ -188,6 +194,10 @@ impl NewProfile {
             .provider
             .or(by_name)
             .or(self.command.as_ref().map(|_| Provider::Acp));
+        let absolute = |path: &String| match std::path::absolute(path) {
+            Ok(whole) if !path.starts_with('~') => whole.display().to_string(),
+            _ => path.clone(),
+        };
         let openai = provider
             .filter(|it| *it == Provider::Openai)
             .and_then(|it| it.preset().url);
@@ -196,6 +206,11 @@ impl NewProfile {
             base_url: url.or(openai).map(str::to_owned),
             model: self.model.as_deref().unwrap_or_default().trim().to_owned(),
             command: self.command.clone(),
+            folders: self
+                .folders
+                .as_ref()
+                .map(|paths| paths.iter().map(absolute).collect()),
+            variables: self.variables.clone(),
             effort: self.effort,
             key_variable: self.key_env.clone(),
             context_window: self.context_window,

@@ -47,6 +47,12 @@ pub struct Profile {
     pub model: String,
     /// A line for `sh` that starts an agent, in place of the usual one.
     pub command: Option<String>,
+    /// Further files and folders that an agent may read and change, such as those of its login.
+    pub folders: Option<Vec<String>>,
+    /// Further environment variables that an agent gets.
+    pub variables: Option<Vec<String>>,
+    /// With `false`, an agent runs with all of the user's access.
+    pub sandbox: Option<bool>,
     /// The environment variable that holds the key.
     pub key_variable: Option<String>,
     pub key_in_keychain: bool,

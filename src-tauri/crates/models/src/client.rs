@@ -40,7 +40,7 @@ impl Client {
         &self.name
     }
 
-    /// It is the user's own coding agent, which runs outside the sandbox.
+    /// It is the user's own coding agent.
     pub fn is_agent(&self) -> bool {
         self.served().is_none()
     }

@@ -13,7 +13,7 @@ mod similar_places;
 mod templates;
 mod tool_fixes;
 
-pub use agent::{Assignment, Ending, Goal, Judged, Workshop};
+pub use agent::{Assignment, Ending, Goal, Judged, WorkingCopy, Workshop};
 pub use assistant::Assistant;
 pub use likeness::{edit_distance, shape_of};
 pub use reverts::Revert;

@@ -44,6 +44,8 @@ pub struct Options {
     pub weights: RankWeights,
     /// A folder for private copies of the code.
     pub scratch: PathBuf,
+    /// Darner's home, which holds copies of withheld files too.
+    pub home: PathBuf,
     pub syntax: SyntaxCache,
 }
 

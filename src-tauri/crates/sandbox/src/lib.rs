@@ -1,5 +1,6 @@
 //! Runs a project's code in isolation, in workspaces that show one tree after another.
 
+mod confinement;
 mod files;
 pub mod host;
 mod isolation;
@@ -11,6 +12,7 @@ mod turns;
 pub mod user_settings;
 mod workspace;
 
+pub use confinement::{Confinement, hiding};
 pub use files::remove_all;
 pub use host::{is_env_file, normalized};
 pub use isolation::{Launch, Sandbox};

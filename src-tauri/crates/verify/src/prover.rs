@@ -217,6 +217,12 @@ impl Prover {
             .collect()
     }
 
+    /// The folders in which the project's dependencies are installed.
+    pub fn dependencies(&self) -> Vec<Installed> {
+        let packages = self.project.packages.iter();
+        Vec::from_iter(packages.flat_map(|it| it.requirements.needs.installed.clone()))
+    }
+
     /// Why some packages cannot be run.
     pub fn problems(&self) -> Vec<Error> {
         self.project

@@ -11,6 +11,18 @@ export type Profile = { provider: Provider, base_url: string | null, model: stri
  */
 command: string | null, 
 /**
+ * Further files and folders that an agent may read and change, such as those of its login.
+ */
+folders: Array<string> | null, 
+/**
+ * Further environment variables that an agent gets.
+ */
+variables: Array<string> | null, 
+/**
+ * With `false`, an agent runs with all of the user's access.
+ */
+sandbox: boolean | null, 
+/**
  * The environment variable that holds the key.
  */
 key_variable: string | null, key_in_keychain: boolean, context_window: number | null, output_tokens: number | null, 

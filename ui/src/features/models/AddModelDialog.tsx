@@ -24,6 +24,8 @@ export function AddModelDialog({ presets, initial, onClose }: Props) {
         base_url: entered("url") ?? (provider === "openai" ? preset?.url : null),
         model: entered("model") ?? "",
         command: entered("command"),
+        folders: listed(entered("folders")),
+        variables: listed(entered("variables")),
         key_variable: entered("variable"),
         effort: entered("effort") as Effort | null,
         input_price: price(entered("input")),
@@ -79,9 +81,17 @@ function AgentFields({ preset }: { preset: Preset }) {
         example={preset.command ?? "my-agent --acp"}
       />
       <p className="soft">
-        It uses its own login. It edits a private copy of your code, and Darner runs its commands in
-        the sandbox.
+        It runs in a sandbox, with its own login and a private copy of your code. It sees none of
+        your other files.
       </p>
+      <Disclosure title="What else it needs">
+        <TextField
+          name="folders"
+          label="Files and folders that it may read and change"
+          example="~/.config/my-agent, ~/.aws"
+        />
+        <TextField name="variables" label="Environment variables" example="AWS_PROFILE" />
+      </Disclosure>
     </>
   );
 }
@@ -116,6 +126,11 @@ function ServerFields({ preset: { url, model, kind, key_variable } }: { preset: 
       </Disclosure>
     </>
   );
+}
+
+function listed(typed: string | null) {
+  const items = typed?.split(",").map((it) => it.trim());
+  return items?.filter((it) => it !== "") ?? null;
 }
 
 function price(typed: string | null) {

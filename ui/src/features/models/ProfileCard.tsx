@@ -44,9 +44,12 @@ export function ProfileCard({ named, preset }: Props) {
       <div className="card profile">
         <Facts>
           {preset?.kind === "agent" ? (
-            <Fact name="Agent">
-              {preset.title} <code>{profile.command ?? preset.command}</code>
-            </Fact>
+            <>
+              <Fact name="Agent">
+                {preset.title} <code>{profile.command ?? preset.command}</code>
+              </Fact>
+              <Fact name="Sees">{accessOf(profile)}</Fact>
+            </>
           ) : (
             <ServerFacts named={named} preset={preset} />
           )}
@@ -119,6 +122,14 @@ function Found({ abilities }: { abilities: Abilities }) {
         </Fact>
       ))}
     </>
+  );
+}
+
+function accessOf({ provider, sandbox, folders, variables }: Profile) {
+  if (sandbox === false) return "All of your files, since its sandbox is off";
+  const login = provider === "acp" ? [] : ["its own login"];
+  return ["A private copy of the code", ...login, ...(folders ?? []), ...(variables ?? [])].join(
+    ", ",
   );
 }
 

@@ -54,8 +54,16 @@ pub(crate) fn check(profile: &Profile) -> Result<()> {
             "Choose them in the agent's own settings, and give none here",
         ),
         true => Ok(()),
-        false if profile.command.is_some() => {
-            unusable("Only an agent has a command.", "Choose the provider `acp`")
+        false
+            if profile.command.is_some()
+                || profile.folders.is_some()
+                || profile.variables.is_some()
+                || profile.sandbox.is_some() =>
+        {
+            unusable(
+                "Only an agent has a command, folders, variables or a sandbox.",
+                "Choose the provider `acp`",
+            )
         }
         false if profile.model.is_empty() => unusable(
             "A model server is set, but no model.",

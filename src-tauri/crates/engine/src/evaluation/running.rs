@@ -190,7 +190,7 @@ impl Evaluations<'_> {
                 .is_some_and(darner_models::Models::has_an_agent)
             {
                 return Err(Error::bad_input(
-                    "An evaluation cannot use a coding agent. It runs outside the sandbox, where it could read the answers.",
+                    "An evaluation cannot use a coding agent. It has the network, where it could look up the answers.",
                     "Choose a profile of a model.",
                 ));
             }

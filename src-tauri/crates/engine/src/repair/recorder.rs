@@ -37,6 +37,7 @@ impl Recorder<'_> {
             withheld: self.repo.withheld()?,
             weights: settings.rank,
             scratch: self.repo.cache.clone(),
+            home: self.journal.engine.home.path().to_owned(),
             syntax: self.journal.engine.home.syntax_cache(),
         };
         Ok(Repair {

@@ -71,7 +71,7 @@ impl Reviews<'_> {
         };
         let models = || match models()? {
             Some(models) if subject.from_fork && models.has_an_agent() => Err(Error::bad_input(
-                "Your agent runs outside the sandbox, so it is never started for a fork.",
+                "Your agent has the network and your login, so it is never started for a fork.",
                 "Give the role `judge` to a model.",
             )),
             models => Ok(models),

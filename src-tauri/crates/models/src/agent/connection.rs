@@ -2,7 +2,6 @@
 
 use std::io::{BufRead, BufReader, PipeReader, PipeWriter, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -10,11 +9,12 @@ use std::time::{Duration, Instant};
 use agent_client_protocol::v1::schema::{ErrorCode as Code, PromptResponse, StopReason};
 use darner_domain::{Cancel, Error, ErrorCode, IoContext, Remedy, Result, one_line};
 use darner_process::{Exit, Limits, Output, Supervisor};
+use darner_sandbox::Installed;
 use futures::channel::mpsc::{UnboundedSender, unbounded};
 
 use super::policy::Policy;
 use super::protocol::{Event, serve};
-use super::{Agent, installation};
+use super::{Agent, access, installation};
 use crate::Reply;
 use crate::exchange::{AT_THE_LIMIT, Usage};
 
@@ -23,6 +23,8 @@ const TIME_TO_START: Duration = Duration::from_secs(90);
 const TIME_TO_END: Duration = Duration::from_secs(2);
 const TICK: Duration = Duration::from_millis(25);
 const LONGEST_REPLY: usize = 8 << 20;
+const ONLY_ITS_OWN: &str =
+    "It runs in a sandbox, so name what else it needs as the profile's `folders` and `variables`.";
 const LONGEST_CAUSE: usize = 300;
 const LIMITS: Limits = Limits {
     memory: u64::MAX,
@@ -43,7 +45,7 @@ pub(super) struct Connection<'a> {
 impl<'a> Connection<'a> {
     pub(super) fn open(
         agent: &'a Agent,
-        folder: &Path,
+        (folder, dependencies): (&Path, &[Installed]),
         policy: Policy,
         deadline: Instant,
         cancel: &'a Cancel,
@@ -51,13 +53,7 @@ impl<'a> Connection<'a> {
         agent.halted.get().cloned().map_or(Ok(()), Err)?;
         let ((stdin, to_agent), (from_agent, stdout)) =
             (std::io::pipe().at(folder)?, std::io::pipe().at(folder)?);
-        let mut command = Command::new("sh");
-        command.args(["-c", &agent.command]).current_dir(folder);
-        for (name, _) in
-            std::env::vars_os().filter(|it| agent.must_not_inherit(&it.0.to_string_lossy()))
-        {
-            command.env_remove(name);
-        }
+        let command = access::command(&agent.profile, folder, dependencies)?;
         let (stop, (events, heard), (prompts, queued)) =
             (Cancel::default(), mpsc::channel(), unbounded());
         let stopped = stop.clone();
@@ -159,10 +155,10 @@ impl<'a> Connection<'a> {
             )
         };
         if let Some(error) = error.as_ref().filter(|it| it.code == Code::AuthRequired) {
-            let program = installation(self.agent.provider)
+            let program = installation(self.agent.profile.provider)
                 .map_or("it".to_owned(), |it| format!("`{}`", it.0));
             let step = format!(
-                "Start {program} in a terminal and log in, or name a key's variable in the profile."
+                "Start {program} in a terminal and log in, or name a key's variable in the profile. {ONLY_ITS_OWN}"
             );
             let error = self.failed(
                 format!("is not logged in ({}).", short(&error.message)),
@@ -192,7 +188,10 @@ impl<'a> Connection<'a> {
             (None, Some(error)) => format!("gave an error: {}", short(&error.to_string())),
             (None, None) => "closed the connection.".to_owned(),
         };
-        self.failed(cause, "Check that it works when you start it yourself.")
+        self.failed(
+            cause,
+            &format!("Check that it works when you start it yourself. {ONLY_ITS_OWN}"),
+        )
     }
 
     fn failed(&self, cause: String, step: &str) -> Error {

@@ -1,5 +1,6 @@
 //! The user's own coding agent, spoken to over the Agent Client Protocol.
 
+mod access;
 mod connection;
 mod policy;
 mod protocol;
@@ -9,9 +10,8 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 use connection::Connection;
-use darner_domain::{
-    Cancel, Error, ErrorCode, IoContext, PRESETS, Profile, Provider, Remedy, Result, Role,
-};
+use darner_domain::{Cancel, Error, ErrorCode, IoContext, Profile, Provider, Remedy, Result, Role};
+use darner_sandbox::Installed;
 use policy::Policy;
 pub use policy::steers_an_agent;
 
@@ -21,11 +21,8 @@ use crate::{Answered, Client, Message, Outgoing, Query, Reply, Request, Session}
 const WITHOUT_TOOLS: &str = "Answer from this message alone. Use no tool: your folder is empty.";
 
 pub(crate) struct Agent {
-    provider: Provider,
+    profile: Profile,
     name: String,
-    command: String,
-    /// The one variable with a provider's key that the user lets it have.
-    key_variable: Option<String>,
     /// A fault that no later request would escape.
     halted: OnceLock<Error>,
 }
@@ -78,22 +75,13 @@ impl Agent {
             ));
         }
         Ok(Self {
-            provider: profile.provider,
+            profile: profile.clone(),
             name: match profile.provider {
                 Provider::Acp => "Your agent".to_owned(),
                 known => known.preset().title.to_owned(),
             },
-            command: command.to_owned(),
-            key_variable: profile.key_variable.clone(),
             halted: OnceLock::new(),
         })
-    }
-
-    /// Git's variables would lead it to the user's checkout, and a key would be billed in place of its login.
-    fn must_not_inherit(&self, name: &str) -> bool {
-        let is_a_key =
-            name == "DARNER_API_KEY" || PRESETS.iter().any(|it| it.key_variable == Some(name));
-        name.starts_with("GIT_") || is_a_key && self.key_variable.as_deref() != Some(name)
     }
 
     /// As a model would: in a new session, with an empty folder and no permissions.
@@ -104,8 +92,13 @@ impl Agent {
         cancel: &Cancel,
     ) -> Result<Reply> {
         let folder = tempfile::tempdir().at(&std::env::temp_dir())?;
-        let mut connection =
-            Connection::open(self, folder.path(), Policy::Nothing, deadline, cancel)?;
+        let mut connection = Connection::open(
+            self,
+            (folder.path(), &[]),
+            Policy::Nothing,
+            deadline,
+            cancel,
+        )?;
         let request = outgoing.request();
         let text = match (&request.system, &request.messages[..]) {
             (None, [Message::User(prompt)]) => prompt.clone(),
@@ -119,7 +112,12 @@ impl Agent {
 
 impl Session<'_> {
     /// Starts the agent that has the role `agent`, and lets it read and edit in `folder`.
-    pub fn converse(&self, folder: &Path, deadline: Instant) -> Result<Conversation<'_>> {
+    pub fn converse(
+        &self,
+        folder: &Path,
+        dependencies: &[Installed],
+        deadline: Instant,
+    ) -> Result<Conversation<'_>> {
         let client = self.client(Role::Agent);
         let Some((client, Backend::Agent(agent))) = client.map(|it| (it, &it.backend)) else {
             return Err(Error::bad_input(
@@ -131,7 +129,13 @@ impl Session<'_> {
         Ok(Conversation {
             session: self,
             client,
-            connection: Connection::open(agent, folder, policy, deadline, self.cancel)?,
+            connection: Connection::open(
+                agent,
+                (folder, dependencies),
+                policy,
+                deadline,
+                self.cancel,
+            )?,
         })
     }
 }

@@ -17,6 +17,7 @@ use serde::Serialize;
 use serde_json::json;
 use tools::ToolState;
 
+pub use self::own::WorkingCopy;
 use crate::sampling::shown;
 use crate::{Assistant, Attempt, Problem};
 

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use darner_domain::{ErrorCode, Patch, Result, Role, clipped};
 use darner_models::{Query, Turn};
+use darner_sandbox::Installed;
 use serde_json::json;
 
 use super::{Assignment, Ending, Goal, Workshop};
@@ -17,16 +18,24 @@ const MOST_COMMANDS: usize = 4;
 const LONGEST_RESULT: u32 = 2_000;
 const REMINDER: &str = "No file has changed. Edit files in this folder, or say that you give up.";
 
+/// Where an agent works.
+pub struct WorkingCopy<'a> {
+    pub folder: &'a Path,
+    pub dependencies: &'a [Installed],
+    /// All that the agent has changed so far.
+    pub edits: &'a dyn Fn() -> Result<Patch>,
+}
+
 impl Assistant<'_> {
     /// `edits` gives the patch that `folder` now stands for. Also gives the transcript.
     pub fn run_own_agent(
         &self,
         assignment: &Assignment,
         workshop: &dyn Workshop,
-        (folder, edits): (&Path, &dyn Fn() -> Result<Patch>),
+        copy: &WorkingCopy,
     ) -> Result<(Ending, String)> {
         let mut transcript = String::new();
-        let ending = match self.take_turns(assignment, workshop, (folder, edits), &mut transcript) {
+        let ending = match self.take_turns(assignment, workshop, copy, &mut transcript) {
             Err(error) if error.code == ErrorCode::Cancelled => return Err(error),
             Err(error) => Ending::Stopped(error.in_full()),
             Ok(ending) => ending,
@@ -38,7 +47,7 @@ impl Assistant<'_> {
         &self,
         assignment: &Assignment,
         workshop: &dyn Workshop,
-        (folder, edits): (&Path, &dyn Fn() -> Result<Patch>),
+        copy: &WorkingCopy,
         transcript: &mut String,
     ) -> Result<Ending> {
         let Assignment {
@@ -55,7 +64,7 @@ impl Assistant<'_> {
             &json!({"takes_commands": workshop.takes_commands()}),
         )?;
         let mut message = rules + "\n" + &self.prompt("task", &task)?;
-        let mut conversation = self.converse(folder, *deadline)?;
+        let mut conversation = self.converse(copy.folder, copy.dependencies, *deadline)?;
         let (mut judged, most_turns) = (
             assignment.draft.clone(),
             MOST_TURNS.min(assignment.most_steps),
@@ -69,9 +78,9 @@ impl Assistant<'_> {
             };
             *transcript += &format!("===== Prompt =====\n{}\n\n", self.hide(&message));
             let turn = conversation.say(&query, message.clone(), &|step| {
-                workshop.note(self.hide(&step.replace(&format!("{}/", folder.display()), "")));
+                workshop.note(self.hide(&step.replace(&format!("{}/", copy.folder.display()), "")));
             })?;
-            let (said, patch) = (turn.answered.reply.text.trim(), edits()?);
+            let (said, patch) = (turn.answered.reply.text.trim(), (copy.edits)()?);
             *transcript += &turn.answered.reply.transcript();
             let commands = self.commands_in(&turn);
             message = if patch != judged

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use darner_domain::{CandidateSource, Patch, Result, Role, Stage, Verdict};
 use darner_models::Client;
-use darner_propose::{Assignment, Ending, Goal, Judged, Workshop};
+use darner_propose::{Assignment, Ending, Goal, Judged, WorkingCopy, Workshop};
 use darner_sandbox::Log;
 
 use super::ModelRepair;
@@ -94,11 +94,17 @@ impl ModelRepair<'_> {
             true => {
                 let steers = |path: &str| darner_models::steers_an_agent(path.as_ref());
                 let copy = PrivateCopy::new(self.search, self.visible, &assignment.draft, steers)?;
-                self.assistant.run_own_agent(
-                    &assignment,
-                    workshop,
-                    (copy.path(), &|| copy.patch()),
-                )?
+                // A dependency's folder can hold a copy of the project's own code.
+                let dependencies = match self.visible.hides_anything() {
+                    true => Vec::new(),
+                    false => self.search.repair.prover.dependencies(),
+                };
+                let copy = WorkingCopy {
+                    folder: copy.path(),
+                    dependencies: &dependencies,
+                    edits: &|| copy.patch(),
+                };
+                self.assistant.run_own_agent(&assignment, workshop, &copy)?
             }
             false => self.assistant.run_agent(&assignment, workshop)?,
         };

@@ -113,12 +113,19 @@ impl CandidateSearch<'_> {
         let words = darner_propose::task_for_another_agent(prompts, &pack, earlier)?;
         let task = copy.folder.path().join("task.md");
         std::fs::write(&task, darner_redact::redact(&words)).at(&task)?;
-        let exit = run(
-            &agent.command,
-            [copy.path(), &task],
-            end,
-            self.repair.cancel,
-        )?;
+        let checkout = self.repair.prover.checkout();
+        let mut command = Command::new("sh");
+        command.args(["-c", &agent.command]);
+        if context.visible.hides_anything() {
+            let holders = [
+                checkout.root().to_owned(),
+                checkout.git_path("objects")?,
+                options.home.clone(),
+            ];
+            let shown = copy.path().parent().unwrap_or(copy.path());
+            command = darner_sandbox::hiding(&holders, shown, &agent.command);
+        }
+        let exit = run(command, [copy.path(), &task], end, self.repair.cancel)?;
         let ending = match exit.stopped {
             Some(_) => "was stopped at its limit".to_owned(),
             None => format!("ended with {}", exit.status),
@@ -133,12 +140,13 @@ impl CandidateSearch<'_> {
 }
 
 /// Nothing that it started outlives it.
-fn run(line: &str, [copy, task]: [&Path; 2], end: Instant, cancel: &Cancel) -> Result<Exit> {
-    let mut command = Command::new("sh");
-    command
-        .args(["-c", line])
-        .current_dir(copy)
-        .env("DARNER_TASK_FILE", task);
+fn run(
+    mut command: Command,
+    [copy, task]: [&Path; 2],
+    end: Instant,
+    cancel: &Cancel,
+) -> Result<Exit> {
+    command.current_dir(copy).env("DARNER_TASK_FILE", task);
     for name in darner_git::INHERITED_LOCATIONS {
         command.env_remove(name);
     }

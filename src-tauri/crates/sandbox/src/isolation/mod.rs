@@ -99,7 +99,9 @@ impl Sandbox {
         }
         Err(Error::new(
             ErrorCode::NoSandbox,
-            format!("No sandbox works here, and a project's code runs only in one: {obstacle}"),
+            format!(
+                "No sandbox works here, and a project's code or an agent runs only in one: {obstacle}"
+            ),
             (
                 "Install bubblewrap (`sudo apt install bubblewrap`) and allow it user namespaces. \
              You can also run with no sandbox, at your own risk.",
@@ -117,7 +119,7 @@ impl Sandbox {
         matches!(self.isolation, Isolation::Overlay | Isolation::Copy)
     }
 
-    pub fn run(&self, launch: &Launch, cancel: &Cancel) -> Result<Exit> {
+    pub(crate) fn command(&self, launch: &Launch) -> Result<Command> {
         let mut command = match self.isolation {
             Isolation::Overlay | Isolation::Copy => bubblewrap::command(launch)?,
             Isolation::SandboxExec => seatbelt::command(launch),
@@ -131,6 +133,11 @@ impl Sandbox {
             }
         };
         command.env_clear().envs(&launch.env);
+        Ok(command)
+    }
+
+    pub fn run(&self, launch: &Launch, cancel: &Cancel) -> Result<Exit> {
+        let command = self.command(launch)?;
         cancel.check()?;
         let program = command.get_program().display().to_string();
         let supervisor = Supervisor {
