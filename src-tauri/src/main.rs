@@ -24,6 +24,9 @@ use crate::watcher::Watcher;
 const COULD_NOT_RUN: u8 = 2;
 
 fn main() -> ExitCode {
+    if let Some(status) = darner_engine::attend_if_asked() {
+        return status;
+    }
     #[cfg(target_os = "linux")]
     drawing::suit_the_machine();
 

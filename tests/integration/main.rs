@@ -1,5 +1,6 @@
 //! Runs the real `darner` on real repositories, with the real sandbox and toolchains.
 
+mod applications;
 mod bad_input;
 #[path = "../support/cart.rs"]
 mod cart;

@@ -37,7 +37,7 @@ def test_writes():
 "#;
 
 /// Runs `darner` where bubblewrap has overlays, or where it refuses their flags as older ones do.
-fn darner(project: &Project<'_>, has_overlays: bool, arguments: &[&str]) -> Value {
+pub(crate) fn darner(project: &Project<'_>, has_overlays: bool, arguments: &[&str]) -> Value {
     let real = project.succeed("sh", &["-c", "command -v bwrap"]);
     let refusal =
         "case \" $* \" in *' --overlay-src '*) echo 'bwrap: Unknown option' >&2; exit 1;; esac";

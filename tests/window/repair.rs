@@ -93,6 +93,31 @@ fn a_run_is_shown_live_and_can_be_cancelled() {
 }
 
 #[test]
+fn a_secret_file_that_the_tests_need_is_asked_for_once() {
+    let home = Home::new();
+    let reads = (
+        "conftest.py",
+        "import pytest\n\n@pytest.fixture(autouse=True)\ndef settings():\n    open('.env').close()\n",
+    );
+    let project = home.project("shop", &[SHIPPING, SHIPPING_TESTS, reads]);
+    project.write(".env", "SHOP_NAME=demo\n");
+
+    let window = Window::open(&home);
+    add(&window, &project);
+    window.sees(".checkups", "It uses .env");
+    window.photograph("repository-trial");
+    window.click_action("startRepair");
+    window.sees(".item-header", "Finished");
+    window.click_action("reviewRun");
+    window.sees(".notice", "The tests need .env");
+    window.photograph("wanted");
+    window.click(".notice [name=allow]");
+    window.sees(".item-header", "Finished");
+    window.click_action("reviewRun");
+    window.sees(".proof", "Verified");
+}
+
+#[test]
 fn a_repair_that_cannot_start_says_why() {
     let home = Home::new();
     let project = home.project("notes", &[]);

@@ -78,7 +78,15 @@ commands!(
     }
 
     fn doctor(engine: &Engine) -> Result<Vec<Checkup>> {
-        engine.configuration().doctor(None, &Cancel::default())
+        engine
+            .configuration()
+            .doctor(None, true, &Observer::default())
+    }
+
+    fn try_tests(engine: &Engine, path: PathBuf) -> Result<Vec<Checkup>> {
+        engine
+            .configuration()
+            .try_tests(&path, &Observer::default())
     }
 
     fn clean_up(engine: &Engine) -> Result<u64> {

@@ -20,7 +20,7 @@ fn label_test(steps: &[&str]) -> String {
 const CHECK: &str = "self.assertEqual(label('tea'), 'Tea')";
 
 #[test]
-fn a_test_that_needs_an_ignored_file_is_a_blind_spot_until_it_is_included() {
+fn a_test_that_needs_an_ignored_file_can_reject_a_patch() {
     let home = Home::new();
     let test = node_test("assert.equal(cart.count(PRICES), 2)")
         + "const { PRICES } = require('../made/client');\n";
@@ -34,13 +34,6 @@ fn a_test_that_needs_an_ignored_file_is_a_blind_spot_until_it_is_included() {
         CART_FIX,
         ("src/cart.js", "prices.length", "new Set(prices).size"),
     ];
-    assert_verdict(
-        &project.verify(&harm, &[]),
-        "unproven",
-        "darner allow --include made",
-    );
-
-    project.darner(&["allow", "--include", "made"]);
     assert_verdict(&project.verify(&harm, &[]), "rejected", "count.test.js");
 }
 

@@ -79,6 +79,13 @@ export const queries = {
     }),
   detection: (path: string) =>
     queryOptions({ queryKey: ["detection", path], queryFn: () => engine.detect(path) }),
+  /** It runs the suite, so it is fetched only when a person asks for that. */
+  trial: (path: string) =>
+    queryOptions({
+      queryKey: ["trial", path],
+      queryFn: () => engine.tryTests(path),
+      enabled: false,
+    }),
   preview: (id: string) =>
     queryOptions({ queryKey: ["preview", id], queryFn: () => engine.preview(id), gcTime: 0 }),
   log: (id: string) =>

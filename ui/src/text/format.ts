@@ -68,3 +68,9 @@ export function size(bytes: number) {
   const [amount, unit] = bytes < 1e9 ? [bytes / 1e6, "MB"] : [bytes / 1e9, "GB"];
   return `${amount.toFixed(1)} ${unit}`;
 }
+
+/** The items of what was typed with commas between them. */
+export function listed(typed: string | null) {
+  const items = typed?.split(",").map((it) => it.trim());
+  return items?.filter((it) => it !== "") ?? null;
+}

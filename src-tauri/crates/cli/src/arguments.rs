@@ -140,8 +140,12 @@ pub(crate) enum Command {
     /// Gather cases, run models and prompts on them, and compare the results
     #[command(subcommand)]
     Eval(EvalCommand),
-    /// Add this repository to the window, and show what Darner would run in it
-    Add,
+    /// Add this repository to the window, and try its tests in the sandbox
+    Add {
+        /// Only show what would be run
+        #[arg(long)]
+        no_tests: bool,
+    },
     /// Fetch the project's dependencies into Darner's cache, so that tests can run offline
     Prepare,
     /// Draft a darner.toml
@@ -227,13 +231,19 @@ pub(crate) struct AllowArguments {
     /// Let tests use this machine's network
     #[arg(long)]
     network: bool,
+    /// Let tests connect to this one port on localhost
+    #[arg(long = "port", value_name = "NUMBER")]
+    ports: Vec<u16>,
+    /// Let tests connect to this one Unix socket
+    #[arg(long = "socket", value_name = "PATH")]
+    sockets: Vec<PathBuf>,
     /// Pass an environment variable in
     #[arg(long, value_name = "NAME")]
     env: Vec<String>,
     /// Let tests read a file or folder outside the repository
     #[arg(long, value_name = "PATH")]
     read: Vec<PathBuf>,
-    /// Bring in an ignored file or folder, given from the repository's root
+    /// Bring in a file or folder that is kept out, such as .env. It is given from the repository's root
     #[arg(long, value_name = "PATH")]
     include: Vec<String>,
     /// Run on a private copy, with all of your own access
@@ -293,6 +303,8 @@ impl AllowArguments {
             network: self.network,
             no_sandbox: self.no_sandbox,
             experiments: self.experiments,
+            ports: self.ports.clone(),
+            sockets: self.sockets.clone(),
             env: self.env.clone(),
             read: self.read.clone(),
             include: self.include.clone(),

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::answer::{Answer, here_or_everywhere, proven};
 use crate::arguments::{Arguments, Command};
-use crate::{render, stderr};
+use crate::{housekeeping, render, stderr};
 
 pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -> Result<Answer> {
     let named = arguments.repo.as_deref();
@@ -150,12 +150,17 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
         Command::Team(command) => command.run(engine, folder, observer)?,
         Command::Export(export) => export.run(engine, named)?,
         Command::Eval(command) => command.run(engine, named, observer)?,
-        Command::Add => {
+        Command::Add { no_tests } => {
             let detection = engine.configuration().detect(folder)?;
             let repository = engine.configuration().add_repository(folder)?;
+            let checks = match *no_tests || detection.packages.is_empty() {
+                true => Vec::new(),
+                false => engine.configuration().try_tests(folder, observer)?,
+            };
+            let checks = housekeeping::with_commands(&checks);
             Answer::new(
-                render::detection(&repository, &detection),
-                json!({ "repository": repository, "detection": detection }),
+                render::detection(&repository, &detection, &checks),
+                json!({ "repository": repository, "detection": detection, "checks": checks }),
             )
         }
         Command::Prepare => {

@@ -40,8 +40,12 @@ pub(crate) enum HousekeepingCommand {
         #[arg(long)]
         clean: bool,
     },
-    /// Check git, the stored data, the sandbox, toolchains, models and sources, and say how to mend each
-    Doctor,
+    /// Check git, the stored data, the sandbox, toolchains, tests, models and sources, and say how to mend each
+    Doctor {
+        /// Do not try the tests in the sandbox
+        #[arg(long)]
+        no_tests: bool,
+    },
     /// Stop watching and listing this repository, and free its snapshots; its record stays
     Remove,
 }
@@ -96,9 +100,9 @@ impl HousekeepingCommand {
                     json!({ "parts": parts, "freed": freed }),
                 )
             }
-            Self::Doctor => {
+            Self::Doctor { no_tests } => {
                 let checks = here_or_everywhere(named, false, |folder| {
-                    engine.configuration().doctor(folder, &observer.cancel)
+                    engine.configuration().doctor(folder, !no_tests, observer)
                 })?;
                 checked(&checks)
             }
@@ -116,13 +120,18 @@ impl HousekeepingCommand {
     }
 }
 
-pub(crate) fn checked(checks: &[Checkup]) -> Answer {
+pub(crate) fn with_commands(checks: &[Checkup]) -> Vec<Checkup> {
     let mut checks = checks.to_vec();
     for check in &mut checks {
         if let (Some(step), Some(remedy)) = (&mut check.next_step, check.remedy) {
             *step += &format!(" {}", remedy.command());
         }
     }
+    checks
+}
+
+pub(crate) fn checked(checks: &[Checkup]) -> Answer {
+    let checks = with_commands(checks);
     Answer::new(render::checkups(&checks), json!({ "checks": checks }))
         .negative_if(checks.iter().any(|it| it.is_problem))
 }

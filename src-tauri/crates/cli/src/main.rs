@@ -35,6 +35,9 @@ const COULD_NOT_RUN: u8 = 2;
 const UNFINISHED: u8 = 3;
 
 fn main() -> ExitCode {
+    if let Some(status) = darner_engine::attend_if_asked() {
+        return status;
+    }
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(error) if error.use_stderr() && std::env::args_os().any(|word| word == "--json") => {
@@ -73,7 +76,7 @@ fn run(arguments: &Arguments) -> Result<Answer> {
     let home = home_folder()?;
     start_logging(&home);
     let engine = match (Engine::open(&home), &arguments.command) {
-        (Err(error), Command::Housekeeping(HousekeepingCommand::Doctor)) => {
+        (Err(error), Command::Housekeeping(HousekeepingCommand::Doctor { .. })) => {
             return Ok(housekeeping::checked(&[checkup_of_a_home(error)]));
         }
         (opened, _) => opened?,

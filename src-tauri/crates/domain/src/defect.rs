@@ -67,6 +67,20 @@ pub struct Search {
     pub screening_seconds: f64,
     /// Why it ended or never began, and what to do next.
     pub notes: Vec<String>,
+    /// Set if it never began for lack of something that the user can allow.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub wanted: Option<Wanted>,
+}
+
+/// What tests need, and the sandbox gives them only with the user's consent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Wanted {
+    /// Paths of the checkout.
+    pub include: Vec<String>,
+    pub env: Vec<String>,
+    pub ports: Vec<u16>,
 }
 
 /// Failures with one cause, and the patches for them.

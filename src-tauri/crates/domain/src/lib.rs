@@ -58,7 +58,7 @@ pub use decision::{
 };
 pub use defect::{
     Activity, Defect, DefectRecord, DefectStatus, DefectSummary, Located, Overrides, Reproduction,
-    Search,
+    Search, Wanted,
 };
 pub use editing::{NextEdit, PatchedFile};
 pub use error::{Error, ErrorCode, IoContext, Result, is_about_a_full_disk};

@@ -22,6 +22,7 @@ pub use darner_domain::{Overrides, *};
 pub use darner_forge::{Address, Posted};
 pub use darner_redact::Redacted;
 pub use darner_repair::Location;
+pub use darner_sandbox::attend_if_asked;
 pub use evaluation::{Evaluations, KnownFix, MineOptions, Portion};
 pub use input::{Input, parse};
 pub use intake::{Connection, Intake};

@@ -143,6 +143,38 @@ impl Checkout {
             .entries()
     }
 
+    /// The outermost folders that are not ignored and hold no tracked file. They may be empty.
+    pub fn untracked_folders(&self) -> Result<Vec<String>> {
+        let listing = self.git().args([
+            "ls-files",
+            "-z",
+            "--others",
+            "--exclude-standard",
+            "--directory",
+        ]);
+        Ok(Vec::from_iter(
+            listing
+                .entries()?
+                .into_iter()
+                .filter(|it| it.ends_with('/')),
+        ))
+    }
+
+    /// The full names of its branches, its remotes' branches and its tags, each with its object's id.
+    pub fn references(&self) -> Result<Vec<(String, String)>> {
+        let listing = self
+            .git()
+            .args(["for-each-ref", "--format=%(refname) %(objectname)"]);
+        let listed = listing
+            .args(["refs/heads", "refs/remotes", "refs/tags"])
+            .bytes()?;
+        let listed = String::from_utf8_lossy(&listed);
+        let pairs = listed.lines().filter_map(|it| it.split_once(' '));
+        Ok(Vec::from_iter(
+            pairs.map(|(name, id)| (name.to_owned(), id.to_owned())),
+        ))
+    }
+
     /// All files, tracked or not. A folder with no tracked file has a trailing `/`, and stands for its content.
     pub fn entries(&self) -> Result<Vec<String>> {
         self.git()

@@ -16,6 +16,24 @@ pub struct LoggedCommit {
 }
 
 impl Checkout {
+    /// Those of the latest commits up to `commit`, without merges.
+    pub fn latest_subjects(&self, commit: &str) -> Result<Vec<String>> {
+        self.git()
+            .args([
+                "log",
+                "-z",
+                "--encoding=UTF-8",
+                "--no-show-signature",
+                "--no-merges",
+                "--max-count=50",
+                "--format=%s",
+                "--ignore-missing",
+                commit,
+                "--",
+            ])
+            .entries()
+    }
+
     /// Newest first.
     pub fn log(&self) -> Result<Vec<LoggedCommit>> {
         let entries = self

@@ -14,6 +14,7 @@ pub struct Snapshot {
     pub tree: Tree,
     /// Untracked files that nothing seems to need, and that are therefore not in `tree`.
     pub unstored: Vec<String>,
+    pub is_from_a_fork: bool,
 }
 
 /// The files that git neither tracks nor ignores. Those in neither list are no part of the work.
@@ -39,6 +40,7 @@ impl Snapshot {
             head,
             tree,
             unstored: Vec::new(),
+            is_from_a_fork: false,
         }
     }
 
@@ -77,9 +79,8 @@ impl Checkout {
             false => objects.copy_in(self, &id)?,
         };
         Ok(Snapshot {
-            head,
-            tree,
             unstored,
+            ..Snapshot::new(head, tree)
         })
     }
 

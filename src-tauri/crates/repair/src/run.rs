@@ -105,6 +105,7 @@ impl Repair<'_> {
         defect.symptoms = target.symptoms.clone();
         defect.reproduction = target.reproduction;
         defect.search.notes = vec![target.note.clone()];
+        defect.search.wanted = target.wanted.clone();
         self.records.report(Event::Reproduced(defect))?;
         Ok(target)
     }

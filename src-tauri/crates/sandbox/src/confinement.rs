@@ -77,6 +77,8 @@ impl Confinement<'_> {
             env: self.env.clone(),
             mounts,
             network: true,
+            ports: Vec::new(),
+            avoids_root: false,
             capture: false,
             deadline: Instant::now(),
         })

@@ -35,7 +35,6 @@ pub(crate) fn empty(folder: &Path) -> Result<()> {
 /// Copies a folder with its dates, which build tools compare. None may lie in the future: the
 /// copy would then look newer than any patch.
 pub(crate) fn copy_folder(from: &Path, to: &Path) -> Result<()> {
-    let now = SystemTime::now();
     for entry in WalkDir::new(from) {
         let entry = entry.at(from)?;
         let source = entry.path();
@@ -45,14 +44,21 @@ pub(crate) fn copy_folder(from: &Path, to: &Path) -> Result<()> {
         } else if entry.file_type().is_symlink() {
             symlink(source.read_link().at(source)?, &copy).at(&copy)?;
         } else if entry.file_type().is_file() {
-            fs::copy(source, &copy).at(source)?;
-            let modified = entry.metadata().at(source)?.modified().at(source)?;
-            fs::File::open(&copy)
-                .and_then(|file| file.set_modified(modified.min(now)))
-                .at(&copy)?;
+            copy_with_date(source, &copy, None).at(source)?;
         }
     }
     Ok(())
+}
+
+/// The copy is no newer than `latest`, or than now.
+pub(crate) fn copy_with_date(
+    from: &Path,
+    to: &Path,
+    latest: Option<SystemTime>,
+) -> std::io::Result<()> {
+    fs::copy(from, to)?;
+    let modified = from.metadata()?.modified()?;
+    fs::File::open(to)?.set_modified(modified.min(latest.unwrap_or_else(SystemTime::now)))
 }
 
 pub(crate) fn size_of(folder: &Path) -> u64 {

@@ -1,5 +1,6 @@
 //! Runs a project's code in isolation, in workspaces that show one tree after another.
 
+mod attendant;
 mod confinement;
 mod files;
 pub mod host;
@@ -7,11 +8,14 @@ mod isolation;
 mod log;
 mod needs;
 mod policy;
+mod ports;
+mod service;
 mod shell;
 mod turns;
 pub mod user_settings;
 mod workspace;
 
+pub use attendant::attend_if_asked;
 pub use confinement::{Confinement, hiding};
 pub use files::remove_all;
 pub use host::{is_env_file, normalized};
@@ -19,6 +23,8 @@ pub use isolation::{Launch, Sandbox};
 pub use log::{Log, storable};
 pub use needs::{Cache, Installed, Needs, program_needs};
 pub use policy::Policy;
+pub use ports::Ports;
+pub use service::Service;
 pub use shell::{Command, Finished, Shell};
 pub use turns::Turn;
-pub use workspace::{SEEN_AT, SharedSetup, Workspace};
+pub use workspace::{Beside, SEEN_AT, SharedSetup, Workspace};

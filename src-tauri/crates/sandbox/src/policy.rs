@@ -10,11 +10,15 @@ use serde::Deserialize;
 pub struct Policy {
     /// Lets tests use the machine's network.
     pub network: bool,
+    /// Ports on the machine's loopback that tests may connect to.
+    pub ports: Vec<u16>,
+    /// Unix sockets that tests may connect to.
+    pub sockets: Vec<PathBuf>,
     /// Environment variables that are passed in.
     pub env: Vec<String>,
     /// Files and folders outside the repository that may be read.
     pub read: Vec<PathBuf>,
-    /// Ignored files and folders of the repository that come in.
+    /// Files and folders of the checkout that come in, although they look secret or are large.
     pub include: Vec<String>,
     /// Lets code that Darner has altered, and inputs that it has made up, reach outside the sandbox.
     pub experiments: bool,
@@ -29,7 +33,11 @@ impl Policy {
     pub fn reaches_outside(&self, root: &Path) -> bool {
         let included = self.include.iter().map(|path| root.join(path));
         let mut shown = self.read.iter().cloned().chain(included);
-        self.network || self.isolation == Some(Isolation::None) || shown.any(leads_to_a_process)
+        self.network
+            || !self.ports.is_empty()
+            || !self.sockets.is_empty()
+            || self.isolation == Some(Isolation::None)
+            || shown.any(leads_to_a_process)
     }
 
     /// What a proof must record about it.
@@ -52,6 +60,12 @@ impl Policy {
         unsandboxed
             .into_iter()
             .chain(network)
+            .chain(self.ports.iter().map(|port| format!("port {port}")))
+            .chain(
+                self.sockets
+                    .iter()
+                    .map(|path| format!("socket {}", path.display())),
+            )
             .chain(env)
             .chain(read)
             .chain(include)
@@ -98,7 +112,14 @@ mod tests {
             assert!(!reaches(closed), "{closed}");
         }
         let _server = UnixListener::bind(folder.join("db/socket")).unwrap();
-        for open in ["network = true", "isolation = 'none'", &read, include] {
+        for open in [
+            "network = true",
+            "ports = [5432]",
+            "sockets = ['/run/db']",
+            "isolation = 'none'",
+            &read,
+            include,
+        ] {
             assert!(reaches(open), "{open}");
         }
     }

@@ -11,6 +11,7 @@ use darner_intake::plain_text;
 use darner_process::Stop;
 use globset::{GlobBuilder, GlobMatcher};
 
+use crate::attendant::GAVE_UP;
 use crate::host;
 use crate::isolation::{Access, Launch, Mount};
 use crate::needs::Needs;
@@ -109,7 +110,12 @@ pub struct Shell<'a> {
     fetching_into: Option<&'a Path>,
     /// Set for every command.
     variable: Option<(&'static str, String)>,
+    has_services: bool,
+    /// Files and folders of the checkout that are shown empty.
+    hidden: RefCell<Vec<String>>,
     log: RefCell<String>,
+    /// Why the attendant did not run a command.
+    unattended: RefCell<Option<String>>,
     stopped: Cell<Option<Stop>>,
 }
 
@@ -130,14 +136,27 @@ impl<'a> Shell<'a> {
             deadline: Instant::now() + allowed,
             fetching_into: None,
             variable: None,
+            has_services: true,
+            hidden: RefCell::default(),
             log: RefCell::default(),
+            unattended: RefCell::default(),
             stopped: Cell::default(),
         }
     }
 
     pub fn fetching_into(mut self, folder: &'a Path) -> Self {
         self.fetching_into = Some(folder);
+        self.without_services()
+    }
+
+    pub fn without_services(mut self) -> Self {
+        self.has_services = false;
         self
+    }
+
+    /// From later commands.
+    pub fn hide(&self, paths: &[String]) {
+        self.hidden.borrow_mut().extend_from_slice(paths);
     }
 
     pub fn with_variable(mut self, name: &'static str, value: String) -> Self {
@@ -153,10 +172,26 @@ impl<'a> Shell<'a> {
                 .map(|folder| Mount::new(folder, folder, Access::Write)),
         );
         let line = command.line();
+        let hidden = self.hidden.borrow();
+        mounts.retain(|mount| {
+            !hidden
+                .iter()
+                .any(|it| mount.at.starts_with(self.root().join(it)))
+        });
+        mounts.extend(hidden.iter().filter_map(|it| self.workspace.hiding(it)));
+        let mut argv = command.argv;
+        if self.fetching_into.is_none()
+            && let Some((attendant, needed)) = self.workspace.attended(self.has_services)?
+        {
+            argv.splice(..0, attendant);
+            mounts.extend(needed);
+        }
         let launch = Launch {
             name: line.clone(),
             env: self.environment(command.env),
-            argv: command.argv,
+            argv,
+            ports: shared.policy.ports.clone(),
+            avoids_root: !shared.services.is_empty(),
             folder: self.folder(),
             mounts,
             network: shared.policy.network || self.fetching_into.is_some(),
@@ -166,6 +201,12 @@ impl<'a> Shell<'a> {
         let exit = shared.sandbox.run(&launch, self.cancel)?;
         self.stopped.set(self.stopped.get().or(exit.stopped));
         let output = self.without_passed_values(plain_text(&exit.output));
+        if exit.status.code() == Some(GAVE_UP.0.into())
+            && let Some(start) = output.rfind(GAVE_UP.1)
+        {
+            self.unattended
+                .replace(Some(output[start..].trim().to_owned()));
+        }
         self.note(&format!("$ {line}\n{output}"));
         Ok(Finished {
             code: exit.status.code().filter(|_| exit.stopped.is_none()),
@@ -358,8 +399,11 @@ impl<'a> Shell<'a> {
         log.push('\n');
     }
 
-    /// Which limit a command passed, if any did.
+    /// Which limit a command passed, or why one could not start.
     pub fn stopped(&self) -> Option<String> {
+        if let Some(reason) = &*self.unattended.borrow() {
+            return Some(darner_redact::redact(reason));
+        }
         Some(match self.stopped.get()? {
             Stop::Time => format!("Stopped at the time limit of {} s.", self.allowed.as_secs()),
             Stop::Memory => "Stopped at the memory limit.".to_owned(),

@@ -125,6 +125,11 @@ pub trait Toolchain: Send + Sync {
         Ok(Coverage::default())
     }
 
+    /// How to get `coverage`, if there is none.
+    fn coverage_gap(&self) -> Option<String> {
+        None
+    }
+
     /// `None` where calls cannot be recorded.
     fn caller(&self) -> Option<&dyn Caller> {
         None

@@ -3,6 +3,7 @@
 use std::path::{Component, Path};
 
 use darner_domain::{Error, MemoryTree, Result, SourceTree};
+use darner_sandbox::Service;
 use serde::Deserialize;
 
 pub const FILE_NAME: &str = "darner.toml";
@@ -25,6 +26,7 @@ pub struct Config {
     junit: Option<String>,
     analyser: Vec<AnalyserConfig>,
     pub package: Vec<PackageConfig>,
+    pub service: Vec<Service>,
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -86,6 +88,11 @@ impl Config {
         });
         let mut commands = commands
             .chain(&self.format)
+            .chain(
+                self.service
+                    .iter()
+                    .flat_map(|it| it.command.iter().chain(&it.ready).chain(&it.setup)),
+            )
             .map(String::as_str)
             .chain(typed);
         let is_odd = |it: char| it.is_whitespace() && !it.is_ascii();

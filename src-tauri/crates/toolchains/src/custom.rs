@@ -95,6 +95,10 @@ impl Toolchain for CustomCommands {
         "custom"
     }
 
+    fn coverage_gap(&self) -> Option<String> {
+        Some("Darner measures them only with a runner that it knows.".to_owned())
+    }
+
     fn command(&self) -> String {
         self.build
             .iter()

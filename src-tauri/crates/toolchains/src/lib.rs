@@ -26,7 +26,7 @@ pub use adapter::{Analyser, Caller, Ecosystem, Toolchain, Watched, cannot_start}
 pub use batch::{Batch, ByteEdit, Screened};
 pub use config::{AnalyserConfig, Config, FILE_NAME, PackageConfig, withheld_by};
 pub use ecosystems::{ECOSYSTEMS, formatters};
-pub use local_state::is_local_state;
+pub use local_state::{is_local_state, is_rebuilt};
 pub use project::{Package, Project, Unavailable};
 pub use report::{Report, Selection, same_error};
 pub use run_failure::{Difference, RunFailure};

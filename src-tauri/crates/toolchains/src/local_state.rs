@@ -6,6 +6,13 @@ use crate::ecosystems::ECOSYSTEMS;
 
 /// Files by which a folder declares itself an environment or a cache.
 const MARKERS: [&str; 3] = ["pyvenv.cfg", "CACHEDIR.TAG", "maven-status"];
+/// Each with a manifest beside which its tool makes it.
+const BUILD_FOLDERS: [(&str, &str); 4] = [
+    ("target", "Cargo.toml"),
+    ("target", "pom.xml"),
+    ("build", "build.gradle"),
+    ("build", "build.gradle.kts"),
+];
 
 /// Whether an untracked path belongs to this machine and not to the work, although git was not
 /// told to ignore it: dependencies, build output and `.env` files.
@@ -22,4 +29,15 @@ pub fn is_local_state(root: &Path, path: &str) -> bool {
                 .iter()
                 .any(|marker| root.join(folder).join(marker).exists())
         })
+}
+
+/// Whether a path is a build folder, or a record of a build, that the sandbox's run makes anew.
+pub fn is_rebuilt(root: &Path, path: &str) -> bool {
+    let path = root.join(path);
+    let is_beside = |(folder, manifest): &(&str, &str)| {
+        path.ends_with(folder) && path.with_file_name(manifest).exists()
+    };
+    BUILD_FOLDERS.iter().any(is_beside)
+        || path.join("CMakeCache.txt").exists()
+        || path.extension().is_some_and(|it| it == "tsbuildinfo")
 }

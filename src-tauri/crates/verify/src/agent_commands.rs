@@ -58,6 +58,8 @@ impl Prover {
             &self.project.packages[0],
             limit,
             |shell| {
+                // A model is not shown the user's own data.
+                shell.hide(&self.data);
                 if let Some(code) = shell.run(Command::script(line))?.code {
                     shell.note(&format!("Exit status {code}."));
                 }

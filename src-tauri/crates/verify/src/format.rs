@@ -34,7 +34,7 @@ impl Prover {
             };
             let before = self.base().text(&path).unwrap_or_default();
             let formatted = self.with_tree(patched, |workspace| {
-                let shell = self.shell(workspace, package, PATIENCE);
+                let shell = self.shell(workspace, package, PATIENCE).without_services();
                 let run = |line: &str, text: &str| {
                     format(&shell, line, &path[package.folder.len()..], text)
                 };

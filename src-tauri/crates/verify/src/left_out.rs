@@ -3,16 +3,21 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Failure, FailureKind, pattern};
+use darner_domain::{Failure, FailureKind, Wanted, pattern};
+use darner_redact::detect::is_secret_file;
 use darner_sandbox::{Needs, Policy, host};
 use darner_syntax::{Language, TestFiles, is_test_path};
 use darner_toolchains::is_local_state;
 
+use crate::beside::{OUTPUTS, is_listed, name_of};
+use crate::environmental::Lack;
 use crate::listing::Listing;
 
 pattern!(
     NOT_FOUND = r"(?i)no such file|not ?found|ENOENT|cannot (?:find|open|import)|no module named|failed to (?:resolve|load)|does not exist|could(?: not|n't) (?:read|find)|is not in std|no required module"
 );
+pattern!(ASSIGNED = r"(?m)^\s*(?:export\s+)?([A-Za-z_]\w{2,})\s*=");
+pattern!(LACKS_A_SETTING = r"(?i)required|missing|not (?:set|defined|found)|must be");
 pattern!(ABSOLUTE_PATH = r#"(?:^|[\s'"`(=])(/[^\s'"`):,]+)"#);
 pattern!(
     STRING_OR_IMPORT = r#"(?m)"[^"\n]*"|'[^'\n]*'|`[^`\n]*`|^\s*(?:from|import|(?:pub )?mod) .*"#
@@ -31,11 +36,6 @@ pattern!(
     READS_VARIABLE = r#"(?i:environ|getenv|lookupenv|env::var(?:_os)?|env!|\benv)\W{1,4}(?:get\W{1,3})?([A-Za-z_]\w+)|['"]([A-Z][A-Z0-9]*_[A-Z0-9_]+)['"]"#
 );
 
-/// A test that names one of these most likely writes it, or runs after a build that does.
-const OUTPUTS: [&str; 12] = [
-    "dist", "build", "lib", "target", "out", "bin", "coverage", "htmlcov", "tmp", "temp", "log",
-    "logs",
-];
 /// The sandbox sets these itself, or they describe only the terminal and the session.
 const SESSION_VARIABLES: &str = "PATH HOME TMPDIR LANG CI PWD OLDPWD USER LOGNAME SHELL SHLVL TERM \
     COLORTERM COLUMNS LINES NO_COLOR FORCE_COLOR EDITOR PAGER HOSTNAME VIRTUAL_ENV LC_ALL LC_CTYPE";
@@ -47,6 +47,8 @@ pub(crate) struct LeftOut {
     paths: Vec<String>,
     /// Those of them that git does not ignore either.
     untracked: Vec<String>,
+    /// Those of them that are `.env` files, each with the names that it sets.
+    keys: Vec<(String, Vec<String>)>,
     /// Those of the user's environment.
     variables: BTreeSet<String>,
     has_network: bool,
@@ -56,7 +58,7 @@ impl LeftOut {
     pub(crate) fn find(
         root: &Path,
         tracked: &[String],
-        [ignored, untracked]: [&[String]; 2],
+        [lacking, untracked]: [&[String]; 2],
         needs: &Needs,
         policy: &Policy,
     ) -> Self {
@@ -78,21 +80,84 @@ impl LeftOut {
                 && !policy.env.contains(name)
         };
         let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
-        Self {
-            root: root.to_owned(),
-            paths: (ignored
+        let paths = BTreeSet::from_iter(
+            lacking
                 .iter()
-                .chain(untracked)
                 .chain(&env_files)
                 .filter(is_left_out)
-                .cloned())
-            .collect(),
-            untracked: untracked.to_vec(),
+                .cloned(),
+        );
+        let keys_of = |path: &String| {
+            let text = std::fs::read_to_string(root.join(path)).ok()?;
+            let keys = ASSIGNED.captures_iter(&text).map(|it| it[1].to_owned());
+            Some((path.clone(), keys.collect()))
+        };
+        let is_dotenv = |path: &&String| host::is_env_file(name_of(path)) || path.ends_with(".env");
+        Self {
+            root: root.to_owned(),
+            keys: paths.iter().filter(is_dotenv).filter_map(keys_of).collect(),
+            untracked: untracked
+                .iter()
+                .filter(|it| paths.contains(*it))
+                .cloned()
+                .collect(),
+            paths: paths.into_iter().collect(),
             variables: (names.chain(needs.withheld.keys().cloned()))
                 .filter(is_withheld)
                 .collect(),
             has_network: policy.network,
         }
+    }
+
+    /// The files, or else the variable, that `failure` plainly comes from lacking.
+    pub(crate) fn wanted_by(&self, failure: &Failure) -> Option<Lack> {
+        let said = format!("{}\n{}", failure.headline(), failure.message);
+        let mut names = names_in([said.as_str()]);
+        let is_not_found = |path: &&String| NOT_FOUND.is_match(&said) && is_named(path, &names);
+        let mut files = BTreeSet::from_iter(self.paths.iter().filter(is_not_found));
+        // A wrong answer that quotes a name does not come from lacking it.
+        if failure.kind == FailureKind::TestFailure
+            && failure.is_a_failed_check()
+            && !LACKS_A_SETTING.is_match(&said)
+        {
+            names.clear();
+        } else if !failure.is_a_failed_check() {
+            let read = READS_VARIABLE.captures_iter(&failure.output);
+            names.extend(read.filter_map(|it| Some(it.get(1)?.as_str())));
+        }
+        let is_missed = |key: &String| {
+            names.contains(key.as_str())
+                || LACKS_A_SETTING.is_match(&said) && names.contains(&*key.to_lowercase())
+        };
+        let setting = self.keys.iter().filter(|it| it.1.iter().any(is_missed));
+        // Tests have no need of the keys to production.
+        files.extend(
+            setting
+                .map(|it| &it.0)
+                .filter(|it| !it.contains(".prod") && !it.contains(".stag")),
+        );
+        let include = Vec::from_iter(files.iter().map(|it| it.trim_end_matches('/').to_owned()));
+        if !include.is_empty() {
+            let sentence = include_all(&include);
+            return Some(Lack::of(
+                sentence,
+                Wanted {
+                    include,
+                    ..Wanted::default()
+                },
+            ));
+        }
+        let name = self
+            .variables
+            .iter()
+            .find(|it| it.len() > 3 && names.contains(it.as_str()))?;
+        Some(Lack::of(
+            pass_in(name),
+            Wanted {
+                env: vec![name.clone()],
+                ..Wanted::default()
+            },
+        ))
     }
 
     /// What `failure` says that it lacked, and how to supply it.
@@ -106,14 +171,14 @@ impl LeftOut {
                 && Language::of(path).is_some()
                 && failure.file.as_deref().map(folder) == Some(folder(path))
         };
-        if let Some(name) = variable.filter(|name| name.len() > 3) {
+        if let Some(lack) = self.wanted_by(failure) {
+            return Some(lack.sentence);
+        } else if let Some(name) = variable.filter(|name| name.len() > 3) {
             return Some(pass_in(name));
         } else if let Some(path) = self.paths.iter().find(is_beside) {
             return Some(include(path));
         } else if !NOT_FOUND.is_match(&said) {
             return None;
-        } else if let Some(path) = self.paths.iter().find(|path| is_named(path, &names)) {
-            return Some(include(path));
         }
         let is_hidden = |path: &PathBuf| {
             !path.starts_with(&self.root) && !path.starts_with("/usr") && !path.starts_with("/bin")
@@ -142,16 +207,10 @@ impl LeftOut {
         if let Some(name) = read.find(|name| self.variables.contains(*name)) {
             return Some(pass_in(name));
         }
-        // A bare word is a folder's name only where a file is opened.
-        let is_path =
-            |line: &str, text: &str| text.contains(['/', '.']) || OPENS_A_FILE.is_match(line);
-        let names = names_in(code.lines().flat_map(|line| {
-            let strings = STRING_OR_IMPORT.find_iter(line).map(|it| it.as_str());
-            strings.filter(move |text| is_path(line, text))
-        }));
+        let names = paths_in(code);
         let is_read = |path: &&String| {
             let name = name_of(path);
-            !OUTPUTS.contains(&name) && is_named(path, &names)
+            !is_listed(OUTPUTS, name) && is_named(path, &names)
                 || name == ".env" && code.to_lowercase().contains("dotenv")
         };
         self.paths.iter().find(is_read).map(|path| include(path))
@@ -160,7 +219,7 @@ impl LeftOut {
     /// The same for test code that may skip its tests.
     pub(crate) fn skips_in(&self, code: &str) -> Option<String> {
         let needs_server = !self.has_network && SKIPS_WITHOUT_A_SERVER.is_match(code);
-        let remedy = "It looks for a server that the sandbox cannot reach. `darner allow --network` lets this repository's tests use the network.";
+        let remedy = "It looks for a server that the sandbox cannot reach. `darner allow --network` lets this repository's tests use the network, and a [[service]] in darner.toml gives them a server of their own.";
         (self.read_by(code)).or(needs_server.then(|| remedy.to_owned()))
     }
 
@@ -170,7 +229,7 @@ impl LeftOut {
             let mut paths = self
                 .paths
                 .iter()
-                .filter(|it| !OUTPUTS.contains(&name_of(it)));
+                .filter(|it| !is_listed(OUTPUTS, name_of(it)));
             paths.find(|path| listing.may_find(path))
         });
         let mut checks = LEAVES_EARLY.find_iter(if is_test { code } else { "" });
@@ -195,11 +254,18 @@ impl LeftOut {
     }
 }
 
-fn name_of(path: &str) -> &str {
-    path.trim_end_matches('/')
-        .rsplit('/')
-        .next()
-        .unwrap_or(path)
+/// The parts of the paths in the source text `code`.
+fn paths_in(code: &str) -> HashSet<&str> {
+    // A bare word is a folder's name only where a file is opened.
+    let is_path = |line: &str, text: &str| text.contains(['/', '.']) || OPENS_A_FILE.is_match(line);
+    names_in(code.lines().flat_map(|line| {
+        let strings = STRING_OR_IMPORT.find_iter(line).map(|it| it.as_str());
+        strings.filter(move |text| is_path(line, text))
+    }))
+}
+
+pub(crate) fn names_a_path(code: &str, path: &str) -> bool {
+    is_named(path, &paths_in(code))
 }
 
 /// Each name, and also its parts between dots, as in the name of a Python module.
@@ -220,9 +286,23 @@ fn is_named(path: &str, names: &HashSet<&str>) -> bool {
 }
 
 fn include(path: &str) -> String {
-    let path = path.trim_end_matches('/');
+    include_all(&[path.trim_end_matches('/').to_owned()])
+}
+
+fn include_all(paths: &[String]) -> String {
+    let why = match paths.iter().all(|it| is_secret_file(it)) {
+        true => "The sandbox keeps out what looks secret.",
+        false => {
+            "The sandbox keeps out what holds a secret, was compiled from your code, or is very large."
+        }
+    };
+    let quoted = paths
+        .iter()
+        .map(|it| shlex::try_quote(it).unwrap_or_default());
+    let options = String::from_iter(quoted.map(|it| format!(" --include {it}")));
     format!(
-        "It uses {path}, which git does not track, so the sandbox lacks it. `darner allow --include {path}` brings it in."
+        "It uses {}. {why} `darner allow{options}` lets the tests read that.",
+        paths.join(" and ")
     )
 }
 
@@ -247,6 +327,7 @@ mod tests {
         LeftOut {
             root: "/shop".into(),
             untracked: Vec::new(),
+            keys: vec![(".env".into(), vec!["SHOP_NAME".into()])],
             paths: paths.map(str::to_owned).into(),
             variables: ["DATABASE_URL", "RATE"].map(str::to_owned).into(),
             has_network: false,
@@ -273,6 +354,12 @@ mod tests {
                 "--include prices.csv",
             ),
             ("KeyError: 'DATABASE_URL'", "--env DATABASE_URL"),
+            ("SHOP_NAME is not set", "--include .env"),
+            (
+                "1 validation error\nshop_name\n  Field required",
+                "--include .env",
+            ),
+            ("expected 'SHOP_NAME' to equal 'shop'", ""),
             ("No such file or directory: 'other.csv'", ""),
             ("expected 'generated' to equal 'written'", ""),
         ] {

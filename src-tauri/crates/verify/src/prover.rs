@@ -7,15 +7,17 @@ use darner_domain::{
     Binding, Cancel, DetectedPackage, Error, Isolation, Overrides, Remedy, Result, SourceTree,
 };
 use darner_git::{Checkout, Snapshot, Tree};
-use darner_sandbox::{Installed, Needs, Policy, Sandbox, SharedSetup, Turn, Workspace, host};
+use darner_sandbox::{
+    Installed, Needs, Policy, Ports, Sandbox, SharedSetup, Turn, Workspace, host,
+};
 use darner_toolchains::{Config, Project, Site};
 use parking_lot::Mutex;
 
 use crate::base_cache::BaseCache;
+use crate::beside::Checked;
 use crate::left_out::LeftOut;
 use crate::runner::{Runner, in_the_sandbox};
 use crate::test_changes::Collected;
-use crate::untracked::Unstored;
 
 /// Raise it when a gate becomes stricter, so that earlier proofs go stale.
 const RULES: u32 = 3;
@@ -35,6 +37,9 @@ pub struct Setup {
     pub preparing: bool,
     /// An excerpt of the history, which commands then see in place of the checkout's.
     pub history: Option<PathBuf>,
+    /// Whether tests see the checkout's ignored files. A stranger's code could print them into a
+    /// comment, and in an evaluation they could hold the answer.
+    pub shows_ignored: bool,
     pub cancel: Cancel,
 }
 
@@ -45,6 +50,10 @@ pub struct Prover {
     pub(crate) known: BaseCache,
     pub(crate) collected: Collected,
     pub(crate) left_out: LeftOut,
+    /// The ignored files and folders that tests see and that hold code, each with its source files.
+    pub(crate) generated: BTreeMap<String, Vec<String>>,
+    /// The other ones that tests see, and that the tree lacks.
+    pub(crate) data: Vec<String>,
     pub(crate) cancel: Cancel,
     pub(crate) runner: Runner,
     shared: Arc<SharedSetup>,
@@ -118,12 +127,37 @@ impl Prover {
                 .extend(host::secret_files_in(&site.root.join(&submodule)));
             needs.installed.push(site.installed(&submodule));
         }
-        let unstored = Unstored::sort(site.root, &base.unstored, &policy);
-        let lacking = [site.ignored, &unstored.left_out];
-        let left_out = LeftOut::find(site.root, site.paths, lacking, &needs, &policy);
+        let mut services = std::mem::take(&mut config.service);
+        for service in &mut services {
+            let version = service.complete(&mut needs)?;
+            tools.insert(format!("the service {}", service.name), version);
+        }
+        // Install scripts run with the network.
+        let shows_ignored = setup.shows_ignored && !setup.preparing;
+        let checked = Checked {
+            root: site.root,
+            tracked: site.paths,
+            ignored: if shows_ignored { site.ignored } else { &[] },
+            untracked: &base.unstored,
+            untracked_folders: &checkout.untracked_folders()?,
+            needs: &needs,
+            cache: &cache,
+            can_mount: sandbox.relocates(),
+        };
+        let mut beside = checked.sort();
+        if !shows_ignored {
+            beside.left_out.extend_from_slice(site.ignored);
+        }
+        let left_out = LeftOut::find(
+            site.root,
+            site.paths,
+            [&beside.left_out, &base.unstored],
+            &needs,
+            &policy,
+        );
         let binding = Binding {
             base_tree: base.tree.id(),
-            unstored: unstored.digest(),
+            unstored: beside.digest,
             commands: project
                 .packages
                 .iter()
@@ -153,7 +187,14 @@ impl Prover {
             ("shallow", git_path("shallow")?),
             ("index", git_path("index")?),
         ];
+        let references = match setup.history {
+            Some(_) => Vec::new(),
+            None => checkout.references()?,
+        };
+        let ports = (!policy.ports.is_empty()).then(|| Ports::open(&policy.ports));
         Ok(Self {
+            generated: beside.generated,
+            data: beside.data,
             project,
             config,
             known,
@@ -164,7 +205,10 @@ impl Prover {
             shared: Arc::new(SharedSetup {
                 checkout,
                 base,
-                unstored: unstored.shown,
+                beside: beside.shown,
+                services,
+                ports: ports.transpose()?,
+                references,
                 sandbox,
                 policy,
                 needs,

@@ -4,13 +4,12 @@ use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use darner_domain::{FailureKind, Reproduction, Result, SourceTree, Symptoms, TestOutcome};
+use darner_domain::{FailureKind, Reproduction, Result, SourceTree, Symptoms, TestOutcome, Wanted};
 use darner_git::Tree;
 use darner_sandbox::Log;
 use darner_toolchains::same_error;
 
 use crate::Prover;
-use crate::environmental::obstacle;
 use crate::runs::{Plan, StepRuns};
 
 pub(crate) const FEWEST_REPEATS: usize = 2;
@@ -29,6 +28,8 @@ pub struct Target {
     pub reproduction: Reproduction,
     /// What was seen, and for anything but a real failure, the next step.
     pub note: String,
+    /// What the user could allow, for one that is environmental.
+    pub wanted: Option<Wanted>,
     pub log: Option<Log>,
     /// It was looked for and is not there, as opposed to not being able to run.
     pub is_absent: bool,
@@ -48,6 +49,7 @@ impl Target {
             symptoms,
             reproduction,
             note: note.into(),
+            wanted: None,
             log: None,
             is_absent: false,
             needs_suite: false,
@@ -111,13 +113,14 @@ impl Prover {
             .symptoms
             .failures
             .iter()
-            .map(|failure| obstacle(failure, &paths))
+            .map(|failure| self.lack_behind(failure, &paths))
             .collect();
-        if let Some(note) = obstacles.and_then(|mut notes| notes.pop())
+        if let Some(lack) = obstacles.and_then(|mut lacks| lacks.pop())
             && target.reproduction == Reproduction::Real
             && kind != Some(FailureKind::Finding)
         {
-            (target.reproduction, target.note) = (Reproduction::Environmental, note);
+            (target.reproduction, target.note) = (Reproduction::Environmental, lack.sentence);
+            target.wanted = lack.wanted;
         }
         Ok(target)
     }

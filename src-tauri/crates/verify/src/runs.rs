@@ -1,12 +1,14 @@
 //! Builds and test runs, of the base and of patched trees.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use darner_domain::{Failure, Result, TestOutcome};
 use darner_git::Tree;
 use darner_sandbox::{Log, Shell, Workspace, storable};
+use darner_syntax::Language;
 use darner_toolchains::{Package, Report, RunFailure, Selection};
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +37,9 @@ pub(crate) struct StepRun {
     pub(crate) happened: bool,
     pub(crate) seconds: f64,
     pub(crate) log: String,
+    /// The generated files and folders of the checkout that it wrote to.
+    #[serde(default)]
+    pub(crate) rewritten: Vec<String>,
     /// Whether it comes from an earlier process.
     #[serde(skip)]
     pub(crate) remembered: bool,
@@ -52,6 +57,7 @@ impl StepRuns {
             happened: true,
             seconds: 0.0,
             log,
+            rewritten: Vec::new(),
             remembered: false,
         })])
     }
@@ -342,9 +348,20 @@ impl Prover {
                 happened,
                 seconds: started.elapsed().as_secs_f64(),
                 log: Log::new(&shell.into_log()).text,
+                rewritten: self.rewritten_in(workspace),
                 remembered: false,
             })
         })
+    }
+
+    fn rewritten_in(&self, workspace: &Workspace) -> Vec<String> {
+        let mut products = Vec::from_iter(self.generated.keys().cloned());
+        if !products.is_empty() {
+            let mut written = Vec::from_iter(workspace.written().map(|it| it.0));
+            written.retain(|it| Language::of(it).is_some());
+            products.retain(|product| written.iter().any(|it| Path::new(it).starts_with(product)));
+        }
+        products
     }
 }
 

@@ -11,4 +11,4 @@ reset: boolean, network: boolean, no_sandbox: boolean,
 /**
  * Lets altered code and made-up inputs reach what the tests can reach.
  */
-experiments: boolean, env: Array<string>, read: Array<string>, include: Array<string>, };
+experiments: boolean, ports: Array<number>, sockets: Array<string>, env: Array<string>, read: Array<string>, include: Array<string>, };

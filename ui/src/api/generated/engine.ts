@@ -101,6 +101,7 @@ export const engine = {
   configure: (path: string | null, changes: { [key in string]: string | null }) => invoke<Array<Setting>>("configure", { path, changes }),
   diskUse: () => invoke<Array<Usage>>("disk_use", {  }),
   doctor: () => invoke<Array<Checkup>>("doctor", {  }),
+  tryTests: (path: string) => invoke<Array<Checkup>>("try_tests", { path }),
   cleanUp: () => invoke<number>("clean_up", {  }),
   removeRepository: (path: string) => invoke<Repository>("remove_repository", { path }),
   modelSetup: () => invoke<ModelSetup>("model_setup", {  }),

@@ -211,4 +211,5 @@ export type { Trust } from "./Trust";
 export type { Usage } from "./Usage";
 export type { Verdict } from "./Verdict";
 export type { Wait } from "./Wait";
+export type { Wanted } from "./Wanted";
 export { engine } from "./engine";

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { engine, type Effort, type Preset, type Provider } from "../../api/generated";
 import { FormDialog, SelectField, TextField, type Entered } from "../../components/FormDialog";
 import { Disclosure } from "../../components/Section";
+import { listed } from "../../text/format";
 import { EFFORTS, PROVIDER_KINDS } from "../../text/words";
 import { useSetupChange } from "./useSetupChange";
 
@@ -126,11 +127,6 @@ function ServerFields({ preset: { url, model, kind, key_variable } }: { preset: 
       </Disclosure>
     </>
   );
-}
-
-function listed(typed: string | null) {
-  const items = typed?.split(",").map((it) => it.trim());
-  return items?.filter((it) => it !== "") ?? null;
 }
 
 function price(typed: string | null) {

@@ -3,8 +3,10 @@ import "./repositories.css";
 import { useMutation } from "@tanstack/react-query";
 import { useId, useState } from "react";
 
+import { client } from "../../api/client";
 import { engine } from "../../api/generated";
 import { refresh } from "../../api/live";
+import { queries } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { ErrorNotice } from "../../components/Notice";
@@ -17,6 +19,7 @@ export function AddRepositoryForm({ onAdded }: { onAdded?: () => void }) {
   const add = useMutation({
     mutationFn: engine.addRepository,
     onSuccess: async (repository) => {
+      void client.prefetchQuery(queries.trial(repository.path));
       await refresh();
       goTo("repositories", repository.path);
       onAdded?.();

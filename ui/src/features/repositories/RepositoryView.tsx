@@ -18,6 +18,7 @@ import { SourceLinks } from "../sources/SourceLinks";
 import { TeamSection } from "../team/TeamSection";
 import { AutoMerge } from "./AutoMerge";
 import { RepositoryTools } from "./RepositoryTools";
+import { TestTrial } from "./TestTrial";
 
 export function RepositoryView({ repository }: { repository: Repository }) {
   const detection = useQuery(queries.detection(repository.path));
@@ -52,6 +53,7 @@ export function RepositoryView({ repository }: { repository: Repository }) {
             {(found) => <Detected detection={found} />}
           </Loaded>
         </Section>
+        {detection.data?.packages[0] && <TestTrial path={repository.path} />}
         <RepositoryTools
           path={repository.path}
           allowed={detection.data?.loosened ?? []}

@@ -37,6 +37,7 @@ import { ProofPane } from "./ProofPane";
 import { QuestionView } from "./QuestionView";
 import { SearchReport } from "./SearchReport";
 import { useOwnEditor } from "./useOwnEditor";
+import { WantedNotice } from "./WantedNotice";
 
 interface Props {
   id: string;
@@ -156,8 +157,12 @@ function DefectReview({ defect, onSettled }: { defect: Defect; onSettled: () => 
           {candidate && (
             <ConfidenceView defect={defect} candidate={candidate} onChoose={setChosenId} />
           )}
-          {defect.status === "no_fix" && defect.reproduction !== "not_run" && wasSearched && (
-            <SearchReport defect={defect} />
+          {defect.status === "no_fix" && defect.search.wanted ? (
+            <WantedNotice path={defect.repository.path} wanted={defect.search.wanted} />
+          ) : (
+            defect.status === "no_fix" &&
+            defect.reproduction !== "not_run" &&
+            wasSearched && <SearchReport defect={defect} />
           )}
           <FailureView defect={defect} />
           {candidate && <CandidateList defect={defect} shown={candidate} onChoose={setChosenId} />}

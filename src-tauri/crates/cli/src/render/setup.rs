@@ -24,7 +24,11 @@ pub(crate) fn loosened(allowed: &[String]) -> String {
     }
 }
 
-pub(crate) fn detection(repository: &Repository, detection: &Detection) -> String {
+pub(crate) fn detection(
+    repository: &Repository,
+    detection: &Detection,
+    checks: &[darner_engine::Checkup],
+) -> String {
     let mut rows = Vec::new();
     rows.extend(detection.ci.iter().map(|name| ("CI", name.clone())));
     for package in &detection.packages {
@@ -91,7 +95,10 @@ pub(crate) fn detection(repository: &Repository, detection: &Detection) -> Strin
         rows.iter()
             .map(|(label, value)| format!("  {:<9}{}\n", style(label).dim(), plain(value))),
     );
-    if detection.problems.is_empty() {
+    if !checks.is_empty() {
+        text += &format!("\n{}", super::checkups(checks));
+    }
+    if detection.problems.is_empty() && !checks.iter().any(|it| it.is_problem) {
         text += &next("darner fix");
     }
     text

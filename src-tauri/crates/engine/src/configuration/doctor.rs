@@ -10,6 +10,7 @@ use darner_sandbox::Policy;
 use darner_verify::Prover;
 
 use super::Configuration;
+use crate::Observer;
 use crate::intake::Intake;
 use crate::settings::Settings;
 use crate::team::Team;
@@ -18,8 +19,14 @@ const MOST_NAMED: usize = 5;
 
 impl Configuration<'_> {
     /// For the checkout around `folder`, or else for all that were added. It asks each model in use a few
-    /// short questions, and runs none of a project's code.
-    pub fn doctor(&self, folder: Option<&Path>, cancel: &Cancel) -> Result<Vec<Checkup>> {
+    /// short questions.
+    pub fn doctor(
+        &self,
+        folder: Option<&Path>,
+        tries_tests: bool,
+        observer: &Observer,
+    ) -> Result<Vec<Checkup>> {
+        let cancel = &observer.cancel;
         let settings =
             Settings::read(&self.home.settings()).map(|it| it.file.display().to_string());
         let has_settings = settings.is_ok();
@@ -55,10 +62,14 @@ impl Configuration<'_> {
             ));
         }
         for folder in &folders {
-            found.extend(
-                self.checkups_of(folder)
-                    .unwrap_or_else(|error| vec![checkup("Repository", Err(error))]),
-            );
+            let failed = |error| vec![checkup("Repository", Err(error))];
+            let own = self.checkups_of(folder).unwrap_or_else(failed);
+            let can_run = own.iter().any(|it| it.topic == "Tests");
+            found.extend(own);
+            if tries_tests && can_run {
+                found.extend(self.try_tests(folder, observer).unwrap_or_else(failed));
+                cancel.check()?;
+            }
         }
         found.extend(self.model_checkups(cancel));
         for source in Intake(self)
@@ -214,7 +225,7 @@ fn not_installed(repository: &str, folder: &str, names: &[String]) -> Checkup {
     )
 }
 
-fn checkup(topic: &str, found: Result<String>) -> Checkup {
+pub(super) fn checkup(topic: &str, found: Result<String>) -> Checkup {
     let (detail, next_step, remedy) = match found {
         Ok(detail) => (detail, None, None),
         Err(error) => (error.message, Some(error.next_step), error.remedy),
@@ -228,7 +239,7 @@ fn checkup(topic: &str, found: Result<String>) -> Checkup {
     }
 }
 
-fn hint(topic: &str, detail: &str, next_step: impl Into<NextStep>) -> Checkup {
+pub(super) fn hint(topic: &str, detail: &str, next_step: impl Into<NextStep>) -> Checkup {
     Checkup {
         is_problem: false,
         ..checkup(
@@ -238,7 +249,7 @@ fn hint(topic: &str, detail: &str, next_step: impl Into<NextStep>) -> Checkup {
     }
 }
 
-fn about(name: &str, error: Error) -> Error {
+pub(super) fn about(name: &str, error: Error) -> Error {
     Error {
         message: format!("{name}: {error}"),
         ..error

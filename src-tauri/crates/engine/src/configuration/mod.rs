@@ -5,6 +5,7 @@ mod demo;
 mod doctor;
 mod models;
 mod repositories;
+mod trial;
 
 pub use configure::Changes;
 pub use doctor::checkup_of_a_home;

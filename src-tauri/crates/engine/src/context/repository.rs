@@ -147,6 +147,7 @@ impl Engine {
             _ => fetched(commit)?.0,
         };
         state.head.branch = branch;
+        state.is_from_a_fork = occasion.from_fork;
         Ok(state)
     }
 
@@ -241,6 +242,7 @@ impl RepositoryContext {
     pub(crate) fn setup(&self, base: Snapshot, overrides: &Overrides, cancel: &Cancel) -> Setup {
         Setup {
             checkout: self.checkout.clone(),
+            shows_ignored: !base.is_from_a_fork,
             base,
             cache: self.cache.clone(),
             locks: self.locks.clone(),
@@ -260,6 +262,19 @@ impl RepositoryContext {
         cancel: &Cancel,
     ) -> Result<Prover> {
         Prover::new(self.setup(base, overrides, cancel))
+    }
+
+    /// A case must run as it will in an evaluation.
+    pub(crate) fn prover_of_a_case(
+        &self,
+        base: Snapshot,
+        overrides: &Overrides,
+        cancel: &Cancel,
+    ) -> Result<Prover> {
+        Prover::new(Setup {
+            shows_ignored: false,
+            ..self.setup(base, overrides, cancel)
+        })
     }
 }
 

@@ -72,7 +72,7 @@ impl Evaluations<'_> {
             Err(why) => case.withheld = Some(why),
         }
         withhold_secrets(&mut case);
-        let prover = repo.prover(base, &fix.overrides, &observer.cancel)?;
+        let prover = repo.prover_of_a_case(base, &fix.overrides, &observer.cancel)?;
         self.journalled(&repo.repository, observer, |journal| {
             journal.step(Stage::Prove, "Running the tests without and with the fix");
             prove_case(&mut case, &prover, patched)?;

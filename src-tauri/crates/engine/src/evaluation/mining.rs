@@ -292,6 +292,6 @@ fn prove_commit(
         return Ok(());
     }
     tell();
-    let prover = repo.prover(base, &Overrides::default(), &observer.cancel)?;
+    let prover = repo.prover_of_a_case(base, &Overrides::default(), &observer.cancel)?;
     prove_case(case, &prover, fixed)
 }

@@ -198,6 +198,7 @@ fn failing(
     for base in [Some(base), with_tests].into_iter().flatten() {
         let prover = Prover::new(Setup {
             history: Some(history.to_owned()),
+            shows_ignored: false,
             ..repo.setup(base, &overrides, &observer.cancel)
         })?;
         let mut baseline = prover.baseline(&case.symptoms())?;

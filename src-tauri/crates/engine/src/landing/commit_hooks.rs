@@ -3,7 +3,7 @@
 use darner_domain::{Candidate, Decider, Error, ErrorCode, Remedy, Result, Stage};
 use darner_git::{Head, Snapshot, Tree};
 
-use super::message::{commit_message, subject, trailer};
+use super::message::{commit_message, trailer};
 use super::{Delivery, Lander};
 use crate::proving::summary;
 use crate::queue::Queue;
@@ -39,7 +39,9 @@ impl Delivery<'_> {
             let (_, patched) = self.lander.trees_of(&proven)?;
             let message = commit_message(
                 &proven,
-                &subject(&proven, self.options.subject.as_deref()),
+                &self
+                    .lander
+                    .subject(&proven, self.options.subject.as_deref())?,
                 &defect.title,
                 self.by,
             );

@@ -12,7 +12,7 @@ use darner_store::Record;
 
 use super::changed_hooks::with_allowed_hooks;
 use super::decide::decision;
-use super::message::{request_body, subject, trailer};
+use super::message::{request_body, trailer};
 use super::requests::Forge;
 use super::{Lander, Landings};
 use crate::AcceptOptions;
@@ -322,7 +322,8 @@ impl<'a> Delivery<'a> {
         );
         forge.push(journal.engine, repo, &self.checkout, branch, creation)?;
         let (title, body) = (
-            subject(proven, self.options.subject.as_deref()),
+            self.lander
+                .subject(proven, self.options.subject.as_deref())?,
             request_body(proven, &defect.title),
         );
         let acceptance = self.acceptance(proven, landing);

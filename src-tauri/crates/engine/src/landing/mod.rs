@@ -8,6 +8,7 @@ mod blame;
 mod bulk;
 mod changed_hooks;
 mod commit_hooks;
+mod conventions;
 mod decide;
 mod deliver;
 mod message;

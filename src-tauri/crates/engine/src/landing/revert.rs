@@ -11,6 +11,7 @@ use darner_store::{LandingRecord, Record};
 use serde::Deserialize;
 
 use super::changed_hooks::with_allowed_hooks;
+use super::conventions::Conventions;
 use super::deliver::commit_of;
 use super::take_back::{has_gained, has_held, trees, with_written_files};
 use super::{Landings, refusal};
@@ -328,12 +329,17 @@ fn revert_message(
     let subject = own
         .map(|it| history.subject(it))
         .filter(|it| !it.is_empty());
+    let subject = subject.unwrap_or_else(|| landed.summary.clone());
+    let conventions = Conventions::of(
+        &repo.checkout.latest_subjects("HEAD")?,
+        &repo.checkout.working_files()?,
+    );
     let paragraphs = [
-        Some(format!(
-            "Revert \"{}\"",
-            subject.as_ref().unwrap_or(&landed.summary)
-        )),
-        reason.map(str::to_owned),
+        Some(match conventions.is_conventional() {
+            true => conventions.subject("revert", &format!("revert: {subject}"), &[]),
+            false => format!("Revert \"{subject}\""),
+        }),
+        reason.map(|it| textwrap::fill(it, textwrap::Options::new(72).break_words(false))),
         commit.map(|it| format!("This reverts commit {it}.")),
         Some(format!(
             "Darner-Reverts: {}\n",

@@ -54,6 +54,7 @@ impl<'a> Checker<'a> {
         let prover_on = |base: Snapshot| {
             Prover::new(Setup {
                 history: reviewer.history.map(Into::into),
+                shows_ignored: !subject.from_fork && reviewer.history.is_none(),
                 ..repo.setup(base, &options.overrides, journal.cancel())
             })
         };

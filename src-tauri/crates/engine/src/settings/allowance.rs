@@ -1,11 +1,14 @@
 //! What the user allows one checkout's tests.
 
+use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
 use darner_domain::{Error, IoContext, Repository, Result};
 use toml_edit::{Item, value};
 
 use super::file::{WITHHOLD, add_to_list, edit_repository};
+
+const FIRST_OPEN_PORT: u16 = 1024;
 
 /// What to add to one checkout's sandbox.
 #[derive(Clone, Debug, Default, serde::Deserialize, ts_rs::TS)]
@@ -17,6 +20,8 @@ pub struct Allowance {
     pub no_sandbox: bool,
     /// Lets altered code and made-up inputs reach what the tests can reach.
     pub experiments: bool,
+    pub ports: Vec<u16>,
+    pub sockets: Vec<PathBuf>,
     pub env: Vec<String>,
     pub read: Vec<PathBuf>,
     pub include: Vec<String>,
@@ -60,7 +65,34 @@ impl Allowance {
         }
         let real = |path: &PathBuf| Ok(path.canonicalize().at(path)?.display().to_string());
         let read = self.read.iter().map(real).collect::<Result<Vec<_>>>()?;
+        let sockets = self
+            .sockets
+            .iter()
+            .map(|it| socket(it))
+            .collect::<Result<Vec<_>>>()?;
+        for &port in &self.ports {
+            if port < FIRST_OPEN_PORT {
+                let cause =
+                    format!("The sandbox cannot open port {port}, since that takes root's rights.");
+                return Err(Error::bad_input(
+                    cause,
+                    format!(
+                        "Let the server use one from {FIRST_OPEN_PORT} up, or allow the network."
+                    ),
+                ));
+            }
+            let mut known = table
+                .get("ports")
+                .and_then(Item::as_array)
+                .cloned()
+                .unwrap_or_default();
+            if known.iter().all(|it| it.as_integer() != Some(port.into())) {
+                known.push(i64::from(port));
+                table["ports"] = value(known);
+            }
+        }
         for (key, added) in [
+            ("sockets", &sockets),
             ("env", &self.env),
             ("read", &read),
             ("include", &self.include),
@@ -68,5 +100,16 @@ impl Allowance {
             add_to_list(table, key, added);
         }
         Ok(())
+    }
+}
+
+/// Links stay in its path, since the tests know it by that name.
+fn socket(path: &Path) -> Result<String> {
+    match path.metadata().at(path)?.file_type().is_socket() {
+        true => Ok(std::path::absolute(path).at(path)?.display().to_string()),
+        false => Err(Error::bad_input(
+            format!("{} is no socket.", path.display()),
+            "Name the socket itself, such as /var/run/postgresql/.s.PGSQL.5432.",
+        )),
     }
 }

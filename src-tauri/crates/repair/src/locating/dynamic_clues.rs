@@ -111,6 +111,13 @@ impl<'a> DynamicLocator<'a> {
         }
         tell("Measuring which lines each test runs".to_owned());
         let coverage = self.prover.coverage(&self.failing, self.budget / 4)?;
+        if coverage.tests.is_empty() {
+            let advice = self.prover.coverage_gaps().join(" ");
+            let said = format!(
+                "No lines could be measured, so the suspects rest on less evidence. {advice}"
+            );
+            tell(said.trim_end().to_owned());
+        }
         Ok((coverage, self.prover.alerts_within(self.budget / 8)?))
     }
 

@@ -6,6 +6,7 @@ use darner_domain::{Error, ErrorCode, IoContext, Result};
 use super::{Access, Launch, Mount};
 use crate::host;
 
+const NOBODY: &str = "65534";
 const SYSTEM_FOLDERS: [&str; 10] = [
     "/usr",
     "/bin",
@@ -55,6 +56,9 @@ pub(super) fn command(launch: &Launch) -> Result<Command> {
         "--cap-drop",
         "ALL",
     ]);
+    if launch.avoids_root && rustix::process::geteuid().is_root() {
+        command.args(["--unshare-user", "--uid", NOBODY, "--gid", NOBODY]);
+    }
     add_system(&mut command);
     if launch.network {
         command.arg("--share-net");

@@ -55,6 +55,10 @@ pub struct Launch {
     pub env: BTreeMap<String, String>,
     pub(crate) mounts: Vec<Mount>,
     pub network: bool,
+    /// Ports of this machine, for a sandbox that has no network of its own.
+    pub(crate) ports: Vec<u16>,
+    /// Servers such as PostgreSQL refuse to run as root.
+    pub(crate) avoids_root: bool,
     /// Keeps standard output apart from standard error.
     pub capture: bool,
     pub deadline: Instant,
@@ -115,7 +119,7 @@ impl Sandbox {
     }
 
     /// Whether a mount can appear at another path than its own.
-    pub(crate) fn relocates(&self) -> bool {
+    pub fn relocates(&self) -> bool {
         matches!(self.isolation, Isolation::Overlay | Isolation::Copy)
     }
 
@@ -187,6 +191,8 @@ impl Sandbox {
             env: BTreeMap::new(),
             mounts: vec![Mount::new(&tree, &tree, access)],
             network: false,
+            ports: Vec::new(),
+            avoids_root: false,
             capture: false,
             deadline: Instant::now() + PROBE_TIME,
         };

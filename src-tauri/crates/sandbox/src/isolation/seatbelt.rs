@@ -22,6 +22,9 @@ pub(super) fn command(launch: &Launch) -> Command {
     if launch.network {
         profile.push_str("(allow network* system-socket)\n");
     }
+    for port in &launch.ports {
+        profile += &format!("(allow network-outbound (remote ip \"localhost:{port}\"))\n");
+    }
     // Paths go in as parameters, so that no name can be read as a rule.
     let mut masks = String::new();
     for (position, mount) in launch.mounts.iter().enumerate() {
@@ -64,6 +67,8 @@ mod tests {
                 Mount::new("/tools", "/tools", Access::Read),
             ],
             network: false,
+            ports: Vec::new(),
+            avoids_root: false,
             capture: false,
             deadline: std::time::Instant::now(),
         };

@@ -1,15 +1,18 @@
 //! What a command sees of a workspace and of the machine, and where.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Error, ErrorCode, IoContext, Result, content_id};
+use darner_domain::{Error, ErrorCode, IoContext, Result, SourceTree, content_id};
 
 use super::Workspace;
+use crate::attendant::Duties;
 use crate::files::{copy_folder, crosses_link, empty};
 use crate::host;
 use crate::isolation::{Access, Mount};
 use crate::needs::Installed;
+use crate::ports::Ports;
 
 /// Where Darner's own folders appear in the sandbox.
 pub const SEEN_AT: &str = "/darner";
@@ -53,6 +56,7 @@ impl Workspace {
         mounts.push(Mount::new(self.mirror.folder(), self.root(), access));
         if self.shared.sandbox.relocates() {
             mounts.extend(self.history_mounts()?);
+            mounts.extend(self.beside_mounts());
             for installed in &self.shared.needs.installed {
                 mounts.extend(self.installed_mounts(installed)?);
             }
@@ -83,7 +87,8 @@ impl Workspace {
             .read
             .iter()
             .filter(outside)
-            .chain(&self.shared.policy.read);
+            .chain(&self.shared.policy.read)
+            .chain(&self.shared.policy.sockets);
         let mut mounts = vec![Mount::new("", host::home(), Access::Empty)];
         mounts.extend(read.map(|path| Mount::new(path, path, Access::Read)));
         mounts.extend(
@@ -110,6 +115,80 @@ impl Workspace {
             Mount::new(self.folder.join("git"), &git, Access::Read),
             Mount::new(&self.shared.objects, git.join("objects"), Access::Read),
         ])
+    }
+
+    fn beside_mounts(&self) -> Vec<Mount> {
+        let (beside, root) = (&self.shared.beside, self.shared.checkout.root());
+        let mut mounts = Vec::new();
+        for path in &beside.mounted {
+            let (from, inside) = (root.join(path), format!("{path}/"));
+            // The tree's own files come first.
+            let is_free = !self.mirror.holds_files_under(&inside) && self.tree.file(path).is_none();
+            if !is_free || self.place_in_tree(path).is_err() || crosses_link(root, path) {
+                continue;
+            }
+            let access = match from.is_dir() && self.has_overlay() {
+                true => Access::Layer(self.layer_of(path)),
+                false => Access::Read,
+            };
+            mounts.push(Mount::new(&from, &from, access));
+            let hidden = beside.hidden.iter().filter(|it| it.starts_with(&inside));
+            mounts.extend(hidden.filter_map(|it| self.hiding(it)));
+        }
+        mounts
+    }
+
+    /// Shows a file or folder of the checkout as an empty one.
+    pub(crate) fn hiding(&self, path: &str) -> Option<Mount> {
+        let found = self.shared.checkout.root().join(path).symlink_metadata();
+        let (found, at) = (
+            found.ok().filter(|it| !it.is_symlink())?,
+            self.place_in_tree(path).ok()?,
+        );
+        Some(match found.is_dir() {
+            true => Mount::new("", at, Access::Empty),
+            false => Mount::new(self.folder.join("masks/empty"), at, Access::Read),
+        })
+    }
+
+    pub(super) fn layer_of(&self, mounted: &str) -> PathBuf {
+        self.folder.join("layer/beside").join(content_id([mounted]))
+    }
+
+    /// What the attendant is to do around a command, and the mounts that it needs. `None` if nothing.
+    pub(crate) fn attended(&self, has_services: bool) -> Result<Option<([String; 3], Vec<Mount>)>> {
+        let shared = &self.shared;
+        let relocates = shared.sandbox.relocates();
+        let ports = shared
+            .ports
+            .as_ref()
+            .filter(|_| relocates && !shared.policy.network);
+        let duties = Duties {
+            ports: ports.map(Ports::answering).unwrap_or_default(),
+            sockets: self.seen("ports"),
+            services: if has_services {
+                shared.services.clone()
+            } else {
+                Vec::new()
+            },
+            data: self.seen("services"),
+            root: self.root().to_owned(),
+        };
+        if duties.ports.is_empty() && duties.services.is_empty() {
+            return Ok(None);
+        }
+        let own = std::env::current_exe().at(Path::new("Darner's own program"))?;
+        let program = if relocates {
+            self.seen("attendant")
+        } else {
+            own.clone()
+        };
+        let mut mounts = vec![
+            Mount::new(own, &program, Access::Read),
+            Mount::new(self.folder.join("services"), &duties.data, Access::Write),
+        ];
+        mounts.extend(ports.map(|it| Mount::new(it.folder(), &duties.sockets, Access::Read)));
+        Ok(Some((duties.argv(&program), mounts)))
     }
 
     fn installed_mounts(&self, installed: &Installed) -> Result<Vec<Mount>> {
@@ -171,10 +250,18 @@ impl Workspace {
             empty(&self.folder.join(name))?;
         }
         let write = |file: PathBuf, content: &str| fs::write(&file, content).at(&file);
+        write(self.folder.join("masks/empty"), "")?;
+        let head = &self.shared.base.head;
+        let mut references = BTreeMap::from_iter(self.shared.references.iter().cloned());
+        let branch = head.branch.as_ref().map(|it| format!("refs/heads/{it}"));
+        references.extend(branch.clone().map(|it| (it, head.commit.clone())));
+        let packed = references.iter().map(|(name, id)| format!("{id} {name}\n"));
         write(
-            self.folder.join("git/HEAD"),
-            &format!("{}\n", self.shared.base.head.commit),
+            self.folder.join("git/packed-refs"),
+            &String::from_iter(packed),
         )?;
+        let named = branch.map_or(head.commit.clone(), |it| format!("ref: {it}"));
+        write(self.folder.join("git/HEAD"), &format!("{named}\n"))?;
         for (name, file) in &self.shared.git_files {
             if let Ok(content) = fs::read(file) {
                 let copy = self.folder.join("git").join(name);

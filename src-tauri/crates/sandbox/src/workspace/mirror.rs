@@ -3,12 +3,14 @@ use std::fs::Metadata;
 use std::io::ErrorKind::{AlreadyExists, NotADirectory, NotFound, PermissionDenied};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use darner_domain::{IoContext, Result};
 use darner_git::{Checkout, Tree};
 use serde::{Deserialize, Serialize};
 
-use crate::files::{crosses_link, remove_all, unlock};
+use super::Beside;
+use crate::files::{copy_with_date, crosses_link, remove_all, unlock};
 
 /// Starts the version of a file that is not in the tree.
 const UNSTORED: &str = "unstored ";
@@ -39,7 +41,7 @@ impl Signature {
 }
 
 impl Mirror {
-    pub(super) fn open(folder: PathBuf) -> Result<Self> {
+    pub(super) fn open(folder: PathBuf, newer_than: Option<SystemTime>) -> Result<Self> {
         std::fs::create_dir_all(&folder).at(&folder)?;
         // A lost or outdated list costs only a rewrite, as each file is checked against it.
         let list = std::fs::read(folder.with_extension("json")).unwrap_or_default();
@@ -47,6 +49,9 @@ impl Mirror {
             files: serde_json::from_slice(&list).unwrap_or_default(),
             folder,
         };
+        let written =
+            |it: &Written| UNIX_EPOCH + Duration::new(it.signature.2 as u64, it.signature.3 as u32);
+        mirror.files.retain(|_, it| Some(written(it)) > newer_than);
         mirror.scrub()?;
         Ok(mirror)
     }
@@ -93,21 +98,15 @@ impl Mirror {
         Ok(())
     }
 
-    fn holds_files_under(&self, prefix: &str) -> bool {
+    pub(super) fn holds_files_under(&self, prefix: &str) -> bool {
         let next = self.files.range(prefix.to_owned()..).next();
         next.is_some_and(|(path, _)| path.starts_with(prefix))
     }
 
-    /// `unstored` are files of the checkout that come in beside the tree, each with its version.
-    pub(super) fn sync(
-        &mut self,
-        checkout: &Checkout,
-        tree: &Tree,
-        unstored: &BTreeMap<String, String>,
-    ) -> Result<()> {
+    pub(super) fn sync(&mut self, checkout: &Checkout, tree: &Tree, beside: &Beside) -> Result<()> {
         let mut wanted = tree.versions()?;
         wanted.retain(|path, _| !path.split('/').any(|part| part == "__pycache__"));
-        for (path, version) in unstored {
+        for (path, version) in &beside.copied {
             wanted
                 .entry(path.clone())
                 .or_insert_with(|| format!("{UNSTORED}{version}"));
@@ -133,16 +132,26 @@ impl Mirror {
         }
         for (path, version) in stored.into_iter().chain(copied) {
             let file = self.folder.join(&path);
-            if !version.starts_with(UNSTORED) || self.copy_in(checkout.root(), &path)? {
+            if !version.starts_with(UNSTORED)
+                || self.copy_in(checkout.root(), &path, beside.newest)?
+            {
                 let signature = Signature::of(&file.symlink_metadata().at(&file)?);
                 self.files.insert(path, Written { version, signature });
             }
+        }
+        for folder in beside
+            .folders
+            .iter()
+            .filter(|it| !crosses_link(&self.folder, it))
+        {
+            // It fails where the tree has a file of that name.
+            drop(std::fs::create_dir_all(self.folder.join(folder)));
         }
         Ok(())
     }
 
     /// False when the file is gone by now, or the tree has something else in its way.
-    fn copy_in(&self, root: &Path, path: &str) -> Result<bool> {
+    fn copy_in(&self, root: &Path, path: &str, newest: Option<SystemTime>) -> Result<bool> {
         let (from, to) = (root.join(path), self.folder.join(path));
         let folder = path.rsplit_once('/').map_or("", |it| it.0);
         if crosses_link(&self.folder, folder) || to.is_dir() && !to.is_symlink() {
@@ -152,7 +161,7 @@ impl Mirror {
         let copied = std::fs::create_dir_all(self.folder.join(folder)).and_then(|()| {
             match from.read_link() {
                 Ok(target) => std::os::unix::fs::symlink(target, &to),
-                Err(_) => std::fs::copy(&from, &to).map(drop),
+                Err(_) => copy_with_date(&from, &to, newest),
             }
         });
         match copied {

@@ -1,14 +1,15 @@
 //! The private folders in which one worker runs one tree after another.
 
+mod beside;
 mod layout;
 mod mirror;
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use beside::Beside;
 use darner_domain::{Error, ErrorCode, IoContext, Isolation, Remedy, Result};
 use darner_git::{Checkout, Snapshot, Tree};
 use globset::GlobMatcher;
@@ -19,6 +20,8 @@ use crate::files::{copy_folder, empty, remove_all, size_of};
 use crate::isolation::Sandbox;
 use crate::needs::{Cache, Needs};
 use crate::policy::Policy;
+use crate::ports::Ports;
+use crate::service::Service;
 
 /// A larger build folder takes longer to copy than to build again.
 const LARGEST_SEED: u64 = 4 << 30;
@@ -28,8 +31,10 @@ const LEAST_ROOM: u64 = 1 << 20;
 pub struct SharedSetup {
     pub checkout: Checkout,
     pub base: Snapshot,
-    /// The untracked files that are copied in beside every tree, each with its version.
-    pub unstored: BTreeMap<String, String>,
+    pub beside: Beside,
+    pub services: Vec<Service>,
+    /// Set if the policy has any.
+    pub ports: Option<Ports>,
     pub sandbox: Sandbox,
     pub policy: Policy,
     /// Of every package together: one may use another's toolchain.
@@ -40,6 +45,8 @@ pub struct SharedSetup {
     pub objects: PathBuf,
     /// The other files of its `.git` that commands see, by their names.
     pub git_files: [(&'static str, PathBuf); 2],
+    /// Its branches and tags, each a full name with an object's id.
+    pub references: Vec<(String, String)>,
 }
 
 pub struct Workspace {
@@ -63,7 +70,7 @@ impl Workspace {
         remove_all(&folder.join("cache-layers"))?;
         let workspace = Self {
             shared: Arc::clone(shared),
-            mirror: Mirror::open(folder.join("tree"))?,
+            mirror: Mirror::open(folder.join("tree"), shared.beside.newest)?,
             tree: shared.base.tree.clone(),
             is_detached: Cell::new(false),
             folder,
@@ -81,14 +88,14 @@ impl Workspace {
         self.remove_what_runs_wrote()?;
         self.is_detached.set(false);
         self.mirror
-            .sync(&self.shared.checkout, tree, &self.shared.unstored)?;
+            .sync(&self.shared.checkout, tree, &self.shared.beside)?;
         self.tree = tree.clone();
         self.link_what_cannot_be_mounted()
     }
 
     fn remove_what_runs_wrote(&mut self) -> Result<()> {
         remove_all(&self.folder.join("layer"))?;
-        for name in ["out", "home"] {
+        for name in ["out", "home", "services"] {
             empty(&self.folder.join(name))?;
         }
         if !self.has_overlay() {
@@ -118,12 +125,20 @@ impl Workspace {
     /// Whether the build caches were last filled from the base. Recorded by `mark_warm`.
     pub fn is_warm(&self) -> bool {
         let warmed = fs::read_to_string(self.folder.join("warm")).unwrap_or_default();
-        self.shared.needs.caches.is_empty() || warmed == self.shared.base.tree.id()
+        self.shared.needs.caches.is_empty() || warmed == self.warmth()
     }
 
     pub fn mark_warm(&self) -> Result<()> {
         let marker = self.folder.join("warm");
-        fs::write(&marker, self.shared.base.tree.id()).at(&marker)
+        fs::write(&marker, self.warmth()).at(&marker)
+    }
+
+    fn warmth(&self) -> String {
+        format!(
+            "{} {:?}",
+            self.shared.base.tree.id(),
+            self.shared.beside.newest
+        )
     }
 
     /// A run on a full disk fails in any number of ways, and none says anything about the code.
@@ -162,37 +177,28 @@ impl Workspace {
 
     /// Reads and removes the matching files of the folder for reports.
     pub fn take_reports(&self, pattern: &GlobMatcher) -> Result<Vec<(String, Vec<u8>)>> {
-        self.take(&self.folder.join("out"), pattern)
+        take(files_in(self.folder.join("out"), ""), pattern)
     }
 
     /// Reads and removes the matching files that commands wrote into the tree. A report that came
     /// with the tree does not count.
     pub fn take_written(&self, pattern: &GlobMatcher) -> Result<Vec<(String, Vec<u8>)>> {
-        if self.has_overlay() {
-            self.take(&self.folder.join("layer/upper"), pattern)
-        } else {
-            self.take(self.mirror.folder(), pattern)
-        }
+        take(self.written(), pattern)
     }
 
-    fn take(&self, folder: &Path, pattern: &GlobMatcher) -> Result<Vec<(String, Vec<u8>)>> {
-        let mut taken = Vec::new();
-        for entry in walkdir::WalkDir::new(folder)
-            .sort_by_file_name()
-            .into_iter()
-            .flatten()
-        {
-            let file = entry.path();
-            let path = file.strip_prefix(folder).unwrap_or(file).to_string_lossy();
-            if entry.file_type().is_file()
-                && pattern.is_match(&*path)
-                && !self.mirror.is_untouched(&path, &entry.metadata().at(file)?)
-            {
-                taken.push((path.into_owned(), fs::read(file).at(file)?));
-                fs::remove_file(file).at(file)?;
-            }
-        }
-        Ok(taken)
+    /// The files that commands wrote into the tree, each by its path there and its real one.
+    pub fn written(&self) -> impl Iterator<Item = (String, PathBuf)> {
+        let own = match self.has_overlay() {
+            true => self.folder.join("layer/upper"),
+            false => self.mirror.folder().to_owned(),
+        };
+        let mounted = self.shared.beside.mounted.iter();
+        let mounted = mounted.flat_map(|it| files_in(self.layer_of(it).join("upper"), it));
+        files_in(own, "").chain(mounted).filter(|(path, file)| {
+            !file
+                .metadata()
+                .is_ok_and(|it| self.mirror.is_untouched(path, &it))
+        })
     }
 
     fn has_overlay(&self) -> bool {
@@ -208,6 +214,30 @@ impl Drop for Workspace {
             tracing::warn!(%error, "a workspace was not cleaned");
         }
     }
+}
+
+/// Each with its path, as if `folder` were at `place`.
+fn files_in(folder: PathBuf, place: &str) -> impl Iterator<Item = (String, PathBuf)> {
+    let entries = walkdir::WalkDir::new(&folder)
+        .sort_by_file_name()
+        .into_iter();
+    let files = entries.flatten().filter(|it| it.file_type().is_file());
+    files.filter_map(move |file| {
+        let path = Path::new(place).join(file.path().strip_prefix(&folder).ok()?);
+        Some((path.to_string_lossy().into_owned(), file.into_path()))
+    })
+}
+
+fn take(
+    files: impl Iterator<Item = (String, PathBuf)>,
+    pattern: &GlobMatcher,
+) -> Result<Vec<(String, Vec<u8>)>> {
+    let mut taken = Vec::new();
+    for (path, file) in files.filter(|it| pattern.is_match(&it.0)) {
+        taken.push((path, fs::read(&file).at(&file)?));
+        fs::remove_file(&file).at(&file)?;
+    }
+    Ok(taken)
 }
 
 fn first_free(parent: &Path) -> Result<(PathBuf, File)> {

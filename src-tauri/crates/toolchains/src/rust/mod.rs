@@ -191,6 +191,14 @@ impl Toolchain for CargoTest {
         Ok(members.and_then(|members| members.dependents(changed)))
     }
 
+    fn coverage_gap(&self) -> Option<String> {
+        let advice = "Run `rustup component add llvm-tools`.";
+        self.installation
+            .llvm_tools()
+            .is_none()
+            .then(|| advice.to_owned())
+    }
+
     fn coverage(&self, shell: &Shell<'_>, failing: &[String]) -> Result<Coverage> {
         coverage::measure(self, shell, failing)
     }

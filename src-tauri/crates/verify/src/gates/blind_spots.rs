@@ -119,7 +119,10 @@ impl Proving<'_> {
                 ));
             }
         }
-        let unnoticed = || self.unnoticed_lack(&with_tests, reach);
+        let unnoticed = || {
+            (self.unnoticed_lack(&with_tests, reach))
+                .or_else(|| self.stale_product(runs, &with_tests))
+        };
         if let Some(cause) = left_out.test_data(&test_files).or_else(unnoticed) {
             return Some(cause);
         }

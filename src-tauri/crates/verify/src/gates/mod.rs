@@ -13,6 +13,7 @@ mod pinned;
 mod regression;
 mod reproducer;
 mod scope;
+mod stale_products;
 mod static_recheck;
 mod strength;
 #[cfg(test)]

@@ -77,6 +77,7 @@ fn fake(
         happened: true,
         seconds: 0.0,
         remembered: false,
+        rewritten: Vec::new(),
         log,
     })
 }
@@ -104,6 +105,7 @@ fn prove(base: &str, patched: &str) -> Evidence {
         fresh: true,
         preparing: false,
         history: None,
+        shows_ignored: true,
         cancel: Cancel::default(),
         checkout,
         cache,

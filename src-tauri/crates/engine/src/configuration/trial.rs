@@ -1,0 +1,83 @@
+//! Says how a repository's tests go in the sandbox.
+
+use std::path::Path;
+
+use darner_domain::{Checkup, Error, ErrorCode, Overrides, Remedy, Result, Stage, counted};
+use darner_verify::{Prover, Trial};
+
+use super::Configuration;
+use super::doctor::{about, checkup, hint};
+use crate::Observer;
+use crate::repair::running;
+
+const TOPIC: &str = "Test run";
+/// In seconds, for the build and for the tests.
+const PATIENCE: u64 = 300;
+
+impl Configuration<'_> {
+    /// Runs the suite in the sandbox, unless its result is remembered.
+    pub fn try_tests(&self, folder: &Path, observer: &Observer) -> Result<Vec<Checkup>> {
+        let repo = self.look_at(folder)?;
+        let mut setup = repo.setup(repo.snapshot()?, &Overrides::default(), &observer.cancel);
+        setup.overrides.timeout.get_or_insert(PATIENCE);
+        let (prover, name) = (Prover::new(setup)?, &repo.repository.name);
+        observer.step(Stage::Baseline, running(&prover));
+        let mut found = checkups_of(name, prover.try_suite()?);
+        found.extend(prover.coverage_gaps().into_iter().map(|advice| {
+            let detail = format!("{name}: the lines that tests run cannot be measured, so suspects are ranked on less evidence.");
+            hint("Coverage", &detail, advice)
+        }));
+        Ok(found)
+    }
+}
+
+fn checkups_of(name: &str, trial: Trial) -> Vec<Checkup> {
+    if let Some(error) = trial.obstacle {
+        return vec![checkup(TOPIC, Err(about(name, error)))];
+    }
+    let Trial {
+        passed,
+        failed,
+        skipped,
+        errors,
+        ..
+    } = trial;
+    let mut counts = format!(
+        "{name}: in the sandbox, {} passed, {failed} failed and {skipped} did not run.",
+        counted(passed, "test")
+    );
+    if errors > 0 {
+        counts += &format!(
+            " Building or loading them gave {}.",
+            counted(errors, "error")
+        );
+    }
+    let step =
+        "If they pass for you, the sandbox lacks something. If not, Darner can try to repair them.";
+    let mut found = vec![match failed + errors > trial.lacking.values().sum() {
+        true => hint(TOPIC, &counts, (step, Remedy::Fix)),
+        false => checkup(TOPIC, Ok(counts)),
+    }];
+    found.extend(trial.run_failure.map(|why| {
+        hint(
+            TOPIC,
+            &format!("{name}: {why}"),
+            "Until it ends well, a proof has only partial evidence.",
+        )
+    }));
+    found.extend(trial.lacking.into_iter().map(|(remedy, count)| {
+        let cause = format!("{name}: the sandbox causes {}.", counted(count, "failure"));
+        checkup(
+            TOPIC,
+            Err(Error::new(ErrorCode::TestsCannotStart, cause, remedy)),
+        )
+    }));
+    found.extend(trial.skipping.into_iter().map(|(remedy, count)| {
+        hint(
+            TOPIC,
+            &format!("{name}: the sandbox may cause {}.", counted(count, "skip")),
+            remedy,
+        )
+    }));
+    found
+}

@@ -1,0 +1,70 @@
+//! Tries the suite in the sandbox, to say early how that differs from the user's own run.
+
+use std::collections::BTreeMap;
+
+use darner_domain::{Error, Result, SourceTree, Symptoms, TestOutcome};
+
+use crate::Prover;
+
+/// How the base's tests go in the sandbox.
+#[derive(Default)]
+pub struct Trial {
+    pub passed: usize,
+    pub failed: usize,
+    pub skipped: usize,
+    /// Errors that keep tests from being built or loaded.
+    pub errors: usize,
+    /// Why no test ran.
+    pub obstacle: Option<Error>,
+    /// Why the run ended early or badly, apart from its tests.
+    pub run_failure: Option<String>,
+    /// What the sandbox lacks and how to supply it, each with the number of failures that it explains.
+    pub lacking: BTreeMap<String, usize>,
+    /// The same for files of tests that are skipped.
+    pub skipping: BTreeMap<String, usize>,
+}
+
+impl Prover {
+    pub fn try_suite(&self) -> Result<Trial> {
+        let baseline = self.baseline(&Symptoms::default())?;
+        let runs = self.base_tests(&self.whole_suite())?;
+        let mut trial = Trial {
+            passed: runs.count(TestOutcome::Passed),
+            failed: runs.count(TestOutcome::Failed),
+            skipped: runs.count(TestOutcome::Skipped),
+            obstacle: baseline.obstacle,
+            run_failure: baseline.run_failure,
+            ..Trial::default()
+        };
+        let paths = self.base().paths();
+        for failure in baseline.defects.iter().flat_map(|it| &it.failures) {
+            trial.errors += usize::from(failure.test.is_none());
+            if let Some(lack) = self.lack_behind(failure, &paths) {
+                *trial.lacking.entry(lack.sentence).or_default() += 1;
+            }
+        }
+        let skipped = runs
+            .outcomes()
+            .into_iter()
+            .filter(|it| it.1 == TestOutcome::Skipped);
+        let mut causes = BTreeMap::new();
+        for (test, _) in skipped {
+            let file = test.split("::").next().unwrap_or(test);
+            let cause = causes
+                .entry(file)
+                .or_insert_with(|| self.left_out.skips_in(&self.base().text(file)?));
+            if let Some(cause) = cause {
+                *trial.skipping.entry(cause.clone()).or_default() += 1;
+            }
+        }
+        Ok(trial)
+    }
+
+    /// Why the lines that tests run cannot be measured, for each package where that is so.
+    pub fn coverage_gaps(&self) -> Vec<String> {
+        let packages = self.project.packages.iter();
+        let mut gaps = Vec::from_iter(packages.filter_map(|it| it.toolchain.coverage_gap()));
+        gaps.dedup();
+        gaps
+    }
+}

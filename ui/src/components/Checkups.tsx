@@ -1,0 +1,26 @@
+import "./checkups.css";
+
+import type { Checkup } from "../api/generated";
+import { Prose } from "./Prose";
+import { ToneIcon } from "./Status";
+
+export function Checkups({ checkups }: { checkups: Checkup[] }) {
+  return (
+    <ul className="card checkups">
+      {checkups.map(({ topic, is_problem, detail, next_step }, position) => {
+        const tone = is_problem ? "bad" : next_step === null ? "good" : "quiet";
+        return (
+          <li key={position}>
+            <span role="img" aria-label={is_problem ? "Problem" : "Fine"}>
+              <ToneIcon tone={tone} />
+            </span>
+            <span className="row-title">{topic}</span>
+            <div>
+              <Prose>{[detail, next_step].join(" ")}</Prose>
+            </div>
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
