@@ -78,7 +78,8 @@ impl Confinement<'_> {
             mounts,
             network: true,
             ports: Vec::new(),
-            avoids_root: false,
+            // Root could not start a sandbox of its own inside, as Codex does.
+            avoids_root: true,
             capture: false,
             deadline: Instant::now(),
         })

@@ -57,7 +57,7 @@ pub struct Launch {
     pub network: bool,
     /// Ports of this machine, for a sandbox that has no network of its own.
     pub(crate) ports: Vec<u16>,
-    /// Servers such as PostgreSQL refuse to run as root.
+    /// Root runs it as `nobody`. Servers such as PostgreSQL refuse root.
     pub(crate) avoids_root: bool,
     /// Keeps standard output apart from standard error.
     pub capture: bool,
