@@ -44,7 +44,7 @@ fn a_model_is_added_and_tested_and_its_patch_is_revised() {
     window.photograph("no-model");
     window.click_action("addModel");
     window.click(".dialog [value=claude_code]");
-    window.sees(".dialog", "It uses its own login");
+    window.sees(".dialog", "with its own login");
     window.photograph("add-agent");
     window.click(".dialog [value=openai]");
     window.click(".dialog [name=model]");

@@ -104,12 +104,14 @@ fn a_secret_file_that_the_tests_need_is_asked_for_once() {
 
     let window = Window::open(&home);
     add(&window, &project);
-    window.sees(".checkups", "It uses .env");
+    window.sees(".checkups", "3 failed");
+    window.sees(".notice", "The tests need .env");
     window.photograph("repository-trial");
     window.click_action("startRepair");
     window.sees(".item-header", "Finished");
-    window.click_action("reviewRun");
-    window.sees(".notice", "The tests need .env");
+    window.sees(".item-header", "0 of 1");
+    window.click(".links button");
+    window.sees(".review .notice", "The tests need .env");
     window.photograph("wanted");
     window.click(".notice [name=allow]");
     window.sees(".item-header", "Finished");

@@ -41,4 +41,8 @@ pub struct Checkup {
     /// How to mend it, or to get more from it.
     pub next_step: Option<String>,
     pub remedy: Option<crate::Remedy>,
+    /// What the user could allow to mend it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub wanted: Option<crate::Wanted>,
 }

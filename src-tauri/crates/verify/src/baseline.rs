@@ -1,5 +1,6 @@
 //! Finds what fails on the base, and groups it by cause.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use darner_domain::{
@@ -107,10 +108,19 @@ impl Prover {
                     .map(Symptoms::of),
             );
         }
-        defects.extend(by_cause(
-            tests.failures().cloned().collect(),
-            &self.test_files(),
-        ));
+        // Tests that wait for the same consent are one defect, so that the user is asked once.
+        let (mut waiting, mut others) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        for failure in tests.failures().cloned() {
+            match self
+                .lack_behind(&failure, &paths)
+                .filter(|it| it.wanted.is_some())
+            {
+                Some(lack) => waiting.entry(lack.sentence).or_default().push(failure),
+                None => others.push(failure),
+            }
+        }
+        defects.extend(by_cause(others, &self.test_files()));
+        defects.extend(waiting.into_values().map(Symptoms::of));
         let outcomes = tests.outcomes();
         let passing = outcomes
             .iter()

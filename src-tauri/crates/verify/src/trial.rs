@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use darner_domain::{Error, Result, SourceTree, Symptoms, TestOutcome};
+use darner_domain::{Error, Result, SourceTree, Symptoms, TestOutcome, Wanted};
 
 use crate::Prover;
 
@@ -19,8 +19,8 @@ pub struct Trial {
     /// Why the run ended early or badly, apart from its tests.
     pub run_failure: Option<String>,
     /// What the sandbox lacks and how to supply it, each with the number of failures that it explains.
-    pub lacking: BTreeMap<String, usize>,
-    /// The same for files of tests that are skipped.
+    pub lacking: BTreeMap<String, (usize, Option<Wanted>)>,
+    /// The same for tests that are skipped.
     pub skipping: BTreeMap<String, usize>,
 }
 
@@ -40,7 +40,11 @@ impl Prover {
         for failure in baseline.defects.iter().flat_map(|it| &it.failures) {
             trial.errors += usize::from(failure.test.is_none());
             if let Some(lack) = self.lack_behind(failure, &paths) {
-                *trial.lacking.entry(lack.sentence).or_default() += 1;
+                trial
+                    .lacking
+                    .entry(lack.sentence)
+                    .or_insert((0, lack.wanted))
+                    .0 += 1;
             }
         }
         let skipped = runs

@@ -23,6 +23,7 @@ import { isClosed } from "../queue/groups";
 import { Sightings } from "../queue/Sightings";
 import { SnoozeButton, SnoozedNotice } from "../queue/Snooze";
 import { marks } from "../queue/view";
+import { WantedNotice } from "../repositories/WantedNotice";
 import { Assigning } from "../team/Assigning";
 import { Comments, ConflictNotice } from "../team/Discussion";
 import { Calls } from "./Calls";
@@ -37,7 +38,6 @@ import { ProofPane } from "./ProofPane";
 import { QuestionView } from "./QuestionView";
 import { SearchReport } from "./SearchReport";
 import { useOwnEditor } from "./useOwnEditor";
-import { WantedNotice } from "./WantedNotice";
 
 interface Props {
   id: string;

@@ -236,6 +236,7 @@ pub(super) fn checkup(topic: &str, found: Result<String>) -> Checkup {
         detail: darner_redact::redact(&detail),
         next_step,
         remedy,
+        wanted: None,
     }
 }
 

@@ -54,9 +54,12 @@ fn checkups_of(name: &str, trial: Trial) -> Vec<Checkup> {
     }
     let step =
         "If they pass for you, the sandbox lacks something. If not, Darner can try to repair them.";
-    let mut found = vec![match failed + errors > trial.lacking.values().sum() {
-        true => hint(TOPIC, &counts, (step, Remedy::Fix)),
-        false => checkup(TOPIC, Ok(counts)),
+    let mut found = vec![match failed + errors {
+        0 => checkup(TOPIC, Ok(counts)),
+        all if all > trial.lacking.values().map(|it| it.0).sum() => {
+            hint(TOPIC, &counts, (step, Remedy::Fix))
+        }
+        _ => hint(TOPIC, &counts, "The sandbox explains each failure."),
     }];
     found.extend(trial.run_failure.map(|why| {
         hint(
@@ -65,12 +68,13 @@ fn checkups_of(name: &str, trial: Trial) -> Vec<Checkup> {
             "Until it ends well, a proof has only partial evidence.",
         )
     }));
-    found.extend(trial.lacking.into_iter().map(|(remedy, count)| {
+    found.extend(trial.lacking.into_iter().map(|(remedy, (count, wanted))| {
         let cause = format!("{name}: the sandbox causes {}.", counted(count, "failure"));
-        checkup(
-            TOPIC,
-            Err(Error::new(ErrorCode::TestsCannotStart, cause, remedy)),
-        )
+        let error = Error::new(ErrorCode::TestsCannotStart, cause, remedy);
+        Checkup {
+            wanted,
+            ..checkup(TOPIC, Err(error))
+        }
     }));
     found.extend(trial.skipping.into_iter().map(|(remedy, count)| {
         hint(

@@ -1,6 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 
+import { client } from "../../api/client";
 import { engine, type Wanted } from "../../api/generated";
+import { queries } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { Notice } from "../../components/Notice";
 import { showError } from "../../components/toasts";
@@ -10,7 +12,10 @@ import { startRepair } from "../activity/repairs";
 export function WantedNotice({ path, wanted }: { path: string; wanted: Wanted }) {
   const allow = useMutation({
     mutationFn: () => engine.allow(path, wanted),
-    onSuccess: () => startRepair(path),
+    onSuccess: () => {
+      client.removeQueries(queries.trial(path));
+      startRepair(path);
+    },
     onError: showError,
   });
   const names = [
