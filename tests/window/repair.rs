@@ -109,7 +109,7 @@ fn a_secret_file_that_the_tests_need_is_asked_for_once() {
     window.photograph("repository-trial");
     window.click_action("startRepair");
     window.sees(".item-header", "Finished");
-    window.sees(".item-header", "0 of 1");
+    window.sees(".item-body", "0 of 1");
     window.click(".links button");
     window.sees(".review .notice", "The tests need .env");
     window.photograph("wanted");
