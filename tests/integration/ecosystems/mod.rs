@@ -1,3 +1,4 @@
+mod cpp;
 pub(crate) mod go;
 pub(crate) mod java;
 mod javascript;

@@ -28,7 +28,7 @@ const BUILD_FILES: &str = "\
 const DATA_FOLDERS: &[&str] = &["migrations", "migration", "migrate", "alembic"];
 const DATA_FILES: &str =
     "*.sql *.proto *.avsc *.thrift *.fbs *.prisma *.xsd *.schema.json schema.json db.changelog*";
-const INTERFACE_FILES: &str = "openapi.* swagger.* *.graphql *.gql *.pyi *.h *.hpp";
+const INTERFACE_FILES: &str = "openapi.* swagger.* *.graphql *.gql *.pyi";
 const PROSE_FILES: &str = "*.md *.rst *.adoc README* CHANGELOG* CHANGES* LICENSE* NOTICE* AUTHORS*";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -50,6 +50,8 @@ pub enum Effect {
 pub struct Switch {
     /// Ends where the body for `number` is to begin.
     pub(crate) opening: &'static str,
+    /// What `opening` needs at the top of the file.
+    pub(crate) preamble: &'static str,
     /// A file beside the source, for its `package`.
     pub(crate) helper: Option<(&'static str, &'static str)>,
     /// A function whose text holds one of these cannot have several bodies.
@@ -69,6 +71,10 @@ impl Switch {
                 ("variable", Self::VARIABLE),
             ],
         )
+    }
+
+    pub fn preamble(&self) -> String {
+        fill(self.preamble, &[("variable", Self::VARIABLE)])
     }
 
     /// Its path and its text.

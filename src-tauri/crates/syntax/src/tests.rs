@@ -13,7 +13,7 @@ fn texts(path: &str, code: &str, kind: Kind) -> Vec<String> {
 }
 
 /// One program in each language.
-const SAMPLES: [(&str, &str); 7] = [
+const SAMPLES: [(&str, &str); 9] = [
     (
         "a.py",
         "LIMIT = 3\nclass Cart:\n    @cached\n    def pick(self, xs):\n        if not ready(xs) and box.size < LIMIT:\n            return xs[0]  # or 7\n        log('none', True)\n",
@@ -33,7 +33,10 @@ const SAMPLES: [(&str, &str); 7] = [
         "a.go",
         "package a\nconst LIMIT = 3\nfunc (*Cart) pick(xs []int) int {\n\tif !ready(xs) && box.size < LIMIT {\n\t\treturn xs[0] } // or 7\n\tlog(\"none\", true)\n}\n",
     ),
+    ("a.cpp", CLASS),
+    ("a.h", CLASS),
 ];
+const CLASS: &str = "const int LIMIT = 3;\nclass Cart {\n  int pick(int *xs) {\n    if (!ready(xs) && box.size < LIMIT)\n      return xs[0]; // or 7\n    log(\"none\", true);\n  }\n};\n";
 const SCRIPT: &str = "const LIMIT = 3;\nclass Cart {\n  pick(xs) {\n    if (!ready(xs) && box.size < LIMIT)\n      return xs[0]; // or 7\n    log('none', true);\n  }\n}\n";
 
 #[test]
@@ -92,6 +95,7 @@ fn every_table_reads_imports() {
         ("a.rs", "use crate::shop::fees::{fee, Rate};\n"),
         ("a.js", "const { fee } = require('./shop/fees');\n"),
         ("a.ts", "import { fee } from '../shop/fees.js';\n"),
+        ("a.c", "#include \"shop/fees.h\"\n"),
         ("A.java", "import static shop.fees.fee;\n"),
         (
             "a.go",

@@ -1,7 +1,7 @@
 //! The ecosystems that Darner can run.
 
 use crate::adapter::Ecosystem;
-use crate::{go, java, javascript, python, rust};
+use crate::{cpp, go, java, javascript, python, rust};
 
 pub const ECOSYSTEMS: &[&Ecosystem] = &[
     &python::PYTHON,
@@ -9,6 +9,7 @@ pub const ECOSYSTEMS: &[&Ecosystem] = &[
     &javascript::JAVASCRIPT,
     &java::JAVA,
     &go::GO,
+    &cpp::CPP,
 ];
 
 /// Shell lines that format standard input as the file `$DARNER_FILE`, the most usual first.

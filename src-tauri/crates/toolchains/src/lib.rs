@@ -5,6 +5,7 @@ mod batch;
 mod chain;
 mod config;
 mod coverage;
+mod cpp;
 mod custom;
 mod ecosystems;
 mod go;

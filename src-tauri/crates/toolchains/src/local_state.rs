@@ -5,7 +5,12 @@ use darner_sandbox::is_env_file;
 use crate::ecosystems::ECOSYSTEMS;
 
 /// Files by which a folder declares itself an environment or a cache.
-const MARKERS: [&str; 3] = ["pyvenv.cfg", "CACHEDIR.TAG", "maven-status"];
+const MARKERS: [&str; 4] = [
+    "pyvenv.cfg",
+    "CACHEDIR.TAG",
+    "maven-status",
+    "CMakeCache.txt",
+];
 /// Each with a manifest beside which its tool makes it.
 const BUILD_FOLDERS: [(&str, &str); 4] = [
     ("target", "Cargo.toml"),

@@ -146,7 +146,8 @@ impl Unavailable {
 
 fn is_data_in(folder: &str, path: &str) -> bool {
     path.starts_with(folder)
-        && !ECOSYSTEMS.iter().any(|ecosystem| ecosystem.is_source(path))
+        && (darner_syntax::Language::of(path).is_some_and(|it| it.is_native())
+            || !ECOSYSTEMS.iter().any(|ecosystem| ecosystem.is_source(path)))
         && darner_syntax::FileRole::of(path) != darner_syntax::FileRole::Prose
 }
 

@@ -1,3 +1,4 @@
+import { parser as cpp } from "@lezer/cpp";
 import { parser as go } from "@lezer/go";
 import { classHighlighter, highlightCode } from "@lezer/highlight";
 import { parser as java } from "@lezer/java";
@@ -13,6 +14,7 @@ const PARSERS = [
   [/\.rs$/, rust],
   [/\.go$/, go],
   [/\.java$/, java],
+  [/\.([ch](pp|xx)?|cc|hh)$/, cpp],
   [/\.[cm]?[jt]sx?$/, javascript.configure({ dialect: "ts" })],
 ] as const;
 

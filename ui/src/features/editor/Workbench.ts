@@ -6,6 +6,7 @@ import {
   indentMore,
   undo,
 } from "@codemirror/commands";
+import { cpp } from "@codemirror/lang-cpp";
 import { go } from "@codemirror/lang-go";
 import { java } from "@codemirror/lang-java";
 import { javascript } from "@codemirror/lang-javascript";
@@ -37,6 +38,7 @@ function languageOf(path: string): Extension {
   const extension = path.slice(path.lastIndexOf(".") + 1);
   if (/^[cm]?[jt]sx?$/.test(extension))
     return javascript({ typescript: extension.includes("t"), jsx: extension.endsWith("x") });
+  if (/^([ch](pp|xx)?|cc|hh)$/.test(extension)) return cpp();
   return (
     new Map([
       ["py", python],

@@ -1,6 +1,7 @@
 //! One table for each language. Nothing outside this folder knows one language from another.
 
 pub(crate) mod common;
+pub(crate) mod cpp;
 mod go;
 mod java;
 mod javascript;
@@ -11,7 +12,7 @@ use darner_domain::{Failure, pattern};
 
 use crate::Language;
 
-pub(crate) static ALL: [&Language; 7] = [
+pub(crate) static ALL: [&Language; 10] = [
     &python::PYTHON,
     &rust::RUST,
     &javascript::JAVASCRIPT,
@@ -19,6 +20,9 @@ pub(crate) static ALL: [&Language; 7] = [
     &javascript::TSX,
     &java::JAVA,
     &go::GO,
+    &cpp::C,
+    &cpp::CPP,
+    &cpp::HEADER,
 ];
 
 impl Language {

@@ -17,6 +17,7 @@ pattern!(
         r#"|(?:require\(|from |import )\s*['"](?:(?:node:)?assert(?:/strict)?|node:test|chai|sinon|vitest|mocha|@jest/globals)['"]"#,
         r#"|^\s*(?:import +)?"(?:testing|github\.com/stretchr/testify/\w+)"\s*$"#,
         r"|^import +(?:static +)?org\.(?:junit|testng|mockito|assertj|hamcrest)\.",
+        r#"|^\s*#\s*include\s*[<"](?:gmock/|gtest/gtest\.h|catch2/|catch\.hpp)"#,
     )
 );
 // A file without any of these only states values.

@@ -19,7 +19,7 @@ use crate::{FileRole, Language, inline_tests, is_library_path, is_test_path, wor
 const LARGEST_FILE: usize = 1 << 20;
 
 /// Programs and templates for which Darner has no grammar.
-const OTHER_CODE: &str = "c cc cpp cxx h hpp pyx pxd pxi f90 s kt kts groovy scala cs rb php swift \
+const OTHER_CODE: &str = "pyx pxd pxi f90 s kt kts groovy scala cs rb php swift \
     ex exs lua pl sh bash vue svelte astro coffee css scss less jinja jinja2 j2 ejs hbs pug tmpl jsp";
 const MANIFESTS: [&str; 5] = [
     "package.json",
@@ -86,7 +86,7 @@ impl TestFiles {
         // A golden file can be written in any language.
         let is_golden = |path: &&String| {
             let (tests, product) = (files.in_tests.of(path), files.in_product.of(path));
-            Language::of(path).is_none()
+            Language::of(path).is_none_or(Language::is_native)
                 && tests > product
                 && (helpers::has_helper_word(path) || tests.is_named() && is_stylesheet(path))
         };

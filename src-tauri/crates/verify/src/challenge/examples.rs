@@ -16,7 +16,7 @@ const MOST_TESTS_READ: usize = 20;
 /// After so many examples that hang with a patch, the rest are not run.
 const MOST_HANGS: usize = 1;
 
-pattern!(IMPORT = r"^(import|from) \S");
+pattern!(IMPORT = r"^(import|from|#include) \S");
 
 /// The test beside which a model's examples will stand.
 pub struct TestToFollow {

@@ -11,12 +11,18 @@ use super::neighbours::{Hints, shortened};
 pattern!(
     TOKEN = r#"(?s)""".*?"""|`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|//|[\w$][\w$.]*!?|[-=]>|[=!<>]=+|\S"#
 );
-pattern!(NUMBER = r"^(-?(?:0|[1-9][0-9_]*)(?:\.[0-9]+)?)(_?[iuf](?:[0-9]+|size)|[LlFfDdn])?$");
+pattern!(
+    NUMBER = r"^(-?(?:0|[1-9][0-9_]*)(?:\.[0-9]+)?)(_?[iuf](?:[0-9]+|size)|[LlFfDdn]|[uU][lL]{0,2}|LL)?$"
+);
 pattern!(PIECE = r"\\u\{\w+\}|\\u\w{4}|\\x\w{2}|\\.|.");
 pattern!(FORMAT = r"%[-+#0-9.]*[vqdsfw]|\{:?\??\}");
 // Calls whose own arguments say what is expected, or describe the test.
 pattern!(
     CHECK = r"(?i)^(assert\w*|expect\w*|\w*equals?\w*|to(be|match|throw|have|contain)\w*|is(true|false|nil|null)|should\w*|raises|throws|rejects|error|fatal|fail|log|skip|print|panic|run|test|it|displayname)(f|ln)?!?$"
+);
+// Those of Catch2, and the matchers of GoogleTest. In another case they are often the project's own.
+pattern!(
+    CHECK_IN_CPP = r"^((REQUIRE|CHECK|TEST_CASE|TEST_ASSERT)\w*|SCENARIO|SECTION|(AND_)?(GIVEN|WHEN|THEN)|INFO|SCOPED_TRACE|Approx|Within(Abs|Rel)|\w*ElementsAre\w*|(Str|Double|Float)?(Eq|Ne|Near)|[LG][te]|HasSubstr|SizeIs|Contains\w*|StartsWith|EndsWith)$"
 );
 // Calls that only hold values.
 pattern!(
@@ -146,6 +152,7 @@ pub(super) fn inputs_in(code: &str, language: &Language) -> Vec<Literal> {
                 _ if context == Some(Role::Expected) => Role::Data,
                 "(" if name == "parametrize" => Role::Heading,
                 "(" if CHECK.is_match(name) => Role::Check,
+                "(" if language.is_native() && CHECK_IN_CPP.is_match(name) => Role::Check,
                 "(" if !WRAPPER.is_match(name) => Role::Call,
                 // The body of a function that a check is given.
                 "{" if [")", "=>", "->"].contains(&before(1)) => Role::Call,
@@ -295,6 +302,11 @@ mod tests {
                 "a.go",
                 "for _, c := range []T{{name: \"n\", in: \"a\", want: 1}} { if f(c.in) != 2 { t.Errorf(\"got %d\", 3) } }",
                 &["a"],
+            ),
+            (
+                "a.cpp",
+                "TEST_CASE(\"n\", \"[t]\") { SECTION(\"s\") { REQUIRE(f(2u) == 3); EXPECT_THAT(g(4), Eq(5)); } }",
+                &["2u", "4"],
             ),
             (
                 "A.java",

@@ -165,6 +165,7 @@ impl Proving<'_> {
 
     fn is_within(&self, reached: &Reached) -> bool {
         self.changed.iter().any(|path| match Language::of(path) {
+            Some(language) if language.is_native() => true,
             Some(_) => {
                 reached.is_open || reached.files.contains(path) || self.patched.file(path).is_none()
             }

@@ -1,7 +1,8 @@
 //! Every changed file that has a grammar still parses, whether or not anything builds it.
 
 use darner_domain::{Outcome, Result, SourceTree};
-use darner_syntax::{is_test_path, syntax_errors};
+use darner_syntax::{Language, is_test_path, syntax_errors};
+use darner_toolchains::Package;
 
 use super::{GateResult, Proving};
 use crate::alteration::edited;
@@ -45,7 +46,8 @@ impl Proving<'_> {
             if after.len() <= before.len() || self.is_compiled(path, new.bytes.len())? {
                 continue;
             }
-            return Ok(Some(match before.is_empty() {
+            // The grammars of C and C++ know no macros, so their word alone rejects nothing.
+            return Ok(Some(match before.is_empty() && !is_native(path) {
                 true => GateResult::new(
                     Outcome::Failed,
                     format!("{path}:{}: The patch leaves a syntax error.", after[0]),
@@ -66,7 +68,9 @@ impl Proving<'_> {
     fn is_compiled(&self, path: &str, length: usize) -> Result<bool> {
         let planted = edited(self.patched, path, vec![(length..length, GARBAGE.into())])?;
         let packages = self.prover.project.packages.iter().enumerate();
-        for (position, _) in packages.filter(|(_, package)| package.holds_source(path)) {
+        let may_compile =
+            |it: &Package| it.holds_source(path) || is_native(path) && it.could_read(path);
+        for (position, _) in packages.filter(|(_, package)| may_compile(package)) {
             let errors = self
                 .prover
                 .build(&planted, position, &self.changed)?
@@ -79,6 +83,10 @@ impl Proving<'_> {
         }
         Ok(false)
     }
+}
+
+fn is_native(path: &str) -> bool {
+    Language::of(path).is_some_and(Language::is_native)
 }
 
 /// For JSON, TOML, YAML and XML.

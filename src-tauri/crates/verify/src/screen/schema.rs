@@ -197,7 +197,7 @@ impl Host {
     ) {
         let old = |range: Range<usize>| &self.source.bytes()[range];
         let line = |bytes: &[u8]| bytes.iter().filter(|it| **it == b'\n').count() as u32 + 1;
-        let (mut bytes, mut done) = (Vec::new(), 0);
+        let (mut bytes, mut done) = (self.switch.preamble().into_bytes(), 0);
         for (&(start, end), numbers) in &self.bodies {
             bytes.extend(old(done..start));
             bytes.extend(b"{\n");

@@ -39,6 +39,7 @@ pub(crate) static SNIPPETS: Snippets = Snippets {
     )],
     switch: Some(Switch {
         opening: "if darnerCandidate == \"«number»\" ",
+        preamble: "",
         helper: Some((
             "darner_candidate.go",
             "«package»\n\nimport \"os\"\n\nvar darnerCandidate = os.Getenv(\"«variable»\")\n",

@@ -68,6 +68,7 @@ pub(crate) static SNIPPETS: Snippets = Snippets {
     ],
     switch: Some(Switch {
         opening: "if (\"«number»\".equals(java.lang.System.getenv(\"«variable»\"))) ",
+        preamble: "",
         helper: None,
         runs_in_the_build: &["javax.annotation.processing"],
         obstacles: &["super(", "this("],

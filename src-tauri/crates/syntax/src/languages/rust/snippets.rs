@@ -34,6 +34,7 @@ pub(crate) static SNIPPETS: Snippets = Snippets {
     )],
     switch: Some(Switch {
         opening: "if { extern crate std as darner_std; darner_std::env::var_os(\"«variable»\").is_some_and(|it| it == \"«number»\") } ",
+        preamble: "",
         helper: None,
         obstacles: &["const fn", "-> impl"],
         runs_in_the_build: &["proc_macro", "syn::", "cargo:rerun-if"],
