@@ -123,7 +123,7 @@ fn a_product_that_is_older_than_the_patch_proves_nothing_until_it_is_made_anew()
     assert_verdict(
         &project.verify(&[FIX], &[]),
         "unproven",
-        "dist seems to be made from shipping.py",
+        "dist, which seems to be made from shipping.py",
     );
 
     project.write(

@@ -214,7 +214,7 @@ github.com/mitchellh/go-wordwrap v1.0.1/go.mod h1:R62XHJLzvMFRBbcrT7m7WgmE1eOyTS
     let verify = ["verify", "--fresh", "--patch", &project.patch(&[MEND])];
     let refusal = darner(&["fix", "--no-model"], 2).to_string();
     assert!(refusal.contains("A module is not downloaded"), "{refusal}");
-    let doctor = darner(&["doctor"], 0).to_string();
+    let doctor = darner(&["doctor"], 1).to_string();
     assert!(
         doctor.contains("not installed: github.com/mitchellh/go-wordwrap@v1.0.1"),
         "{doctor}"

@@ -24,7 +24,7 @@ mod withheld;
 pub use clues::{Changes, Clues, Revisions};
 pub use pack::{Packer, callers_of};
 pub use ranking::suspects;
-pub use withheld::Withheld;
+pub use withheld::{Withheld, withheld_paths};
 
 #[cfg(test)]
 mod tests;

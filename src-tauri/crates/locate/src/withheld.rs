@@ -17,6 +17,11 @@ pub struct Withheld<'a> {
     lines: AhoCorasick,
 }
 
+/// Tells whether `patterns` cover a path, whether or not a tree has it.
+pub fn withheld_paths(patterns: &[String]) -> Result<impl Fn(&str) -> bool + use<>> {
+    globs(patterns).map(|globs| move |path: &str| globs.is_match(path))
+}
+
 impl<'a> Withheld<'a> {
     /// The patterns are as in `.gitignore`, but without exceptions, and blind to case.
     pub fn new(tree: &'a dyn SourceTree, patterns: &[String]) -> Result<Self> {

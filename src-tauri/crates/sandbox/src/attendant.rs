@@ -106,10 +106,18 @@ impl Duties {
             Running(own(line)?.process_group(0).spawn()?),
             Instant::now(),
         );
+        let succeeds = |line: &str| -> io::Result<bool> {
+            let mut child = own(line)?.spawn()?;
+            while child.try_wait()?.is_none() && started.elapsed() < TIME_TO_START {
+                std::thread::sleep(TICK / 4);
+            }
+            child.kill()?;
+            Ok(child.wait()?.success())
+        };
         let is_ready = || -> io::Result<bool> {
             Ok(service.port.is_none_or(|it| ports::connect(it).is_ok())
                 && match &service.ready {
-                    Some(line) => own(line)?.status()?.success(),
+                    Some(line) => succeeds(line)?,
                     None => true,
                 })
         };
@@ -122,10 +130,10 @@ impl Duties {
             std::thread::sleep(TICK);
         }
         match &service.setup {
-            Some(line) if is_new && !own(line)?.status()?.success() => {
+            Some(line) if is_new && !succeeds(line)? => {
                 // Or the next command would take it for done.
                 drop(running);
-                let error = failure("failed in its `setup`.");
+                let error = failure("failed in its `setup`, or took over a minute.");
                 fs::remove_dir_all(folder).and(Err(error))
             }
             _ => Ok(running),

@@ -13,8 +13,6 @@ use crate::host;
 use crate::isolation::{Access, Launch, Mount, Sandbox};
 use crate::needs::Installed;
 
-/// Where the settings appear, to be copied to their own paths.
-const SETTINGS: &str = "/darner/settings";
 const LONGEST_SHEBANG: u64 = 256;
 
 /// All that the program sees, besides the system's folders and its own installation.
@@ -26,8 +24,8 @@ pub struct Confinement<'a> {
     pub dependencies: &'a [Installed],
     /// Files and folders that it may read and change, such as its login.
     pub writable: Vec<PathBuf>,
-    /// Files of which it gets copies that are thrown away.
-    pub settings: Vec<PathBuf>,
+    /// Files that it gets with this content, and that are thrown away.
+    pub settings: Vec<(PathBuf, String)>,
     /// A file that a value names can be read.
     pub env: BTreeMap<String, String>,
 }
@@ -45,18 +43,23 @@ impl Confinement<'_> {
         let mut mounts = Vec::from_iter(read.iter().map(|it| in_place(it, Access::Read)));
         let writable = self.writable.iter().chain([&self.folder]);
         mounts.extend(writable.map(|it| in_place(it, Access::Write)));
-        let mut line = line.to_owned();
+        let (mut line, mut env) = (line.to_owned(), self.env.clone());
         if sandbox.relocates() {
-            mounts.extend(
-                self.settings
-                    .iter()
-                    .map(|it| Mount::new(it, format!("{SETTINGS}{}", it.display()), Access::Read)),
-            );
-            line = format!("cp -R {SETTINGS}/. / 2>/dev/null\n{line}");
+            // They may hold keys, so they pass through no disk and no command line.
+            for (position, (file, content)) in self.settings.iter().enumerate() {
+                let (path, text) = (
+                    format!("DARNER_PATH_{position}"),
+                    format!("DARNER_TEXT_{position}"),
+                );
+                line = format!(
+                    "mkdir -p \"${{{path}%/*}}\"; [ -e \"${path}\" ] || printf %s \"${text}\" >\"${path}\"; unset {path} {text}\n{line}"
+                );
+                env.extend([(path, file.display().to_string()), (text, content.clone())]);
+            }
             mounts.extend(self.dependencies.iter().flat_map(|it| self.shown(it)));
         } else {
             // With no folder of its own to write to, it needs those that hold its settings.
-            let folders = self.settings.iter().map(|it| match it.parent() {
+            let folders = self.settings.iter().map(|(it, _)| match it.parent() {
                 Some(folder) if folder != host::home() => folder.to_owned(),
                 _ => it.clone(),
             });
@@ -74,7 +77,7 @@ impl Confinement<'_> {
             name: String::new(),
             argv: ["sh", "-c", &line].map(String::from).into(),
             folder: self.folder.clone(),
-            env: self.env.clone(),
+            env,
             mounts,
             network: true,
             ports: Vec::new(),

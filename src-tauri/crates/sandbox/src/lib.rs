@@ -23,7 +23,7 @@ pub use isolation::{Launch, Sandbox};
 pub use log::{Log, storable};
 pub use needs::{Cache, Installed, Needs, program_needs};
 pub use policy::Policy;
-pub use ports::Ports;
+pub use ports::{FIRST_OPEN_PORT, Ports};
 pub use service::Service;
 pub use shell::{Command, Finished, Shell};
 pub use turns::Turn;

@@ -12,6 +12,9 @@ use darner_domain::{Cancel, IoContext, Result};
 use rustix::net::{Shutdown, shutdown};
 use tempfile::TempDir;
 
+/// Opening a lower one takes rights that the sandbox lacks.
+pub const FIRST_OPEN_PORT: u16 = 1024;
+
 /// The half that is outside the sandbox. It has one socket for each port, named by its number.
 pub struct Ports {
     folder: TempDir,

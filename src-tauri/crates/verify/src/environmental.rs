@@ -1,6 +1,7 @@
 //! Tells failures that come from the sandbox or the machine from those that come from the code.
 
 use darner_domain::{Failure, Wanted, pattern};
+use darner_sandbox::FIRST_OPEN_PORT;
 
 use crate::Prover;
 
@@ -55,6 +56,7 @@ fn refused_port(failure: &Failure) -> Option<u16> {
         .filter(|_| NO_NETWORK.is_match(&said))?[1]
         .parse()
         .ok()
+        .filter(|it| *it >= FIRST_OPEN_PORT)
 }
 
 /// What is missing and how to supply it, if no change to the code is called for. `paths` are the
@@ -104,6 +106,7 @@ mod tests {
                 Some(3306),
             ),
             ("connect ECONNREFUSED 10.0.0.7:6379", None),
+            ("connect ECONNREFUSED 127.0.0.1:80", None),
             ("expected localhost:8080", None),
         ] {
             let failure = Failure {

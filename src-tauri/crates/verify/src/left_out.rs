@@ -9,7 +9,7 @@ use darner_sandbox::{Needs, Policy, host};
 use darner_syntax::{Language, TestFiles, is_test_path};
 use darner_toolchains::is_local_state;
 
-use crate::beside::{OUTPUTS, is_listed, name_of};
+use crate::beside::names::{OUTPUTS, is_listed, name_of};
 use crate::environmental::Lack;
 use crate::listing::Listing;
 
@@ -18,6 +18,7 @@ pattern!(
 );
 pattern!(ASSIGNED = r"(?m)^\s*(?:export\s+)?([A-Za-z_]\w{2,})\s*=");
 pattern!(LACKS_A_SETTING = r"(?i)required|missing|not (?:set|defined|found)|must be");
+pattern!(HAS_NO_VALUE = r"None|undefined|null|NotPresent|empty");
 pattern!(ABSOLUTE_PATH = r#"(?:^|[\s'"`(=])(/[^\s'"`):,]+)"#);
 pattern!(
     STRING_OR_IMPORT = r#"(?m)"[^"\n]*"|'[^'\n]*'|`[^`\n]*`|^\s*(?:from|import|(?:pub )?mod) .*"#
@@ -36,6 +37,8 @@ pattern!(
     READS_VARIABLE = r#"(?i:environ|getenv|lookupenv|env::var(?:_os)?|env!|\benv)\W{1,4}(?:get\W{1,3})?([A-Za-z_]\w+)|['"]([A-Z][A-Z0-9]*_[A-Z0-9_]+)['"]"#
 );
 
+/// A test that names one of these most likely writes it.
+const SCRATCH: &str = "coverage htmlcov tmp temp log logs";
 /// The sandbox sets these itself, or they describe only the terminal and the session.
 const SESSION_VARIABLES: &str = "PATH HOME TMPDIR LANG CI PWD OLDPWD USER LOGNAME SHELL SHLVL TERM \
     COLORTERM COLUMNS LINES NO_COLOR FORCE_COLOR EDITOR PAGER HOSTNAME VIRTUAL_ENV LC_ALL LC_CTYPE";
@@ -47,6 +50,8 @@ pub(crate) struct LeftOut {
     paths: Vec<String>,
     /// Those of them that git does not ignore either.
     untracked: Vec<String>,
+    /// Those of them that were built from the tracked code.
+    built: Vec<String>,
     /// Those of them that are `.env` files, each with the names that it sets.
     keys: Vec<(String, Vec<String>)>,
     /// Those of the user's environment.
@@ -58,7 +63,7 @@ impl LeftOut {
     pub(crate) fn find(
         root: &Path,
         tracked: &[String],
-        [lacking, untracked]: [&[String]; 2],
+        [lacking, built, untracked]: [&[String]; 3],
         needs: &Needs,
         policy: &Policy,
     ) -> Self {
@@ -101,7 +106,8 @@ impl LeftOut {
                 .filter(|it| paths.contains(*it))
                 .cloned()
                 .collect(),
-            paths: paths.into_iter().collect(),
+            paths: paths.iter().chain(built).cloned().collect(),
+            built: built.to_vec(),
             variables: (names.chain(needs.withheld.keys().cloned()))
                 .filter(is_withheld)
                 .collect(),
@@ -113,21 +119,23 @@ impl LeftOut {
     pub(crate) fn wanted_by(&self, failure: &Failure) -> Option<Lack> {
         let said = format!("{}\n{}", failure.headline(), failure.message);
         let mut names = names_in([said.as_str()]);
-        let is_not_found = |path: &&String| NOT_FOUND.is_match(&said) && is_named(path, &names);
+        let not_found = names_in(said.lines().filter(|it| NOT_FOUND.is_match(it)));
+        let is_not_found =
+            |path: &&String| is_named(path, &not_found) && !self.built.contains(path);
         let mut files = BTreeSet::from_iter(self.paths.iter().filter(is_not_found));
+        let line = self.line_of(failure).unwrap_or_default();
         // A wrong answer that quotes a name does not come from lacking it.
-        if failure.kind == FailureKind::TestFailure
-            && failure.is_a_failed_check()
-            && !LACKS_A_SETTING.is_match(&said)
-        {
+        if failure.is_a_failed_check() && !LACKS_A_SETTING.is_match(&said) {
             names.clear();
-        } else if !failure.is_a_failed_check() {
-            let read = READS_VARIABLE.captures_iter(&failure.output);
+        } else if HAS_NO_VALUE.is_match(&said) {
+            let read = READS_VARIABLE.captures_iter(&line);
             names.extend(read.filter_map(|it| Some(it.get(1)?.as_str())));
         }
+        // pydantic names the field, and not the variable.
+        let names_fields =
+            said.to_lowercase().contains("field required") && said.contains("Settings");
         let is_missed = |key: &String| {
-            names.contains(key.as_str())
-                || LACKS_A_SETTING.is_match(&said) && names.contains(&*key.to_lowercase())
+            names.contains(key.as_str()) || names_fields && names.contains(&*key.to_lowercase())
         };
         let setting = self.keys.iter().filter(|it| it.1.iter().any(is_missed));
         // Tests have no need of the keys to production.
@@ -160,6 +168,16 @@ impl LeftOut {
         ))
     }
 
+    fn line_of(&self, failure: &Failure) -> Option<String> {
+        let file = failure.file.as_ref().filter(|it| !it.starts_with('/'))?;
+        let text = std::fs::read_to_string(self.root.join(file)).ok()?;
+        Some(
+            text.lines()
+                .nth(failure.line?.checked_sub(1)? as usize)?
+                .to_owned(),
+        )
+    }
+
     /// What `failure` says that it lacked, and how to supply it.
     pub(crate) fn missed_by(&self, failure: &Failure) -> Option<String> {
         let said = format!("{}\n{}", failure.headline(), failure.message);
@@ -179,6 +197,12 @@ impl LeftOut {
             return Some(include(path));
         } else if !NOT_FOUND.is_match(&said) {
             return None;
+        } else if let Some(path) = self.built.iter().find(|path| is_named(path, &names)) {
+            return Some(format!(
+                "It uses {path}, which was built from your code and would stand in for the patch. Let the test command build it."
+            ));
+        } else if let Some(path) = self.paths.iter().find(|path| is_named(path, &names)) {
+            return Some(include(path));
         }
         let is_hidden = |path: &PathBuf| {
             !path.starts_with(&self.root) && !path.starts_with("/usr") && !path.starts_with("/bin")
@@ -210,7 +234,7 @@ impl LeftOut {
         let names = paths_in(code);
         let is_read = |path: &&String| {
             let name = name_of(path);
-            !is_listed(OUTPUTS, name) && is_named(path, &names)
+            !is_written(name) && is_named(path, &names)
                 || name == ".env" && code.to_lowercase().contains("dotenv")
         };
         self.paths.iter().find(is_read).map(|path| include(path))
@@ -226,10 +250,7 @@ impl LeftOut {
     /// What `code`, the text of `file`, may do without and still pass, and how to supply it.
     pub(crate) fn passed_over_by(&self, file: &str, code: &str, is_test: bool) -> Option<String> {
         let listed = Listing::of(file, code).and_then(|listing| {
-            let mut paths = self
-                .paths
-                .iter()
-                .filter(|it| !is_listed(OUTPUTS, name_of(it)));
+            let mut paths = self.paths.iter().filter(|it| !is_written(name_of(it)));
             paths.find(|path| listing.may_find(path))
         });
         let mut checks = LEAVES_EARLY.find_iter(if is_test { code } else { "" });
@@ -264,8 +285,8 @@ fn paths_in(code: &str) -> HashSet<&str> {
     }))
 }
 
-pub(crate) fn names_a_path(code: &str, path: &str) -> bool {
-    is_named(path, &paths_in(code))
+fn is_written(name: &str) -> bool {
+    is_listed(OUTPUTS, name) || is_listed(SCRATCH, name)
 }
 
 /// Each name, and also its parts between dots, as in the name of a Python module.
@@ -292,9 +313,7 @@ fn include(path: &str) -> String {
 fn include_all(paths: &[String]) -> String {
     let why = match paths.iter().all(|it| is_secret_file(it)) {
         true => "The sandbox keeps out what looks secret.",
-        false => {
-            "The sandbox keeps out what holds a secret, was compiled from your code, or is very large."
-        }
+        false => "The sandbox keeps out what holds a secret, is withheld or is very large.",
     };
     let quoted = paths
         .iter()
@@ -327,6 +346,7 @@ mod tests {
         LeftOut {
             root: "/shop".into(),
             untracked: Vec::new(),
+            built: vec!["dist/".into()],
             keys: vec![(".env".into(), vec!["SHOP_NAME".into()])],
             paths: paths.map(str::to_owned).into(),
             variables: ["DATABASE_URL", "RATE"].map(str::to_owned).into(),
@@ -356,10 +376,12 @@ mod tests {
             ("KeyError: 'DATABASE_URL'", "--env DATABASE_URL"),
             ("SHOP_NAME is not set", "--include .env"),
             (
-                "1 validation error\nshop_name\n  Field required",
+                "1 validation error for Settings\nshop_name\n  Field required",
                 "--include .env",
             ),
             ("expected 'SHOP_NAME' to equal 'shop'", ""),
+            ("open() missing 1 required argument: 'shop_name'", ""),
+            ("Cannot find module '../dist/cart'", ""),
             ("No such file or directory: 'other.csv'", ""),
             ("expected 'generated' to equal 'written'", ""),
         ] {

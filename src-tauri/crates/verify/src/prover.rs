@@ -14,7 +14,7 @@ use darner_toolchains::{Config, Project, Site};
 use parking_lot::Mutex;
 
 use crate::base_cache::BaseCache;
-use crate::beside::Checked;
+use crate::beside::{Checked, Product};
 use crate::left_out::LeftOut;
 use crate::runner::{Runner, in_the_sandbox};
 use crate::test_changes::Collected;
@@ -40,6 +40,8 @@ pub struct Setup {
     /// Whether tests see the checkout's ignored files. A stranger's code could print them into a
     /// comment, and in an evaluation they could hold the answer.
     pub shows_ignored: bool,
+    /// Such an ignored file stays out, since what tests print goes to a model.
+    pub is_withheld: Box<dyn Fn(&str) -> bool>,
     pub cancel: Cancel,
 }
 
@@ -50,9 +52,8 @@ pub struct Prover {
     pub(crate) known: BaseCache,
     pub(crate) collected: Collected,
     pub(crate) left_out: LeftOut,
-    /// The ignored files and folders that tests see and that hold code, each with its source files.
-    pub(crate) generated: BTreeMap<String, Vec<String>>,
-    /// The other ones that tests see, and that the tree lacks.
+    pub(crate) products: Vec<Product>,
+    /// The ignored and untracked files and folders that tests see, and that are not only code.
     pub(crate) data: Vec<String>,
     pub(crate) cancel: Cancel,
     pub(crate) runner: Runner,
@@ -143,6 +144,7 @@ impl Prover {
             needs: &needs,
             cache: &cache,
             can_mount: sandbox.relocates(),
+            is_withheld: &setup.is_withheld,
         };
         let mut beside = checked.sort();
         if !shows_ignored {
@@ -151,7 +153,7 @@ impl Prover {
         let left_out = LeftOut::find(
             site.root,
             site.paths,
-            [&beside.left_out, &base.unstored],
+            [&beside.left_out, &beside.built, &base.unstored],
             &needs,
             &policy,
         );
@@ -193,7 +195,7 @@ impl Prover {
         };
         let ports = (!policy.ports.is_empty()).then(|| Ports::open(&policy.ports));
         Ok(Self {
-            generated: beside.generated,
+            products: beside.products,
             data: beside.data,
             project,
             config,

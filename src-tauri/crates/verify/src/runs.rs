@@ -8,7 +8,6 @@ use std::time::{Duration, Instant};
 use darner_domain::{Failure, Result, TestOutcome};
 use darner_git::Tree;
 use darner_sandbox::{Log, Shell, Workspace, storable};
-use darner_syntax::Language;
 use darner_toolchains::{Package, Report, RunFailure, Selection};
 use serde::{Deserialize, Serialize};
 
@@ -37,7 +36,7 @@ pub(crate) struct StepRun {
     pub(crate) happened: bool,
     pub(crate) seconds: f64,
     pub(crate) log: String,
-    /// The generated files and folders of the checkout that it wrote to.
+    /// The ignored products that it wrote to.
     #[serde(default)]
     pub(crate) rewritten: Vec<String>,
     /// Whether it comes from an earlier process.
@@ -216,6 +215,23 @@ impl Prover {
         })
     }
 
+    /// The same as `run_tests`, with those paths of the checkout shown empty.
+    pub(crate) fn run_without(
+        &self,
+        hidden: &[String],
+        tree: &Tree,
+        plan: &Plan,
+        reference: &StepRuns,
+    ) -> Result<StepRuns> {
+        self.run_each(plan, reference, |(package, selection), limit| {
+            let package = &self.project.packages[*package];
+            self.step(tree, package, limit, |shell| {
+                shell.hide(hidden);
+                package.toolchain.test(shell, selection).map(Some)
+            })
+        })
+    }
+
     fn run_each(
         &self,
         plan: &Plan,
@@ -355,10 +371,10 @@ impl Prover {
     }
 
     fn rewritten_in(&self, workspace: &Workspace) -> Vec<String> {
-        let mut products = Vec::from_iter(self.generated.keys().cloned());
+        let mut products = Vec::from_iter(self.products.iter().map(|it| it.path.clone()));
         if !products.is_empty() {
             let mut written = Vec::from_iter(workspace.written().map(|it| it.0));
-            written.retain(|it| Language::of(it).is_some());
+            written.retain(|it| !it.ends_with(".log") && !it.contains("__pycache__"));
             products.retain(|product| written.iter().any(|it| Path::new(it).starts_with(product)));
         }
         products

@@ -14,6 +14,7 @@ pub struct Trial {
     pub skipped: usize,
     /// Errors that keep tests from being built or loaded.
     pub errors: usize,
+    pub ran_out_of_time: bool,
     /// Why no test ran.
     pub obstacle: Option<Error>,
     /// Why the run ended early or badly, apart from its tests.
@@ -32,6 +33,10 @@ impl Prover {
             passed: runs.count(TestOutcome::Passed),
             failed: runs.count(TestOutcome::Failed),
             skipped: runs.count(TestOutcome::Skipped),
+            ran_out_of_time: self
+                .config
+                .timeout
+                .is_some_and(|limit| runs.0.iter().any(|it| it.seconds >= limit as f64)),
             obstacle: baseline.obstacle,
             run_failure: baseline.run_failure,
             ..Trial::default()

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use darner_domain::{Checkup, Error, ErrorCode, Overrides, Remedy, Result, Stage, counted};
+use darner_toolchains::Config;
 use darner_verify::{Prover, Trial};
 
 use super::Configuration;
@@ -19,7 +20,12 @@ impl Configuration<'_> {
     pub fn try_tests(&self, folder: &Path, observer: &Observer) -> Result<Vec<Checkup>> {
         let repo = self.look_at(folder)?;
         let mut setup = repo.setup(repo.snapshot()?, &Overrides::default(), &observer.cancel);
-        setup.overrides.timeout.get_or_insert(PATIENCE);
+        let chosen =
+            setup
+                .overrides
+                .timeout
+                .or(Config::read(&setup.base.tree, repo.checkout.root())?.timeout);
+        setup.overrides.timeout = Some(chosen.unwrap_or(PATIENCE));
         let (prover, name) = (Prover::new(setup)?, &repo.repository.name);
         observer.step(Stage::Baseline, running(&prover));
         let mut found = checkups_of(name, prover.try_suite()?);
@@ -32,7 +38,15 @@ impl Configuration<'_> {
 }
 
 fn checkups_of(name: &str, trial: Trial) -> Vec<Checkup> {
-    if let Some(error) = trial.obstacle {
+    if trial.ran_out_of_time {
+        let step =
+            "A proof allows the base an hour. `timeout` in darner.toml sets the time for both.";
+        return vec![hint(
+            TOPIC,
+            &format!("{name}: the tests did not finish within this trial's time."),
+            step,
+        )];
+    } else if let Some(error) = trial.obstacle {
         return vec![checkup(TOPIC, Err(about(name, error)))];
     }
     let Trial {

@@ -240,7 +240,12 @@ impl RepositoryContext {
     }
 
     pub(crate) fn setup(&self, base: Snapshot, overrides: &Overrides, cancel: &Cancel) -> Setup {
+        // Patterns that cannot be read withhold everything. A repair says what is wrong with them.
+        let covers = self
+            .withheld()
+            .and_then(|it| darner_locate::withheld_paths(&it));
         Setup {
+            is_withheld: Box::new(move |path| covers.as_ref().map_or(true, |it| it(path))),
             checkout: self.checkout.clone(),
             shows_ignored: !base.is_from_a_fork,
             base,

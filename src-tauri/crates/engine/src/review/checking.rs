@@ -54,7 +54,9 @@ impl<'a> Checker<'a> {
         let prover_on = |base: Snapshot| {
             Prover::new(Setup {
                 history: reviewer.history.map(Into::into),
-                shows_ignored: !subject.from_fork && reviewer.history.is_none(),
+                shows_ignored: !subject.from_fork
+                    && !subject.base.is_from_a_fork
+                    && reviewer.history.is_none(),
                 ..repo.setup(base, &options.overrides, journal.cancel())
             })
         };

@@ -70,10 +70,14 @@ impl Reviews<'_> {
             false => self.models(&repo.settings, &[Role::Judge], &observer.cancel),
         };
         let models = || match models()? {
-            Some(models) if subject.from_fork && models.has_an_agent() => Err(Error::bad_input(
-                "Your agent has the network and your login, so it is never started for a fork.",
-                "Give the role `judge` to a model.",
-            )),
+            Some(models)
+                if (subject.from_fork || subject.base.is_from_a_fork) && models.has_an_agent() =>
+            {
+                Err(Error::bad_input(
+                    "Your agent has the network and your login, so it is never started for a fork.",
+                    "Give the role `judge` to a model.",
+                ))
+            }
             models => Ok(models),
         };
         let reviewer = Reviewer {

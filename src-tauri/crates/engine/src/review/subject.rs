@@ -91,7 +91,8 @@ impl Reviews<'_> {
             Reviewed::Range { range } => self::range(&repo, range.trim())?,
             Reviewed::Request { number } => self.request(&repo, *number, cancel)?,
             Reviewed::Candidate { id } => {
-                let (_, candidate) = Queue(self).candidate_record(id)?;
+                let (defect, candidate) = Queue(self).candidate_record(id)?;
+                let sightings = self.store.sightings(&defect.id)?;
                 let proof = candidate.proof.ok_or_else(no_longer_applies)?;
                 let (tree, head) = objects.whole_change(proof.trees()).ok_or_else(|| {
                     Error::new(
@@ -100,7 +101,8 @@ impl Reviews<'_> {
                         "Prove the patch again first.",
                     )
                 })?;
-                let base = Snapshot::detached(proof.base_commit, tree);
+                let mut base = Snapshot::detached(proof.base_commit, tree);
+                base.is_from_a_fork = sightings.iter().any(|it| it.occasion.from_fork);
                 Subject::uncommitted(
                     format!("Candidate {}: {}", &candidate.id[..8], candidate.summary),
                     base,

@@ -4,11 +4,10 @@ use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
 use darner_domain::{Error, IoContext, Repository, Result};
+use darner_sandbox::FIRST_OPEN_PORT;
 use toml_edit::{Item, value};
 
 use super::file::{WITHHOLD, add_to_list, edit_repository};
-
-const FIRST_OPEN_PORT: u16 = 1024;
 
 /// What to add to one checkout's sandbox.
 #[derive(Clone, Debug, Default, serde::Deserialize, ts_rs::TS)]

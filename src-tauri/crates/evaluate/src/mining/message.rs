@@ -78,7 +78,7 @@ pub fn sounds_like_a_fix(message: &str) -> Option<Result<(), LookAlike>> {
         .split_once('\n')
         .unwrap_or((message, ""));
     let subject = OTHER_SENSES.replace_all(subject.trim(), " ");
-    let is_squashed = ["fixup!", "squash!", "Revert \""]
+    let is_squashed = ["fixup!", "squash!", "Revert \"", "revert: "]
         .iter()
         .any(|it| subject.starts_with(it));
     if is_squashed || !FIXES.is_match(&subject) && !BODY_FIXES.is_match(body) {

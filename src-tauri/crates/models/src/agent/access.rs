@@ -27,6 +27,14 @@ const VARIABLES: [&str; 17] = [
     "PYENV_VERSION",
 ];
 
+const ACCOUNT: [&str; 5] = [
+    "oauthAccount",
+    "primaryApiKey",
+    "customApiKeyResponses",
+    "hasCompletedOnboarding",
+    "userID",
+];
+
 /// What a known agent keeps in the user's home. Its history of other work is no part of this.
 #[derive(Default)]
 struct Belongings {
@@ -92,7 +100,11 @@ pub(super) fn command(
         writable: (named.map(|it| host::home().join(it.strip_prefix("~/").unwrap_or(it))))
             .chain(own.login)
             .collect(),
-        settings: own.settings,
+        settings: own
+            .settings
+            .into_iter()
+            .filter_map(without_other_work)
+            .collect(),
         env: env
             .filter(|it| is_passed(profile, own.variables, &it.0))
             .collect(),
@@ -101,6 +113,17 @@ pub(super) fn command(
         &sandbox(profile)?,
         profile.agent_command().unwrap_or_default(),
     )
+}
+
+/// Claude Code keeps its account in one file with the user's other projects and their servers' tokens.
+fn without_other_work(file: PathBuf) -> Option<(PathBuf, String)> {
+    let mut text = std::fs::read_to_string(&file).ok()?;
+    if file.ends_with(".claude.json") {
+        let mut all: serde_json::Map<_, _> = serde_json::from_str(&text).ok()?;
+        all.retain(|key, _| ACCOUNT.contains(&key.as_str()));
+        text = serde_json::Value::Object(all).to_string();
+    }
+    Some((file, text))
 }
 
 fn is_passed(profile: &Profile, own: &[&str], name: &str) -> bool {

@@ -95,9 +95,9 @@ impl ModelRepair<'_> {
                 let steers = |path: &str| darner_models::steers_an_agent(path.as_ref());
                 let copy = PrivateCopy::new(self.search, self.visible, &assignment.draft, steers)?;
                 // A dependency's folder can hold a copy of the project's own code.
-                let dependencies = match self.visible.hides_anything() {
-                    true => Vec::new(),
-                    false => self.search.repair.prover.dependencies(),
+                let dependencies = match self.search.repair.options.withheld.is_empty() {
+                    true => self.search.repair.prover.dependencies(),
+                    false => Vec::new(),
                 };
                 let copy = WorkingCopy {
                     folder: copy.path(),

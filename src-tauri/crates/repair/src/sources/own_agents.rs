@@ -116,7 +116,7 @@ impl CandidateSearch<'_> {
         let checkout = self.repair.prover.checkout();
         let mut command = Command::new("sh");
         command.args(["-c", &agent.command]);
-        if context.visible.hides_anything() {
+        if !options.withheld.is_empty() {
             let holders = [
                 checkout.root().to_owned(),
                 checkout.git_path("objects")?,

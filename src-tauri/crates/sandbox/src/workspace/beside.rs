@@ -12,7 +12,7 @@ pub struct Beside {
     pub hidden: Vec<String>,
     /// They are there even if they are empty.
     pub folders: Vec<String>,
-    /// When the last ignored file was made. Every file of the tree is newer, so that no build tool
+    /// When the last build product was made. Every file of the tree is newer, so that no build tool
     /// takes one of the user's build products for the patch's.
     pub newest: Option<SystemTime>,
 }

@@ -119,10 +119,7 @@ impl Proving<'_> {
                 ));
             }
         }
-        let unnoticed = || {
-            (self.unnoticed_lack(&with_tests, reach))
-                .or_else(|| self.stale_product(runs, &with_tests))
-        };
+        let unnoticed = || self.unnoticed_lack(&with_tests, reach);
         if let Some(cause) = left_out.test_data(&test_files).or_else(unnoticed) {
             return Some(cause);
         }

@@ -93,6 +93,8 @@ impl Proving<'_> {
             GateResult::new(Outcome::Inconclusive, detail).with_tests(&unknown, before, after)
         } else if let Some(detail) = self.blind_spot(&runs, &reach) {
             GateResult::new(Outcome::Inconclusive, detail)
+        } else if let Some(detail) = self.stale_product(&runs)? {
+            GateResult::new(Outcome::Inconclusive, detail)
         } else if after.count(Passed) == 0 {
             GateResult::new(
                 Outcome::Inconclusive,

@@ -106,6 +106,7 @@ fn prove(base: &str, patched: &str) -> Evidence {
         preparing: false,
         history: None,
         shows_ignored: true,
+        is_withheld: Box::new(|_| false),
         cancel: Cancel::default(),
         checkout,
         cache,
