@@ -31,6 +31,15 @@ pub struct Frame {
     pub function: Option<String>,
 }
 
+/// A variable's value at the time of a crash.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Variable {
+    /// Its frame's position among the crash's frames.
+    pub frame: usize,
+    pub name: String,
+    pub value: serde_json::Value,
+}
+
 /// An analyser's own fix, within the file of its finding.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct SuggestedFix {
@@ -65,6 +74,14 @@ pub struct Failure {
     pub output: String,
     #[serde(default)]
     pub fixes: Vec<SuggestedFix>,
+    /// What a crash's trace gives of its variables, redacted. They never leave this machine.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(skip)]
+    pub variables: Vec<Variable>,
+    /// Where its log says that the tool ran: a path, or a package's name. It is used up when the
+    /// paths are mapped onto a repository.
+    #[serde(skip)]
+    pub folder: Option<String>,
 }
 
 impl FailureKind {

@@ -63,7 +63,9 @@ pub use defect::{
 pub use editing::{NextEdit, PatchedFile};
 pub use error::{Error, ErrorCode, IoContext, Result, is_about_a_full_disk};
 pub use evaluation::*;
-pub use failure::{Failure, FailureKind, Frame, Replacement, Severity, SuggestedFix, mending};
+pub use failure::{
+    Failure, FailureKind, Frame, Replacement, Severity, SuggestedFix, Variable, mending,
+};
 pub use history::{Breakage, Revision};
 pub use id::{CandidateId, DefectId, RepositoryId, content_id, unique_id};
 pub use import::Imported;

@@ -94,7 +94,7 @@ pub(crate) fn localize<'a>(
     tree: &dyn SourceTree,
 ) -> Vec<Vec<String>> {
     let paths = tree.paths();
-    let repository = RepositoryPaths::new(&paths);
+    let repository = RepositoryPaths::new(&paths).with_packages_of(tree);
     let mut texts = HashMap::new();
     let place = |failure: &mut Failure| {
         let notes = repository.localize(failure);

@@ -1,6 +1,6 @@
 //! Inputs that are one JSON or XML document.
 
-use darner_domain::{Conclusion, Error, Failure, Passes, Reading, Result, TestOutcome, pattern};
+use darner_domain::{Conclusion, Error, Failure, Passes, Reading, Result, pattern};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
@@ -8,9 +8,11 @@ use crate::json_report::from_json;
 use crate::limits::{DEEPEST_NESTING, refusal};
 use crate::reading::{concluded, of_failures};
 use crate::text::clipped;
-use crate::{checkstyle, junit, log, sarif, xml};
+use crate::{checkstyle, dotnet, junit, log, sarif, test_json, xml};
 
-pattern!(XML = r"^\s*<(?:\?xml|!--|!DOCTYPE (?:test|check)|testsuite|checkstyle)");
+pattern!(
+    XML = r"^\s*<(?:\?xml|!--|!DOCTYPE (?:test|check)|testsuite|checkstyle|TestRun |test-run |test-results |assemblies)"
+);
 pattern!(JSON = r#"^\s*(?:\{\s*"|\[\s*[\[{\]])"#);
 // By these, broken JSON is told from a log that only starts with a bracket.
 pattern!(
@@ -35,7 +37,7 @@ pub(crate) fn read(text: &str) -> Result<Option<Reading>> {
         Ok(value) if sarif::is_sarif(&value) => sarif::read(text).map(Some),
         Ok(value) => Ok(Some(match from_json(&value, text)? {
             Some(failures) => of_analysers(&value, failures),
-            None => log::read_json(&value),
+            None => test_json::read(&value).unwrap_or_else(|| log::read_json(&value)),
         })),
         Err(error) if error.to_string().starts_with("recursion limit") => {
             Err(refusal(format!("it nests over {DEEPEST_NESTING} deep")))
@@ -78,7 +80,6 @@ fn of_analysers(report: &Value, failures: Vec<Failure>) -> Reading {
 
 fn from_xml(document: &roxmltree::Document) -> Result<Reading> {
     let root = document.root_element().tag_name().name();
-    let not_understood = |why: String| Ok(concluded(Conclusion::NotUnderstood, why));
     if root == "checkstyle" {
         let files = document.descendants().filter(|it| it.has_tag_name("file"));
         let passes = Passes {
@@ -92,40 +93,9 @@ fn from_xml(document: &roxmltree::Document) -> Result<Reading> {
             passes,
             ..of_failures(checkstyle::findings_in(document))
         });
-    } else if !root.starts_with("testsuite") {
-        return not_understood(format!(
-            "It is XML, but <{root}> is neither JUnit nor Checkstyle."
-        ));
+    } else if root.starts_with("testsuite") {
+        return junit::read(document);
     }
-    let tests = junit::tests_in(document)?;
-    if tests
-        .iter()
-        .all(|(_, test)| test.outcome == TestOutcome::Skipped)
-    {
-        return not_understood("The report holds no test that ran.".to_owned());
-    }
-    let with = |outcome| {
-        let tests = tests.iter().filter(|(_, test)| test.outcome == outcome);
-        tests.map(|(name, _)| name.clone()).collect()
-    };
-    let passes = Passes {
-        tests: with(TestOutcome::Passed),
-        skipped_tests: with(TestOutcome::Skipped),
-        ..Passes::default()
-    };
-    let failures: Vec<_> = tests
-        .into_iter()
-        .filter_map(|(_, test)| test.failure)
-        .collect();
-    let counts_failures = |node: roxmltree::Node| {
-        let counts = ["failures", "errors"].map(|name| node.attribute(name)?.parse::<u32>().ok());
-        counts.iter().flatten().any(|count| *count > 0)
-    };
-    if failures.is_empty() && document.descendants().any(counts_failures) {
-        return not_understood("The report counts failures, but names none.".to_owned());
-    }
-    Ok(Reading {
-        passes,
-        ..of_failures(failures)
-    })
+    let why = format!("It is XML, but <{root}> is no report that Darner knows.");
+    Ok(dotnet::read(document).unwrap_or_else(|| concluded(Conclusion::NotUnderstood, why)))
 }

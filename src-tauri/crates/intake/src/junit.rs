@@ -3,11 +3,14 @@
 use std::collections::HashMap;
 use std::fmt::Display;
 
-use darner_domain::{Error, Failure, Result, TestOutcome, TestResult, pattern};
+use darner_domain::{
+    Error, Failure, FailureKind, Reading, Result, TestOutcome, TestResult, pattern,
+};
 use roxmltree::{Document, Node};
 
+use crate::test_report::{self, Tests};
 use crate::xml::{self, attribute};
-use crate::{rust_failure, trace};
+use crate::{log, rust_failure};
 
 pattern!(EXCEPTION = r"^((?:[\w$]+\.)*[A-Z][\w$]*)(?::|$)");
 
@@ -17,13 +20,39 @@ pub fn junit(xml: &str) -> Result<Vec<(String, TestResult)>> {
     xml::read(xml, tests_in)
 }
 
-pub(crate) fn tests_in(document: &Document) -> Result<Vec<(String, TestResult)>> {
+/// With the errors that belong to a whole suite, as when its set-up failed.
+pub(crate) fn read(document: &Document) -> Result<Reading> {
+    let mut tests = tests_in(document)?;
+    for suite in document
+        .descendants()
+        .filter(|it| it.tag_name().name().starts_with("testsuite"))
+    {
+        if let Some(report) = report_of(suite) {
+            let id = attribute(suite, "name").unwrap_or("The suite");
+            tests.push((
+                id.to_owned(),
+                TestResult::failed(failure_of(suite, report, id)),
+            ));
+        }
+    }
+    // Some versions of Surefire count the tries of a flaky test among the failures.
+    let is_flaky = |it: &Node| matches!(it.tag_name().name(), "flakyFailure" | "flakyError");
+    let counts_failures = |node: Node| {
+        let counts = ["failures", "errors"].map(|name| node.attribute(name)?.parse::<usize>().ok());
+        let count = counts.into_iter().flatten().fold(0, usize::saturating_add);
+        count > 0 && count > node.descendants().filter(is_flaky).count()
+    };
+    let claims_failure = document.descendants().any(counts_failures);
+    Ok(test_report::reading_of(tests, claims_failure))
+}
+
+fn tests_in(document: &Document) -> Result<Tests> {
     let root = document.root_element().tag_name().name();
     if !matches!(root, "testsuites" | "testsuite") {
         return Err(unreadable(format!("its root element is <{root}>")));
     }
 
-    let mut tests: Vec<(String, TestResult)> = Vec::new();
+    let mut tests: Tests = Vec::new();
     let mut positions = HashMap::new();
     for case in document
         .descendants()
@@ -57,11 +86,11 @@ fn id_of(case: Node) -> Result<String> {
 
 /// Surefire's `flakyFailure` and `rerunFailure` record other tries, and do not decide the result.
 fn result_of(case: Node, id: &str) -> TestResult {
-    let child = |name| case.children().find(|node| node.has_tag_name(name));
     let status = case.attribute("status");
-    if let Some(report) = child("failure").or(child("error")) {
+    let is_said_to_fail = matches!(status, Some("fail" | "failed" | "error"));
+    if let Some(report) = report_of(case).or(is_said_to_fail.then_some(case)) {
         TestResult::failed(failure_of(case, report, id))
-    } else if child("skipped").is_some()
+    } else if case.children().any(|node| node.has_tag_name("skipped"))
         || matches!(status, Some("notrun" | "disabled" | "skipped"))
     {
         TestResult::SKIPPED
@@ -70,11 +99,36 @@ fn result_of(case: Node, id: &str) -> TestResult {
     }
 }
 
+fn report_of<'a, 'b>(node: Node<'a, 'b>) -> Option<Node<'a, 'b>> {
+    let child = |name| node.children().find(|it| it.has_tag_name(name));
+    child("failure").or_else(|| child("error"))
+}
+
 fn failure_of(case: Node, report: Node, id: &str) -> Failure {
     let details = report.text().unwrap_or_default().trim_matches('\n');
+    let output = format!("{details}\n{}", printed_by(case));
+    if rust_failure::has_panic(&output) {
+        return rust_failure::failure_of(id, &output);
+    }
+    // CTest and Bazel know only how a program ended. Why is in what it printed.
+    if details.trim().is_empty()
+        && attribute(report, "type").is_none()
+        && let Some(cause) = log::failures_in(&output).into_iter().next()
+    {
+        return Failure {
+            kind: FailureKind::TestFailure,
+            test: Some(id.to_owned()),
+            ..cause
+        };
+    }
+
+    // PHPUnit starts with the test's name, and GoogleTest with the place.
+    let name = attribute(case, "name").map(|name| format!("::{name}"));
+    let is_named = |line: &&str| name.as_ref().is_some_and(|it| line.ends_with(it));
     let message = attribute(report, "message")
-        .or_else(|| details.trim().lines().next())
-        .unwrap_or("The test failed.");
+        .or_else(|| details.trim().lines().find(|line| !is_named(line)))
+        .unwrap_or_default();
+    let message = pattern!(r"^(?:\S+:\d+|unknown file)\n").replace(message, "");
     // Node's type only says that a test failed.
     let cause = pattern!(r"(?m)^  cause: (\w*Error)\b").captures(details);
     let raised =
@@ -83,51 +137,38 @@ fn failure_of(case: Node, report: Node, id: &str) -> Failure {
         .and_then(|found| found.get(1))
         .map(|name| name.as_str())
         .or_else(|| attribute(report, "type"))
-        .or_else(|| Some(EXCEPTION.captures(message)?.get(1)?.as_str()))
+        .or_else(|| Some(EXCEPTION.captures(&message)?.get(1)?.as_str()))
         .or_else(|| message.starts_with("assert ").then_some("AssertionError"))
         .or_else(|| Some(raised()?.get(1)?.as_str()));
 
-    let streams = case
-        .children()
-        .filter(|node| matches!(node.tag_name().name(), "system-out" | "system-err"))
-        .filter_map(|node| node.text());
-    let output = [details]
-        .into_iter()
-        .chain(streams)
-        .collect::<Vec<_>>()
-        .join("\n");
-
-    if rust_failure::has_panic(&output) {
-        return rust_failure::failure_of(id, &output);
-    }
-
-    let mut frames = trace::frames(details);
-    if frames.is_empty() {
-        frames = trace::places(details);
-    }
-    let placed = [report, case]
-        .into_iter()
-        .find(|node| node.has_attribute("file"));
-    let (file, line) = match frames.iter().find(|frame| !trace::is_library(frame)) {
-        Some(frame) => (Some(frame.file.clone()), Some(frame.line)),
-        None => (
-            placed
-                .or(case.parent())
-                .and_then(|node| attribute(node, "file"))
-                .map(str::to_owned),
-            placed.and_then(|node| attribute(node, "line")?.parse().ok()),
-        ),
-    };
-    Failure {
-        file,
-        line,
+    let mut failure = Failure {
         error_type: error_type.map(str::to_owned),
-        message: message.to_owned(),
-        test: Some(id.to_owned()),
-        frames,
-        output,
-        ..Failure::default()
+        output: output.trim_end_matches('\n').to_owned(),
+        ..test_report::failure_of(id, &message, details)
+    };
+    if failure.file.is_none() {
+        let placed = [report, case]
+            .into_iter()
+            .find(|node| node.has_attribute("file"));
+        let file = placed
+            .or(case.parent())
+            .and_then(|it| attribute(it, "file"));
+        failure.file = file.map(str::to_owned);
+        failure.line = placed.and_then(|node| attribute(node, "line")?.parse().ok());
     }
+    failure
+}
+
+/// What a suite printed counts for its test, if it has only one.
+fn printed_by(case: Node) -> String {
+    let is_case = |node: &Node| node.has_tag_name("testcase");
+    let is_alone =
+        |suite: &Node| is_case(&case) && suite.children().filter(is_case).nth(1).is_none();
+    let owners = [case].into_iter().chain(case.parent().filter(is_alone));
+    let streams = owners
+        .flat_map(|owner| owner.children())
+        .filter(|node| matches!(node.tag_name().name(), "system-out" | "system-err"));
+    Vec::from_iter(streams.filter_map(|node| node.text())).join("\n")
 }
 
 fn badness(result: &TestResult) -> u8 {

@@ -3,6 +3,7 @@
 mod archive;
 mod checkstyle;
 mod document;
+mod dotnet;
 mod input;
 mod json_report;
 mod junit;
@@ -16,9 +17,12 @@ mod reading;
 mod rust_failure;
 mod sarif;
 mod sentry;
+mod test_json;
+mod test_report;
 mod text;
 mod trace;
 mod uri;
+mod variables;
 mod xml;
 
 pub use input::{read, read_file};

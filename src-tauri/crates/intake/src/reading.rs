@@ -6,6 +6,7 @@ use darner_domain::{Conclusion, Failure, FailureKind, Passes, Reading, Repeated}
 use darner_redact::{redact, redact_personal};
 
 use crate::limits::MOST_FAILURES;
+use crate::paths::is_relative;
 use crate::text::clipped;
 
 const LONGEST_MESSAGE: usize = 2 << 10;
@@ -29,12 +30,17 @@ impl Gathered {
             test,
             file,
             line,
+            folder,
             ..
         } = &new.failure;
+        // In two packages, one relative path means two files.
+        let folder = folder
+            .as_ref()
+            .filter(|_| file.as_ref().is_some_and(|it| is_relative(it)));
         let key = match kind {
             FailureKind::Crash => format!("{} {line:?}", new.failure.fingerprint()),
-            FailureKind::TestFailure => format!("{test:?} {file:?} {line:?}"),
-            _ => format!("{file:?} {line:?} {}", new.failure.headline()),
+            FailureKind::TestFailure => format!("{test:?} {folder:?} {file:?} {line:?}"),
+            _ => format!("{folder:?} {file:?} {line:?} {}", new.failure.headline()),
         };
         match self.positions.get(&key) {
             Some(known) if *kind == FailureKind::Crash => self.failures[*known].count += new.count,

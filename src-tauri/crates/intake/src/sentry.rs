@@ -1,12 +1,13 @@
 //! A Sentry event, as an SDK sends it or as the API returns it.
 
-use darner_domain::{Failure, FailureKind, Frame};
+use darner_domain::{Failure, FailureKind, Frame, pattern};
 use serde_json::Value;
 
 use crate::lint_json::number;
 use crate::trace::is_library;
+use crate::variables;
 
-/// `None` for anything but an event with an exception. Variables and request data are not read.
+/// `None` for anything but an event with an exception. Request data is not read.
 pub(crate) fn crash_in(event: &Value) -> Option<Failure> {
     let mut entries = event["entries"].as_array().into_iter().flatten();
     let exception = match entries.find(|entry| entry["type"] == "exception") {
@@ -19,8 +20,12 @@ pub(crate) fn crash_in(event: &Value) -> Option<Failure> {
         .iter()
         .find(|it| it["type"].is_string() || it["value"].is_string())?;
     let frames: Vec<_> = chain.iter().flat_map(frames_of).collect();
-    let placed = frames.iter().find(|(_, in_app)| *in_app);
+    let is_own = |(frame, sent): &(Frame, &Value)| is_in_app(sent).unwrap_or(!is_library(frame));
+    let placed = frames
+        .iter()
+        .find(|(_, sent)| is_in_app(sent) == Some(true));
     let placed = placed.or_else(|| frames.iter().find(|(frame, _)| !is_library(frame)));
+    let own = frames.iter().enumerate().filter(|(_, it)| is_own(it));
     Some(Failure {
         kind: FailureKind::Crash,
         file: placed.map(|(frame, _)| frame.file.clone()),
@@ -28,13 +33,33 @@ pub(crate) fn crash_in(event: &Value) -> Option<Failure> {
         error_type: cause["type"].as_str().map(str::to_owned),
         message: cause["value"].as_str().unwrap_or_default().to_owned(),
         output: chain.iter().map(describe).collect::<Vec<_>>().join("\n\n"),
+        variables: variables::kept(own.map(|(at, (frame, sent))| (at, values_of(frame, sent)))),
         frames: frames.iter().map(|(frame, _)| frame.clone()).collect(),
         ..Failure::default()
     })
 }
 
-/// Innermost first, each with whether Sentry takes it for the application's own.
-fn frames_of(exception: &Value) -> impl Iterator<Item = (Frame, bool)> {
+/// Whether Sentry takes the frame for the application's own.
+fn is_in_app(frame: &Value) -> Option<bool> {
+    frame["in_app"].as_bool().or(frame["inApp"].as_bool())
+}
+
+fn values_of(frame: &Frame, sent: &Value) -> Vec<(String, Value)> {
+    let read = |(name, value): (&String, &Value)| {
+        let value = match frame.file.ends_with(".py") {
+            true => variables::from_python_sdk(value)?,
+            false => value.clone(),
+        };
+        // Such as `[Filtered]` and `<Socket>`, which stand for a value that was not sent.
+        let is_named = |it: &str| pattern!(r"^(?:\[[A-Z]\w+\]|<\w+>)$").is_match(it);
+        (!value.as_str().is_some_and(is_named)).then(|| (name.clone(), value))
+    };
+    let sent = sent["vars"].as_object().into_iter().flatten();
+    sent.filter_map(read).collect()
+}
+
+/// Innermost first, each with what was sent of it.
+fn frames_of(exception: &Value) -> impl Iterator<Item = (Frame, &Value)> {
     let frames = exception["stacktrace"]["frames"].as_array();
     frames.into_iter().flatten().rev().filter_map(|frame| {
         let either = |names: [&str; 2]| names.iter().find_map(|name| frame.get(name));
@@ -55,7 +80,7 @@ fn frames_of(exception: &Value) -> impl Iterator<Item = (Frame, bool)> {
             line: number(either(["lineno", "lineNo"])?)?,
             function: frame["function"].as_str().map(str::to_owned),
         };
-        Some((own, either(["in_app", "inApp"]) == Some(&Value::Bool(true))))
+        Some((own, frame))
     })
 }
 

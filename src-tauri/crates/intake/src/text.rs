@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use darner_domain::pattern;
 
-// Control sequences, operating system commands (titles and links) and character set switches.
-pattern!(ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])?");
+// Control sequences, commands to the terminal (titles, links and Buildkite's times) and character
+// set switches.
+pattern!(ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]_][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])?");
 pattern!(LINE_END = r"\r\r?\n|\r");
 
 /// Lossy UTF-8 with LF line ends and no colour codes. Tabs are kept.

@@ -5,14 +5,16 @@ use regex::{Captures, Regex};
 
 use crate::uri;
 
-/// The frames of a Python, Java, Node, Go or Rust trace, innermost first. In a chain of
-/// exceptions, the frames of the original cause come first.
+/// The frames of a trace, innermost first. In a chain of exceptions, the frames of the original
+/// cause come first.
 pub fn frames(trace: &str) -> Vec<Frame> {
-    [rust, pytest, python, java, go, node, vitest, go_test]
-        .iter()
-        .map(|read| read(trace))
-        .find(|frames| !frames.is_empty())
-        .unwrap_or_default()
+    [
+        rust, sanitizer, pytest, python, java, go, dotnet, node, vitest, ruby, go_test,
+    ]
+    .iter()
+    .map(|read| read(trace))
+    .find(|frames| !frames.is_empty())
+    .unwrap_or_default()
 }
 
 /// Whether the frame lies in a runtime, a test framework or an installed package.
@@ -24,7 +26,9 @@ pub(crate) fn is_library_path(path: &str) -> bool {
     pattern!(
         LIBRARY = concat!(
             r"(?:(?:site|dist)-packages|node_modules|lib/python3[.0-9]*|Python3?[\\.0-9x]*\\Lib",
-            r"|\.cargo[/\\]registry|pkg/mod|/go(?:/[\d.]+/\w+|-[\d.]+)?/src/(?:runtime|testing|net|reflect))[/\\]",
+            r"|\.cargo[/\\]registry|pkg/mod|/go(?:/[\d.]+/\w+|-[\d.]+)?/src/(?:runtime|testing|net|reflect|time|sync)",
+            r"|^/usr/(?:include|(?:local|lib)/go[\d.-]*/src|lib/ruby|src/googletest)|/gems/[\w-]+-\d[\w.-]*",
+            r"|libsanitizer|compiler-rt|\.\./(?:sysdeps|csu)|vendor/phpunit)[/\\]",
             r"|^/?(?:rustc|javax?|jakarta|jdk|sun|kotlin|junit",
             r"|org/(?:junit|opentest4j|assertj|hamcrest|mockito|springframework))/",
         )
@@ -130,6 +134,36 @@ fn node(trace: &str) -> Vec<Frame> {
         .collect()
 }
 
+fn dotnet(trace: &str) -> Vec<Frame> {
+    pattern!(
+        FRAME = concat!(
+            r"(?mR)^\s*at (?<function>[^(\n]+?) ?\(.*\)(?: \[0x\w+\])? in ",
+            r"(?<file>.+\.(?:cs|fs|vb|cshtml|razor)):(?:line )?(?<line>\d+)",
+        )
+    );
+    all(&FRAME, trace)
+}
+
+fn ruby(trace: &str) -> Vec<Frame> {
+    pattern!(
+        FRAME = r"(?m)^\s*(?:# |from )?(?<file>\S+\.(?:rb|erb|rake)):(?<line>\d+):in [`'](?<function>[^'\n]*)'"
+    );
+    all(&FRAME, trace)
+}
+
+/// The first stack is where it went wrong. Later ones say where the memory came from.
+fn sanitizer(trace: &str) -> Vec<Frame> {
+    pattern!(
+        FRAME = concat!(
+            r"(?mR)^ *#\d+ +(?:0x[0-9a-f]+ in )?(?<function>[^\s(][^(\n]*?)(?:\(.*)? ",
+            r"(?<file>[^\s(]+\.\w+):(?<line>\d+)(?::\d+)?(?: \(.*\))?$",
+        )
+    );
+    let stacks = pattern!(r"(?m)^ *#0 ").find_iter(trace);
+    let end = stacks.map(|it| it.start()).nth(1).unwrap_or(trace.len());
+    all(&FRAME, &trace[..end])
+}
+
 fn vitest(trace: &str) -> Vec<Frame> {
     pattern!(FRAME = r"(?mR)^ *❯ (?:(?<function>\S+) )?(?<file>\S+):(?<line>\d+):\d+$");
     all(&FRAME, trace)
@@ -141,13 +175,13 @@ fn go_test(output: &str) -> Vec<Frame> {
     all(&PLACE, output).into_iter().rev().take(1).collect()
 }
 
-/// The places named in a report of any other language, as by PHPUnit, RSpec, GoogleTest and .NET.
+/// The places named in a report of any other language, as by PHPUnit, GoogleTest and XCTest.
 pub(crate) fn places(report: &str) -> Vec<Frame> {
     pattern!(
         PLACE = concat!(
             r"(?m)(?:^|[\s(])(?<file>(?:[A-Z]:)?[\w./\\@+-]+",
-            r"\.(?:[ch](?:c|pp|xx)?|cs|fs|go|php|rb|exs?|swift|m|dart|lua|py|[cm]?[jt]sx?))",
-            r":(?:line )?(?<line>\d+)",
+            r"\.(?:[ch](?:c|pp|xx)?|cs|fs|go|php|rb|exs?|swift|m|dart|lua|py|rs|java|kt|feature|[cm]?[jt]sx?))",
+            r"(?::(?:line )?|\nLine: |\()(?<line>\d+)",
         )
     );
     all(&PLACE, report)

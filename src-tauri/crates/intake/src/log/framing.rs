@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use darner_domain::pattern;
 use memchr::{memchr, memchr_iter};
 use regex_automata::meta::Regex;
 use regex_automata::{Anchored, Input};
@@ -14,6 +15,10 @@ enum Prefix {
     Named,
     /// Ends with that name.
     Syslog,
+    /// Names a task of a monorepo, by its package and its script.
+    Task,
+    /// The same in brackets, unless it is a logger's label.
+    Label,
 }
 
 use Prefix::*;
@@ -25,14 +30,18 @@ const PREFIXES: &[(Prefix, &str)] = &[
     (Plain, r"::(?:error|warning)(?: .*?)?::"),                                    // GitHub's commands
     (Plain, r" *\[(?:java|javac|junit|exec)\](?: |$)"),                            // Ant
     (Plain, r"\[[0-9]{4}-[0-9-]{5}T[0-9:.]+Z\] "),                                 // Jenkins
+    (Plain, r"\[[0-9]{2}:[0-9]{2}:[0-9]{2}\](?:[ iWEF]:\t*(?: \[[^\]]*\])?|\[[^\]]*\])?(?: |$)"), // TeamCity
+    (Plain, r"_bk;t=[0-9]{13}\x07?"),                                              // Buildkite, less its escape
+    (Plain, r"##vso\[task\.logissue[^\]]*\]"),                                     // Azure Pipelines' commands
     (Plain, r"std(?:out|err) [FP](?: |$)"),                                        // Kubernetes nodes
     (Plain, r"[0-9a-f]{2}[OE][ +]"),                                               // GitLab, with times
     (Plain, r"(?:section_(?:start|end):[0-9]+:[^\r]*\r)+"),                        // GitLab
     (Named, r"[a-zA-Z][a-zA-Z0-9_.-]*[a-zA-Z0-9] +\|(?: |$)"),                     // docker compose
     (Named, r"\[pod/[^\] ]+\] "),                                                  // kubectl --prefix
     (Named, r"(?:app|heroku)\[[a-z0-9.-]+\]: ?"),                                  // Heroku
-    (Named, r"[@a-z0-9/_-]+:(?:test|build|lint|check)[a-z:-]*:(?: |$)"),           // Turborepo
-    (Named, r"[a-z0-9/_-]+/[a-z0-9_-]+ (?:test|build|lint):(?: |$)"),              // pnpm
+    (Task, r"[@a-z0-9/_-]+:(?:test|build|lint|check|type|tsc|e2e)[a-z:-]*:(?: |$)"),                // Turborepo
+    (Task, r"[a-z0-9/_-]+/[a-z0-9_-]+ (?:test|build|lint|check|type|tsc|e2e)[a-z:-]*:(?: |$)"),     // pnpm
+    (Label, r"\[(?:[0-9]{1,2}|[@a-zA-Z][a-zA-Z0-9@/:_.-]*) *\]:? "),               // concurrently, Yarn
     (Syslog, r"(?:[A-Z][a-z]{2} [ 0-9]{2} [0-9:]{8} )?[a-zA-Z0-9._-]+ [a-zA-Z0-9._@-]+\[[0-9]+\]:(?: |$)"),
 ];
 
@@ -51,6 +60,10 @@ fn prefix_of(text: &str) -> Option<(Prefix, usize)> {
 
 pub(super) struct Frame<'a> {
     pub(super) stream: &'a str,
+    /// The package of the stream's task.
+    pub(super) package: Option<&'a str>,
+    /// The line with its prefix, where that may as well be a logger's label.
+    pub(super) labelled: Option<&'a str>,
     /// The job and step, in the output of `gh run view --log`.
     pub(super) step: Option<&'a str>,
     pub(super) starts_step: bool,
@@ -65,7 +78,8 @@ pub(super) fn unframe(line: &str) -> Frame<'_> {
     };
     let mut text = untimed(line.trim_start_matches(['\u{feff}', '\0']));
     let is_error = text.starts_with("##[error]");
-    let starts_step = text.starts_with("##[group]Run ");
+    let starts_step =
+        text.starts_with("##[group]Run ") || text.starts_with("##[section]Starting: ");
     if text.starts_with("##[") {
         text = text.split_once(']').map_or(text, |(_, rest)| rest);
     }
@@ -78,7 +92,16 @@ pub(super) fn unframe(line: &str) -> Frame<'_> {
         }
         prefix = prefix_of(text);
     }
+    let (mut package, mut labelled) = (None, None);
     let (stream, text) = match prefix {
+        Some((Task, end)) => {
+            package = text.split([':', ' ']).next();
+            (text[..end].trim_end(), &text[end..])
+        }
+        Some((Label, end)) if !is_a_level(&text[..end]) => {
+            (package, labelled) = (text[1..].split([']', ':', ' ']).next(), Some(text));
+            (text[..end].trim_end(), &text[end..])
+        }
         Some((Named, end)) => (
             text[..end].trim_end_matches([' ', '|']),
             untimed(&text[end..]),
@@ -91,11 +114,21 @@ pub(super) fn unframe(line: &str) -> Frame<'_> {
     };
     Frame {
         stream,
+        package,
+        labelled,
         step,
         starts_step,
         is_error,
         text,
     }
+}
+
+/// Other formats need these labels, as Maven's does, and so do the signs of an error.
+fn is_a_level(label: &str) -> bool {
+    let level = pattern!(
+        r"^\[(?:(?i-u:info|warn|warning|err|error|debug|trace|fatal|severe|critical|notice|fail|failed|failure|aborted|cause)|gw[0-9]+) *\]"
+    );
+    level.is_match(label)
 }
 
 fn step_of(line: &str) -> Option<(&str, &str)> {

@@ -1,6 +1,7 @@
 //! Reads a log line by line, in bounded memory: takes off the framing, cuts each stream into
 //! blocks, and tallies what the blocks say.
 
+mod folder;
 mod formats;
 mod framing;
 mod json_line;
@@ -12,7 +13,7 @@ mod tests_seen;
 
 use std::io::{BufRead, BufReader, Read};
 
-use darner_domain::{Reading, Result};
+use darner_domain::{Failure, Reading, Result};
 use memchr::memchr_iter;
 use serde_json::Value;
 
@@ -50,6 +51,14 @@ pub(crate) fn read(source: impl Read) -> Result<Reading> {
     Ok(log.finish())
 }
 
+/// In what one test printed.
+pub(crate) fn failures_in(output: &str) -> Vec<Failure> {
+    let mut log = Log::default();
+    output.lines().for_each(|line| log.line("", line));
+    let defects = log.finish().defects;
+    defects.into_iter().map(|it| it.failure).collect()
+}
+
 /// Of a document that is no report, such as an exported list of log entries.
 pub(crate) fn read_json(value: &Value) -> Reading {
     let mut log = Log::default();
@@ -77,6 +86,19 @@ impl Log {
         }
         if frame.is_error {
             self.tally.fail_step(frame.text);
+        }
+        if let Some(line) = frame.labelled {
+            let main = self.position_of("", Stream::default);
+            if self.streams[main].1.overhear(line, &mut self.tally) {
+                return;
+            }
+        }
+        if let Some(package) = frame.package {
+            self.position_of(frame.stream, || Stream::of_task(frame.stream, package));
+        }
+        // A task's empty line may have lost the space after its label.
+        if frame.text.starts_with('[') && self.streams.iter().any(|(name, _)| name == frame.text) {
+            return self.line(frame.text, "");
         }
         let mut start = 0;
         for end in memchr_iter(b'\r', frame.text.as_bytes()).chain([frame.text.len()]) {

@@ -38,6 +38,13 @@ impl PassesSeen {
         }
     }
 
+    pub(super) fn passed(&mut self, test: String) {
+        self.count += 1;
+        if self.count <= MOST_TESTS {
+            self.passes.tests.push(test);
+        }
+    }
+
     /// A file or a package has failed, so the tests that were named so far are not the next one's.
     pub(super) fn interrupt(&mut self, package: &str) {
         self.file = None;
@@ -86,13 +93,17 @@ impl PassesSeen {
         let passed = pattern!(concat!(
             r"^(\S+::.+) PASSED(?: +\[ *\d+%\])?$|^(?:\[gw\d+\] \[ *\d+%\] )?PASSED (\S+::.+)",
             r"|^test (.+?)(?: - should panic)? \.\.\. ok$|^ +PASS \[.*?\] (?:\(.*?\) )?\S+ +(\S+)$",
-            r"|^(.+ > .+) PASSED$|^ *ok \d+ (?:- )?(.+)|^ ✓ (\S+ > .+?)(?: \d+ms)?$",
+            r"|^ +Passed (.+) \[[^\[]+\]$|^(.+ > .+) PASSED$|^ *ok \d+ (?:- )?(.+)|^ ✓ (\S+ > .+?)(?: \d+ms)?$",
         ));
+        let playwright = pattern!(r"^ +✓ +\d+ (?:\[.+?\] › )?(\S+):\d+:\d+ › (.+) \([\d.]+\w+\)$");
         let ticked = pattern!(r"^ *[✓✔] (.+?)(?: \(?[\d.]+ ?m?s\)?)?$");
         if let Some(test) = group(skipped, line) {
             self.passes.skipped_tests.push(test.to_owned());
         } else if let Some(test) = group(passed, line) {
             self.passes.tests.push(test.to_owned());
+        } else if let Some(found) = playwright.captures(line) {
+            let name = found[2].replace(" › ", " > ");
+            self.passes.tests.push(format!("{}::{name}", &found[1]));
         } else if let Some(test) = group(pattern!(r"^ *--- PASS: (\S+)"), line) {
             let waiting = self.unpackaged.entry(package.to_owned()).or_default();
             waiting.push(test.to_owned());

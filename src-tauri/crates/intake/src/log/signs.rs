@@ -10,7 +10,7 @@ pub(super) enum Sign {
     TestsStart,
     TestsFailed,
     TestsPassed,
-    /// unittest's count, without which its `OK` could be any program's.
+    /// The count of tests, without which an `OK` could be any program's, or follow no test at all.
     TestsRan,
     BareOk,
     /// A compiler or an analyser ended well.
@@ -19,7 +19,7 @@ pub(super) enum Sign {
     BuildPassed,
     /// The CI service's own word on the whole job.
     JobPassed,
-    /// GitHub's last line, whatever the result.
+    /// The last line of GitHub or Azure Pipelines, whatever the result.
     JobEnded,
     Infrastructure(&'static str),
     Red,
@@ -67,18 +67,18 @@ pub(super) const SIGNS: &[(Sign, &str)] = &[
         Detail,
         concat!(
             r"^(?:[^ ]+::.+ (?:PASSED|SKIPPED|XFAIL)|(?:\[gw[0-9]+\] \[ *[0-9]+%\] )?(?:PASSED|SKIPPED|XFAIL) [^ ]+::|[^ ]+\.py \.+(?: +\[ *[0-9]+%\])?$",
-            r"|test .+ \.\.\. (?:ok$|ignored)|[^ ]+ \([^ ]+\) \.\.\. ok$| *--- (?:PASS|SKIP): | *PASS +[^ ]| *ok [0-9]+ | *(?:✓|✔|﹣) ",
+            r"|test .+ \.\.\. (?:ok$|ignored)|[^ ]+ \([^ ]+\) \.\.\. ok$| *--- (?:PASS|SKIP): | *PASS +[^ ]| *ok [0-9]+ | *(?:✓|✔|﹣) | +Passed .+ \[[^\[]+s\]$",
             r"|[^ >].* > .+ (?:PASSED|SKIPPED)$|(?:\[INFO\] )?Tests run: [0-9]+, Failures: 0, Errors: 0, Skipped: 0, Time",
             r"|✖ [0-9]+ problems? \(0 errors|ERROR: pip's dependency resolver)",
         ),
     ),
     (
         TestsStart,
-        r"^(?:=+ test session starts =+|running [0-9]+ tests?| +Finished `?test`? .*| +Running .*target[/\\].*| +Doc-tests .*|TAP version [0-9]+|\[INFO\]  T E S T S| RUN  v[0-9].*)$",
+        r"^(?:=+ test session starts =+|running [0-9]+ tests?| +Finished `?test`? .*| +Running .*target[/\\].*| +Doc-tests .*|TAP version [0-9]+|\[INFO\]  T E S T S| RUN  v[0-9].*|\[={10}\] Running .*|Test project [^ ].*|Running [0-9]+ tests? using .*|Starting test execution, .*)$",
     ),
     (
         TestsFailed,
-        r"^(?:=+ )?(?:[0-9]+ [a-z]+, )*[0-9]+ (?:failed|errors?)(?:, [0-9]+ [a-z]+)* in [0-9.]+ ?s",
+        r"^(?:=+ )?(?:[0-9]+ [a-z ]+, )*[0-9]+ (?:subtests )?(?:failed|errors?)(?:, [0-9]+ [a-z ]+)* in [0-9.]+ ?s",
     ),
     (
         TestsFailed,
@@ -86,14 +86,34 @@ pub(super) const SIGNS: &[(Sign, &str)] = &[
     ),
     (
         TestsFailed,
-        r"^(?:\[ERROR\] Tests run: [0-9]+, |[0-9]+ tests? completed, [0-9]+ failed| +Summary \[.*[0-9]+ (?:failed|timed out))",
+        // Surefire's count for one class is not its last word, since it may run the tests again.
+        r"^(?:\[ERROR\] Tests run: [0-9]+, [^-<]*$|[0-9]+ tests? completed, [0-9]+ failed| +Summary \[.*[0-9]+ (?:failed|timed out))",
+    ),
+    (
+        TestsFailed,
+        concat!(
+            r"^(?:Failed! +- |Test Run (?:Failed|Aborted)|Test (?:run )?summary: (?:Failed|.* failed: [1-9])|\[  FAILED  \] [0-9]+ tests?,",
+            r"|test cases: .*[0-9] failed(?: \||$)|[0-9]+% tests passed, [1-9]|\[ +[1-9][0-9]* (?:tests|containers) failed +\]|FAILURES!|ERRORS!",
+            r"|[0-9]+ (?:examples?|specs?), (?:[1-9][0-9]* failures?|.* occurred outside of examples)|  [0-9]+ (?:interrupted|did not run|errors? w.* not a part of any test))",
+        ),
     ),
     (
         TestsPassed,
-        r"^(?:=+ )?[0-9]+ passed(?:, [0-9]+ [a-z]+)* in [0-9.]+ ?s",
+        concat!(
+            r"^(?:Passed! +- Failed: +0, Passed: +[1-9]|Test Run Successful\.|Test (?:run )?summary: (?:Passed!|.* failed: 0, succeeded: [1-9])",
+            r"|\[  PASSED  \] [1-9]|All tests passed \(|100% tests passed, 0 tests failed out of [1-9]|OK \([1-9][0-9]* tests?",
+            r"|[1-9][0-9]* (?:examples?|specs?), 0 failures|  [0-9]+ passed \([0-9.]+[a-z]+\)$)",
+        ),
     ),
-    (TestsRan, r"^Ran [1-9][0-9]* tests? in "),
-    (BareOk, r"^OK(?: \([a-z].*\))?$"),
+    (
+        TestsPassed,
+        r"^(?:=+ )?[0-9]+ passed(?:, [0-9]+ [a-z ]+)* in [0-9.]+ ?s",
+    ),
+    (
+        TestsRan,
+        r"^Ran [1-9][0-9]* tests? in |^\[ +[1-9][0-9]* tests successful +\]",
+    ),
+    (BareOk, r"^OK(?: \([a-z].*\))?$|^\[ +0 tests failed +\]"),
     (
         TestsPassed,
         r"^(?:test result: ok\.|ok +\t[^ ]+\t|(?:#|ℹ) fail 0$| *Tests:? +(?:[0-9]+ [a-z]+, )*[0-9]+ passed| +[0-9]+ passing)",
@@ -108,7 +128,10 @@ pub(super) const SIGNS: &[(Sign, &str)] = &[
         r"^(?:All checks passed!|Success: no issues found|\s*No issues identified\.| +Finished .* target\(s\) in )",
     ),
     (JobPassed, r"^(?:Job succeeded|Finished: SUCCESS)$"),
-    (JobEnded, r"^Cleaning up orphan processes$"),
+    (
+        JobEnded,
+        r"^(?:Cleaning up orphan processes|Finishing: Finalize Job)$",
+    ),
     (
         Infrastructure("the disk is full"),
         r"No space left on device|ENOSPC",
@@ -149,7 +172,7 @@ pub(super) const SIGNS: &[(Sign, &str)] = &[
             r"| *(?:ELIFECYCLE|ERR_PNPM_)| *ERROR +run failed|\[ERROR\] Failed to execute goal|> Task .* FAILED| *[^ ]+: FAIL code | *evaluation failed|nox > Session .* failed",
             r"|ERROR: script returned exit code|Finished: (?:UNSTABLE|ABORTED)|Build step .* marked build as failure|(?:The command .*|Done\. Your build) exited with [1-9]",
             r"|!+ .*(?:Interrupt|Exit)|INTERNALERROR>|Terminated$)",
-            r"|The command exited with status [1-9]|did not complete successfully: exit code|returned a non-zero code: |\(core dumped\)",
+            r"|The command exited with status [1-9]| exited with code '?(?:[1-9]|SIG)|did not complete successfully: exit code|returned a non-zero code: |\(core dumped\)",
         ),
     ),
     // Coverage thresholds.

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use darner_domain::pattern;
 use regex::RegexSet;
 
+use super::folder::WorkingFolder;
 use super::formats::{Block, FORMATS, Format, resumes};
 use super::signs::{SIGNS, Sign, failed_check_in};
 use super::tally::Tally;
@@ -35,8 +36,9 @@ static WHICH: LazyLock<RegexSet> =
 
 #[derive(Default)]
 pub(super) struct Stream {
-    /// The Go package whose tests it holds, where the log keeps packages apart.
+    /// The Go package or the task whose tests it holds, where the log keeps them apart.
     package: String,
+    folder: WorkingFolder,
     open: Option<(&'static Format, Block)>,
     /// The block above `before`. It is not read yet, as a line may still resume it.
     paused: Option<(&'static Format, Block)>,
@@ -52,14 +54,43 @@ impl Stream {
         }
     }
 
-    pub(super) fn line(&mut self, line: &str, tally: &mut Tally) {
-        let line = clipped(line, LINE_READ).trim_end();
+    /// `folder` is what the task's name says of where it runs.
+    pub(super) fn of_task(task: &str, folder: &str) -> Self {
+        Self {
+            folder: WorkingFolder::of_task(folder),
+            ..Self::of_package(task)
+        }
+    }
+
+    /// Whether the open block has taken the line.
+    fn goes_on(&mut self, line: &str) -> bool {
         if let Some((format, block)) = &mut self.open {
             if (format.continues)(block, line) {
-                return extend(&mut block.text, line);
+                extend(&mut block.text, line);
+                return true;
             }
             self.paused = self.open.take();
         }
+        false
+    }
+
+    /// For a line that seems to be another stream's, but may be a logger's heading for a trace in
+    /// this one. Says whether a block has taken it.
+    pub(super) fn overhear(&mut self, line: &str, tally: &mut Tally) -> bool {
+        let line = clipped(line, LINE_READ).trim_end();
+        let is_taken = self.goes_on(line);
+        if !is_taken {
+            self.remember(line, tally);
+        }
+        is_taken
+    }
+
+    pub(super) fn line(&mut self, line: &str, tally: &mut Tally) {
+        let line = clipped(line, LINE_READ).trim_end();
+        if self.goes_on(line) {
+            return;
+        }
+        self.folder.notice(line);
         if let Some((format, mut block)) = self.paused.take_if(|(format, _)| resumes(format, line))
         {
             self.before
@@ -72,8 +103,7 @@ impl Stream {
             .is_match(line)
             .then(|| WHICH.matches(line).iter().next())
             .flatten();
-        let is_full = self.before.len() == LINES_REMEMBERED;
-        if first_match.is_some() || is_full {
+        if first_match.is_some() {
             self.close(tally);
         }
         match first_match {
@@ -81,6 +111,7 @@ impl Stream {
                 let block = Block {
                     before: self.before.drain(..).collect(),
                     text: line.to_owned(),
+                    folder: self.folder.current(),
                 };
                 return self.open = Some((FORMATS[index], block));
             }
@@ -89,6 +120,14 @@ impl Stream {
                 tally.sign(SIGNS[index - FORMATS.len()].0, line);
             }
             None => {}
+        }
+        self.remember(line, tally);
+    }
+
+    fn remember(&mut self, line: &str, tally: &mut Tally) {
+        let is_full = self.before.len() == LINES_REMEMBERED;
+        if is_full {
+            self.close(tally);
         }
         let mut kept = self.before.pop_front_if(|_| is_full).unwrap_or_default();
         line.clone_into(&mut kept);
@@ -105,7 +144,7 @@ impl Stream {
             }
             found
                 .into_iter()
-                .for_each(|it| tally.add(&self.package, it));
+                .for_each(|it| tally.add(&self.package, it.in_folder(block.folder.as_ref())));
         }
     }
 }

@@ -23,6 +23,8 @@ pub(super) struct Tally {
     tolerated: Gathered,
     /// Traces that were printed while tests ran.
     printed_traces: usize,
+    /// Tests that failed, and then passed on a rerun.
+    flakes: usize,
     added: usize,
     /// The line that says all is well, unless a later one casts doubt on it.
     green: Option<String>,
@@ -124,6 +126,26 @@ impl Tally {
             Found::Unnamed(failure) => tests.unnamed(failure),
             Found::Summarised(failure) => tests.summarised(failure),
             Found::Printed(failure) => tests.printed(failure),
+            Found::Subtest(failure) => tests.subtest(failure),
+            Found::WithSteps(failure) => tests.with_steps(failure),
+            Found::Recap(failures) if tests.is_empty() => {
+                failures.into_iter().for_each(|it| tests.named(it));
+            }
+            Found::Recap(_) => {}
+            Found::Flaky(test) => self.flakes += usize::from(tests.flaky(&test)),
+            Found::Passed(test) => self.passes.passed(test),
+            Found::Running(test) => tests.running = test,
+            Found::Fatal(mut failure) => {
+                failure.test.clone_from(&tests.running);
+                if failure.test.is_some() {
+                    failure.kind = FailureKind::TestFailure;
+                    tests.described(failure);
+                } else {
+                    failure.kind = FailureKind::Crash;
+                    step.others.add(failure.into());
+                }
+            }
+            Found::Red(line) => self.sign(Sign::TestsFailed, &line),
             Found::Died(failure) => step.file_died(failure),
             Found::Suite(file) => {
                 tests.start_suite(file);
@@ -210,7 +232,10 @@ impl Tally {
     }
 
     fn file_step(&mut self, has_passed: bool) {
-        let step = std::mem::take(&mut self.step);
+        let mut step = std::mem::take(&mut self.step);
+        if step.red.is_some() && step.infrastructure.is_none() {
+            step.tests.values_mut().for_each(TestsSeen::blame_running);
+        }
         let into = if has_passed {
             &mut self.tolerated
         } else {
@@ -299,6 +324,7 @@ impl Tally {
                 self.printed_traces,
                 "Traces that were printed while tests ran",
             ),
+            (self.flakes, "Tests that failed and then passed on a rerun"),
         ] {
             if count > 0 {
                 reading

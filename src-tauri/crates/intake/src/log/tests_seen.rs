@@ -19,6 +19,8 @@ pub(super) struct TestsSeen {
     suite: Option<String>,
     /// Entries before this one have their Go package.
     packaged: usize,
+    /// The test that has begun and not ended, where the runner says so.
+    pub(super) running: Option<String>,
 }
 
 struct Entry {
@@ -29,6 +31,11 @@ struct Entry {
 
 fn name(failure: &Failure) -> &str {
     failure.test.as_deref().unwrap_or_default()
+}
+
+fn is_a_step(step: &str, test: &str) -> bool {
+    step.strip_prefix(test)
+        .is_some_and(|rest| rest.starts_with(" > "))
 }
 
 impl TestsSeen {
@@ -99,6 +106,42 @@ impl TestsSeen {
             self.push(failure, true);
             output.and_then(|output| self.describe(output));
         }
+    }
+
+    pub(super) fn subtest(&mut self, failure: Failure) {
+        let is_told =
+            |it: &Entry| it.is_described && is_same_test(name(&it.failure), name(&failure));
+        if !self.failed.iter().any(is_told) {
+            self.described(failure);
+        }
+    }
+
+    pub(super) fn with_steps(&mut self, failure: Failure) {
+        for entry in self.failed.iter_mut().filter(|it| !it.is_named) {
+            if is_a_step(name(&entry.failure), name(&failure)) {
+                entry.failure.test.clone_from(&failure.test);
+            }
+        }
+        self.named(failure);
+    }
+
+    /// For a run that has failed before its last test could end.
+    pub(super) fn blame_running(&mut self) {
+        if let Some(test) = self.running.take() {
+            self.named(Failure {
+                test: Some(test),
+                message: "The test program ended during this test.".to_owned(),
+                ..Failure::default()
+            });
+        }
+    }
+
+    /// Forgets the failures of a test that has passed on a rerun, and says whether it had any.
+    pub(super) fn flaky(&mut self, test: &str) -> bool {
+        let is_it = |entry: &mut Entry| {
+            is_same_test(name(&entry.failure), test) || is_a_step(name(&entry.failure), test)
+        };
+        self.failed.extract_if(self.packaged.., is_it).count() > 0
     }
 
     pub(super) fn summarised(&mut self, failure: Failure) {

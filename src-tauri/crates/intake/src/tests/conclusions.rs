@@ -27,6 +27,14 @@ fn green() {
             "[INFO] BUILD SUCCESS\n",
             "All checks passed!\n",
             "Job succeeded\n",
+            "==== 1 passed, 2 subtests passed in 0.10s ====\n",
+            "Passed!  - Failed:     0, Passed:     5, Skipped:     0, Total:     5\n",
+            "3 examples, 0 failures, 1 pending\n",
+            "[  PASSED  ] 2 tests.\n",
+            "All tests passed (3 assertions in 2 test cases)\n",
+            "100% tests passed, 0 tests failed out of 7\n",
+            "  2 passed (6.9s)\n",
+            "[         1 tests successful      ]\n[         0 tests failed          ]\n",
             "<testsuite><testcase name='a'/></testsuite>",
             r#"{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "lint"}}, "results": []}]}"#,
         ],
@@ -89,6 +97,9 @@ fn what_is_not_understood_is_never_green() {
         &[
             "",
             "Dear diary,\nall is well.\n",
+            "0 examples, 0 failures\n",
+            "[         0 tests successful      ]\n[         0 tests failed          ]\n",
+            "  1 interrupted\n  2 passed (6.9s)\n",
             "Ran 0 tests in 0.000s\n\nOK\n",
             &format!("{PASSED}running 3 tests\ntest a ... ok\n"),
             &format!("{PASSED}error: the deployment was refused\n"),
@@ -103,7 +114,15 @@ fn what_is_not_understood_is_never_green() {
 
 #[test]
 fn a_failing_log_is_not_green_wherever_it_is_cut() {
-    for log in ["pytest-short.log", "cargo-test.log", "go-test-v.log"].map(sample) {
+    for log in [
+        "pytest-short.log",
+        "cargo-test.log",
+        "go-test-v.log",
+        "googletest.log",
+        "rspec.log",
+    ]
+    .map(sample)
+    {
         for (cut, _) in log.match_indices('\n') {
             assert_ne!(reading(&log[..cut]).conclusion, Green, "{}", &log[..cut]);
         }

@@ -115,3 +115,51 @@ fn windows_paths() {
         ["build D:\\ci\\my app\\Bad.java:3"]
     );
 }
+
+#[test]
+fn buildkite_and_teamcity() {
+    for prefix in [
+        "\x1b_bk;t=1772445600000\x07",
+        "_bk;t=1772445600000",
+        "[10:00:00]W:\t [Step 1/2] ",
+        "[10:00:00] :\t\t [Run the tests] ",
+        "[10:00:00][Step 4/8] ",
+    ] {
+        assert_unchanged_by(|log| prefixed(prefix, log));
+    }
+}
+
+#[test]
+fn azure_pipelines_tells_the_steps_that_failed() {
+    let step = |name: &str, output: &str| {
+        let step = format!("##[section]Starting: {name}\n{output}##[section]Finishing: {name}\n");
+        prefixed("2026-03-01T10:00:00.1234567Z ", &step)
+    };
+    let (noisy, end) = (step("Seed", TRACEBACK), step("Finalize Job", ""));
+    let failed = sample("tsc.log") + "##[error]Bash exited with code '2'.\n";
+    assert_eq!(
+        found(format!("{noisy}{}{end}", step("Check", &failed))),
+        ["build a.ts:1 TS2322"]
+    );
+    assert!(reading(noisy + &end).passes.job);
+}
+
+#[test]
+fn concurrently_interleaves_its_commands() {
+    for name in LOGS {
+        let log = prefixed("[web] ", &sample(name)).replace("] \n", "]\n");
+        assert_eq!(
+            found(log.replace('\n', "\n[1] listening\n")),
+            found(sample(name)),
+            "{name}"
+        );
+    }
+    let ended = format!("[0] npm run lint exited with code 1\n[1] {PASSED}");
+    assert_ne!(reading(ended).conclusion, darner_domain::Conclusion::Green);
+}
+
+#[test]
+fn a_loggers_label_is_no_command() {
+    let log = "[desk] TypeError: no\n    at due (/ci/loans.js:1:9)\n";
+    assert_eq!(found(log), ["crash /ci/loans.js:1 TypeError"]);
+}

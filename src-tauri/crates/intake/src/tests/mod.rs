@@ -5,6 +5,8 @@ mod analysers;
 mod archives;
 mod compilers;
 mod conclusions;
+mod cpp;
+mod dotnet;
 mod framing;
 mod json_lines;
 mod limits;
@@ -13,6 +15,7 @@ mod paths;
 mod redaction;
 mod repeats;
 mod reports;
+mod reruns;
 mod test_runners;
 mod traces;
 

@@ -94,3 +94,116 @@ fn a_sentry_event_from_the_api() {
         ["crash lib/Loans.java:3 ArithmeticException"]
     );
 }
+
+#[test]
+fn characters_that_xml_forbids_are_dropped() {
+    let report = "<testsuite><testcase name='fee'><failure message='&#27;[31mgot&#x1B;[0m 5&#0;\x07 &#233;&#27;'/></testcase></testsuite>";
+    assert_eq!(only(report).message, "got 5 é");
+}
+
+#[test]
+fn an_error_of_a_whole_suite_is_a_failure() {
+    let report =
+        "<testsuites><testsuite name='lib.DeskTest'><error type='java.io.IOException'>no desk
+        at lib.DeskTest.open(DeskTest.java:9)</error></testsuite></testsuites>";
+    assert_eq!(
+        found(report),
+        ["lib.DeskTest lib/DeskTest.java:9 java.io.IOException"]
+    );
+}
+
+#[test]
+fn junit_keeps_a_place_that_is_not_in_a_trace() {
+    for (case, place, message) in [
+        (
+            "<failure message='Loans.swift:48: no'/>",
+            "Loans.swift:48",
+            "Loans.swift:48: no",
+        ),
+        (
+            "<failure>no\nFile: /ci/loans.cpp\nLine: 77</failure>",
+            "/ci/loans.cpp:77",
+            "no",
+        ),
+        (
+            "<failure message='a.cc:5&#10;no'>a.cc:5\nno</failure>",
+            "a.cc:5",
+            "no",
+        ),
+        (
+            "<failure>LoansTest::fee\nno\n\n/ci/a.php:3</failure>",
+            "/ci/a.php:3",
+            "no",
+        ),
+    ] {
+        let failure = only(format!(
+            "<testsuite><testcase name='fee'>{case}</testcase></testsuite>"
+        ));
+        assert_eq!(
+            (brief(&failure), &*failure.message),
+            (format!("fee {place}"), message)
+        );
+    }
+}
+
+#[test]
+fn the_json_reports_of_test_runners() {
+    let stack = "TypeError: no\n    at due (/ci/loans.js:1:9)";
+    let jest = json!({"numTotalTests": 2, "success": false, "testResults": [
+        {"name": "a.js", "status": "failed", "assertionResults": [
+            {"ancestorTitles": ["loans"], "title": "due", "status": "failed", "failureMessages": [stack]}]},
+        {"name": "b.js", "status": "failed", "message": "Cannot find module 'c'", "assertionResults": []}]});
+    let place = "/ci/loans.js:1 TypeError";
+    assert_eq!(
+        found(jest.to_string()),
+        [format!("a.js::loans > due {place}"), "build b.js".into()]
+    );
+    let mocha =
+        json!({"stats": {}, "failures": [{"fullTitle": "loans due", "err": {"stack": stack}}]});
+    assert_eq!(found(mocha.to_string()), [format!("loans due {place}")]);
+    let spec = |title, status| json!({"title": title, "tests": [{"status": status, "results": [{"error": {"stack": stack}}]}]});
+    let playwright = json!({"config": {}, "suites": [{"title": "a.js", "suites": [
+        {"title": "loans", "specs": [spec("due", "unexpected"), spec("renews", "flaky")]}]}]});
+    assert_eq!(
+        found(playwright.to_string()),
+        [format!("a.js::loans > due {place}")]
+    );
+    assert_eq!(
+        found(sample("rspec.json"))[1],
+        "spec/loans_spec.rb::Loans knows films /ci/library/lib/loans.rb:4 KeyError"
+    );
+}
+
+#[test]
+fn the_variables_of_the_applications_frames_are_kept_redacted() {
+    let vars = json!({
+        "days": "3", "loan": {"kind": "'film'", "by": "'ada.k@mailbox.org'", "due": "None"},
+        "password": "'tr0ub4dor-horse'", "desk": "<Desk 1>", "token": "[Filtered]",
+    });
+    let frames = json!([
+        {"filename": "loans.py", "lineno": 5, "in_app": true, "vars": vars},
+        {"filename": "cache.py", "lineno": 80, "in_app": false, "vars": {"key": "'k'"}},
+    ]);
+    let event = json!({"exception": [{"type": "KeyError", "stacktrace": {"frames": frames}}]});
+    let variables = only(event.to_string()).variables;
+    assert_eq!(variables.len(), 3, "{variables:?}");
+    let value = |name: &str| {
+        &variables
+            .iter()
+            .find(|it| it.name == name && it.frame == 1)
+            .unwrap()
+            .value
+    };
+    assert_eq!(
+        (value("days"), &value("loan")["kind"]),
+        (&json!(3), &json!("film"))
+    );
+    for masked in [value("password"), &value("loan")["by"]] {
+        assert!(
+            masked.as_str().unwrap().starts_with("[REDACTED"),
+            "{masked}"
+        );
+    }
+    let with_locals = TRACEBACK.replace("KeyError", "    kind = 'film'\nKeyError");
+    assert_eq!(only(with_locals).variables[0].value, "film");
+}

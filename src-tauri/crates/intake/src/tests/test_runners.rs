@@ -184,3 +184,126 @@ BUILD FAILED in 2s
         ]
     );
 }
+
+#[test]
+fn pytest_counts_a_test_once_for_all_its_subtests() {
+    assert_samples(
+        &["pytest-subtests.log"],
+        &[
+            "tests/test_desk.py::test_kinds tests/test_desk.py:5 AssertionError",
+            "tests/test_desk.py::Fees::test_each tests/test_desk.py:11 AssertionError",
+            "tests/test_desk.py::test_waits tests/test_desk.py:18 Failed",
+        ],
+    );
+    let case = "____ test_fee[a [b]] ____\nE   assert 1 == 2\n\na.py:3: AssertionError\n";
+    assert_eq!(found(case), ["test_fee[a [b]] a.py:3 AssertionError"]);
+}
+
+#[test]
+fn a_time_out_is_a_failure_of_the_test_that_hung() {
+    let go = sample("go-timeout.log");
+    assert_eq!(
+        found(&go),
+        ["example.com/l::TestDesk/late_night /ci/library/l_test.go:3"]
+    );
+    assert_eq!(only(&go).message, "test timed out after 1s");
+    let unlisted = go
+        .lines()
+        .filter(|it| !it.ends_with("(1s)") && !it.starts_with("==="));
+    assert_eq!(
+        found(Vec::from_iter(unlisted).join("\n")),
+        ["example.com/l::TestDesk /ci/library/l_test.go:3"]
+    );
+    let pytest = "tests/test_desk.py ++++++++ Timeout ++++++++
+~~~~~~ Stack of MainThread (1399) ~~~~~~
+  File \"/ci/tests/test_desk.py\", line 21, in test_waits
+    wait()
+  File \"/ci/desk.py\", line 18, in wait
+    time.sleep(5)
+++++++++ Timeout ++++++++
+";
+    assert_eq!(found(pytest), ["test_waits /ci/desk.py:18"]);
+    assert_eq!(
+        found("[ERROR] Crashed tests:\n[ERROR] lib.LoansTest\n[ERROR] -> [Help 1]\n"),
+        ["lib.LoansTest"]
+    );
+}
+
+#[test]
+fn vitest_with_an_error_that_no_test_caught() {
+    let crash = only(sample("vitest-unhandled.log"));
+    assert_eq!(crash.kind, FailureKind::Crash);
+    assert!(crash.line.is_some() && !crash.file.unwrap().contains("node_modules"));
+}
+
+#[test]
+fn playwright_with_steps_retries_and_a_time_out() {
+    assert_samples(
+        &["playwright.log"],
+        &[
+            "e2e/loans.spec.js::loans > counts /ci/library/e2e/loans.spec.js:4 Error",
+            "e2e/loans.spec.js::loans > waits e2e/loans.spec.js:7",
+        ],
+    );
+    let passed = reading(sample("playwright.log")).passes.tests;
+    assert!(passed.contains(&"e2e/loans.spec.js::loans > opens".to_owned()));
+}
+
+#[test]
+fn rspec_without_its_pending_examples() {
+    assert_samples(
+        &["rspec.log"],
+        &[
+            "spec/loans_spec.rb::Loans charges by the day spec/loans_spec.rb:5",
+            "spec/loans_spec.rb::Loans knows films lib/loans.rb:4 KeyError",
+            "spec/loans_spec.rb::Loans rounds spec/loans_spec.rb:11",
+        ],
+    );
+    let unloaded = "An error occurred while loading ./a_spec.rb.\nFailure/Error: require \"b\"\n\nLoadError:\n  cannot load such file -- b\n# ./a_spec.rb:1:in `<top (required)>'\nNo examples found.\n";
+    assert_eq!(found(unloaded), ["build a_spec.rb:1 LoadError"]);
+}
+
+#[test]
+fn junits_console_launcher_with_a_class_that_cannot_start() {
+    assert_samples(
+        &["junit-console.log"],
+        &[
+            "shop.LoansTest::twoDays shop/LoansTest.java:6 org.opentest4j.AssertionFailedError",
+            "shop.LoansTest::none shop/LoansTest.java:5 java.lang.ArithmeticException",
+            "shop.DeskTest shop/LoansTest.java:11 java.lang.IllegalStateException",
+        ],
+    );
+}
+
+#[test]
+fn the_trace_of_a_failed_test_is_no_crash() {
+    let java = "java.lang.ArithmeticException: / by zero\n\tat lib.Loans.fee(Loans.java:3)";
+    let place = "lib/Loans.java:3 java.lang.ArithmeticException";
+    for (log, expected) in [
+        (
+            format!("There was 1 failure:\n1) none(lib.LoansTest)\n{java}\n\nFAILURES!!!\n"),
+            format!("lib.LoansTest::none {place}"),
+        ),
+        (
+            format!("JUnit Jupiter > LoansTest > none() :: FAILED\n{}", prefixed("\t", java)),
+            format!("LoansTest::none {place}"),
+        ),
+        (
+            format!(
+                "##teamcity[testFailed name='isn|'t free' message='java.lang.ArithmeticException: / by zero' details='{}']",
+                java.replace('\n', "|n")
+            ),
+            format!("isn't free {place}"),
+        ),
+        (
+            "Failures:\n1) loans is due\n  Message:\n    TypeError: no\n  Stack:\n        at due (/ci/loans.js:1:9)\n\n1 spec, 1 failure\n".to_owned(),
+            "loans is due /ci/loans.js:1 TypeError".to_owned(),
+        ),
+        (
+            "There was 1 error:\n\n1) LoansTest::testNone\nDivisionByZeroError: no\n\n/ci/Loans.php:3\n\nERRORS!\n".to_owned(),
+            "LoansTest::testNone /ci/Loans.php:3 DivisionByZeroError".to_owned(),
+        ),
+    ] {
+        assert_eq!(found(log), [expected]);
+    }
+}

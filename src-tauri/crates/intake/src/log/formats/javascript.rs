@@ -34,6 +34,20 @@ pub(super) static VITEST: Format = Format {
     read: vitest,
 };
 
+/// An error that no test caught. It fails the run, though every test may pass.
+pub(super) static VITEST_UNHANDLED: Format = Format {
+    opens: r"^(?:⎯)+ (?:Unhandled Rejection|Uncaught Exception|Unhandled Error) (?:⎯)+$",
+    continues: |_, line| !line.starts_with('⎯') && !line.starts_with(" Test Files "),
+    read: |block| {
+        let crash = Failure {
+            test: None,
+            ..failed_test("", block.body())
+        };
+        let crash = crash.file.is_some().then_some(Found::Fatal(crash));
+        crash.into_iter().collect()
+    },
+};
+
 pub(super) static MOCHA: Format = Format {
     opens: r"^  [0-9]+\) .",
     continues: |block, line| {

@@ -1,8 +1,9 @@
-//! Failed tests as Maven and Gradle print them.
+//! Failed tests as Maven, Gradle and JUnit's console launcher print them.
 
 use darner_domain::{Failure, pattern};
 
 use super::{Block, Format, Found, failed_test, named, never};
+use crate::test_report::method_id;
 
 pub(super) static SUREFIRE: Format = Format {
     opens: r"^(?:\[ERROR\] )?[^ ,]+(?:\([^)]*\))?[^,]* Time elapsed: [^<]* <<< (?:FAILURE|ERROR)!$",
@@ -36,6 +37,60 @@ pub(super) static SUREFIRE_RESULT: Format = Format {
     },
 };
 
+/// The tests that passed on a rerun.
+pub(super) static SUREFIRE_FLAKES: Format = Format {
+    opens: r"^\[WARNING\] Flakes:$",
+    continues: |_, line| {
+        !pattern!(r"Tests run: |^\[ERROR\] (?:Failures|Errors):|BUILD ").is_match(line)
+    },
+    read: |block| {
+        let names = pattern!(r"(?m)^\[WARNING\] (\S.*)$").captures_iter(block.body());
+        names.map(|it| Found::Flaky(surefire_id(&it[1]))).collect()
+    },
+};
+
+/// The classes that were running when the JVM died.
+pub(super) static SUREFIRE_CRASHED: Format = Format {
+    opens: r"^\[ERROR\] Crashed tests:$",
+    continues: |_, line| pattern!(r"^\[ERROR\] [\w.$]+$").is_match(line),
+    read: |block| {
+        let classes = block
+            .body()
+            .lines()
+            .map(|it| it.trim_start_matches("[ERROR] "));
+        let crashed = |class| Found::Named(failed_test(class, "The JVM ended during this test."));
+        classes.map(crashed).collect()
+    },
+};
+
+/// An entry of the console launcher's list of failures.
+pub(super) static LAUNCHER: Format = Format {
+    opens: r"^    (?:Method|Class)Source \[className = '",
+    continues: |block, line| {
+        let has_frames = block.last_line().starts_with("       ");
+        line.starts_with("    ") || !has_frames && !line.starts_with("Test run finished")
+    },
+    read: |block| {
+        let names = pattern!(r"(?:class|method)Name = '([^']*)'").captures_iter(block.first_line());
+        let test = Vec::from_iter(names.map(|it| it[1].to_owned())).join("::");
+        // Its frames have no "at".
+        let report = pattern!(r"(?m)^ +([^\s(]+\([^()]*\))$").replace_all(block.body(), "\tat $1");
+        let report = report.trim_start().trim_start_matches("=> ");
+        vec![Found::Failure(failed_test(&test, report))]
+    },
+};
+
+/// With `--details testfeed`.
+pub(super) static LAUNCHER_FEED: Format = Format {
+    opens: r"^[^ >].* > .+ :: FAILED$",
+    continues: |_, line| line.starts_with('\t'),
+    read: |block| {
+        let path = block.first_line().trim_end_matches(" :: FAILED");
+        let names = Vec::from_iter(path.trim_end_matches("()").split(" > ").skip(1));
+        vec![Found::Failure(failed_test(&names.join("::"), block.body()))]
+    },
+};
+
 pub(super) static GRADLE: Format = Format {
     opens: r"^[^ >].* > .+ FAILED$",
     continues: |block, line| {
@@ -55,9 +110,22 @@ fn surefire(block: &Block) -> Vec<Found> {
         .split(" Time elapsed")
         .next();
     let name = name.unwrap_or_default().trim_end_matches([' ', '-']);
-    let method_first = pattern!(r"^([^.(]+)\(([\w.$]+\.[\w$]+)\)$").replace(name, "$2::$1");
-    let test = pattern!(r"^([\w.$]+)\.([\w$]+(?:[(\[{].*)?)$").replace(&method_first, "$1::$2");
-    vec![Found::Failure(failed_test(&test, block.body()))]
+    vec![Found::Failure(failed_test(
+        &surefire_id(name),
+        block.body(),
+    ))]
+}
+
+/// Before version 3 the class follows in brackets.
+fn surefire_id(name: &str) -> String {
+    let method_first = pattern!(r"^(?:[\w.$]+\.)?([^.(]+)\(([\w.$]+\.[A-Z][\w$]*)\)$");
+    match method_first
+        .captures(name)
+        .filter(|it| !it[2].starts_with("java."))
+    {
+        Some(found) => format!("{}::{}", &found[2], &found[1]),
+        None => method_id(name),
+    }
 }
 
 fn gradle(block: &Block) -> Vec<Found> {

@@ -1,14 +1,19 @@
 //! One file for each tool, or family of tools, whose text a log can hold.
 
+mod cpp;
 mod diagnostics;
+mod dotnet;
 mod go;
 mod javascript;
 mod jvm;
 mod linters;
+mod numbered;
+mod playwright;
 mod pytest;
 mod python;
 mod rust;
 mod stack;
+mod teamcity;
 
 use darner_domain::{Failure, FailureKind, pattern};
 
@@ -26,6 +31,8 @@ pub(super) struct Block {
     /// The lines just above it, oldest first.
     pub(super) before: Vec<String>,
     pub(super) text: String,
+    /// Where its tool ran, if the log says so.
+    pub(super) folder: Option<String>,
 }
 
 pub(super) enum Found {
@@ -44,10 +51,58 @@ pub(super) enum Found {
     Suite(String),
     /// The package of the tests that went before, which has failed.
     Package(String),
+    /// A part of a test that failed. The first such part describes the test.
+    Subtest(Failure),
+    /// A test that failed, which was described under a name that goes on with its failed step.
+    WithSteps(Failure),
+    /// The tests that failed, which count only if no other block has told of any.
+    Recap(Vec<Failure>),
+    /// A test that failed earlier in this run has passed on a rerun.
+    Flaky(String),
+    Passed(String),
+    /// The test that has begun; or that it has ended.
+    Running(Option<String>),
+    /// It is a failure of the running test, or else a crash that no passing test excuses.
+    Fatal(Failure),
+    /// The line that says that the run failed.
+    Red(String),
+}
+
+impl Found {
+    pub(super) fn in_folder(mut self, folder: Option<&String>) -> Self {
+        use Found::*;
+        if let Failure(it) | Named(it) | Summarised(it) | Printed(it) | Unnamed(it) | Died(it)
+        | Subtest(it) | WithSteps(it) | Fatal(it) = &mut self
+        {
+            it.folder = it.folder.take().or_else(|| folder.cloned());
+        }
+        self
+    }
 }
 
 /// The first that matches a line opens its block.
 pub(super) static FORMATS: &[&Format] = &[
+    &teamcity::TEST_FAILED,
+    &cpp::GOOGLETEST_PROGRESS,
+    &cpp::GOOGLETEST_CHECKS,
+    &cpp::CATCH2,
+    &cpp::CTEST,
+    &cpp::CTEST_VERBOSE,
+    &cpp::CTEST_LIST,
+    &cpp::SANITIZER,
+    &cpp::UNDEFINED_BEHAVIOUR,
+    &cpp::ASSERT,
+    &dotnet::FAILED,
+    &dotnet::LOGGED,
+    &dotnet::BLAMED,
+    &numbered::FAILURES,
+    &numbered::PENDING,
+    &numbered::COUNTED,
+    &numbered::RSPEC_RERUN,
+    &numbered::RSPEC_UNLOADED,
+    &playwright::FAILURE,
+    &playwright::SUMMARY,
+    &pytest::TIMEOUT,
     &pytest::SECTION,
     &pytest::HARMLESS,
     &pytest::ONE_LINE_EACH,
@@ -58,6 +113,7 @@ pub(super) static FORMATS: &[&Format] = &[
     &rust::SUCCESSES,
     &rust::FAILURE_LIST,
     &rust::RESULT,
+    &rust::FLAKY,
     &rust::PANIC,
     &go::RUNNING,
     &go::RESULT,
@@ -65,10 +121,15 @@ pub(super) static FORMATS: &[&Format] = &[
     &go::PANIC,
     &jvm::SUREFIRE,
     &jvm::SUREFIRE_RESULT,
+    &jvm::SUREFIRE_FLAKES,
+    &jvm::SUREFIRE_CRASHED,
+    &jvm::LAUNCHER,
+    &jvm::LAUNCHER_FEED,
     &jvm::GRADLE,
     &javascript::JEST_SUITE,
     &javascript::JEST,
     &javascript::VITEST,
+    &javascript::VITEST_UNHANDLED,
     &javascript::MOCHA,
     &javascript::TAP,
     &javascript::NODE_SPEC,

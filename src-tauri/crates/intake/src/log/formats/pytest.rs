@@ -5,6 +5,7 @@ use darner_domain::{Failure, FailureKind, pattern};
 use super::{
     Block, Format, Found, as_build_error, error_type, failed_test, never, nothing, python, traced,
 };
+use crate::trace;
 
 const HEADING: &str = r"^_+ [^_ ].* _+$|^_{2,} _[^ ].* _+$";
 
@@ -43,14 +44,36 @@ pub(super) static ONE_LINE_EACH: Format = Format {
 };
 
 pub(super) static RESULT: Format = Format {
-    opens: r"^(?:\[gw[0-9]+\] \[ *[0-9]+%\] )?(?:FAILED|ERROR) [^ ]+\.[a-z]+::|^[^ ]+\.py::.* (?:FAILED|ERROR)(?: +\[ *[0-9]+%\])?$",
+    opens: r"^(?:\[gw[0-9]+\] \[ *[0-9]+%\] )?(?:FAILED|ERROR) [^ ]+\.[a-z]+::|^[^ ]+\.py::.* (?:FAILED|ERROR)(?: +\[ *[0-9]+%\])?$|^SUBFAIL.* [^ ]+\.py::",
     continues: never,
     read: result,
 };
 
+/// pytest-timeout's thread prints every stack, and ends the process.
+pub(super) static TIMEOUT: Format = Format {
+    opens: r"\+{5,} Timeout \+{5,}$",
+    continues: |block, line| {
+        (block.body().is_empty() || !block.last_line().ends_with("+++++")) && !is_banner(line)
+    },
+    read: |block| {
+        let read = |stack: &str| {
+            let failure = traced(FailureKind::TestFailure, stack);
+            let own = failure.frames.iter().filter(|it| !trace::is_library(it));
+            let mut functions = own.filter_map(|it| it.function.clone());
+            Some(Found::Failure(Failure {
+                test: Some(functions.rfind(|it| it.starts_with("test"))?),
+                message: "The test timed out.".to_owned(),
+                ..failure
+            }))
+        };
+        let stacks = pattern!(r"(?m)^~+ Stack of .*$").split(block.body());
+        stacks.filter_map(read).collect()
+    },
+};
+
 /// With `-q`, the last line is no banner.
 fn is_banner(line: &str) -> bool {
-    pattern!(r"^=+ .* =+$|^(?:[0-9]+ [a-z]+,? )+in [0-9.]+s").is_match(line)
+    pattern!(r"^=+ .* =+$|^(?:[0-9]+ (?:subtests )?[a-z]+,? )+in [0-9.]+s").is_match(line)
 }
 
 fn section(block: &Block) -> Vec<Found> {
@@ -69,6 +92,13 @@ fn section(block: &Block) -> Vec<Found> {
         return vec![Found::Failure(as_build_error(failure, file))];
     }
     let test = pattern!(r"^(?:ERROR at \w+ of |\[doctest\] )").replace(title, "");
+    // A subtest adds its message and its variables.
+    let subtest = pattern!(r"^([\w.]+(?:\[.*?\])??) (?:\[.*\]|(?:\[.*\] )?\(.*\))$");
+    let is_balanced = |name: &str| name.matches('[').count() == name.matches(']').count();
+    if let Some(found) = subtest.captures(&test).filter(|it| is_balanced(&it[1])) {
+        failure.test = Some(found[1].to_owned());
+        return vec![Found::Subtest(failure)];
+    }
     failure.test = Some(test.into_owned());
     vec![Found::Failure(failure)]
 }
@@ -108,7 +138,8 @@ fn type_in(message: &str) -> Option<String> {
 
 fn result(block: &Block) -> Vec<Found> {
     // A parameter may hold " - " too, so the brackets are matched first.
-    let summary = pattern!(r"(?:^|\] )(?:FAILED|ERROR) (\S+?::[^\s\[]+(?:\[.*?\])?)(?: - (.*))?$");
+    let summary =
+        pattern!(r"(?:^|\] )(?:FAILED|ERROR|SUBFAIL.*?) (\S+?::[^\s\[]+(?:\[.*?\])?)(?: - (.*))?$");
     let progress = pattern!(r"^(\S+::.*) (?:FAILED|ERROR)");
     let found = summary
         .captures(&block.text)

@@ -1,8 +1,10 @@
 //! Python's tracebacks, and unittest's reports of them.
 
-use darner_domain::{Failure, FailureKind, pattern};
+use darner_domain::{Failure, FailureKind, Frame, pattern};
+use serde_json::Value;
 
 use super::{Block, Format, Found, as_build_error, traced};
+use crate::{trace, variables};
 
 const HEADING: &str = "Traceback (most recent call last):";
 
@@ -96,12 +98,32 @@ pub(super) fn exception(kind: FailureKind, text: &str) -> Option<Failure> {
         .skip_while(|line| !line.starts_with("  File \""));
     let raised = lines.find(|line| !line.is_empty() && !line.starts_with(' '))?;
     let name = pattern!(r"^([\w.<>]+)(?:: |:?$)").captures(raised)?;
-    Some(Failure {
+    let mut failure = Failure {
         error_type: Some(name[1].to_owned()),
         message: raised.to_owned(),
         ..traced(kind, text)
-    })
-    .filter(|failure| failure.file.is_some() || text.contains(HEADING))
+    };
+    if kind == FailureKind::Crash {
+        let own = failure.frames.iter().enumerate();
+        let own = own.filter(|(_, frame)| !trace::is_library(frame));
+        failure.variables = variables::kept(own.map(|(at, frame)| (at, locals_of(frame, text))));
+    }
+    Some(failure).filter(|failure| failure.file.is_some() || text.contains(HEADING))
+}
+
+/// With `capture_locals`, they follow the frame's line of code.
+fn locals_of(frame: &Frame, text: &str) -> Vec<(String, Value)> {
+    let place = format!("{}\", line {},", frame.file, frame.line);
+    let below = text.split_once(&place).map_or("", |(_, below)| below);
+    let lines = below
+        .lines()
+        .skip(2)
+        .take_while(|it| it.starts_with("    "));
+    let read = |line: &str| {
+        let (name, value) = line.trim().split_once(" = ")?;
+        Some((name.to_owned(), variables::from_repr(value)?))
+    };
+    lines.filter_map(read).collect()
 }
 
 fn unittest(block: &Block) -> Vec<Found> {

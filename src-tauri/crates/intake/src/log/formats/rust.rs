@@ -52,6 +52,16 @@ pub(super) static RESULT: Format = Format {
     },
 };
 
+/// nextest's word on a test that passed on a retry.
+pub(super) static FLAKY: Format = Format {
+    opens: r"^ +(?:FLAKY [0-9]+/[0-9]+|TRY [0-9]+ PASS) \[ *[0-9.]+s\] ",
+    continues: never,
+    read: |block| {
+        let test = block.text.rsplit(' ').next().unwrap_or_default();
+        vec![Found::Flaky(test.to_owned())]
+    },
+};
+
 pub(super) static PANIC: Format = Format {
     opens: r"thread '[^']*'(?: \([0-9]+\))? (?:panicked at |has overflowed its stack)",
     continues: |block, line| {

@@ -1,11 +1,11 @@
-//! Traces of the JVM and of Node, which are known by their frames, below the error.
+//! Traces of the JVM, Node and .NET, which are known by their frames, below the error.
 
 use darner_domain::{Failure, FailureKind, pattern};
 
 use super::{Block, Format, Found, as_build_error, traced};
 
 pub(super) static STACK: Format = Format {
-    opens: r"^\s+at (?:[^ (]+\((?:[^ ()]+\.(?:java|kt|scala|groovy):[0-9]+|Native Method|Unknown Source|<generated>)\)|.+:[0-9]+:[0-9]+\)?(?: \{)?$|.+ \((?:<anonymous>|native)\)$)",
+    opens: r"^\s+at (?:[^ (]+\((?:[^ ()]+\.(?:java|kt|scala|groovy):[0-9]+|Native Method|Unknown Source|<generated>)\)|.+:[0-9]+:[0-9]+\)?(?: \{)?$|.+ \((?:<anonymous>|native)\)$|.+\) in .+:line [0-9]+$)",
     continues,
     read,
 };
@@ -30,7 +30,7 @@ fn continues(block: &Block, line: &str) -> bool {
 
 fn read(block: &Block) -> Vec<Found> {
     let error = pattern!(
-        r"(?m)(?:^|[\s\[])((?:[a-z][\w$]*\.)*(?:[A-Z][\w$]*)?(?:Exception|Error|Throwable|Failure)[\w$]*)(?: \[\w+\])?(?:: ?(.*))?$"
+        r"(?m)(?:^|[\s\[])((?:[a-zA-Z][\w$]*\.)*(?:[A-Z][\w$]*)?(?:Exception|Error|Throwable|Failure)[\w$]*)(?: \[\w+\])?(?:: ?(.*))?$"
     );
     let heading = block.before.iter().rposition(|line| error.is_match(line));
     let heading = heading.unwrap_or(block.before.len().saturating_sub(1));
