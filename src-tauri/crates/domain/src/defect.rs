@@ -67,6 +67,10 @@ pub struct Search {
     pub screening_seconds: f64,
     /// Why it ended or never began, and what to do next.
     pub notes: Vec<String>,
+    /// Set for a crash that none of the project's tests shows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub crash_test: Option<CrashTest>,
     /// Set if it never began for lack of something that the user can allow.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
@@ -81,6 +85,16 @@ pub struct Wanted {
     pub include: Vec<String>,
     pub env: Vec<String>,
     pub ports: Vec<u16>,
+}
+
+/// A test that Darner wrote from a crash's trace.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct CrashTest {
+    /// Where it belongs. The file may be new.
+    pub file: String,
+    pub code: String,
+    /// It was seen to fail as the crash did. If not, it is a draft for a person to complete.
+    pub shows_the_crash: bool,
 }
 
 /// Failures with one cause, and the patches for them.

@@ -57,8 +57,8 @@ pub use decision::{
     Decider, Decision, DecisionKind, Delivered, Destination, Landing, Objection, Request,
 };
 pub use defect::{
-    Activity, Defect, DefectRecord, DefectStatus, DefectSummary, Located, Overrides, Reproduction,
-    Search, Wanted,
+    Activity, CrashTest, Defect, DefectRecord, DefectStatus, DefectSummary, Located, Overrides,
+    Reproduction, Search, Wanted,
 };
 pub use editing::{NextEdit, PatchedFile};
 pub use error::{Error, ErrorCode, IoContext, Result, is_about_a_full_disk};

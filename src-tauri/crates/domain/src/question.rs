@@ -15,7 +15,7 @@ pub struct Example {
     pub setup: Vec<String>,
     pub call: String,
     pub raises: bool,
-    /// The result, or the kind of error.
+    /// The result, or the kind of error. Empty if the call only has to return.
     pub value: String,
     /// Pairs of an expression and its value after the call.
     pub afterwards: Vec<(String, String)>,

@@ -98,6 +98,7 @@ pub(crate) fn localize<'a>(
     let mut texts = HashMap::new();
     let place = |failure: &mut Failure| {
         let notes = repository.localize(failure);
+        darner_propose::keep_only_arguments(failure, tree);
         // A finding is known by its line of code, as its line's number moves.
         if let (FailureKind::Finding, Some(file), Some(line)) =
             (failure.kind, &failure.file, failure.line)

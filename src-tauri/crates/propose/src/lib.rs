@@ -2,6 +2,7 @@
 
 mod agent;
 mod assistant;
+mod crash_calls;
 mod examples;
 mod fill_in;
 mod likeness;
@@ -15,6 +16,7 @@ mod tool_fixes;
 
 pub use agent::{Assignment, Ending, Goal, Judged, WorkingCopy, Workshop};
 pub use assistant::Assistant;
+pub use crash_calls::{Arguments, CrashCalls, best_draft, crash_calls, keep_only_arguments};
 pub use likeness::{edit_distance, shape_of};
 pub use reverts::Revert;
 pub use sampling::{Attempt, Lead, Problem, Sample, repair_prompt, task_for_another_agent};

@@ -68,7 +68,9 @@ impl From<Error> for Redacted<Error> {
 impl Redacted<Value> {
     /// For what leaves the machine.
     pub fn json(value: &(impl Serialize + ?Sized)) -> Self {
-        Self(masked(serde_json::json!(value), &[]))
+        let mut value = serde_json::json!(value);
+        drop_variables(&mut value);
+        Self(masked(value, &[]))
     }
 
     /// For Darner's own database.
@@ -103,6 +105,20 @@ impl<T> Deref for Redacted<T> {
 
     fn deref(&self) -> &T {
         &self.0
+    }
+}
+
+/// The values of a crash's variables come from production, where no detector finds all that is private.
+fn drop_variables(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_variables),
+        Value::Object(fields) => {
+            if fields.contains_key("frames") {
+                fields.remove("variables");
+            }
+            fields.values_mut().for_each(drop_variables);
+        }
+        _ => {}
     }
 }
 
@@ -175,6 +191,13 @@ mod tests {
 
     use super::*;
     use crate::learn_secrets;
+
+    #[test]
+    fn a_crashs_variables_are_stored_and_not_sent() {
+        let value = json!([{ "kind": "crash", "frames": [], "variables": [{ "value": "Ada" }] }]);
+        assert!(Redacted::stored_json(&value).to_string().contains("Ada"));
+        assert!(!Redacted::json(&value).to_string().contains("Ada"));
+    }
 
     #[test]
     fn what_one_field_gives_away_is_masked_in_all() {

@@ -1,6 +1,7 @@
 //! The one loop from failures to ranked, proven candidates. Start at `run.rs`.
 
 mod context;
+mod derived_test;
 mod entry;
 mod examples;
 mod locating;

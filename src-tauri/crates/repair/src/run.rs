@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use darner_domain::{
     Channel, DefectRecord, DefectStatus, Failure, FailureKind, Located, Reproduction, Result,
-    Stage, Symptoms,
+    Search, Stage, Symptoms,
 };
 use darner_verify::Target;
 
@@ -77,7 +77,11 @@ impl Repair<'_> {
         self.locate(locator, defect, past.with_reviewed_place(&target))?;
         let deadline = end();
         if defect.reproduction != Reproduction::Real {
-            match self.with_written_reproducer(defect, &past, &target, deadline)? {
+            let shown = match self.with_written_reproducer(defect, &past, &target, deadline)? {
+                None => self.with_derived_reproducer(defect, &target, deadline)?,
+                written => written,
+            };
+            match shown {
                 Some(shown) => target = shown,
                 None => return Ok((target, Vec::new())),
             }
@@ -89,7 +93,10 @@ impl Repair<'_> {
             crate::sources::ask_each(&search, locator.coverage(), other_failures, deadline);
         search.unless_cancelled(searched)?;
         let (tried, attempts, figures) = crate::ranking::rank(search)?;
-        defect.search = figures;
+        defect.search = Search {
+            crash_test: defect.search.crash_test.take(),
+            ..figures
+        };
         self.records.report(Event::SearchEnded(defect, &attempts))?;
         Ok((target, tried))
     }
@@ -106,6 +113,7 @@ impl Repair<'_> {
         defect.reproduction = target.reproduction;
         defect.search.notes = vec![target.note.clone()];
         defect.search.wanted = target.wanted.clone();
+        defect.search.crash_test = None;
         self.records.report(Event::Reproduced(defect))?;
         Ok(target)
     }

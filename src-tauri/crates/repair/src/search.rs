@@ -153,6 +153,12 @@ impl<'a> CandidateSearch<'a> {
         search.broke_other_tests += 1;
     }
 
+    /// One that removed the failure, and is not worth a person's time.
+    pub(crate) fn set_aside(&self, why: &str) {
+        self.state.lock().search.removed_failure += 1;
+        self.note(why);
+    }
+
     pub(crate) fn prove(&self, provenance: Provenance, patched: Tree) -> Result<Tried> {
         let prover = self.repair.prover;
         if !prover.keeps_reproducer(self.target, &patched)? {

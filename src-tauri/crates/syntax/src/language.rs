@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 use regex::bytes::RegexBuilder;
 use tree_sitter::Query;
 
+use crate::calls::CallSyntax;
 use crate::{MaskingPatterns, Snippets};
 
 /// Two spellings that get written for each other, and how readily, from 0 to 1.
@@ -48,6 +49,8 @@ pub struct Language {
     pub masking: &'static MaskingPatterns,
     pub snippets: &'static Snippets,
 
+    /// `None` where Darner writes no test for a crash.
+    pub(crate) calls: Option<&'static CallSyntax>,
     pub(crate) extensions: &'static [&'static str],
     pub(crate) grammar: fn() -> tree_sitter::Language,
     /// Tree-sitter patterns, whose captures are the kinds and parts of [`crate::Node`].

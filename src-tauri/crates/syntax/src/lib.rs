@@ -1,6 +1,7 @@
 //! Syntax trees, with one table for each language.
 
 mod cache;
+mod calls;
 mod definitions;
 mod extract;
 mod file_roles;
@@ -24,6 +25,7 @@ mod spelling;
 mod test_files;
 
 pub use cache::SyntaxCache;
+pub use calls::{Callee, Parameter, Surroundings};
 pub use definitions::Function;
 pub use file_roles::{FileRole, is_test_of};
 pub use import::Import;

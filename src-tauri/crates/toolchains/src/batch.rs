@@ -15,6 +15,8 @@ pub enum Screened {
     Breaks {
         test: String,
     },
+    /// The alert is gone, but its analyser raises another.
+    RaisesAnAlert,
     /// It takes a run of its own to tell.
     Undecided,
 }

@@ -211,6 +211,19 @@ pub(crate) struct AlertChanges {
     pub(crate) new: Vec<Failure>,
 }
 
+impl AlertChanges {
+    pub(crate) fn has_removed(&self, finding: &Failure) -> bool {
+        // Its fixes may be those of the report that it came in.
+        let with_its_fixes = |alert: &Failure| Failure {
+            fixes: finding.fixes.clone(),
+            ..alert.clone()
+        };
+        self.gone
+            .iter()
+            .any(|alert| with_its_fixes(alert) == *finding)
+    }
+}
+
 /// Pairs alerts without trusting line numbers: by their line's text, in the same file or a renamed
 /// one, and at last by rule and file alone, so that rewording a line does not clear its alert.
 pub(crate) fn compare(before: &[Failure], after: &[Failure]) -> AlertChanges {

@@ -9,7 +9,7 @@ export type Example = {
  */
 imports: Array<[string, string]>, setup: Array<string>, call: string, raises: boolean, 
 /**
- * The result, or the kind of error.
+ * The result, or the kind of error. Empty if the call only has to return.
  */
 value: string, 
 /**

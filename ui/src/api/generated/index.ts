@@ -40,6 +40,7 @@ export type { Connection } from "./Connection";
 export type { Cost } from "./Cost";
 export type { Counterexample } from "./Counterexample";
 export type { Counts } from "./Counts";
+export type { CrashTest } from "./CrashTest";
 export type { Criterion } from "./Criterion";
 export type { DarnerError } from "./DarnerError";
 export type { Decider } from "./Decider";

@@ -31,6 +31,7 @@ import { CandidateList } from "./CandidateList";
 import { CandidateNotices } from "./CandidateNotices";
 import { BehaviourView, ConfidenceView } from "./ChallengeView";
 import { Conversation } from "./Conversation";
+import { CrashTestView } from "./CrashTestView";
 import { DecisionBar } from "./DecisionBar";
 import { FailureView } from "./FailureView";
 import { Patch } from "./Patch";
@@ -163,6 +164,9 @@ function DefectReview({ defect, onSettled }: { defect: Defect; onSettled: () => 
             defect.status === "no_fix" &&
             defect.reproduction !== "not_run" &&
             wasSearched && <SearchReport defect={defect} />
+          )}
+          {defect.status === "no_fix" && defect.search.crash_test && (
+            <CrashTestView test={defect.search.crash_test} />
           )}
           <FailureView defect={defect} />
           {candidate && <CandidateList defect={defect} shown={candidate} onChoose={setChosenId} />}

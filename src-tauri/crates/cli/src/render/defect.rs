@@ -2,7 +2,8 @@
 
 use console::style;
 use darner_engine::{
-    Defect, DefectStatus, FixReport, JobState, Reproduction, Search, Verdict, counted, name_of,
+    CrashTest, Defect, DefectStatus, FixReport, JobState, Reproduction, Search, Verdict, counted,
+    name_of,
 };
 
 use super::candidate::{in_full, line, next_step};
@@ -114,7 +115,17 @@ fn without_a_fix(defect: &Defect) -> String {
             .iter()
             .map(|note| format!("  {}\n", hanging(note, 2))),
     );
+    text.extend(defect.search.crash_test.as_ref().map(crash_test));
     text
+}
+
+fn crash_test(test: &CrashTest) -> String {
+    let what = match test.shows_the_crash {
+        true => "This test repeats the crash, but checks no result yet.",
+        false => "This test is a draft, and has not been run.",
+    };
+    let (file, code) = (plain(&test.file), hanging(&test.code, 4));
+    format!("\n  {what} It belongs in {file}:\n\n    {code}\n\n")
 }
 
 fn effort(search: &Search) -> Option<String> {

@@ -172,7 +172,7 @@ pub(super) const SIGNS: &[(Sign, &str)] = &[
             r"| *(?:ELIFECYCLE|ERR_PNPM_)| *ERROR +run failed|\[ERROR\] Failed to execute goal|> Task .* FAILED| *[^ ]+: FAIL code | *evaluation failed|nox > Session .* failed",
             r"|ERROR: script returned exit code|Finished: (?:UNSTABLE|ABORTED)|Build step .* marked build as failure|(?:The command .*|Done\. Your build) exited with [1-9]",
             r"|!+ .*(?:Interrupt|Exit)|INTERNALERROR>|Terminated$)",
-            r"|The command exited with status [1-9]| exited with code '?(?:[1-9]|SIG)|did not complete successfully: exit code|returned a non-zero code: |\(core dumped\)",
+            r"|The command exited with status [1-9]| exited with code '?(?:[1-9][0-9]*|SIG[A-Z]+)(?:'\.| \(Step: .*)?$|did not complete successfully: exit code|returned a non-zero code: |\(core dumped\)",
         ),
     ),
     // Coverage thresholds.

@@ -145,7 +145,7 @@ impl Tally {
                     step.others.add(failure.into());
                 }
             }
-            Found::Red(line) => self.sign(Sign::TestsFailed, &line),
+            Found::Sign(sign, line) => self.sign(sign, &line),
             Found::Died(failure) => step.file_died(failure),
             Found::Suite(file) => {
                 tests.start_suite(file);

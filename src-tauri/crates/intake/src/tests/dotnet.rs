@@ -84,3 +84,9 @@ fn a_run_that_was_aborted_is_not_green() {
         Conclusion::NotUnderstood
     );
 }
+
+#[test]
+fn a_programs_own_words_are_no_failed_test() {
+    let log = format!("Failed to connect [30s]\nfailed to renew (12ms)\n{TRACEBACK}");
+    assert_eq!(found(log), [CRASH]);
+}

@@ -121,7 +121,7 @@ impl<'a> Scheduler<'a> {
     /// Whether it was decided.
     pub(super) fn file(&mut self, (order, proposal): Numbered, result: &Screened) -> bool {
         let pile = match result {
-            Screened::StillFails | Screened::TimedOut => return true,
+            Screened::StillFails | Screened::TimedOut | Screened::RaisesAnAlert => return true,
             Screened::Survived => &mut self.survivors,
             Screened::Breaks { .. } => &mut self.misses,
             Screened::Undecided => &mut self.undecided,

@@ -15,6 +15,8 @@ use crate::tried::Provenance;
 const MOST_WORKERS: usize = 8;
 /// When nothing is verified, so that the person sees how the nearest misses fail.
 const MISSES_PROVEN: usize = 2;
+const NOISE: &str =
+    "Edits that avoid the crash only by changing other results, or by hiding it, were left out.";
 
 /// A line of a diff, with the line before it.
 type Line = (String, String);
@@ -158,7 +160,14 @@ impl<'a> Screening<'a> {
         let tried = self.search.prove(provenance, patched)?;
         self.screener.learn(&tried.evidence.checks);
         let is_verified = tried.verdict() == Verdict::Verified;
-        self.search.keep(order, tried);
+        // A derived test lets any edit through that avoids the crash, such as deleting the code.
+        let is_noise = self.search.defect.search.crash_test.is_some()
+            && tried.verdict() == Verdict::Suspect
+            && (tried.evidence.challenge.is_none() || tried.evidence.changes_a_result);
+        match is_noise {
+            true => self.search.set_aside(NOISE),
+            false => self.search.keep(order, tried),
+        }
         Ok(is_verified)
     }
 

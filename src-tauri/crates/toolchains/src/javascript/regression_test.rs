@@ -41,7 +41,11 @@ pub(super) fn added(path: &str, text: &str, function: &str, example: &Example) -
         (true, _) => format!("const {{ default: {names} }} = await import({quote}{from}{quote})"),
     };
     let mut lines = Vec::new();
-    if assertions == Assertions::Node && !has(text, "assert", |from| from.contains("assert")) {
+    let is_checked = !example.value.is_empty();
+    if is_checked
+        && assertions == Assertions::Node
+        && !has(text, "assert", |from| from.contains("assert"))
+    {
         lines.push(import("assert", "node:assert"));
     }
     for (file, names) in &example.imports {
@@ -52,6 +56,7 @@ pub(super) fn added(path: &str, text: &str, function: &str, example: &Example) -
     lines.extend(example.setup.iter().cloned());
     lines.push(match example.raises {
         true => throws(assertions, example),
+        false if !is_checked => example.call.clone(),
         false => equals(assertions, &example.call, &example.value),
     });
     let afterwards = example.afterwards.iter();
@@ -65,7 +70,12 @@ pub(super) fn added(path: &str, text: &str, function: &str, example: &Example) -
     let end = if text.contains(";\n") { ";" } else { "" };
     let body: String = lines
         .iter()
-        .map(|it| format!("{indent}{it}{end}\n"))
+        .map(|it| {
+            format!(
+                "{indent}{it}{}\n",
+                if it.starts_with("//") { "" } else { end }
+            )
+        })
         .collect();
     let manner = if body.contains("await ") {
         "async "

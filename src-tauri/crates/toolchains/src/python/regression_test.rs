@@ -78,6 +78,7 @@ fn body(text: &str, example: &Example, is_unittest: bool, indent: &str) -> Vec<S
         (false, _) => format!("assert {actual} == {expected}"),
     };
     lines.extend(match (example.raises, is_unittest) {
+        (false, _) if value.is_empty() => vec![call.clone()],
         (false, _) => vec![check(call, value)],
         (_, true) => vec![
             format!("with self.assertRaises({value}):"),

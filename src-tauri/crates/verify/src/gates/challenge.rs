@@ -7,6 +7,7 @@ use darner_domain::{
 use darner_syntax::{Kind, Side};
 
 use super::{GateResult, Proving};
+use crate::crash_test::brings_a_derived_test;
 use crate::hazards::fitted_value;
 use crate::{NEEDS_CONSENT, Target};
 
@@ -14,6 +15,10 @@ use crate::{NEEDS_CONSENT, Target};
 const MOST_COUNTEREXAMPLES: usize = 5;
 /// In characters.
 const LONGEST_SHOWN: usize = 240;
+/// Fewer do not show that a patch changes nothing but its crash.
+const FEWEST_KEPT_RESULTS: usize = 8;
+const NO_ORACLE: &str =
+    "Its test was derived from the crash, and only checks that the call returns.";
 
 pattern!(LONG_STRING = r#"("[^"]{32})[^"]{16,}([^"]{8}")|('[^']{32})[^']{16,}([^']{8}')"#);
 
@@ -32,11 +37,15 @@ impl Proving<'_> {
             return skipped("Not run, as an earlier gate did not pass.");
         };
         let fitted = fitted_value(self.prover, self.patched, &self.changed, target);
-        let mut challenge = match self.prover.may_experiment() {
+        let (mut challenge, keeps_results) = match self.prover.may_experiment() {
             true => self.try_to_break(target, is_a_guard)?,
-            false => Challenge::default(),
+            false => Default::default(),
         };
         challenge.doubts.extend(fitted);
+        let is_derived = brings_a_derived_test(self.prover.base(), self.patched, &self.changed);
+        challenge
+            .doubts
+            .extend(is_derived.then(|| NO_ORACLE.to_owned()));
         if verdict == Verdict::Verified
             && challenge.counterexamples.is_empty()
             && challenge.doubts.is_empty()
@@ -53,6 +62,13 @@ impl Proving<'_> {
         );
         if let Some(found) = in_words(&challenge.counterexamples) {
             return Ok(GateResult::new(Outcome::Suspect, found));
+        }
+        // Any edit that avoids the crash passes such a test, so something else must speak for it.
+        if is_derived && !keeps_results && !challenge.has_survived_examples() {
+            let detail = format!(
+                "{NO_ORACLE} Darner could not show that the patch keeps all other results. Make the test check the result, and remove its comment."
+            );
+            return Ok(GateResult::new(Outcome::Suspect, detail));
         }
         let passed = |among: String| {
             Ok(GateResult::new(
@@ -75,7 +91,8 @@ impl Proving<'_> {
         }
     }
 
-    fn try_to_break(&mut self, target: &Target, is_a_guard: bool) -> Result<Challenge> {
+    /// With whether the patch was seen to keep each of many results that the base gives.
+    fn try_to_break(&mut self, target: &Target, is_a_guard: bool) -> Result<(Challenge, bool)> {
         let (prover, patched) = (self.prover, self.patched);
         let (mut all, test_file) = match prover.record_calls(&[patched], target) {
             Ok(recording) => (
@@ -88,6 +105,13 @@ impl Proving<'_> {
         // A call that can be written down in full has had all its values varied.
         let is_whole = |it: &&Experiment| it.shows_the_defect() && it.patched().example.is_some();
         let whole = all.iter().find(is_whole).cloned();
+        let had_results = all
+            .iter()
+            .filter(|it| it.before.returns() && it.patched().is_settled());
+        self.evidence.changes_a_result = had_results.clone().any(|it| it.is_changed_by(0));
+        // A copy of a test shows only whether it passes, so it does not count here.
+        let keeps_results =
+            !self.evidence.changes_a_result && had_results.count() >= FEWEST_KEPT_RESULTS;
         if whole.is_none() {
             let first_seed = all.iter().map(|it| it.seed + 1).max().unwrap_or(0);
             all.extend(prover.vary_tests(patched, target, first_seed)?);
@@ -125,14 +149,15 @@ impl Proving<'_> {
             example: it.patched().example.clone(),
             function: it.function,
         });
-        Ok(Challenge {
+        let challenge = Challenge {
             counterexamples,
             examples: examined.held,
             guard_test,
             loses_a_result: lost_result.is_some(),
             doubts: lost_result.into_iter().chain(doubts).collect(),
             ..Challenge::of(&all)
-        })
+        };
+        Ok((challenge, keeps_results))
     }
 }
 

@@ -55,6 +55,8 @@ pub struct Evidence {
     pub unsteady: Vec<String>,
     pub challenge: Option<Challenge>,
     pub retrial: Retrial,
+    /// The challenge saw a call that has a result without the patch end otherwise with it.
+    pub changes_a_result: bool,
     /// Of a verified patch.
     pub strength: Option<Strength>,
     /// A part of the patch that is verified too.

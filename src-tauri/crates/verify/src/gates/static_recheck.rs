@@ -38,21 +38,13 @@ impl Proving<'_> {
             .analyses()
             .filter(|analysis| findings.iter().any(|finding| analysis.reported(finding)))
         {
-            let gone = match self.alert_changes(analysis, &mut log)? {
-                Ok(changes) => changes.gone,
+            let changes = match self.alert_changes(analysis, &mut log)? {
+                Ok(changes) => changes,
                 Err(reason) => return Ok(GateResult::new(Outcome::Failed, reason).with_log(log)),
-            };
-            // Its fixes may be those of the report that it came in.
-            let is_gone = |finding: &Failure| {
-                let with_its_fixes = |alert: &Failure| Failure {
-                    fixes: finding.fixes.clone(),
-                    ..alert.clone()
-                };
-                gone.iter().any(|alert| with_its_fixes(alert) == *finding)
             };
             if let Some(finding) = findings
                 .iter()
-                .find(|finding| analysis.reported(finding) && !is_gone(finding))
+                .find(|finding| analysis.reported(finding) && !changes.has_removed(finding))
             {
                 let detail = format!(
                     "{} still reports {}",

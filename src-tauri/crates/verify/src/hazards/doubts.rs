@@ -3,6 +3,7 @@ use darner_git::Tree;
 use darner_syntax::FileRole;
 
 use super::{expected_value, undoing};
+use crate::crash_test::brings_a_derived_test;
 use crate::{Prover, Target};
 
 /// Why a person must read a patch, however sure it is to fix its defect.
@@ -11,11 +12,15 @@ pub fn doubts(prover: &Prover, patched: &Tree, changed: &[String]) -> Vec<String
         let [before, after] = versions(prover, patched, path);
         undoing::bar(prover, path, &before, &after)
     };
+    let derived = brings_a_derived_test(prover.base(), patched, changed).then(|| {
+        "Its test was derived from a crash, and may hold values from production.".to_owned()
+    });
+    let undone = changed.iter().find_map(undoes);
     Vec::from_iter(
-        changed
-            .iter()
-            .find_map(undoes)
-            .map(|it| darner_redact::redact(&it)),
+        undone
+            .map(|it| darner_redact::redact(&it))
+            .into_iter()
+            .chain(derived),
     )
 }
 

@@ -164,7 +164,10 @@ impl<'a> Screener<'a> {
         if let Screened::Breaks { test } = result {
             *self.kills.lock().entry(test.clone()).or_default() += 1;
         }
-        if matches!(result, Screened::StillFails | Screened::Breaks { .. }) {
+        if matches!(
+            result,
+            Screened::StillFails | Screened::Breaks { .. } | Screened::RaisesAnAlert
+        ) {
             self.ruled_out.lock().insert(digest(patch));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use darner_domain::{FailureKind, Result};
+use darner_domain::{Failure, FailureKind, Result, Severity, Symptoms};
 use darner_git::Tree;
 use darner_toolchains::{Screened, Selection, same_error};
 
@@ -17,26 +17,44 @@ const WITHOUT_A_MEASURE: Duration = Duration::from_secs(60);
 impl Prover {
     /// Whether the failure is gone in `patched`.
     pub(crate) fn mends(&self, patched: &Tree, target: &Target) -> Result<bool> {
-        Ok(self.screened(patched, target)? == Screened::Survived)
+        let screened = self.screened(patched, target)?;
+        Ok(matches!(
+            screened,
+            Screened::Survived | Screened::RaisesAnAlert
+        ))
     }
 
     pub(super) fn screened(&self, patched: &Tree, target: &Target) -> Result<Screened> {
         let changed = self.base().changed_paths(patched)?;
         let symptoms = &target.symptoms;
+        let analysed = self.screened_by_analysers(patched, symptoms)?;
+        if analysed == Screened::StillFails {
+            return Ok(analysed);
+        }
         let tests = symptoms.tests();
+        let errors = Vec::from_iter(symptoms.of_kind(FailureKind::BuildError));
+        let is_targeted = |error: &Failure| errors.iter().any(|named| same_error(named, error));
         let plan = if tests.is_empty() || target.needs_suite {
             self.whole_suite()
         } else {
             self.plan_for(&tests)
         };
         for (position, selection) in plan {
-            // A build that is kept is made first, so that the tests can have a tight limit.
-            if !self.project.packages[position]
+            // A build that is kept is made first, so that the tests can have a tight limit. So is
+            // one that gave the error, as a type checker's does: the tests may never show it.
+            let is_kept = !self.project.packages[position]
                 .requirements
                 .needs
                 .caches
-                .is_empty()
-            {
+                .is_empty();
+            let gave_it = !errors.is_empty()
+                && self
+                    .base_build(position)?
+                    .report
+                    .errors
+                    .iter()
+                    .any(is_targeted);
+            if is_kept || gave_it {
                 let before = self.base_build(position)?;
                 let is_old = |error| {
                     before
@@ -45,17 +63,12 @@ impl Prover {
                         .iter()
                         .any(|old| same_error(old, error))
                 };
-                if !self
-                    .build(patched, position, &changed)?
-                    .report
-                    .errors
-                    .iter()
-                    .all(is_old)
-                {
+                let after = self.build(patched, position, &changed)?.report;
+                if after.errors.iter().any(|it| is_targeted(it) || !is_old(it)) {
                     return Ok(Screened::StillFails);
                 }
             }
-            if tests.is_empty() && symptoms.of_kind(FailureKind::BuildError).next().is_none() {
+            if tests.is_empty() && errors.is_empty() {
                 continue;
             }
             let base = self.base_tests(&vec![(position, selection.clone())])?;
@@ -73,13 +86,8 @@ impl Prover {
                 .filter(|test| self.project.owner_of(test) == Some(position))
                 .cloned()
                 .collect();
-            let is_tolerated = |error| {
-                base.errors().any(|old| same_error(old, error))
-                    && !symptoms
-                        .failures
-                        .iter()
-                        .any(|named| same_error(named, error))
-            };
+            let is_tolerated =
+                |error| base.errors().any(|old| same_error(old, error)) && !is_targeted(error);
             if !after.all_pass(&ours)
                 && after.incomplete().is_some()
                 && after.errors().next().is_none()
@@ -89,25 +97,40 @@ impl Prover {
                 return Ok(Screened::StillFails);
             }
         }
-        for finding in symptoms.of_kind(FailureKind::Finding) {
-            for analysis in self
-                .analyses()
-                .filter(|analysis| analysis.reported(finding))
-            {
-                let after = self.alerts(patched, analysis)?.report;
-                if !compare(&self.base_alerts(analysis)?.report.errors, &after.errors)
-                    .gone
-                    .contains(finding)
-                {
-                    return Ok(Screened::StillFails);
-                }
-            }
-        }
         let rerun = |command| self.run_reproducer(patched, command, WITHOUT_A_MEASURE);
         let run = symptoms.repro.as_deref().map(rerun).transpose()?;
         Ok(match run.is_some_and(|it| it.report.is_blocked()) {
             true => Screened::StillFails,
-            false => Screened::Survived,
+            false => analysed,
         })
+    }
+
+    /// Runs each analyser that raised one of the alerts, once. It holds the patch to what the
+    /// gates will: that the alerts are gone, with no new one that is as serious.
+    fn screened_by_analysers(&self, patched: &Tree, symptoms: &Symptoms) -> Result<Screened> {
+        let findings = Vec::from_iter(symptoms.of_kind(FailureKind::Finding));
+        let bar = findings.iter().filter_map(|it| it.severity).min();
+        let mut result = Screened::Survived;
+        for analysis in self.analyses() {
+            let mut own = findings
+                .iter()
+                .filter(|it| analysis.reported(it))
+                .peekable();
+            if own.peek().is_none() {
+                continue;
+            }
+            let after = self.alerts(patched, analysis)?.report;
+            let changes = compare(&self.base_alerts(analysis)?.report.errors, &after.errors);
+            if after.incomplete.is_some() || !own.all(|it| changes.has_removed(it)) {
+                return Ok(Screened::StillFails);
+            } else if changes
+                .new
+                .iter()
+                .any(|it| it.severity >= bar.or(Some(Severity::Error)))
+            {
+                result = Screened::RaisesAnAlert;
+            }
+        }
+        Ok(result)
     }
 }

@@ -3,6 +3,7 @@
 use darner_domain::{Failure, pattern};
 
 use super::{Block, Format, Found, failed_test};
+use crate::log::signs::Sign;
 use crate::test_report::{failure_in, method_id};
 
 pub(super) static FAILED: Format = Format {
@@ -11,7 +12,14 @@ pub(super) static FAILED: Format = Format {
     read: |block| {
         let around = pattern!(r"^ *(?:[Ff]ailed|X) +| [\[(](?:< )?\d[\d a-z]*[ms][\])]$");
         let test = around.replace_all(block.first_line(), "");
-        vec![Found::Failure(described(&test, block.body()))]
+        // Any program may log "failed to connect (30s)".
+        let is_a_test = pattern!(r"^[A-Z][\w+]*(?:\.[\w+]+)+(?: ?\(.*\))?$").is_match(&test)
+            || pattern!(r"Error Message:|Stack Trace:| in .+\.(?:cs|fs|vb):")
+                .is_match(block.body());
+        vec![match is_a_test {
+            true => Found::Failure(described(&test, block.body())),
+            false => Found::Sign(Sign::Doubt, block.first_line().to_owned()),
+        }]
     },
 };
 
@@ -49,7 +57,8 @@ fn continues(block: &Block, line: &str) -> bool {
         r"|^(?:Test [Rr]un |Test summary|Results File|Total tests|Build )|: error TESTERROR:",
     ));
     let is_past_frames = block.text.contains("   at ") && block.last_line().is_empty();
-    !is_past_frames && !is_next.is_match(line)
+    let is_its_own = !block.body().is_empty() || line.starts_with(' ') || line == "Error Message:";
+    is_its_own && !is_past_frames && !is_next.is_match(line)
 }
 
 fn described(test: &str, report: &str) -> Failure {

@@ -17,6 +17,7 @@ mod teamcity;
 
 use darner_domain::{Failure, FailureKind, pattern};
 
+use super::signs::Sign;
 use crate::trace;
 
 /// A kind of block.
@@ -64,8 +65,8 @@ pub(super) enum Found {
     Running(Option<String>),
     /// It is a failure of the running test, or else a crash that no passing test excuses.
     Fatal(Failure),
-    /// The line that says that the run failed.
-    Red(String),
+    /// A line that turned out to say only how the run went.
+    Sign(Sign, String),
 }
 
 impl Found {

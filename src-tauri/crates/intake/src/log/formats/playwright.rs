@@ -3,6 +3,7 @@
 use darner_domain::{Failure, pattern};
 
 use super::{Block, Format, Found, failed_test, indent};
+use crate::log::signs::Sign;
 
 pub(super) static FAILURE: Format = Format {
     opens: r"^ {0,2}[0-9]+\) (?:\[[^\]]+\] › )?[^ ].*:[0-9]+:[0-9]+ › ",
@@ -35,7 +36,10 @@ fn summary(block: &Block) -> Vec<Found> {
     let flaky = flaky.filter(|test| failed.iter().all(|it| it.test.as_ref() != Some(test)));
     let mut found = Vec::from_iter(flaky.map(Found::Flaky));
     if failed.is_empty() && block.first_line().ends_with("failed") {
-        found.push(Found::Red(block.first_line().to_owned()));
+        found.push(Found::Sign(
+            Sign::TestsFailed,
+            block.first_line().to_owned(),
+        ));
     }
     found.extend(failed.into_iter().map(Found::WithSteps));
     found

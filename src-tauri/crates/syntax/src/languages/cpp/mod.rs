@@ -56,6 +56,7 @@ pub(super) const C: Language = Language {
     test_files_outside_src: &["test.c", "tests.c"],
     masking: &masking::C,
     snippets: &snippets::C,
+    calls: None,
     compiled: &COMPILED_C,
 };
 

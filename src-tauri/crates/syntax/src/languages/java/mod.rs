@@ -1,3 +1,4 @@
+mod calls;
 mod masking;
 mod risk;
 mod snippets;
@@ -43,6 +44,7 @@ pub(super) const JAVA: Language = Language {
     test_files_outside_src: &["*Test.java", "*Tests.java", "*TestCase.java"],
     masking: &masking::MASKING,
     snippets: &snippets::SNIPPETS,
+    calls: Some(&calls::CALLS),
     compiled: &COMPILED,
 };
 

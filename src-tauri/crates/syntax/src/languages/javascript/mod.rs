@@ -1,3 +1,4 @@
+mod calls;
 mod masking;
 mod risk;
 mod snippets;
@@ -65,6 +66,7 @@ pub(super) const JAVASCRIPT: Language = Language {
     test_files_outside_src: &["test.js", "test.mjs", "test.cjs", "test-*.js"],
     masking: &masking::MASKING,
     snippets: &snippets::SNIPPETS,
+    calls: Some(&calls::CALLS),
     compiled: &COMPILED,
 };
 

@@ -1,3 +1,4 @@
+mod calls;
 mod masking;
 mod risk;
 mod snippets;
@@ -57,6 +58,7 @@ pub(super) const PYTHON: Language = Language {
     test_files_outside_src: &["tests.py"],
     masking: &masking::MASKING,
     snippets: &snippets::SNIPPETS,
+    calls: Some(&calls::CALLS),
     compiled: &COMPILED,
 };
 

@@ -1,3 +1,4 @@
+mod calls;
 mod masking;
 mod risk;
 mod snippets;
@@ -38,6 +39,7 @@ pub(super) const RUST: Language = Language {
     test_files_outside_src: &[],
     masking: &masking::MASKING,
     snippets: &snippets::SNIPPETS,
+    calls: Some(&calls::CALLS),
     compiled: &COMPILED,
 };
 

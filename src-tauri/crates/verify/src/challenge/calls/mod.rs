@@ -110,7 +110,7 @@ impl Prover {
             .sum()
     }
 
-    pub(super) fn caller_for(&self, file: &str) -> Option<(usize, &Package, &dyn Caller)> {
+    pub(crate) fn caller_for(&self, file: &str) -> Option<(usize, &Package, &dyn Caller)> {
         let packages = self.project.packages.iter().enumerate();
         let (position, package) = packages
             .filter(|(_, it)| it.holds_source(file))
