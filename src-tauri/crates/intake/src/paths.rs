@@ -84,7 +84,8 @@ impl<'a> RepositoryPaths<'a> {
         let folder = folder.and_then(|it| self.folder_meant_by(&it));
         if let Some(test) = &mut failure.test
             && let Some((file, name)) = test.split_once("::")
-            && let Some(file) = folder.and_then(|it| self.file_in(it, file))
+            && (folder.is_some() || !is_relative(file))
+            && let [file] = self.meanings_from(folder, file)[..]
         {
             *test = format!("{file}::{name}");
         }

@@ -114,7 +114,9 @@ fn one_path_in_two_packages_is_two_defects() {
 #[test]
 fn the_folder_also_names_a_test_and_chooses_among_modules() {
     let pytest = "rootdir: /ci/shop/api\nFAILED tests/test_a.py::test_fee - no\n";
-    assert_eq!(in_the_monorepo(pytest), ["api/tests/test_a.py::test_fee"]);
+    for log in [pytest, "FAILED /ci/api/tests/test_a.py::test_fee - no\n"] {
+        assert_eq!(in_the_monorepo(log), ["api/tests/test_a.py::test_fee"]);
+    }
     assert_eq!(
         in_the_monorepo(&format!("> Task :api:run\n{}", sample("java.log"))),
         ["api/src/main/java/lib/Loans.java"]
