@@ -305,4 +305,10 @@ fn a_project_of_another_ecosystem_is_not_taken_over() {
     assert!(!toolchains("extension", extension).contains("ctest"));
     let both = toolchains("both", ("pyproject.toml", "[tool.ruff]\n"));
     assert!(both.contains("ctest") && both.contains("pytest"), "{both}");
+    // GoogleTest has tests in Python, and many projects keep a copy of it.
+    let bundled = shop(
+        &home,
+        &[("extern/googletest/test/leak_test.py", "import nothing\n")],
+    );
+    assert!(!bundled.json(&["doctor"]).to_string().contains("pytest"));
 }

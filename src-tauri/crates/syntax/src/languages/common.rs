@@ -72,6 +72,11 @@ pub(crate) const LIBRARY_FOLDERS: &[&str] = &[
     "vendor",
     "_vendor",
     "third_party",
+    "third-party",
+    "thirdparty",
+    "3rdparty",
+    "googletest",
+    "googlemock",
     ".venv",
 ];
 

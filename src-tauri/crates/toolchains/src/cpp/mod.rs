@@ -84,7 +84,7 @@ fn detect(site: &Site<'_>) -> Detected {
     let lists = Lists::read(site.tree, site.package);
     let chosen = site.command.and_then(UserCommand::parse);
     let is_chosen = chosen.is_some();
-    if !is_chosen && !lists.is_a_project_with_tests() {
+    if !is_chosen && (site.command.is_some() || !lists.is_a_project_with_tests()) {
         return Ok(None);
     }
     let setup = Setup::choose(site, &lists, chosen.unwrap_or_default())?;

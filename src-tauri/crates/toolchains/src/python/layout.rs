@@ -9,6 +9,7 @@ pub(super) fn test_files<'a>(site: &'a Site<'_>) -> impl Iterator<Item = &'a str
             .split('/')
             .any(|part| ["fixtures", "testdata", "vendor"].contains(&part));
         !is_fixture
+            && !darner_syntax::is_library_path(path)
             && (name.starts_with("test") && name.ends_with(".py") || name.ends_with("_test.py"))
     })
 }
