@@ -142,6 +142,24 @@ fn patches_that_only_hide_the_failure_are_stopped() {
 }
 
 #[test]
+fn a_special_case_for_a_plain_programs_input_is_suspect() {
+    let checks = "#include \"shop.h\"\nstatic int pays(void) { return shipping(37) != 4; }\n\
+                  int main(void) { return pays(); }\n";
+    let lists = PLAIN.replace("NAME shipping", "NAME unit");
+    let home = Home::new();
+    let project = shop(
+        &home,
+        &[("tests/checks.c", checks), ("CMakeLists.txt", &lists)],
+    );
+    let special = ("shop.c", "    if", "    if (total == 37) return 4;\n    if");
+    assert_verdict(
+        &project.verify(&[special], &[]),
+        "suspect",
+        "the failing test",
+    );
+}
+
+#[test]
 fn ctests_properties_hold_and_no_run_meets_the_files_of_another() {
     let more = r#"
 add_test(NAME setup COMMAND sh -c "test ! -e made && touch made")

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use darner_domain::pattern;
+
 use crate::{Kind, Source, encloses};
 
 pub struct Snippets {
@@ -71,6 +73,22 @@ impl Switch {
                 ("variable", Self::VARIABLE),
             ],
         )
+    }
+
+    /// `body` with labels of its own, since those of one function must differ.
+    pub fn relabelled(&self, mut body: Vec<u8>, number: usize) -> Vec<u8> {
+        let text = String::from_utf8_lossy(&body).into_owned();
+        let labels = pattern!(r"(?m)^\s*(\w+):(?:[^:]|$)").captures_iter(&text);
+        for label in labels.map(|it| it.extract::<1>().1[0]) {
+            let places = format!(r"(?m)(\bgoto\s+{label})\b|(^\s*{label})(:(?:[^:]|$))");
+            if text.contains(&format!("goto {label}"))
+                && let Ok(places) = regex::bytes::Regex::new(&places)
+            {
+                let renamed = format!("${{1}}${{2}}_darner{number}${{3}}");
+                body = places.replace_all(&body, renamed.as_bytes()).into_owned();
+            }
+        }
+        body
     }
 
     pub fn preamble(&self) -> String {

@@ -51,7 +51,10 @@ pub(crate) fn body_of(tree: &Tree, files: &TestFiles, failure: &Failure) -> Opti
         .find_map(|path| {
             let bytes = tree.file(path)?.bytes;
             let text = String::from_utf8_lossy(&bytes);
-            identifiers(&name).find(|word| text.contains(word))?;
+            let may_be_a_program = Language::of(path)?.is_native() && id.contains(path.as_str());
+            if !may_be_a_program {
+                identifiers(&name).find(|word| text.contains(word))?;
+            }
             let side = Side::parse(path, &bytes, [])?;
             let is_a_test = |function: &&Function| {
                 files.holds(path) || side.source.is_test_code(&function.bytes)
@@ -82,10 +85,14 @@ pub(crate) fn body_of(tree: &Tree, files: &TestFiles, failure: &Failure) -> Opti
                 )
             });
             let mut any = side.source.definitions().iter().filter(is_a_test);
-            let bytes = best
-                .or_else(|| any.find(|function| is_framed(function)))?
-                .bytes
-                .clone();
+            let bytes = match best {
+                // A program without a framework is one test.
+                None if may_be_a_program && side.function_named("main").is_some() => side.all(),
+                _ => (best
+                    .or_else(|| any.find(|function| is_framed(function)))?
+                    .bytes)
+                    .clone(),
+            };
             Some(TestBody {
                 path: path.clone(),
                 side,

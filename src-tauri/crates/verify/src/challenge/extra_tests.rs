@@ -116,7 +116,9 @@ impl Prover {
             side,
             mut bytes,
         } = body_of(tree, &test_files, failure)?;
-        let name = name_within(&side.source, &bytes)?;
+        // A whole program cannot stand beside a copy of itself.
+        let is_a_program = side.source.language().is_native() && bytes == side.all();
+        let name = name_within(&side.source, &bytes).filter(|_| !is_a_program)?;
         // An attribute is no part of the function that it stands before.
         for line in (1..side.source.line_of(bytes.start)).rev() {
             let above = side.source.lines(line, line);

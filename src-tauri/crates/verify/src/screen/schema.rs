@@ -206,15 +206,13 @@ impl Host {
                 bytes.extend(self.switch.opening(number).bytes());
                 // After the brace, so that each body has lines of its own.
                 let first = line(&bytes) + 1;
-                bytes.extend(
-                    [
-                        b"{\n",
-                        old(start + 1..edit.start),
-                        &edit.new,
-                        old(edit.end..end),
-                    ]
-                    .concat(),
-                );
+                let body = [
+                    b"{\n",
+                    old(start + 1..edit.start),
+                    &edit.new,
+                    old(edit.end..end),
+                ];
+                bytes.extend(self.switch.relabelled(body.concat(), number));
                 places.insert(number, (path.to_owned(), first..=line(&bytes)));
                 bytes.extend(b" else ");
             }

@@ -73,6 +73,8 @@ pub(super) const CPP: Language = Language {
         "*_test.cpp",
         "*_test.cc",
         "*_test.cxx",
+        "*-test.cpp",
+        "*-test.cc",
         "*_tests.cpp",
         "*_tests.cc",
         "*_unittest.cpp",
@@ -90,7 +92,7 @@ pub(super) const CPP: Language = Language {
 /// It may be in either language, so it is read as C++, and what is added to it is valid in both.
 pub(super) const HEADER: Language = Language {
     extensions: &["h"],
-    test_files: &[],
+    test_files: &["*_test.h", "*-test.h"],
     test_files_outside_src: &[],
     masking: &masking::HEADER,
     snippets: &snippets::C,

@@ -145,6 +145,6 @@ static __inline__ __attribute__((unused)) int darner_is_candidate(const char *da
 #endif
 "#,
     helper: None,
-    obstacles: &["goto ", "constexpr", "consteval", "CONSTEXPR"],
+    obstacles: &["constexpr", "consteval", "CONSTEXPR"],
     runs_in_the_build: &[],
 };

@@ -88,6 +88,16 @@ fn only_what_can_be_linked_to_is_public() {
 }
 
 #[test]
+fn each_copy_of_a_body_has_its_own_labels() {
+    let switch = super::C.snippets.switch.as_ref().unwrap();
+    let body = "{ if (s.fail) goto fail;\ndefault: goto fail_late;\nfail: a::b();\nfail_late:\n}";
+    assert_eq!(
+        String::from_utf8(switch.relabelled(body.into(), 3)).unwrap(),
+        "{ if (s.fail) goto fail_darner3;\ndefault: goto fail_late_darner3;\nfail_darner3: a::b();\nfail_late_darner3:\n}"
+    );
+}
+
+#[test]
 fn tests_have_their_usual_names() {
     for path in ["src/cart_test.cc", "test_cart.c", "CartTest.cpp"] {
         assert!(is_test_path(path), "{path}");
