@@ -142,21 +142,22 @@ fn patches_that_only_hide_the_failure_are_stopped() {
 }
 
 #[test]
-fn a_special_case_for_a_plain_programs_input_is_suspect() {
+fn a_plain_program_is_a_test_whatever_its_name() {
     let checks = "#include \"shop.h\"\nstatic int pays(void) { return shipping(37) != 4; }\n\
                   int main(void) { return pays(); }\n";
-    let lists = PLAIN.replace("NAME shipping", "NAME unit");
+    let lists = PLAIN
+        .replace("NAME shipping", "NAME unit")
+        .replace("tests/checks.c", "prices.c");
     let home = Home::new();
-    let project = shop(
-        &home,
-        &[("tests/checks.c", checks), ("CMakeLists.txt", &lists)],
-    );
+    let project = shop(&home, &[("prices.c", checks), ("CMakeLists.txt", &lists)]);
     let special = ("shop.c", "    if", "    if (total == 37) return 4;\n    if");
     assert_verdict(
         &project.verify(&[special], &[]),
         "suspect",
         "the failing test",
     );
+    let lenient = ("prices.c", "!= 4", "!= 5");
+    assert_verdict(&project.verify(&[lenient], &[]), "suspect", "as it stood");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use darner_domain::{Result, SourceTree, file_name, pattern};
 use darner_sandbox::{Command, Shell, host};
-use darner_syntax::{is_test_path, words};
+use darner_syntax::is_test_path;
 use serde_json::Value;
 
 use super::LISTS;
@@ -27,6 +27,11 @@ const SIGNS: [(&str, &dyn Framework); 5] = [
     ("_ZN5Catch7AutoReg", &Catch2::Third),
     ("--list-reporters", &Catch2::Third),
 ];
+
+struct Executable {
+    sources: Vec<String>,
+    is_installed: bool,
+}
 
 pub(super) struct Case {
     pub(super) id: String,
@@ -60,12 +65,12 @@ pub(super) struct Group {
 impl<'a> Suite<'a> {
     pub(super) fn list(shell: &Shell<'_>, folder: &str, options: &'a Options) -> Result<Self> {
         let ctest = CTest::list(shell, place_of(shell, folder), options)?;
-        let sources = executables(shell, &ctest.folder)?;
-        let sources_of = |it: &Definition| sources.get(it.command.first()?);
+        let executables = executables(shell, &ctest.folder)?;
+        let executable_of = |it: &Definition| executables.get(it.command.first()?);
         let built = ctest
             .definitions
             .iter()
-            .filter(|it| sources_of(it).is_some());
+            .filter(|it| executable_of(it).is_some());
         let frameworks = frameworks(shell, built.map(|it| &it.command[0]).collect())?;
         let framework_of = |it: &Definition| {
             let framework = *frameworks.get(it.command.first()?)?;
@@ -83,8 +88,9 @@ impl<'a> Suite<'a> {
                 name: definition.name.clone(),
                 title: definition.name.clone(),
                 parameters: Vec::new(),
-                file: (sources_of(definition).and_then(|it| test_source(shell, &files, it)))
-                    .unwrap_or_default(),
+                file: (executable_of(definition)
+                    .and_then(|it| it.test_source(shell, &files, definition)))
+                .unwrap_or_default(),
                 line: 1,
             };
             let cases = listed
@@ -145,8 +151,8 @@ fn tells_cases_apart(definition: &Definition, framework: &dyn Framework) -> bool
         && (framework.keeps_its_output() || !reads_the_output)
 }
 
-/// The sources of each program that the build makes, by the program's path.
-fn executables(shell: &Shell<'_>, folder: &str) -> Result<BTreeMap<String, Vec<String>>> {
+/// The programs that the build makes, by their paths.
+fn executables(shell: &Shell<'_>, folder: &str) -> Result<BTreeMap<String, Executable>> {
     let targets = r#"cat "$0"/.cmake/api/v1/reply/target-*.json"#;
     let finished = shell.run(Command::new(["sh", "-c", targets, folder]).capture())?;
     let targets = serde_json::Deserializer::from_str(&finished.captured).into_iter::<Value>();
@@ -159,7 +165,11 @@ fn executables(shell: &Shell<'_>, folder: &str) -> Result<BTreeMap<String, Vec<S
             .iter()
             .filter_map(|it| it["path"].as_str());
         let path = host::normalized(&path).display().to_string();
-        Some((path, sources.map(str::to_owned).collect()))
+        let executable = Executable {
+            sources: sources.map(str::to_owned).collect(),
+            is_installed: target.get("install").is_some(),
+        };
+        Some((path, executable))
     };
     Ok(targets
         .map_while(std::result::Result::ok)
@@ -233,20 +243,27 @@ fn listings(
     Ok(wanted.into_iter().map(|it| it.and_then(own)).collect())
 }
 
-/// The one with `main`, unless the program is the product itself.
-fn test_source(shell: &Shell<'_>, files: &Files<'_>, sources: &[String]) -> Option<String> {
-    let is_a_test = |printed: &&String| {
-        files.own(printed).is_some_and(|path| {
-            let name = words(file_name(&path));
-            let text = shell.tree().text(&path).unwrap_or_default();
-            (is_test_path(&path)
-                || name
-                    .iter()
-                    .any(|it| it.ends_with("test") && it != "latest" || it == "tests"))
-                && pattern!(r"\bmain\s*\(").is_match(&text)
-        })
-    };
-    sources.iter().find(is_a_test).cloned()
+impl Executable {
+    /// The file with `main`, unless the program seems to be the product, which a test gives work to.
+    fn test_source(
+        &self,
+        shell: &Shell<'_>,
+        files: &Files<'_>,
+        test: &Definition,
+    ) -> Option<String> {
+        let is_a_test = |printed: &&String| {
+            files.own(printed).is_some_and(|path| {
+                let text = shell.tree().text(&path).unwrap_or_default();
+                let checks_itself =
+                    test.command.len() == 1 || pattern!(r"\bassert\s*\(").is_match(&text);
+                let is_named_so = is_test_path(&path)
+                    || pattern!(r"(?i)(^|[^a]|[^l]a)tests?[^a-z]").is_match(file_name(&path));
+                (is_named_so || checks_itself && !self.is_installed)
+                    && pattern!(r"\bmain\s*\(").is_match(&text)
+            })
+        };
+        self.sources.iter().find(is_a_test).cloned()
+    }
 }
 
 /// Gives ids that do not depend on which tests are selected.
