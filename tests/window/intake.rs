@@ -53,6 +53,28 @@ fn a_pasted_log_is_repaired_and_one_that_is_not_understood_says_so() {
 }
 
 #[test]
+fn a_crash_that_cannot_be_repeated_gets_a_test_to_complete() {
+    let home = Home::new();
+    let loans = (
+        "loans.py",
+        "def renew(desk):\n    return desk.shelf().pop()\n",
+    );
+    let tests = (
+        "test_loans.py",
+        "import loans\n\n\ndef test_loads():\n    assert loans.renew\n",
+    );
+    let window = open(&home.project("library", &[loans, tests]));
+    window.type_text("i");
+    window.sees("textarea:focus", "");
+    window.paste("Traceback (most recent call last):\n  File \"/srv/loans.py\", line 2, in renew\nIndexError: pop from empty list\n");
+    window.click(".dialog [type=submit]");
+    window.sees(".dialog .links", "IndexError");
+    window.click("[name=show]");
+    window.sees(".review .output", "renew(desk)");
+    window.photograph("crash-draft");
+}
+
+#[test]
 fn dropped_files_go_to_the_repository_that_is_chosen() {
     let home = Home::new();
     let shop = home.project("shop", &[SHIPPING, SHIPPING_TESTS]);

@@ -23,14 +23,14 @@ pub struct Client {
 
 pub(crate) enum Backend {
     Server(Box<ServedModel>),
-    Agent(Agent),
+    Agent(Box<Agent>),
 }
 
 impl Client {
     pub fn connect(endpoint: Endpoint, cancel: &Cancel) -> Result<Self> {
         let name = endpoint.profile.label();
         let backend = match endpoint.profile.provider.is_agent() {
-            true => Backend::Agent(Agent::of(&endpoint.profile)?),
+            true => Backend::Agent(Box::new(Agent::of(&endpoint.profile)?)),
             false => Backend::Server(Box::new(ServedModel::connect(endpoint, cancel)?)),
         };
         Ok(Self { name, backend })
