@@ -2,6 +2,7 @@
 
 mod checks;
 mod dependencies;
+mod other_runners;
 mod runners;
 
 use crate::support::{Edit, Home, Project, tool};

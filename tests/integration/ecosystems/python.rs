@@ -1,7 +1,9 @@
 //! The Python adapter, with the real tools.
 
 mod analysers;
+mod declared;
 mod dependencies;
+mod django;
 mod patched_code;
 mod runners;
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Edit, Home, Project, answer, assert_verdict, check};
+use crate::support::{Edit, Home, Project, answer, assert_verdict, check, tool};
 
 pub(crate) const MANIFEST: &str =
     "[package]\nname = \"shop\"\nversion = \"0.1.0\"\nedition = \"2021\"\n";
@@ -280,4 +280,58 @@ fn a_path_dependency_outside_the_repository_needs_the_users_leave() {
     );
     project.darner(&["allow", "--read", rates]);
     assert_verdict(&project.verify(&[MEND], &[]), "verified", "");
+}
+
+#[test]
+fn nextest_runs_where_it_is_configured_and_documentation_tests_follow() {
+    // These pass only in a process of their own.
+    let alone = "\
+static RAN: std::sync::Once = std::sync::Once::new();
+
+fn alone() {
+    assert!(!RAN.is_completed());
+    RAN.call_once(|| ());
+}
+
+#[test]
+fn one() {
+    alone();
+}
+
+#[test]
+fn two() {
+    alone();
+}
+";
+    let documented = format!("/// ```\n/// assert_eq!(shop::shipping(60), 0);\n/// ```\n{SHOP}");
+    let home = Home::new();
+    let files = [
+        (".config/nextest.toml", "[profile.default]\nretries = 2\n"),
+        ("src/lib.rs", &documented),
+        ("tests/alone.rs", alone),
+    ];
+    let project = shop(&home, &files);
+    let verify = |edit| {
+        let patch = project.patch(&[edit]);
+        let mut command = project.darner_command(&["verify", "--patch", &patch]);
+        let path = project.succeed("printenv", &["PATH"]);
+        let nextest = tool("runners/nextest/bin");
+        command.env("PATH", format!("{}:{}", path.trim_end(), nextest.display()));
+        answer(&mut command, &[0, 1])
+    };
+    let fixed = verify(MEND);
+    assert_verdict(
+        &fixed,
+        "verified",
+        "src/lib.rs::tests::free_from_the_threshold",
+    );
+    assert!(
+        detail(&fixed, "no_regression").starts_with("5 tests pass"),
+        "{fixed:#}"
+    );
+    assert_verdict(
+        &verify(("src/lib.rs", "> 50", "== 50")),
+        "rejected",
+        "(doc test)",
+    );
 }

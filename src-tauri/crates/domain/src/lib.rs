@@ -106,7 +106,7 @@ pub use team::{
     Comment, Discussion, Exchanged, News, ProvenPatch, Story, SyncState, TeamRecord,
     is_assigned_to, order_of,
 };
-pub use test_name::{is_same_test, without_parameters};
+pub use test_name::{RANDOM_PART, is_same_test, without_parameters};
 pub use test_result::{TestOutcome, TestResult};
 pub use text::{as_cell, code_span, counted, name_of, one_line};
 pub use tree::{File, FileMode, MemoryTree, Patch, Patched, SourceTree};

@@ -17,6 +17,9 @@ pub struct Needs {
     /// Searched before the system's folders.
     pub path: Vec<PathBuf>,
     pub env: BTreeMap<String, String>,
+    /// Variables that the repository sets. They could make a program load its code, so they
+    /// take effect only inside the sandbox.
+    pub declared: BTreeMap<String, String>,
     /// The user's settings that came in, by name. A proof is bound to them.
     pub inherited: BTreeMap<String, String>,
     /// Variables that a tool sets in the user's own runs, and that wait for `darner allow --env`.

@@ -179,7 +179,7 @@ impl<'a> Shell<'a> {
                 .any(|it| mount.at.starts_with(self.root().join(it)))
         });
         mounts.extend(hidden.iter().filter_map(|it| self.workspace.hiding(it)));
-        let mut argv = command.argv;
+        let mut argv = self.with_declared_variables(&command);
         if self.fetching_into.is_none()
             && let Some((attendant, needed)) = self.workspace.attended(self.has_services)?
         {
@@ -213,6 +213,16 @@ impl<'a> Shell<'a> {
             output,
             captured: self.text(&exit.captured),
         })
+    }
+
+    fn with_declared_variables(&self, command: &Command) -> Vec<String> {
+        let declared = self.needs.declared.iter();
+        let mut argv: Vec<_> = declared
+            .filter(|(name, _)| !command.env.contains_key(*name))
+            .map(|(name, value)| format!("{name}={value}"))
+            .collect();
+        argv.splice(..0, (!argv.is_empty()).then(|| "env".to_owned()));
+        [argv, command.argv.clone()].concat()
     }
 
     fn environment(&self, own: BTreeMap<String, String>) -> BTreeMap<String, String> {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use darner_domain::{Coverage, Error, ErrorCode, Example, Failure, NextStep, Result};
 use darner_git::Tree;
-use darner_sandbox::{Needs, Shell};
+use darner_sandbox::{Command, Needs, Shell};
 
 use crate::batch::{Batch, Screened};
 use crate::report::{Report, Selection};
@@ -34,6 +34,8 @@ pub struct Ecosystem {
     /// Whether its adapter also learns the results when a script, such as `make test`, starts the
     /// runner.
     pub(crate) follows_scripts: bool,
+    /// Whether a Makefile's `test` is the package's test command, where it has such a target.
+    pub(crate) follows_makefile: fn(&Site<'_>) -> bool,
     /// `None` when the folder has nothing of this ecosystem to run; an error when it has, and it
     /// cannot be run.
     pub detect: fn(&Site<'_>) -> Detected,
@@ -69,6 +71,11 @@ pub trait Toolchain: Send + Sync {
     fn command(&self) -> String;
 
     fn requirements(&self) -> Requirements;
+
+    /// Starts a step of the test command that is no runner, so that it too finds the patched code.
+    fn other_step(&self, _shell: &Shell<'_>, line: &str) -> Command {
+        Command::script(line)
+    }
 
     /// Whether `command` also runs the tests of a package of this ecosystem in the subfolder.
     fn covers(&self, subfolder: &str) -> bool;

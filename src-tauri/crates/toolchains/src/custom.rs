@@ -11,7 +11,7 @@ use crate::chain::Chain;
 use crate::report::{Report, Selection};
 use crate::run_failure::RunFailure;
 use crate::variant::VariantBuilder;
-use crate::words;
+use crate::{random_id, tap, words};
 
 const JUNIT: &str = "junit.xml";
 const JUNIT_VARIABLE: &str = "DARNER_JUNIT";
@@ -39,7 +39,7 @@ impl CustomCommands {
         loop {
             let junit = |command: Command| command.env(JUNIT_VARIABLE, shell.report_path(JUNIT));
             let (finished, last) = chain.run(shell, first, junit)?;
-            let results = self.results(shell)?;
+            let results = self.results(shell, &finished.output)?;
             let shows_failure = results.tests.values().any(|it| it.failure.is_some());
             report.absorb(results);
             let step = format!("`{}`", chain.step(last).unwrap_or(&self.test));
@@ -55,7 +55,7 @@ impl CustomCommands {
             } else {
                 let cause = match report.tests.is_empty() {
                     true => {
-                        "It failed and wrote no JUnit report with tests (name one with `junit` in darner.toml)"
+                        "It failed, and gave neither TAP nor a JUnit report with tests (name one with `junit` in darner.toml)"
                     }
                     false => "It failed, though its report shows no failing test",
                 };
@@ -68,7 +68,7 @@ impl CustomCommands {
         }
     }
 
-    fn results(&self, shell: &Shell<'_>) -> Result<Report> {
+    fn results(&self, shell: &Shell<'_>, output: &str) -> Result<Report> {
         let mut documents = shell.take_reports(JUNIT)?;
         if let Some(glob) = &self.junit {
             documents.extend(shell.take_written(glob)?.into_iter().map(|(_, xml)| xml));
@@ -79,12 +79,23 @@ impl CustomCommands {
                 Ok(tests) => {
                     for (test, mut result) in tests {
                         result.failure = result.failure.map(|failure| shell.localize(failure));
-                        report.test_files.extend(file_of(shell, &test));
-                        report.add(&test, result);
+                        let file = file_of(shell, &test);
+                        let source = || shell.tree().text(file.as_ref()?);
+                        report.add(&random_id::steady(&test, source), result);
+                        report.test_files.extend(file);
                     }
                 }
                 Err(error) => report.incomplete = Some(error.message),
             }
+        }
+        if let Some(stream) = tap::read(output).filter(|_| documents.is_empty()) {
+            for mut test in stream.tests {
+                test.result.failure = test.result.failure.map(|it| shell.localize(it));
+                let name = random_id::steady(&test.titles.join(" > "), || None);
+                report.add(&name, test.result);
+            }
+            let reason = "It did not give as many results as its TAP plan says.";
+            report.incomplete = (!stream.is_complete).then(|| reason.to_owned());
         }
         Ok(report)
     }

@@ -15,11 +15,14 @@ mod local_state;
 mod probes;
 mod project;
 mod python;
+mod random_id;
+mod recipe;
 mod report;
 mod run_failure;
 mod rust;
 mod semgrep;
 mod site;
+mod tap;
 mod variant;
 mod words;
 

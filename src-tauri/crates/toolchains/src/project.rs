@@ -12,6 +12,7 @@ use crate::adapter::{Analyser, Ecosystem, Requirements, Toolchain};
 use crate::config::{self, Config, PackageConfig};
 use crate::custom::{CustomCommands, SarifCommand};
 use crate::ecosystems::ECOSYSTEMS;
+use crate::recipe;
 use crate::semgrep::Semgrep;
 use crate::site::Site;
 
@@ -169,6 +170,9 @@ impl Project {
             if config.package.is_empty() {
                 project.search(root, stores);
             }
+            if project.is_empty() && recipe::declares_tests(&root) {
+                project = project.into_custom(root, &at_root, "make test", stores);
+            }
             project.add_analysers(&at_root);
         }
         match project.unavailable.first() {
@@ -176,6 +180,10 @@ impl Project {
             Some(unavailable) => Err(unavailable.error.clone()),
             None => Err(no_test_command("in this repository")),
         }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.packages.is_empty() && self.unavailable.is_empty()
     }
 
     fn search(&mut self, root: Site<'_>, stores: &Path) {
@@ -225,7 +233,7 @@ impl Project {
     fn add(&mut self, ecosystem: &'static Ecosystem, site: Site<'_>, stores: &Path) {
         let store = stores.join(content_id([ecosystem.name, site.package]));
         let prepared = (!site.preparing && is_complete(&store)).then_some(store.as_path());
-        match (ecosystem.detect)(&Site { prepared, ..site }) {
+        match recipe::detect_through_make(ecosystem, &Site { prepared, ..site }) {
             Ok(None) => {}
             Ok(Some(toolchain)) => {
                 self.packages
@@ -258,37 +266,28 @@ impl Project {
         }
         let mut found = Self::default();
         let is_custom = config.junit.is_some() || config.build.is_some();
-        let adapter = config
-            .test
-            .as_deref()
-            .filter(|_| !is_custom)
-            .and_then(|test| adapter_for(site, test));
-        match adapter {
-            Some(ecosystem) => found.add(
-                ecosystem,
-                Site {
-                    command: config.test.as_deref(),
-                    ..site
-                },
-                stores,
-            ),
-            None => ECOSYSTEMS
-                .iter()
-                .for_each(|ecosystem| found.add(ecosystem, site, stores)),
+        let typed = Site {
+            command: config.test.as_deref().filter(|_| !is_custom),
+            ..site
+        };
+        let calls_make = |test: &&str| recipe::target_of(&site, test).is_some();
+        if typed.command.filter(calls_make).is_some() {
+            (ECOSYSTEMS.iter()).for_each(|ecosystem| found.add(ecosystem, typed, stores));
+        } else if let Some(ecosystem) = typed.command.and_then(|test| adapter_for(site, test)) {
+            found.add(ecosystem, typed, stores);
+        }
+        let is_adapted = !found.is_empty();
+        if !is_adapted {
+            (ECOSYSTEMS.iter()).for_each(|ecosystem| found.add(ecosystem, site, stores));
         }
         match &config.test {
-            Some(test)
-                if adapter.is_none()
-                    || found.packages.is_empty() && found.unavailable.is_empty() =>
-            {
-                found = found.into_custom(site, config, test, stores);
-            }
+            Some(test) if !is_adapted => found = found.into_custom(site, config, test, stores),
             None if is_custom => {
                 return Err(config::invalid(
                     "`build` and `junit` need a `test` command.",
                 ));
             }
-            None if found.packages.is_empty() && found.unavailable.is_empty() => {
+            None if found.is_empty() => {
                 return Err(no_test_command(&format!("in {}", config.path)));
             }
             _ => {}

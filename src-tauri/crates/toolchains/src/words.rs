@@ -92,6 +92,15 @@ pub(crate) fn before_operators(words: &[String]) -> &[String] {
     &words[..words.iter().position(is_operator).unwrap_or(words.len())]
 }
 
+/// How many of the first words are options, or values of those that `valued` lists.
+pub(crate) fn options(words: &[String], valued: &str) -> usize {
+    let mut count = 0;
+    while let Some(option) = words.get(count).filter(|word| word.starts_with('-')) {
+        count += 1 + usize::from(valued.split_whitespace().any(|it| it == option));
+    }
+    count.min(words.len())
+}
+
 /// `words` without the `switches`, and without the `valued` options and their values.
 pub(crate) fn without(words: &[String], switches: &[&str], valued: &[&str]) -> Vec<String> {
     let mut kept = Vec::new();

@@ -151,15 +151,6 @@ fn vitest_runs_without_a_script_and_an_unhandled_error_is_no_pass() {
 }
 
 #[test]
-fn a_runner_that_cannot_be_read_is_named() {
-    let home = Home::new();
-    let project = repository(&home, r#"{"scripts": {"test": "xo && ava"}}"#, &[SHIPPING]);
-    let error = project.error(&["fix", "--no-model"]);
-    let message = error["message"].as_str().unwrap();
-    assert!(message.contains("cannot read those of `ava`"), "{message}");
-}
-
-#[test]
 fn the_thresholds_of_istanbul_hold() {
     let home = Home::new();
     let manifest = r#"{"scripts": {

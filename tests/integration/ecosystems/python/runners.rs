@@ -141,3 +141,33 @@ fn shuffled_tests_must_pass_in_either_order() {
         assert_verdict(&candidate, "rejected", "with the patch");
     }
 }
+
+#[test]
+fn a_case_with_a_random_id_is_one_test() {
+    let tests = "\
+import random
+import uuid
+
+import pytest
+
+from shop.prices import total
+
+ORDERS = [str(uuid.uuid4()), str(uuid.uuid4())]
+
+
+@pytest.mark.parametrize('order', ORDERS)
+def test_tax(order):
+    assert total(2, 2) == 4
+
+
+@pytest.mark.parametrize('price', [random.randint(-9999, 9999)])
+def test_no_tax(price):
+    assert total(price, 0) == price
+";
+    let home = Home::new();
+    let project = shop(&home, &[(TESTS, tests)]);
+    let fixed = project.verify(&[FIX], &[]);
+    assert_verdict(&fixed, "verified", "2 tests failed before");
+    let broken = project.verify(&[(PRICES, "price - tax", "4 if tax else None")], &[]);
+    assert_verdict(&broken, "rejected", "test_no_tax[<random>]");
+}

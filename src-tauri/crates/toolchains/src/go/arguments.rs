@@ -1,8 +1,16 @@
+use darner_domain::pattern;
+
 use crate::words::plain_words;
+
+// How Makefiles name all packages.
+pattern!(ALL_LISTED = r#"(?:\$\(|`)go list \./\.\.\.(?: *\| *grep -v ['"]?/?vendor/?['"]?)?[)`]"#);
+// It passes what follows `--` to `go test`.
+pattern!(GOTESTSUM = r"^gotestsum(?: +(?:-f|--format|--junitfile)[ =]\S+)* +-- ");
 
 /// Flags that take no value, and those that take one. A command with any other is not ours to read.
 const SWITCHES: [&str; 6] = ["race", "short", "cover", "msan", "asan", "benchmem"];
-const VALUED: [&str; 15] = [
+const VALUED: [&str; 16] = [
+    "coverpkg",
     "tags",
     "mod",
     "run",
@@ -41,7 +49,8 @@ impl Arguments {
     }
 
     pub(super) fn parse(command: &str) -> Option<Self> {
-        let words = plain_words(command)?;
+        let command = ALL_LISTED.replace_all(command, "./...");
+        let words = plain_words(&GOTESTSUM.replace(&command, "go test "))?;
         let mut words = words
             .strip_prefix(&["go".to_owned(), "test".to_owned()])?
             .iter();
@@ -96,6 +105,8 @@ mod tests {
         let parsed = Arguments::parse("go test -v -tags db ./cart --race -count=2 .").unwrap();
         assert_eq!(parsed.flags, ["-tags=db", "-race", "-count=2"]);
         assert_eq!(parsed.patterns, ["./cart", "."]);
+        let listed = Arguments::parse("gotestsum -f dots -- $(go list ./... | grep -v /vendor/)");
+        assert_eq!(listed.unwrap().patterns, ["./..."]);
         for foreign in ["go test -c", "go test . -args x", "go test -run", "go vet"] {
             assert_eq!(Arguments::parse(foreign), None, "{foreign}");
         }

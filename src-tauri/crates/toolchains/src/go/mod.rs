@@ -39,6 +39,7 @@ pub(crate) const GO: Ecosystem = Ecosystem {
     is_configuration: |_| false,
     recognises: |command| Arguments::parse(command).is_some(),
     follows_scripts: false,
+    follows_makefile: |_| true,
     detect,
 };
 

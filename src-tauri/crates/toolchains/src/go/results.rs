@@ -91,7 +91,13 @@ impl<'a> Results<'a> {
                 .unwrap_or_default(),
         };
         match name.split_once('/') {
-            Some((function, subtest)) => format!("{file}::{function}[{subtest}]"),
+            Some((function, subtest)) => {
+                let source = || self.shell.tree().text(&self.shell.relative(&file));
+                format!(
+                    "{file}::{function}[{}]",
+                    crate::random_id::steady(subtest, source)
+                )
+            }
             None => format!("{file}::{name}"),
         }
     }

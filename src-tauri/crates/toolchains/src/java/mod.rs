@@ -27,6 +27,7 @@ pub(crate) const JAVA: Ecosystem = Ecosystem {
     is_configuration,
     recognises: |command| Invocation::parse(command).is_some(),
     follows_scripts: false,
+    follows_makefile: |_| true,
     detect,
 };
 

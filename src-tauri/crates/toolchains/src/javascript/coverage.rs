@@ -106,7 +106,8 @@ impl Meter<'_> {
         let is_generated = |(file, _): &(String, String)| {
             self.shell.tree().file(&self.shell.relative(file)).is_none()
         };
-        if runners.len() > 1 || !measured.wants_more() {
+        let has_run_all = runners.len() > 1 || runners.iter().any(|it| it.is_other());
+        if has_run_all || !measured.wants_more() {
             return Ok(());
         } else if runners == [Runner::Mocha] || failing.iter().any(is_generated) {
             // Mocha is given tests by name, and the names are not known.
@@ -143,7 +144,7 @@ impl Meter<'_> {
                 Step::Test(runner, call) => {
                     let call = call.through(&self.launcher(*runner)?);
                     let report = runner.run(shell, member, &call, chosen)?;
-                    let hits = Hits::parse(&shell.take_reports(&format!("{LOG}*"))?);
+                    let hits = Hits::parse(shell, &shell.take_reports(&format!("{LOG}*"))?);
                     self.attribute(&report, &hits, measured);
                 }
             }

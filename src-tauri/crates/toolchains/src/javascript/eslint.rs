@@ -9,8 +9,7 @@ use darner_sandbox::Shell;
 use serde::Deserialize;
 
 use super::installation::Modules;
-use super::member::Member;
-use super::script::{self, Call};
+use super::linters::{Linter, Runs};
 use super::workspace::Workspace;
 use crate::adapter::{Analyser, cannot_start};
 use crate::site::Site;
@@ -20,8 +19,7 @@ const REPORT: &str = "eslint.json";
 
 pub(super) struct Eslint {
     workspace: Arc<Workspace>,
-    /// The members in which it runs, by position, each with its command.
-    runs: Vec<(usize, Call)>,
+    runs: Runs,
     is_installed: bool,
 }
 
@@ -52,48 +50,22 @@ pub(super) fn is_configuration(name: &str) -> bool {
 
 impl Eslint {
     pub(super) fn new(site: &Site<'_>, workspace: &Arc<Workspace>, modules: &Modules) -> Self {
-        let is_configured_in = |package: &str| {
-            let site = Site { package, ..*site };
-            site.files()
-                .any(|file| !file.contains('/') && is_configuration(file))
+        let linter = Linter {
+            name: "eslint",
+            is_configuration,
+            usual: &["eslint", "."],
         };
-        let members = workspace
-            .members
-            .iter()
-            .enumerate()
-            .filter(|(_, member)| member.folder.starts_with(site.package));
-        let runs = members.flat_map(|(position, member)| {
-            let is_configured = is_configured_in(&member.folder)
-                || member.manifest.has("eslintConfig")
-                || member.folder == site.package && site.upwards().any(is_configured_in);
-            let mut calls = own_calls(member);
-            if calls.is_empty() && is_configured {
-                calls.push(Call::of(&["eslint", "."]));
-            }
-            calls.into_iter().map(move |call| (position, call))
-        });
-        let runs: Vec<_> = runs.collect();
+        let runs = linter.runs(site, workspace);
         Self {
-            is_installed: runs.iter().all(|(position, _)| {
-                modules.has_program(&workspace.members[*position].folder, "eslint")
-            }),
+            is_installed: linter.is_installed(&runs, workspace, modules),
             workspace: Arc::clone(workspace),
             runs,
         }
     }
-}
 
-/// The project's own commands know its folders, extensions and configuration file.
-fn own_calls(member: &Member) -> Vec<Call> {
-    let found = ["lint", "eslint", "test"].iter().map(|name| {
-        let mut calls = script::calls(&format!("npm run {name}"), &member.manifest);
-        calls.retain(|call| call.program() == "eslint");
-        calls
-    });
-    found
-        .into_iter()
-        .find(|calls| !calls.is_empty())
-        .unwrap_or_default()
+    pub(super) fn is_used(&self) -> bool {
+        !self.runs.is_empty()
+    }
 }
 
 impl Analyser for Eslint {

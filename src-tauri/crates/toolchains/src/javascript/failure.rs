@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use darner_domain::{Failure, FailureKind, Frame, pattern};
+use darner_domain::{Failure, FailureKind, Frame, SourceTree, pattern};
 use darner_sandbox::Shell;
 use regex::Regex;
 
@@ -74,7 +74,12 @@ fn parse(text: &str) -> Failure {
 /// `file` is absolute; the id is relative to the package.
 pub(super) fn test_id(shell: &Shell<'_>, file: &str, name: &str) -> String {
     let folder = format!("{}/", shell.folder().display());
+    let name = steady_name(shell, file, name);
     format!("{}::{name}", file.strip_prefix(&folder).unwrap_or(file))
+}
+
+pub(super) fn steady_name(shell: &Shell<'_>, file: &str, name: &str) -> String {
+    crate::random_id::steady(name, || shell.tree().text(&shell.relative(file)))
 }
 
 /// The file and the name that made an id, without the number of a repeated name.

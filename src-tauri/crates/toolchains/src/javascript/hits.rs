@@ -2,13 +2,17 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use darner_sandbox::Shell;
+
+use super::failure::steady_name;
+
 /// The probes that were hit, by file and name. Jest gives a name only as its titles with spaces
 /// between them, so all names are kept so.
 #[derive(Default)]
 pub(super) struct Hits(HashMap<(String, String), BTreeSet<usize>>);
 
 impl Hits {
-    pub(super) fn parse(logs: &[String]) -> Self {
+    pub(super) fn parse(shell: &Shell<'_>, logs: &[String]) -> Self {
         let mut hits = Self::default();
         let mut place = Default::default();
         for line in logs.iter().flat_map(|log| log.lines()) {
@@ -20,7 +24,8 @@ impl Hits {
                 Err(_) => {
                     let (file, titles): (String, Vec<String>) =
                         serde_json::from_str(line).unwrap_or_default();
-                    place = (file, titles.join(" ").replace(" > ", " "));
+                    let name = steady_name(shell, &file, &titles.join(" "));
+                    place = (file, name.replace(" > ", " "));
                 }
             }
         }

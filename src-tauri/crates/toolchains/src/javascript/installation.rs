@@ -15,7 +15,18 @@ use crate::site::Site;
 
 /// Folders of `node_modules` to which tools write while they run.
 const SCRATCH: [&str; 5] = [".cache", ".tmp", ".vite", ".vite-temp", ".vitest"];
-const VERSIONED: [&str; 5] = ["jest", "vitest", "mocha", "typescript", "eslint"];
+const VERSIONED: [&str; 10] = [
+    "jest",
+    "vitest",
+    "mocha",
+    "tape",
+    "tap",
+    "ava",
+    "typescript",
+    "eslint",
+    "oxlint",
+    "@biomejs/biome",
+];
 
 pub(super) struct Node {
     program: PathBuf,

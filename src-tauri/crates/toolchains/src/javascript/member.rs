@@ -16,6 +16,7 @@ const TEST_SCRIPTS: [&str; 4] = ["test", "test:unit", "test:ci", "unit"];
 const BUILD_SCRIPTS: [&str; 5] = ["build", "compile", "prepack", "prepare", "prepublishOnly"];
 
 pattern!(NODE_TEST = r#"['"]node:test['"]"#);
+pattern!(RUNS = r"\brun\(");
 pattern!(IMPORTED = r#"\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]"#);
 
 pub(super) struct Member {
@@ -29,11 +30,13 @@ pub(super) struct Member {
     pub(super) build: Vec<Call>,
     /// Whether its tests import those files, and the test script does not write them.
     pub(super) tests_need_build: bool,
+    /// Whether a runner that Darner does not know may run tests of `node:test`.
+    pub(super) uses_node_test: bool,
 }
 
 impl Member {
-    /// `site` is the member's own. One that `stands_alone` has its runner guessed if no script
-    /// names it; in a workspace, the root's runner may be the one that runs its tests.
+    /// `site` is the member's own. One that `stands_alone` has its runner guessed if it has no
+    /// test command; in a workspace, the root's runner may be the one that runs its tests.
     pub(super) fn read(
         site: &Site<'_>,
         manifest: Manifest,
@@ -43,6 +46,10 @@ impl Member {
         let uses_node_test = |file: &str| {
             site.text(file)
                 .is_some_and(|text| NODE_TEST.is_match(&text))
+        };
+        // One that calls `run` of `node:test` starts other files, and ignores any reporter.
+        let is_suite = |file: &str| {
+            uses_node_test(file) && site.text(file).is_some_and(|it| !RUNS.is_match(&it))
         };
         let scripts = TEST_SCRIPTS
             .iter()
@@ -59,11 +66,12 @@ impl Member {
         };
         let mut plans: Vec<_> = lines
             .iter()
-            .map(|line| Plan::of(line, &manifest, &uses_node_test))
+            .map(|line| Plan::of(line, &manifest, &is_suite))
             .collect();
         let best = plans
             .iter()
             .position(|plan| plan.delegates || !plan.steps.is_empty());
+        let has_command = site.command.is_some() || !plans.iter().all(Plan::does_nothing);
         let (mut shown, mut plan) = match plans.is_empty() {
             true => (format!("{manager} test"), Plan::default()),
             false => (
@@ -71,7 +79,7 @@ impl Member {
                 plans.swap_remove(best.unwrap_or(0)),
             ),
         };
-        if best.is_none() && stands_alone && test_files(site).next().is_some() {
+        if !has_command && stands_alone && test_files(site).next().is_some() {
             let declared = Runner::INSTALLED
                 .into_iter()
                 .find(|runner| manifest.uses(runner.name()));
@@ -84,8 +92,6 @@ impl Member {
                 });
             if let Some((runner, call)) = guessed {
                 shown = call.shown();
-                // The command that is shown is now the runner alone.
-                plan.checks.clear();
                 plan.steps.push(Step::Test(runner, call));
             }
         }
@@ -101,6 +107,8 @@ impl Member {
             tests_need_build: !build.iter().any(is_in_setup)
                 && !build.is_empty()
                 && tests_import(site, &manifest, &outputs),
+            uses_node_test: plan.runners().any(|(it, _)| it.is_other())
+                && site.files().filter(|it| is_source(it)).any(uses_node_test),
             folder: site.package.to_owned(),
             manifest,
             shown,
@@ -131,6 +139,14 @@ impl Member {
         .env("npm_package_name", field("name"))
         .env("npm_package_version", field("version"))
     }
+}
+
+/// A script of `package.json` comes before a Makefile, unless it only calls that.
+pub(super) fn leaves_tests_to_make(site: &Site<'_>) -> bool {
+    let manifest = Manifest::read(site, site.package).unwrap_or_default();
+    let mut scripts = TEST_SCRIPTS.iter().filter_map(|name| manifest.script(name));
+    let is_no_command = |line: &str| Plan::of(line, &manifest, &|_| false).does_nothing();
+    manifest.script("test") == Some("make test") || scripts.all(is_no_command)
 }
 
 fn test_files<'a>(site: &'a Site<'_>) -> impl Iterator<Item = &'a str> {

@@ -1,4 +1,4 @@
-//! JavaScript and TypeScript: jest, vitest, mocha or `node --test`, started as `package.json` does.
+//! JavaScript and TypeScript: the test script of `package.json`, and the runners that it starts.
 
 mod calls;
 mod compile;
@@ -10,9 +10,11 @@ mod failure;
 mod hits;
 mod installation;
 mod jest_report;
+mod linters;
 mod manager;
 mod manifest;
 mod member;
+mod other_runner;
 mod plan;
 mod probed;
 mod regression_test;
@@ -57,15 +59,17 @@ pub(crate) const JAVASCRIPT: Ecosystem = Ecosystem {
     is_configuration,
     recognises,
     follows_scripts: false,
+    follows_makefile: member::leaves_tests_to_make,
     detect,
 };
 
 const CONFIGURATION_STARTS: &str = "package.json jest.config. jest.setup. vitest.config. \
     vitest.setup. vitest.workspace. vite.config. setupTests. .mocharc mocha.opts .nycrc .c8rc tsconfig. \
-    babel.config. .babelrc .eslintignore eslint-suppressions.json";
+    babel.config. .babelrc .eslintignore eslint-suppressions.json ava.config. .taprc";
 
 fn is_configuration(name: &str) -> bool {
     eslint::is_configuration(name)
+        || linters::is_configuration(name)
         || CONFIGURATION_STARTS
             .split_whitespace()
             .any(|start| name.starts_with(start))
@@ -116,7 +120,7 @@ fn detect(site: &Site<'_>) -> Detected {
             .filter(|member| member.folder.starts_with(site.package))
     };
     let has_tests =
-        inside().any(|member| !member.plan.steps.is_empty()) || members[own].plan.is_unreadable();
+        inside().any(|member| !member.plan.steps.is_empty()) || members[own].plan.is_unknown();
     // Commands in darner.toml need the dependencies, whatever `package.json` says of tests.
     let has_commands = site
         .paths
@@ -133,12 +137,25 @@ fn detect(site: &Site<'_>) -> Detected {
         site.paths.binary_search(&settings).is_ok() && modules.has_program(&member.folder, "tsc")
     };
     let mut needs = modules.needs(site, &node, workspace.manager.name());
-    // A linter may be installed for the whole machine.
+    // A linter, or a runner such as Bun, may be installed for the whole machine.
     for member in inside() {
-        let programs = member.plan.checks.iter().map(|check| check.call.program());
+        let checks = member.plan.checks.iter().map(|check| &check.call);
+        let unknown = member
+            .plan
+            .runners()
+            .filter(|(it, _)| *it == Runner::Unknown);
+        let programs = checks
+            .chain(unknown.map(|(_, call)| call))
+            .map(|it| it.program());
         for program in programs.filter(|name| !modules.has_program(&member.folder, name)) {
             needs.merge(program_needs(&program));
         }
+    }
+    let mut analysers = linters::find(site, &workspace, &modules);
+    let eslint = Eslint::new(site, &workspace, &modules);
+    // With no linter at all, this one says how to connect it.
+    if eslint.is_used() || analysers.is_empty() {
+        analysers.insert(0, Box::new(eslint));
     }
     let toolchain = JavaScript {
         requirements: Requirements {
@@ -155,7 +172,7 @@ fn detect(site: &Site<'_>) -> Detected {
             .collect(),
         independent: independent(site, &workspace),
         base: site.tree.clone(),
-        analysers: vec![Box::new(Eslint::new(site, &workspace, &modules))],
+        analysers,
         workspace: Arc::clone(&workspace),
     };
     if !site.preparing {
@@ -171,7 +188,9 @@ fn require_runners(member: &Member, modules: &Modules) -> Result<()> {
     let programs = member
         .plan
         .runners()
+        .filter(|(runner, _)| *runner != Runner::Unknown)
         .map(|(runner, call)| match call.program() {
+            node if node == "node" && runner == Runner::Tap => node,
             node if node == "node" => runner.name().to_owned(),
             program => program,
         });
@@ -204,7 +223,7 @@ fn independent(site: &Site<'_>, workspace: &Workspace) -> Vec<String> {
             .iter()
             .find(|member| member.folder == folder)
         {
-            Some(member) => member.plan.is_unreadable(),
+            Some(member) => member.plan.is_unknown(),
             None => Manifest::read(site, &folder).is_some_and(|manifest| manifest.has("scripts")),
         }
     };
@@ -220,7 +239,9 @@ impl JavaScript {
         let own = &self.own().folder;
         let is_tested = |member: &&Member| {
             !member.plan.steps.is_empty()
-                && (member.folder == *own || self.runs_members && member.folder.starts_with(own))
+                && (member.folder == *own
+                    // One whose results may be unreadable is a package by itself.
+                    || self.runs_members && member.folder.starts_with(own) && !member.plan.is_unknown())
         };
         self.workspace.members.iter().filter(is_tested).collect()
     }
@@ -238,6 +259,24 @@ impl JavaScript {
             .iter()
             .map(|path| format!("{}{path}", self.own().folder))
             .collect()
+    }
+
+    /// A script that gives no results has shown nothing, however it ends.
+    fn refusing_silence(&self, report: Report) -> Report {
+        let plan = &self.own().plan;
+        if !plan.is_unknown() || !report.tests.is_empty() || report.is_blocked() {
+            return report;
+        }
+        let reasons = report
+            .run_failures
+            .iter()
+            .map(|it| format!("\n{}", it.reason));
+        Report::incomplete(format!(
+            "Darner reads the results of jest, vitest, mocha, node:test and runners that print TAP, and cannot read those of `{}`. \
+             Name a `test` command that prints TAP or writes JUnit XML in darner.toml.{}",
+            plan.unknown.join(" && "),
+            String::from_iter(reasons)
+        ))
     }
 
     fn is_plain_source(&self, path: &str) -> bool {
@@ -261,8 +300,8 @@ impl Toolchain for JavaScript {
             .find_map(|member| member.plan.runners().next())
         {
             Some((Runner::Node, _)) => "node --test",
-            Some((runner, _)) => runner.name(),
-            None => self.workspace.manager.name(),
+            Some((runner, _)) if runner != Runner::Unknown => runner.name(),
+            _ => self.workspace.manager.name(),
         }
     }
 
@@ -290,8 +329,9 @@ impl Toolchain for JavaScript {
     }
 
     fn owns(&self, test: &str) -> bool {
-        test.split_once("::")
-            .is_some_and(|(file, _)| is_source(file) || file.ends_with(".coffee"))
+        test.split_once("::").is_some_and(|(file, _)| {
+            is_source(file) || file.ends_with(".coffee") || file.ends_with(other_runner::NO_FILE)
+        })
     }
 
     fn build(&self, shell: &Shell<'_>, changed: &[String]) -> Result<Option<Report>> {
@@ -321,18 +361,12 @@ impl Toolchain for JavaScript {
     }
 
     fn test(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report> {
-        if self.tested().is_empty() && self.own().plan.is_unreadable() {
-            return Ok(Report::incomplete(format!(
-                "Darner reads the results of jest, vitest, mocha and node --test, and cannot read those of `{}`. \
-                 Name a `test` command that writes JUnit XML in darner.toml.",
-                self.own().plan.unread.join(" && ")
-            )));
-        }
         let members = self.selected(selection);
-        match selection.tests() {
-            Some(tests) => suite::run_chosen(shell, &self.workspace, &members, tests),
-            None => suite::run_all(shell, &self.workspace, &members),
-        }
+        let report = match selection.tests() {
+            Some(tests) => suite::run_chosen(shell, &self.workspace, &members, tests)?,
+            None => suite::run_all(shell, &self.workspace, &members)?,
+        };
+        Ok(self.refusing_silence(report))
     }
 
     fn test_with_checks(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report> {
@@ -340,7 +374,8 @@ impl Toolchain for JavaScript {
         let delegating = Some(own).filter(|it| it.plan.delegates && it.plan.steps.is_empty());
         match members.is_empty() {
             true => self.test(shell, selection),
-            false => suite::run_with_checks(shell, &self.workspace, &members, delegating),
+            false => suite::run_with_checks(shell, &self.workspace, &members, delegating)
+                .map(|it| self.refusing_silence(it)),
         }
     }
 

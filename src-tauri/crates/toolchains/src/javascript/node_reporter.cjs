@@ -37,8 +37,8 @@ function errorOf({ details }) {
   return stack.includes(message) ? stack : `${message}\n${stack}`;
 }
 
-/** @param {AsyncIterable<{ type: string, data: Data }>} source */
-module.exports = async function* report(source) {
+/** Turns the events of one run into lines. */
+function follow() {
   /** @type {string[]} The names of the running test and of those around it. */
   const names = [];
   /** @type {Map<string, string>} */
@@ -46,7 +46,8 @@ module.exports = async function* report(source) {
   /** @type {Map<string, number>} Tests of each file that were announced and have no result. */
   const waiting = new Map();
 
-  for await (const { type, data } of source) {
+  /** @param {{ type: string, data: Data }} event */
+  function* take({ type, data }) {
     const file = fileOf(data ?? {});
     // A file's process appears as a test of its own when it fails, or holds no tests.
     const isProcess = data?.nesting === 0 && resolve(data.name ?? "") === file;
@@ -69,7 +70,7 @@ module.exports = async function* report(source) {
       const name = [...names.slice(0, data.nesting), data.name].join(" > ");
       const isSuite = data.details?.type === "suite";
       if (data.details?.error?.failureType === "subtestsFailed") {
-        continue;
+        return;
       } else if (isSuite) {
         if (type === "test:fail") yield line({ event: "error", file, error: errorOf(data) });
       } else if ([data.skip, data.todo].some((mark) => mark !== undefined && mark !== false)) {
@@ -81,8 +82,21 @@ module.exports = async function* report(source) {
       }
     }
   }
-  for (const [file, count] of waiting) {
-    if (count > 0) yield line({ event: "unfinished", file });
+
+  function* unfinished() {
+    for (const [file, count] of waiting) {
+      if (count > 0) yield line({ event: "unfinished", file });
+    }
   }
+  return { take, unfinished };
+}
+
+/** @param {AsyncIterable<{ type: string, data: Data }>} source */
+async function* report(source) {
+  const follower = follow();
+  for await (const event of source) yield* follower.take(event);
+  yield* follower.unfinished();
   yield line({ event: "end" });
-};
+}
+
+module.exports = Object.assign(report, { follow, line });

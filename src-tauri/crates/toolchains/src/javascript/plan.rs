@@ -13,6 +13,9 @@ const LINTERS: &str = "attw biome cspell depcheck dprint dtslint eclint editorco
 const BROWSER_RUNNERS: [&str; 3] = ["cypress", "karma", "playwright"];
 /// They talk to a service, and no patch changes what they do.
 const SERVICES: [&str; 3] = ["audit-ci", "codecov", "coveralls"];
+/// They make files, and run no tests.
+const BUILDERS: &str = "babel cp del del-cli esbuild mkdir mkdirp mv prisma rimraf rm rollup shx swc \
+    tsc tsdown tsup unbuild vite webpack";
 const MONOREPO_TOOLS: [&str; 5] = ["turbo", "lerna", "nx", "wsrun", "moon"];
 
 #[derive(Clone)]
@@ -34,8 +37,8 @@ pub(super) struct Check {
 pub(super) struct Plan {
     pub(super) steps: Vec<Step>,
     pub(super) checks: Vec<Check>,
-    /// Commands that may be tests, and whose results cannot be read.
-    pub(super) unread: Vec<String>,
+    /// The commands that may run tests, in a script that names no runner.
+    pub(super) unknown: Vec<String>,
     /// Whether it starts the tests of other packages.
     pub(super) delegates: bool,
 }
@@ -70,12 +73,12 @@ impl Plan {
                 plan.steps.push(Step::Setup(call));
             }
         }
+        if plan.runners().next().is_none() && !plan.delegates {
+            plan.try_unknown_commands();
+        }
         while let Some(Step::Setup(call)) = plan.steps.pop_if(|step| matches!(step, Step::Setup(_)))
         {
             let program = call.program();
-            if !["tsc", "rm", "rimraf"].contains(&program.as_str()) {
-                plan.unread.insert(0, call.shown());
-            }
             let position = plan.steps.len();
             let runs_code = program != "tsc";
             plan.checks.push(Check {
@@ -86,10 +89,21 @@ impl Plan {
         }
         // Those that were written first stay first.
         plan.checks.sort_by_key(|check| check.position);
-        if !plan.steps.is_empty() {
-            plan.unread.clear();
-        }
         plan
+    }
+
+    /// Only running them shows which give results.
+    fn try_unknown_commands(&mut self) {
+        for step in &mut self.steps {
+            if let Step::Setup(call) = step
+                && !BUILDERS.split_whitespace().any(|it| it == call.program())
+            {
+                self.unknown.push(call.shown());
+                *step = Step::Test(Runner::Unknown, call.clone());
+            }
+        }
+        let in_a_browser = self.checks.iter().filter(|it| it.needs_browser());
+        self.unknown.extend(in_a_browser.map(|it| it.call.shown()));
     }
 
     pub(super) fn runners(&self) -> impl Iterator<Item = (Runner, &Call)> {
@@ -107,8 +121,13 @@ impl Plan {
         })
     }
 
-    pub(super) fn is_unreadable(&self) -> bool {
-        self.steps.is_empty() && !self.unread.is_empty()
+    pub(super) fn is_unknown(&self) -> bool {
+        !self.unknown.is_empty()
+    }
+
+    /// As with the script that `npm init` writes.
+    pub(super) fn does_nothing(&self) -> bool {
+        self.steps.is_empty() && self.checks.is_empty() && !self.delegates
     }
 }
 
@@ -174,13 +193,13 @@ mod tests {
                     .iter()
                     .map(|it| format!("check {}: {}", it.position, it.call.shown())),
             )
-            .chain(plan.unread.iter().map(|line| format!("unread: {line}")))
+            .chain(plan.unknown.iter().map(|line| format!("unknown: {line}")))
             .collect()
     }
 
     #[test]
     fn a_script_comes_down_to_its_runners_their_setup_and_its_checks() {
-        let cases: [(&str, &[&str]); 13] = [
+        let cases: [(&str, &[&str]); 15] = [
             ("jest && nyc report | coveralls", &["jest: jest"]),
             (
                 "eslint --env mocha . && mocha 'a b/*.js'",
@@ -219,9 +238,19 @@ mod tests {
                 "node --test && node other.js",
                 &["node: node --test", "check 1: node other.js"],
             ),
+            ("xo && c8 ava", &["TAP: ava", "check 0: xo"]),
             (
-                "xo && c8 ava",
-                &["check 0: xo", "check 0: c8 ava", "unread: c8 ava"],
+                "tsc && node run.js && rm -r out",
+                &[
+                    "setup: tsc",
+                    "script: node run.js",
+                    "check 2: rm -r out",
+                    "unknown: node run.js",
+                ],
+            ),
+            (
+                "karma start",
+                &["check 0: karma start", "unknown: karma start"],
             ),
             ("echo \"Error: no test specified\" && exit 1", &[]),
         ];

@@ -7,6 +7,7 @@
 const { createHook, executionAsyncResource } = require("node:async_hooks");
 const { openSync, readFileSync, writeSync } = require("node:fs");
 const { fileURLToPath } = require("node:url");
+const { workerData } = require("node:worker_threads");
 const { stringify } = JSON;
 const { now } = Date;
 const exit = process.exit.bind(process);
@@ -87,9 +88,24 @@ function followVitest() {
   });
 }
 
+/**
+ * For tape and node:test under any runner. Of other tests, only the file is known.
+ * @returns {(scope: any) => Follower}
+ */
+function followAny() {
+  const [tape, node] = [followMocha()(null), followNode()(null)];
+  const inAva = workerData?.options?.file;
+  /** @type {Follower} */
+  const follower = {
+    current: () => (tape.describe(null)[0] ? tape.current() : node.current()),
+    describe: (it) => (Array.isArray(it) ? tape.describe(it) : node.describe(it)),
+  };
+  return () => (inAva ? { current: () => inAva, describe: () => [inAva, []] } : follower);
+}
+
 /** @type {Record<string, () => (scope: any) => Follower>} */
 const FOLLOWERS = { mocha: followMocha, node: followNode, jest: followJest, vitest: followVitest };
-const followerIn = FOLLOWERS[request.runner]();
+const followerIn = (FOLLOWERS[request.runner] ?? followAny)();
 
 /** @type {number | undefined} */
 let log;

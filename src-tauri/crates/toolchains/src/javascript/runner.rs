@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use darner_domain::{Result, SourceTree};
-use darner_sandbox::Shell;
+use darner_sandbox::{Finished, Shell};
 
 use super::member::Member;
 use super::script::Call;
-use super::{events, jest_report};
+use super::{events, jest_report, other_runner};
 use crate::report::Report;
 use crate::run_failure::RunFailure;
 use crate::words::{self, program, quoted, unquoted, without};
@@ -18,21 +18,8 @@ const NODES: [&str; 4] = ["node", "tsx", "ts-node", "babel-node"];
 const JEST_FRONTS: [&str; 5] = ["react-scripts", "craco", "react-app-rewired", "tsdx", "dts"];
 
 /// Options of node whose value may follow as a word of its own.
-const NODE_VALUED: [&str; 13] = [
-    "-r",
-    "--require",
-    "--import",
-    "--loader",
-    "--experimental-loader",
-    "-C",
-    "--conditions",
-    "--env-file",
-    "--tsconfig",
-    "--test-name-pattern",
-    "--test-skip-pattern",
-    "--test-timeout",
-    "--test-concurrency",
-];
+const NODE_VALUED: &str = "-r --require --import --loader --experimental-loader -C --conditions \
+    --env-file --tsconfig --test-name-pattern --test-skip-pattern --test-timeout --test-concurrency";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Runner {
@@ -40,6 +27,10 @@ pub(super) enum Runner {
     Vitest,
     Mocha,
     Node,
+    /// tape, tap or AVA.
+    Tap,
+    /// A command of a script that names no runner. It may start one, or do anything else.
+    Unknown,
 }
 
 /// Tests to run: each one's file, by its absolute path, and its name.
@@ -55,11 +46,12 @@ impl Runner {
             "jest" if !has("--clearCache") => Some(Self::Jest),
             "vitest" if !has("bench") => Some(Self::Vitest),
             "mocha" | "_mocha" | "ts-mocha" => Some(Self::Mocha),
+            "tape" | "tap" | "ava" => Some(Self::Tap),
             front if JEST_FRONTS.contains(&front) && has("test") => Some(Self::Jest),
             node if !NODES.contains(&node) => None,
             _ if has("--test") => Some(Self::Node),
             _ => {
-                let script = &rest[node_options(rest)..];
+                let script = &rest[words::options(rest, NODE_VALUED)..];
                 let is_suite = uses_node_test(unquoted(script.first()?).trim_start_matches("./"));
                 Self::of(script, uses_node_test).or(is_suite.then_some(Self::Node))
             }
@@ -72,7 +64,14 @@ impl Runner {
             Self::Vitest => "vitest",
             Self::Mocha => "mocha",
             Self::Node => "node",
+            Self::Tap => "TAP",
+            Self::Unknown => "script",
         }
+    }
+
+    /// Such a runner cannot be given a choice of tests.
+    pub(super) fn is_other(self) -> bool {
+        matches!(self, Self::Tap | Self::Unknown)
     }
 
     /// With no tests `chosen`, it runs all.
@@ -83,6 +82,38 @@ impl Runner {
         call: &Call,
         chosen: &Chosen,
     ) -> Result<Report> {
+        let (mut report, finished) = self.start(shell, member, call, chosen)?;
+        let shows_failure = report.tests.values().any(|result| result.failure.is_some());
+        let step = format!("`{}`", call.shown());
+        if finished.succeeded() || shows_failure || report.is_blocked() {
+            (report.run_failures).extend(RunFailure::beside_failing_tests(&step, &finished));
+        } else if report.tests.is_empty() && self != Self::Unknown {
+            report.incomplete = Some(finished.last_words());
+        } else {
+            report.run_failures.push(RunFailure::of(&step, &finished));
+        }
+        report.status = finished.code.unwrap_or_default();
+        let files = report
+            .tests
+            .keys()
+            .filter_map(|test| test.split("::").next());
+        // vitest can find tests inside the source files too.
+        let is_source = |file: &String| {
+            file.ends_with(other_runner::NO_FILE)
+                || (shell.tree().text(file)).is_none_or(|text| text.contains("import.meta.vitest"))
+        };
+        let files: BTreeSet<_> = files.map(|file| shell.relative(file)).collect();
+        report.test_files = files.into_iter().filter(|file| !is_source(file)).collect();
+        Ok(report)
+    }
+
+    fn start(
+        self,
+        shell: &Shell<'_>,
+        member: &Member,
+        call: &Call,
+        chosen: &Chosen,
+    ) -> Result<(Report, Finished)> {
         let given = words::before_operators(&call.words);
         let report = shell.report_path(REPORT);
         let mut files: Vec<_> = chosen.iter().map(|(file, _)| file.as_str()).collect();
@@ -100,6 +131,7 @@ impl Runner {
                     &shell.provide("javascript/mocha_reporter.cjs", source)?,
                 )
             }
+            Self::Tap | Self::Unknown => return other_runner::run(shell, member, call),
             Self::Node => {
                 let source = include_str!("node_reporter.cjs");
                 let reporter = shell.provide("javascript/node_reporter.cjs", source)?;
@@ -108,31 +140,11 @@ impl Runner {
         };
         let finished = shell.run(member.command(shell, &call.line_with(&words)))?;
         let written = shell.take_reports(REPORT)?.concat();
-        let mut report = match self {
+        let report = match self {
             Self::Jest | Self::Vitest => jest_report::read(shell, &written, &finished),
-            Self::Mocha | Self::Node => events::read(shell, &written, &finished),
+            _ => events::read(shell, &written, &finished),
         };
-        let shows_failure = report.tests.values().any(|result| result.failure.is_some());
-        let step = format!("`{}`", call.shown());
-        if finished.succeeded() || shows_failure || report.is_blocked() {
-            (report.run_failures).extend(RunFailure::beside_failing_tests(&step, &finished));
-        } else if report.tests.is_empty() {
-            report.incomplete = Some(finished.last_words());
-        } else {
-            report.run_failures.push(RunFailure::of(&step, &finished));
-        }
-        report.status = finished.code.unwrap_or_default();
-        let files = report
-            .tests
-            .keys()
-            .filter_map(|test| test.split("::").next());
-        // vitest can find tests inside the source files too.
-        let is_source = |file: &String| {
-            (shell.tree().text(file)).is_none_or(|text| text.contains("import.meta.vitest"))
-        };
-        let files: BTreeSet<_> = files.map(|file| shell.relative(file)).collect();
-        report.test_files = files.into_iter().filter(|file| !is_source(file)).collect();
-        Ok(report)
+        Ok((report, finished))
     }
 }
 
@@ -201,7 +213,7 @@ fn node(
     if !measures {
         words = without(&words, &["--experimental-test-coverage"], &[]);
     }
-    let options = 1 + node_options(&words[1..]);
+    let options = 1 + words::options(&words[1..], NODE_VALUED);
     if !files.is_empty() && words[..options].iter().any(|word| word == "--test") {
         words.splice(options.., files.iter().map(|file| quoted(file)));
     }
@@ -213,13 +225,4 @@ fn node(
     });
     words.splice(1..1, reporters.concat());
     words
-}
-
-/// How many of node's arguments come before the first file.
-fn node_options(arguments: &[String]) -> usize {
-    let mut count = 0;
-    while let Some(option) = arguments.get(count).filter(|word| word.starts_with('-')) {
-        count += 1 + usize::from(NODE_VALUED.contains(&option.as_str()));
-    }
-    count.min(arguments.len())
 }

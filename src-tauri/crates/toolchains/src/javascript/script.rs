@@ -21,7 +21,11 @@ const SEQUENCERS: [&str; 5] = [
 const WRAPPERS: [&str; 7] = [
     "nyc", "c8", "istanbul", "dotenv", "dotenvx", "env-cmd", "xvfb-run",
 ];
-const WRAPPED: [&str; 15] = [
+const WRAPPED: [&str; 19] = [
+    "ava",
+    "borp",
+    "tap",
+    "tape",
     "jest",
     "vitest",
     "mocha",

@@ -7,7 +7,9 @@ from collections.abc import Generator
 from typing import Any
 
 import pytest
+from darner_coverage import leave_out_darner
 from darner_fork import Screener
+from darner_ids import chance, steady_ids
 from darner_report import Run, defining_file, describe, imported_copy, text
 
 ATTACHED = "darner_failure"
@@ -161,6 +163,7 @@ _reporter = Reporter(_run) if _run else None
 _screener = Screener(_run, _run.candidates) if _run and _run.candidates else None
 _options = os.environ.pop("DARNER_PYTEST_OPTIONS", None)
 _started_with = {}
+_has_drawn: set[str] = set()
 if _options is not None:
     _started_with = {
         "DARNER_PYTEST_OPTIONS": _options,
@@ -174,14 +177,17 @@ def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, Non
     # pytest-cov slows every run, and fails a run of a few tests for its low coverage.
     if not (_run.checks if _run else os.environ.get(CHECKS)):
         early_config.known_args_namespace.no_cov = True
+    elif getattr(early_config.known_args_namespace, "cov_source", None):
+        leave_out_darner()
     if _reporter:
         early_config.pluginmanager.register(_reporter)
     if _screener:
         early_config.pluginmanager.register(_screener)
     outcome = yield
     error = outcome.excinfo[1] if outcome.excinfo else None
-    if _reporter and error is not None and error.__cause__ is not None:
-        _reporter.report_load_error(error.__cause__, str(error))
+    # pytest-django loads the project's settings and models here, and lets their errors through.
+    if _reporter and error is not None and not isinstance(error, pytest.UsageError):
+        _reporter.report_load_error(error.__cause__ or error, str(error))
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -195,8 +201,14 @@ def pytest_runtest_makereport(item: Any, call: Any) -> Generator[None, Any, None
 
 
 @pytest.hookimpl(hookwrapper=True)
-def pytest_make_collect_report() -> Generator[None, Any, None]:
+def pytest_make_collect_report(collector: Any) -> Generator[None, Any, None]:
+    before = chance() if isinstance(collector, (pytest.Module, pytest.Class)) else None
     report = (yield).get_result()
+    if before:
+        # A class's cases may have been drawn when its module was imported.
+        module = collector.nodeid.partition("::")[0]
+        _has_drawn.update([module] if before != chance() else [])
+        steady_ids(report.result or [], module in _has_drawn)
     raised = getattr(getattr(report, "call", None), "excinfo", None)
     if report.failed and raised is not None:
         error = raised.value

@@ -28,6 +28,7 @@ class Run:
     def __init__(self, request_file: str) -> None:
         with open(request_file, encoding="utf-8") as file:
             request = json.load(file)
+        self.folder: str = request["folder"]
         self.only: list[str] | None = request["only"]
         self.first: list[str] = request["first"]
         self.screening: bool = request["screening"]

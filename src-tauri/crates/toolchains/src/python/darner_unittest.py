@@ -1,7 +1,8 @@
-"""Runs unittest with the given arguments, and tells Darner each test's result."""
+"""Tells Darner each test's result from unittest's runner, on which Django's is built too."""
 
 from __future__ import annotations
 
+import functools
 import os
 import sys
 import traceback
@@ -11,11 +12,19 @@ from typing import Any
 
 from darner_report import Run, defining_file, describe, imported_copy, text
 
+CAUSE = "darner_cause"
 
-def test_id(test: unittest.TestCase) -> str:
+
+@functools.lru_cache(maxsize=1)
+def requested() -> Run | None:
+    """Asked late, since a script may start pytest, which then takes the request."""
+    return Run.requested()
+
+
+def test_id(run: Run, test: unittest.TestCase) -> str:
     """In pytest's form, so that a test keeps its id whichever of the two runs it."""
     module = sys.modules.get(type(test).__module__)
-    file = os.path.relpath(getattr(module, "__file__", None) or os.sep, FOLDER)
+    file = os.path.relpath(getattr(module, "__file__", None) or os.sep, run.folder)
     if file.startswith(os.pardir):
         return test.id()
     return "::".join([file, type(test).__qualname__, test.id().rpartition(".")[2]])
@@ -32,81 +41,128 @@ def failure_of(error: BaseException) -> dict[str, Any]:
     return {**describe(error), "output": text("".join(output))}
 
 
-def cases(suite: Any) -> Iterator[unittest.TestCase]:
-    for test in suite:
-        yield from cases(test) if isinstance(test, unittest.TestSuite) else [test]
+def cases(test: Any) -> Iterator[unittest.TestCase]:
+    if not isinstance(test, unittest.TestSuite):
+        yield test
+        return
+    # Django keeps the parts of a parallel run there.
+    for inner in getattr(test, "subsuites", test):
+        yield from cases(inner)
 
 
-class Loader(unittest.TestLoader):
-    def _get_module_from_name(self, name: str) -> Any:
-        try:
-            __import__(name)
-        except unittest.SkipTest:
-            raise
-        except Exception as error:
-            RUN.emit("error", failure=failure_of(error))
-            raise
-        return sys.modules[name]
+class Result(unittest.TestResult):
+    """Goes in front of the runner's own class of results."""
 
-
-class Result(unittest.TextTestResult):
-    outcome = "skipped"
-    failure: dict[str, Any] | None = None
+    darner_run: Run
+    darner_outcome = "skipped"
+    darner_failure: dict[str, Any] | None = None
 
     def startTest(self, test: unittest.TestCase) -> None:
         super().startTest(test)
-        self.outcome, self.failure = "skipped", None
-        RUN.collected(files_of(test))
-        RUN.start(test_id(test))
+        self.darner_outcome, self.darner_failure = "skipped", None
+        self.darner_run.collected(files_of(test))
+        self.darner_run.start(test_id(self.darner_run, test))
 
     def stopTest(self, test: unittest.TestCase) -> None:
-        RUN.finish(test_id(test), "failed" if self.failure else self.outcome, self.failure)
+        outcome = "failed" if self.darner_failure else self.darner_outcome
+        self.darner_run.finish(test_id(self.darner_run, test), outcome, self.darner_failure)
+        self.darner_outcome, self.darner_failure = "skipped", None
         super().stopTest(test)
 
     def addSuccess(self, test: unittest.TestCase) -> None:
         super().addSuccess(test)
-        self.outcome = "passed"
+        self.darner_outcome = "passed"
 
     def addFailure(self, test: unittest.TestCase, err: Any) -> None:
         super().addFailure(test, err)
-        self.failure = self.failure or failure_of(err[1])
+        self.darner_failure = self.darner_failure or failure_of(err[1])
 
     def addError(self, test: Any, err: Any) -> None:
         super().addError(test, err)
-        if isinstance(test, unittest.TestCase):
-            self.failure = self.failure or failure_of(err[1])
-        else:
+        self.darner_failure = self.darner_failure or failure_of(err[1])
+        if not isinstance(test, unittest.TestCase) or is_before_its_start(err[2]):
             # A class's or a module's set-up failed, so its tests never start.
-            RUN.emit("error", failure=failure_of(err[1]))
+            self.darner_run.emit("error", failure=failure_of(err[1]))
 
     def addSubTest(self, test: unittest.TestCase, subtest: unittest.TestCase, err: Any) -> None:
         super().addSubTest(test, subtest, err)
         if err is not None:
-            RUN.emit("subtest_failed", test=test_id(test))
-            self.failure = self.failure or failure_of(err[1])
+            self.darner_run.emit("subtest_failed", test=test_id(self.darner_run, test))
+            self.darner_failure = self.darner_failure or failure_of(err[1])
 
     def addUnexpectedSuccess(self, test: unittest.TestCase) -> None:
         super().addUnexpectedSuccess(test)
-        self.failure = failure_of(AssertionError("it passes, but is marked as expected to fail"))
+        error = AssertionError("it passes, but is marked as expected to fail")
+        self.darner_failure = failure_of(error)
 
 
-class Runner(unittest.TextTestRunner):
-    resultclass: Any = Result
+def is_before_its_start(trace: Any) -> bool:
+    """Django sets up and clears a test's database outside the test."""
+    return trace is not None and trace.tb_frame.f_code.co_name == "_setup_and_call"
 
-    def run(self, test: Any) -> Any:
+
+def chosen(run: Run, test: Any) -> unittest.TestSuite:
+    found = []
+    for case in cases(test):
         # The loader stands in a test for each module that it could not import.
-        found = [case for case in cases(test) if type(case).__module__ != "unittest.loader"]
-        if RUN.only is not None:
-            found = [case for case in found if test_id(case) in RUN.only]
-        found.sort(key=lambda case: test_id(case) not in RUN.first)
-        self.failfast = RUN.screening
-        result = super().run(unittest.TestSuite(found))
-        RUN.report_copy(imported_copy(RUN.copies))
-        RUN.emit("end")
+        error = getattr(case, "_exception", None)
+        if type(case).__module__ != "unittest.loader":
+            found.append(case)
+        elif error is not None:
+            run.emit("error", failure=failure_of(getattr(error, CAUSE, None) or error))
+    if run.only is not None:
+        found = [case for case in found if test_id(run, case) in run.only]
+    found.sort(key=lambda case: test_id(run, case) not in run.first)
+    # Only pytest screens candidates in forks.
+    return unittest.TestSuite([] if run.candidates else found)
+
+
+def report_failed_start(error: BaseException | None) -> None:
+    """Django loads settings and models, migrates and checks them before any test runs."""
+    run = requested() if error and "django" in sys.modules else None
+    if run and error:
+        run.emit("error", failure=failure_of(error))
+
+
+def listen() -> None:
+    runner: Any = unittest.TextTestRunner
+    loader: Any = unittest.loader
+    own_run, own_stand_in = runner.run, loader._make_failed_test
+    own_hook, own_exit = sys.excepthook, sys.exit
+
+    def run_and_report(self: Any, test: Any) -> Any:
+        run = requested()
+        if run is None:
+            return own_run(self, test)
+        result = self._makeResult()
+        bases = (Result, type(result)) if type(result) is not unittest.TestResult else (Result,)
+        result.__class__ = type("Result", bases, {"darner_run": run})
+        self._makeResult, self.failfast = lambda: result, run.screening
+        # A runner that a test starts is none of Darner's business.
+        runner.run, sys.exit = own_run, own_exit
+        try:
+            own_run(self, chosen(run, test))
+        finally:
+            runner.run = run_and_report
+            del self._makeResult
+        run.report_copy(imported_copy(run.copies))
+        run.emit("end")
+        # Failing tests are reported one by one, so the exit status is left to all other causes.
+        result.failures, result.errors, result.unexpectedSuccesses = [], [], []
         return result
 
+    def stand_in(name: str, error: BaseException, *rest: Any) -> Any:
+        setattr(error, CAUSE, sys.exc_info()[1])
+        return own_stand_in(name, error, *rest)
 
-FOLDER = os.getcwd()
-RUN = Run(os.environ.pop("DARNER_REQUEST"))
-# Failing tests are reported one by one, so the exit status is left to all other causes.
-unittest.main(module=None, testLoader=Loader(), testRunner=Runner, exit=False)
+    def on_uncaught(kind: Any, error: BaseException, trace: Any) -> None:
+        report_failed_start(error)
+        own_hook(kind, error, trace)
+
+    def on_exit(status: Any = None) -> Any:
+        error = sys.exc_info()[1]
+        report_failed_start(error if type(error).__name__ == "SystemCheckError" else None)
+        own_exit(status)
+
+    runner.run, loader._make_failed_test = run_and_report, stand_in
+    sys.excepthook, sys.exit = on_uncaught, on_exit

@@ -1,12 +1,14 @@
 //! Chooses the environment in which a package's tests run.
 
+use std::path::Path;
+
 use darner_domain::{Remedy, Result};
 use darner_sandbox::host;
 
 use super::environment::{Environment, Place};
 use super::lock::Lock;
-use super::poetry;
 use super::prepare::PREPARED_FOLDER;
+use super::{managers, poetry};
 use crate::adapter::cannot_start;
 use crate::site::Site;
 
@@ -33,7 +35,29 @@ fn serves_as_well(own: &Environment, prepared: &Environment, lock: &Lock) -> boo
 }
 
 fn of_the_user(site: &Site<'_>) -> Result<Environment> {
-    let own = in_checkout(site).or_else(|| poetry::environment(site));
+    let own = in_checkout(site)
+        .or_else(|| managers::pdm(site))
+        .or_else(|| poetry::environment(site))
+        .or_else(|| managers::conda(site));
+    // A task runner's may be the only one that has what the tests need.
+    let has_runner = |it: &Environment| it.has("pytest") || it.has("django");
+    let own = match own {
+        Some(own) if has_runner(&own) => Some(own),
+        own => {
+            let folders = managers::of_task_runners(site);
+            let mut others = managers::hatch(site);
+            others.extend(
+                folders
+                    .iter()
+                    .filter_map(|it| untracked(site, site.package, it)),
+            );
+            others.retain(|it| it.interpreter.exists());
+            match others.iter().position(has_runner) {
+                Some(position) => Some(others.swap_remove(position)),
+                None => own.or(others.into_iter().next()),
+            }
+        }
+    };
     match own {
         Some(own) if own.interpreter.exists() => Ok(own),
         Some(broken) if !site.preparing => Err(cannot_start(
@@ -55,7 +79,7 @@ fn of_the_user(site: &Site<'_>) -> Result<Environment> {
 fn prepared(site: &Site<'_>) -> Option<Environment> {
     let store = site.prepared?;
     let place = Place::Prepared(store.to_owned());
-    Environment::virtual_at(&store.join(PREPARED_FOLDER), "python".to_owned(), place)
+    Environment::at(&store.join(PREPARED_FOLDER), "python".to_owned(), place)
         .filter(|environment| environment.interpreter.exists())
 }
 
@@ -65,21 +89,28 @@ fn in_checkout(site: &Site<'_>) -> Option<Environment> {
         let mut names = USUAL_NAMES
             .into_iter()
             .chain(others.iter().map(String::as_str));
-        names.find_map(|name| {
-            let at = format!("{folder}{name}");
-            // A committed one is the repository's word, and could name any folder of the user's.
-            let is_committed = |path: &String| site.paths.binary_search(path).is_ok();
-            if is_committed(&at) || is_committed(&format!("{at}/pyvenv.cfg")) {
-                return None;
-            }
-            let up = "../".repeat(site.package[folder.len()..].matches('/').count());
-            Environment::virtual_at(
-                &site.root.join(&at),
-                format!("{up}{name}/bin/python"),
-                Place::Checkout(site.installed(&at)),
-            )
-        })
+        names.find_map(|name| untracked(site, folder, name))
     })
+}
+
+/// The environment `name` in `folder`, which is the package or lies above it.
+fn untracked(site: &Site<'_>, folder: &str, name: &str) -> Option<Environment> {
+    let at = format!("{folder}{name}");
+    // A committed one is the repository's word, and could name any folder of the user's.
+    let is_committed = |path: &String| {
+        Path::new(&at).starts_with(path)
+            || path
+                .strip_prefix(&at)
+                .is_some_and(|inner| inner == "/pyvenv.cfg" || inner.starts_with("/conda-meta"))
+    };
+    let up = "../".repeat(site.package[folder.len()..].matches('/').count());
+    let place = Place::Checkout(site.installed(&at));
+    let found = Environment::at(
+        &site.root.join(&at),
+        format!("{up}{name}/bin/python"),
+        place,
+    );
+    found.filter(|_| !site.paths.iter().any(is_committed))
 }
 
 pub(super) fn on_path(site: &Site<'_>) -> Option<Environment> {

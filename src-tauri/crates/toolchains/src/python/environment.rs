@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use darner_domain::content_id;
+use darner_domain::{content_id, pattern};
 use darner_sandbox::{Installed, Needs, host};
 
 use super::distribution::{Distribution, folders_added_by};
@@ -13,6 +13,8 @@ use super::distribution::{Distribution, folders_added_by};
 const DESCRIBE: &str = "import platform, site, sys
 print(sys.executable, platform.python_version(), sys.base_prefix, sep='\\n')
 print(*site.getsitepackages(), site.getusersitepackages(), sep='\\n')";
+
+pattern!(CONDA_PYTHON = r"^python-(\d[\w.]*)-.*\.json$");
 
 pub(super) enum Place {
     /// The Python on PATH, which may serve any number of projects.
@@ -38,6 +40,8 @@ pub(super) struct Environment {
 /// The folders of packages under an installation's prefix.
 pub(super) fn site_packages(prefix: &Path) -> Vec<PathBuf> {
     let libraries = host::names_in(&prefix.join("lib")).into_iter();
+    // conda links `python3.1` to `python3.11`.
+    let libraries = libraries.filter(|name| !prefix.join("lib").join(name).is_symlink());
     let folders = libraries.flat_map(|name| {
         ["site-packages", "dist-packages"].map(|kind| prefix.join("lib").join(&name).join(kind))
     });
@@ -63,8 +67,17 @@ impl Environment {
     }
 
     /// Read from its files: an interpreter that a project's code could write is not ours to run.
-    pub(super) fn virtual_at(folder: &Path, shown: String, place: Place) -> Option<Self> {
-        let settings = fs::read_to_string(folder.join("pyvenv.cfg")).ok()?;
+    /// It is a virtual environment, or one of conda's.
+    pub(super) fn at(folder: &Path, shown: String, place: Place) -> Option<Self> {
+        let of_conda = || {
+            let records = host::names_in(&folder.join("conda-meta"));
+            let version = records
+                .iter()
+                .find_map(|name| CONDA_PYTHON.captures(name))?;
+            Some(format!("version = {}", &version[1]))
+        };
+        let settings = fs::read_to_string(folder.join("pyvenv.cfg")).ok();
+        let settings = settings.or_else(of_conda)?;
         let setting = |name: &str| {
             let mut pairs = settings.lines().filter_map(|line| line.split_once('='));
             pairs
@@ -90,6 +103,11 @@ impl Environment {
 
     pub(super) fn python(&self) -> String {
         self.interpreter.display().to_string()
+    }
+
+    /// Such as `3.11`.
+    pub(super) fn release(&self) -> String {
+        Vec::from_iter(self.version.split('.').take(2)).join(".")
     }
 
     pub(super) fn describe(&self) -> String {
@@ -157,6 +175,14 @@ impl Environment {
             .read
             .extend(self.base_prefix.iter().map(|prefix| prefix.join("lib")));
         needs.read.extend(self.site_packages.iter().cloned());
+        // conda keeps time zones, certificates and its packages' data beside the code.
+        let prefixes = self.interpreter.ancestors().nth(2).into_iter();
+        let prefixes = prefixes.chain(self.base_prefix.as_deref());
+        for prefix in prefixes.filter(|it| it.join("conda-meta").is_dir()) {
+            needs
+                .read
+                .extend(["share", "ssl"].map(|part| prefix.join(part)));
+        }
         for project in self.editable_folders() {
             needs.masked.extend(host::secret_files_in(&project));
             needs.read.insert(project);

@@ -23,6 +23,53 @@ pub(super) fn configures_pytest(site: &Site<'_>) -> bool {
         || says("tox.ini", "[pytest]")
 }
 
+/// The folder of the package's one `manage.py`, which may lie one level down.
+pub(super) fn django_folder<'a>(site: &'a Site<'_>) -> Option<&'a str> {
+    let is_django = |file: &&str| site.text(file).is_some_and(|it| it.contains("django"));
+    if site.has("manage.py") {
+        return is_django(&"manage.py").then_some("");
+    }
+    let inner = site
+        .files()
+        .filter(|it| it.ends_with("/manage.py"))
+        .filter(is_django);
+    let mut folders = inner
+        .filter_map(|it| it.strip_suffix("/manage.py"))
+        .filter(|folder| {
+            // A library keeps a sample project in such a folder.
+            let holds_tests = test_files(site).all(|it| it.starts_with(&format!("{folder}/")));
+            holds_tests && !folder.contains('/')
+        });
+    folders.next()
+}
+
+/// Whether pytest is told where Django's settings are.
+pub(super) fn uses_pytest_django(site: &Site<'_>) -> bool {
+    let says = |file: &str, words: &[&str]| {
+        (site.text(file)).is_some_and(|text| words.iter().any(|it| text.contains(it)))
+    };
+    let settings = [
+        "pytest.ini",
+        "pytest.toml",
+        "pyproject.toml",
+        "setup.cfg",
+        "tox.ini",
+    ];
+    let names_settings = |file: &&str| says(file, &["DJANGO_SETTINGS_MODULE", "--ds"]);
+    let mut conftests = site.files().filter(|file| file.ends_with("conftest.py"));
+    configures_pytest(site) && settings.iter().any(names_settings)
+        || conftests.any(|file| {
+            says(
+                file,
+                &[
+                    "django.setup(",
+                    "settings.configure(",
+                    "DJANGO_SETTINGS_MODULE",
+                ],
+            )
+        })
+}
+
 /// Whether unittest would miss tests, or fail to import them.
 pub(super) fn needs_pytest(site: &Site<'_>) -> bool {
     let mut texts = test_files(site)
@@ -71,7 +118,7 @@ pub(super) fn independent_packages(site: &Site<'_>) -> Vec<String> {
             let is_locked = |lock| site.has(&format!("{folder}{lock}"));
             !is_project
                 || site.folder().join(folder).join(".venv/pyvenv.cfg").exists()
-                || ["uv.lock", "poetry.lock"].into_iter().any(is_locked)
+                || super::lock::FILES.into_iter().any(is_locked)
         })
         .collect()
 }

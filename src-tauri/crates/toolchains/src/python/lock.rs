@@ -8,6 +8,7 @@ use super::distribution::canonical_name;
 use super::environment::Environment;
 use crate::site::Site;
 
+pub(super) const FILES: [&str; 3] = ["uv.lock", "poetry.lock", "pdm.lock"];
 const MOST_NAMED: usize = 5;
 
 pattern!(PIN = r"(?m)^([A-Za-z0-9][\w.-]*)(?:\[.*\])?\s*==\s*([\w.!+]+)(?:[\s;]|$)");
@@ -25,7 +26,7 @@ impl Lock {
         let mut lock = Self::default();
         let mut candidates = site
             .upwards()
-            .flat_map(|folder| ["uv.lock", "poetry.lock"].map(|name| format!("{folder}{name}")));
+            .flat_map(|folder| FILES.map(|name| format!("{folder}{name}")));
         if let Some((text, file)) = candidates.find_map(|file| Some((site.tree.text(&file)?, file)))
         {
             let table: toml::Table = text.parse().unwrap_or_default();

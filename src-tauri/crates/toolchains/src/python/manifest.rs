@@ -11,7 +11,7 @@ use crate::site::Site;
 const FOR_TESTS: [&str; 3] = ["test", "tests", "testing"];
 /// Often far more than the tests need, so it is taken only when nothing is named for them.
 const FOR_DEVELOPMENT: [&str; 3] = ["dev", "develop", "development"];
-const FOR_ANALYSERS: [&str; 5] = ["lint", "linting", "typing", "ruff", "mypy"];
+const FOR_ANALYSERS: [&str; 6] = ["lint", "linting", "typing", "ruff", "mypy", "pyright"];
 
 pattern!(SETUP_NAME = r#"(?m)(?:^\s*|\()name\s*=\s*["']?([\w.-]+)"#);
 pattern!(SETUP_EXTRA = r#"(?m)["'](\w+)["']\s*:|^\s*(\w+)\s*="#);

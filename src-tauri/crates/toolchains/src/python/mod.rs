@@ -1,14 +1,17 @@
-//! Python: pytest or unittest, in the project's own environment.
+//! Python: pytest, unittest or Django's runner, in the project's own environment.
 
 mod analysers;
 mod calls;
+mod declared;
 mod discovery;
 mod distribution;
 mod environment;
 mod events;
 mod index;
+mod invocation;
 mod layout;
 mod lock;
+mod managers;
 mod manifest;
 mod own_code;
 mod poetry;
@@ -24,14 +27,16 @@ use analysers::Analysers;
 use darner_domain::{Coverage, Failure, FailureKind, Result, SourceTree};
 use darner_sandbox::{Command, Shell};
 use darner_syntax::is_test_path;
+use declared::Task;
 use environment::Environment;
 use events::Events;
+use invocation::{Framework, Invocation};
 use lock::Lock;
 use manifest::Manifest;
 use own_code::OwnCode;
 use prepare::Preparation;
 pub(super) use program::Program;
-use runner::{Ending, Request, Runner, Unittest};
+use runner::{Ending, Request, Runner};
 
 use crate::adapter::{Analyser, Caller, Detected, Ecosystem, Requirements, Toolchain};
 use crate::batch::{Batch, Screened};
@@ -70,12 +75,17 @@ pub(crate) const PYTHON: Ecosystem = Ecosystem {
         "UV_DEFAULT_INDEX",
     ],
     is_configuration: |name| CONFIGURATION.contains(&name),
-    recognises: |command| command.contains("pytest") || Unittest::parse(command).is_some(),
+    recognises: |command| Invocation::parse(command).is_some() || Task::parse(command).is_some(),
     follows_scripts: true,
+    follows_makefile: |_| true,
     detect,
 };
 
-const CONFIGURATION: [&str; 14] = [
+const CONFIGURATION: [&str; 18] = [
+    "tox.toml",
+    "noxfile.py",
+    "hatch.toml",
+    "pyrightconfig.json",
     ".coveragerc",
     "pyproject.toml",
     "setup.cfg",
@@ -113,7 +123,7 @@ struct Python {
     analysers: Analysers,
     /// Only when detected for `prepare`.
     preparation: Option<Preparation>,
-    drift: Option<String>,
+    notes: Vec<String>,
     lacking: Vec<String>,
     /// Subfolders that have an environment of their own.
     independent: Vec<String>,
@@ -127,16 +137,21 @@ fn detect(site: &Site<'_>) -> Detected {
     let manifest = Manifest::read(site);
     let lock = Lock::read(site, &manifest.wanted(false).files);
     let environment = discovery::environment(site, &lock)?;
+    let unfollowed = match declared::follow(site, &environment.release()) {
+        Ok(followed) => return followed,
+        Err(note) => note,
+    };
     let runner = Runner::choose(site, &environment)?;
+    let notes = [lock.note(&environment), unfollowed, runner.note.clone()];
     let code = OwnCode::find(site, &environment, manifest.name().as_deref());
     let analysers = Analysers::find(site, &manifest, &environment, &code);
     let mut tools = analysers.to_fetch.clone();
-    tools.extend((!matches!(runner, Runner::Unittest(_))).then_some("pytest"));
+    tools.extend(runner.may_be_pytest().then_some("pytest"));
     let plan = || Preparation::plan(site, &manifest, &environment, tools);
     Ok(Some(Box::new(Python {
         analysers,
         preparation: site.preparing.then(plan).transpose()?,
-        drift: lock.note(&environment),
+        notes: notes.into_iter().flatten().collect(),
         lacking: Vec::from_iter(
             manifest
                 .declared(site)
@@ -185,14 +200,16 @@ impl Python {
 
 impl Toolchain for Python {
     fn name(&self) -> &'static str {
-        match self.runner {
-            Runner::Unittest(_) => "unittest",
-            Runner::Pytest | Runner::Script(_) => "pytest",
+        match self.runner.framework() {
+            Some(Framework::Unittest) => "unittest",
+            Some(Framework::Django) => "Django",
+            Some(Framework::Pytest) => "pytest",
+            None => "Python",
         }
     }
 
     fn command(&self) -> String {
-        self.runner.line(&self.environment.shown)
+        self.runner.shown.clone()
     }
 
     fn requirements(&self) -> Requirements {
@@ -200,6 +217,7 @@ impl Toolchain for Python {
         needs.installed.extend(self.code.generated.clone());
         needs.merge(self.analysers.needs.clone());
         needs.masked.extend(self.code.watched.clone());
+        needs.merge(self.runner.needs());
         needs.inherit(&USER_SETTINGS);
         let mut tools = self.environment.tools();
         tools.extend(self.analysers.versions.clone());
@@ -208,9 +226,13 @@ impl Toolchain for Python {
         Requirements {
             needs: self.preparation.as_ref().map_or(needs, |it| it.needs()),
             tools,
-            notes: self.drift.iter().cloned().collect(),
+            notes: self.notes.clone(),
             lacking: self.lacking.clone(),
         }
+    }
+
+    fn other_step(&self, shell: &Shell<'_>, line: &str) -> Command {
+        Command::script(line).env("PYTHONPATH", self.code.import_path(shell).join(":"))
     }
 
     fn covers(&self, subfolder: &str) -> bool {
@@ -219,7 +241,7 @@ impl Toolchain for Python {
 
     fn owns(&self, test: &str) -> bool {
         let file = test.split("::").next().unwrap_or(test);
-        matches!(self.runner, Runner::Unittest(_)) && !test.contains("::")
+        !self.runner.may_be_pytest() && !test.contains("::")
             || [".py", ".rst", ".txt", ".md", ".yml", ".yaml", ".ipynb"]
                 .iter()
                 .any(|ending| file.ends_with(ending))
@@ -280,7 +302,7 @@ impl Toolchain for Python {
     }
 
     fn forks(&self) -> bool {
-        !matches!(self.runner, Runner::Unittest(_))
+        self.runner.may_be_pytest()
     }
 
     fn screen_in_forks(&self, shell: &Shell<'_>, batch: &Batch<'_>) -> Result<Vec<Screened>> {

@@ -15,9 +15,7 @@ pub(super) fn environment(site: &Site<'_>) -> Option<Environment> {
     let home = environments_folder();
     let chosen = table(&home.join("envs.toml"));
     // Each is named `<project>-<digest of its path>-py<version>`.
-    let project = site.folder().canonicalize().ok()?;
-    let digest = URL_SAFE.encode(Sha256::digest(project.as_os_str().as_encoded_bytes()));
-    let marker = format!("-{}-py", &digest[..8]);
+    let marker = format!("-{}-py", path_digest(site)?);
     let ranked = host::names_in(&home).into_iter().filter_map(|name| {
         let (stem, version) = name.rsplit_once("-py").filter(|_| name.contains(&marker))?;
         let minor = chosen.get(stem).and_then(|it| it.get("minor")?.as_str());
@@ -26,7 +24,14 @@ pub(super) fn environment(site: &Site<'_>) -> Option<Environment> {
         Some((minor == Some(version), made, folder))
     });
     let (_, _, folder) = ranked.max()?;
-    Environment::virtual_at(&folder, "poetry run python".to_owned(), Place::Elsewhere)
+    Environment::at(&folder, "poetry run python".to_owned(), Place::Elsewhere)
+}
+
+/// By this, Poetry and Hatch tell projects of one name apart.
+pub(super) fn path_digest(site: &Site<'_>) -> Option<String> {
+    let project = site.folder().canonicalize().ok()?;
+    let digest = URL_SAFE.encode(Sha256::digest(project.as_os_str().as_encoded_bytes()));
+    Some(digest[..8].to_owned())
 }
 
 /// By the user's settings alone: a repository's `poetry.toml` must not choose what is shown to it.

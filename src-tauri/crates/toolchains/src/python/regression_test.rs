@@ -35,7 +35,10 @@ pub(super) fn added(text: &str, function: &str, example: &Example) -> String {
         };
         let title: String = words(function).iter().map(capitalised).collect();
         let class = free(format!("Test{title}Regression"));
-        let (import, base) = match (has(text, "unittest", "TestCase"), imports(text, "unittest")) {
+        let (import, base) = match (
+            has(text, "unittest", "TestCase") || has(text, "django.test", "TestCase"),
+            imports(text, "unittest"),
+        ) {
             (true, _) => ("", "TestCase"),
             (_, true) => ("", "unittest.TestCase"),
             _ => ("import unittest\n\n\n", "unittest.TestCase"),

@@ -1,19 +1,26 @@
-//! Starts pytest or unittest with Darner's reporter inside it.
+//! Starts the project's test command with Darner's reporter inside it.
 
 use darner_domain::{Remedy, Result};
-use darner_sandbox::{Command, Finished, Shell, user_settings};
+use darner_sandbox::{Command, Finished, Needs, Shell, program_needs, user_settings};
 use serde::Serialize;
 
 use super::environment::Environment;
 use super::events::Events;
+use super::invocation::{Framework, Invocation};
 use super::layout;
 use super::own_code::{IMPORTED_COPIES, OwnCode};
 use crate::adapter::cannot_start;
 use crate::batch::Batch;
+use crate::recipe::Step;
 use crate::site::Site;
-use crate::words::plain_words;
+use crate::words::quoted;
 
-const HELPERS: [(&str, &str); 6] = [
+const HELPERS: [(&str, &str); 8] = [
+    (
+        "python/darner_coverage.py",
+        include_str!("darner_coverage.py"),
+    ),
+    ("python/darner_ids.py", include_str!("darner_ids.py")),
     ("python/darner_fork.py", include_str!("darner_fork.py")),
     ("python/darner_swap.py", include_str!("darner_swap.py")),
     ("python/darner_trace.py", include_str!("darner_trace.py")),
@@ -33,19 +40,12 @@ const PATH_REPLACED: &str = "A script of the test command replaces PYTHONPATH, t
     learns the results. Let it add to the variable (PYTHONPATH=src:$PYTHONPATH), or name the pytest \
     command itself with --test.";
 
-pub(super) enum Runner {
-    Pytest,
-    /// A command of the user's that ends up running pytest.
-    Script(String),
-    Unittest(Unittest),
-}
-
-/// The parts of `VARIABLES python OPTIONS -m unittest ARGUMENTS`.
-#[derive(Debug, Default, PartialEq)]
-pub(super) struct Unittest {
-    variables: Vec<String>,
-    options: Vec<String>,
-    arguments: Vec<String>,
+pub(super) struct Runner {
+    /// As a person would type it.
+    pub(super) shown: String,
+    /// `None` for a script, which may start any runner.
+    invocation: Option<Invocation>,
+    pub(super) note: Option<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -71,74 +71,73 @@ pub(super) struct Ending {
     pub(super) finished: Finished,
 }
 
-impl Unittest {
-    pub(super) fn parse(command: &str) -> Option<Self> {
-        let words = plain_words(command)?;
-        let position = words
-            .windows(2)
-            .position(|pair| pair == ["-m", "unittest"])?;
-        let before = &words[..position];
-        let python = before
-            .iter()
-            .position(|word| word.contains("python") && !word.contains('='));
-        let options = python.map_or(&[][..], |python| &before[python + 1..]);
-        // With these, Python would not find Darner's reporter.
-        let hides_reporter = |word: &String| word == "-I" || word == "-E";
-        // `python -m coverage run -m unittest` has no options that are the interpreter's alone.
-        let are_pythons = !options.iter().any(|word| word == "-m");
-        Some(Self {
-            variables: before
-                .iter()
-                .take_while(|it| it.contains('='))
-                .cloned()
-                .collect(),
-            options: options
-                .iter()
-                .filter(|it| are_pythons && !hides_reporter(it))
-                .cloned()
-                .collect(),
-            arguments: words[position + 2..].to_vec(),
-        })
-    }
-}
-
 impl Runner {
     pub(super) fn choose(site: &Site<'_>, environment: &Environment) -> Result<Self> {
-        if let Some(command) = site.command {
-            let unittest = Unittest::parse(command);
-            return Ok(unittest.map_or_else(|| Self::Script(command.to_owned()), Self::Unittest));
-        }
-        match environment.has("pytest") {
-            false if !layout::needs_pytest(site) => Ok(Self::Unittest(Unittest {
-                arguments: layout::discovery_arguments(site),
-                ..Unittest::default()
-            })),
-            false if !site.preparing => Err(cannot_start(
+        let line = site
+            .command
+            .map_or_else(|| usual(site, environment), str::to_owned);
+        // This takes off a launcher such as `uv run`.
+        let mut invocation = Invocation::parse(&line).or_else(|| {
+            match &Step::default().followed_by(&line).ok()?[..] {
+                [step] => Invocation::parse(&step.line("")),
+                _ => None,
+            }
+        });
+        let needed = invocation.as_ref().and_then(|it| match it.framework {
+            Framework::Pytest => Some("pytest"),
+            Framework::Django => Some("django"),
+            Framework::Unittest => None,
+        });
+        let is_absent =
+            |name: &&str| !environment.has(name) && environment.distribution(name).is_none();
+        let is_ours = invocation
+            .as_ref()
+            .is_some_and(Invocation::needs_environment);
+        if let Some(name) = needed
+            .filter(is_absent)
+            .filter(|_| is_ours && !site.preparing)
+        {
+            return Err(cannot_start(
                 format!(
-                    "The tests need pytest, which {} does not have.",
+                    "The tests need {name}, which {} does not have.",
                     environment.describe()
                 ),
                 (
                     "Install the project's test dependencies there, or let Darner fetch them.",
                     Remedy::Prepare,
                 ),
-            )),
-            _ => Ok(Self::Pytest),
+            ));
         }
+        let fit = |it: &mut Invocation| is_ours && it.fit(|module| environment.has(module));
+        let note = invocation.as_mut().is_some_and(fit).then(|| {
+            format!(
+                "The test command measures coverage with a package that {} does not have, so no threshold is checked.",
+                environment.describe()
+            )
+        });
+        let shown = match (&invocation, site.command) {
+            (Some(invocation), None) => invocation.line(&environment.shown, true),
+            _ => line,
+        };
+        Ok(Self {
+            shown,
+            invocation,
+            note,
+        })
     }
 
-    /// As a person would type it, given how they start Python.
-    pub(super) fn line(&self, python: &str) -> String {
-        match self {
-            Self::Pytest => format!("{python} -m pytest"),
-            Self::Script(line) => line.clone(),
-            Self::Unittest(unittest) => {
-                let rest = Command::new(&unittest.options)
-                    .args(["-m", "unittest"])
-                    .args(&unittest.arguments);
-                let variables = unittest.variables.iter().map(|it| format!("{it} "));
-                format!("{}{python} {}", String::from_iter(variables), rest.line())
-            }
+    pub(super) fn framework(&self) -> Option<Framework> {
+        self.invocation.as_ref().map(|it| it.framework)
+    }
+
+    pub(super) fn may_be_pytest(&self) -> bool {
+        self.framework().is_none_or(|it| it == Framework::Pytest)
+    }
+
+    pub(super) fn needs(&self) -> Needs {
+        match self.invocation {
+            Some(_) => Needs::default(),
+            None => program_needs(&self.shown),
         }
     }
 
@@ -156,6 +155,19 @@ impl Runner {
         let helpers = helper.rsplit_once('/').map_or("", |(folder, _)| folder);
         let mut import_path = code.import_path(shell);
         import_path.push(helpers.to_owned());
+        if self.framework() != Some(Framework::Pytest) {
+            shell.provide(
+                "python/site/sitecustomize.py",
+                include_str!("darner_site.py"),
+            )?;
+            import_path.insert(0, format!("{helpers}/site"));
+        }
+        let line = match &self.invocation {
+            Some(invocation) => invocation
+                .line(&quoted(python), request.checks)
+                .replace(" -m coverage run", " -m darner_coverage run"),
+            None => self.shown.clone(),
+        };
 
         // Rewriting assertions takes half of a short run, and only improves their messages.
         let plain = if request.screening || request.calls.is_some() {
@@ -166,55 +178,42 @@ impl Runner {
         let options = format!("{PYTEST_OPTIONS}{plain}");
         let mut request = serde_json::json!(request);
         request["root"] = shell.root().to_string_lossy().into();
+        request["folder"] = shell.folder().to_string_lossy().into();
         request["report"] = shell.report_path("python.jsonl").into();
         request["copies"] = code.copies.iter().map(|it| it.to_string_lossy()).collect();
         let request = shell.provide("python/request.json", request.to_string())?;
 
         let users = user_settings::options("PYTEST_ADDOPTS").unwrap_or_default();
-        let pytest = |command: Command| {
-            command
-                .env("PYTEST_ADDOPTS", format!("{users} {options}"))
-                .env("DARNER_PYTEST_OPTIONS", &options)
-        };
-        let command = match self {
-            Self::Pytest => pytest(Command::new([python, "-m", "pytest"])),
-            Self::Script(line) => {
-                // The reporter is found through this variable, so the command may only add to it.
-                let line = line.replace("PYTHONPATH=", "PYTHONPATH=$PYTHONPATH:");
-                pytest(Command::script(&line))
-            }
-            Self::Unittest(unittest) => {
-                let mut command = Command::new([python])
-                    .args(&unittest.options)
-                    .args(["-m", "darner_unittest"])
-                    .args(&unittest.arguments);
-                for (name, value) in unittest
-                    .variables
-                    .iter()
-                    .filter_map(|it| it.split_once('='))
-                {
-                    match name {
-                        "PYTHONPATH" => import_path.push(value.to_owned()),
-                        _ => command = command.env(name, value),
-                    }
-                }
-                command
-            }
-        };
-        let finished = shell.run(
-            command
-                .env("PYTHONPATH", import_path.join(":"))
-                .env("DARNER_REQUEST", request),
-        )?;
+        // The reporter is found through this variable, so the command may only add to it.
+        let command = Command::script(&line.replace("PYTHONPATH=", "PYTHONPATH=$PYTHONPATH:"))
+            .env("PYTEST_ADDOPTS", format!("{users} {options}"))
+            .env("DARNER_PYTEST_OPTIONS", &options)
+            .env("PYTHONPATH", import_path.join(":"))
+            .env("DARNER_REQUEST", request);
+        let finished = shell.run(command)?;
         let mut events = Events::parse(&shell.take_reports("python.jsonl")?.concat());
         events.add_copies(&shell.take_reports(IMPORTED_COPIES)?.concat());
-        let ran_nothing =
-            events.is_empty() && finished.succeeded() && matches!(self, Self::Script(_));
+        let ran_nothing = events.is_empty() && finished.succeeded() && self.invocation.is_none();
         let words = match ran_nothing {
             true => String::new(),
             false if finished.output.contains(REPORTER_LOST) => PATH_REPLACED.to_owned(),
             false => finished.last_words(),
         };
         Ok((events, Ending { words, finished }))
+    }
+}
+
+/// The command of a project that declares none.
+fn usual(site: &Site<'_>, environment: &Environment) -> String {
+    let pytest = "python -m pytest".to_owned();
+    match layout::django_folder(site) {
+        Some(_) if layout::uses_pytest_django(site) || layout::needs_pytest(site) => pytest,
+        Some("") => "python manage.py test".to_owned(),
+        Some(folder) => format!("cd {} && python manage.py test", quoted(folder)),
+        None if environment.has("pytest") || layout::needs_pytest(site) => pytest,
+        None => {
+            let command = Command::new(["python", "-m", "unittest"]);
+            command.args(layout::discovery_arguments(site)).line()
+        }
     }
 }

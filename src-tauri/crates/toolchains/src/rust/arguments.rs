@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use super::members::Members;
+use super::nextest::Nextest;
 use super::output;
 use crate::report::Selection;
 use crate::words::plain_words;
@@ -20,17 +21,26 @@ const DROPPED: [&str; 8] = [
     "--no-capture",
 ];
 
-/// What follows `cargo test`.
+/// Flags that choose what is built, and leave the choice of tests open.
+const BUILD_FLAGS: &str = "--workspace --all --all-features --no-default-features \
+    --locked --frozen --offline --release";
+
+/// What follows `cargo test` or `cargo nextest run`.
 #[derive(Clone, Default)]
 pub(super) struct Arguments {
     pub(super) cargo: Vec<String>,
     pub(super) harness: Vec<String>,
+    pub(super) nextest: Option<Nextest>,
 }
 
 impl Arguments {
     pub(super) fn parse(command: &str) -> Option<Self> {
         let words = plain_words(command)?;
-        let rest = words.strip_prefix(&["cargo".to_owned(), "test".to_owned()])?;
+        let (is_nextest, rest) = match Vec::from_iter(words.iter().map(String::as_str))[..] {
+            ["cargo", "test", ..] => (false, &words[2..]),
+            ["cargo", "nextest", "run" | "r", ..] => (true, &words[3..]),
+            _ => return None,
+        };
         let mut halves = rest.splitn(2, |word| word == "--");
         let kept = |half: Option<&[String]>| {
             let words = half.unwrap_or_default().iter();
@@ -39,10 +49,19 @@ impl Arguments {
                 .cloned()
                 .collect()
         };
+        let mut cargo = kept(halves.next());
         Some(Self {
-            cargo: kept(halves.next()),
+            nextest: is_nextest.then(|| Nextest::take_options(&mut cargo)),
+            cargo,
             harness: kept(halves.next()),
         })
+    }
+
+    /// Whether they name no target and no test, so that Darner can.
+    pub(super) fn leave_tests_open(&self) -> bool {
+        let rest = crate::words::without(&self.cargo, &[], &["--features", "-F"]);
+        let is_for_the_build = |it: &String| BUILD_FLAGS.split_whitespace().any(|flag| flag == it);
+        self.harness.is_empty() && rest.iter().all(is_for_the_build)
     }
 
     /// Replaces detected arguments with those that run little more than `selection`.
@@ -60,9 +79,13 @@ impl Arguments {
         };
         let is_few = tests.len() <= MOST_FILTERS;
         if let Some(filters) = each(output::doc_filter) {
+            self.nextest = None;
             self.cargo.push("--doc".to_owned());
             self.harness.extend(filters.into_iter().filter(|_| is_few));
             return;
+        }
+        if let Some(nextest) = &mut self.nextest {
+            nextest.with_doc_tests &= tests.iter().any(|test| output::is_doc_test(test));
         }
         let targets: Option<BTreeSet<_>> =
             tests.iter().map(|test| members.target_flag(test)).collect();

@@ -38,6 +38,30 @@ impl Members {
         })
     }
 
+    /// The main file of the test program that nextest knows as `program`.
+    pub(super) fn source_of(&self, program: &str) -> Option<String> {
+        let (name, rest) = program.split_once("::").unwrap_or((program, ""));
+        let package = self.packages.iter().find(|it| it.name.as_str() == name)?;
+        let target = package
+            .targets
+            .iter()
+            .find(|target| match named_kind(target) {
+                None => {
+                    !target.is_custom_build()
+                        && (rest.is_empty() || rest == format!("proc-macro/{}", target.name))
+                }
+                Some("test") => rest == target.name,
+                Some(kind) => rest == format!("{kind}/{}", target.name),
+            })?;
+        let source = &target.src_path;
+        Some(
+            source
+                .strip_prefix(&self.root)
+                .unwrap_or(source)
+                .to_string(),
+        )
+    }
+
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         self.packages.iter().map(|package| package.name.as_str())
     }

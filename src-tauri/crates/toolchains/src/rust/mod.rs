@@ -1,4 +1,4 @@
-//! Rust: `cargo test` and clippy.
+//! Rust: `cargo test` or nextest, and clippy.
 
 mod arguments;
 mod cargo;
@@ -11,6 +11,7 @@ mod freshness;
 mod installation;
 mod manifest;
 mod members;
+mod nextest;
 mod output;
 mod settings;
 mod suite;
@@ -22,12 +23,15 @@ use cargo::Cargo;
 use clippy::Clippy;
 use crates::Crates;
 use darner_domain::{Coverage, Result};
-use darner_sandbox::{Cache, Command, Shell};
+use darner_sandbox::{Cache, Command, Shell, host, program_needs};
 use installation::Installation;
 use manifest::Manifest;
+use nextest::Nextest;
 use suite::{Suite, compile};
 
-use crate::adapter::{Analyser, Detected, Ecosystem, Requirements, Tester, Toolchain};
+use crate::adapter::{
+    Analyser, Detected, Ecosystem, Requirements, Tester, Toolchain, cannot_start,
+};
 use crate::report::{Report, Selection};
 use crate::site::Site;
 use crate::variant::{Change, Variant, VariantBuilder};
@@ -40,10 +44,18 @@ pub(crate) const RUST: Ecosystem = Ecosystem {
     tool_folders: &[],
     registry_variables: &[],
     is_configuration: |name| {
-        ["Cargo.toml", "config.toml", "clippy.toml", ".clippy.toml"].contains(&name)
+        [
+            "Cargo.toml",
+            "config.toml",
+            "clippy.toml",
+            ".clippy.toml",
+            "nextest.toml",
+        ]
+        .contains(&name)
     },
     recognises: |command| Arguments::parse(command).is_some(),
     follows_scripts: false,
+    follows_makefile: |_| true,
     detect,
 };
 
@@ -83,11 +95,39 @@ fn detect(site: &Site<'_>) -> Detected {
         whole_workspace: manifest.is_workspace() && !manifest.has_default_members(),
     };
     let chosen = site.command.and_then(Arguments::parse);
+    let has_nextest = host::program(nextest::PROGRAM).filter(|it| !site.holds(it));
+    let is_configured = chosen.is_none() && site.has(nextest::SETTINGS);
+    let is_named = chosen.as_ref().is_some_and(|it| it.nextest.is_some());
+    match &has_nextest {
+        Some(program) if is_configured || is_named => {
+            needs.merge(program_needs(nextest::PROGRAM));
+            let version = host::ask(program, &["--version"], Path::new("/")).unwrap_or_default();
+            tools.extend(
+                version
+                    .split(' ')
+                    .nth(1)
+                    .map(|it| ("nextest".to_owned(), it.to_owned())),
+            );
+        }
+        None if is_named && !site.preparing => {
+            return Err(cannot_start(
+                "The tests are run by nextest, which is not on PATH.",
+                "Install cargo-nextest.",
+            ));
+        }
+        _ => {}
+    }
+    let without_nextest = (is_configured && has_nextest.is_none()).then(|| {
+        "The project has settings for nextest, which is not on PATH. The tests run as `cargo test` runs them.".to_owned()
+    });
     let partial = (chosen.is_none() && manifest.has_default_members())
         .then(|| "Only the workspace's `default-members` are built and tested.".to_owned());
     Ok(Some(Box::new(CargoTest {
         requirements: Requirements {
-            notes: partial.into_iter().chain(crates.note()).collect(),
+            notes: [partial, without_nextest, crates.note()]
+                .into_iter()
+                .flatten()
+                .collect(),
             lacking: crates.lacking(site, manifest.crates(site)),
             needs,
             tools,
@@ -95,6 +135,10 @@ fn detect(site: &Site<'_>) -> Detected {
         chosen_by_user: chosen.is_some(),
         arguments: chosen.unwrap_or(Arguments {
             cargo: cargo.scope().into_iter().collect(),
+            nextest: (is_configured && has_nextest.is_some()).then(|| Nextest {
+                with_doc_tests: true,
+                ..Nextest::default()
+            }),
             ..Arguments::default()
         }),
         independent: manifest.independent_folders(site),
@@ -112,12 +156,13 @@ impl CargoTest {
     fn suite(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Suite> {
         let members = self.cargo.ready(shell)?;
         let mut arguments = self.arguments.clone();
-        if !self.chosen_by_user {
+        if !self.chosen_by_user || selection.tests().is_some() && arguments.leave_tests_open() {
             arguments.narrow(selection, &members);
         }
         Ok(Suite {
             compiled: compile(shell, &arguments.cargo)?,
             arguments,
+            members,
             is_screening: matches!(selection, Selection::Screen(_)),
         })
     }
@@ -139,16 +184,31 @@ impl VariantBuilder for CargoTest {
 
 impl Toolchain for CargoTest {
     fn name(&self) -> &'static str {
-        "cargo"
+        match self.arguments.nextest {
+            Some(_) => "nextest",
+            None => "cargo",
+        }
     }
 
     fn command(&self) -> String {
-        let Arguments { cargo, harness } = &self.arguments;
-        Command::new(["cargo", "test"])
-            .args(cargo)
-            .args((!harness.is_empty()).then_some("--"))
-            .args(harness)
-            .line()
+        let Arguments {
+            cargo,
+            harness,
+            nextest,
+        } = &self.arguments;
+        let start = match nextest {
+            Some(nextest) => Command::new(["cargo", "nextest", "run"]).args(&nextest.options),
+            None => Command::new(["cargo", "test"]),
+        };
+        let separator = (!harness.is_empty()).then_some("--");
+        let line = start.args(cargo).args(separator).args(harness).line();
+        match nextest.as_ref().is_some_and(|it| it.with_doc_tests) {
+            true => format!(
+                "{line} && {}",
+                Command::new(["cargo", "test", "--doc"]).args(cargo).line()
+            ),
+            false => line,
+        }
     }
 
     fn requirements(&self) -> Requirements {

@@ -125,7 +125,11 @@ fn read_section(shell: &Shell<'_>, section: &str, source: Option<&String>, repor
 }
 
 /// A backtrace's paths start at the member in which the test ran, not at the workspace.
-fn from_member(shell: &Shell<'_>, source: Option<&String>, mut failure: Failure) -> Failure {
+pub(super) fn from_member(
+    shell: &Shell<'_>,
+    source: Option<&String>,
+    mut failure: Failure,
+) -> Failure {
     let exists = |path: &Path| {
         shell
             .tree()

@@ -5,12 +5,14 @@ use darner_sandbox::Shell;
 
 use super::arguments::Arguments;
 use super::diagnostics::Compiled;
+use super::members::Members;
 use super::{cargo, output};
 use crate::report::Report;
 
 pub(super) struct Suite {
     pub(super) arguments: Arguments,
     pub(super) compiled: Compiled,
+    pub(super) members: Members,
     pub(super) is_screening: bool,
 }
 
@@ -29,8 +31,27 @@ impl Suite {
         if self.compiled.report.is_blocked() {
             return Ok(self.compiled.report.clone());
         }
+        let Some(nextest) = &self.arguments.nextest else {
+            return self.run_cargo_test(shell, &self.arguments.cargo);
+        };
+        let mut report = nextest.run(shell, &self.arguments, &self.members)?;
+        report
+            .test_files
+            .clone_from(&self.compiled.report.test_files);
+        if nextest.with_doc_tests {
+            let arguments = [&self.arguments.cargo[..], &["--doc".to_owned()]].concat();
+            let documented = self.run_cargo_test(shell, &arguments)?;
+            let reason = documented.incomplete.as_ref();
+            if !reason.is_some_and(|it| it.contains("no library targets")) {
+                report.absorb(documented);
+            }
+        }
+        Ok(report)
+    }
+
+    fn run_cargo_test(&self, shell: &Shell<'_>, arguments: &[String]) -> Result<Report> {
         let command = cargo::command(shell, "test")
-            .args(&self.arguments.cargo)
+            .args(arguments)
             .args(["--no-fail-fast", "--"])
             .args(&self.arguments.harness);
         let run = |command| -> Result<Report> {

@@ -31,7 +31,7 @@ pub(super) const JAVASCRIPT: Language = Language {
         "does not exist on type",
     ],
     errors_in_code: &["SyntaxError", "ReferenceError", "Cannot find module '."],
-    suppressions: r"eslint-disable|/\*\s*eslint\s|@ts-(ignore|nocheck|expect-error)",
+    suppressions: r"(es|ox)lint-disable|biome-ignore|/\*\s*eslint\s|@ts-(ignore|nocheck|expect-error)",
     extensions: &["js", "jsx", "mjs", "cjs"],
     grammar: || tree_sitter_javascript::LANGUAGE.into(),
     patterns: &[SHARED_PATTERNS, OWN_PATTERNS],

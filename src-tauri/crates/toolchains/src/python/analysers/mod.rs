@@ -1,12 +1,14 @@
-//! ruff and mypy, for the projects that use them.
+//! ruff, mypy and pyright, for the projects that use them.
 
 mod mypy;
+mod pyright;
 mod ruff;
 
 use std::collections::BTreeMap;
 
-use darner_sandbox::Needs;
+use darner_sandbox::{Needs, program_needs};
 use mypy::Mypy;
+use pyright::Pyright;
 use ruff::Ruff;
 
 use super::Program;
@@ -50,6 +52,15 @@ impl Analysers {
                 python: environment.python(),
                 code: code.clone(),
                 targets: targets.unwrap_or_default(),
+            }));
+        }
+        if pyright::is_configured(site, manifest) || is_chosen("pyright") {
+            let start = analysers.connect(site, environment, "pyright");
+            analysers.needs.merge(program_needs("node"));
+            analysers.all.push(Box::new(Pyright {
+                start,
+                python: environment.python(),
+                code: code.clone(),
             }));
         }
         analysers

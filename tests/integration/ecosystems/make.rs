@@ -1,0 +1,82 @@
+//! A Makefile's `test`, with runners that cannot report through a script.
+
+use crate::support::{Edit, Home, Project, assert_verdict};
+
+const FIX: Edit<'_> = ("sum.go", "a - b", "a + b");
+/// Only the test behind the build tag notices.
+const BREAKS_TAGGED: Edit<'_> = ("sum.go", "a - b", "b*b - a");
+
+fn go_test(head: &str, name: &str, wrong: &str) -> String {
+    format!(
+        "{head}package sum\n\nimport (\n\t\"os\"\n\t\"testing\"\n)\n\nfunc {name}(t *testing.T) {{\n\tif {wrong} {{\n\t\tt.Fatal(os.Args[0])\n\t}}\n}}\n"
+    )
+}
+
+fn module<'a>(home: &'a Home, wrong: &str, files: &[(&str, &str)]) -> Project<'a> {
+    let plain = go_test("", "TestAdd", wrong);
+    let tagged = go_test("//go:build db\n\n", "TestZero", "Add(1, 0) != 1");
+    let own = [
+        ("go.mod", "module sum\n\ngo 1.19\n"),
+        (
+            "sum.go",
+            "package sum\n\nfunc Add(a, b int) int { return a - b }\n",
+        ),
+        ("sum_test.go", &plain),
+        ("db_test.go", &tagged),
+    ];
+    home.repository("sum", &[&own, files].concat())
+}
+
+#[test]
+fn a_recipe_gives_the_runner_its_flags_and_variables_and_runs_only_in_the_sandbox() {
+    let home = Home::new();
+    let mark = home.path().join("ran");
+    let makefile = format!(
+        "NOW := $(shell touch {})\nexport MODE = test\ntest:\n\tgo test -tags db $(shell go list ./...)\n",
+        mark.display()
+    );
+    let wrong = r#"Add(1, 2) != 3 || os.Getenv("MODE") != "test""#;
+    let project = module(&home, wrong, &[("Makefile", &makefile)]);
+    assert_verdict(
+        &project.verify(&[BREAKS_TAGGED], &[]),
+        "rejected",
+        "TestZero",
+    );
+    assert_verdict(&project.verify(&[FIX], &[]), "verified", "TestAdd");
+    assert!(!mark.exists());
+}
+
+#[test]
+fn a_recipe_that_cannot_be_followed_must_succeed_itself() {
+    let home = Home::new();
+    let files = [
+        ("Makefile", "test:\n\tsh check.sh\n"),
+        ("check.sh", "go test -tags db ./...\n"),
+    ];
+    let project = module(&home, "Add(1, 2) != 3", &files);
+    assert_verdict(
+        &project.verify(&[BREAKS_TAGGED], &[]),
+        "unproven",
+        "TestZero",
+    );
+
+    project.write("check.sh", "go test -tags db -run Zero ./...\n");
+    project.commit("Leave out the outdated test");
+    let error = project.error(&["fix", "--no-model"]);
+    assert!(error.to_string().contains("cannot stand in"), "{error}");
+}
+
+#[test]
+fn a_recipe_in_any_language_may_print_tap() {
+    let home = Home::new();
+    let check = "echo 1..1\n[ $(sh add.sh 1 2) = 3 ] || printf 'not '\necho ok 1 adds\n";
+    let files = [
+        ("Makefile", "test:\n\t@sh check.sh\n"),
+        ("check.sh", check),
+        ("add.sh", "echo $(($1 - $2))\n"),
+    ];
+    let fixed = home
+        .repository("sum", &files)
+        .verify(&[("add.sh", "-", "+")], &[]);
+    assert_verdict(&fixed, "verified", "adds");
+}
