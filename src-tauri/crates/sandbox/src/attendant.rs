@@ -34,8 +34,7 @@ pub(crate) struct Duties {
 }
 
 impl Duties {
-    /// What goes before the command. A service's variables come from the repository, so they must
-    /// not be in the environment of bubblewrap, which starts outside the sandbox.
+    /// What goes before the command.
     pub(crate) fn argv(&self, program: &Path) -> [String; 3] {
         [
             program.display().to_string(),

@@ -6,6 +6,8 @@ use darner_domain::{Error, ErrorCode, IoContext, Result};
 use super::{Access, Launch, Mount};
 use crate::host;
 
+/// With one of these, a repository could have its code loaded into bwrap, which starts outside the sandbox.
+const STEERS_A_LOADER: [&str; 6] = ["LD_", "GCONV_", "GLIBC_", "MALLOC_", "LOCPATH", "NLSPATH"];
 const NOBODY: &str = "65534";
 const SYSTEM_FOLDERS: [&str; 10] = [
     "/usr",
@@ -58,6 +60,14 @@ pub(super) fn command(launch: &Launch) -> Result<Command> {
     ]);
     if launch.avoids_root && rustix::process::geteuid().is_root() {
         command.args(["--unshare-user", "--uid", NOBODY, "--gid", NOBODY]);
+    }
+    command.env_clear();
+    for (name, value) in &launch.env {
+        // The others may be secrets, which a command line would show to every user.
+        match STEERS_A_LOADER.iter().any(|it| name.starts_with(it)) {
+            true => command.args(["--setenv", name, value]),
+            false => command.env(name, value),
+        };
     }
     add_system(&mut command);
     if launch.network {
@@ -139,4 +149,32 @@ fn add_mount(command: &mut Command, mount: &Mount) -> Result<()> {
     };
     command.arg(&mount.at);
     Ok(())
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_loaders_variable_is_set_only_inside() {
+        let env = [("LD_PRELOAD", "own.so"), ("TOKEN", "secret")];
+        let mut command = command(&Launch {
+            name: String::new(),
+            argv: ["sh", "-c", "echo $LD_PRELOAD $TOKEN"]
+                .map(String::from)
+                .into(),
+            folder: "/".into(),
+            env: env.map(|(name, value)| (name.into(), value.into())).into(),
+            mounts: Vec::new(),
+            network: false,
+            ports: Vec::new(),
+            avoids_root: false,
+            capture: false,
+            deadline: std::time::Instant::now(),
+        })
+        .unwrap();
+        assert!(command.get_envs().all(|it| it.0 == "TOKEN"));
+        assert!(command.get_args().all(|it| it != "secret"));
+        assert_eq!(command.output().unwrap().stdout, b"own.so secret\n");
+    }
 }

@@ -125,7 +125,7 @@ impl Sandbox {
 
     pub(crate) fn command(&self, launch: &Launch) -> Result<Command> {
         let mut command = match self.isolation {
-            Isolation::Overlay | Isolation::Copy => bubblewrap::command(launch)?,
+            Isolation::Overlay | Isolation::Copy => return bubblewrap::command(launch),
             Isolation::SandboxExec => seatbelt::command(launch),
             Isolation::None => {
                 let mut command = Command::new("/bin/sh");
