@@ -19,7 +19,8 @@ export function AddRepositoryForm({ onAdded }: { onAdded?: () => void }) {
   const add = useMutation({
     mutationFn: engine.addRepository,
     onSuccess: async (repository) => {
-      void client.prefetchQuery(queries.trial(repository.path));
+      // The repository's page shows its result, or its error.
+      client.query(queries.trial(repository.path)).catch(() => undefined);
       await refresh();
       goTo("repositories", repository.path);
       onAdded?.();
