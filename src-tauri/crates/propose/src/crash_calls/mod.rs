@@ -111,29 +111,25 @@ impl CrashCalls {
             let untyped = || (!callee.has_own_test_form()).then(|| callee.literal(value, ""))?;
             callee.literal(value, &parameter.type_name).or_else(untyped)
         };
-        let recorded_as = |form: &dyn Fn(&Value) -> Value| -> Arguments {
-            let argument = |parameter: &Parameter| {
-                let mut own = crash.variables.iter().filter(|it| it.frame == frame);
-                let variable =
-                    own.find(|it| it.name == parameter.name && !parameter.is_constructors)?;
-                written(parameter, &form(&variable.value))
-            };
-            callee.parameters.iter().map(argument).collect()
+        // Only a value's shape is used. A patch is synced and exported, and no redactor knows every private value.
+        let argument = |parameter: &Parameter| {
+            let mut own = crash.variables.iter().filter(|it| it.frame == frame);
+            let variable =
+                own.find(|it| it.name == parameter.name && !parameter.is_constructors)?;
+            written(parameter, &recorded::blanked(&variable.value, &known))
         };
-        let blanked = recorded_as(&|it| recorded::blanked(it, &known));
-        let exact = recorded_as(&recorded::with_stand_ins);
+        let blanked: Arguments = callee.parameters.iter().map(argument).collect();
         let is_given = |(parameter, value): (&Parameter, &Option<String>)| {
             parameter.is_optional || value.is_some()
         };
-        let is_recorded = callee.parameters.iter().zip(&exact).all(is_given);
+        let is_recorded = callee.parameters.iter().zip(&blanked).all(is_given);
 
         let options = |(position, parameter): (usize, &Parameter)| {
             let guesses = guesses::of(&callee, parameter, &crash.message);
             let guesses = guesses
                 .iter()
                 .map(|it| callee.literal(it, &parameter.type_name));
-            let given = [blanked[position].clone(), exact[position].clone()];
-            let mut options = Vec::from_iter(given.into_iter().filter(Option::is_some));
+            let mut options = Vec::from_iter(blanked[position].clone().map(Some));
             options.extend(parameter.is_optional.then_some(None));
             options.extend(guesses.filter(Option::is_some));
             without_repeats(options)
@@ -143,8 +139,7 @@ impl CrashCalls {
             true => MOST_COMPILED_CALLS,
             false => MOST_CALLS,
         };
-        let mut attempts =
-            Vec::from_iter([blanked.clone(), exact].into_iter().filter(|_| is_recorded));
+        let mut attempts = Vec::from_iter(is_recorded.then(|| blanked.clone()));
         attempts.extend(combinations(&options, most));
         let gap = |(parameter, value): (&Parameter, Option<String>)| {
             value.or_else(|| (!parameter.is_optional).then(|| parameter.name.clone()))

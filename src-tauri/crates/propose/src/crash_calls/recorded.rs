@@ -9,7 +9,7 @@ const MOST_ITEMS: usize = 3;
 const LARGEST_PLAIN_NUMBER: f64 = 100.0;
 
 /// With a made-up value for each that the redactor has masked.
-pub(super) fn with_stand_ins(value: &Value) -> Value {
+fn with_stand_ins(value: &Value) -> Value {
     match value {
         Value::String(text) if text.contains("[REDACTED-EMAIL") => "user@example.com".into(),
         Value::String(text) if text.contains(MASK) || text == "[Filtered]" => "x".into(),

@@ -47,7 +47,7 @@ fn calls(code: &str, crash: &Failure) -> Vec<String> {
 }
 
 #[test]
-fn recorded_values_are_first_tried_without_what_the_code_does_not_know() {
+fn recorded_values_are_tried_without_what_the_code_does_not_know() {
     let code = "def fee(loan, *, days, rate=2):\n    return FEES[loan['kind']] * days, loan['by'], loan['card']\n";
     let loan =
         json!({"kind": "film", "by": "Ada K 7", "card": "[REDACTED-CARD-1]", "street": "Elm"});
@@ -58,10 +58,7 @@ fn recorded_values_are_first_tried_without_what_the_code_does_not_know() {
         json!({"loan": loan, "days": 4711}),
     );
     let calls = calls(code, &crash);
-    assert!(
-        calls[0].ends_with("}, days=1)") && calls[1].ends_with("}, days=4711)"),
-        "{calls:?}"
-    );
+    assert!(calls[0].ends_with("}, days=1)"), "{calls:?}");
     for (part, is_kept) in [
         ("\"film\"", true),
         ("\"xxx x 1\"", true),
@@ -70,7 +67,11 @@ fn recorded_values_are_first_tried_without_what_the_code_does_not_know() {
     ] {
         assert_eq!(calls[0].contains(part), is_kept, "{part}");
     }
-    assert!(calls[1].contains("Ada K 7") && calls.iter().all(|it| !it.contains("REDACTED")));
+    assert!(calls.iter().all(|it| {
+        ["REDACTED", "Ada", "Elm", "4711"]
+            .iter()
+            .all(|private| !it.contains(private))
+    }));
 }
 
 #[test]
