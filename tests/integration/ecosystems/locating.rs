@@ -10,7 +10,8 @@ use crate::support::{Home, Project, assert_verdict};
 pub(super) fn suspects(project: &Project<'_>) -> Vec<Value> {
     let status = || project.git(&["status", "--porcelain", "--ignored"]);
     let before = status();
-    let found = project.json(&["locate"]);
+    // Coverage gets a quarter of the budget, and the usual one is too short for Gradle on a busy machine.
+    let found = project.json(&["locate", "--budget", "3600"]);
     assert_eq!(status(), before);
     found["suspects"].as_array().unwrap().clone()
 }
