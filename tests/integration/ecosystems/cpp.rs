@@ -331,3 +331,19 @@ fn a_project_of_another_ecosystem_is_not_taken_over() {
     );
     assert!(!bundled.json(&["doctor"]).to_string().contains("pytest"));
 }
+
+#[test]
+fn a_makefile_gives_cmake_its_options() {
+    let home = Home::new();
+    let makefile = "test:\n\tcmake -B build -DSHOP_BUILD_TESTS=ON -DCMAKE_C_FLAGS=-Werror=unused-variable\n\t\
+                    cmake --build build\n\tcd build && ctest\n";
+    let project = shop(&home, &[("Makefile", makefile)]);
+    let unused = (
+        "shop.c",
+        "int shipping(int total) {",
+        "int shipping(int total) { int spare;",
+    );
+    let mend = ("shop.c", "> 50", ">= 50");
+    assert_verdict(&project.verify(&[mend, unused], &[]), "rejected", "spare");
+    assert_verdict(&project.verify(&[mend], &[]), "verified", "");
+}

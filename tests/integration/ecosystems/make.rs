@@ -80,3 +80,43 @@ fn a_recipe_in_any_language_may_print_tap() {
         .verify(&[("add.sh", "-", "+")], &[]);
     assert_verdict(&fixed, "verified", "adds");
 }
+
+#[test]
+fn a_justfile_and_a_taskfile_are_followed_without_their_programs() {
+    let command = "go test -tags db ./...";
+    let home = Home::new();
+    let justfile = format!("test *args:\n    {command} {{{{args}}}}\n");
+    let project = module(&home, "Add(1, 2) != 3", &[("justfile", &justfile)]);
+    assert_verdict(
+        &project.verify(&[BREAKS_TAGGED], &[]),
+        "rejected",
+        "TestZero",
+    );
+
+    project.git(&["rm", "justfile"]);
+    project.write("Taskfile.yml", &format!("tasks:\n  test: {command}\n"));
+    project.commit("Use Task");
+    assert_verdict(
+        &project.verify(&[BREAKS_TAGGED], &[]),
+        "rejected",
+        "TestZero",
+    );
+}
+
+#[test]
+fn a_recipe_above_the_packages_counts_though_it_cannot_be_followed() {
+    let home = Home::new();
+    let files = [
+        ("Makefile", "test:\n\tsh check.sh\n"),
+        ("check.sh", "cd api && go test -tags db ./...\n"),
+    ];
+    let project = module(&home, "Add(1, 2) != 3", &files);
+    project.succeed("sh", &["-c", "mkdir api && git mv go.mod *.go api"]);
+    project.commit("Move the module");
+    let (_, old, new) = BREAKS_TAGGED;
+    assert_verdict(
+        &project.verify(&[("api/sum.go", old, new)], &[]),
+        "unproven",
+        "TestZero",
+    );
+}

@@ -34,8 +34,10 @@ pub struct Ecosystem {
     /// Whether its adapter also learns the results when a script, such as `make test`, starts the
     /// runner.
     pub(crate) follows_scripts: bool,
-    /// Whether a Makefile's `test` is the package's test command, where it has such a target.
-    pub(crate) follows_makefile: fn(&Site<'_>) -> bool,
+    /// Whether the `test` of a Makefile, a justfile or a Taskfile is the package's test command.
+    pub(crate) follows_targets: fn(&Site<'_>) -> bool,
+    /// Whether its adapter takes a recipe's steps together, since they also configure and build.
+    pub(crate) reads_whole_recipes: bool,
     /// `None` when the folder has nothing of this ecosystem to run; an error when it has, and it
     /// cannot be run.
     pub detect: fn(&Site<'_>) -> Detected,

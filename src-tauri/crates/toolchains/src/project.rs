@@ -170,8 +170,10 @@ impl Project {
             if config.package.is_empty() {
                 project.search(root, stores);
             }
-            if project.is_empty() && recipe::declares_tests(&root) {
-                project = project.into_custom(root, &at_root, "make test", stores);
+            if project.is_empty()
+                && let Some(target) = recipe::Target::usual(root.tree, "")
+            {
+                project = project.into_custom(root, &at_root, &target.command(""), stores);
             }
             project.add_analysers(&at_root);
         }
@@ -233,7 +235,7 @@ impl Project {
     fn add(&mut self, ecosystem: &'static Ecosystem, site: Site<'_>, stores: &Path) {
         let store = stores.join(content_id([ecosystem.name, site.package]));
         let prepared = (!site.preparing && is_complete(&store)).then_some(store.as_path());
-        match recipe::detect_through_make(ecosystem, &Site { prepared, ..site }) {
+        match recipe::detect_through_target(ecosystem, &Site { prepared, ..site }) {
             Ok(None) => {}
             Ok(Some(toolchain)) => {
                 self.packages
@@ -270,8 +272,8 @@ impl Project {
             command: config.test.as_deref().filter(|_| !is_custom),
             ..site
         };
-        let calls_make = |test: &&str| recipe::target_of(&site, test).is_some();
-        if typed.command.filter(calls_make).is_some() {
+        let names_a_target = |test: &&str| recipe::Target::named(&site, test).is_some();
+        if typed.command.filter(names_a_target).is_some() {
             (ECOSYSTEMS.iter()).for_each(|ecosystem| found.add(ecosystem, typed, stores));
         } else if let Some(ecosystem) = typed.command.and_then(|test| adapter_for(site, test)) {
             found.add(ecosystem, typed, stores);

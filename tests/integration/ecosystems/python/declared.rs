@@ -60,7 +60,9 @@ fn a_noxfile_is_never_run_and_one_that_cannot_be_followed_is_named() {
     let noxfile = format!(
         "open({mark:?}, 'w')\nimport nox\n\n@nox.session\ndef tests(session):\n    session.run(*COMMAND)\n"
     );
-    let project = shop(&home, &[("noxfile.py", &noxfile)]);
+    // Settings for pytest do not make that a stand-in.
+    let files = [("noxfile.py", &*noxfile), ("pytest.ini", "[pytest]\n")];
+    let project = shop(&home, &files);
     let error = project.error(&["fix", "--no-model"]);
     assert!(
         error

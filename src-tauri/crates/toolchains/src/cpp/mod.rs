@@ -52,8 +52,8 @@ pub(crate) const CPP: Ecosystem = Ecosystem {
     is_configuration: |name| lists::is_script(name) || presets::FILES.contains(&name),
     recognises: |command| UserCommand::parse(command).is_some(),
     follows_scripts: false,
-    // Its steps would configure and build again, outside the build folder that Darner keeps.
-    follows_makefile: |_| false,
+    follows_targets: |_| true,
+    reads_whole_recipes: true,
     detect,
 };
 

@@ -39,7 +39,8 @@ pub(crate) const GO: Ecosystem = Ecosystem {
     is_configuration: |_| false,
     recognises: |command| Arguments::parse(command).is_some(),
     follows_scripts: false,
-    follows_makefile: |_| true,
+    follows_targets: |_| true,
+    reads_whole_recipes: false,
     detect,
 };
 

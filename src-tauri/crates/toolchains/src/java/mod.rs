@@ -27,7 +27,8 @@ pub(crate) const JAVA: Ecosystem = Ecosystem {
     is_configuration,
     recognises: |command| Invocation::parse(command).is_some(),
     follows_scripts: false,
-    follows_makefile: |_| true,
+    follows_targets: |_| true,
+    reads_whole_recipes: false,
     detect,
 };
 

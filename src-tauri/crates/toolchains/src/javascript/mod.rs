@@ -59,7 +59,8 @@ pub(crate) const JAVASCRIPT: Ecosystem = Ecosystem {
     is_configuration,
     recognises,
     follows_scripts: false,
-    follows_makefile: member::leaves_tests_to_make,
+    follows_targets: member::leaves_tests_to_make,
+    reads_whole_recipes: false,
     detect,
 };
 

@@ -77,7 +77,8 @@ pub(crate) const PYTHON: Ecosystem = Ecosystem {
     is_configuration: |name| CONFIGURATION.contains(&name),
     recognises: |command| Invocation::parse(command).is_some() || Task::parse(command).is_some(),
     follows_scripts: true,
-    follows_makefile: |_| true,
+    follows_targets: |_| true,
+    reads_whole_recipes: false,
     detect,
 };
 
@@ -137,12 +138,11 @@ fn detect(site: &Site<'_>) -> Detected {
     let manifest = Manifest::read(site);
     let lock = Lock::read(site, &manifest.wanted(false).files);
     let environment = discovery::environment(site, &lock)?;
-    let unfollowed = match declared::follow(site, &environment.release()) {
-        Ok(followed) => return followed,
-        Err(note) => note,
-    };
+    if let Some(followed) = declared::follow(site, &environment.release()) {
+        return followed;
+    }
     let runner = Runner::choose(site, &environment)?;
-    let notes = [lock.note(&environment), unfollowed, runner.note.clone()];
+    let notes = [lock.note(&environment), runner.note.clone()];
     let code = OwnCode::find(site, &environment, manifest.name().as_deref());
     let analysers = Analysers::find(site, &manifest, &environment, &code);
     let mut tools = analysers.to_fetch.clone();

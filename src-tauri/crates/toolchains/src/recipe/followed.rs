@@ -195,7 +195,8 @@ impl Toolchain for Followed {
             all.tools.extend(other.tools);
         }
         let steps = self.setup.iter().chain(&self.checks).map(Step::shown);
-        for line in steps.chain(self.shown.starts_with("make ").then(|| "make".to_owned())) {
+        let is_started = self.beside.is_some() || self.shown.starts_with("make ");
+        for line in steps.chain(is_started.then(|| self.shown.clone())) {
             all.needs.merge(program_needs(&line));
         }
         all.needs.declared.extend(self.variables.clone());

@@ -10,7 +10,7 @@ use super::{Step, Steps};
 use crate::words::{is_assignment, program, unquoted};
 
 /// In the order in which make looks for them.
-const NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
+pub(super) const NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 /// Variables, includes and calls of make that lead in a circle end here.
 const MOST_NESTED: usize = 12;
 /// Variables that double each other would otherwise fill the memory, or take years.

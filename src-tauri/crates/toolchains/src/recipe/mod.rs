@@ -3,14 +3,17 @@
 //! A declaration is only read here. Its steps run in the sandbox.
 
 mod followed;
-mod make;
+mod justfile;
 mod makefile;
+mod target;
+mod taskfile;
 
 use std::path::Path;
 
+use darner_domain::pattern;
 use darner_sandbox::normalized;
 pub(crate) use followed::Followed;
-pub(crate) use make::{declares_tests, detect_through_make, target_of};
+pub(crate) use target::{Target, detect_through_target};
 
 use crate::words::{self, is_assignment, program, unquoted};
 
@@ -45,6 +48,8 @@ const IDLE: [&str; 7] = [
 /// `NAME run COMMAND` starts a command in the project's environment, where steps run anyway.
 const LAUNCHERS: [&str; 4] = ["poetry", "pipenv", "uv", "rye"];
 const LAUNCHER_VALUED: &str = "--with --extra --group --python -p --package --only-group";
+
+pattern!(PLACEHOLDER = r"\{\{\s*(.*?)\s*\}\}");
 
 /// One simple command.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -202,6 +207,22 @@ impl Step {
             path if path.is_empty() => path,
             path => format!("cd {} && ", words::quoted(path.trim_end_matches('/'))),
         }
+    }
+}
+
+/// `text` with a value for each `{{NAME}}`, or the first one that has none.
+fn filled(text: &str, value_of: impl Fn(&str) -> Option<String>) -> Result<String, String> {
+    let value = |found: &regex::Captures<'_>| value_of(&found[1]).filter(|it| !it.contains("{{"));
+    match PLACEHOLDER
+        .captures_iter(text)
+        .find(|it| value(it).is_none())
+    {
+        Some(unknown) => Err(unknown[0].to_owned()),
+        None => Ok(PLACEHOLDER
+            .replace_all(text, |it: &regex::Captures<'_>| {
+                value(it).unwrap_or_default()
+            })
+            .into_owned()),
     }
 }
 

@@ -22,7 +22,7 @@ use arguments::Arguments;
 use cargo::Cargo;
 use clippy::Clippy;
 use crates::Crates;
-use darner_domain::{Coverage, Result};
+use darner_domain::{Coverage, Remedy, Result};
 use darner_sandbox::{Cache, Command, Shell, host, program_needs};
 use installation::Installation;
 use manifest::Manifest;
@@ -55,7 +55,8 @@ pub(crate) const RUST: Ecosystem = Ecosystem {
     },
     recognises: |command| Arguments::parse(command).is_some(),
     follows_scripts: false,
-    follows_makefile: |_| true,
+    follows_targets: |_| true,
+    reads_whole_recipes: false,
     detect,
 };
 
@@ -109,25 +110,22 @@ fn detect(site: &Site<'_>) -> Detected {
                     .map(|it| ("nextest".to_owned(), it.to_owned())),
             );
         }
-        None if is_named && !site.preparing => {
+        None if (is_configured || is_named) && !site.preparing => {
             return Err(cannot_start(
                 "The tests are run by nextest, which is not on PATH.",
-                "Install cargo-nextest.",
+                (
+                    "Install cargo-nextest, or name another command, such as `cargo test`.",
+                    Remedy::NameTestCommand,
+                ),
             ));
         }
         _ => {}
     }
-    let without_nextest = (is_configured && has_nextest.is_none()).then(|| {
-        "The project has settings for nextest, which is not on PATH. The tests run as `cargo test` runs them.".to_owned()
-    });
     let partial = (chosen.is_none() && manifest.has_default_members())
         .then(|| "Only the workspace's `default-members` are built and tested.".to_owned());
     Ok(Some(Box::new(CargoTest {
         requirements: Requirements {
-            notes: [partial, without_nextest, crates.note()]
-                .into_iter()
-                .flatten()
-                .collect(),
+            notes: [partial, crates.note()].into_iter().flatten().collect(),
             lacking: crates.lacking(site, manifest.crates(site)),
             needs,
             tools,

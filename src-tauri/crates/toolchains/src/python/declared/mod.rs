@@ -10,8 +10,8 @@ mod tox;
 use darner_domain::{Error, ErrorCode, Remedy, SourceTree};
 use darner_git::Tree;
 
+use super::PYTHON;
 use super::invocation::Invocation;
-use super::{PYTHON, layout};
 use crate::adapter::Detected;
 use crate::recipe::{Followed, Step, Steps};
 use crate::site::Site;
@@ -102,8 +102,8 @@ impl Task {
 }
 
 /// The toolchain that follows `site.command`, or else the first task runner that has tests.
-/// `Err` is the note for a project that is left to plain pytest, if it needs one.
-pub(super) fn follow(site: &Site<'_>, python: &str) -> Result<Detected, Option<String>> {
+/// `None` if there is no such task.
+pub(super) fn follow(site: &Site<'_>, python: &str) -> Option<Detected> {
     let tasks = match site.command {
         Some(command) => Vec::from_iter(Task::parse(command)),
         None => [Tool::Pdm, Tool::Hatch, Tool::Tox, Tool::Nox]
@@ -118,31 +118,14 @@ pub(super) fn follow(site: &Site<'_>, python: &str) -> Result<Detected, Option<S
     let mut found = tasks
         .into_iter()
         .filter_map(|it| Some((it.read(files)?, it)));
-    let (Declared { shown, steps }, task) = found.next().ok_or(None)?;
+    let (Declared { shown, steps }, task) = found.next()?;
     // A task may start only a tool that comes later, so that following them has an end.
     let leads_back =
         |step: &&Step| Task::parse(&step.shown()).is_some_and(|it| it.tool <= task.tool);
     let circle = steps.iter().flatten().find(leads_back).map(Step::shown);
     let mut followed = match circle.map_or_else(|| steps.clone(), Err) {
         Ok(steps) => steps,
-        // Its settings make plain pytest a command of the project's own.
-        Err(part) if site.command.is_none() && layout::configures_pytest(site) => {
-            return Err(Some(format!(
-                "Darner cannot follow `{part}` in the settings of `{shown}`, and does not run that command. It runs pytest as the project configures it."
-            )));
-        }
-        Err(part) => {
-            return Ok(Err(Error::new(
-                ErrorCode::NoTestCommand,
-                format!(
-                    "The tests are run by `{shown}`, and Darner cannot follow `{part}` in its settings."
-                ),
-                (
-                    "Name the command with which it starts the tests.",
-                    Remedy::NameTestCommand,
-                ),
-            )));
-        }
+        Err(part) => return Some(Err(cannot_follow(&shown, &part))),
     };
     followed.retain(|step| !step.is_idle());
     followed.iter_mut().for_each(start_without_task_runner);
@@ -161,10 +144,24 @@ pub(super) fn follow(site: &Site<'_>, python: &str) -> Result<Detected, Option<S
         now.is_none_or(|now| now.steps != steps)
     };
     match Followed::of(&PYTHON, site, &shown, &followed, &is_runner) {
-        Ok(Some(followed)) => Ok(Ok(Some(Box::new(followed.unless(is_changed_in))))),
-        Ok(None) => Err(None),
-        Err(error) => Ok(Err(error)),
+        Ok(Some(followed)) => Some(Ok(Some(Box::new(followed.unless(is_changed_in))))),
+        // A task that only lints is not the project's test command.
+        Ok(None) => script.map(|step| Err(cannot_follow(&shown, &step.shown()))),
+        Err(error) => Some(Err(error)),
     }
+}
+
+fn cannot_follow(task: &str, part: &str) -> Error {
+    Error::new(
+        ErrorCode::NoTestCommand,
+        format!(
+            "The tests are run by `{task}`, and Darner cannot follow `{part}` in its settings."
+        ),
+        (
+            "Name the command with which it starts the tests.",
+            Remedy::NameTestCommand,
+        ),
+    )
 }
 
 fn start_without_task_runner(step: &mut Step) {
