@@ -1,6 +1,6 @@
 //! Tells whether a patch writes a fixed value for which only the failing test speaks.
 
-use darner_domain::{Failure, FailureKind, SourceTree};
+use darner_domain::{Failure, FailureKind, SourceTree, pattern};
 
 use super::tokens::{hunks, lines_of, tokens_of};
 
@@ -9,11 +9,22 @@ const ARITHMETIC: [&str; 8] = ["+", "-", "*", "/", "//", "%", "<<", ">>"];
 /// Of a test, around the line at which it failed.
 const LINES_READ: usize = 5;
 
+// Code inside a string, as in a template or an f-string.
+pattern!(PLACEHOLDER = r"\{([A-Za-z_][^{}]*)\}");
+
 /// An expression that is made of literals and named constants alone, such as `28 + 1`.
 struct Constant<'a> {
     tokens: Vec<&'a str>,
     /// It is all that is returned or assigned.
     is_result: bool,
+}
+
+impl Constant<'_> {
+    fn text(&self) -> String {
+        PLACEHOLDER
+            .replace_all(&self.tokens.join(" "), "{}")
+            .into_owned()
+    }
 }
 
 /// What the failing tests printed, and their code where they failed. `None` when no test fails.
@@ -58,7 +69,7 @@ fn fitted_value(path: &str, base: &str, patched: &str, stated: &str) -> Option<S
         added.extend(patched[hunk.new].iter().flat_map(|it| constants_in(it)));
     }
     added.retain(|new| {
-        let unchanged = removed.iter().position(|old| old.tokens == new.tokens);
+        let unchanged = removed.iter().position(|old| old.text() == new.text());
         unchanged.map(|it| removed.swap_remove(it)).is_none()
     });
     let is_copied = |constant: &Constant<'_>| {
@@ -105,6 +116,10 @@ fn constants_in<'a>(line: &[&'a str]) -> Vec<Constant<'a>> {
             is_result: ["return", "=", "=>", "{", ""].contains(&before)
                 && ["", ";", "}"].contains(&after),
         });
+    }
+    let strings = line.iter().filter_map(|it| content_of(it));
+    for code in strings.flat_map(|it| PLACEHOLDER.captures_iter(it).filter_map(|it| it.get(1))) {
+        found.extend(constants_in(&Vec::from_iter(tokens_of(code.as_str()))));
     }
     found
 }
@@ -163,6 +178,8 @@ mod tests {
                 "return 'Bonjour';",
                 "'Bonjour'",
             ),
+            ("a.js", "say(`${n + 28}`);", "say(`${n + 29}`);", "29"),
+            ("a.js", "say(`Hi ${n}`);", "say(`Ho ${n}`);", "`Ho ${n}`"),
             ("A.java", "return a - b;", "return 0;", "0"),
             ("a.rb", "  days", "  [days, 29].max", "29"),
         ] {
@@ -180,6 +197,7 @@ mod tests {
             ("return items[len(items)]", "return items[len(items) - 1]"),
             ("return a - b", "return a + b  # gives 29"),
             ("return cents", "return cents / 100"),
+            ("return f'{a.ljust(2)} kg'", "return f'{a.rjust(2)} kg'"),
             ("return a", "return a if b else a['Bonjour']"),
         ] {
             assert_eq!(
