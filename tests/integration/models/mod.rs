@@ -2,6 +2,7 @@
 
 mod agent;
 mod apply;
+mod ignored_data;
 pub(crate) mod own_agent;
 mod provider_rules;
 mod providers;

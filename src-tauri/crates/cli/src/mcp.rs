@@ -160,7 +160,7 @@ impl Server {
         let failure = defect.failure.as_ref().map(|it| {
             self.engine
                 .repairs()
-                .fit_for_a_model(&self.folder, &it.headline())
+                .fit_for_a_model(&self.folder, &it.fit_for_a_model().headline())
         });
         Ok(json!({
             "id": defect.id,

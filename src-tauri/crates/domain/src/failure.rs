@@ -1,3 +1,5 @@
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -78,6 +80,10 @@ pub struct Failure {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[ts(skip)]
     pub variables: Vec<Variable>,
+    /// Its message and output may quote the checkout's ignored data, so no model is shown them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(skip)]
+    pub is_private: bool,
     /// Where its log says that the tool ran: a path, or a package's name. It is used up when the
     /// paths are mapped onto a repository.
     #[serde(skip)]
@@ -103,6 +109,17 @@ impl Failure {
             Some(name) if first_line.is_empty() => name.clone(),
             Some(name) if !first_line.starts_with(name) => format!("{name}: {first_line}"),
             _ => first_line.to_owned(),
+        }
+    }
+
+    pub fn fit_for_a_model(&self) -> Cow<'_, Self> {
+        match self.is_private {
+            false => Cow::Borrowed(self),
+            true => Cow::Owned(Self {
+                message: "Its output is withheld, since it may quote an ignored file.".to_owned(),
+                output: String::new(),
+                ..self.clone()
+            }),
         }
     }
 

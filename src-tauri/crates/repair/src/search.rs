@@ -23,7 +23,7 @@ pub(crate) struct CandidateSearch<'a> {
     pub defect: &'a DefectRecord,
     pub past: &'a DefectHistory,
     pub target: &'a Target,
-    examiner: Box<dyn Examiner + 'a>,
+    pub(crate) examiner: Box<dyn Examiner + 'a>,
     started: Instant,
     state: Mutex<State>,
     /// Held while a model's patch is proven. The templates then leave it the cores.

@@ -161,6 +161,19 @@ impl Tried {
         Vec::from_iter(told).join("\n")
     }
 
+    /// What speaks against a verified patch, if no strong evidence outweighs it.
+    pub(crate) fn doubts(&self) -> &[String] {
+        let counts = self.verdict() == Verdict::Verified && self.confidence() != Level::High;
+        let challenge = self.evidence.challenge.as_ref().filter(|_| counts);
+        challenge.map_or(&[], |it| &it.doubts)
+    }
+
+    /// Whether its verdict rests on running any of its code.
+    pub(crate) fn has_run(&self) -> bool {
+        let decisive = Verdict::of(&self.evidence.checks).1;
+        !decisive.is_some_and(|it| matches!(it.name, Gate::Applies | Gate::Integrity))
+    }
+
     /// Why it has its verdict.
     pub(crate) fn reasons(&self) -> String {
         let decisive = Verdict::of(&self.evidence.checks).1;

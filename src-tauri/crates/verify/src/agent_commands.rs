@@ -2,30 +2,34 @@
 
 use std::time::{Duration, Instant};
 
-use darner_domain::{Failure, File, Isolation, Patch, Result, TestOutcome};
+use darner_domain::{Failure, Result, TestOutcome};
 use darner_git::Tree;
 use darner_sandbox::Command;
 use darner_toolchains::Report;
 
+use crate::private_data::marked;
 use crate::reproducer::{fails_like, has_same_words};
 use crate::{Prover, Target};
 
 const LONGEST_COMMAND: Duration = Duration::from_secs(120);
 const FAILURES_SHOWN: usize = 3;
-/// Makes a tree differ from the base, which alone may write to the build caches.
-const MARKER: &str = ".darner-command";
 
 impl Prover {
     /// What `tests` give in `tree`, in words. With none, the whole suite runs.
-    /// `is_terse` leaves out all that they printed.
+    /// `is_terse` leaves out all that they printed. Otherwise they run without the ignored data.
     pub fn try_tests(&self, tree: &Tree, tests: &[String], is_terse: bool) -> Result<String> {
         let plan = Some(self.plan_for(tests))
             .filter(|it| !it.is_empty())
             .unwrap_or_else(|| self.whole_suite());
-        let runs = self.run_tests(tree, &plan, &self.base_tests(&plan)?)?;
+        let twin = self.without_data().filter(|_| !is_terse);
+        let is_terse = twin.is_none();
+        let runs = (twin.unwrap_or(self)).run_tests(tree, &plan, &self.base_tests(&plan)?)?;
         let [passed, failed] = [TestOutcome::Passed, TestOutcome::Failed].map(|it| runs.count(it));
         let mut lines = vec![format!("{passed} passed, {failed} failed.")];
-        lines.extend(runs.incomplete().map(str::to_owned));
+        lines.extend(runs.incomplete().map(|why| match is_terse {
+            true => "The run did not come to its end.".to_owned(),
+            false => why.to_owned(),
+        }));
         let shown = |it: &Failure| described(it, is_terse);
         lines.extend(
             runs.errors()
@@ -38,23 +42,18 @@ impl Prover {
 
     /// Whether a command from a model could reach nothing outside, and spoil no later proof.
     pub fn can_run_commands(&self) -> bool {
-        let binding = self.binding();
-        let has_caches = self
-            .project
-            .packages
-            .iter()
-            .any(|it| !it.requirements.needs.caches.is_empty());
-        binding.loosened.is_empty() && (binding.isolation == Isolation::Overlay || !has_caches)
+        self.binding().loosened.is_empty()
+            && self.keeps_caches_apart()
+            && self.without_data().is_some()
     }
 
     /// The status and the output of `line`, which starts in the first package's folder.
     pub fn try_command(&self, tree: &Tree, line: &str, deadline: Instant) -> Result<String> {
-        let files = [(MARKER.to_owned(), Some(File::regular(line)))].into();
         let limit = deadline
             .saturating_duration_since(Instant::now())
             .min(LONGEST_COMMAND);
         let run = self.step(
-            &tree.patched(&Patch { files })?,
+            &marked(tree, line)?,
             &self.project.packages[0],
             limit,
             |shell| {
@@ -112,7 +111,7 @@ impl Prover {
 }
 
 fn described(failure: &Failure, is_terse: bool) -> String {
-    match is_terse {
+    match is_terse || failure.is_private {
         true => format!(
             "{}: {}",
             failure.title(),

@@ -201,6 +201,7 @@ impl Prover {
         }
         let mut target = self.reproduce_tests(&tests_only, Symptoms::of(failures))?;
         target.with_new_tests = Some(tests_only);
+        self.mark_private(&mut target)?;
         Ok(Some(target).filter(Target::fails_steadily))
     }
 

@@ -19,6 +19,7 @@ mod judge;
 mod left_out;
 mod listing;
 mod prepare;
+mod private_data;
 mod prover;
 mod reach;
 mod reproduce;

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use darner_domain::{
@@ -16,6 +16,7 @@ use parking_lot::Mutex;
 use crate::base_cache::BaseCache;
 use crate::beside::{Checked, Product};
 use crate::left_out::LeftOut;
+use crate::private_data::marked;
 use crate::runner::{Runner, in_the_sandbox};
 use crate::test_changes::Collected;
 
@@ -47,21 +48,25 @@ pub struct Setup {
 
 /// Runs one base, and any patch to it, in the sandbox. Several threads may share it.
 pub struct Prover {
-    pub(crate) project: Project,
-    pub(crate) config: Config,
+    pub(crate) project: Arc<Project>,
+    pub(crate) config: Arc<Config>,
     pub(crate) known: BaseCache,
-    pub(crate) collected: Collected,
-    pub(crate) left_out: LeftOut,
-    pub(crate) products: Vec<Product>,
+    pub(crate) collected: Arc<Collected>,
+    pub(crate) left_out: Arc<LeftOut>,
+    pub(crate) products: Arc<[Product]>,
     /// The ignored and untracked files and folders that tests see, and that are not only code.
     pub(crate) data: Vec<String>,
+    /// What every run sees as empty. Only a twin has any.
+    pub(crate) hidden: Vec<String>,
+    /// The same prover, with `data` hidden.
+    pub(crate) twin: OnceLock<Box<Self>>,
     pub(crate) cancel: Cancel,
     pub(crate) runner: Runner,
     shared: Arc<SharedSetup>,
     binding: Binding,
     /// Set where runs can reach outside the sandbox: the locks by which they take turns.
     turns: Option<PathBuf>,
-    idle: Mutex<Vec<Workspace>>,
+    idle: Arc<Mutex<Vec<Workspace>>>,
 }
 
 impl Prover {
@@ -195,13 +200,15 @@ impl Prover {
         };
         let ports = (!policy.ports.is_empty()).then(|| Ports::open(&policy.ports));
         Ok(Self {
-            products: beside.products,
+            products: beside.products.into(),
             data: beside.data,
-            project,
-            config,
+            hidden: Vec::new(),
+            twin: OnceLock::new(),
+            project: project.into(),
+            config: config.into(),
             known,
-            collected: Collected::default(),
-            left_out,
+            collected: Arc::default(),
+            left_out: left_out.into(),
             cancel: setup.cancel,
             runner,
             shared: Arc::new(SharedSetup {
@@ -220,8 +227,33 @@ impl Prover {
             }),
             binding,
             turns: reaches_outside.then_some(setup.locks),
-            idle: Mutex::default(),
+            idle: Arc::default(),
         })
+    }
+
+    /// It shares the workspaces, and none of the results.
+    pub(crate) fn hiding_data(&self) -> Self {
+        Self {
+            project: self.project.clone(),
+            config: self.config.clone(),
+            known: BaseCache::new(None, &self.binding, true),
+            collected: self.collected.clone(),
+            left_out: self.left_out.clone(),
+            products: self.products.clone(),
+            data: Vec::new(),
+            hidden: self.data.clone(),
+            twin: OnceLock::new(),
+            cancel: self.cancel.clone(),
+            runner: self.runner,
+            shared: self.shared.clone(),
+            binding: self.binding.clone(),
+            turns: self.turns.clone(),
+            idle: self.idle.clone(),
+        }
+    }
+
+    pub(crate) fn can_hide(&self) -> bool {
+        self.shared.sandbox.relocates()
     }
 
     /// The best level of isolation that works for workspaces under `cache`.
@@ -290,6 +322,10 @@ impl Prover {
         tree: &Tree,
         work: impl FnOnce(&mut Workspace) -> Result<T>,
     ) -> Result<T> {
+        // What is built without the data must not get into the base's caches.
+        let stand_in = !self.hidden.is_empty() && tree == self.base();
+        let stand_in = stand_in.then(|| marked(tree, "")).transpose()?;
+        let tree = stand_in.as_ref().unwrap_or(tree);
         let wait = |locks| Turn::wait(locks, &self.cancel);
         let _turn = self.turns.as_deref().map(wait).transpose()?;
         let idle = || self.idle.lock();

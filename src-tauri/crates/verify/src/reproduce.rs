@@ -122,6 +122,7 @@ impl Prover {
             (target.reproduction, target.note) = (Reproduction::Environmental, lack.sentence);
             target.wanted = lack.wanted;
         }
+        self.mark_private(&mut target)?;
         Ok(target)
     }
 

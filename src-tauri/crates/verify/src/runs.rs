@@ -332,13 +332,12 @@ impl Prover {
         package: &'a Package,
         limit: Duration,
     ) -> Shell<'a> {
-        Shell::new(
-            workspace,
-            &package.folder,
-            &package.requirements.needs,
-            limit,
-            &self.cancel,
-        )
+        let needs = &package.requirements.needs;
+        let shell = Shell::new(workspace, &package.folder, needs, limit, &self.cancel);
+        if workspace.tree() != self.base() {
+            shell.hide(&self.hidden);
+        }
+        shell
     }
 
     pub(crate) fn step(

@@ -1,6 +1,6 @@
 //! A patch that another agent offers for a defect in the queue.
 
-use darner_domain::{Candidate, CandidateSource, Error, ErrorCode, Result, Verdict};
+use darner_domain::{Candidate, CandidateSource, Error, ErrorCode, Result, TestOutcome, Verdict};
 use darner_locate::Withheld;
 use darner_repair::Provenance;
 
@@ -52,6 +52,7 @@ impl Repairs<'_> {
             format!("{}, over MCP", line(from)),
             summary,
         );
+        let tree_with_patch = patched.clone();
         let mut candidate = self.prove_and_save(
             (&repo, &prover, &defect),
             provenance,
@@ -59,19 +60,27 @@ impl Repairs<'_> {
             observer,
             |_| Ok(()),
         )?;
-        if visible.hides_anything() {
+        // The patch's code could print a withheld file, or ignored data.
+        if visible.hides_anything() || prover.shows_data() {
             let details = candidate
                 .checks
                 .iter_mut()
                 .map(|it| &mut it.detail)
                 .chain([&mut candidate.detail]);
             details.for_each(|it| {
-                "Withheld, since paths of this repository are kept from models.".clone_into(it)
+                "Withheld, since files of this checkout are kept from models.".clone_into(it)
             });
             candidate.behaviour.clear();
             // Those of a patch that is not verified name only the kind of its counterexample.
             if candidate.verdict == Verdict::Verified {
                 candidate.confidence.reasons.clear();
+            }
+            let needs_data = defect.symptoms.failures.iter().any(|it| it.is_private);
+            if candidate.verdict == Verdict::Rejected && !visible.hides_anything() {
+                let tests = candidate.checks.iter().flat_map(|it| &it.tests);
+                let failing = tests.filter(|it| it.after != Some(TestOutcome::Passed));
+                let failing = Vec::from_iter(failing.map(|it| it.test.clone()));
+                candidate.detail = prover.try_tests(&tree_with_patch, &failing, needs_data)?;
             }
         }
         Ok(candidate)

@@ -253,9 +253,9 @@ impl<'a> Checker<'a> {
             (finding.test, finding.log) = (Some(head.diff(&tested)?), Some(result.log.id.clone()));
             logs.push(result.log);
             finding.is_models_word = matches!(result.shown, Shown::Fails(_));
-            // A model's test could print a withheld file.
+            // A model's test could print a withheld file, or ignored data.
             let printable = |text: String| {
-                if reader.visible.hides_anything() {
+                if reader.visible.hides_anything() || prover.shows_data() {
                     String::new()
                 } else {
                     text

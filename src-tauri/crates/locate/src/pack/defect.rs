@@ -23,6 +23,7 @@ pub(super) fn described(failures: &[Failure], withheld: &Withheld, budget: u32) 
         .clamp(1, MOST_FAILURES)
         .min(failures.len());
     let one = |(position, failure): (usize, &Failure)| {
+        let failure = &*failure.fit_for_a_model();
         let shown = |text: &str, tokens| {
             let plain = darner_intake::plain_text(text.as_bytes());
             clipped(&condensed(withheld.scrub(&plain).trim_end()), tokens)

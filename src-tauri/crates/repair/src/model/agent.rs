@@ -141,7 +141,7 @@ impl Workshop for Sandboxed<'_> {
             search
                 .repair
                 .prover
-                .try_tests(tree, tests, self.asking.visible.hides_anything())
+                .try_tests(tree, tests, self.asking.is_terse())
         })
     }
 

@@ -1,19 +1,19 @@
 //! The part of a search that asks models.
 
 mod agent;
+mod feedback;
 mod ranking;
 mod sampling;
 
 use std::cell::RefCell;
 use std::collections::HashSet;
 
-use darner_domain::{
-    Check, ErrorCode, Gate, Level, Outcome, Pack, Patch, Result, TestOutcome, Verdict,
-};
+use darner_domain::{ErrorCode, Gate, Outcome, Pack, Patch, Result, Verdict};
 use darner_git::Tree;
 use darner_locate::Withheld;
 use darner_models::{Models, Session};
 use darner_propose::{Assistant, Attempt, Problem, shape_of};
+use feedback::Feedback;
 
 use crate::context::breaking_change;
 use crate::search::CandidateSearch;
@@ -31,24 +31,14 @@ pub(crate) struct ModelRepair<'a> {
     pub attempts: RefCell<Vec<Attempt>>,
     /// They go to the search when the work with the models ends.
     tried: RefCell<Vec<Tried>>,
-    /// The shape of each patch that was proven, with its place in `tried`.
-    shapes: RefCell<Vec<(String, usize)>>,
+    /// The shape of each patch that was proven, with its place in `tried` and what the model heard.
+    shapes: RefCell<Vec<(String, usize, Feedback)>>,
     /// The ids of the patched trees that the models have made.
     trees: RefCell<HashSet<String>>,
 }
 
-/// What became of a model's patch.
-pub(crate) struct Feedback {
-    pub verdict: Verdict,
-    /// Fit to be shown to a model.
-    pub report: String,
-    /// It did not apply or did not build, or it has a counterexample.
-    pub(crate) is_worth_a_retry: bool,
-    /// It is verified, but something speaks against it that no strong evidence outweighs.
-    pub(crate) is_doubted: bool,
-    /// The same was met before, perhaps in other words.
-    pub(crate) is_repeat: bool,
-}
+/// With the patch's place among those that were tried, if it is new.
+type Judgement = (Feedback, Option<usize>);
 
 impl CandidateSearch<'_> {
     pub(crate) fn with_models<T>(
@@ -101,15 +91,11 @@ impl ModelRepair<'_> {
     }
 
     /// Proves a model's patch and keeps it, unless that would only repeat a result.
-    pub(crate) fn judge(
-        &self,
-        provenance: Provenance,
-        patch: &Patch,
-    ) -> Result<(Feedback, Option<usize>)> {
+    pub(crate) fn judge(&self, provenance: Provenance, patch: &Patch) -> Result<Judgement> {
         let search = self.search;
         let patched = match self.applied(patch) {
             Ok(patched) => patched,
-            Err(refusal) => return Ok(self.refuse(provenance, refusal.message)),
+            Err(refusal) => return self.refuse(provenance, refusal.message),
         };
         let base = search.repair.prover.base();
         let shape = shape_of(&patched, &base.changed_paths(&patched)?);
@@ -119,9 +105,11 @@ impl ModelRepair<'_> {
         if let Some(feedback) = self.as_before(&shape, is_new) {
             return Ok((feedback, None));
         } else if search.is_decided(&patched)? {
+            let reasons = "This very patch was tried before, and turned down.".to_owned();
             let feedback = Feedback {
                 verdict: Verdict::Rejected,
-                report: "This very patch was tried before, and turned down.".to_owned(),
+                report: reasons.clone(),
+                reasons,
                 is_worth_a_retry: false,
                 is_doubted: false,
                 is_repeat: true,
@@ -130,19 +118,19 @@ impl ModelRepair<'_> {
         }
         let diff = base.diff(&patched)?;
         let _cores = search.written_proof.lock();
-        let (feedback, place) = self.keep(search.prove(provenance, patched)?, Some(diff));
-        self.shapes.borrow_mut().push((shape, place));
-        Ok((feedback, Some(place)))
+        self.keep(search.prove(provenance, patched)?, shape, Some(diff))
     }
 
-    pub(crate) fn refuse(&self, provenance: Provenance, why: String) -> (Feedback, Option<usize>) {
-        let shape = why.clone();
-        if let Some(feedback) = self.as_before(&shape, false) {
-            return (feedback, None);
+    pub(crate) fn refuse(&self, provenance: Provenance, why: String) -> Result<Judgement> {
+        match self.as_before(&why, false) {
+            Some(feedback) => Ok((feedback, None)),
+            None => self.keep(Tried::refused(provenance, why.clone()), why, None),
         }
-        let (feedback, place) = self.keep(Tried::refused(provenance, why), None);
-        self.shapes.borrow_mut().push((shape, place));
-        (feedback, Some(place))
+    }
+
+    /// Whether what tests print is kept from the model, even where they run without ignored data.
+    pub(crate) fn is_terse(&self) -> bool {
+        self.visible.hides_anything() || self.search.target.depends_on_data()
     }
 
     pub(crate) fn applied(&self, patch: &Patch) -> Result<Tree> {
@@ -173,8 +161,8 @@ impl ModelRepair<'_> {
     /// Counts it as a copy. An analyser may object to one wording and not to another, so that is proven anew.
     fn as_before(&self, shape: &str, is_reworded: bool) -> Option<Feedback> {
         let shapes = self.shapes.borrow();
-        let place = shapes.iter().rfind(|(known, _)| known == shape)?.1;
-        let tried = &mut self.tried.borrow_mut()[place];
+        let (_, place, feedback) = shapes.iter().rfind(|(known, ..)| known == shape)?;
+        let tried = &mut self.tried.borrow_mut()[*place];
         if is_reworded
             && !tried.had(Gate::StaticRecheck, Outcome::Passed)
             && tried.had(Gate::NoRegression, Outcome::Passed)
@@ -185,84 +173,23 @@ impl ModelRepair<'_> {
         tried.provenance.merit.copies += 1;
         Some(Feedback {
             is_repeat: true,
-            ..self.feedback_on(tried)
+            ..feedback.clone()
         })
     }
 
-    fn keep(&self, tried: Tried, diff: Option<String>) -> (Feedback, usize) {
-        let feedback = self.feedback_on(&tried);
+    fn keep(&self, tried: Tried, shape: String, diff: Option<String>) -> Result<Judgement> {
+        let feedback = self.search.feedback_on(&tried, self.visible)?;
         if feedback.verdict == Verdict::Verified && !feedback.is_doubted {
             self.search.announce_written_fix();
         } else if feedback.verdict != Verdict::Verified {
-            let diff = diff.map(|it| self.visible.scrub(&it));
             self.attempts.borrow_mut().push(Attempt {
-                diff,
-                why_it_failed: self
-                    .outcome_alone(&tried)
-                    .unwrap_or_else(|| self.visible.scrub(&tried.reasons())),
+                diff: diff.map(|it| self.visible.scrub(&it)),
+                why_it_failed: feedback.reasons.clone(),
             });
         }
+        let place = self.tried.borrow().len();
         self.tried.borrow_mut().push(tried);
-        (feedback, self.tried.borrow().len() - 1)
-    }
-
-    fn feedback_on(&self, tried: &Tried) -> Feedback {
-        let is_unbuilt = tried.had(Gate::Builds, Outcome::Failed);
-        let log = if tried.patched.is_some() && tried.verdict() == Verdict::Rejected {
-            tried.decisive_log()
-        } else {
-            ""
-        };
-        let doubts = tried
-            .evidence
-            .challenge
-            .as_ref()
-            .map_or(&[][..], |it| &it.doubts);
-        let is_doubted = tried.verdict() == Verdict::Verified
-            && tried.confidence() != Level::High
-            && !doubts.is_empty();
-        let report = match (is_doubted, self.visible.hides_anything()) {
-            // A doubt may quote a result, and that could come from a withheld file.
-            (true, true) => "It passes the tests, but may mend only the tested input.".to_owned(),
-            (true, false) => format!(
-                "It passes the tests, but is doubted. {} If it is right all the same, say so and change nothing.",
-                doubts.join(" ")
-            ),
-            (false, _) => (self.outcome_alone(tried)).unwrap_or_else(|| {
-                self.visible
-                    .scrub(format!("{}\n{log}", tried.reasons()).trim_end())
-            }),
-        };
-        Feedback {
-            verdict: tried.verdict(),
-            report,
-            is_doubted,
-            is_worth_a_retry: is_unbuilt || tried.patched.is_none() || tried.has_a_counterexample(),
-            is_repeat: false,
-        }
-    }
-
-    /// A model's code could print a withheld file, so nothing that it printed goes back.
-    fn outcome_alone(&self, tried: &Tried) -> Option<String> {
-        if tried.has_a_counterexample() && self.visible.hides_anything() {
-            return Some(tried.counterexamples(true));
-        }
-        let ran_tests = |it: &&Check| {
-            matches!(it.name, Gate::FailureGone | Gate::NoRegression)
-                && it.outcome != Outcome::Passed
-        };
-        let check = Verdict::of(&tried.evidence.checks)
-            .1
-            .filter(ran_tests)
-            .filter(|_| self.visible.hides_anything())?;
-        let failing = check
-            .tests
-            .iter()
-            .filter(|it| it.after != Some(TestOutcome::Passed));
-        let tests: Vec<_> = failing.map(|it| it.test.as_str()).collect();
-        Some(format!(
-            "These tests do not pass with it: {}. Their output is withheld.",
-            tests.join(", ")
-        ))
+        (self.shapes.borrow_mut()).push((shape, place, feedback.clone()));
+        Ok((feedback, Some(place)))
     }
 }

@@ -141,7 +141,7 @@ impl ModelRepair<'_> {
                 self.refuse(
                     Provenance::new(CandidateSource::Model, sample.origin.clone(), summary),
                     why.clone(),
-                )
+                )?
             }
         };
         if let Some(place) = place {

@@ -80,8 +80,9 @@ impl Proposer for OwnAgents {
                     let attempt = Attempt {
                         diff: (tried.patched.as_ref().map(|it| search.start().diff(it)))
                             .transpose()?,
-                        why_it_failed: tried
-                            .counterexamples(search.context()?.visible.hides_anything()),
+                        why_it_failed: search
+                            .feedback_on(&tried, &search.context()?.visible)?
+                            .reasons,
                     };
                     turns.push_front(((name, agent), vec![attempt]));
                 }
