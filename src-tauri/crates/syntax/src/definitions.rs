@@ -57,7 +57,12 @@ pub(crate) fn definitions(source: &Source) -> Vec<Function> {
             let short_name = source.text(name).into_owned();
             path.push(short_name.clone());
             definitions.push(Function {
-                name: path.join("."),
+                // A route has its path for a name, as in `router.get /users`.
+                name: path.join(if short_name.starts_with('/') {
+                    " "
+                } else {
+                    "."
+                }),
                 short_name,
                 owner,
                 is_constant,

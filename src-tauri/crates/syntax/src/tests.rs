@@ -251,3 +251,26 @@ fn a_shape_ignores_wording_and_nothing_else() {
         assert_ne!(shape(code), shape(&code.replace(old, new)), "{new}");
     }
 }
+
+#[test]
+fn a_handler_without_a_name_is_a_function() {
+    let code = "router.get('/:id', auth, (req, res) => { send(1); });\napp.use(function (req) { send(2); });\n\
+        exports.list = wrapped(async () => { send(3); });\nconst Row = memo((props) => 4);\n\
+        export const Cell = forwardRef(function (props) { return 5; });\nexport default () => 6;\n\
+        const sum = [1].reduce((a, b) => a + b);\n";
+    for path in ["routes.js", "routes.ts"] {
+        let source = Source::parse(path, code.as_bytes()).unwrap();
+        let functions = source.definitions().iter().filter(|it| !it.is_constant);
+        assert_eq!(
+            Vec::from_iter(functions.map(|it| it.name.as_str())),
+            [
+                "router.get /:id",
+                "app.use",
+                "list",
+                "Row",
+                "Cell",
+                "default"
+            ]
+        );
+    }
+}

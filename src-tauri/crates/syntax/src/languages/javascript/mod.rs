@@ -110,6 +110,20 @@ pub(super) const SHARED_PATTERNS: &str = r#"
                        right: [(arrow_function) (function_expression !name)]) @function
 (call_expression function: (identifier) @_callee (#any-of? @_callee "it" "test")
   arguments: (arguments . (string (string_fragment) @name) [(arrow_function) (function_expression)])) @function
+(export_statement "default" @name value: [(arrow_function) (function_expression !name)]) @function
+; A route's handler, a middleware, and a function that is handed to a wrapper such as `memo`.
+(program (expression_statement (call_expression function: (member_expression) @object
+  (#match? @object "[.](get|post|put|patch|delete|all)$")
+  arguments: (arguments . (string (string_fragment) @name) [(arrow_function) (function_expression !name)] .))) @function)
+(program (expression_statement (call_expression
+  function: (member_expression object: (identifier) @object property: (_) @name (#any-of? @name "use" "on"))
+  arguments: (arguments [(arrow_function) (function_expression !name)] .))) @function)
+(program (expression_statement (assignment_expression left: (member_expression property: (_) @name)
+  right: (call_expression function: (identifier) arguments: (arguments . [(arrow_function) (function_expression !name)]))) @function))
+(program (_ (variable_declarator name: (identifier) @name
+  value: (call_expression function: (identifier) arguments: (arguments . [(arrow_function) (function_expression !name)]))) @function))
+(export_statement (_ (variable_declarator name: (identifier) @name
+  value: (call_expression function: (identifier) arguments: (arguments . [(arrow_function) (function_expression !name)]))) @function))
 (class_declaration name: (_) @name) @container
 (variable_declarator name: (identifier) @name value: (_)) @constant
 (comment) @ignored
