@@ -16,7 +16,10 @@ use darner_redact::detect::is_secret_file;
 use darner_sandbox::{Beside, Needs};
 use darner_syntax::Language;
 use darner_toolchains::{is_local_state, is_rebuilt};
-use names::{DATA, NEVER_SHOWN, SCRIBBLE, extension_of, is_listed, name_of, stem_of};
+use names::{
+    DATA, GENERATED_TYPES, NEVER_SHOWN, SCRIBBLE, extension_of, folder_of, is_listed, name_of,
+    stem_of,
+};
 pub(crate) use product::Product;
 use product::shadows_the_code;
 use walkdir::WalkDir;
@@ -64,7 +67,8 @@ impl Checked<'_> {
         let sources = self.tracked.iter().filter(|it| Language::of(it).is_some());
         let stems = HashSet::from_iter(sources.map(|it| stem_of(it)));
         let mut entries = Vec::new();
-        for path in self.outermost() {
+        let types = self.generated_types();
+        for path in (self.outermost().into_iter()).chain(types.iter().map(String::as_str)) {
             match self.read(path) {
                 Some(it) if shadows_the_code(&it, self.tracked, &stems) => {
                     sorted.built.push(it.path)
@@ -153,6 +157,19 @@ impl Checked<'_> {
                 .copied()
                 .filter(|it| !is_inside(it) && !self.is_passed_over(it)),
         )
+    }
+
+    fn generated_types(&self) -> Vec<String> {
+        let within = |folder: &String| {
+            let whole = GENERATED_TYPES
+                .map(|it| format!("{}{it}", folder_of(folder.trim_end_matches('/'))));
+            let folder = folder.clone();
+            whole
+                .into_iter()
+                .filter(move |it| folder.ends_with('/') && it.starts_with(&folder))
+        };
+        let all = self.ignored.iter().flat_map(within);
+        all.filter(|it| self.root.join(it).is_dir()).collect()
     }
 
     /// It belongs to a tool, or comes in by another way.
@@ -251,6 +268,19 @@ mod tests {
             ["out src/cart.js", "instance"]
         );
         assert!(found.shown.folders.contains(&"var/log".to_owned()));
+    }
+
+    #[test]
+    fn of_a_frameworks_cache_only_the_types_are_shown() {
+        let root = tempfile::tempdir().unwrap();
+        for path in ["web/.next/types/routes.d.ts", "web/.next/server/page.js"] {
+            write(root.path(), path, "");
+        }
+        let shown = sorted(root.path(), &["web/.next/"]).shown.copied;
+        assert_eq!(
+            Vec::from_iter(shown.keys()),
+            ["web/.next/types/routes.d.ts"]
+        );
     }
 
     #[test]

@@ -4,6 +4,8 @@
 pub(super) const NEVER_SHOWN: &str = ".idea .vscode .claude .codex .gemini .DS_Store .direnv .terraform \
     .next .turbo .nx .angular .parcel-cache .eslintcache .tox .nox .coverage .nyc_output coverage htmlcov \
     coverage.xml coverage.out lcov.info junit.xml test-results playwright-report";
+/// Parts of those that the type checker needs.
+pub(super) const GENERATED_TYPES: [&str; 2] = [".next/types", ".next/dev/types"];
 pub(super) const SECRET_FOLDERS: &str = ".ssh .aws .gnupg .kube .docker";
 /// Folders that a build fills.
 pub(crate) const OUTPUTS: &str = "dist build lib target out bin cjs esm umd .output";
