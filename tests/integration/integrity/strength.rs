@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::shop::{FIX, assert_says, shop};
-use crate::support::{Home, SHIPPING, assert_verdict};
+use crate::support::{Home, SHIPPING, SHIPPING_TESTS, assert_verdict};
 
 #[test]
 fn tests_are_counted_for_each_line_and_the_smaller_patch_is_offered() {
@@ -36,4 +36,22 @@ fn an_import_is_kept_for_code_that_no_test_runs() {
     let candidate = project.verify(&[import, uses_it], &[]);
     assert_verdict(&candidate, "verified", "");
     assert_eq!(candidate["proof"]["strength"]["droppable"], json!([]));
+}
+
+#[test]
+fn in_a_large_suite_the_near_tests_answer_unless_they_need_the_others() {
+    let many = "import os, pytest\n\n@pytest.mark.parametrize('it', range(130))\n\
+                def test_many(it):\n    os.environ['WARM'] = 'yes'\n";
+    let dependent = "\n\ndef test_warm():\n    import os\n    assert os.environ['WARM']\n";
+    for (more, at_least) in [("", true), (dependent, false)] {
+        let home = Home::new();
+        let near = SHIPPING_TESTS.1.to_owned() + more;
+        let project = shop(&home, &[("test_many.py", many), (SHIPPING_TESTS.0, &near)]);
+        let candidate = project.verify(&[FIX], &[]);
+        let line = &candidate["proof"]["strength"]["lines"][0];
+        assert_eq!(
+            [&line["tests"], &line["at_least"]],
+            [&json!(3), &json!(at_least)]
+        );
+    }
 }

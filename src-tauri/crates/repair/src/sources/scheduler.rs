@@ -43,6 +43,8 @@ pub(super) struct Scheduler<'a> {
     pub(super) wider: BTreeMap<usize, Proposal>,
     verified: Vec<usize>,
     first_verified_at: Option<Instant>,
+    /// What the last verified patch took to prove.
+    proof_time: Duration,
     has_proven_late: bool,
     proofs_running: usize,
     ruled_out_before: usize,
@@ -70,6 +72,7 @@ impl<'a> Scheduler<'a> {
             wider: BTreeMap::new(),
             verified: Vec::new(),
             first_verified_at: None,
+            proof_time: Duration::ZERO,
             has_proven_late: false,
             proofs_running: 0,
             ruled_out_before: 0,
@@ -86,14 +89,15 @@ impl<'a> Scheduler<'a> {
         if self.is_abandoned {
             return None;
         }
-        let is_late = Instant::now() >= self.deadline;
+        // A rival is not worth going over the budget.
+        let is_late = Instant::now() + self.proof_time >= self.deadline;
         if self.wants_a_proof(is_late) {
             self.has_proven_late |= is_late;
             self.proofs_running += 1;
             return self.survivors.pop_first().map(Task::Prove);
         }
         let hopes = self.verified.len() + self.proofs_running + self.survivors.len();
-        if Instant::now() >= self.end_of_screening() || hopes >= MOST_VERIFIED {
+        if is_late || Instant::now() >= self.end_of_screening() || hopes >= MOST_VERIFIED {
             return None;
         }
         let Some((order, first)) = self
@@ -135,9 +139,10 @@ impl<'a> Scheduler<'a> {
         self.waiting.extend(unreached);
     }
 
-    pub(super) fn proven(&mut self, order: usize, is_verified: bool) {
+    pub(super) fn proven(&mut self, order: usize, is_verified: bool, time: Duration) {
         self.proofs_running -= 1;
         if is_verified {
+            self.proof_time = time;
             self.verified.push(order);
             self.first_verified_at.get_or_insert_with(Instant::now);
         }

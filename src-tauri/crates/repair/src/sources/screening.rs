@@ -135,7 +135,9 @@ impl<'a> Screening<'a> {
                 } else {
                     self.prove(order, proposal)?
                 };
-                self.scheduler.lock().proven(order, is_verified);
+                self.scheduler
+                    .lock()
+                    .proven(order, is_verified, started.elapsed());
             }
         }
         Ok(())

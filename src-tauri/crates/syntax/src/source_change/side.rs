@@ -1,6 +1,7 @@
 //! One version of a source file, with the lines in which it differs from the other.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::Edit;
@@ -13,6 +14,10 @@ const LONGEST_QUOTE: usize = 70;
 pub struct Side {
     pub source: Source,
     flow: Vec<Node>,
+    /// The outermost ones, in source order. Every statement is held against them.
+    remarks: Vec<Range<usize>>,
+    /// How many blocks have each range.
+    blocks: HashMap<Range<usize>, usize>,
     changed: Vec<Range<usize>>,
 }
 
@@ -27,10 +32,23 @@ impl Side {
         changed: impl IntoIterator<Item = Range<usize>>,
     ) -> Option<Self> {
         let source = Source::parse(path, bytes)?;
+        let flow = source.flow();
+        let (mut remarks, mut blocks) = (Vec::new(), HashMap::new());
+        for node in source.nodes().iter().chain(&flow) {
+            match node.kind {
+                Kind::Remark => remarks.push(node.bytes.clone()),
+                Kind::Block => *blocks.entry(node.bytes.clone()).or_default() += 1,
+                _ => {}
+            }
+        }
+        remarks.sort_by_key(|it| (it.start, std::cmp::Reverse(it.end)));
+        remarks.dedup_by(|inner, outer| encloses(outer, inner));
         Some(Self {
-            flow: source.flow(),
             changed: changed.into_iter().collect(),
             source,
+            flow,
+            remarks,
+            blocks,
         })
     }
 
@@ -59,7 +77,8 @@ impl Side {
 
     /// The text without comments and documentation.
     pub fn code(&self, range: &Range<usize>) -> String {
-        self.without(range, self.nodes(Kind::Remark).map(|remark| &remark.bytes))
+        let later = &self.remarks[self.remarks.partition_point(|it| it.end <= range.start)..];
+        self.without(range, later.iter().take_while(|it| it.start < range.end))
     }
 
     /// The same without white space, which makes it comparable across layouts.
@@ -151,9 +170,8 @@ impl Side {
         block: &'a Node,
     ) -> impl DoubleEndedIterator<Item = &'a Range<usize>> {
         let is_runnable = |item: &&Range<usize>| {
-            let is_list = self
-                .nodes(Kind::Block)
-                .any(|inner| inner.bytes == **item && inner != block);
+            let own = usize::from(block.bytes == **item);
+            let is_list = self.blocks.get(*item).is_some_and(|count| *count > own);
             !self.is_remark(item) && !is_list
         };
         block
@@ -184,7 +202,8 @@ impl Side {
     }
 
     pub fn is_remark(&self, range: &Range<usize>) -> bool {
-        self.around(range, Kind::Remark).is_some()
+        let earlier = &self.remarks[..self.remarks.partition_point(|it| it.start <= range.start)];
+        earlier.last().is_some_and(|it| encloses(it, range))
     }
 
     pub fn is_changed(&self, range: &Range<usize>) -> bool {

@@ -86,10 +86,7 @@ impl Prover {
         let before = self
             .run_examples_past_hangs(start, &tests, Vec::from_iter(0..tests.len()))?
             .0;
-        let reader = Reader {
-            tree: &before.tree,
-            test_files: &test_files,
-        };
+        let reader = Reader::new(&before.tree, &test_files);
         // An error in the example's own lines is a mistake in it, unless the defect shows in that way too.
         let is_telling = |failure: &Failure| {
             failure.is_a_failed_check()
@@ -111,10 +108,7 @@ impl Prover {
         );
         let again = self.run_extra_tests(patched, &tests, &failing)?;
 
-        let reader = Reader {
-            tree: &again.tree,
-            test_files: &test_files,
-        };
+        let reader = Reader::new(&again.tree, &test_files);
         let mut examined = Examined::default();
         for number in sound {
             let example = examples[number];

@@ -14,6 +14,7 @@ mod variants;
 pub use calls::Recording;
 use darner_domain::{Exam, Result};
 pub use examples::TestToFollow;
+pub(crate) use reach::most_alike;
 
 /// Gives what is kept for a defect's candidates. It is asked only when a patch reaches the
 /// challenge, since the first answer may cost a call to a model.

@@ -1,5 +1,8 @@
 //! Reads what the code did from how a test of it ended.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use darner_domain::{CallEnding, Failure, Frame, Observation, SourceTree, one_line, pattern};
 use darner_git::Tree;
 use darner_syntax::{Source, TestFiles};
@@ -18,8 +21,10 @@ const NO_VALUE: &str = "fails the check:";
 
 /// The tests and the product of one tree.
 pub(super) struct Reader<'a> {
-    pub(super) tree: &'a Tree,
-    pub(super) test_files: &'a TestFiles,
+    tree: &'a Tree,
+    test_files: &'a TestFiles,
+    /// Hundreds of varied tests may fail in one file.
+    parsed: RefCell<HashMap<String, Option<Source>>>,
 }
 
 pub(super) fn is_a_missing_refusal(failure: &Failure) -> bool {
@@ -31,7 +36,19 @@ pub(super) fn tells_what_happened(seen: &Observation) -> bool {
     !seen.result.starts_with(NO_VALUE)
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub(super) fn new(tree: &'a Tree, test_files: &'a TestFiles) -> Self {
+        Self {
+            tree,
+            test_files,
+            parsed: RefCell::default(),
+        }
+    }
+
+    pub(super) fn reads(&self, tree: &Tree) -> bool {
+        self.tree == tree
+    }
+
     /// `code` is the test's. With `wants_a_refusal`, it passes when its input is refused.
     pub(super) fn observation(
         &self,
@@ -82,8 +99,13 @@ impl Reader<'_> {
     pub(super) fn crash_site<'f>(&self, failure: &'f Failure) -> Option<(&'f Frame, String)> {
         let (frame, file) =
             (failure.frames.iter()).find_map(|it| Some((it, self.tree.file(&it.file)?)))?;
-        let source = Source::parse(&frame.file, &file.bytes)
-            .filter(|_| !self.test_files.holds(&frame.file))?;
+        if self.test_files.holds(&frame.file) {
+            return None;
+        }
+        let mut parsed = self.parsed.borrow_mut();
+        let source = (parsed.entry(frame.file.clone()))
+            .or_insert_with(|| Source::parse(&frame.file, &file.bytes))
+            .as_ref()?;
         let line = source.lines(frame.line, frame.line);
         let middle = (line.start + line.end) / 2;
         (!source.is_test_code(&(middle..middle))).then(|| (frame, source.text(&line).into_owned()))

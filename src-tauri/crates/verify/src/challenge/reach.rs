@@ -135,7 +135,7 @@ pub(super) fn leading_to(
 }
 
 /// The ids of `tests`, with those first that share most words with `names`.
-pub(super) fn most_alike(mut tests: Vec<String>, names: &[String]) -> Vec<String> {
+pub(crate) fn most_alike(mut tests: Vec<String>, names: &[String]) -> Vec<String> {
     let wanted: BTreeSet<_> = names.iter().flat_map(|it| words(it)).collect();
     tests.sort_by_cached_key(|test| {
         let own = words(&own_name(test));

@@ -70,12 +70,13 @@ impl Prover {
         };
 
         let test_files = self.test_files_with(patched)?;
+        let readers = [&before, &after].map(|it| Reader::new(&it.tree, &test_files));
         let observe = |run: &ExtraRun, number: usize| {
             let (variant, results) = (&about[number], &run.results[number]);
-            let reader = Reader {
-                tree: &run.tree,
-                test_files: &test_files,
-            };
+            let own = Reader::new(&run.tree, &test_files);
+            let reader = (readers.iter())
+                .find(|it| it.reads(&run.tree))
+                .unwrap_or(&own);
             let failure = telling_failure(results, &run.results[variant.control]);
             let has_run = results.iter().any(|it| it.outcome != TestOutcome::Skipped);
             has_run

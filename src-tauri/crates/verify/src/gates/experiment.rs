@@ -6,15 +6,18 @@ use std::sync::Arc;
 use darner_domain::{Failure, Result, TestOutcome};
 use darner_git::Tree;
 use darner_syntax::{Edit, Hunk, SourceChange};
-use darner_toolchains::same_error;
+use darner_toolchains::{Selection, same_error};
 
 use super::{Comparison, placed};
 use crate::alteration::edited;
-use crate::runs::{Plan, StepRuns};
+use crate::challenge::most_alike;
+use crate::runs::{Plan, StepRun, StepRuns};
 use crate::{NEEDS_CONSENT, Prover, Target};
 
 /// In seconds. With a slower scope, experiments run only the tests that failed.
 const CHEAP_SCOPE: f64 = 20.0;
+/// Of the failing test's file. In a scope with twice as many tests, these run first.
+const MOST_NEAR: usize = 60;
 
 pub(super) struct Experiments<'a> {
     pub(super) prover: &'a Prover,
@@ -128,14 +131,76 @@ impl<'a> Experiments<'a> {
         })
     }
 
-    /// `None` when the altered tree cannot run.
+    /// It may stop once some test is broken. `None` when the altered tree cannot run.
     pub(super) fn broken_in(&self, tree: &Tree) -> Result<Option<Broken>> {
-        self.broken(self.patched, &self.known.after, tree)
+        if let Some(near) = self.near_plan()
+            && self.pass_by_themselves(&near)?
+        {
+            let found = self.broken(self.patched, &self.known.after, tree, &near)?;
+            if found.as_ref().is_some_and(|it| !it.tests.is_empty()) {
+                return Ok(found);
+            }
+        }
+        self.broken(self.patched, &self.known.after, tree, &self.widest_plan())
     }
 
-    /// The same, for an altered base.
+    /// All that are broken in an altered base.
     pub(super) fn broken_in_base(&self, tree: &Tree) -> Result<Option<Broken>> {
-        self.broken(self.prover.base(), &self.known.before, tree)
+        self.broken(
+            self.prover.base(),
+            &self.known.before,
+            tree,
+            &self.widest_plan(),
+        )
+    }
+
+    /// The failing tests and some of their neighbours, where the scope is far larger.
+    fn near_plan(&self) -> Option<Plan> {
+        let (mut tests, outcomes) = (self.target.symptoms.tests(), self.known.after.outcomes());
+        if !self.is_cheap() || self.target.needs_suite || outcomes.len() <= 2 * MOST_NEAR {
+            return None;
+        }
+        let file = format!("{}::", tests.first()?.split("::").next()?);
+        let others = outcomes.into_iter().filter(|(test, outcome)| {
+            *outcome == TestOutcome::Passed
+                && test.starts_with(&file)
+                && !tests.iter().any(|it| it == test)
+        });
+        let others = most_alike(others.map(|it| it.0.to_owned()).collect(), &tests);
+        tests.extend(others);
+        tests.truncate(MOST_NEAR);
+        let quietly = |(package, chosen): (usize, Selection)| {
+            Some((package, Selection::Quietly(chosen.tests()?.to_vec())))
+        };
+        self.prover
+            .plan_for(&tests)
+            .into_iter()
+            .map(quietly)
+            .collect()
+    }
+
+    /// A test that needs others to run before it would seem to notice any alteration.
+    fn pass_by_themselves(&self, near: &Plan) -> Result<bool> {
+        let reference = self.prover.base_tests(&self.failing_plan())?;
+        for step in near {
+            let question = ("near tests", self.patched.id(), step);
+            let run = self.prover.known.get_or_run(&question, || {
+                let runs =
+                    (self.prover).run_tests(self.patched, &vec![step.clone()], &reference)?;
+                Ok(StepRun::clone(&runs.0[0]))
+            })?;
+            if run.report.is_blocked() || StepRuns(vec![run]).count(TestOutcome::Failed) > 0 {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn widest_plan(&self) -> Plan {
+        match self.is_cheap() {
+            true => self.known.scope.plan.clone(),
+            false => self.failing_plan(),
+        }
     }
 
     /// Whether no test in scope can tell the altered tree from the patched one.
@@ -158,13 +223,9 @@ impl<'a> Experiments<'a> {
         unaltered: &Tree,
         reference: &StepRuns,
         tree: &Tree,
+        plan: &Plan,
     ) -> Result<Option<Broken>> {
-        let plan = if self.is_cheap() {
-            self.known.scope.plan.clone()
-        } else {
-            self.failing_plan()
-        };
-        let Some(runs) = self.run(unaltered, tree, &plan)? else {
+        let Some(runs) = self.run(unaltered, tree, plan)? else {
             return Ok(None);
         };
         let passed = reference
@@ -203,9 +264,12 @@ impl<'a> Experiments<'a> {
         {
             return Ok(None);
         }
-        let runs = self
-            .prover
-            .run_tests(tree, plan, &self.prover.base_tests(plan)?)?;
+        // The base's run only sets the time limit, so the near tests need none of their own.
+        let reference = match plan.first() {
+            Some((_, Selection::Quietly(_))) => self.prover.base_tests(&self.failing_plan())?,
+            _ => self.prover.base_tests(plan)?,
+        };
+        let runs = self.prover.run_tests(tree, plan, &reference)?;
         let (passed, failed) = (
             runs.count(TestOutcome::Passed),
             runs.count(TestOutcome::Failed),
