@@ -81,7 +81,7 @@ fn smoke_a_fault_is_located_repaired_and_accepted() {
     let home = Home::new();
     let project = shop(&home, &[]);
     assert_covered(&suspects(&project), "shop.c", "no passing test");
-    let found = project.json(&["fix", "--no-model"]);
+    let found = project.json(&["fix", "--no-model", "--budget", "900"]);
     let best = &found["defects"][0]["candidates"][0];
     assert_eq!(best["verdict"], "verified", "{found:#}");
     project.darner(&["accept", best["id"].as_str().unwrap()]);

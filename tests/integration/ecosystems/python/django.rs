@@ -88,7 +88,7 @@ fn manage_py_goes_through_locating_and_every_gate() {
         detected(&project)["test_command"],
         ".venv/bin/python manage.py test"
     );
-    let located = project.json(&["locate"]);
+    let located = project.json(&["locate", "--budget", "3600"]);
     let mut suspects = located["suspects"].as_array().unwrap().iter().take(2);
     let reasons = &suspects
         .find(|it| it["function"] == "Product.shipping")
