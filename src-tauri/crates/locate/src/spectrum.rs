@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use darner_domain::Coverage;
-use darner_syntax::{TestFiles, is_library_path, words};
+use darner_syntax::{TestFiles, identifiers, is_library_path, words};
 
 use crate::failing_tests::FailingTest;
 use crate::index::{Index, UnitId};
@@ -72,12 +72,18 @@ pub(crate) fn best(lines: &Lines) -> Spectra {
 fn only_describes_failure(index: &Index, id: UnitId, tests: &[FailingTest]) -> bool {
     let unit = index.unit(id);
     let name = &unit.definition.short_name;
-    let is_about_it = |test: &FailingTest| {
-        let test = index.unit(test.unit);
+    let language = unit.source.language();
+    let is_about_it = |failing: &FailingTest| {
+        let test = index.unit(failing.unit);
         let mentioned = words(&test.source.text(&test.definition.bytes));
-        words(name).iter().all(|word| mentioned.contains(word))
+        // Tests format many things, so that counts only in the check that failed.
+        let formats = |line| {
+            let check = test.source.text(&test.source.lines(line, line));
+            identifiers(&check).any(|it| language.formatters.contains(&it))
+        };
+        words(name).iter().all(|word| mentioned.contains(word)) || failing.line.is_some_and(formats)
     };
-    unit.source.language().describers.contains(&name.as_str()) && !tests.iter().any(is_about_it)
+    language.describers.contains(&name.as_str()) && !tests.iter().any(is_about_it)
 }
 
 fn by_file<'a>(coverage: &'a Coverage, test_files: &TestFiles) -> BTreeMap<&'a str, Lines> {

@@ -31,6 +31,8 @@ pub struct Language {
     pub constructors: &'static [&'static str],
     /// The methods that a test runner calls to describe the values in a failure.
     pub describers: &'static [&'static str],
+    /// The other names by which code calls a describer.
+    pub formatters: &'static [&'static str],
     /// The names by which a method refers to its own object.
     pub receivers: &'static [&'static str],
     /// The functions and members that count a collection.

@@ -113,6 +113,25 @@ fn a_method_that_only_described_the_failure_does_not_lead() {
 }
 
 #[test]
+fn a_describer_leads_when_the_failed_check_formats_a_value() {
+    let first = |value: &str| {
+        let shop = "fn fmt() -> u8 {\n    1 + 1\n}\nfn fee() -> u8 {\n    2 + 2\n}\n";
+        let test = format!("#[test]\nfn a() {{\n    assert_eq!({value}, wanted());\n}}\n");
+        let tree = MemoryTree::of(&[("shop.rs", shop), ("tests/a.rs", &test)]);
+        let ran = |passed, lines: &[u32]| TestCoverage {
+            lines: [("shop.rs".to_owned(), lines.to_vec())].into(),
+            ..ran(passed, &[])
+        };
+        let tests = vec![ran(false, &[2, 5]), ran(true, &[5]), ran(true, &[5])];
+        let failures = [failure("tests/a.rs::a", &[("tests/a.rs", 3)])];
+        let mut found = suspects(&covered(&tree, &failures, tests));
+        found.remove(0).function
+    };
+    assert_eq!(first("cart()"), "fee");
+    assert_eq!(first("cart().to_string()"), "fmt");
+}
+
+#[test]
 fn the_innermost_frame_leads_and_libraries_and_tests_are_left_out() {
     let files = [
         SHOP[0],

@@ -26,6 +26,7 @@ pub(super) const C: Language = Language {
     exception_list: None,
     constructors: &[],
     describers: &[],
+    formatters: &[],
     receivers: &[],
     sizes: &["strlen", "size", "length", "len", "count"],
     out_of_range: &["out_of_range", "_M_range_check", "buffer-overflow"],
@@ -62,6 +63,7 @@ pub(super) const C: Language = Language {
 
 pub(super) const CPP: Language = Language {
     describers: &["PrintTo", "operator<<"],
+    formatters: &[],
     receivers: &["this"],
     extensions: &["cpp", "cc", "cxx", "hpp", "hh", "hxx", "ipp", "tpp", "inl"],
     grammar: || tree_sitter_cpp::LANGUAGE.into(),

@@ -18,6 +18,7 @@ pub(super) const GO: Language = Language {
     exception_list: None,
     constructors: &[],
     describers: &["GoString"],
+    formatters: &[],
     receivers: &[],
     sizes: &["len", "Len"],
     out_of_range: &["out of range"],

@@ -23,6 +23,7 @@ pub(super) const JAVA: Language = Language {
     }),
     constructors: &[],
     describers: &["toString"],
+    formatters: &["valueOf"],
     receivers: &["this"],
     sizes: &["length", "size"],
     out_of_range: &["IndexOutOfBounds"],

@@ -21,6 +21,7 @@ pub(super) const JAVASCRIPT: Language = Language {
     exception_list: None,
     constructors: &["constructor"],
     describers: &[],
+    formatters: &[],
     receivers: &["this"],
     sizes: &["length", "size"],
     out_of_range: &["RangeError", "properties of undefined"],

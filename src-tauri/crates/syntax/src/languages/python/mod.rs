@@ -23,6 +23,7 @@ pub(super) const PYTHON: Language = Language {
     }),
     constructors: &["__init__", "__new__", "__post_init__"],
     describers: &["__repr__"],
+    formatters: &[],
     receivers: &["self", "cls"],
     sizes: &["len"],
     out_of_range: &["IndexError"],

@@ -18,6 +18,7 @@ pub(super) const RUST: Language = Language {
     exception_list: None,
     constructors: &[],
     describers: &["fmt"],
+    formatters: &["format", "to_string"],
     receivers: &["self", "Self"],
     sizes: &["len", "count"],
     out_of_range: &["out of bounds", "out of range", "subtract with overflow"],
