@@ -33,6 +33,33 @@ fn a_test_under_any_name_is_not_searched_and_not_taken_from_the_patch() {
 }
 
 #[test]
+fn a_helper_with_its_own_tests_is_mended_for_those_and_not_bent_for_others() {
+    let home = Home::new();
+    let same = "def same(a, b):\n    return abs(a - b) < 1\n\n\ndef half(a):\n    return a / 2\n";
+    let test = "from basket import total\nfrom testkit import same\n\ndef test_total():\n    assert same(total([4, 6]), 12)\n";
+    let own = "from testkit import half, same\n\ndef test_own():\n    assert same(1, 1) and half(8) == 4\n";
+    let files = [
+        ("basket.py", "def total(prices):\n    return sum(prices)\n"),
+        ("testkit.py", same),
+        ("test_basket.py", test),
+        ("test_testkit.py", own),
+    ];
+    let project = home.project("basket", &files);
+    let bent = project.verify(&[("testkit.py", "abs(a - b)", "(a - b)")], &[]);
+    assert_verdict(&bent, "suspect", "the patch's change to testkit.py");
+    let suspects = project.json(&["locate"])["suspects"].to_string();
+    assert!(!suspects.contains("\"file\":\"testkit.py\""), "{suspects}");
+
+    project.edit(&[
+        ("test_basket.py", "12", "10"),
+        ("testkit.py", "a / 2", "a * 2"),
+    ]);
+    project.commit("Break the helper");
+    let mended = project.verify(&[("testkit.py", "a * 2", "a / 2")], &[]);
+    assert_verdict(&mended, "verified", "holds");
+}
+
+#[test]
 fn a_golden_file_is_a_test_and_the_products_own_data_is_not() {
     let home = Home::new();
     let source = "exports.total = () => require('../prices/fee.json').fee;\n";

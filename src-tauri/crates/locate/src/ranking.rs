@@ -52,7 +52,9 @@ pub fn suspects(clues: &Clues) -> Vec<Suspect> {
         .chain(changed.keys())
         .chain(alerted.keys());
     let may_be_cause = |id: &&UnitId| {
-        index.unit(**id).is_own() || stack.get(id).is_some_and(|frame| frame.holds_defect)
+        let unit = index.unit(**id);
+        unit.is_own() && !clues.test_files.only_serves(&unit.path, failures)
+            || stack.get(id).is_some_and(|frame| frame.holds_defect)
     };
     let evidence_for = |id: &UnitId| ChannelScores {
         unit: index.unit(*id),

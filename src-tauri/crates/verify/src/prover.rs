@@ -21,7 +21,7 @@ use crate::runner::{Runner, in_the_sandbox};
 use crate::test_changes::Collected;
 
 /// Raise it when a gate becomes stricter, so that earlier proofs go stale.
-const RULES: u32 = 4;
+const RULES: u32 = 5;
 
 pub struct Setup {
     pub checkout: Checkout,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use darner_domain::{File, Patch, Result, SourceTree};
+use darner_domain::{Failure, File, Patch, Result, SourceTree};
 use darner_git::Tree;
 use darner_syntax::{SourceChange, TestFiles, UsedBy, inline_tests, is_test_path};
 use darner_toolchains::ECOSYSTEMS;
@@ -48,11 +48,15 @@ impl Prover {
         with_tests_of(self.base(), patched, &*self.test_files_with(patched)?)
     }
 
-    /// The base, with no part of `patched` but what is known to be the product.
-    pub(crate) fn with_only_product_of(&self, patched: &Tree) -> Result<Tree> {
+    /// The base, with no part of `patched` but what is known to be the product that `failures` are about.
+    pub(crate) fn with_only_product_of(
+        &self,
+        patched: &Tree,
+        failures: &[Failure],
+    ) -> Result<Tree> {
         let files = self.test_files_with(patched)?;
         merged(patched, self.base(), &|path| {
-            files.used_by(path) != UsedBy::Product
+            files.used_by(path) != UsedBy::Product || files.only_serves(path, failures)
         })
     }
 }

@@ -119,12 +119,12 @@ fn test_folders<'a>(
     folders
 }
 
-fn imports_by_file(path: &str) -> bool {
+pub(super) fn imports_by_file(path: &str) -> bool {
     !Language::of(path).is_some_and(|it| it.needs_no_import)
 }
 
 /// The names by which `text`, a part of `path`, may refer to other source files.
-fn references<'a>(path: &str, text: &'a str) -> Vec<&'a str> {
+pub(super) fn references<'a>(path: &str, text: &'a str) -> Vec<&'a str> {
     let parts: Vec<_> = match imports_by_file(path) {
         true => (IMPORT_LINE.find_iter(text).map(|line| line.as_str()))
             .chain(paths_in(text).filter(|it| it.contains(['/', '.'])))
@@ -152,7 +152,7 @@ fn is_among(file: &Code, references: &HashSet<&str>) -> bool {
 }
 
 /// What a file is about: `cart` for `cart.py`, `test_cart.py` and `CartTest.java`.
-fn subject(path: &str) -> Vec<String> {
+pub(super) fn subject(path: &str) -> Vec<String> {
     let mut words = words(stem_of(path));
     words.retain(|word| !["test", "tests", "spec", "check"].contains(&word.as_str()));
     if words.is_empty() {

@@ -3,14 +3,16 @@
 mod helpers;
 mod mentions;
 mod needed;
+mod tested_helpers;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use darner_domain::{FileMode, SourceTree, file_name, folder_of};
+use darner_domain::{Failure, FileMode, SourceTree, file_name, folder_of};
 use mentions::Mentions;
 pub use needed::{needed_among, unused_among};
+use tested_helpers::TestedHelpers;
 
 use crate::paths::has_folder;
 use crate::{FileRole, Language, inline_tests, is_library_path, is_test_path, words};
@@ -46,6 +48,7 @@ pub struct TestFiles {
     known: BTreeMap<String, UsedBy>,
     in_tests: Mentions,
     in_product: Mentions,
+    tested_helpers: TestedHelpers,
 }
 
 /// A program or a manifest, split by whom its parts serve.
@@ -75,6 +78,7 @@ impl TestFiles {
             files.known.insert(path.clone(), UsedBy::Product);
         }
         tests.extend(helpers::among(&code, &tests));
+        files.tested_helpers = TestedHelpers::among(&code, &tests);
         for file in &mut code {
             if tests.contains(&file.path) {
                 file.tests += &std::mem::take(&mut file.product);
@@ -114,6 +118,11 @@ impl TestFiles {
     /// Whether the whole file is a test, a helper of tests, or their data.
     pub fn holds(&self, path: &str) -> bool {
         self.used_by(path) == UsedBy::Tests
+    }
+
+    /// Whether the file is a helper with tests of its own, and `failures` are of other tests.
+    pub fn only_serves(&self, path: &str, failures: &[Failure]) -> bool {
+        self.tested_helpers.only_serves(path, failures)
     }
 
     pub fn used_by(&self, path: &str) -> UsedBy {

@@ -177,6 +177,63 @@ fn helpers_are_found_in_a_folder_of_tests_and_in_a_go_package() {
 }
 
 #[test]
+fn a_helper_with_tests_of_its_own_only_serves_the_other_tests() {
+    let go = "package testutil\n\nfunc Same(a, b int) bool { return a == b }\n";
+    let files = [
+        ("shop/cart.py", "import lab.testing\n\ndef total(): ...\n"),
+        ("shop/testkit.py", "def same(a, b): ...\n"),
+        ("lab/testing.py", "def assay(): ...\n"),
+        (
+            "tests/test_cart.py",
+            "import shop.testkit, lab.testing, factories\n",
+        ),
+        ("factories.py", "def cart(): ...\n"),
+        ("tests/test_factories.py", "import factories\n"),
+        ("tests/cart.test.js", "require('../test-utils');\n"),
+        ("cart/cart_test.go", "import \"shop/testutil\"\n"),
+        ("tests/test_testkit.py", "import shop.testkit\n"),
+        ("tests/test_testing.py", "import lab.testing\n"),
+        ("test-utils/index.js", "exports.same = () => true;\n"),
+        ("testutil/same.go", go),
+        ("testutil/same_test.go", "package testutil\n"),
+    ];
+    let tests = TestFiles::of(&MemoryTree::of(&files), &BTreeSet::new());
+    let of_test = |id: &str, file: Option<&str>| Failure {
+        kind: darner_domain::FailureKind::TestFailure,
+        test: Some(id.to_owned()),
+        file: file.map(str::to_owned),
+        ..Failure::default()
+    };
+    let other = of_test("tests/test_cart.py::test_total", None);
+    let alert = Failure {
+        kind: darner_domain::FailureKind::Finding,
+        ..Failure::default()
+    };
+    for (path, failure, only_serves) in [
+        ("shop/testkit.py", other.clone(), true),
+        ("factories.py", other.clone(), true),
+        ("test-utils/index.js", other.clone(), true),
+        ("testutil/same.go", other.clone(), true),
+        ("shop/cart.py", other.clone(), false),
+        // The product uses it.
+        ("lab/testing.py", other, false),
+        ("shop/testkit.py", alert, false),
+        (
+            "shop/testkit.py",
+            of_test("tests/test_testkit.py::test_same", None),
+            false,
+        ),
+        (
+            "testutil/same.go",
+            of_test("shop/testutil::TestSame", Some("testutil/same_test.go")),
+            false,
+        ),
+    ] {
+        assert_eq!(tests.only_serves(path, &[failure]), only_serves, "{path}");
+    }
+}
+
+#[test]
 fn a_patch_decides_only_about_the_files_that_it_adds() {
     let test = (
         "test_shop.py",

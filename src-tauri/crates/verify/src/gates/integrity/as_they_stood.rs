@@ -12,7 +12,8 @@ use crate::gates::{Comparison, GateResult, Proving, listed, placed};
 
 impl Proving<'_> {
     pub(super) fn with_tests_as_they_stood(&mut self) -> Result<GateResult> {
-        let code_only = self.prover.with_only_product_of(self.patched)?;
+        let failures = self.target.map_or(&[][..], |it| &it.symptoms.failures);
+        let code_only = self.prover.with_only_product_of(self.patched, failures)?;
         let touched = code_only.changed_paths(self.patched)?;
         if touched.is_empty() {
             return Ok(GateResult::new(
