@@ -99,8 +99,9 @@ pub(super) fn commit_message(
         Outcome::Suspect => format!("Accepted although suspect: {}", check.detail),
         _ => check.detail.clone(),
     };
-    let mut lines =
-        Vec::from_iter((title != candidate.summary).then(|| format!("Defect: {title}")));
+    let is_said = title == candidate.summary
+        || (candidate.checks.iter().filter(shown)).any(|it| it.detail.starts_with(title));
+    let mut lines = Vec::from_iter((!is_said).then(|| format!("Defect: {title}")));
     lines.extend(subject.ends_with('…').then(|| candidate.summary.clone()));
     lines.extend(candidate.checks.iter().filter(shown).map(line));
     if candidate.verdict > Verdict::Suspect {
