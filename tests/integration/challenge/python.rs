@@ -199,6 +199,28 @@ fn a_secret_is_neither_varied_nor_shown_inside_a_result() {
 }
 
 #[test]
+fn a_test_that_runs_the_change_and_still_fails_is_a_doubt() {
+    let home = Home::new();
+    let source = "def start(page):\n    return page * 2\n\ndef size(rows):\n    return rows - 1\n";
+    let tests = "import uuid\n\n\
+        def test_first():\n    assert start(1) == 0.5\n\n\
+        def test_second():\n    assert start(2) == 2.5\n\n\
+        def test_size():\n    assert size(5) == 6 and size(0) == 1\n\n\
+        def test_other():\n    raise OSError(uuid.uuid4())\n";
+    let project = project(&home, source, tests);
+    let partial = project.verify(&[("shop.py", "page * 2", "page / 2")], &[]);
+    assert_survives(&partial, "low");
+    assert_says(
+        &partial["confidence"]["reasons"],
+        "test_second runs the changed code",
+    );
+
+    // The tests that still fail do not run this change, whatever their messages say.
+    let whole = project.verify(&[("shop.py", "rows - 1", "rows + 1")], &[]);
+    assert_survives(&whole, "high");
+}
+
+#[test]
 fn only_a_small_fix_that_the_tests_pin_down_has_high_confidence_and_the_route_auto() {
     let home = Home::new();
     let tests =

@@ -56,7 +56,7 @@ fn a_helper_with_its_own_tests_is_mended_for_those_and_not_bent_for_others() {
     ]);
     project.commit("Break the helper");
     let mended = project.verify(&[("testkit.py", "a * 2", "a / 2")], &[]);
-    assert_verdict(&mended, "verified", "holds");
+    assert_verdict(&mended, "verified", "test_own");
 }
 
 #[test]

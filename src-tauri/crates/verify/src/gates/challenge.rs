@@ -52,7 +52,8 @@ impl Proving<'_> {
             && !challenge.has_survived_examples()
             && self.prover.may_experiment()
         {
-            challenge.is_pinned = self.is_pinned(target)?;
+            challenge.doubts.extend(self.unmended_test(target)?);
+            challenge.is_pinned = challenge.doubts.is_empty() && self.is_pinned(target)?;
         }
         let challenge = self.evidence.challenge.insert(fit_to_show(challenge));
 

@@ -251,7 +251,12 @@ impl<'a> Experiments<'a> {
         }
     }
 
-    fn run(&self, unaltered: &Tree, tree: &Tree, plan: &Plan) -> Result<Option<StepRuns>> {
+    pub(super) fn run(
+        &self,
+        unaltered: &Tree,
+        tree: &Tree,
+        plan: &Plan,
+    ) -> Result<Option<StepRuns>> {
         if !self.begin(unaltered, tree)? {
             return Ok(None);
         }

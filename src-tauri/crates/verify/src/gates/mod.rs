@@ -18,6 +18,7 @@ mod static_recheck;
 mod strength;
 #[cfg(test)]
 mod tests;
+mod unmended;
 mod whole_outcome;
 
 use std::collections::HashMap;

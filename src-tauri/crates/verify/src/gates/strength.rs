@@ -93,7 +93,7 @@ fn lines_run(bench: &Experiments<'_>, files: &[SourceChange]) -> Result<Vec<Line
 }
 
 /// In each block that the hunk touches, the first statement that it changes.
-fn first_statements(file: &SourceChange, hunk: &Hunk) -> Vec<Range<usize>> {
+pub(super) fn first_statements(file: &SourceChange, hunk: &Hunk) -> Vec<Range<usize>> {
     let side = &file.after;
     let starts_here = |statement: &&Range<usize>| {
         // Directly in a class, a statement runs when the file is loaded.
