@@ -66,7 +66,7 @@ fn a_failure_that_depends_on_the_data_is_mended_without_its_output() {
     assert_verdict(&defect["candidates"][0], "verified", "test_customer");
     assert!(server.heard(Purpose::Again)[0].says("Their output is withheld"));
     assert_unheard(&server);
-    let stored = project.darner(&["context", &id(&defect)]);
+    let stored = project.darner(&["context", id(&defect)]);
     assert!(stored.contains("may quote an ignored file"), "{stored}");
     assert!(!stored.contains("Marigold"), "{stored}");
 }
