@@ -120,3 +120,23 @@ fn a_recipe_above_the_packages_counts_though_it_cannot_be_followed() {
         "TestZero",
     );
 }
+
+#[test]
+fn a_runner_that_starts_above_its_package_is_not_replaced() {
+    let home = Home::new();
+    let test =
+        |check: &str| format!("from cart import add\n\ndef test_add():\n    assert {check}\n");
+    let settings = "[project]\nname = 'cart'\n\n[tool.pytest.ini_options]\npythonpath = ['.']\ntestpaths = ['tests']\n";
+    let files = [
+        ("Makefile", "test:\n\tpytest api/tests api/slow\n"),
+        ("api/pyproject.toml", settings),
+        ("api/cart.py", "def add(a, b):\n    return a - b\n"),
+        ("api/tests/test_sum.py", &test("add(1, 2) == 3")),
+        ("api/slow/test_zero.py", &test("add(1, 0) == 1")),
+    ];
+    let project = home.project("cart", &files);
+    let breaking = project.verify(&[("api/cart.py", "a - b", "b * b - a")], &[]);
+    assert_verdict(&breaking, "rejected", "test_zero");
+    let right = project.verify(&[("api/cart.py", "a - b", "a + b")], &[]);
+    assert_verdict(&right, "verified", "test_sum");
+}

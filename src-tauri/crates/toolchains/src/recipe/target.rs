@@ -1,7 +1,10 @@
 //! Decides what the `test` of a Makefile, a justfile or a Taskfile means for one package.
 
+use std::path::Path;
+
 use darner_domain::{Result, SourceTree};
 use darner_git::Tree;
+use darner_sandbox::normalized;
 
 use super::justfile::{self, Justfile};
 use super::makefile::{self, Makefile};
@@ -38,8 +41,8 @@ const TOOLS: [Tool; 3] = [
         program: "just",
         files: &justfile::NAMES,
         folder_option: None,
-        read: |_, text, start, name| {
-            let file = Justfile::parse(text);
+        read: |tree, text, start, name| {
+            let file = Justfile::parse(&justfile::with_imports(tree, &start.folder, text));
             file.has(name).then(|| file.steps(start, name))
         },
     },
@@ -151,12 +154,18 @@ pub(crate) fn detect_through_target(ecosystem: &'static Ecosystem, site: &Site<'
         .cloned()
         .partition(|step| ECOSYSTEMS.iter().any(|it| starts_runner(it, step)));
     let has_runners = !runners.is_empty();
+    let is_foreign = |step: &Step| {
+        starts_runner(ecosystem, step) && owner(ecosystem, site, step) != site.package
+    };
+    // The adapter starts a runner only in its own package.
+    let is_tested_from_outside =
+        (runners.iter()).any(|it| is_foreign(it) && may_reach(ecosystem, site, it));
     let is_obscure = steps.is_err() || !has_runners && others.iter().any(|it| !it.is_linter());
     let mut own = runners;
     own.retain(|it| starts_runner(ecosystem, it) && owner(ecosystem, site, it) == site.package);
     others.retain(|step| is_own || step.folder.starts_with(site.package));
 
-    let followed = match own.is_empty() {
+    let followed = match own.is_empty() || is_tested_from_outside {
         true => None,
         false => {
             let mut all = steps.clone().unwrap_or_default();
@@ -169,7 +178,10 @@ pub(crate) fn detect_through_target(ecosystem: &'static Ecosystem, site: &Site<'
     };
     let followed = match followed {
         Some(followed) => followed,
-        None if own.is_empty() && !(is_obscure && (is_own || target.may_test(site))) => {
+        None if own.is_empty()
+            && !is_tested_from_outside
+            && !(is_obscure && (is_own || target.may_test(site))) =>
+        {
             return match is_named {
                 true => Ok(None),
                 false => (ecosystem.detect)(site),
@@ -228,6 +240,17 @@ fn starts_runner(ecosystem: &Ecosystem, step: &Step) -> bool {
             .iter()
             .any(|it| step.shown().contains(it));
     !step.is_linter() && !is_other_script && (ecosystem.recognises)(&step.bare_line())
+}
+
+/// Whether a runner that starts outside the package names it, or starts above it in no package.
+fn may_reach(ecosystem: &Ecosystem, site: &Site<'_>, step: &Step) -> bool {
+    let package = &owner(ecosystem, site, step);
+    let has_owner = (ecosystem.manifests.iter()).any(|it| Site { package, ..*site }.has(it));
+    let mut paths = step.words.iter().flat_map(|it| it.split(['=', '\'', '"']));
+    let is_inside =
+        |path| normalized(&Path::new(&step.folder).join(path)).starts_with(site.package);
+    let is_above = site.package.starts_with(&step.folder);
+    is_above && (!has_owner || paths.any(is_inside))
 }
 
 /// The innermost package of the ecosystem that holds the step's folder.

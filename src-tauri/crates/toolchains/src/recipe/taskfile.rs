@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use yaml_rust2::{Yaml, YamlLoader};
 
-use super::{Step, Steps, filled};
+use super::{Step, Steps, filled, is_among};
 use crate::words::quoted;
 
 pub(super) const NAMES: [&str; 4] = [
@@ -18,6 +18,9 @@ const MOST_CALLS: usize = 50;
 /// The other keys of a task change what runs.
 const KNOWN_KEYS: &str = "cmd cmds deps dir env vars desc summary aliases label silent internal sources generates method run";
 
+const KNOWN_TOP_KEYS: &str =
+    "version vars env tasks includes silent output method run interval set shopt";
+
 pub(super) struct Taskfile(Yaml);
 
 impl Taskfile {
@@ -27,21 +30,35 @@ impl Taskfile {
     }
 
     pub(super) fn has(&self, name: &str) -> bool {
-        !self.0["tasks"][name].is_badvalue()
+        let may_bring_it = |(included, how): (&str, &Yaml)| {
+            included == name || how["flatten"].as_bool() == Some(true)
+        };
+        self.task(name).is_some() || pairs(&self.0["includes"]).any(may_bring_it)
+    }
+
+    fn task(&self, name: &str) -> Option<&Yaml> {
+        let tasks = || pairs(&self.0["tasks"]);
+        let has_alias = |task: &Yaml| {
+            items(&task["aliases"])
+                .iter()
+                .any(|it| it.as_str() == Some(name))
+        };
+        let found = tasks().find(|it| it.0 == name);
+        Some(found.or_else(|| tasks().find(|it| has_alias(it.1)))?.1)
     }
 
     pub(super) fn steps(&self, start: Step, name: &str) -> Steps {
-        self.run(&start, name, &mut 0)
+        match pairs(&self.0).find(|it| !is_among(KNOWN_TOP_KEYS, it.0)) {
+            Some((key, _)) => Err(format!("{key}:")),
+            None => self.run(&start, name, &mut 0),
+        }
     }
 
     fn run(&self, root: &Step, name: &str, calls: &mut usize) -> Steps {
-        let task = &self.0["tasks"][name];
         *calls += 1;
-        if task.is_badvalue() || *calls > MOST_CALLS {
-            return Err(format!("task: {name}"));
-        }
-        let is_known = |key: &str| KNOWN_KEYS.split(' ').any(|it| it == key);
-        if let Some((key, _)) = pairs(task).find(|it| !is_known(it.0)) {
+        let task = self.task(name).filter(|_| *calls <= MOST_CALLS);
+        let task = task.ok_or(format!("task: {name}"))?;
+        if let Some((key, _)) = pairs(task).find(|it| !is_among(KNOWN_KEYS, it.0)) {
             return Err(format!("{key}:"));
         }
         let mut values = BTreeMap::from([("CLI_ARGS", Some(String::new()))]);
@@ -126,6 +143,27 @@ mod tests {
             lines(text).unwrap(),
             ["go generate ./...", tests, "go vet ./..."]
         );
+    }
+
+    #[test]
+    fn an_alias_is_followed_and_what_comes_from_other_files_is_named() {
+        for (text, expected) in [
+            (
+                "tasks: {unit: {aliases: [test], cmd: pytest}}",
+                Ok(vec!["pytest".to_owned()]),
+            ),
+            (
+                "{dotenv: [a.env], tasks: {test: pytest}}",
+                Err("dotenv:".to_owned()),
+            ),
+            (
+                "includes: {dev: {taskfile: dev.yml, flatten: true}}",
+                Err("task: test".to_owned()),
+            ),
+        ] {
+            assert!(Taskfile::parse(text).has("test"), "{text}");
+            assert_eq!(lines(text), expected);
+        }
     }
 
     #[test]
