@@ -204,7 +204,7 @@ fn a_test_that_runs_the_change_and_still_fails_is_a_doubt() {
     let source = "def start(page):\n    return page * 2\n\ndef size(rows):\n    return rows - 1\n";
     let tests = "import uuid\n\n\
         def test_first():\n    assert start(1) == 0.5\n\n\
-        def test_second():\n    assert start(2) == 2.5\n\n\
+        def test_second():\n    assert start(2) == 2.5, uuid.uuid4()\n\n\
         def test_size():\n    assert size(5) == 6 and size(0) == 1\n\n\
         def test_other():\n    raise OSError(uuid.uuid4())\n";
     let project = project(&home, source, tests);

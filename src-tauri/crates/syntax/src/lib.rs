@@ -32,7 +32,7 @@ pub use import::Import;
 pub use inline_test::InlineTest;
 pub use language::{ExceptionList, Language};
 pub use languages::{SUPPRESSION, is_error_in_code};
-pub use masking::{LazyPattern, MaskingPatterns};
+pub use masking::{LazyPattern, MaskingPatterns, TRAP_MESSAGE};
 pub use node::{Kind, Node, encloses};
 pub use paths::{is_generated, is_library_path, is_test_path};
 pub use probe_sites::{Placement, ProbeSite, probe_sites};

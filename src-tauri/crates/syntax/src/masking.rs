@@ -38,6 +38,9 @@ impl Deref for LazyPattern {
     }
 }
 
+/// What a trap's error says, where the language lets it say anything.
+pub const TRAP_MESSAGE: &str = "darner: this line ran";
+
 pub struct MaskingPatterns {
     /// A statement that fails whichever test runs it, and leaves what follows able to compile.
     pub trap: &'static str,

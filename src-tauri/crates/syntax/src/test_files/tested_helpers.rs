@@ -23,16 +23,23 @@ impl TestedHelpers {
     /// `tests` are the files that are known to be tests or helpers.
     pub(super) fn among(code: &[Code], tests: &BTreeSet<String>) -> Self {
         let others = code.iter().filter(|it| !tests.contains(&it.path));
-        let (named, product): (Vec<_>, Vec<_>) = others
+        let (mut named, product): (Vec<_>, Vec<_>) = others
             .filter(|it| Language::of(&it.path).is_some())
             .partition(|it| named_part(&it.path).is_some());
         if named.is_empty() || product.is_empty() {
             return Self::default();
         }
-        let used = product
-            .iter()
-            .flat_map(|it| references(&it.path, &it.product));
-        let used: HashSet<_> = used.collect();
+        let subjects: HashSet<_> = product.iter().map(|it| subject(&it.path)).collect();
+        let mut users = product;
+        while !users.is_empty() {
+            let used = users
+                .iter()
+                .flat_map(|it| references(&it.path, &it.product));
+            let used: HashSet<_> = used.collect();
+            let is_used =
+                |file: &mut &Code| named_part(&file.path).is_some_and(|it| used.contains(it.0));
+            users = named.extract_if(.., is_used).collect();
+        }
         let of_tests = code.iter().filter(|it| tests.contains(&it.path));
         let used_by_tests: Vec<(_, HashSet<_>)> = of_tests
             .map(|it| {
@@ -43,11 +50,11 @@ impl TestedHelpers {
             })
             .collect();
         let with_own_tests = |file: &Code| {
-            let (name, place) = named_part(&file.path).filter(|it| !used.contains(it.0))?;
-            let subjects = [subject(&file.path), subject(place)];
+            let (name, place) = named_part(&file.path)?;
+            let own_subject = Some(subject(place)).filter(|it| !subjects.contains(it));
             let is_own = |test: &&String| {
                 test.starts_with(&format!("{place}/"))
-                    || subjects.contains(&subject(test))
+                    || own_subject == Some(subject(test))
                     || test.split('/').any(|part| part == name)
             };
             let own: BTreeSet<_> = tests.iter().filter(is_own).cloned().collect();

@@ -182,10 +182,12 @@ fn a_helper_with_tests_of_its_own_only_serves_the_other_tests() {
     let files = [
         ("shop/cart.py", "import lab.testing\n\ndef total(): ...\n"),
         ("shop/testkit.py", "def same(a, b): ...\n"),
-        ("lab/testing.py", "def assay(): ...\n"),
+        ("lab/testing.py", "import stubs\n\ndef assay(): ...\n"),
+        ("stubs.py", "def stub(): ...\n"),
+        ("testlib/cart.py", "def check(): ...\n"),
         (
             "tests/test_cart.py",
-            "import shop.testkit, lab.testing, factories\n",
+            "import shop.testkit, lab.testing, factories, stubs, testlib.cart\n",
         ),
         ("factories.py", "def cart(): ...\n"),
         ("tests/test_factories.py", "import factories\n"),
@@ -215,7 +217,9 @@ fn a_helper_with_tests_of_its_own_only_serves_the_other_tests() {
         ("test-utils/index.js", other.clone(), true),
         ("testutil/same.go", other.clone(), true),
         ("shop/cart.py", other.clone(), false),
-        // The product uses it.
+        ("testlib/cart.py", other.clone(), true),
+        // The product uses these.
+        ("stubs.py", other.clone(), false),
         ("lab/testing.py", other, false),
         ("shop/testkit.py", alert, false),
         (

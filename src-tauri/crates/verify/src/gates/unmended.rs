@@ -4,6 +4,7 @@
 
 use darner_domain::{Result, TestOutcome, pattern};
 use darner_git::Tree;
+use darner_syntax::TRAP_MESSAGE;
 
 use super::Proving;
 use super::experiment::Experiments;
@@ -40,6 +41,13 @@ impl Proving<'_> {
         let Some(runs) = bench.run(self.patched, &trapped, &plan)? else {
             return Ok(None);
         };
+        let is_trapped = |test: &&String| {
+            (runs.failure_of(test)).is_some_and(|it| it.message.contains(TRAP_MESSAGE))
+        };
+        if let Some(test) = tests.iter().find(is_trapped) {
+            return Ok(Some(doubt(test)));
+        }
+        // A server catches the trap's error, and the test then only fails in another way.
         let as_patched = |runs: &StepRuns, test: &str| said(runs, test) == said(&known.after, test);
         tests.retain(|test| runs.failure_of(test).is_some() && !as_patched(&runs, test));
         if tests.is_empty() {
@@ -48,12 +56,7 @@ impl Proving<'_> {
         // A message with a time or a random value differs in each run.
         let reference = self.prover.base_tests(&plan)?;
         let again = self.prover.run_tests(self.patched, &plan, &reference)?;
-        let test = tests.iter().find(|test| as_patched(&again, test));
-        Ok(test.map(|test| {
-            format!(
-                "{test} runs the changed code and still fails, so the patch may miss the cause."
-            )
-        }))
+        Ok((tests.iter().find(|test| as_patched(&again, test))).map(|test| doubt(test)))
     }
 
     /// The patched tree, in which each changed block fails when it runs.
@@ -68,6 +71,10 @@ impl Proving<'_> {
             edited(&tree, &file.path, traps.collect())
         })
     }
+}
+
+fn doubt(test: &str) -> String {
+    format!("{test} runs the changed code and still fails, so the patch may miss the cause.")
 }
 
 fn said(runs: &StepRuns, test: &str) -> Option<String> {
