@@ -70,3 +70,31 @@ fn a_failure_that_depends_on_the_data_is_mended_without_its_output() {
     assert!(stored.contains("may quote an ignored file"), "{stored}");
     assert!(!stored.contains("Marigold"), "{stored}");
 }
+
+#[test]
+fn neither_a_tests_name_nor_a_defect_without_a_turn_nor_a_file_among_code_gives_data_away() {
+    let home = Home::new();
+    let tests = "import pytest\nfrom greeting import greet\n\n\
+        NAMES = open('exports/customers.json').read().split()\n\n\
+        @pytest.mark.parametrize('name', NAMES)\n\
+        def test_case(name):\n    assert greet(name) == 'Hello'\n\n\
+        def test_all():\n    raise OSError(NAMES)\n";
+    let files = [
+        (".gitignore", "exports/\n__pycache__/\n"),
+        ("greeting.py", "def greet(name):\n    return name\n"),
+        ("test_greeting.py", tests),
+    ];
+    let project = home.project("greeter", &files);
+    project.write("exports/customers.json", "Marigold");
+    project.write("exports/refresh.py", "print('refreshed')\n");
+    project.darner(&["fix", "--shard", "1/2", "--budget", "1"]);
+    let queue = project.json(&["queue"]);
+    assert_says(&queue, "Marigold");
+    let defects = queue["defects"].as_array().unwrap();
+    assert_eq!(defects.len(), 2, "{queue:#}");
+    for defect in defects {
+        let prompt = project.darner(&["context", id(defect)]);
+        assert!(prompt.contains("test_greeting.py::test_"), "{prompt}");
+        assert!(!prompt.contains("Marigold"), "{prompt}");
+    }
+}

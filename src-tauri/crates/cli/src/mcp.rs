@@ -167,7 +167,7 @@ impl Server {
             "title": defect.title,
             "status": defect.status,
             "failure": failure.transpose()?,
-            "tests": defect.tests,
+            "tests": self.engine.repairs().tests_for_a_model(&defect.id)?,
             "assignee": defect.discussion.assignee,
             "candidates": Vec::from_iter(defect.candidates.iter().map(tried)),
         }))

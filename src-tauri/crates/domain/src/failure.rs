@@ -84,6 +84,10 @@ pub struct Failure {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     #[ts(skip)]
     pub is_private: bool,
+    /// For a test whose name may come from that data: the part of the name that its code spells out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(skip)]
+    pub public_name: Option<String>,
     /// Where its log says that the tool ran: a path, or a package's name. It is used up when the
     /// paths are mapped onto a repository.
     #[serde(skip)]
@@ -118,6 +122,7 @@ impl Failure {
             true => Cow::Owned(Self {
                 message: "Its output is withheld, since it may quote an ignored file.".to_owned(),
                 output: String::new(),
+                test: self.public_name.clone().or(self.test.clone()),
                 ..self.clone()
             }),
         }

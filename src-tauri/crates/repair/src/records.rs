@@ -129,7 +129,8 @@ const MODELS_TEST: &str = "It passes a test that a model wrote for a review, and
     Whether that test expects the right thing is for you to judge.";
 
 pub fn title(symptoms: &Symptoms) -> String {
-    let title = symptoms.failures.first().map(Failure::title);
+    // It goes into prompts, commits and pull requests.
+    let title = (symptoms.failures.first()).map(|it| it.fit_for_a_model().title());
     let reproducer = || symptoms.repro.as_ref().map(|it| format!("`{it}` fails"));
     redact(
         &title

@@ -114,7 +114,7 @@ fn described(failure: &Failure, is_terse: bool) -> String {
     match is_terse || failure.is_private {
         true => format!(
             "{}: {}",
-            failure.title(),
+            failure.fit_for_a_model().title(),
             failure.error_type.as_deref().unwrap_or("failed")
         ),
         false => format!(

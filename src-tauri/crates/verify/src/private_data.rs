@@ -1,8 +1,11 @@
 //! Keeps the checkout's ignored data from models. Tests see that data, and could print it in any
 //! form. So a model hears only what was printed in a run that could not see it.
 
-use darner_domain::{Failure, FailureKind, File, Isolation, Patch, Result, pattern};
+use std::collections::{HashMap, HashSet};
+
+use darner_domain::{Failure, FailureKind, File, Isolation, Patch, Result, SourceTree, pattern};
 use darner_git::Tree;
+use darner_toolchains::Report;
 
 use crate::{Prover, Target};
 
@@ -10,6 +13,7 @@ use crate::{Prover, Target};
 const MARKER: &str = ".darner-private";
 
 pattern!(VARYING = r"0x[0-9a-f]+|[0-9]+|/tmp\S*");
+pattern!(WORD = r"[\p{L}\p{N}]+");
 
 impl Prover {
     pub fn shows_data(&self) -> bool {
@@ -30,6 +34,30 @@ impl Prover {
         let mut packages = self.project.packages.iter();
         self.binding().isolation == Isolation::Overlay
             || packages.all(|it| it.requirements.needs.caches.is_empty())
+    }
+
+    /// Marks the failures of a run that could see the data. Only `mark_private` lifts that.
+    pub(crate) fn as_private(&self, mut report: Report) -> Report {
+        if self.shows_data() {
+            let mut names = PublicNames::new(self.base());
+            let of_tests = (report.tests.values_mut()).filter_map(|it| it.failure.as_mut());
+            let all = of_tests.chain(&mut report.errors);
+            for failure in all.filter(|it| it.kind != FailureKind::Finding) {
+                let place = failure.frames.last().map(|it| it.file.as_str());
+                let name = (failure.test.as_ref()).map(|it| names.of(it, place));
+                failure.public_name = name.filter(|it| Some(it) != failure.test.as_ref());
+                failure.is_private = true;
+            }
+        }
+        report
+    }
+
+    /// The test's name, as a model may hear it.
+    pub fn public_name(&self, test: &str) -> String {
+        match self.shows_data() {
+            true => PublicNames::new(self.base()).of(test, None),
+            false => test.to_owned(),
+        }
     }
 
     /// Runs the target without the data. A failure that is another one there depends on the data.
@@ -85,6 +113,39 @@ impl Target {
     }
 }
 
+/// A test may make its cases, and their names, from the data.
+struct PublicNames<'a> {
+    tree: &'a dyn SourceTree,
+    words: HashMap<String, HashSet<String>>,
+}
+
+impl<'a> PublicNames<'a> {
+    fn new(tree: &'a dyn SourceTree) -> Self {
+        let words = HashMap::new();
+        Self { tree, words }
+    }
+
+    /// The name up to the first word that is not in its file. Not every id starts with that file,
+    /// so `place` may name it.
+    fn of(&mut self, test: &str, place: Option<&str>) -> String {
+        let start = test.find("::").unwrap_or_default();
+        let files = [&test[..start], place.unwrap_or_default()];
+        let mut words = WORD.find_iter(&test[start..]);
+        match words.find(|word| !files.iter().any(|it| self.is_in(it, word.as_str()))) {
+            Some(word) => format!("{}…", &test[..start + word.start()]),
+            None => test.to_owned(),
+        }
+    }
+
+    fn is_in(&mut self, file: &str, word: &str) -> bool {
+        let words = self.words.entry(file.to_owned()).or_insert_with(|| {
+            let text = self.tree.text(file).unwrap_or_default();
+            HashSet::from_iter(WORD.find_iter(&text).map(|it| it.as_str().to_owned()))
+        });
+        words.contains(word)
+    }
+}
+
 pub(crate) fn marked(tree: &Tree, text: &str) -> Result<Tree> {
     let files = [(MARKER.to_owned(), Some(File::regular(text)))].into();
     tree.patched(&Patch { files })
@@ -94,4 +155,35 @@ fn is_the_same(one: &Failure, other: &Failure) -> bool {
     let words = |it: &Failure| VARYING.replace_all(&it.headline(), "").into_owned();
     (&one.test, &one.file, one.line) == (&other.test, &other.file, other.line)
         && words(one) == words(other)
+}
+
+#[cfg(test)]
+mod tests {
+    use darner_domain::MemoryTree;
+
+    use super::*;
+
+    #[test]
+    fn a_name_is_cut_where_its_code_no_longer_spells_it_out() {
+        let tree = MemoryTree::of(&[("a.test", "test_total('small cart', 12) for row in rows")]);
+        for (test, place, expected) in [
+            ("a.test::test_total[small cart-12]", None, None),
+            (
+                "a.test::test_total[Alma-12]",
+                None,
+                Some("a.test::test_total[…"),
+            ),
+            (
+                "a.test::total/small_4711",
+                None,
+                Some("a.test::total/small_…"),
+            ),
+            ("shop.ATest::total", Some("a.test"), None),
+            ("shop.ATest::total", None, Some("shop.ATest::…")),
+            ("Alma pays", None, Some("…")),
+        ] {
+            let name = PublicNames::new(&tree).of(test, place);
+            assert_eq!(name, expected.unwrap_or(test));
+        }
+    }
 }

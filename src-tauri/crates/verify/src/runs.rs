@@ -359,7 +359,7 @@ impl Prover {
             let mut report = report.unwrap_or_default();
             report.incomplete = shell.stopped().or(report.incomplete);
             Ok(StepRun {
-                report: for_the_repository(report, package),
+                report: self.as_private(for_the_repository(report, package)),
                 happened,
                 seconds: started.elapsed().as_secs_f64(),
                 log: Log::new(&shell.into_log()).text,

@@ -1,6 +1,8 @@
 //! A patch that another agent offers for a defect in the queue.
 
-use darner_domain::{Candidate, CandidateSource, Error, ErrorCode, Result, TestOutcome, Verdict};
+use darner_domain::{
+    Candidate, CandidateSource, DefectId, Error, ErrorCode, Result, TestOutcome, Verdict,
+};
 use darner_locate::Withheld;
 use darner_repair::Provenance;
 
@@ -84,6 +86,13 @@ impl Repairs<'_> {
             }
         }
         Ok(candidate)
+    }
+
+    /// The names of the defect's failing tests, without what they may quote from ignored data.
+    pub fn tests_for_a_model(&self, defect_id: &DefectId) -> Result<Vec<String>> {
+        let failures = Queue(self).defect_record(defect_id)?.symptoms.failures;
+        let names = failures.iter().map(|it| it.fit_for_a_model().test.clone());
+        Ok(names.flatten().collect())
     }
 
     /// `text` without the lines that it quotes from the withheld files of the defect's checkout.

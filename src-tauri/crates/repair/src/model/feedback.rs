@@ -2,6 +2,7 @@
 
 use darner_domain::{Check, Gate, Outcome, Result, TestOutcome, Verdict};
 use darner_locate::Withheld;
+use darner_verify::Prover;
 
 use crate::search::CandidateSearch;
 use crate::tried::Tried;
@@ -24,6 +25,7 @@ impl CandidateSearch<'_> {
     pub(crate) fn feedback_on(&self, tried: &Tried, visible: &Withheld) -> Result<Feedback> {
         let is_sound = tried.verdict() == Verdict::Verified && tried.doubts().is_empty();
         let may_quote_data = self.repair.prover.shows_data() && !is_sound && tried.has_run();
+        let outcome_alone = |tried| outcome_alone(tried, self.repair.prover);
         let (reasons, log) = match (may_quote_data, visible.hides_anything()) {
             (false, false) => in_full(tried),
             (false, true) => outcome_alone(tried).map_or_else(|| in_full(tried), without_a_log),
@@ -87,7 +89,7 @@ fn in_full(tried: &Tried) -> (String, String) {
 }
 
 /// Where tests or the challenge decide: their result, with nothing that they printed.
-fn outcome_alone(tried: &Tried) -> Option<String> {
+fn outcome_alone(tried: &Tried, prover: &Prover) -> Option<String> {
     if !tried.doubts().is_empty() {
         return Some("It passes the tests, but may mend only the tested input.".to_owned());
     } else if tried.has_a_counterexample() {
@@ -99,7 +101,7 @@ fn outcome_alone(tried: &Tried) -> Option<String> {
     let failing = (check.tests.iter()).filter(|it| it.after != Some(TestOutcome::Passed));
     Some(format!(
         "These tests do not pass with it: {}. Their output is withheld.",
-        Vec::from_iter(failing.map(|it| it.test.as_str())).join(", ")
+        Vec::from_iter(failing.map(|it| prover.public_name(&it.test))).join(", ")
     ))
 }
 

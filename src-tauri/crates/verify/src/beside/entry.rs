@@ -4,13 +4,16 @@ use std::fs::Metadata;
 use std::path::Path;
 
 use darner_redact::detect::is_secret_file;
+use darner_syntax::Language;
 use walkdir::WalkDir;
 
 use super::Checked;
-use super::names::{SCRIBBLE, SECRET_FOLDERS, SETTINGS, is_listed, name_of};
+use super::names::{BY_PRODUCT, SCRIBBLE, SECRET_FOLDERS, SETTINGS, is_listed, name_of};
 
 /// A folder with more cannot be searched for secrets in good time.
 const MOST_ENTRIES: usize = 200_000;
+/// Each takes a mount.
+const MOST_HIDDEN: usize = 50;
 const LARGEST_SETTINGS: u64 = 64 << 10;
 /// Of the files of one folder that are read to find secrets.
 const MOST_READ: usize = 50;
@@ -32,6 +35,18 @@ pub(super) struct Entry {
 impl Entry {
     pub(super) fn paths(&self) -> impl Iterator<Item = &str> {
         self.files.iter().map(|it| it.0.as_str())
+    }
+
+    /// What to hide so that no data is left: all of it, or the few files that lie among code.
+    pub(super) fn data(&self) -> Vec<String> {
+        let (code, mut others): (Vec<_>, Vec<_>) =
+            self.paths().partition(|it| Language::of(it).is_some());
+        others.retain(|it| code.is_empty() || !BY_PRODUCT.is_match(it));
+        match others.len() {
+            0 => Vec::new(),
+            1..=MOST_HIDDEN if !code.is_empty() => others.into_iter().map(str::to_owned).collect(),
+            _ => vec![self.path.clone()],
+        }
     }
 }
 

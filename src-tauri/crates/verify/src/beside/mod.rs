@@ -16,10 +16,7 @@ use darner_redact::detect::is_secret_file;
 use darner_sandbox::{Beside, Needs};
 use darner_syntax::Language;
 use darner_toolchains::{is_local_state, is_rebuilt};
-use names::{
-    DATA, GENERATED_TYPES, NEVER_SHOWN, SCRIBBLE, extension_of, folder_of, is_listed, name_of,
-    stem_of,
-};
+use names::{GENERATED_TYPES, NEVER_SHOWN, SCRIBBLE, folder_of, is_listed, name_of, stem_of};
 pub(crate) use product::Product;
 use product::shadows_the_code;
 use walkdir::WalkDir;
@@ -116,13 +113,7 @@ impl Checked<'_> {
                 let made = found.modified().ok().map(|it| it.min(SystemTime::now()));
                 shown.newest = shown.newest.max(made.filter(|_| product.is_some()));
             }
-            let has_code = entry.paths().any(|it| Language::of(it).is_some());
-            if entry
-                .paths()
-                .any(|it| !has_code || is_listed(DATA, extension_of(it)))
-            {
-                sorted.data.push(entry.path);
-            }
+            sorted.data.extend(entry.data());
             sorted.left_out.append(&mut entry.private);
             sorted.products.extend(product);
         }
@@ -244,7 +235,7 @@ mod tests {
     #[test]
     fn secrets_and_what_shadows_the_code_stay_out() {
         let root = tempfile::tempdir().unwrap();
-        let shown = "dist/cart.js gen/client.js gen/index.js instance/app.sqlite settings.local.py";
+        let shown = "dist/cart.js gen/client.js gen/index.js gen/package.json gen/rows.json instance/app.sqlite settings.local.py";
         let private = ".env customers.csv gen/tls.key instance/config.py local.toml";
         let others =
             "out/cart.test.js src/cart.js gen/.git/config target/a.txt .idea/a.xml pom.xml";
@@ -265,7 +256,7 @@ mod tests {
         assert_eq!(found.left_out.join(" "), private);
         assert_eq!(
             [found.built.join(" "), found.data.join(" ")],
-            ["out src/cart.js", "instance"]
+            ["out src/cart.js", "instance gen/rows.json"]
         );
         assert!(found.shown.folders.contains(&"var/log".to_owned()));
     }

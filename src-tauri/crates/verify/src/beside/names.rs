@@ -12,8 +12,9 @@ pub(crate) const OUTPUTS: &str = "dist build lib target out bin cjs esm umd .out
 /// Extensions, from here on.
 pub(super) const OBJECTS: &str = "o obj so dylib class pyc";
 pub(super) const ARCHIVES: &str = "jar war wasm a exe";
-pub(super) const DATA: &str = "sqlite sqlite3 db sql dump bak csv tsv jsonl parquet xlsx log";
 
+// What builds and generators write beside their code.
+darner_domain::pattern!(pub(super) BY_PRODUCT = r"(?:^|/)(?:package\.json|py\.typed|\.gitignore)$|\.(?:map|css|wasm|node|so|dylib|pyc|prisma|proto)$");
 darner_domain::pattern!(pub(super) SETTINGS = r"(?i)\.(?:json|ya?ml|toml|ini|cfg|conf|properties|xml)$|(?:config|settings|secret|credential)[^/]*$");
 // They change with every run of the application.
 darner_domain::pattern!(pub(super) SCRIBBLE = r"\.(?:log(?:\.[\d-]+)?|pid|tmp|sw[op])$");
