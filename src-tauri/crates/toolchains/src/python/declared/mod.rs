@@ -61,6 +61,11 @@ impl Files<'_> {
         path.iter().try_fold(&table, |it, key| it.get(key)).cloned()
     }
 
+    /// `folder` is in the form of `Site::package`.
+    fn has_folder(&self, folder: &str) -> bool {
+        self.tree.paths().iter().any(|it| it.starts_with(folder))
+    }
+
     fn start(&self) -> Step {
         Step {
             folder: self.package.to_owned(),

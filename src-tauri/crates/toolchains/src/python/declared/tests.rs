@@ -6,7 +6,7 @@ use super::*;
 fn lines(tool: Tool, command: &str, file: (&str, &str)) -> Option<Result<Vec<String>, String>> {
     let task = Task::parse(command).unwrap_or(Task { tool, name: None });
     let declared = task.read(Files {
-        tree: &MemoryTree::of(&[file]),
+        tree: &MemoryTree::of(&[file, ("docs/conf.py", ""), ("src/shop/prices.py", "")]),
         package: "",
         python: "3.11",
     })?;
@@ -59,12 +59,28 @@ commands = [["pytest", { replace = "posargs", default = ["tests"], extend = true
         &["A='b c' pytest tests"],
     );
 
-    let installed = "[testenv]\ncommands = pytest {envsitepackagesdir}/shop\n";
-    assert_stops_at(Tool::Tox, ("tox.ini", installed), "{envsitepackagesdir}");
     assert_eq!(
         lines(Tool::Tox, "", ("tox.ini", "[flake8]\nignore = E1\n")),
         None
     );
+}
+
+#[test]
+fn tox_tests_the_sources_where_it_would_test_an_installed_copy() {
+    let ini = |folder: &str, paths: &str| {
+        format!("[testenv]\nchangedir = {folder}\ncommands = pytest {paths}\n")
+    };
+    let paths = "{env_site_packages_dir}/shop {tox_root}/tests";
+    for folder in [".tox", "{envtmpdir}", "{toxworkdir}/run", "build"] {
+        let expected = ["pytest ./src/shop ./tests"];
+        assert_runs(Tool::Tox, "", ("tox.ini", &ini(folder, paths)), &expected);
+    }
+    for (folder, paths, part) in [
+        (".tox", "../tests", "changedir = .tox"),
+        (".", "{envsitepackagesdir}/other", "{envsitepackagesdir}"),
+    ] {
+        assert_stops_at(Tool::Tox, ("tox.ini", &ini(folder, paths)), part);
+    }
 }
 
 #[test]

@@ -11,11 +11,14 @@ use crate::words::quoted;
 
 const FOR_TESTS: [&str; 4] = ["test", "tests", "unit", "py"];
 const COMMANDS: [&str; 3] = ["commands_pre", "commands", "commands_post"];
+const SOURCE_FOLDERS: [&str; 3] = ["src/", "lib/", ""];
 /// Substitutions that lead in a circle end here.
 const MOST_SUBSTITUTIONS: usize = 200;
 
 pattern!(CONDITION = r"^([\w!{},.-]+):\s+(.*)$");
 pattern!(INNERMOST = r"\{([^{}]*)\}");
+pattern!(LEADS_UP = r"(?:^|[=:])\.\.(?:/|$)");
+pattern!(INSTALLED = r"\{env_?site_?packages_?dir\}(?:/|\{/\})([\w.-]+)");
 pattern!(CONTINUATION = r"\\\r?\n\s*");
 pattern!(COMMENT = r"(?m)^\s*[#;].*\n?|\s#\s.*");
 
@@ -135,14 +138,18 @@ impl Settings<'_> {
     fn steps(&self) -> Steps {
         let mut start = self.files.start();
         let folder = self.values("changedir", ".")?.pop().unwrap_or_default();
-        start.enter(&folder.replace(TEMPORARY, "/tmp"))?;
+        let cannot_enter = || format!("changedir = {folder}");
+        if !folder.contains(TEMPORARY) {
+            start.enter(&folder)?;
+        }
+        // tox makes an empty folder, so that tests import the installed copy and not the sources.
+        // Here the sources are what must be tested, so the commands stay in the package.
+        let is_made = folder.contains(TEMPORARY) || !self.files.has_folder(&start.folder);
+        if is_made {
+            start = self.files.start();
+        }
         let inner = start.folder.strip_prefix(self.files.package);
-        // tox makes these folders, to keep the sources from being imported.
-        let inner = inner.filter(|it| !it.starts_with('.'));
-        let depth = inner
-            .ok_or(format!("changedir = {folder}"))?
-            .matches('/')
-            .count();
+        let depth = inner.ok_or_else(cannot_enter)?.matches('/').count();
         let root = if depth == 0 {
             ".".to_owned()
         } else {
@@ -156,6 +163,9 @@ impl Settings<'_> {
         for key in COMMANDS {
             for line in self.values(key, &root)? {
                 let words = shlex::split(line.trim_start_matches('-')).ok_or(line.clone())?;
+                if is_made && words.iter().any(|it| LEADS_UP.is_match(it)) {
+                    return Err(cannot_enter());
+                }
                 let mut words = Vec::from_iter(words.iter().map(|it| word(it)));
                 words.extend(line.starts_with('-').then(|| "|| true".to_owned()));
                 steps.extend(start.followed_by(&words.join(" "))?);
@@ -195,6 +205,7 @@ impl Settings<'_> {
     fn values(&self, key: &str, root: &str) -> Result<Vec<String>, String> {
         let mut text = self.lines(key).join("\n");
         for _ in 0..MOST_SUBSTITUTIONS {
+            text = self.with_sources(&text);
             let Some(found) = INNERMOST.captures(&text) else {
                 return Ok(text.replace(" []", "").lines().map(str::to_owned).collect());
             };
@@ -202,6 +213,19 @@ impl Settings<'_> {
             text.replace_range(found.get_match().range(), &value);
         }
         Err(key.to_owned())
+    }
+
+    /// Names the project's own sources in place of the copy that tox would install.
+    fn with_sources(&self, text: &str) -> String {
+        let source = |found: &regex::Captures<'_>| {
+            let mut places = SOURCE_FOLDERS.iter().map(|it| format!("{it}{}", &found[1]));
+            let place = places.find(|place| {
+                let path = format!("{}{place}", self.files.package);
+                self.files.tree.file(&path).is_some() || self.files.has_folder(&(path + "/"))
+            });
+            place.map_or_else(|| found[0].to_owned(), |it| format!("{{toxinidir}}/{it}"))
+        };
+        INSTALLED.replace_all(text, source).into_owned()
     }
 
     fn substitute(&self, reference: &str, root: &str) -> Option<String> {
