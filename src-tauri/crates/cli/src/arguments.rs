@@ -43,7 +43,7 @@ pub(crate) enum Command {
         /// Use the model's replies from the last repair, and ask no model
         #[arg(long, conflicts_with = "no_model")]
         replay: bool,
-        /// How long to search [default: 120, or 600 with a model]
+        /// When the run ends [default: search for 120, or 600 with a model, and finish the last proof]
         #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u64).range(1..=LONGEST_TIME))]
         budget: Option<u64>,
         /// The commit at which the failure was seen, to tell whether it is fixed already

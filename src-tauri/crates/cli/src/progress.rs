@@ -21,7 +21,7 @@ impl Display {
         let cancel = Cancel::default();
         let on_interrupt = cancel.clone();
         drop(ctrlc::set_handler(move || {
-            match on_interrupt.is_requested() {
+            match on_interrupt.is_requested() && !on_interrupt.is_out_of_time() {
                 true => std::process::exit(INTERRUPTED),
                 false => on_interrupt.request(),
             }
@@ -44,6 +44,11 @@ impl Display {
             Progress::Step(event) => {
                 spinner.enable_steady_tick(TICK);
                 spinner.set_message(render::plain(&event.message).replace('\n', " "));
+            }
+            Progress::Verified(patch) => {
+                let (id, summary) = (&patch.id[..8], render::plain(&patch.summary));
+                let news = format!("Ready to read with `darner show {id}`: {summary}");
+                spinner.suspend(|| stderr::note(&Redacted::text(&news)));
             }
             Progress::Tried(count) => spinner.set_prefix(format!("{count} tried  ")),
         };

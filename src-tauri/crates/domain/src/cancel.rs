@@ -1,19 +1,40 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use parking_lot::Mutex;
 
 use crate::{Error, ErrorCode, Result};
 
 /// A request to stop, shared between the caller and the work.
 #[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<AtomicBool>);
+pub struct Cancel {
+    requested: Arc<AtomicBool>,
+    end: Arc<Mutex<Option<Instant>>>,
+}
+
+/// The time limit holds while this lives.
+pub struct TimeLimit<'a>(&'a Cancel);
 
 impl Cancel {
     pub fn request(&self) {
-        self.0.store(true, Ordering::Relaxed);
+        self.requested.store(true, Ordering::Relaxed);
+    }
+
+    /// From `end` on, the work stops as it does on request.
+    pub fn stop_at(&self, end: Instant) -> TimeLimit<'_> {
+        *self.end.lock() = Some(end);
+        TimeLimit(self)
     }
 
     pub fn is_requested(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
+        self.requested.load(Ordering::Relaxed) || self.is_out_of_time()
+    }
+
+    /// Whether only the time limit asks to stop.
+    pub fn is_out_of_time(&self) -> bool {
+        !self.requested.load(Ordering::Relaxed)
+            && self.end.lock().is_some_and(|end| Instant::now() >= end)
     }
 
     pub fn check(&self) -> Result<()> {
@@ -25,5 +46,11 @@ impl Cancel {
             ));
         }
         Ok(())
+    }
+}
+
+impl Drop for TimeLimit<'_> {
+    fn drop(&mut self) {
+        *self.0.end.lock() = None;
     }
 }

@@ -3,8 +3,8 @@ use ts_rs::TS;
 
 use crate::id::{CandidateId, DefectId};
 use crate::{
-    Challenge, ChangedCall, Check, Confidence, Decision, DecisionKind, Gate, Grounds, Hazards,
-    Level, Merit, Outcome, Patch, Proof, Risk, Timestamp, Verdict,
+    Challenge, ChangedCall, Check, Confidence, Decision, DecisionKind, Early, Gate, Grounds,
+    Hazards, Level, Merit, Outcome, Patch, Proof, Risk, Timestamp, Verdict,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -173,7 +173,8 @@ impl Candidate {
         let is_rival = |other: &Self| {
             other.id != self.id
                 && other.verdict == Verdict::Verified
-                && (other.decision.is_none() || other.is_accepted())
+                && (other.is_accepted()
+                    || other.decision.is_none() && other.merit.early != Some(Early::Replaced))
                 && !leads_to(self, other)
                 && !leads_to(other, self)
         };

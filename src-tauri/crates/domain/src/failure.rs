@@ -105,7 +105,22 @@ impl FailureKind {
     }
 }
 
+const HANG: &str = "Hang";
+
 impl Failure {
+    /// The same test, which Darner has stopped where `self` says.
+    pub fn into_hang(self) -> Self {
+        Self {
+            error_type: Some(HANG.to_owned()),
+            message: "The test does not end.".to_owned(),
+            ..self
+        }
+    }
+
+    pub fn is_a_hang(&self) -> bool {
+        self.error_type.as_deref() == Some(HANG)
+    }
+
     /// The error's type and the first line of its message.
     pub fn headline(&self) -> String {
         let first_line = self.message.lines().next().unwrap_or_default().trim();

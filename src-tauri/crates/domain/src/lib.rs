@@ -49,7 +49,7 @@ mod trust;
 
 pub use basis::Basis;
 pub use bulk::{BulkPlan, LeftOut, bulk_obstacle};
-pub use cancel::Cancel;
+pub use cancel::{Cancel, TimeLimit};
 pub use candidate::{Candidate, CandidateSource, PART_OF, Proposal, Remark, first_origin, rank};
 pub use challenge::*;
 pub use coverage::{Coverage, LinesByFile, Moment, TestCoverage, TypedFunction, Typing, Value};
@@ -72,7 +72,7 @@ pub use import::Imported;
 pub use integrity::{LineRun, Masking, Place, Strength, Suspicion};
 pub use job::{Job, JobState, Task};
 pub use landed::{Alarm, Landed, LandedState, Omen};
-pub use merit::{Criterion, Factor, Merit, RankWeights};
+pub use merit::{Criterion, Early, Factor, Merit, RankWeights};
 pub use metrics::{
     ConfidenceRecord, Cost, Dimension, Figures, Group, Metrics, Rejections, Routes, Step, Week,
 };
@@ -108,7 +108,7 @@ pub use team::{
 };
 pub use test_name::{RANDOM_PART, is_same_test, without_parameters};
 pub use test_result::{TestOutcome, TestResult};
-pub use text::{as_cell, code_span, counted, name_of, one_line};
+pub use text::{as_cell, code_span, counted, in_seconds, name_of, one_line};
 pub use tree::{File, FileMode, MemoryTree, Patch, Patched, SourceTree};
 pub use trust::{ClassRecord, Pick, Picked, Record, ThresholdRecord, Trust};
 

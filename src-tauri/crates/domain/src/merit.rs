@@ -29,6 +29,19 @@ pub struct Merit {
     pub is_seconded: bool,
     /// For a template's patch, how many edits were thought likelier.
     pub blind_edits: u32,
+    /// Set if it was stored as soon as it was verified, and has not been ranked with its rivals.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub early: Option<Early>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Early {
+    /// Its search has not ended.
+    Unranked,
+    /// Its search ended with a better version of it.
+    Replaced,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -1,4 +1,4 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
@@ -94,20 +94,27 @@ impl Symptoms {
                 .find(|frame| is_project_code(&frame.file));
             let place = raised_at
                 .map(|frame| format!("{:?} {}:{}", failure.error_type, frame.file, frame.line));
+            // A loop is stopped at any of its lines, and the suite ends only when no test hangs.
+            let place = failure.is_a_hang().then(String::new).or(place);
             test.into_iter().chain(place).collect::<BTreeSet<_>>()
         };
-        let mut groups: Vec<(BTreeSet<String>, Self)> = Vec::new();
+        let (mut groups, mut first_with) = (Vec::new(), HashMap::new());
         for failure in failures {
             let own = keys(&failure);
-            match groups.iter_mut().find(|(keys, _)| !keys.is_disjoint(&own)) {
-                Some((keys, group)) => {
-                    keys.extend(own);
-                    group.failures.push(failure);
-                }
-                None => groups.push((own, Self::of(vec![failure]))),
-            }
+            let known = own
+                .iter()
+                .filter_map(|it| first_with.get(it).copied())
+                .min();
+            let position = known.unwrap_or(groups.len());
+            groups.extend(known.is_none().then(Self::default));
+            groups[position].failures.push(failure);
+            first_with.extend(own.into_iter().map(|key| (key, position)));
         }
-        groups.into_iter().map(|(_, group)| group).collect()
+        groups
+    }
+
+    pub fn hangs(&self) -> bool {
+        self.failures.iter().any(Failure::is_a_hang)
     }
 }
 

@@ -14,6 +14,11 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// Rounded up, as in `12 s`.
+pub fn in_seconds(time: std::time::Duration) -> String {
+    format!("{} s", time.as_secs_f64().ceil())
+}
+
 /// A spreadsheet takes a cell that starts with one of these for a formula.
 pub fn as_cell(text: &str) -> String {
     let is_formula =

@@ -5,7 +5,7 @@ use darner_domain::{
 };
 use darner_git::Tree;
 use darner_repair::{Provenance, Tried};
-use darner_verify::{Baseline, Examiner, NoExam, Prover, Target};
+use darner_verify::{Baseline, Examiner, NoExam, Prover, Reached, Target};
 
 use crate::context::Journal;
 use crate::examiner::Bench;
@@ -18,7 +18,7 @@ pub(crate) fn aim_at_all(
     journal: &Journal<'_>,
 ) -> Result<Option<Target>> {
     journal.step(Stage::Baseline, "Running the tests without the patch");
-    let mut baseline = prover.baseline(defect)?;
+    let mut baseline = prover.baseline_for(patched, defect)?;
     if defect.is_empty() {
         return aim_within(&baseline, prover, patched, defect);
     }
@@ -69,7 +69,12 @@ impl Bench<'_> {
         self.journal.count_tries(1);
         let examiner = target.map(|it| self.examiner(it));
         let examiner = examiner.as_ref().map_or(&NoExam as &dyn Examiner, |it| it);
-        let evidence = self.prover.prove(&patched, target, examiner, &|gate| {
+        let evidence = self.prover.prove(&patched, target, examiner, &|reached| {
+            let Reached::Gate(gate) = reached else {
+                let doing =
+                    "Every gate has passed. Measuring how much the tests say about the patch";
+                return self.journal.step(Stage::Prove, doing);
+            };
             let doing = match gate {
                 Gate::Applies => return,
                 Gate::Builds => "Building with the patch",

@@ -17,25 +17,19 @@ impl Descendants {
         }
     }
 
-    pub(crate) fn limit_passed(&mut self, limits: Limits) -> Option<Stop> {
-        let all = self.with_head();
-        let memory: u64 = all.iter().map(|it| it.memory()).sum();
-        match all.len() > limits.processes {
-            true => Some(Stop::Processes),
-            false => (memory > limits.memory).then_some(Stop::Memory),
-        }
-    }
-
     /// Tells whether there were any.
     pub(crate) fn kill(&mut self) -> bool {
         let all = self.with_head();
         all.iter().skip(1).filter(|it| it.kill()).count() > 0
     }
 
-    fn with_head(&mut self) -> Vec<&Process> {
-        let memory_only = ProcessRefreshKind::nothing().without_tasks().with_memory();
+    pub(crate) fn with_head(&mut self) -> Vec<&Process> {
+        let wanted = ProcessRefreshKind::nothing()
+            .without_tasks()
+            .with_memory()
+            .with_cpu();
         self.system
-            .refresh_processes_specifics(ProcessesToUpdate::All, true, memory_only);
+            .refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
         let all = self.system.processes();
         let mut found = Vec::from_iter(all.get(&self.head));
         let mut visited = 0;
@@ -44,5 +38,13 @@ impl Descendants {
             visited += 1;
         }
         found
+    }
+}
+
+pub(crate) fn limit_passed(processes: &[&Process], limits: Limits) -> Option<Stop> {
+    let memory: u64 = processes.iter().map(|it| it.memory()).sum();
+    match processes.len() > limits.processes {
+        true => Some(Stop::Processes),
+        false => (memory > limits.memory).then_some(Stop::Memory),
     }
 }

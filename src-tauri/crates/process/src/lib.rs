@@ -1,6 +1,7 @@
 //! Runs a child process until it ends, is cancelled or passes a limit.
 
 mod descendants;
+mod stall;
 
 use std::io::{self, PipeReader, Read, Write};
 use std::os::unix::process::CommandExt;
@@ -8,9 +9,11 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use darner_domain::Cancel;
-use descendants::Descendants;
+use descendants::{Descendants, limit_passed};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process_group};
+pub use stall::Patience;
+use stall::StallWatch;
 
 /// The longest wait between two looks at the child, the deadline and `cancel`.
 const TICK: Duration = Duration::from_millis(20);
@@ -31,6 +34,8 @@ pub struct Supervisor<'a> {
     pub deadline: Option<Instant>,
     pub cancel: Option<&'a Cancel>,
     pub limits: Option<Limits>,
+    /// It holds only with `limits`.
+    pub patience: Option<Patience>,
 }
 
 #[derive(Default)]
@@ -64,6 +69,8 @@ pub enum Stop {
 pub struct Exit {
     pub status: ExitStatus,
     pub stopped: Option<Stop>,
+    /// How many processes were ended because a test went past the patience.
+    pub stalls: usize,
     /// Standard error.
     pub output: Vec<u8>,
     pub captured: Vec<u8>,
@@ -96,10 +103,11 @@ impl Supervisor<'_> {
         drop((command, captured_end));
         let (input, stdin) = (self.input, child.stdin.take());
         let mut streams = Streams([output, captured].map(|it| (Some(it), Vec::new())));
+        let mut stalls = self.patience.map(StallWatch::new);
         let stopped = std::thread::scope(|scope| {
             // A program that stops reading has failed, and its exit status says so.
             stdin.map(|mut stdin| scope.spawn(move || stdin.write_all(input)));
-            let stopped = self.watch(&mut child, &mut streams);
+            let stopped = self.watch(&mut child, &mut streams, &mut stalls);
             if !matches!(stopped, Ok(None)) {
                 kill(&mut child);
             }
@@ -115,12 +123,18 @@ impl Supervisor<'_> {
         Ok(Exit {
             status,
             stopped: stopped?,
+            stalls: stalls.map_or(0, |it| it.ended),
             output,
             captured,
         })
     }
 
-    fn watch(&self, child: &mut Child, streams: &mut Streams) -> io::Result<Option<Stop>> {
+    fn watch(
+        &self,
+        child: &mut Child,
+        streams: &mut Streams,
+        stalls: &mut Option<StallWatch>,
+    ) -> io::Result<Option<Stop>> {
         let (mut descendants, mut counted) = (Descendants::of(child), Instant::now());
         let mut pause = Duration::from_micros(50);
         while child.try_wait()?.is_none() {
@@ -134,8 +148,11 @@ impl Supervisor<'_> {
                     return Ok(Some(Stop::Output));
                 } else if counted.elapsed() >= BETWEEN_COUNTS {
                     counted = Instant::now();
-                    if let Some(passed) = descendants.limit_passed(limits) {
+                    let processes = descendants.with_head();
+                    if let Some(passed) = limit_passed(&processes, limits) {
                         return Ok(Some(passed));
+                    } else if let Some(stalls) = stalls {
+                        stalls.look([&streams.0[0].1, &streams.0[1].1], &processes);
                     }
                 }
             }

@@ -1,9 +1,11 @@
 //! The one loop from failures to ranked, proven candidates. Start at `run.rs`.
 
+mod budget;
 mod context;
 mod derived_test;
 mod entry;
 mod examples;
+mod first_patch;
 mod locating;
 mod model;
 mod one_cause;
@@ -20,11 +22,12 @@ mod sources;
 mod summary;
 mod tried;
 
+pub use budget::{Budget, usual_budget};
 pub use context::{Context, breaking_change};
 pub use entry::{Entry, deleted};
 pub use examples::ExampleWriter;
 pub use locating::{Bisection, DynamicLocator, Location, StaticLocator};
 pub use records::{Claimed, DefectHistory, Event, Hints, Records, Update, title};
 pub use run::UNFINISHED;
-pub use setup::{AgentTable, Failures, Options, Repair, usual_budget};
+pub use setup::{AgentTable, Failures, Options, Repair};
 pub use tried::{Provenance, Tried, candidate_id, trees_of};

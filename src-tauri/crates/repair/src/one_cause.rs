@@ -1,7 +1,7 @@
 //! Joins defects that turn out to have one cause.
 
 use darner_domain::{
-    DefectId, DefectRecord, Failure, Result, Stage, Verdict, counted, is_same_test,
+    Candidate, DefectId, DefectRecord, Failure, Result, Stage, Verdict, counted, is_same_test,
 };
 use darner_verify::Target;
 
@@ -59,9 +59,10 @@ impl Repair<'_> {
             again.extend(earlier.proven_against(self.prover, &whole, &*examiner)?);
         }
         drop(examiner);
-        if !again
-            .iter()
-            .any(|tried| tried.verdict() == Verdict::Verified)
+        // A patch that was accepted in the meantime may not mend the others.
+        let stored = self.records.past(defect)?.candidates;
+        let is_settled = |it: &Candidate| it.is_accepted() && it.merit.early.is_some();
+        if stored.iter().any(is_settled) || again.iter().all(|it| it.verdict() != Verdict::Verified)
         {
             return Ok(Vec::new());
         }

@@ -51,6 +51,8 @@ pub enum Event<'a> {
     Started(&'a DefectRecord),
     Reproduced(&'a DefectRecord),
     SearchStarted(&'a DefectRecord),
+    /// Its first verified patch, while the search goes on.
+    Verified(&'a Entry),
     /// With all that met the gates, kept or not.
     SearchEnded(&'a DefectRecord, &'a [Attempt]),
     /// It has taken in the defects with these ids.

@@ -1,7 +1,5 @@
 //! Has the agent revise a patch, or answer a question about it.
 
-use std::time::Instant;
-
 use darner_domain::{Attempt, DefectRecord, Patch, Result, SourceTree};
 use darner_git::Tree;
 use darner_models::Models;
@@ -10,7 +8,7 @@ use darner_verify::Target;
 
 use crate::ranking::{attempts, best_of};
 use crate::search::CandidateSearch;
-use crate::setup::{Repair, usual_budget};
+use crate::setup::Repair;
 use crate::tried::Tried;
 
 impl Repair<'_> {
@@ -30,7 +28,7 @@ impl Repair<'_> {
         };
         let ending = search.with_models(models, |asking| {
             asking.applied(&draft)?;
-            let deadline = Instant::now() + self.options.budget.unwrap_or(usual_budget(true));
+            let deadline = self.deadline();
             let judge = |patch: &Patch, it| asking.by_the_gates(patch, it, false);
             let ending = asking.run_agent(goal, draft, &judge, deadline)?;
             asking.finish().map(|()| ending)

@@ -1,27 +1,54 @@
 //! The loop: baseline, and then for each defect reproduce, locate, search, rank.
 
 use std::collections::{HashSet, VecDeque};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use darner_domain::{
-    Channel, DefectRecord, DefectStatus, Failure, FailureKind, Located, Reproduction, Result,
-    Search, Stage, Symptoms,
+    Channel, DefectRecord, DefectStatus, ErrorCode, Failure, FailureKind, Located, Reproduction,
+    Result, Search, Stage, Symptoms, TimeLimit, Verdict,
 };
 use darner_verify::Target;
 
+use crate::budget::{CUT_SHORT, GRACE_FOR_THE_FIRST_LOOK, NO_TURN};
+use crate::first_patch::FirstPatch;
 use crate::locating::DynamicLocator;
 use crate::records::{Claimed, DefectHistory, Event, title};
 use crate::search::CandidateSearch;
-use crate::setup::{Failures, Repair, usual_budget};
+use crate::setup::{Failures, Repair};
 use crate::summary::Repaired;
 use crate::tried::Tried;
 
 pub const UNFINISHED: &str = "The search did not finish. Run `darner fix` again.";
-const OUT_OF_TIME: &str =
-    "The budget was spent before its turn. Run `darner fix` with a larger `--budget`.";
+
+/// What one defect's search is given.
+struct Turn<'a> {
+    past: &'a DefectHistory,
+    locator: &'a DynamicLocator<'a>,
+    /// Of the defects that wait.
+    other_failures: &'a [Failure],
+    end: Instant,
+    first_patch: FirstPatch,
+}
 
 impl Repair<'_> {
     pub fn run(&self, failures: Failures) -> Result<Repaired> {
+        (self.prover)
+            .stop_hangs_after(self.deadline().saturating_duration_since(Instant::now()) / 8);
+        if matches!(failures, Failures::All) {
+            self.tell_the_baselines_time();
+        }
+        let limit = |grace| Some(self.cancel.stop_at(self.end_of_the_run()? + grace));
+        let _first_look = limit(GRACE_FOR_THE_FIRST_LOOK);
+        self.mend_each(failures, &|| limit(Duration::ZERO))
+            .map_err(|error| self.explained(error))
+    }
+
+    /// `limit` starts to hold the run to its budget.
+    fn mend_each<'a>(
+        &self,
+        failures: Failures,
+        limit: &dyn Fn() -> Option<TimeLimit<'a>>,
+    ) -> Result<Repaired> {
         let baseline = failures.baseline(self.prover)?;
         let Claimed { defects, siblings } = self.records.claim(&baseline)?;
         let mut done = Repaired::of(&baseline);
@@ -31,27 +58,49 @@ impl Repair<'_> {
         self.step(Stage::Baseline, found);
         let mut waiting = self.own_share(defects, &mut done)?;
 
-        let budget = self.options.budget;
-        let deadline =
-            Instant::now() + budget.unwrap_or(usual_budget(self.asks_a_model_or_an_agent()));
+        let deadline = self.deadline();
         let failing = baseline.defects.iter().flat_map(Symptoms::tests).collect();
         let locator = DynamicLocator::new(self.prover, self.records.hints()?, failing, deadline)?;
+        let (mut time_limit, mut least_for_a_proof) = (None, Duration::ZERO);
         while let Some(mut defect) = waiting.pop_front() {
             let _span = tracing::info_span!("defect", id = %defect.id).entered();
             self.records.report(Event::Started(&defect))?;
-            if Instant::now() >= deadline && done.has_begun() {
-                self.pass_over(&mut defect, OUT_OF_TIME)?;
-            } else {
-                let others = waiting.iter().chain(&done.of_other_shards);
-                let others = Vec::from_iter(others.flat_map(|it| it.symptoms.failures.clone()));
-                let end = || share(deadline, waiting.len());
-                let (mut target, mut tried) = self.repair(&mut defect, &locator, &others, &end)?;
-                let others = waiting.iter().chain(&done.unmended).chain(&siblings);
-                for absorbed in self.absorb(&mut defect, &mut target, &mut tried, others)? {
-                    waiting.retain(|it| it.id != absorbed);
-                    done.unmended.retain(|it| it.id != absorbed);
+            let is_late = done.has_begun() && Instant::now() + least_for_a_proof >= deadline;
+            match (!is_late).then(|| self.study(&mut defect, &locator)) {
+                Some(Ok((past, mut target))) => {
+                    // Only now, since the first defect says what fails, however short the budget.
+                    time_limit = time_limit.or_else(limit);
+                    if time_limit.is_some() {
+                        least_for_a_proof = self.prover.proof_time(&target).least;
+                    }
+                    let others = waiting.iter().chain(&done.of_other_shards);
+                    let others = Vec::from_iter(others.flat_map(|it| it.symptoms.failures.clone()));
+                    let turn = Turn {
+                        past: &past,
+                        locator: &locator,
+                        other_failures: &others,
+                        end: share(deadline, waiting.len()),
+                        first_patch: FirstPatch::default(),
+                    };
+                    let mut tried = self.search(&mut defect, &mut target, &turn)?;
+                    if target.symptoms.hangs()
+                        && !self.cancel.is_requested()
+                        && tried.iter().all(|it| it.verdict() != Verdict::Verified)
+                    {
+                        unless_stopped(self.see_whether_it_is_slow(&mut defect, &target))?;
+                    }
+                    let others = waiting.iter().chain(&done.unmended).chain(&siblings);
+                    let absorbed = self.absorb(&mut defect, &mut target, &mut tried, others);
+                    let absorbed: HashSet<_> =
+                        unless_stopped(absorbed)?.into_iter().flatten().collect();
+                    waiting.retain(|it| !absorbed.contains(&it.id));
+                    done.unmended.retain(|it| !absorbed.contains(&it.id));
+                    self.finish(&defect, &target, tried, turn.first_patch)?;
                 }
-                self.finish(&defect, &target, tried)?;
+                Some(Err(error)) if !self.cancel.is_out_of_time() => return Err(error),
+                _ => self.pass_over(&mut defect, NO_TURN)?,
+            }
+            if !self.cancel.is_out_of_time() {
                 self.cancel.check()?;
             }
             let past = self.records.past(&defect)?;
@@ -60,37 +109,59 @@ impl Repair<'_> {
         Ok(done)
     }
 
-    /// The defect as it shows here, and its candidates, best first. `end` gives the search's deadline.
-    fn repair(
+    /// Reproduces and locates the defect. Gives it as it shows here.
+    fn study(
         &self,
         defect: &mut DefectRecord,
         locator: &DynamicLocator<'_>,
-        other_failures: &[Failure],
-        end: &dyn Fn() -> Instant,
-    ) -> Result<(Target, Vec<Tried>)> {
+    ) -> Result<(DefectHistory, Target)> {
         let past = self.records.past(defect)?;
-        let mut target = self.reproduce(defect, &past)?;
-        let is_crash = target.symptoms.of_kind(FailureKind::Crash).next().is_some();
-        if defect.reproduction != Reproduction::Real && !is_crash {
-            return Ok((target, Vec::new()));
+        let target = self.reproduce(defect, &past)?;
+        if is_worth_a_search(&target) {
+            self.locate(locator, defect, past.with_reviewed_place(&target))?;
         }
-        self.locate(locator, defect, past.with_reviewed_place(&target))?;
-        let deadline = end();
+        Ok((past, target))
+    }
+
+    /// Its candidates, best first. A crash gets a new `target`, with a test that shows it.
+    fn search(
+        &self,
+        defect: &mut DefectRecord,
+        target: &mut Target,
+        turn: &Turn<'_>,
+    ) -> Result<Vec<Tried>> {
+        if !is_worth_a_search(target) {
+            return Ok(Vec::new());
+        }
         if defect.reproduction != Reproduction::Real {
-            let shown = match self.with_written_reproducer(defect, &past, &target, deadline)? {
-                None => self.with_derived_reproducer(defect, &target, deadline)?,
-                written => written,
-            };
-            match shown {
-                Some(shown) => target = shown,
-                None => return Ok((target, Vec::new())),
+            let written = self.with_written_reproducer(defect, turn.past, target, turn.end);
+            let shown = written.and_then(|written| match written {
+                None => self.with_derived_reproducer(defect, target, turn.end),
+                written => Ok(written),
+            });
+            match unless_stopped(shown)? {
+                Some(Some(shown)) => *target = shown,
+                Some(None) => return Ok(Vec::new()),
+                None => {
+                    let is_late = self.cancel.is_out_of_time();
+                    (defect.search.notes).extend(is_late.then(|| CUT_SHORT.to_owned()));
+                    return Ok(Vec::new());
+                }
             }
         }
+        let deadline = match self.time_for_a_proof(target) {
+            Ok(latest) => latest.map_or(turn.end, |it| it.min(turn.end)),
+            Err(refusal) => {
+                defect.search.notes = vec![refusal];
+                return Ok(Vec::new());
+            }
+        };
         defect.search.notes = vec![UNFINISHED.to_owned()];
         self.records.report(Event::SearchStarted(defect))?;
-        let search = CandidateSearch::new(self, defect, &past, &target);
-        let searched =
-            crate::sources::ask_each(&search, locator.coverage(), other_failures, deadline);
+        let mut search = CandidateSearch::new(self, defect, turn.past, target);
+        search.first_patch = Some(&turn.first_patch);
+        let coverage = turn.locator.coverage();
+        let searched = crate::sources::ask_each(&search, coverage, turn.other_failures, deadline);
         search.unless_cancelled(searched)?;
         let (tried, attempts, figures) = crate::ranking::rank(search)?;
         defect.search = Search {
@@ -98,7 +169,7 @@ impl Repair<'_> {
             ..figures
         };
         self.records.report(Event::SearchEnded(defect, &attempts))?;
-        Ok((target, tried))
+        Ok(tried)
     }
 
     fn reproduce(&self, defect: &mut DefectRecord, past: &DefectHistory) -> Result<Target> {
@@ -116,6 +187,21 @@ impl Repair<'_> {
         defect.search.crash_test = None;
         self.records.report(Event::Reproduced(defect))?;
         Ok(target)
+    }
+
+    /// The answer is remembered, so that a slow test is taken for a hang only once.
+    fn see_whether_it_is_slow(&self, defect: &mut DefectRecord, target: &Target) -> Result<()> {
+        self.step(
+            Stage::Baseline,
+            "Waiting longer for the test that does not end",
+        );
+        if self.prover.is_only_slow(&target.symptoms.tests())? {
+            defect.reproduction = Reproduction::NotReproduced;
+            defect.closed_as = Some(DefectStatus::FixedElsewhere);
+            defect.search.notes =
+                vec!["It is only slow, and passes. Darner now waits for it.".to_owned()];
+        }
+        Ok(())
     }
 
     fn locate(
@@ -148,15 +234,23 @@ impl Repair<'_> {
         Ok(())
     }
 
-    fn finish(&self, defect: &DefectRecord, target: &Target, tried: Vec<Tried>) -> Result<()> {
+    fn finish(
+        &self,
+        defect: &DefectRecord,
+        target: &Target,
+        tried: Vec<Tried>,
+        first_patch: FirstPatch,
+    ) -> Result<()> {
         let (mut entries, mut seen) = (Vec::new(), HashSet::new());
-        for tried in tried {
+        for mut tried in tried {
+            tried.provenance.merit.early = None;
             let mut entry = tried.entry(self.prover, &defect.id, Some(target))?;
             // It may be a candidate in its own right, which keeps its better place.
             entry.smaller.take_if(|it| seen.contains(&it.candidate.id));
             seen.insert(entry.candidate.id.clone());
             entries.push(entry);
         }
+        first_patch.add_to(&mut entries, &self.records.past(defect)?.candidates);
         self.records.report(Event::Finished(defect, &entries))
     }
 
@@ -175,12 +269,27 @@ impl Repair<'_> {
             self.pass_over(&mut other, "It was left to another shard.")?;
             done.of_other_shards.push(other);
         }
+        // While a test hangs, no patch for another defect can be proven.
+        defects.sort_by_key(|it| !it.symptoms.hangs());
         Ok(defects.into())
     }
 
     fn pass_over(&self, defect: &mut DefectRecord, why: &str) -> Result<()> {
         defect.search.notes = vec![why.to_owned()];
         self.records.report(Event::Finished(defect, &[]))
+    }
+}
+
+fn is_worth_a_search(target: &Target) -> bool {
+    let is_crash = target.symptoms.of_kind(FailureKind::Crash).next().is_some();
+    target.reproduction == Reproduction::Real || is_crash
+}
+
+/// `None` if the work was stopped. What was found before it is still to be stored.
+fn unless_stopped<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.code == ErrorCode::Cancelled => Ok(None),
+        result => result.map(Some),
     }
 }
 

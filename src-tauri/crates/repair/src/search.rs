@@ -9,10 +9,12 @@ use darner_domain::{
 };
 use darner_git::Tree;
 use darner_locate::Withheld;
-use darner_verify::{Examiner, Target};
+use darner_verify::{Examiner, Reached, Target};
 use parking_lot::Mutex;
 
+use crate::budget::CUT_SHORT;
 use crate::context::Context;
+use crate::first_patch::FirstPatch;
 use crate::records::{DefectHistory, Update};
 use crate::setup::Repair;
 use crate::tried::{Provenance, Tried, candidate_id};
@@ -24,6 +26,8 @@ pub(crate) struct CandidateSearch<'a> {
     pub past: &'a DefectHistory,
     pub target: &'a Target,
     pub(crate) examiner: Box<dyn Examiner + 'a>,
+    /// Set if a patch is shown as soon as it is verified.
+    pub(crate) first_patch: Option<&'a FirstPatch>,
     started: Instant,
     state: Mutex<State>,
     /// Held while a model's patch is proven. The templates then leave it the cores.
@@ -53,6 +57,7 @@ impl<'a> CandidateSearch<'a> {
             past,
             target,
             examiner: repair.records.examiner(defect, target, repair.models),
+            first_patch: None,
             started: Instant::now(),
             state: Mutex::default(),
             written_proof: Mutex::default(),
@@ -102,7 +107,10 @@ impl<'a> CandidateSearch<'a> {
     pub(crate) fn unless_cancelled(&self, ended: Result<()>) -> Result<()> {
         match ended {
             Err(error) if error.code == ErrorCode::Cancelled => {
-                self.note("The search was stopped on request.");
+                self.note(match self.repair.cancel.is_out_of_time() {
+                    true => CUT_SHORT,
+                    false => "The search was stopped on request.",
+                });
                 Ok(())
             }
             ended => ended,
@@ -168,14 +176,23 @@ impl<'a> CandidateSearch<'a> {
         }
         self.repair
             .step(Stage::Prove, format!("Proving: {}", provenance.summary));
-        let evidence = prover.prove(&patched, Some(self.target), &*self.examiner, &|_| {})?;
-        let mut tried = Tried {
-            evidence,
-            provenance,
-            patched: Some(patched),
+        let with = |evidence| -> Result<Tried> {
+            let mut tried = Tried {
+                evidence,
+                provenance: provenance.clone(),
+                patched: Some(patched.clone()),
+            };
+            self.past.keep_doubts(&mut tried, prover, &self.defect.id)?;
+            Ok(tried)
         };
-        self.past.keep_doubts(&mut tried, prover, &self.defect.id)?;
-        Ok(tried)
+        let on_progress = |reached: Reached<'_>| {
+            if let (Reached::Verified(evidence), Some(first)) = (reached, self.first_patch)
+                && let Err(error) = with(evidence.clone()).and_then(|it| first.show(self, it))
+            {
+                tracing::warn!(%error, "the patch is shown only when the search ends");
+            }
+        };
+        with(prover.prove(&patched, Some(self.target), &*self.examiner, &on_progress)?)
     }
 
     pub(crate) fn keep(&self, order: usize, tried: Tried) {

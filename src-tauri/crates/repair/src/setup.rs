@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use darner_domain::{Cancel, Pipeline, RankWeights, Result, Shard, Stage, Symptoms};
 use darner_models::{Models, Prompts};
@@ -11,10 +10,8 @@ use darner_syntax::SyntaxCache;
 use darner_verify::{Baseline, Prover};
 use serde::Deserialize;
 
+use crate::budget::Budget;
 use crate::records::{Records, Update};
-
-const BUDGET: Duration = Duration::from_secs(120);
-const BUDGET_WITH_A_MODEL: Duration = Duration::from_secs(600);
 
 pub struct Repair<'a> {
     pub prover: &'a Prover,
@@ -26,8 +23,7 @@ pub struct Repair<'a> {
 
 pub struct Options {
     pub pipeline: Pipeline,
-    /// For the search. A proof that has begun is finished.
-    pub budget: Option<Duration>,
+    pub budget: Budget,
     /// Which of the defects to work on, counted in the order of their ids.
     pub shard: Shard,
     /// Those that may run, by name. They run outside the sandbox.
@@ -101,12 +97,5 @@ impl Repair<'_> {
 
     pub(crate) fn asks_a_model_or_an_agent(&self) -> bool {
         self.models.is_some() || self.options.own_agents.is_some()
-    }
-}
-
-pub fn usual_budget(has_a_model: bool) -> Duration {
-    match has_a_model {
-        true => BUDGET_WITH_A_MODEL,
-        false => BUDGET,
     }
 }

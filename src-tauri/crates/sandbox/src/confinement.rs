@@ -74,6 +74,7 @@ impl Confinement<'_> {
         });
         mounts.insert(0, Mount::new("", host::home(), Access::Empty));
         sandbox.command(&Launch {
+            patience: None,
             name: String::new(),
             argv: ["sh", "-c", &line].map(String::from).into(),
             folder: self.folder.clone(),

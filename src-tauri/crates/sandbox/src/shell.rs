@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use darner_domain::{Cancel, Error, Failure, Result, content_id};
 use darner_git::Tree;
 use darner_intake::plain_text;
-use darner_process::Stop;
+use darner_process::{Patience, Stop};
 use globset::{GlobBuilder, GlobMatcher};
 
 use crate::attendant::GAVE_UP;
@@ -31,6 +31,7 @@ pub struct Command {
     argv: Vec<String>,
     env: BTreeMap<String, String>,
     capture: bool,
+    is_in_a_test: Option<fn(&str) -> bool>,
 }
 
 impl Command {
@@ -56,6 +57,12 @@ impl Command {
     /// Keeps standard output out of the log, in `Finished::captured`.
     pub fn capture(mut self) -> Self {
         self.capture = true;
+        self
+    }
+
+    /// Lets the shell end a test that hangs. `is_in_a_test` gets all that was printed.
+    pub fn watched(mut self, is_in_a_test: fn(&str) -> bool) -> Self {
+        self.is_in_a_test = Some(is_in_a_test);
         self
     }
 
@@ -117,6 +124,9 @@ pub struct Shell<'a> {
     /// Why the attendant did not run a command.
     unattended: RefCell<Option<String>>,
     stopped: Cell<Option<Stop>>,
+    patience: Option<Duration>,
+    /// Processes that were ended for a hang, and that no adapter has blamed on a test.
+    stalls: Cell<usize>,
 }
 
 impl<'a> Shell<'a> {
@@ -141,12 +151,33 @@ impl<'a> Shell<'a> {
             log: RefCell::default(),
             unattended: RefCell::default(),
             stopped: Cell::default(),
+            patience: None,
+            stalls: Cell::default(),
         }
     }
 
     pub fn fetching_into(mut self, folder: &'a Path) -> Self {
         self.fetching_into = Some(folder);
         self.without_services()
+    }
+
+    pub fn with_patience(mut self, patience: Option<Duration>) -> Self {
+        self.patience = patience;
+        self
+    }
+
+    /// How long one test may compute before it is stopped as a hang.
+    pub fn patience(&self) -> Option<Duration> {
+        self.patience
+    }
+
+    /// Says that the report names the tests of so many processes that were ended.
+    pub fn explain_stalls(&self, count: usize) {
+        self.stalls.set(self.stalls.get().saturating_sub(count));
+    }
+
+    pub fn unexplained_stalls(&self) -> usize {
+        self.stalls.get()
     }
 
     pub fn without_services(mut self) -> Self {
@@ -179,6 +210,7 @@ impl<'a> Shell<'a> {
                 .any(|it| mount.at.starts_with(self.root().join(it)))
         });
         mounts.extend(hidden.iter().filter_map(|it| self.workspace.hiding(it)));
+        mounts.extend(hidden.is_empty().then(|| self.workspace.compiled_mount()));
         let mut argv = self.with_declared_variables(&command);
         if self.fetching_into.is_none()
             && let Some((attendant, needed)) = self.workspace.attended(self.has_services)?
@@ -197,9 +229,12 @@ impl<'a> Shell<'a> {
             network: shared.policy.network || self.fetching_into.is_some(),
             capture: command.capture,
             deadline: self.deadline,
+            patience: (self.patience.zip(command.is_in_a_test))
+                .map(|(time, is_in_a_test)| Patience { time, is_in_a_test }),
         };
         let exit = shared.sandbox.run(&launch, self.cancel)?;
         self.stopped.set(self.stopped.get().or(exit.stopped));
+        self.stalls.set(self.stalls.get() + exit.stalls);
         let output = self.without_passed_values(plain_text(&exit.output));
         if exit.status.code() == Some(GAVE_UP.0.into())
             && let Some(start) = output.rfind(GAVE_UP.1)
@@ -300,6 +335,11 @@ impl<'a> Shell<'a> {
             .seen(&format!("{}/{name}", self.workspace.caches()))
             .display()
             .to_string()
+    }
+
+    /// Where commands may keep compiled code until Darner ends. Only those of the base can write there.
+    pub fn compiled_folder(&self) -> String {
+        self.workspace.compiled_mount().at.display().to_string()
     }
 
     /// Makes a read-only file for commands, and gives its path.

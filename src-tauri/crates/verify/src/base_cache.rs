@@ -43,18 +43,39 @@ impl BaseCache {
         question: &impl Serialize,
         run: impl FnOnce() -> Result<StepRun>,
     ) -> Result<Arc<StepRun>> {
+        self.once(question, || {
+            if let Some(known) = self.remembered(question) {
+                return Ok(known);
+            }
+            let run = run()?;
+            // A run that broke off is not kept: the user is about to mend what stopped it.
+            if run.report.incomplete.is_none() && run.hangs().next().is_none() {
+                self.save(question, &run);
+            }
+            Ok(Arc::new(run))
+        })
+    }
+
+    /// The same, but only this process knows the answer. It is for runs of patched trees.
+    pub(crate) fn once(
+        &self,
+        question: &impl Serialize,
+        run: impl FnOnce() -> Result<Arc<StepRun>>,
+    ) -> Result<Arc<StepRun>> {
         let slot = self.slot(question);
         // Held throughout, so that a second thread waits for the answer instead of running it too.
         let mut slot = slot.lock();
-        if let Some(known) = slot.take().or_else(|| self.remembered(question)) {
-            return Ok(Arc::clone(slot.insert(known)));
-        }
-        let run = run()?;
-        // A run that broke off is not kept: the user is about to mend what stopped it.
-        if run.report.incomplete.is_none() {
-            self.save(question, &run);
-        }
-        Ok(Arc::clone(slot.insert(Arc::new(run))))
+        let known = slot.take().map_or_else(run, Ok)?;
+        Ok(Arc::clone(slot.insert(known)))
+    }
+
+    pub(crate) fn forget_hangs(&self) {
+        // A slot that is locked has a run under way, which may have too little patience too.
+        let is_sound = |slot: &mut Slot| {
+            let run = slot.try_lock();
+            run.is_some_and(|run| run.iter().all(|it| it.hangs().next().is_none()))
+        };
+        self.slots.lock().retain(|_, slot| is_sound(slot));
     }
 
     pub(crate) fn get(&self, question: &impl Serialize) -> Option<Arc<StepRun>> {

@@ -88,6 +88,7 @@ impl Prover {
                 .collect::<Result<_>>()?,
         );
         let tests = self.base_tests(&self.whole_suite())?;
+        self.note_suite_time(&tests);
         let paths = self.base().paths();
         let mut defects = Vec::new();
         for (build, run) in builds.0.iter().zip(&tests.0) {

@@ -29,7 +29,7 @@ impl Prover {
         if let Some(known) = self.known.load(&question) {
             return Ok(known);
         }
-        let started = Instant::now();
+        let (started, limit) = (Instant::now(), self.limit_for_clues(limit));
         let mut whole = Coverage::default();
         for (position, selection) in self.plan_for(failing) {
             let package = &self.project.packages[position];

@@ -15,9 +15,11 @@ use parking_lot::Mutex;
 
 use crate::base_cache::BaseCache;
 use crate::beside::{Checked, Product};
+use crate::hangs::Hangs;
 use crate::left_out::LeftOut;
 use crate::private_data::marked;
 use crate::runner::{Runner, in_the_sandbox};
+use crate::side_by_side::Running;
 use crate::test_changes::Collected;
 
 /// Raise it when a gate becomes stricter, so that earlier proofs go stale.
@@ -52,6 +54,7 @@ pub struct Prover {
     pub(crate) config: Arc<Config>,
     pub(crate) known: BaseCache,
     pub(crate) collected: Arc<Collected>,
+    pub(crate) hangs: Arc<Mutex<Hangs>>,
     pub(crate) left_out: Arc<LeftOut>,
     pub(crate) products: Arc<[Product]>,
     /// The ignored and untracked files and folders that tests see, and that are not only code.
@@ -208,6 +211,7 @@ impl Prover {
             config: config.into(),
             known,
             collected: Arc::default(),
+            hangs: Arc::default(),
             left_out: left_out.into(),
             cancel: setup.cancel,
             runner,
@@ -224,6 +228,7 @@ impl Prover {
                 cache,
                 objects,
                 git_files,
+                compiled: OnceLock::new(),
             }),
             binding,
             turns: reaches_outside.then_some(setup.locks),
@@ -238,6 +243,7 @@ impl Prover {
             config: self.config.clone(),
             known: BaseCache::new(None, &self.binding, true),
             collected: self.collected.clone(),
+            hangs: self.hangs.clone(),
             left_out: self.left_out.clone(),
             products: self.products.clone(),
             data: Vec::new(),
@@ -273,6 +279,10 @@ impl Prover {
     /// Whether Darner may run any code that it has altered, and inputs that it has made up.
     pub fn may_experiment(&self) -> bool {
         !self.takes_turns() || self.shared.policy.experiments
+    }
+
+    pub(crate) fn cache(&self) -> &Path {
+        &self.shared.cache
     }
 
     pub fn checkout(&self) -> &Checkout {
@@ -328,6 +338,7 @@ impl Prover {
         let tree = stand_in.as_ref().unwrap_or(tree);
         let wait = |locks| Turn::wait(locks, &self.cancel);
         let _turn = self.turns.as_deref().map(wait).transpose()?;
+        let _running = Running::start();
         let idle = || self.idle.lock();
         // One that last showed this tree still has its build.
         let reused = {

@@ -4,7 +4,9 @@ use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use darner_domain::{FailureKind, Reproduction, Result, SourceTree, Symptoms, TestOutcome, Wanted};
+use darner_domain::{
+    Failure, FailureKind, Reproduction, Result, SourceTree, Symptoms, TestOutcome, Wanted,
+};
 use darner_git::Tree;
 use darner_sandbox::Log;
 use darner_toolchains::same_error;
@@ -126,7 +128,6 @@ impl Prover {
         Ok(target)
     }
 
-    /// Always runs the tests afresh: a remembered failure proves nothing about a patch.
     pub(crate) fn reproduce_tests(&self, tree: &Tree, symptoms: Symptoms) -> Result<Target> {
         let tests = symptoms.tests();
         let mut runs = self.repeated(tree, &self.plan_for(&tests))?;
@@ -187,20 +188,40 @@ impl Prover {
         Ok(target)
     }
 
+    /// At least one of the runs is made now: a remembered failure proves nothing about a patch.
     pub(crate) fn repeated(&self, tree: &Tree, plan: &Plan) -> Result<Vec<StepRuns>> {
         let reference = self.base_tests(plan)?;
-        let mut runs: Vec<StepRuns> = Vec::new();
-        if tree == self.base() && reference.0.iter().all(|run| !run.remembered) {
+        let run = || self.run_tests(tree, plan, &reference);
+        let is_base = tree == self.base();
+        let question = ("steady in runs", plan);
+        let mut runs = Vec::new();
+        if is_base && reference.0.iter().all(|run| !run.remembered) {
             runs.push(reference.clone());
+        } else if is_base && let Some(earlier) = self.known.load::<(usize, Duration)>(&question) {
+            runs.push(run()?);
+            if earlier.1 >= *REPEAT_TIME && runs[0].outcomes() == reference.outcomes() {
+                runs.resize(1 + earlier.0, reference);
+                return Ok(runs);
+            }
         }
-        repeat(
-            FEWEST_REPEATS - runs.len()..=MOST_REPEATS - runs.len(),
-            || {
-                runs.push(self.run_tests(tree, plan, &reference)?);
-                Ok(runs[0].outcomes() == runs[runs.len() - 1].outcomes()
-                    || runs.len() < FEWEST_REPEATS * 2)
-            },
-        )?;
+        let is_steady =
+            |runs: &[StepRuns]| (runs.iter()).all(|run| run.outcomes() == runs[0].outcomes());
+        let started = Instant::now();
+        while runs.len() < FEWEST_REPEATS
+            || runs.len() < MOST_REPEATS
+                && !reference.failures().any(Failure::is_a_hang)
+                && started.elapsed() < *REPEAT_TIME
+                && (is_steady(&runs) || runs.len() < FEWEST_REPEATS * 2)
+        {
+            let count = if self.has_a_free_core() { 2 } else { 1 };
+            let wanted = vec![(); count.min(MOST_REPEATS - runs.len())];
+            runs.extend(self.in_pairs(&wanted, |()| run())?);
+        }
+        if is_base {
+            let agrees = is_steady(&runs) && runs[0].outcomes() == reference.outcomes();
+            let steady = agrees.then_some((runs.len(), *REPEAT_TIME));
+            self.known.save(&question, &steady);
+        }
         Ok(runs)
     }
 

@@ -1,5 +1,6 @@
 //! What the gates need of the sandbox, so that their tests can do without one.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use darner_domain::Result;
@@ -28,9 +29,33 @@ pub(crate) fn in_the_sandbox(
     limit: Duration,
 ) -> Result<StepRun> {
     let toolchain = &package.toolchain;
-    prover.step(tree, package, limit, |shell| match task {
-        Task::Build(changed) => toolchain.build(shell, changed),
-        Task::Test(selection) => toolchain.test(shell, selection).map(Some),
-        Task::TestWithChecks(selection) => toolchain.test_with_checks(shell, selection).map(Some),
-    })
+    let selection = match task {
+        Task::Build(changed) => {
+            return prover.step(tree, package, limit, |shell| {
+                toolchain.build(shell, changed)
+            });
+        }
+        Task::Test(selection) | Task::TestWithChecks(selection) => selection,
+    };
+    let is_unexplained = Cell::new(false);
+    let run = |patience| {
+        prover.step_with_patience(tree, package, (limit, patience), |shell| {
+            let report = match task {
+                Task::TestWithChecks(_) => toolchain.test_with_checks(shell, selection),
+                _ => toolchain.test(shell, selection),
+            };
+            is_unexplained.set(shell.unexplained_stalls() > 0);
+            report.map(Some)
+        })
+    };
+    let patience = prover.patience(tree, Some(selection));
+    let first = run(patience)?;
+    let only_discards = matches!(selection, Selection::Screen(_) | Selection::Quietly(_));
+    // A test would seem to fail by itself if it was a program of its own that Darner ended.
+    if is_unexplained.get() && !only_discards {
+        return run(None);
+    } else if tree == prover.base() {
+        prover.note_hangs(&first, patience);
+    }
+    Ok(first)
 }

@@ -200,10 +200,25 @@ impl Prover {
         plan: &Plan,
         reference: &StepRuns,
     ) -> Result<StepRuns> {
-        self.run_each(plan, reference, |step, limit| self.test(tree, step, limit))
+        self.run_each(plan, reference, |step, limit| {
+            self.test(tree, step, limit).map(Arc::new)
+        })
     }
 
-    /// The same, with all else that decides how the user's command ends.
+    /// The same, but a run that this process has made before is not repeated.
+    pub(crate) fn run_once(
+        &self,
+        tree: &Tree,
+        plan: &Plan,
+        reference: &StepRuns,
+    ) -> Result<StepRuns> {
+        self.run_each(plan, reference, |step, limit| {
+            let run = || self.test(tree, step, limit).map(Arc::new);
+            self.known.once(&("tests", tree.id(), step), run)
+        })
+    }
+
+    /// As `run_once`, with all else that decides how the user's command ends.
     pub(crate) fn run_with_checks(
         &self,
         tree: &Tree,
@@ -211,7 +226,8 @@ impl Prover {
         reference: &StepRuns,
     ) -> Result<StepRuns> {
         self.run_each(plan, reference, |step, limit| {
-            self.test_with_checks(tree, step, limit)
+            let run = || self.test_with_checks(tree, step, limit).map(Arc::new);
+            self.known.once(&("with checks", tree.id(), step), run)
         })
     }
 
@@ -225,10 +241,12 @@ impl Prover {
     ) -> Result<StepRuns> {
         self.run_each(plan, reference, |(package, selection), limit| {
             let package = &self.project.packages[*package];
-            self.step(tree, package, limit, |shell| {
+            let limits = (limit, self.patience(tree, Some(selection)));
+            let run = self.step_with_patience(tree, package, limits, |shell| {
                 shell.hide(hidden);
                 package.toolchain.test(shell, selection).map(Some)
-            })
+            });
+            run.map(Arc::new)
         })
     }
 
@@ -236,7 +254,7 @@ impl Prover {
         &self,
         plan: &Plan,
         reference: &StepRuns,
-        test: impl Fn(&(usize, Selection), Duration) -> Result<StepRun>,
+        test: impl Fn(&(usize, Selection), Duration) -> Result<Arc<StepRun>>,
     ) -> Result<StepRuns> {
         let run = |(position, step): (usize, _)| {
             let limit = match reference.0.get(position) {
@@ -246,7 +264,7 @@ impl Prover {
                 }
                 _ => LEAST_FOR_A_BUILD,
             };
-            test(step, self.time_limit(limit)).map(Arc::new)
+            test(step, self.time_limit(limit))
         };
         Ok(StepRuns(
             plan.iter().enumerate().map(run).collect::<Result<_>>()?,
@@ -333,7 +351,8 @@ impl Prover {
         limit: Duration,
     ) -> Shell<'a> {
         let needs = &package.requirements.needs;
-        let shell = Shell::new(workspace, &package.folder, needs, limit, &self.cancel);
+        let shell = Shell::new(workspace, &package.folder, needs, limit, &self.cancel)
+            .with_patience(self.patience(workspace.tree(), None));
         if workspace.tree() != self.base() {
             shell.hide(&self.hidden);
         }
@@ -347,9 +366,22 @@ impl Prover {
         limit: Duration,
         work: impl FnOnce(&Shell<'_>) -> Result<Option<Report>>,
     ) -> Result<StepRun> {
+        self.step_with_patience(tree, package, (limit, None), work)
+    }
+
+    /// The limits are for the whole step, and for one test.
+    pub(crate) fn step_with_patience(
+        &self,
+        tree: &Tree,
+        package: &Package,
+        (limit, patience): (Duration, Option<Duration>),
+        work: impl FnOnce(&Shell<'_>) -> Result<Option<Report>>,
+    ) -> Result<StepRun> {
         self.with_tree(tree, |workspace| {
             let started = Instant::now();
-            let shell = self.shell(workspace, package, limit);
+            let shell = self
+                .shell(workspace, package, limit)
+                .with_patience(patience);
             // An adapter's error is about this tree, and must not end the search for a better one.
             let report =
                 work(&shell).unwrap_or_else(|error| Some(Report::incomplete(error.message)));

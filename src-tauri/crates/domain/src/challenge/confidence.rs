@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::Challenge;
-use crate::{CandidateSource, Merit, Verdict, counted};
+use crate::{CandidateSource, Early, Merit, Verdict, counted};
 
 /// Fewer of a model's tests than this say too little.
 const FEWEST_EXAMPLES: usize = 4;
@@ -100,6 +100,14 @@ impl Confidence {
             ),
         )]));
         let limits = those([
+            (
+                merit.early == Some(Early::Unranked),
+                "The search for other patches has not ended.".into(),
+            ),
+            (
+                merit.early == Some(Early::Replaced),
+                "The search found a better patch after this one.".into(),
+            ),
             (
                 grounds.has_rival,
                 "Another verified patch may behave differently.".into(),

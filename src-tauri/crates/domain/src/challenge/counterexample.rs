@@ -35,7 +35,7 @@ pub struct Counterexample {
 }
 
 /// What a new proof knows about the counterexamples of an earlier one.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Retrial {
     /// The ids of those that a person called wrong.
     pub lifted: Vec<String>,

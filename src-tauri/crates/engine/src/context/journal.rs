@@ -6,8 +6,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use darner_domain::{
-    Cancel, DefectId, ErrorCode, EvalRun, Repository, Result, Run, RunEvent, RunState, Stage, now,
-    unique_id,
+    Cancel, Candidate, DefectId, ErrorCode, EvalRun, Repository, Result, Run, RunEvent, RunState,
+    Stage, now, unique_id,
 };
 use parking_lot::Mutex;
 
@@ -19,6 +19,8 @@ pub enum Progress<'a> {
     Step(&'a RunEvent),
     /// Candidates run so far.
     Tried(u32),
+    /// It is in the queue, and the search goes on.
+    Verified(&'a Candidate),
 }
 
 type Listener = Box<dyn Fn(Progress<'_>) + Send + Sync>;
@@ -64,6 +66,11 @@ impl Journal<'_> {
         if let Err(error) = self.engine.store.add_run_event(&self.id, &event) {
             tracing::warn!(%error, "progress was not stored");
         }
+    }
+
+    pub(crate) fn show(&self, verified: &Candidate) {
+        tracing::info!(id = %verified.id, "a patch is verified");
+        self.observer.tell(Progress::Verified(verified));
     }
 
     pub(crate) fn work_on(&self, defect_id: &DefectId) {

@@ -19,10 +19,10 @@ mod submit;
 mod verify;
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use darner_domain::{Defect, DefectStatus, Overrides, Result, Role, Shard, Stage};
-use darner_repair::usual_budget;
+use darner_repair::{Budget, usual_budget};
 use darner_verify::{Prover, Setup};
 pub(crate) use edit::EDIT_OF;
 pub use editor::Drafts;
@@ -54,7 +54,7 @@ pub struct FixOptions {
     pub use_model: bool,
     /// Takes the model's replies from the last repair of each defect, and asks no model.
     pub replay: bool,
-    /// For the search. A proof that has begun is finished.
+    /// It bounds a whole `fix`. Elsewhere it is for the search, and a proof that has begun is finished.
     pub budget: Option<Duration>,
     /// Which of the defects to work on, counted in the order of their ids.
     pub shard: Shard,
@@ -98,7 +98,7 @@ impl Repairs<'_> {
         options: &FixOptions,
         observer: &Observer,
     ) -> Result<FixReport> {
-        let repo = self.connect(folder)?;
+        let (started, repo) = (Instant::now(), self.connect(folder)?);
         let named = options.signal.read()?;
         if let Some(revision) = &options.signal.commit {
             repo.named_commit(revision)?;
@@ -122,9 +122,11 @@ impl Repairs<'_> {
                 job: None,
             };
             let may_run = |_: &_| options.use_model && !options.replay;
-            let repaired = recorder
-                .repair_with_agents(models.as_ref(), may_run)?
-                .run(failures)?;
+            let mut repair = recorder.repair_with_agents(models.as_ref(), may_run)?;
+            if let Some(end) = options.budget.and_then(|it| started.checked_add(it)) {
+                repair.options.budget = Budget::Until(end);
+            }
+            let repaired = repair.run(failures)?;
             let (ids, summary) = (repaired.ids(), repaired.summary());
             Ok(((ids, journal.tried(), summary.clone()), summary))
         })?;

@@ -3,7 +3,7 @@
 use darner_domain::{Candidate, DefectId, DefectRecord, Job, Pipeline, Result};
 use darner_models::{Ledger, Models};
 use darner_repair::{
-    AgentTable, Claimed, DefectHistory, Event, Hints, Options, Records, Repair, Update,
+    AgentTable, Budget, Claimed, DefectHistory, Event, Hints, Options, Records, Repair, Update,
 };
 use darner_verify::{Baseline, Examiner, Prover, Target};
 
@@ -27,7 +27,7 @@ impl Recorder<'_> {
         let settings = &self.repo.settings;
         let options = Options {
             pipeline: Pipeline::Full,
-            budget: self.options.budget,
+            budget: Budget::Search(self.options.budget),
             shard: self.options.shard,
             own_agents: None,
             is_attended: true,
@@ -128,6 +128,10 @@ impl Records for Recorder<'_> {
             Event::Started(defect) => self.journal.work_on(&defect.id),
             Event::Reproduced(defect) => self.release_parts_left_out(defect)?,
             Event::SearchStarted(defect) => store.save_defect(defect)?,
+            Event::Verified(entry) => {
+                Queue(engine).save_entry(entry, Some(1))?;
+                self.journal.show(&entry.candidate);
+            }
             Event::SearchEnded(defect, attempts) => {
                 store.add_attempts(&defect.id, attempts, defect.search.screened)?
             }

@@ -178,7 +178,7 @@ fn aim(
     journal: &Journal<'_>,
 ) -> Result<Option<Target>> {
     journal.step(Stage::Baseline, "Running the tests without the patch");
-    let baseline = prover.baseline(named)?;
+    let baseline = prover.baseline_for(patched, named)?;
     aim_within(&baseline, prover, patched, named)
 }
 

@@ -14,8 +14,8 @@ use std::time::{Duration, Instant};
 use darner_domain::{Coverage, Failure, Result};
 use darner_verify::Screener;
 
+use crate::budget::usual_budget;
 use crate::search::CandidateSearch;
-use crate::setup::usual_budget;
 
 trait Proposer: Sync {
     /// Gives its patches to `search`, which proves them. `CandidateSearch::offer` does all that one needs.

@@ -9,7 +9,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use darner_domain::{Cancel, Error, ErrorCode, IoContext, Isolation, Remedy, Result};
-use darner_process::{Exit, Limits, Output, Supervisor};
+use darner_process::{Exit, Limits, Output, Patience, Supervisor};
 
 use crate::files::{remove_all, unlock};
 use crate::policy::Policy;
@@ -62,6 +62,7 @@ pub struct Launch {
     /// Keeps standard output apart from standard error.
     pub capture: bool,
     pub deadline: Instant,
+    pub(crate) patience: Option<Patience>,
 }
 
 /// A level of isolation, with the user's limits.
@@ -157,6 +158,7 @@ impl Sandbox {
             deadline: Some(launch.deadline),
             cancel: Some(cancel),
             limits: Some(self.limits),
+            patience: launch.patience,
         };
         let exit = supervisor.run(command).map_err(|error| {
             Error::new(
@@ -195,6 +197,7 @@ impl Sandbox {
             avoids_root: false,
             capture: false,
             deadline: Instant::now() + PROBE_TIME,
+            patience: None,
         };
         let obstacle = match self.run(&launch, &Cancel::default()) {
             Ok(exit) if exit.status.success() => None,

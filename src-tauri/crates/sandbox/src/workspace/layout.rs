@@ -73,6 +73,19 @@ impl Workspace {
         Ok(mounts)
     }
 
+    /// Only the base writes to it, so that nothing of one patch reaches the proof of another.
+    pub(crate) fn compiled_mount(&self) -> Mount {
+        let folder = (self.shared.compiled).get_or_init(|| self.folder.join("compiled"));
+        let at = match self.shared.sandbox.relocates() {
+            true => self.seen("compiled"),
+            false => folder.clone(),
+        };
+        match self.tree == self.shared.base.tree {
+            true => Mount::new(folder, at, Access::Write),
+            false => Mount::new(folder, at, Access::Read),
+        }
+    }
+
     fn machine_mounts(&self) -> Vec<Mount> {
         let needs = &self.shared.needs;
         let root = self.shared.checkout.root();
@@ -246,7 +259,14 @@ impl Workspace {
 
     /// Creates the parts that stay the same from one tree to the next.
     pub(super) fn lay_out(&self) -> Result<()> {
-        for name in ["given", "masks", "git", "git/objects", "git/refs"] {
+        for name in [
+            "given",
+            "compiled",
+            "masks",
+            "git",
+            "git/objects",
+            "git/refs",
+        ] {
             empty(&self.folder.join(name))?;
         }
         let write = |file: PathBuf, content: &str| fs::write(&file, content).at(&file);

@@ -7,7 +7,7 @@ mod mirror;
 use std::cell::Cell;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use beside::Beside;
 use darner_domain::{Error, ErrorCode, IoContext, Isolation, Remedy, Result};
@@ -47,6 +47,8 @@ pub struct SharedSetup {
     pub git_files: [(&'static str, PathBuf); 2],
     /// Its branches and tags, each a full name with an object's id.
     pub references: Vec<(String, String)>,
+    /// The first workspace's folder for compiled code, which all use.
+    pub compiled: OnceLock<PathBuf>,
 }
 
 pub struct Workspace {
@@ -210,7 +212,8 @@ impl Workspace {
 impl Drop for Workspace {
     fn drop(&mut self) {
         let removed = self.remove_what_runs_wrote();
-        if let Err(error) = removed.and_then(|()| empty(&self.folder.join("given"))) {
+        let clear = |name| empty(&self.folder.join(name));
+        if let Err(error) = removed.and(clear("given")).and(clear("compiled")) {
             tracing::warn!(%error, "a workspace was not cleaned");
         }
     }

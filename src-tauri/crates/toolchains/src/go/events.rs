@@ -33,6 +33,8 @@ pub(super) struct Program {
     /// Whether the go command saw it succeed.
     pub(super) succeeded: bool,
     pub(super) was_not_built: bool,
+    /// Darner ended it, since a test did not end.
+    pub(super) has_hung: bool,
 }
 
 #[derive(Default)]
@@ -45,6 +47,12 @@ pub(super) struct Test {
 }
 
 impl Events {
+    pub(super) fn is_in_a_test(stream: &str) -> bool {
+        let programs = Self::parse(stream).programs.into_values();
+        let mut tests = programs.flat_map(|it| it.tests.into_values());
+        tests.any(|it| it.outcome.is_none() && !it.is_paused)
+    }
+
     pub(super) fn parse(stream: &str) -> Self {
         let mut events = Self::default();
         for event in stream

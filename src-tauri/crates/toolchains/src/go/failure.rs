@@ -6,6 +6,7 @@ use darner_domain::{Failure, Frame, pattern};
 
 pattern!(CRASH = r"(?m)^(panic|fatal error): (.*?)(?: \[recovered[^\]]*\])?$");
 pattern!(LOGGED = r"(?m)^ +(\S+\.go):(\d+): ?(.*(?:\n {8}.*)*)");
+pattern!(REGISTERS = r" (?:[fs]p|pc|gp|mp?)=\w+");
 // testify puts a trace before its message, and the test's name after it.
 pattern!(TESTIFY = r"(?s)\tError: +\t(.*?)(?:\n\s*Test: +\t.*)?$");
 
@@ -29,6 +30,19 @@ pub(super) fn crash(output: &str) -> Option<Failure> {
         output: report.to_owned(),
         ..Failure::default()
     })
+}
+
+/// Where the innermost test was when its program was aborted. Go then prints every goroutine.
+pub(super) fn stopped(output: &str) -> Failure {
+    let is_a_running_test =
+        |stack: &&str| stack.contains("\ntesting.tRunner(") && !stack.contains("testing.(*T).Run(");
+    let stack = output.split("\n\n").find(is_a_running_test);
+    let stack = REGISTERS.replace_all(stack.unwrap_or_default(), "");
+    Failure {
+        frames: darner_intake::frames(&format!("panic: stopped\n\n{stack}\n")),
+        output: stack.into_owned(),
+        ..Failure::default()
+    }
 }
 
 /// Go does not tell `t.Log` from `t.Error`, so the message is the last thing logged. Its file is

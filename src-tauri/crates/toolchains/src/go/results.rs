@@ -41,6 +41,9 @@ impl<'a> Results<'a> {
             true => Vec::new(),
             false => program.blame_for_crash(),
         };
+        if program.has_hung && !blamed.is_empty() {
+            self.shell.explain_stalls(1);
+        }
         for (name, test) in &program.tests {
             // The subtests of a function that was cut short run again with it.
             let whole = program.tests.get(function_of(name));
@@ -116,7 +119,9 @@ impl<'a> Results<'a> {
         let crashed = blamed.iter().any(|culprit| {
             culprit == name || culprit == function_of(name) && logged(own).is_none()
         });
-        let mut found = if crashed {
+        let mut found = if crashed && program.has_hung {
+            failure::stopped(&program.output).into_hang()
+        } else if crashed {
             failure::crash(&program.output).unwrap_or_else(|| Failure {
                 message: "The test program ended during this test.".to_owned(),
                 output: own.clone(),

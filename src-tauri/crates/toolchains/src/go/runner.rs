@@ -122,8 +122,15 @@ fn go_test(
         .args(&arguments.flags)
         .args(filter)
         .args(patterns);
-    let mut finished = shell.run(command.capture())?;
-    let events = Events::parse(&finished.captured);
+    let mut finished = shell.run(command.capture().watched(Events::is_in_a_test))?;
+    let mut events = Events::parse(&finished.captured);
+    for program in events
+        .programs
+        .values_mut()
+        .filter(|_| shell.unexplained_stalls() > 0)
+    {
+        program.has_hung = !program.reached_end && program.output.contains("SIGABRT: abort");
+    }
     let printed = events.programs.values().map(|it| it.output.as_str());
     shell.note(&(events.build_output.clone() + &printed.collect::<String>()));
     // Back where the compiler's messages were before Go 1.24 made events of them.

@@ -24,7 +24,7 @@ LEAST_SECONDS = 0.3
 SLACK = 8
 SECOND_CHANCES = 4
 # The batch then ends, so that the proof can begin.
-SECONDS_AFTER_A_SURVIVOR = 1
+SECONDS_AFTER_A_SURVIVOR = 0.25
 UNDECIDED = {"kind": "undecided"}
 
 # Held from the start, since tests replace such functions with mocks.

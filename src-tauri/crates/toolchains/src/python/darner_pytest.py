@@ -1,4 +1,7 @@
-"""The pytest plugin through which Darner chooses tests and learns their results."""
+"""The pytest plugin through which Darner chooses tests and learns their results.
+
+PYTEST_DONT_REWRITE: it has no assertions, and looking for them slows each run.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,7 @@ import os
 from collections.abc import Generator
 from typing import Any
 
+import darner_bytecode  # noqa: F401 - first, so that it keeps the others too
 import pytest
 from darner_coverage import leave_out_darner
 from darner_fork import Screener
@@ -17,6 +21,8 @@ CHECKS = "DARNER_PYTEST_CHECKS"
 FILES = "darner_files"
 COPIES = "darner_copies"
 SHUFFLING_SEED = 1
+# For each of its own tracebacks, pytest parses the whole file again.
+MOST_FULL_TRACEBACKS = 20
 
 
 def failure_in(report: Any) -> dict[str, Any]:
@@ -62,11 +68,13 @@ class Reporter:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._has_groups = False
+        self._options: Any = None
+        self._failures = 0
         self._phases: dict[str, list[Any]] = {}
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_cmdline_main(self, config: Any) -> None:
-        options = config.option
+        options = self._options = config.option
         options.maxfail = 1 if self._run.screening else 0
         options.continue_on_collection_errors = True
         options.tbstyle = "no" if self._run.quiet else "short"
@@ -126,6 +134,9 @@ class Reporter:
         failed = next((phase for phase in phases if not (phase.passed or phase.skipped)), None)
         if failed is not None:
             self._run.finish(self._test_id(nodeid), "failed", failure_in(failed))
+            self._failures += 1
+            if self._failures == MOST_FULL_TRACEBACKS and self._options:
+                self._options.tbstyle = "native"
         else:
             calls = [phase for phase in phases if phase.when == "call"]
             passed = bool(calls) and calls[-1].passed and not hasattr(calls[-1], "wasxfail")

@@ -13,10 +13,12 @@ import traceback
 from types import FrameType
 from typing import Any
 
+from darner_hang import Watch
 from darner_trace import LineTracer
 
 MOST_FRAMES = 60
 MOST_TEXT = 20_000
+MACHINERY = ("_pytest", "pluggy", "unittest", "importlib", "darner_bytecode", "darner_hang")
 
 # Held from the start, since tests replace such functions with mocks.
 _write, _encode, _process = os.write, json.JSONEncoder().encode, os.getpid
@@ -38,6 +40,7 @@ class Run:
         self._collected: set[str] = set()
         self._tracer = LineTracer(request["root"]) if request["coverage"] else None
         self._calls = call_watcher(request["calls"]) if request["calls"] else None
+        self._watch = Watch(request["patience"]) if request["patience"] else None
         self.candidates: dict[str, Any] | None = request["candidates"]
         self.copies: list[str] = request["copies"]
         self._report = os.open(request["report"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
@@ -65,6 +68,8 @@ class Run:
             self._tracer.start(function if test in self.first else None)
         if self._calls:
             self._calls.start(test)
+        if self._watch:
+            self._watch.start()
 
     def compared(self, *operands: object) -> None:
         """Notes what an assertion that failed was about."""
@@ -72,6 +77,8 @@ class Run:
             self._tracer.moment.compared = operands
 
     def finish(self, test: str, outcome: str, failure: dict[str, Any] | None) -> None:
+        if self._watch:
+            self._watch.stop()
         if self._calls:
             self._calls.stop()
         lines = self._tracer.stop() if self._tracer else {}
@@ -160,6 +167,4 @@ def _message(error: BaseException) -> str:
 
 def _is_test_machinery(frame: FrameType) -> bool:
     package = str(frame.f_globals.get("__name__")).partition(".")[0]
-    return package in ("_pytest", "pluggy", "unittest", "importlib") or (
-        frame.f_code.co_filename.startswith("<frozen")
-    )
+    return package in MACHINERY or frame.f_code.co_filename.startswith("<frozen")

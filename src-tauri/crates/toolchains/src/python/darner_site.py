@@ -16,6 +16,7 @@ def load_the_hidden_module() -> None:
 
 
 if "DARNER_REQUEST" in os.environ:
+    import darner_bytecode  # noqa: F401 - first, so that it keeps the others too
     import darner_unittest
 
     darner_unittest.listen()

@@ -62,14 +62,20 @@ impl Raised {
             .frames
             .into_iter()
             .filter(|frame| !frame.file.starts_with('<'));
-        shell.localize(Failure {
+        let is_a_hang = self.error_type.as_deref() == Some("DarnerHang");
+        let failure = shell.localize(Failure {
             kind,
             error_type: self.error_type,
             message: self.message,
             frames: named.collect(),
             output: self.output,
             ..Failure::default()
-        })
+        });
+        if is_a_hang {
+            failure.into_hang()
+        } else {
+            failure
+        }
     }
 }
 

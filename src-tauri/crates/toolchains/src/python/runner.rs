@@ -15,7 +15,12 @@ use crate::recipe::Step;
 use crate::site::Site;
 use crate::words::quoted;
 
-const HELPERS: [(&str, &str); 8] = [
+const HELPERS: [(&str, &str); 10] = [
+    ("python/darner_hang.py", include_str!("darner_hang.py")),
+    (
+        "python/darner_bytecode.py",
+        include_str!("darner_bytecode.py"),
+    ),
     (
         "python/darner_coverage.py",
         include_str!("darner_coverage.py"),
@@ -176,7 +181,12 @@ impl Runner {
             ""
         };
         let options = format!("{PYTEST_OPTIONS}{plain}");
+        let compiled = match request.checks {
+            true => String::new(),
+            false => shell.compiled_folder(),
+        };
         let mut request = serde_json::json!(request);
+        request["patience"] = shell.patience().map(|it| it.as_secs_f64()).into();
         request["root"] = shell.root().to_string_lossy().into();
         request["folder"] = shell.folder().to_string_lossy().into();
         request["report"] = shell.report_path("python.jsonl").into();
@@ -189,6 +199,7 @@ impl Runner {
             .env("PYTEST_ADDOPTS", format!("{users} {options}"))
             .env("DARNER_PYTEST_OPTIONS", &options)
             .env("PYTHONPATH", import_path.join(":"))
+            .env("DARNER_COMPILED", compiled)
             .env("DARNER_REQUEST", request);
         let finished = shell.run(command)?;
         let mut events = Events::parse(&shell.take_reports("python.jsonl")?.concat());

@@ -17,6 +17,15 @@ pub(super) fn is_doc_test(test: &str) -> bool {
     test.contains(DOC_MARK)
 }
 
+/// Documentation tests do not count, since they are compiled as they run.
+pub(super) fn is_in_a_test(output: &str) -> bool {
+    let last = HEADING.find_iter(output).last();
+    let section = last.map_or("", |it| &output[it.start()..]).trim_start();
+    section.starts_with("Running")
+        && section.contains("\nrunning ")
+        && !section.contains("\ntest result: ")
+}
+
 /// The name by which its own program knows a test.
 pub(super) fn harness_name(test: &str) -> Option<&str> {
     test.split_once(".rs::")

@@ -1,7 +1,7 @@
 //! Compiles tests, and runs them.
 
-use darner_domain::Result;
-use darner_sandbox::Shell;
+use darner_domain::{Failure, Result};
+use darner_sandbox::{Command, Shell};
 
 use super::arguments::Arguments;
 use super::diagnostics::Compiled;
@@ -54,8 +54,8 @@ impl Suite {
             .args(arguments)
             .args(["--no-fail-fast", "--"])
             .args(&self.arguments.harness);
-        let run = |command| -> Result<Report> {
-            let finished = shell.run(command)?;
+        let run = |command: Command| -> Result<Report> {
+            let finished = shell.run(command.watched(output::is_in_a_test))?;
             Ok(Report {
                 test_files: self.compiled.report.test_files.clone(),
                 ..output::read(shell, &finished, &self.compiled.programs)
@@ -69,8 +69,21 @@ impl Suite {
         if report.incomplete.is_some() && shell.stopped().is_none() {
             // Only on one thread does the harness say which test it has begun.
             let serial = command.env("RUST_TEST_THREADS", "1");
-            let again = run(serial.env("RUST_TEST_NOCAPTURE", "1"))?.tests;
-            for (test, result) in again.into_iter().filter(|(_, it)| it.failure.is_some()) {
+            let again = run(serial.env("RUST_TEST_NOCAPTURE", "1"))?;
+            for (test, mut result) in again
+                .tests
+                .into_iter()
+                .filter(|(_, it)| it.failure.is_some())
+            {
+                let was_ended = |it: &&mut Failure| it.output.contains("SIGABRT");
+                if let Some(failure) = result.failure.as_mut().filter(was_ended)
+                    && shell.unexplained_stalls() >= 2
+                    && !report.tests.contains_key(&test)
+                {
+                    *failure = std::mem::take(failure).into_hang();
+                    // One in each of the two runs.
+                    shell.explain_stalls(2);
+                }
                 report.tests.entry(test).or_insert(result);
             }
         }

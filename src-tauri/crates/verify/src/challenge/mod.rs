@@ -4,6 +4,7 @@
 mod calls;
 mod examples;
 mod extra_tests;
+mod inputs;
 mod literals;
 mod neighbours;
 mod outcome;
@@ -14,6 +15,7 @@ mod variants;
 pub use calls::Recording;
 use darner_domain::{Exam, Result};
 pub use examples::TestToFollow;
+pub(crate) use inputs::VariedInputs;
 pub(crate) use reach::most_alike;
 
 /// Gives what is kept for a defect's candidates. It is asked only when a patch reaches the

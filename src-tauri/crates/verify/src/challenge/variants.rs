@@ -16,6 +16,7 @@ use super::literals::{Literal, Value, inputs_in};
 use super::neighbours::Hints;
 use super::outcome::{Reader, is_a_missing_refusal, tells_what_happened};
 use super::reach;
+use crate::side_by_side::at_once;
 use crate::{Prover, Target};
 
 const MOST_FAILING_TESTS: usize = 2;
@@ -60,10 +61,17 @@ impl Prover {
         if about.iter().all(|it| it.kind == Variation::Recorded) {
             return Ok(Vec::new());
         }
-        let before = self.run_extra_tests(start, &tests, &Vec::from_iter(0..tests.len()))?;
+        let all = Vec::from_iter(0..tests.len());
+        let run_all = |tree| self.run_extra_tests(tree, &tests, &all);
+        let (before, early) = match self.has_a_free_core() {
+            true => at_once(|| run_all(start), || run_all(patched).map(Some))?,
+            false => (run_all(start)?, None),
+        };
         let answered =
             Vec::from_iter((0..tests.len()).filter(|it| !before.results[*it].is_empty()));
-        let after = self.run_extra_tests(patched, &tests, &answered)?;
+        // A test with no result on the base could spoil the run for the others.
+        let after = (early.filter(|_| answered == all))
+            .map_or_else(|| self.run_extra_tests(patched, &tests, &answered), Ok)?;
         let hanging = match after.was_cut_short && !before.was_cut_short {
             true => self.find_a_hang(patched, &tests, &after, answered)?,
             false => None,

@@ -1,12 +1,13 @@
 //! The last gate: it looks for an input on which the patch is wrong.
 
 use darner_domain::{
-    Behaviour, Challenge, Counterexample, ErrorCode, Experiment, Findings, Masking, Outcome,
-    PatchFacts, Result, Verdict, counted, one_line, pattern,
+    Behaviour, Challenge, Counterexample, Experiment, Findings, Masking, Outcome, PatchFacts,
+    Result, Verdict, counted, one_line, pattern,
 };
 use darner_syntax::{Kind, Side};
 
 use super::{GateResult, Proving};
+use crate::challenge::VariedInputs;
 use crate::crash_test::brings_a_derived_test;
 use crate::hazards::fitted_value;
 use crate::{NEEDS_CONSENT, Target};
@@ -17,6 +18,8 @@ const MOST_COUNTEREXAMPLES: usize = 5;
 const LONGEST_SHOWN: usize = 240;
 /// Fewer do not show that a patch changes nothing but its crash.
 const FEWEST_KEPT_RESULTS: usize = 8;
+const MAYBE_SLOW: &str =
+    "Darner stopped the failing test. If that test was only slow, the patch mends nothing.";
 const NO_ORACLE: &str =
     "Its test was derived from the crash, and only checks that the call returns.";
 
@@ -42,6 +45,7 @@ impl Proving<'_> {
             false => Default::default(),
         };
         challenge.doubts.extend(fitted);
+        (challenge.doubts).extend(target.symptoms.hangs().then(|| MAYBE_SLOW.to_owned()));
         let is_derived = brings_a_derived_test(self.prover.base(), self.patched, &self.changed);
         challenge
             .doubts
@@ -95,28 +99,16 @@ impl Proving<'_> {
     /// With whether the patch was seen to keep each of many results that the base gives.
     fn try_to_break(&mut self, target: &Target, is_a_guard: bool) -> Result<(Challenge, bool)> {
         let (prover, patched) = (self.prover, self.patched);
-        let (mut all, test_file) = match prover.record_calls(&[patched], target) {
-            Ok(recording) => (
-                prover.experiment(&recording, &[patched], target)?,
-                recording.test_file,
-            ),
-            Err(error) if error.code == ErrorCode::NotFound => Default::default(),
-            Err(error) => return Err(error),
-        };
-        // A call that can be written down in full has had all its values varied.
-        let is_whole = |it: &&Experiment| it.shows_the_defect() && it.patched().example.is_some();
-        let whole = all.iter().find(is_whole).cloned();
-        let had_results = all
-            .iter()
-            .filter(|it| it.before.returns() && it.patched().is_settled());
-        self.evidence.changes_a_result = had_results.clone().any(|it| it.is_changed_by(0));
-        // A copy of a test shows only whether it passes, so it does not count here.
-        let keeps_results =
-            !self.evidence.changes_a_result && had_results.count() >= FEWEST_KEPT_RESULTS;
-        if whole.is_none() {
-            let first_seed = all.iter().map(|it| it.seed + 1).max().unwrap_or(0);
-            all.extend(prover.vary_tests(patched, target, first_seed)?);
-        }
+        let inputs = self.varied_inputs.take();
+        let VariedInputs {
+            mut all,
+            test_file,
+            whole,
+            changes_a_result,
+            had_results,
+        } = inputs.map_or_else(|| prover.vary_inputs(patched, target), Ok)?;
+        self.evidence.changes_a_result = changes_a_result;
+        let keeps_results = !changes_a_result && had_results >= FEWEST_KEPT_RESULTS;
         let files = prover.source_changes(patched)?;
         let facts = PatchFacts {
             is_sample_data: &|value| self.is_sample_data(&files, value),

@@ -1,17 +1,18 @@
 //! Runs altered copies of a patched tree, to observe what its passing depends on.
 
-use std::cell::{Cell, RefCell};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use darner_domain::{Failure, Result, TestOutcome};
 use darner_git::Tree;
 use darner_syntax::{Edit, Hunk, SourceChange};
 use darner_toolchains::{Selection, same_error};
+use parking_lot::Mutex;
 
 use super::{Comparison, placed};
 use crate::alteration::edited;
 use crate::challenge::most_alike;
-use crate::runs::{Plan, StepRun, StepRuns};
+use crate::runs::{Plan, StepRuns};
 use crate::{NEEDS_CONSENT, Prover, Target};
 
 /// In seconds. With a slower scope, experiments run only the tests that failed.
@@ -24,9 +25,9 @@ pub(super) struct Experiments<'a> {
     pub(super) patched: &'a Tree,
     pub(super) target: &'a Target,
     pub(super) known: Arc<Comparison>,
-    log: RefCell<String>,
+    log: Mutex<String>,
     /// How many experiments were not run, for lack of the user's consent.
-    refused: Cell<usize>,
+    refused: AtomicUsize,
 }
 
 /// What became of the failure in an altered tree.
@@ -67,8 +68,8 @@ impl<'a> Experiments<'a> {
             patched,
             target,
             known,
-            log: RefCell::default(),
-            refused: Cell::default(),
+            log: Mutex::default(),
+            refused: AtomicUsize::default(),
         }
     }
 
@@ -77,7 +78,7 @@ impl<'a> Experiments<'a> {
     }
 
     pub(super) fn refused(&self) -> usize {
-        self.refused.get()
+        self.refused.load(Ordering::Relaxed)
     }
 
     /// What `check` finds. Nothing, if it needed an experiment that was refused: it would be a guess.
@@ -182,18 +183,9 @@ impl<'a> Experiments<'a> {
     /// A test that needs others to run before it would seem to notice any alteration.
     fn pass_by_themselves(&self, near: &Plan) -> Result<bool> {
         let reference = self.prover.base_tests(&self.failing_plan())?;
-        for step in near {
-            let question = ("near tests", self.patched.id(), step);
-            let run = self.prover.known.get_or_run(&question, || {
-                let runs =
-                    (self.prover).run_tests(self.patched, &vec![step.clone()], &reference)?;
-                Ok(StepRun::clone(&runs.0[0]))
-            })?;
-            if run.report.is_blocked() || StepRuns(vec![run]).count(TestOutcome::Failed) > 0 {
-                return Ok(false);
-            }
-        }
-        Ok(true)
+        let runs = self.prover.run_once(self.patched, near, &reference)?;
+        let is_blocked = runs.0.iter().any(|it| it.report.is_blocked());
+        Ok(!is_blocked && runs.count(TestOutcome::Failed) == 0)
     }
 
     fn widest_plan(&self) -> Plan {
@@ -274,7 +266,7 @@ impl<'a> Experiments<'a> {
             Some((_, Selection::Quietly(_))) => self.prover.base_tests(&self.failing_plan())?,
             _ => self.prover.base_tests(plan)?,
         };
-        let runs = self.prover.run_tests(tree, plan, &reference)?;
+        let runs = self.prover.run_once(tree, plan, &reference)?;
         let (passed, failed) = (
             runs.count(TestOutcome::Passed),
             runs.count(TestOutcome::Failed),
@@ -331,13 +323,13 @@ impl<'a> Experiments<'a> {
         ));
         let may_run = self.prover.may_run_altered(unaltered, tree)?;
         if !may_run {
-            self.refused.set(self.refused() + 1);
+            self.refused.fetch_add(1, Ordering::Relaxed);
             self.note(&format!("Result: it was not run. {NEEDS_CONSENT}"));
         }
         Ok(may_run)
     }
 
     fn note(&self, text: &str) {
-        *self.log.borrow_mut() += &format!("{}\n", text.trim_end());
+        *self.log.lock() += &format!("{}\n", text.trim_end());
     }
 }

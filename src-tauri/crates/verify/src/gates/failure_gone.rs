@@ -1,12 +1,17 @@
 //! What failed before no longer does.
 
+use std::time::Instant;
+
 use darner_domain::{Failure, FailureKind, Outcome, Reproduction, Result, TestOutcome, counted};
 use darner_toolchains::same_error;
 
 use super::{GateResult, Proving, listed, placed};
 use crate::Target;
-use crate::reproduce::repeat;
+use crate::reproduce::REPEAT_TIME;
 use crate::runs::StepRuns;
+
+/// After the first, if that was cheap.
+const MORE_RUNS: usize = 2;
 
 impl Proving<'_> {
     pub(super) fn failure_gone(&mut self) -> Result<GateResult> {
@@ -56,12 +61,16 @@ impl Proving<'_> {
             self.prover.plan_for(&tests)
         };
         let reference = self.prover.base_tests(&plan)?;
-        let mut after = StepRuns::default();
+        let (prover, patched, started) = (self.prover, self.patched, Instant::now());
+        let run = || prover.run_tests(patched, &plan, &reference);
+        let passes = |run: &StepRuns| run.all_pass(&tests) && run.incomplete().is_none();
+        let (mut after, mut runs) = (run()?, 1);
         // The regression gate runs them once more.
-        let runs = repeat(1..=3, || {
-            after = self.prover.run_tests(self.patched, &plan, &reference)?;
-            Ok(after.all_pass(&tests) && after.incomplete().is_none())
-        })?;
+        if passes(&after) && started.elapsed() * 2 < *REPEAT_TIME {
+            let again = prover.in_pairs(&[(); MORE_RUNS], |()| run())?;
+            runs += again.len();
+            after = again.into_iter().find(|it| !passes(it)).unwrap_or(after);
+        }
         let unmended = tests
             .iter()
             .find(|test| after.outcome(test) != Some(TestOutcome::Passed));

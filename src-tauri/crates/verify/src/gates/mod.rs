@@ -21,29 +21,33 @@ mod tests;
 mod unmended;
 mod whole_outcome;
 
-use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use darner_domain::{
-    Challenge, Check, Failure, FailureKind, Gate, Masking, Outcome, Result, Retrial, Strength,
-    Suspicion, TestChange, counted, is_about_a_full_disk,
+    Challenge, Check, ErrorCode, Failure, FailureKind, Gate, Masking, Outcome, Result, Retrial,
+    Strength, Suspicion, TestChange, Verdict, counted, is_about_a_full_disk,
 };
 use darner_git::Tree;
 use darner_sandbox::Log;
 pub use inspection::{Shown, TestedClaim, weakened_tests};
 use scope::Scope;
 
-use crate::runs::{StepRun, StepRuns};
+use crate::challenge::VariedInputs;
+use crate::hangs::unended;
+use crate::runs::StepRuns;
+use crate::side_by_side::at_once;
 use crate::{Examiner, NoExam, Prover, Target};
 
 /// Enough to see the pattern; the log has the rest.
 const MOST_TESTS_LISTED: usize = 50;
+/// The search for a smaller patch gets as long as the gates took, or this long.
+const LEAST_TIME_TO_SHRINK: Duration = Duration::from_secs(30);
 const OUT_OF_ROOM: &str =
     "The run failed because a disk was full. Free some disk space, then prove the patch again.";
 
 /// What the gates found for one patch.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Evidence {
     pub checks: Vec<Check>,
     pub logs: Vec<Log>,
@@ -65,6 +69,10 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    fn is_verified(&self) -> bool {
+        Verdict::of(&self.checks).0 == Verdict::Verified
+    }
+
     /// Turns a verified patch into a suspect one. Nothing turns it back.
     pub fn doubt(&mut self, suspicion: Suspicion) {
         let mut checks = self.checks.iter_mut();
@@ -103,6 +111,13 @@ impl Evidence {
             .filter(|it| it.kind == Masking::ModelOpinion)
             .for_each(|it| self.doubt(it.clone()));
     }
+}
+
+/// How far a proof has come.
+pub enum Reached<'a> {
+    Gate(Gate),
+    /// Only its strength and a smaller patch are still to come.
+    Verified(&'a Evidence),
 }
 
 /// One gate's answer, with its log.
@@ -180,8 +195,8 @@ struct Proving<'a> {
     /// The errors that the patched tree's builds gave.
     build_errors: Vec<Failure>,
     in_scope: Option<Arc<Comparison>>,
-    /// Each analyser's run on the patched tree.
-    analysed: HashMap<String, StepRun>,
+    /// Set if the challenge's inputs were tried beside the suite.
+    varied_inputs: Option<VariedInputs>,
     evidence: Evidence,
 }
 
@@ -199,11 +214,20 @@ impl Prover {
         patched: &Tree,
         target: Option<&Target>,
         examiner: &dyn Examiner,
-        on_gate: &dyn Fn(Gate),
+        tell: &dyn Fn(Reached<'_>),
     ) -> Result<Evidence> {
         let _span = tracing::info_span!("candidate", tree = %&patched.id()[..8]).entered();
-        let mut trial = self.trial(patched, target, examiner, on_gate)?;
-        trial.measure(true)?;
+        let started = Instant::now();
+        let mut trial = self.trial(patched, target, examiner, &|it| tell(Reached::Gate(it)))?;
+        if trial.evidence.is_verified() {
+            tell(Reached::Verified(&trial.evidence));
+            let end = Instant::now() + started.elapsed().max(LEAST_TIME_TO_SHRINK);
+            match trial.measure(Some(end)) {
+                // The verdict stands without it.
+                Err(error) if error.code == ErrorCode::Cancelled => {}
+                measured => measured?,
+            }
+        }
         Ok(trial.evidence)
     }
 
@@ -274,7 +298,7 @@ impl<'a> Proving<'a> {
             changed: prover.base().changed_paths(patched)?,
             build_errors: Vec::new(),
             in_scope: None,
-            analysed: HashMap::new(),
+            varied_inputs: None,
             evidence: Evidence::default(),
         })
     }
@@ -305,6 +329,16 @@ impl<'a> Proving<'a> {
             .unwrap_or_default()
     }
 
+    /// Most patches that remove their failure reach the challenge, so a free core starts on it.
+    fn target_to_challenge_early(&self) -> Option<&'a Target> {
+        let is_gone = |it: &Check| it.name == Gate::FailureGone && it.outcome == Outcome::Passed;
+        self.target.filter(|_| {
+            self.evidence.checks.iter().any(is_gone)
+                && self.prover.may_experiment()
+                && self.prover.has_a_free_core()
+        })
+    }
+
     /// Runs the tests in scope, once for all the gates that read them.
     fn comparison(&mut self) -> Result<Arc<Comparison>> {
         if let Some(comparison) = &self.in_scope {
@@ -320,9 +354,19 @@ impl<'a> Proving<'a> {
             false => self.prover.scope(&self.changed, &self.target_tests())?,
         };
         let before = self.prover.base_tests(&scope.plan)?;
-        let after = self
-            .prover
-            .run_with_checks(self.patched, &scope.plan, &before)?;
+        let (prover, patched) = (self.prover, self.patched);
+        let suite = || prover.run_with_checks(patched, &scope.plan, &before);
+        let after = match self.target_to_challenge_early() {
+            Some(target) => {
+                let (after, inputs) = at_once(suite, || prover.vary_inputs(patched, target))?;
+                self.varied_inputs = Some(inputs);
+                after
+            }
+            None => suite()?,
+        };
+        if unended(&before, &after, &self.target_tests()).is_some() && prover.wait_longer() {
+            return self.comparison();
+        }
         Ok(Arc::clone(self.in_scope.insert(Arc::new(Comparison {
             scope,
             before,

@@ -8,6 +8,7 @@ use darner_toolchains::same_error;
 
 use super::failure_gone::why_not_passed;
 use super::{Comparison, GateResult, Proving, placed};
+use crate::hangs::unended;
 use crate::reach::Reach;
 use crate::runs::StepRuns;
 
@@ -91,7 +92,9 @@ impl Proving<'_> {
                 why_not_passed(first, after)
             );
             GateResult::new(Outcome::Inconclusive, detail).with_tests(&unknown, before, after)
-        } else if let Some(detail) = self.blind_spot(&runs, &reach) {
+        } else if let Some(detail) =
+            unended(before, after, &targets).or_else(|| self.blind_spot(&runs, &reach))
+        {
             GateResult::new(Outcome::Inconclusive, detail)
         } else if let Some(detail) = self.stale_product(&runs)? {
             GateResult::new(Outcome::Inconclusive, detail)

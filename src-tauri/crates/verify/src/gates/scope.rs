@@ -32,10 +32,7 @@ impl Prover {
     /// on them, with the smoke tests and `also`, where the suite is slow and the graph is known.
     pub(crate) fn scope(&self, changed: &[String], also: &[String]) -> Result<Scope> {
         let packages = &self.project.packages;
-        let may_narrow = self.config.whole_suite_under.is_some()
-            || !self.config.smoke.is_empty()
-            || packages.iter().any(|package| package.depends_on.is_some());
-        if !may_narrow {
+        if !self.may_narrow() {
             return Ok(Scope::whole(self));
         }
         let known: Option<Vec<_>> = self
@@ -87,6 +84,12 @@ impl Prover {
             plan,
             description: "the changed modules and all that depend on them",
         })
+    }
+
+    pub(crate) fn may_narrow(&self) -> bool {
+        self.config.whole_suite_under.is_some()
+            || !self.config.smoke.is_empty()
+            || (self.project.packages.iter()).any(|package| package.depends_on.is_some())
     }
 
     /// The packages that hold a change, or depend on one that does, or do not say what they need.

@@ -1,5 +1,7 @@
 //! What the analysers say before and after. It also tells whether a finding is gone.
 
+use std::sync::Arc;
+
 use darner_domain::{Failure, FailureKind, Outcome, Result, Severity, SourceTree, counted};
 use darner_syntax::SUPPRESSION;
 
@@ -100,11 +102,9 @@ impl Proving<'_> {
                     .push(format!("{name} did not run. {advice}"));
                 continue;
             }
+            let changes = self.alert_changes(analysis, &mut log)?;
             let before = self.prover.base_alerts(analysis)?;
-            let new = match (
-                self.alert_changes(analysis, &mut log)?,
-                &before.report.incomplete,
-            ) {
+            let new = match (changes, &before.report.incomplete) {
                 (Ok(changes), None) => changes.new,
                 // With no alerts of the base to compare, only the patch's own lines are its doing.
                 (Ok(changes), Some(_)) => {
@@ -177,18 +177,18 @@ impl Proving<'_> {
 
     /// The inner error says why the analyser could not run on the patched tree.
     fn alert_changes(
-        &mut self,
+        &self,
         analysis: Analysis<'_>,
         log: &mut String,
     ) -> Result<std::result::Result<AlertChanges, String>> {
-        let before = self.prover.base_alerts(analysis)?;
-        let key = format!("{}{}", analysis.package.folder, analysis.analyser.name());
-        let after = match self.analysed.entry(key) {
-            std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
-            std::collections::hash_map::Entry::Vacant(slot) => {
-                slot.insert(self.prover.alerts(self.patched, analysis)?)
-            }
-        };
+        let (prover, patched) = (self.prover, self.patched);
+        let name = analysis.analyser.name();
+        let question = ("alerts of", patched.id(), &analysis.package.folder, name);
+        let run = || prover.alerts(patched, analysis).map(Arc::new);
+        let (before, after) = prover.side_by_side(
+            || prover.base_alerts(analysis),
+            || prover.known.once(&question, run),
+        )?;
         log.push_str(&after.log);
         log.extend(after.report.errors.iter().map(|alert| placed(alert) + "\n"));
         Ok(match &after.report.incomplete {

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::time::Instant;
 
-use darner_domain::{LineRun, Place, Result, Strength, Verdict, counted};
+use darner_domain::{LineRun, Place, Result, Strength, counted};
 use darner_git::Tree;
 use darner_syntax::{Hunk, Kind, Side, SourceChange, identifiers, overlaps};
 
+use super::Proving;
 use super::experiment::Experiments;
-use super::{Evidence, Proving};
 use crate::NEEDS_CONSENT;
 use crate::alteration::edited;
 
@@ -17,23 +18,23 @@ const MOST_LINES: usize = 4;
 const MOST_HUNKS: usize = 8;
 
 impl Proving<'_> {
-    /// Adds the strength of a verified patch to its evidence.
-    pub(super) fn measure(&mut self, may_shrink: bool) -> Result<()> {
-        let is_verified =
-            |evidence: &Evidence| Verdict::of(&evidence.checks).0 == Verdict::Verified;
-        let Some(target) = self.target.filter(|_| is_verified(&self.evidence)) else {
+    /// Adds the strength of a verified patch to its evidence. It tries to drop hunks until `shrink_until`.
+    pub(super) fn measure(&mut self, shrink_until: Option<Instant>) -> Result<()> {
+        let Some(target) = self.target else {
             return Ok(());
         };
         let files = self.prover.source_changes(self.patched)?;
         let bench = Experiments::new(self.prover, self.patched, target, self.comparison()?);
         let lines = lines_run(&bench, &files)?;
         let mut droppable = Vec::new();
-        if may_shrink && let Some((tree, places)) = without_needless_hunks(&bench, &files)? {
+        if let Some(end) = shrink_until
+            && let Some((tree, places)) = without_needless_hunks(&bench, &files, end)?
+        {
             let mut smaller = self
                 .prover
                 .trial(&tree, self.target, self.examiner, &|_| {})?;
-            if is_verified(&smaller.evidence) {
-                smaller.measure(false)?;
+            if smaller.evidence.is_verified() {
+                smaller.measure(None)?;
                 let evidence = smaller.evidence;
                 (self.evidence.smaller, droppable) = (Some(Box::new((tree, evidence))), places);
             }
@@ -57,7 +58,14 @@ impl Proving<'_> {
 /// Counts the tests that run each changed statement, by making it fail.
 fn lines_run(bench: &Experiments<'_>, files: &[SourceChange]) -> Result<Vec<LineRun>> {
     let mut lines = Vec::new();
-    let mut experiments = 0..MOST_LINES;
+    let all = code_hunks(files).flat_map(|(file, hunk)| {
+        let statements = first_statements(file, hunk).into_iter();
+        statements.map(move |it| bench.altered(file, vec![file.after.trap(it.start)]))
+    });
+    let trapped = all.take(MOST_LINES).collect::<Result<Vec<_>>>()?;
+    let mut results = (bench.prover)
+        .in_pairs(&trapped, |tree| bench.broken_in(tree))?
+        .into_iter();
     for (file, hunk) in code_hunks(files) {
         let statements = first_statements(file, hunk);
         if statements.is_empty() {
@@ -68,11 +76,7 @@ fn lines_run(bench: &Experiments<'_>, files: &[SourceChange]) -> Result<Vec<Line
             });
         }
         for statement in statements {
-            let broken = match experiments.next() {
-                Some(_) => bench
-                    .broken_in(&bench.altered(file, vec![file.after.trap(statement.start)])?)?,
-                None => None,
-            };
+            let broken = results.next().flatten();
             let at_least = broken.as_ref().is_some_and(|broken| !broken.is_complete);
             let tests = broken
                 .map(|broken| broken.tests.len() as u32)
@@ -132,6 +136,7 @@ fn is_declaration(file: &SourceChange, statement: &Range<usize>) -> bool {
 fn without_needless_hunks(
     bench: &Experiments<'_>,
     files: &[SourceChange],
+    end: Instant,
 ) -> Result<Option<(Tree, Vec<Place>)>> {
     let hunks: Vec<_> = code_hunks(files).collect();
     if !(2..=MOST_HUNKS).contains(&hunks.len()) {
@@ -152,7 +157,7 @@ fn without_needless_hunks(
         })
     };
     // From the end, since what a hunk uses is mostly declared above it.
-    for position in (0..hunks.len()).rev() {
+    for position in (0..hunks.len()).rev().take_while(|_| Instant::now() < end) {
         let kept = (0..hunks.len()).filter(|other| *other != position && !dropped.contains(other));
         let kept: Vec<_> = kept.map(|other| hunks[other]).collect();
         if kept.is_empty() || is_entangled(hunks[position], &kept) {

@@ -13,6 +13,8 @@ use crate::{Prover, Target};
 
 /// A call with an object from the running test costs a process of its own, so it counts more often.
 const MOST_VARIATIONS: usize = 600;
+/// Most of them hang on the base too, and each is waited for.
+const MOST_VARIATIONS_OF_A_HANG: usize = 40;
 const COST_OF_A_HELD_CALL: usize = 4;
 /// For each function: from the failing tests, and from the others.
 const MOST_SEEDS: [usize; 2] = [8, 6];
@@ -38,13 +40,18 @@ impl Prover {
             hints: reach::hints(&trees, &recording.watched.changed),
             has_one_number_type: caller.is_some_and(|it| it.has_one_number_type()),
         };
-        let plan = plan(recording, &varier);
+        let most = match target.symptoms.hangs() {
+            true => MOST_VARIATIONS_OF_A_HANG,
+            false => MOST_VARIATIONS,
+        };
+        let plan = plan(recording, &varier, most);
         // Every tree runs once before any runs again, so a result that follows the clock cannot
         // look steady on each and yet differ between them.
         let all = Vec::from_iter(0..plan.len());
-        let mut results = (trees.iter())
-            .map(|tree| self.replay(recording, tree, &plan, &all))
-            .collect::<Result<Vec<_>>>()?;
+        let replay = |chosen: &[usize]| {
+            self.in_pairs(&trees, |it| self.replay(recording, it, &plan, chosen))
+        };
+        let mut results = replay(&all)?;
         // The other order shows a result that depends on earlier calls.
         let differs = |index: &usize| {
             let told = |of_tree: &Vec<Observation>| {
@@ -54,8 +61,7 @@ impl Prover {
         };
         let differing = Vec::from_iter(all.iter().copied().rev().filter(differs));
         let mut unsteady = BTreeSet::new();
-        for (tree, first) in trees.iter().zip(&mut results) {
-            let mut second = self.replay(recording, tree, &plan, &differing)?;
+        for (first, mut second) in results.iter_mut().zip(replay(&differing)?) {
             for &index in &differing {
                 if first[index].differs_from(&second[index]) {
                     unsteady.insert(plan[index].1.value.function());
@@ -125,7 +131,7 @@ impl Prover {
 }
 
 /// Simplest first, with huge inputs last. A failing test's call gets three times the variations.
-fn plan(recording: &Recording, varier: &Varier) -> Vec<Planned> {
+fn plan(recording: &Recording, varier: &Varier, most: usize) -> Vec<Planned> {
     let mut seeds: Vec<(&Input, usize, bool)> = Vec::new();
     for calls in &recording.calls {
         let (failing, passing): (Vec<_>, Vec<_>) = calls
@@ -170,7 +176,7 @@ fn plan(recording: &Recording, varier: &Varier) -> Vec<Planned> {
             } else {
                 1
             };
-            let own = varier.variations(seed, MOST_VARIATIONS * weight / weights / cost);
+            let own = varier.variations(seed, most * weight / weights / cost);
             let wanted = own
                 .into_iter()
                 .filter(|it| may_be_huge || it.kind != Variation::Huge);

@@ -1,0 +1,103 @@
+//! How long a repair may take, and whether that is enough.
+
+use std::time::{Duration, Instant};
+
+use darner_domain::{Error, Remedy, Stage, in_seconds};
+use darner_verify::Target;
+
+use crate::setup::Repair;
+
+const USUAL: Duration = Duration::from_secs(120);
+const USUAL_WITH_A_MODEL: Duration = Duration::from_secs(600);
+/// Nobody needs to be told of a shorter wait.
+const WORTH_TELLING: Duration = Duration::from_secs(10);
+
+/// The suite and the first failure may run this much past the budget, so that any run says what fails.
+pub(crate) const GRACE_FOR_THE_FIRST_LOOK: Duration = Duration::from_secs(120);
+
+pub(crate) const NO_TURN: &str =
+    "The budget was spent before its turn. A larger budget gives it one.";
+pub(crate) const CUT_SHORT: &str = "The budget ended in the middle of the search.";
+
+#[derive(Clone, Copy, Debug)]
+pub enum Budget {
+    /// For the search, from the end of the baseline. A proof that has begun is finished.
+    Search(Option<Duration>),
+    /// The whole run ends then.
+    Until(Instant),
+}
+
+pub fn usual_budget(has_a_model: bool) -> Duration {
+    match has_a_model {
+        true => USUAL_WITH_A_MODEL,
+        false => USUAL,
+    }
+}
+
+impl Repair<'_> {
+    /// When the budget ends, for a search that starts now.
+    pub(crate) fn deadline(&self) -> Instant {
+        let usual = usual_budget(self.asks_a_model_or_an_agent());
+        match self.options.budget {
+            Budget::Search(time) => Instant::now() + time.unwrap_or(usual),
+            Budget::Until(end) => end,
+        }
+    }
+
+    pub(crate) fn end_of_the_run(&self) -> Option<Instant> {
+        match self.options.budget {
+            Budget::Search(_) => None,
+            Budget::Until(end) => Some(end),
+        }
+    }
+
+    /// Names the budget, if that is what stopped the baseline.
+    pub(crate) fn explained(&self, error: Error) -> Error {
+        match self.cancel.is_out_of_time() {
+            true => Error::bad_input(
+                "The budget ended before the tests had run once.",
+                (
+                    "If no test hangs, give the repair more time.",
+                    Remedy::LargerBudget,
+                ),
+            ),
+            false => error,
+        }
+    }
+
+    pub(crate) fn tell_the_baselines_time(&self) {
+        let Some(time) = self
+            .prover
+            .last_suite_time()
+            .filter(|it| *it >= WORTH_TELLING)
+        else {
+            return;
+        };
+        let is_too_long = (self.end_of_the_run()).is_some_and(|end| Instant::now() + time >= end);
+        let consequence = match is_too_long {
+            true => ", so the budget leaves no time to look for a patch",
+            false => "",
+        };
+        let said = format!("The tests took {} last time{consequence}", in_seconds(time));
+        self.step(Stage::Baseline, said);
+    }
+
+    /// The last moment at which a proof can begin. The error says why none can, in sentences.
+    pub(crate) fn time_for_a_proof(&self, target: &Target) -> Result<Option<Instant>, String> {
+        let time = self.prover.proof_time(target);
+        let latest = self.end_of_the_run().map(|end| end - time.least);
+        if latest.is_some_and(|it| it <= Instant::now()) {
+            let refusal = format!(
+                "The budget cannot hold one candidate, so none was tried. A proof takes about {}. Give the repair at least {}.",
+                in_seconds(time.usual),
+                in_seconds(time.usual * 3)
+            );
+            self.step(Stage::Search, &refusal);
+            return Err(refusal);
+        } else if time.usual >= WORTH_TELLING {
+            let said = format!("A proof will take about {}", in_seconds(time.usual));
+            self.step(Stage::Search, said);
+        }
+        Ok(latest)
+    }
+}
