@@ -43,10 +43,11 @@ test-others:
 	MAKEFLAGS= cargo test --locked --workspace --no-fail-fast --lib --bins --test '[!w]*'
 	npm --prefix ui test
 
-## Times the search beside the plain way, on PROJECTS or else on two that it fetches.
+## Times proofs on BUGS, the demo and growth. Then the search, on PROJECTS or else on two that it fetches.
 bench:
 	@scripts/system-packages run
 	cargo build --locked --release --package darner
+	python3 tests/benchmarks/speed.py target/release/darner $(BUGS)
 	python3 tests/benchmarks/search.py target/release/darner $(PROJECTS)
 
 ## Takes the README's pictures anew.

@@ -2,6 +2,7 @@
 
 mod applications;
 mod bad_input;
+mod budget;
 #[path = "../support/cart.rs"]
 mod cart;
 mod challenge;
@@ -15,6 +16,7 @@ mod ecosystems;
 mod endurance;
 mod evaluation;
 mod gates;
+mod hangs;
 mod housekeeping;
 mod intake;
 mod integrity;

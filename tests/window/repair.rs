@@ -163,3 +163,31 @@ fn the_sample_is_repaired_and_a_decision_moves_to_the_next_defect() {
     window.sees("[aria-label=Fixed]", &waiting[0]);
     window.sees("h1", &waiting[1]);
 }
+
+#[test]
+fn the_first_verified_patch_is_on_screen_while_its_search_goes_on() {
+    let home = Home::new();
+    let tests = "from rate import rate\n\ndef test_rate():\n    assert rate() == 5\n";
+    let files = [
+        ("rate.py", "def rate():\n    return 4\n"),
+        ("test_it.py", tests),
+    ];
+    let project = home.project("rates", &files);
+    // An agent is asked after the templates, and this one holds the search open.
+    let go_on = home.path().join("go-on");
+    home.settings(&format!(
+        "[agent.waits]\ncommand = 'until [ -e {} ]; do sleep 0.1; done'\n",
+        go_on.display()
+    ));
+    let mut fix = project.darner_command(&["fix"]).spawn().unwrap();
+    let window = Window::open(&home);
+    window.click("[role=option]");
+    window.sees(".proof", "Verified");
+    window.sees(".review", "The search for other patches has not ended.");
+    window.photograph("first-patch");
+
+    std::fs::write(go_on, "").unwrap();
+    assert!(fix.wait().unwrap().success());
+    window.sees(".item-header", "Needs you");
+    assert!(!window.texts(".review")[0].contains("has not ended"));
+}

@@ -106,18 +106,33 @@ impl FailureKind {
 }
 
 const HANG: &str = "Hang";
+const ENDLESS_LOOP: &str = "EndlessLoop";
 
 impl Failure {
     /// The same test, which Darner has stopped where `self` says.
     pub fn into_hang(self) -> Self {
         Self {
             error_type: Some(HANG.to_owned()),
-            message: "The test does not end.".to_owned(),
+            message: "Darner stopped the test, since it computed for too long.".to_owned(),
+            ..self
+        }
+    }
+
+    /// The same, where the test was seen to repeat itself.
+    pub fn into_endless_loop(self) -> Self {
+        Self {
+            error_type: Some(ENDLESS_LOOP.to_owned()),
+            message: "The loop repeats with the same values.".to_owned(),
             ..self
         }
     }
 
     pub fn is_a_hang(&self) -> bool {
+        matches!(self.error_type.as_deref(), Some(HANG | ENDLESS_LOOP))
+    }
+
+    /// Whether only its time says that the test hangs.
+    pub fn may_only_be_slow(&self) -> bool {
         self.error_type.as_deref() == Some(HANG)
     }
 

@@ -5,7 +5,7 @@ use darner_domain::{
 };
 use darner_git::Tree;
 use darner_repair::{Provenance, Tried};
-use darner_verify::{Baseline, Examiner, NoExam, Prover, Reached, Target};
+use darner_verify::{Baseline, Examiner, NoExam, Prover, Reached, Target, USUAL_PATIENCE};
 
 use crate::context::Journal;
 use crate::examiner::Bench;
@@ -18,7 +18,8 @@ pub(crate) fn aim_at_all(
     journal: &Journal<'_>,
 ) -> Result<Option<Target>> {
     journal.step(Stage::Baseline, "Running the tests without the patch");
-    let mut baseline = prover.baseline_for(patched, defect)?;
+    prover.stop_hangs_after(USUAL_PATIENCE);
+    let mut baseline = prover.baseline(defect)?;
     if defect.is_empty() {
         return aim_within(&baseline, prover, patched, defect);
     }

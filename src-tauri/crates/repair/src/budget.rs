@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use darner_domain::{Error, Remedy, Stage, in_seconds};
-use darner_verify::Target;
+use darner_verify::{Target, USUAL_PATIENCE};
 
 use crate::setup::Repair;
 
@@ -49,6 +49,13 @@ impl Repair<'_> {
             Budget::Search(_) => None,
             Budget::Until(end) => Some(end),
         }
+    }
+
+    /// How long one test may compute. With a longer one, the budget could not hold a proof anyway.
+    pub(crate) fn patience(&self) -> Duration {
+        let left = |end: Instant| end.saturating_duration_since(Instant::now());
+        self.end_of_the_run()
+            .map_or(USUAL_PATIENCE, |end| left(end) / 3)
     }
 
     /// Names the budget, if that is what stopped the baseline.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use darner_domain::{
     Channel, DefectRecord, DefectStatus, ErrorCode, Failure, FailureKind, Located, Reproduction,
-    Result, Search, Stage, Symptoms, TimeLimit, Verdict,
+    Result, Search, Stage, Symptoms, TimeLimit,
 };
 use darner_verify::Target;
 
@@ -32,8 +32,7 @@ struct Turn<'a> {
 
 impl Repair<'_> {
     pub fn run(&self, failures: Failures) -> Result<Repaired> {
-        (self.prover)
-            .stop_hangs_after(self.deadline().saturating_duration_since(Instant::now()) / 8);
+        self.prover.stop_hangs_after(self.patience());
         if matches!(failures, Failures::All) {
             self.tell_the_baselines_time();
         }
@@ -83,12 +82,6 @@ impl Repair<'_> {
                         first_patch: FirstPatch::default(),
                     };
                     let mut tried = self.search(&mut defect, &mut target, &turn)?;
-                    if target.symptoms.hangs()
-                        && !self.cancel.is_requested()
-                        && tried.iter().all(|it| it.verdict() != Verdict::Verified)
-                    {
-                        unless_stopped(self.see_whether_it_is_slow(&mut defect, &target))?;
-                    }
                     let others = waiting.iter().chain(&done.unmended).chain(&siblings);
                     let absorbed = self.absorb(&mut defect, &mut target, &mut tried, others);
                     let absorbed: HashSet<_> =
@@ -189,21 +182,6 @@ impl Repair<'_> {
         Ok(target)
     }
 
-    /// The answer is remembered, so that a slow test is taken for a hang only once.
-    fn see_whether_it_is_slow(&self, defect: &mut DefectRecord, target: &Target) -> Result<()> {
-        self.step(
-            Stage::Baseline,
-            "Waiting longer for the test that does not end",
-        );
-        if self.prover.is_only_slow(&target.symptoms.tests())? {
-            defect.reproduction = Reproduction::NotReproduced;
-            defect.closed_as = Some(DefectStatus::FixedElsewhere);
-            defect.search.notes =
-                vec!["It is only slow, and passes. Darner now waits for it.".to_owned()];
-        }
-        Ok(())
-    }
-
     fn locate(
         &self,
         locator: &DynamicLocator,
@@ -269,8 +247,6 @@ impl Repair<'_> {
             self.pass_over(&mut other, "It was left to another shard.")?;
             done.of_other_shards.push(other);
         }
-        // While a test hangs, no patch for another defect can be proven.
-        defects.sort_by_key(|it| !it.symptoms.hangs());
         Ok(defects.into())
     }
 

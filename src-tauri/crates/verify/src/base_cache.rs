@@ -69,15 +69,6 @@ impl BaseCache {
         Ok(Arc::clone(slot.insert(known)))
     }
 
-    pub(crate) fn forget_hangs(&self) {
-        // A slot that is locked has a run under way, which may have too little patience too.
-        let is_sound = |slot: &mut Slot| {
-            let run = slot.try_lock();
-            run.is_some_and(|run| run.iter().all(|it| it.hangs().next().is_none()))
-        };
-        self.slots.lock().retain(|_, slot| is_sound(slot));
-    }
-
     pub(crate) fn get(&self, question: &impl Serialize) -> Option<Arc<StepRun>> {
         let slot = self.slot(question);
         let known = slot.lock().clone();

@@ -42,6 +42,7 @@ pub use clues::Showing;
 pub use crash_test::DERIVED;
 pub use draft::draft_config;
 pub use gates::{Evidence, Reached, Shown, TestedClaim, weakened_tests};
+pub use hangs::USUAL_PATIENCE;
 pub use hazards::{doubts, hazards};
 pub use hooks::Hooked;
 pub use prover::{Prover, Setup};

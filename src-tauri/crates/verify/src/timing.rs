@@ -34,21 +34,13 @@ impl Prover {
 
     /// In this checkout, whatever its files were then.
     pub fn last_suite_time(&self) -> Option<Duration> {
-        self.noted(SUITE_TIME)
+        serde_json::from_slice(&std::fs::read(self.cache().join(SUITE_TIME)).ok()?).ok()
     }
 
     pub(crate) fn note_suite_time(&self, suite: &StepRuns) {
-        self.note(SUITE_TIME, Duration::from_secs_f64(suite.seconds()));
-    }
-
-    pub(crate) fn noted(&self, name: &str) -> Option<Duration> {
-        serde_json::from_slice(&std::fs::read(self.cache().join(name)).ok()?).ok()
-    }
-
-    pub(crate) fn note(&self, name: &str, time: Duration) {
-        let text = serde_json::json!(time).to_string();
-        if let Err(error) = std::fs::write(self.cache().join(name), text) {
-            tracing::warn!(%error, "a time was not noted");
+        let text = serde_json::json!(Duration::from_secs_f64(suite.seconds())).to_string();
+        if let Err(error) = std::fs::write(self.cache().join(SUITE_TIME), text) {
+            tracing::warn!(%error, "the suite's time was not noted");
         }
     }
 }

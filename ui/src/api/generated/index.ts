@@ -59,6 +59,7 @@ export type { Difference } from "./Difference";
 export type { Dimension } from "./Dimension";
 export type { Discussion } from "./Discussion";
 export type { Dropped } from "./Dropped";
+export type { Early } from "./Early";
 export type { Effort } from "./Effort";
 export type { ErrorCode } from "./ErrorCode";
 export type { EvalGroup } from "./EvalGroup";

@@ -9,7 +9,7 @@ use darner_domain::{
 use darner_git::Tree;
 use darner_repair::{Provenance, Tried};
 use darner_store::Seen;
-use darner_verify::{Prover, Setup, Target};
+use darner_verify::{Prover, Setup, Target, USUAL_PATIENCE};
 
 use super::Repairs;
 use crate::context::{Journal, RepositoryContext};
@@ -178,7 +178,8 @@ fn aim(
     journal: &Journal<'_>,
 ) -> Result<Option<Target>> {
     journal.step(Stage::Baseline, "Running the tests without the patch");
-    let baseline = prover.baseline_for(patched, named)?;
+    prover.stop_hangs_after(USUAL_PATIENCE);
+    let baseline = prover.baseline(named)?;
     aim_within(&baseline, prover, patched, named)
 }
 

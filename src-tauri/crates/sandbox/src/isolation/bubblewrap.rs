@@ -159,6 +159,7 @@ mod tests {
     fn a_loaders_variable_is_set_only_inside() {
         let env = [("LD_PRELOAD", "own.so"), ("TOKEN", "secret")];
         let mut command = command(&Launch {
+            patience: None,
             name: String::new(),
             argv: ["sh", "-c", "echo $LD_PRELOAD $TOKEN"]
                 .map(String::from)

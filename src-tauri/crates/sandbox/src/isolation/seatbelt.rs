@@ -53,6 +53,7 @@ mod tests {
     #[test]
     fn the_profile_allows_only_what_is_mounted_and_takes_paths_as_parameters() {
         let launch = Launch {
+            patience: None,
             name: String::new(),
             argv: vec!["true".into()],
             folder: "/".into(),

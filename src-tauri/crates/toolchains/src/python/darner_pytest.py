@@ -119,6 +119,12 @@ class Reporter:
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self._run.start(self._test_id(nodeid))
 
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_setup(self) -> Generator[None, Any, None]:
+        self._run.set_up(is_under_way=True)
+        yield
+        self._run.set_up(is_under_way=False)
+
     def pytest_assertrepr_compare(self, left: object, right: object) -> None:
         self._run.compared(left, right)
 

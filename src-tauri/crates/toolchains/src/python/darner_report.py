@@ -40,7 +40,7 @@ class Run:
         self._collected: set[str] = set()
         self._tracer = LineTracer(request["root"]) if request["coverage"] else None
         self._calls = call_watcher(request["calls"]) if request["calls"] else None
-        self._watch = Watch(request["patience"]) if request["patience"] else None
+        self._watch = Watch(request["patience"], request["root"]) if request["patience"] else None
         self.candidates: dict[str, Any] | None = request["candidates"]
         self.copies: list[str] = request["copies"]
         self._report = os.open(request["report"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
@@ -71,14 +71,19 @@ class Run:
         if self._watch:
             self._watch.start()
 
+    def set_up(self, is_under_way: bool) -> None:
+        if self._watch:
+            self._watch.is_setting_up = is_under_way
+
     def compared(self, *operands: object) -> None:
         """Notes what an assertion that failed was about."""
         if self._tracer and self._tracer.moment:
             self._tracer.moment.compared = operands
 
     def finish(self, test: str, outcome: str, failure: dict[str, Any] | None) -> None:
-        if self._watch:
-            self._watch.stop()
+        stopped = self._watch.stop() if self._watch else None
+        if stopped:
+            outcome, failure = "failed", {**describe(stopped), "output": ""}
         if self._calls:
             self._calls.stop()
         lines = self._tracer.stop() if self._tracer else {}

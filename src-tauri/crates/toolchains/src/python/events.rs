@@ -62,7 +62,6 @@ impl Raised {
             .frames
             .into_iter()
             .filter(|frame| !frame.file.starts_with('<'));
-        let is_a_hang = self.error_type.as_deref() == Some("DarnerHang");
         let failure = shell.localize(Failure {
             kind,
             error_type: self.error_type,
@@ -71,10 +70,10 @@ impl Raised {
             output: self.output,
             ..Failure::default()
         });
-        if is_a_hang {
-            failure.into_hang()
-        } else {
-            failure
+        match failure.error_type.as_deref() {
+            Some("DarnerHang") => failure.into_hang(),
+            Some("DarnerEndlessLoop") => failure.into_endless_loop(),
+            _ => failure,
         }
     }
 }

@@ -15,7 +15,8 @@ use crate::recipe::Step;
 use crate::site::Site;
 use crate::words::quoted;
 
-const HELPERS: [(&str, &str); 10] = [
+const HELPERS: [(&str, &str); 11] = [
+    ("python/darner_loop.py", include_str!("darner_loop.py")),
     ("python/darner_hang.py", include_str!("darner_hang.py")),
     (
         "python/darner_bytecode.py",

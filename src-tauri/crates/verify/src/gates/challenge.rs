@@ -1,8 +1,8 @@
 //! The last gate: it looks for an input on which the patch is wrong.
 
 use darner_domain::{
-    Behaviour, Challenge, Counterexample, Experiment, Findings, Masking, Outcome, PatchFacts,
-    Result, Verdict, counted, one_line, pattern,
+    Behaviour, Challenge, Counterexample, Experiment, Failure, Findings, Masking, Outcome,
+    PatchFacts, Result, Verdict, counted, one_line, pattern,
 };
 use darner_syntax::{Kind, Side};
 
@@ -18,8 +18,8 @@ const MOST_COUNTEREXAMPLES: usize = 5;
 const LONGEST_SHOWN: usize = 240;
 /// Fewer do not show that a patch changes nothing but its crash.
 const FEWEST_KEPT_RESULTS: usize = 8;
-const MAYBE_SLOW: &str =
-    "Darner stopped the failing test. If that test was only slow, the patch mends nothing.";
+const MAYBE_SLOW: &str = "Darner stopped the failing test, and cannot know that it would never end. \
+    If it was only slow, the patch mends nothing.";
 const NO_ORACLE: &str =
     "Its test was derived from the crash, and only checks that the call returns.";
 
@@ -45,7 +45,6 @@ impl Proving<'_> {
             false => Default::default(),
         };
         challenge.doubts.extend(fitted);
-        (challenge.doubts).extend(target.symptoms.hangs().then(|| MAYBE_SLOW.to_owned()));
         let is_derived = brings_a_derived_test(self.prover.base(), self.patched, &self.changed);
         challenge
             .doubts
@@ -67,6 +66,14 @@ impl Proving<'_> {
         );
         if let Some(found) = in_words(&challenge.counterexamples) {
             return Ok(GateResult::new(Outcome::Suspect, found));
+        }
+        if target
+            .symptoms
+            .failures
+            .iter()
+            .any(Failure::may_only_be_slow)
+        {
+            return Ok(GateResult::new(Outcome::Suspect, MAYBE_SLOW));
         }
         // Any edit that avoids the crash passes such a test, so something else must speak for it.
         if is_derived && !keeps_results && !challenge.has_survived_examples() {

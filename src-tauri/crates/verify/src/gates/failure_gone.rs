@@ -10,8 +10,8 @@ use crate::Target;
 use crate::reproduce::REPEAT_TIME;
 use crate::runs::StepRuns;
 
-/// After the first, if that was cheap.
-const MORE_RUNS: usize = 2;
+/// After the first, as far as they are cheap.
+const MORE_RUNS: u32 = 2;
 
 impl Proving<'_> {
     pub(super) fn failure_gone(&mut self) -> Result<GateResult> {
@@ -66,8 +66,10 @@ impl Proving<'_> {
         let passes = |run: &StepRuns| run.all_pass(&tests) && run.incomplete().is_none();
         let (mut after, mut runs) = (run()?, 1);
         // The regression gate runs them once more.
-        if passes(&after) && started.elapsed() * 2 < *REPEAT_TIME {
-            let again = prover.in_pairs(&[(); MORE_RUNS], |()| run())?;
+        if passes(&after) {
+            let is_cheap = |runs: &u32| started.elapsed() * *runs < *REPEAT_TIME;
+            let more = Vec::from_iter((1..=MORE_RUNS).filter(is_cheap));
+            let again = prover.in_pairs(&more, |_| run())?;
             runs += again.len();
             after = again.into_iter().find(|it| !passes(it)).unwrap_or(after);
         }

@@ -34,7 +34,6 @@ pub use inspection::{Shown, TestedClaim, weakened_tests};
 use scope::Scope;
 
 use crate::challenge::VariedInputs;
-use crate::hangs::unended;
 use crate::runs::StepRuns;
 use crate::side_by_side::at_once;
 use crate::{Examiner, NoExam, Prover, Target};
@@ -364,9 +363,6 @@ impl<'a> Proving<'a> {
             }
             None => suite()?,
         };
-        if unended(&before, &after, &self.target_tests()).is_some() && prover.wait_longer() {
-            return self.comparison();
-        }
         Ok(Arc::clone(self.in_scope.insert(Arc::new(Comparison {
             scope,
             before,

@@ -93,7 +93,7 @@ impl Proving<'_> {
             );
             GateResult::new(Outcome::Inconclusive, detail).with_tests(&unknown, before, after)
         } else if let Some(detail) =
-            unended(before, after, &targets).or_else(|| self.blind_spot(&runs, &reach))
+            unended(before, after).or_else(|| self.blind_spot(&runs, &reach))
         {
             GateResult::new(Outcome::Inconclusive, detail)
         } else if let Some(detail) = self.stale_product(&runs)? {

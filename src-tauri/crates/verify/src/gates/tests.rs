@@ -3,7 +3,7 @@
 //! A tree holds a source file whose one string has a word for each test: `a` passes, `a:fail` fails, `a:skip`
 //! is skipped, and `a:flaky` fails in every second run. `!` starts a word about the run as a whole.
 
-use std::cell::Cell;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use darner_domain::Gate::{Applies, Builds, FailureGone, NoRegression};
@@ -15,6 +15,7 @@ use darner_domain::{
 use darner_git::{Checkout, ObjectStore, Tree};
 use darner_sandbox::{Policy, Sandbox};
 use darner_toolchains::{Package, Report};
+use parking_lot::Mutex;
 
 use crate::runner::Task;
 use crate::runs::{StepRun, for_the_repository};
@@ -22,9 +23,8 @@ use crate::{Evidence, Prover, Setup};
 
 const SOURCE: &str = "program.py";
 
-thread_local! {
-    static RUNS: Cell<usize> = const { Cell::new(0) };
-}
+/// The cache of each run's prover.
+static RUNS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 fn failure(error_type: &str, message: &str) -> Failure {
     Failure {
@@ -36,14 +36,16 @@ fn failure(error_type: &str, message: &str) -> Failure {
 }
 
 fn fake(
-    _: &Prover,
+    prover: &Prover,
     tree: &Tree,
     package: &Package,
     task: Task<'_>,
     _: Duration,
 ) -> Result<StepRun> {
     let (mut report, mut log) = (Report::default(), String::new());
-    let is_odd_run = RUNS.replace(RUNS.get() + 1) % 2 == 1;
+    let mut runs = RUNS.lock();
+    let is_odd_run = runs.iter().filter(|it| *it == prover.cache()).count() % 2 == 1;
+    runs.push(prover.cache().to_owned());
     let failed = |kind, message| TestResult::failed(failure(kind, message));
     let source = tree.text(SOURCE).unwrap();
     for word in source.split('"').nth(1).unwrap().split_whitespace() {
@@ -65,6 +67,8 @@ fn fake(
                 match state {
                     "" => TestResult::PASSED,
                     "skip" => TestResult::SKIPPED,
+                    "stopped" => TestResult::failed(Failure::default().into_hang()),
+                    "endless" => TestResult::failed(Failure::default().into_endless_loop()),
                     "flaky" if is_odd_run => TestResult::PASSED,
                     "offline" => failed("ConnectionRefusedError", "[Errno 111] Connection refused"),
                     _ => failed("AssertionError", "wrong"),
@@ -213,4 +217,17 @@ fn a_proof_lists_what_else_passes() {
     let evidence = prove("a:fail b c:fail", "a b c");
     assert_eq!(evidence.also_passing, ["c"]);
     assert_eq!(evidence.still_passing, ["b"]);
+}
+
+#[test]
+fn no_patch_is_verified_by_a_test_that_may_only_be_slow() {
+    for (base, patched, expected) in [
+        ("a:endless b", "a b", Verified),
+        ("a:fail b:endless", "a b:endless", Verified),
+        ("a:stopped b", "a b", Verdict::Suspect),
+        ("a:fail b:stopped", "a b:stopped", Unproven),
+    ] {
+        let checks = prove(base, patched).checks;
+        assert_eq!(Verdict::of(&checks).0, expected, "{base}: {checks:#?}");
+    }
 }
