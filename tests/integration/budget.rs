@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
+use crate::model_server::ModelServer;
 use crate::shop::{assert_says, shop};
 use crate::support::{Home, SHIPPING, assert_verdict};
 
@@ -17,12 +18,7 @@ fn a_patch_can_be_read_and_accepted_while_its_search_goes_on() {
         ),
     ];
     let project = home.project("rate", &files);
-    // An agent is asked after the templates, and this one holds the search open.
-    let go_on = home.path().join("go-on");
-    home.settings(&format!(
-        "[agent.waits]\ncommand = 'until [ -e {} ]; do sleep 0.1; done'\n",
-        go_on.display()
-    ));
+    let (_server, hold) = ModelServer::holding(&home);
     let mut fix = project.darner_command(&["fix"]);
     let mut fix = (fix.stdout(Stdio::null()).stderr(Stdio::piped()).spawn()).unwrap();
     let mut progress = BufReader::new(fix.stderr.take().unwrap()).lines();
@@ -34,7 +30,7 @@ fn a_patch_can_be_read_and_accepted_while_its_search_goes_on() {
     assert_verdict(&defect["candidates"][0], "verified", "test_rate");
     assert_says(&defect["candidates"][0]["confidence"], "has not ended");
     project.json(&["accept", id]);
-    std::fs::write(go_on, "").unwrap();
+    drop(hold);
     progress.for_each(drop);
     fix.wait().unwrap();
 

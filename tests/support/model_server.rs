@@ -6,12 +6,14 @@
 pub(crate) mod dialects;
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
 use dialects::Speech;
 use serde_json::{Value, json};
 use tiny_http::{Header, Response, Server};
+
+use crate::support::Home;
 
 #[derive(Clone)]
 pub(crate) enum Say {
@@ -120,6 +122,17 @@ impl ModelServer {
             }
         });
         (server, settings)
+    }
+
+    /// It becomes the model of `home`, and holds each search open until the sender is dropped.
+    pub(crate) fn holding(home: &Home) -> (Self, mpsc::Sender<()>) {
+        let (hold, released) = mpsc::channel();
+        let server = Self::start(move |_| {
+            released.recv().unwrap_err();
+            text("I give up.")
+        });
+        home.settings(&server.settings("openai", "[model]\nopinion = false"));
+        (server, hold)
     }
 
     pub(crate) fn at(address: &str, script: impl Fn(&Heard) -> Say + Send + 'static) -> Self {

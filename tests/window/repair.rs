@@ -1,5 +1,6 @@
 //! Repairs that are started in the window.
 
+use crate::model_server::ModelServer;
 use crate::support::{CONTROL, ENTER, ESCAPE, Home, Project, SHIPPING, SHIPPING_TESTS, Window};
 
 fn add(window: &Window, project: &Project) {
@@ -173,20 +174,14 @@ fn the_first_verified_patch_is_on_screen_while_its_search_goes_on() {
         ("test_it.py", tests),
     ];
     let project = home.project("rates", &files);
-    // An agent is asked after the templates, and this one holds the search open.
-    let go_on = home.path().join("go-on");
-    home.settings(&format!(
-        "[agent.waits]\ncommand = 'until [ -e {} ]; do sleep 0.1; done'\n",
-        go_on.display()
-    ));
+    let (_server, hold) = ModelServer::holding(&home);
     let mut fix = project.darner_command(&["fix"]).spawn().unwrap();
     let window = Window::open(&home);
-    window.click("[role=option]");
     window.sees(".proof", "Verified");
     window.sees(".review", "The search for other patches has not ended.");
     window.photograph("first-patch");
 
-    std::fs::write(go_on, "").unwrap();
+    drop(hold);
     assert!(fix.wait().unwrap().success());
     window.sees(".item-header", "Needs you");
     assert!(!window.texts(".review")[0].contains("has not ended"));
