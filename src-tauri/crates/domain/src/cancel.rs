@@ -27,6 +27,13 @@ impl Cancel {
         TimeLimit(self)
     }
 
+    /// Brings the time limit forward, if there is a later one.
+    pub fn stop_by(&self, end: Instant) {
+        if let Some(own) = &mut *self.end.lock() {
+            *own = end.min(*own);
+        }
+    }
+
     pub fn is_requested(&self) -> bool {
         self.requested.load(Ordering::Relaxed) || self.is_out_of_time()
     }

@@ -2,18 +2,20 @@
 
 use std::time::{Duration, Instant};
 
-use darner_domain::{Error, Remedy, Stage, in_seconds};
+use darner_domain::{Error, Remedy, Stage, TimeLimit, in_seconds};
 use darner_verify::{Target, USUAL_PATIENCE};
 
 use crate::setup::Repair;
 
 const USUAL: Duration = Duration::from_secs(120);
 const USUAL_WITH_A_MODEL: Duration = Duration::from_secs(600);
+/// Until a patch is verified, a proof may run this much past the budget, or a quarter of it if that is less.
+const GRACE_FOR_THE_FIRST_PROOF: Duration = Duration::from_secs(15);
 /// Nobody needs to be told of a shorter wait.
 const WORTH_TELLING: Duration = Duration::from_secs(10);
 
 /// The suite and the first failure may run this much past the budget, so that any run says what fails.
-pub(crate) const GRACE_FOR_THE_FIRST_LOOK: Duration = Duration::from_secs(120);
+const GRACE_FOR_THE_FIRST_LOOK: Duration = Duration::from_secs(120);
 
 pub(crate) const NO_TURN: &str =
     "The budget was spent before its turn. A larger budget gives it one.";
@@ -23,8 +25,8 @@ pub(crate) const CUT_SHORT: &str = "The budget ended in the middle of the search
 pub enum Budget {
     /// For the search, from the end of the baseline. A proof that has begun is finished.
     Search(Option<Duration>),
-    /// The whole run ends then.
-    Until(Instant),
+    /// For the whole run, from its start.
+    Run(Instant, Duration),
 }
 
 pub fn usual_budget(has_a_model: bool) -> Duration {
@@ -40,15 +42,38 @@ impl Repair<'_> {
         let usual = usual_budget(self.asks_a_model_or_an_agent());
         match self.options.budget {
             Budget::Search(time) => Instant::now() + time.unwrap_or(usual),
-            Budget::Until(end) => end,
+            Budget::Run(start, time) => start + time,
         }
     }
 
-    pub(crate) fn end_of_the_run(&self) -> Option<Instant> {
+    fn end_of_the_run(&self) -> Option<Instant> {
         match self.options.budget {
             Budget::Search(_) => None,
-            Budget::Until(end) => Some(end),
+            Budget::Run(start, time) => Some(start + time),
         }
+    }
+
+    /// Holds the run to its budget, with the grace for saying what fails.
+    pub(crate) fn limit_the_run(&self) -> Option<TimeLimit<'_>> {
+        Some((self.cancel).stop_at(self.end_of_the_run()? + GRACE_FOR_THE_FIRST_LOOK))
+    }
+
+    pub(crate) fn note_the_first_look(&self) {
+        if let Budget::Run(start, time) = self.options.budget {
+            (self.cancel).stop_by(start + time + GRACE_FOR_THE_FIRST_PROOF.min(time / 4));
+        }
+    }
+
+    pub(crate) fn note_a_verified_patch(&self) {
+        if let Some(end) = self.end_of_the_run() {
+            self.cancel.stop_by(end);
+        }
+    }
+
+    /// Whether the budget is too short by now for one more proof like that of `target`.
+    pub(crate) fn lacks_time_for(&self, target: &Target) -> bool {
+        let least = self.prover.proof_time(target).least;
+        (self.end_of_the_run()).is_some_and(|end| Instant::now() + least >= end)
     }
 
     /// How long one test may compute. With a longer one, the budget could not hold a proof anyway.
@@ -93,7 +118,7 @@ impl Repair<'_> {
     pub(crate) fn time_for_a_proof(&self, target: &Target) -> Result<Option<Instant>, String> {
         let time = self.prover.proof_time(target);
         let latest = self.end_of_the_run().map(|end| end - time.least);
-        if latest.is_some_and(|it| it <= Instant::now()) {
+        if self.lacks_time_for(target) {
             let refusal = format!(
                 "The budget cannot hold one candidate, so none was tried. A proof takes about {}. Give the repair at least {}.",
                 in_seconds(time.usual),

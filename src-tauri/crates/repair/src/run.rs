@@ -1,15 +1,15 @@
 //! The loop: baseline, and then for each defect reproduce, locate, search, rank.
 
 use std::collections::{HashSet, VecDeque};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use darner_domain::{
     Channel, DefectRecord, DefectStatus, ErrorCode, Failure, FailureKind, Located, Reproduction,
-    Result, Search, Stage, Symptoms, TimeLimit,
+    Result, Search, Stage, Symptoms,
 };
 use darner_verify::Target;
 
-use crate::budget::{CUT_SHORT, GRACE_FOR_THE_FIRST_LOOK, NO_TURN};
+use crate::budget::{CUT_SHORT, NO_TURN};
 use crate::first_patch::FirstPatch;
 use crate::locating::DynamicLocator;
 use crate::records::{Claimed, DefectHistory, Event, title};
@@ -36,18 +36,11 @@ impl Repair<'_> {
         if matches!(failures, Failures::All) {
             self.tell_the_baselines_time();
         }
-        let limit = |grace| Some(self.cancel.stop_at(self.end_of_the_run()? + grace));
-        let _first_look = limit(GRACE_FOR_THE_FIRST_LOOK);
-        self.mend_each(failures, &|| limit(Duration::ZERO))
-            .map_err(|error| self.explained(error))
+        let _limit = self.limit_the_run();
+        (self.mend_each(failures)).map_err(|error| self.explained(error))
     }
 
-    /// `limit` starts to hold the run to its budget.
-    fn mend_each<'a>(
-        &self,
-        failures: Failures,
-        limit: &dyn Fn() -> Option<TimeLimit<'a>>,
-    ) -> Result<Repaired> {
+    fn mend_each(&self, failures: Failures) -> Result<Repaired> {
         let baseline = failures.baseline(self.prover)?;
         let Claimed { defects, siblings } = self.records.claim(&baseline)?;
         let mut done = Repaired::of(&baseline);
@@ -60,18 +53,14 @@ impl Repair<'_> {
         let deadline = self.deadline();
         let failing = baseline.defects.iter().flat_map(Symptoms::tests).collect();
         let locator = DynamicLocator::new(self.prover, self.records.hints()?, failing, deadline)?;
-        let (mut time_limit, mut least_for_a_proof) = (None, Duration::ZERO);
+        let mut is_spent = false;
         while let Some(mut defect) = waiting.pop_front() {
             let _span = tracing::info_span!("defect", id = %defect.id).entered();
             self.records.report(Event::Started(&defect))?;
-            let is_late = done.has_begun() && Instant::now() + least_for_a_proof >= deadline;
+            let is_late = done.has_begun() && (is_spent || Instant::now() >= deadline);
             match (!is_late).then(|| self.study(&mut defect, &locator)) {
                 Some(Ok((past, mut target))) => {
-                    // Only now, since the first defect says what fails, however short the budget.
-                    time_limit = time_limit.or_else(limit);
-                    if time_limit.is_some() {
-                        least_for_a_proof = self.prover.proof_time(&target).least;
-                    }
+                    self.note_the_first_look();
                     let others = waiting.iter().chain(&done.of_other_shards);
                     let others = Vec::from_iter(others.flat_map(|it| it.symptoms.failures.clone()));
                     let turn = Turn {
@@ -89,6 +78,7 @@ impl Repair<'_> {
                     waiting.retain(|it| !absorbed.contains(&it.id));
                     done.unmended.retain(|it| !absorbed.contains(&it.id));
                     self.finish(&defect, &target, tried, turn.first_patch)?;
+                    is_spent = self.lacks_time_for(&target);
                 }
                 Some(Err(error)) if !self.cancel.is_out_of_time() => return Err(error),
                 _ => self.pass_over(&mut defect, NO_TURN)?,

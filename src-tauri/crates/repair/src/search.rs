@@ -186,6 +186,9 @@ impl<'a> CandidateSearch<'a> {
             Ok(tried)
         };
         let on_progress = |reached: Reached<'_>| {
+            if matches!(reached, Reached::Verified(_)) {
+                self.repair.note_a_verified_patch();
+            }
             if let (Reached::Verified(evidence), Some(first)) = (reached, self.first_patch)
                 && let Err(error) = with(evidence.clone()).and_then(|it| first.show(self, it))
             {

@@ -123,8 +123,8 @@ impl Repairs<'_> {
             };
             let may_run = |_: &_| options.use_model && !options.replay;
             let mut repair = recorder.repair_with_agents(models.as_ref(), may_run)?;
-            if let Some(end) = options.budget.and_then(|it| started.checked_add(it)) {
-                repair.options.budget = Budget::Until(end);
+            if let Some(budget) = options.budget {
+                repair.options.budget = Budget::Run(started, budget);
             }
             let repaired = repair.run(failures)?;
             let (ids, summary) = (repaired.ids(), repaired.summary());

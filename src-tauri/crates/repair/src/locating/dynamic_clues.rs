@@ -110,7 +110,11 @@ impl<'a> DynamicLocator<'a> {
             return Ok(Default::default());
         }
         tell("Measuring which lines each test runs".to_owned());
-        let coverage = self.prover.coverage(&self.failing, self.budget / 4)?;
+        let (prover, budget) = (self.prover, self.budget);
+        let (coverage, alerts) = prover.side_by_side(
+            || prover.coverage(&self.failing, budget / 4),
+            || prover.alerts_within(budget / 8),
+        )?;
         if coverage.tests.is_empty() {
             let advice = self.prover.coverage_gaps().join(" ");
             let said = format!(
@@ -118,7 +122,7 @@ impl<'a> DynamicLocator<'a> {
             );
             tell(said.trim_end().to_owned());
         }
-        Ok((coverage, self.prover.alerts_within(self.budget / 8)?))
+        Ok((coverage, alerts))
     }
 
     fn breakage(
