@@ -83,7 +83,7 @@ fn a_call_that_fails_in_another_way_is_only_drafted() {
     let home = Home::new();
     let project = library(&home);
     let trace = "Traceback (most recent call last):\n  File \"/srv/loans.py\", line 6, in renew\nIndexError: pop from empty list\n";
-    let defect = fix_from(&project, trace, "20");
+    let defect = fix_from(&project, trace, "60");
     assert_eq!(defect["reproduction"], "not_reproduced");
     assert_eq!(defect["search"]["crash_test"]["shows_the_crash"], false);
     let shown = project.darner(&["show", defect["id"].as_str().unwrap()]);

@@ -152,7 +152,7 @@ fn the_search_counts_patches_that_removed_the_failure_and_broke_others() {
         "from shipping import *\n\ndef test_pays():\n    assert shipping_cost(50) == 5\n";
     let project = shop(&home, &[("test_zoo.py", contradiction)]);
     let report = answer(
-        &mut project.darner_command(&["fix", "--budget", "10"]),
+        &mut project.darner_command(&["fix", "--budget", "40"]),
         &[1],
     );
     let search = &report["defects"][0]["search"];

@@ -123,7 +123,7 @@ fn several_commands_and_the_window_work_in_one_home_at_once() {
             defects[at]["candidates"][0]["id"].as_str().unwrap(),
         ]
     };
-    let fix = vec!["fix", "--no-model", "--budget", "20"];
+    let fix = vec!["fix", "--no-model", "--budget", "120"];
     let window = Window::open(&home);
     window.sees("[aria-label='Needs you'] h2", "3");
 

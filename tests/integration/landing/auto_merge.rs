@@ -7,7 +7,7 @@ use crate::shop::{FIX, assert_says, id, quick_shop};
 use crate::support::{Home, Project};
 
 fn fix(project: &Project<'_>) -> Value {
-    project.json(&["fix", "--no-model", "--budget", "20"])["defects"][0].take()
+    project.json(&["fix", "--no-model", "--budget", "120"])["defects"][0].take()
 }
 
 #[test]

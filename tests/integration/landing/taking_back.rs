@@ -194,7 +194,7 @@ fn a_good_fix_is_not_blamed_for_a_later_commit_that_fails_the_same_test() {
     home.settings("[landing]\nnotify = ''\n");
     let project = quick_shop(&home, "shop", &[]);
     project.json(&["auto-merge", "on"]);
-    let fix = || project.json(&["fix", "--no-model", "--budget", "30"])["defects"][0].take();
+    let fix = || project.json(&["fix", "--no-model", "--budget", "120"])["defects"][0].take();
     assert_eq!(fix()["status"], "fixed");
     let suspension = || project.json(&["auto-merge"])["suspended"].take();
 

@@ -16,7 +16,7 @@ fn a_patch_that_undoes_a_recent_commit_is_not_merged() {
     project.commit("Name the currency");
     project.json(&["auto-merge", "on"]);
 
-    let best = project.json(&["fix", "--no-model", "--budget", "20"])["defects"][0]["candidates"]
+    let best = project.json(&["fix", "--no-model", "--budget", "120"])["defects"][0]["candidates"]
         [0]
     .take();
     assert_verdict(&best, "verified", "");

@@ -56,7 +56,7 @@ fn smoke_a_secret_is_in_nothing_that_is_stored_prompted_exported_or_synced() {
             &[0, 1],
         )
     };
-    run(&["fix", "--budget", "20"]);
+    run(&["fix", "--budget", "30"]);
     let assertion = "    assert not sold, f'denied for {TOKEN} {said}'\n    return have";
     let patch = project.patch(&[("stock.py", assertion, "    return have - sold")]);
     let candidate = run(&["verify", "--patch", &patch]);

@@ -60,7 +60,6 @@ impl Repair<'_> {
             let is_late = done.has_begun() && (is_spent || Instant::now() >= deadline);
             match (!is_late).then(|| self.study(&mut defect, &locator)) {
                 Some(Ok((past, mut target))) => {
-                    self.note_the_first_look();
                     let others = waiting.iter().chain(&done.of_other_shards);
                     let others = Vec::from_iter(others.flat_map(|it| it.symptoms.failures.clone()));
                     let turn = Turn {
@@ -78,6 +77,7 @@ impl Repair<'_> {
                     waiting.retain(|it| !absorbed.contains(&it.id));
                     done.unmended.retain(|it| !absorbed.contains(&it.id));
                     self.finish(&defect, &target, tried, turn.first_patch)?;
+                    self.note_the_first_look();
                     is_spent = self.lacks_time_for(&target);
                 }
                 Some(Err(error)) if !self.cancel.is_out_of_time() => return Err(error),
@@ -132,6 +132,7 @@ impl Repair<'_> {
                 }
             }
         }
+        self.note_the_first_look();
         let deadline = match self.time_for_a_proof(target) {
             Ok(latest) => latest.map_or(turn.end, |it| it.min(turn.end)),
             Err(refusal) => {
