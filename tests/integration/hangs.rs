@@ -1,7 +1,5 @@
 //! Tests that do not end on the base, and slow ones that only look so.
 
-use serde_json::Value;
-
 use crate::shop::{FIX, assert_says, shop};
 use crate::support::{Home, Project, assert_verdict, check};
 
@@ -44,16 +42,15 @@ def test_after_them():
 
 /// With the shortest budget, a test may compute for five seconds.
 #[track_caller]
-fn assert_hangs(project: &Project<'_>, test: &str) -> Value {
-    let mut defect = project.json(&["fix", "--budget", "1"])["defects"][0].take();
+fn assert_hangs(project: &Project<'_>, test: &str) {
+    let defect = project.json(&["fix", "--budget", "1"])["defects"][0].take();
     assert_says(&defect["title"], test);
     assert_eq!(defect["reproduction"], "real");
     assert_eq!(defect["failure"]["error_type"], "Hang");
-    defect["failure"].take()
 }
 
 #[test]
-fn a_go_test_that_hangs_is_stopped_where_it_is() {
+fn a_go_test_that_hangs_is_named() {
     let code =
         "package m\n\nfunc Drain(n int) int {\n\tfor n >= 0 {\n\t\tn /= 10\n\t}\n\treturn n\n}\n";
     let tests = "package m\n\nimport \"testing\"\n\nconst start, end = 123, 0\n\nfunc TestDrain(t *testing.T) {\n\tif Drain(start) != end {\n\t\tt.Fail()\n\t}\n}\n";
@@ -64,7 +61,7 @@ fn a_go_test_that_hangs_is_stopped_where_it_is() {
         ("m_test.go", tests),
     ];
     let project = home.repository("go", &files);
-    assert_eq!(assert_hangs(&project, "TestDrain")["file"], "m.go");
+    assert_hangs(&project, "TestDrain");
 }
 
 #[test]

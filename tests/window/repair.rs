@@ -1,5 +1,7 @@
 //! Repairs that are started in the window.
 
+use std::process::Stdio;
+
 use crate::model_server::ModelServer;
 use crate::support::{CONTROL, ENTER, ESCAPE, Home, Project, SHIPPING, SHIPPING_TESTS, Window};
 
@@ -175,7 +177,8 @@ fn the_first_verified_patch_is_on_screen_while_its_search_goes_on() {
     ];
     let project = home.project("rates", &files);
     let (_server, hold) = ModelServer::holding(&home);
-    let mut fix = project.darner_command(&["fix"]).spawn().unwrap();
+    let mut fix = project.darner_command(&["fix"]);
+    let mut fix = (fix.stdout(Stdio::null()).stderr(Stdio::null()).spawn()).unwrap();
     let window = Window::open(&home);
     window.sees(".proof", "Verified");
     window.sees(".review", "The search for other patches has not ended.");

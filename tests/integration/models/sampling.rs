@@ -279,6 +279,11 @@ fn a_filled_in_line_is_tidied_and_formatted_and_proven_again() {
         &best["merit"]["notes"],
         "tidied it, and the project's formatter",
     );
+    // The rough patch was shown first, so it stays in the queue, and is no rival.
+    let queued = project.json(&["queue"])["defects"][0]["candidates"].take();
+    assert_eq!(queued[0]["id"], best["id"]);
+    assert_eq!(queued[1]["merit"]["early"], "replaced");
+    assert!(!best["confidence"].to_string().contains("Another"));
 }
 
 #[test]

@@ -32,6 +32,7 @@ impl Prover {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let mut packages = self.project.packages.iter();
         RUNS.load(Ordering::Relaxed) + 2 <= cores
+            && busy_threads().is_some_and(|busy| busy < cores)
             && self.can_hide()
             && !self.takes_turns()
             && packages.all(|it| it.requirements.needs.caches.is_empty())
@@ -68,6 +69,12 @@ impl Prover {
         }
         Ok(results)
     }
+}
+
+/// On the whole machine at this moment, with the one that asks.
+fn busy_threads() -> Option<usize> {
+    let load = std::fs::read_to_string("/proc/loadavg").ok()?;
+    load.split([' ', '/']).nth(3)?.parse().ok()
 }
 
 pub(crate) fn at_once<A, B: Send>(

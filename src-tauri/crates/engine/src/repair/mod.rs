@@ -21,7 +21,7 @@ mod verify;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use darner_domain::{Defect, DefectStatus, Overrides, Result, Role, Shard, Stage};
+use darner_domain::{Defect, DefectStatus, Early, Overrides, Result, Role, Shard, Stage};
 use darner_repair::{Budget, usual_budget};
 use darner_verify::{Prover, Setup};
 pub(crate) use edit::EDIT_OF;
@@ -142,7 +142,9 @@ impl Repairs<'_> {
             let is_current = |proof: &darner_domain::Proof| proof.binding == *prover.binding();
             let is_fixed = defect.status == DefectStatus::Fixed;
             defect.candidates.retain(|it| {
-                it.proof.as_ref().is_none_or(is_current) || is_fixed && it.is_accepted()
+                let is_replaced = it.merit.early == Some(Early::Replaced) && it.decision.is_none();
+                !is_replaced && it.proof.as_ref().is_none_or(is_current)
+                    || is_fixed && it.is_accepted()
             });
         }
         Maintenance(self).keep_within_limits();

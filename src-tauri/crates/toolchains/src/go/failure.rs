@@ -32,7 +32,8 @@ pub(super) fn crash(output: &str) -> Option<Failure> {
     })
 }
 
-/// Where the innermost test was when its program was aborted. Go then prints every goroutine.
+/// Where the innermost test was when its program was aborted. Go then prints every goroutine,
+/// but on a busy machine it may miss the stack of one that is running.
 pub(super) fn stopped(output: &str) -> Failure {
     let is_a_running_test =
         |stack: &&str| stack.contains("\ntesting.tRunner(") && !stack.contains("testing.(*T).Run(");
@@ -85,6 +86,20 @@ pub(super) fn unexplained(output: &str) -> Failure {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_stopped_program_gives_the_stack_of_the_test_that_was_running() {
+        let output = "SIGABRT: abort\n\ngoroutine 1 gp=0x1 m=nil [chan receive]:\n\
+            testing.(*T).Run(0x1)\n\t/go/testing.go:9 +0x1 fp=0x1 sp=0x1 pc=0x1\n\
+            testing.tRunner(0x1)\n\t/go/testing.go:5 +0x1 fp=0x1 sp=0x1 pc=0x1\n\n\
+            goroutine 7 gp=0x2 m=nil [runnable]:\n\
+            m.Drain(...)\n\t/r/m.go:4\n\
+            m.TestDrain(0x2)\n\t/r/m_test.go:8 +0x2 fp=0x2 sp=0x2 pc=0x2\n\
+            testing.tRunner(0x2)\n\t/go/testing.go:5 +0x2 fp=0x2 sp=0x2 pc=0x2\n";
+        let frames = stopped(output).frames;
+        let places = Vec::from_iter(frames.iter().map(|it| (&*it.file, it.line)));
+        assert_eq!(places[..2], [("/r/m.go", 4), ("/r/m_test.go", 8)]);
+    }
 
     #[test]
     fn testify_gives_its_message_without_the_trace() {
