@@ -74,6 +74,10 @@ def instant_model(reply: str) -> ThreadingHTTPServer:
     body = f"data: {json.dumps({'choices': [choice]})}\n\ndata: [DONE]\n\n".encode()
 
     class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            self.send_response_only(404)
+            self.end_headers()
+
         def do_POST(self) -> None:
             self.rfile.read(int(self.headers["Content-Length"]))
             self.send_response_only(200)
