@@ -151,7 +151,9 @@ class Shelf(unittest.TestCase):
     let _server = model(&home, ("shelf.py", source.trim_end()), &versions);
 
     let defect = fix(&project);
-    assert_verdict(&defect["candidates"][2], "suspect", "does not finish");
+    let mut candidates = defect["candidates"].as_array().unwrap().iter();
+    let hanging = candidates.find(|it| it["summary"] == "Way 2").unwrap();
+    assert_verdict(hanging, "suspect", "does not finish");
     let test = "        from shelf import labels
 
         self.assertEqual(list(labels([Item(name='')])), ['No.'])";
@@ -320,4 +322,55 @@ fn a_regression_test_that_the_runner_passes_over_is_pointed_out() {
     let defect = fix(&project);
     let told = project.darner(&["choose", id(verified(&defect)[0])]);
     assert!(told.contains(NOT_RUN), "{told}");
+}
+
+/// As on a busy machine, the endless loop gets a tenth of the time on the clock to compute.
+#[test]
+fn a_hang_with_little_of_a_core_is_still_a_counterexample() {
+    let python = [
+        (
+            "pad.py",
+            "import time\n\ndef pad(text):\n    return text\n",
+        ),
+        (
+            "test_pad.py",
+            "from pad import pad\n\ndef test_pad():\n    assert pad('ab') == 'abab'\n",
+        ),
+    ];
+    let python_loop = "padded = text
+    while len(padded) < 4:
+        padded += text
+        if not text:
+            time.sleep(0.018)
+            end = time.process_time() + 0.002
+            while time.process_time() < end:
+                pass
+    return padded";
+    let javascript = [
+        (
+            "pad.js",
+            "exports.pad = function pad(text) {\n  return text;\n};\n",
+        ),
+        (
+            "pad.test.js",
+            "const assert = require('assert');\nconst { pad } = require('./pad.js');\n\n\
+             require('node:test')('pad', () => {\n  assert.equal(pad('ab'), 'abab');\n});\n",
+        ),
+        ("package.json", r#"{"scripts": {"test": "node --test"}}"#),
+    ];
+    let javascript_loop = "let padded = text;
+  while (padded.length < 4) {
+    padded += text;
+    if (text) continue;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 18);
+    for (const end = performance.now() + 2; performance.now() < end; );
+  }
+  return padded";
+    for (files, new) in [(&python[..], python_loop), (&javascript, javascript_loop)] {
+        let home = Home::new();
+        let project = home.project("pad", files);
+        let path = files[0].0;
+        let candidate = project.verify(&[(path, "return text", new)], &[]);
+        assert_verdict(&candidate, "suspect", "does not finish");
+    }
 }

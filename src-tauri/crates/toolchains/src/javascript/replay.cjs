@@ -20,6 +20,8 @@ const {
 
 // In milliseconds. Later hangs get less, so that they do not use up the run.
 const [PATIENCE, SHORT_PATIENCE, PATIENT_HANGS] = [600, 40, 2];
+// On a busy machine a call is made again with more time, if it computed for this long at least.
+const [LEAST_WORK, MOST_PATIENCE] = [3, 10_000];
 
 /**
  * @typedef {{ method: string | null, is_property: boolean, arguments: unknown[] }} Step
@@ -79,6 +81,8 @@ function originOf(error) {
 
 const [CALL, context] = [new Script("work()"), createContext({})];
 let printed = "";
+// Whether the last call ran out of time while it computed, with little of a core.
+let hasStarved = false;
 
 /** @param {number} timeout @param {() => any} work */
 function limited(timeout, work) {
@@ -88,9 +92,10 @@ function limited(timeout, work) {
   } catch (/** @type {any} */ error) {
     if (error?.code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
     const { user, system } = process.cpuUsage(started);
-    throw Object.assign(new Overdue(), {
-      isBusy: (user + system) / 1000 > PATIENCE / 6,
-    });
+    const used = (user + system) / 1000;
+    const isBusy = used > PATIENCE / 6;
+    hasStarved = !isBusy && used > LEAST_WORK;
+    throw Object.assign(new Overdue(), { isBusy });
   }
 }
 
@@ -219,7 +224,7 @@ class Trial {
       [result, raises] = [await this.result(patience), false];
     } catch (error) {
       if (error instanceof Overdue) {
-        const ending = error.isBusy && patience === PATIENCE ? "hangs" : "slow";
+        const ending = error.isBusy && patience >= PATIENCE ? "hangs" : "slow";
         return { input, ending, result: "does not finish", gist: "hangs" };
       }
       if (!(error instanceof Error)) throw error;
@@ -319,8 +324,13 @@ async function main() {
   for (const [index, input] of request.inputs) {
     if (!modules.has(input.file))
       modules.set(input.file, load(join(request.root, input.file)));
-    const patience = hangs < PATIENT_HANGS ? PATIENCE : SHORT_PATIENCE;
-    const seen = await observe(input, modules.get(input.file), patience);
+    let patience = hangs < PATIENT_HANGS ? PATIENCE : SHORT_PATIENCE;
+    let seen;
+    do {
+      hasStarved = false;
+      seen = await observe(input, modules.get(input.file), patience);
+      patience *= 4;
+    } while (hasStarved && hangs < PATIENT_HANGS && patience < MOST_PATIENCE);
     hangs += Number(seen.ending === "hangs" || seen.ending === "slow");
     writeSync(report, `${JSON.stringify([index, seen])}\n`);
   }

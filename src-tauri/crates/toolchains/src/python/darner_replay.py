@@ -16,13 +16,14 @@ from typing import Any
 
 from darner_entries import Entry, EntryWatcher, Sources, has_returned, name_of
 from darner_record import is_plain
-from darner_trial import PATIENCE, Overdue, Trial, interrupt, limited
+from darner_trial import PATIENCE, Overdue, Trial, interrupt_overdue_calls, limited
 from darner_values import sketch
 
 # Later hangs get less time, so that they do not use up the run.
 SHORT_PATIENCE, PATIENT_HANGS = 0.02, 2
 # In seconds. Native code cannot be interrupted, so a fork that is silent for longer is killed.
-LONGEST_SILENCE = 1.5
+LONGEST_SILENCE = 3.0
+STILL_AT_WORK = b"+"
 MOST_KILLS = 2
 MOST_INNER_CALLS = 20
 
@@ -116,7 +117,7 @@ class Replayer(EntryWatcher):
             more = b"" if is_silent else _read(progress, len(batch))
             if not more:
                 break
-            answers += more
+            answers += more.replace(STILL_AT_WORK, b"")
         os.kill(child, signal.SIGKILL)
         os.waitpid(child, 0)
         os.close(progress)
@@ -125,8 +126,7 @@ class Replayer(EntryWatcher):
 
     def _answer(self, batch: list[tuple[int, Any]], entry: Entry, marks: int) -> None:
         sys.setprofile(None)
-        signal.signal(signal.SIGPROF, interrupt)
-        signal.signal(signal.SIGALRM, interrupt)
+        interrupt_overdue_calls(lambda: _write(marks, STILL_AT_WORK))
         for index, given in batch:
             seen = self._observe(given, entry, index in self._recorded)
             hangs = seen["ending"] in ("hangs", "slow")

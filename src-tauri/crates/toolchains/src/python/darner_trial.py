@@ -9,8 +9,9 @@ import io
 import itertools
 import re
 import signal
+import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from darner_entries import Entry, Sources
@@ -29,7 +30,11 @@ from darner_values import (
 
 # In seconds of processor time. Less than this is too little to call something a hang.
 PATIENCE = 0.3
-LONGEST_WAIT = 1.0
+# In seconds. A call waits if it computes for less than LEAST_WORK between two looks, twice in a row.
+BETWEEN_LOOKS, LEAST_WORK = 0.4, 0.004
+
+# Held from the start, since tests replace the clocks with mocks.
+_process_time = time.process_time
 
 
 class Overdue(BaseException):
@@ -37,14 +42,32 @@ class Overdue(BaseException):
         self.is_busy = is_busy
 
 
-def interrupt(number: int, _frame: object) -> None:
-    raise Overdue(number == signal.SIGPROF)
+def interrupt_overdue_calls(tell_of_life: Callable[[], object]) -> None:
+    """On a busy machine a call gets little of a core. It keeps its time while it computes at all."""
+    used, was_idle = _process_time(), False
+
+    def on_the_clock(_number: int, _frame: object) -> None:
+        nonlocal used, was_idle
+        before, used = used, _process_time()
+        # One look proves nothing: the whole machine may have stood still.
+        is_idle = used - before < LEAST_WORK
+        if is_idle and was_idle:
+            was_idle = False
+            raise Overdue(is_busy=False)
+        was_idle = is_idle
+        tell_of_life()
+
+    def on_the_processor(_number: int, _frame: object) -> None:
+        raise Overdue(is_busy=True)
+
+    signal.signal(signal.SIGALRM, on_the_clock)
+    signal.signal(signal.SIGPROF, on_the_processor)
 
 
 @contextlib.contextmanager
 def limited(seconds: float) -> Iterator[None]:
     signal.setitimer(signal.ITIMER_PROF, seconds, seconds)
-    signal.setitimer(signal.ITIMER_REAL, LONGEST_WAIT, LONGEST_WAIT)
+    signal.setitimer(signal.ITIMER_REAL, BETWEEN_LOOKS, BETWEEN_LOOKS)
     try:
         yield
     finally:
