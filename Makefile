@@ -53,7 +53,7 @@ bench:
 ## Takes the README's pictures anew.
 screenshots: tools
 	cargo test --locked --workspace --test window --test integration -- --ignored gallery
-	for screen in review dashboard; do cp target/screenshots/readme-$$screen-light.png docs/images/$$screen.png; done
+	for screen in review insights; do cp target/screenshots/readme-$$screen-light.png docs/images/$$screen.png; done
 
 lint: tools
 	cargo fmt --all --check

@@ -100,7 +100,7 @@ fn generate() -> Files {
         String::from_iter(names.map(|it| format!("export type {{ {it} }} from \"./{it}\";\n")));
     let calls = format!(
         "// This file was generated from src-tauri/src/commands/. Do not edit it.\n\
-         import {{ invoke }} from \"@tauri-apps/api/core\";\n\n\
+         import {{ invoke }} from \"../invoke\";\n\
          import type {{ {} }} from \".\";\n\nexport const engine = {{\n{}}};\n",
         Vec::from_iter(page.named).join(", "),
         page.calls

@@ -2,23 +2,16 @@
 
 use std::env;
 use std::path::PathBuf;
-use std::sync::OnceLock;
 
-use tauri::{AppHandle, Manager, Wry};
+use tauri::Wry;
 use tauri_plugin_dialog::{DialogExt, FileDialogBuilder, FilePath};
-
-static APP: OnceLock<AppHandle> = OnceLock::new();
-
-pub(crate) fn open_over(app: AppHandle) {
-    APP.get_or_init(|| app);
-}
 
 /// Opened from here, so that the page needs no dialog capability. `None` when it is dismissed.
 pub(crate) fn pick(
     title: String,
     show: fn(FileDialogBuilder<Wry>) -> Option<FilePath>,
 ) -> Option<PathBuf> {
-    let window = APP.get()?.webview_windows().into_values().next()?;
+    let window = crate::app::window()?;
     let dialog = window.dialog().file().set_parent(&window).set_title(title);
     show(dialog)?.into_path().ok()
 }

@@ -2,6 +2,8 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+mod app;
+mod background;
 #[cfg(test)]
 mod bindings;
 mod changes;
@@ -12,6 +14,7 @@ mod engine;
 mod folders;
 mod head_start;
 mod ipc;
+mod notifications;
 mod typed;
 mod watcher;
 
@@ -41,16 +44,20 @@ fn main() -> ExitCode {
     }
 
     // Without a home the engine cannot open either, and the window says why.
-    if let Ok(home) = darner_engine::home_folder() {
-        darner_engine::start_logging(&home);
+    let home = darner_engine::home_folder().ok();
+    if let Some(home) = &home {
+        darner_engine::start_logging(home);
     }
 
     head_start::begin();
-    let built = tauri::Builder::default()
+    let built = background::with_plugins(tauri::Builder::default(), home.as_deref())
         .plugin(tauri_plugin_dialog::init())
+        .plugin(tauri_plugin_notification::init())
         .invoke_handler(commands::handle)
         .setup(|app| {
-            folders::open_over(app.handle().clone());
+            app::remember(app.handle().clone());
+            background::start(app.handle());
+            notifications::start(app.handle());
             changes::announce(app.handle().clone());
             Ok(())
         })

@@ -1,6 +1,7 @@
 //! The engine's arguments, as the window's forms give them.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use darner_engine::{Connection, Error, FixOptions, Input, Result, Shard};
 use serde::Deserialize;
@@ -19,6 +20,10 @@ pub(crate) struct Typed {
     green: Option<String>,
     alerts: bool,
     replay: bool,
+    defect: Option<String>,
+    hint: Option<String>,
+    /// In seconds.
+    budget: Option<u32>,
 }
 
 impl Typed {
@@ -30,6 +35,8 @@ impl Typed {
             .map(|file| repository.join(folders::in_home(file)));
         options.signal.repro = self.repro;
         options.signal.green = self.green;
+        (options.defect, options.hint) = (self.defect, self.hint);
+        options.budget = self.budget.map(|it| Duration::from_secs(it.into()));
         options.replay = self.replay;
         options.signal.alerts = self.alerts;
         options.overrides.test_command = self.test;

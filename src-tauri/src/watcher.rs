@@ -1,4 +1,4 @@
-//! Runs the engine's watcher for as long as the window is open.
+//! Runs the engine's watcher for as long as Darner runs.
 
 use std::sync::mpsc::{self, Receiver};
 use std::thread;

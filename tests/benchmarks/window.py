@@ -144,7 +144,7 @@ def measure_starts(build: Path, home: Path) -> None:
 def measure_use(build: Path, home: Path) -> None:
     with opened(build / "darner-desktop", home) as window:
         window.run('await until(() => one(".line"))')
-        report("A frame of the diff", window.run(SCROLL % ".review > .item-body"))
+        report("A frame of the diff", window.run(SCROLL % ".review"))
         started = time.monotonic()
         window.run('one("[data-gate=builds] button").click(); await until(() => one(".log pre"))')
         print(f"The log opens in {time.monotonic() - started:.1f} s")

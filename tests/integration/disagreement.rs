@@ -328,10 +328,7 @@ fn a_regression_test_that_the_runner_passes_over_is_pointed_out() {
 #[test]
 fn a_hang_with_little_of_a_core_is_still_a_counterexample() {
     let python = [
-        (
-            "pad.py",
-            "import time\n\ndef pad(text):\n    return text\n",
-        ),
+        ("pad.py", "import time\n\ndef pad(text):\n    return text\n"),
         (
             "test_pad.py",
             "from pad import pad\n\ndef test_pad():\n    assert pad('ab') == 'abab'\n",

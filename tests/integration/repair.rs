@@ -234,3 +234,19 @@ fn a_build_error_is_not_closed_by_a_command_that_never_loads_its_file() {
         1
     );
 }
+
+#[test]
+fn one_defect_of_the_queue_is_repaired_again_and_the_others_are_left() {
+    let home = Home::new();
+    let project = crate::members::clone(&home, &crate::members::remote(&home, &[]), "one");
+    let log = project.run("python3", &["-B", "-m", "unittest"]).stderr;
+    project.write("../failure.log", &String::from_utf8(log).unwrap());
+    project.json(&["import", "../failure.log"]);
+    let queue = project.json(&["queue"]);
+    let [chosen, other] = [0, 1].map(|at| id(&queue["defects"][at]));
+
+    let fixed = project.json(&["fix", "--no-model", "--defect", chosen]);
+    assert_eq!(fixed["defects"].as_array().unwrap().len(), 1);
+    assert_eq!(project.json(&["show", chosen])["status"], "needs_review");
+    assert!(project.json(&["show", other])["candidates"][0].is_null());
+}

@@ -37,10 +37,9 @@ fn a_counterexample_is_lifted_and_the_examples_become_tests() {
     window.sees(".behaviour", "returns '<b>a</b>'");
     window.photograph("counterexample");
     window.click("[name=lift]");
-    window.sees(".confidence", "High confidence");
+    window.sees(".assessment", "High confidence");
     window.sees_no(".counterexample");
-    let unfold = "document.querySelector('[name=add-examples]').closest('details').open = true";
-    window.evaluate(unfold, serde_json::json!([]));
+    window.reveal("[name=add-examples]");
     window.photograph("confidence");
     window.click("[name=add-examples]");
     window.sees(".candidates [aria-current=true]", "with 4 regression tests");

@@ -44,18 +44,18 @@ fn a_patch_is_edited_landed_on_a_branch_undone_and_rejected() {
     assert_eq!(project.git(&["branch", "--list", "mend"]), "");
 
     window.click_action("reject");
-    window.click("button[name=style]");
+    window.click("[name=category][value=style]");
     window.click(".dialog [type=submit]");
     window.sees(".toasts", "Rejected");
     window.sees_no("[role=dialog]");
     window.type_text("gd");
-    window.sees("[aria-label='Reasons for rejection']", "Style100% 1/1");
+    // A patch that a person brought says nothing of Darner's own.
+    window.sees(".figures", "Its patches acceptedNo data");
     choose(&window, "by", "week");
-    window.sees("[aria-label='By week'] tbody", "0% 0/1");
-    window.sees(".chart", "0%0/1");
-    window.photograph("metrics");
-    window.click(".lead[name=style]");
-    window.sees(".queue-basis", "Style");
+    window.sees("[aria-label=Compared] tbody", "0% 0/1");
+    window.photograph("more-figures");
+    window.click("[aria-label=Compared] .lead[name=machine_pass]");
+    window.sees(".queue-basis", "Verified");
     window.sees("h1", "test_free_from_the_threshold");
 }
 
@@ -103,7 +103,6 @@ fn an_auto_merge_that_goes_wrong_is_announced_and_reverted() {
     let window = Window::open(&home);
     window.type_text("gr");
     window.click("button[name=autoMergeOn]");
-    window.photograph("auto-merge-on");
     window.click(".dialog [type=submit]");
     window.sees("[aria-label=Auto-merge]", "On, for main");
     assert_eq!(
@@ -115,6 +114,7 @@ fn an_auto_merge_that_goes_wrong_is_announced_and_reverted() {
     project.json(&["import", "../crash.log"]);
     window.sees(".toasts", "Alarm");
     window.sees("[aria-label=Auto-merge]", "Suspended");
+    window.reveal("[aria-label=Auto-merge]");
     window.photograph("auto-merge");
     window.type_text("gd");
     window.click("[aria-label=Auto-merge] .lead");
@@ -135,7 +135,7 @@ fn an_auto_merge_that_goes_wrong_is_announced_and_reverted() {
     window.sees(".line.added", ">=");
     window.photograph("alarm");
     window.click("button[name=revertNow]");
-    window.sees("[aria-label=Reverted]", "merged automatically");
+    window.sees(".review .notice", "Reverted");
     assert_eq!(project.read(SHIPPING.0), SHIPPING.1);
     assert_eq!(project.git(&["rev-list", "--count", "HEAD"]), "4");
 }

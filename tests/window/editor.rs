@@ -1,7 +1,7 @@
 //! Reading a patch closely, and changing it in place.
 
 use crate::model_server::{ModelServer, Purpose, text};
-use crate::support::{CONTROL, ENTER, ESCAPE, Home, TAB, Window, eventually};
+use crate::support::{CONTROL, ENTER, ESCAPE, Home, LEFT, TAB, Window, eventually};
 
 const TESTS: &str = "import unittest\nfrom shipping import is_free\n\nclass T(unittest.TestCase):\n    def test_limit(self):\n        self.assertEqual([is_free({'total': it}, 50) for it in (49, 50)], [False, True])\n";
 const RULE: &str = "def is_free(order, limit):\n    return order['total'] > limit\n";
@@ -92,7 +92,6 @@ fn a_patch_is_unfolded_compared_and_edited_with_tab() {
 
 #[test]
 fn a_draft_sends_no_secret_and_undoes_no_newer_work() {
-    const LEFT: char = '\u{e012}';
     const END: char = '\u{e010}';
     let home = Home::new();
     let heading = "\n".repeat(9);
@@ -193,7 +192,7 @@ fn a_long_diff_and_a_long_log_are_drawn_as_they_come_into_view() {
 
     window.sees(".line.added", "# Note 9");
     assert!(window.texts(".line").len() < 500);
-    to_the_end(".review > .item-body");
+    to_the_end(".review");
     window.sees(".line.added", "# Note 2000");
     window.click("[data-gate=no_regression] button");
     window.sees(".log.long", "<b id=planted>output 9");

@@ -76,6 +76,7 @@ fn decisions_are_exported_imported_and_tell_two_models_apart() {
     window.choose("model", "good");
     window.fill("name", "good");
     window.fill("repeats", "2");
+    window.sees(".dialog .notice", "4 trials");
     window.submit();
     window.sees(".figures", "Verified100% 4/4");
     window.sees("[aria-label=Repeats]", "pass@2100%");
@@ -149,8 +150,8 @@ fn mined_fixes_are_checked_and_a_prompt_is_tried_promoted_and_rolled_back() {
     window.photograph("eval-splits");
 
     window.type_text("5");
-    window.sees("h1", "repair@");
-    let built_in = window.texts("h1").remove(0);
+    window.sees("h1", "repair: Built in");
+    let built_in = window.texts(".item-header code").remove(0);
     window.type_text("e");
     window.press(&[CONTROL, END]);
     window.type_text(&format!("Think first.{ESCAPE}15"));
@@ -159,6 +160,10 @@ fn mined_fixes_are_checked_and_a_prompt_is_tried_promoted_and_rolled_back() {
     window.press(&[CONTROL, 's']);
     window.sees(".item-header", "Not in use");
     window.sees("textarea:focus", "Think first.");
+    window.click_action("renamePrompt");
+    window.fill("label", "Thinks first");
+    window.submit();
+    window.sees("h1", "repair: Thinks first");
     window.click_action("promotePrompt");
     window.sees(".dialog", "No run has results");
     window.press(&[ESCAPE]);

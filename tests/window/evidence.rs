@@ -14,7 +14,7 @@ fn verify(window: &Window, patch: &str) {
     window.type_text(patch);
     window.photograph("run-options");
     window.click(".dialog [type=submit]");
-    window.click_action("reviewRun");
+    window.review_the_result();
 }
 
 #[test]
@@ -65,11 +65,13 @@ fn a_repository_is_set_up_and_the_smaller_patch_is_chosen() {
     window.sees(".toasts", "darner.toml");
     assert!(project.read("darner.toml").contains("pytest"));
     window.click_action("prepare");
-    window.sees(".notice", "dependencies are fetched");
+    window.sees(".notice", "dependencies are ready");
 
-    window.type_text("gr");
     verify(&window, &patch);
-    window.sees("[aria-label=Strength]", "shipping.py:6 runs under 3 tests");
+    window.sees(
+        "[aria-label='How well the tests cover it']",
+        "shipping.py:6 runs under 3 tests",
+    );
     window.photograph("strength");
     window.click("[name=smaller]");
     window.sees(".diff-file header", "+1");

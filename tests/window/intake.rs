@@ -45,10 +45,10 @@ fn a_pasted_log_is_repaired_and_one_that_is_not_understood_says_so() {
     window.photograph("import-done");
     window.click("[name=show]");
     window.sees(".proof", "Verified");
-    window.sees("[aria-label=Sightings]", "Pasted text");
+    window.sees("[aria-label=Occurrences]", "Pasted text");
 
     window.click("[name=job]");
-    window.sees(".item-header", "Done");
+    window.sees(".drawer-item", "Done");
     window.photograph("job-done");
 }
 
@@ -71,6 +71,8 @@ fn a_crash_that_cannot_be_repeated_gets_a_test_to_complete() {
     window.sees(".dialog .links", "IndexError");
     window.click("[name=show]");
     window.sees(".review .output", "renew(desk)");
+    window.sees("[aria-label='Next steps']", "Allow a file or a port");
+    window.sees("[data-action=giveReproducer]", "");
     window.photograph("crash-draft");
 }
 
@@ -127,6 +129,8 @@ fn a_connected_folder_brings_defects_that_are_merged_split_and_dismissed() {
     window.type_text("../logs");
     window.photograph("connect-logs");
     window.press(&[ENTER]);
+    window.sees("[data-step=source]", "Failures arrive by themselves");
+    window.type_text("gs");
     window.sees(".item-header", "Healthy");
     logs.write("ci.log", &pytest_log(&project));
     window.sees("[aria-label=Health]", "ci.log");
@@ -136,7 +140,7 @@ fn a_connected_folder_brings_defects_that_are_merged_split_and_dismissed() {
     window.sees("[aria-label='Needs you'] .row-count", "2");
     logs.write("nightly.log", &pytest_log(&project));
     window.sees(".row .repeats", "×2");
-    window.sees("[aria-label=Sightings]", "nightly.log");
+    window.sees("[aria-label=Occurrences]", "nightly.log");
     window.sees("[aria-label='Needs you'] .row-count", "2");
     window.photograph("sightings");
 
@@ -234,28 +238,27 @@ fn a_forks_job_waits_for_consent_and_can_be_cancelled_and_retried() {
     window.sees(".dialog [role=alert]", "acme/sho");
     window.photograph("connect-refused");
     window.type_text(&format!("p{ENTER}"));
-    window.sees("h1", "GitHub acme/shop");
+    window.sees("[data-step=source]", "GitHub acme/shop");
 
     window.type_text("gq");
     window.sees("[aria-label='Needs you']", FAILING_TEST);
     window.sees(".review .notice", "from a fork");
-    window.sees("[aria-label=Sightings]", "stranger:free-shipping");
+    window.sees("[aria-label=Occurrences]", "stranger:free-shipping");
     window.sees_no("a");
     window.photograph("held-defect");
     window.click(".copyable button");
     window.sees(".toasts", "Copied");
 
-    window.type_text("gj");
-    window.sees(".item-header", "Needs consent");
-    window.type_text("x");
-    window.sees(".item-header", "Cancelled");
-    window.type_text("y");
-    window.sees(".item-header", "Needs consent");
+    window.type_text("ga");
+    window.sees(".drawer-item", "Needs consent");
+    window.click(".drawer [name=cancel]");
+    window.sees(".drawer-item", "Cancelled");
+    window.click(".drawer [name=retry]");
+    window.sees(".drawer-item", "Needs consent");
     window.photograph("held-job");
-    window.click_action("allowJob");
+    window.click(".drawer [name=consent]");
     window.sees(".dialog", &commit);
     window.photograph("consent");
     window.click(".dialog [type=submit]");
-    window.click_action("reviewRun");
     window.sees(".proof", "Verified");
 }

@@ -5,6 +5,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod background;
 #[path = "../support/cart.rs"]
 mod cart;
 mod challenge;
@@ -14,6 +15,7 @@ mod editor;
 mod evaluation;
 mod evidence;
 mod gallery;
+mod insights;
 mod intake;
 #[path = "../support/labels.rs"]
 mod labels;
@@ -21,6 +23,7 @@ mod locating;
 #[path = "../support/model_server.rs"]
 mod model_server;
 mod models;
+mod next_steps;
 mod queue;
 mod repair;
 mod reviews;

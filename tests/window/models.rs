@@ -39,6 +39,7 @@ fn a_model_is_added_and_tested_and_its_patch_is_revised() {
     project.json(&["add"]);
     let window = Window::open(&home);
     window.sees("main", "");
+    window.type_text("g,");
     window.click_action("goToModels");
     window.sees("main", "No model is set up");
     window.photograph("no-model");
@@ -61,13 +62,18 @@ fn a_model_is_added_and_tested_and_its_patch_is_revised() {
     }
     window.photograph("add-model");
     window.click(".dialog [type=submit]");
-    window.click("[name=test]");
     window.sees(".profile", "writes its calls as text");
     window.photograph("models");
+    window.click("[name=edit]");
+    window.fill("model", "small");
+    window.submit();
+    window.sees(".profile", "small");
+    window.sees(".profile", "$3 for a million input tokens");
+    window.sees(".profile", "writes its calls as text");
 
     project.json(&["fix"]);
     window.click_action("goToQueue");
-    window.sees(".factors", "chose it in 1 of 2");
+    window.sees(".proof", "chose it in 1 of 2");
     window.click_action("comment");
     window.sees(".dialog", "About: Greet by name");
     window.type_text(&format!("Why?{ENTER}"));
@@ -85,14 +91,14 @@ fn a_model_is_added_and_tested_and_its_patch_is_revised() {
     window.sees(".log", "You are fixing one defect");
     window.press(&[ESCAPE]);
 
-    window.click("[name=revision]");
+    window.sees(".candidates [aria-current=true]", "Greet, and drop");
     window.click_action("accept");
     window.sees(".dialog", "It deletes legacy.py.");
     window.click(".dialog [type=submit]");
     window.sees(".toasts", "Accepted");
     assert!(!project.path.join("legacy.py").exists());
 
-    window.click_action("goToRepositories");
+    window.type_text("gr");
     window.click_action("applyReply");
     window.sees(".dialog", "All of it is applied or none");
     window.type_text(

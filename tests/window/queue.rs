@@ -57,6 +57,13 @@ fn defects_are_found_snoozed_and_decided_in_bulk() {
     window.photograph("snooze");
     window.press(&[ENTER]);
     window.sees("[aria-label=Snoozed]", "test_stock");
+    window.click(".toasts [name=undo]");
+    window.sees_no("[aria-label=Snoozed]");
+    window.click("button.row:has([title$=test_stock])");
+    window.type_text("h");
+    window.sees("[role=menuitem][data-focused]", "A day");
+    window.press(&[ENTER]);
+    window.sees("[aria-label=Snoozed]", "test_stock");
     window.sees("h1", "test_tax");
     assert_eq!(
         shop.json(&["queue"])["defects"].as_array().unwrap().len(),
@@ -69,21 +76,31 @@ fn defects_are_found_snoozed_and_decided_in_bulk() {
     window.press(&[CONTROL, ENTER]);
     window.sees(".dialog", "Accept 2 patches?");
     window.photograph("bulk-accept");
-    // The first is refused once, so it lands last and must be undone first.
+    // The first is refused once. It stays selected, and the second lands.
     let hook = ".git/hooks/pre-commit";
     shop.write(hook, "#!/bin/sh\nrm \"$0\"\nexit 1\n");
     shop.succeed("chmod", &["+x", hook]);
     window.press(&[ENTER]);
-    window.sees(".batch li:first-child", "Refused");
-    window.sees(".batch li:last-child", "Accepted");
-    window.click(".dialog [type=submit]");
+    window.sees_no(".dialog");
+    window.sees(".toasts", "Not accepted: 1 patch");
+    window.sees(".toasts", "Accepted 1 patch");
+    window.sees(".bulk", "1 selected");
+    assert_eq!(shop.git(&["diff", "--name-only", "HEAD~"]), "cart.py");
+    window.press(&[CONTROL, 'z']);
+    window.sees(".toasts", "Undone");
+    window.click("button.row:has([title$=test_cart])");
+    window.type_text("z");
+    window.sees(".bulk", "2 selected");
+    window.press(&[CONTROL, ENTER]);
+    window.submit();
     window.sees(".toasts", "Accepted 2 patches");
+    assert!(!window.texts(".toasts")[0].contains("Not accepted"));
     assert_eq!(
         shop.git(&["diff", "--name-only", "HEAD~2"]),
         "cart.py\ntax.py"
     );
-    window.press(&[CONTROL, 'z']);
-    window.sees(".toasts", "Undone: 2 patches accepted");
+    window.click(".toasts [name=undo]");
+    window.sees("[aria-label='Needs you'] h2", "3");
     window.photograph("bulk-undone");
     assert_eq!(shop.git(&["log", "-1", "--format=%s"]), "Add the modules");
     assert_eq!(shop.git(&["status", "--porcelain"]), "");
@@ -100,6 +117,8 @@ fn defects_are_found_snoozed_and_decided_in_bulk() {
     window.type_text(&format!("z{DELETE}"));
     window.click(".dialog [type=submit]");
     window.sees("[aria-label=Dismissed]", "test_feed");
+    window.press(&[CONTROL, 'z']);
+    window.sees_no("[aria-label=Dismissed]");
     // It must not reach past the dismissal to the rejection.
     window.press(&[CONTROL, 'z']);
 
@@ -167,27 +186,51 @@ fn several_commands_and_the_window_work_in_one_home_at_once() {
 }
 
 #[test]
-fn the_panes_are_resized_and_keep_their_widths() {
+fn the_inbox_marks_what_is_unread_tells_namesakes_apart_and_is_sorted_and_filtered() {
     let home = Home::new();
-    with_patches(&home, "shop", &["cart", "tax"]);
+    with_patches(&home, "east/shop", &["cart"]);
+    let west = with_patches(&home, "west/shop", &["tax"]);
+    west.verify(&[("tax.py", "it + 2", "it + it")], &[]);
     let window = Window::open(&home);
-    window.sees(".proof", "Verified");
-    let widths = || {
-        let script =
-            "return ['.listing-side', '.proof'].map(it => document.querySelector(it).offsetWidth)";
-        serde_json::from_value::<[i64; 2]>(window.evaluate(script, json!([]))).unwrap()
-    };
-    let [list, proof] = widths();
-    window.drag_by("[aria-label='Width of the list']", 60);
-    window.drag_by("[aria-label='Width of the proof']", -80);
+    window.sees(".row:first-of-type", "west/shop on main");
+    window.sees(".row:has(.unread)", "east/shop on main");
+    window.sees(".row .patch-size", "+1 −1");
     window.type_text("j");
-    assert_eq!(widths(), [list + 60, proof + 80]);
-    window.photograph("panes");
+    window.sees_no(".unread");
 
-    window.evaluate(
-        "document.querySelector('.review .splitter').focus()",
-        json!([]),
-    );
+    window.click_action("toggleFilters");
+    window.click("[name=order] option[value=oldest]");
+    assert_eq!(window.texts(".row .row-title"), ["test_cart", "test_tax"]);
+    window.click("[name=by-risk] option[value=high]");
+    window.sees(".empty", "No defect matches");
+    window.click("[name=by-risk] option[value=low]");
+    window.click("[name=by-confidence] option[value=suspect]");
+    window.sees(".empty", "No defect matches");
+    window.click("[name=by-confidence] option:first-child");
+
+    // A rejection leaves the other patch in view, and selects it.
+    window.click("button.row:has([title$=test_tax])");
+    window.sees(".candidates li + li", "");
+    window.type_text("r");
+    window.sees(".objections input:focus", "");
+    window.type_text(&format!("1{ENTER}"));
+    window.sees(".candidates", "Rejected");
+    window.sees(".candidates [aria-current=true]", "confidence");
+    assert!(west.darner(&["export"]).contains("incorrect"));
+    window.photograph("inbox");
+
+    let width = || {
+        window
+            .evaluate(
+                "return document.querySelector('.listing-side').offsetWidth",
+                json!([]),
+            )
+            .as_i64()
+            .unwrap()
+    };
+    let before = width();
+    window.drag_by("[aria-label='Width of the list']", 60);
+    window.evaluate("document.querySelector('.splitter').focus()", json!([]));
     window.press(&[RIGHT]);
-    assert_eq!(widths(), [list + 60, proof + 64]);
+    assert_eq!(width(), before + 76);
 }

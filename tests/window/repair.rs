@@ -24,16 +24,23 @@ fn smoke_a_failing_repository_gets_a_commit_whose_tests_pass() {
     window.sees(".detected", "no-such-package");
     window.photograph("repository");
     window.click_action("startRepair");
+    window.type_text("ga");
+    window.click(".drawer-item header > button");
     window.sees(".events", "Baseline");
-    window.sees(".item-header", "Finished");
+    window.sees(".drawer-item", "Finished");
     window.photograph("run-finished");
+    window.press(&[ESCAPE]);
 
-    window.click_action("reviewRun");
+    window.review_the_result();
     window.sees("h1", "test_free_from_the_threshold");
     window.sees(".proof", "Verified");
     window.sees("[aria-label=Risk]", "0.00");
     window.sees("[data-gate=failure_gone] tbody", "failedpassed");
     window.sees(".line.added mark", "");
+    window.sees(".evidence", "assert shipping_cost(50) == 0");
+    for part in [".assessment .sentence", ".line.removed", ".line.added"] {
+        assert!(window.fits_at_the_smallest(part), "{part}");
+    }
     window.click("[data-gate=failure_gone] td:nth-child(2) button");
     window.sees(".log", "test_free_from_the_threshold");
     window.photograph("log");
@@ -86,13 +93,14 @@ fn a_run_is_shown_live_and_can_be_cancelled() {
     let window = Window::open(&home);
     add(&window, &project);
     window.type_text("s");
-    window.sees(".item-header", "Running");
-    window.sees(".figures", "Baseline");
+    window.sees(".item-body > .notice[data-tone=busy]", "");
+    window.type_text("gqga");
+    window.sees(".drawer [aria-label=Running]", "endless");
     window.photograph("run-live");
 
-    window.click_action("cancelRun");
-    window.sees(".item-header", "Stopped");
-    window.sees_no(".tab-count");
+    window.click(".drawer [name=cancel]");
+    window.sees(".drawer-item", "Stopped");
+    window.sees_no("[data-action=toggleActivity] .tab-count");
 }
 
 #[test]
@@ -107,18 +115,14 @@ fn a_secret_file_that_the_tests_need_is_asked_for_once() {
 
     let window = Window::open(&home);
     add(&window, &project);
-    window.sees(".checkups", "3 failed");
+    window.sees("[data-step=tests]", "The tests need something more");
     window.sees(".notice", "The tests need .env");
     window.photograph("repository-trial");
     window.click_action("startRepair");
-    window.sees(".item-header", "Finished");
-    window.sees(".item-body", "0 of 1");
-    window.click(".links button");
+    window.review_the_result();
     window.sees(".review .notice", "The tests need .env");
     window.photograph("wanted");
     window.click(".notice [name=allow]");
-    window.sees(".item-header", "Finished");
-    window.click_action("reviewRun");
     window.sees(".proof", "Verified");
 }
 
@@ -135,8 +139,7 @@ fn a_repair_that_cannot_start_says_why() {
     window.sees(".section [role=alert]", "test");
     window.photograph("repository-problem");
     window.click_action("startRepair");
-    window.sees(".item-header", "Could not run");
-    window.sees("[role=alert] .notice-title", "test");
+    window.sees(".item-body > [role=alert] .notice-title", "test");
     window.photograph("run-failed");
 }
 
@@ -145,9 +148,9 @@ fn the_sample_is_repaired_and_a_decision_moves_to_the_next_defect() {
     let home = Home::new();
     let window = Window::open(&home);
     window.click_action("trySample");
-    window.sees(".item-header", "Finished");
-    window.photograph("run-sample");
-    window.type_text("o");
+    window.sees("[aria-label='Needs you'] h2", "4");
+    window.sees_no("[data-action=toggleActivity] .tab-count");
+    window.click("[aria-label='Needs you'] .row");
     window.sees(".proof", "Verified");
     window.photograph("review");
     window.type_text("fd");
@@ -181,11 +184,11 @@ fn the_first_verified_patch_is_on_screen_while_its_search_goes_on() {
     let mut fix = (fix.stdout(Stdio::null()).stderr(Stdio::null()).spawn()).unwrap();
     let window = Window::open(&home);
     window.sees(".proof", "Verified");
-    window.sees(".review", "The search for other patches has not ended.");
+    window.sees(".review > .notice[data-tone=busy]", "");
     window.photograph("first-patch");
 
     drop(hold);
     assert!(fix.wait().unwrap().success());
     window.sees(".item-header", "Needs you");
-    assert!(!window.texts(".review")[0].contains("has not ended"));
+    window.sees_no(".review > .notice[data-tone=busy]");
 }

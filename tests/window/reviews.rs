@@ -92,7 +92,7 @@ fn repair(window: &Window) {
     window.sees(&format!("{SELECTED} footer"), "Needs");
     window.photograph("reviews");
     window.type_text("o");
-    window.sees(".candidates", "Verified");
+    window.sees(".proof", "Verified");
     window.sees(".line.added", "total >= FREE_FROM");
 
     window.click_action("secondOpinion");
@@ -102,7 +102,7 @@ fn repair(window: &Window) {
 
 fn measure(window: &Window, export: &str) {
     window.type_text("ge");
-    window.sees(".evaluation-bar", "Review cases");
+    window.sees(".view-bar", "Review cases");
     window.type_text("6");
     window.sees("[aria-label='Labelled by people']", "The changes in HEAD");
     window.sees(".finding", "The fee has no name.");
@@ -187,4 +187,27 @@ fn a_forks_request_is_run_and_commented_on_only_when_asked() {
     window.photograph("reviews-comment");
     window.submit();
     window.sees(".toasts", "2 new, 0 updated");
+}
+
+#[test]
+fn a_branch_is_picked_and_reviewed_against_the_one_it_left() {
+    let home = Home::new();
+    let project = cart(&home, &[]);
+    project.git(&["switch", "--create", "faster"]);
+    project.edit(&[BREAKS_A_TEST]);
+    project.commit("Skip the first price");
+    project.git(&["switch", "main"]);
+    project.write("NOTES.md", "Later work on main.\n");
+    project.commit("Add notes");
+    project.json(&["add"]);
+    let window = Window::open(&home);
+    window.type_text("gv");
+    window.click_action("startReview");
+    window.choose("kind", "branch");
+    window.sees("[name=branch] option:checked", "faster");
+    window.sees("[name=base] option:checked", "main");
+    window.photograph("reviews-branch");
+    window.submit();
+    window.sees(".findings-summary", "1 finding, confirmed");
+    window.sees_no("[aria-label='NOTES.md']");
 }

@@ -61,7 +61,7 @@ fn budgets_risk_and_commands_are_set_and_the_caches_deleted() {
     window.click_action("goToQueue");
     window.sees(".review .notice", "stale");
 
-    window.click_action("goToRepositories");
+    window.type_text("gr");
     window.click_action("removeRepository");
     window.sees(".dialog", "Remove shop?");
     window.photograph("remove-repository");

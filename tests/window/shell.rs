@@ -54,16 +54,17 @@ fn keys_palette_and_help_offer_the_same_actions() {
     window.photograph("queue-empty");
 
     window.press(&[CONTROL, 'k']);
-    window.sees("[role=menu]", "Go to Activity");
+    window.sees("[role=menu]", "Go to Insights");
     assert!(!window.texts("[role=menu]")[0].contains("Accept"));
     window.photograph("palette");
     window.type_text("activ");
-    window.sees("[role=menuitem][data-focused]", "Go to Activity");
+    window.sees("[role=menuitem][data-focused]", "Activity");
     window.press(&[ENTER]);
-    window.sees(".empty", "No runs yet");
+    window.sees(".drawer", "Nothing has run yet");
+    window.sees(".empty", "The queue is empty");
 
     window.type_text("?");
-    window.sees(".help", "Go to Activity");
+    window.sees(".help", "Go to Insights");
     window.sees(".help", "Accept patch");
     window.photograph("help");
     window.press(&[ESCAPE]);

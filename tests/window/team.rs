@@ -36,11 +36,11 @@ fn a_teammates_claim_is_assigned_discussed_and_proven_again_before_it_lands() {
     window.sees(TEAM, "received");
 
     window.type_text("gq");
-    window.sees(".row", "Claimed");
-    for place in [".candidates", ".proof"] {
+    window.sees(".row", "Teammate's");
+    for place in [".assessment", ".proof"] {
         window.sees(place, "Claimed verified");
     }
-    window.sees(".review .notice", "Claimed verified by Ada");
+    window.sees(".assessment", "The proof is from Ada");
     window.sees("[data-action=proveAgain]", "Prove here");
     window.sees("[data-action=accept]", "Prove and accept");
     window.sees_no(":is(.row, .candidates, .proof) .tone-good, [data-action=accept].primary");
@@ -56,10 +56,12 @@ fn a_teammates_claim_is_assigned_discussed_and_proven_again_before_it_lands() {
     window.type_text("@");
     window.sees("[role=menuitem][data-focused]", "Me");
     window.press(&[ENTER]);
-    window.sees(".row .assignee", "test@example.com");
-    window.click("[name=assignedTo] option[value=nobody]");
+    window.sees(".row .assignee", "You");
+    window.sees("[aria-label='Assigned to you']", "test_free");
+    window.click_action("toggleFilters");
+    window.click("[name=by-assignee] option[value=nobody]");
     window.sees_no(".row");
-    window.click("[name=assignedTo] option[value=me]");
+    window.click("[name=by-assignee] option[value=me]");
     window.sees(".row", "test_free_from_the_threshold");
     window.type_text("z");
     window.click(".bulk [data-action=assign]");
@@ -68,7 +70,7 @@ fn a_teammates_claim_is_assigned_discussed_and_proven_again_before_it_lands() {
     window.sees("[role=menuitem][data-focused]", "CODEOWNERS");
     window.press(&[ENTER]);
     window.sees(".row .assignee", "@Ada @ops");
-    window.click("[name=assignedTo] option[value='@ada']");
+    window.click("[name=by-assignee] option[value='@ada']");
     window.sees("[aria-label='Team comments']", "Is 50 itself free?");
 
     window.type_text(";");
@@ -102,7 +104,7 @@ fn a_teammates_claim_is_assigned_discussed_and_proven_again_before_it_lands() {
     window.sees(TEAM, "Not shared");
 
     window.type_text("gq");
-    window.sees("[aria-label='Decided differently'] .row", "Conflict");
+    window.sees("[aria-label='Conflicting decisions'] .row", "Conflict");
     for words in ["Accepted by Test", "Rejected by Ada", "is a draft"] {
         window.sees(".conflict", words);
     }

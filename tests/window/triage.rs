@@ -23,7 +23,7 @@ fn command_line_work_appears_and_is_rejected_by_keyboard() {
     window.sees("[aria-label='Needs you']", "test_free_from_the_threshold");
     window.sees(".proof", "Verified");
     window.type_text("f");
-    for place in [".row", ".failure-message", ".failure .output", ".hunk"] {
+    for place in [".failure-message", ".failure .output", ".hunk"] {
         window.sees(place, MARKUP);
     }
     assert_eq!(window.texts("#planted"), [""; 0]);
@@ -33,7 +33,7 @@ fn command_line_work_appears_and_is_rejected_by_keyboard() {
     );
 
     window.type_text("r");
-    window.sees("textarea:focus", "");
+    window.sees(".objections input:focus", "");
     // Its letters are also keys, which must do nothing in a text field.
     let reason = "the threshold is just a draft; ask sales first";
     window.type_text(reason);
@@ -61,7 +61,7 @@ fn a_defect_with_no_fix_shows_what_was_tried_and_keeps_the_selection() {
 
     let window = Window::open(&home);
     window.sees("[aria-label='No fix found']", "test_greets_in_french");
-    window.sees("[aria-label='What was tried']", "darner verify");
+    window.sees("[aria-label='Next steps']", "Write a patch");
     window.sees_no("[data-action=accept]");
 
     let shop = home.project("shop", &[SHIPPING, SHIPPING_TESTS]);

@@ -15,22 +15,24 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 
 import { client } from "./api/client";
-import { followEngine, onWatcherFailure } from "./api/live";
+import { followEngine, onNotificationOpened, onWatcherFailure } from "./api/live";
 import { queries } from "./api/queries";
-import { applyWidths } from "./components/Splitter";
+import { applyListWidth } from "./components/Splitter";
 import { showError } from "./components/toasts";
 import { loadDrafts } from "./drafts";
 import { acceptLogs } from "./features/import/importing";
 import { App } from "./shell/App";
+import { goTo } from "./shell/route";
 import { applyTheme } from "./shell/theme";
 
 const root = document.getElementById("root");
 if (!root) throw new Error("index.html has no #root.");
 
 applyTheme();
-applyWidths();
+applyListWidth();
 void acceptLogs();
 void onWatcherFailure(showError);
+void onNotificationOpened((id) => goTo("queue", id));
 await followEngine();
 // It travels while the shell is drawn. A failure shows in the queue.
 client.query(queries.summaries).catch(() => undefined);

@@ -58,6 +58,10 @@ commands!(
         engine.evaluations().label_case(&id, is_fix)
     }
 
+    fn estimate_eval(engine: &Engine, request: EvalRequest) -> Result<Estimate> {
+        engine.evaluations().estimate_eval(&request)
+    }
+
     /// `shard` is only read, so that a mistyped one leaves no empty run behind.
     fn begin_eval(engine: &Engine, request: EvalRequest, shard: Option<String>) -> Result<EvalRun> {
         shard.as_deref().map(typed::shard).transpose()?;
@@ -119,6 +123,10 @@ commands!(
 
     fn save_prompt(engine: &Engine, name: String, text: String) -> Result<KeptPrompt> {
         engine.evaluations().save_prompt(&name, &text)
+    }
+
+    fn label_prompt(engine: &Engine, version: String, label: String) -> Result<KeptPrompt> {
+        engine.evaluations().label_prompt(&version, &label)
     }
 
     fn promote_prompt(engine: &Engine, version: String, untested: bool) -> Result<KeptPrompt> {

@@ -44,6 +44,10 @@ commands!(
         engine.landings().reject_as(&id, category, &reason)
     }
 
+    fn push(engine: &Engine, id: String, options: PushOptions) -> Result<Pushed> {
+        engine.landings().push(&id, &options, &Cancel::default())
+    }
+
     fn undo(engine: &Engine, id: String) -> Result<Decision> {
         engine.landings().undo(&id, &Cancel::default())
     }
@@ -68,21 +72,6 @@ commands!(
 
     fn switch_auto_merge(engine: &Engine, path: PathBuf, to: Switch) -> Result<Trust> {
         engine.landings().switch_auto_merge(&path, to)
-    }
-
-    fn metrics(engine: &Engine, path: Option<PathBuf>, by: Dimension) -> Result<Metrics> {
-        engine.queue().metrics(path.as_deref(), by, None)
-    }
-
-    fn defects_behind(
-        engine: &Engine,
-        path: Option<PathBuf>,
-        figure: String,
-        group: Option<(Dimension, String)>,
-    ) -> Result<Vec<String>> {
-        engine
-            .queue()
-            .defects_behind(path.as_deref(), &Basis::of(&figure, group)?, None)
     }
 
     fn apply(engine: &Engine, path: PathBuf, reply: String) -> Result<Vec<String>> {

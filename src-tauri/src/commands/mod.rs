@@ -1,6 +1,8 @@
 //! What the page may ask for. Each command only adapts one call; the rules are in the engine.
 
+mod desktop;
 mod evaluations;
+mod insights;
 mod landings;
 mod queue;
 mod repairs;
@@ -12,8 +14,10 @@ use tauri::ipc::Invoke;
 
 use crate::ipc::Group;
 
-pub(crate) const GROUPS: [Group; 7] = [
+pub(crate) const GROUPS: [Group; 9] = [
+    desktop::GROUP,
     evaluations::GROUP,
+    insights::GROUP,
     landings::GROUP,
     queue::GROUP,
     repairs::GROUP,

@@ -26,6 +26,10 @@ commands!(
         engine.queue().cached_defect(&id)
     }
 
+    fn test_source(engine: &Engine, id: String) -> Result<Option<TestSource>> {
+        engine.queue().test_source(&id)
+    }
+
     fn recheck(engine: &Engine, id: DefectId) -> Result<bool> {
         engine.queue().recheck(&id)
     }

@@ -10,14 +10,23 @@ use crate::ipc::commands;
 use crate::typed::Typed;
 
 commands!(
-    fn fix(engine: &Engine, path: PathBuf, signal: Typed) -> Result<()> {
-        engine
+    /// Gives what it came to, and its defects. So does `verify`.
+    fn fix(engine: &Engine, path: PathBuf, signal: Typed) -> Result<(String, Vec<DefectId>)> {
+        let report = engine
             .repairs()
-            .fix(&path, &signal.options(&path), &Observer::default())
-            .map(drop)
+            .fix(&path, &signal.options(&path), &Observer::default())?;
+        Ok((
+            report.summary,
+            report.defects.into_iter().map(|it| it.id).collect(),
+        ))
     }
 
-    fn verify(engine: &Engine, path: PathBuf, patch: Option<PathBuf>, signal: Typed) -> Result<()> {
+    fn verify(
+        engine: &Engine,
+        path: PathBuf,
+        patch: Option<PathBuf>,
+        signal: Typed,
+    ) -> Result<(String, Vec<DefectId>)> {
         let change = patch.map_or(Change::Uncommitted, |it| {
             Change::Patch(path.join(in_home(it)))
         });
@@ -27,7 +36,10 @@ commands!(
             &signal.options(&path),
             &Observer::default(),
         )?;
-        judgement.refusal.map_or(Ok(()), Err)
+        let Candidate {
+            detail, defect_id, ..
+        } = judgement.candidate;
+        judgement.refusal.map_or(Ok((detail, vec![defect_id])), Err)
     }
 
     fn similar(engine: &Engine, path: PathBuf) -> Result<usize> {

@@ -33,6 +33,10 @@ commands!(
         Ok(folders::pick(title, FileDialogBuilder::blocking_save_file))
     }
 
+    fn branches(engine: &Engine, path: PathBuf) -> Result<Vec<BranchName>> {
+        engine.configuration().branches(&path)
+    }
+
     fn detect(engine: &Engine, path: PathBuf) -> Result<Detection> {
         engine.configuration().detect(&path)
     }

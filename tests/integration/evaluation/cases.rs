@@ -177,6 +177,18 @@ fn the_blind_set_gives_totals_only_and_counts_each_use() {
     assert_eq!(fixes[0]["bug_id"], fixes[1]["bug_id"]);
     assert_says(&project.error(&["eval", "run"]), "No case that can be run");
 
+    let estimate = project.json(&[
+        "eval",
+        "run",
+        "--split",
+        "blind",
+        "--repeats",
+        "3",
+        "--dry-run",
+    ]);
+    assert_eq!(estimate["trials"], 3);
+    assert_eq!(project.json(&["eval", "splits"])["blind_uses"], 0);
+
     let report = run(&project, &["--split", "blind", "--out", "../blind.json"]);
     assert_eq!(score(&report, "verified"), "1/1");
     assert!(!report.to_string().contains("apple"), "{report:#}");
@@ -194,7 +206,12 @@ fn the_blind_set_gives_totals_only_and_counts_each_use() {
     assert!(!project.darner(&["show", id(&call)]).contains("apple"));
     project.json(&["eval", "compare", id(&report["run"]), id(&report["run"])]);
     let said = |flags| String::from_utf8(project.darner_command(flags).output().unwrap().stderr);
-    assert!(said(&["export"]).unwrap().contains("use of the blind set"));
+    assert_eq!(project.darner(&["export"]), "");
+    assert!(
+        said(&["export", "--split", "blind"])
+            .unwrap()
+            .contains("use of the blind set")
+    );
     let of_none = said(&["export", "--decision", "reverted"]).unwrap();
     assert!(of_none.contains("no such case"), "{of_none}");
     assert_eq!(project.json(&["eval", "splits"])["blind_uses"], 3);

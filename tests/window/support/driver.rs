@@ -12,6 +12,7 @@ pub(super) struct Driver {
     // One agent keeps its connection alive; tauri-driver sometimes resets those that close.
     http: Agent,
     url: String,
+    pub(super) display: String,
     _driver: Group,
     _display: Group,
 }
@@ -25,9 +26,14 @@ impl Driver {
         let process = Group::spawn(
             home.command("tauri-driver")
                 .args(["--port", &port, "--native-port", &native_port])
-                .env("DISPLAY", display)
+                .env("DISPLAY", &display)
                 .env("GDK_BACKEND", "x11")
                 .env("NO_AT_BRIDGE", "1")
+                // Keeps it from the developer's keychain, tray and notifications.
+                .env(
+                    "DBUS_SESSION_BUS_ADDRESS",
+                    format!("unix:path={}/no-bus", home.path().display()),
+                )
                 .envs(variables.iter().copied())
                 .stdout(Stdio::null())
                 .stderr(Stdio::null()),
@@ -39,6 +45,7 @@ impl Driver {
         let mut driver = Self {
             http: http.build().into(),
             url: format!("http://127.0.0.1:{port}"),
+            display,
             _driver: process,
             _display: display_server,
         };

@@ -1,3 +1,4 @@
+mod desktop;
 mod driver;
 mod forms;
 mod process;
@@ -9,12 +10,13 @@ mod window;
 use std::thread;
 use std::time::{Duration, Instant};
 
+pub(crate) use desktop::Desktop;
 pub(crate) use project::{Edit, Home, Project, SHIPPING, SHIPPING_TESTS};
 pub(crate) use service::serve;
-pub(crate) use window::{CONTROL, DELETE, ENTER, ESCAPE, RIGHT, TAB, Window};
+pub(crate) use window::{ALT, CONTROL, DELETE, ENTER, ESCAPE, LEFT, RIGHT, TAB, Window};
 
 /// Only a hang should reach this, even on a busy machine.
-const PATIENCE: Duration = Duration::from_secs(180);
+const PATIENCE: Duration = Duration::from_secs(50);
 
 /// Polls until `attempt` succeeds, and gives its last error when it never does.
 pub(crate) fn eventually<T>(mut attempt: impl FnMut() -> Result<T, String>) -> Result<T, String> {

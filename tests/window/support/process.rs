@@ -16,6 +16,15 @@ impl Group {
         });
         Self(child)
     }
+
+    /// Where a server says that it listens, once it does.
+    pub(super) fn first_line(&mut self) -> String {
+        let mut line = String::new();
+        let mut output = BufReader::new(self.0.stdout.as_mut().unwrap());
+        output.read_line(&mut line).unwrap();
+        assert!(!line.is_empty(), "The server ended before it was ready.");
+        line.trim().to_owned()
+    }
 }
 
 impl Drop for Group {
@@ -37,9 +46,6 @@ pub(super) fn start_display() -> (Group, String) {
             .stdout(Stdio::piped())
             .stderr(Stdio::null()),
     );
-    let mut number = String::new();
-    let mut output = BufReader::new(server.0.stdout.as_mut().unwrap());
-    output.read_line(&mut number).unwrap();
-    assert!(!number.is_empty(), "Xvfb ended without opening a display.");
-    (server, format!(":{}", number.trim()))
+    let display = format!(":{}", server.first_line());
+    (server, display)
 }

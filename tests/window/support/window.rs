@@ -9,10 +9,12 @@ use super::driver::Driver;
 use super::{Home, eventually};
 
 // WebDriver's names for keys.
+pub(crate) const ALT: char = '\u{e00a}';
 pub(crate) const CONTROL: char = '\u{e009}';
 pub(crate) const DELETE: char = '\u{e017}';
 pub(crate) const ENTER: char = '\u{e007}';
 pub(crate) const ESCAPE: char = '\u{e00c}';
+pub(crate) const LEFT: char = '\u{e012}';
 pub(crate) const RIGHT: char = '\u{e014}';
 pub(crate) const TAB: char = '\u{e004}';
 
@@ -73,9 +75,11 @@ impl Window {
         });
     }
 
+    /// It first opens the folds that the element is in.
     #[track_caller]
     pub(crate) fn click(&self, selector: &str) {
         self.until(|| {
+            self.reveal(selector);
             let query = json!({ "using": "css selector", "value": format!("{selector}:enabled") });
             let found = self.driver.post("element", query)?;
             let id = found["element-6066-11e4-a52e-4f735466cecf"]
@@ -84,6 +88,34 @@ impl Window {
             self.driver.post(&format!("element/{id}/click"), json!({}))
         });
         self.await_frame();
+    }
+
+    pub(crate) fn reveal(&self, selector: &str) {
+        let script =
+            "for (let at = document.querySelector(arguments[0]); at; at = at.parentElement)
+                          if (at.matches('details')) at.open = true";
+        self.evaluate(script, json!([selector]));
+    }
+
+    /// Whether the whole element can be seen at the smallest size, with no scrolling.
+    pub(crate) fn fits_at_the_smallest(&self, selector: &str) -> bool {
+        self.resize(SMALLEST_SIZE);
+        let script = "const { top, bottom, height } = document.querySelector(arguments[0]).getBoundingClientRect();
+                      return height > 0 && top >= 0 && bottom <= innerHeight";
+        let fits = self.evaluate(script, json!([selector])) == true;
+        self.resize(USUAL_SIZE);
+        fits
+    }
+
+    pub(crate) fn display(&self) -> &str {
+        &self.driver.display
+    }
+
+    /// On a repository's page: waits for the end of its run, and opens the first defect.
+    #[track_caller]
+    pub(crate) fn review_the_result(&self) {
+        self.sees(".item-body > .notice[data-tone=attention]", "");
+        self.click("[aria-label=Defects] .links button");
     }
 
     /// Clicks the button of an action from ui/src/actions/list.ts.

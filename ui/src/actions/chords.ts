@@ -7,7 +7,8 @@ type Press = Pick<KeyboardEvent, "key" | "ctrlKey" | "metaKey" | "altKey">;
 /** A key press as the list of actions spells it; null when it holds a modifier that none uses. */
 export function chordOf(press: Press, isMac = IS_MAC) {
   const [mod, other] = isMac ? [press.metaKey, press.ctrlKey] : [press.ctrlKey, press.metaKey];
-  if (other || press.altKey) return null;
+  if (other) return null;
+  if (press.altKey) return mod || !press.key.startsWith("Arrow") ? null : `Alt+${press.key}`;
   const key = press.key.length === 1 ? press.key.toLowerCase() : press.key;
   return mod ? `Mod+${key}` : key;
 }
@@ -29,6 +30,7 @@ export function capsOf(id: ActionId) {
   return (keys?.split(" ") ?? []).map((chord) =>
     chord
       .replace(/\b[a-z]$/, (letter) => letter.toUpperCase())
-      .replace("Mod+", IS_MAC ? "⌘ " : "Ctrl "),
+      .replace("Mod+", IS_MAC ? "⌘ " : "Ctrl ")
+      .replace("Alt+", "Alt "),
   );
 }

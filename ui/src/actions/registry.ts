@@ -35,8 +35,9 @@ function useBinding(
   }, [table, id, enabled]);
 }
 
-export const availableActions = () =>
-  ACTION_IDS.filter((id) => handlers.has(id) || overriding.has(id));
+export const isAvailable = (id: ActionId) => handlers.has(id) || overriding.has(id);
+
+export const availableActions = () => ACTION_IDS.filter(isAvailable);
 
 export const runAction = (id: ActionId, key?: string) =>
   (overriding.get(id) ?? handlers.get(id))?.(key);

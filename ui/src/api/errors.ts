@@ -1,6 +1,7 @@
 import type { DarnerError } from "./generated";
 
-export type Problem = Pick<DarnerError, "message" | "next_step">;
+export type Problem = Pick<DarnerError, "message" | "next_step"> &
+  Partial<Pick<DarnerError, "remedy">>;
 
 export function isDarnerError(error: unknown): error is DarnerError {
   return typeof error === "object" && error !== null && "next_step" in error;

@@ -1,6 +1,6 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
 
-import { engine, type CaseFilter, type EvalReport } from "./generated";
+import { engine, type CaseFilter, type EvalReport, type EvalRequest } from "./generated";
 
 export const evaluationQueries = {
   cases: (filter: CaseFilter) =>
@@ -20,6 +20,13 @@ export const evaluationQueries = {
     }),
   case: (id: string) =>
     queryOptions({ queryKey: ["case", id], queryFn: () => engine.evalCase(id) }),
+  estimate: (request: EvalRequest) =>
+    queryOptions({
+      queryKey: ["estimate", request],
+      queryFn: () => engine.estimateEval(request),
+      placeholderData: keepPreviousData,
+      gcTime: 0,
+    }),
   splits: queryOptions({ queryKey: ["splits"], queryFn: () => engine.splits() }),
   sample: (path: string | null) =>
     queryOptions({ queryKey: ["sample", path], queryFn: () => engine.sample(path) }),

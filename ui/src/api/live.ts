@@ -48,3 +48,7 @@ export const onWatcherFailure = (tell: (error: DarnerError) => void) =>
   listen<DarnerError>("watcher-failed", ({ payload }) =>
     tell({ ...payload, message: `Darner is not watching. ${payload.message}` }),
   );
+
+/** With the id of the defect that it is about. */
+export const onNotificationOpened = (open: (id: string) => void) =>
+  listen<string>("open-defect", ({ payload }) => open(payload));

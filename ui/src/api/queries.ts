@@ -1,7 +1,7 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
 
 import { client } from "./client";
-import { engine, type Candidate, type Dimension } from "./generated";
+import { engine, type Candidate, type Defect, type Dimension } from "./generated";
 
 /** The first key of each query that a write to the store can change. */
 export const STORED = [
@@ -16,6 +16,7 @@ export const STORED = [
   "landed",
   "trust",
   "metrics",
+  "insights",
   "cases",
   "case",
   "splits",
@@ -58,12 +59,26 @@ export const queries = {
   landed: queryOptions({ queryKey: ["landed"], queryFn: engine.landed }),
   trust: (path: string) =>
     queryOptions({ queryKey: ["trust", path], queryFn: () => engine.trust(path, null) }),
-  metrics: (path: string | null, by: Dimension) =>
+  insights: (path: string | null, weeks: number) =>
     queryOptions({
-      queryKey: ["metrics", path, by],
-      queryFn: () => engine.metrics(path, by),
+      queryKey: ["insights", path, weeks],
+      queryFn: () => engine.insights(path, weeks),
       placeholderData: keepPreviousData,
     }),
+  metrics: (path: string | null, by: Dimension, since: string) =>
+    queryOptions({
+      queryKey: ["metrics", path, by, since],
+      queryFn: () => engine.metrics(path, by, since),
+      placeholderData: keepPreviousData,
+    }),
+  /** A new proof may be of another version of the test. */
+  testSource: ({ id, failure, candidates, suspects }: Defect) =>
+    queryOptions({
+      queryKey: ["test", id, failure?.test, candidates[0]?.proof?.id, suspects.length],
+      queryFn: () => engine.testSource(id),
+    }),
+  branches: (path: string) =>
+    queryOptions({ queryKey: ["branches", path], queryFn: () => engine.branches(path) }),
   // These four also depend on the checkout, so they are read again whenever they are looked at.
   defect: (id: string) =>
     queryOptions({ queryKey: ["defect", id], queryFn: () => engine.defect(id) }),

@@ -1,4 +1,4 @@
-import { Prose } from "./Prose";
+import { Guidance } from "./Prose";
 
 /** Sentences of the engine's. */
 export function Bullets({ children }: { children: string[] }) {
@@ -7,7 +7,7 @@ export function Bullets({ children }: { children: string[] }) {
     <ul className="bullets">
       {children.map((sentence, index) => (
         <li key={index}>
-          <Prose>{sentence}</Prose>
+          <Guidance>{sentence}</Guidance>
         </li>
       ))}
     </ul>

@@ -1,7 +1,7 @@
 import "./checkups.css";
 
 import type { Checkup } from "../api/generated";
-import { Prose } from "./Prose";
+import { Guidance } from "./Prose";
 import { ToneIcon } from "./Status";
 
 export function Checkups({ checkups }: { checkups: Checkup[] }) {
@@ -16,7 +16,7 @@ export function Checkups({ checkups }: { checkups: Checkup[] }) {
             </span>
             <span className="row-title">{topic}</span>
             <div>
-              <Prose>{[detail, next_step].join(" ")}</Prose>
+              <Guidance>{[detail, next_step].join(" ")}</Guidance>
             </div>
           </li>
         );

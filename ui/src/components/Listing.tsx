@@ -44,7 +44,7 @@ export function Listing({
         <div className="listing-rows">{rows}</div>
         {footer && <footer>{footer}</footer>}
       </nav>
-      <Splitter pane="list" />
+      <Splitter />
       <div className="listing-item">{children}</div>
     </div>
   );

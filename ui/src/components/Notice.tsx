@@ -2,8 +2,10 @@ import type { ReactNode } from "react";
 
 import { problemOf } from "../api/errors";
 import type { Tone } from "../text/words";
-import { Prose } from "./Prose";
+import { Button } from "./Button";
+import { Guidance } from "./Prose";
 import { ToneIcon } from "./Status";
+import { remedyFor } from "./toasts";
 
 interface Props {
   tone: Tone;
@@ -12,7 +14,8 @@ interface Props {
   action?: ReactNode;
 }
 
-const asProse = (node: ReactNode) => (typeof node === "string" ? <Prose>{node}</Prose> : node);
+const asProse = (node: ReactNode) =>
+  typeof node === "string" ? <Guidance>{node}</Guidance> : node;
 
 export function Notice({ tone, title, children, action }: Props) {
   return (
@@ -28,10 +31,16 @@ export function Notice({ tone, title, children, action }: Props) {
 }
 
 export function ErrorNotice({ error, action }: { error: unknown; action?: ReactNode }) {
-  const { message, next_step } = problemOf(error);
+  const problem = problemOf(error);
+  const remedy = remedyFor(problem);
+  const button = remedy && (
+    <Button name={remedy.name} onClick={remedy.run}>
+      {remedy.label}
+    </Button>
+  );
   return (
-    <Notice tone="bad" title={message} action={action}>
-      {next_step}
+    <Notice tone="bad" title={problem.message} action={action ?? button}>
+      {problem.next_step}
     </Notice>
   );
 }

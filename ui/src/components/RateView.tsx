@@ -15,11 +15,13 @@ export function RateView({ of: { count, of, rate, low, high } }: { of: Rate }) {
         </span>
       </span>
     );
+  const interval = `${percent(low)}–${percent(high)}%`;
   return (
-    <span className="rate">
+    <span className="rate" title={`${count} of ${of}. The 95% interval is ${interval}.`}>
       {percent(rate)}%{" "}
-      <span className="soft" title="The count, and the 95% interval">
-        {count.toLocaleString("en")}/{of.toLocaleString("en")}, {percent(low)}–{percent(high)}%
+      <span className="soft">
+        {count.toLocaleString("en")}/{of.toLocaleString("en")}
+        <span className="interval">, {interval}</span>
       </span>
     </span>
   );
@@ -31,7 +33,7 @@ export function WaitView({ of: { of, median, p90 } }: { of: Wait }) {
     <span className="rate">
       {duration(median)}{" "}
       <span className="soft">
-        median of {of}; 9 in 10 within {duration(p90)}
+        median of {of}, p90 {duration(p90)}
       </span>
     </span>
   );

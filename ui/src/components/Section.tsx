@@ -19,9 +19,20 @@ export function Section({ title, aside, children }: Props) {
   );
 }
 
-export function Disclosure({ title, open, children }: Omit<Props, "aside"> & { open?: boolean }) {
+interface DisclosureProps {
+  title: ReactNode;
+  open?: boolean;
+  onOpen?: () => void;
+  children: ReactNode;
+}
+
+export function Disclosure({ title, open, onOpen, children }: DisclosureProps) {
   return (
-    <details className="disclosure" open={open}>
+    <details
+      className="disclosure"
+      open={open}
+      onToggle={({ currentTarget }) => currentTarget.open && onOpen?.()}
+    >
       <summary>
         <ChevronRight aria-hidden /> {title}
       </summary>

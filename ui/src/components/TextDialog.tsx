@@ -13,10 +13,6 @@ interface Props {
   /** For code: Enter starts a new line, and does not send. */
   long?: boolean;
   initial?: string;
-  /** It may be sent empty. */
-  optional?: boolean;
-  /** Shown above the text. */
-  before?: ReactNode;
   busy: boolean;
   error: unknown;
   onSubmit: (text: string) => void;
@@ -30,7 +26,7 @@ export function TextDialog(props: Props) {
   const { title, name, placeholder, submit, long, busy, error, onSubmit, onClose, children } =
     props;
   const [typed, setTyped] = useState(props.initial ?? "");
-  const isEmpty = typed.trim() === "" && !props.optional;
+  const isEmpty = typed.trim() === "";
 
   return (
     <Dialog title={title} onClose={onClose}>
@@ -41,7 +37,6 @@ export function TextDialog(props: Props) {
           if (!isEmpty && !busy) onSubmit(long ? typed : typed.trim());
         }}
       >
-        {props.before}
         <textarea
           name={name}
           aria-label={name.charAt(0).toUpperCase() + name.slice(1)}

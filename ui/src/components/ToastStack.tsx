@@ -7,15 +7,32 @@ import { dismissToast, toasts } from "./toasts";
 export function ToastStack() {
   return (
     <div className="toasts" aria-live="polite">
-      {toasts.useValue().map(({ id, tone, title, body }) => (
+      {toasts.useValue().map(({ id, tone, title, body, action }) => (
         <Notice
           key={id}
           tone={tone}
           title={title}
           action={
-            <Button variant="icon" aria-label="Dismiss" onClick={() => dismissToast(id)}>
-              <X />
-            </Button>
+            <>
+              {action && (
+                <Button
+                  name={action.name}
+                  onClick={() => {
+                    dismissToast(id);
+                    action.run();
+                  }}
+                >
+                  {action.label}
+                </Button>
+              )}
+              <Button
+                variant="icon"
+                aria-label="Close this message"
+                onClick={() => dismissToast(id)}
+              >
+                <X />
+              </Button>
+            </>
           }
         >
           {body}

@@ -1,20 +1,25 @@
-import { Keyboard, SunMoon } from "lucide-react";
+import { ArrowLeft, Keyboard, SunMoon } from "lucide-react";
 
 import logo from "../../../icons/darner.svg";
 import { ActionButton } from "../actions/ActionButton";
 import { useAction } from "../actions/registry";
-import { PAGES } from "./pages";
-import { goTo, route, type Page } from "./route";
+import { ActivityButton } from "../features/activity/ActivityDrawer";
+import { placeOf, PLACES, type Place } from "./pages";
+import { goTo, route, trail } from "./route";
 
 export function TopBar() {
   return (
     <header className="top-bar">
       <img src={logo} alt="Darner" width={24} height={24} />
-      <nav aria-label="Pages">
-        {(Object.keys(PAGES) as Page[]).map((page) => (
-          <PageTab key={page} page={page} />
+      <ActionButton action="back" variant="icon" disabled={trail.useValue().back.length === 0}>
+        <ArrowLeft />
+      </ActionButton>
+      <nav aria-label="Places">
+        {(Object.keys(PLACES) as Place[]).map((place) => (
+          <PlaceTab key={place} place={place} />
         ))}
       </nav>
+      <ActivityButton />
       <ActionButton action="palette" variant="ghost">
         Commands
       </ActionButton>
@@ -28,10 +33,10 @@ export function TopBar() {
   );
 }
 
-function PageTab({ page }: { page: Page }) {
-  const { label, action, Icon, Count } = PAGES[page];
-  const current = route.useValue().page === page;
-  useAction(action, () => goTo(page));
+function PlaceTab({ place }: { place: Place }) {
+  const { label, action, Icon, Count } = PLACES[place];
+  const current = placeOf(route.useValue().page) === place;
+  useAction(action, () => goTo(place));
   return (
     <ActionButton
       action={action}

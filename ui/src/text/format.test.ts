@@ -15,3 +15,14 @@ test("repositories with one name go by their paths", () => {
   }));
   expect(all.map((it) => labelAmong(all, it))).toEqual(["/a/api", "/b/api", "web"]);
 });
+
+test("repositories of one name get as much of their paths as tells them apart", () => {
+  const paths = ["/a/work/shop", "/b/work/shop", "/a/play/shop", "/a/blog"];
+  const all = paths.map((path) => ({ id: path, path, name: path.split("/").at(-1) ?? "" }));
+  expect(all.map((it) => labelAmong(all, it))).toEqual([
+    "a/work/shop",
+    "b/work/shop",
+    "play/shop",
+    "blog",
+  ]);
+});

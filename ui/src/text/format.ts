@@ -14,9 +14,20 @@ export function percent(share: number | null) {
     : String(Math.round(value));
 }
 
-/** Its name, or its path where another has that name too. */
-export const labelAmong = (repositories: Repository[], { name, path }: Repository) =>
-  repositories.some((other) => other.name === name && other.path !== path) ? path : name;
+/** Its name. Where another has that name too, as much of its path as tells them apart. */
+export function labelAmong(repositories: Repository[], { name, path }: Repository) {
+  const namesakes = repositories.filter((other) => other.name === name && other.path !== path);
+  if (namesakes.length === 0) return name;
+  const parts = path.split("/");
+  const ends = parts.map((_, index) => parts.slice(-1 - index).join("/"));
+  return ends.find((end) => namesakes.every((other) => !other.path.endsWith(`/${end}`))) ?? path;
+}
+
+/** Prices are in US dollars. A small amount never reads as nothing. */
+export const dollars = (amount: number) =>
+  amount > 0 && amount < 0.005
+    ? "under $0.01"
+    : amount.toLocaleString("en", { style: "currency", currency: "USD" });
 
 export const times = (amount: number) =>
   amount === 1 ? "once" : amount === 2 ? "twice" : count(amount, "time");
@@ -58,11 +69,9 @@ export function splitTestName(test: string): { scope: string; name: string } {
 }
 
 export const spent = ({ calls, tokens, cost }: Spend) =>
-  [
-    count(calls, "call"),
-    count(tokens, "token"),
-    ...(cost === null ? [] : [`cost ${cost.toFixed(2)}`]),
-  ].join(", ");
+  [count(calls, "call"), count(tokens, "token"), ...(cost === null ? [] : [dollars(cost)])].join(
+    ", ",
+  );
 
 export function size(bytes: number) {
   const [amount, unit] = bytes < 1e9 ? [bytes / 1e6, "MB"] : [bytes / 1e9, "GB"];

@@ -1,10 +1,10 @@
 import type {
-  CandidateSource,
   Concern,
   Criterion,
   Decision,
   Dimension,
-  LandedState,
+  AdviceKind,
+  RiskLevel,
   Objection,
   ProviderKind,
   Role,
@@ -43,7 +43,7 @@ export const STATUSES: Record<DefectStatus, State> = {
   running: { word: "Running", tone: "busy" },
   queued: { word: "Queued", tone: "waiting" },
   no_fix: { word: "No fix found", tone: "warning" },
-  accepted: { word: "Accepted for merging", tone: "good" },
+  accepted: { word: "Waiting to be merged", tone: "good" },
   fixed: { word: "Fixed", tone: "good" },
   fixed_elsewhere: { word: "Fixed elsewhere", tone: "quiet" },
   obsolete: { word: "No longer reported", tone: "quiet" },
@@ -52,33 +52,36 @@ export const STATUSES: Record<DefectStatus, State> = {
 
 /** The queue's groups, by whose turn it is. */
 export const TURNS = {
+  mine: { word: "Assigned to you", tone: "attention" },
   needs_review: STATUSES.needs_review,
-  conflict: { word: "Decided differently", tone: "warning" },
+  conflict: { word: "Conflicting decisions", tone: "warning" },
+  unpushed: { word: "Accepted, not pushed yet", tone: "warning" },
   running: STATUSES.running,
   queued: STATUSES.queued,
   no_fix: STATUSES.no_fix,
+  theirs: { word: "Assigned to others", tone: "waiting" },
   snoozed: { word: "Snoozed", tone: "waiting" },
   accepted: STATUSES.accepted,
   fixed: STATUSES.fixed,
   fixed_elsewhere: STATUSES.fixed_elsewhere,
   obsolete: STATUSES.obsolete,
   dismissed: STATUSES.dismissed,
-} satisfies Record<DefectStatus | "snoozed" | "conflict", State>;
+} satisfies Record<DefectStatus | "mine" | "conflict" | "unpushed" | "theirs" | "snoozed", State>;
 
 export const VERDICTS: Record<Verdict, State> = {
   verified: { word: "Verified", tone: "good" },
   suspect: { word: "Suspect", tone: "warning" },
   unproven: { word: "Unproven", tone: "warning" },
   // "Rejected" is kept for a person's decision.
-  rejected: { word: "Failed a gate", tone: "bad" },
+  rejected: { word: "Failed a check", tone: "bad" },
 };
 
 /** Verdicts from another machine. They could be forged, so none is green. */
 export const CLAIMS: Record<Verdict, State> = {
-  verified: { word: "Claimed verified", tone: "waiting" },
-  suspect: { word: "Claimed suspect", tone: "warning" },
-  unproven: { word: "Claimed unproven", tone: "warning" },
-  rejected: { word: "Claimed to fail", tone: "bad" },
+  verified: { word: "Verified by a teammate", tone: "waiting" },
+  suspect: { word: "Suspect for a teammate", tone: "warning" },
+  unproven: { word: "Unproven for a teammate", tone: "warning" },
+  rejected: { word: "Failed for a teammate", tone: "bad" },
 };
 
 export const DECISIONS: Record<DecisionKind, State> = {
@@ -108,7 +111,7 @@ export const RUN_STATES: Record<RunState, State> = {
   stopped: { word: "Stopped", tone: "warning" },
 };
 
-/** In the order of the Jobs page. */
+/** In the order in which Activity lists them. */
 export const JOB_STATES: Record<JobState, State> = {
   held: { word: "Needs consent", tone: "attention" },
   running: { word: "Running", tone: "busy" },
@@ -116,7 +119,7 @@ export const JOB_STATES: Record<JobState, State> = {
   failed: { word: "Could not run", tone: "bad" },
   done: { word: "Done", tone: "good" },
   cancelled: { word: "Cancelled", tone: "quiet" },
-  superseded: { word: "Superseded", tone: "quiet" },
+  superseded: { word: "No longer needed", tone: "quiet" },
 };
 
 /** The engine's summary names the conclusion; these say what follows from it. */
@@ -124,7 +127,7 @@ export const CONCLUSIONS: Record<Conclusion, { tone: Tone; consequence?: string 
   failed: { tone: "attention" },
   infrastructure: {
     tone: "warning",
-    consequence: "A patch cannot mend that, so nothing was queued.",
+    consequence: "A patch cannot fix that, so nothing was queued.",
   },
   not_understood: {
     tone: "warning",
@@ -134,13 +137,13 @@ export const CONCLUSIONS: Record<Conclusion, { tone: Tone; consequence?: string 
 };
 
 export const GATES: Record<Gate, string> = {
-  applies: "Applies",
-  builds: "Builds",
-  failure_gone: "Failure is gone",
-  no_regression: "No regression",
-  static_recheck: "Static re-check",
-  integrity: "Integrity",
-  challenge: "Challenge",
+  applies: "The patch applies",
+  builds: "It builds",
+  failure_gone: "The failure is gone",
+  no_regression: "No regressions",
+  static_recheck: "No new analyser alerts",
+  integrity: "It does not hide the failure",
+  challenge: "No counterexample",
 };
 
 export const LEVELS: Record<Level, State> = {
@@ -186,29 +189,34 @@ export const REPRODUCTIONS: Record<Reproduction, string> = {
   not_reproduced: "Not reproduced",
 };
 
-export const SOURCES: Record<CandidateSource, string> = {
-  template: "Template",
-  tool: "Tool",
-  model: "Model",
-  agent: "Agent",
-  external: "External",
+export const ROUTES: Record<Route, string> = {
+  auto: "May be merged automatically",
+  confirm: "Needs a look",
+  review: "Needs a full review",
 };
 
-export const ROUTES: Record<Route, State> = {
-  auto: { word: "Auto", tone: "good" },
-  confirm: { word: "Confirm", tone: "attention" },
-  review: { word: "Review", tone: "warning" },
+export const RISK_LEVELS: Record<RiskLevel, State> = {
+  low: { word: "Low risk", tone: "good" },
+  medium: { word: "Medium risk", tone: "attention" },
+  high: { word: "High risk", tone: "warning" },
+};
+
+export const ADVICE: Record<AdviceKind, State> = {
+  recommended: { word: "Auto-merge is recommended", tone: "good" },
+  too_early: { word: "It is too early for auto-merge", tone: "waiting" },
+  not_recommended: { word: "Auto-merge is not recommended", tone: "warning" },
 };
 
 export const CONCERNS: Record<Concern, string> = {
   files: "Files changed",
   interface: "Public interface",
   data: "Data layer",
-  cover: "Missing test cover",
+  cover: "Missing test coverage",
   concurrency: "Concurrency",
 };
 
 export const OBJECTIONS: Record<Objection, string> = {
+  incorrect: "Incorrect",
   wrong_cause: "Wrong cause",
   masks_defect: "Masks the defect",
   too_broad: "Too broad",
@@ -217,16 +225,8 @@ export const OBJECTIONS: Record<Objection, string> = {
   other: "Other",
 };
 
-/** In the order of the Watching page. */
-export const LANDED_STATES: Record<LandedState, State> = {
-  alarmed: { word: "Alarm", tone: "bad" },
-  observed: { word: "Under observation", tone: "waiting" },
-  settled: { word: "Settled", tone: "good" },
-  reverted: { word: "Reverted", tone: "quiet" },
-};
-
 export const DIMENSIONS: Record<Dimension, string> = {
-  source: "Source",
+  source: "Who made the patch",
   repository: "Repository",
   week: "Week",
   kind: "Kind of defect",
@@ -269,9 +269,9 @@ export function describeDelivery({ landing, repository }: Delivered) {
 export function describeUndoing({ landing }: Decision) {
   switch (landing?.kind) {
     case "commit":
-      return `Commit ${shortId(landing.commit)} is dropped.`;
+      return `Commit ${shortId(landing.commit)} is removed.`;
     case "working_tree":
-      return "The working tree is edited back.";
+      return "The working tree is as it was before.";
     case "branch":
       return `The branch ${landing.branch} is deleted.`;
     case "request":
@@ -317,10 +317,10 @@ export const EFFORTS: Record<Effort, string> = {
 
 export const ROLES: Record<Role, string> = {
   default: "Default",
-  sample: "Samples patches",
-  fill: "Fills in lines",
+  sample: "Writes patches",
+  fill: "Completes lines in the editor",
   agent: "Works as the agent",
-  judge: "Judges, and reviews changes",
-  apply: "Merges snippets",
-  tidy: "Tidies style",
+  judge: "Writes tests and reviews",
+  apply: "Fits partial edits into files",
+  tidy: "Tidies a patch's style",
 };

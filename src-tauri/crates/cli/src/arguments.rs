@@ -6,6 +6,7 @@ use darner_engine::{Allowance, Change, Channel, FixOptions, Overrides, Shard, Si
 
 use crate::decisions::DecisionCommand;
 use crate::evaluation::{EvalCommand, ExportArguments};
+use crate::figures::FigureCommand;
 use crate::housekeeping::HousekeepingCommand;
 use crate::intake::IntakeCommand;
 use crate::models::ModelCommand;
@@ -18,7 +19,7 @@ use crate::values::LONGEST_TIME;
 #[command(
     name = "darner",
     version,
-    after_help = "Exit status: 0 done, 1 a negative answer, 2 could not run, 3 done only in part."
+    after_help = "`darner COMMAND --help` lists the options of a command.\nExit status: 0 done, 1 a negative answer, 2 could not run, 3 done only in part."
 )]
 pub(crate) struct Arguments {
     #[command(subcommand)]
@@ -52,6 +53,12 @@ pub(crate) enum Command {
         /// Work on one of several shares of the defects
         #[arg(long, value_name = "I/N")]
         shard: Option<Shard>,
+        /// Repair only this defect of the queue, on its own branch
+        #[arg(long, value_name = "ID", conflicts_with_all = ["from", "test", "alerts", "timeout", "fresh", "shard"])]
+        defect: Option<String>,
+        /// Tell the model or the agent what you know about the cause
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with_all = ["no_model", "replay"])]
+        hint: Option<String>,
     },
     /// Prove and challenge a patch, a branch, or else your uncommitted work
     Verify {
@@ -112,6 +119,8 @@ pub(crate) enum Command {
     Show { id: String },
     #[command(flatten)]
     Decision(DecisionCommand),
+    #[command(flatten)]
+    Figure(FigureCommand),
     /// Say that a patch's result is right, and add it as a regression test
     Choose { id: String },
     /// List the examples that a candidate was challenged with, add them as tests, or call one wrong

@@ -24,10 +24,13 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
             budget,
             commit,
             shard,
+            defect,
+            hint,
         } => {
             let mut options = run.options(*budget);
             (options.use_model, options.replay) = (!no_model, *replay);
             options.signal.commit.clone_from(commit);
+            (options.defect, options.hint) = (defect.clone(), hint.clone());
             options.shard = shard.unwrap_or(options.shard);
             fixed(&engine.repairs().fix(folder, &options, observer)?)
         }
@@ -118,13 +121,21 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
             Answer::new(text, json!({ "defects": defects }))
         }
         Command::Show { id } => match engine.queue().show(id)? {
-            Shown::Defect(defect) => Answer::new(render::defect(&defect), defect),
+            Shown::Defect(defect) => {
+                let test = engine.queue().test_source(id)?;
+                Answer::new(render::defect(&defect, test.as_ref()), defect)
+            }
             Shown::Candidate(candidate, defect) => {
-                Answer::new(render::candidate_of(&candidate, &defect), candidate)
+                let test = engine.queue().test_source(id)?;
+                Answer::new(
+                    render::candidate_of(&candidate, &defect, test.as_ref()),
+                    candidate,
+                )
             }
             Shown::Log(text) => Answer::new(render::plain(&text), json!({ "text": text })),
         },
         Command::Decision(command) => command.run(engine, named, observer)?,
+        Command::Figure(command) => command.run(engine, named)?,
         Command::Choose { id } => proven(&engine.repairs().choose(id, observer)?),
         Command::Examples { id, add, wrong } => match (add, wrong) {
             (Some(chosen), _) => proven(&engine.repairs().add_examples(id, chosen, observer)?),

@@ -1,12 +1,12 @@
-//! The commands that decide on patches, follow them, and count the results.
+//! The commands that decide on patches, and follow them.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use clap::{Args, Subcommand, ValueEnum};
 use darner_engine::{
-    AcceptOptions, Basis, Candidate, Destination, Dimension, Engine, Error, Input, IoContext,
-    Objection, Observer, Result, RevertOptions, Shown, Switch,
+    AcceptOptions, Candidate, Destination, Engine, Error, Input, IoContext, Objection, Observer,
+    PushOptions, Result, RevertOptions, Shown, Switch,
 };
 use serde_json::json;
 
@@ -17,16 +17,32 @@ use crate::render;
 pub(crate) enum DecisionCommand {
     /// Commit a verified candidate on the branch where its defect is, or land it elsewhere
     Accept(AcceptArguments),
-    /// Turn a candidate down
+    /// Reject a candidate, and say why
     #[command(group = clap::ArgGroup::new("why").required(true).multiple(true))]
     Reject {
         id: String,
         /// What is wrong with it
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true, group = "why")]
         reason: Option<String>,
-        /// wrong-cause, masks-defect, too-broad, style, not-a-defect or other
+        /// incorrect, wrong-cause, masks-defect, too-broad, style, not-a-defect or other
         #[arg(long, value_parser = category, group = "why")]
         category: Option<Objection>,
+    },
+    /// Push an accepted patch's commit, or open a pull request for it
+    Push {
+        id: String,
+        /// Open a pull or merge request, and leave the remote's default branch as it is
+        #[arg(long, visible_aliases = ["pr", "merge-request"])]
+        pull_request: bool,
+        /// Also push your own earlier commits on that branch
+        #[arg(long)]
+        with_earlier_commits: bool,
+        /// Skip the pre-push hook
+        #[arg(long)]
+        no_verify: bool,
+        /// Run the git hooks although the patch changes what they use; they run outside the sandbox
+        #[arg(long, conflicts_with = "no_verify")]
+        run_changed_hooks: bool,
     },
     /// Change a candidate's diff in your editor, and prove the result as a new candidate
     Edit {
@@ -66,27 +82,6 @@ pub(crate) enum DecisionCommand {
         /// Patches that score below it are merged; without `on`, it is only previewed
         #[arg(long, value_name = "SCORE")]
         threshold: Option<f64>,
-    },
-    /// Show the funnel, pass rates, adoption, times and cost
-    Metrics {
-        /// What to break the figures down by
-        #[arg(long, value_enum, default_value_t = By::Source)]
-        by: By,
-        /// Only defects first seen from this date's week on
-        #[arg(long, value_name = "DATE")]
-        since: Option<String>,
-        /// Every repository
-        #[arg(long)]
-        all: bool,
-        /// Print CSV, one figure a row
-        #[arg(long, conflicts_with = "json")]
-        csv: bool,
-        /// List the defects behind a figure, such as adoption or too-broad
-        #[arg(long, value_name = "FIGURE", conflicts_with = "csv")]
-        behind: Option<String>,
-        /// With --behind: only those of this group of --by
-        #[arg(long, value_name = "NAME", requires = "behind")]
-        group: Option<String>,
     },
 }
 
@@ -147,16 +142,6 @@ pub(crate) enum Position {
     Off,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub(crate) enum By {
-    Repository,
-    Week,
-    Kind,
-    Source,
-    Model,
-    Prompt,
-}
-
 fn category(typed: &str) -> std::result::Result<Objection, String> {
     Objection::named(typed).ok_or_else(|| {
         format!(
@@ -210,6 +195,22 @@ impl DecisionCommand {
                     .edit(id, Input::File(file.clone()), observer)?,
             ),
             Self::Edit { id, patch: None } => proven(&in_an_editor(engine, id, folder, observer)?),
+            Self::Push {
+                id,
+                pull_request,
+                with_earlier_commits,
+                no_verify,
+                run_changed_hooks,
+            } => {
+                let options = PushOptions {
+                    as_request: *pull_request,
+                    with_earlier_commits: *with_earlier_commits,
+                    skip_hooks: *no_verify,
+                    run_changed_hooks: *run_changed_hooks,
+                };
+                let pushed = engine.landings().push(id, &options, &observer.cancel)?;
+                Answer::new(render::pushed(&pushed), pushed).after_writing()
+            }
             Self::Undo { id } => {
                 let undone = engine.landings().undo(id, &observer.cancel)?;
                 Answer::new(render::undone(&undone), json!({ "undone": undone })).after_writing()
@@ -262,52 +263,6 @@ impl DecisionCommand {
                 };
                 Answer::new(render::trust(&trust), trust)
             }
-            Self::Metrics {
-                by,
-                since,
-                all,
-                behind: Some(figure),
-                group,
-                ..
-            } => {
-                let basis = Basis::of(figure, group.clone().map(|it| (by.dimension(), it)))?;
-                let ids = here_or_everywhere(named, *all, |folder| {
-                    engine
-                        .queue()
-                        .defects_behind(folder, &basis, since.as_deref())
-                })?;
-                let defects = ids
-                    .iter()
-                    .map(|id| engine.queue().defect(&id.clone().into()))
-                    .collect::<Result<Vec<_>>>()?;
-                let text = if defects.is_empty() {
-                    "No defect counts towards that.\n".to_owned()
-                } else {
-                    render::queue(&defects)
-                };
-                Answer::new(text, json!({ "defects": defects }))
-            }
-            Self::Metrics {
-                by,
-                since,
-                all,
-                csv,
-                ..
-            } => {
-                let metrics = here_or_everywhere(named, *all, |folder| {
-                    engine
-                        .queue()
-                        .metrics(folder, by.dimension(), since.as_deref())
-                })?;
-                Answer::new(
-                    if *csv {
-                        render::metrics_csv(&metrics)
-                    } else {
-                        render::metrics(&metrics)
-                    },
-                    metrics,
-                )
-            }
         })
     }
 }
@@ -341,19 +296,6 @@ impl AcceptArguments {
             is_in_bulk: false,
         };
         Ok((id, options))
-    }
-}
-
-impl By {
-    fn dimension(self) -> Dimension {
-        match self {
-            Self::Repository => Dimension::Repository,
-            Self::Week => Dimension::Week,
-            Self::Kind => Dimension::Kind,
-            Self::Source => Dimension::Source,
-            Self::Model => Dimension::Model,
-            Self::Prompt => Dimension::Prompt,
-        }
     }
 }
 

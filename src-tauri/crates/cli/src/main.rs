@@ -5,6 +5,8 @@ mod arguments;
 mod commands;
 mod decisions;
 mod evaluation;
+mod figures;
+mod help;
 mod housekeeping;
 mod intake;
 mod mcp;
@@ -23,7 +25,7 @@ use std::process::ExitCode;
 
 use answer::Answer;
 use arguments::{Arguments, Command};
-use clap::Parser;
+use clap::FromArgMatches;
 use darner_engine::{
     Engine, Error, ErrorCode, Redacted, Result, checkup_of_a_home, home_folder, start_logging,
 };
@@ -38,7 +40,8 @@ fn main() -> ExitCode {
     if let Some(status) = darner_engine::attend_if_asked() {
         return status;
     }
-    let arguments = match Arguments::try_parse() {
+    let matches = help::command().try_get_matches();
+    let arguments = match matches.and_then(|it| Arguments::from_arg_matches(&it)) {
         Ok(arguments) => arguments,
         Err(error) if error.use_stderr() && std::env::args_os().any(|word| word == "--json") => {
             let message = error.render().to_string();

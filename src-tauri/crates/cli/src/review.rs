@@ -190,7 +190,7 @@ impl ReviewCommand {
             }
             Some(Action::Repair { finding, later }) => {
                 let defect = engine.reviews().repair_finding(finding, !later, observer)?;
-                Answer::new(render::defect(&defect), &defect)
+                Answer::new(render::defect(&defect, None), &defect)
                     .negative_if(defect.status == darner_engine::DefectStatus::NoFix)
             }
             Some(Action::Comment { review }) => {

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use crate::tally::Count;
-use crate::{Course, Dimension, Error, Objection, Result, Tally, Week};
+use crate::{Course, Dimension, Error, Objection, Resolution, Result, Tally, Week};
 
 /// By the name of the figure that each is the numerator of.
-const COUNTS: [(&str, Count); 19] = [
+const COUNTS: [(&str, Count); 20] = [
+    ("own_adoption", Count::OwnAccepted),
     ("received", Count::Received),
     ("reproduced", Count::Reproduced),
     ("attempted", Count::Attempted),
@@ -39,7 +40,12 @@ pub struct Basis {
 impl Basis {
     pub fn of(figure: &str, group: Option<(Dimension, String)>) -> Result<Self> {
         let count = COUNTS.into_iter().find(|(name, _)| *name == figure);
+        let resolution = (figure.strip_prefix("resolution."))
+            .and_then(|it| serde_json::from_value::<Resolution>(it.into()).ok());
         let counts_in: Test = match (figure, count, Objection::named(figure)) {
+            _ if let Some(wanted) = resolution => {
+                Box::new(move |it| it.resolutions.contains_key(&wanted))
+            }
             (_, Some((_, count)), _) => Box::new(move |it| it.get(count) > 0),
             (_, _, Some(objection)) => Box::new(move |it| it.objections.contains_key(&objection)),
             ("time_to_verified", ..) => Box::new(|it| !it.to_verified.is_empty()),

@@ -16,6 +16,8 @@ pub enum DecisionKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Objection {
+    /// It gives wrong results.
+    Incorrect,
     WrongCause,
     MasksDefect,
     TooBroad,
@@ -127,8 +129,20 @@ pub struct Delivered {
     pub repository: Repository,
 }
 
+/// An accepted patch that was just sent to a remote.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct Pushed {
+    pub remote: String,
+    /// On the remote.
+    pub branch: String,
+    /// The patch's own, and the earlier ones that the remote lacked.
+    pub commits: u32,
+    pub request: Option<Request>,
+}
+
 impl Objection {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
+        Self::Incorrect,
         Self::WrongCause,
         Self::MasksDefect,
         Self::TooBroad,
@@ -139,6 +153,7 @@ impl Objection {
 
     pub fn words(self) -> &'static str {
         match self {
+            Self::Incorrect => "incorrect",
             Self::WrongCause => "wrong cause",
             Self::MasksDefect => "masks the defect",
             Self::TooBroad => "too broad",
@@ -146,6 +161,11 @@ impl Objection {
             Self::NotADefect => "not a defect",
             Self::Other => "other",
         }
+    }
+
+    /// Whether it says that the patch is wrong, and not only that it is unwanted.
+    pub(crate) fn finds_a_fault(self) -> bool {
+        !matches!(self, Self::Style | Self::NotADefect)
     }
 
     /// The one that `text` is the name of, however its words are joined.

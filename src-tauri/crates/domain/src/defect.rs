@@ -38,9 +38,10 @@ pub enum Activity {
 }
 
 /// What became of a failure when it was run here, before any search.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Reproduction {
+    #[default]
     NotRun,
     Real,
     Flaky,
@@ -97,6 +98,16 @@ pub struct CrashTest {
     pub shows_the_crash: bool,
 }
 
+/// The code of a failing test.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct TestSource {
+    pub file: String,
+    pub first_line: u32,
+    pub code: String,
+    /// Where it fails, if a frame says so.
+    pub failing_line: Option<u32>,
+}
+
 /// Failures with one cause, and the patches for them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Defect {
@@ -124,6 +135,9 @@ pub struct Defect {
     pub is_clear_cut: bool,
     /// The patch that was accepted last.
     pub landed: Option<Landed>,
+    /// Its accepted patch is in a commit that has not been seen on a remote. That may be a teammate's.
+    #[serde(default)]
+    pub is_unpushed: bool,
     /// How often it was seen, in all places.
     pub count: u32,
     /// Newest first.
@@ -151,7 +165,14 @@ pub struct DefectSummary {
     pub verdict: Option<Verdict>,
     /// That verdict comes from another machine.
     pub is_claim: bool,
+    /// Null with no patch, and for a moment after its patches have changed for the first time.
+    pub lead: Option<crate::Lead>,
     pub assignee: Option<String>,
+    /// It is assigned to the user.
+    pub is_mine: bool,
+    /// A landed patch for it has raised an alarm.
+    pub is_alarmed: bool,
+    pub is_unpushed: bool,
     /// Teammates have decided differently.
     pub has_conflict: bool,
     /// Its job would run a fork's code.
@@ -159,6 +180,7 @@ pub struct DefectSummary {
     /// Set while a person has put it off.
     pub snoozed_until: Option<Timestamp>,
     pub count: u32,
+    pub first_seen: Timestamp,
     pub last_seen: Timestamp,
 }
 

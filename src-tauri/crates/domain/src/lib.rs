@@ -15,9 +15,11 @@ mod failure;
 mod history;
 mod id;
 mod import;
+mod insights;
 mod integrity;
 mod job;
 mod landed;
+mod lead;
 mod masked;
 mod merit;
 mod metrics;
@@ -31,6 +33,7 @@ mod rate;
 mod reading;
 mod remedy;
 mod repository;
+mod resolution;
 mod review;
 mod risk;
 mod run;
@@ -54,11 +57,11 @@ pub use candidate::{Candidate, CandidateSource, PART_OF, Proposal, Remark, first
 pub use challenge::*;
 pub use coverage::{Coverage, LinesByFile, Moment, TestCoverage, TypedFunction, Typing, Value};
 pub use decision::{
-    Decider, Decision, DecisionKind, Delivered, Destination, Landing, Objection, Request,
+    Decider, Decision, DecisionKind, Delivered, Destination, Landing, Objection, Pushed, Request,
 };
 pub use defect::{
     Activity, CrashTest, Defect, DefectRecord, DefectStatus, DefectSummary, Located, Overrides,
-    Reproduction, Search, Wanted,
+    Reproduction, Search, TestSource, Wanted,
 };
 pub use editing::{NextEdit, PatchedFile};
 pub use error::{Error, ErrorCode, IoContext, Result, is_about_a_full_disk};
@@ -69,9 +72,11 @@ pub use failure::{
 pub use history::{Breakage, Revision};
 pub use id::{CandidateId, DefectId, RepositoryId, content_id, unique_id};
 pub use import::Imported;
+pub use insights::{Calibration, Insights, Period, ResolutionShare};
 pub use integrity::{LineRun, Masking, Place, Strength, Suspicion};
 pub use job::{Job, JobState, Task};
 pub use landed::{Alarm, Landed, LandedState, Omen};
+pub use lead::Lead;
 pub use merit::{Criterion, Early, Factor, Merit, RankWeights};
 pub use metrics::{
     ConfidenceRecord, Cost, Dimension, Figures, Group, Metrics, Rejections, Routes, Step, Week,
@@ -87,13 +92,15 @@ pub use question::{Answer, Behaviour, Example, Question};
 pub use rate::{Rate, Wait};
 pub use reading::{Conclusion, PassedSuite, Passes, Reading, Repeated};
 pub use remedy::{NextStep, Remedy};
-pub use repository::{DetectedAnalyser, DetectedPackage, Detection, Repository};
+pub use repository::{BranchName, DetectedAnalyser, DetectedPackage, Detection, Repository};
+pub use resolution::Resolution;
 pub use review::{
     Broken, Claim, Finder, Finding, FindingStatus, Gravity, Inspection, Mark, Review, SkippedFile,
     StageSeconds, Topic, UNCOMMITTED,
 };
 pub use risk::{
-    Circumstances, Concern, Hazard, Hazards, Risk, RiskFactor, RiskLine, RiskRules, Route,
+    Circumstances, Concern, Hazard, Hazards, Risk, RiskFactor, RiskLevel, RiskLine, RiskRules,
+    Route,
 };
 pub use run::{Run, RunEvent, RunState, Stage};
 pub use setting::{Checkup, Setting, SettingKind, Usage};
@@ -108,9 +115,9 @@ pub use team::{
 };
 pub use test_name::{RANDOM_PART, is_same_test, without_parameters};
 pub use test_result::{TestOutcome, TestResult};
-pub use text::{as_cell, code_span, counted, in_seconds, name_of, one_line};
+pub use text::{as_cell, code_span, counted, dollars, duration, in_seconds, name_of, one_line};
 pub use tree::{File, FileMode, MemoryTree, Patch, Patched, SourceTree};
-pub use trust::{ClassRecord, Pick, Picked, Record, ThresholdRecord, Trust};
+pub use trust::{Advice, AdviceKind, ClassRecord, Pick, Picked, Record, ThresholdRecord, Trust};
 
 /// Milliseconds since the Unix epoch.
 pub type Timestamp = i64;

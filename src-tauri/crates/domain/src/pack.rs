@@ -14,6 +14,10 @@ pub struct Pack {
     /// An estimate, as by [`tokens_in`].
     pub tokens: u32,
     pub budget: u32,
+    /// What the user has told the model about the defect.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub hint: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -24,6 +24,7 @@ pub enum Remedy {
     SkipHooks,
     RunChangedHooks,
     ConfirmDeletion,
+    PushEarlierCommits,
     DespiteSuspicion,
     Override,
     Undo,
@@ -82,6 +83,7 @@ impl Remedy {
                 "`--run-changed-hooks` runs the hooks, and `--no-verify` skips them."
             }
             Self::ConfirmDeletion => "`--confirm-deletion` confirms it.",
+            Self::PushEarlierCommits => "`--with-earlier-commits` confirms it.",
             Self::DespiteSuspicion => "`--despite-suspicion` accepts a suspect patch.",
             Self::Override => "`--override` skips this check.",
             Self::Undo => "`darner undo` cancels a decision.",

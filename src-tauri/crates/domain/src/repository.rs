@@ -47,3 +47,11 @@ pub struct DetectedAnalyser {
     /// How to connect it; null when it is ready.
     pub missing: Option<String>,
 }
+
+/// A local branch, or one of a remote as it was last fetched.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct BranchName {
+    pub name: String,
+    pub is_checked_out: bool,
+    pub is_default: bool,
+}

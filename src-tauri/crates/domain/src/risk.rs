@@ -29,13 +29,26 @@ pub enum Concern {
     Concurrency,
 }
 
+/// The score in a word. The route also depends on the confidence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum RiskLevel {
+    /// Below `auto_below`.
+    Low,
+    Medium,
+    /// Above `review_above`, or something else asks for a full review.
+    High,
+}
+
 /// The default is a reply that never became a patch, and so has no score.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct Risk {
     pub score: Option<f64>,
+    #[serde(default)]
+    pub level: Option<RiskLevel>,
     pub route: Route,
     pub factors: Vec<RiskFactor>,
-    /// Why it is never merged unread, whatever its score.
+    /// Why auto-merge is blocked, whatever its score.
     pub bars: Vec<String>,
     /// Who is on call, for the route `confirm`.
     pub asks: Option<String>,
@@ -173,8 +186,16 @@ impl RiskRules {
         } else {
             Route::Auto
         };
+        let level = if route == Route::Review {
+            RiskLevel::High
+        } else if score >= self.auto_below {
+            RiskLevel::Medium
+        } else {
+            RiskLevel::Low
+        };
         Risk {
             score: Some(score),
+            level: Some(level),
             route,
             factors,
             bars: [for_review, for_a_nod].concat(),

@@ -77,6 +77,10 @@ impl Default for Caps {
 }
 
 impl Caps {
+    pub fn cost_of_a_day(&self) -> f64 {
+        self.day_cost
+    }
+
     /// Refuses a call that could pass a cap. `call` holds the most that it may use.
     pub fn admit(&self, call: &Call, on_defect: Spend, today: Spend) -> Result<()> {
         let scopes = [

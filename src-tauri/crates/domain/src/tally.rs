@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::id::{CandidateId, DefectId};
 use crate::{
-    CandidateSource, Check, Decider, DecisionKind, Gate, Level, Objection, Outcome, Route,
-    Timestamp, Verdict, first_origin,
+    CandidateSource, Check, Decider, DecisionKind, DefectStatus, Gate, Level, Objection, Outcome,
+    Reproduction, Resolution, Route, Timestamp, Verdict, first_origin,
 };
 
 /// How far a candidate got.
@@ -87,6 +87,9 @@ pub(crate) enum Count {
     Reverted,
     Calls,
     UnpricedCalls,
+    /// Defects for which a person has decided on a patch of Darner's own.
+    OwnJudged,
+    OwnAccepted,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -99,6 +102,9 @@ pub struct Tally {
     /// In seconds from the signal, once for each defect.
     pub(crate) to_verified: Vec<u32>,
     pub(crate) to_decision: Vec<u32>,
+    /// To the patch that fixed it, for each defect that Darner fixed.
+    pub(crate) to_fix: Vec<u32>,
+    pub(crate) resolutions: BTreeMap<Resolution, u32>,
 }
 
 /// All that became of one defect.
@@ -108,7 +114,8 @@ pub struct Course {
     pub first_seen: Timestamp,
     /// It is counted in the defect that it was merged into, but its candidates are its own.
     pub is_part: bool,
-    pub is_reproduced: bool,
+    pub reproduction: Reproduction,
+    pub closed_as: Option<DefectStatus>,
     pub screened: u32,
     /// Oldest first.
     pub attempts: Vec<(Attempt, Fate)>,
@@ -144,7 +151,18 @@ impl Reach {
     }
 }
 
+impl Attempt {
+    /// Darner found it, and no person brought it.
+    pub(crate) fn is_own(&self) -> bool {
+        self.source != CandidateSource::External
+    }
+}
+
 impl Fate {
+    pub(crate) fn is_kept(&self) -> bool {
+        self.accepted_by.is_some() && (!self.is_reverted || self.is_restored)
+    }
+
     /// Takes the decisions in force, oldest first.
     pub fn follow(
         &mut self,
@@ -201,6 +219,10 @@ impl Tally {
         self.cost += other.cost;
         self.to_verified.extend(&other.to_verified);
         self.to_decision.extend(&other.to_decision);
+        self.to_fix.extend(&other.to_fix);
+        for (resolution, amount) in &other.resolutions {
+            *self.resolutions.entry(*resolution).or_default() += amount;
+        }
     }
 
     fn add(&mut self, count: Count, amount: impl Into<u32>) {
@@ -248,6 +270,9 @@ impl Tally {
 }
 
 impl Course {
+    /// The kind of a patch that was brought while nothing failed.
+    const NOTHING_FAILED: &str = "none";
+
     pub fn count_into(&self, tallies: &mut BTreeMap<Slice, Tally>) {
         let whole = Slice {
             kind: self.kind.clone(),
@@ -275,8 +300,6 @@ impl Course {
                 .or_default()
                 .add_attempt(attempt, fate);
         }
-        let wait =
-            |at: Timestamp| u32::try_from((at - self.first_seen).max(0) / 1000).unwrap_or(u32::MAX);
         let verified = self
             .attempts
             .iter()
@@ -287,7 +310,7 @@ impl Course {
                 .entry(self.slice_of(first))
                 .or_default()
                 .to_verified
-                .push(wait(first.at));
+                .push(self.seconds_until(first.at));
         }
         let decided = self
             .attempts
@@ -298,7 +321,7 @@ impl Course {
                 .entry(self.slice_of(first))
                 .or_default()
                 .to_decision
-                .push(wait(at));
+                .push(self.seconds_until(at));
         }
         for (slice, cost) in &self.calls {
             let tally = tallies
@@ -313,12 +336,16 @@ impl Course {
         }
     }
 
+    fn seconds_until(&self, at: Timestamp) -> u32 {
+        u32::try_from((at - self.first_seen).max(0) / 1000).unwrap_or(u32::MAX)
+    }
+
+    pub(crate) fn has(&self, is: impl Fn(&Attempt, &Fate) -> bool) -> bool {
+        (self.attempts.iter()).any(|(attempt, fate)| is(attempt, fate))
+    }
+
     fn count_funnel(&self, tally: &mut Tally) {
-        let any = |is: fn(&Attempt, &Fate) -> bool| {
-            self.attempts
-                .iter()
-                .any(|(attempt, fate)| is(attempt, fate))
-        };
+        let any = |is: fn(&Attempt, &Fate) -> bool| self.has(is);
         // An edit that was offered, and that nobody has run or decided on, is no signal.
         let is_an_offer = !self.attempts.is_empty()
             && !any(|it, fate| it.reach > Reach::NotRun || fate.decided_at.is_some());
@@ -327,7 +354,8 @@ impl Course {
         }
         let is_mended = any(|it, _| it.reach == Reach::Verified);
         tally.add(Count::Received, true);
-        tally.add(Count::Reproduced, self.is_reproduced || is_mended);
+        let is_real = self.reproduction == Reproduction::Real;
+        tally.add(Count::Reproduced, is_real || is_mended);
         tally.add(
             Count::Attempted,
             self.screened > 0 || any(|it, _| it.reach > Reach::NotRun),
@@ -338,10 +366,21 @@ impl Course {
             any(|_, it| it.accepted_by.is_some() || it.objection.is_some()),
         );
         tally.add(Count::Landed, any(|_, it| it.accepted_by.is_some()));
-        tally.add(
-            Count::Kept,
-            any(|_, it| it.accepted_by.is_some() && (!it.is_reverted || it.is_restored)),
-        );
+        tally.add(Count::Kept, any(|_, it| it.is_kept()));
+        if self.kind != Self::NOTHING_FAILED {
+            self.count_resolution(tally);
+        }
+    }
+
+    fn count_resolution(&self, tally: &mut Tally) {
+        *tally.resolutions.entry(Resolution::of(self)).or_default() += 1;
+        let own = || self.attempts.iter().filter(|(it, _)| it.is_own());
+        let fix = own().find(|(_, fate)| fate.is_kept());
+        (tally.to_fix).extend(fix.map(|(it, _)| self.seconds_until(it.at)));
+        let is_accepted = own().any(|(_, it)| it.accepted_by == Some(Decider::Person));
+        tally.add(Count::OwnAccepted, is_accepted);
+        let is_rejected = own().any(|(_, it)| it.objection.is_some());
+        tally.add(Count::OwnJudged, is_accepted || is_rejected);
     }
 
     fn slice_of(&self, attempt: &Attempt) -> Slice {

@@ -61,6 +61,10 @@ pub enum News {
     Undoing {
         decision_id: String,
     },
+    /// The commit of an acceptance has reached a remote.
+    Pushed {
+        decision_id: String,
+    },
     Assignment {
         to: Option<String>,
     },
@@ -273,6 +277,11 @@ impl<'a> Story<'a> {
             News::Assignment { to } => Some(to),
             _ => None,
         })
+    }
+
+    pub fn is_pushed(&self, acceptance: &str) -> bool {
+        let mut all = self.0.iter();
+        all.any(|it| matches!(&it.news, News::Pushed { decision_id } if decision_id == acceptance))
     }
 
     /// The ids of rejections of a patch that had landed without their authors knowing. What landed stands.

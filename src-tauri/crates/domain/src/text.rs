@@ -45,6 +45,23 @@ pub fn code_span(text: &str) -> String {
     format!("{fence} {} {fence}", one_line(text))
 }
 
+/// Prices are in US dollars. A small amount never reads as nothing.
+pub fn dollars(amount: f64) -> String {
+    match amount > 0.0 && amount < 0.005 {
+        true => "under $0.01".to_owned(),
+        false => format!("${amount:.2}"),
+    }
+}
+
+/// In the one unit that suits it.
+pub fn duration(seconds: f64) -> String {
+    match seconds {
+        ..120.0 => format!("{seconds:.0} s"),
+        ..7200.0 => format!("{:.0} min", seconds / 60.0),
+        _ => format!("{:.0} h", seconds / 3600.0),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

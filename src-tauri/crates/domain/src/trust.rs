@@ -9,6 +9,9 @@ use crate::id::{CandidateId, DefectId};
 use crate::{Decider, Fate, Rate, Repository};
 
 const PREVIEWED: [f64; 6] = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6];
+/// With this many and none wrong, the true share of wrong ones is below 17%, with 95% confidence.
+const FEWEST_TO_ADVISE: u32 = 20;
+const MOST_WRONG_SHARE: f64 = 0.05;
 
 /// The patch that a repair put first, with nothing but its score between it and auto-merge.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,9 +76,51 @@ pub struct Trust {
     pub suspended: Option<String>,
     /// What scores below it is counted in `classes` and listed in `picks`.
     pub threshold: f64,
+    pub advice: Advice,
     pub classes: Vec<ClassRecord>,
     pub picks: Vec<Picked>,
     pub previews: Vec<ThresholdRecord>,
+}
+
+/// Whether to have auto-merge on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Advice {
+    pub kind: AdviceKind,
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum AdviceKind {
+    Recommended,
+    TooEarly,
+    NotRecommended,
+}
+
+impl Advice {
+    fn of(record: &Record) -> Self {
+        let (people, unread) = (record.agreement, record.bad_merges);
+        let known = people.of + unread.of;
+        let wrong = people.of - people.count + unread.count;
+        let (kind, reason) = if f64::from(wrong) > f64::from(known) * MOST_WRONG_SHARE {
+            let reason = format!(
+                "Of the patches that auto-merge would take, {wrong} of {known} went wrong or were turned down."
+            );
+            (AdviceKind::NotRecommended, reason)
+        } else if known < FEWEST_TO_ADVISE {
+            let reason = format!(
+                "Darner needs {FEWEST_TO_ADVISE} decisions on patches that auto-merge would take, and has {known}."
+            );
+            (AdviceKind::TooEarly, reason)
+        } else {
+            let reason = format!(
+                "Of the patches that auto-merge would take, {} of {known} were accepted and kept.",
+                known - wrong
+            );
+            (AdviceKind::Recommended, reason)
+        };
+        Self { kind, reason }
+    }
 }
 
 impl Pick {
@@ -154,9 +199,32 @@ impl Trust {
             branch: None,
             suspended: None,
             threshold,
+            advice: Advice::of(&Record::of(&below(threshold))),
             classes: classes.into_iter().map(class).collect(),
             picks: below(threshold).into_iter().map(picked).collect(),
             previews: PREVIEWED.map(preview).into(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn auto_merge_is_advised_only_after_many_decisions_and_hardly_a_wrong_one() {
+        let advice = |kept, decided, bad_merges| {
+            let record = Record {
+                agreement: Rate::new(kept, decided),
+                bad_merges: Rate::new(bad_merges, bad_merges),
+                ..Record::default()
+            };
+            Advice::of(&record).kind
+        };
+        assert_eq!(advice(0, 0, 0), AdviceKind::TooEarly);
+        assert_eq!(advice(0, 1, 0), AdviceKind::NotRecommended);
+        assert_eq!(advice(19, 19, 0), AdviceKind::TooEarly);
+        assert_eq!(advice(19, 20, 0), AdviceKind::Recommended);
+        assert_eq!(advice(20, 20, 2), AdviceKind::NotRecommended);
     }
 }

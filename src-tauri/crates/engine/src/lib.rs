@@ -17,8 +17,11 @@ mod team;
 mod watch;
 
 pub use configuration::{Changes, Configuration, checkup_of_a_home};
-pub use context::{Engine, Observer, Progress, home_folder, start_logging};
+pub use context::{
+    Engine, Notice, Observer, Progress, home_folder, show_notices_with, start_logging,
+};
 pub use darner_domain::{Overrides, *};
+pub use darner_evaluate::insights_csv;
 pub use darner_forge::{Address, Posted};
 pub use darner_redact::Redacted;
 pub use darner_repair::Location;
@@ -26,7 +29,9 @@ pub use darner_sandbox::attend_if_asked;
 pub use evaluation::{Evaluations, KnownFix, MineOptions, Portion};
 pub use input::{Input, parse};
 pub use intake::{Connection, Intake};
-pub use landing::{AcceptOptions, AcceptedInBulk, Applied, Landings, RevertOptions, Switch};
+pub use landing::{
+    AcceptOptions, AcceptedInBulk, Applied, Landings, PushOptions, RevertOptions, Switch,
+};
 pub use maintenance::Maintenance;
 pub use queue::{Queue, Shown};
 pub use repair::{Change, Drafts, FixOptions, FixReport, Judgement, Repairs, Revised, Signal};

@@ -4,6 +4,7 @@ mod bugs;
 mod diff;
 mod duplicates;
 mod formats;
+mod insights_csv;
 mod mining;
 mod sample;
 mod splits;
@@ -12,6 +13,7 @@ mod traits;
 
 pub use bugs::{Bug, assign_bugs, fix_shape};
 pub use formats::{export, export_reviews, read_cases};
+pub use insights_csv::insights_csv;
 pub use mining::{ChangedFile, LookAlike, change_is_a_fix, paths_may_be_a_fix, sounds_like_a_fix};
 pub use sample::{sample, sample_order};
 pub use splits::{assign_splits, split_report};

@@ -1,16 +1,9 @@
 //! Branches that Darner makes, and what has been published.
 
-use darner_domain::{Error, ErrorCode, Result, Timestamp};
+use darner_domain::{Error, ErrorCode, Result};
 
 use crate::write::BranchMove;
-use crate::{Checkout, Head, Tree, Write};
-
-pub struct OwnCommit {
-    pub id: String,
-    /// When it was first made. A rebase does not change that.
-    pub at: Timestamp,
-    pub message: String,
-}
+use crate::{Checkout, CommitMessage, Head, Tree, Write};
 
 impl Checkout {
     /// The commit at the tip of the local branch `name`.
@@ -105,7 +98,7 @@ impl Checkout {
     }
 
     /// The commits that the user made among the latest up to `tip`, newest first.
-    pub fn own_commits(&self, tip: &str, most: usize) -> Result<Vec<OwnCommit>> {
+    pub fn own_commits(&self, tip: &str, most: usize) -> Result<Vec<CommitMessage>> {
         let entries = self
             .git()
             .args([
@@ -126,7 +119,7 @@ impl Checkout {
             let mut fields = entry.splitn(4, ' ');
             let (id, seconds) = (fields.next()?, fields.next()?.parse::<i64>().ok()?);
             fields.next().filter(|address| user.ends_with(address))?;
-            Some(OwnCommit {
+            Some(CommitMessage {
                 id: id.to_owned(),
                 at: seconds * 1000,
                 message: fields.next()?.to_owned(),

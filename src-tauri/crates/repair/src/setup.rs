@@ -28,8 +28,8 @@ pub struct Options {
     pub shard: Shard,
     /// Those that may run, by name. They run outside the sandbox.
     pub own_agents: Option<(BTreeMap<String, AgentTable>, Prompts)>,
-    /// Whether a person waits who could bring a patch of their own.
-    pub is_attended: bool,
+    /// What the user tells a model or an agent about the defect. It is redacted.
+    pub hint: Option<String>,
     /// The most patches that the model is asked for.
     pub samples: u8,
     pub agent_steps: u32,

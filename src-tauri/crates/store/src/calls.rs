@@ -99,6 +99,15 @@ impl Store {
         )
     }
 
+    /// The mean over the defects that `model` was asked about, as far as its calls have a price.
+    pub fn cost_per_defect(&self, model: &str) -> Result<Option<f64>> {
+        let query = sqlx::query_scalar(
+            "SELECT sum(cost) / count(DISTINCT defect_id) FROM calls
+             WHERE model = ? AND cost IS NOT NULL AND defect_id <> ''",
+        );
+        self.wait(query.with(model).fetch_one(&self.pool))
+    }
+
     pub fn spent_on(&self, defect_id: &DefectId) -> Result<Spend> {
         self.wait(async { spend(&mut *self.pool.acquire().await?, Some(defect_id), 0).await })
     }

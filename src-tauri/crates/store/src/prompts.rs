@@ -1,3 +1,5 @@
+use std::collections::HashMap;
+
 use darner_domain::{Result, Timestamp};
 use sqlx::types::Json;
 
@@ -23,6 +25,18 @@ impl Store {
             .into_iter()
             .map(|(version, texts)| (version, texts.0))
             .collect())
+    }
+
+    pub fn label_prompt(&self, version: &str, label: &str) -> Result<()> {
+        let query = sqlx::query("UPDATE prompt_versions SET label = ? WHERE version = ?");
+        self.execute(query.with(label).with(version))
+    }
+
+    /// By version.
+    pub fn prompt_labels(&self) -> Result<HashMap<String, String>> {
+        let query =
+            sqlx::query_as("SELECT version, label FROM prompt_versions WHERE label IS NOT NULL");
+        Ok(HashMap::from_iter(self.wait(query.fetch_all(&self.pool))?))
     }
 
     pub fn add_promotion(&self, version: &str, replaced: &str, at: Timestamp) -> Result<()> {

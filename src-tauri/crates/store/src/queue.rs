@@ -5,6 +5,7 @@ use darner_domain::{
 };
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
+use sqlx::types::Json;
 
 use crate::Store;
 use crate::checkouts::repository;
@@ -30,19 +31,20 @@ impl Store {
         now: Timestamp,
     ) -> Result<Vec<DefectSummary>> {
         let query = sqlx::query(concat!(
-            "SELECT d.id, d.repository_id, k.name, k.path, d.title, d.headline, d.last_seen, d.closed_as,
+            "SELECT d.id, d.repository_id, k.name, k.path, d.title, d.headline, d.first_seen, d.last_seen, d.closed_as, l.lead,
                  d.run_id IS NOT NULL AS running, d.best_verdict, d.is_decided IS 1 AS decided,
                  iif(d.snoozed_until > ?2, d.snoozed_until, NULL) AS snoozed_until,
                  d.id IN (SELECT defect_id FROM jobs WHERE state IN ('queued', 'held', 'running')) IS 1 AS waiting,
                  d.id IN (SELECT defect_id FROM jobs WHERE state = 'held') IS 1 AS needs_consent,
                  d.id IN (SELECT defect_id FROM open_alarms) AS is_alarmed,
+                 d.id IN (SELECT defect_id FROM awaiting_push) AS is_unpushed,
                  d.id IN (", handed_on!(), ") AS is_handed_on,
                  d.id IN (SELECT id FROM defects WHERE is_claim) AS is_claim, s.assignee, s.has_conflict IS 1 AS has_conflict,
                  max(1, (SELECT coalesce(sum(count), 0) FROM sightings WHERE defect_id = d.id)
                      + (SELECT coalesce(sum(count), 0) FROM defects part
                         JOIN sightings ON defect_id = part.id WHERE part.merged_into = d.id)) AS count
              FROM defects d INDEXED BY defects_in_the_queue CROSS JOIN checkouts k ON k.path = d.checkout_path
-             LEFT JOIN stories s ON s.defect_id = d.id
+             LEFT JOIN stories s ON s.defect_id = d.id LEFT JOIN leads l ON l.defect_id = d.id
              WHERE d.merged_into IS NULL AND NOT k.is_removed AND (?1 IS NULL OR d.repository_id = ?1)
              ORDER BY d.last_seen DESC, d.rowid",
         ));
@@ -68,7 +70,7 @@ impl Store {
         let query = sqlx::query(
             "UPDATE defects SET snoozed_until = ? WHERE id IN (SELECT value FROM json_each(?))",
         );
-        self.execute(query.with(until).with(sqlx::types::Json(ids)))
+        self.execute(query.with(until).with(Json(ids)))
     }
 
     /// It may have passed.
@@ -97,11 +99,16 @@ fn summary(row: &SqliteRow) -> sqlx::Result<DefectSummary> {
         headline: row.try_get("headline")?,
         verdict,
         is_claim: row.try_get("is_claim")?,
+        lead: (row.try_get::<Option<Json<_>>, _>("lead")?).and_then(|it| it.0),
         assignee: row.try_get("assignee")?,
+        is_mine: false,
+        is_alarmed: row.try_get("is_alarmed")?,
+        is_unpushed: row.try_get("is_unpushed")?,
         has_conflict: row.try_get("has_conflict")?,
         needs_consent: row.try_get("needs_consent")?,
         snoozed_until: row.try_get("snoozed_until")?,
         count: row.try_get("count")?,
+        first_seen: row.try_get("first_seen")?,
         last_seen: row.try_get("last_seen")?,
     })
 }

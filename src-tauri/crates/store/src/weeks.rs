@@ -115,7 +115,7 @@ async fn courses(
             .await
     };
     let defects = read(of_the_week!(
-        "SELECT d.id, d.first_seen, d.merged_into IS NOT NULL AS is_part, d.reproduction = 'real' AS is_reproduced, d.screened,
+        "SELECT d.id, d.first_seen, d.merged_into IS NOT NULL AS is_part, d.reproduction, d.closed_as, d.screened,
              coalesce(d.symptoms ->> '$.failures[0].kind', iif(d.symptoms ->> 'repro' IS NULL, 'none', 'crash')) AS kind",
         "",
         ""
@@ -172,7 +172,8 @@ fn course(row: &SqliteRow) -> sqlx::Result<(String, Course)> {
         kind: row.try_get("kind")?,
         first_seen: row.try_get("first_seen")?,
         is_part: row.try_get("is_part")?,
-        is_reproduced: row.try_get("is_reproduced")?,
+        reproduction: row.named("reproduction")?,
+        closed_as: row.named("closed_as")?,
         screened: row.try_get("screened")?,
         ..Course::default()
     };

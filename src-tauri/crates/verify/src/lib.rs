@@ -48,6 +48,7 @@ pub use hooks::Hooked;
 pub use prover::{Prover, Setup};
 pub use reproduce::Target;
 pub use screen::Screener;
+pub use test_body::source_of_test;
 pub use test_changes::{is_configuration, with_tests_of};
 pub use trial::Trial;
 pub use untracked::unneeded_among;

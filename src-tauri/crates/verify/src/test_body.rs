@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use darner_domain::{Failure, SourceTree};
+use darner_domain::{Failure, SourceTree, TestSource};
 use darner_git::Tree;
 use darner_syntax::{Function, Language, Side, TestFiles, identifiers};
 
@@ -22,6 +22,29 @@ pub(crate) fn own_name(test: &str) -> String {
         .next()
         .unwrap_or(test)
         .to_owned()
+}
+
+/// The code of the test that `failure` names, as far as it can be found in `tree`.
+pub fn source_of_test(tree: &Tree, failure: &Failure) -> Option<TestSource> {
+    let body = body_of(tree, &TestFiles::of(tree, &Default::default()), failure)?;
+    let before = body.side.text(&(0..body.bytes.start));
+    let indent = before.rsplit('\n').next().unwrap_or_default();
+    let code = format!("{indent}{}", body.side.text(&body.bytes));
+    let first_line = before.matches('\n').count() as u32 + 1;
+    let lines = first_line..first_line + code.lines().count() as u32;
+    let frames = failure
+        .frames
+        .iter()
+        .map(|it| (Some(&it.file), Some(it.line)));
+    let failing_line = (frames.chain([(failure.file.as_ref(), failure.line)]))
+        .filter(|(file, _)| *file == Some(&body.path))
+        .find_map(|(_, line)| line.filter(|it| lines.contains(it)));
+    Some(TestSource {
+        file: body.path,
+        first_line,
+        code,
+        failing_line,
+    })
 }
 
 /// The function that the id names, looked for in the failure's files and then in all tests.

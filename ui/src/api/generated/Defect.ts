@@ -52,6 +52,10 @@ is_clear_cut: boolean,
  */
 landed: Landed | null, 
 /**
+ * Its accepted patch is in a commit that has not been seen on a remote. That may be a teammate's.
+ */
+is_unpushed: boolean, 
+/**
  * How often it was seen, in all places.
  */
 count: number, 

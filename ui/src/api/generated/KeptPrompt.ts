@@ -4,7 +4,11 @@ export type KeptPrompt = { name: string, purpose: string,
 /**
  * `name@hash`, of its text and that of any prompt which it includes.
  */
-version: string, text: string, is_active: boolean, is_built_in: boolean, 
+version: string, 
+/**
+ * The user's name for it, or else "Built in" or its number among the prompt's versions.
+ */
+label: string, text: string, is_active: boolean, is_built_in: boolean, 
 /**
  * Set on the active one when a roll-back is possible.
  */

@@ -3,4 +3,4 @@
 /**
  * Why a patch was turned down.
  */
-export type Objection = "wrong_cause" | "masks_defect" | "too_broad" | "style" | "not_a_defect" | "other";
+export type Objection = "incorrect" | "wrong_cause" | "masks_defect" | "too_broad" | "style" | "not_a_defect" | "other";

@@ -18,4 +18,8 @@ dropped: Array<Dropped>,
 /**
  * An estimate, as by [`tokens_in`].
  */
-tokens: number, budget: number, };
+tokens: number, budget: number, 
+/**
+ * What the user has told the model about the defect.
+ */
+hint?: string, };

@@ -3,4 +3,8 @@
 /**
  * What fails, and how to test. With nothing set, Darner finds out by itself.
  */
-export type Signal = { from: string | null, repro: string | null, test: string | null, green: string | null, alerts: boolean, replay: boolean, };
+export type Signal = { from: string | null, repro: string | null, test: string | null, green: string | null, alerts: boolean, replay: boolean, defect: string | null, hint: string | null, 
+/**
+ * In seconds.
+ */
+budget: number | null, };

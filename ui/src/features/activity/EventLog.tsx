@@ -1,5 +1,5 @@
 import type { Run } from "../../api/generated";
-import { Prose } from "../../components/Prose";
+import { Guidance } from "../../components/Prose";
 import { Section } from "../../components/Section";
 import { clock } from "../../text/format";
 import { STAGES } from "../../text/words";
@@ -7,7 +7,7 @@ import { STAGES } from "../../text/words";
 export function EventLog({ run }: { run: Run }) {
   if (run.events.length === 0) return null;
   return (
-    <Section title="Events">
+    <Section title="Steps">
       <div className="card events" role="log" tabIndex={0}>
         <ol>
           {run.events.map(({ at, stage, message }, index) => (
@@ -15,7 +15,7 @@ export function EventLog({ run }: { run: Run }) {
               <time>{clock(at - run.started_at)}</time>
               <span className="soft">{STAGES[stage]}</span>
               <span>
-                <Prose>{message}</Prose>
+                <Guidance>{message}</Guidance>
               </span>
             </li>
           ))}

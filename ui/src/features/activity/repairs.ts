@@ -2,10 +2,10 @@ import { useQuery } from "@tanstack/react-query";
 
 import { useAction } from "../../actions/registry";
 import { isDarnerError } from "../../api/errors";
-import { engine, type Run } from "../../api/generated";
+import { engine, type Run, type Signal } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { queries } from "../../api/queries";
-import { showError } from "../../components/toasts";
+import { showError, showToast } from "../../components/toasts";
 import { goTo, route } from "../../shell/route";
 import { createStore } from "../../store";
 
@@ -15,8 +15,12 @@ export interface Request {
   path: string;
   at: number;
   state: "pending" | "done" | "cancelled" | "failed";
+  /** What it came to. */
+  summary?: string;
   error?: unknown;
 }
+
+type Outcome = [summary: string, defectIds: string[]];
 
 /** Newest first; only the latest for each repository. */
 export const requests = createStore<Request[]>([]);
@@ -24,37 +28,53 @@ export const requests = createStore<Request[]>([]);
 export const runOf = (request: Pick<Request, "path" | "at">, runs: Run[]) =>
   runs.findLast((run) => run.repository_path === request.path && run.started_at >= request.at);
 
-export const startRepair = (path: string) => startRun(path, () => engine.fix(path, {}));
+export const startRepair = (path: string, signal: Partial<Signal> = {}) =>
+  startRun(path, () => engine.fix(path, signal));
 
-/** Starts any work that becomes a run, and shows it. */
-export function startRun(path: string, work: () => Promise<unknown>) {
+/** Starts any work that becomes a run. The user stays where they are, and hears of its end. */
+export function startRun(path: string, work: () => Promise<Outcome>) {
   const at = Date.now();
   const id = `request ${at} ${path}`;
   const others = requests.get().filter((request) => request.path !== path);
   requests.set([{ id, path, at, state: "pending" }, ...others]);
-  goTo("activity", id);
 
-  async function settle(state: Request["state"], error?: unknown) {
+  async function settle(end: Partial<Request>) {
     await refresh();
-    requests.set(requests.get().map((one) => (one.id === id ? { ...one, state, error } : one)));
-    const { page, activity } = route.get();
-    if (state === "failed" && (page !== "activity" || activity !== id)) showError(error);
+    requests.set(requests.get().map((one) => (one.id === id ? { ...one, ...end } : one)));
   }
+  const isOnItsPage = () =>
+    route.get().page === "repositories" && route.get().repositories === path;
 
   work().then(
-    () => settle("done"),
-    (error: unknown) =>
-      settle(isDarnerError(error) && error.code === "cancelled" ? "cancelled" : "failed", error),
+    async ([summary, defectIds]) => {
+      await settle({ state: "done", summary });
+      const { page, queue = "" } = route.get();
+      const [first] = page === "queue" && defectIds.includes(queue) ? [] : defectIds;
+      const action = first
+        ? { name: "review", label: "Review", run: () => goTo("queue", first) }
+        : undefined;
+      if (!isOnItsPage()) showToast({ tone: "attention", title: summary, action });
+    },
+    async (error: unknown) => {
+      const isCancelled = isDarnerError(error) && error.code === "cancelled";
+      await settle({ state: isCancelled ? "cancelled" : "failed", error });
+      if (!isCancelled && !isOnItsPage()) showError(error);
+    },
   );
 }
 
-/** Binds "start a repair" to a repository, unless one is under way there. */
-export function useRepairAction(path: string) {
+/** What is under way in a repository, and how the last thing that was asked for here ended. */
+export function useWorkIn(path: string) {
   const run = useQuery(queries.runs).data?.find(
     ({ repository_path, state }) => repository_path === path && state === "running",
   );
-  const asked = requests.useValue().some((one) => one.path === path && one.state === "pending");
-  const canStart = !run && !asked;
-  useAction("startRepair", () => startRepair(path), canStart);
-  return { run, canStart };
+  const request = requests.useValue().find((one) => one.path === path);
+  return { run, request, isBusy: run !== undefined || request?.state === "pending" };
+}
+
+/** Binds "start a repair", unless one is under way there. */
+export function useRepairAction(path: string, signal: Partial<Signal> = {}) {
+  const work = useWorkIn(path);
+  useAction("startRepair", () => startRepair(path, signal), !work.isBusy);
+  return work;
 }

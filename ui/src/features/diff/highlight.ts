@@ -41,7 +41,7 @@ function tokensOf(text: string, path: string): Token[] {
 }
 
 /** Cuts a line wherever its colour changes or a changed word begins or ends. */
-export function spansOf({ text, changed }: Line, path: string): Span[] {
+export function spansOf({ text, changed }: Pick<Line, "text" | "changed">, path: string): Span[] {
   const spans: Span[] = [];
   let at = 0;
   for (const { text: token, syntax } of tokensOf(text, path)) {

@@ -15,7 +15,7 @@ import { lastVersion, sessions, stopEditing } from "./sessions";
 import type { Workbench } from "./Workbench";
 
 interface Props {
-  /** The candidate's. */
+  /** The candidate's, or the defect's. */
   id: string;
   bench: Workbench;
 }

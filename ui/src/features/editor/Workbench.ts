@@ -54,10 +54,11 @@ const isCrlf = ({ after }: PatchedFile) => after.includes("\r\n") && !/(^|[^\r])
 const forEditing = (file: PatchedFile, text: string) =>
   isCrlf(file) ? text.replaceAll("\r\n", "\n") : text;
 
-/** `text` is what a draft has made of it. */
+/** `text` is what a draft has made of it. The cursor starts at `line`, or else at the first change. */
 export interface OpenFile {
   file: PatchedFile;
   text?: string;
+  line?: number;
 }
 
 /** The files of one candidate in an editor. It outlives its pane, so that looking elsewhere loses nothing. */
@@ -76,7 +77,7 @@ export class Workbench {
     private readonly id: string,
     files: OpenFile[],
   ) {
-    files.forEach(({ file, text }) => this.add(file, text));
+    files.forEach(({ file, text, line }) => this.add(file, text, line));
     this.show(files[0]?.file.path ?? "");
   }
 
@@ -121,12 +122,13 @@ export class Workbench {
     setDraft(`patch ${this.id}`, isEdited ? JSON.stringify(files) : undefined);
   }
 
-  private add(file: PatchedFile, doc = forEditing(file, file.after)) {
+  private add(file: PatchedFile, doc = forEditing(file, file.after), line?: number) {
     const original = forEditing(file, file.before);
-    const endOfFirstChange = doc.indexOf("\n", replacement(original, doc).from);
+    const start = line ? doc.split("\n", line).join("\n").length : replacement(original, doc).from;
+    const endOfLine = doc.indexOf("\n", start);
     const state = EditorState.create({
       doc,
-      selection: { anchor: endOfFirstChange < 0 ? doc.length : endOfFirstChange },
+      selection: { anchor: endOfLine < 0 ? doc.length : endOfLine },
       extensions: [
         EditorState.lineSeparator.of("\n"),
         EditorView.cspNonce.of(document.getElementById("nonce")?.nonce ?? ""),

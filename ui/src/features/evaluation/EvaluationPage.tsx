@@ -56,7 +56,7 @@ export function EvaluationPage() {
 
   return (
     <div className="evaluation">
-      <header className="evaluation-bar">
+      <header className="view-bar">
         <nav aria-label="Evaluation">
           {(Object.keys(VIEWS) as View[]).map((own) => (
             <ViewTab key={own} view={own} current={own === view} />

@@ -1,4 +1,5 @@
 import type {
+  CandidateSource,
   EvalState,
   ExportFormat,
   Label,
@@ -27,7 +28,7 @@ export const SPLITS: Record<Split, string> = {
 export const SPLIT_USES: Record<Split, string> = {
   dev: "Working on a prompt",
   test: "Checking it: later, and from other repositories",
-  gap: "Neither: it would tie one to the other",
+  gap: "Not used: these cases are too close to both Dev and Test",
   blind: "The newest, for totals only",
 };
 
@@ -46,12 +47,12 @@ export const FORMATS: Record<ExportFormat, string> = {
 };
 
 export const PIPELINES: Record<Pipeline, string> = {
-  model_free: "Model-free",
-  sampling: "Direct sampling",
+  model_free: "Templates only",
+  sampling: "One request to the model",
   agent: "Agent",
-  full: "All three in turn",
+  full: "Templates, the model, then an agent",
   review: "Review",
-  model_free_review: "Model-free review",
+  model_free_review: "Review without a model",
 };
 
 export const isReview = (pipeline: Pipeline | null | undefined) =>
@@ -78,8 +79,8 @@ export const TRAITS: Record<keyof Traits, string> = {
 };
 
 export const METRICS = {
-  failure_only: "Failure-only",
-  paired: "Paired",
+  failure_only: "Failing test passes",
+  paired: "No other test breaks",
   verified: "Verified",
   agreement: "Same as the human fix",
 };
@@ -108,3 +109,11 @@ export const LABELLERS: Record<Labeller, string> = {
 };
 
 export const day = (at: number) => new Date(at).toLocaleDateString([], { dateStyle: "medium" });
+
+export const SOURCES: Record<CandidateSource, string> = {
+  template: "Template",
+  tool: "Tool",
+  model: "Model",
+  agent: "Agent",
+  external: "External",
+};

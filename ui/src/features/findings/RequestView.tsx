@@ -8,9 +8,9 @@ import { ItemHeader } from "../../components/Listing";
 import { ErrorNotice, Notice } from "../../components/Notice";
 import { Status } from "../../components/Status";
 import { Stopwatch } from "../../components/Time";
-import { goTo } from "../../shell/route";
 import { folderName, shortId } from "../../text/format";
 import type { State } from "../../text/words";
+import { showActivity } from "../activity/drawer";
 import { EventLog } from "../activity/EventLog";
 import { runOf } from "../activity/repairs";
 import { forget, type ReviewRequest } from "./requests";
@@ -76,9 +76,7 @@ export function RequestView({ request }: { request: ReviewRequest }) {
             <Notice
               tone="busy"
               title={run?.events.at(-1)?.message ?? "Reading the change"}
-              action={
-                run && <Button onClick={() => goTo("activity", run.id)}>Watch or cancel</Button>
-              }
+              action={run && <Button onClick={() => showActivity(run.id)}>Watch or cancel</Button>}
             >
               It goes on while you look elsewhere.
             </Notice>

@@ -1,6 +1,8 @@
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 
 import { engine, type Reviewed } from "../../api/generated";
+import { queries } from "../../api/queries";
 import {
   CheckField,
   FormDialog,
@@ -9,6 +11,7 @@ import {
   TextField,
   type Entered,
 } from "../../components/FormDialog";
+import { Loaded } from "../../components/Loaded";
 import { PathField } from "../../components/PathField";
 import { Options } from "../evaluation/Options";
 import { RepositoryField } from "../repositories/RepositoryField";
@@ -17,6 +20,7 @@ import { forget, startReview, type ReviewRequest } from "./requests";
 const KINDS = {
   uncommitted: "All that is not committed",
   staged: "What is staged",
+  branch: "A branch",
   range: "A commit or a range",
   patch: "A patch file",
   request: "A pull or merge request",
@@ -37,9 +41,13 @@ export function StartReviewDialog({ failed, path, onClose }: Props) {
   const [kind, setKind] = useState<Kind>(
     !last || last.kind === "candidate" ? "uncommitted" : last.kind,
   );
+  const known = useQuery(queries.repositories).data;
+  const [repository, setRepository] = useState(path ?? known?.[0]?.path ?? "");
   const [file, setFile] = useState(last?.kind === "patch" ? last.file : "");
 
   function chosen(entered: Entered): Reviewed {
+    if (kind === "branch")
+      return { kind: "range", range: `${entered("base") ?? ""}...${entered("branch") ?? ""}` };
     if (kind === "range") return { kind, range: entered("range") ?? "HEAD" };
     if (kind === "request") return { kind, number: Number(entered("number")) };
     return kind === "patch" ? { kind, file: file.trim() } : { kind };
@@ -68,7 +76,7 @@ export function StartReviewDialog({ failed, path, onClose }: Props) {
       onSubmit={start}
       onClose={onClose}
     >
-      <RepositoryField initial={path} />
+      <RepositoryField initial={repository} onChange={setRepository} />
       <SelectField
         name="kind"
         label="The change"
@@ -78,6 +86,7 @@ export function StartReviewDialog({ failed, path, onClose }: Props) {
       >
         <Options of={KINDS} />
       </SelectField>
+      {kind === "branch" && <BranchFields key={repository} path={repository} />}
       {kind === "range" && (
         <TextField
           name="range"
@@ -125,5 +134,31 @@ export function StartReviewDialog({ failed, path, onClose }: Props) {
       )}
       <p className="soft">Nothing is written to your checkout or to the host.</p>
     </FormDialog>
+  );
+}
+
+function BranchFields({ path }: { path: string }) {
+  return (
+    <Loaded query={useQuery(queries.branches(path))} loading="Reading the branches">
+      {(branches) => {
+        const base = branches.find((it) => it.is_default) ?? branches.at(-1);
+        const others = branches.filter((it) => it !== base);
+        const options = branches.map(({ name }) => <option key={name}>{name}</option>);
+        return (
+          <div className="field-pair">
+            <SelectField
+              name="branch"
+              label="Branch"
+              defaultValue={(others.find((it) => it.is_checked_out) ?? others[0])?.name}
+            >
+              {options}
+            </SelectField>
+            <SelectField name="base" label="To be merged into" defaultValue={base?.name}>
+              {options}
+            </SelectField>
+          </div>
+        );
+      }}
+    </Loaded>
   );
 }

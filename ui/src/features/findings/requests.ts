@@ -24,7 +24,7 @@ export const reviewRequests = createStore<ReviewRequest[]>([]);
 export const forget = (id: string) =>
   reviewRequests.set(reviewRequests.get().filter((it) => it.id !== id));
 
-/** Shows its progress, and then the review, unless one has looked elsewhere meanwhile. */
+/** Reviews shows its progress and its result. On any other page, a toast does. */
 export function startReview(asked: Asked) {
   const id = `request ${JSON.stringify(asked)}`;
   const isUnderWay = reviewRequests.get().some((it) => it.id === id && it.error === undefined);
@@ -33,8 +33,12 @@ export function startReview(asked: Asked) {
     reviewRequests.set([{ ...asked, id, at: Date.now() }, ...reviewRequests.get()]);
     void follow(id, asked);
   }
-  goTo("reviews", id);
+  select("reviews", id);
+  if (route.get().page !== "reviews")
+    showToast({ tone: "busy", title: "The review has started", action: opener(id) });
 }
+
+const opener = (id: string) => ({ name: "open", label: "Open", run: () => goTo("reviews", id) });
 
 async function follow(id: string, { path, what, options }: Asked) {
   const isInView = () => route.get().page === "reviews" && route.get().reviews === id;
@@ -42,7 +46,12 @@ async function follow(id: string, { path, what, options }: Asked) {
     const review = await engine.review(path, what, options);
     await refresh();
     if (!isInView())
-      showToast({ tone: "good", title: `Reviewed: ${review.title}`, body: review.summary });
+      showToast({
+        tone: "good",
+        title: `Reviewed: ${review.title}`,
+        body: review.summary,
+        action: opener(review.id),
+      });
     if (route.get().reviews === id) select("reviews", review.id);
     forget(id);
   } catch (error) {

@@ -11,6 +11,6 @@ export function refusalOf(log: Log, mostBytes = MOST_PASTED_BYTES): Problem | nu
   if (log.kind === "file" || new Blob([log.text]).size <= mostBytes) return null;
   return {
     message: "The pasted text is over 64 MB.",
-    next_step: "Save it as a file, then drop that here or run `darner import FILE`.",
+    next_step: "Save it as a file, and drop that here.",
   };
 }

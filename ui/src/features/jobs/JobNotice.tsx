@@ -1,3 +1,4 @@
+import { useAction } from "../../actions/registry";
 import type { Job } from "../../api/generated";
 import { Notice } from "../../components/Notice";
 import { JOB_STATES } from "../../text/words";
@@ -10,16 +11,23 @@ interface Props {
   quiet: boolean;
 }
 
-/** A defect's job, as its review shows it. */
+/** A defect's job, as its card shows it. */
 export function JobNotice({ job, quiet }: Props) {
-  const buttons = useJobActions(job);
+  const { cancel, retry, consent, buttons, dialog } = useJobActions(job);
+  useAction("cancelRun", () => cancel?.(), cancel !== undefined);
+  useAction("retryJob", () => retry?.(), retry !== undefined);
+  useAction("allowJob", () => consent?.(), consent !== undefined);
   const { title, body } = describeJob(job);
-  if (quiet && job.state !== "held") return null;
-  // Beside a defect that is still there, a job that is done is no success.
-  const tone = job.state === "done" ? "quiet" : JOB_STATES[job.state].tone;
+  // What a finished job found is on the card itself.
+  const isShown = job.state === "held" || (!quiet && job.state !== "done");
   return (
-    <Notice tone={tone} title={title} action={buttons}>
-      {body}
-    </Notice>
+    <>
+      {isShown && (
+        <Notice tone={JOB_STATES[job.state].tone} title={title} action={buttons}>
+          {body}
+        </Notice>
+      )}
+      {dialog}
+    </>
   );
 }

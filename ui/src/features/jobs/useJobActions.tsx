@@ -1,52 +1,39 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 
-import { ActionButton } from "../../actions/ActionButton";
-import { useAction } from "../../actions/registry";
 import { engine, type Job } from "../../api/generated";
 import { refresh } from "../../api/live";
+import { Button } from "../../components/Button";
 import { showError } from "../../components/toasts";
-import { select } from "../../shell/route";
 import { ConsentDialog } from "./ConsentDialog";
-import { isOver } from "./groups";
+import { isOver } from "./words";
 
-/** Binds cancel, retry and consent to a job, and gives their buttons. */
+/** Cancelling, retrying and consenting, with their buttons. What does not apply now is undefined. */
 export function useJobActions(job: Job) {
   // The job that was asked about: a newer commit's may take its place while the dialog is open.
   const [asked, setAsked] = useState<Job | null>(null);
-  const cancel = useMutation({
-    mutationFn: engine.cancelJob,
+  const change = useMutation({
+    mutationFn: (call: (id: string) => Promise<Job>) => call(job.id),
     onSuccess: refresh,
     onError: showError,
   });
-  const retry = useMutation({
-    mutationFn: engine.retryJob,
-    // The same work comes back as a new job.
-    onSuccess: async ({ id }) => {
-      await refresh();
-      select("jobs", id);
-    },
-    onError: showError,
-  });
   const over = isOver(job.state);
-  const held = job.state === "held";
-  useAction("cancelRun", () => cancel.mutate(job.id), !over && !cancel.isPending);
-  useAction("retryJob", () => retry.mutate(job.id), over && !retry.isPending);
-  useAction("allowJob", () => setAsked(job), held);
+  const cancel = over ? undefined : () => change.mutate(engine.cancelJob);
+  const retry = over ? () => change.mutate(engine.retryJob) : undefined;
+  const consent = job.state === "held" ? () => setAsked(job) : undefined;
 
-  return (
-    <>
-      {over ? (
-        <ActionButton action="retryJob" busy={retry.isPending}>
-          Retry
-        </ActionButton>
-      ) : (
-        <ActionButton action="cancelRun" busy={cancel.isPending}>
-          Cancel
-        </ActionButton>
+  const buttons = (
+    <div className="notice-actions">
+      <Button name={over ? "retry" : "cancel"} busy={change.isPending} onClick={retry ?? cancel}>
+        {over ? "Retry" : "Cancel"}
+      </Button>
+      {consent && (
+        <Button name="consent" variant="primary" onClick={consent}>
+          Run the fork's code…
+        </Button>
       )}
-      {held && <ActionButton action="allowJob" variant="primary" />}
-      {asked && <ConsentDialog job={asked} onClose={() => setAsked(null)} />}
-    </>
+    </div>
   );
+  const dialog = asked && <ConsentDialog job={asked} onClose={() => setAsked(null)} />;
+  return { cancel, retry, consent, buttons, dialog };
 }

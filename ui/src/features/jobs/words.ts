@@ -1,4 +1,7 @@
-import type { Job } from "../../api/generated";
+import type { Job, JobState } from "../../api/generated";
+
+export const isOver = (state: JobState) =>
+  state !== "held" && state !== "queued" && state !== "running";
 
 export function describeJob({ state, detail }: Job): { title: string; body?: string } {
   switch (state) {

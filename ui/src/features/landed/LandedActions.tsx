@@ -1,17 +1,16 @@
-import "./landed.css";
-
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
+import { forgetUndo, showUndoable } from "../../actions/undo";
 import { engine, type Landed, type RevertOptions } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { Button } from "../../components/Button";
 import { FormDialog, TextField } from "../../components/FormDialog";
 import { Notice } from "../../components/Notice";
-import { showError, showToast } from "../../components/toasts";
-import { describeDelivery } from "../../text/words";
+import { showError } from "../../components/toasts";
+import { describeDelivery, describeUndoing } from "../../text/words";
 import { Consents, consentsOf, isQuestion } from "../review/Consents";
 
 function useRevert({ acceptance, summary }: Landed) {
@@ -19,11 +18,10 @@ function useRevert({ acceptance, summary }: Landed) {
     mutationFn: (options: Partial<RevertOptions>) =>
       engine.revert(acceptance.candidate_id, options),
     onSuccess: (delivered) => {
-      showToast({
-        tone: "quiet",
-        title: `Reverted: ${summary}`,
-        body: describeDelivery(delivered),
-      });
+      showUndoable(
+        { tone: "quiet", title: `Reverted: ${summary}`, body: describeDelivery(delivered) },
+        async () => describeUndoing(await engine.undo(acceptance.candidate_id)),
+      );
       return refresh();
     },
   });
@@ -93,6 +91,7 @@ export function AlarmNotice({ landed }: { landed: Landed }) {
   const revert = useRevert(landed);
   const keep = useMutation({
     mutationFn: () => engine.keep(landed.acceptance.candidate_id),
+    onMutate: forgetUndo,
     onSuccess: refresh,
     onError: showError,
   });
@@ -111,7 +110,7 @@ export function AlarmNotice({ landed }: { landed: Landed }) {
             : "Something failed after this patch landed, and the cause is not known"
         }
         action={
-          <div className="alarm-actions">
+          <div className="notice-actions">
             <ActionButton action="keep" busy={keep.isPending}>
               Keep it
             </ActionButton>

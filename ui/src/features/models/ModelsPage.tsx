@@ -4,7 +4,6 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 
 import { ActionButton } from "../../actions/ActionButton";
-import { useAction } from "../../actions/registry";
 import { engine, type ModelSetup, type Provider, type Role } from "../../api/generated";
 import { queries } from "../../api/queries";
 import { Button } from "../../components/Button";
@@ -12,30 +11,23 @@ import { SelectField } from "../../components/FormDialog";
 import { ItemHeader } from "../../components/Listing";
 import { Loaded } from "../../components/Loaded";
 import { Notice } from "../../components/Notice";
-import { Section } from "../../components/Section";
+import { Disclosure, Section } from "../../components/Section";
 import { showError } from "../../components/toasts";
 import { spent } from "../../text/format";
 import { ROLES } from "../../text/words";
-import { AddModelDialog } from "./AddModelDialog";
+import { ModelDialog } from "./ModelDialog";
 import { Offers } from "./Offers";
 import { ProfileCard } from "./ProfileCard";
 import { useSetupChange } from "./useSetupChange";
 
 export function ModelsPage() {
   const [adding, setAdding] = useState<Provider | null>(null);
-  useAction("addModel", () => setAdding("openai"));
   return (
     <Loaded query={useQuery(queries.models)} loading="Reading the settings">
       {(setup) => (
         <>
           <Models setup={setup} onAdd={setAdding} />
-          {adding && (
-            <AddModelDialog
-              presets={setup.presets}
-              initial={adding}
-              onClose={() => setAdding(null)}
-            />
-          )}
+          {adding && <ModelDialog initial={adding} onClose={() => setAdding(null)} />}
         </>
       )}
     </Loaded>
@@ -52,8 +44,8 @@ function Models({ setup, onAdd }: { setup: ModelSetup; onAdd: (provider: Provide
       <div className="item-body narrow">
         {isEmpty && (
           <Notice tone="attention" title="No model is set up">
-            Repairs use templates alone. A model or your own coding agent fixes far more, and its
-            patches meet the same gates.
+            Without one, Darner can only try simple edits from its templates. A model or your own
+            coding agent fixes far more, and its patches are checked in the same way.
           </Notice>
         )}
         {setup.profiles.map((named) => (
@@ -64,8 +56,14 @@ function Models({ setup, onAdd }: { setup: ModelSetup; onAdd: (provider: Provide
           />
         ))}
         <Offers setup={setup} onAdd={onAdd} />
-        {!isEmpty && <Roles setup={setup} />}
-        {!isEmpty && <Prompts setup={setup} />}
+        {!isEmpty && (
+          <Disclosure title="Advanced">
+            <div className="stack">
+              <Roles setup={setup} />
+              <Prompts setup={setup} />
+            </div>
+          </Disclosure>
+        )}
       </div>
     </div>
   );

@@ -1,4 +1,4 @@
-import { useMutation } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 
 import {
@@ -15,6 +15,8 @@ import { ErrorNotice } from "../../components/Notice";
 import { Section } from "../../components/Section";
 import { count, duration } from "../../text/format";
 import { EFFORTS } from "../../text/words";
+import { connectionTest, testModel } from "./connection";
+import { ModelDialog } from "./ModelDialog";
 import { useSetupChange } from "./useSetupChange";
 
 interface Props {
@@ -25,7 +27,8 @@ interface Props {
 export function ProfileCard({ named, preset }: Props) {
   const { name, profile } = named;
   const [removing, setRemoving] = useState(false);
-  const test = useMutation({ mutationFn: () => engine.testModel(name) });
+  const [editing, setEditing] = useState(false);
+  const test = useQuery(connectionTest(name));
   const remove = useSetupChange(engine.removeProfile);
   return (
     <Section
@@ -35,7 +38,10 @@ export function ProfileCard({ named, preset }: Props) {
           <Button variant="ghost" name="remove" onClick={() => setRemoving(true)}>
             Remove…
           </Button>
-          <Button name="test" busy={test.isPending} onClick={() => test.mutate()}>
+          <Button variant="ghost" name="edit" onClick={() => setEditing(true)}>
+            Edit…
+          </Button>
+          <Button name="test" busy={test.isFetching} onClick={() => testModel(name)}>
             Test the connection
           </Button>
         </span>
@@ -53,10 +59,11 @@ export function ProfileCard({ named, preset }: Props) {
           ) : (
             <ServerFacts named={named} preset={preset} />
           )}
-          {test.data && <Found abilities={test.data} />}
+          {test.isSuccess && !test.isFetching && <Found abilities={test.data} />}
         </Facts>
       </div>
-      {test.isError && <ErrorNotice error={test.error} />}
+      {test.isError && !test.isFetching && <ErrorNotice error={test.error} />}
+      {editing && <ModelDialog edited={named} onClose={() => setEditing(false)} />}
       {removing && (
         <FormDialog
           title={`Remove ${name}?`}
@@ -91,7 +98,7 @@ function ServerFacts({ named: { profile, prices }, preset }: Props) {
       <Fact name="Price">
         {prices === null
           ? "Not known, so only tokens and time are capped"
-          : `${prices.input} in and ${prices.output} out, for a million tokens`}
+          : `$${prices.input} for a million input tokens, $${prices.output} for a million output tokens`}
       </Fact>
     </>
   );
@@ -111,11 +118,11 @@ function Found({ abilities }: { abilities: Abilities }) {
         {context_window === null ? "Not stated" : count(context_window, "token")}
       </Fact>
       <Fact name="Tools">
-        {tools ? "Yes, over two turns" : "No, so the agent writes its calls as text"}
+        {tools ? "It can call tools" : "It cannot call tools, so it writes its calls as text"}
       </Fact>
-      <Fact name="Fill-in">{fill_in ? "Yes" : "No"}</Fact>
-      <Fact name="Temperature">{temperature ? "Taken" : "None is sent"}</Fact>
-      <Fact name="Usage">{reports_usage ? "Counted by the server" : "Estimated"}</Fact>
+      <Fact name="Fills in code">{fill_in ? "Yes" : "No"}</Fact>
+      <Fact name="Temperature">{temperature ? "Can be set" : "Cannot be set"}</Fact>
+      <Fact name="Tokens">{reports_usage ? "Counted by the server" : "Estimated"}</Fact>
       {abilities.fallbacks.map((fallback) => (
         <Fact key={fallback} name="Fallback">
           {fallback}

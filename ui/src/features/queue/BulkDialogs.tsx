@@ -1,7 +1,6 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { useEffect, useRef, useState, type ReactNode } from "react";
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 
-import { problemOf } from "../../api/errors";
 import {
   engine,
   type BulkPlan,
@@ -9,32 +8,31 @@ import {
   type DefectSummary,
   type Objection,
 } from "../../api/generated";
-import { refresh } from "../../api/live";
 import { Bullets } from "../../components/Bullets";
 import { Dialog } from "../../components/Dialog";
 import { FormDialog, SelectField, TextField, type Entered } from "../../components/FormDialog";
 import { Loaded } from "../../components/Loaded";
+import { Notice } from "../../components/Notice";
 import { Prose } from "../../components/Prose";
-import { Status } from "../../components/Status";
-import { showToast } from "../../components/toasts";
 import { count, splitTestName } from "../../text/format";
-import { describeLanding, OBJECTIONS, type State } from "../../text/words";
+import { describeLanding, OBJECTIONS, RISK_LEVELS } from "../../text/words";
 import { isBeingEdited } from "../editor/sessions";
-import { claimantOf, verdictOf } from "../review/standing";
-import { lastDecided, type Decided } from "../review/useUndo";
-import { unmarkAll } from "./view";
+import { claimantOf } from "../review/standing";
+import { isBatchRunning, runBatch, type Task } from "./batch";
 
 /** No one reads a longer list before confirming it. */
 const MOST_REJECTED = 50;
 const MOST_LISTED = 200;
 const MOST_EXPLAINED = 5;
 
-interface Task {
-  title: string;
+const WORDS = {
+  Accept: { doing: "Accepting", done: "Accepted" },
+  Reject: { doing: "Rejecting", done: "Rejected" },
+  Dismiss: { doing: "Dismissing", done: "Dismissed" },
+};
+
+interface Planned extends Omit<Task, "run"> {
   note: string;
-  /** What an undo would take back. */
-  decides?: Decided;
-  /** Gives what the user has to know of its outcome. */
   run: (entered: Entered) => Promise<string | undefined>;
 }
 
@@ -46,14 +44,16 @@ interface Props {
 export function BulkDismissal({ defects, onClose }: Props) {
   const tasks = defects.map(({ id, title, headline }) => ({
     title: splitTestName(title).name,
+    defectId: id,
     note: headline,
+    undo: () => engine.reopen(id),
     run: async () => {
       await engine.dismiss(id);
       return undefined;
     },
   }));
   return (
-    <Batch verb="Dismiss" done="Dismissed" noun="defect" tasks={tasks} onClose={onClose}>
+    <Batch verb="Dismiss" tasks={tasks} onClose={onClose}>
       <p className="soft">Each can be reopened from the end of the queue.</p>
     </Batch>
   );
@@ -89,10 +89,10 @@ export function BulkDecision({ work, defects, onClose }: Props & { work: "accept
     ({ title, reason }) => `${splitTestName(title).name}: ${reason}`,
   );
   return work === "accept" ? (
-    <Batch verb="Accept" done="Accepted" noun="patch" tasks={tasks} onClose={onClose}>
+    <Batch verb="Accept" tasks={tasks} onClose={onClose}>
       <p className="soft">
         Each becomes a commit on its defect's branch, proven again on top of the one before. One
-        that needs uncommitted work goes into the working tree.
+        that needs uncommitted work goes into the working tree. You can go on working meanwhile.
         {left > 0 && ` ${left} left out.`}
         {left > reasons.length &&
           ` ${left - reasons.length} of them have no patch that waits, or are being edited.`}
@@ -100,7 +100,7 @@ export function BulkDecision({ work, defects, onClose }: Props & { work: "accept
       <Bullets>{reasons.slice(0, MOST_EXPLAINED)}</Bullets>
     </Batch>
   ) : (
-    <Batch verb="Reject" done="Rejected" noun="patch" tasks={tasks} onClose={onClose}>
+    <Batch verb="Reject" tasks={tasks} onClose={onClose}>
       {left > 0 && (
         <p className="soft">
           {left} left out: they have no patch that waits, are being edited, or are past the first{" "}
@@ -108,7 +108,7 @@ export function BulkDecision({ work, defects, onClose }: Props & { work: "accept
         </p>
       )}
       <div className="field-pair">
-        <SelectField name="category" label="Category">
+        <SelectField name="category" label="Reason">
           <option value="">None</option>
           {Object.entries(OBJECTIONS).map(([value, label]) => (
             <option key={value} value={value}>
@@ -116,7 +116,7 @@ export function BulkDecision({ work, defects, onClose }: Props & { work: "accept
             </option>
           ))}
         </SelectField>
-        <TextField name="reason" label="Reason" autoFocus />
+        <TextField name="reason" label="Details" autoFocus />
       </div>
     </Batch>
   );
@@ -125,15 +125,19 @@ export function BulkDecision({ work, defects, onClose }: Props & { work: "accept
 function taskFor(
   work: "accept" | "reject",
   { id, title, candidates, repository }: Defect,
-): Task | undefined {
+): Planned | undefined {
   const [best] = candidates;
   if (best?.decision !== null || candidates.some((it) => isBeingEdited(it.id))) return undefined;
   const branch = best.proof?.branch ? ` on ${best.proof.branch}` : "";
-  const note = `${splitTestName(title).name} in ${repository.name}${branch}, risk ${best.risk.score?.toFixed(2) ?? "not scored"}, ${best.risk.route}`;
+  const risk = best.risk.level ? ` ${RISK_LEVELS[best.risk.level].word}.` : "";
   const claimant = claimantOf(best);
-  const claim =
-    claimant === null ? "" : `. ${verdictOf(best).word} by ${claimant}, and not yet proven here`;
-  const about = { title: best.summary, note: note + claim, decides: { id: best.id, defectId: id } };
+  const claim = claimant === null ? "" : ` It was proven by ${claimant}, and not yet here.`;
+  const about = {
+    defectId: id,
+    title: best.summary,
+    note: `${splitTestName(title).name} in ${repository.name}${branch}.${risk}${claim}`,
+    undo: () => engine.undo(best.id),
+  };
   if (work === "reject")
     return {
       ...about,
@@ -156,77 +160,43 @@ function taskFor(
 }
 
 interface BatchProps {
-  verb: string;
-  done: string;
-  noun: "patch" | "defect";
-  tasks: Task[];
+  verb: keyof typeof WORDS;
+  tasks: Planned[];
   onClose: () => void;
   children: ReactNode;
 }
 
-/** One after another. A failure stops only its own task, and closing stops those not yet begun. */
-function Batch({ verb, done, noun, tasks, onClose, children }: BatchProps) {
-  const [outcomes, setOutcomes] = useState<(State & { why?: string })[]>([]);
-  const isOpen = useRef(true);
-  // In the order made, which a second try makes another than that of the list.
-  const made = useRef<Decided[]>([]);
-  useEffect(() => {
-    isOpen.current = true;
-    return () => void (isOpen.current = false);
-  }, []);
-  const all =
-    noun === "patch" && tasks.length !== 1 ? `${tasks.length} patches` : count(tasks.length, noun);
-  const batch = useMutation({
-    mutationFn: async (entered: Entered) => {
-      const now = [...outcomes];
-      for (const [index, { run, decides }] of tasks.entries()) {
-        if (!isOpen.current || now[index]?.tone === "good") continue;
-        setOutcomes(Object.assign([...now], { [index]: { word: "Working", tone: "busy" } }));
-        now[index] = await run(entered).then(
-          (why) => ({ word: done, tone: "good" as const, why }),
-          (error: unknown) => ({
-            word: "Refused",
-            tone: "bad" as const,
-            why: problemOf(error).message,
-          }),
-        );
-        setOutcomes([...now]);
-        if (now[index].tone !== "good") continue;
-        made.current = made.current.concat(decides ?? []);
-        lastDecided.set(made.current);
-      }
-      await refresh();
-      if (now.filter(({ tone }) => tone === "good").length < tasks.length) return;
-      showToast({
-        tone: "good",
-        title: `${done} ${all}`,
-        body: now.flatMap(({ why }) => why ?? []).join(" ") || undefined,
-      });
-      unmarkAll();
-    },
-  });
+function Batch({ verb, tasks, onClose, children }: BatchProps) {
+  const isWaiting = isBatchRunning.useValue();
+  const amount = (number: number) =>
+    verb === "Dismiss"
+      ? count(number, "defect")
+      : `${number} ${number === 1 ? "patch" : "patches"}`;
   return (
     <FormDialog
-      title={`${verb} ${all}?`}
+      title={`${verb} ${amount(tasks.length)}?`}
       submit={verb}
-      busy={batch.isPending}
-      incomplete={tasks.length === 0}
+      incomplete={tasks.length === 0 || isWaiting}
       focusesSubmit={verb !== "Reject"}
-      onSubmit={batch.mutate}
+      onSubmit={(entered) => {
+        onClose();
+        void runBatch(
+          tasks.map((task) => ({ ...task, run: () => task.run(entered) })),
+          { ...WORDS[verb], amount },
+        );
+      }}
       onClose={onClose}
     >
+      {isWaiting && <Notice tone="busy" title="Waiting for your last bulk action to end" />}
       {children}
       {tasks.length > 0 && (
         <ul className="card choices batch" tabIndex={0} aria-label="What is selected">
           {tasks.slice(0, MOST_LISTED).map(({ title, note }, index) => (
             <li key={index}>
-              <span className="row-line">
-                <span className="row-title truncate">
-                  <Prose>{title}</Prose>
-                </span>
-                {outcomes[index] && <Status state={outcomes[index]} />}
-              </span>
-              <span className="row-note">{outcomes[index]?.why ?? note}</span>
+              <p className="row-title truncate">
+                <Prose>{title}</Prose>
+              </p>
+              <span className="row-note">{note}</span>
             </li>
           ))}
         </ul>

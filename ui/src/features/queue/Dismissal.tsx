@@ -3,12 +3,13 @@ import { BellOff } from "lucide-react";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
+import { forgetUndo, showUndoable } from "../../actions/undo";
 import { engine, type Defect } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { Notice } from "../../components/Notice";
-import { showError, showToast } from "../../components/toasts";
+import { showError } from "../../components/toasts";
+import { select } from "../../shell/route";
 import { splitTestName } from "../../text/format";
-import { lastDecided } from "../review/useUndo";
 
 export function DismissButton({
   defect,
@@ -20,9 +21,13 @@ export function DismissButton({
   const dismiss = useMutation({
     mutationFn: () => engine.dismiss(defect.id),
     onSuccess: async ({ title }) => {
-      lastDecided.set([]);
-      const body = "It can be reopened from the end of the queue.";
-      showToast({ tone: "quiet", title: `Dismissed: ${splitTestName(title).name}`, body });
+      showUndoable(
+        { tone: "quiet", title: `Dismissed: ${splitTestName(title).name}` },
+        async () => {
+          select("queue", (await engine.reopen(defect.id)).id);
+          return undefined;
+        },
+      );
       await refresh();
       onDismissed();
     },
@@ -52,7 +57,15 @@ const CLOSINGS: Partial<Record<Defect["status"], [title: string, body?: string]>
 export function ClosedNotice({ defect }: { defect: Defect }) {
   const reopen = useMutation({
     mutationFn: () => engine.reopen(defect.id),
-    onSuccess: refresh,
+    onSuccess: () => {
+      const title = `Reopened: ${splitTestName(defect.title).name}`;
+      if (defect.status !== "dismissed") forgetUndo();
+      else
+        showUndoable({ tone: "quiet", title }, () =>
+          engine.dismiss(defect.id).then(() => undefined),
+        );
+      return refresh();
+    },
     onError: showError,
   });
   useAction("reopen", () => reopen.mutate(), !reopen.isPending);

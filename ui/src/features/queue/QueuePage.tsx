@@ -1,6 +1,6 @@
 import "./queue.css";
 
-import { useQueries, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Inbox, SearchX } from "lucide-react";
 import { useEffect, useMemo, useState } from "react";
 
@@ -8,20 +8,31 @@ import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
 import { client } from "../../api/client";
 import { queries } from "../../api/queries";
-import { syncQuery } from "../../api/team";
-import type { DefectSummary, SyncState } from "../../api/generated";
+import type { DefectSummary } from "../../api/generated";
 import { CrashBoundary } from "../../components/CrashBoundary";
 import { Empty } from "../../components/Empty";
 import { Listing } from "../../components/Listing";
 import { Loaded } from "../../components/Loaded";
 import { useNow } from "../../components/Time";
 import { route, select, useSelection } from "../../shell/route";
+import { requests } from "../activity/repairs";
+import { RunningNotice } from "../activity/RunningNotice";
 import { Review } from "../review/Review";
 import { BulkBar } from "./BulkBar";
-import { groupsOf, nextWaiting, turnOf } from "./groups";
+import { countOwn, groupsOf, nextWaiting } from "./groups";
 import { QueueFilters } from "./QueueFilters";
 import { QueueRows } from "./QueueRows";
-import { filter, isNarrowed, marks, matcher, NO_FILTER, toggleMark, unmarkAll } from "./view";
+import { markRead } from "./unread";
+import {
+  filter,
+  isNarrowed,
+  marks,
+  matcher,
+  NO_FILTER,
+  order,
+  toggleMark,
+  unmarkAll,
+} from "./view";
 
 /** How soon the end of a snooze shows. */
 const MINUTE = 60_000;
@@ -36,22 +47,13 @@ export function QueuePage() {
 
 const choose = (id: string) => select("queue", id);
 
-const meByPath = (states: { data?: SyncState }[]) =>
-  Object.fromEntries(
-    states.flatMap(({ data }) => (data ? [[data.repository.path, data.me] as const] : [])),
-  );
-
 function Queue({ all }: { all: DefectSummary[] }) {
   const [narrowing, marked, now] = [filter.useValue(), marks.useValue(), useNow(MINUTE)];
   const chosen = route.useValue().queue;
-  const paths = useMemo(
-    () => [...new Set(all.filter((it) => it.assignee !== null).map((it) => it.repository.path))],
-    [all],
-  );
-  const me = useQueries({ queries: paths.map(syncQuery), combine: meByPath });
+  const sorting = order.useValue();
   const matching = useMemo(
-    () => new Set(all.filter(matcher(narrowing, me)).map(({ id }) => id)),
-    [all, narrowing, me],
+    () => new Set(all.filter(matcher(narrowing)).map(({ id }) => id)),
+    [all, narrowing],
   );
   // What is being read stays listed, even when it no longer matches.
   const kept = chosen !== undefined && !matching.has(chosen) ? chosen : undefined;
@@ -59,7 +61,7 @@ function Queue({ all }: { all: DefectSummary[] }) {
     () => all.filter(({ id }) => matching.has(id) || id === kept),
     [all, matching, kept],
   );
-  const groups = useMemo(() => groupsOf(defects, now), [defects, now]);
+  const groups = useMemo(() => groupsOf(defects, sorting, now), [defects, sorting, now]);
   const ids = useMemo(() => groups.flatMap((group) => group.defects.map(({ id }) => id)), [groups]);
   const selected = useSelection("queue", ids);
   const bulk = useMemo(() => all.filter(({ id }) => marked.has(id)), [all, marked]);
@@ -68,6 +70,11 @@ function Queue({ all }: { all: DefectSummary[] }) {
   const [met, setMet] = useState({ selected, narrowing, ids });
   if (met.selected !== selected || met.narrowing !== narrowing)
     setMet({ selected, narrowing, ids });
+
+  const shown = all.find(({ id }) => id === selected);
+  useEffect(() => {
+    if (shown) markRead(shown, all);
+  }, [shown, all]);
 
   const following = selected === undefined ? undefined : ids[ids.indexOf(selected) + 1];
   useEffect(() => {
@@ -111,7 +118,7 @@ function Queue({ all }: { all: DefectSummary[] }) {
           title="No defect matches"
           action={<ActionButton action="clear">Clear the filters</ActionButton>}
         >
-          The search looks at titles, errors, repositories and ids.
+          The search looks at tests, errors, patches, repositories, branches and ids.
         </Empty>
       ) : (
         <CrashBoundary key={selected}>
@@ -123,6 +130,14 @@ function Queue({ all }: { all: DefectSummary[] }) {
 }
 
 function EmptyQueue() {
+  const run = useQuery(queries.runs).data?.find(({ state }) => state === "running");
+  if (requests.useValue().some(({ state }) => state === "pending") || run) {
+    return (
+      <div className="queue-starting">
+        <RunningNotice run={run} />
+      </div>
+    );
+  }
   return (
     <Empty
       icon={<Inbox />}
@@ -143,8 +158,6 @@ function EmptyQueue() {
 
 export function WaitingCount() {
   const now = useNow(MINUTE);
-  const waiting = useQuery(queries.summaries).data?.filter(
-    (defect) => turnOf(defect, now) === "needs_review",
-  ).length;
+  const waiting = countOwn(useQuery(queries.summaries).data ?? [], now);
   return waiting ? <span className="tab-count">{waiting.toLocaleString("en")}</span> : null;
 }

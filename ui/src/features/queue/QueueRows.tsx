@@ -1,24 +1,41 @@
 import { defaultRangeExtractor, useVirtualizer } from "@tanstack/react-virtual";
-import { SquareCheck } from "lucide-react";
-import { useCallback, useEffect, useMemo, useState } from "react";
+import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 
-import type { DefectSummary } from "../../api/generated";
-import { GroupHeading, Row } from "../../components/Listing";
-import { Status } from "../../components/Status";
-import { Age } from "../../components/Time";
-import { select } from "../../shell/route";
-import { splitTestName, times } from "../../text/format";
-import { CLAIMS, JOB_STATES, TURNS, VERDICTS } from "../../text/words";
+import { GroupHeading } from "../../components/Listing";
+import { TURNS } from "../../text/words";
 import type { Group } from "./groups";
-import { filter, marks, toggleMark } from "./view";
+import { QueueRow } from "./QueueRow";
+import { filter, marks } from "./view";
 
-const HEADING_HEIGHT = 34;
-const ROW_HEIGHT = 72;
-/** The usual one leaves room for the repository's name. */
-const SHORT_CLAIMS = { ...CLAIMS, verified: { ...CLAIMS.verified, word: "Claimed" } };
+const HEADING_HEIGHT = 32;
+const ROW_HEIGHT = 62;
+/** The rows stay as they are for so long after the pointer has moved over them. */
+const STEADY_MS = 1000;
+
+/** A row must not move away just as it is being clicked. */
+function useSteady(groups: Group[]) {
+  const [held, setHeld] = useState<Group[] | null>(null);
+  const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
+  function hold() {
+    setHeld(held ?? groups);
+    clearTimeout(timer.current);
+    timer.current = setTimeout(() => setHeld(null), STEADY_MS);
+  }
+  return {
+    groups: held ?? groups,
+    pointer: { onPointerMove: hold, onPointerLeave: () => setHeld(null) },
+  };
+}
 
 /** Only the rows in view are drawn, and the selected one, which scrolls itself into view. */
-export function QueueRows({ groups, selected }: { groups: Group[]; selected: string | undefined }) {
+export function QueueRows({
+  groups: latest,
+  selected,
+}: {
+  groups: Group[];
+  selected: string | undefined;
+}) {
+  const { groups, pointer } = useSteady(latest);
   const [list, setList] = useState<HTMLElement | null>(null);
   const items = useMemo(
     () => groups.flatMap((group) => [null, ...group.defects].map((defect) => ({ group, defect }))),
@@ -46,9 +63,25 @@ export function QueueRows({ groups, selected }: { groups: Group[]; selected: str
     list?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
   }, [list, narrowing]);
   const drawn = virtual.getVirtualItems();
+  // What arrives above the selected row does not push it down the screen.
+  const top = drawn.find(({ index }) => index === at)?.start;
+  const turn = items[at]?.group.turn;
+  const anchor = useRef({ selected, turn, top });
+  useLayoutEffect(() => {
+    const was = anchor.current;
+    anchor.current = { selected, turn, top };
+    const scroller = list?.parentElement;
+    if (scroller?.scrollTop && was.selected === selected && was.turn === turn && was.top && top)
+      scroller.scrollBy(0, top - was.top);
+  }, [list, selected, turn, top]);
   const marked = marks.useValue();
   return (
-    <div ref={setList} className="queue-rows" style={{ height: virtual.getTotalSize() }}>
+    <div
+      ref={setList}
+      className="queue-rows"
+      {...pointer}
+      style={{ height: virtual.getTotalSize() }}
+    >
       {groups.map((group) => (
         <section key={group.turn} className="row-group" aria-label={TURNS[group.turn].word}>
           {drawn
@@ -76,55 +109,5 @@ export function QueueRows({ groups, selected }: { groups: Group[]; selected: str
         </section>
       ))}
     </div>
-  );
-}
-
-function QueueRow({
-  defect,
-  selected,
-  marked,
-}: {
-  defect: DefectSummary;
-  selected: boolean;
-  marked: boolean;
-}) {
-  const verdicts = defect.is_claim ? SHORT_CLAIMS : VERDICTS;
-  const verdict = defect.status === "needs_review" && defect.verdict && verdicts[defect.verdict];
-  const state = verdict || (defect.needs_consent && JOB_STATES.held);
-  return (
-    <Row
-      selected={selected}
-      onSelect={({ ctrlKey, metaKey }) =>
-        ctrlKey || metaKey ? toggleMark(defect.id) : select("queue", defect.id)
-      }
-    >
-      <span className="row-line">
-        {marked && <SquareCheck className="tone-attention" role="img" aria-label="Selected" />}
-        <span className="row-title truncate" title={defect.title}>
-          {splitTestName(defect.title).name}
-        </span>
-        {defect.has_conflict && <Status state={{ word: "Conflict", tone: "warning" }} />}
-        {defect.count > 1 && (
-          <span className="repeats" title={`Seen ${times(defect.count)}`}>
-            ×{defect.count.toLocaleString("en")}
-          </span>
-        )}
-      </span>
-      <span className="row-line">
-        <span className="row-note truncate">{defect.headline}</span>
-        {defect.assignee !== null && (
-          <span className="assignee truncate" title={`Assigned to ${defect.assignee}`}>
-            {defect.assignee}
-          </span>
-        )}
-      </span>
-      <span className="row-line">
-        <span className="details">
-          <span className="truncate">{defect.repository.name}</span>
-          <Age of={defect.last_seen} />
-        </span>
-        {state && <Status state={state} />}
-      </span>
-    </Row>
   );
 }

@@ -3,6 +3,7 @@ import { useState, type ReactNode } from "react";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
+import { forgetUndo, showUndoable } from "../../actions/undo";
 import { engine, type Defect, type DefectSummary } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { queries } from "../../api/queries";
@@ -59,7 +60,17 @@ function MergeDialog({ defect, others, onClose }: DialogProps & { others: Defect
   const merge = useMutation({
     mutationFn: () => engine.merge([defect.id, ...chosen]),
     onSuccess: async (whole) => {
-      showToast({ tone: "good", title: `Merged ${count(chosen.length + 1, "defect")}` });
+      const toast = {
+        tone: "good",
+        title: `Merged ${count(chosen.length + 1, "defect")}`,
+      } as const;
+      // With more parts than that, a split would not give the same defects back.
+      if (whole.parts.length === chosen.length + 1) {
+        showUndoable(toast, () => engine.split(whole.id, []).then(() => undefined));
+      } else {
+        forgetUndo();
+        showToast(toast);
+      }
       onClose();
       await refresh();
       select("queue", whole.id);
@@ -104,7 +115,9 @@ function SplitDialog({ defect, onClose }: DialogProps) {
   const split = useMutation({
     mutationFn: () => engine.split(defect.id, chosen),
     onSuccess: (defects) => {
-      showToast({ tone: "good", title: `Split into ${count(defects.length, "defect")}` });
+      showUndoable({ tone: "good", title: `Split into ${count(defects.length, "defect")}` }, () =>
+        engine.merge(defects.map(({ id }) => id)).then(() => undefined),
+      );
       onClose();
       return refresh();
     },

@@ -5,13 +5,14 @@ import { Menu, MenuItem } from "react-aria-components";
 
 import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
+import { showUndoable } from "../../actions/undo";
 import { engine, type Defect } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { Dialog } from "../../components/Dialog";
 import { Notice } from "../../components/Notice";
-import { showError, showToast } from "../../components/toasts";
+import { showError } from "../../components/toasts";
+import { select } from "../../shell/route";
 import { count, dateAndTime } from "../../text/format";
-import { lastDecided } from "../review/useUndo";
 
 const HOUR = 3600;
 const SPANS = {
@@ -32,10 +33,11 @@ export function SnoozeDialog({ ids, onSnoozed, onClose }: Props) {
     mutationFn: (seconds: number) => engine.snooze(ids, seconds),
     onSuccess: async (until) => {
       onClose();
-      lastDecided.set([]);
-      showToast({
-        tone: "quiet",
-        title: `Snoozed ${count(ids.length, "defect")} until ${dateAndTime(until ?? 0)}`,
+      const title = `Snoozed ${count(ids.length, "defect")} until ${dateAndTime(until ?? 0)}`;
+      showUndoable({ tone: "quiet", title }, async () => {
+        await engine.snooze(ids, null);
+        if (ids[0]) select("queue", ids[0]);
+        return undefined;
       });
       await refresh();
       onSnoozed();
@@ -73,7 +75,13 @@ export function SnoozeButton({ defect, onSnoozed }: { defect: Defect; onSnoozed:
 export function SnoozedNotice({ id, until }: { id: string; until: number }) {
   const wake = useMutation({
     mutationFn: () => engine.snooze([id], null),
-    onSuccess: refresh,
+    onSuccess: () => {
+      showUndoable({ tone: "quiet", title: "The snooze has ended" }, async () => {
+        await engine.snooze([id], Math.max(1, Math.round((until - Date.now()) / 1000)));
+        return undefined;
+      });
+      return refresh();
+    },
     onError: showError,
   });
   useAction("reopen", () => wake.mutate());

@@ -1,31 +1,27 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 
 import { engine, type Allowance } from "../../api/generated";
+import { queries } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { CheckField, FormDialog, TextField } from "../../components/FormDialog";
 import { listed } from "../../text/format";
 
-interface Props {
-  path: string;
-  allowed: string[];
-  onChanged: () => void;
-  onClose: () => void;
-}
-
 const isPort = (typed: string) => /^\d+$/.test(typed) && Number(typed) <= 0xffff;
 
-export function AllowDialog({ path, allowed, onChanged, onClose }: Props) {
+export function AllowDialog({ path, onClose }: { path: string; onClose: () => void }) {
+  const detection = useQuery(queries.detection(path));
+  const allowed = detection.data?.loosened ?? [];
   const allow = useMutation({
     mutationFn: (allowance: Partial<Allowance>) => engine.allow(path, allowance),
     onSuccess: () => {
-      onChanged();
+      void detection.refetch();
       onClose();
     },
   });
 
   return (
     <FormDialog
-      title="Allow this repository's tests more"
+      title="Sandbox permissions"
       submit="Allow"
       error={allow.error}
       onClose={onClose}
@@ -37,6 +33,7 @@ export function AllowDialog({ path, allowed, onChanged, onClose }: Props) {
           experiments: entered("experiments") !== null,
           env: entered("env")?.match(/[^\s,]+/g) ?? [],
           include: listed(entered("include")) ?? [],
+          read: listed(entered("read")) ?? [],
           ports: servers.filter(isPort).map(Number),
           sockets: servers.filter((it) => !isPort(it)),
         });
@@ -44,17 +41,22 @@ export function AllowDialog({ path, allowed, onChanged, onClose }: Props) {
       extra={
         allowed.length > 0 && (
           <Button name="reset" onClick={() => allow.mutate({ reset: true })}>
-            Withdraw all
+            Remove all permissions
           </Button>
         )
       }
     >
       <p className="soft">
-        Patches that nobody has read yet run with this access too. Each proof records it.
+        This repository's tests get what you allow here. So do patches that nobody has read yet.
         {allowed.length > 0 && ` Allowed now: ${allowed.join(", ")}.`}
       </p>
       <TextField name="env" label="Environment variables" example="DATABASE_URL" autoFocus />
-      <TextField name="include" label="Files of the checkout that look secret" example=".env" />
+      <TextField name="include" label="Files in the repository that look secret" example=".env" />
+      <TextField
+        name="read"
+        label="Files or folders outside the repository, to read"
+        example="/opt/test-data"
+      />
       <TextField
         name="servers"
         label="Ports or sockets of this machine"

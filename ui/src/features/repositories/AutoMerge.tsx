@@ -12,9 +12,10 @@ import { RateView } from "../../components/RateView";
 import { Table } from "../../components/Table";
 import { Disclosure, Section } from "../../components/Section";
 import { showError } from "../../components/toasts";
-import { Lead } from "../metrics/Lead";
+import { ADVICE } from "../../text/words";
+import { Lead } from "../insights/Lead";
 
-const HEADINGS = ["Picked", "Reverted", "People accepted and kept", "Bad auto-merges"];
+const HEADINGS = ["Would be merged", "Reverted", "People accepted and kept", "Went wrong"];
 
 /** Each leads to the picks below `threshold` that it counts. */
 function cells(path: string, threshold: number, record: PickRecord, group?: string): ReactNode[] {
@@ -68,7 +69,7 @@ export function AutoMerge(props: Props) {
 }
 
 function TrustView({ path, showsPreview, trust }: Props & { trust: Trust }) {
-  const { branch, suspended, threshold, classes, previews } = trust;
+  const { advice, branch, suspended, threshold, classes, previews } = trust;
   const [asking, setAsking] = useState(false);
   const change = useMutation({
     mutationFn: (to: Switch) => engine.switchAutoMerge(path, to),
@@ -90,15 +91,19 @@ function TrustView({ path, showsPreview, trust }: Props & { trust: Trust }) {
   return (
     <>
       {branch === null ? (
-        <Notice tone="quiet" title="Off" action={switchOn}>
-          Darner records what it would have merged, and how you then decide.
+        <Notice
+          tone={ADVICE[advice.kind].tone}
+          title={`Off. ${ADVICE[advice.kind].word}`}
+          action={switchOn}
+        >
+          {advice.reason}
         </Notice>
       ) : suspended === null ? (
         <Notice
           tone="good"
           title={`On, for ${branch}`}
           action={switchOff}
-        >{`Patches that score below ${threshold} are committed unread.`}</Notice>
+        >{`Patches with a risk score below ${threshold} are committed without a review. ${advice.reason}`}</Notice>
       ) : (
         <Notice tone="warning" title="Suspended" action={switchOn}>
           {suspended}
@@ -106,7 +111,7 @@ function TrustView({ path, showsPreview, trust }: Props & { trust: Trust }) {
       )}
       {classes.length > 0 && (
         <Table
-          headings={[`Below ${threshold}`, ...HEADINGS]}
+          headings={[`Risk below ${threshold}`, ...HEADINGS]}
           rows={classes.map((it) => [it.class, ...cells(path, threshold, it.record, it.class)])}
         />
       )}
@@ -124,7 +129,7 @@ function TrustView({ path, showsPreview, trust }: Props & { trust: Trust }) {
       {asking && (
         <FormDialog
           title="Switch auto-merge on?"
-          submit="Switch on"
+          submit={advice.kind === "recommended" ? "Switch on" : "Switch on anyway"}
           busy={change.isPending}
           error={change.error}
           onClose={() => setAsking(false)}
@@ -136,11 +141,21 @@ function TrustView({ path, showsPreview, trust }: Props & { trust: Trust }) {
             change.mutate({ kind: "on", threshold: wanted }, { onSuccess: () => setAsking(false) });
           }}
         >
+          <Notice
+            tone={advice.kind === "recommended" ? "good" : "warning"}
+            title={ADVICE[advice.kind].word}
+          >
+            {advice.reason}
+          </Notice>
           <p>
             A verified patch of low risk is then committed to the branch that is checked out now,
             with nobody reading it. Nothing is pushed. One bad merge suspends this.
           </p>
-          <TextField name="threshold" label="Merge below a score of" example={String(threshold)} />
+          <TextField
+            name="threshold"
+            label="Merge below a risk score of"
+            example={String(threshold)}
+          />
         </FormDialog>
       )}
     </>

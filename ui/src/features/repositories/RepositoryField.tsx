@@ -10,16 +10,20 @@ import { route } from "../../shell/route";
 function repositoryInView() {
   const { page, ...selected } = route.get();
   if (page === "repositories") return selected.repositories;
-  if (page !== "queue" && page !== "jobs" && page !== "sources") return undefined;
-  const { queryKey } = { queue: queries.summaries, jobs: queries.jobs, sources: queries.sources }[
-    page
-  ];
+  if (page !== "queue" && page !== "sources") return undefined;
+  const { queryKey } = { queue: queries.summaries, sources: queries.sources }[page];
   const items = client.getQueryData<{ id: string; repository: Repository }[]>([...queryKey]);
   return items?.find(({ id }) => id === selected[page])?.repository.path;
 }
 
+interface Props {
+  autoFocus?: boolean;
+  initial?: string;
+  onChange?: (path: string) => void;
+}
+
 /** Enters a repository's path as `repository`, and asks only when there are several. */
-export function RepositoryField({ autoFocus, initial }: { autoFocus?: boolean; initial?: string }) {
+export function RepositoryField({ autoFocus, initial, onChange }: Props) {
   const repositories = useQuery(queries.repositories).data ?? [];
   if (repositories.length < 2) {
     return <input type="hidden" name="repository" value={repositories[0]?.path ?? ""} />;
@@ -30,6 +34,7 @@ export function RepositoryField({ autoFocus, initial }: { autoFocus?: boolean; i
       label="Repository"
       defaultValue={initial ?? repositoryInView()}
       autoFocus={autoFocus}
+      onChange={({ target }) => onChange?.(target.value)}
     >
       {repositories.map(({ name, path }) => (
         <option key={path} value={path}>

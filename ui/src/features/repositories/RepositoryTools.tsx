@@ -7,23 +7,10 @@ import { engine } from "../../api/generated";
 import { TextDialog } from "../../components/TextDialog";
 import { showError, showToast } from "../../components/toasts";
 import { count } from "../../text/format";
-import { startRun } from "../activity/repairs";
-import { AllowDialog } from "./AllowDialog";
-import { CommandsDialog, RemoveDialog } from "./RepositorySettings";
-import { RunDialog } from "./RunDialog";
+import { RemoveDialog } from "./RepositorySettings";
 
-interface Props {
-  path: string;
-  allowed: string[];
-  canStart: boolean;
-  /** Called when what is detected may have changed. */
-  onChanged: () => void;
-}
-
-export function RepositoryTools({ path, allowed, canStart, onChanged }: Props) {
-  const [dialog, setDialog] = useState<"run" | "allow" | "apply" | "commands" | "remove" | null>(
-    null,
-  );
+export function RepositoryTools({ path, isBusy }: { path: string; isBusy: boolean }) {
+  const [dialog, setDialog] = useState<"apply" | "remove" | null>(null);
   const close = () => setDialog(null);
   const draft = useMutation({
     mutationFn: () => engine.init(path),
@@ -56,24 +43,19 @@ export function RepositoryTools({ path, allowed, canStart, onChanged }: Props) {
     apply.reset();
     setDialog("apply");
   });
-  useAction("runWithOptions", () => setDialog("run"), canStart);
-  useAction("prepare", () => startRun(path, () => engine.prepare(path)), canStart);
-  useAction("allow", () => setDialog("allow"));
-  useAction("setCommands", () => setDialog("commands"));
   useAction("removeRepository", () => setDialog("remove"));
   useAction("draftConfig", () => draft.mutate());
 
   return (
     <div className="repository-tools">
-      <ActionButton action="runWithOptions" disabled={!canStart} />
-      <ActionButton action="prepare" disabled={!canStart} />
+      <ActionButton action="runWithOptions" disabled={isBusy} />
+      <ActionButton action="prepare" disabled={isBusy} />
       <ActionButton action="setCommands" />
       <ActionButton action="allow" />
       <ActionButton action="draftConfig" />
       <ActionButton action="applyReply" />
       <ActionButton action="findSimilar" busy={similar.isPending} />
       <ActionButton action="removeRepository" />
-      {dialog === "commands" && <CommandsDialog path={path} onClose={close} />}
       {dialog === "remove" && <RemoveDialog path={path} onClose={close} />}
       {dialog === "apply" && (
         <TextDialog
@@ -89,10 +71,6 @@ export function RepositoryTools({ path, allowed, canStart, onChanged }: Props) {
         >
           All of it is applied or none, deletions too. It is not proven, and nothing is committed.
         </TextDialog>
-      )}
-      {dialog === "run" && <RunDialog path={path} onClose={close} />}
-      {dialog === "allow" && (
-        <AllowDialog path={path} allowed={allowed} onChanged={onChanged} onClose={close} />
       )}
     </div>
   );

@@ -1,151 +1,81 @@
 import { useQuery } from "@tanstack/react-query";
 
 import { ActionButton } from "../../actions/ActionButton";
-import type { DetectedPackage, Detection, Repository } from "../../api/generated";
+import type { Repository } from "../../api/generated";
 import { queries } from "../../api/queries";
 import { Button } from "../../components/Button";
-import { Fact, Facts } from "../../components/Facts";
 import { ItemHeader } from "../../components/Listing";
 import { Loaded } from "../../components/Loaded";
-import { ErrorNotice } from "../../components/Notice";
-import { Prose } from "../../components/Prose";
-import { Section } from "../../components/Section";
-import { ISOLATIONS } from "../../text/words";
+import { ErrorNotice, Notice } from "../../components/Notice";
+import { Disclosure, Section } from "../../components/Section";
 import { useRepairAction } from "../activity/repairs";
 import { RunningNotice } from "../activity/RunningNotice";
 import { DefectLinks } from "../queue/DefectLinks";
 import { SourceLinks } from "../sources/SourceLinks";
 import { TeamSection } from "../team/TeamSection";
 import { AutoMerge } from "./AutoMerge";
+import { Checklist } from "./Checklist";
+import { Detected } from "./Detected";
+import { RepositoryActions } from "./RepositoryActions";
 import { RepositoryTools } from "./RepositoryTools";
-import { TestTrial } from "./TestTrial";
+import { useRepositoryLabel } from "./useRepositoryLabel";
 
 export function RepositoryView({ repository }: { repository: Repository }) {
-  const detection = useQuery(queries.detection(repository.path));
-  const { run, canStart } = useRepairAction(repository.path);
-  const defects = useQuery(queries.summaries).data?.filter(
-    (defect) => defect.repository.path === repository.path,
-  );
+  const { path } = repository;
+  const detection = useQuery(queries.detection(path));
+  const { run, request, isBusy } = useRepairAction(path);
+  const defects =
+    useQuery(queries.summaries).data?.filter((it) => it.repository.path === path) ?? [];
 
   return (
     <>
       <ItemHeader
-        title={repository.name}
-        details={<code className="truncate">{repository.path}</code>}
+        title={useRepositoryLabel(repository)}
+        details={<code className="truncate">{path}</code>}
       >
-        <ActionButton action="startRepair" variant="primary" disabled={!canStart} />
+        <ActionButton action="startRepair" variant="primary" disabled={isBusy} />
       </ItemHeader>
       <div className="item-body narrow">
+        <Loaded query={detection} loading="Looking for tests and a sandbox">
+          {(found) => <Checklist path={path} detection={found} />}
+        </Loaded>
         {run && <RunningNotice run={run} />}
-        <Section
-          title="Detected"
-          aside={
-            <Button
-              variant="ghost"
-              disabled={detection.isFetching}
-              onClick={() => void detection.refetch()}
+        {request?.state === "failed" && <ErrorNotice error={request.error} />}
+        {request?.summary && <Notice tone="attention" title={request.summary} />}
+        {defects.length === 0 && !run && !request && (
+          <Notice tone="quiet" title="No defects yet">
+            Start a repair, and Darner looks for failing tests and for their fixes.
+          </Notice>
+        )}
+        <DefectLinks defects={defects} />
+        <Disclosure title="Tests, sandbox and tools">
+          <div className="stack">
+            <Section
+              title="Detected"
+              aside={
+                <Button
+                  variant="ghost"
+                  disabled={detection.isFetching}
+                  onClick={() => void detection.refetch()}
+                >
+                  Check again
+                </Button>
+              }
             >
-              Check again
-            </Button>
-          }
-        >
-          <Loaded query={detection} loading="Looking for tests and a sandbox">
-            {(found) => <Detected detection={found} />}
-          </Loaded>
-        </Section>
-        {detection.data?.packages[0] && <TestTrial path={repository.path} />}
-        <RepositoryTools
-          path={repository.path}
-          allowed={detection.data?.loosened ?? []}
-          canStart={canStart}
-          onChanged={() => void detection.refetch()}
-        />
-        <AutoMerge path={repository.path} />
-        <TeamSection path={repository.path} />
-        <SourceLinks repository={repository} />
-        <DefectLinks defects={defects ?? []} />
+              {detection.data && <Detected detection={detection.data} />}
+            </Section>
+            <RepositoryTools path={path} isBusy={isBusy} />
+          </div>
+        </Disclosure>
+        <Disclosure title="Sources, team and auto-merge">
+          <div className="stack">
+            <SourceLinks repository={repository} />
+            <TeamSection path={path} />
+            <AutoMerge path={path} />
+          </div>
+        </Disclosure>
       </div>
+      <RepositoryActions path={path} isBusy={isBusy} />
     </>
-  );
-}
-
-function Detected({ detection }: { detection: Detection }) {
-  const { problems, packages, isolation, loosened, model, ci } = detection;
-  return (
-    <>
-      {problems.map((problem) => (
-        <ErrorNotice key={problem.message} error={problem} />
-      ))}
-      <div className="card detected">
-        {packages.map((found) => (
-          <Package key={`${found.path} ${found.toolchain}`} found={found} />
-        ))}
-        <Facts>
-          <Fact name="Sandbox">{isolation ? ISOLATIONS[isolation] : "None works here"}</Fact>
-          {loosened.length > 0 && <Fact name="Also allowed">{loosened.join(", ")}</Fact>}
-          <Fact name="CI">
-            <span className="row-line">
-              {ci.join(", ") || "None found"}
-              {ci.length > 0 && (
-                <ActionButton action="connectSource" variant="ghost" showKeys={false}>
-                  Connect…
-                </ActionButton>
-              )}
-            </span>
-          </Fact>
-          <Fact name="Model">
-            <span className="row-line">
-              {model ?? "None, so patches come from repair templates"}
-              {model === null && (
-                <ActionButton action="goToModels" variant="ghost" showKeys={false}>
-                  Connect…
-                </ActionButton>
-              )}
-            </span>
-          </Fact>
-        </Facts>
-      </div>
-    </>
-  );
-}
-
-function Package({ found }: { found: DetectedPackage }) {
-  return (
-    <Facts>
-      <Fact name="Toolchain">
-        {found.toolchain}
-        {found.path !== "." && <span className="soft"> in {found.path}</span>}
-      </Fact>
-      <Fact name="Tests">
-        <code>{found.test_command}</code>
-      </Fact>
-      {found.analysers.length > 0 && (
-        <Fact name="Analysers">
-          {found.analysers.map(({ name, missing }) => (
-            <p key={name}>
-              {name}{" "}
-              <span className="soft">
-                · <Prose>{missing ?? "ready"}</Prose>
-              </span>
-            </p>
-          ))}
-        </Fact>
-      )}
-      {found.lacking.length > 0 && (
-        <Fact name="Not installed">
-          <p className="tone-warning">{found.lacking.join(", ")}</p>
-          <p className="soft">Tests that need them cannot run until you fetch the dependencies.</p>
-        </Fact>
-      )}
-      {found.notes.length > 0 && (
-        <Fact name="Notes">
-          {found.notes.map((note) => (
-            <p key={note}>
-              <Prose>{note}</Prose>
-            </p>
-          ))}
-        </Fact>
-      )}
-    </Facts>
   );
 }

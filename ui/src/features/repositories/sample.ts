@@ -2,7 +2,9 @@ import { useIsMutating, useMutation } from "@tanstack/react-query";
 
 import { useAction } from "../../actions/registry";
 import { engine } from "../../api/generated";
+import { refresh } from "../../api/live";
 import { showError } from "../../components/toasts";
+import { goTo } from "../../shell/route";
 import { startRepair } from "../activity/repairs";
 
 const mutationKey = ["sample"];
@@ -13,7 +15,11 @@ export function useSampleAction() {
   const sample = useMutation({
     mutationKey,
     mutationFn: engine.createDemo,
-    onSuccess: ({ path }) => startRepair(path),
+    onSuccess: async ({ path }) => {
+      await refresh();
+      startRepair(path);
+      goTo("queue");
+    },
     onError: showError,
   });
   useAction("trySample", () => sample.mutate(), !sample.isPending);

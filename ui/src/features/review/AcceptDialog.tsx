@@ -66,11 +66,7 @@ export function AcceptDialog({ candidate, repository, busy, error, onAccept, onC
       <p>
         For {candidate.proof?.branch ?? "the branch that is checked out"} in {repository.name}.
       </p>
-      {claimant !== null && (
-        <p>
-          {verdictOf(candidate).word} by {claimant}. Accepting proves it again here first.
-        </p>
-      )}
+      {claimant !== null && <p>The proof is from {claimant}. Darner proves it again here first.</p>}
       <Bullets>{warnings}</Bullets>
       {doubts.length > 0 && (
         <p className="soft">

@@ -1,12 +1,23 @@
+import { useMutation } from "@tanstack/react-query";
+
 import { ActionButton } from "../../actions/ActionButton";
-import type { Candidate, Defect } from "../../api/generated";
+import { forgetUndo } from "../../actions/undo";
+import { engine, type Candidate, type Defect } from "../../api/generated";
+import { refresh } from "../../api/live";
 import { Button } from "../../components/Button";
 import { Notice } from "../../components/Notice";
 import { Age } from "../../components/Time";
-import { describeDecider, describeLanding, describeReason } from "../../text/words";
-import { claimantOf, isOpen, verdictOf } from "./standing";
+import { showError, showToast } from "../../components/toasts";
+import { dateAndTime } from "../../text/format";
+import {
+  describeDecider,
+  describeLanding,
+  describeReason,
+  describeUndoing,
+} from "../../text/words";
+import { PushNotice } from "../landed/PushNotice";
+import { claimantOf, isOpen } from "./standing";
 import { usePending } from "./useDecisions";
-import { useUndo } from "./useUndo";
 
 interface Props {
   defect: Defect;
@@ -20,60 +31,57 @@ export function CandidateNotices({ defect, candidate, canDecide }: Props) {
   const { decision, stale } = candidate;
   const claimant = claimantOf(candidate);
   const pending = usePending(defect);
-  const undo = useUndo();
+  const undo = useMutation({
+    mutationFn: () => engine.undo(candidate.id),
+    onMutate: forgetUndo,
+    onSuccess: (undone) =>
+      showToast({ tone: "quiet", title: "Undone", body: describeUndoing(undone) }),
+    onError: showError,
+    onSettled: refresh,
+  });
   if (decision) {
+    const landed = defect.landed?.acceptance.id === decision.id ? defect.landed : null;
     return (
-      <Notice
-        tone={decision.decision === "accepted" ? "good" : "quiet"}
-        title={
-          <>
-            {describeDecider(decision)}
-            {decision.by !== "person" && claimant !== null && ` (${decision.actor})`},{" "}
-            <Age of={decision.decided_at} />
-          </>
-        }
-        action={
-          !candidate.is_decided_elsewhere && (
-            <Button
-              name="undo"
-              busy={undo.isPending}
-              onClick={() => undo.mutate([{ id: candidate.id, defectId: defect.id }])}
-            >
-              Undo
-            </Button>
-          )
-        }
-      >
-        {decision.landing && <p>{describeLanding(decision.landing)}</p>}
-        {decision.overrode && <p>It was not verified.</p>}
-        {decision.reason && <p>{describeReason(decision)}</p>}
-      </Notice>
+      <>
+        <Notice
+          tone={decision.decision === "accepted" ? "good" : "quiet"}
+          title={
+            <>
+              {describeDecider(decision)}
+              {decision.by !== "person" && claimant !== null && ` (${decision.actor})`},{" "}
+              <Age of={decision.decided_at} />
+            </>
+          }
+          action={
+            !candidate.is_decided_elsewhere && (
+              <Button name="undo" busy={undo.isPending} onClick={() => undo.mutate()}>
+                Undo
+              </Button>
+            )
+          }
+        >
+          {decision.landing && <p>{describeLanding(decision.landing)}</p>}
+          {decision.overrode && <p>It was not verified.</p>}
+          {decision.reason && <p>{describeReason(decision)}</p>}
+          {landed?.state === "observed" && (
+            <p>Darner watches it for new failures until {dateAndTime(landed.until)}.</p>
+          )}
+          {landed?.alarm && landed.state !== "alarmed" && (
+            <p>Earlier alarm: {landed.alarm.detail}</p>
+          )}
+        </Notice>
+        {defect.is_unpushed && decision.decision === "accepted" && (
+          <PushNotice candidate={candidate} />
+        )}
+      </>
     );
   }
-  if (claimant !== null && isOpen(defect, candidate)) {
-    return (
-      <Notice
-        tone="waiting"
-        title={`${verdictOf(candidate).word} by ${claimant}`}
-        action={
-          canDecide && (
-            <ActionButton
-              action="proveAgain"
-              busy={pending === "prove"}
-              disabled={pending !== undefined}
-            >
-              Prove here
-            </ActionButton>
-          )
-        }
-      >
-        A record can be forged. Accepting proves it again here first.
-      </Notice>
-    );
-  }
-  if (stale === null || !isOpen(defect, candidate)) return null;
+  if (stale === null || claimant !== null || !isOpen(defect, candidate)) return null;
+  const proveAgain = canDecide && candidate.diff !== null && (
+    <ActionButton action="proveAgain" busy={pending === "prove"} disabled={pending !== undefined} />
+  );
   return (
-    <Notice tone="warning" title="This proof is stale">
+    <Notice tone="warning" title="This proof is stale" action={proveAgain}>
       {stale} {candidate.verdict === "verified" && "Accepting proves it again first."}
     </Notice>
   );

@@ -6,10 +6,10 @@ import { Dialog } from "../../components/Dialog";
 import { SelectField } from "../../components/FormDialog";
 import { Prose } from "../../components/Prose";
 import { Status } from "../../components/Status";
-import { SOURCES } from "../../text/words";
+import { RISK_LEVELS } from "../../text/words";
 import { Files } from "../diff/DiffView";
 import { MeritView } from "./MeritView";
-import { verdictOf } from "./standing";
+import { makerOf, standingOf } from "./standing";
 
 interface Props {
   candidates: Candidate[];
@@ -42,7 +42,7 @@ function Column({
 }: Pick<Props, "candidates" | "onChoose"> & { side: string; first: Candidate }) {
   const [id, setId] = useState(first.id);
   const candidate = candidates.find((it) => it.id === id) ?? first;
-  const { verdict, risk, merit, source, detail } = candidate;
+  const { verdict, risk, merit, detail } = candidate;
   return (
     <section aria-label={side}>
       <div className="field-row">
@@ -63,13 +63,9 @@ function Column({
         </Button>
       </div>
       <p className="details">
-        <Status state={verdictOf(candidate)} />
-        <span>{SOURCES[source]}</span>
-        {risk.score !== null && (
-          <span>
-            risk {risk.score.toFixed(2)}, {risk.route}
-          </span>
-        )}
+        <Status state={standingOf(candidate)} />
+        <span>{makerOf(candidate)}</span>
+        {risk.level && <span>{RISK_LEVELS[risk.level].word}</span>}
       </p>
       <Files key={id} candidate={candidate} />
       {merit.behaviour && (

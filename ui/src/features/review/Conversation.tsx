@@ -13,6 +13,7 @@ import { Spinner } from "../../components/Status";
 import { TextDialog } from "../../components/TextDialog";
 import { Age } from "../../components/Time";
 import { showError } from "../../components/toasts";
+import { lastVersion } from "../editor/sessions";
 import { isClosed } from "../queue/groups";
 
 interface Props {
@@ -28,7 +29,10 @@ export function Conversation({ defect, candidate, onChoose }: Props) {
   const revise = useMutation({
     mutationKey,
     mutationFn: (comment: string) => engine.revise(candidate.id, comment),
-    onSettled: refresh,
+    onSuccess: async ({ revision }) => {
+      await refresh();
+      if (revision !== null) lastVersion.set(revision);
+    },
     onError: showError,
   });
   const isWaiting = useIsMutating({ mutationKey }) > 0;
@@ -41,7 +45,7 @@ export function Conversation({ defect, candidate, onChoose }: Props) {
 
   return (
     <Section
-      title="Conversation"
+      title="Conversation with the model"
       aside={canAsk && <ActionButton action="comment" variant="ghost" />}
     >
       {candidate.remarks.length > 0 && (

@@ -5,6 +5,7 @@ import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
 import type { Candidate, Defect } from "../../api/generated";
 import { showError } from "../../components/toasts";
+import { useRepositoryLabel } from "../repositories/useRepositoryLabel";
 import { AcceptDialog } from "./AcceptDialog";
 import { isQuestion } from "./Consents";
 import { RejectDialog } from "./RejectDialog";
@@ -29,7 +30,9 @@ export function DecisionBar({ defect, candidate, onDecided }: Props) {
   const verified = candidate.verdict === "verified";
   const asksFirst = !verified || candidate.deletes.length > 0;
   const isClaim = claimantOf(candidate) !== null;
-  const acceptWord = isClaim ? "Prove and accept" : "Accept";
+  const label = acceptLabel(candidate, useRepositoryLabel(defect.repository));
+  // Only a patch that Darner has no doubt against invites the click.
+  const invites = verified && !isClaim && candidate.confidence.level !== "low";
   const isPatch = candidate.diff !== null;
 
   function ask(asks: Question) {
@@ -55,9 +58,12 @@ export function DecisionBar({ defect, candidate, onDecided }: Props) {
     <>
       {open &&
         isPatch &&
-        !isClaim &&
-        (candidate.stale !== null || candidate.verdict === "unproven" || pending === "prove") && (
-          <ActionButton action="proveAgain" busy={pending === "prove"} disabled={!ready} />
+        (isClaim ||
+          (candidate.stale === null &&
+            (candidate.verdict === "unproven" || pending === "prove"))) && (
+          <ActionButton action="proveAgain" busy={pending === "prove"} disabled={!ready}>
+            {isClaim ? "Prove here" : undefined}
+          </ActionButton>
         )}
       {open && defect.status !== "no_fix" && (
         <>
@@ -66,11 +72,11 @@ export function DecisionBar({ defect, candidate, onDecided }: Props) {
           </ActionButton>
           <ActionButton
             action="accept"
-            {...(verified && !isClaim && { variant: "primary" })}
+            {...(invites && { variant: "primary" })}
             busy={pending === "accept"}
             disabled={!ready || !isPatch}
           >
-            {asksFirst ? `${acceptWord}…` : acceptWord}
+            <span className="truncate">{asksFirst ? `${label}…` : label}</span>
           </ActionButton>
           {!asksFirst && (
             <ActionButton action="acceptAs" variant="icon" disabled={!ready}>
@@ -104,4 +110,10 @@ export function DecisionBar({ defect, candidate, onDecided }: Props) {
       )}
     </>
   );
+}
+
+/** A patch that needs uncommitted work goes into the working tree, which is known only when it lands. */
+function acceptLabel({ proof }: Candidate, repository: string) {
+  const place = proof?.branch ? `${repository}/${proof.branch}` : repository;
+  return `${proof?.uncommitted ? "Apply" : "Commit"} to ${place}`;
 }

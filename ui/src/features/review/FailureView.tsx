@@ -10,19 +10,20 @@ import { Section } from "../../components/Section";
 import { count, place } from "../../text/format";
 import { FAILURE_KINDS, REPRODUCTIONS } from "../../text/words";
 import { ContextDialog } from "./ContextDialog";
+import { TestSourceView } from "./TestSourceView";
 
 export function FailureView({ defect }: { defect: Defect }) {
   if (defect.failure) return <FailureCard defect={defect} failure={defect.failure} />;
   if (defect.reproduction === "not_run") {
     return (
-      <Notice tone="quiet" title="This code reads like code that was mended">
-        No failure points here. A proof shows whether the same edit mends a test or breaks one.
+      <Notice tone="quiet" title="This code looks like code that was fixed">
+        No failure points here. A proof shows whether the same edit fixes a test or breaks one.
       </Notice>
     );
   }
   return (
     <Notice tone="quiet" title="Nothing failed before this patch">
-      The gates can show that it breaks nothing, but not that it fixes anything.
+      The proof can show that it breaks nothing, but not that it fixes anything.
     </Notice>
   );
 }
@@ -40,14 +41,15 @@ function FailureCard({ defect, failure }: { defect: Defect; failure: Failure }) 
 
   return (
     <Section
-      title={FAILURE_KINDS[failure.kind]}
+      title={failure.kind === "test_failure" ? "The failing test" : FAILURE_KINDS[failure.kind]}
       aside={
         <ActionButton action="toggleFailure" variant="ghost" aria-expanded={detailed}>
-          {detailed ? "Hide details" : "Frames, suspects and output"}
+          {detailed ? "Hide details" : "Details"}
         </ActionButton>
       }
     >
       <div className="card failure">
+        <TestSourceView defect={defect} />
         <div>
           <p className={`failure-message mono ${detailed ? "" : "clamped"}`}>
             {error_type && !message.startsWith(error_type) && <strong>{error_type} </strong>}
@@ -82,7 +84,7 @@ function FailureDetails({ defect, failure }: { defect: Defect; failure: Failure 
     <>
       {failure.frames.length > 0 && (
         <div>
-          <h3>Frames, innermost first</h3>
+          <h3>Stack trace, innermost first</h3>
           <ol>
             {failure.frames.map((frame, index) => (
               <li key={index} className="mono">
@@ -95,7 +97,7 @@ function FailureDetails({ defect, failure }: { defect: Defect; failure: Failure 
       {defect.suspects.length > 0 && (
         <div>
           <header>
-            <h3>Suspects</h3>
+            <h3>Likely causes</h3>
             <ActionButton action="showContext" variant="ghost">
               What a model would see
             </ActionButton>
@@ -107,7 +109,7 @@ function FailureDetails({ defect, failure }: { defect: Defect; failure: Failure 
                   {suspect.function}{" "}
                   <span className="soft">{place(suspect.file, bestLine(suspect))}</span>
                 </span>
-                <span className="mono" title="Suspicion, from 0 to 1">
+                <span className="mono" title="How likely, from 0 to 1">
                   {suspect.score.toFixed(2)}
                 </span>
                 <span className="row-note">

@@ -3,7 +3,7 @@ import { useState } from "react";
 
 import type { Check, TestOutcome } from "../../api/generated";
 import { Button } from "../../components/Button";
-import { Prose } from "../../components/Prose";
+import { Guidance } from "../../components/Prose";
 import { ToneIcon } from "../../components/Status";
 import { count, duration, splitTestName } from "../../text/format";
 import { GATES, OUTCOMES, TEST_OUTCOMES, type State } from "../../text/words";
@@ -50,7 +50,7 @@ export function GateResult({ check, isClaim, baselineLog, onOpenLog }: Props) {
       </div>
       {reasonsOf(check).map((reason) => (
         <p key={reason} className="soft">
-          <Prose>{reason}</Prose>
+          <Guidance>{reason}</Guidance>
         </p>
       ))}
       {tests.length > 0 && (

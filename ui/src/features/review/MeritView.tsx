@@ -7,13 +7,11 @@ import { CRITERIA } from "../../text/words";
 /** Why a patch stands where it does among those that pass. */
 export function MeritView({ merit: { score, factors, copies, notes } }: { merit: Merit }) {
   const remarks =
-    copies > 0
-      ? [`It stands for ${count(copies + 1, "candidate")} that are alike.`, ...notes]
-      : notes;
+    copies > 0 ? [`Darner also found ${count(copies, "equivalent candidate")}.`, ...notes] : notes;
   if (factors.length + remarks.length === 0) return null;
   return (
     <Section
-      title="Rank"
+      title="Its rank among the patches"
       aside={score !== null && <span className="mono">{score.toFixed(2)}</span>}
     >
       {factors.length > 0 && (

@@ -2,42 +2,48 @@ import "./review.css";
 
 import { useQuery } from "@tanstack/react-query";
 import { UserRound } from "lucide-react";
-import { Fragment, useState } from "react";
+import { useEffect, useState } from "react";
 
 import { ActionButton } from "../../actions/ActionButton";
 import type { Defect } from "../../api/generated";
 import { queries } from "../../api/queries";
 import { ItemHeader } from "../../components/Listing";
 import { Loaded } from "../../components/Loaded";
-import { Splitter } from "../../components/Splitter";
 import { Status } from "../../components/Status";
+import { showError } from "../../components/toasts";
+import { drafts } from "../../drafts";
 import { shortId, splitTestName, times } from "../../text/format";
-import { JOB_STATES, STATUSES } from "../../text/words";
+import { JOB_STATES, STATUSES, TURNS } from "../../text/words";
 import { useRepairAction } from "../activity/repairs";
 import { RunningNotice } from "../activity/RunningNotice";
-import { isBeingEdited, lastVersion, sessions } from "../editor/sessions";
+import { EditorPane } from "../editor/EditorPane";
+import { isBeingEdited, lastVersion, sessions, startWriting } from "../editor/sessions";
 import { JobNotice } from "../jobs/JobNotice";
 import { AlarmNotice, RevertButton } from "../landed/LandedActions";
 import { ClosedNotice, DismissButton } from "../queue/Dismissal";
 import { isClosed } from "../queue/groups";
-import { Sightings } from "../queue/Sightings";
+import { Occurrences } from "../queue/Occurrences";
 import { SnoozeButton, SnoozedNotice } from "../queue/Snooze";
 import { marks } from "../queue/view";
+import { RepositoryActions } from "../repositories/RepositoryActions";
+import { useRepositoryLabel } from "../repositories/useRepositoryLabel";
 import { WantedNotice } from "../repositories/WantedNotice";
 import { Assigning } from "../team/Assigning";
 import { Comments, ConflictNotice } from "../team/Discussion";
+import { Assessment, FurtherFindings, type CardProps } from "./Assessment";
+import { BehaviourView } from "./BehaviourView";
 import { Calls } from "./Calls";
 import { CandidateList } from "./CandidateList";
 import { CandidateNotices } from "./CandidateNotices";
-import { BehaviourView, ConfidenceView } from "./ChallengeView";
 import { Conversation } from "./Conversation";
 import { CrashTestView } from "./CrashTestView";
 import { DecisionBar } from "./DecisionBar";
 import { FailureView } from "./FailureView";
+import { NextSteps } from "./NextSteps";
 import { Patch } from "./Patch";
-import { ProofPane } from "./ProofPane";
+import { ProofView } from "./ProofView";
 import { QuestionView } from "./QuestionView";
-import { SearchReport } from "./SearchReport";
+import { RiskView } from "./RiskView";
 import { useOwnEditor } from "./useOwnEditor";
 
 interface Props {
@@ -73,14 +79,15 @@ function DefectReview({ defect, onSettled }: { defect: Defect; onSettled: () => 
   const isBulk = marks.useValue().size > 0;
   const canSetAside = !isBulk && !isClosed(defect);
 
-  const { run, canStart } = useRepairAction(defect.repository.path);
+  const { path } = defect.repository;
+  const { run, request, isBusy } = useRepairAction(
+    path,
+    isClosed(defect) || !defect.failure ? {} : { defect: defect.id },
+  );
+  const repository = useRepositoryLabel(defect.repository);
   const { scope, name } = splitTestName(defect.title);
   useOwnEditor(defect, candidate);
   useQuery(queries.recheck(defect.id));
-
-  // A teammate's defect comes without its search.
-  const wasSearched =
-    defect.search.seconds > 0 || defect.search.tried > 0 || defect.search.notes.length > 0;
 
   function onDecided({ candidates, status }: Defect) {
     setChosenId(candidates[0]?.id);
@@ -93,17 +100,8 @@ function DefectReview({ defect, onSettled }: { defect: Defect; onSettled: () => 
         title={name}
         details={
           <>
-            <Status
-              state={
-                defect.status === "queued" && defect.job?.state === "held"
-                  ? JOB_STATES.held
-                  : STATUSES[defect.status]
-              }
-            />
-            <span>{defect.repository.name}</span>
-            {candidate?.proof?.branch && (
-              <span className="truncate">on {candidate.proof.branch}</span>
-            )}
+            <Status state={stateOf(defect)} />
+            <span>{repository}</span>
             {defect.discussion.assignee !== null && (
               <span className="truncate">for {defect.discussion.assignee}</span>
             )}
@@ -115,92 +113,115 @@ function DefectReview({ defect, onSettled }: { defect: Defect; onSettled: () => 
       >
         {!isBulk && <Assigning ids={[defect.id]} />}
         {canSetAside && (
-          <ActionButton action="assign" variant="icon">
-            <UserRound />
-          </ActionButton>
-        )}
-        {canSetAside && <SnoozeButton defect={defect} onSnoozed={onSettled} />}
-        {canSetAside && <DismissButton defect={defect} onDismissed={onSettled} />}
-        {defect.status === "no_fix" && !defect.job && (
-          <ActionButton action="startRepair" disabled={!canStart}>
-            Repair again
-          </ActionButton>
+          <div className="set-aside">
+            <ActionButton action="assign" variant="icon">
+              <UserRound />
+            </ActionButton>
+            <SnoozeButton defect={defect} onSnoozed={onSettled} />
+            <DismissButton defect={defect} onDismissed={onSettled} />
+          </div>
         )}
         {defect.landed && <RevertButton landed={defect.landed} />}
         {candidate && !isEditing && !isBulk && (
           <DecisionBar defect={defect} candidate={candidate} onDecided={onDecided} />
         )}
       </ItemHeader>
-      <div className="review">
-        <div className="item-body">
-          {run && defect.status === "running" && <RunningNotice run={run} />}
-          {defect.job && !isClosed(defect) && (
-            <JobNotice
-              job={defect.job}
-              quiet={defect.status === "needs_review" || defect.status === "running"}
-            />
-          )}
-          {(defect.status === "fixed_elsewhere" || defect.status === "dismissed") && (
-            <ClosedNotice defect={defect} />
-          )}
-          {defect.snoozed_until !== null && (
-            <SnoozedNotice id={defect.id} until={defect.snoozed_until} />
-          )}
-          {defect.landed && <AlarmNotice landed={defect.landed} />}
-          <ConflictNotice defect={defect} onChoose={setChosenId} />
-          {candidate && (
-            <CandidateNotices
-              defect={defect}
-              candidate={candidate}
-              canDecide={!isEditing && !isBulk}
-            />
-          )}
-          {candidate && (
-            <ConfidenceView defect={defect} candidate={candidate} onChoose={setChosenId} />
-          )}
-          {defect.status === "no_fix" && defect.search.wanted ? (
-            <WantedNotice path={defect.repository.path} wanted={defect.search.wanted} />
-          ) : (
-            defect.status === "no_fix" &&
-            defect.reproduction !== "not_run" &&
-            wasSearched && <SearchReport defect={defect} />
-          )}
-          {defect.status === "no_fix" && defect.search.crash_test && (
-            <CrashTestView test={defect.search.crash_test} />
-          )}
-          <FailureView defect={defect} />
-          {candidate && <CandidateList defect={defect} shown={candidate} onChoose={setChosenId} />}
-          {candidate && defect.question && (
-            <QuestionView
-              defect={defect}
-              question={defect.question}
-              shown={candidate}
-              onChoose={setChosenId}
-            />
-          )}
-          {candidate && <Patch key={candidate.id} defect={defect} candidate={candidate} />}
-          {candidate?.proof?.challenge && (
-            <BehaviourView
-              defect={defect}
-              candidate={candidate}
-              challenge={candidate.proof.challenge}
-              onChoose={setChosenId}
-            />
-          )}
-          {candidate && (
-            <Conversation defect={defect} candidate={candidate} onChoose={setChosenId} />
-          )}
-          <Comments defect={defect} />
-          <Calls defect={defect} />
-          <Sightings defect={defect} />
-        </div>
-        {candidate && (
-          <Fragment key={candidate.id}>
-            <Splitter pane="proof" />
-            <ProofPane candidate={candidate} onChoose={setChosenId} />
-          </Fragment>
+      <RepositoryActions path={path} isBusy={isBusy} />
+      <div className="review item-body">
+        {(defect.status === "running"
+          ? run
+          : defect.status === "no_fix" && request?.state === "pending") && (
+          <RunningNotice run={run} />
         )}
+        <DefectNotices defect={defect} onChoose={setChosenId} />
+        {candidate && (
+          <CandidateNotices
+            defect={defect}
+            candidate={candidate}
+            canDecide={!isEditing && !isBulk}
+          />
+        )}
+        {defect.status === "no_fix" && <NextSteps defect={defect} isBusy={isBusy} />}
+        <OwnPatch defect={defect} />
+        {defect.status === "no_fix" && defect.search.crash_test && (
+          <CrashTestView test={defect.search.crash_test} />
+        )}
+        {candidate ? (
+          <Card defect={defect} candidate={candidate} onChoose={setChosenId} />
+        ) : (
+          <FailureView defect={defect} />
+        )}
+        <Comments defect={defect} />
+        <Calls defect={defect} />
+        <Occurrences defect={defect} />
       </div>
+    </>
+  );
+}
+
+function stateOf(defect: Defect) {
+  if (defect.is_unpushed && isClosed(defect)) return TURNS.unpushed;
+  return defect.status === "queued" && defect.job?.state === "held"
+    ? JOB_STATES.held
+    : STATUSES[defect.status];
+}
+
+function DefectNotices({ defect, onChoose }: Omit<CardProps, "candidate">) {
+  const { status, job, snoozed_until, landed, search } = defect;
+  return (
+    <>
+      {job && !isClosed(defect) && (
+        <JobNotice job={job} quiet={status === "needs_review" || status === "running"} />
+      )}
+      {(status === "fixed_elsewhere" || status === "obsolete" || status === "dismissed") && (
+        <ClosedNotice defect={defect} />
+      )}
+      {snoozed_until !== null && <SnoozedNotice id={defect.id} until={snoozed_until} />}
+      {landed && <AlarmNotice landed={landed} />}
+      <ConflictNotice defect={defect} onChoose={onChoose} />
+      {status === "no_fix" && search.wanted && (
+        <WantedNotice path={defect.repository.path} wanted={search.wanted} />
+      )}
+    </>
+  );
+}
+
+/** The editor for a patch that starts from no candidate. */
+function OwnPatch({ defect }: { defect: Defect }) {
+  const bench = sessions.useValue()[defect.id];
+  const hasDraft = drafts.useValue()[`patch ${defect.id}`] !== undefined;
+  useEffect(() => {
+    if (hasDraft && !bench && !isClosed(defect)) startWriting(defect).catch(showError);
+  }, [hasDraft, bench, defect]);
+  return bench && <EditorPane id={defect.id} bench={bench} />;
+}
+
+/** In the order in which one decides: the judgement, the change, what it is for, what it does, the proof. */
+function Card(props: CardProps) {
+  const { defect, candidate, onChoose } = props;
+  return (
+    <>
+      <Assessment {...props} />
+      <CandidateList defect={defect} shown={candidate} onChoose={onChoose} />
+      <Patch key={candidate.id} defect={defect} candidate={candidate} />
+      {defect.question && (
+        <QuestionView
+          defect={defect}
+          question={defect.question}
+          shown={candidate}
+          onChoose={onChoose}
+        />
+      )}
+      <div className="evidence">
+        <FailureView defect={defect} />
+        <BehaviourView {...props} />
+      </div>
+      <FurtherFindings {...props} />
+      <div className="card" key={`proof ${candidate.id}`}>
+        <ProofView candidate={candidate} onChoose={onChoose} />
+        <RiskView risk={candidate.risk} />
+      </div>
+      <Conversation {...props} />
     </>
   );
 }

@@ -1,52 +1,60 @@
 import type { Place, Risk } from "../../api/generated";
 import { Bullets } from "../../components/Bullets";
+import { Fact, Facts } from "../../components/Facts";
 import { Prose } from "../../components/Prose";
-import { Section } from "../../components/Section";
+import { Disclosure } from "../../components/Section";
 import { Status } from "../../components/Status";
-import { CONCERNS, ROUTES } from "../../text/words";
+import { CONCERNS, RISK_LEVELS, ROUTES } from "../../text/words";
 
-export function RiskView({ risk: { score, route, factors, bars, asks } }: { risk: Risk }) {
-  if (score === null && bars.length === 0) return null;
-  const { word, tone } = ROUTES[route];
+/** One line, and what adds to the risk. The arithmetic is folded. */
+export function RiskView({ risk: { score, level, route, factors, bars, asks } }: { risk: Risk }) {
+  if (score === null || level === null) return <Bullets>{bars}</Bullets>;
+  const title = (
+    <>
+      <Status state={RISK_LEVELS[level]} /> {ROUTES[route]}
+      {asks !== null && `, from ${asks}`}
+    </>
+  );
+  const places = factors
+    .filter((it) => it.score > 0)
+    .flatMap(({ name, lines }) => lines.map((line) => ({ name, ...line })));
   return (
-    <Section
-      title="Risk"
-      aside={
-        <Status
-          state={{
-            word: score === null ? word : `${score.toFixed(2)}, ${word.toLowerCase()}`,
-            tone,
-          }}
-        />
-      }
-    >
+    <section className="summary-line" aria-label="Risk">
+      <Disclosure title={title} open={level === "high"}>
+        <div className="stack">
+          {bars.length > 0 && (
+            <div>
+              <p>Auto-merge is blocked because:</p>
+              <Bullets>{bars}</Bullets>
+            </div>
+          )}
+          <Disclosure title={`How the score of ${score.toFixed(2)} adds up`}>
+            <Facts>
+              {factors.map(({ name, score, weight }) => (
+                <Fact key={name} name={CONCERNS[name]}>
+                  {score.toFixed(2)}, with a weight of {weight.toFixed(2)}
+                </Fact>
+              ))}
+            </Facts>
+          </Disclosure>
+        </div>
+      </Disclosure>
       <ul className="risk">
-        {factors.map(({ name, score, weight, lines }) => (
-          <li key={name} className={score === 0 ? "soft" : undefined}>
-            <span>{CONCERNS[name]}</span>
-            <span className="mono soft" title="Its score, and its weight">
-              {score.toFixed(2)} × {weight.toFixed(2)}
-            </span>
-            {lines.map(({ place, reason }, index) => (
-              <button
-                key={index}
-                type="button"
-                className="row-note"
-                onClick={() => showLine(place)}
-              >
-                <code>
-                  {place.file}:{place.line}
-                </code>{" "}
+        {places.map(({ name, place, reason }, index) => (
+          <li key={index}>
+            <button type="button" onClick={() => showLine(place)}>
+              {CONCERNS[name]}:{" "}
+              <code>
+                {place.file}:{place.line}
+              </code>{" "}
+              <span className="soft">
                 <Prose>{reason}</Prose>
-              </button>
-            ))}
+              </span>
+            </button>
           </li>
         ))}
       </ul>
-      {asks !== null && <p>{asks} is on call to confirm it.</p>}
-      {bars.length > 0 && <p>It is never merged unread:</p>}
-      <Bullets>{bars}</Bullets>
-    </Section>
+    </section>
   );
 }
 

@@ -1,5 +1,5 @@
 import type { Candidate, Check, Defect } from "../../api/generated";
-import { CLAIMS, VERDICTS } from "../../text/words";
+import { CLAIMS, LEVELS, VERDICTS, type State } from "../../text/words";
 import { isClosed } from "../queue/groups";
 
 /** Whether to offer a decision. The engine has the last word on each one. */
@@ -19,3 +19,28 @@ export const claimantOf = ({ proof }: Candidate) => proof?.binding.elsewhere ?? 
 
 export const verdictOf = (candidate: Candidate) =>
   (claimantOf(candidate) === null ? VERDICTS : CLAIMS)[candidate.verdict];
+
+/** The confidence of a patch that was verified here, and otherwise its verdict. */
+export function standingOf(candidate: Candidate): State {
+  const { verdict, confidence, proof } = candidate;
+  if (claimantOf(candidate) !== null) return CLAIMS[verdict];
+  if (proof?.challenge?.counterexamples[0]) return { word: "Probably wrong", tone: "bad" };
+  return verdict === "verified" ? LEVELS[confidence.level] : VERDICTS[verdict];
+}
+
+/** Who or what made it. */
+export function makerOf({ source, origin, merit }: Candidate) {
+  const model = origin.replace(/ with \S+@.*/, "");
+  switch (source) {
+    case "template":
+      return origin.startsWith("revert") ? "Git history" : "Template";
+    case "tool":
+      return `Analyser: ${origin}`;
+    case "model":
+      return `Model: ${model}`;
+    case "agent":
+      return `Agent: ${model}`;
+    case "external":
+      return merit.edited_by === null ? `From ${origin}` : merit.edited_by.replace(/ <.*/, "");
+  }
+}

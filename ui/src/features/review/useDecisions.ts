@@ -1,5 +1,6 @@
 import { useMutation, useMutationState } from "@tanstack/react-query";
 
+import { showUndoable } from "../../actions/undo";
 import {
   engine,
   type AcceptOptions,
@@ -8,9 +9,9 @@ import {
   type Objection,
 } from "../../api/generated";
 import { refresh } from "../../api/live";
-import { showError, showToast } from "../../components/toasts";
-import { describeDelivery, VERDICTS } from "../../text/words";
-import { lastDecided } from "./useUndo";
+import { showError, showToast, type Toast } from "../../components/toasts";
+import { select } from "../../shell/route";
+import { describeDelivery, describeReason, describeUndoing, VERDICTS } from "../../text/words";
 
 interface Rejection {
   candidate: Candidate;
@@ -22,8 +23,12 @@ interface Rejection {
 export function useDecisions(defect: Defect, onDecided: (now: Defect) => void) {
   const key = (work: string) => ["decide", defect.id, work];
 
-  async function decided({ id }: Candidate) {
-    lastDecided.set([{ id, defectId: defect.id }]);
+  async function decided({ id }: Candidate, toast: Toast) {
+    showUndoable(toast, async () => {
+      const undone = await engine.undo(id);
+      select("queue", defect.id);
+      return describeUndoing(undone);
+    });
     const [now] = await Promise.all([engine.defect(defect.id), refresh()]);
     onDecided(now);
   }
@@ -44,8 +49,7 @@ export function useDecisions(defect: Defect, onDecided: (now: Defect) => void) {
     }) => engine.accept(candidate.id, defect.repository.path, options),
     onSuccess: (delivered, { candidate }) => {
       const body = describeDelivery(delivered);
-      showToast({ tone: "good", title: `Accepted: ${candidate.summary}`, body });
-      return decided(candidate);
+      return decided(candidate, { tone: "good", title: `Accepted: ${candidate.summary}`, body });
     },
     onError: refresh,
   });
@@ -53,13 +57,9 @@ export function useDecisions(defect: Defect, onDecided: (now: Defect) => void) {
     mutationKey: key("reject"),
     mutationFn: ({ candidate, category, reason }: Rejection) =>
       engine.reject(candidate.id, category, reason),
-    onSuccess: ({ reason }, { candidate }) => {
-      showToast({
-        tone: "quiet",
-        title: `Rejected: ${candidate.summary}`,
-        body: reason ?? undefined,
-      });
-      return decided(candidate);
+    onSuccess: (decision, { candidate }) => {
+      const body = describeReason(decision) ?? undefined;
+      return decided(candidate, { tone: "quiet", title: `Rejected: ${candidate.summary}`, body });
     },
   });
   const proveAgain = useMutation({

@@ -1,62 +1,62 @@
 import { useQuery } from "@tanstack/react-query";
 
+import type { Setting } from "../../api/generated";
 import { queries } from "../../api/queries";
-import { ItemHeader } from "../../components/Listing";
 import { Loaded } from "../../components/Loaded";
-import { Section } from "../../components/Section";
-import { goTo, type Page } from "../../shell/route";
+import { Disclosure, Section } from "../../components/Section";
 import { DiskUse } from "./DiskUse";
 import { Doctor } from "./Doctor";
 import { SettingsForm } from "./SettingsForm";
+import { StartAtLogin } from "./StartAtLogin";
 
-const PAGES: [Page, string, string][] = [
-  ["repositories", "Repositories", "Test commands, sandbox and auto-merge"],
-  ["models", "Models", "Servers, keys, roles and a connection test"],
-  ["sources", "Sources", "Commits, logs, GitHub, GitLab and Sentry"],
-];
+/** Each title with the tables whose keys it holds. */
+type Sections = Record<string, string[]>;
 
-/** Each with the tables whose keys it holds. */
-const SECTIONS = {
-  "Models and their budgets": ["model", "caps"],
-  "Risk policy and team": ["risk", "team"],
-  "Watcher and caches": ["watch", "disk"],
-  "Observation, notifications and editor": ["landing", "window"],
+const EVERYDAY: Sections = {
+  "Window and notifications": ["window"],
+  "Limits on what models may spend": ["caps"],
+  Team: ["team"],
+};
+
+const ADVANCED: Sections = {
+  "How models are asked": ["model"],
+  "Risk policy and weights": ["risk"],
+  "Watching, observing and caches": ["watch", "landing", "disk"],
 };
 
 export function SettingsPage() {
   return (
     <div className="listing-item">
-      <ItemHeader title="Settings" details={<span>An empty field has its default</span>} />
       <div className="item-body narrow">
-        <ul className="card links">
-          {PAGES.map(([page, name, note]) => (
-            <li key={page}>
-              <button type="button" onClick={() => goTo(page)}>
-                <span className="row-title">{name}</span>
-                <span className="row-note">{note}</span>
-              </button>
-            </li>
-          ))}
-        </ul>
+        <StartAtLogin />
         <Loaded query={useQuery(queries.settings(null))} loading="Reading the settings">
-          {(all) =>
-            Object.entries(SECTIONS).map(([title, tables]) => (
-              <Section key={title} title={title}>
-                <div className="card">
-                  <SettingsForm
-                    path={null}
-                    settings={all.filter(({ key }) =>
-                      tables.some((table) => key.startsWith(`${table}.`)),
-                    )}
-                  />
+          {(all) => (
+            <>
+              <Forms sections={EVERYDAY} all={all} />
+              <Disclosure title="Advanced">
+                <div className="stack">
+                  <Forms sections={ADVANCED} all={all} />
                 </div>
-              </Section>
-            ))
-          }
+              </Disclosure>
+            </>
+          )}
         </Loaded>
         <DiskUse />
         <Doctor />
       </div>
     </div>
   );
+}
+
+function Forms({ sections, all }: { sections: Sections; all: Setting[] }) {
+  return Object.entries(sections).map(([title, tables]) => (
+    <Section key={title} title={title}>
+      <div className="card">
+        <SettingsForm
+          path={null}
+          settings={all.filter(({ key }) => tables.some((table) => key.startsWith(`${table}.`)))}
+        />
+      </div>
+    </Section>
+  ));
 }

@@ -12,7 +12,7 @@ import {
 } from "../../components/FormDialog";
 import { PathField } from "../../components/PathField";
 import { showToast } from "../../components/toasts";
-import { goTo } from "../../shell/route";
+import { select } from "../../shell/route";
 import { RepositoryField } from "../repositories/RepositoryField";
 
 type Kind = "commits" | "logs" | Service;
@@ -83,7 +83,7 @@ export function ConnectDialog({ onClose }: { onClose: () => void }) {
       onSubmit={(entered) =>
         connect.mutate(entered, {
           onSuccess: ({ id }) => {
-            goTo("sources", id);
+            select("sources", id);
             onClose();
           },
         })

@@ -42,7 +42,7 @@ function Sources({ sources }: { sources: Source[] }) {
         action={<ActionButton action="connectSource" variant="primary" />}
       >
         Connect new commits, a folder of logs, GitHub, GitLab or Sentry. What fails there joins the
-        queue and is repaired while Darner is open.
+        queue and is repaired while Darner runs.
       </Empty>
     );
   }

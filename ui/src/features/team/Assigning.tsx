@@ -3,6 +3,8 @@ import { useState } from "react";
 import { Autocomplete, Input, Menu, MenuItem, TextField } from "react-aria-components";
 
 import { useAction } from "../../actions/registry";
+import { forgetUndo, showUndoable } from "../../actions/undo";
+import { client } from "../../api/client";
 import { problemOf } from "../../api/errors";
 import { refresh } from "../../api/live";
 import { queries } from "../../api/queries";
@@ -10,23 +12,28 @@ import { engine, type Assignee } from "../../api/generated";
 import { Dialog } from "../../components/Dialog";
 import { showToast } from "../../components/toasts";
 import { count } from "../../text/format";
-import { lastDecided } from "../review/useUndo";
 import { choicesFor, peopleIn } from "./people";
 
 /** One after another. A refusal stops only its own defect. */
 async function assignAll({ ids, to }: { ids: string[]; to: Assignee }) {
   const [names, refusals] = [new Set<string>(), [] as unknown[]];
+  const before =
+    client.getQueryData(queries.summaries.queryKey)?.filter(({ id }) => ids.includes(id)) ?? [];
   for (const id of ids) {
     await engine.assign(id, to).then(
       ({ discussion }) => names.add(discussion.assignee ?? "nobody"),
       (error: unknown) => refusals.push(error),
     );
   }
-  lastDecided.set([]);
+  forgetUndo();
   await refresh();
   if (refusals.length === 0) {
     const title = `Assigned ${count(ids.length, "defect")} to ${[...names].join(", ")}`;
-    showToast({ tone: "quiet", title });
+    showUndoable({ tone: "quiet", title }, async () => {
+      for (const { id, assignee: name } of before)
+        await engine.assign(id, name === null ? { kind: "nobody" } : { kind: "named", name });
+      return undefined;
+    });
     return;
   }
   const { message, next_step } = problemOf(refusals[0]);

@@ -18,6 +18,9 @@ pub(crate) enum PromptCommand {
         /// Keep this file as a version; repairs do not use it until it is promoted
         #[arg(long, value_name = "FILE")]
         save: Option<PathBuf>,
+        /// Give the version a name, which can then stand in place of its hash
+        #[arg(long, value_name = "TEXT")]
+        label: Option<String>,
     },
     /// Make a version the one that repairs use
     Promote {
@@ -44,18 +47,32 @@ impl PromptCommand {
                     json!({ "prompts": prompts }),
                 )
             }
-            Self::Prompt { name, save: None } => {
+            Self::Prompt {
+                name,
+                save: None,
+                label: None,
+            } => {
                 let prompt = engine.evaluations().prompt_version(name)?;
                 Answer::new(crate::render::plain(&prompt.text), prompt)
             }
-            Self::Prompt {
-                name,
-                save: Some(file),
-            } => {
-                let prompt = engine.evaluations().save_prompt_file(name, file)?;
+            Self::Prompt { name, save, label } => {
+                let mut prompt = match save {
+                    Some(file) => engine.evaluations().save_prompt_file(name, file)?,
+                    None => engine.evaluations().prompt_version(name)?,
+                };
+                if let Some(label) = label {
+                    prompt = engine.evaluations().label_prompt(&prompt.version, label)?;
+                }
                 let next =
                     crate::render::next(&format!("darner eval run --prompt {}", prompt.version));
-                Answer::new(format!("Kept as {}.\n{next}", prompt.version), prompt)
+                Answer::new(
+                    format!(
+                        "Kept as {} ({}).\n{next}",
+                        prompt.version,
+                        crate::render::plain(&prompt.label)
+                    ),
+                    prompt,
+                )
             }
             Self::Promote { version, untested } => {
                 in_use(engine.evaluations().promote_prompt(version, *untested)?)

@@ -2,8 +2,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
 use darner_engine::{
-    Engine, Error, ErrorCode, EvalRequest, EvalState, Observer, Pipeline, Portion, Result, Shard,
-    Standing, Trend,
+    Engine, Error, ErrorCode, EvalRequest, EvalState, Observer, Pipeline, Portion, Redacted,
+    Result, Shard, Standing, Trend,
 };
 use serde_json::json;
 
@@ -92,6 +92,9 @@ pub(crate) struct RunArguments {
     trust_imported: bool,
     #[arg(long)]
     name: Option<String>,
+    /// Only say how many trials the run has, and what it may cost
+    #[arg(long)]
+    dry_run: bool,
     #[command(flatten)]
     part: Part,
 }
@@ -116,13 +119,18 @@ impl RunCommand {
         Ok(match self {
             Self::Run(arguments) => {
                 let request = arguments.request(engine)?;
-                let begin = |cases| {
-                    engine.evaluations().begin_eval(&EvalRequest {
+                let (request, estimate) = arguments.choice.with(named, |cases| {
+                    let request = EvalRequest {
                         cases,
                         ..request.clone()
-                    })
-                };
-                let run = arguments.choice.with(named, begin)?;
+                    };
+                    (engine.evaluations().estimate_eval(&request)).map(|it| (request, it))
+                })?;
+                if arguments.dry_run {
+                    return Ok(Answer::new(format!("{}\n", estimate.summary), estimate));
+                }
+                crate::stderr::note(&Redacted::text(&estimate.summary));
+                let run = engine.evaluations().begin_eval(&request)?;
                 arguments.part.work(engine, &run.id, false, observer)?
             }
             Self::Resume { run, part } => part.work(engine, run, true, observer)?,

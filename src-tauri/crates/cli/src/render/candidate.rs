@@ -3,7 +3,7 @@
 use console::{StyledObject, style};
 use darner_engine::{
     Candidate, CandidateSource, Check, DecisionKind, Defect, Gate, Merit, Outcome, Proof, Risk,
-    Strength, Verdict, counted, name_of,
+    Strength, TestSource, Verdict, counted, name_of,
 };
 
 use super::challenge::{behaviour, confidence, offers};
@@ -17,15 +17,20 @@ pub(crate) fn candidate(candidate: &Candidate) -> String {
     format!("{}{}", in_full(candidate), next_step(candidate))
 }
 
-pub(crate) fn candidate_of(shown: &Candidate, defect: &Defect) -> String {
+pub(crate) fn candidate_of(
+    shown: &Candidate,
+    defect: &Defect,
+    test: Option<&TestSource>,
+) -> String {
     let next_step = if defect.status.is_closed() {
         String::new()
     } else {
         next_step(shown)
     };
     format!(
-        "{}\n{}{next_step}",
+        "{}{}\n{}{next_step}",
         super::defect::heading(defect),
+        super::defect::test_source(test),
         in_full(shown)
     )
 }
@@ -41,11 +46,13 @@ pub(super) fn verdict(verdict: Verdict) -> StyledObject<&'static str> {
 }
 
 pub(super) fn line(candidate: &Candidate) -> String {
-    let claimed = candidate.proven_elsewhere().map_or("", |_| " (claimed)");
+    let claimed = candidate
+        .proven_elsewhere()
+        .map_or("", |_| " (on a teammate's machine)");
     let standing = match (&candidate.decision, &candidate.stale) {
         (Some(decision), _) if decision.decision == DecisionKind::Accepted => " (accepted)",
         (Some(decision), _) if decision.decision == DecisionKind::Reverted => " (reverted)",
-        (Some(_), _) => " (turned down)",
+        (Some(_), _) => " (rejected by a person)",
         (None, Some(_)) if claimed.is_empty() => " (stale)",
         (None, _) => "",
     };
@@ -111,7 +118,7 @@ pub(super) fn in_full(candidate: &Candidate) -> String {
     if let Some(why) = &candidate.stale {
         let label = candidate
             .proven_elsewhere()
-            .map_or("Stale:", |_| "Claimed:");
+            .map_or("Stale:", |_| "Not checked here:");
         text += &format!("  {} {}\n", style(label).yellow(), plain(why));
     }
     text.extend(
@@ -223,7 +230,8 @@ fn risk(risk: &Risk) -> Option<String> {
         .map(|it| format!(" (asks {it})"))
         .unwrap_or_default();
     let mut lines = vec![format!(
-        "{:.2}, route {}{asks}",
+        "{} ({:.2}), route {}{asks}",
+        name_of(risk.level?),
         risk.score?,
         risk.route.name()
     )];
@@ -241,7 +249,11 @@ fn risk(risk: &Risk) -> Option<String> {
                 .map(|it| format!("  {}: {}", it.place, it.reason)),
         );
     }
-    lines.extend(risk.bars.iter().map(|it| format!("Never auto: {it}")));
+    lines.extend(
+        risk.bars
+            .iter()
+            .map(|it| format!("Auto-merge is blocked: {it}")),
+    );
     Some(format!(
         "    {:<15} {}\n",
         "Risk",
@@ -259,8 +271,8 @@ fn merit(merit: &Merit) -> String {
     }));
     lines.extend((merit.copies > 0).then(|| {
         format!(
-            "It stands for {} that are alike.",
-            counted(merit.copies as usize + 1, "candidate")
+            "Darner also found {}.",
+            counted(merit.copies as usize, "equivalent candidate")
         )
     }));
     lines.extend(merit.notes.iter().cloned());

@@ -2,8 +2,8 @@
 
 use console::style;
 use darner_engine::{
-    AcceptedInBulk, Decider, Decision, DecisionKind, Delivered, Landed, LandedState, Landing,
-    Record, Trust,
+    AcceptedInBulk, AdviceKind, Decider, Decision, DecisionKind, Delivered, Landed, LandedState,
+    Landing, Pushed, Record, Trust, counted,
 };
 
 use super::metrics::{rate, table};
@@ -56,6 +56,28 @@ pub(crate) fn accepted_in_bulk(done: &AcceptedInBulk) -> String {
         true => "No patch waits for a decision.\n".to_owned(),
         false => text,
     }
+}
+
+pub(crate) fn pushed(pushed: &Pushed) -> String {
+    let Pushed {
+        remote,
+        branch,
+        commits,
+        request,
+    } = pushed;
+    let mut text = match commits {
+        0 => format!("The patch is on {remote}/{branch}.\n"),
+        _ => format!(
+            "Pushed {} to {remote}/{branch}.\n",
+            counted(*commits as usize, "commit")
+        ),
+    };
+    text.extend(
+        request
+            .iter()
+            .map(|it| format!("Its request is {}\n", it.url)),
+    );
+    plain(&text)
 }
 
 pub(crate) fn undone(decision: &Decision) -> String {
@@ -149,12 +171,13 @@ pub(crate) fn trust(trust: &Trust) -> String {
         (Some(branch), None) => format!("Auto-merge is on, for {branch}.\n"),
         (None, _) => "Auto-merge is off. Darner records what it would have merged.\n".to_owned(),
     });
-    if trust.picks.is_empty() {
-        text += &format!(
-            "No patch has scored below {} with nothing else against it, so there is no record to go by.\n",
-            trust.threshold
-        );
-    } else {
+    let advice = match trust.advice.kind {
+        AdviceKind::Recommended => "You can have it on.",
+        AdviceKind::TooEarly => "It is too early to have it on.",
+        AdviceKind::NotRecommended => "It is better off.",
+    };
+    text += &format!("{advice} {}\n", trust.advice.reason);
+    if !trust.picks.is_empty() {
         text += &format!("\nBelow {}:\n", trust.threshold);
         text += &records(
             "Class",
@@ -184,8 +207,8 @@ pub(crate) fn trust(trust: &Trust) -> String {
                 .map(|it| (it.threshold.to_string(), &it.record)),
         );
     }
-    let has_record = trust.previews.iter().any(|it| it.record.picked > 0);
-    if trust.branch.is_none() && has_record || trust.suspended.is_some() {
+    let is_advised = trust.advice.kind == AdviceKind::Recommended;
+    if trust.branch.is_none() && is_advised || trust.suspended.is_some() {
         text += &next("darner auto-merge on");
     }
     text

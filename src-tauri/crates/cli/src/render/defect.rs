@@ -2,8 +2,8 @@
 
 use console::style;
 use darner_engine::{
-    CrashTest, Defect, DefectStatus, FixReport, JobState, Reproduction, Search, Verdict, counted,
-    name_of,
+    CrashTest, Defect, DefectStatus, FixReport, JobState, Reproduction, Search, TestSource,
+    Verdict, counted, name_of,
 };
 
 use super::candidate::{in_full, line, next_step};
@@ -13,6 +13,7 @@ use super::locating::place;
 use super::team::assignee_and_conflict;
 use super::{failure, hanging, next, plain, short};
 
+const LINES_OF_A_TEST: usize = 20;
 const SUSPECTS_OF_A_DEFECT: usize = 3;
 
 pub(crate) fn report(report: &FixReport) -> String {
@@ -32,8 +33,39 @@ pub(crate) fn report(report: &FixReport) -> String {
     text + &format!("{}\n", style(plain(&report.summary)).bold())
 }
 
-pub(crate) fn defect(defect: &Defect) -> String {
-    heading(defect) + &history(defect) + &super::team::comments(defect) + "\n" + &patches(defect)
+pub(crate) fn defect(defect: &Defect, test: Option<&TestSource>) -> String {
+    let story = history(defect) + &super::team::comments(defect);
+    heading(defect) + &story + &test_source(test) + "\n" + &patches(defect)
+}
+
+pub(super) fn test_source(test: Option<&TestSource>) -> String {
+    let Some(test) = test else {
+        return String::new();
+    };
+    let mut text = format!(
+        "\n  {}\n",
+        style(plain(&format!("The failing test, in {}:", test.file))).dim()
+    );
+    let lines = Vec::from_iter((test.first_line..).zip(test.code.lines()));
+    // It ends a little after the line that fails.
+    let failing = lines.iter().position(|it| Some(it.0) == test.failing_line);
+    let end = failing
+        .map_or(0, |it| it + 3)
+        .max(LINES_OF_A_TEST)
+        .min(lines.len());
+    for (number, line) in &lines[end.saturating_sub(LINES_OF_A_TEST)..end] {
+        let mark = if Some(*number) == test.failing_line {
+            '>'
+        } else {
+            ' '
+        };
+        text += &format!(
+            "  {mark} {} {}\n",
+            style(format!("{number:>4}")).dim(),
+            plain(line)
+        );
+    }
+    text
 }
 
 fn patches(defect: &Defect) -> String {
@@ -105,7 +137,7 @@ fn more_tests(defect: &Defect) -> String {
 fn without_a_fix(defect: &Defect) -> String {
     let mut text = String::new();
     for suspect in defect.suspects.iter().take(SUSPECTS_OF_A_DEFECT) {
-        text += &format!("  Suspect: {}\n", place(suspect));
+        text += &format!("  Likely cause: {}\n", place(suspect));
     }
     text.extend(effort(&defect.search));
     text.extend(
@@ -116,6 +148,13 @@ fn without_a_fix(defect: &Defect) -> String {
             .map(|note| format!("  {}\n", hanging(note, 2))),
     );
     text.extend(defect.search.crash_test.as_ref().map(crash_test));
+    if defect.status == DefectStatus::NoFix && defect.reproduction == Reproduction::Real {
+        text += &format!(
+            "  To search again, run `darner fix --defect {}` with `--budget SECONDS` or `--hint TEXT`.\n  \
+             To prove a patch of your own, run `darner verify --patch FILE`.\n",
+            short(&defect.id)
+        );
+    }
     text
 }
 
@@ -155,6 +194,7 @@ fn status(defect: &Defect) -> &'static str {
         }
         (DefectStatus::Queued, _) => "queued",
         (DefectStatus::Dismissed, _) => "dismissed",
+        _ if defect.is_unpushed && defect.status.is_closed() => "accepted, not pushed yet",
         (DefectStatus::Accepted, _) => "accepted for merging",
         (DefectStatus::Obsolete, _) => "obsolete",
         (DefectStatus::Fixed, _) => "fixed",

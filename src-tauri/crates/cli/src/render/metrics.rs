@@ -1,7 +1,7 @@
 //! The metrics, for a person and for a spreadsheet.
 
 use console::{measure_text_width, style};
-use darner_engine::{Cost, Figures, Metrics, Rate, Wait, counted, name_of};
+use darner_engine::{Cost, Figures, Metrics, Rate, Wait, counted, dollars, name_of};
 
 use super::{next, plain};
 
@@ -60,7 +60,7 @@ fn rates(figures: &Figures) -> [(&'static str, &'static str, &Rate); 10] {
     [
         (
             "screening",
-            "Templates' edits verified, of those screened",
+            "Template edits that were verified",
             &figures.screening,
         ),
         ("build_rate", "Candidates that built", &figures.build_rate),
@@ -69,11 +69,15 @@ fn rates(figures: &Figures) -> [(&'static str, &'static str, &Rate); 10] {
             "Of those, passed the tests",
             &figures.test_rate,
         ),
-        ("machine_pass", "Machine pass rate", &figures.machine_pass),
-        ("adoption", "Human adoption", &figures.adoption),
+        (
+            "machine_pass",
+            "Candidates that were verified",
+            &figures.machine_pass,
+        ),
+        ("adoption", "Accepted, of those decided", &figures.adoption),
         (
             "auto_merged",
-            "Merged unread, of those landed",
+            "Merged automatically, of those landed",
             &figures.auto_merged,
         ),
         (
@@ -96,7 +100,7 @@ fn wait(wait: &Wait) -> String {
         |seconds: f64| humantime::format_duration(std::time::Duration::from_secs(seconds as u64));
     let shown = |(median, p90)| {
         format!(
-            "median {}, nine in ten within {} ({})",
+            "p50 {}, p90 {} ({})",
             time(median),
             time(p90),
             counted(wait.of as usize, "defect")
@@ -107,7 +111,12 @@ fn wait(wait: &Wait) -> String {
 
 fn cost(cost: &Cost) -> String {
     match (cost.per_accepted, cost.unpriced_calls) {
-        (Some(each), _) => format!("{each:.2} ({:.2} for {})", cost.total, cost.accepted),
+        (Some(each), _) => format!(
+            "{} ({} for {})",
+            dollars(each),
+            dollars(cost.total),
+            cost.accepted
+        ),
         (None, 0) => NO_DATA.to_owned(),
         (None, unpriced) => format!(
             "unknown: {unpriced} of {} have no price",
@@ -139,10 +148,10 @@ pub(crate) fn metrics(Metrics { total, groups, by }: &Metrics) -> String {
         )
     }));
     rows.push(pair(
-        "Signal to verified patch",
+        "Time to a verified patch",
         wait(&total.time_to_verified),
     ));
-    rows.push(pair("Signal to decision", wait(&total.time_to_decision)));
+    rows.push(pair("Time to a decision", wait(&total.time_to_decision)));
     rows.push(pair("Cost per accepted fix", cost(&total.cost)));
     let mut text = funnel + "\n" + &table(&["Candidates", ""], rows.into_iter());
     text.extend(
@@ -189,8 +198,8 @@ pub(crate) fn metrics(Metrics { total, groups, by }: &Metrics) -> String {
                 &[
                     &format!("{by:?}"),
                     "Built",
-                    "Machine pass",
-                    "Human adoption",
+                    "Verified",
+                    "Accepted",
                     "Reverted"
                 ],
                 rows

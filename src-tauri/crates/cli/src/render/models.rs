@@ -128,7 +128,7 @@ pub(crate) fn calls(calls: &[Call]) -> String {
         let about = if call.is_estimate { "~" } else { "" };
         let cost = call
             .cost
-            .map(|cost| format!(", cost {cost:.4}"))
+            .map(|cost| format!(", ${cost:.4}"))
             .unwrap_or_default();
         let used = format!(
             "{about}{} in, {about}{} out, {:.1} s{cost}",
@@ -154,7 +154,7 @@ pub(crate) fn calls(calls: &[Call]) -> String {
 pub(super) fn spend(spend: &Spend) -> Option<String> {
     let cost = spend
         .cost
-        .map(|cost| format!(", cost {cost:.2}"))
+        .map(|cost| format!(", {}", darner_engine::dollars(cost)))
         .unwrap_or_default();
     (spend.calls > 0).then(|| {
         format!(

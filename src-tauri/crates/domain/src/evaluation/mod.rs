@@ -18,8 +18,8 @@ pub use reviewing::{
     Accuracy, AccuracyRow, CaseFile, Counts, ExpectedIssue, ReviewCase, ReviewScores, ReviewTrial,
 };
 pub use run::{
-    Agreement, EvalRequest, EvalRun, EvalState, Exchange, KeptPrompt, Labeller, Pipeline, Plan,
-    Shard, Subject, Trial, TrialDetail,
+    Agreement, Estimate, EvalRequest, EvalRun, EvalState, Exchange, KeptPrompt, Labeller, Pipeline,
+    Plan, Shard, Subject, Trial, TrialDetail,
 };
 pub use set::{
     CaseFilter, CaseImport, CaseListing, ExportFormat, Exported, Leak, LeakKind, Mined,

@@ -174,6 +174,8 @@ pub struct KeptPrompt {
     pub purpose: String,
     /// `name@hash`, of its text and that of any prompt which it includes.
     pub version: String,
+    /// The user's name for it, or else "Built in" or its number among the prompt's versions.
+    pub label: String,
     pub text: String,
     pub is_active: bool,
     pub is_built_in: bool,
@@ -181,6 +183,16 @@ pub struct KeptPrompt {
     pub replaced: Option<String>,
     /// The ids of the runs that used it, newest first.
     pub runs: Vec<String>,
+}
+
+/// What a run would take.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct Estimate {
+    pub cases: u32,
+    pub trials: u32,
+    /// In US dollars, by what the model has cost so far. Null when nothing says.
+    pub cost: Option<f64>,
+    pub summary: String,
 }
 
 impl Pipeline {

@@ -15,42 +15,54 @@ use crate::settings::{Settings, edit, invalid, text_of};
 
 /// The one table whose keys are for a checkout.
 const COMMANDS: &str = "commands";
-const KEYS: [(&str, SettingKind, &str); 31] = [
+const KEYS: [(&str, SettingKind, &str); 32] = [
     ("commands.test", Text, "Test command"),
     (
         "commands.timeout",
         Whole,
         "Seconds for one build or test run",
     ),
-    ("watch.budget", Whole, "Seconds for one repair's search"),
-    ("watch.jobs", Whole, "Jobs at once, from the next start"),
+    ("watch.budget", Whole, "Seconds to search for each patch"),
+    ("watch.jobs", Whole, "Jobs at once (after a restart)"),
     (
         "watch.interval",
         Whole,
-        "Seconds between polls, from the next start",
+        "Seconds between polls (after a restart)",
     ),
-    ("watch.model", Switch, "Repairs may ask the model"),
-    ("model.samples", Whole, "Samples at once, or 0 for none"),
+    (
+        "watch.model",
+        Switch,
+        "Background repairs may use the model",
+    ),
+    ("model.samples", Whole, "Most patches to ask a model for"),
     (
         "model.agent_steps",
         Whole,
-        "Steps of the agent, or 0 for none",
+        "Most steps of the agent (0 turns it off)",
     ),
     ("model.context_tokens", Whole, "Tokens of code in a prompt"),
     (
         "model.opinion",
         Switch,
-        "The judge writes tests that challenge each patch",
+        "Let a model write extra tests for each patch",
     ),
-    ("caps.defect_cost", Number, "Cost for one defect"),
-    ("caps.defect_tokens", Whole, "Tokens for one defect"),
-    ("caps.defect_seconds", Whole, "Seconds for one defect"),
-    ("caps.day_cost", Number, "Cost in 24 hours"),
-    ("caps.day_tokens", Whole, "Tokens in 24 hours"),
-    ("caps.day_seconds", Whole, "Seconds in 24 hours"),
-    ("risk.auto_below", Number, "Route auto below"),
-    ("risk.review_above", Number, "Route review above"),
-    ("risk.most_files", Whole, "Review with more files than"),
+    ("caps.defect_cost", Number, "Most US dollars for one defect"),
+    ("caps.defect_tokens", Whole, "Most tokens for one defect"),
+    (
+        "caps.defect_seconds",
+        Whole,
+        "Most model seconds for one defect",
+    ),
+    ("caps.day_cost", Number, "Most US dollars in 24 hours"),
+    ("caps.day_tokens", Whole, "Most tokens in 24 hours"),
+    ("caps.day_seconds", Whole, "Most model seconds in 24 hours"),
+    ("risk.auto_below", Number, "Risk is low below (0 to 1)"),
+    ("risk.review_above", Number, "Risk is high above (0 to 1)"),
+    (
+        "risk.most_files",
+        Whole,
+        "Most files in a patch without a full review",
+    ),
     ("risk.files", Number, "Weight of files changed"),
     ("risk.interface", Number, "Weight of public interface"),
     ("risk.data", Number, "Weight of data layer"),
@@ -65,16 +77,21 @@ const KEYS: [(&str, SettingKind, &str); 31] = [
     (
         "landing.observe_days",
         Whole,
-        "Days that a landed patch is observed",
+        "Days to watch a landed patch",
     ),
     (
         "landing.notify",
         Text,
-        "Command that notifies you, or : for none",
+        "Command for notifications (a colon turns them off)",
     ),
     ("disk.cache_mb", Whole, "Megabytes for the caches"),
     ("team.me", Text, "Your handle in assignments"),
     ("window.editor", Text, "Command that opens your editor"),
+    (
+        "window.tray",
+        Switch,
+        "Keep watching from the tray when the window is closed",
+    ),
 ];
 
 /// By key, as typed. `None` brings back the default.
@@ -99,6 +116,11 @@ impl Configuration<'_> {
             })
         };
         Ok(KEYS.into_iter().filter_map(setting).collect())
+    }
+
+    /// Whether closing the window should leave Darner running.
+    pub fn stays_in_the_tray(&self) -> Result<bool> {
+        Ok(Settings::read(&self.home.settings())?.window.tray)
     }
 
     /// All of the changes are made, or none.

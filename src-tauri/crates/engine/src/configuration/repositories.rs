@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use darner_domain::{
-    Cancel, Detection, Error, ErrorCode, IoContext, MemoryTree, Overrides, Remedy, Repository,
-    Result, Stage,
+    BranchName, Cancel, Detection, Error, ErrorCode, IoContext, MemoryTree, Overrides, Remedy,
+    Repository, Result, Stage,
 };
 use darner_git::Checkout;
 use darner_locate::Withheld;
@@ -30,6 +30,18 @@ const CI_FILES: [(&str, &str); 7] = [
 ];
 
 impl Configuration<'_> {
+    /// The latest first.
+    pub fn branches(&self, folder: &Path) -> Result<Vec<BranchName>> {
+        let checkout = self.look_at(folder)?.checkout;
+        let (current, default) = (checkout.head()?.branch, checkout.default_branch());
+        let branch = |name: String| BranchName {
+            is_checked_out: current.as_ref() == Some(&name),
+            is_default: default.as_ref() == Some(&name),
+            name,
+        };
+        Ok(checkout.branch_names()?.into_iter().map(branch).collect())
+    }
+
     pub fn add_repository(&self, folder: &Path) -> Result<Repository> {
         let repository = Checkout::open(folder)?.repository()?;
         self.store.add_checkout(&repository)?;

@@ -26,6 +26,7 @@ pub(crate) use journal::Journal;
 pub use journal::{Observer, Progress};
 use ledger::Payer;
 pub use log::start_logging;
+pub use notify::{Notice, show_notices_with};
 pub(crate) use repository::{RepositoryContext, actor, missing, which_branch};
 
 /// One Darner home. Each service is a view of it, such as `Queue(engine).queue()`.

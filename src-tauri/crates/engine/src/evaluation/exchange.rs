@@ -19,23 +19,32 @@ use crate::input::text_in;
 pub(super) const LARGEST_FILE_MB: u64 = 1024;
 
 impl Evaluations<'_> {
-    /// An edit that waits for its decision comes only when it is asked for.
+    /// The blind set, and an edit that waits for its decision, come only when they are asked for.
     pub fn export_cases(&self, filter: &CaseFilter, format: ExportFormat) -> Result<Exported> {
-        let cases = redacted(&self.cases_to_export(filter)?)?;
-        let mut exported = darner_evaluate::export(&cases, format);
-        let note = match cases
-            .iter()
-            .filter(|it| it.split == Some(Split::Blind))
-            .count()
-        {
-            _ if cases.is_empty() => "There is no such case. Each decision makes one.".to_owned(),
-            0 => return Ok(exported),
-            blind => format!(
-                "It holds {}, so it counts as a use of the blind set. Choose another split to avoid that.",
-                counted(blind, "blind case")
-            ),
+        let collection = self.collection()?;
+        let mut cases = collection.chosen(filter)?;
+        cases.retain(|it| it.decision != Label::Edited || !filter.decisions.is_empty());
+        let blind = cases.iter().filter(|it| it.split == Some(Split::Blind));
+        let note = match (blind.count(), filter.split) {
+            _ if cases.is_empty() => {
+                Some("There is no such case. Each decision makes one.".to_owned())
+            }
+            (0, _) => None,
+            (_, Some(Split::Blind)) => {
+                self.store.count_blind_use("export", now())?;
+                Some("This export counts as a use of the blind set.".to_owned())
+            }
+            (blind, _) => {
+                cases.retain(|it| it.split != Some(Split::Blind));
+                Some(format!(
+                    "It leaves out {}. To export those, choose the split `blind`.",
+                    counted(blind, "blind case")
+                ))
+            }
         };
-        exported.notes.push(note);
+        let cases = redacted(&self.whole(&collection, cases)?)?;
+        let mut exported = darner_evaluate::export(&cases, format);
+        exported.notes.extend(note);
         Ok(exported)
     }
 
@@ -58,16 +67,6 @@ impl Evaluations<'_> {
         let exported = darner_evaluate::export_reviews(&redacted(&self.review_cases(filter)?)?);
         file.map_or(Ok(()), |it| crate::settings::replace(it, &exported.text))
             .map(|()| exported)
-    }
-
-    fn cases_to_export(&self, filter: &CaseFilter) -> Result<Vec<Case>> {
-        let collection = self.collection()?;
-        let mut cases = collection.chosen(filter)?;
-        cases.retain(|it| it.decision != Label::Edited || !filter.decisions.is_empty());
-        if cases.iter().any(|it| it.split == Some(Split::Blind)) {
-            self.store.count_blind_use("export", now())?;
-        }
-        self.whole(&collection, cases)
     }
 
     /// Of two labels for one case, the later stands. Nothing in the file is run.

@@ -3,6 +3,7 @@
 mod cases;
 mod clones;
 mod decided;
+mod estimate;
 mod exchange;
 mod known_fix;
 mod mining;

@@ -34,9 +34,11 @@ impl Evaluations<'_> {
                     .iter()
                     .map(String::as_str)
                     .chain([plan.pipeline.words()]);
-                let words: Vec<_> = words
-                    .chain(plan.tested.iter().map(String::as_str))
-                    .collect();
+                let prompts = self.prompt_versions()?.into_iter();
+                let tested =
+                    prompts.filter(|it| plan.tested.contains(&it.version) && !it.is_built_in);
+                let tested = Vec::from_iter(tested.map(|it| format!("{}: {}", it.name, it.label)));
+                let words = Vec::from_iter(words.chain(tested.iter().map(String::as_str)));
                 let name = named.map_or_else(|| words.join(", "), darner_redact::redact);
                 EvalRun {
                     id: unique_id(),
@@ -64,7 +66,7 @@ impl Evaluations<'_> {
         Ok(None)
     }
 
-    fn plan(&self, request: &EvalRequest) -> Result<Plan> {
+    pub(super) fn plan(&self, request: &EvalRequest) -> Result<Plan> {
         let refusal = |message: String, step: &str| Err(Error::bad_input(message, step));
         let settings = self.settings_with(request.model.as_deref())?;
         let wants_model = !settings.role_assignment()?.is_empty() || !request.prompts.is_empty();

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use darner_domain::{Error, ErrorCode, IoContext, KeptPrompt, Remedy, Result, now};
+use darner_domain::{Error, ErrorCode, IoContext, KeptPrompt, Remedy, Result, now, one_line};
 use darner_models::Prompts;
 use darner_store::PromptTexts;
 
@@ -11,6 +11,7 @@ use crate::input::bytes_of;
 use crate::settings::replace;
 
 const LONGEST_PROMPT: usize = 256 << 10;
+const LONGEST_LABEL: usize = 60;
 
 impl Evaluations<'_> {
     /// By name, the newest first.
@@ -28,21 +29,29 @@ impl Evaluations<'_> {
                 }
             }
         }
-        let mut kept = Vec::new();
-        for (version, mut texts) in all {
+        let (mut kept, labels) = (Vec::<KeptPrompt>::new(), self.store.prompt_labels()?);
+        // Oldest first, so that a version keeps its number.
+        for (version, mut texts) in all.into_iter().rev() {
             let Some((name, text)) = texts.pop() else {
                 continue;
             };
             let is_active = active.version(&name) == version;
             let used = runs.iter().filter(|it| it.plan.uses(&name, &version));
+            let is_built_in = built_in.version(&name) == version;
+            let earlier = kept.iter().filter(|it| it.name == name && !it.is_built_in);
+            let usual_label = match is_built_in {
+                true => "Built in".to_owned(),
+                false => format!("Version {}", earlier.count() + 1),
+            };
             kept.push(KeptPrompt {
+                label: labels.get(&version).cloned().unwrap_or(usual_label),
                 runs: used.map(|it| it.id.clone()).collect(),
                 replaced: self
                     .store
                     .last_promotion(&name)?
                     .filter(|_| is_active)
                     .map(|it| it.1),
-                is_built_in: built_in.version(&name) == version,
+                is_built_in,
                 is_active,
                 purpose: Prompts::purpose(&name),
                 name,
@@ -50,15 +59,20 @@ impl Evaluations<'_> {
                 text,
             });
         }
+        kept.reverse();
         kept.sort_by_key(|it| it.name.clone());
         Ok(kept)
     }
 
-    /// A prompt's name gives its active version.
+    /// A prompt's name gives its active version. A label may stand in place of the hash.
     pub fn prompt_version(&self, typed: &str) -> Result<KeptPrompt> {
         let typed = typed.trim();
         let mut all = self.prompt_versions()?;
-        let is_meant = |it: &KeptPrompt| it.version == typed || it.is_active && it.name == typed;
+        let is_meant = |it: &KeptPrompt| {
+            it.version == typed
+                || it.is_active && it.name == typed
+                || typed.split_once('@') == Some((&it.name, &it.label))
+        };
         if let Some(position) = all.iter().position(is_meant) {
             return Ok(all.swap_remove(position));
         }
@@ -99,6 +113,25 @@ impl Evaluations<'_> {
         self.store
             .keep_prompt(&prompts.version(name), &prompts.texts_of(name))?;
         self.prompt_version(&prompts.version(name))
+    }
+
+    pub fn label_prompt(&self, version: &str, label: &str) -> Result<KeptPrompt> {
+        let (prompt, label) = (self.prompt_version(version)?, one_line(label));
+        let namesake = self.prompt_version(&format!("{}@{label}", prompt.name));
+        if !(1..=LONGEST_LABEL).contains(&label.chars().count())
+            || namesake.is_ok_and(|it| it.version != prompt.version)
+        {
+            return Err(Error::bad_input(
+                format!(
+                    "A label needs from 1 to {LONGEST_LABEL} characters, and no other version may have it."
+                ),
+                "Choose another.",
+            ));
+        }
+        self.keep_prompts(&Prompts::built_in())?;
+        self.keep_prompts(&self.prompts()?)?;
+        self.store.label_prompt(&prompt.version, &label)?;
+        self.prompt_version(&prompt.version)
     }
 
     pub fn save_prompt_file(&self, name: &str, file: &Path) -> Result<KeptPrompt> {

@@ -116,6 +116,9 @@ impl Landings<'_> {
             let delivery = Delivery::new(&lander, &branch, by, options)?;
             let (proven, decision) = delivery.land()?;
             delivery.after_commit(&decision);
+            if let Err(error) = self.note_pushes(Some(&repo.repository.id)) {
+                tracing::warn!(%error, "it stays marked as not pushed");
+            }
             // The patch has landed, whatever becomes of this.
             let offer = || {
                 trees_of(&repo.objects, &proven)?

@@ -13,6 +13,7 @@ mod decide;
 mod deliver;
 mod message;
 mod observe;
+mod push;
 mod requests;
 mod revert;
 mod take_back;
@@ -29,6 +30,7 @@ use darner_git::{Snapshot, Tree};
 use darner_repair::{Entry, Provenance, trees_of};
 pub use decide::AcceptOptions;
 pub(crate) use deliver::Delivery;
+pub use push::PushOptions;
 pub use revert::RevertOptions;
 
 use crate::context::{Journal, RepositoryContext, service};

@@ -81,6 +81,7 @@ impl Landings<'_> {
         &self,
         repository_id: Option<&RepositoryId>,
     ) -> Result<Vec<String>> {
+        self.note_pushes(repository_id)?;
         let mut news = Vec::new();
         for record in self.observed(repository_id)? {
             // Whoever holds it may be between a revert and its record.

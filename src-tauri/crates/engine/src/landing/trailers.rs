@@ -3,7 +3,7 @@
 use darner_domain::{
     CandidateId, Decider, Decision, DecisionKind, ErrorCode, Landing, Result, Verdict,
 };
-use darner_git::OwnCommit;
+use darner_git::CommitMessage;
 use darner_repair::trees_of;
 
 use super::Landings;
@@ -55,7 +55,11 @@ impl Landings<'_> {
     }
 
     /// The acceptance that `commit` stands for, if it holds exactly the patch that its trailer names.
-    fn unrecorded(&self, repo: &RepositoryContext, commit: &OwnCommit) -> Result<Option<Decision>> {
+    fn unrecorded(
+        &self,
+        repo: &RepositoryContext,
+        commit: &CommitMessage,
+    ) -> Result<Option<Decision>> {
         let mut lines = commit.message.lines();
         let Some(id) = lines.find_map(|it| it.strip_prefix(&trailer(""))) else {
             return Ok(None);

@@ -5,12 +5,14 @@ mod branch;
 mod jobs;
 mod known;
 mod landed;
+mod leads;
 mod metrics;
 mod one_cause;
 mod record;
 mod risk;
 mod similar;
 mod staleness;
+mod test_source;
 
 use std::path::Path;
 
@@ -18,7 +20,8 @@ pub(crate) use branch::{Branch, Origin};
 use darner_domain::{
     Activity, Candidate, CandidateId, Challenge, Decider, Defect, DefectId, DefectRecord,
     DefectStatus, DefectSummary, Discussion, Error, ErrorCode, LandedState, Question, Remedy,
-    Repository, RepositoryId, Result, Sighting, Story, Verdict, bulk_obstacle, now, one_line, rank,
+    Repository, RepositoryId, Result, Sighting, Story, Task, Verdict, bulk_obstacle, now, one_line,
+    rank,
 };
 use darner_git::{Checkout, ObjectStore};
 use darner_repair::{title, trees_of};
@@ -46,10 +49,6 @@ pub enum Shown {
 }
 
 impl Queue<'_> {
-    pub fn summaries(&self) -> Result<Vec<DefectSummary>> {
-        self.summaries_of(None)
-    }
-
     /// The defects of the repository around `folder`, or of all, that teammates have decided differently.
     pub fn conflicts(&self, folder: Option<&Path>) -> Result<Vec<DefectSummary>> {
         let summaries = self.summaries_of(folder)?.into_iter();
@@ -121,6 +120,7 @@ impl Queue<'_> {
                 .or_alarmed(is_alarmed)
                 .or_handed_on(self.store.is_handed_on(id)?),
             landed,
+            is_unpushed: self.store.awaits_push(id)?,
             discussion,
             count: sightings
                 .iter()
@@ -209,6 +209,19 @@ impl Queue<'_> {
             candidate.deletes = darner_repair::deleted(&base, &patched)?;
         }
         Ok(())
+    }
+
+    /// The id of the defect that `id` names, or whose candidate or job it names.
+    pub fn defect_behind(&self, id: &str) -> Result<DefectId> {
+        match self
+            .jobs()?
+            .into_iter()
+            .find(|it| it.id == id)
+            .map(|it| it.task)
+        {
+            Some(Task::Repair { defect_id }) => Ok(defect_id),
+            _ => Ok(self.named_defect(id)?.id),
+        }
     }
 
     /// The defect that a typed id names, or whose candidate it names.

@@ -46,7 +46,7 @@ impl Queue<'_> {
     ) -> Option<String> {
         if let Some(place) = &proof.binding.elsewhere {
             return Some(format!(
-                "Its verdict is a claim by {place}. It is proven again here before it lands."
+                "Its verdict comes from {place}. It is proven again here before it lands."
             ));
         }
         // One that was taken before the proof was made would call a fresh proof stale.

@@ -42,8 +42,9 @@ impl Recorder<'_> {
 
     fn earlier_states(&self) -> Result<Vec<Snapshot>> {
         if self
-            .job
-            .is_some_and(|(job, _)| job.occasion.commit.is_some())
+            .only
+            .and_then(|(_, job)| job)
+            .is_some_and(|job| job.occasion.commit.is_some())
         {
             return Ok(Vec::new());
         }

@@ -9,6 +9,7 @@ use darner_domain::{
 use darner_repair::{AgentTable, Failures};
 
 use super::recorder::Recorder;
+use super::routing::ready_for_review;
 use super::{FixOptions, Repairs, running};
 use crate::Observer;
 use crate::queue::{Known, Queue};
@@ -61,7 +62,7 @@ impl Repairs<'_> {
                 prover: &prover,
                 options: &options,
                 journal,
-                job: Some((job, defect_id)),
+                only: Some((defect_id, Some(job))),
             };
             // They run outside the sandbox, so never on a fork's code, and unattended only if the user says so.
             let may_run = |it: &AgentTable| it.watch && !job.occasion.from_fork;
@@ -80,14 +81,7 @@ impl Repairs<'_> {
             && left.snoozed_until.is_none()
             && let Some(best) = left.candidates.first()
         {
-            repo.notify(
-                &best.id,
-                &format!(
-                    "A patch for {} waits for you: {}.",
-                    left.title, best.summary
-                ),
-                None,
-            );
+            repo.notify(&best.id, &ready_for_review(&left.title, best), None);
         }
         repo.tidy();
         Ok(routed.map_or(summary.clone(), |news| format!("{summary} {news}")))

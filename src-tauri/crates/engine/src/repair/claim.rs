@@ -25,7 +25,7 @@ type Sorted = Vec<(DefectId, Symptoms)>;
 impl Recorder<'_> {
     pub(super) fn claim_for(
         &self,
-        job: &Job,
+        job: Option<&Job>,
         defect_id: &DefectId,
         baseline: &Baseline,
     ) -> Result<Claimed> {
@@ -45,8 +45,9 @@ impl Recorder<'_> {
         }
         let defect = self.taken(defect);
         engine.store.save_defect(&defect)?;
+        let siblings = job.map(|job| Repairs(engine).siblings_of(job, defect_id));
         Ok(Claimed {
-            siblings: Repairs(engine).siblings_of(job, defect_id)?,
+            siblings: siblings.transpose()?.unwrap_or_default(),
             defects: vec![defect],
         })
     }

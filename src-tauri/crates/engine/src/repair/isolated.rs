@@ -27,10 +27,10 @@ impl Repairs<'_> {
                 prover,
                 options,
                 journal,
-                job: None,
+                only: None,
             };
             let mut repair = recorder.repair(models)?;
-            (repair.options.pipeline, repair.options.is_attended) = (pipeline, false);
+            repair.options.pipeline = pipeline;
             let repaired = repair.run(Failures::Seen(symptoms.clone()))?;
             Ok((repaired.ids(), repaired.summary()))
         })?;

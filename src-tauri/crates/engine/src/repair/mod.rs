@@ -21,8 +21,11 @@ mod verify;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use darner_domain::{Defect, DefectStatus, Early, Overrides, Result, Role, Shard, Stage};
-use darner_repair::{Budget, usual_budget};
+use darner_domain::{
+    Defect, DefectRecord, DefectStatus, Early, Error, ErrorCode, Overrides, Result, Role, Shard,
+    Stage, Symptoms,
+};
+use darner_repair::{Budget, Failures, usual_budget};
 use darner_verify::{Prover, Setup};
 pub(crate) use edit::EDIT_OF;
 pub use editor::Drafts;
@@ -45,6 +48,8 @@ service!(
     repairs
 );
 
+const LONGEST_HINT: usize = 8_000;
+
 #[derive(Clone, Debug)]
 pub struct FixOptions {
     pub signal: Signal,
@@ -58,6 +63,10 @@ pub struct FixOptions {
     pub budget: Option<Duration>,
     /// Which of the defects to work on, counted in the order of their ids.
     pub shard: Shard,
+    /// The id of the one stored defect to repair, on its own branch. The signal may add a reproducer.
+    pub defect: Option<String>,
+    /// For the model or the agent.
+    pub hint: Option<String>,
 }
 
 impl FixOptions {
@@ -76,6 +85,8 @@ impl Default for FixOptions {
             replay: false,
             budget: None,
             shard: Shard::WHOLE,
+            defect: None,
+            hint: None,
         }
     }
 }
@@ -98,28 +109,47 @@ impl Repairs<'_> {
         options: &FixOptions,
         observer: &Observer,
     ) -> Result<FixReport> {
-        let (started, repo) = (Instant::now(), self.connect(folder)?);
-        let named = options.signal.read()?;
+        let (started, named) = (Instant::now(), options.signal.read()?);
+        let only = (options.defect.as_deref().map(|id| self.open_defect(id))).transpose()?;
+        let (repo, files) = match &only {
+            Some(defect) => {
+                let (repo, files) = self.files_of(defect)?;
+                (repo, Some(files))
+            }
+            None => (self.connect(folder)?, None),
+        };
         if let Some(revision) = &options.signal.commit {
             repo.named_commit(revision)?;
         }
         Landings(self).recognise_commits(&repo)?;
-        let prover = prover_for(&repo, options, observer)?;
+        let prover = match only.as_ref().zip(files) {
+            Some((defect, files)) => repo.prover(files, &defect.overrides, &observer.cancel)?,
+            None => prover_for(&repo, options, observer)?,
+        };
         let models = match (options.replay, options.use_model) {
             (true, _) => Some(self.replayed_models()?),
             (_, true) => self.models(&repo.settings, &Role::ALL, &observer.cancel)?,
             _ => None,
         };
+        if let Some(hint) = &options.hint {
+            check_hint(hint, models.is_some() || !repo.settings.agent.is_empty())?;
+        }
         let (ids, tried, summary) = self.journalled(&repo.repository, observer, |journal| {
             journal.step(Stage::Baseline, running(&prover));
             let tell = |note| journal.step(Stage::Baseline, note);
-            let failures = options.signal.failures(named, &prover, &tell)?;
+            let failures = match &only {
+                Some(defect) => Failures::OneDefect(Symptoms {
+                    repro: named.repro.or_else(|| defect.symptoms.repro.clone()),
+                    ..defect.symptoms.clone()
+                }),
+                None => options.signal.failures(named, &prover, &tell)?,
+            };
             let recorder = Recorder {
                 repo: &repo,
                 prover: &prover,
                 options,
                 journal,
-                job: None,
+                only: only.as_ref().map(|it| (&it.id, None)),
             };
             let may_run = |_: &_| options.use_model && !options.replay;
             let mut repair = recorder.repair_with_agents(models.as_ref(), may_run)?;
@@ -155,6 +185,44 @@ impl Repairs<'_> {
             summary,
             problems: prover.problems(),
         })
+    }
+
+    /// One that has a failure, and that no run works on.
+    fn open_defect(&self, id: &str) -> Result<DefectRecord> {
+        let defect = Queue(self).named_defect(id)?;
+        let (cause, next_step) = if defect.closed_as.is_some() || defect.merged_into.is_some() {
+            (
+                "This defect is closed, or merged into another.",
+                "Reopen it first.",
+            )
+        } else if defect.run_id.is_some() {
+            (
+                "This defect is being repaired.",
+                "Wait until that run ends, or cancel it.",
+            )
+        } else if defect.symptoms.is_empty() {
+            (
+                "Nothing fails for this defect.",
+                "Add a test that fails, and start a repair.",
+            )
+        } else {
+            return Ok(defect);
+        };
+        Err(Error::new(ErrorCode::AlreadyDecided, cause, next_step))
+    }
+}
+
+fn check_hint(hint: &str, has_a_reader: bool) -> Result<()> {
+    if !has_a_reader {
+        Err(crate::settings::no_model())
+    } else if !(1..=LONGEST_HINT).contains(&hint.trim().chars().count()) {
+        let cause = format!("A hint needs from 1 to {LONGEST_HINT} characters.");
+        Err(Error::bad_input(
+            cause,
+            "Say where the cause is, or what the fix should do.",
+        ))
+    } else {
+        Ok(())
     }
 }
 

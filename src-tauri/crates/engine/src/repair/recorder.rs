@@ -17,8 +17,8 @@ pub(super) struct Recorder<'a> {
     pub(super) prover: &'a Prover,
     pub(super) options: &'a FixOptions,
     pub(super) journal: &'a Journal<'a>,
-    /// Set for a job, with the id of its one defect.
-    pub(super) job: Option<(&'a Job, &'a DefectId)>,
+    /// Set for the repair of one stored defect, with its job if it has one.
+    pub(super) only: Option<(&'a DefectId, Option<&'a Job>)>,
 }
 
 impl Recorder<'_> {
@@ -30,7 +30,7 @@ impl Recorder<'_> {
             budget: Budget::Search(self.options.budget),
             shard: self.options.shard,
             own_agents: None,
-            is_attended: true,
+            hint: self.options.hint.as_deref().map(darner_redact::redact),
             samples: settings.model.samples,
             agent_steps: settings.model.agent_steps,
             context_tokens: settings.model.context_tokens.get(),
@@ -67,8 +67,8 @@ impl Recorder<'_> {
 impl Records for Recorder<'_> {
     fn claim(&self, baseline: &Baseline) -> Result<Claimed> {
         self.journal.mark_stored();
-        match self.job {
-            Some((job, defect_id)) => self.claim_for(job, defect_id, baseline),
+        match self.only {
+            Some((defect_id, job)) => self.claim_for(job, defect_id, baseline),
             None => self.claim_all(baseline),
         }
     }

@@ -95,7 +95,7 @@ impl Repairs<'_> {
                     ..FixOptions::default()
                 },
                 journal,
-                job: None,
+                only: None,
             };
             let repair = recorder.repair(Some(&models))?;
             let (ending, best, attempts) =

@@ -1,6 +1,8 @@
 //! Sends a defect's best patch to whoever should decide on it.
 
-use darner_domain::{CandidateSource, Decider, DefectId, Occasion, Result, Route, Stage, Verdict};
+use darner_domain::{
+    Candidate, CandidateSource, Decider, DefectId, Occasion, Result, Route, Stage, Verdict, name_of,
+};
 
 use super::Repairs;
 use crate::context::{Observer, RepositoryContext};
@@ -76,7 +78,7 @@ impl Repairs<'_> {
                     .as_ref()
                     .map(|it| format!("{it}, "))
                     .unwrap_or_default();
-                format!("{whom}{id} waits to be confirmed: {}.", best.summary)
+                format!("{whom}{}", ready_for_review(&record.title, best))
             }
             Route::Auto
                 if is_eligible
@@ -95,7 +97,10 @@ impl Repairs<'_> {
                         )
                     });
                 match merged {
-                    Ok(_) => format!("Merged {id} automatically: {}.", best.summary),
+                    Ok(_) => format!(
+                        "Merged {id} automatically, which fixes {}: {}.",
+                        record.title, best.summary
+                    ),
                     Err(error) => {
                         let (news, mut record) = (
                             darner_redact::redact(&format!(
@@ -122,4 +127,15 @@ impl Repairs<'_> {
         }
         Ok(Some(news))
     }
+}
+
+pub(super) fn ready_for_review(title: &str, best: &Candidate) -> String {
+    let standing = match best.verdict {
+        Verdict::Verified => format!("{} confidence", name_of(best.confidence.level)),
+        other => name_of(other),
+    };
+    format!(
+        "A patch for {title} waits for you: {} ({standing}).",
+        best.summary
+    )
 }

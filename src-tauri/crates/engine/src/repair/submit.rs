@@ -32,8 +32,7 @@ impl Repairs<'_> {
                 "List the defects again.",
             );
         }
-        let branch = Queue(self).branch_of_defect(&defect)?;
-        let (repo, base) = Queue(self).files_to_prove_on(&defect, branch.as_deref())?;
+        let (repo, base) = self.files_of(&defect)?;
         let (tree, patterns) = (base.tree.clone(), repo.withheld()?);
         let visible = Withheld::new(&tree, &patterns)?;
         let edits = darner_patch::from_reply(patch, &visible)?;

@@ -143,12 +143,15 @@ pub(crate) struct AutoMergeTable {
 pub(crate) struct WindowTable {
     /// A line for `sh`, which gets `$DARNER_FILE` and `$DARNER_LINE`.
     pub(crate) editor: String,
+    /// Closing the window leaves Darner watching, where the desktop has a tray.
+    pub(crate) tray: bool,
 }
 
 impl Default for WindowTable {
     fn default() -> Self {
         Self {
             editor: USUAL_EDITORS.to_owned(),
+            tray: true,
         }
     }
 }
@@ -279,6 +282,6 @@ impl Settings {
 }
 
 /// The text is the notification's title, which unlike its body is never read as markup.
-const ON_THE_DESKTOP: &str = r#"notify-send --app-name=Darner -- "$DARNER_MESSAGE""#;
+pub(crate) const ON_THE_DESKTOP: &str = r#"notify-send --app-name=Darner -- "$DARNER_MESSAGE""#;
 /// Never the desktop's "open", which for some files means running them.
 const USUAL_EDITORS: &str = r#"at="$DARNER_FILE:$DARNER_LINE"; code -g "$at" || codium -g "$at" || zed "$at" || subl "$at""#;

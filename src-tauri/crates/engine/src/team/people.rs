@@ -166,7 +166,7 @@ impl Team<'_> {
     }
 
     /// It is kept here whether or not the repository syncs.
-    fn tell_the_team(
+    pub(crate) fn tell_the_team(
         &self,
         repo: &RepositoryContext,
         defect_id: &DefectId,

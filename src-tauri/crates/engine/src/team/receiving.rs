@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::Team;
 use crate::context::RepositoryContext;
+use crate::landing::Landings;
 
 pub(super) const LARGEST_RECORD: usize = 4 << 20;
 const MOST_NOTED: usize = 10;
@@ -106,7 +107,8 @@ impl Team<'_> {
     ) -> Result<()> {
         repo.refuse_if_shallow()?;
         let repository = &repo.repository;
-        let _alone = self.home.lock(&content_id(["team", &repository.id]))?;
+        Landings(self).note_pushes(Some(&repository.id))?;
+        let alone = self.home.lock(&content_id(["team", &repository.id]))?;
         self.store.forget_set_aside_before(TeamRecord::VERSION)?;
         // The second round finds how the defects stand that the first has told of.
         for _ in 0..2 {
@@ -130,6 +132,7 @@ impl Team<'_> {
                 .then(|| format!("{} more are set aside.", aside.len() - MOST_NOTED)),
         );
         exchanged.waiting = self.settle(repo, false)?;
-        Ok(())
+        drop(alone);
+        Landings(self).note_pushes(Some(&repository.id))
     }
 }

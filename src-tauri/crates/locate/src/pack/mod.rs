@@ -102,6 +102,7 @@ impl<'a> Packer<'a> {
             parts,
             dropped,
             budget,
+            hint: None,
         }
     }
 

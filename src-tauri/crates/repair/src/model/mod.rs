@@ -61,7 +61,10 @@ impl CandidateSearch<'_> {
             problem: &Problem {
                 tree: &context.visible,
                 title: &self.defect.title,
-                pack: &|tokens| packer.pack(tokens),
+                pack: &|tokens| Pack {
+                    hint: repair.options.hint.clone(),
+                    ..packer.pack(tokens)
+                },
                 named_in: &|reply, pack| packer.named_in(reply, pack),
                 tokens: repair.options.context_tokens.into(),
             },

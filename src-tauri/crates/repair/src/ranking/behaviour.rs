@@ -81,7 +81,8 @@ impl CandidateSearch<'_> {
         left.retain(|&patch| !rivals[patch].is_merged && !rivals[patch].merit.is_demoted);
         let Some(experiment) = contrast.separating(&left, can_be_shown) else {
             for &patch in left.iter().filter(|_| left.len() > 1) {
-                rivals[patch].note("No input was found that tells it from its rivals.");
+                rivals[patch]
+                    .note("No input was found on which it differs from the other patches.");
             }
             return;
         };
@@ -157,7 +158,7 @@ fn merge(rivals: &mut [Rival], contrast: &Contrast, recording: &Recording) {
         if let Some(inputs) = evidence {
             let inputs = counted(inputs, "input");
             rivals[keeper].note(&format!(
-                "Rivals that did the same on {inputs} were merged into it."
+                "Other patches gave the same results on {inputs}, so they are not listed."
             ));
         }
     }

@@ -99,8 +99,5 @@ pub(crate) fn ask_each(
     if !search.repair.asks_a_model_or_an_agent() {
         search.note("No model was asked. One can make the larger changes that templates cannot.");
     }
-    if search.repair.options.is_attended {
-        search.note("To prove a patch of your own, run `darner verify --patch FILE`.");
-    }
     Ok(())
 }

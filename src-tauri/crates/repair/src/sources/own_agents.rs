@@ -108,9 +108,10 @@ impl CandidateSearch<'_> {
         let (options, context, untouched) =
             (&self.repair.options, self.context()?, Patch::default());
         let copy = PrivateCopy::new(self, &context.visible, &untouched, |_| false)?;
-        let pack = context
+        let mut pack = context
             .packer(&self.target.symptoms.failures, &self.defect.suspects, None)
             .pack(options.context_tokens);
+        pack.hint.clone_from(&options.hint);
         let words = darner_propose::task_for_another_agent(prompts, &pack, earlier)?;
         let task = copy.folder.path().join("task.md");
         std::fs::write(&task, darner_redact::redact(&words)).at(&task)?;

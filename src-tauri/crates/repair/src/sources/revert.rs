@@ -51,7 +51,7 @@ impl Proposer for SmallestRevert {
         };
         let patched = start.patched(&patch)?;
         if search.is_unseen(&patched)? {
-            let summary = format!("Take back the part of {change} that brought the failure");
+            let summary = format!("Partly revert {change}");
             let provenance =
                 Provenance::new(CandidateSource::Template, "revert".to_owned(), summary);
             let order = if lines <= LINES_OF_A_SLIP {

@@ -242,9 +242,9 @@ fn in_sentences(lines: &[LineRun], droppable: &[Place]) -> Vec<String> {
     }
     match unmeasured.as_slice() {
         [] => {}
-        [only] => sentences.push(format!("The tests that use {only} were not counted.")),
+        [only] => sentences.push(format!("Coverage is unknown for {only}.")),
         [first, rest @ ..] => sentences.push(format!(
-            "The tests that use {first} and {} were not counted.",
+            "Coverage is unknown for {first} and {}.",
             counted(rest.len(), "more place")
         )),
     }

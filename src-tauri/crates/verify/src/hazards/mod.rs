@@ -66,10 +66,7 @@ pub fn hazards(
                 cover.extend(uncovered(&file, evidence.strength.as_ref()));
             }
             None => {
-                cover.push(whole_file(
-                    UNMEASURED,
-                    "The tests that use it were not counted.",
-                ));
+                cover.push(whole_file(UNMEASURED, "Coverage is unknown."));
                 if role == FileRole::Other {
                     found
                         .bars
@@ -112,8 +109,7 @@ fn bar(path: &str, role: FileRole, old: Option<&File>, new: Option<&File>) -> Op
 
 /// One for each changed statement.
 fn uncovered(file: &SourceChange, strength: Option<&Strength>) -> Vec<Mark> {
-    let unmeasured =
-        |place: Place, score| mark(score, place, "The tests that run it were not counted.");
+    let unmeasured = |place: Place, score| mark(score, place, "Coverage is unknown.");
     let Some(strength) = strength else {
         return file
             .code_hunks()

@@ -10,9 +10,9 @@ import { Prose } from "../../../components/Prose";
 import { Disclosure, Section } from "../../../components/Section";
 import { Status } from "../../../components/Status";
 import { count, dateAndTime, shortId } from "../../../text/format";
-import { GATES, ISOLATIONS, OBJECTIONS, OUTCOMES, SOURCES, VERDICTS } from "../../../text/words";
+import { GATES, ISOLATIONS, OBJECTIONS, OUTCOMES, VERDICTS } from "../../../text/words";
 import { PlainDiff } from "../../diff/PlainDiff";
-import { LABELS, SPLITS, TRAITS } from "../words";
+import { LABELS, SPLITS, TRAITS, SOURCES } from "../words";
 
 const FAILURES_SHOWN = 5;
 

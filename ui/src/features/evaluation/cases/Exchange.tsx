@@ -38,7 +38,12 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
       onSubmit={() => write.mutate(file.trim())}
       onClose={onClose}
     >
-      <FilterFields filter={filter} onChange={setFilter} ofReview={ofReview} />
+      <FilterFields
+        filter={filter}
+        onChange={setFilter}
+        ofReview={ofReview}
+        anySplit={ofReview ? undefined : "All splits but the blind one"}
+      />
       {!ofReview && (
         <SelectField
           name="format"
@@ -60,7 +65,7 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
       <p className="soft">
         {ofReview
           ? "JSON Lines, which imports again. A diff that holds a secret is left out."
-          : "Secrets are redacted. An export that holds blind cases counts as a use of them."}
+          : "Secrets are redacted. Blind cases are exported only if you choose that split, which counts as a use of them."}
       </p>
     </FormDialog>
   );

@@ -14,9 +14,9 @@ import {
   TextField,
 } from "../../../components/FormDialog";
 import { ErrorNotice, Notice } from "../../../components/Notice";
-import { goTo } from "../../../shell/route";
 import { createStore } from "../../../store";
 import { count, folderName } from "../../../text/format";
+import { showActivity } from "../../activity/drawer";
 import { RepositoryField } from "../../repositories/RepositoryField";
 
 type Mining =
@@ -87,7 +87,7 @@ function Progress({ path, since }: { path: string; since: number }) {
     <Notice
       tone="busy"
       title={`Mining ${folderName(path)}`}
-      action={run && <Button onClick={() => goTo("activity", run.id)}>Watch or cancel</Button>}
+      action={run && <Button onClick={() => showActivity(run.id)}>Watch or cancel</Button>}
     >
       {run?.events.at(-1)?.message ?? "Reading the history"}
     </Notice>

@@ -51,9 +51,17 @@ function Versions({
 
   return (
     <>
+      <GridView
+        key={ids.join()}
+        ids={ids}
+        title={isReview(pipeline) ? "Cases by version" : "Bugs by version"}
+        caption={({ plan }) =>
+          versions.find((it) => it.version === plan.prompts[prompt.name])?.label
+        }
+      />
       {rival && (
         <Section
-          title={`Against ${rival.version}, ${rival.is_active ? "which is in use" : "which it replaced"}`}
+          title={`Against “${rival.label}”, ${rival.is_active ? "which is in use" : "which it replaced"}`}
         >
           {baseline ? (
             <ComparisonView baseline={baseline} candidate={latest} />
@@ -70,12 +78,6 @@ function Versions({
           )}
         </Section>
       )}
-      <GridView
-        key={ids.join()}
-        ids={ids}
-        title={isReview(pipeline) ? "Cases by version" : "Bugs by version"}
-        caption={({ plan }) => plan.prompts[prompt.name]}
-      />
     </>
   );
 }

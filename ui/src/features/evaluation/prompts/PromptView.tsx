@@ -1,8 +1,10 @@
+import { useState } from "react";
+
 import { ActionButton } from "../../../actions/ActionButton";
 import { useAction } from "../../../actions/registry";
 import { isDarnerError } from "../../../api/errors";
 import { engine, type KeptPrompt } from "../../../api/generated";
-import { FormDialog } from "../../../components/FormDialog";
+import { FormDialog, TextField } from "../../../components/FormDialog";
 import { ItemHeader } from "../../../components/Listing";
 import { ErrorNotice, Notice } from "../../../components/Notice";
 import { Status } from "../../../components/Status";
@@ -44,7 +46,7 @@ export function PromptView({ prompt, versions, onRun }: PromptProps) {
 }
 
 function Promotion({ prompt }: { prompt: KeptPrompt }) {
-  const { name, purpose, version, is_active, is_built_in, replaced } = prompt;
+  const { name, purpose, version, is_active, replaced } = prompt;
   const promote = useChange(
     (untested: boolean) => engine.promotePrompt(version, untested),
     announce,
@@ -54,17 +56,23 @@ function Promotion({ prompt }: { prompt: KeptPrompt }) {
   const question =
     isDarnerError(promote.error) && promote.error.code === "needs_confirmation" && promote.error;
   const error = rollBack.error ?? (question ? null : promote.error);
+  const [isRenaming, setRenaming] = useState(false);
+  const rename = useChange(
+    (label: string) => engine.labelPrompt(version, label),
+    () => setRenaming(false),
+  );
+  useAction("renamePrompt", () => setRenaming(true));
   useAction("promotePrompt", () => promote.mutate(false), !is_active && !isBusy);
   useAction("rollBackPrompt", () => rollBack.mutate(name), replaced !== null && !isBusy);
 
   return (
     <>
       <ItemHeader
-        title={version}
+        title={`${name}: ${prompt.label}`}
         details={
           <>
             <Status state={is_active ? IN_USE : { word: "Not in use", tone: "quiet" }} />
-            <span>{is_built_in ? "Built in" : "Yours"}</span>
+            <code>{version}</code>
             <span className="truncate">{purpose}</span>
             {replaced && (
               <span>
@@ -74,6 +82,9 @@ function Promotion({ prompt }: { prompt: KeptPrompt }) {
           </>
         }
       >
+        <ActionButton action="renamePrompt" variant="ghost">
+          Rename…
+        </ActionButton>
         {replaced && (
           <ActionButton action="rollBackPrompt" busy={isBusy}>
             Roll back
@@ -89,6 +100,24 @@ function Promotion({ prompt }: { prompt: KeptPrompt }) {
         <div className="evaluation-notice">
           <ErrorNotice error={error} />
         </div>
+      )}
+      {isRenaming && (
+        <FormDialog
+          title="Name this version"
+          submit="Save"
+          busy={rename.isPending}
+          error={rename.error}
+          onSubmit={(entered) => rename.mutate(entered("label") ?? "")}
+          onClose={() => setRenaming(false)}
+        >
+          <TextField
+            name="label"
+            label="Name"
+            example="Asks for the cause first"
+            initial={prompt.label}
+            autoFocus
+          />
+        </FormDialog>
       )}
       {question && (
         <FormDialog

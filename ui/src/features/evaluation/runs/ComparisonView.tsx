@@ -61,9 +61,7 @@ function Differences({
   return (
     <>
       <Notice tone={is_regression ? "bad" : STANDINGS[standing].tone} title={summary}>
-        {is_regression
-          ? "It counts as a regression, which `darner eval compare` would block."
-          : "It does not count as a regression."}
+        {is_regression ? "It counts as a regression." : "It does not count as a regression."}
       </Notice>
       {differences.length > 0 && (
         <>

@@ -5,14 +5,14 @@ import { Fact, Facts, Figures } from "../../../components/Facts";
 import { RateView, WaitView } from "../../../components/RateView";
 import { Table } from "../../../components/Table";
 import { Disclosure, Section } from "../../../components/Section";
-import { count, duration, percent } from "../../../text/format";
+import { count, dollars, duration, percent } from "../../../text/format";
 import { Toggles } from "../Toggles";
 import { isReview, METRICS, PIPELINES, TRAITS, type Metric } from "../words";
 
 const RATES = Object.keys(METRICS) as Metric[];
 
 const costOf = ({ spend: { cost, calls } }: Scores) =>
-  cost?.toFixed(2) ?? (calls === 0 ? "None" : "Unknown");
+  cost !== null ? dollars(cost) : calls === 0 ? "None" : "Unknown";
 
 export function Headline({ scores }: { scores: Scores }) {
   const { spend, unlabelled, agreement_with_opinions } = scores;
@@ -36,10 +36,6 @@ export function Headline({ scores }: { scores: Scores }) {
           <WaitView of={scores.time} />
         </Fact>
       </Figures>
-      <p className="row-note">
-        Failure-only: the failure is gone. Paired: and the tests that passed still do. Verified:
-        every gate is passed.
-      </p>
       {agreement_with_opinions && (
         <p className="row-note">
           Same as the human fix if a model's opinions count too:{" "}

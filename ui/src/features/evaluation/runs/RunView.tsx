@@ -81,6 +81,16 @@ export function RunView({ report, others }: { report: EvalReport; others: EvalRe
             {reason}
           </Notice>
         ))}
+        {run.plan.is_blind ? (
+          <Notice tone="quiet" title="A blind run gives totals only">
+            Look at single bugs in a run on the other splits.
+          </Notice>
+        ) : (
+          <GridView
+            key={baseline?.run.id}
+            ids={baseline && !baseline.run.plan.is_blind ? [baseline.run.id, run.id] : [run.id]}
+          />
+        )}
         {others.length > 0 && (
           <Section
             title="Comparison"
@@ -114,16 +124,6 @@ export function RunView({ report, others }: { report: EvalReport; others: EvalRe
         {report.reviews.map((scores) => (
           <ReviewDetails key={scores.label_source} scores={scores} />
         ))}
-        {run.plan.is_blind ? (
-          <Notice tone="quiet" title="A blind run gives totals only">
-            Look at single bugs in a run on the other splits.
-          </Notice>
-        ) : (
-          <GridView
-            key={baseline?.run.id}
-            ids={baseline && !baseline.run.plan.is_blind ? [baseline.run.id, run.id] : [run.id]}
-          />
-        )}
         {!ofReview && <Repeats report={report} />}
         <Groups groups={report.groups} />
         <Configuration plan={run.plan} />

@@ -19,7 +19,7 @@ import { createStore } from "../../../store";
 import { FilterFields } from "../cases/FilterFields";
 import { Options } from "../Options";
 import { useChange } from "../useChange";
-import { caseFilter, choose, isFiltered, place, reviewCaseFilter, show } from "../view";
+import { caseFilter, choose, isFiltered, place, reviewCaseFilter, show, typedOut } from "../view";
 import { isReview, PIPELINES, REVIEW_PROMPTS } from "../words";
 import { launch } from "./launches";
 
@@ -74,18 +74,33 @@ export function StartDialog({ prompt, onClose }: Props) {
   );
   const isModelFree = pipeline === "model_free" || pipeline === "model_free_review";
 
+  const [repeats, setRepeats] = useState(String(last?.repeats ?? ""));
+  const plan = {
+    cases,
+    pipeline,
+    model: (!isModelFree && model) || null,
+    prompts: isModelFree
+      ? []
+      : Object.entries(versions).flatMap(([name, version]) =>
+          version && isOffered(name) ? [version] : [],
+        ),
+    repeats: numberOf(repeats || null),
+  };
+  const estimate = useQuery(
+    evaluationQueries.estimate({
+      ...plan,
+      cases: typedOut(cases),
+      budget: null,
+      judge: null,
+      trust_imported: false,
+      name: null,
+    }),
+  );
+
   const start = useChange(
     async (entered: Entered) => {
       const request = {
-        cases,
-        pipeline,
-        model: entered("model"),
-        prompts: isModelFree
-          ? []
-          : Object.entries(versions).flatMap(([name, version]) =>
-              version && isOffered(name) ? [version] : [],
-            ),
-        repeats: numberOf(entered("repeats")),
+        ...plan,
         budget: numberOf(entered("budget")),
         judge: entered("judge"),
         trust_imported: entered("trust") !== null,
@@ -104,7 +119,7 @@ export function StartDialog({ prompt, onClose }: Props) {
 
   return (
     <FormDialog
-      title={prompt ? `Run \`${prompt.version}\`` : "Start a run"}
+      title={prompt ? `Run “${prompt.label}”` : "Start a run"}
       submit="Start"
       busy={start.isPending}
       error={start.error}
@@ -162,7 +177,8 @@ export function StartDialog({ prompt, onClose }: Props) {
           name="repeats"
           label={`Repeats of each ${ofReview ? "case" : "bug"}`}
           placeholder="1"
-          defaultValue={last?.repeats ?? ""}
+          value={repeats}
+          onChange={({ target }) => setRepeats(target.value)}
         />
         <TextField name="name" label="Name" example="After its settings" />
       </div>
@@ -194,6 +210,7 @@ export function StartDialog({ prompt, onClose }: Props) {
         </div>
       </Disclosure>
       <CheckField name="trust" label="Run imported cases even where I have loosened the sandbox" />
+      {estimate.data && <Notice tone="attention" title={estimate.data.summary} />}
     </FormDialog>
   );
 }
@@ -220,8 +237,10 @@ function VersionFields({ isOffered, versions, onChange }: VersionProps) {
       <option value="">The version in use</option>
       {all
         .filter((it) => it.name === name)
-        .map(({ version }) => (
-          <option key={version}>{version}</option>
+        .map((it) => (
+          <option key={it.version} value={it.version}>
+            {it.label}
+          </option>
         ))}
     </SelectField>
   ));

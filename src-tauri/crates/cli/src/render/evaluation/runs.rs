@@ -116,14 +116,8 @@ fn figures(report: &EvalReport) -> Vec<(String, String)> {
     let scores = &report.scores;
     let share = |it: f64| percent(Some(it));
     let mut lines = vec![
-        (
-            "Failure gone, whatever else broke".to_owned(),
-            rate(&scores.failure_only),
-        ),
-        (
-            "Paired: and no other test broke".to_owned(),
-            rate(&scores.paired),
-        ),
+        ("Target test passes".to_owned(), rate(&scores.failure_only)),
+        ("No regressions".to_owned(), rate(&scores.paired)),
         ("Verified".to_owned(), rate(&scores.verified)),
         (
             "Agrees with the human fix".to_owned(),
@@ -190,7 +184,7 @@ fn cost(scores: &Scores) -> String {
     scores
         .spend
         .cost
-        .map(|it| format!("{it:.2}"))
+        .map(darner_engine::dollars)
         .unwrap_or_default()
 }
 
@@ -379,16 +373,12 @@ pub(crate) fn trial(detail: &TrialDetail) -> String {
 
 pub(crate) fn prompts(prompts: &[KeptPrompt], runs: &[EvalReport]) -> String {
     let row = |it: &KeptPrompt| {
-        let marks = [(it.is_active, "in use"), (it.is_built_in, "built in")];
-        let marks: Vec<_> = marks
-            .into_iter()
-            .filter_map(|(holds, word)| holds.then_some(word))
-            .collect();
         let latest = runs.iter().find(|run| it.runs.contains(&run.run.id));
         vec![
             it.version.clone(),
+            it.label.clone(),
             it.purpose.clone(),
-            marks.join(", "),
+            if it.is_active { "in use" } else { "" }.to_owned(),
             it.runs.len().to_string(),
             latest
                 .map(|run| format!("{} {}", short(&run.run.id), rate(&run.scores.verified)))
@@ -396,7 +386,14 @@ pub(crate) fn prompts(prompts: &[KeptPrompt], runs: &[EvalReport]) -> String {
         ]
     };
     table(
-        &["version", "purpose", "", "runs", "verified in the latest"],
+        &[
+            "version",
+            "label",
+            "purpose",
+            "",
+            "runs",
+            "verified in the latest",
+        ],
         prompts.iter().map(row),
     )
 }

@@ -1,0 +1,213 @@
+//! Sends an accepted patch's commit to a remote, and notices when the user has done that.
+
+use std::path::Path;
+
+use darner_domain::{
+    Cancel, DAY, Error, ErrorCode, Landing, News, Pushed, Remedy, RepositoryId, Result, Story,
+    Timestamp, counted, now,
+};
+use darner_forge::Draft;
+use darner_git::CommitMessage;
+use darner_store::{LandingRecord, Unpushed};
+use serde::Deserialize;
+
+use super::changed_hooks::with_allowed_hooks;
+use super::message::{request_body, trailer};
+use super::{Landings, refusal};
+use crate::context::RepositoryContext;
+use crate::queue::Queue;
+use crate::team::Team;
+
+/// After so long, a commit has most likely gone out in another form.
+const LONGEST_WAIT: Timestamp = 30 * DAY;
+/// A commit is made a little before its decision is recorded.
+const CLOCK_SLACK: Timestamp = 10 * 60 * 1000;
+const MOST_NAMED: usize = 5;
+
+#[derive(Clone, Debug, Default, Deserialize, ts_rs::TS)]
+#[serde(default)]
+pub struct PushOptions {
+    /// Opens a pull or merge request. The default branch then stays as it is on the remote.
+    pub as_request: bool,
+    /// The person has seen that commits of their own go out with it.
+    pub with_earlier_commits: bool,
+    pub skip_hooks: bool,
+    pub run_changed_hooks: bool,
+}
+
+impl Landings<'_> {
+    /// Pushes the patch's branch up to its commit. Later commits stay on this machine.
+    pub fn push(&self, id: &str, options: &PushOptions, cancel: &Cancel) -> Result<Pushed> {
+        let (_deciding, landed) = self.locked_landing(id)?;
+        let landed = landed.filter(|it| !it.is_reverted).ok_or_else(no_commit)?;
+        let repo = self.connect(Path::new(&landed.repository.path))?;
+        let (own, commit) = commit_of(&repo, &landed)?;
+        let (_, candidate) = Queue(self).candidate_record(id)?;
+        let host = options
+            .as_request
+            .then(|| self.host_of(&repo))
+            .transpose()?;
+        let remote = (host.as_ref().map(|(_, remote)| remote.clone()))
+            .or_else(|| repo.checkout.push_remote(&own))
+            .ok_or_else(|| refusal("This checkout has no remote.", "Add one with git."))?;
+        // A request for a new branch goes to the defect's branch, and any other to the default one.
+        let target = (candidate
+            .branch()
+            .filter(|it| *it != own)
+            .map(str::to_owned))
+        .filter(|_| matches!(landed.acceptance.landing, Some(Landing::Branch { .. })))
+        .or_else(|| repo.checkout.default_branch())
+        .unwrap_or_else(|| own.clone());
+        let branch = match options.as_request && own == target {
+            true => format!("darner/{}", &candidate.id[..8]),
+            false => own.clone(),
+        };
+
+        let missing = repo.checkout.missing_on(&remote, &commit)?;
+        if !options.with_earlier_commits {
+            refuse_if_others_go_too(&missing)?;
+        }
+        // A hook runs on the files as they are, so every commit that is not published counts.
+        let changed = repo.checkout.paths_missing_on(&remote, &commit)?;
+        let reached = Queue(self).reach(repo, Some(own))?;
+        let (run_hooks, skip_hooks) = (options.run_changed_hooks, options.skip_hooks);
+        let checkout = match with_allowed_hooks(&reached, &changed, true, run_hooks, skip_hooks)? {
+            checkout if skip_hooks => checkout.without_hooks(),
+            checkout => checkout,
+        };
+        let is_there = checkout.is_published(&commit, &format!("{remote}/{branch}"))?;
+        if !is_there {
+            (checkout.push(&remote, &commit, &branch, cancel)).map_err(|error| Error {
+                next_step: "If the remote has newer commits, pull them first. If the branch is protected, open a pull request.".to_owned(),
+                ..error
+            })?;
+        }
+        self.note_pushes(Some(&landed.repository.id))?;
+
+        let open = |(hosted, _): (_, String)| {
+            let subject = missing.first().and_then(|it| it.message.lines().next());
+            let draft = Draft {
+                branch: &branch,
+                target: &target,
+                title: subject.unwrap_or(&candidate.summary),
+                body: &request_body(&candidate, &landed.title),
+            };
+            match darner_forge::find_request(&hosted, &branch, &target, cancel)? {
+                Some((open, true)) => Ok(open),
+                _ => darner_forge::open_request(&hosted, &draft, cancel),
+            }
+        };
+        let request = host.map(open).transpose().map_err(|error| Error {
+            code: ErrorCode::Unfinished,
+            next_step: format!(
+                "{} The branch {branch} has been pushed. Try again to open its request.",
+                error.next_step
+            ),
+            ..error
+        })?;
+        Ok(Pushed {
+            commits: missing.len() as u32,
+            remote,
+            branch,
+            request,
+        })
+    }
+
+    /// Ends the mark "not pushed" where it no longer holds, and tells the team of the user's own pushes.
+    pub(crate) fn note_pushes(&self, repository_id: Option<&RepositoryId>) -> Result<()> {
+        let all = self.store.unpushed(repository_id)?;
+        for in_one_checkout in all.chunk_by(|one, other| one.repository == other.repository) {
+            // A checkout that has moved must not keep the others from being looked at.
+            if let Err(error) = self.note_pushes_among(in_one_checkout) {
+                tracing::warn!(%error, "pushes were not looked for");
+            }
+        }
+        Ok(())
+    }
+
+    /// `all` are oldest first.
+    fn note_pushes_among(&self, all: &[Unpushed]) -> Result<()> {
+        let repo = self.look_at(Path::new(&all[0].repository.path))?;
+        let oldest = now() - LONGEST_WAIT;
+        let since = all[0].decided_at.max(oldest) - CLOCK_SLACK;
+        let published = repo.checkout.published_with(&trailer(""), since)?;
+        let has_remote = !repo.checkout.remotes().is_empty();
+        for it in all {
+            let is_pushed = published.iter().any(|commit| {
+                commit.at >= it.decided_at - CLOCK_SLACK
+                    && commit.message.contains(&trailer(&it.candidate_id))
+            });
+            let records = self.store.records_about(&it.repository.id, &it.defect_id)?;
+            let is_told = Story::of(&records).is_pushed(&it.decision_id);
+            let is_over = is_pushed || is_told || !has_remote || it.decided_at < oldest;
+            if is_over
+                && self.store.stop_awaiting_push(&it.decision_id)?
+                && is_pushed
+                && !it.is_foreign
+            {
+                let decision_id = it.decision_id.clone();
+                Team(self).tell_the_team(&repo, &it.defect_id, News::Pushed { decision_id })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The patch's branch and its commit there, which a rebase may have made anew.
+fn commit_of(repo: &RepositoryContext, landed: &LandingRecord) -> Result<(String, String)> {
+    let Some(
+        Landing::Commit {
+            branch: Some(name), ..
+        }
+        | Landing::Branch { branch: name, .. },
+    ) = &landed.acceptance.landing
+    else {
+        return Err(no_commit());
+    };
+    let (checkout, trailer) = (&repo.checkout, trailer(&landed.acceptance.candidate_id));
+    let found = checkout.find_branch(name).and_then(|name| {
+        let tip = checkout.branch_tip(&name)?;
+        let commits = checkout.commits_mentioning(&trailer, &landed.base_commit, &tip);
+        Some((name, commits.into_iter().next()?))
+    });
+    found.ok_or_else(|| {
+        refusal(
+            &format!("The patch's commit is no longer on the branch {name}."),
+            "Push it with git.",
+        )
+    })
+}
+
+fn refuse_if_others_go_too(missing: &[CommitMessage]) -> Result<()> {
+    let others = missing
+        .iter()
+        .filter(|it| !it.message.contains(&trailer("")));
+    let subjects = Vec::from_iter(others.filter_map(|it| it.message.lines().next()));
+    if subjects.is_empty() {
+        return Ok(());
+    }
+    let named = subjects
+        .iter()
+        .take(MOST_NAMED)
+        .map(|it| format!("\"{it}\""));
+    Err(Error::new(
+        ErrorCode::NeedsConfirmation,
+        format!(
+            "Pushing would also publish {} of your own: {}. Nothing was pushed.",
+            counted(subjects.len(), "earlier commit"),
+            Vec::from_iter(named).join(", ")
+        ),
+        ("If you mean that, confirm it.", Remedy::PushEarlierCommits),
+    ))
+}
+
+fn no_commit() -> Error {
+    Error::new(
+        ErrorCode::NotFound,
+        "This patch has no commit on a branch of this machine.",
+        (
+            "Only a patch that was accepted as a commit can be pushed.",
+            Remedy::ListLanded,
+        ),
+    )
+}
