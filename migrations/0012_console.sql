@@ -23,12 +23,12 @@ CREATE INDEX defects_in_the_queue ON defects (
     best_verdict, is_decided, snoozed_until, merged_into, first_seen
 ) WHERE merged_into IS NULL;
 
--- The acceptances whose commit has not been seen on a remote.
+-- The acceptances and reverts whose commit has not been seen on a remote.
 CREATE TABLE unpushed (
     decision_id TEXT PRIMARY KEY REFERENCES decisions (id)
 ) STRICT;
 CREATE TRIGGER await_push AFTER INSERT ON decisions
-WHEN new.decision = 'accepted' AND new.landing ->> 'kind' IN ('commit', 'branch')
+WHEN new.decision IN ('accepted', 'reverted') AND new.landing ->> 'kind' IN ('commit', 'branch')
 BEGIN INSERT INTO unpushed VALUES (new.id); END;
 
 -- Those of them that are still the last word on their patch.

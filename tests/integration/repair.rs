@@ -250,3 +250,28 @@ fn one_defect_of_the_queue_is_repaired_again_and_the_others_are_left() {
     assert_eq!(project.json(&["show", chosen])["status"], "needs_review");
     assert!(project.json(&["show", other])["candidates"][0].is_null());
 }
+
+#[test]
+fn a_defect_whose_branch_is_only_on_the_remote_is_repaired_at_its_own_commit() {
+    let home = Home::new();
+    let origin = crate::members::remote(&home, &[]);
+    let project = crate::members::clone(&home, &origin, "one");
+    project.edit(&[crate::members::SHIPPING_FIX, crate::members::STOCK_FIX]);
+    project.commit("Mend both");
+    project.git(&["switch", "--create", "feature"]);
+    project.edit(&[("stock.py", "have - sold", "have + sold")]);
+    project.commit("Count the stock again");
+    project.git(&["push", "origin", "feature"]);
+    let log = project.run("python3", &["-B", "-m", "unittest"]).stderr;
+    project.write("../failure.log", &String::from_utf8(log).unwrap());
+    project.json(&["import", "../failure.log", "--commit", "HEAD"]);
+    project.git(&["switch", "main"]);
+    project.git(&["branch", "-D", "feature"]);
+
+    let queue = project.json(&["queue"]);
+    let fixed = project.json(&["fix", "--no-model", "--defect", id(&queue["defects"][0])]);
+    assert_eq!(
+        fixed["defects"][0]["candidates"][0]["verdict"], "verified",
+        "{fixed:#}"
+    );
+}

@@ -34,7 +34,7 @@ fn a_counterexample_is_lifted_and_the_examples_become_tests() {
 
     let window = Window::open(&home);
     window.sees(".counterexample", "wrap('')");
-    window.sees(".behaviour", "returns '<b>a</b>'");
+    window.sees(".behaviour", "'<b>a</b>'");
     window.photograph("counterexample");
     window.click("[name=lift]");
     window.sees(".assessment", "High confidence");

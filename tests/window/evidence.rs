@@ -29,6 +29,7 @@ fn a_suspicion_is_marked_in_the_diff_and_accepting_asks_once_more() {
     verify(&window, &patch);
 
     window.sees(".line.added + .line-suspicion", "a test is running");
+    window.sees("[aria-label='Next steps']", "Search longer");
     window.photograph("suspect");
     window.type_text("d");
     window.sees(".split .line-suspicion", "a test is running");

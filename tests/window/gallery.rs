@@ -31,6 +31,9 @@ fn the_sample_is_reviewed_and_counted() {
     window.sees(".report-headline", "13 weeks before");
     window.photograph("readme-insights");
     window.reveal("[name=by]");
-    window.evaluate("document.querySelector('.report-columns').scrollIntoView()", serde_json::json!([]));
+    window.evaluate(
+        "document.querySelector('.report-columns').scrollIntoView()",
+        serde_json::json!([]),
+    );
     window.photograph("history-insights");
 }

@@ -64,6 +64,7 @@ fn defects_are_found_snoozed_and_decided_in_bulk() {
     window.sees("[role=menuitem][data-focused]", "A day");
     window.press(&[ENTER]);
     window.sees("[aria-label=Snoozed]", "test_stock");
+    window.click("button.row:has([title$=test_tax])");
     window.sees("h1", "test_tax");
     assert_eq!(
         shop.json(&["queue"])["defects"].as_array().unwrap().len(),
@@ -76,7 +77,7 @@ fn defects_are_found_snoozed_and_decided_in_bulk() {
     window.press(&[CONTROL, ENTER]);
     window.sees(".dialog", "Accept 2 patches?");
     window.photograph("bulk-accept");
-    // The first is refused once. It stays selected, and the second lands.
+    // The first is refused once. The second lands all the same.
     let hook = ".git/hooks/pre-commit";
     shop.write(hook, "#!/bin/sh\nrm \"$0\"\nexit 1\n");
     shop.succeed("chmod", &["+x", hook]);
@@ -84,6 +85,7 @@ fn defects_are_found_snoozed_and_decided_in_bulk() {
     window.sees_no(".dialog");
     window.sees(".toasts", "Not accepted: 1 patch");
     window.sees(".toasts", "Accepted 1 patch");
+    window.click(".toasts [name=select]");
     window.sees(".bulk", "1 selected");
     assert_eq!(shop.git(&["diff", "--name-only", "HEAD~"]), "cart.py");
     window.press(&[CONTROL, 'z']);

@@ -96,6 +96,8 @@ fn repair(window: &Window) {
     window.sees(".line.added", "total >= FREE_FROM");
 
     window.click_action("secondOpinion");
+    window.sees(".toasts", "Reviewed");
+    window.click(".toasts [name=open]");
     window.sees(".item-header:has([data-action=saveSarif])", "Candidate");
     window.sees(".line.added", "total >= FREE_FROM");
 }

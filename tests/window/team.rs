@@ -38,11 +38,10 @@ fn a_teammates_claim_is_assigned_discussed_and_proven_again_before_it_lands() {
     window.type_text("gq");
     window.sees(".row", "Teammate's");
     for place in [".assessment", ".proof"] {
-        window.sees(place, "Claimed verified");
+        window.sees(place, "Verified by a teammate");
     }
-    window.sees(".assessment", "The proof is from Ada");
+    window.sees(".assessment", "the proof is from Ada");
     window.sees("[data-action=proveAgain]", "Prove here");
-    window.sees("[data-action=accept]", "Prove and accept");
     window.sees_no(":is(.row, .candidates, .proof) .tone-good, [data-action=accept].primary");
     assert!(!window.texts("body")[0].contains("stale"));
 

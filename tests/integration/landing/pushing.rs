@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{hook, shop_with_a_fix};
 use crate::intake::requests::connect;
 use crate::intake::service::Service;
-use crate::members::{SHIPPING_FIX, STOCK_FIX, member, remote};
+use crate::members::{SHIPPING_FIX, STOCK_FIX, clone, member, remote};
 use crate::shop::{assert_says, id};
 use crate::support::{Home, Project};
 
@@ -54,10 +54,55 @@ fn a_teammate_sees_that_an_accepted_patch_is_not_pushed_until_it_is() {
     ours.git(&["push"]);
     exchange();
     assert!(!is_unpushed(&theirs, id(&other)));
+
+    // So does a revert need a push, and the patch that is accepted after it.
+    for command in ["revert", "accept"] {
+        ours.json(&[command, id(&other)]);
+        assert!(is_unpushed(&ours, id(&other)), "{command}");
+        assert_eq!(ours.json(&["push", id(&other)])["commits"], 1);
+        assert_eq!(published(), ours.git(&["rev-parse", "HEAD"]));
+        assert!(!is_unpushed(&ours, id(&other)), "{command}");
+    }
 }
 
 #[test]
-fn a_request_for_a_commit_on_the_default_branch_leaves_that_branch_alone() {
+fn nothing_but_the_patch_reaches_a_branch_unasked() {
+    let home = Home::new();
+    let origin = remote(&home, &[]);
+    let project = clone(&home, &origin, "one");
+    let before = project.git(&["rev-parse", "HEAD"]);
+    project.commit("Work that waits for a review");
+    project.git(&["push", "origin", "main:proposal"]);
+    let first = project.verify(&[SHIPPING_FIX], &[]);
+    project.json(&["accept", id(&first)]);
+    let second = project.verify(&[STOCK_FIX], &[]);
+    project.json(&["accept", id(&second)]);
+    project.write("notes.txt", "Private\n");
+    project.git(&["add", "notes.txt"]);
+    project.git(&["commit", "--amend", "--no-edit"]);
+
+    let refusal = project.json(&["push", id(&second)]);
+    for words in [
+        "2 earlier commits",
+        "waits for a review",
+        "more than the patch",
+    ] {
+        assert_says(&refusal["error"], words);
+    }
+    assert_eq!(project.git(&["-C", &origin, "rev-parse", "main"]), before);
+
+    project.git(&["reset", "--hard", "HEAD^"]);
+    let third = project.verify(&[(STOCK_FIX.0, STOCK_FIX.1, "-sold + have")], &[]);
+    project.json(&["accept", id(&third), "--branch"]);
+    project.json(&["push", id(&third), "--with-earlier-commits"]);
+    assert_says(
+        &project.json(&["undo", id(&third)])["error"],
+        "has been pushed",
+    );
+}
+
+#[test]
+fn a_request_for_a_commit_on_a_shared_branch_leaves_that_branch_alone() {
     let (home, github) = (Home::new(), Service::start());
     let (project, patch) = shop_with_a_fix(&home);
     let path = |rest: &str| format!("/api/v3/repos/acme/shop{rest}");
@@ -67,8 +112,10 @@ fn a_request_for_a_commit_on_the_default_branch_leaves_that_branch_alone() {
     let request = json!({ "number": 7, "html_url": "https://git.example/pull/7", "state": "open" });
     github.serve(&format!("POST {}", path("/pulls")), request);
     let origin = connect(&project, &github.url, "github");
-    let before = origin.git(&["rev-parse", "main"]);
-    project.json(&["accept", &patch]);
+    project.git(&["switch", "--create", "develop"]);
+    project.git(&["push", "origin", "develop"]);
+    let before = origin.git(&["rev-parse", "develop"]);
+    project.json(&["accept", &patch, "--onto", "develop"]);
 
     // A hook that calls the patched file would run it outside the sandbox.
     hook(&project, "pre-push", "python3 shipping.py && touch ../ran");
@@ -76,7 +123,8 @@ fn a_request_for_a_commit_on_the_default_branch_leaves_that_branch_alone() {
     let pushed = project.json(&["push", &patch, "--pr", "--no-verify"]);
     assert_eq!(pushed["request"]["url"], "https://git.example/pull/7");
     assert!(!home.path().join("ran").exists());
-    assert_eq!(origin.git(&["rev-parse", "main"]), before);
+    assert_eq!(origin.git(&["rev-parse", "develop"]), before);
+    assert!(github.heard("POST /")[0].contains(r#""base":"develop""#));
     assert_eq!(
         origin.git(&["rev-parse", pushed["branch"].as_str().unwrap()]),
         project.git(&["rev-parse", "HEAD"])

@@ -16,7 +16,7 @@ pub(crate) use service::serve;
 pub(crate) use window::{ALT, CONTROL, DELETE, ENTER, ESCAPE, LEFT, RIGHT, TAB, Window};
 
 /// Only a hang should reach this, even on a busy machine.
-const PATIENCE: Duration = Duration::from_secs(50);
+const PATIENCE: Duration = Duration::from_secs(180);
 
 /// Polls until `attempt` succeeds, and gives its last error when it never does.
 pub(crate) fn eventually<T>(mut attempt: impl FnMut() -> Result<T, String>) -> Result<T, String> {

@@ -37,7 +37,7 @@ const LIST = {
   openInEditor: { label: "Open in my editor", group: "Review", keys: ["Mod+e"] },
   compare: { label: "Compare candidates…", group: "Review", keys: ["b"] },
   unfold: { label: "Unfold more context", group: "Review", keys: ["."], repeats: true },
-  push: { label: "Push the accepted patch", group: "Review", keys: [] },
+  push: { label: "Push the commit", group: "Review", keys: [] },
   openRequest: { label: "Open a pull request for it", group: "Review", keys: [] },
   undo: { label: "Undo the last action", group: "Review", keys: ["Mod+z"] },
   revert: { label: "Revert patch…", group: "Review", keys: [] },

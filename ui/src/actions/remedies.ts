@@ -1,5 +1,8 @@
+import { createContext } from "react";
+
 import type { Remedy } from "../api/generated";
 import type { ActionId } from "./list";
+import { isAvailable } from "./registry";
 
 /** What the window offers for an error. */
 export const REMEDIES: Partial<Record<Remedy, ActionId>> = {
@@ -32,6 +35,7 @@ const EQUIVALENTS: [RegExp, string, ActionId?][] = [
   [/^darner (connect|sources)\b/, "Sources", "goToSources"],
   [/^darner (doctor|disk|settings)\b/, "Settings", "goToSettings"],
   [/^darner jobs$/, "Activity", "toggleActivity"],
+  [/^--repro CMD$/, "a command that reproduces it", "giveReproducer"],
   [/^--test CMD$/, "Test command", "setCommands"],
   [/^--onto BRANCH$/, "Accept in another way", "acceptAs"],
   [/^--budget$/, "time limit"],
@@ -44,3 +48,21 @@ export function equivalentOf(command: string) {
   const [, label, action] = EQUIVALENTS.find(([pattern]) => pattern.test(command)) ?? [];
   return label === undefined ? undefined : { label, action };
 }
+
+/** True inside the view of one defect or repository. A toast or the drawer may be about another. */
+export const IsInPlace = createContext(false);
+
+const ANYWHERE: ActionId[] = [
+  "addModel",
+  "addRepository",
+  "connectSource",
+  "goToModels",
+  "goToSettings",
+  "goToSources",
+  "mine",
+  "toggleActivity",
+];
+
+/** All other actions are for the repository that is in view. */
+export const canOffer = (action: ActionId, isInPlace: boolean) =>
+  isAvailable(action) && (isInPlace || ANYWHERE.includes(action));

@@ -11,7 +11,9 @@ const last = createStore<(() => void) | null>(null);
 
 export const forgetUndo = () => last.set(null);
 
-/** Says what was done, with a button that undoes it. */
+export const hasUndo = () => last.get() !== null;
+
+/** Says what was done, with a button that undoes it. A toast with a topic leaves the key as it is. */
 export function showUndoable(toast: Toast, undo: Undo) {
   let isUnderWay = false;
   async function run() {
@@ -31,7 +33,7 @@ export function showUndoable(toast: Toast, undo: Undo) {
     await refresh();
   }
   const start = () => void run();
-  last.set(start);
+  if (toast.topic === undefined) last.set(start);
   showToast({ ...toast, action: { name: "undo", label: "Undo", run: start } });
 }
 

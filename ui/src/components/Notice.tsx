@@ -1,5 +1,6 @@
-import type { ReactNode } from "react";
+import { use, type ReactNode } from "react";
 
+import { IsInPlace } from "../actions/remedies";
 import { problemOf } from "../api/errors";
 import type { Tone } from "../text/words";
 import { Button } from "./Button";
@@ -32,7 +33,7 @@ export function Notice({ tone, title, children, action }: Props) {
 
 export function ErrorNotice({ error, action }: { error: unknown; action?: ReactNode }) {
   const problem = problemOf(error);
-  const remedy = remedyFor(problem);
+  const remedy = remedyFor(problem, use(IsInPlace));
   const button = remedy && (
     <Button name={remedy.name} onClick={remedy.run}>
       {remedy.label}

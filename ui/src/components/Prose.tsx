@@ -1,5 +1,7 @@
-import { isAvailable, runAction } from "../actions/registry";
-import { equivalentOf } from "../actions/remedies";
+import { use } from "react";
+
+import { runAction } from "../actions/registry";
+import { canOffer, equivalentOf, IsInPlace } from "../actions/remedies";
 
 const partsOf = (sentence: string) => sentence.split(/`([^`\n]+)`/);
 
@@ -24,6 +26,7 @@ export function Guidance({ children }: { children: string }) {
 }
 
 function Code({ text }: { text: string }) {
+  const isInPlace = use(IsInPlace);
   const equivalent = equivalentOf(text);
   if (!equivalent) return <code>{text}</code>;
   const { label, action } = equivalent;
@@ -32,7 +35,7 @@ function Code({ text }: { text: string }) {
     <button
       type="button"
       className="link"
-      onClick={() => runAction(isAvailable(action) ? action : "goToRepositories")}
+      onClick={() => runAction(canOffer(action, isInPlace) ? action : "goToRepositories")}
     >
       {label}
     </button>

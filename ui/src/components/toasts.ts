@@ -1,6 +1,6 @@
 import { ACTIONS } from "../actions/list";
-import { isAvailable, runAction } from "../actions/registry";
-import { REMEDIES } from "../actions/remedies";
+import { runAction } from "../actions/registry";
+import { canOffer, REMEDIES } from "../actions/remedies";
 import { problemOf, type Problem } from "../api/errors";
 import { onRecovery } from "../api/invoke";
 import { createStore } from "../store";
@@ -46,7 +46,7 @@ export function showToast(toast: Toast) {
     stays(old)
       ? old.title === toast.title || (toast.topic !== undefined && old.topic === toast.topic)
       : // News from work in the background must not take an Undo away.
-        old.action?.name !== "undo" || toast.action?.name === "undo",
+        old.action?.name !== "undo" || (toast.action?.name === "undo" && !stays(toast)),
   );
   toasts.set([...toasts.get(), { ...toast, id }]);
   if (!stays(toast))
@@ -54,14 +54,16 @@ export function showToast(toast: Toast) {
 }
 
 /** The action that mends it, if that can be taken from here. */
-export function remedyFor({ remedy }: Problem): ToastAction | undefined {
+export function remedyFor({ remedy }: Problem, isInPlace: boolean): ToastAction | undefined {
   const name = remedy ? REMEDIES[remedy] : undefined;
-  return name && isAvailable(name)
+  return name && canOffer(name, isInPlace)
     ? { name, label: ACTIONS[name].label, run: () => runAction(name) }
     : undefined;
 }
 
-export function showError(error: unknown) {
+export const showError = (error: unknown) => showErrorWith(error, undefined);
+
+export function showErrorWith(error: unknown, action: ToastAction | undefined) {
   const problem = problemOf(error);
   const { message, next_step } = problem;
   showToast({
@@ -69,6 +71,6 @@ export function showError(error: unknown) {
     title: message,
     body: next_step,
     cause: error,
-    action: remedyFor(problem),
+    action: action ?? remedyFor(problem, false),
   });
 }

@@ -83,3 +83,6 @@ export function listed(typed: string | null) {
   const items = typed?.split(",").map((it) => it.trim());
   return items?.filter((it) => it !== "") ?? null;
 }
+
+/** A call's outcome under a heading, where a plain result needs no verb. */
+export const valueOf = (outcome: string) => outcome.replace(/^(returns|gives) /, "");

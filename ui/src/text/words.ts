@@ -146,9 +146,20 @@ export const GATES: Record<Gate, string> = {
   challenge: "No counterexample",
 };
 
+/** The same checks, when they have found something. */
+export const FAULTS: Record<Gate, string> = {
+  applies: "The patch does not apply",
+  builds: "It does not build",
+  failure_gone: "The failure is not shown to be gone",
+  no_regression: "Other tests are affected",
+  static_recheck: "There are new analyser alerts",
+  integrity: "It may hide the failure",
+  challenge: "There is a counterexample",
+};
+
 export const LEVELS: Record<Level, State> = {
   high: { word: "High confidence", tone: "good" },
-  medium: { word: "Medium confidence", tone: "attention" },
+  medium: { word: "Medium confidence", tone: "quiet" },
   low: { word: "Low confidence", tone: "warning" },
 };
 

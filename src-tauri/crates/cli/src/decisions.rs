@@ -28,13 +28,13 @@ pub(crate) enum DecisionCommand {
         #[arg(long, value_parser = category, group = "why")]
         category: Option<Objection>,
     },
-    /// Push an accepted patch's commit, or open a pull request for it
+    /// Push the commit of an accepted or reverted patch, or open a pull request for it
     Push {
         id: String,
-        /// Open a pull or merge request, and leave the remote's default branch as it is
+        /// Open a pull or merge request, and leave the remote's own branch as it is
         #[arg(long, visible_aliases = ["pr", "merge-request"])]
         pull_request: bool,
-        /// Also push your own earlier commits on that branch
+        /// Also push the earlier commits on that branch, and what you have added to this one
         #[arg(long)]
         with_earlier_commits: bool,
         /// Skip the pre-push hook

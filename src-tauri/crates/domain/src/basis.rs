@@ -6,7 +6,8 @@ use crate::tally::Count;
 use crate::{Course, Dimension, Error, Objection, Resolution, Result, Tally, Week};
 
 /// By the name of the figure that each is the numerator of.
-const COUNTS: [(&str, Count); 20] = [
+const COUNTS: [(&str, Count); 21] = [
+    ("own_reverts", Count::OwnReverted),
     ("own_adoption", Count::OwnAccepted),
     ("received", Count::Received),
     ("reproduced", Count::Reproduced),

@@ -82,8 +82,11 @@ impl Period {
             }
         }
         let defects = all.resolutions.values().sum();
-        let count = |it| all.resolutions.get(&it).copied().unwrap_or_default();
-        let (fixed, reverted) = (count(Resolution::Fixed), count(Resolution::Reverted));
+        let fixed = all
+            .resolutions
+            .get(&Resolution::Fixed)
+            .copied()
+            .unwrap_or_default();
         let share = |(&resolution, &count): (&Resolution, &u32)| ResolutionShare {
             resolution,
             words: resolution.words().to_owned(),
@@ -97,7 +100,7 @@ impl Period {
         Self {
             from: mondays.first().cloned().unwrap_or_default(),
             fixed: Rate::new(fixed, defects),
-            reverted: Rate::new(reverted, fixed + reverted),
+            reverted: Rate::new(all.get(Count::OwnReverted), all.get(Count::OwnLanded)),
             adoption: Rate::new(all.get(Count::OwnAccepted), all.get(Count::OwnJudged)),
             cost: all.cost,
             unpriced_calls: all.get(Count::UnpricedCalls),
@@ -239,5 +242,27 @@ mod tests {
         assert_eq!((period.adoption.count, period.adoption.of), (2, 3));
         let right = period.confidence[1].right;
         assert_eq!((right.count, right.of), (3, 5));
+
+        let second_try = [week(
+            &mondays[1],
+            &[defect(&[(Model, reverted), (Model, accepted)])],
+        )];
+        assert_eq!(
+            Insights::of(&second_try, &mondays).headline,
+            "1 of 1 fixed, median 4 min, $0.00, 1 reverted"
+        );
+        for (patches, is) in [
+            (
+                &[
+                    (Model, rejected(Objection::Incorrect)),
+                    (Model, Fate::default()),
+                ][..],
+                Waiting,
+            ),
+            (&[(Model, rejected(Objection::NotADefect))], Dismissed),
+            (&[(External, reverted)], NotTried),
+        ] {
+            assert_eq!(Resolution::of(&defect(patches)), is);
+        }
     }
 }

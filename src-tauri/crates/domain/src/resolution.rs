@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Course, DefectStatus, Reach, Reproduction};
+use crate::{Course, DefectStatus, Objection, Reach, Reproduction};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -25,25 +25,32 @@ pub enum Resolution {
 
 impl Resolution {
     pub(crate) fn of(course: &Course) -> Self {
-        let has_reached = |step| course.has(|it, _| it.reach >= step);
+        let is_fixed_by_a_person = course.has(|_, fate| fate.is_kept());
+        let waits = course.closed_as.is_none()
+            && !is_fixed_by_a_person
+            && course.has(|it, fate| {
+                it.reach == Reach::Verified && fate.objection.is_none() && !fate.is_reverted
+            });
+        let has_only_brought_patches =
+            !course.attempts.is_empty() && !course.has(|it, _| it.is_own()) && course.screened == 0;
         match (course.closed_as, course.reproduction) {
             _ if course.has(|it, fate| it.is_own() && fate.is_kept()) => Self::Fixed,
             // What a person did afterwards does not undo Darner's miss.
             _ if course.has(|it, fate| it.is_own() && fate.is_reverted) => Self::Reverted,
+            _ if course.has(|_, fate| fate.objection == Some(Objection::NotADefect)) => {
+                Self::Dismissed
+            }
+            (None, Reproduction::AlreadyFixed) if waits => Self::WentAway,
+            _ if waits => Self::Waiting,
             _ if course.has(|it, fate| it.is_own() && fate.objection.is_some()) => Self::Rejected,
-            _ if course.has(|_, fate| fate.is_kept()) => Self::FixedByAPerson,
+            _ if is_fixed_by_a_person => Self::FixedByAPerson,
             (Some(DefectStatus::Dismissed), _) => Self::Dismissed,
             (Some(_), _) | (_, Reproduction::AlreadyFixed) => Self::WentAway,
-            _ if course.has(|it, fate| {
-                it.reach == Reach::Verified && fate.objection.is_none() && !fate.is_reverted
-            }) =>
-            {
-                Self::Waiting
-            }
             (_, Reproduction::Flaky) => Self::Flaky,
             (_, Reproduction::Environmental) => Self::Environmental,
             (_, Reproduction::NotReproduced) => Self::NotReproduced,
-            _ if has_reached(Reach::Tested) => Self::OnlyDoubtful,
+            _ if course.has(|it, _| it.is_own() && it.reach >= Reach::Tested) => Self::OnlyDoubtful,
+            _ if has_only_brought_patches => Self::NotTried,
             (_, Reproduction::Real) => Self::NoPatch,
             (_, Reproduction::NotRun) => Self::NotTried,
         }

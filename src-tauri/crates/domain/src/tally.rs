@@ -90,6 +90,9 @@ pub(crate) enum Count {
     /// Defects for which a person has decided on a patch of Darner's own.
     OwnJudged,
     OwnAccepted,
+    /// Defects for which a patch of Darner's own has landed, and for which one was reverted.
+    OwnLanded,
+    OwnReverted,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -381,6 +384,11 @@ impl Course {
         tally.add(Count::OwnAccepted, is_accepted);
         let is_rejected = own().any(|(_, it)| it.objection.is_some());
         tally.add(Count::OwnJudged, is_accepted || is_rejected);
+        tally.add(
+            Count::OwnLanded,
+            own().any(|(_, it)| it.accepted_by.is_some()),
+        );
+        tally.add(Count::OwnReverted, own().any(|(_, it)| it.is_reverted));
     }
 
     fn slice_of(&self, attempt: &Attempt) -> Slice {

@@ -33,12 +33,24 @@ impl Checkout {
         self.messages(&["--remotes", &since, "--fixed-strings", "--grep", text])
     }
 
-    /// `commit` and those before it that no branch of `remote` has, newest first.
-    pub fn missing_on(&self, remote: &str, commit: &str) -> Result<Vec<CommitMessage>> {
-        self.messages(&[commit, "--not", &format!("--remotes={remote}")])
+    /// `commit` and those before it that the remote's `branch` lacks, newest first. If the remote
+    /// has no such branch, they are those that none of its branches has.
+    pub fn missing_on(
+        &self,
+        remote: &str,
+        branch: &str,
+        commit: &str,
+    ) -> Result<Vec<CommitMessage>> {
+        let known = (self.remote_tip(remote, branch)).unwrap_or(format!("--remotes={remote}"));
+        self.messages(&[commit, "--not", &known])
     }
 
-    /// The paths that those commits change.
+    /// As of the last fetch.
+    pub fn remote_tip(&self, remote: &str, branch: &str) -> Option<String> {
+        self.commit_of(&format!("refs/remotes/{remote}/{branch}"))
+    }
+
+    /// The paths that change in `commit`, and in those before it that no branch of `remote` has.
     pub fn paths_missing_on(&self, remote: &str, commit: &str) -> Result<Vec<String>> {
         let log = [
             "log",

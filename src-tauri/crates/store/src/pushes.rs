@@ -1,4 +1,4 @@
-//! Accepted patches whose commit has not been seen on a remote.
+//! Acceptances and reverts whose commit has not been seen on a remote.
 
 use darner_domain::{CandidateId, DefectId, Repository, RepositoryId, Result, Timestamp};
 use sqlx::Row;
@@ -14,6 +14,8 @@ pub struct Unpushed {
     pub defect_id: DefectId,
     /// Where it landed. For a teammate's, where its defect is known here.
     pub repository: Repository,
+    pub commit: String,
+    pub is_a_revert: bool,
     pub decided_at: Timestamp,
     pub is_foreign: bool,
 }
@@ -21,7 +23,8 @@ pub struct Unpushed {
 impl Store {
     pub fn unpushed(&self, repository_id: Option<&RepositoryId>) -> Result<Vec<Unpushed>> {
         let query = sqlx::query(
-            "SELECT x.id, x.candidate_id, x.defect_id, x.decided_at, x.is_foreign, d.repository_id, k.name, k.path
+            "SELECT x.id, x.candidate_id, x.defect_id, x.decided_at, x.is_foreign, d.repository_id, k.name, k.path,
+                 x.landing ->> 'commit' AS commit_id, x.decision = 'reverted' AS is_a_revert
              FROM awaiting_push x JOIN defects d ON d.id = x.defect_id
              JOIN checkouts k ON k.path = coalesce(x.checkout_path, d.checkout_path)
              WHERE (?1 IS NULL OR d.repository_id = ?1) AND NOT k.is_removed ORDER BY k.path, x.decided_at",
@@ -32,6 +35,8 @@ impl Store {
                 candidate_id: row.named("candidate_id")?,
                 defect_id: row.named("defect_id")?,
                 repository: repository(&row)?,
+                commit: row.try_get("commit_id")?,
+                is_a_revert: row.try_get("is_a_revert")?,
                 decided_at: row.try_get("decided_at")?,
                 is_foreign: row.try_get("is_foreign")?,
             })

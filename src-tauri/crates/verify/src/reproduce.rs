@@ -107,7 +107,7 @@ impl Prover {
             Some(FailureKind::Crash) | None => Target::new(
                 symptoms,
                 Reproduction::NotReproduced,
-                "Nothing here triggers it. Give a command that does with `--repro CMD`, or bring a test with the patch. Without the patch, either must fail with the error of the trace, at the same place.",
+                "Nothing here triggers it. Give `--repro CMD`, or bring a test with the patch. Without the patch, the command or the test must fail with the error of the trace, at the same place.",
             ),
         };
         let paths = self.base().paths();

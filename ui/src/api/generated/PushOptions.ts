@@ -2,10 +2,10 @@
 
 export type PushOptions = { 
 /**
- * Opens a pull or merge request. The default branch then stays as it is on the remote.
+ * Opens a pull or merge request. The branch that it is for then stays as it is on the remote.
  */
 as_request: boolean, 
 /**
- * The person has seen that commits of their own go out with it.
+ * The person has seen what else goes out with it.
  */
 with_earlier_commits: boolean, skip_hooks: boolean, run_changed_hooks: boolean, };

@@ -5,9 +5,10 @@ import { isDarnerError } from "../../api/errors";
 import { engine, type Run, type Signal } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { queries } from "../../api/queries";
-import { showError, showToast } from "../../components/toasts";
+import { showErrorWith, showToast } from "../../components/toasts";
 import { goTo, route } from "../../shell/route";
 import { createStore } from "../../store";
+import { folderName } from "../../text/format";
 
 /** A repair asked for in this window. It has no run at first, and none if it cannot start. */
 export interface Request {
@@ -58,13 +59,18 @@ export function startRun(path: string, work: () => Promise<Outcome>) {
     async (error: unknown) => {
       const isCancelled = isDarnerError(error) && error.code === "cancelled";
       await settle({ state: isCancelled ? "cancelled" : "failed", error });
-      if (!isCancelled && !isOnItsPage()) showError(error);
+      if (!isCancelled && !isOnItsPage())
+        showErrorWith(error, {
+          name: "open",
+          label: `Open ${folderName(path)}`,
+          run: () => goTo("repositories", path),
+        });
     },
   );
 }
 
 /** What is under way in a repository, and how the last thing that was asked for here ended. */
-export function useWorkIn(path: string) {
+function useWorkIn(path: string) {
   const run = useQuery(queries.runs).data?.find(
     ({ repository_path, state }) => repository_path === path && state === "running",
   );

@@ -64,7 +64,9 @@ export function EvaluationPage() {
         </nav>
         {view === "cases" && (
           <>
-            <ActionButton action="mine" variant="ghost" showKeys={false} disabled={!canMine} />
+            <ActionButton action="mine" variant="ghost" showKeys={false} disabled={!canMine}>
+              Find fixes…
+            </ActionButton>
             <ActionButton action="addCase" variant="ghost" disabled={!hasRepository} />
           </>
         )}

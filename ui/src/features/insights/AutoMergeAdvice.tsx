@@ -15,7 +15,7 @@ interface Props {
 export function AutoMergeAdvice({ repositories, onChoose }: Props) {
   const records = useQueries({ queries: repositories.map(({ path }) => queries.trust(path)) });
   return (
-    <Section title="Auto-merge">
+    <Section title="Should auto-merge be on?">
       <ul className="card advice">
         {repositories.map((repository, index) => {
           const trust = records[index]?.data;

@@ -40,7 +40,7 @@ const MEASURES: Measure[] = [
   },
   {
     name: "Reverted",
-    figure: "resolution.reverted",
+    figure: "own_reverts",
     ...share((it) => it.reverted),
     better: "less",
   },

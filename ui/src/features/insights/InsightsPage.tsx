@@ -97,12 +97,10 @@ export function InsightsPage() {
                     subject={only ? labelAmong(repositories, only) : "All repositories"}
                   />
                   <Findings insights={insights} />
-                  {!only && (
-                    <AutoMergeAdvice
-                      repositories={repositories}
-                      onChoose={(it) => choice.set({ ...chosen, path: it })}
-                    />
-                  )}
+                  <AutoMergeAdvice
+                    repositories={only ? [only] : repositories}
+                    onChoose={(it) => choice.set({ ...chosen, path: it })}
+                  />
                 </div>
                 {only && <AutoMerge path={only.path} />}
                 <Disclosure title="More figures">

@@ -15,7 +15,7 @@ interface Share {
   group?: [Dimension, string];
 }
 
-export function LeadingRate({ rate, ...behind }: Share) {
+function LeadingRate({ rate, ...behind }: Share) {
   return (
     <Behind {...behind} disabled={rate.count === 0}>
       <RateView of={rate} />

@@ -5,26 +5,50 @@ import { ActionButton } from "../../actions/ActionButton";
 import { useAction } from "../../actions/registry";
 import { forgetUndo } from "../../actions/undo";
 import { isDarnerError } from "../../api/errors";
-import { engine, type Candidate, type DarnerError, type PushOptions } from "../../api/generated";
+import {
+  engine,
+  type Candidate,
+  type DarnerError,
+  type Decision,
+  type Defect,
+  type PushOptions,
+} from "../../api/generated";
 import { refresh } from "../../api/live";
 import { CheckField, FormDialog } from "../../components/FormDialog";
 import { Notice } from "../../components/Notice";
-import { showError, showToast } from "../../components/toasts";
+import { showError, showErrorWith, showToast } from "../../components/toasts";
 import { count } from "../../text/format";
+import { DECISIONS } from "../../text/words";
 
 type Options = Partial<PushOptions>;
 
-/** For an accepted patch whose commit no remote has. */
-export function PushNotice({ candidate }: { candidate: Candidate }) {
-  if (!candidate.is_decided_elsewhere) return <OwnCommit id={candidate.id} />;
+interface Props {
+  defect: Defect;
+  candidate: Candidate;
+  decision: Decision;
+}
+
+/** The way out for the commit of an acceptance or a revert. */
+export function PushNotice({ defect, candidate, decision }: Props) {
+  const { landing, actor, decided_at } = decision;
+  if (landing?.kind !== "commit" && landing?.kind !== "branch") return null;
+  const isLatest = defect.candidates.every(
+    (it) => !it.decision?.landing || it.decision.decided_at <= decided_at,
+  );
+  const isUnpushed = defect.is_unpushed && isLatest;
+  if (!candidate.is_decided_elsewhere)
+    return <OwnCommit id={candidate.id} isUnpushed={isUnpushed} />;
   return (
-    <Notice tone="warning" title="Accepted, not pushed yet">
-      {`The commit is still on the machine of ${candidate.decision?.actor ?? "a teammate"}.`}
-    </Notice>
+    isUnpushed && (
+      <Notice tone="warning" title={`${DECISIONS[decision.decision].word}, not pushed yet`}>
+        {`The commit is still on the machine of ${actor}.`}
+      </Notice>
+    )
   );
 }
 
-function OwnCommit({ id }: { id: string }) {
+/** A pushed commit may still lack its request, so the palette goes on offering that. */
+function OwnCommit({ id, isUnpushed }: { id: string; isUnpushed: boolean }) {
   const [question, setQuestion] = useState<{ error: DarnerError; options: Options } | null>(null);
   const push = useMutation({
     mutationFn: (options: Options) => engine.push(id, options),
@@ -46,10 +70,14 @@ function OwnCommit({ id }: { id: string }) {
       isDarnerError(error) &&
       (error.code === "needs_confirmation" || error.code === "changes_hooks")
         ? setQuestion({ error, options })
-        : showError(error),
+        : showErrorWith(error, {
+            name: "retry",
+            label: "Try again",
+            run: () => push.mutate(options),
+          }),
     onSettled: refresh,
   });
-  useAction("push", () => push.mutate({}), !push.isPending);
+  useAction("push", () => push.mutate({}), isUnpushed && !push.isPending);
   useAction("openRequest", () => push.mutate({ as_request: true }), !push.isPending);
   const isAboutHooks = question?.error.code === "changes_hooks";
   const state = (asRequest: boolean) => ({
@@ -59,25 +87,27 @@ function OwnCommit({ id }: { id: string }) {
 
   return (
     <>
-      <Notice
-        tone="warning"
-        title="Not pushed yet"
-        action={
-          <div className="notice-actions">
-            <ActionButton action="openRequest" {...state(true)}>
-              Open pull request
-            </ActionButton>
-            <ActionButton action="push" variant="primary" {...state(false)}>
-              Push
-            </ActionButton>
-          </div>
-        }
-      >
-        Only this machine has the commit.
-      </Notice>
+      {isUnpushed && (
+        <Notice
+          tone="warning"
+          title="Not pushed yet"
+          action={
+            <div className="notice-actions">
+              <ActionButton action="openRequest" {...state(true)}>
+                Open pull request
+              </ActionButton>
+              <ActionButton action="push" variant="primary" {...state(false)}>
+                Push
+              </ActionButton>
+            </div>
+          }
+        >
+          Only this machine has the commit.
+        </Notice>
+      )}
       {question && (
         <FormDialog
-          title={isAboutHooks ? "Run the changed git hooks?" : "Push your earlier commits too?"}
+          title={isAboutHooks ? "Run the changed git hooks?" : "Push more than this patch?"}
           submit="Push"
           onClose={() => setQuestion(null)}
           onSubmit={(entered) => {

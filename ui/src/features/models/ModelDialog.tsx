@@ -27,12 +27,15 @@ interface Props {
 
 /** A provider and a key are enough. Every other field has the provider's usual value. */
 export function ModelDialog({ initial = "openai", edited, onClose }: Props) {
-  const presets = useQuery(queries.models).data?.presets ?? [];
+  const { presets = [], profiles = [] } = useQuery(queries.models).data ?? {};
+  const isTaken = (name: string) => profiles.some((it) => it.name === name);
   const [provider, setProvider] = useState(edited?.profile.provider ?? initial);
   const preset = presets.find((it) => it.provider === provider);
   const nameOf = (entered: Entered) => edited?.name ?? entered("name") ?? provider;
-  const save = useSetupChange(async (entered: Entered) =>
-    engine.saveProfile(
+  const save = useSetupChange(async (entered: Entered) => {
+    if (!edited && isTaken(nameOf(entered)))
+      throw new Error(`A model is named ${nameOf(entered)} already. Give this one another name.`);
+    return engine.saveProfile(
       nameOf(entered),
       {
         // What only settings.toml can set stays as it is.
@@ -49,8 +52,8 @@ export function ModelDialog({ initial = "openai", edited, onClose }: Props) {
         output_price: price(entered("output")),
       },
       entered("key"),
-    ),
-  );
+    );
+  });
   return (
     <FormDialog
       title={edited ? `Edit ${edited.name}` : "Add a model"}

@@ -1,4 +1,4 @@
-import { forgetUndo, showUndoable } from "../../actions/undo";
+import { forgetUndo, hasUndo, showUndoable } from "../../actions/undo";
 import { problemOf } from "../../api/errors";
 import { refresh } from "../../api/live";
 import { dismissTopic, showToast } from "../../components/toasts";
@@ -25,7 +25,7 @@ export interface Wording {
 
 export const isBatchRunning = createStore(false);
 
-/** One task after another, while the user goes on. Those that are refused stay selected. */
+/** One task after another, while the user goes on. */
 export async function runBatch(tasks: Task[], { doing, done, amount }: Wording) {
   const [made, notes, refused] = [[] as Task[], [] as string[], new Map<Task, string>()];
   const stop = new AbortController();
@@ -49,18 +49,24 @@ export async function runBatch(tasks: Task[], { doing, done, amount }: Wording) 
   isBatchRunning.set(false);
 
   if (refused.size > 0) {
-    // A selection that was made meanwhile is the user's.
-    if (marks.get().size === 0)
-      marks.set(new Set([...refused.keys()].map(({ defectId }) => defectId)));
+    const select = () => marks.set(new Set([...refused.keys()].map(({ defectId }) => defectId)));
     const reasons = [...refused]
       .slice(0, MOST_EXPLAINED)
       .map(([{ title }, why]) => `${title}: ${why}`);
     const title = `Not ${done.toLowerCase()}: ${amount(refused.size)}`;
-    showToast({ tone: "bad", title, body: reasons.join("\n"), topic: TOPIC });
+    showToast({
+      tone: "bad",
+      title,
+      body: reasons.join("\n"),
+      topic: TOPIC,
+      action: { name: "select", label: "Select", run: select },
+    });
   }
   if (made.length === 0) return;
   const body = notes.filter(Boolean).join(" ") || undefined;
-  showUndoable({ tone: "good", title: `${done} ${amount(made.length)}`, body }, async () => {
+  // Ctrl+Z stays with whatever the user has done meanwhile.
+  const topic = hasUndo() ? "batch done" : undefined;
+  showUndoable({ tone: "good", title: `${done} ${amount(made.length)}`, body, topic }, async () => {
     // The latest first, since only a branch's last commit can be removed. A refusal keeps the rest.
     for (const task of made.toReversed()) {
       await task.undo();

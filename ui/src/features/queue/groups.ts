@@ -30,7 +30,7 @@ export const isClosed = ({ status }: { status: DefectStatus }) =>
   status === "obsolete" ||
   status === "dismissed";
 
-export function turnOf(defect: DefectSummary, now: number): Turn {
+function turnOf(defect: DefectSummary, now: number): Turn {
   const { status, snoozed_until, needs_consent, has_conflict, assignee, is_mine } = defect;
   if (snoozed_until !== null && snoozed_until > now) return "snoozed";
   if (has_conflict && isClosed(defect)) return "conflict";

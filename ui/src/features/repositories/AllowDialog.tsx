@@ -4,7 +4,7 @@ import { engine, type Allowance } from "../../api/generated";
 import { queries } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { CheckField, FormDialog, TextField } from "../../components/FormDialog";
-import { listed } from "../../text/format";
+import { folderName, listed } from "../../text/format";
 
 const isPort = (typed: string) => /^\d+$/.test(typed) && Number(typed) <= 0xffff;
 
@@ -21,7 +21,7 @@ export function AllowDialog({ path, onClose }: { path: string; onClose: () => vo
 
   return (
     <FormDialog
-      title="Sandbox permissions"
+      title={`Sandbox permissions of ${folderName(path)}`}
       submit="Allow"
       error={allow.error}
       onClose={onClose}

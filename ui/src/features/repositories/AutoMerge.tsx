@@ -1,11 +1,11 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 
-import { engine, type PickRecord, type Switch, type Trust } from "../../api/generated";
+import { engine, type PickRecord, type Trust } from "../../api/generated";
 import { refresh } from "../../api/live";
 import { queries } from "../../api/queries";
 import { Button } from "../../components/Button";
-import { FormDialog, TextField } from "../../components/FormDialog";
+import { FormDialog } from "../../components/FormDialog";
 import { Loaded } from "../../components/Loaded";
 import { Notice } from "../../components/Notice";
 import { RateView } from "../../components/RateView";
@@ -54,8 +54,6 @@ function cells(path: string, threshold: number, record: PickRecord, group?: stri
 
 interface Props {
   path: string;
-  /** The other thresholds are shown without asking. */
-  showsPreview?: boolean;
 }
 
 export function AutoMerge(props: Props) {
@@ -68,11 +66,12 @@ export function AutoMerge(props: Props) {
   );
 }
 
-function TrustView({ path, showsPreview, trust }: Props & { trust: Trust }) {
+function TrustView({ path, trust }: Props & { trust: Trust }) {
   const { advice, branch, suspended, threshold, classes, previews } = trust;
   const [asking, setAsking] = useState(false);
   const change = useMutation({
-    mutationFn: (to: Switch) => engine.switchAutoMerge(path, to),
+    mutationFn: () => engine.switchAutoMerge(path, { kind: "off" }),
+    onError: showError,
     onSuccess: refresh,
   });
   const switchOn = (
@@ -81,26 +80,19 @@ function TrustView({ path, showsPreview, trust }: Props & { trust: Trust }) {
     </Button>
   );
   const switchOff = (
-    <Button
-      name="autoMergeOff"
-      onClick={() => change.mutate({ kind: "off" }, { onError: showError })}
-    >
+    <Button name="autoMergeOff" onClick={() => change.mutate()}>
       Switch off
     </Button>
   );
   return (
     <>
       {branch === null ? (
-        <Notice
-          tone={ADVICE[advice.kind].tone}
-          title={`Off. ${ADVICE[advice.kind].word}`}
-          action={switchOn}
-        >
-          {advice.reason}
+        <Notice tone="quiet" title="Off" action={switchOn}>
+          Darner records what it would have merged, and how you then decide.
         </Notice>
       ) : suspended === null ? (
         <Notice
-          tone="good"
+          tone={advice.kind === "not_recommended" ? "warning" : "good"}
           title={`On, for ${branch}`}
           action={switchOff}
         >{`Patches with a risk score below ${threshold} are committed without a review. ${advice.reason}`}</Notice>
@@ -116,7 +108,7 @@ function TrustView({ path, showsPreview, trust }: Props & { trust: Trust }) {
         />
       )}
       {previews.some(({ record }) => record.picked > 0) && (
-        <Disclosure title="At other thresholds" open={showsPreview}>
+        <Disclosure title="At other thresholds">
           <Table
             headings={["Threshold", ...HEADINGS]}
             rows={previews.map((it) => [
@@ -126,38 +118,64 @@ function TrustView({ path, showsPreview, trust }: Props & { trust: Trust }) {
           />
         </Disclosure>
       )}
-      {asking && (
-        <FormDialog
-          title="Switch auto-merge on?"
-          submit={advice.kind === "recommended" ? "Switch on" : "Switch on anyway"}
-          busy={change.isPending}
-          error={change.error}
-          onClose={() => setAsking(false)}
-          onSubmit={(entered) => {
-            const typed = entered("threshold")?.replace(",", ".");
-            // The engine refuses what is not a score, and null would mean "as it is".
-            const wanted =
-              typed === undefined ? null : Number.isFinite(Number(typed)) ? Number(typed) : -1;
-            change.mutate({ kind: "on", threshold: wanted }, { onSuccess: () => setAsking(false) });
-          }}
-        >
-          <Notice
-            tone={advice.kind === "recommended" ? "good" : "warning"}
-            title={ADVICE[advice.kind].word}
-          >
-            {advice.reason}
-          </Notice>
-          <p>
-            A verified patch of low risk is then committed to the branch that is checked out now,
-            with nobody reading it. Nothing is pushed. One bad merge suspends this.
-          </p>
-          <TextField
-            name="threshold"
-            label="Merge below a risk score of"
-            example={String(threshold)}
-          />
-        </FormDialog>
-      )}
+      {asking && <SwitchOnDialog path={path} trust={trust} onClose={() => setAsking(false)} />}
     </>
+  );
+}
+
+function SwitchOnDialog({
+  path,
+  trust,
+  onClose,
+}: {
+  path: string;
+  trust: Trust;
+  onClose: () => void;
+}) {
+  const [typed, setTyped] = useState("");
+  const score = Number(typed.replace(",", "."));
+  // The engine refuses what is not a score, and null means "as it is".
+  const threshold = typed.trim() === "" ? null : Number.isFinite(score) ? score : -1;
+  const other = useQuery({
+    queryKey: ["trust", path, threshold],
+    queryFn: () => engine.trust(path, threshold),
+    enabled: threshold !== null,
+  });
+  const advice = (threshold === null ? trust : other.data)?.advice;
+  const isAdvised = advice?.kind === "recommended";
+  const change = useMutation({
+    mutationFn: () => engine.switchAutoMerge(path, { kind: "on", threshold }),
+    onSuccess: () => refresh().then(onClose),
+  });
+  return (
+    <FormDialog
+      title="Switch auto-merge on?"
+      submit={isAdvised ? "Switch on" : "Switch on anyway"}
+      busy={change.isPending}
+      error={change.error}
+      onClose={onClose}
+      onSubmit={() => change.mutate()}
+    >
+      <p>
+        A verified patch of low risk is then committed to the branch that is checked out now, with
+        nobody reading it. Nothing is pushed. One bad merge suspends this.
+      </p>
+      <label className="field">
+        Merge below a risk score of
+        <input
+          name="threshold"
+          className="mono"
+          placeholder={String(trust.threshold)}
+          autoComplete="off"
+          value={typed}
+          onChange={({ target }) => setTyped(target.value)}
+        />
+      </label>
+      {advice && (
+        <Notice tone={isAdvised ? "good" : "warning"} title={ADVICE[advice.kind].word}>
+          {advice.reason}
+        </Notice>
+      )}
+    </FormDialog>
   );
 }

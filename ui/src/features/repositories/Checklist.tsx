@@ -74,6 +74,9 @@ export function Checklist({ path, detection }: Props) {
 function TestsStep({ path, detection: { packages } }: Props) {
   const trial = useQuery(queries.trial(path));
   const commands = packages.map((it) => `\`${it.test_command}\``).join(", ");
+  const hasProofs = useQuery(queries.summaries).data?.some(
+    (it) => it.repository.path === path && it.verdict === "verified" && !it.is_claim,
+  );
   const lacking = packages.flatMap((it) => it.lacking);
   const step = (tone: Tone, title: string, note: string, action?: ReactNode) => (
     <Step name="tests" tone={tone} title={title} action={action}>
@@ -101,6 +104,8 @@ function TestsStep({ path, detection: { packages } }: Props) {
       lacking.join(", "),
       <ActionButton action="prepare" />,
     );
+  if (trial.isPending && hasProofs)
+    return step("good", "The tests run in the sandbox", commands, again("Run the tests"));
   if (trial.isPending)
     return step("waiting", "Check that the tests run", commands, again("Run the tests"));
   if (trial.isError || trial.data.some((it) => it.is_problem || it.wanted))

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 
 import { ActionButton } from "../../actions/ActionButton";
+import { IsInPlace } from "../../actions/remedies";
 import { queries } from "../../api/queries";
 import { Listing, Row } from "../../components/Listing";
 import { select, useSelection } from "../../shell/route";
@@ -34,7 +35,9 @@ export function RepositoriesPage() {
         </>
       }
     >
-      {repository && <RepositoryView key={repository.path} repository={repository} />}
+      <IsInPlace value>
+        {repository && <RepositoryView key={repository.path} repository={repository} />}
+      </IsInPlace>
     </Listing>
   );
 }

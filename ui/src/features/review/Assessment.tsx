@@ -9,7 +9,7 @@ import { Guidance } from "../../components/Prose";
 import { Disclosure } from "../../components/Section";
 import { ToneIcon } from "../../components/Status";
 import { Table } from "../../components/Table";
-import { count } from "../../text/format";
+import { count, valueOf } from "../../text/format";
 import { FLAWS } from "../../text/words";
 import { claimantOf, isOpen, reasonsOf, standingOf } from "./standing";
 import { useNewProof } from "./useNewProof";
@@ -43,7 +43,14 @@ const continued = (sentence: string) =>
 /** The sentence that opens the card: how far to trust the patch, and why. */
 export function Assessment(props: CardProps) {
   const { candidate } = props;
-  const { word, tone } = standingOf(candidate);
+  const standing = standingOf(candidate);
+  // What happened to a patch counts for more than what Darner expected of it.
+  const isDoubted =
+    Boolean(props.defect.landed?.alarm) ||
+    ["rejected", "reverted"].includes(candidate.decision?.decision ?? "");
+  const { word, tone } = isDoubted
+    ? { word: `${standing.word} at the time`, tone: "quiet" as const }
+    : standing;
   const [first = "", ...others] = reasonsFor(candidate);
   const example = candidate.proof?.challenge?.counterexamples[0];
   const folded = others.slice(REASONS_IN_VIEW);
@@ -102,7 +109,7 @@ function Example({ example, ...props }: CardProps & { example: Counterexample })
       <Facts>
         <Fact name="Input">{input}</Fact>
         <Fact name="Expected">{expected}</Fact>
-        <Fact name="Got">{got}</Fact>
+        <Fact name="Got">{valueOf(got)}</Fact>
       </Facts>
       <AnswerButton {...props} name="lift" call={() => engine.liftExample(props.candidate.id, id)}>
         This example is wrong
@@ -112,7 +119,7 @@ function Example({ example, ...props }: CardProps & { example: Counterexample })
           <Table
             className="behaviour"
             headings={["Input", "Got"]}
-            rows={alike.map((it) => [it.input, it.got])}
+            rows={alike.map((it) => [it.input, valueOf(it.got)])}
           />
         </Disclosure>
       )}

@@ -1,9 +1,11 @@
 import "./challenge.css";
 
+import { diffWordsWithSpace } from "diff";
+
 import { engine } from "../../api/generated";
 import { Disclosure, Section } from "../../components/Section";
 import { Table } from "../../components/Table";
-import { count } from "../../text/format";
+import { count, valueOf } from "../../text/format";
 import { AnswerButton, type CardProps } from "./Assessment";
 
 /** What gives another result with the patch, and the model's tests that it passes. */
@@ -20,7 +22,10 @@ export function BehaviourView(props: CardProps) {
         <Table
           className="behaviour"
           headings={["Call", "Before", "After"]}
-          rows={behaviour.map(({ call, before, after }) => [call, before, after])}
+          rows={behaviour.map(({ call, before, after }) => [
+            call,
+            ...marked(valueOf(before), valueOf(after)),
+          ])}
         />
       )}
       {examples.length > 0 && (
@@ -41,4 +46,26 @@ export function BehaviourView(props: CardProps) {
       )}
     </Section>
   );
+}
+
+/** In two long results that are mostly alike, the part that differs is easy to miss. */
+function marked(before: string, after: string) {
+  const parts = diffWordsWithSpace(before, after);
+  const common = parts
+    .filter((it) => !it.added && !it.removed)
+    .reduce((sum, it) => sum + it.value.length, 0);
+  if (common * 2 < Math.max(before.length, after.length)) return [before, after];
+  const without = (side: "added" | "removed") =>
+    parts
+      .filter((it) => !it[side])
+      .map(({ added, removed, value }, index) =>
+        added || removed ? (
+          <mark key={index} className={added ? "after" : "before"}>
+            {value}
+          </mark>
+        ) : (
+          value
+        ),
+      );
+  return [without("added"), without("removed")];
 }

@@ -70,9 +70,7 @@ export function CandidateNotices({ defect, candidate, canDecide }: Props) {
             <p>Earlier alarm: {landed.alarm.detail}</p>
           )}
         </Notice>
-        {defect.is_unpushed && decision.decision === "accepted" && (
-          <PushNotice candidate={candidate} />
-        )}
+        <PushNotice defect={defect} candidate={candidate} decision={decision} />
       </>
     );
   }

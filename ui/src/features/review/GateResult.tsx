@@ -6,7 +6,7 @@ import { Button } from "../../components/Button";
 import { Guidance } from "../../components/Prose";
 import { ToneIcon } from "../../components/Status";
 import { count, duration, splitTestName } from "../../text/format";
-import { GATES, OUTCOMES, TEST_OUTCOMES, type State } from "../../text/words";
+import { FAULTS, GATES, OUTCOMES, TEST_OUTCOMES, type State } from "../../text/words";
 import type { LogLink } from "./LogDialog";
 import { reasonsOf } from "./standing";
 
@@ -27,7 +27,9 @@ const asClaimed = (state: State, isClaim: boolean): State =>
 export function GateResult({ check, isClaim, baselineLog, onOpenLog }: Props) {
   const [showAll, setShowAll] = useState(false);
   const { word, tone } = asClaimed(OUTCOMES[check.outcome], isClaim);
-  const name = GATES[check.name];
+  const name = (check.outcome === "failed" || check.outcome === "suspect" ? FAULTS : GATES)[
+    check.name
+  ];
   const tests = showAll ? check.tests : check.tests.slice(0, TESTS_LISTED_AT_FIRST);
   const stateOf = (outcome: TestOutcome | null) =>
     asClaimed(TEST_OUTCOMES[outcome ?? "absent"], isClaim);

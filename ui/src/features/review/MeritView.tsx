@@ -8,20 +8,18 @@ import { CRITERIA } from "../../text/words";
 export function MeritView({ merit: { score, factors, copies, notes } }: { merit: Merit }) {
   const remarks =
     copies > 0 ? [`Darner also found ${count(copies, "equivalent candidate")}.`, ...notes] : notes;
-  if (factors.length + remarks.length === 0) return null;
+  const counted = factors.filter(({ value }) => Boolean(value));
+  if (counted.length + remarks.length === 0) return null;
   return (
     <Section
       title="Its rank among the patches"
       aside={score !== null && <span className="mono">{score.toFixed(2)}</span>}
     >
-      {factors.length > 0 && (
+      {counted.length > 0 && (
         <ul className="suspects factors">
-          {factors.map(({ name, weight, value, detail }) => (
+          {counted.map(({ name, detail }) => (
             <li key={name}>
               <span>{CRITERIA[name]}</span>
-              <span className="mono soft" title="Its value, and its weight">
-                {value === null ? "left out" : `${value.toFixed(2)} × ${weight}`}
-              </span>
               <span className="row-note">{detail}</span>
             </li>
           ))}

@@ -16,7 +16,14 @@ import { startWriting } from "../editor/sessions";
 
 const LEAST_MINUTES = 10;
 
-function sentenceFor({ reproduction, search, candidates, failure }: Defect): [string, string] {
+function sentenceFor({
+  status,
+  reproduction,
+  search,
+  candidates,
+  failure,
+}: Defect): [string, string] {
+  if (status === "needs_review") return ["No patch is verified", "You can look for a better one."];
   if (candidates.some(({ decision }) => decision !== null))
     return ["No patch is left", "The patches so far were rejected or reverted."];
   switch (reproduction) {

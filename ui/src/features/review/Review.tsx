@@ -2,9 +2,10 @@ import "./review.css";
 
 import { useQuery } from "@tanstack/react-query";
 import { UserRound } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useEffect, useState, type ReactNode } from "react";
 
 import { ActionButton } from "../../actions/ActionButton";
+import { IsInPlace } from "../../actions/remedies";
 import type { Defect } from "../../api/generated";
 import { queries } from "../../api/queries";
 import { ItemHeader } from "../../components/Listing";
@@ -55,7 +56,11 @@ interface Props {
 export function Review({ id, onSettled }: Props) {
   return (
     <Loaded query={useQuery(queries.defect(id))} loading="Reading the defect">
-      {(defect) => <DefectReview defect={defect} onSettled={onSettled} />}
+      {(defect) => (
+        <IsInPlace value>
+          <DefectReview defect={defect} onSettled={onSettled} />
+        </IsInPlace>
+      )}
     </Loaded>
   );
 }
@@ -147,7 +152,9 @@ function DefectReview({ defect, onSettled }: { defect: Defect; onSettled: () => 
           <CrashTestView test={defect.search.crash_test} />
         )}
         {candidate ? (
-          <Card defect={defect} candidate={candidate} onChoose={setChosenId} />
+          <Card defect={defect} candidate={candidate} onChoose={setChosenId}>
+            {lacksAGoodPatch(defect) && <NextSteps defect={defect} isBusy={isBusy} />}
+          </Card>
         ) : (
           <FailureView defect={defect} />
         )}
@@ -158,6 +165,16 @@ function DefectReview({ defect, onSettled }: { defect: Defect; onSettled: () => 
     </>
   );
 }
+
+const lacksAGoodPatch = ({ status, failure, candidates }: Defect) =>
+  status === "needs_review" &&
+  failure !== null &&
+  !candidates.some(
+    ({ verdict, decision }) =>
+      verdict === "verified" &&
+      decision?.decision !== "rejected" &&
+      decision?.decision !== "reverted",
+  );
 
 function stateOf(defect: Defect) {
   if (defect.is_unpushed && isClosed(defect)) return TURNS.unpushed;
@@ -197,7 +214,7 @@ function OwnPatch({ defect }: { defect: Defect }) {
 }
 
 /** In the order in which one decides: the judgement, the change, what it is for, what it does, the proof. */
-function Card(props: CardProps) {
+function Card({ children, ...props }: CardProps & { children: ReactNode }) {
   const { defect, candidate, onChoose } = props;
   return (
     <>
@@ -217,6 +234,7 @@ function Card(props: CardProps) {
         <BehaviourView {...props} />
       </div>
       <FurtherFindings {...props} />
+      {children}
       <div className="card" key={`proof ${candidate.id}`}>
         <ProofView candidate={candidate} onChoose={onChoose} />
         <RiskView risk={candidate.risk} />

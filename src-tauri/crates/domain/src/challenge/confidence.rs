@@ -75,7 +75,7 @@ impl Confidence {
             ),
             (
                 challenge.is_pinned,
-                "It is a small fix, and the tests fail with each similar edit.".into(),
+                "It is a small fix, and your tests check it closely. They fail for every similar edit that Darner tried.".into(),
             ),
         ]);
         let weak = those([
@@ -86,7 +86,7 @@ impl Confidence {
             (
                 challenge.is_contained,
                 format!(
-                    "It changes only the failing case and cases like it; {} gave the same result as before.",
+                    "Of the inputs that Darner tried, only those like the failing one changed. {} gave the same result as before.",
                     counted(challenge.unchanged as usize, "other input")
                 ),
             ),
@@ -126,7 +126,7 @@ impl Confidence {
             (true, _) => {
                 let unchecked = those([(
                     tried > 0,
-                    "No counterexample was found, but no independent test says that its new results are right.".into(),
+                    "No counterexample was found, but no independent test says that its new results are right. Read the diff closely.".into(),
                 )]);
                 (Level::Medium, [limits, unchecked, weak].concat())
             }

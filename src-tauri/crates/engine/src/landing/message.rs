@@ -21,6 +21,10 @@ pub(super) fn trailer(candidate_id: &str) -> String {
     format!("Darner-Candidate: {candidate_id}")
 }
 
+pub(super) fn revert_trailer(candidate_id: &str) -> String {
+    format!("Darner-Reverts: {candidate_id}")
+}
+
 impl Lander<'_> {
     pub(super) fn subject(&self, candidate: &Candidate, typed: Option<&str>) -> Result<String> {
         if let Some(typed) = typed.filter(|it| !it.trim().is_empty()) {

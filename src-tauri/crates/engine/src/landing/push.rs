@@ -1,4 +1,4 @@
-//! Sends an accepted patch's commit to a remote, and notices when the user has done that.
+//! Sends the commit of a patch, or of its revert, to a remote, and notices when the user has done that.
 
 use std::path::Path;
 
@@ -12,7 +12,8 @@ use darner_store::{LandingRecord, Unpushed};
 use serde::Deserialize;
 
 use super::changed_hooks::with_allowed_hooks;
-use super::message::{request_body, trailer};
+use super::message::{request_body, revert_trailer, trailer};
+use super::take_back::trees;
 use super::{Landings, refusal};
 use crate::context::RepositoryContext;
 use crate::queue::Queue;
@@ -27,9 +28,9 @@ const MOST_NAMED: usize = 5;
 #[derive(Clone, Debug, Default, Deserialize, ts_rs::TS)]
 #[serde(default)]
 pub struct PushOptions {
-    /// Opens a pull or merge request. The default branch then stays as it is on the remote.
+    /// Opens a pull or merge request. The branch that it is for then stays as it is on the remote.
     pub as_request: bool,
-    /// The person has seen that commits of their own go out with it.
+    /// The person has seen what else goes out with it.
     pub with_earlier_commits: bool,
     pub skip_hooks: bool,
     pub run_changed_hooks: bool,
@@ -39,10 +40,14 @@ impl Landings<'_> {
     /// Pushes the patch's branch up to its commit. Later commits stay on this machine.
     pub fn push(&self, id: &str, options: &PushOptions, cancel: &Cancel) -> Result<Pushed> {
         let (_deciding, landed) = self.locked_landing(id)?;
-        let landed = landed.filter(|it| !it.is_reverted).ok_or_else(no_commit)?;
+        let landed = landed.ok_or_else(no_commit)?;
         let repo = self.connect(Path::new(&landed.repository.path))?;
-        let (own, commit) = commit_of(&repo, &landed)?;
         let (_, candidate) = Queue(self).candidate_record(id)?;
+        let landing = candidate
+            .decision
+            .as_ref()
+            .and_then(|it| it.landing.as_ref());
+        let (own, commit) = commit_of(&repo, &landed, landing)?;
         let host = options
             .as_request
             .then(|| self.host_of(&repo))
@@ -50,22 +55,32 @@ impl Landings<'_> {
         let remote = (host.as_ref().map(|(_, remote)| remote.clone()))
             .or_else(|| repo.checkout.push_remote(&own))
             .ok_or_else(|| refusal("This checkout has no remote.", "Add one with git."))?;
-        // A request for a new branch goes to the defect's branch, and any other to the default one.
-        let target = (candidate
-            .branch()
-            .filter(|it| *it != own)
-            .map(str::to_owned))
-        .filter(|_| matches!(landed.acceptance.landing, Some(Landing::Branch { .. })))
-        .or_else(|| repo.checkout.default_branch())
-        .unwrap_or_else(|| own.clone());
+        // A request goes to the branch that the patch is for, unless only this machine has that.
+        let meant = match landing {
+            Some(Landing::Branch { .. }) => candidate.branch(),
+            _ => Some(&*own),
+        };
+        let target = match options.as_request {
+            true => (meant.filter(|it| repo.checkout.remote_tip(&remote, it).is_some()))
+                .map(str::to_owned)
+                .or_else(|| repo.checkout.default_branch()),
+            false => None,
+        };
+        let target = target.unwrap_or_else(|| own.clone());
         let branch = match options.as_request && own == target {
+            true if landed.is_reverted => format!("darner/revert-{}", &candidate.id[..8]),
             true => format!("darner/{}", &candidate.id[..8]),
             false => own.clone(),
         };
 
-        let missing = repo.checkout.missing_on(&remote, &commit)?;
-        if !options.with_earlier_commits {
-            refuse_if_others_go_too(&missing)?;
+        let missing = repo.checkout.missing_on(&remote, &target, &commit)?;
+        if missing.is_empty() && options.as_request {
+            return Err(refusal(
+                &format!("{remote}/{target} has this commit already."),
+                "It needs no request.",
+            ));
+        } else if !missing.is_empty() && !options.with_earlier_commits {
+            refuse_if_more_goes_too(&repo, &landed, &commit, &missing)?;
         }
         // A hook runs on the files as they are, so every commit that is not published counts.
         let changed = repo.checkout.paths_missing_on(&remote, &commit)?;
@@ -90,7 +105,10 @@ impl Landings<'_> {
                 branch: &branch,
                 target: &target,
                 title: subject.unwrap_or(&candidate.summary),
-                body: &request_body(&candidate, &landed.title),
+                body: &match landed.is_reverted {
+                    true => format!("This reverts the patch for {}.", landed.title),
+                    false => request_body(&candidate, &landed.title),
+                },
             };
             match darner_forge::find_request(&hosted, &branch, &target, cancel)? {
                 Some((open, true)) => Ok(open),
@@ -130,13 +148,18 @@ impl Landings<'_> {
         let repo = self.look_at(Path::new(&all[0].repository.path))?;
         let oldest = now() - LONGEST_WAIT;
         let since = all[0].decided_at.max(oldest) - CLOCK_SLACK;
-        let published = repo.checkout.published_with(&trailer(""), since)?;
+        let published = repo.checkout.published_with("Darner-", since)?;
         let has_remote = !repo.checkout.remotes().is_empty();
         for it in all {
-            let is_pushed = published.iter().any(|commit| {
-                commit.at >= it.decided_at - CLOCK_SLACK
-                    && commit.message.contains(&trailer(&it.candidate_id))
-            });
+            let trailer = trailer_of(&it.candidate_id, it.is_a_revert);
+            let is_its_copy = |commit: &CommitMessage| {
+                commit.at >= it.decided_at - CLOCK_SLACK && commit.message.contains(&trailer)
+            };
+            // Only a rebase or an amendment takes a commit off every branch.
+            let is_pushed = match repo.checkout.is_on_a_branch(&it.commit)? {
+                true => repo.checkout.is_published(&it.commit, "")?,
+                false => published.iter().any(is_its_copy),
+            };
             let records = self.store.records_about(&it.repository.id, &it.defect_id)?;
             let is_told = Story::of(&records).is_pushed(&it.decision_id);
             let is_over = is_pushed || is_told || !has_remote || it.decided_at < oldest;
@@ -153,18 +176,30 @@ impl Landings<'_> {
     }
 }
 
-/// The patch's branch and its commit there, which a rebase may have made anew.
-fn commit_of(repo: &RepositoryContext, landed: &LandingRecord) -> Result<(String, String)> {
+fn trailer_of(candidate_id: &str, is_a_revert: bool) -> String {
+    match is_a_revert {
+        true => revert_trailer(candidate_id),
+        false => trailer(candidate_id),
+    }
+}
+
+/// The branch of `landing` and its commit there, which a rebase may have made anew.
+fn commit_of(
+    repo: &RepositoryContext,
+    landed: &LandingRecord,
+    landing: Option<&Landing>,
+) -> Result<(String, String)> {
     let Some(
         Landing::Commit {
             branch: Some(name), ..
         }
         | Landing::Branch { branch: name, .. },
-    ) = &landed.acceptance.landing
+    ) = landing
     else {
         return Err(no_commit());
     };
-    let (checkout, trailer) = (&repo.checkout, trailer(&landed.acceptance.candidate_id));
+    let checkout = &repo.checkout;
+    let trailer = trailer_of(&landed.acceptance.candidate_id, landed.is_reverted);
     let found = checkout.find_branch(name).and_then(|name| {
         let tip = checkout.branch_tip(&name)?;
         let commits = checkout.commits_mentioning(&trailer, &landed.base_commit, &tip);
@@ -178,25 +213,41 @@ fn commit_of(repo: &RepositoryContext, landed: &LandingRecord) -> Result<(String
     })
 }
 
-fn refuse_if_others_go_too(missing: &[CommitMessage]) -> Result<()> {
-    let others = missing
-        .iter()
-        .filter(|it| !it.message.contains(&trailer("")));
-    let subjects = Vec::from_iter(others.filter_map(|it| it.message.lines().next()));
-    if subjects.is_empty() {
-        return Ok(());
-    }
-    let named = subjects
-        .iter()
-        .take(MOST_NAMED)
-        .map(|it| format!("\"{it}\""));
-    Err(Error::new(
-        ErrorCode::NeedsConfirmation,
-        format!(
-            "Pushing would also publish {} of your own: {}. Nothing was pushed.",
+/// The person has reviewed one patch. All else needs their word, also Darner's other commits.
+fn refuse_if_more_goes_too(
+    repo: &RepositoryContext,
+    landed: &LandingRecord,
+    commit: &str,
+    missing: &[CommitMessage],
+) -> Result<()> {
+    let others = missing.iter().filter(|it| it.id != commit);
+    let subjects = Vec::from_iter(others.map(|it| it.message.lines().next().unwrap_or_default()));
+    let mut causes = Vec::new();
+    if !subjects.is_empty() {
+        let named = subjects
+            .iter()
+            .take(MOST_NAMED)
+            .map(|it| format!("\"{it}\""));
+        causes.push(format!(
+            "Pushing would also send {}: {}.",
             counted(subjects.len(), "earlier commit"),
             Vec::from_iter(named).join(", ")
-        ),
+        ));
+    }
+    let mut change = trees(repo, landed)?;
+    if landed.is_reverted {
+        change.reverse();
+    }
+    let parent = repo.named_commit(&format!("{commit}^"))?.tree;
+    if parent.replay(&change[0], &change[1])? != Some(repo.named_commit(commit)?.tree) {
+        causes.push("The commit holds more than the patch.".to_owned());
+    }
+    if causes.is_empty() {
+        return Ok(());
+    }
+    Err(Error::new(
+        ErrorCode::NeedsConfirmation,
+        format!("{} Nothing was pushed.", causes.join(" ")),
         ("If you mean that, confirm it.", Remedy::PushEarlierCommits),
     ))
 }
@@ -206,7 +257,7 @@ fn no_commit() -> Error {
         ErrorCode::NotFound,
         "This patch has no commit on a branch of this machine.",
         (
-            "Only a patch that was accepted as a commit can be pushed.",
+            "Only a patch that was accepted or reverted as a commit can be pushed.",
             Remedy::ListLanded,
         ),
     )

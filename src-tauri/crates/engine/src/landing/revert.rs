@@ -341,10 +341,7 @@ fn revert_message(
         }),
         reason.map(|it| textwrap::fill(it, textwrap::Options::new(72).break_words(false))),
         commit.map(|it| format!("This reverts commit {it}.")),
-        Some(format!(
-            "Darner-Reverts: {}\n",
-            landed.acceptance.candidate_id
-        )),
+        Some(super::message::revert_trailer(&landed.acceptance.candidate_id) + "\n"),
     ];
     Ok(Vec::from_iter(paragraphs.into_iter().flatten()).join("\n\n"))
 }

@@ -248,6 +248,11 @@ fn plan_unwriting<'a>(
         Some(Landing::Branch { .. }) if has_held(repo, landing, &now.head.commit) => {
             too_late("Its branch is checked out, or has been merged.")
         }
+        Some(Landing::Branch { commit, .. })
+            if checkout.commit_of(commit).is_some() && checkout.is_published(commit, "")? =>
+        {
+            too_late("Its branch has been pushed.")
+        }
         Some(Landing::Branch { commit, branch }) => {
             let deletion = checkout.plan_deleting_branch(branch, commit)?;
             Ok(deletion.map_or(Unwriting::Nothing, Unwriting::Git))

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use darner_domain::{
     Cancel, Candidate, CandidateSource, DefectRecord, Error, ErrorCode, File, FileMode, NextEdit,
-    Patch, PatchedFile, Result, Role, SourceTree, mending,
+    Occasion, Patch, PatchedFile, Result, Role, SourceTree, mending,
 };
 use darner_git::{ObjectStore, Snapshot, Tree};
 use darner_locate::Withheld;
@@ -42,7 +42,7 @@ impl Repairs<'_> {
         if *defect.id != *id {
             return self.prove_version(id, observer, |_, to| drafted(to, drafts));
         }
-        let (repo, base) = self.files_of(&defect)?;
+        let (repo, base) = self.files_of(&defect, &Cancel::default())?;
         let patched = drafted(&base.tree, drafts)?;
         if patched == base.tree {
             let refusal = ("Nothing is changed yet.", "Edit a file, and prove it then.");
@@ -109,17 +109,48 @@ impl Repairs<'_> {
             .complete(prefix, suffix, Instant::now() + TIME_TO_COMPLETE)
     }
 
-    /// The files of the defect's branch, as they are now.
-    pub(super) fn files_of(&self, defect: &DefectRecord) -> Result<(RepositoryContext, Snapshot)> {
+    /// The files of the defect's branch, as they are now. If this clone lacks that branch, they are
+    /// those of the commit that failed.
+    pub(super) fn files_of(
+        &self,
+        defect: &DefectRecord,
+        cancel: &Cancel,
+    ) -> Result<(RepositoryContext, Snapshot)> {
         let branch = Queue(self).branch_of_defect(defect)?;
-        Queue(self).files_to_prove_on(defect, branch.as_deref())
+        let (repo, files) = Queue(self).files_to_prove_on(defect, branch.as_deref())?;
+        let is_elsewhere = |it: &Occasion| match &branch {
+            Some(name) => {
+                it.branch.as_ref() == Some(name)
+                    && !it.from_fork
+                    && repo.checkout.find_branch(name).is_none()
+            }
+            None => true,
+        };
+        let seen = self
+            .store
+            .sightings(&defect.id)?
+            .into_iter()
+            .map(|it| it.occasion);
+        let mut seen = seen.filter(is_elsewhere);
+        let Some((commit, occasion)) = seen.find_map(|it| Some((it.commit.clone()?, it))) else {
+            return Ok((repo, files));
+        };
+        if occasion.from_fork && !self.store.has_consent(&repo.repository.id, &commit)? {
+            return Err(Error::new(
+                ErrorCode::NeedsConfirmation,
+                "This failure is in the code of a fork, which runs only with your consent.",
+                "Allow its job first.",
+            ));
+        }
+        let files = self.state_of(&repo, &occasion, cancel)?;
+        Ok((repo, files))
     }
 
     /// Without and with the patch. A defect has none yet.
     fn trees_to_edit(&self, id: &str) -> Result<(Tree, Tree)> {
         let defect = Queue(self).named_defect(id)?;
         if *defect.id == *id {
-            let tree = self.files_of(&defect)?.1.tree;
+            let tree = self.files_of(&defect, &Cancel::default())?.1.tree;
             return Ok((tree.clone(), tree));
         }
         let (defect, candidate) = Queue(self).candidate_record(id)?;

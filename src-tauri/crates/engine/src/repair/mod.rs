@@ -113,7 +113,7 @@ impl Repairs<'_> {
         let only = (options.defect.as_deref().map(|id| self.open_defect(id))).transpose()?;
         let (repo, files) = match &only {
             Some(defect) => {
-                let (repo, files) = self.files_of(defect)?;
+                let (repo, files) = self.files_of(defect, &observer.cancel)?;
                 (repo, Some(files))
             }
             None => (self.connect(folder)?, None),
@@ -121,6 +121,7 @@ impl Repairs<'_> {
         if let Some(revision) = &options.signal.commit {
             repo.named_commit(revision)?;
         }
+        let is_from_a_fork = files.as_ref().is_some_and(|it| it.is_from_a_fork);
         Landings(self).recognise_commits(&repo)?;
         let prover = match only.as_ref().zip(files) {
             Some((defect, files)) => repo.prover(files, &defect.overrides, &observer.cancel)?,
@@ -130,6 +131,11 @@ impl Repairs<'_> {
             (true, _) => Some(self.replayed_models()?),
             (_, true) => self.models(&repo.settings, &Role::ALL, &observer.cancel)?,
             _ => None,
+        };
+        // An agent is never started for a fork.
+        let models = match models {
+            Some(models) if is_from_a_fork && models.has_an_agent() => models.without_agents(),
+            models => models,
         };
         if let Some(hint) = &options.hint {
             check_hint(hint, models.is_some() || !repo.settings.agent.is_empty())?;
@@ -151,7 +157,7 @@ impl Repairs<'_> {
                 journal,
                 only: only.as_ref().map(|it| (&it.id, None)),
             };
-            let may_run = |_: &_| options.use_model && !options.replay;
+            let may_run = |_: &_| options.use_model && !options.replay && !is_from_a_fork;
             let mut repair = recorder.repair_with_agents(models.as_ref(), may_run)?;
             if let Some(budget) = options.budget {
                 repair.options.budget = Budget::Run(started, budget);

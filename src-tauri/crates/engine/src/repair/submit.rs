@@ -32,7 +32,7 @@ impl Repairs<'_> {
                 "List the defects again.",
             );
         }
-        let (repo, base) = self.files_of(&defect)?;
+        let (repo, base) = self.files_of(&defect, &observer.cancel)?;
         let (tree, patterns) = (base.tree.clone(), repo.withheld()?);
         let visible = Withheld::new(&tree, &patterns)?;
         let edits = darner_patch::from_reply(patch, &visible)?;

@@ -42,26 +42,25 @@ function Prompts({ prompts }: { prompts: KeptPrompt[] }) {
       onSelect={(id) => choose("prompts", id)}
       rows={names.map((name) => (
         <RowGroup key={name} title={name}>
-          {versionsOf(name)
-            .map(({ label, version, is_active, runs }) => (
-              <Row
-                key={version}
-                selected={version === selected}
-                onSelect={() => choose("prompts", version)}
-              >
-                <span className="row-line">
-                  <span className="row-title truncate">{label}</span>
-                  {is_active && <Status state={IN_USE} />}
-                </span>
-                <span className="details">
-                  <code>{version}</code>
-                  <span>{count(runs.length, "run")}</span>
-                  {edited[`prompt ${version}`] !== undefined && (
-                    <span className="tone-attention">Draft</span>
-                  )}
-                </span>
-              </Row>
-            ))}
+          {versionsOf(name).map(({ label, version, is_active, runs }) => (
+            <Row
+              key={version}
+              selected={version === selected}
+              onSelect={() => choose("prompts", version)}
+            >
+              <span className="row-line">
+                <span className="row-title truncate">{label}</span>
+                {is_active && <Status state={IN_USE} />}
+              </span>
+              <span className="details">
+                <code>{version}</code>
+                <span>{count(runs.length, "run")}</span>
+                {edited[`prompt ${version}`] !== undefined && (
+                  <span className="tone-attention">Draft</span>
+                )}
+              </span>
+            </Row>
+          ))}
         </RowGroup>
       ))}
     >
