@@ -1,6 +1,6 @@
 export TOOLS := $(CURDIR)/target/tools
 REPORTERS := src-tauri/crates/toolchains/src/javascript
-SHIPPED_PYTHON := src-tauri/crates/toolchains/src/python demo tests/benchmarks tests/integration/team tests/integration/models
+SHIPPED_PYTHON := src-tauri/crates/toolchains/src/python demo tests/benchmarks tests/integration/team tests/integration/models tests/window
 
 .PHONY: run check test test-window test-others lint tools build package bench screenshots
 

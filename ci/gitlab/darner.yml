@@ -75,14 +75,17 @@ darner-publish:
     - export GIT_CONFIG_VALUE_0='!f() { echo username=darner; echo "password=$DARNER_PUSH_TOKEN"; }; f'
     - darner-ci publish --remote darner --ref "$DARNER_REF"
 
+# GitLab starts no pipeline whose jobs are all in `.post`. If you have no stage `test`, name another in these two jobs.
 darner-build-for-request:
   extends: .darner-build
+  stage: test
   needs: []
   rules:
     - if: $CI_MERGE_REQUEST_ID
 
 darner-verify:
   extends: .darner
+  stage: test
   needs: [darner-build-for-request]
   rules:
     - if: $CI_MERGE_REQUEST_ID

@@ -154,7 +154,7 @@ fn the_sample_is_repaired_and_a_decision_moves_to_the_next_defect() {
     window.sees(".proof", "Verified");
     window.photograph("review");
     window.type_text("fd");
-    window.sees(".failure", "Suspects");
+    window.sees(".failure", "Likely causes");
     window.sees(".hunk.split", "");
     window.photograph("review-details");
 

@@ -68,7 +68,7 @@ fn a_failed_job_becomes_one_defect_and_a_lost_runner_none() {
         "runner system failure",
     );
     assert_eq!(gitlab.heard("/trace").len(), 1);
-    assert!(gitlab.heard("/trace")[0].contains("private-token: sesame"));
+    assert!(gitlab.heard("/trace")[0].contains("bearer sesame"));
 
     // Only the job that failed can say that it is over, and only if it ran the test.
     for (id, name, result, status) in [

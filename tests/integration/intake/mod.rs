@@ -7,6 +7,7 @@ mod gitlab;
 mod importing;
 mod jobs;
 mod keychain;
+mod logins;
 mod logs;
 pub(crate) mod requests;
 mod sentry;

@@ -203,3 +203,20 @@ fn moving_tests_is_no_finding_and_what_could_not_run_is_no_pass() {
         ["compiler confirmed high svc/a.go:3"]
     );
 }
+
+#[test]
+fn a_gap_fails_the_sarif_run_only_if_github_would_then_hide_no_finding() {
+    let home = Home::new();
+    let project = cart(&home, &[]);
+    let secret = concat!("TOKEN = 'ghp", "_a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8'\n");
+    for (text, has_succeeded) in [(secret, true), ("LIMIT = 1\n", false)] {
+        let patch = project.patch(&[("more.py", "", text)]);
+        let sarif = project.darner(&[
+            "review", "--patch", &patch, "--test", "pytset", "--format", "sarif",
+        ]);
+        let sarif: serde_json::Value = serde_json::from_str(&sarif).unwrap();
+        let invocation = &sarif["runs"][0]["invocations"][0];
+        assert_says(&invocation["toolExecutionNotifications"], "pytset");
+        assert_eq!(invocation["executionSuccessful"], has_succeeded);
+    }
+}

@@ -4,6 +4,8 @@ use darner_domain::{Error, Hosted, Result, Service};
 use reqwest::Url;
 use serde::Deserialize;
 
+use crate::token::{GITHUB_API, usual_variable};
+
 /// As the user gave it.
 #[derive(Clone, Debug, Deserialize, ts_rs::TS)]
 pub struct Address {
@@ -72,13 +74,7 @@ impl Address {
             )));
         }
         let url = self.api_root(given(&self.url).or(server))?;
-        let usual = match self.service {
-            // As with `gh`, the token for github.com goes to no other server.
-            Service::Github if url == "https://api.github.com" => "GITHUB_TOKEN",
-            Service::Github => "GH_ENTERPRISE_TOKEN",
-            Service::Gitlab => "GITLAB_TOKEN",
-            Service::Sentry => "SENTRY_AUTH_TOKEN",
-        };
+        let usual = usual_variable(self.service, &url);
         let token_variable = given(&self.token_variable).unwrap_or_else(|| usual.to_owned());
         if !token_variable
             .chars()
@@ -121,7 +117,7 @@ impl Address {
         if self.service == Service::Github
             && matches!(url.host_str(), Some("github.com" | "api.github.com"))
         {
-            return Ok("https://api.github.com".to_owned());
+            return Ok(GITHUB_API.to_owned());
         }
         let path = url.path().trim_end_matches('/').trim_end_matches(suffix);
         Ok(format!(

@@ -256,12 +256,10 @@ impl<'a> Client<'a> {
                 .header("accept", "application/vnd.github+json")
                 .header("x-github-api-version", "2022-11-28");
         }
-        match (&self.token, self.hosted.service) {
-            (Some(token), Service::Gitlab) => {
-                request.header("private-token", token.expose_secret())
-            }
-            (Some(token), _) => request.bearer_auth(token.expose_secret()),
-            (None, _) => request,
+        // GitLab takes every kind of token in this way, and those of `glab` in no other.
+        match &self.token {
+            Some(token) => request.bearer_auth(token.expose_secret()),
+            None => request,
         }
     }
 
@@ -290,6 +288,11 @@ impl<'a> Client<'a> {
             token_variable,
             ..
         } = self.hosted;
+        let login = match service {
+            Service::Github => "log in with `gh auth login`, ",
+            Service::Gitlab => "log in with `glab auth login`, ",
+            Service::Sentry => "",
+        };
         let (service, status) = (service.name(), response.status());
         let permission =
             header(response, "x-accepted-github-permissions").map(|it| format!(" It needs {it}."));
@@ -304,7 +307,7 @@ impl<'a> Client<'a> {
             ErrorCode::ServiceFailed,
             format!("{cause} ({status}).{}", permission.unwrap_or_default()),
             format!(
-                "Check the name, and give a token: set {token_variable}, or connect again with one for the keychain."
+                "Check the name, and give a token: {login}set {token_variable}, or connect again with one for the keychain."
             ),
         )
     }

@@ -96,6 +96,24 @@ pub(crate) fn path(client: &Client<'_>, rest: &str) -> String {
     format!("/repos/{}{rest}", client.hosted.project)
 }
 
+/// A public repository lists its runs for anybody, but gives a job's log only for a token.
+pub(crate) fn probe(client: &Client<'_>) -> Polled<()> {
+    let runs: serde_json::Value = client.json(&path(client, "/actions/runs?per_page=1"))?;
+    let Some(run) = runs["workflow_runs"][0]["id"].as_u64() else {
+        return Ok(());
+    };
+    let jobs = client.json::<Jobs>(&path(
+        client,
+        &format!("/actions/runs/{run}/jobs?per_page=1"),
+    ));
+    match jobs.ok().and_then(|it| it.jobs.into_iter().next()) {
+        Some(job) => client
+            .download(&path(client, &format!("/actions/jobs/{}/logs", job.id)))
+            .map(drop),
+        None => Ok(()),
+    }
+}
+
 pub(crate) fn poll(client: &Client<'_>, cursor: &mut Cursor, inbox: &dyn Inbox) -> Polled<()> {
     let github = Github { client };
     ci::poll(&github, cursor, inbox)?;

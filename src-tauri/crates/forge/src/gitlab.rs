@@ -10,7 +10,7 @@ use crate::{Content, Cursor, Inbox, Polled};
 
 /// GitLab's own limit on child pipelines.
 const DEEPEST_CHILD: usize = 2;
-const OUTSIDE_THE_CODE: [&str; 7] = [
+const OUTSIDE_THE_CODE: [&str; 16] = [
     "runner_system_failure",
     "stuck_or_timeout_failure",
     "api_failure",
@@ -18,6 +18,16 @@ const OUTSIDE_THE_CODE: [&str; 7] = [
     "runner_unsupported",
     "no_matching_runner",
     "ci_quota_exceeded",
+    // From GitLab 19 on.
+    "stuck_pending_with_matching_runners",
+    "stuck_pending_no_matching_runners",
+    "no_updates_running",
+    "no_updates_canceling",
+    "server_timeout_running",
+    "server_timeout_canceling",
+    "runner_configuration_error",
+    "runner_external_dependency_failure",
+    "runner_interrupted",
 ];
 
 struct Gitlab<'a> {

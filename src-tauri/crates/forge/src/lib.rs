@@ -123,11 +123,11 @@ pub fn probe(hosted: &Hosted, token: Option<&str>, cancel: &Cancel) -> Result<()
         token.map(Into::into).or_else(|| token::token(hosted)),
         cancel,
     )?;
-    let path = match hosted.service {
-        Service::Github => github::path(&client, "/actions/runs?per_page=1"),
-        Service::Gitlab => gitlab::path(&client, "/pipelines?per_page=1"),
-        Service::Sentry => sentry::issues(&client, 1),
+    let any_item = |path: String| client.json::<serde::de::IgnoredAny>(&path).map(drop);
+    let answer = match hosted.service {
+        Service::Github => github::probe(&client),
+        Service::Gitlab => any_item(gitlab::path(&client, "/pipelines?per_page=1")),
+        Service::Sentry => any_item(sentry::issues(&client, 1)),
     };
-    let answer = client.json::<serde::de::IgnoredAny>(&path);
-    answer.map(drop).map_err(|trouble| trouble.error)
+    answer.map_err(|trouble| trouble.error)
 }

@@ -1,20 +1,91 @@
-//! Tokens are in the environment or the system's keychain, and never in Darner's files.
+//! Tokens come from the environment, the system's keychain or the host's own command. They are
+//! never in Darner's files.
 
-use darner_domain::{Error, ErrorCode, Hosted, Result};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use darner_domain::{Error, ErrorCode, Hosted, Result, Service};
+use darner_process::Supervisor;
 use keyring::Entry;
+use reqwest::Url;
 use secrecy::SecretString;
+
+pub(crate) const GITHUB_API: &str = "https://api.github.com";
+const TIME_TO_ASK: Duration = Duration::from_secs(10);
+/// `gh` and `glab` would give these for any server that they are asked about.
+const TOKENS_FOR_ANY_SERVER: [&str; 7] = [
+    "GH_TOKEN",
+    "GITHUB_TOKEN",
+    "GH_ENTERPRISE_TOKEN",
+    "GITHUB_ENTERPRISE_TOKEN",
+    "GITLAB_TOKEN",
+    "GITLAB_ACCESS_TOKEN",
+    "OAUTH_TOKEN",
+];
 
 /// One for each server, so that no token goes to another.
 fn entry(hosted: &Hosted) -> keyring::Result<Entry> {
     Entry::new("darner", &hosted.url)
 }
 
+pub(crate) fn usual_variable(service: Service, url: &str) -> &'static str {
+    match service {
+        // As with `gh`, the token for github.com goes to no other server.
+        Service::Github if url == GITHUB_API => "GITHUB_TOKEN",
+        Service::Github => "GH_ENTERPRISE_TOKEN",
+        Service::Gitlab => "GITLAB_TOKEN",
+        Service::Sentry => "SENTRY_AUTH_TOKEN",
+    }
+}
+
 pub(crate) fn token(hosted: &Hosted) -> Option<SecretString> {
-    let set = std::env::var(&hosted.token_variable)
-        .ok()
-        .filter(|it| !it.trim().is_empty());
-    let token = set.or_else(|| entry(hosted).and_then(|entry| entry.get_password()).ok())?;
+    let variable = |name: &str| std::env::var(name).ok().filter(|it| !it.trim().is_empty());
+    // Whoever names a variable has chosen a token, and gets none with more rights in its place.
+    let is_usual = hosted.token_variable == usual_variable(hosted.service, &hosted.url);
+    let token = variable(&hosted.token_variable)
+        .or_else(|| entry(hosted).and_then(|entry| entry.get_password()).ok())
+        .or_else(|| variable("GH_TOKEN").filter(|_| is_usual && hosted.url == GITHUB_API))
+        .or_else(|| is_usual.then(|| of_the_login(hosted))?)?;
     Some(token.trim().into())
+}
+
+/// The token with which `gh` or `glab` is logged in to this very server.
+fn of_the_login(hosted: &Hosted) -> Option<String> {
+    let (program, arguments) = match hosted.service {
+        Service::Github => ("gh", &["auth", "token", "--hostname"][..]),
+        Service::Gitlab => ("glab", &["config", "get", "token", "--host"][..]),
+        Service::Sentry => return None,
+    };
+    let mut command = Command::new(program);
+    // Outside any repository, whose own settings `glab` would read.
+    command
+        .args(arguments)
+        .arg(login_host(&hosted.url)?)
+        .current_dir("/");
+    for name in TOKENS_FOR_ANY_SERVER {
+        command.env_remove(name);
+    }
+    let supervisor = Supervisor {
+        name: program,
+        deadline: Some(Instant::now() + TIME_TO_ASK),
+        ..Supervisor::default()
+    };
+    let exit = supervisor
+        .run(command)
+        .ok()
+        .filter(|it| it.status.success())?;
+    let printed = String::from_utf8(exit.captured).ok()?;
+    (printed.split_whitespace().count() == 1).then_some(printed)
+}
+
+/// None where the token would cross a network unencrypted.
+fn login_host(api: &str) -> Option<String> {
+    if api == GITHUB_API {
+        return Some("github.com".to_owned());
+    }
+    let url = Url::parse(api).ok()?;
+    let is_local = matches!(url.host_str()?, "127.0.0.1" | "[::1]" | "localhost");
+    (url.scheme() == "https" || is_local).then(|| url.authority().to_owned())
 }
 
 pub fn store_token(hosted: &Hosted, token: &str) -> Result<()> {
@@ -34,4 +105,24 @@ pub fn store_token(hosted: &Hosted, token: &str) -> Result<()> {
 /// Having none is no error.
 pub fn forget_token(hosted: &Hosted) {
     drop(entry(hosted).and_then(|entry| entry.delete_credential()));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_login_is_used_only_for_its_own_server_and_never_in_the_clear() {
+        for (api, host) in [
+            (GITHUB_API, Some("github.com")),
+            ("https://git.example.com/api/v3", Some("git.example.com")),
+            (
+                "https://git.example.com:8443/api/v4",
+                Some("git.example.com:8443"),
+            ),
+            ("http://git.example.com/api/v3", None),
+        ] {
+            assert_eq!(login_host(api).as_deref(), host, "{api}");
+        }
+    }
 }

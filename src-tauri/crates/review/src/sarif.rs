@@ -17,13 +17,22 @@ pub fn sarif(review: &Review) -> Value {
         .iter()
         .chain(&review.gaps)
         .map(|it| json!({"level": "warning", "message": {"text": plain(it)}}));
+    let results = Vec::from_iter(
+        review
+            .issues
+            .iter()
+            .filter(|it| it.mark != Some(Mark::Wrong))
+            .map(result),
+    );
+    // GitHub shows no result of a run that failed. A review with gaps that found nothing must not close alerts.
+    let has_succeeded = review.gaps.is_empty() || !results.is_empty();
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
             "tool": {"driver": {"name": "Darner", "version": env!("CARGO_PKG_VERSION"), "rules": Topic::ALL.map(rule)}},
-            "invocations": [{"executionSuccessful": review.gaps.is_empty(), "toolExecutionNotifications": Vec::from_iter(notes)}],
-            "results": Vec::from_iter(review.issues.iter().filter(|it| it.mark != Some(Mark::Wrong)).map(result)),
+            "invocations": [{"executionSuccessful": has_succeeded, "toolExecutionNotifications": Vec::from_iter(notes)}],
+            "results": results,
         }],
     })
 }

@@ -7,6 +7,7 @@ pub mod host;
 mod isolation;
 mod log;
 mod needs;
+mod obstacles;
 mod policy;
 mod ports;
 mod service;

@@ -1,3 +1,4 @@
+import { client } from "../../api/client";
 import { isDarnerError } from "../../api/errors";
 import { refresh } from "../../api/live";
 import { engine, type Reviewed, type ReviewOptions } from "../../api/generated";
@@ -44,7 +45,11 @@ async function follow(id: string, { path, what, options }: Asked) {
   const isInView = () => route.get().page === "reviews" && route.get().reviews === id;
   try {
     const review = await engine.review(path, what, options);
-    await refresh();
+    // Also while no page shows the list, since a page drops a selection that its list lacks.
+    await Promise.all([
+      refresh(),
+      client.refetchQueries({ queryKey: ["reviews"], type: "inactive" }),
+    ]);
     if (!isInView())
       showToast({
         tone: "good",

@@ -35,6 +35,8 @@ pub struct Observation {
     pub printed: String,
     /// A part of the result could not be written down.
     pub is_partial: bool,
+    /// It was read from a test with several cases, and another of them fails in the same way.
+    pub may_be_of_another_case: bool,
     /// The project's code raised the error on purpose.
     pub is_refusal: bool,
     /// The innermost line of the project's code that the error passed through.

@@ -51,12 +51,15 @@ impl Challenge {
 
         let (mut rows, mut counts) = (Vec::<ChangedCall>::new(), BTreeMap::new());
         for it in &changed {
+            let count = counts.entry(surprise(it)).or_insert(0);
+            if it.before.may_be_of_another_case {
+                continue;
+            }
             let row = ChangedCall {
                 call: it.call(),
                 before: it.before.result.clone(),
                 after: it.patched().result.clone(),
             };
-            let count = counts.entry(surprise(it)).or_insert(0);
             let says_the_same =
                 |known: &ChangedCall| (&known.before, &known.after) == (&row.before, &row.after);
             let is_first_of_the_defect = it.shows_the_defect() && *count == 0;

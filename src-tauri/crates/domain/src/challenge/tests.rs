@@ -333,3 +333,11 @@ fn an_earlier_counterexample_stands_until_it_is_lifted_or_its_input_gives_anothe
     found_again.keep_counterexamples(&earlier, &Retrial::default());
     assert_eq!(found_again, earlier);
 }
+
+#[test]
+fn the_table_blames_no_input_for_what_another_case_of_its_test_did() {
+    let mut all = experiments(&[CRASH, (Near, "!Key", "3")]);
+    assert_eq!(Challenge::of(&all).behaviour.len(), 2);
+    all[1].before.may_be_of_another_case = true;
+    assert_eq!(Challenge::of(&all).behaviour.len(), 1);
+}

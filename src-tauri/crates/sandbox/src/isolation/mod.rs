@@ -108,8 +108,7 @@ impl Sandbox {
                 "No sandbox works here, and a project's code or an agent runs only in one: {obstacle}"
             ),
             (
-                "Install bubblewrap (`sudo apt install bubblewrap`) and allow it user namespaces. \
-             You can also run with no sandbox, at your own risk.",
+                &*crate::obstacles::way_to_a_sandbox(&obstacle),
                 Remedy::AllowNoSandbox,
             ),
         ))

@@ -14,7 +14,14 @@ use crate::adapter::cannot_start;
 use crate::site::Site;
 
 /// Folders of `node_modules` to which tools write while they run.
-const SCRATCH: [&str; 5] = [".cache", ".tmp", ".vite", ".vite-temp", ".vitest"];
+const SCRATCH: [&str; 6] = [
+    ".cache",
+    ".tmp",
+    ".vite",
+    ".vite-temp",
+    ".vitest",
+    ".vitest-cache",
+];
 const VERSIONED: [&str; 10] = [
     "jest",
     "vitest",

@@ -40,6 +40,8 @@ struct Variant {
     wants_a_refusal: bool,
     /// The test gets to the changed literal before the check that fails on the base.
     is_reached: bool,
+    /// The changed literal is outside any call, as in a table of cases.
+    is_a_row: bool,
 }
 
 #[derive(Default)]
@@ -107,9 +109,9 @@ impl Prover {
             // A test that behaves otherwise under another name shows nothing.
             let is_sound =
                 !has_failed(&after.results[control]) && !before.results[control].is_empty();
-            let is_news = variant.is_reached
-                || !has_failed(&before.results[control])
-                || said(&before.results[number]) != said(&before.results[control]);
+            let fails_as_the_control = has_failed(&before.results[control])
+                && said(&before.results[number]) == said(&before.results[control]);
+            let is_news = variant.is_reached || !fails_as_the_control;
             let old = observe(&before, number).filter(|it| is_sound && (is_news || it.crashes()));
             let new = match hanging == Some(number) {
                 true => Some(Observation {
@@ -129,7 +131,10 @@ impl Prover {
                         .slot
                         .clone()
                         .filter(|_| tells_what_happened(&before)),
-                    before,
+                    before: Observation {
+                        may_be_of_another_case: variant.is_a_row && fails_as_the_control,
+                        ..before
+                    },
                     after: vec![Observation { input, ..after }],
                 }
             }));
@@ -295,6 +300,7 @@ impl Variants {
                         original: code[it.bytes.clone()].to_owned(),
                     }),
                 wants_a_refusal: failure.is_some_and(is_a_missing_refusal),
+                is_a_row: literal.is_some_and(|it| it.call.is_none()),
                 is_reached: literal.is_none()
                     || check.as_ref().is_some_and(|it| replaced.start < it.end),
             });
