@@ -20,7 +20,7 @@ fn decide_and_export(home: &Home, cases: &str) -> String {
         project.commit(&format!("Test the label of {word}"));
         project.verify(&[(&file(word), BROKEN, &right(word))], &[]);
         // The same edit is also offered for the other modules.
-        window.click(&format!("button.row:has([title$=test_{word}])"));
+        window.open_defect(&format!("test_{word}"));
         window.sees(".line.added", word);
         window.click_action("accept");
         window.sees("[aria-label=Fixed]", word);

@@ -59,13 +59,12 @@ fn defects_are_found_snoozed_and_decided_in_bulk() {
     window.sees("[aria-label=Snoozed]", "test_stock");
     window.click(".toasts [name=undo]");
     window.sees_no("[aria-label=Snoozed]");
-    window.click("button.row:has([title$=test_stock])");
+    window.open_defect("test_stock");
     window.type_text("h");
     window.sees("[role=menuitem][data-focused]", "A day");
     window.press(&[ENTER]);
     window.sees("[aria-label=Snoozed]", "test_stock");
-    window.click("button.row:has([title$=test_tax])");
-    window.sees("h1", "test_tax");
+    window.open_defect("test_tax");
     assert_eq!(
         shop.json(&["queue"])["defects"].as_array().unwrap().len(),
         2
@@ -90,7 +89,7 @@ fn defects_are_found_snoozed_and_decided_in_bulk() {
     assert_eq!(shop.git(&["diff", "--name-only", "HEAD~"]), "cart.py");
     window.press(&[CONTROL, 'z']);
     window.sees(".toasts", "Undone");
-    window.click("button.row:has([title$=test_cart])");
+    window.open_defect("test_cart");
     window.type_text("z");
     window.sees(".bulk", "2 selected");
     window.press(&[CONTROL, ENTER]);
@@ -165,8 +164,7 @@ fn several_commands_and_the_window_work_in_one_home_at_once() {
         command.spawn().unwrap()
     });
     let name = defects[2]["title"].as_str().unwrap().rsplit("::").next();
-    window.click(&format!("button.row:has([title$={}])", name.unwrap()));
-    window.sees("h1", name.unwrap());
+    window.open_defect(name.unwrap());
     window.click_action("accept");
     for run in runs {
         let said: Value = serde_json::from_slice(&run.wait_with_output().unwrap().stdout).unwrap();
@@ -211,7 +209,7 @@ fn the_inbox_marks_what_is_unread_tells_namesakes_apart_and_is_sorted_and_filter
     window.click("[name=by-confidence] option:first-child");
 
     // A rejection leaves the other patch in view, and selects it.
-    window.click("button.row:has([title$=test_tax])");
+    window.open_defect("test_tax");
     window.sees(".candidates li + li", "");
     window.type_text("r");
     window.sees(".objections input:focus", "");

@@ -90,6 +90,19 @@ impl Window {
         self.await_frame();
     }
 
+    /// A row can move between the look and the click, when work ends in the background.
+    #[track_caller]
+    pub(crate) fn open_defect(&self, name: &str) {
+        self.until(|| {
+            self.click(&format!("button.row:has([title$={name}])"));
+            match self.texts(".row[aria-current=true] .row-title") {
+                titles if titles == [name] => Ok(()),
+                titles => Err(format!("{titles:?} is selected, not {name}")),
+            }
+        });
+        self.sees("h1", name);
+    }
+
     pub(crate) fn reveal(&self, selector: &str) {
         let script =
             "for (let at = document.querySelector(arguments[0]); at; at = at.parentElement)

@@ -7,13 +7,13 @@ test("a percentage reads as none or all only when it is", () => {
   expect(shares.map(percent)).toEqual(["0", "0.08", "0.4", "67", "99.5", "99.96", "100", "100"]);
 });
 
-test("repositories with one name go by their paths", () => {
+test("repositories with one name go by the ends of their paths", () => {
   const all = ["/a/api", "/b/api", "/b/web"].map((path) => ({
     id: path,
     path,
     name: path.slice(3),
   }));
-  expect(all.map((it) => labelAmong(all, it))).toEqual(["/a/api", "/b/api", "web"]);
+  expect(all.map((it) => labelAmong(all, it))).toEqual(["a/api", "b/api", "web"]);
 });
 
 test("repositories of one name get as much of their paths as tells them apart", () => {

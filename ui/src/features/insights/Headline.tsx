@@ -115,7 +115,11 @@ function Tile({
         className={`change ${change && better ? (change === better ? "tone-good" : "tone-warning") : "soft"}`}
       >
         {change && <Arrow aria-hidden />}
-        {before === null ? "No data before" : `${words(before)} before`}
+        {before === null
+          ? "No data before"
+          : change
+            ? `from ${words(before)}`
+            : `${words(before)} before`}
       </span>
     </Fact>
   );

@@ -55,7 +55,10 @@ function OwnCommit({ id, isUnpushed }: { id: string; isUnpushed: boolean }) {
     onSuccess: ({ remote, branch, commits, request }) => {
       forgetUndo();
       const title = `Pushed ${count(commits, "commit")} to ${remote}/${branch}`;
-      if (!request) return showToast({ tone: "good", title });
+      if (!request) {
+        showToast({ tone: "good", title });
+        return;
+      }
       const copy = () => void navigator.clipboard.writeText(request.url).catch(showError);
       const action = { name: "copy", label: "Copy the link", run: copy };
       showToast({

@@ -237,7 +237,7 @@ function Card({ children, ...props }: CardProps & { children: ReactNode }) {
       {children}
       <div className="card" key={`proof ${candidate.id}`}>
         <ProofView candidate={candidate} onChoose={onChoose} />
-        <RiskView risk={candidate.risk} />
+        <RiskView candidate={candidate} />
       </div>
       <Conversation {...props} />
     </>

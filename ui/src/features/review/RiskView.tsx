@@ -1,17 +1,26 @@
-import type { Place, Risk } from "../../api/generated";
+import type { Candidate, Place } from "../../api/generated";
 import { Bullets } from "../../components/Bullets";
 import { Fact, Facts } from "../../components/Facts";
 import { Prose } from "../../components/Prose";
 import { Disclosure } from "../../components/Section";
 import { Status } from "../../components/Status";
 import { CONCERNS, RISK_LEVELS, ROUTES } from "../../text/words";
+import { claimantOf } from "./standing";
 
 /** One line, and what adds to the risk. The arithmetic is folded. */
-export function RiskView({ risk: { score, level, route, factors, bars, asks } }: { risk: Risk }) {
+export function RiskView({ candidate }: { candidate: Candidate }) {
+  const { score, level, route, factors, bars, asks } = candidate.risk;
   if (score === null || level === null) return <Bullets>{bars}</Bullets>;
   const title = (
     <>
-      <Status state={RISK_LEVELS[level]} /> {ROUTES[route]}
+      <Status
+        state={
+          claimantOf(candidate) === null
+            ? RISK_LEVELS[level]
+            : { word: "Risk not checked here", tone: "waiting" }
+        }
+      />{" "}
+      {ROUTES[route]}
       {asks !== null && `, from ${asks}`}
     </>
   );
