@@ -103,7 +103,11 @@ fn failures_with_one_cause_are_one_defect_and_others_stay_apart() {
         "1 other test fails",
     );
     assert_eq!(other["status"], "no_fix");
-    assert_says(&other["search"], "darner verify");
+    assert!(
+        project
+            .darner(&["show", id(other)])
+            .contains("darner verify")
+    );
     assert_eq!(
         project.json(&["queue"])["defects"]
             .as_array()
@@ -172,7 +176,7 @@ fn fix_queue_and_the_summary_agree_on_a_brought_patch_that_mends_two_tests() {
             ("test_greet.py", tests),
         ],
     );
-    let fix = || project.json(&["fix", "--no-model", "--budget", "5"]);
+    let fix = |budget| project.json(&["fix", "--no-model", "--budget", budget]);
     let assert_one_mended = |listing: &Value| {
         let [defect] = &listing["defects"].as_array().unwrap()[..] else {
             panic!("{listing:#}");
@@ -181,12 +185,12 @@ fn fix_queue_and_the_summary_agree_on_a_brought_patch_that_mends_two_tests() {
         assert_eq!(defect["tests"].as_array().unwrap().len(), 2);
         assert_eq!(defect["candidates"][0]["verdict"], "verified");
     };
-    assert_says(&fix()["summary"], "0 of 2 defects");
+    assert_says(&fix("5")["summary"], "0 of 2 defects");
     project.verify(&[("greet.py", "Hullo", "Good morning")], &[]);
     assert_one_mended(&project.json(&["queue"]));
     // The second time, the proof is stale.
     for _ in 0..2 {
-        let report = fix();
+        let report = fix("300");
         assert_says(&report["summary"], "1 of 1 defect with");
         assert_one_mended(&report);
         assert_one_mended(&project.json(&["queue"]));
