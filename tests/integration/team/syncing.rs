@@ -49,7 +49,7 @@ fn smoke_two_homes_and_a_shard_pair_converge() {
     assert_eq!(claim["risk"]["route"], "review");
     assert!(
         lead.darner(&["show", id(claim)])
-            .contains("verified (claimed)")
+            .contains("verified (on a teammate's machine)")
     );
     assert_eq!(
         defect(&author, "test_stock")["candidates"][0]["stale"],
