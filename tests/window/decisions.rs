@@ -102,6 +102,7 @@ fn an_auto_merge_that_goes_wrong_is_announced_and_reverted() {
     project.json(&["add"]);
     let window = Window::open(&home);
     window.type_text("gr");
+    window.await_checklist();
     window.click("button[name=autoMergeOn]");
     window.click(".dialog [type=submit]");
     window.sees("[aria-label=Auto-merge]", "On, for main");

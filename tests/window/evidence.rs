@@ -6,6 +6,7 @@ fn add(window: &Window, project: &Project<'_>) {
     window.click("input[name=path]");
     window.type_text(&format!("{}{ENTER}", project.path.display()));
     window.sees(".detected", "pytest");
+    window.await_checklist();
 }
 
 fn verify(window: &Window, patch: &str) {

@@ -15,6 +15,7 @@ fn open(project: &Project<'_>) -> Window {
     window.click("input[name=path]");
     window.type_text(&format!("{}{ENTER}", project.path.display()));
     window.sees(".detected", "pytest");
+    window.await_checklist();
     window
 }
 

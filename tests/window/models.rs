@@ -100,6 +100,7 @@ fn a_model_is_added_and_tested_and_its_patch_is_revised() {
 
     window.sees_no(".dialog");
     window.type_text("gr");
+    window.await_checklist();
     window.click_action("applyReply");
     window.sees(".dialog", "All of it is applied or none");
     window.type_text(

@@ -75,6 +75,7 @@ fn an_edit_of_the_users_is_offered_elsewhere() {
 
     let window = Window::open(&home);
     add(&window, &project);
+    window.await_checklist();
     window.click_action("findSimilar");
     window.sees(".toasts", "in 1 other place");
     window.type_text("gq");

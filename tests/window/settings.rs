@@ -62,6 +62,7 @@ fn budgets_risk_and_commands_are_set_and_the_caches_deleted() {
     window.sees(".review .notice", "stale");
 
     window.type_text("gr");
+    window.await_checklist();
     window.click_action("removeRepository");
     window.sees(".dialog", "Remove shop?");
     window.photograph("remove-repository");

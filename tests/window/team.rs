@@ -29,6 +29,7 @@ fn a_teammates_claim_is_assigned_discussed_and_proven_again_before_it_lands() {
     window.click(".add-repository input");
     window.type_text(&format!("{}{ENTER}", ours.path.display()));
     window.sees(TEAM, "Not shared");
+    window.await_checklist();
     window.click_action("setUpSync");
     window.sees(".dialog", "All who can read the remote");
     window.submit();
@@ -85,6 +86,7 @@ fn a_teammates_claim_is_assigned_discussed_and_proven_again_before_it_lands() {
     assert_eq!(ours.git(&["rev-list", "--count", "HEAD"]), "2");
     theirs.darner(&["sync"]);
     window.type_text("gr");
+    window.await_checklist();
     window.click_action("syncNow");
     window.sees(TEAM, "received");
 

@@ -21,8 +21,10 @@ fn command_line_work_appears_and_is_rejected_by_keyboard() {
 
     project.darner(&["fix", "--no-model"]);
     window.sees("[aria-label='Needs you']", "test_free_from_the_threshold");
+    // The patch that was verified first stays in view, and it need not be the best.
+    window.sees(".candidates li:first-child", ">=");
+    window.type_text("1f");
     window.sees(".proof", "Verified");
-    window.type_text("f");
     for place in [".failure-message", ".failure .output", ".hunk"] {
         window.sees(place, MARKUP);
     }

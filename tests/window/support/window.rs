@@ -124,6 +124,12 @@ impl Window {
         &self.driver.display
     }
 
+    /// On a repository's page, whose buttons move until its checklist is complete.
+    #[track_caller]
+    pub(crate) fn await_checklist(&self) {
+        self.sees("[data-step=tests]:not([data-tone=busy])", "");
+    }
+
     /// On a repository's page: waits for the end of its run, and opens the first defect.
     #[track_caller]
     pub(crate) fn review_the_result(&self) {
