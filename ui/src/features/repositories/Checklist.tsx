@@ -61,7 +61,9 @@ export function Checklist({ path, detection }: Props) {
       {problems.map((problem) => (
         <ErrorNotice key={problem.message} error={problem} />
       ))}
-      {trial.isError && !trial.isFetching && <ErrorNotice error={trial.error} />}
+      {trial.isError && !trial.isFetching && problems.length === 0 && (
+        <ErrorNotice error={trial.error} />
+      )}
       {troubles.length > 0 && <Checkups checkups={troubles} />}
       {checkups.map(
         ({ wanted, next_step }) =>
