@@ -115,7 +115,7 @@ fn smoke_two_homes_and_a_shard_pair_converge() {
     forged["proof"]["id"] = json!("f".repeat(16));
     take_in(&author, &bundle([&forged]));
     converge(&all);
-    assert_says(&lead.json(&["show", &forged_id])["stale"], "claim by ci-");
+    assert_says(&lead.json(&["show", &forged_id])["stale"], "comes from ci-");
     let head = lead.git(&["rev-parse", "HEAD"]);
     assert_says(
         &lead.json(&["accept", &forged_id])["error"],
