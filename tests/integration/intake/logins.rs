@@ -26,9 +26,9 @@ fn the_login_of_gh_or_glab_goes_to_its_own_server_unless_a_variable_is_named() {
     ] {
         let (own, other) = (Service::start(), Service::start());
         let host = own.url.trim_start_matches("http://");
-        // Both commands give a token of the environment for any server.
+        // They may give a token of the environment, or a global one, for any server.
         let script = format!(
-            "#!/bin/sh\n[ \"$*\" = '{asked} {host}' ] && echo sesame || echo \"$GH_TOKEN\"\n"
+            "#!/bin/sh\n[ \"$*\" = '{asked} {host}' ] && echo sesame || echo \"${{GH_TOKEN:-global}}\"\n"
         );
         let last_request = |server: &Service, flags: &[&str]| {
             server.serve(path, json!([]));

@@ -51,17 +51,22 @@ pub(crate) fn token(hosted: &Hosted) -> Option<SecretString> {
 
 /// The token with which `gh` or `glab` is logged in to this very server.
 fn of_the_login(hosted: &Hosted) -> Option<String> {
-    let (program, arguments) = match hosted.service {
+    let token = login_for(hosted.service, &login_host(&hosted.url)?)?;
+    // `glab` falls back on a global token, which was not meant for this server.
+    let for_any_server = login_for(hosted.service, "no-such-server.invalid");
+    (for_any_server.as_ref() != Some(&token)).then_some(token)
+}
+
+/// Both commands only read their own settings for this, and contact no server.
+fn login_for(service: Service, host: &str) -> Option<String> {
+    let (program, arguments) = match service {
         Service::Github => ("gh", &["auth", "token", "--hostname"][..]),
         Service::Gitlab => ("glab", &["config", "get", "token", "--host"][..]),
         Service::Sentry => return None,
     };
     let mut command = Command::new(program);
     // Outside any repository, whose own settings `glab` would read.
-    command
-        .args(arguments)
-        .arg(login_host(&hosted.url)?)
-        .current_dir("/");
+    command.args(arguments).arg(host).current_dir("/");
     for name in TOKENS_FOR_ANY_SERVER {
         command.env_remove(name);
     }
