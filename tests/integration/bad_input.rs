@@ -147,6 +147,7 @@ fn no_usable_sandbox_until_the_user_opts_out() {
         2,
         ["no_sandbox", "Permission denied", "--no-sandbox"],
     );
+    assert_eq!(project.error(&["allow", "--loopback"])["code"], "bad_input");
 
     project.darner(&["allow", "--no-sandbox"]);
     let candidate = answer(

@@ -38,7 +38,9 @@ fn the_doctor_names_each_problem_with_its_mend() {
         ),
         &[1],
     );
-    assert_says(&about(&sick, "Repository"), "denied");
+    if cfg!(target_os = "linux") {
+        assert_says(&about(&sick, "Repository"), "denied");
+    }
     assert_eq!(about(&sick, "Model")["is_problem"], true);
     let old = answer(
         &mut outside.darner_with_program(

@@ -38,6 +38,7 @@ mod review;
 mod sandbox;
 mod screening;
 mod search;
+mod seatbelt;
 mod shared_server;
 mod shop;
 mod stored;

@@ -69,7 +69,12 @@ pub(crate) struct Home {
 
 impl Home {
     pub(crate) fn new() -> Self {
-        let folder = TempDir::with_prefix("darner-").unwrap();
+        // On macOS the usual folder lies behind a link, and is too deep for the name of a socket.
+        let parent = match cfg!(target_os = "macos") {
+            true => PathBuf::from("/private/tmp"),
+            false => env::temp_dir(),
+        };
+        let folder = TempDir::with_prefix_in("darner-", parent).unwrap();
         // As on a developer's machine, Go's standard library is compiled already.
         let caches = folder.path().join("xdg_cache_home");
         fs::create_dir(&caches).unwrap();
@@ -130,6 +135,13 @@ impl Home {
     /// Replaces the user's own settings.
     pub(crate) fn settings(&self, text: &str) {
         fs::create_dir_all(self.path().join("data")).unwrap();
+        let mut text = text.to_owned();
+        if cfg!(target_os = "macos") {
+            for level in ["overlay", "copy"] {
+                let chosen = format!("isolation = \"{level}\"");
+                text = text.replace(&chosen, "isolation = \"sandbox_exec\"");
+            }
+        }
         fs::write(self.path().join("data/settings.toml"), text).unwrap();
     }
 
@@ -335,6 +347,10 @@ pub(crate) fn check<'a>(candidate: &'a Value, gate: &str) -> &'a Value {
 
 /// Whether a process has `word` in its command line. Its id would be one of another namespace.
 pub(crate) fn is_running(word: &str) -> bool {
+    if cfg!(target_os = "macos") {
+        let listed = Command::new("ps").args(["-Awwo", "args"]).output();
+        return String::from_utf8_lossy(&listed.unwrap().stdout).contains(word);
+    }
     let mut processes = fs::read_dir("/proc").unwrap().flatten();
     processes
         .any(|it| fs::read_to_string(it.path().join("cmdline")).is_ok_and(|it| it.contains(word)))

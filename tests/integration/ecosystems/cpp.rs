@@ -235,7 +235,7 @@ TEST_CASE("large orders, from 50, are free") {
     SECTION("at the limit") { REQUIRE(shipping(50) == 0); }
 }
 "#;
-    // Ubuntu has version 3, whose header has another name.
+    // Ubuntu and Homebrew have version 3, whose header has another name.
     let tests = match std::path::Path::new("/usr/include/catch2/catch.hpp").exists() {
         true => tests.to_owned(),
         false => tests.replace("catch.hpp", "catch_test_macros.hpp"),

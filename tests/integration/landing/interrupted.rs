@@ -227,7 +227,7 @@ fn the_next_command_waits_for_a_git_that_outlives_the_kill() {
     let home = Home::new();
     let project = quick_shop(&home, "shop", &[]);
     let id = &verified_fix(&project);
-    let kill = "[ $1 != prepared ] || { kill -9 $(cut -d' ' -f4 /proc/$PPID/stat); sleep 1; }";
+    let kill = "[ $1 != prepared ] || { kill -9 $(ps -o ppid= -p $PPID); sleep 1; }";
     hook(&project, "reference-transaction", kill);
     let mut accept = project.darner_command(&["accept", id]);
     assert_eq!(
@@ -266,6 +266,7 @@ fn a_commit_with_the_trailer_is_a_decision_if_it_is_the_users_own_and_holds_the_
 }
 
 /// Runs `script` with the home on a disk of 20 MB, where `fill` takes all the room that is left.
+#[cfg(target_os = "linux")]
 fn on_a_small_disk(project: &Project<'_>, script: &str) -> String {
     let small = project.home.folder("small", &[]).path.display().to_string();
     let darner = project
@@ -292,6 +293,7 @@ fn on_a_small_disk(project: &Project<'_>, script: &str) -> String {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_disk_that_fills_after_the_commit_loses_no_decision() {
     let home = Home::new();
     let project = quick_shop(&home, "shop", &[]);
@@ -313,6 +315,7 @@ fn a_disk_that_fills_after_the_commit_loses_no_decision() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_full_disk_is_named_changes_nothing_and_is_not_blamed_on_the_patch() {
     let home = Home::new();
     let project = quick_shop(&home, "shop", &[]);
@@ -339,6 +342,7 @@ fn a_full_disk_is_named_changes_nothing_and_is_not_blamed_on_the_patch() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_test_that_runs_out_of_room_leaves_the_patch_unproven() {
     let home = Home::new();
     let project = quick_shop(&home, "shop", &[]);

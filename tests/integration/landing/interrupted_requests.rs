@@ -196,7 +196,7 @@ fn a_push_that_outlives_the_kill_keeps_its_branch() {
     let home = Home::new();
     let (project, id, host, remote) = hosted_shop(&home);
     let accept = ["accept", &id, "--pr", "--branch", "mend"];
-    let kill = "kill -9 $(cut -d' ' -f4 /proc/$PPID/stat); rm $0; sleep 2";
+    let kill = "kill -9 $(ps -o ppid= -p $PPID); rm $0; sleep 2";
     super::hook(&project, "pre-push", kill);
     let mut killed = project.darner_command(&accept);
     let status = killed.stderr(Stdio::null()).status().unwrap();

@@ -6,6 +6,7 @@ mod ignored_data;
 pub(crate) mod own_agent;
 mod provider_rules;
 mod providers;
+#[cfg(target_os = "linux")]
 mod real_agent;
 mod sampling;
 

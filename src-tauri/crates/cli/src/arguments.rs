@@ -240,6 +240,9 @@ pub(crate) struct AllowArguments {
     /// Let tests use this machine's network
     #[arg(long)]
     network: bool,
+    /// On macOS, let tests start servers on localhost. They can then reach every server on this Mac
+    #[arg(long)]
+    loopback: bool,
     /// Let tests connect to this one port on localhost
     #[arg(long = "port", value_name = "NUMBER")]
     ports: Vec<u16>,
@@ -310,6 +313,7 @@ impl AllowArguments {
         Allowance {
             reset: self.reset,
             network: self.network,
+            loopback: self.loopback,
             no_sandbox: self.no_sandbox,
             experiments: self.experiments,
             ports: self.ports.clone(),

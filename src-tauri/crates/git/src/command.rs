@@ -29,7 +29,7 @@ pub(crate) struct Git {
 
 impl Git {
     pub(crate) fn at(folder: &Path) -> Self {
-        let mut command = Command::new("git");
+        let mut command = darner_process::users_program("git");
         command.arg("-C").arg(folder).env("GIT_OPTIONAL_LOCKS", "0");
         for name in INHERITED_LOCATIONS {
             command.env_remove(name);

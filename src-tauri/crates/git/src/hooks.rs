@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use darner_domain::{Cancel, Error, ErrorCode, File, IoContext, Remedy, Result};
 use darner_process::{Output, Supervisor};
@@ -212,7 +211,7 @@ fn run(
     }
     let log = tempfile::NamedTempFile::new().at(hook)?;
     // Through the shell, which like git takes a script without a first line for its own.
-    let mut command = Command::new("sh");
+    let mut command = darner_process::users_program("sh");
     for name in INHERITED_LOCATIONS {
         command.env_remove(name);
     }

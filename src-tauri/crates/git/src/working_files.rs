@@ -13,6 +13,8 @@ use crate::index_copy::seeing_all_edits;
 pub struct WorkingFiles {
     root: PathBuf,
     paths: Vec<String>,
+    /// False on a disk such as a Windows drive in WSL, where every file looks executable.
+    has_modes: bool,
 }
 
 impl Checkout {
@@ -50,7 +52,13 @@ impl Checkout {
         paths.sort_unstable();
         paths.dedup();
         let root = self.root().to_owned();
-        Ok(WorkingFiles { root, paths })
+        let setting = self.git().args(["config", "--type=bool", "core.fileMode"]);
+        let has_modes = !setting.line().is_ok_and(|it| it == "false");
+        Ok(WorkingFiles {
+            root,
+            paths,
+            has_modes,
+        })
     }
 }
 
@@ -63,7 +71,11 @@ impl SourceTree for WorkingFiles {
         self.paths
             .binary_search_by(|it| it.as_str().cmp(path))
             .ok()?;
-        on_disk(&self.root.join(path))
+        let mut file = on_disk(&self.root.join(path))?;
+        if !self.has_modes && file.mode == FileMode::Executable {
+            file.mode = FileMode::Regular;
+        }
+        Some(file)
     }
 }
 

@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::process::Child;
 
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
@@ -5,15 +6,19 @@ use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 use crate::{Limits, Stop};
 
 pub(crate) struct Descendants {
-    head: Pid,
+    head: Option<Pid>,
     system: System,
+    /// Each with the time at which it started, since ids are used again. Without a namespace, as on
+    /// macOS, a daemon gets another parent and would outlive the command.
+    seen: Vec<(Pid, u64)>,
 }
 
 impl Descendants {
     pub(crate) fn of(child: &Child) -> Self {
         Self {
-            head: Pid::from_u32(child.id()),
+            head: Some(Pid::from_u32(child.id())),
             system: System::new(),
+            seen: Vec::new(),
         }
     }
 
@@ -21,6 +26,16 @@ impl Descendants {
     pub(crate) fn kill(&mut self) -> bool {
         let all = self.with_head();
         all.iter().skip(1).filter(|it| it.kill()).count() > 0
+    }
+
+    pub(crate) fn kill_those_seen(&mut self) {
+        if !self.seen.is_empty() {
+            // The head has ended, and another program may have its id by now.
+            self.head = None;
+            for process in self.with_head() {
+                process.kill();
+            }
+        }
     }
 
     pub(crate) fn with_head(&mut self) -> Vec<&Process> {
@@ -31,12 +46,19 @@ impl Descendants {
         self.system
             .refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
         let all = self.system.processes();
-        let mut found = Vec::from_iter(all.get(&self.head));
+        let mut found = Vec::from_iter(self.head.and_then(|it| all.get(&it)));
+        let alive =
+            |(id, started): &(Pid, u64)| all.get(id).filter(|it| it.start_time() == *started);
+        found.extend(self.seen.iter().filter_map(alive));
+        let mut known = HashSet::<_>::from_iter(found.iter().map(|it| it.pid()));
         let mut visited = 0;
         while let Some(parent) = found.get(visited).map(|it| it.pid()) {
-            found.extend(all.values().filter(|it| it.parent() == Some(parent)));
+            let children = all.values().filter(|it| it.parent() == Some(parent));
+            found.extend(children.filter(|it| known.insert(it.pid())));
             visited += 1;
         }
+        let others = found.iter().filter(|it| Some(it.pid()) != self.head);
+        self.seen = Vec::from_iter(others.map(|it| (it.pid(), it.start_time())));
         found
     }
 }

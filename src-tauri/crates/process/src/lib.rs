@@ -1,5 +1,6 @@
 //! Runs a child process until it ends, is cancelled or passes a limit.
 
+mod app_image;
 mod descendants;
 mod stall;
 
@@ -8,6 +9,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
+pub use app_image::{app_image_folder, users_program};
 use darner_domain::Cancel;
 use descendants::{Descendants, limit_passed};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -30,6 +32,7 @@ pub struct Supervisor<'a> {
     pub stdin: Option<Stdio>,
     pub output: Output,
     /// Runs it in a process group of its own, which Ctrl-C does not reach, and kills that group at the end.
+    /// With `limits`, it also kills each descendant that was seen and has left the group.
     pub contains: bool,
     pub deadline: Option<Instant>,
     pub cancel: Option<&'a Cancel>,
@@ -107,13 +110,15 @@ impl Supervisor<'_> {
         let stopped = std::thread::scope(|scope| {
             // A program that stops reading has failed, and its exit status says so.
             stdin.map(|mut stdin| scope.spawn(move || stdin.write_all(input)));
-            let stopped = self.watch(&mut child, &mut streams, &mut stalls);
+            let mut descendants = Descendants::of(&child);
+            let stopped = self.watch(&mut child, &mut descendants, &mut streams, &mut stalls);
             if !matches!(stopped, Ok(None)) {
                 kill(&mut child);
             }
             if self.contains {
                 // Usually nothing of the group is left.
                 let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
+                descendants.kill_those_seen();
             }
             stopped
         });
@@ -132,10 +137,11 @@ impl Supervisor<'_> {
     fn watch(
         &self,
         child: &mut Child,
+        descendants: &mut Descendants,
         streams: &mut Streams,
         stalls: &mut Option<StallWatch>,
     ) -> io::Result<Option<Stop>> {
-        let (mut descendants, mut counted) = (Descendants::of(child), Instant::now());
+        let mut counted = Instant::now();
         let mut pause = Duration::from_micros(50);
         while child.try_wait()?.is_none() {
             if self.cancel.is_some_and(Cancel::is_requested)
@@ -235,6 +241,26 @@ mod tests {
         let id = String::from_utf8(exit.captured).unwrap();
         let killed = run(Supervisor::default(), &format!("kill {id}"));
         assert!(killed.status.success());
+    }
+
+    #[test]
+    fn a_daemon_that_was_seen_is_killed_after_its_parent_has_ended() {
+        let daemon = "import os, time; os.setsid(); print(flush=True); time.sleep(600)";
+        let (mut output, held) = io::pipe().unwrap();
+        let mut parent = Command::new("sh")
+            .args(["-c", "python3 -c \"$0\" & read line", daemon])
+            .stdin(Stdio::piped())
+            .stdout(held)
+            .spawn()
+            .unwrap();
+        output.read_exact(&mut [0]).unwrap();
+        let mut descendants = Descendants::of(&parent);
+        descendants.with_head();
+        parent.wait().unwrap();
+        assert_eq!(descendants.with_head().len(), 1);
+        descendants.kill_those_seen();
+        // The pipe closes when the daemon ends.
+        assert_eq!(output.read(&mut [0]).unwrap(), 0);
     }
 
     #[test]

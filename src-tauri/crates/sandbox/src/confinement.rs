@@ -4,21 +4,23 @@ use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
 
-use darner_domain::Result;
+use darner_domain::{Isolation, Result};
+use darner_process::users_program;
 
-use crate::files::crosses_link;
+use crate::files::{crosses_link, empty};
 use crate::host;
 use crate::isolation::{Access, Launch, Mount, Sandbox};
 use crate::needs::Installed;
+use crate::private_home::PrivateHome;
 
 const LONGEST_SHEBANG: u64 = 256;
 
 /// All that the program sees, besides the system's folders and its own installation.
 #[derive(Default)]
 pub struct Confinement<'a> {
-    /// It starts here, and may change everything but `.git`.
+    /// It starts here, and may change everything but `.git`. The folder around it must be private and
+    /// temporary: on macOS, the program's home is made there.
     pub folder: PathBuf,
     /// Shown in `folder`, read-only.
     pub dependencies: &'a [Installed],
@@ -57,13 +59,9 @@ impl Confinement<'_> {
                 env.extend([(path, file.display().to_string()), (text, content.clone())]);
             }
             mounts.extend(self.dependencies.iter().flat_map(|it| self.shown(it)));
-        } else {
-            // With no folder of its own to write to, it needs those that hold its settings.
-            let folders = self.settings.iter().map(|(it, _)| match it.parent() {
-                Some(folder) if folder != host::home() => folder.to_owned(),
-                _ => it.clone(),
-            });
-            mounts.extend(folders.map(|it| in_place(&it, Access::Write)));
+        } else if sandbox.isolation() == Isolation::SandboxExec {
+            let own = self.private_folders(&mut env)?;
+            mounts.extend(own.map(|it| in_place(&it, Access::Write)));
         }
         mounts.retain(|it| matches!(it.access, Access::Empty) || it.from.exists());
         // A link that another mount has brought in cannot be mounted over.
@@ -74,19 +72,38 @@ impl Confinement<'_> {
         });
         mounts.insert(0, Mount::new("", host::home(), Access::Empty));
         sandbox.command(&Launch {
-            patience: None,
-            name: String::new(),
-            argv: ["sh", "-c", &line].map(String::from).into(),
             folder: self.folder.clone(),
             env,
             mounts,
             network: true,
-            ports: Vec::new(),
             // Root could not start a sandbox of its own inside, as Codex does.
             avoids_root: true,
-            capture: false,
-            deadline: Instant::now(),
+            ..Launch::of(&["sh", "-c", &line])
         })
+    }
+
+    /// Makes a home and a folder for temporary files. In the user's own home, the program could read
+    /// its history of other work, and plant a hook that runs later with no sandbox.
+    fn private_folders(&self, env: &mut BTreeMap<String, String>) -> Result<[PathBuf; 2]> {
+        let [home, temp] = ["home", "tmp"].map(|it| self.folder.with_extension(it));
+        empty(&home).and(empty(&temp))?;
+        let home = PrivateHome(home);
+        let settings = self.settings.iter().map(|(file, text)| (file, text));
+        home.fill(settings, &self.writable)?;
+        let own = Vec::from_iter(self.settings.iter().map(|it| &it.0).chain(&self.writable));
+        for (name, value) in env.iter_mut() {
+            let folder = PathBuf::from(&value);
+            let names_a_folder = name.ends_with("_HOME") || name.ends_with("_DIR");
+            if names_a_folder
+                && folder.is_absolute()
+                && own.iter().any(|it| it.starts_with(&folder))
+            {
+                *value = home.place_of(&folder).display().to_string();
+            }
+        }
+        let named = [("HOME", &home.0), ("TMPDIR", &temp)];
+        env.extend(named.map(|(name, it)| (name.to_owned(), it.display().to_string())));
+        Ok([home.0, temp])
     }
 
     /// The packages alone. Activation scripts, settings and caches beside them may hold secrets.
@@ -152,9 +169,10 @@ pub fn hiding(hidden: &[PathBuf], shown: &Path, line: &str) -> Command {
             profile += &format!("(deny file-read-data (subpath (param \"P{position}\")))");
         }
         profile += "(allow file-read-data (subpath (param \"SHOWN\")))";
+        let shown = shown.canonicalize().unwrap_or(shown.to_owned());
         command.args([&format!("-DSHOWN={}", shown.display()), "-p", &profile]);
     } else {
-        command = Command::new("bwrap");
+        command = users_program("bwrap");
         // Through /proc, another process's view of the folders could be read.
         command.args(["--dev-bind", "/", "/", "--unshare-pid", "--proc", "/proc"]);
         command.args(["--die-with-parent", "--cap-drop", "ALL"]);
@@ -165,4 +183,44 @@ pub fn hiding(hidden: &[PathBuf], shown: &Path, line: &str) -> Command {
     }
     command.args(["sh", "-c", line]);
     command
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::policy::Policy;
+
+    #[test]
+    fn on_macos_an_agent_can_change_its_login_but_not_the_users_settings() {
+        let top = tempfile::tempdir().unwrap();
+        let top = top.path().canonicalize().unwrap();
+        let (users, folder) = (top.join("codex"), top.join("run/copy"));
+        empty(&users).and(empty(&folder)).unwrap();
+        std::fs::write(users.join("auth.json"), "login").unwrap();
+        let confinement = Confinement {
+            folder,
+            writable: vec![users.join("auth.json")],
+            settings: vec![(users.join("config.toml"), "settings".into())],
+            env: [("CODEX_HOME".into(), users.display().to_string())].into(),
+            ..Confinement::default()
+        };
+        let sandbox = Sandbox::unprobed(Isolation::SandboxExec, &Policy::default());
+        let command = confinement.command(&sandbox, "true").unwrap();
+
+        let home = command.get_envs().find(|it| it.0 == "CODEX_HOME").unwrap();
+        let home = Path::new(home.1.unwrap());
+        assert!(home.starts_with(top.join("run")));
+        assert_eq!(std::fs::read(home.join("auth.json")).unwrap(), b"login");
+        assert_eq!(
+            std::fs::read(home.join("config.toml")).unwrap(),
+            b"settings"
+        );
+        let paths = command
+            .get_args()
+            .filter_map(|it| it.to_str()?.strip_prefix("-DP")?.split_once('='));
+        let of_the_user = paths
+            .map(|it| Path::new(it.1))
+            .filter(|it| it.starts_with(&users));
+        assert_eq!(Vec::from_iter(of_the_user), [users.join("auth.json")]);
+    }
 }

@@ -2,11 +2,12 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::UNIX_EPOCH;
 
 use darner_domain::content_id;
-use darner_process::Supervisor;
+use darner_process::{Supervisor, users_program};
+
+use crate::wsl::is_a_windows_program;
 
 /// As many links as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -24,10 +25,12 @@ pub fn folder(variable: &str, default: &str) -> PathBuf {
 }
 
 /// Every `name` on the user's PATH, in order. Relative entries are passed over: they would find
-/// programs of whichever repository is the current folder.
+/// programs of whichever repository is the current folder. So are programs of Windows, in WSL.
 pub fn programs(name: &str) -> Vec<PathBuf> {
     let found = which::which_all_global(name).into_iter().flatten();
-    found.filter(|path| path.is_absolute()).collect()
+    found
+        .filter(|path| path.is_absolute() && !is_a_windows_program(path))
+        .collect()
 }
 
 pub fn program(name: &str) -> Option<PathBuf> {
@@ -65,7 +68,7 @@ fn surroundings(file: &Path) -> Vec<PathBuf> {
 pub fn ask<S: AsRef<OsStr>>(program: &Path, args: &[S], folder: &Path) -> Option<String> {
     // The package may be one of another commit, which the checkout lacks.
     let folder = folder.ancestors().find(|it| it.is_dir())?;
-    let mut command = Command::new(program);
+    let mut command = users_program(program);
     // These can name files to load, which would be the repository's.
     for name in ["NODE_OPTIONS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"] {
         command.env_remove(name);

@@ -1,6 +1,7 @@
 //! Runs a project's code in isolation, in workspaces that show one tree after another.
 
 mod attendant;
+mod certificates;
 mod confinement;
 mod files;
 pub mod host;
@@ -10,11 +11,13 @@ mod needs;
 mod obstacles;
 mod policy;
 mod ports;
+mod private_home;
 mod service;
 mod shell;
 mod turns;
 pub mod user_settings;
 mod workspace;
+mod wsl;
 
 pub use attendant::attend_if_asked;
 pub use confinement::{Confinement, hiding};
@@ -29,3 +32,4 @@ pub use service::Service;
 pub use shell::{Command, Finished, Shell};
 pub use turns::Turn;
 pub use workspace::{Beside, SEEN_AT, SharedSetup, Workspace};
+pub use wsl::is_on_a_windows_drive;

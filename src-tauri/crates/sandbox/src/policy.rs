@@ -10,6 +10,8 @@ use serde::Deserialize;
 pub struct Policy {
     /// Lets tests use the machine's network.
     pub network: bool,
+    /// On macOS, where the sandbox has no loopback of its own: lets tests use all of the machine's.
+    pub loopback: bool,
     /// Ports on the machine's loopback that tests may connect to.
     pub ports: Vec<u16>,
     /// Unix sockets that tests may connect to.
@@ -34,6 +36,7 @@ impl Policy {
         let included = self.include.iter().map(|path| root.join(path));
         let mut shown = self.read.iter().cloned().chain(included);
         self.network
+            || self.loopback
             || !self.ports.is_empty()
             || !self.sockets.is_empty()
             || self.isolation == Some(Isolation::None)
@@ -60,6 +63,10 @@ impl Policy {
         unsandboxed
             .into_iter()
             .chain(network)
+            .chain(
+                self.loopback
+                    .then(|| "all servers on this Mac (loopback)".to_owned()),
+            )
             .chain(self.ports.iter().map(|port| format!("port {port}")))
             .chain(
                 self.sockets
@@ -114,6 +121,7 @@ mod tests {
         let _server = UnixListener::bind(folder.join("db/socket")).unwrap();
         for open in [
             "network = true",
+            "loopback = true",
             "ports = [5432]",
             "sockets = ['/run/db']",
             "isolation = 'none'",

@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::host;
 use crate::needs::{Needs, program_needs};
+use crate::policy::Policy;
 
 const POSTGRES: &str = r#"cd "$DARNER_SERVICE_DIR"
 [ -d data ] || initdb --pgdata=data --auth=trust --username=postgres --encoding=UTF8 --no-sync || exit
-exec postgres -D data -p "$PORT" -k /tmp -c fsync=off"#;
+exec postgres -D data -p "$PORT" -k "$TMPDIR" -c fsync=off"#;
 const REDIS: &str = r#"exec redis-server --port "$PORT" --dir "$DARNER_SERVICE_DIR" --save 60 1"#;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -97,6 +98,18 @@ impl Service {
         Ok(content_id([stamp, serde_json::json!(self).to_string()]))
     }
 
+    /// On macOS its port is one of the machine's, which a repository may not open by itself.
+    pub(crate) fn check_shared_port(&self, policy: &Policy) -> Result<()> {
+        let is_open = |port: &u16| policy.network || policy.loopback || policy.ports.contains(port);
+        match self.port.filter(|it| !is_open(it)) {
+            None => Ok(()),
+            Some(port) => Err(self.unusable(
+                &format!("needs port {port}. On macOS the sandbox has no ports of its own"),
+                &format!("Let it use this Mac's port with `darner allow --port {port}`."),
+            )),
+        }
+    }
+
     fn preset(&mut self, command: &str, ready: &str, env: &[(&str, &str)]) {
         self.command = Some(command.to_owned());
         self.ready.get_or_insert_with(|| ready.to_owned());
@@ -128,5 +141,24 @@ fn data_files(prefix: &Path) -> PathBuf {
     match prefix.join("share/postgres.bki").exists() || prefix.join("conda-meta").exists() {
         true => prefix.join("share"),
         false => prefix.join("share/postgresql"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_port_of_the_machine_needs_the_users_consent() {
+        let service: Service = toml::from_str("name = 'redis'\nport = 6379").unwrap();
+        for (settings, is_allowed) in [
+            ("", false),
+            ("ports = [5432]", false),
+            ("ports = [6379]", true),
+            ("loopback = true", true),
+        ] {
+            let checked = service.check_shared_port(&toml::from_str(settings).unwrap());
+            assert_eq!(checked.is_ok(), is_allowed, "{settings}");
+        }
     }
 }

@@ -12,11 +12,20 @@ use darner_process::{Patience, Stop};
 use globset::{GlobBuilder, GlobMatcher};
 
 use crate::attendant::GAVE_UP;
-use crate::host;
 use crate::isolation::{Access, Launch, Mount};
 use crate::needs::Needs;
 use crate::workspace::Workspace;
+use crate::{certificates, host};
 
+/// Older versions of macOS lack `C.UTF-8`.
+const LOCALE: &str = match cfg!(target_os = "macos") {
+    true => "en_US.UTF-8",
+    false => "C.UTF-8",
+};
+const HOMEBREW: Option<&str> = match cfg!(target_os = "macos") {
+    true => Some("/opt/homebrew/bin"),
+    false => None,
+};
 const SYSTEM_PATH: [&str; 6] = [
     "/usr/local/sbin",
     "/usr/local/bin",
@@ -212,6 +221,12 @@ impl<'a> Shell<'a> {
         mounts.extend(hidden.iter().filter_map(|it| self.workspace.hiding(it)));
         mounts.extend(hidden.is_empty().then(|| self.workspace.compiled_mount()));
         let mut argv = self.with_declared_variables(&command);
+        self.workspace.name_stand_ins(&mut argv);
+        let env = self.environment(command.env);
+        if self.fetching_into.is_some() {
+            let files = certificates::named_in(&env).into_iter();
+            mounts.extend(files.map(|it| Mount::new(&it, &it, Access::Read)));
+        }
         if self.fetching_into.is_none()
             && let Some((attendant, needed)) = self.workspace.attended(self.has_services)?
         {
@@ -220,9 +235,11 @@ impl<'a> Shell<'a> {
         }
         let launch = Launch {
             name: line.clone(),
-            env: self.environment(command.env),
+            env,
             argv,
             ports: shared.policy.ports.clone(),
+            loopback: shared.policy.loopback,
+            has_services: !shared.services.is_empty(),
             avoids_root: !shared.services.is_empty(),
             folder: self.folder(),
             mounts,
@@ -269,12 +286,13 @@ impl<'a> Shell<'a> {
             .iter()
             .chain(&shared.needs.path)
             .map(|folder| folder.to_string_lossy());
-        let path: Vec<_> = folders.chain(SYSTEM_PATH.map(Into::into)).collect();
+        let system = HOMEBREW.into_iter().chain(SYSTEM_PATH).map(Into::into);
+        let path: Vec<_> = folders.chain(system).collect();
         let mut env: BTreeMap<String, String> = [
             ("PATH", path.join(":")),
             ("HOME", home.display().to_string()),
             ("TMPDIR", temp.display().to_string()),
-            ("LANG", "C.UTF-8".to_owned()),
+            ("LANG", LOCALE.to_owned()),
         ]
         .map(|(name, value)| (name.to_owned(), value))
         .into();
@@ -288,6 +306,7 @@ impl<'a> Shell<'a> {
         let caches = shared.needs.cache_variables.iter();
         env.extend(caches.map(|(variable, name)| (variable.clone(), self.cache(name))));
         env.extend(self.passed_variables());
+        self.workspace.move_tool_homes(&mut env);
         env.extend(own);
         env
     }

@@ -11,6 +11,7 @@ pattern!(
 pattern!(
     NO_MODULE = r#"No module named '([\w-]+)|Cannot find (?:module|package) ['"](@?\w[^'"]*)['"]|Failed to resolve import "(@?\w[^"]*)""#
 );
+pattern!(NOT_PERMITTED = r"(?i)operation not permitted|\bEPERM\b|nodename nor servname");
 pattern!(READ_ONLY = r"(?i)read-only file system|\bEROFS\b|no space left on device");
 
 pattern!(
@@ -63,7 +64,9 @@ fn refused_port(failure: &Failure) -> Option<u16> {
 /// repository's.
 pub(crate) fn obstacle(failure: &Failure, paths: &[String]) -> Option<String> {
     let said = failure.headline() + &failure.message;
-    if let Some(port) = refused_port(failure) {
+    if cfg!(target_os = "macos") && NOT_PERMITTED.is_match(&said) {
+        return Some("The macOS sandbox refused it a port or a file. If it starts a server of its own, run `darner allow --loopback`. For one of yours, run `darner allow --port NUMBER`.".to_owned());
+    } else if let Some(port) = refused_port(failure) {
         return Some(format!(
             "It needs a server on port {port}, which the sandbox cannot reach. A [[service]] in darner.toml starts one for each run. `darner allow --port {port}` lets the tests reach yours, if it runs."
         ));
@@ -122,6 +125,7 @@ mod tests {
         let paths = ["shop/cart.py".to_owned()];
         let cases = [
             ("[Errno 101] Network is unreachable", true),
+            ("listen EPERM 127.0.0.1", cfg!(target_os = "macos")),
             ("No module named 'yaml'", true),
             ("Cannot find module 'left-pad' from 'a.js'", true),
             ("No module named 'shop.prices'", false),

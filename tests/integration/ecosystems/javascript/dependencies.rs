@@ -69,6 +69,12 @@ fn npm_prepares_a_workspace() {
     prepares_and_guards_dependents("npm@10.9.0", "*", "overlay");
 }
 
+/// macOS lays a workspace out in the same way.
+#[test]
+fn without_mounts_a_member_imports_the_patched_code_of_another() {
+    prepares_and_guards_dependents("npm@10.9.0", "*", "none");
+}
+
 #[test]
 fn pnpm_prepares_a_workspace() {
     prepares_and_guards_dependents("pnpm@10.18.0", "workspace:*", "copy");

@@ -124,7 +124,13 @@ fn vitest_runs_without_a_script_and_an_unhandled_error_is_no_pass() {
         import { describe, it } from 'vitest';\n\
         import { cost } from '../src/shipping.js';\n";
     let tests = [imports, CASES].concat();
-    let project = installed(&home, manifest, &[(SHIPPING.0, &source), (TESTS, &tests)]);
+    // Vite compiles its settings into node_modules/.vite-temp.
+    let settings = ("vitest.config.js", "export default {};\n");
+    let files = [(SHIPPING.0, &*source), (TESTS, &tests), settings];
+    let project = installed(&home, manifest, &files);
+    home.settings("[sandbox]\nisolation = \"none\"\n");
+    assert_verdict(&project.verify(&[FIX], &[]), "verified", FAILING);
+    home.settings("");
     assert_verdict(&project.verify(&[FIX], &[]), "verified", FAILING);
 
     let stray = (

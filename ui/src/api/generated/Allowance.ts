@@ -7,7 +7,11 @@ export type Allowance = {
 /**
  * Withdraws all that was allowed before.
  */
-reset: boolean, network: boolean, no_sandbox: boolean, 
+reset: boolean, network: boolean, 
+/**
+ * Only on macOS.
+ */
+loopback: boolean, no_sandbox: boolean, 
 /**
  * Lets altered code and made-up inputs reach what the tests can reach.
  */

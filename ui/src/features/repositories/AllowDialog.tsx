@@ -1,5 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 
+import { IS_MAC } from "../../actions/chords";
 import { engine, type Allowance } from "../../api/generated";
 import { queries } from "../../api/queries";
 import { Button } from "../../components/Button";
@@ -29,6 +30,7 @@ export function AllowDialog({ path, onClose }: { path: string; onClose: () => vo
         const servers = listed(entered("servers")) ?? [];
         allow.mutate({
           network: entered("network") !== null,
+          loopback: entered("loopback") !== null,
           no_sandbox: entered("noSandbox") !== null,
           experiments: entered("experiments") !== null,
           env: entered("env")?.match(/[^\s,]+/g) ?? [],
@@ -62,6 +64,9 @@ export function AllowDialog({ path, onClose }: { path: string; onClose: () => vo
         label="Ports or sockets of this machine"
         example="5432, /run/redis/redis.sock"
       />
+      {IS_MAC && (
+        <CheckField name="loopback" label="Start servers, and reach every server on this Mac" />
+      )}
       <CheckField name="network" label="Use this machine's network" />
       <CheckField name="noSandbox" label="Run with no sandbox, and all of my own access" />
       <CheckField name="experiments" label="Let experiments use this access too" />

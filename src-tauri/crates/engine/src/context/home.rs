@@ -26,7 +26,14 @@ const OTHER_ENTRIES: [&str; 8] = [
 /// `DARNER_HOME`, or else the platform's folder for an application's data.
 pub fn home_folder() -> Result<PathBuf> {
     let named = std::env::var_os("DARNER_HOME").filter(|value| !value.is_empty());
-    let usual = || Some(dirs::data_local_dir()?.join("darner"));
+    let usual = || {
+        let platforms = dirs::data_local_dir()?.join("darner");
+        // On macOS tests run at their path in here, and many builds break on the space in "Application Support".
+        match cfg!(target_os = "macos") && !platforms.join(DATABASE).exists() {
+            true => Some(dirs::home_dir()?.join(".local/share/darner")),
+            false => Some(platforms),
+        }
+    };
     named.map(PathBuf::from).or_else(usual).ok_or_else(|| {
         Error::new(
             ErrorCode::Storage,

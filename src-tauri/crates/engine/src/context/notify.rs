@@ -1,6 +1,6 @@
 //! Tells a person who may not be looking.
 
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
@@ -36,7 +36,7 @@ impl RepositoryContext {
             let id = id.to_owned();
             return show(Notice { id, message });
         }
-        let mut command = Command::new("sh");
+        let mut command = darner_process::users_program("sh");
         command
             .args([
                 "-c",

@@ -1,7 +1,7 @@
 //! Opens a file of the checkout in the user's own editor.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -28,7 +28,7 @@ impl Repairs<'_> {
                 "If the patch adds it, accept the patch first.",
             )
         })?;
-        let mut editor = Command::new("sh")
+        let mut editor = darner_process::users_program("sh")
             .args(["-c", &repo.settings.window.editor])
             .current_dir(&repo.home)
             .env("DARNER_FILE", &path)

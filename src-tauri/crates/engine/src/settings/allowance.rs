@@ -16,6 +16,8 @@ pub struct Allowance {
     /// Withdraws all that was allowed before.
     pub reset: bool,
     pub network: bool,
+    /// Only on macOS.
+    pub loopback: bool,
     pub no_sandbox: bool,
     /// Lets altered code and made-up inputs reach what the tests can reach.
     pub experiments: bool,
@@ -55,6 +57,14 @@ impl Allowance {
         }
         if self.network {
             table["network"] = value(true);
+        }
+        if self.loopback && !cfg!(target_os = "macos") {
+            return Err(Error::bad_input(
+                "Only macOS needs this. Here the sandbox has a loopback of its own.",
+                "To reach a server of this machine, allow its port.",
+            ));
+        } else if self.loopback {
+            table["loopback"] = value(true);
         }
         if self.no_sandbox {
             table["isolation"] = value("none");

@@ -281,7 +281,12 @@ impl Settings {
     }
 }
 
-/// The text is the notification's title, which unlike its body is never read as markup.
-pub(crate) const ON_THE_DESKTOP: &str = r#"notify-send --app-name=Darner -- "$DARNER_MESSAGE""#;
+/// On Linux the text is the notification's title, which unlike its body is never read as markup.
+pub(crate) const ON_THE_DESKTOP: &str = match cfg!(target_os = "macos") {
+    true => {
+        r#"osascript -e 'on run a' -e 'display notification (item 2 of a) with title (item 1 of a)' -e end Darner "$DARNER_MESSAGE""#
+    }
+    false => r#"notify-send --app-name=Darner -- "$DARNER_MESSAGE""#,
+};
 /// Never the desktop's "open", which for some files means running them.
 const USUAL_EDITORS: &str = r#"at="$DARNER_FILE:$DARNER_LINE"; code -g "$at" || codium -g "$at" || zed "$at" || subl "$at""#;

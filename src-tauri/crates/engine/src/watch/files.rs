@@ -3,18 +3,24 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
+use std::time::Duration;
 
 use darner_domain::{Error, ErrorCode, Feed, Result, Source};
+use darner_sandbox::is_on_a_windows_drive;
 use darner_toolchains::is_local_state;
-use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{
+    Config, Event, EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher,
+};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Wake, logs};
 use crate::context::RepositoryContext;
 
+const BETWEEN_POLLS: Duration = Duration::from_secs(3);
+
 /// Watches folders one by one, so that ignored ones can be left out.
 pub(super) struct Files {
-    watcher: RecommendedWatcher,
+    watcher: Box<dyn Watcher + Send>,
     folders: BTreeSet<PathBuf>,
 }
 
@@ -33,7 +39,14 @@ impl Files {
         });
         let files = match slot {
             Some(files) => files,
-            None => slot.insert(Self::start(source, wake.clone()).map_err(cannot_watch)?),
+            None => {
+                // In WSL, a change that a Windows program makes on such a drive sends no event.
+                let polls = wanted.first().is_some_and(|it| is_on_a_windows_drive(it));
+                slot.insert(
+                    Self::start(&source.id, &source.feed, wake.clone(), polls)
+                        .map_err(cannot_watch)?,
+                )
+            }
         };
         for gone in files.folders.difference(&wanted) {
             drop(files.watcher.unwatch(gone));
@@ -49,8 +62,8 @@ impl Files {
         Ok(())
     }
 
-    fn start(source: &Source, wake: Sender<Wake>) -> notify::Result<Self> {
-        let (id, feed) = (source.id.clone(), source.feed.clone());
+    fn start(id: &str, feed: &Feed, wake: Sender<Wake>, polls: bool) -> notify::Result<Self> {
+        let (id, feed) = (id.to_owned(), feed.clone());
         let on_event = move |event: notify::Result<Event>| {
             // With an error or no path, events were lost.
             let paths = event.map(|event| event.paths).unwrap_or_default();
@@ -61,7 +74,13 @@ impl Files {
         // Reading is no event, so Darner's own snapshots and runs trigger nothing.
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
         Ok(Self {
-            watcher: RecommendedWatcher::new(on_event, config)?,
+            watcher: match polls {
+                true => Box::new(PollWatcher::new(
+                    on_event,
+                    config.with_poll_interval(BETWEEN_POLLS),
+                )?),
+                false => Box::new(RecommendedWatcher::new(on_event, config)?),
+            },
             folders: BTreeSet::new(),
         })
     }
@@ -127,4 +146,22 @@ fn cannot_watch(error: notify::Error) -> Error {
         format!("Its files cannot be watched: {error}."),
         "On Linux, raise fs.inotify.max_user_watches and fs.inotify.max_user_instances.",
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn polling_sees_a_new_file() {
+        let (folder, (wake, woken)) = (tempfile::tempdir().unwrap(), std::sync::mpsc::channel());
+        let path = folder.path().display().to_string();
+        let mut files = Files::start("logs", &Feed::Logs { path }, wake, true).unwrap();
+        let watched = files
+            .watcher
+            .watch(folder.path(), RecursiveMode::NonRecursive);
+        watched.unwrap();
+        std::fs::write(folder.path().join("run.log"), "").unwrap();
+        assert!(matches!(woken.recv(), Ok(Wake::Changed(id)) if id == "logs"));
+    }
 }

@@ -91,14 +91,11 @@ impl Agent {
         deadline: Instant,
         cancel: &Cancel,
     ) -> Result<Reply> {
-        let folder = tempfile::tempdir().at(&std::env::temp_dir())?;
-        let mut connection = Connection::open(
-            self,
-            (folder.path(), &[]),
-            Policy::Nothing,
-            deadline,
-            cancel,
-        )?;
+        let around = tempfile::tempdir().at(&std::env::temp_dir())?;
+        let folder = around.path().join("empty");
+        std::fs::create_dir(&folder).at(&folder)?;
+        let mut connection =
+            Connection::open(self, (&folder, &[]), Policy::Nothing, deadline, cancel)?;
         let request = outgoing.request();
         let text = match (&request.system, &request.messages[..]) {
             (None, [Message::User(prompt)]) => prompt.clone(),

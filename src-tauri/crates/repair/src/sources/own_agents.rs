@@ -116,7 +116,7 @@ impl CandidateSearch<'_> {
         let task = copy.folder.path().join("task.md");
         std::fs::write(&task, darner_redact::redact(&words)).at(&task)?;
         let checkout = self.repair.prover.checkout();
-        let mut command = Command::new("sh");
+        let mut command = darner_process::users_program("sh");
         command.args(["-c", &agent.command]);
         if !options.withheld.is_empty() {
             let holders = [

@@ -3,11 +3,22 @@ use std::process::Command;
 
 use darner_domain::{Error, ErrorCode, IoContext, Result};
 
-use super::{Access, Launch, Mount};
+use super::{Access, Launch, Mount, vsock};
 use crate::host;
+use crate::wsl::{self, Wsl};
 
-/// With one of these, a repository could have its code loaded into bwrap, which starts outside the sandbox.
-const STEERS_A_LOADER: [&str; 6] = ["LD_", "GCONV_", "GLIBC_", "MALLOC_", "LOCPATH", "NLSPATH"];
+/// With one of these, a repository could have its code loaded into bwrap or the shell that starts it,
+/// outside the sandbox.
+const STEERS_A_LOADER: [&str; 8] = [
+    "LD_",
+    "GCONV_",
+    "GLIBC_",
+    "MALLOC_",
+    "LOCPATH",
+    "NLSPATH",
+    "BASH",
+    "SHELLOPTS",
+];
 const NOBODY: &str = "65534";
 const SYSTEM_FOLDERS: [&str; 10] = [
     "/usr",
@@ -50,7 +61,10 @@ pub(super) fn command(launch: &Launch) -> Result<Command> {
             "Install bubblewrap.",
         )
     })?;
-    let mut command = Command::new(program);
+    let mut command = match *wsl::VERSION {
+        Some(Wsl::Two) => vsock::filtered(&program).at(&std::env::temp_dir())?,
+        _ => Command::new(program),
+    };
     command.args([
         "--unshare-all",
         "--die-with-parent",
@@ -159,19 +173,8 @@ mod tests {
     fn a_loaders_variable_is_set_only_inside() {
         let env = [("LD_PRELOAD", "own.so"), ("TOKEN", "secret")];
         let mut command = command(&Launch {
-            patience: None,
-            name: String::new(),
-            argv: ["sh", "-c", "echo $LD_PRELOAD $TOKEN"]
-                .map(String::from)
-                .into(),
-            folder: "/".into(),
             env: env.map(|(name, value)| (name.into(), value.into())).into(),
-            mounts: Vec::new(),
-            network: false,
-            ports: Vec::new(),
-            avoids_root: false,
-            capture: false,
-            deadline: std::time::Instant::now(),
+            ..Launch::of(&["sh", "-c", "echo $LD_PRELOAD $TOKEN"])
         })
         .unwrap();
         assert!(command.get_envs().all(|it| it.0 == "TOKEN"));

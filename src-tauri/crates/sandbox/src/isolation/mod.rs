@@ -2,6 +2,7 @@
 
 mod bubblewrap;
 mod seatbelt;
+mod vsock;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -57,12 +58,36 @@ pub struct Launch {
     pub network: bool,
     /// Ports of this machine, for a sandbox that has no network of its own.
     pub(crate) ports: Vec<u16>,
+    /// All of its ports, for the same.
+    pub(crate) loopback: bool,
+    pub(crate) has_services: bool,
     /// Root runs it as `nobody`. Servers such as PostgreSQL refuse root.
     pub(crate) avoids_root: bool,
     /// Keeps standard output apart from standard error.
     pub capture: bool,
     pub deadline: Instant,
     pub(crate) patience: Option<Patience>,
+}
+
+impl Launch {
+    /// With no access and no time.
+    pub(crate) fn of(argv: &[&str]) -> Self {
+        Self {
+            name: String::new(),
+            argv: Vec::from_iter(argv.iter().map(|it| (*it).to_owned())),
+            folder: "/".into(),
+            env: BTreeMap::new(),
+            mounts: Vec::new(),
+            network: false,
+            ports: Vec::new(),
+            loopback: false,
+            has_services: false,
+            avoids_root: false,
+            capture: false,
+            deadline: Instant::now(),
+            patience: None,
+        }
+    }
 }
 
 /// A level of isolation, with the user's limits.
@@ -124,20 +149,17 @@ impl Sandbox {
     }
 
     pub(crate) fn command(&self, launch: &Launch) -> Result<Command> {
-        let mut command = match self.isolation {
-            Isolation::Overlay | Isolation::Copy => return bubblewrap::command(launch),
-            Isolation::SandboxExec => seatbelt::command(launch),
+        match self.isolation {
+            Isolation::Overlay | Isolation::Copy => bubblewrap::command(launch),
+            Isolation::SandboxExec => Ok(seatbelt::command(launch)),
             Isolation::None => {
                 let mut command = Command::new("/bin/sh");
-                command
-                    .args(["-c", "exec \"$@\"", "sh"])
-                    .args(&launch.argv)
-                    .current_dir(&launch.folder);
-                command
+                command.args(["-c", "exec \"$@\"", "sh"]).args(&launch.argv);
+                command.current_dir(&launch.folder);
+                command.env_clear().envs(&launch.env);
+                Ok(command)
             }
-        };
-        command.env_clear().envs(&launch.env);
-        Ok(command)
+        }
     }
 
     pub fn run(&self, launch: &Launch, cancel: &Cancel) -> Result<Exit> {
@@ -187,16 +209,10 @@ impl Sandbox {
         };
         let launch = Launch {
             name: "probe".to_owned(),
-            argv: ["/bin/sh", "-c", "echo > probe"].map(String::from).into(),
             folder: tree.clone(),
-            env: BTreeMap::new(),
             mounts: vec![Mount::new(&tree, &tree, access)],
-            network: false,
-            ports: Vec::new(),
-            avoids_root: false,
-            capture: false,
             deadline: Instant::now() + PROBE_TIME,
-            patience: None,
+            ..Launch::of(&["/bin/sh", "-c", "echo > probe"])
         };
         let obstacle = match self.run(&launch, &Cancel::default()) {
             Ok(exit) if exit.status.success() => None,

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Error, ErrorCode, IoContext, Result, SourceTree, content_id};
+use darner_domain::{Error, ErrorCode, IoContext, Isolation, Result, SourceTree, content_id};
 
 use super::Workspace;
+use super::links::link_packages;
 use crate::attendant::Duties;
 use crate::files::{copy_folder, crosses_link, empty};
 use crate::host;
@@ -38,10 +39,9 @@ impl Workspace {
 
     /// An empty, writable home and folder for temporary files.
     pub(crate) fn home_and_temp(&self) -> (PathBuf, PathBuf) {
-        if self.shared.sandbox.relocates() {
-            (host::home(), PathBuf::from("/tmp"))
-        } else {
-            (self.folder.join("home"), self.folder.join("home"))
+        match &self.temp {
+            None => (host::home(), PathBuf::from("/tmp")),
+            Some(temp) => (self.folder.join("home"), temp.path().join("t")),
         }
     }
 
@@ -64,7 +64,9 @@ impl Workspace {
         } else {
             let installed = self.shared.needs.installed.iter();
             mounts.extend(installed.map(|item| Mount::new(&item.from, &item.from, Access::Read)));
+            let temp = self.home_and_temp().1;
             mounts.extend([
+                Mount::new(&temp, &temp, Access::Write),
                 own("home", Access::Write),
                 own(self.caches(), Access::Write),
             ]);
@@ -190,7 +192,15 @@ impl Workspace {
         if duties.ports.is_empty() && duties.services.is_empty() {
             return Ok(None);
         }
-        let own = std::env::current_exe().at(Path::new("Darner's own program"))?;
+        if shared.sandbox.isolation() == Isolation::SandboxExec {
+            let mut services = duties.services.iter();
+            services.try_for_each(|it| it.check_shared_port(&shared.policy))?;
+        }
+        // An AppImage's window does not start without the libraries beside it.
+        let own = match darner_process::app_image_folder() {
+            Some(folder) => folder.join("usr/bin/darner"),
+            None => std::env::current_exe().at(Path::new("Darner's own program"))?,
+        };
         let program = if relocates {
             self.seen("attendant")
         } else {
@@ -332,10 +342,15 @@ impl Workspace {
             return Ok(());
         }
         let needs = &self.shared.needs;
-        let installed = needs
-            .installed
-            .iter()
-            .map(|item| (&item.at, item.from.clone()));
+        let (plain, with_scratch): (Vec<_>, Vec<_>) =
+            needs.installed.iter().partition(|it| it.scratch.is_empty());
+        for installed in with_scratch {
+            let at = self.place_in_tree(&installed.at)?;
+            if !at.exists() {
+                link_packages(installed, &at, [self.shared.checkout.root(), self.root()])?;
+            }
+        }
+        let installed = plain.iter().map(|item| (&item.at, item.from.clone()));
         let caches = needs.caches.iter().filter_map(|cache| {
             Some((
                 cache.at.as_ref()?,

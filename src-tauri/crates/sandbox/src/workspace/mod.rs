@@ -2,19 +2,24 @@
 
 mod beside;
 mod layout;
+mod letter_case;
+mod links;
 mod mirror;
+mod stand_ins;
 
 use std::cell::Cell;
 use std::fs::{self, File};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub use beside::Beside;
-use darner_domain::{Error, ErrorCode, IoContext, Isolation, Remedy, Result};
+use darner_domain::{Error, ErrorCode, IoContext, Isolation, Remedy, Result, SourceTree};
 use darner_git::{Checkout, Snapshot, Tree};
 use globset::GlobMatcher;
 pub use layout::SEEN_AT;
 use mirror::Mirror;
+use tempfile::TempDir;
 
 use crate::files::{copy_folder, empty, remove_all, size_of};
 use crate::isolation::Sandbox;
@@ -58,6 +63,8 @@ pub struct Workspace {
     tree: Tree,
     /// Set by `detach_caches`.
     is_detached: Cell<bool>,
+    /// Holds the folder for temporary files, where the sandbox has no `/tmp` of its own.
+    temp: Option<TempDir>,
     // Declared last, so that it is released last.
     _lock: File,
 }
@@ -75,6 +82,9 @@ impl Workspace {
             mirror: Mirror::open(folder.join("tree"), shared.beside.newest)?,
             tree: shared.base.tree.clone(),
             is_detached: Cell::new(false),
+            temp: (!shared.sandbox.relocates())
+                .then(short_folder)
+                .transpose()?,
             folder,
             _lock: lock,
         };
@@ -85,6 +95,7 @@ impl Workspace {
     /// Shows `tree`, with no trace of earlier runs but the build caches.
     pub fn load(&mut self, tree: &Tree) -> Result<()> {
         if *tree != self.tree {
+            self.refuse_twins(tree)?;
             remove_all(&self.folder.join("cache-layers"))?;
         }
         self.remove_what_runs_wrote()?;
@@ -92,13 +103,37 @@ impl Workspace {
         self.mirror
             .sync(&self.shared.checkout, tree, &self.shared.beside)?;
         self.tree = tree.clone();
+        self.fill_home()?;
         self.link_what_cannot_be_mounted()
+    }
+
+    fn refuse_twins(&self, tree: &Tree) -> Result<()> {
+        let git = self.shared.checkout.root().join(".git");
+        if ![self.mirror.folder(), &git]
+            .into_iter()
+            .any(letter_case::is_ignored_at)
+        {
+            return Ok(());
+        }
+        match letter_case::new_twins(&self.shared.base.tree.paths(), &tree.paths()) {
+            None => Ok(()),
+            Some([one, other]) => Err(Error::new(
+                ErrorCode::PatchRefused,
+                format!(
+                    "With the patch there are both `{one}` and `{other}`. This disk takes them for the same name."
+                ),
+                "Give one of them another name.",
+            )),
+        }
     }
 
     fn remove_what_runs_wrote(&mut self) -> Result<()> {
         remove_all(&self.folder.join("layer"))?;
         for name in ["out", "home", "services"] {
             empty(&self.folder.join(name))?;
+        }
+        if self.temp.is_some() {
+            empty(&self.home_and_temp().1)?;
         }
         if !self.has_overlay() {
             self.mirror.scrub()?;
@@ -197,9 +232,9 @@ impl Workspace {
         let mounted = self.shared.beside.mounted.iter();
         let mounted = mounted.flat_map(|it| files_in(self.layer_of(it).join("upper"), it));
         files_in(own, "").chain(mounted).filter(|(path, file)| {
-            !file
-                .metadata()
-                .is_ok_and(|it| self.mirror.is_untouched(path, &it))
+            let mut installed = self.shared.needs.installed.iter();
+            !installed.any(|it| !it.scratch.is_empty() && Path::new(path).starts_with(&it.at))
+                && !(file.metadata()).is_ok_and(|it| self.mirror.is_untouched(path, &it))
         })
     }
 
@@ -241,6 +276,18 @@ fn take(
         fs::remove_file(&file).at(&file)?;
     }
     Ok(taken)
+}
+
+/// Tools make Unix sockets in it, and the path of a socket has at most 103 bytes on macOS.
+fn short_folder() -> Result<TempDir> {
+    let parent = Path::new("/tmp");
+    let mut builder = tempfile::Builder::new();
+    builder
+        .prefix("darner-")
+        .permissions(fs::Permissions::from_mode(0o700));
+    builder
+        .tempdir_in(parent.canonicalize().at(parent)?)
+        .at(parent)
 }
 
 fn first_free(parent: &Path) -> Result<(PathBuf, File)> {
