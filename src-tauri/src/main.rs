@@ -14,6 +14,7 @@ mod engine;
 mod folders;
 mod head_start;
 mod ipc;
+mod login_path;
 mod notifications;
 mod typed;
 mod watcher;
@@ -30,6 +31,7 @@ fn main() -> ExitCode {
     if let Some(status) = darner_engine::attend_if_asked() {
         return status;
     }
+    login_path::adopt();
     #[cfg(target_os = "linux")]
     drawing::suit_the_machine();
 
@@ -72,6 +74,11 @@ fn main() -> ExitCode {
 
     let mut watcher = Some(Watcher::start(app.handle().clone()));
     app.run(move |_, event| {
+        // A click on the icon in the Dock.
+        #[cfg(target_os = "macos")]
+        if matches!(event, RunEvent::Reopen { .. }) {
+            background::show_window();
+        }
         if matches!(event, RunEvent::Exit)
             && let Some(watcher) = watcher.take()
         {
