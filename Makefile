@@ -2,10 +2,20 @@ export TOOLS := $(CURDIR)/target/tools
 REPORTERS := src-tauri/crates/toolchains/src/javascript
 SHIPPED_PYTHON := src-tauri/crates/toolchains/src/python demo tests/benchmarks tests/integration/team tests/integration/models tests/window
 
-.PHONY: run check test test-window test-others lint tools build package bench screenshots
+ifeq ($(shell uname),Darwin)
+BUNDLES := dmg
+# Homebrew keeps these off the PATH, and the tests need them.
+BREWED := $(shell brew --prefix 2>/dev/null)/opt
+check test: export PATH := $(BREWED)/coreutils/libexec/gnubin:$(BREWED)/findutils/libexec/gnubin:$(BREWED)/gnu-sed/libexec/gnubin:$(BREWED)/openjdk/bin:$(PATH)
+else
+BUNDLES := deb
+endif
+
+.PHONY: run check check-macos test test-window test-others lint tools build package bench screenshots
 
 ## Repairs a sample project, and opens the window on it.
 run: build
+	@scripts/apparmor
 	target/debug/darner demo
 	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" = Darwin ]; then \
 		target/debug/darner-desktop; \
@@ -17,20 +27,26 @@ build:
 	@scripts/system-packages run
 	cargo build --locked --workspace
 
-## Builds a .deb of the command and the window.
+## Builds an archive of the command, and BUNDLES of the command and the window: deb, appimage or dmg.
 package:
-	@scripts/system-packages run
+	@scripts/system-packages package
 	cargo build --locked --release --workspace
-	packaging/deb "$${CARGO_TARGET_DIR:-target}/release"
+	packaging/build "$${CARGO_TARGET_DIR:-target}/release" $(BUNDLES)
+
+## Lints the code as it is compiled for a Mac. It needs no Mac.
+check-macos:
+	scripts/check-macos
 
 ## The quick part of `test`. A test whose name starts with `smoke_` is one real pass through a main flow.
 check: tools
+	@scripts/apparmor
 	cargo test --locked --workspace --no-fail-fast --lib --bins --test '[!iw]*'
 	npm --prefix ui test
 	cargo test --locked --workspace --no-fail-fast --test integration --test window ::smoke_
 
 ## The window's tests take turns and mostly wait, so they run beside the others.
 test: tools
+	@scripts/apparmor
 	cargo test --locked --workspace --no-run
 	$(MAKE) --jobs=2 --keep-going test-window test-others
 
