@@ -2,8 +2,6 @@
 
 use std::process::Command;
 
-use serde_json::json;
-
 use crate::shop::{FIX, assert_says, contents, shop};
 use crate::support::{Home, Project, answer};
 
@@ -156,7 +154,7 @@ fn no_usable_sandbox_until_the_user_opts_out() {
     );
     assert_eq!(
         candidate["proof"]["binding"]["loosened"],
-        json!(["no sandbox"])
+        serde_json::json!(["no sandbox"])
     );
 }
 

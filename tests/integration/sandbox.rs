@@ -183,3 +183,15 @@ fn a_candidate_that_eats_memory_is_stopped() {
         "memory limit",
     );
 }
+
+#[test]
+fn where_the_disk_ignores_case_a_patch_cannot_add_a_files_twin() {
+    let home = Home::new();
+    let project = crate::shop::quick_shop(&home, "shop", &[]);
+    // On such a disk, this name leads to `.git`.
+    std::os::unix::fs::symlink(".git", project.path.join(".GIT")).unwrap();
+    project.write(".git/info/exclude", ".GIT\n");
+    let patch = project.patch(&[FIX, ("Test_shipping.py", "", "# No tests.\n")]);
+    let refusal = project.json(&["verify", "--patch", &patch]);
+    assert_eq!(refusal["error"]["code"], "patch_refused");
+}
