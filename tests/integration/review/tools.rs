@@ -54,9 +54,16 @@ fn with_no_model_it_reports_broken_tests_new_alerts_and_weakened_tests() {
         "../review.sarif",
         &project.darner(&["review", "--patch", &patch, "--format", "sarif"]),
     );
+    // Against the schema, and then for what GitHub's upload requires besides.
     let validate = "import json, sys, jsonschema\n\
         report, schema = (json.load(open(it)) for it in sys.argv[1:])\n\
         jsonschema.validate(report, schema)\n\
+        [run] = report['runs']\n\
+        rules = {it['id']: it for it in run['tool']['driver']['rules']}\n\
+        assert all(0 < len(it[name]['text']) <= 1024 for it in rules.values() for name in ('shortDescription', 'fullDescription', 'help'))\n\
+        assert all(it['ruleId'] in rules and it['message']['text'] and it['partialFingerprints'] for it in run['results'])\n\
+        assert all(it['locations'][0]['physicalLocation']['region']['startLine'] for it in run['results'])\n\
+        assert run['invocations'][0]['executionSuccessful']\n\
         print(*(it['level'] + ':' + it['locations'][0]['physicalLocation']['artifactLocation']['uri'] for it in report['runs'][0]['results']))";
     let arguments = [
         "-c",
