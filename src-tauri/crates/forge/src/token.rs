@@ -1,7 +1,6 @@
 //! Tokens come from the environment, the system's keychain or the host's own command. They are
 //! never in Darner's files.
 
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use darner_domain::{Error, ErrorCode, Hosted, Result, Service};
@@ -39,14 +38,29 @@ pub(crate) fn usual_variable(service: Service, url: &str) -> &'static str {
 }
 
 pub(crate) fn token(hosted: &Hosted) -> Option<SecretString> {
-    let variable = |name: &str| std::env::var(name).ok().filter(|it| !it.trim().is_empty());
+    let stored = || entry(hosted).and_then(|entry| entry.get_password()).ok();
+    let token = first_token(
+        hosted,
+        |name| std::env::var(name).ok(),
+        stored,
+        || of_the_login(hosted),
+    )?;
+    Some(token.trim().into())
+}
+
+fn first_token(
+    hosted: &Hosted,
+    variable: impl Fn(&str) -> Option<String>,
+    stored: impl FnOnce() -> Option<String>,
+    login: impl FnOnce() -> Option<String>,
+) -> Option<String> {
+    let variable = |name: &str| variable(name).filter(|it| !it.trim().is_empty());
     // Whoever names a variable has chosen a token, and gets none with more rights in its place.
     let is_usual = hosted.token_variable == usual_variable(hosted.service, &hosted.url);
-    let token = variable(&hosted.token_variable)
-        .or_else(|| entry(hosted).and_then(|entry| entry.get_password()).ok())
+    variable(&hosted.token_variable)
+        .or_else(stored)
         .or_else(|| variable("GH_TOKEN").filter(|_| is_usual && hosted.url == GITHUB_API))
-        .or_else(|| is_usual.then(|| of_the_login(hosted))?)?;
-    Some(token.trim().into())
+        .or_else(|| is_usual.then(login)?)
 }
 
 /// The token with which `gh` or `glab` is logged in to this very server.
@@ -64,7 +78,7 @@ fn login_for(service: Service, host: &str) -> Option<String> {
         Service::Gitlab => ("glab", &["config", "get", "token", "--host"][..]),
         Service::Sentry => return None,
     };
-    let mut command = Command::new(program);
+    let mut command = darner_process::users_program(program);
     // Outside any repository, whose own settings `glab` would read.
     command.args(arguments).arg(host).current_dir("/");
     for name in TOKENS_FOR_ANY_SERVER {
@@ -115,6 +129,50 @@ pub fn forget_token(hosted: &Hosted) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn gh_token_is_for_github_com_and_comes_just_before_the_login() {
+        let own_server = "https://git.example.com/api/v3";
+        // Each place that has a token gives its own name.
+        for (url, named, places, expected) in [
+            (
+                GITHUB_API,
+                "GITHUB_TOKEN",
+                "GITHUB_TOKEN keychain GH_TOKEN login",
+                Some("GITHUB_TOKEN"),
+            ),
+            (
+                GITHUB_API,
+                "GITHUB_TOKEN",
+                "keychain GH_TOKEN login",
+                Some("keychain"),
+            ),
+            (
+                GITHUB_API,
+                "GITHUB_TOKEN",
+                "GH_TOKEN login",
+                Some("GH_TOKEN"),
+            ),
+            (GITHUB_API, "GITHUB_TOKEN", "login", Some("login")),
+            (GITHUB_API, "OWN_TOKEN", "GITHUB_TOKEN GH_TOKEN login", None),
+            (
+                own_server,
+                "GH_ENTERPRISE_TOKEN",
+                "GITHUB_TOKEN GH_TOKEN",
+                None,
+            ),
+        ] {
+            let hosted = Hosted {
+                service: Service::Github,
+                project: "acme/shop".into(),
+                url: url.into(),
+                token_variable: named.into(),
+            };
+            let from = |place: &str| places.split(' ').find(|it| *it == place).map(str::to_owned);
+            let found = first_token(&hosted, from, || from("keychain"), || from("login"));
+            assert_eq!(found.as_deref(), expected, "{url} {named} {places}");
+        }
+    }
 
     #[test]
     fn a_login_is_used_only_for_its_own_server_and_never_in_the_clear() {
