@@ -17,6 +17,12 @@ pub(super) fn instances(cases: &[Case]) -> Exported {
             "Bugs left out: {left_out}. An instance needs an accepted fix that a test proves, on committed code."
         ));
     }
+    if exported.records > 0 {
+        exported.notes.push(
+            "SWE-bench's harness also needs `image`, `eval_script`, `log_parser` and `eval_type`. They describe your Docker image, so you must add them."
+                .to_owned(),
+        );
+    }
     exported
 }
 
