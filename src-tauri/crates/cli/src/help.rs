@@ -46,7 +46,7 @@ const TASKS: [(&str, &[&str]); 9] = [
         "Sharing and sorting the queue",
         &[
             "assign", "comment", "snooze", "dismiss", "reopen", "merge", "split", "sync", "bundle",
-            "mcp",
+            "suggest", "mcp",
         ],
     ),
     ("Measuring", &["insights", "metrics", "export", "eval"]),

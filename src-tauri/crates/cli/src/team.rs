@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{ArgGroup, Subcommand};
-use darner_engine::{Assignee, Engine, Observer, Result, SyncChoice};
+use clap::{ArgGroup, Subcommand, ValueEnum};
+use darner_engine::{Address, Assignee, Engine, Observer, Result, Service, SyncChoice};
 
 use crate::answer::Answer;
 use crate::render;
@@ -34,6 +34,9 @@ pub(crate) enum TeamCommand {
     /// Carry the same records in a file
     #[command(subcommand)]
     Bundle(Bundle),
+    /// Offer verified patches in a comment on a pull request
+    #[command(subcommand)]
+    Suggest(Suggest),
     /// Give a defect to someone
     #[command(group = ArgGroup::new("whom").required(true))]
     Assign {
@@ -64,6 +67,38 @@ pub(crate) enum Bundle {
         #[arg(required = true)]
         files: Vec<PathBuf>,
     },
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Suggest {
+    /// Write the patches that are verified on the current commit to a file
+    Write { file: PathBuf },
+    /// Post the patches of such files on each open request whose head is their commit
+    Post {
+        /// With none, it only withdraws the patches for an earlier commit
+        files: Vec<PathBuf>,
+        /// Where the requests are
+        #[arg(long)]
+        host: Host,
+        /// The commit that the patches must be for
+        #[arg(long, value_name = "REV", default_value = "HEAD")]
+        commit: String,
+        /// Such as acme/shop [default: that of the git remote]
+        #[arg(long, value_name = "NAME")]
+        project: Option<String>,
+        /// A server of your own
+        #[arg(long)]
+        url: Option<String>,
+        /// The environment variable that holds the token, if not the usual one
+        #[arg(long, value_name = "NAME")]
+        token_env: Option<String>,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Host {
+    Github,
+    Gitlab,
 }
 
 impl TeamCommand {
@@ -105,6 +140,31 @@ impl TeamCommand {
             }
             Self::Bundle(Bundle::Read { files }) => {
                 exchanged(engine.team().read_bundles(folder, files)?)?
+            }
+            Self::Suggest(Suggest::Write { file }) => {
+                let written = engine.team().write_suggestions(folder, file)?;
+                Answer::new(render::suggestions_written(&written), written)
+            }
+            Self::Suggest(Suggest::Post {
+                files,
+                host,
+                commit,
+                project,
+                url,
+                token_env,
+            }) => {
+                let address = Address {
+                    service: match host {
+                        Host::Github => Service::Github,
+                        Host::Gitlab => Service::Gitlab,
+                    },
+                    project: project.clone(),
+                    url: url.clone(),
+                    token_variable: token_env.clone(),
+                };
+                let (team, cancel) = (engine.team(), &observer.cancel);
+                let posted = team.post_suggestions(folder, files, commit, &address, cancel)?;
+                Answer::new(render::suggestions_posted(&posted), posted)
             }
             Self::Assign { id, name, .. } => {
                 let assignee = name.as_deref().map_or(Assignee::Owners, assignee);

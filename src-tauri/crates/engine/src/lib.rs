@@ -22,7 +22,7 @@ pub use context::{
 };
 pub use darner_domain::{Overrides, *};
 pub use darner_evaluate::insights_csv;
-pub use darner_forge::{Address, Posted};
+pub use darner_forge::{Address, CommentChange, Posted};
 pub use darner_redact::Redacted;
 pub use darner_repair::Location;
 pub use darner_sandbox::attend_if_asked;
@@ -37,5 +37,5 @@ pub use queue::{Queue, Shown};
 pub use repair::{Change, Drafts, FixOptions, FixReport, Judgement, Repairs, Revised, Signal};
 pub use review::{MissedFinding, ReviewOptions, Reviewed, Reviews};
 pub use settings::Allowance;
-pub use team::{Assignee, SyncChoice, Team};
+pub use team::{Assignee, Suggested, SyncChoice, Team, Withheld};
 pub use watch::{WatchOptions, Watcher};

@@ -123,6 +123,15 @@ impl<'a> Client<'a> {
             .transpose()
     }
 
+    /// `None` when GitHub does not give it to a token of this kind.
+    pub(crate) fn if_allowed<T: DeserializeOwned>(&self, path: &str) -> Polled<Option<T>> {
+        let response = self.get(self.url(path)?, None)?;
+        match response.status() {
+            StatusCode::FORBIDDEN if self.hosted.service == Service::Github => Ok(None),
+            _ => self.parsed(self.successful(response)?).map(Some),
+        }
+    }
+
     /// Into a nameless file. `None` when it has expired, or is empty.
     pub(crate) fn download(&self, path: &str) -> Polled<Option<File>> {
         let Some(response) = self.present(path)? else {

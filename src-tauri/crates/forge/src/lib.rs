@@ -4,11 +4,13 @@
 mod address;
 mod ci;
 mod client;
+mod comments;
 mod github;
 mod gitlab;
 mod requests;
 mod reviews;
 mod sentry;
+mod suggestions;
 mod token;
 
 use std::collections::BTreeMap;
@@ -21,6 +23,7 @@ pub use address::{Address, is_remote_of, place_of, project_of};
 use client::Client;
 pub use requests::{Draft, RequestFate, close_request, fate_of, find_request, open_request};
 pub use reviews::{LineComment, Posted, Proposed, post_review, proposed};
+pub use suggestions::{CommentChange, Commented, post_suggestions};
 pub use token::{forget_token, store_token};
 
 /// One piece of news from a service.

@@ -1,17 +1,15 @@
 //! Reads a pull request for review, and keeps the review's comments on it up to date.
 
-use std::collections::BTreeMap;
-
 use darner_domain::{Cancel, Error, ErrorCode, Hosted, Request, Result, Service};
 use darner_redact::Redacted;
 use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::client::Client;
+use crate::comments::Comments;
 use crate::requests::path;
-use crate::{Polled, github, token};
+use crate::{Polled, token};
 
-const MARKER: &str = "<!-- darner-review ";
 const SUMMARY: &str = "summary";
 const WITHDRAWN: &str = "Darner no longer reports this.\n";
 
@@ -104,7 +102,11 @@ pub fn post_review(
     }
     let client = Client::new(&request.hosted, token::token(&request.hosted), cancel)?;
     Thread {
-        client: &client,
+        comments: Comments {
+            client: &client,
+            number: request.number,
+            kind: "darner-review",
+        },
         proposed: &proposed,
     }
     .update(summary, comments, was_looked_for)
@@ -112,7 +114,7 @@ pub fn post_review(
 }
 
 struct Thread<'a> {
-    client: &'a Client<'a>,
+    comments: Comments<'a>,
     proposed: &'a Proposed,
 }
 
@@ -123,7 +125,7 @@ impl Thread<'_> {
         comments: &[LineComment<'_>],
         was_looked_for: &dyn Fn(&str) -> bool,
     ) -> Polled<Posted> {
-        let (mut known, mut posted) = (self.own_comments()?, Posted::default());
+        let (mut known, mut posted) = (self.comments.own(true)?, Posted::default());
         let gone = known.keys().filter(|key| {
             *key != SUMMARY && was_looked_for(key) && comments.iter().all(|it| it.key != **key)
         });
@@ -133,22 +135,10 @@ impl Thread<'_> {
             .map(|it| (it.key.as_str(), it.body.as_str(), Some(it)));
         let wanted = wanted.chain(gone.iter().map(|key| (key.as_str(), WITHDRAWN, None)));
         for (key, body, place) in wanted.chain([(SUMMARY, summary, None)]) {
-            // As the host will have it, or a comment with a secret would never count as unchanged.
-            let body = format!("{MARKER}{key} -->\n{}", *Redacted::text(body.trim_end()));
+            let body = self.comments.body(key, body);
             match known.remove(key) {
-                Some((_, said)) if said.replace('\r', "").trim_end() == body => {
-                    posted.unchanged += 1
-                }
-                Some((address, _)) => {
-                    let method = if self.is_gitlab() {
-                        Method::PUT
-                    } else {
-                        Method::PATCH
-                    };
-                    let fields = Redacted::json(&json!({"body": body}));
-                    self.client.write::<Value>(method, &address, &fields)?;
-                    posted.updated += 1;
-                }
+                Some(known) if self.comments.change(&known, &body)? => posted.updated += 1,
+                Some(_) => posted.unchanged += 1,
                 None => match self.create(&body, place) {
                     Err(refusal)
                         if place.is_some() && refusal.error.code == ErrorCode::ServiceRefused =>
@@ -163,88 +153,25 @@ impl Thread<'_> {
     }
 
     fn create(&self, body: &str, place: Option<&LineComment<'_>>) -> Polled<Value> {
-        let (address, fields) = match (place, self.is_gitlab()) {
-            (None, true) => (self.own("/notes"), json!({"body": body})),
-            (None, false) => (self.issue_comments(), json!({"body": body})),
+        let (address, fields) = match (place, self.comments.is_gitlab()) {
+            (None, _) => return self.comments.add(body),
             (Some(it), true) => {
                 let mut position = json!({"position_type": "text", "old_path": it.file, "new_path": it.file, "new_line": it.line});
                 for name in ["base_sha", "start_sha", "head_sha"] {
                     position[name] = self.proposed.diff_refs[name].clone();
                 }
                 (
-                    self.own("/discussions"),
+                    self.comments.path("/discussions"),
                     json!({"body": body, "position": position}),
                 )
             }
             (Some(it), false) => (
-                self.own("/comments"),
+                self.comments.path("/comments"),
                 json!({"body": body, "commit_id": self.proposed.head, "path": it.file, "line": it.line, "side": "RIGHT"}),
             ),
         };
-        self.client
-            .write(Method::POST, &address, &Redacted::json(&fields))
-    }
-
-    /// Each one's address and text, by its key. Anyone can copy the marker, so the author counts too.
-    fn own_comments(&self) -> Polled<BTreeMap<String, (String, String)>> {
-        // The token of a workflow is no user's, and writes as a bot.
-        let me = self
+        self.comments
             .client
-            .json::<Value>("/user")
-            .ok()
-            .map(|it| it["id"].clone());
-        let lists = match self.is_gitlab() {
-            true => vec![(self.own("/notes"), self.own("/notes"), "author")],
-            false => vec![
-                (
-                    self.own("/comments"),
-                    path(self.client, "/comments"),
-                    "user",
-                ),
-                (
-                    self.issue_comments(),
-                    github::path(self.client, "/issues/comments"),
-                    "user",
-                ),
-            ],
-        };
-        let mut own = BTreeMap::new();
-        for (list, item, author) in lists {
-            for comment in self
-                .client
-                .all(&format!("{list}?per_page=100"), |it: Vec<Value>| it)?
-            {
-                let is_own = me.as_ref().map_or(comment[author]["type"] == "Bot", |me| {
-                    *me == comment[author]["id"]
-                });
-                let body = comment["body"].as_str().unwrap_or_default();
-                let key = body
-                    .strip_prefix(MARKER)
-                    .and_then(|it| it.split_once(" -->"))
-                    .filter(|_| is_own);
-                if let (Some((key, _)), Some(id)) = (key, comment["id"].as_u64()) {
-                    own.insert(key.to_owned(), (format!("{item}/{id}"), body.to_owned()));
-                }
-            }
-        }
-        Ok(own)
-    }
-
-    fn own(&self, rest: &str) -> String {
-        path(
-            self.client,
-            &format!("/{}{rest}", self.proposed.request.number),
-        )
-    }
-
-    fn issue_comments(&self) -> String {
-        github::path(
-            self.client,
-            &format!("/issues/{}/comments", self.proposed.request.number),
-        )
-    }
-
-    fn is_gitlab(&self) -> bool {
-        self.client.hosted.service == Service::Gitlab
+            .write(Method::POST, &address, &Redacted::json(&fields))
     }
 }

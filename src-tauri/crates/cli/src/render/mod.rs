@@ -32,7 +32,7 @@ pub(crate) use review::{finding, posted, review, reviews};
 pub(crate) use setup::{detection, loosened};
 pub(crate) use team::{
     bundled, check_of, conflicts, discussion, exchanged, none_assigned, queue_in_markdown,
-    sync_state,
+    suggestions_posted, suggestions_written, sync_state,
 };
 
 /// Enough of an id to type.

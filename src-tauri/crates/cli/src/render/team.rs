@@ -2,8 +2,8 @@
 
 use console::style;
 use darner_engine::{
-    Candidate, Defect, DefectSummary, Exchanged, Gate, Outcome, SyncState, code_span, counted,
-    name_of,
+    Candidate, CommentChange, Defect, DefectSummary, Exchanged, Gate, Outcome, Suggested,
+    SyncState, Withheld, code_span, counted, name_of,
 };
 
 use super::{hanging, next, plain, short, time};
@@ -36,6 +36,43 @@ pub(crate) fn bundled(done: &Exchanged) -> String {
         counted(done.sent as usize, "record"),
         notes(done)
     )
+}
+
+pub(crate) fn suggestions_written(done: &Suggested) -> String {
+    let (commit, patches) = (short(&done.commit), done.patches);
+    format!(
+        "Patches written for commit {commit}: {patches}.\n{}",
+        withheld(done)
+    )
+}
+
+pub(crate) fn suggestions_posted(done: &Suggested) -> String {
+    if done.requests.is_empty() {
+        let commit = short(&done.commit);
+        return format!("No open request has {commit} as its head, so nothing was posted.\n");
+    }
+    let mut text = String::new();
+    for request in &done.requests {
+        let change = match request.change {
+            CommentChange::Created => "added a comment",
+            CommentChange::Updated => "updated the comment",
+            CommentChange::Withdrawn => "withdrew the patches for an earlier commit",
+            CommentChange::Unchanged => "nothing needed to change",
+        };
+        text += &format!("Request {}: {change}.\n", request.number);
+    }
+    text + &withheld(done)
+}
+
+fn withheld(done: &Suggested) -> String {
+    let line = |it: &Withheld| {
+        format!(
+            "{} {}\n",
+            style("A patch is left out.").yellow(),
+            it.reason()
+        )
+    };
+    done.withheld.iter().map(line).collect()
 }
 
 fn notes(done: &Exchanged) -> String {

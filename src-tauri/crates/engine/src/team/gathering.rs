@@ -22,7 +22,7 @@ const FIRST_TIMED_ORDER: i64 = 1 << 40;
 
 impl RepositoryContext {
     /// Without personal data, and without the folders that only this machine has.
-    fn publishable(&self, text: &str) -> String {
+    pub(super) fn publishable(&self, text: &str) -> String {
         let text = redact_personal(text)
             .replace(&format!("{}/", self.repository.path), "")
             .replace(&self.repository.path, ".");

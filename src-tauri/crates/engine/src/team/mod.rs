@@ -5,6 +5,7 @@ mod gathering;
 mod people;
 mod receiving;
 mod settling;
+mod suggestions;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -17,6 +18,7 @@ use darner_git::Checkout;
 use darner_redact::Redacted;
 pub use people::Assignee;
 use receiving::{LARGEST_RECORD, read};
+pub use suggestions::{Suggested, Withheld};
 use toml_edit::value;
 
 use crate::Observer;
