@@ -49,7 +49,8 @@ impl Github {
             json!({ "artifacts": [] }),
         );
         if let Some(log) = log {
-            self.script(&format!("/actions/jobs/{id}/logs"), [log]);
+            self.0
+                .offer_download(&format!("{REPOSITORY}/actions/jobs/{id}/logs"), log);
         }
         json!({
             "id": id, "name": "CI", "workflow_id": 1, "run_attempt": 1, "event": "push", "conclusion": conclusion,
@@ -261,11 +262,9 @@ fn alerts_and_report_artifacts_arrive_and_a_closed_alert_leaves() {
         "/actions/runs/1/artifacts",
         json!({ "artifacts": [artifact] }),
     );
-    github.script(
-        "/actions/artifacts/9/zip",
-        [Reply::of(
-            std::fs::read(reports.path.join("all.zip")).unwrap(),
-        )],
+    github.0.offer_download(
+        &format!("{REPOSITORY}/actions/artifacts/9/zip"),
+        Reply::of(std::fs::read(reports.path.join("all.zip")).unwrap()),
     );
     let instance = json!({ "location": { "path": "shipping.py", "start_line": 2 }, "message": { "text": "A magic number." } });
     let alert = json!({ "rule": { "id": "py/magic" }, "tool": { "name": "CodeQL" }, "most_recent_instance": instance });

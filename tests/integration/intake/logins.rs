@@ -31,7 +31,14 @@ fn the_login_of_gh_or_glab_goes_to_its_own_server_unless_a_variable_is_named() {
             "#!/bin/sh\n[ \"$*\" = '{asked} {host}' ] && echo sesame || echo \"${{GH_TOKEN:-global}}\"\n"
         );
         let last_request = |server: &Service, flags: &[&str]| {
-            server.serve(path, json!([]));
+            server.serve(
+                path,
+                if service == "github" {
+                    json!({"workflow_runs": []})
+                } else {
+                    json!([])
+                },
+            );
             let arguments = [
                 &["connect", service, "acme/shop", "--url", &server.url],
                 flags,

@@ -3,6 +3,7 @@
 mod arranging;
 mod commits;
 mod github;
+mod github_api;
 mod gitlab;
 mod importing;
 mod jobs;

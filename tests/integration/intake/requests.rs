@@ -97,6 +97,12 @@ fn a_pull_request_is_opened_once_and_its_closing_is_a_rejection() {
     );
     assert_eq!(project.git(&["diff", "origin/main"]), "");
 
+    github.serve(&format!("PATCH {}", path("/pulls/7")), request("closed"));
+    github.serve(&path("/pulls/7"), request("open"));
+    project.json(&["undo", id]);
+    assert_eq!(sent(&github, "PATCH"), [json!({ "state": "closed" })]);
+    project.json(&["accept", id, "--pr"]);
+
     github.script(
         &path("/pulls/7"),
         ["open", "closed"].map(|it| Reply::json(request(it))),

@@ -1,11 +1,14 @@
-//! A scripted hosted service on loopback.
+//! A scripted hosted service on loopback. When it stops, all that it exchanged as GitHub is
+//! checked against GitHub's description of its API.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 use tiny_http::{Header, Response, Server};
+
+use super::github_api::{Exchange, disagreements};
 
 #[derive(Clone)]
 pub(crate) struct Reply {
@@ -46,12 +49,14 @@ struct Script {
     replies: HashMap<String, VecDeque<Reply>>,
     /// Each read's URL and headers; each write's method and path, and on the next line its body.
     heard: Vec<String>,
+    as_github: BTreeSet<Exchange>,
 }
 
 pub(crate) struct Service {
     pub(crate) url: String,
     server: Arc<Server>,
     script: Arc<Mutex<Script>>,
+    is_checked: bool,
 }
 
 impl Service {
@@ -87,6 +92,13 @@ impl Service {
                     Some(replies) => replies[0].clone(),
                     None => Reply::status(404),
                 };
+                if let Some(url) = request.url().strip_prefix("/api/v3") {
+                    let answer = String::from_utf8_lossy(&reply.body).into_owned();
+                    let method = request.method().to_string();
+                    script
+                        .as_github
+                        .insert((method, url.to_owned(), body, reply.status, answer));
+                }
                 let mut response = Response::from_data(reply.body).with_status_code(reply.status);
                 for (name, value) in reply.headers {
                     response.add_header(Header::from_bytes(name, value).unwrap());
@@ -98,7 +110,13 @@ impl Service {
             url: format!("http://{}", server.server_addr()),
             server,
             script,
+            is_checked: true,
         }
+    }
+
+    pub(crate) fn unchecked(mut self) -> Self {
+        self.is_checked = false;
+        self
     }
 
     /// A `path` without a query stands for any query. That of a write starts with its method.
@@ -111,7 +129,24 @@ impl Service {
     }
 
     pub(crate) fn serve(&self, path: &str, value: Value) {
-        self.script(path, [Reply::json(value)]);
+        let status = if path.starts_with("POST ") { 201 } else { 200 };
+        self.script(
+            path,
+            [Reply {
+                status,
+                ..Reply::json(value)
+            }],
+        );
+    }
+
+    /// As GitHub gives a log or an artifact: by a link to another address.
+    pub(crate) fn offer_download(&self, path: &str, reply: Reply) {
+        if reply.status != 200 {
+            return self.script(path, [reply]);
+        }
+        let stored = format!("/storage{}", path.replace('/', "-"));
+        self.script(&stored, [reply]);
+        self.script(path, [Reply::status(302).with("location", stored)]);
     }
 
     /// The requests that hold `words`.
@@ -129,6 +164,12 @@ impl Service {
 impl Drop for Service {
     fn drop(&mut self) {
         self.server.unblock();
+        if self.is_checked && !std::thread::panicking() {
+            let exchanges = std::mem::take(&mut self.script.lock().unwrap().as_github);
+            if !exchanges.is_empty() {
+                assert_eq!(disagreements(&exchanges), [""; 0]);
+            }
+        }
     }
 }
 

@@ -44,7 +44,10 @@ fn comments_on_a_pull_request_are_updated_and_never_repeated() {
     let path = |rest: &str| format!("/api/v3/repos/acme/cart{rest}");
     github.serve(&path("/actions/runs"), json!({"workflow_runs": []}));
     github.serve(&path(""), json!({"default_branch": "main"}));
-    github.serve("/api/v3/user", json!({"id": 1}));
+    github.serve(
+        "/api/v3/user",
+        json!({"id": 1, "user_view_type": "private"}),
+    );
     let (remote, base) = (
         connect(&project, &github, "github"),
         project.git(&["rev-parse", "HEAD"]),
