@@ -1,15 +1,18 @@
 name: Darner
-description: Repair a failed build, check a pull request, or run an evaluation, each in a sandbox.
+description: Repair a failed build, offer the patch on its pull request, check a change, or run an evaluation.
 
 inputs:
   task:
-    description: fix, publish, verify, eval or merge
+    description: fix, publish, comment, verify, eval or merge
     required: true
   shard:
     description: This job's part of the defects or cases, as in 2/4
     default: 1/1
   branch:
     description: For fix, the branch whose build failed
+    default: ""
+  commit:
+    description: For comment, the commit whose build failed
     default: ""
   flags:
     description: More flags for the command, separated by spaces
@@ -20,51 +23,40 @@ inputs:
   cases:
     description: For eval, a file that `darner export` wrote
     default: ""
+  releases:
+    description: The URL under which each tag of Darner has its files, if they are not the releases of this action's repository
+    default: ""
 
 runs:
   using: composite
   steps:
-    - id: look
-      name: Look for Darner and its sandbox
+    - name: Install Darner
       shell: bash
+      env:
+        RELEASES: ${{ inputs.releases }}
+        # In a composite action, this has a value only under `env`.
+        REPOSITORY: ${{ github.action_repository }}
       run: |
-        if ! command -v darner >/dev/null; then
-          sources=$(cd "$GITHUB_ACTION_PATH" && find Cargo.lock src-tauri migrations prompts -type f -print0 | sort -z | xargs -0 cat | sha256sum)
-          echo "key=darner-${ImageOS:-linux}-$RUNNER_ARCH-${sources%% *}" >>"$GITHUB_OUTPUT"
-          echo "$RUNNER_TEMP/darner/bin" >>"$GITHUB_PATH"
+        if command -v darner >/dev/null; then exit; fi
+        if [ -z "$RELEASES$REPOSITORY" ]; then
+          echo "This action is used by its path, so it cannot tell where Darner's releases are. Set its input 'releases'." >&2
+          exit 2
         fi
-        command -v bwrap >/dev/null || echo "needs_sandbox=true" >>"$GITHUB_OUTPUT"
+        "$GITHUB_ACTION_PATH/ci/install-darner" "${RELEASES:-$GITHUB_SERVER_URL/$REPOSITORY/releases/download}" "$RUNNER_TEMP/darner/bin"
+        echo "$RUNNER_TEMP/darner/bin" >>"$GITHUB_PATH"
 
     - name: Install the sandbox
-      if: steps.look.outputs.needs_sandbox && inputs.task != 'publish' && inputs.task != 'merge'
+      if: runner.os == 'Linux' && (inputs.task == 'fix' || inputs.task == 'verify' || inputs.task == 'eval')
       shell: bash
       run: |
-        sudo apt-get update --quiet
-        sudo apt-get install --yes --quiet bubblewrap
+        if ! command -v bwrap >/dev/null; then
+          sudo apt-get update --quiet
+          sudo apt-get install --yes --quiet bubblewrap
+        fi
         # Ubuntu 24.04 denies the namespaces that it needs. A machine that is kept stays as its owner set it.
         if [ "$RUNNER_ENVIRONMENT" = github-hosted ]; then
           sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
         fi
-
-    - id: cache
-      if: steps.look.outputs.key
-      uses: actions/cache/restore@v5
-      with:
-        key: ${{ steps.look.outputs.key }}
-        path: ${{ runner.temp }}/darner
-
-    - name: Build Darner
-      if: steps.look.outputs.key && steps.cache.outputs.cache-hit != 'true'
-      shell: bash
-      # Away from the project, whose settings for Cargo could run its code.
-      run: cd "$GITHUB_ACTION_PATH" && cargo install --locked --path src-tauri/crates/cli --root "$RUNNER_TEMP/darner"
-
-    # Now, before any code of the project has run.
-    - if: steps.look.outputs.key && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v5
-      with:
-        key: ${{ steps.look.outputs.key }}
-        path: ${{ runner.temp }}/darner
 
     - name: Run Darner
       shell: bash
@@ -73,10 +65,15 @@ runs:
         FLAGS: ${{ inputs.flags }}
         DARNER_CI_SHARD: ${{ inputs.shard }}
         DARNER_CI_BRANCH: ${{ inputs.branch }}
+        DARNER_CI_COMMIT: ${{ inputs.commit }}
         DARNER_CI_PREPARE: ${{ inputs.prepare }}
         DARNER_CI_CASES: ${{ inputs.cases }}
+        DARNER_COMMENT_TOKEN: ${{ inputs.task == 'comment' && github.token || '' }}
       run: |
         export DARNER_HOME="$RUNNER_TEMP/darner-home" DARNER_MACHINE="GitHub Actions, run $GITHUB_RUN_ID"
         export DARNER_CI_FILES="$RUNNER_TEMP/darner-files" DARNER_CI_SUMMARY="$GITHUB_STEP_SUMMARY"
         read -ra flags <<<"$FLAGS"
+        if [ "$TASK" = comment ]; then
+          flags+=(--host github --url "$GITHUB_API_URL" --project "$GITHUB_REPOSITORY" --token-env DARNER_COMMENT_TOKEN)
+        fi
         "$GITHUB_ACTION_PATH/ci/darner-ci" "$TASK" "${flags[@]}"

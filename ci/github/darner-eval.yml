@@ -1,5 +1,5 @@
 # Spreads the cases of cases.jsonl, which `darner export` wrote, over several jobs.
-# Copy it to .github/workflows/, and give the place of Darner for OWNER/darner@main.
+# Copy it to .github/workflows/, and replace OWNER/darner@TAG with Darner's repository and the tag of a release.
 name: Darner eval
 
 on: workflow_dispatch
@@ -19,11 +19,11 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: OWNER/darner@main
+      - uses: OWNER/darner@TAG
         with:
           task: eval
           cases: cases.jsonl
-          shard: ${{ matrix.shard }}/${{ strategy.job-total }}
+          shard: ${{ matrix.shard }}/2 # The number of shards in the matrix
       - uses: actions/upload-artifact@v6
         with:
           name: darner-${{ matrix.shard }}
@@ -39,7 +39,7 @@ jobs:
           pattern: darner-*
           merge-multiple: true
           path: ${{ runner.temp }}/darner-files
-      - uses: OWNER/darner@main
+      - uses: OWNER/darner@TAG
         with:
           task: merge
           flags: --out results.run

@@ -1,5 +1,5 @@
 # Fails a pull request that breaks or masks something, and passes any other.
-# Copy it to .github/workflows/, and give the place of Darner for OWNER/darner@main.
+# Copy it to .github/workflows/, and replace OWNER/darner@TAG with Darner's repository and the tag of a release.
 name: Darner verify
 
 on: pull_request
@@ -16,6 +16,6 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: OWNER/darner@main
+      - uses: OWNER/darner@TAG
         with:
           task: verify

@@ -1,23 +1,30 @@
-# Repairs a failed pipeline, checks merge requests, and runs evaluations.
-# Include a copy of it, and set DARNER_SOURCE to the URL of Darner's repository.
-# DARNER_PUSH_TOKEN needs `write_repository`, and must be scoped to the environment `darner`,
-# so that only the job which runs none of the project's code gets it.
+# Repairs a failed pipeline, offers the patches on its merge request, checks merge requests, and runs evaluations.
+# Include a copy of it, and set these variables:
+#   DARNER_SOURCE         The URL of Darner's repository.
+#   DARNER_VERSION        The tag of a release.
+#   DARNER_RELEASES       The URL under which each tag has its files, if not $DARNER_SOURCE/releases/download.
+#   DARNER_PUSH_TOKEN     A token with `write_repository`, for the team's queue.
+#   DARNER_COMMENT_TOKEN  A token with `api` and the role Reporter, for comments.
+# Scope both tokens to the environment `darner`. Then only jobs that run none of the project's code get them.
 
 variables:
-  DARNER_VERSION: main
   DARNER_REF: refs/darner/team
 
-.darner-build:
-  stage: .post
-  image: rust:bookworm
+# For the jobs that run none of the project's code. The image has bash, git and curl.
+.darner-plain:
+  image: buildpack-deps:bookworm-scm
   inherit:
     default: false
+
+.darner-install:
+  extends: .darner-plain
+  stage: .post
   variables:
     GIT_STRATEGY: none
   script:
-    - rm -rf .darner && mkdir .darner && source=$(mktemp -d)
-    - git clone --quiet --depth 1 --branch "$DARNER_VERSION" "$DARNER_SOURCE" "$source"
-    - (cd "$source" && cargo install --locked --path src-tauri/crates/cli --root "$CI_PROJECT_DIR/.darner")
+    - rm -rf .darner && source=$(mktemp -d)
+    - git -c advice.detachedHead=false clone --quiet --depth 1 --branch "${DARNER_VERSION:?Set it to the tag of a release.}" "${DARNER_SOURCE:?Set it to the URL of Darner.}" "$source"
+    - bash "$source/ci/install-darner" "${DARNER_RELEASES:-${DARNER_SOURCE%.git}/releases/download}" .darner/bin
     - cp "$source/ci/darner-ci" .darner/bin/
   artifacts:
     paths: [.darner/bin]
@@ -33,51 +40,82 @@ variables:
     - kit=$(mktemp -d) && mv .darner/* "$kit" && rmdir .darner
     - export PATH="$kit/bin:$PATH" DARNER_HOME="$kit/home" DARNER_CI_FILES="$kit/files"
     - export DARNER_MACHINE="GitLab CI, pipeline $CI_PIPELINE_ID" DARNER_CI_SHARD="${CI_NODE_INDEX:-1}/${CI_NODE_TOTAL:-1}"
+
+.darner-sandbox:
+  script: &sandbox
     - command -v bwrap || { apt-get update --quiet && apt-get install --yes --quiet bubblewrap; }
 
-darner-build:
-  extends: .darner-build
+# The jobs that get a token. They run no file that another job has left, so each downloads Darner itself.
+.darner-trusted:
+  extends: .darner-plain
+  stage: .post
+  variables:
+    GIT_DEPTH: "0"
+  environment:
+    name: darner
+    action: access
+  script: &download
+    - kit=$(mktemp -d)
+    - if [ -d .darner/files ]; then mv .darner/files "$kit"; fi
+    - git -c advice.detachedHead=false clone --quiet --depth 1 --branch "$DARNER_VERSION" "$DARNER_SOURCE" "$kit/source"
+    - bash "$kit/source/ci/install-darner" "${DARNER_RELEASES:-${DARNER_SOURCE%.git}/releases/download}" "$kit/bin"
+    - export PATH="$kit/bin:$kit/source/ci:$PATH" DARNER_HOME="$kit/home" DARNER_CI_FILES="$kit/files"
+    - export DARNER_MACHINE="GitLab CI, pipeline $CI_PIPELINE_ID"
+
+# A fork's code is never repaired.
+darner-install:
+  extends: .darner-install
   rules:
-    - if: $CI_COMMIT_BRANCH
+    - if: &own-code $CI_COMMIT_BRANCH || ($CI_MERGE_REQUEST_ID && $CI_MERGE_REQUEST_SOURCE_PROJECT_ID == $CI_MERGE_REQUEST_PROJECT_ID)
       when: on_failure
 
 darner-fix:
   extends: .darner
-  needs: [darner-build]
+  needs: [darner-install]
   parallel: 2
   allow_failure: true
   rules:
-    - if: $CI_COMMIT_BRANCH
+    - if: *own-code
   script:
     - *unpack
-    - DARNER_CI_BRANCH="$CI_COMMIT_BRANCH" darner-ci fix --budget 300
+    - *sandbox
+    # A pipeline for merged results runs on a commit that no branch has.
+    - &head export DARNER_CI_COMMIT="${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}"
+    - DARNER_CI_BRANCH="${CI_COMMIT_BRANCH:-$CI_MERGE_REQUEST_SOURCE_BRANCH_NAME}" darner-ci fix --budget 300
     - mkdir .darner && mv "$DARNER_CI_FILES" .darner/
   artifacts:
     paths: [.darner/files]
     expire_in: 7 days
 
 darner-publish:
-  extends: .darner
-  image: rust:bookworm
-  inherit:
-    default: false
-  needs: [darner-build, darner-fix]
-  environment:
-    name: darner
-    action: access
+  extends: .darner-trusted
+  needs: [darner-fix]
   rules:
-    - if: $CI_COMMIT_BRANCH
+    - if: *own-code
   script:
-    - *unpack
+    - if [ -z "$DARNER_PUSH_TOKEN" ]; then echo "This job has no DARNER_PUSH_TOKEN, so nothing is published."; exit 0; fi
+    - *download
     - git config remote.darner.url "$CI_PROJECT_URL.git"
     # For this shell alone, so that the token is in no file and on no command line.
     - export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=credential.helper
     - export GIT_CONFIG_VALUE_0='!f() { echo username=darner; echo "password=$DARNER_PUSH_TOKEN"; }; f'
     - darner-ci publish --remote darner --ref "$DARNER_REF"
 
-# GitLab starts no pipeline whose jobs are all in `.post`. If you have no stage `test`, name another in these two jobs.
-darner-build-for-request:
-  extends: .darner-build
+darner-comment:
+  extends: .darner-trusted
+  needs: [darner-fix]
+  resource_group: darner-comment-$CI_COMMIT_REF_SLUG
+  rules:
+    - if: *own-code
+  script:
+    - if [ -z "$DARNER_COMMENT_TOKEN" ]; then echo "This job has no DARNER_COMMENT_TOKEN, so nothing is posted."; exit 0; fi
+    - *download
+    - *head
+    - darner-ci comment --host gitlab --url "$CI_SERVER_URL" --project "$CI_PROJECT_PATH" --token-env DARNER_COMMENT_TOKEN
+
+# GitLab starts no pipeline whose jobs are all in `.post`. If you have no stage `test`, name another in these three jobs.
+darner-install-for-request:
+  extends: .darner-install
   stage: test
   needs: []
   rules:
@@ -86,28 +124,39 @@ darner-build-for-request:
 darner-verify:
   extends: .darner
   stage: test
-  needs: [darner-build-for-request]
+  needs: [darner-install-for-request]
   rules:
     - if: $CI_MERGE_REQUEST_ID
   script:
     - *unpack
+    - *sandbox
     - DARNER_CI_BASE="${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}" darner-ci verify
 
+# It has no patches to post, so it only withdraws those for an earlier commit.
+darner-withdraw:
+  extends: darner-comment
+  stage: test
+  needs: []
+  allow_failure: true
+  rules:
+    - if: $CI_MERGE_REQUEST_ID && $CI_MERGE_REQUEST_SOURCE_PROJECT_ID == $CI_MERGE_REQUEST_PROJECT_ID
+
 # Start a pipeline with DARNER_CI_CASES set to a file that `darner export` wrote.
-darner-build-for-eval:
-  extends: .darner-build
+darner-install-for-eval:
+  extends: .darner-install
   needs: []
   rules:
     - if: $DARNER_CI_CASES
 
 darner-eval:
   extends: .darner
-  needs: [darner-build-for-eval]
+  needs: [darner-install-for-eval]
   parallel: 2
   rules:
     - if: $DARNER_CI_CASES
   script:
     - *unpack
+    - *sandbox
     - darner-ci eval
     - mkdir .darner && mv "$DARNER_CI_FILES" .darner/
   artifacts:
@@ -115,7 +164,7 @@ darner-eval:
 
 darner-merge:
   extends: .darner
-  needs: [darner-build-for-eval, darner-eval]
+  needs: [darner-install-for-eval, darner-eval]
   rules:
     - if: $DARNER_CI_CASES
   script:

@@ -2,8 +2,12 @@
 
 mod agents;
 mod order;
+#[cfg(target_os = "linux")]
+mod pipelines;
 mod records;
+mod suggestions;
 mod syncing;
+#[cfg(target_os = "linux")]
 mod workflows;
 
 use serde_json::Value;
