@@ -46,7 +46,7 @@ pub enum FileRole {
 impl FileRole {
     pub fn of(path: &str) -> Self {
         let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
-        let is_one_of = |names: &str| names.split(' ').any(|it| matches(it, file));
+        let is_one_of = |names: &'static str| matches(&Vec::from_iter(names.split(' ')), file);
         let is_source = Language::of(path).is_some();
         // A package of source code may have such a folder's name.
         let is_build_folder =

@@ -1,5 +1,11 @@
 //! What a path says about a file.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use globset::{Glob, GlobSet};
+use parking_lot::Mutex;
+
 use crate::Language;
 use crate::languages::common::{
     GENERATED_FILES, GENERATED_FOLDERS, GENERATED_MARKS, LIBRARY_FOLDERS, PRODUCTION_ROOTS,
@@ -17,7 +23,7 @@ pub fn is_test_path(path: &str) -> bool {
         .iter()
         .find_map(|root| Some(folder.split_once(root)?.0))
         .unwrap_or(&folder);
-    let is_one_of = |patterns: &[&str]| patterns.iter().any(|pattern| matches(pattern, file));
+    let is_one_of = |patterns| matches(patterns, file);
     has_folder(outside_packages, TEST_FOLDERS)
         || is_one_of(SNAPSHOT_FILES)
         || Language::of(path).is_some_and(|language| {
@@ -40,21 +46,22 @@ pub fn is_generated(path: &str, bytes: &[u8]) -> bool {
         let line = String::from_utf8_lossy(line).to_lowercase();
         GENERATED_MARKS.iter().any(|mark| line.contains(mark))
     };
-    has_folder(folder, GENERATED_FOLDERS)
-        || GENERATED_FILES.iter().any(|pattern| matches(pattern, file))
-        || header.any(is_marked)
+    has_folder(folder, GENERATED_FOLDERS) || matches(GENERATED_FILES, file) || header.any(is_marked)
 }
 
 pub(crate) fn has_folder(folder: &str, names: &[&str]) -> bool {
     folder.split('/').any(|part| names.contains(&part))
 }
 
-/// For Darner's own lists of file names, in which a pattern has at most one `*`.
-pub(crate) fn matches(pattern: &str, file: &str) -> bool {
-    match pattern.split_once('*') {
-        Some((start, end)) => file
-            .strip_prefix(start)
-            .is_some_and(|rest| rest.ends_with(end)),
-        None => pattern == file,
+/// For Darner's own lists of file names. Each list is compiled once.
+pub(crate) fn matches(patterns: &[&'static str], file: &str) -> bool {
+    static COMPILED: LazyLock<Mutex<HashMap<Vec<&str>, GlobSet>>> = LazyLock::new(Mutex::default);
+    let mut compiled = COMPILED.lock();
+    if !compiled.contains_key(patterns) {
+        let globs = patterns.iter().map(|it| Glob::new(it));
+        let globs: Result<Vec<_>, _> = globs.collect();
+        let set = globs.and_then(GlobSet::new);
+        compiled.insert(patterns.to_vec(), set.expect("Darner's own patterns"));
     }
+    compiled[patterns].is_match(file)
 }
