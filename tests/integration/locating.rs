@@ -109,7 +109,7 @@ fn uncommitted_work_is_named_and_a_trace_is_located_with_nothing_run() {
     assert_eq!(breakage(&location), (&Value::Null, &json!(1)));
     assert_says(
         &location["suspects"][0]["reasons"],
-        "first returns the value that the test refuses",
+        "is the first to return the wrong value",
     );
 
     project.write("darner.toml", "test = 'false'");

@@ -108,7 +108,7 @@ fn the_baseline_is_remembered_until_the_files_change() {
             .darner_command(&[&["fix"], flags].concat())
             .output()
             .unwrap();
-        String::from_utf8_lossy(&output.stderr).contains("as in an earlier run")
+        String::from_utf8_lossy(&output.stderr).contains("of an earlier run")
     };
     assert_eq!(
         [

@@ -79,8 +79,8 @@ impl Gathered {
     pub(crate) fn into_reading(mut self) -> Option<Reading> {
         let summary = match self.failures.len() {
             0 => return None,
-            1 => "It holds 1 failure.".to_owned(),
-            count => format!("It holds {count} failures."),
+            1 => "Found 1 failure.".to_owned(),
+            count => format!("Found {count} failures."),
         };
         for Repeated { failure, .. } in &mut self.failures {
             let mask = masking_of(failure);

@@ -36,8 +36,9 @@ impl ChannelScores<'_> {
         });
         let read = (self.read_by_covered > 0.0)
             .then(|| "A line that a failing test runs reads it.".to_owned());
-        let made = (self.timing.made_on)
-            .map(|line| format!("Line {line} first returns the value that the test refuses."));
+        let made = (self.timing.made_on).map(|line| {
+            format!("Line {line} is the first to return the wrong value that the test sees.")
+        });
         let new = self.timing.new_lines.first().map(|line| {
             format!("Line {line} runs only after the test's last assertion that holds.")
         });
@@ -71,7 +72,7 @@ impl ChannelScores<'_> {
     fn by_names(&self) -> [Option<String>; 3] {
         let words = (!self.shared.words.is_empty()).then(|| {
             let words = self.shared.words.join("`, `");
-            format!("Its name shares `{words}` with the failing test's.")
+            format!("Its name and the failing test's name both have `{words}`.")
         });
         let quoted = (self.shared.quoted_line)
             .map(|line| format!("The failure's message repeats the text on line {line}."));

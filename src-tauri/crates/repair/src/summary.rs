@@ -30,7 +30,7 @@ impl Repaired {
     pub fn found(&self) -> Option<String> {
         let found = format!("Found {}", counted(self.failing, "defect"));
         (self.failing > 0).then(|| match self.is_remembered {
-            true => found + ", as in an earlier run of these files",
+            true => found + ". The files have not changed, so this is the result of an earlier run",
             false => found,
         })
     }

@@ -70,7 +70,7 @@ pub(super) fn in_full(candidate: &Candidate) -> String {
         CandidateSource::Template => "template",
         CandidateSource::Model => "model",
         CandidateSource::Agent => "agent",
-        CandidateSource::External => "brought in",
+        CandidateSource::External => "given patch",
     };
     let mut text = line(candidate) + &confidence(candidate);
     let branch = candidate
@@ -230,10 +230,10 @@ fn risk(risk: &Risk) -> Option<String> {
         .map(|it| format!(" (asks {it})"))
         .unwrap_or_default();
     let mut lines = vec![format!(
-        "{} ({:.2}), route {}{asks}",
+        "{}, route {}{asks}; score {:.2}",
         name_of(risk.level?),
-        risk.score?,
-        risk.route.name()
+        risk.route.name(),
+        risk.score?
     )];
     for factor in risk.factors.iter().filter(|it| it.score > 0.0) {
         lines.push(format!(
@@ -301,7 +301,7 @@ fn conditions(proof: &Proof) -> String {
         .uncommitted
         .then(|| format!(" with {whose} uncommitted work"));
     let mut lines = vec![format!(
-        "Proven{by} {} {}{}, in {}.",
+        "Tested{by} {} {}{}, in {}.",
         if by.is_empty() { "on" } else { "at" },
         short(&proof.base_commit),
         work.unwrap_or_default(),

@@ -46,10 +46,7 @@ fn alike(example: &Counterexample) -> String {
     );
     match inputs.is_empty() {
         true => String::new(),
-        false => format!(
-            "    It also stands for: {}\n",
-            hanging(&inputs.join(", "), 6)
-        ),
+        false => format!("    Similar inputs: {}\n", hanging(&inputs.join(", "), 6)),
     }
 }
 

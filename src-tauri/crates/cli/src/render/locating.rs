@@ -57,8 +57,8 @@ fn best_lines(suspect: &Suspect) -> String {
         .as_slice()
     {
         [] => String::new(),
-        [line] => format!(", above all line {line}"),
-        lines => format!(", above all lines {}", lines.join(", ")),
+        [line] => format!(", most likely line {line}"),
+        lines => format!(", most likely lines {}", lines.join(", ")),
     }
 }
 

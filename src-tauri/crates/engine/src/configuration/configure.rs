@@ -82,7 +82,7 @@ const KEYS: [(&str, SettingKind, &str); 32] = [
     (
         "landing.notify",
         Text,
-        "Command for notifications (a colon turns them off)",
+        "Command for notifications (the command `:` turns them off)",
     ),
     ("disk.cache_mb", Whole, "Megabytes for the caches"),
     ("team.me", Text, "Your handle in assignments"),

@@ -66,8 +66,7 @@ fn checkups_of(name: &str, trial: Trial) -> Vec<Checkup> {
             counted(errors, "error")
         );
     }
-    let step =
-        "If they pass for you, the sandbox lacks something. If not, Darner can try to repair them.";
+    let step = "If these tests pass outside Darner, the sandbox lacks something that they need. If they fail there too, Darner can try to repair the code.";
     let mut found = vec![match failed + errors {
         0 => checkup(TOPIC, Ok(counts)),
         all if all > trial.lacking.values().map(|it| it.0).sum() => {

@@ -96,7 +96,7 @@ impl Proving<'_> {
             None
         };
         let detail = format!(
-            "It changes {touched}, passes the tests as they stood too, and shows no sign of masking the failure."
+            "It changes {touched}, but also passes the original tests. It shows no sign of masking the failure."
         );
         let mut finding = GateResult::new(Outcome::Passed, detail);
         finding
