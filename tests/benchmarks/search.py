@@ -2,16 +2,16 @@
 
 Usage: python3 tests/benchmarks/search.py target/release/darner [FOLDER ...]
 
-Each FOLDER is a git repository whose pytest, Cargo or Maven tests fail, and run there as they are.
-With none, a fault is planted in the Python and the Rust project of planted.toml.
+Each FOLDER is a git repository whose tests fail, and run there as they are. With none, a fault is
+planted in the Python and the Rust project of planted.toml.
 
-Python: the time to screen a candidate, against starting the failing test anew.
-Others: eight times the mean time to screen a candidate, plus one proof, against running the whole
-suite in eight fresh checkouts.
+It compares the mean time to screen a candidate, with its share of any build, with the time to edit
+the likeliest file and start the failing test anew.
 """
 
 import json
 import os
+import re
 import shlex
 import statistics
 import subprocess
@@ -24,10 +24,8 @@ from typing import Any
 
 import planted
 
-CANDIDATES = 8
-BUDGET = 60
-PYTHON_TARGET = 15
-COMPILED_TARGET = 3
+RUNS = 3
+BUDGET = 120
 
 
 @dataclass
@@ -55,39 +53,50 @@ def seconds_of(script: str, folder: Path) -> float:
     return time.monotonic() - started
 
 
-def in_a_fresh_checkout(subject: Subject, command: str) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        clone = f"git clone -q {shlex.quote(str(subject.folder))} ."
-        return seconds_of(f"{clone} && {command}", Path(folder))
+def for_one_test(command: str, test: str) -> str:
+    place, _, name = test.partition("::")
+    function = re.split(r"[\[(]", name)[0]
+    if "pytest" in command:
+        return f"{command} {shlex.quote(test)}"
+    if command.startswith("go test"):
+        return f"go test -count=1 -run '^{function}$' ./{Path(place).parent}"
+    if command.startswith("cargo"):
+        target = f"--test {Path(place).stem}" if place.startswith("tests/") else "--lib"
+        return f"{command} {target} -- --exact {shlex.quote(name)}"
+    if "mvn" in command:
+        return f"{command} -Dtest={shlex.quote(place.rpartition('/')[2])}#{function}"
+    return f"{command} -- {shlex.quote(place)}"
 
 
-def measure(darner: Path, subject: Subject) -> tuple[bool, float]:
-    """Whether it is a Python project, and how many times faster Darner is."""
+def started_anew(script: str, edited: Path, folder: Path) -> float:
+    original, times = edited.read_bytes(), []
+    comment = "#" if edited.suffix == ".py" else "//"
+    try:
+        # The first run may have to build all else too.
+        for _ in range(RUNS + 1):
+            edited.write_bytes(original + f"\n{comment} {time.time()}\n".encode())
+            times.append(seconds_of(script, folder))
+    finally:
+        edited.write_bytes(original)
+    return statistics.median(times[1:])
+
+
+def measure(darner: Path, subject: Subject) -> None:
     detection = subject.ask(darner, "add")["detection"]
     if not detection["packages"]:
         causes = " ".join(problem["message"] for problem in detection["problems"])
         sys.exit(f"Darner cannot run the tests of {subject.name}. {causes}")
     command = detection["packages"][0]["test_command"]
     defects = subject.ask(darner, "fix", "--no-model", "--fresh", f"--budget={BUDGET}")["defects"]
-    tried = sum(defect["search"]["tried"] for defect in defects)
-    if not tried:
-        sys.exit(f"No candidate was tried in {subject.name}.")
-    each = sum(defect["search"]["screening_seconds"] for defect in defects) / tried
-    is_python = "pytest" in command
-    if is_python:
-        script = f"{subject.command or command} {shlex.quote(defects[0]['tests'][0])}"
-        runs = [seconds_of(script, subject.folder) for _ in range(CANDIDATES)]
-        ours, plain = each, statistics.median(runs)
-    else:
-        proofs = [it["checks"] for defect in defects for it in defect["candidates"]]
-        if not proofs:
-            sys.exit(f"No candidate met the gates in {subject.name}.")
-        ours = CANDIDATES * each + sum(check["seconds"] for check in proofs[0])
-        plain = sum(in_a_fresh_checkout(subject, command) for _ in range(CANDIDATES))
-    print(
-        f"| {subject.name} | {tried} | {ours:.3f} | {plain:.3f} | {plain / ours:.1f} |", flush=True
-    )
-    return is_python, plain / ours
+    screened = sum(defect["search"]["screened"] for defect in defects)
+    if not screened:
+        sys.exit(f"No candidate was screened in {subject.name}.")
+    each = sum(defect["search"]["screening_seconds"] for defect in defects) / screened
+    script = for_one_test(subject.command or command, defects[0]["tests"][0])
+    edited = subject.folder / defects[0]["suspects"][0]["file"]
+    plain = started_anew(script, edited, subject.folder)
+    row = f"| {subject.name} | {screened} | {each:.3f} | {plain:.3f} | {plain / each:.1f} |"
+    print(row, flush=True)
 
 
 def with_a_planted_fault(darner: Path, language: str, cache: Path) -> Subject:
@@ -111,13 +120,8 @@ def main() -> None:
         ]
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
         print("| Project | Candidates | Darner, s | The plain way, s | Times faster |")
-        results = [measure(darner, subject) for subject in subjects]
-    for kind, target in ("Python", PYTHON_TARGET), ("Compiled", COMPILED_TARGET):
-        ratios = [ratio for is_python, ratio in results if is_python == (kind == "Python")]
-        if ratios:
-            print(
-                f"{kind}: a median of {statistics.median(ratios):.1f} times; the aim is {target}."
-            )
+        for subject in subjects:
+            measure(darner, subject)
 
 
 if __name__ == "__main__":

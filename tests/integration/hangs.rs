@@ -1,5 +1,8 @@
 //! Tests that do not end on the base, and slow ones that only look so.
 
+use serde_json::json;
+
+use crate::ecosystems::java;
 use crate::shop::{FIX, assert_says, shop};
 use crate::support::{Home, Project, assert_verdict, check};
 
@@ -76,6 +79,37 @@ fn a_rust_test_that_hangs_is_named() {
     ];
     let project = home.repository("rust", &files);
     assert_hangs(&project, "drains");
+}
+
+#[test]
+fn a_javascript_test_that_hangs_is_named_with_its_loop() {
+    let code = "exports.drain = (n) => {\n  while (n >= 0) n = Math.floor(n / 10)\n  return n\n}\n";
+    let tests = "const { test } = require('node:test');\nconst { equal } = require('node:assert');\nconst { drain } = require('./m.js');\nconst [start, end] = [123, 0];\n\ntest('drains', () => equal(drain(start), end));\ntest('after it', () => equal(drain(-1), -1));\n";
+    let home = Home::new();
+    let files = [
+        ("package.json", r#"{"scripts": {"test": "node --test"}}"#),
+        ("m.js", code),
+        ("m.test.js", tests),
+    ];
+    let project = home.repository("javascript", &files);
+    let defect = project.json(&["fix", "--budget", "1"])["defects"][0].take();
+    assert_eq!(defect["tests"], json!(["m.test.js::drains"]), "{defect:#}");
+    assert_eq!(defect["reproduction"], "real");
+    let failure = &defect["failure"];
+    assert_eq!(failure["error_type"], "Hang");
+    assert_eq!(
+        (&failure["file"], &failure["line"]),
+        (&json!("m.js"), &json!(2))
+    );
+}
+
+#[test]
+fn a_java_test_that_hangs_is_named() {
+    let home = Home::new();
+    let project = java::shop(&home, &[]);
+    let endless = "while (total == 50) {\n}\n        if (total > 50)";
+    project.edit(&[(java::SHIPPING, "if (total > 50)", endless)]);
+    assert_hangs(&project, "freeFromTheThreshold");
 }
 
 #[test]

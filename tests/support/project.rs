@@ -132,6 +132,15 @@ impl Home {
         String::from_utf8(search.output().unwrap().stdout).unwrap()
     }
 
+    /// How many commands with `text` have run in the sandbox, by Darner's own log.
+    pub(crate) fn starts_of(&self, text: &str) -> usize {
+        let logs = self.path().join("data/logs").read_dir().unwrap();
+        let logs =
+            String::from_iter(logs.map(|it| fs::read_to_string(it.unwrap().path()).unwrap()));
+        let is_it = |line: &&str| line.contains(text) && line.contains("close");
+        logs.lines().filter(is_it).count()
+    }
+
     /// Replaces the user's own settings.
     pub(crate) fn settings(&self, text: &str) {
         fs::create_dir_all(self.path().join("data")).unwrap();

@@ -72,7 +72,7 @@ fn a_repository_is_set_up_and_the_smaller_patch_is_chosen() {
     verify(&window, &patch);
     window.sees(
         "[aria-label='How well the tests cover it']",
-        "shipping.py:6 runs under 3 tests",
+        "shipping.py:6 is run by 3 tests",
     );
     window.photograph("strength");
     window.click("[name=smaller]");

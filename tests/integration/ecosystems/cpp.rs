@@ -221,7 +221,7 @@ TEST(Shipping, SmallOrdersPay) { EXPECT_EQ(shipping(49), 5); }
     assert_verdict(&right, "verified", "");
     assert!(detail(&right, "no_regression").starts_with("2 tests pass"));
     let strength = right["proof"]["strength"]["summary"].to_string();
-    assert!(strength.contains("runs under 2 tests"), "{right:#}");
+    assert!(strength.contains("is run by 2 tests"), "{right:#}");
 }
 
 #[test]

@@ -97,6 +97,16 @@ fn smoke_a_fix_is_verified_and_bad_patches_are_rejected() {
 }
 
 #[test]
+fn templates_share_one_test_program_and_repair_a_subtest() {
+    let home = Home::new();
+    let report = shop(&home, &[]).json(&["fix", "--no-model", "--budget", "900"]);
+    let best = &report["defects"][0]["candidates"][0];
+    assert_verdict(best, "verified", "");
+    assert!(best["diff"].as_str().unwrap().contains(MEND.2), "{best:#}");
+    assert!(home.starts_of("darner.test -test.v") > home.starts_of("darner.test example.com"));
+}
+
+#[test]
 fn a_panic_has_its_place_and_hides_no_later_test() {
     let panics = SHOP.replace("return 5", "return 5 + 0/(total-50)");
     let example = "package shop\n\nimport \"fmt\"\n\n\

@@ -47,11 +47,14 @@ fn in_a_large_suite_the_near_tests_answer_unless_they_need_the_others() {
         let home = Home::new();
         let near = SHIPPING_TESTS.1.to_owned() + more;
         let project = shop(&home, &[("test_many.py", many), (SHIPPING_TESTS.0, &near)]);
-        let candidate = project.verify(&[FIX], &[]);
-        let line = &candidate["proof"]["strength"]["lines"][0];
+        // The recording cannot tell whether the second statement of a line ran.
+        let on_one_line = (SHIPPING.0, ":\n        return 0", ": return 0");
+        let candidate = project.verify(&[FIX, on_one_line], &[]);
+        let lines = candidate["proof"]["strength"]["lines"].as_array().unwrap();
+        let counts = lines.iter().map(|it| json!([it["tests"], it["at_least"]]));
         assert_eq!(
-            [&line["tests"], &line["at_least"]],
-            [&json!(3), &json!(at_least)]
+            Vec::from_iter(counts),
+            [json!([3, true]), json!([2, at_least])]
         );
     }
 }

@@ -157,8 +157,10 @@ impl Supervisor<'_> {
                     let processes = descendants.with_head();
                     if let Some(passed) = limit_passed(&processes, limits) {
                         return Ok(Some(passed));
-                    } else if let Some(stalls) = stalls {
-                        stalls.look([&streams.0[0].1, &streams.0[1].1], &processes);
+                    } else if let Some(stalls) = stalls
+                        && stalls.look([&streams.0[0].1, &streams.0[1].1], &processes)
+                    {
+                        return Ok(Some(Stop::Time));
                     }
                 }
             }

@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 
 use sysinfo::{Pid, Process, Signal};
 
-/// For a runner that prints something as each test begins or ends.
 #[derive(Clone, Copy, Debug)]
 pub struct Patience {
     /// How long one test may compute.
     pub time: Duration,
-    /// Whether a test is running, by all that was printed. A compiler is silent too.
-    pub is_in_a_test: fn(&str) -> bool,
+    /// Whether a test is running, by all that was printed. A compiler is silent too. `None` for a
+    /// runner that does not say: then the whole command is stopped.
+    pub is_in_a_test: Option<fn(&str) -> bool>,
 }
 
 pub(crate) struct StallWatch {
@@ -34,7 +34,8 @@ impl StallWatch {
         }
     }
 
-    pub(crate) fn look(&mut self, streams: [&[u8]; 2], processes: &[&Process]) {
+    /// Tells whether the whole command must be stopped.
+    pub(crate) fn look(&mut self, streams: [&[u8]; 2], processes: &[&Process]) -> bool {
         let printed = streams.iter().map(|it| it.len()).sum();
         if printed == self.printed {
             let Patience { time, is_in_a_test } = self.patience;
@@ -47,7 +48,11 @@ impl StallWatch {
             let Some(busy) =
                 busiest.filter(|it| since(it).min(self.silent_since.elapsed()) >= time)
             else {
-                return;
+                return false;
+            };
+            let Some(is_in_a_test) = is_in_a_test else {
+                self.ended += 1;
+                return true;
             };
             if is_in_a_test(&String::from_utf8_lossy(&streams.concat())) {
                 // With this signal, Go prints its stacks.
@@ -59,5 +64,6 @@ impl StallWatch {
             .iter()
             .map(|it| (it.pid(), it.accumulated_cpu_time()));
         self.computed = computed.collect();
+        false
     }
 }

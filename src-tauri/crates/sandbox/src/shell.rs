@@ -134,6 +134,7 @@ pub struct Shell<'a> {
     unattended: RefCell<Option<String>>,
     stopped: Cell<Option<Stop>>,
     patience: Option<Duration>,
+    longest_silence: Cell<Option<Duration>>,
     /// Processes that were ended for a hang, and that no adapter has blamed on a test.
     stalls: Cell<usize>,
 }
@@ -161,6 +162,7 @@ impl<'a> Shell<'a> {
             unattended: RefCell::default(),
             stopped: Cell::default(),
             patience: None,
+            longest_silence: Cell::default(),
             stalls: Cell::default(),
         }
     }
@@ -178,6 +180,11 @@ impl<'a> Shell<'a> {
     /// How long one test may compute before it is stopped as a hang.
     pub fn patience(&self) -> Option<Duration> {
         self.patience
+    }
+
+    /// Stops each later command that computes for so long without printing. That counts as a stall.
+    pub fn limit_silence(&self, longest: Option<Duration>) {
+        self.longest_silence.set(longest);
     }
 
     /// Says that the report names the tests of so many processes that were ended.
@@ -233,6 +240,8 @@ impl<'a> Shell<'a> {
             argv.splice(..0, attendant);
             mounts.extend(needed);
         }
+        let is_in_a_test = command.is_in_a_test;
+        let patience = is_in_a_test.map_or(self.longest_silence.get(), |_| self.patience);
         let launch = Launch {
             name: line.clone(),
             env,
@@ -246,8 +255,7 @@ impl<'a> Shell<'a> {
             network: shared.policy.network || self.fetching_into.is_some(),
             capture: command.capture,
             deadline: self.deadline,
-            patience: (self.patience.zip(command.is_in_a_test))
-                .map(|(time, is_in_a_test)| Patience { time, is_in_a_test }),
+            patience: patience.map(|time| Patience { time, is_in_a_test }),
         };
         let exit = shared.sandbox.run(&launch, self.cancel)?;
         self.stopped.set(self.stopped.get().or(exit.stopped));

@@ -44,6 +44,9 @@ pub const TRAP_MESSAGE: &str = "darner: this line ran";
 pub struct MaskingPatterns {
     /// A statement that fails whichever test runs it, and leaves what follows able to compile.
     pub trap: &'static str,
+    /// For a language whose test runners cannot stop a test: a statement that sets `«end»` to a
+    /// time `«ms»` from now, and one that throws `«message»` after that time.
+    pub(crate) loop_guard: Option<[&'static str; 2]>,
     pub falsehood: &'static str,
     pub truth: &'static str,
     pub null: &'static str,

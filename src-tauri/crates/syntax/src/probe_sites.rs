@@ -1,5 +1,6 @@
 //! Where a probe can go to tell that some lines ran. For JavaScript, TypeScript and Java.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use tree_sitter::Node;
@@ -91,6 +92,25 @@ pub fn probe_sites(path: &str, bytes: &[u8]) -> Vec<ProbeSite> {
     sites
 }
 
+/// Puts texts before and after ranges, which are nested or apart, the outer before the inner.
+pub fn surround(source: &[u8], ranges: Vec<(Range<usize>, String, String)>) -> Vec<u8> {
+    let mut insertions = Vec::new();
+    for (order, (range, before, after)) in ranges.into_iter().enumerate() {
+        // At one place, what ends there closes from the inside out before anything opens.
+        insertions.push(((range.start, Some(order), Reverse(order)), before));
+        insertions.push(((range.end, None, Reverse(order)), after));
+    }
+    insertions.sort_unstable();
+    let (mut whole, mut copied) = (Vec::new(), 0);
+    for ((at, ..), text) in insertions {
+        whole.extend(&source[copied..at]);
+        whole.extend(text.bytes());
+        copied = at;
+    }
+    whole.extend(&source[copied..]);
+    whole
+}
+
 fn placement_of(node: Node<'_>, parent: Node<'_>) -> Option<Placement> {
     let kind = node.kind();
     let is_field = |name: &str| parent.child_by_field_name(name) == Some(node);
@@ -122,7 +142,7 @@ fn placement_of(node: Node<'_>, parent: Node<'_>) -> Option<Placement> {
 }
 
 /// A statement without a semicolon takes in the comment that follows it.
-fn end_of_code(mut node: Node<'_>) -> usize {
+pub(crate) fn end_of_code(mut node: Node<'_>) -> usize {
     loop {
         let children = node.children(&mut node.walk()).collect::<Vec<_>>();
         match children.into_iter().rfind(|child| !child.is_extra()) {

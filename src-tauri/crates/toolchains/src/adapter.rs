@@ -13,7 +13,23 @@ use crate::site::Site;
 use crate::variant::VariantBuilder;
 
 pub(crate) type Detected = Result<Option<Box<dyn Toolchain>>>;
-pub(crate) type Tester<'a> = Box<dyn Fn(&Shell<'_>) -> Result<Report> + 'a>;
+type TestRun<'a> = dyn Fn(&Shell<'_>) -> Result<Report> + 'a;
+
+/// Runs the same tests many times, on one tree.
+pub struct Tester<'a> {
+    pub run: Box<TestRun<'a>>,
+    /// What it has built lies in the tree, so the workspace must stay as it is between its runs.
+    pub builds_in_the_tree: bool,
+}
+
+impl<'a> Tester<'a> {
+    pub(crate) fn new(run: impl Fn(&Shell<'_>) -> Result<Report> + 'a) -> Self {
+        Self {
+            run: Box::new(run),
+            builds_in_the_tree: false,
+        }
+    }
+}
 
 pub struct Ecosystem {
     pub name: &'static str,
@@ -110,7 +126,7 @@ pub trait Toolchain: Send + Sync {
 
     /// For many runs of `test` on the tree and workspace of `shell`. What they share is done now.
     fn tester<'a>(&'a self, _shell: &Shell<'_>, selection: &'a Selection) -> Result<Tester<'a>> {
-        Ok(Box::new(|shell| self.test(shell, selection)))
+        Ok(Tester::new(|shell| self.test(shell, selection)))
     }
 
     /// The modules that hold `changed` and all that depend on them, by the build's own graph.
@@ -184,6 +200,7 @@ pub struct Watched {
 /// What an adapter does so that single calls can be varied.
 pub trait Caller {
     /// Runs the tests, and gives an `Input` on a line for each of their calls that leads to the change.
+    /// It may add a `TestLines` for each test.
     fn record(&self, shell: &Shell<'_>, watched: &Watched, tests: &Selection) -> Result<String>;
 
     /// Makes the request's calls, and gives an index and an `Observation` on a line for each.

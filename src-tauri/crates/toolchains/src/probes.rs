@@ -1,10 +1,8 @@
 //! Puts numbered probes into sources, so that a test run tells which of the original lines it ran.
 
-use std::cmp::Reverse;
-
 use darner_domain::SourceTree;
 use darner_sandbox::Shell;
-use darner_syntax::{Placement, first_syntax_error, is_library_path, probe_sites};
+use darner_syntax::{Placement, first_syntax_error, is_library_path, probe_sites, surround};
 
 use crate::coverage::{Lines, distance};
 
@@ -67,28 +65,6 @@ impl Probes {
         }
         lines
     }
-}
-
-/// Puts texts before and after ranges, which are nested or apart, the outer before the inner.
-pub(crate) fn surround(
-    source: &[u8],
-    ranges: Vec<(std::ops::Range<usize>, String, String)>,
-) -> Vec<u8> {
-    let mut insertions = Vec::new();
-    for (order, (range, before, after)) in ranges.into_iter().enumerate() {
-        // At one place, what ends there closes from the inside out before anything opens.
-        insertions.push(((range.start, Some(order), Reverse(order)), before));
-        insertions.push(((range.end, None, Reverse(order)), after));
-    }
-    insertions.sort_unstable();
-    let (mut whole, mut copied) = (Vec::new(), 0);
-    for ((at, ..), text) in insertions {
-        whole.extend(&source[copied..at]);
-        whole.extend(text.bytes());
-        copied = at;
-    }
-    whole.extend(&source[copied..]);
-    whole
 }
 
 /// The wanted files with their contents, those nearest to `near` first. In a large repository it

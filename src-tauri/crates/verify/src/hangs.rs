@@ -14,11 +14,14 @@ use crate::runs::{StepRun, StepRuns};
 
 /// How long one test may compute.
 pub const USUAL_PATIENCE: Duration = Duration::from_secs(120);
-const LEAST_PATIENCE: Duration = Duration::from_secs(5);
+pub(crate) const LEAST_PATIENCE: Duration = Duration::from_secs(5);
 /// For the repeats of a test that was stopped before.
 const TO_HANG_AGAIN: Duration = Duration::from_secs(2);
 /// For screening and clues, where most runs hang again.
 const FOR_A_GLANCE: Duration = Duration::from_millis(250);
+/// A compiler may well be silent for so long, and so may a suite for a few times its usual time.
+const USUAL_SILENCE: Duration = Duration::from_secs(10);
+const SLACK: u32 = 3;
 
 #[derive(Default)]
 pub(crate) struct Hangs {
@@ -26,6 +29,8 @@ pub(crate) struct Hangs {
     patience: Option<Duration>,
     /// The tests that were stopped on the base.
     tests: BTreeSet<String>,
+    /// A run was stopped for its silence, and had no test that hangs.
+    is_silence_harmless: bool,
 }
 
 impl Prover {
@@ -52,6 +57,16 @@ impl Prover {
             }
             _ => hangs.patience,
         }
+    }
+
+    /// After which a run is repeated with guards on its loops.
+    pub(crate) fn longest_silence(&self, patience: Duration) -> Option<Duration> {
+        let least = USUAL_SILENCE.max(self.last_suite_time().unwrap_or_default() * SLACK);
+        (!self.hangs.lock().is_silence_harmless).then(|| patience.max(least))
+    }
+
+    pub(crate) fn note_a_harmless_silence(&self) {
+        self.hangs.lock().is_silence_harmless = true;
     }
 
     /// Not every tool that measures coverage can stop a single test.

@@ -19,6 +19,7 @@ mod hooks;
 mod judge;
 mod left_out;
 mod listing;
+mod loop_guards;
 mod prepare;
 mod private_data;
 mod prover;

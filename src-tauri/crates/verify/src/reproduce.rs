@@ -12,7 +12,7 @@ use darner_sandbox::Log;
 use darner_toolchains::same_error;
 
 use crate::Prover;
-use crate::runs::{Plan, StepRuns};
+use crate::runs::{Plan, StepRuns, quietly};
 
 pub(crate) const FEWEST_REPEATS: usize = 2;
 /// A flaky test that is taken for real lets any patch pass by luck, so the base gets most runs.
@@ -191,14 +191,13 @@ impl Prover {
     /// At least one of the runs is made now: a remembered failure proves nothing about a patch.
     pub(crate) fn repeated(&self, tree: &Tree, plan: &Plan) -> Result<Vec<StepRuns>> {
         let reference = self.base_tests(plan)?;
-        let run = || self.run_tests(tree, plan, &reference);
         let is_base = tree == self.base();
         let question = ("steady in runs", plan);
         let mut runs = Vec::new();
         if is_base && reference.0.iter().all(|run| !run.remembered) {
             runs.push(reference.clone());
         } else if is_base && let Some(earlier) = self.known.load::<(usize, Duration)>(&question) {
-            runs.push(run()?);
+            runs.push(self.run_tests(tree, plan, &reference)?);
             if earlier.1 >= *REPEAT_TIME && runs[0].outcomes() == reference.outcomes() {
                 runs.resize(1 + earlier.0, reference);
                 return Ok(runs);
@@ -206,16 +205,20 @@ impl Prover {
         }
         let is_steady =
             |runs: &[StepRuns]| (runs.iter()).all(|run| run.outcomes() == runs[0].outcomes());
+        let (hangs, quiet) = (reference.failures().any(Failure::is_a_hang), quietly(plan));
         let started = Instant::now();
         while runs.len() < FEWEST_REPEATS
             || runs.len() < MOST_REPEATS
-                && !reference.failures().any(Failure::is_a_hang)
+                && !hangs
                 && started.elapsed() < *REPEAT_TIME
                 && (is_steady(&runs) || runs.len() < FEWEST_REPEATS * 2)
         {
             let count = if self.has_a_free_core() { 2 } else { 1 };
-            let wanted = vec![(); count.min(MOST_REPEATS - runs.len())];
-            runs.extend(self.in_pairs(&wanted, |()| run())?);
+            // Only the first run's report is shown. A hang needs the patience of a full run.
+            let is_quiet = !runs.is_empty() && !hangs;
+            let plan = if is_quiet { &quiet } else { plan };
+            let wanted = vec![plan; count.min(MOST_REPEATS - runs.len())];
+            runs.extend(self.in_pairs(&wanted, |it| self.run_tests(tree, it, &reference))?);
         }
         if is_base {
             let agrees = is_steady(&runs) && runs[0].outcomes() == reference.outcomes();

@@ -8,6 +8,8 @@ use darner_git::Tree;
 use darner_toolchains::{Package, Selection};
 
 use crate::Prover;
+use crate::hangs::LEAST_PATIENCE;
+use crate::loop_guards::needs_guards;
 use crate::runs::StepRun;
 
 #[derive(Clone, Copy)]
@@ -38,8 +40,9 @@ pub(crate) fn in_the_sandbox(
         Task::Test(selection) | Task::TestWithChecks(selection) => selection,
     };
     let is_unexplained = Cell::new(false);
-    let run = |patience| {
+    let run = |patience, silence| {
         prover.step_with_patience(tree, package, (limit, patience), |shell| {
+            shell.limit_silence(silence);
             let report = match task {
                 Task::TestWithChecks(_) => toolchain.test_with_checks(shell, selection),
                 _ => toolchain.test(shell, selection),
@@ -49,12 +52,24 @@ pub(crate) fn in_the_sandbox(
         })
     };
     let patience = prover.patience(tree, Some(selection));
-    let first = run(patience)?;
+    let guarding = patience.filter(|_| needs_guards(tree, package));
+    let guarded = |patience| prover.test_guarded(tree, package, selection, (limit, patience));
+    if let Some(patience) = guarding.filter(|it| *it < LEAST_PATIENCE) {
+        return guarded(patience);
+    }
+    let mut first = run(patience, guarding.and_then(|it| prover.longest_silence(it)))?;
     let only_discards = matches!(selection, Selection::Screen(_) | Selection::Quietly(_));
     // A test would seem to fail by itself if it was a program of its own that Darner ended.
     if is_unexplained.get() && !only_discards {
-        return run(None);
-    } else if tree == prover.base() {
+        match guarding.map(guarded).transpose()? {
+            Some(again) if again.hangs().next().is_some() => first = again,
+            _ => {
+                prover.note_a_harmless_silence();
+                return run(None, None);
+            }
+        }
+    }
+    if tree == prover.base() {
         prover.note_hangs(&first, patience);
     }
     Ok(first)

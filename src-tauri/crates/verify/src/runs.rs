@@ -28,6 +28,15 @@ const FAILURE_END: usize = 8 << 10;
 /// What to run in each package, by its position in the project.
 pub(crate) type Plan = Vec<(usize, Selection)>;
 
+/// The same plan, for runs whose reports nobody reads.
+pub(crate) fn quietly(plan: &Plan) -> Plan {
+    let quiet = |(package, selection): &(usize, Selection)| match selection {
+        Selection::Tests(tests) => (*package, Selection::Quietly(tests.clone())),
+        other => (*package, other.clone()),
+    };
+    plan.iter().map(quiet).collect()
+}
+
 /// One step in one package. Test ids start with the package's folder, and all text is redacted.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct StepRun {

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use darner_domain::Failure;
+
 use crate::runs::{Plan, StepRuns};
 use crate::{Prover, Target};
 
@@ -38,6 +40,9 @@ impl Prover {
     }
 
     pub(crate) fn note_suite_time(&self, suite: &StepRuns) {
+        if suite.failures().any(Failure::is_a_hang) {
+            return;
+        }
         let text = serde_json::json!(Duration::from_secs_f64(suite.seconds())).to_string();
         if let Err(error) = std::fs::write(self.cache().join(SUITE_TIME), text) {
             tracing::warn!(%error, "the suite's time was not noted");

@@ -40,6 +40,7 @@ fn templates_are_built_together_and_repair_a_maven_project() {
     let best = &report["defects"][0]["candidates"][0];
     assert_verdict(best, "verified", FAILING_TEST);
     assert!(best["diff"].as_str().unwrap().contains(FIX.2), "{best:#}");
+    assert!(home.starts_of("DarnerRun shop.ShippingTest freeFrom") > 1);
 }
 
 const LEDGER: &str = "src/main/java/shop/Ledger.java";

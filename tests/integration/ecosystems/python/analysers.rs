@@ -48,6 +48,22 @@ fn a_mypy_alert_is_mended_and_not_silenced() {
 }
 
 #[test]
+fn mypys_cache_of_the_base_hides_no_edit_of_the_same_size() {
+    let home = Home::new();
+    let labels = "def label(price: int) -> str:\n    return price\n";
+    let settings = "[tool.mypy]\n";
+    let project = analysed(&home, settings, &format!("{labels}\nCENTS: int = 100\n"));
+    // With alerts as the defect, mypy has run on the base before it meets the patch.
+    let edits = [
+        (LABELS, "return price", "return 'ten'"),
+        (LABELS, "100", "'1'"),
+    ];
+    let candidate = project.verify(&edits, &["--alerts"]);
+    assert_eq!(check(&candidate, "failure_gone")["outcome"], "passed");
+    assert_verdict(&candidate, "rejected", "labels.py:4");
+}
+
+#[test]
 fn an_analyser_that_fails_does_not_look_clean() {
     let home = Home::new();
     let settings = "[tool.ruff]\nline-length = 'long'\n[tool.mypy]\nfiles = 'absent.py'\n";

@@ -192,12 +192,12 @@ impl Toolchain for CMake {
     }
 
     fn test(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report> {
-        self.tester(shell, selection)?(shell)
+        (self.tester(shell, selection)?.run)(shell)
     }
 
     fn tester<'a>(&'a self, shell: &Shell<'_>, selection: &'a Selection) -> Result<Tester<'a>> {
         let suite = self.suite(shell)?;
-        Ok(Box::new(move |shell| match &suite {
+        Ok(Tester::new(move |shell| match &suite {
             Ok(suite) => runner::run(shell, suite, selection),
             Err(report) => Ok(report.clone()),
         }))

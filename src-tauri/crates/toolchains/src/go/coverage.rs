@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use darner_domain::{Coverage, Result, SourceTree, pattern};
-use darner_sandbox::{Command, Shell};
+use darner_sandbox::Shell;
 
-use super::arguments::{Arguments, is_for_loading};
+use super::arguments::Arguments;
 use super::packages::{self, Package};
+use super::program::{go_name, link, start};
 use super::results::split_id;
 use crate::coverage::{Lines, Measured, collect, distance, groups};
 
 const PROFILE: &str = "go.cover";
-const FOR_BUILDING: [&str; 4] = ["-ldflags", "-gcflags", "-msan", "-asan"];
 
 pattern!(TEST_BODY = r"\bfunc(?: Test\w*)?\((?<t>[A-Za-z]\w*) \*testing\.T\) \{");
 /// A program that panics writes no profile.
@@ -114,13 +114,9 @@ impl Meter<'_> {
             let files: Vec<_> = program.files.iter().filter_map(surviving).collect();
             self.shell.overwrite(&files)?;
         }
-        let flags = self.arguments.flags.iter().filter(|flag| {
-            is_for_loading(flag) || FOR_BUILDING.iter().any(|name| flag.starts_with(name))
-        });
-        let command = Command::new(["go", "test", "-c", "-vet=off", "-cover"])
-            .args([format!("-coverpkg={}", self.arguments.patterns.join(","))])
-            .args(flags)
-            .args(["-o", &program.executable, &program.package.import_path]);
+        let covered = format!("-coverpkg={}", self.arguments.patterns.join(","));
+        let flags = ["-cover".to_owned(), covered];
+        let command = link(self.arguments, &flags, program.package, &program.executable);
         Ok(self.shell.run(command)?.succeeded())
     }
 
@@ -200,18 +196,13 @@ impl Meter<'_> {
 
     fn run(&self, program: &Program<'_>, names: &[String]) -> Result<CoveredRun> {
         let shell = self.shell;
-        let is_short = self.arguments.flags.iter().any(|flag| flag == "-short");
         // One test that hangs must not take the time of all.
         let patience = (shell.time_left() / 3).as_millis().max(1);
-        let command = Command::new(["sh", "-c", r#"cd "$0" && exec "$@""#])
-            .args([program.package.dir.display().to_string()])
-            .args([&program.executable, "-test.v"])
-            .args([
-                format!("-test.run={}", filter(names)),
-                format!("-test.short={is_short}"),
-                format!("-test.timeout={patience}ms"),
-                format!("-test.coverprofile={}", shell.report_path(PROFILE)),
-            ]);
+        let command = start(self.arguments, program.package, &program.executable).args([
+            format!("-test.run={}", filter(names)),
+            format!("-test.timeout={patience}ms"),
+            format!("-test.coverprofile={}", shell.report_path(PROFILE)),
+        ]);
         let finished = shell.run(command)?;
         Ok(CoveredRun {
             passed: finished.succeeded(),
@@ -236,15 +227,6 @@ impl Meter<'_> {
             }
         }
         lines
-    }
-}
-
-/// `TestTotal/empty` for `cart_test.go::TestTotal[empty]`.
-fn go_name(test: &str) -> String {
-    let name = test.split_once("::").map_or(test, |(_, name)| name);
-    match name.strip_suffix(']').and_then(|it| it.split_once('[')) {
-        Some((function, subtest)) => format!("{function}/{subtest}"),
-        None => name.to_owned(),
     }
 }
 

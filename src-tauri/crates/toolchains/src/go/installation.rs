@@ -13,7 +13,7 @@ use crate::adapter::cannot_start;
 use crate::site::Site;
 
 /// One for the whole repository: Go finds its entries by content.
-const BUILD_CACHE: &str = "go-build";
+pub(super) const BUILD_CACHE: &str = "go-build";
 
 /// Copying a larger build cache takes longer than compiling the standard library.
 const LARGEST_SEED: u64 = 1 << 30;

@@ -10,6 +10,7 @@ mod failure;
 mod installation;
 mod modules;
 mod packages;
+mod program;
 mod results;
 mod runner;
 mod vet;
@@ -24,7 +25,7 @@ use installation::Installation;
 use modules::Modules;
 use vet::Vet;
 
-use crate::adapter::{Analyser, Detected, Ecosystem, Requirements, Toolchain};
+use crate::adapter::{Analyser, Detected, Ecosystem, Requirements, Tester, Toolchain};
 use crate::report::{Report, Selection};
 use crate::site::Site;
 use crate::variant::{Change, Variant, VariantBuilder};
@@ -144,6 +145,14 @@ impl Toolchain for GoTest {
 
     fn test(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report> {
         runner::run(shell, &self.arguments, selection)
+    }
+
+    fn tester<'a>(&'a self, shell: &Shell<'_>, selection: &'a Selection) -> Result<Tester<'a>> {
+        let quick = match selection {
+            Selection::Screen(tests) => program::screener(shell, &self.arguments, tests)?,
+            _ => None,
+        };
+        Ok(quick.unwrap_or_else(|| Tester::new(|shell| self.test(shell, selection))))
     }
 
     fn dependents(&self, shell: &Shell<'_>, changed: &[String]) -> Result<Option<Vec<String>>> {

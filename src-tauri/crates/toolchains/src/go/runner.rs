@@ -106,9 +106,9 @@ fn resume(
     Ok(())
 }
 
-fn filter<'a>(functions: impl Iterator<Item = &'a str>) -> String {
+pub(super) fn filter<'a>(functions: impl Iterator<Item = &'a str>) -> String {
     let names: Vec<_> = functions.map(regex::escape).collect();
-    format!("-run=^({})$", names.join("|"))
+    format!("^({})$", names.join("|"))
 }
 
 fn go_test(
@@ -120,7 +120,7 @@ fn go_test(
     // Any `-count` keeps Go from repeating a result that it has cached.
     let command = Command::new(["go", "test", "-json", "-count=1"])
         .args(&arguments.flags)
-        .args(filter)
+        .args(filter.map(|it| format!("-run={it}")))
         .args(patterns);
     let mut finished = shell.run(command.capture().watched(Events::is_in_a_test))?;
     let mut events = Events::parse(&finished.captured);

@@ -6,6 +6,7 @@ mod gradle;
 mod invocation;
 mod javac;
 mod jdk;
+mod junit;
 mod launcher;
 mod maven;
 mod messages;

@@ -3,10 +3,10 @@
 
 use darner_domain::{Result, file_name, pattern};
 use darner_sandbox::Shell;
-use darner_syntax::{Kind, Source, is_test_path};
+use darner_syntax::{Kind, Source, is_test_path, surround};
 
 use super::sources::{Sources, module_and_class, package_of};
-use crate::probes::{Probes, sources, surround};
+use crate::probes::{Probes, sources};
 
 /// A line for each record: `CLASS::METHOD` and the probes' numbers. Set-up has no method's name.
 pub(super) const LOG: &str = "probes.log";

@@ -6,6 +6,7 @@ by the content. The run that decides a verdict does not use it.
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import gc
 import hashlib
@@ -48,6 +49,10 @@ def keep_in(folder: str) -> None:
         return compiled(folder, path, data, make) if is_plain else make()
 
     loader.source_to_code = compile_once
+
+
+def keep_rewritten_in(folder: str) -> None:
+    """The same for the modules whose assertions pytest rewrites."""
     rewriter: Any = sys.modules.get("_pytest.assertion.rewrite")
     own_rewrite: Any = getattr(rewriter, "_rewrite_test", None)
 
@@ -62,8 +67,10 @@ def keep_in(folder: str) -> None:
         rewriter._rewrite_test = rewrite_once
 
 
-_folder = os.environ.pop("DARNER_COMPILED", None)
-if _folder:
-    keep_in(_folder)
-    # The collector would walk all of the runner's objects, which takes a fifth of a short run.
+# Set for a short run.
+FOLDER = os.environ.pop("DARNER_COMPILED", None)
+if FOLDER:
+    keep_in(FOLDER)
+    # The collector would walk all of the runner's objects, and at the end all of the project's.
     gc.freeze()
+    atexit.register(gc.freeze)

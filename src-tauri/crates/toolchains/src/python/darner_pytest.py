@@ -5,11 +5,12 @@ PYTEST_DONT_REWRITE: it has no assertions, and looking for them slows each run.
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Generator
 from typing import Any
 
-import darner_bytecode  # noqa: F401 - first, so that it keeps the others too
+import darner_bytecode  # First, so that it keeps the others too.
 import pytest
 from darner_coverage import leave_out_darner
 from darner_fork import Screener
@@ -172,8 +173,13 @@ class Reporter:
         all_passed, some_failed, none_found = 0, 1, 5
         if exitstatus in (all_passed, some_failed, none_found):
             self._run.emit("end")
+        if darner_bytecode.FOLDER:
+            # As it ends, pytest runs the collector several times.
+            gc.freeze()
 
 
+if darner_bytecode.FOLDER:
+    darner_bytecode.keep_rewritten_in(darner_bytecode.FOLDER)
 _run = Run.requested()
 _reporter = Reporter(_run) if _run else None
 # Made now, since conftest.py may import the project.

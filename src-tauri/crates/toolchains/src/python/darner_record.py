@@ -1,9 +1,10 @@
-"""Writes down the calls by which tests get to the changed code."""
+"""Writes down the calls by which tests get to the changed code, and the lines that they run there."""
 
 from __future__ import annotations
 
 import json
 import os
+import sys
 from collections import Counter
 from types import FrameType
 from typing import Any
@@ -62,6 +63,23 @@ class Recorder(EntryWatcher):
         self._running: dict[FrameType, tuple[object, list[Any]]] = {}
         # By id: the object, which keeps its id taken, the calls that made it, and how they left it.
         self._histories: dict[int, tuple[object, list[Any], object]] = {}
+        self._lines: set[tuple[str | None, int]] = set()
+
+    def start(self, test: str) -> None:
+        super().start(test)
+        sys.settrace(self._trace)
+
+    def stop(self) -> None:
+        sys.settrace(None)
+        super().stop()
+        ran = {"test": self.test, "lines": [it for it in self._lines if all(it)]}
+        _write(self._log, f"{_encode(ran)}\n".encode())
+        self._lines.clear()
+
+    def _trace(self, frame: FrameType, event: str, _argument: object) -> Any:
+        if event == "line":
+            self._lines.add((self.sources.file_of(frame.f_code), frame.f_lineno))
+        return self._trace if event != "call" or self.sources.is_changed(frame.f_code) else None
 
     def entered(self, entry: Entry) -> None:
         if self._written[entry.name, entry.method] >= MOST_CALLS_OF_A_FUNCTION:

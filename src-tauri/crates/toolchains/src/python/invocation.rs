@@ -97,6 +97,18 @@ impl Invocation {
         (self.interpreter).extend(self.interpreter.is_empty().then(|| "python".to_owned()));
     }
 
+    /// For a short run, in which pytest's own start is most of the time.
+    pub(super) fn quick(&self) -> Self {
+        let mut quick = self.clone();
+        if let [flag, module, ..] = &mut quick.rest[..]
+            && flag == "-m"
+            && module == "pytest"
+        {
+            *module = "darner_quick".to_owned();
+        }
+        quick
+    }
+
     /// Whether it takes Python from the project's environment, and names no other.
     pub(super) fn needs_environment(&self) -> bool {
         let first = self.interpreter.first().unwrap_or(&self.rest[0]);

@@ -263,7 +263,7 @@ impl Toolchain for Python {
         }
         let script = shell.provide("python/compile.py", COMPILE)?;
         let finished = shell.run(
-            Command::new([&self.environment.python(), "-I", "-Wignore", &script]).args(sources),
+            Command::new([&self.environment.python(), "-IS", "-Wignore", &script]).args(sources),
         )?;
         let errors = finished.output.lines().filter_map(|line| {
             let mut fields = line.splitn(3, '\t');

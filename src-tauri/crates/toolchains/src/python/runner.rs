@@ -15,7 +15,8 @@ use crate::recipe::Step;
 use crate::site::Site;
 use crate::words::quoted;
 
-const HELPERS: [(&str, &str); 11] = [
+const HELPERS: [(&str, &str); 12] = [
+    ("python/darner_quick.py", include_str!("darner_quick.py")),
     ("python/darner_loop.py", include_str!("darner_loop.py")),
     ("python/darner_hang.py", include_str!("darner_hang.py")),
     (
@@ -44,7 +45,7 @@ const PYTEST_OPTIONS: &str = "-p darner_pytest";
 const REPORTER_LOST: &str = "No module named 'darner_pytest'";
 const PATH_REPLACED: &str = "A script of the test command replaces PYTHONPATH, through which Darner \
     learns the results. Let it add to the variable (PYTHONPATH=src:$PYTHONPATH), or name the pytest \
-    command itself with --test.";
+    command itself with `--test CMD`.";
 
 pub(super) struct Runner {
     /// As a person would type it.
@@ -169,8 +170,9 @@ impl Runner {
             import_path.insert(0, format!("{helpers}/site"));
         }
         let line = match &self.invocation {
+            Some(invocation) if !request.checks => invocation.quick().line(&quoted(python), false),
             Some(invocation) => invocation
-                .line(&quoted(python), request.checks)
+                .line(&quoted(python), true)
                 .replace(" -m coverage run", " -m darner_coverage run"),
             None => self.shown.clone(),
         };

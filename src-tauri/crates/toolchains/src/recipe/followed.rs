@@ -276,7 +276,7 @@ impl Toolchain for Followed {
     fn tester<'a>(&'a self, shell: &Shell<'_>, selection: &'a Selection) -> Result<Tester<'a>> {
         match self.alone() {
             Some(runner) => runner.tester(shell, selection),
-            None => Ok(Box::new(|shell| self.test(shell, selection))),
+            None => Ok(Tester::new(|shell| self.test(shell, selection))),
         }
     }
 

@@ -237,7 +237,7 @@ impl Toolchain for CargoTest {
 
     fn tester<'a>(&'a self, shell: &Shell<'_>, selection: &'a Selection) -> Result<Tester<'a>> {
         let suite = self.suite(shell, selection)?;
-        Ok(Box::new(move |shell| {
+        Ok(Tester::new(move |shell| {
             self.cargo.supply_lock(shell)?;
             suite.run(shell)
         }))

@@ -3,11 +3,13 @@
 use darner_domain::{ErrorCode, Experiment, Result};
 use darner_git::Tree;
 
+use super::TestLines;
 use crate::{Prover, Target};
 
 /// What the base and a patch did on inputs that no test has.
 pub(crate) struct VariedInputs {
     pub(crate) all: Vec<Experiment>,
+    pub(crate) lines: Vec<TestLines>,
     /// Where a regression test belongs.
     pub(crate) test_file: String,
     /// A call that shows the defect and can be written down in full.
@@ -21,9 +23,10 @@ pub(crate) struct VariedInputs {
 
 impl Prover {
     pub(crate) fn vary_inputs(&self, patched: &Tree, target: &Target) -> Result<VariedInputs> {
-        let (mut all, test_file) = match self.record_calls(&[patched], target) {
+        let (mut all, lines, test_file) = match self.record_calls(&[patched], target) {
             Ok(recording) => (
                 self.experiment(&recording, &[patched], target)?,
+                recording.lines,
                 recording.test_file,
             ),
             Err(error) if error.code == ErrorCode::NotFound => Default::default(),
@@ -42,6 +45,7 @@ impl Prover {
         }
         Ok(VariedInputs {
             all,
+            lines,
             test_file,
             whole,
             had_results,

@@ -13,6 +13,7 @@ mod regression_test;
 mod variants;
 
 pub use calls::Recording;
+pub(crate) use calls::TestLines;
 use darner_domain::{Exam, Result};
 pub use examples::TestToFollow;
 pub(crate) use inputs::VariedInputs;

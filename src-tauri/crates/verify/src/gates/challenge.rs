@@ -109,12 +109,13 @@ impl Proving<'_> {
         let inputs = self.varied_inputs.take();
         let VariedInputs {
             mut all,
+            lines,
             test_file,
             whole,
             changes_a_result,
             had_results,
         } = inputs.map_or_else(|| prover.vary_inputs(patched, target), Ok)?;
-        self.evidence.changes_a_result = changes_a_result;
+        (self.evidence.changes_a_result, self.recorded_lines) = (changes_a_result, lines);
         let keeps_results = !changes_a_result && had_results >= FEWEST_KEPT_RESULTS;
         let files = prover.source_changes(patched)?;
         let facts = PatchFacts {

@@ -9,15 +9,16 @@ use darner_syntax::{Edit, Hunk, SourceChange};
 use darner_toolchains::{Selection, same_error};
 use parking_lot::Mutex;
 
+use super::regression::worsened;
 use super::{Comparison, placed};
 use crate::alteration::edited;
 use crate::challenge::most_alike;
-use crate::runs::{Plan, StepRuns};
+use crate::runs::{Plan, StepRuns, quietly};
 use crate::{NEEDS_CONSENT, Prover, Target};
 
 /// In seconds. With a slower scope, experiments run only the tests that failed.
 const CHEAP_SCOPE: f64 = 20.0;
-/// Of the failing test's file. In a scope with twice as many tests, these run first.
+/// Of the failing test's file. In a scope with more tests, these run first.
 const MOST_NEAR: usize = 60;
 
 pub(super) struct Experiments<'a> {
@@ -134,15 +135,41 @@ impl<'a> Experiments<'a> {
 
     /// It may stop once some test is broken. `None` when the altered tree cannot run.
     pub(super) fn broken_in(&self, tree: &Tree) -> Result<Option<Broken>> {
-        if let Some(near) = self.near_plan()
-            && self.pass_by_themselves(&near)?
-        {
-            let found = self.broken(self.patched, &self.known.after, tree, &near)?;
-            if found.as_ref().is_some_and(|it| !it.tests.is_empty()) {
-                return Ok(found);
-            }
+        match self.broken_nearby(tree)? {
+            None => self.broken(self.patched, &self.known.after, tree, &self.widest_plan()),
+            found => Ok(found),
         }
-        self.broken(self.patched, &self.known.after, tree, &self.widest_plan())
+    }
+
+    /// Whether `tree`, which is about to be proven, breaks no test. Its proof takes over the run.
+    pub(super) fn breaks_nothing(&self, tree: &Tree) -> Result<bool> {
+        if !self.is_cheap() {
+            return Ok(true);
+        } else if self.broken_nearby(tree)?.is_some() {
+            return Ok(false);
+        }
+        let Comparison {
+            scope,
+            before,
+            after,
+        } = &*self.known;
+        let runs = self.prover.run_with_checks(tree, &scope.plan, before)?;
+        Ok(worsened(after, &runs).is_empty())
+    }
+
+    /// `None` unless some of the failing tests' neighbours are broken.
+    fn broken_nearby(&self, tree: &Tree) -> Result<Option<Broken>> {
+        let Some(near) = self.near_plan() else {
+            return Ok(None);
+        };
+        Ok(
+            match self.broken(self.patched, &self.known.after, tree, &near)? {
+                Some(found) if !found.tests.is_empty() && self.pass_by_themselves(&near)? => {
+                    Some(found)
+                }
+                _ => None,
+            },
+        )
     }
 
     /// All that are broken in an altered base.
@@ -158,7 +185,7 @@ impl<'a> Experiments<'a> {
     /// The failing tests and some of their neighbours, where the scope is far larger.
     fn near_plan(&self) -> Option<Plan> {
         let (mut tests, outcomes) = (self.target.symptoms.tests(), self.known.after.outcomes());
-        if !self.is_cheap() || self.target.needs_suite || outcomes.len() <= 2 * MOST_NEAR {
+        if !self.is_cheap() || self.target.needs_suite || outcomes.len() <= MOST_NEAR {
             return None;
         }
         let file = format!("{}::", tests.first()?.split("::").next()?);
@@ -170,14 +197,7 @@ impl<'a> Experiments<'a> {
         let others = most_alike(others.map(|it| it.0.to_owned()).collect(), &tests);
         tests.extend(others);
         tests.truncate(MOST_NEAR);
-        let quietly = |(package, chosen): (usize, Selection)| {
-            Some((package, Selection::Quietly(chosen.tests()?.to_vec())))
-        };
-        self.prover
-            .plan_for(&tests)
-            .into_iter()
-            .map(quietly)
-            .collect()
+        Some(quietly(&self.prover.plan_for(&tests)))
     }
 
     /// A test that needs others to run before it would seem to notice any alteration.

@@ -33,7 +33,7 @@ use darner_sandbox::Log;
 pub use inspection::{Shown, TestedClaim, weakened_tests};
 use scope::Scope;
 
-use crate::challenge::VariedInputs;
+use crate::challenge::{TestLines, VariedInputs};
 use crate::runs::StepRuns;
 use crate::side_by_side::at_once;
 use crate::{Examiner, NoExam, Prover, Target};
@@ -196,6 +196,8 @@ struct Proving<'a> {
     in_scope: Option<Arc<Comparison>>,
     /// Set if the challenge's inputs were tried beside the suite.
     varied_inputs: Option<VariedInputs>,
+    /// What the challenge saw while it recorded the tests' calls.
+    recorded_lines: Vec<TestLines>,
     evidence: Evidence,
 }
 
@@ -298,6 +300,7 @@ impl<'a> Proving<'a> {
             build_errors: Vec::new(),
             in_scope: None,
             varied_inputs: None,
+            recorded_lines: Vec::new(),
             evidence: Evidence::default(),
         })
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::time::Instant;
 
-use darner_domain::{LineRun, Place, Result, Strength, counted};
+use darner_domain::{LineRun, Place, Result, Strength, TestOutcome, counted};
 use darner_git::Tree;
 use darner_syntax::{Hunk, Kind, Side, SourceChange, identifiers, overlaps};
 
@@ -12,9 +12,10 @@ use super::Proving;
 use super::experiment::Experiments;
 use crate::NEEDS_CONSENT;
 use crate::alteration::edited;
+use crate::challenge::TestLines;
 
 /// Each costs a run of the tests.
-const MOST_LINES: usize = 4;
+const MOST_TRAPS: usize = 4;
 const MOST_HUNKS: usize = 8;
 
 impl Proving<'_> {
@@ -25,7 +26,7 @@ impl Proving<'_> {
         };
         let files = self.prover.source_changes(self.patched)?;
         let bench = Experiments::new(self.prover, self.patched, target, self.comparison()?);
-        let lines = lines_run(&bench, &files)?;
+        let lines = lines_run(&bench, &files, &self.recorded_lines)?;
         let mut droppable = Vec::new();
         if let Some(end) = shrink_until
             && let Some((tree, places)) = without_needless_hunks(&bench, &files, end)?
@@ -55,45 +56,68 @@ impl Proving<'_> {
     }
 }
 
-/// Counts the tests that run each changed statement, by making it fail.
-fn lines_run(bench: &Experiments<'_>, files: &[SourceChange]) -> Result<Vec<LineRun>> {
-    let mut lines = Vec::new();
-    let all = code_hunks(files).flat_map(|(file, hunk)| {
-        let statements = first_statements(file, hunk).into_iter();
-        statements.map(move |it| bench.altered(file, vec![file.after.trap(it.start)]))
-    });
-    let trapped = all.take(MOST_LINES).collect::<Result<Vec<_>>>()?;
-    let mut results = (bench.prover)
-        .in_pairs(&trapped, |tree| bench.broken_in(tree))?
-        .into_iter();
+/// Counts the tests that run each changed statement. One that no recorded test ran is made to fail,
+/// which also shows a run in another process.
+fn lines_run(
+    bench: &Experiments<'_>,
+    files: &[SourceChange],
+    recorded: &[TestLines],
+) -> Result<Vec<LineRun>> {
+    let (mut lines, mut traps) = (Vec::new(), Vec::new());
     for (file, hunk) in code_hunks(files) {
         let statements = first_statements(file, hunk);
-        if statements.is_empty() {
-            lines.push(LineRun {
-                place: file.place_of(hunk),
-                tests: None,
-                at_least: false,
-            });
-        }
+        let unknown = |place| LineRun {
+            place,
+            tests: None,
+            at_least: false,
+        };
+        lines.extend(statements.is_empty().then(|| unknown(file.place_of(hunk))));
         for statement in statements {
-            let broken = results.next().flatten();
-            let at_least = broken.as_ref().is_some_and(|broken| !broken.is_complete);
-            let tests = broken
-                .map(|broken| broken.tests.len() as u32)
-                .filter(|tests| *tests > 0 || !at_least);
-            let place = if hunk.added.is_empty() {
-                file.place_of(hunk)
-            } else {
-                file.place(&statement)
-            };
-            lines.push(LineRun {
-                place,
-                tests,
-                at_least,
+            let mut line = unknown(match hunk.added.is_empty() {
+                true => file.place_of(hunk),
+                false => file.place(&statement),
             });
+            match recorded_runs(bench, file, &statement, recorded) {
+                Some((tests, at_least)) => (line.tests, line.at_least) = (Some(tests), at_least),
+                None if traps.len() < MOST_TRAPS => {
+                    let trap = file.after.trap(statement.start);
+                    traps.push((lines.len(), bench.altered(file, vec![trap])?));
+                }
+                None => {}
+            }
+            lines.push(line);
         }
     }
+    let results = (bench.prover).in_pairs(&traps, |(_, tree)| bench.broken_in(tree))?;
+    for ((position, _), broken) in traps.iter().zip(results) {
+        let line = &mut lines[*position];
+        line.at_least = broken.as_ref().is_some_and(|broken| !broken.is_complete);
+        line.tests = broken
+            .map(|broken| broken.tests.len() as u32)
+            .filter(|tests| *tests > 0 || !line.at_least);
+    }
     Ok(lines)
+}
+
+/// How many passing tests ran the statement, and whether others went unrecorded. `None` for none.
+fn recorded_runs(
+    bench: &Experiments<'_>,
+    file: &SourceChange,
+    statement: &Range<usize>,
+    recorded: &[TestLines],
+) -> Option<(u32, bool)> {
+    let (source, after) = (&file.after.source, &bench.known.after);
+    let line = (file.path.clone(), source.line_of(statement.start));
+    // In `if empty: return`, the line runs even where the statement does not.
+    let before_it = source.text(&(source.lines(line.1, line.1).start..statement.start));
+    let passes = |it: &&TestLines| after.outcome(&it.test) == Some(TestOutcome::Passed);
+    let passing = recorded.iter().filter(passes);
+    let tests = passing
+        .clone()
+        .filter(|it| it.lines.contains(&line))
+        .count();
+    let is_partial = passing.count() < after.count(TestOutcome::Passed);
+    (tests > 0 && before_it.trim().is_empty()).then_some((tests as u32, is_partial))
 }
 
 /// In each block that the hunk touches, the first statement that it changes.
@@ -165,11 +189,7 @@ fn without_needless_hunks(
         }
         dropped.insert(position);
         let tree = tree_without(&dropped)?;
-        let holds = bench.look_in(&tree)?.is_still_gone()
-            && bench
-                .broken_in(&tree)?
-                .is_some_and(|broken| broken.tests.is_empty());
-        if !holds {
+        if !(bench.look_in(&tree)?.is_still_gone() && bench.breaks_nothing(&tree)?) {
             dropped.remove(&position);
         }
     }
@@ -234,7 +254,7 @@ fn in_sentences(lines: &[LineRun], droppable: &[Place]) -> Vec<String> {
             Some(tests) => {
                 let bound = if *at_least { "at least " } else { "" };
                 sentences.push(format!(
-                    "{place} runs under {bound}{}.",
+                    "{place} is run by {bound}{}.",
                     counted(*tests as usize, "test")
                 ));
             }

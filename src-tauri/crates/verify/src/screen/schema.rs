@@ -10,6 +10,7 @@ use darner_syntax::{Language, Source, Switch};
 use darner_toolchains::{ByteEdit, Screened, Selection};
 
 use super::Screener;
+use crate::loop_guards::guarded;
 use crate::runs::{StepRuns, for_the_repository};
 
 pub(super) const BATCH: usize = 64;
@@ -46,22 +47,29 @@ impl Screener<'_> {
         let Some((tree, places)) = self.built(position, &hosts, edits, &mut results)? else {
             return Ok(results);
         };
+        let tree = match prover.patience(&tree, None) {
+            Some(patience) => guarded(&tree, package, patience)?,
+            None => tree,
+        };
         let (limit, tests) = (self.limit(position, failing)?, self.target.symptoms.tests());
         let quick = Selection::Screen(failing.to_vec());
         let build_limit = prover.build_limit(position)?;
         prover.with_tree(&tree, |workspace| {
             let shell = prover.shell(workspace, package, build_limit);
             let tester = package.toolchain.tester(&shell, &quick).ok();
-            let Some(test) = tester.filter(|_| shell.stopped().is_none()) else {
+            let Some(tester) = tester.filter(|_| shell.stopped().is_none()) else {
                 return Ok(());
             };
             for number in places.into_keys() {
                 // So that no candidate meets the files that the last one left.
-                workspace.load(&tree)?;
+                if !tester.builds_in_the_tree {
+                    workspace.load(&tree)?;
+                }
                 let shell = prover
                     .shell(workspace, package, limit)
                     .with_variable(Switch::VARIABLE, number.to_string());
-                let run = test(&shell).map(|it| StepRuns::of(for_the_repository(it, package)));
+                let run = (tester.run)(&shell).map(|it| for_the_repository(it, package));
+                let run = run.map(StepRuns::of);
                 prover.cancel.check()?;
                 results[number] = match run {
                     Err(_) => Screened::Undecided,

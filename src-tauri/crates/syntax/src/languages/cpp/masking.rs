@@ -9,6 +9,7 @@ const fn table([truth, falsehood, null]: [&'static str; 3], flow: &'static str) 
     MaskingPatterns {
         // It needs no header. The second pair of brackets keeps Clang from warning of dead code.
         trap: "if ((1)) { __builtin_abort(); }",
+        loop_guard: None,
         falsehood,
         truth,
         null,

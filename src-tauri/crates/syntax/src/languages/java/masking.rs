@@ -2,6 +2,10 @@ use crate::masking::{LazyPattern, MaskingPatterns};
 
 pub(crate) static MASKING: MaskingPatterns = MaskingPatterns {
     trap: "if (true) throw new AssertionError(\"darner: this line ran\");",
+    loop_guard: Some([
+        "long «end» = java.lang.System.nanoTime() + «ms»L * 1000000;",
+        "if (java.lang.System.nanoTime() > «end») throw new java.lang.Error(\"«message»\");",
+    ]),
     falsehood: "false",
     truth: "true",
     null: "null",

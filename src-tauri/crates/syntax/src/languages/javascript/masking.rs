@@ -4,6 +4,11 @@ use crate::masking::{LazyPattern, MaskingPatterns};
 
 pub(crate) static MASKING: MaskingPatterns = MaskingPatterns {
     trap: "if (Date.now()) throw new Error('darner: this line ran');",
+    // Tests replace `Date`, and TypeScript may not know `process`.
+    loop_guard: Some([
+        "const «end» = Object(globalThis).process.uptime() + «ms» / 1000;",
+        "if (Object(globalThis).process.uptime() > «end») throw new Error('«message»');",
+    ]),
     falsehood: "false",
     truth: "true",
     null: "null",

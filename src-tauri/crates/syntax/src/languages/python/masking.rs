@@ -2,6 +2,7 @@ use crate::masking::{LazyPattern, MaskingPatterns};
 
 pub(crate) static MASKING: MaskingPatterns = MaskingPatterns {
     trap: "raise BaseException('darner: this line ran');",
+    loop_guard: None,
     falsehood: "False",
     truth: "True",
     null: "None",

@@ -2,6 +2,7 @@ use crate::masking::{LazyPattern, MaskingPatterns};
 
 pub(crate) static MASKING: MaskingPatterns = MaskingPatterns {
     trap: "if true { panic!(\"darner: this line ran\") };",
+    loop_guard: None,
     falsehood: "false",
     truth: "true",
     null: "None",

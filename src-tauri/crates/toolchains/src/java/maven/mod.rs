@@ -17,9 +17,10 @@ use settings::Settings;
 
 use super::invocation::{BuildTool, Invocation};
 use super::jdk::{Jdk, SHORT_LIVED_JVM};
+use super::junit;
 use super::launcher::{Launcher, Layout};
 use super::sources::{self, Sources};
-use crate::adapter::{Analyser, Detected, Requirements, Toolchain, cannot_start};
+use crate::adapter::{Analyser, Detected, Requirements, Tester, Toolchain, cannot_start};
 use crate::report::{Report, Selection};
 use crate::site::Site;
 
@@ -138,6 +139,30 @@ impl Maven {
             .args(&self.invocation.goals)
     }
 
+    /// Runs the tests' class once, to build it and to learn its class path.
+    fn screener<'a>(
+        &self,
+        shell: &Shell<'_>,
+        selection: &'a Selection,
+    ) -> Result<Option<Tester<'a>>> {
+        let Selection::Screen(tests) = selection else {
+            return Ok(None);
+        };
+        let Some((_, class)) = junit::only_class(shell, tests) else {
+            return Ok(None);
+        };
+        let finished = shell.run(self.testing(self.offline(), shell, selection))?;
+        let written = shell.take_written(output::REPORTS)?;
+        let own = written
+            .iter()
+            .find(|(path, _)| path.contains(&format!("TEST-{class}")));
+        let usual = output::read(shell, &finished, &self.poms, &written);
+        match own.and_then(|(_, xml)| output::class_path(xml)) {
+            Some(class_path) => junit::screener(shell, tests, &class_path, &usual),
+            None => Ok(None),
+        }
+    }
+
     fn narrowed(&self, shell: &Shell<'_>, selection: &Selection) -> Vec<String> {
         if self.chosen_by_user {
             return Vec::new();
@@ -226,6 +251,11 @@ impl Toolchain for Maven {
                 .extend(self.run_checks(shell, selection)?);
         }
         Ok(report)
+    }
+
+    fn tester<'a>(&'a self, shell: &Shell<'_>, selection: &'a Selection) -> Result<Tester<'a>> {
+        let quick = self.screener(shell, selection)?;
+        Ok(quick.unwrap_or_else(|| Tester::new(|shell| self.test(shell, selection))))
     }
 
     fn dependents(&self, shell: &Shell<'_>, changed: &[String]) -> Result<Option<Vec<String>>> {

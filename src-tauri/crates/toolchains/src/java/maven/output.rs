@@ -9,6 +9,8 @@ use super::poms::Poms;
 use crate::java::messages::explained;
 use crate::report::Report;
 
+pub(super) const REPORTS: &str = "**/TEST-*.xml";
+
 // Told to go on after failing tests, some versions of Surefire also go on after these.
 pattern!(
     FORK_DIED = r"(?m)^\[ERROR\] .*(?:forked VM terminated without|There was a timeout|There was an error in the forked process|Error occurred in starting fork).*"
@@ -42,19 +44,37 @@ pub(super) fn build(shell: &Shell<'_>, finished: &Finished) -> Report {
 }
 
 pub(super) fn tests(shell: &Shell<'_>, finished: &Finished, poms: &Poms) -> Result<Report> {
+    Ok(read(shell, finished, poms, &shell.take_written(REPORTS)?))
+}
+
+/// With which Surefire ran the tests of a report.
+pub(super) fn class_path(xml: &str) -> Option<String> {
+    let document = roxmltree::Document::parse(xml).ok()?;
+    let mut nodes = document.descendants();
+    let property = nodes.find(|it| it.attribute("name") == Some("surefire.test.class.path"))?;
+    property.attribute("value").map(str::to_owned)
+}
+
+/// `written` has the files that match `REPORTS`, each after its path.
+pub(super) fn read(
+    shell: &Shell<'_>,
+    finished: &Finished,
+    poms: &Poms,
+    written: &[(String, String)],
+) -> Report {
     let mut report = build(shell, finished);
     if let Some(death) = FORK_DIED.find(&finished.output) {
         report.incomplete = Some(format!("The tests' JVM ended early. {}", death.as_str()));
     }
     let (sources, package) = (Sources::of(shell), package_of(shell));
-    for (path, xml) in shell.take_written("**/TEST-*.xml")? {
+    for (path, xml) in written {
         // A resource that the build copied is no report.
         if path.contains("/classes/") || path.contains("/test-classes/") {
             continue;
         }
         let holds = |module: &&String| path[package.len()..].starts_with(*module);
         let module = poms.modules.iter().rfind(holds).map_or("", String::as_str);
-        match darner_intake::junit(&xml) {
+        match darner_intake::junit(xml) {
             Ok(tests) => {
                 for (test, result) in tests {
                     sources.record(&mut report, module, &test, result);
@@ -63,5 +83,5 @@ pub(super) fn tests(shell: &Shell<'_>, finished: &Finished, poms: &Poms) -> Resu
             Err(error) => report.incomplete = report.incomplete.or(Some(error.message)),
         }
     }
-    Ok(report)
+    report
 }

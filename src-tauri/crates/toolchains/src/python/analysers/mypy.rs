@@ -1,11 +1,12 @@
 use std::collections::BTreeSet;
 
-use darner_domain::{Failure, Result, Severity, pattern};
+use darner_domain::{Failure, Result, Severity, SourceTree, content_id, pattern};
 use darner_sandbox::{Command, Shell};
 use darner_syntax::is_test_path;
 
 use super::{Manifest, OwnCode, Start};
 use crate::adapter::{Analyser, cannot_start};
+use crate::python::PYTHON;
 use crate::site::Site;
 
 /// One line for each error, in every version: only recent ones can write JSON.
@@ -61,6 +62,23 @@ fn sources(site: &Site<'_>) -> Vec<String> {
     }
 }
 
+/// The script that starts mypy, and its request.
+fn from_the_bases_cache(shell: &Shell<'_>, cache: &str) -> Result<[String; 2]> {
+    let (tree, root) = (shell.tree(), shell.root());
+    let mut sources = tree.paths();
+    sources.retain(|it| PYTHON.is_source(it));
+    let request = serde_json::json!({
+        "cache": cache,
+        "kept": format!("{}/mypy-{}", shell.compiled_folder(), content_id([shell.relative(".")])),
+        "date": u32::from_str_radix(&tree.id()[..7], 16).unwrap_or_default(),
+        "sources": Vec::from_iter(sources.iter().map(|it| root.join(it).display().to_string())),
+    });
+    Ok([
+        shell.provide("python/darner_mypy.py", include_str!("darner_mypy.py"))?,
+        shell.provide("python/mypy.json", request.to_string())?,
+    ])
+}
+
 impl Analyser for Mypy {
     fn name(&self) -> &str {
         "mypy"
@@ -71,9 +89,10 @@ impl Analyser for Mypy {
     }
 
     fn alerts(&self, shell: &Shell<'_>) -> Result<Vec<Failure>> {
-        // mypy trusts a file's size and date in whole seconds, so no cache may outlive a tree.
         let cache = shell.report_path("mypy-cache");
-        let command = Command::new(self.start.iter().flatten())
+        let command = Command::new([&self.python, "-IS"])
+            .args(from_the_bases_cache(shell, &cache)?)
+            .args(self.start.iter().flatten())
             .args(FORMAT)
             .args(["--cache-dir", &cache, "--python-executable", &self.python])
             .args(&self.targets)

@@ -1,6 +1,7 @@
 //! Records the calls that tests make on their way to a change, so that they can be varied.
 
 mod input;
+mod lines;
 mod replay;
 mod vary;
 
@@ -12,6 +13,7 @@ use darner_git::Tree;
 use darner_syntax::{identifiers, is_library_path};
 use darner_toolchains::{Caller, Package, Selection, Watched, usual_quote};
 use input::Input;
+pub(crate) use lines::TestLines;
 
 use super::reach::{self, Changed};
 use crate::test_body::own_name;
@@ -33,6 +35,8 @@ pub struct Recording {
     quote: char,
     /// For each function, with those of the failing tests first.
     calls: Vec<Vec<Input>>,
+    /// Of the first patch. Empty where the adapter cannot tell.
+    pub(crate) lines: Vec<TestLines>,
     /// For each patch.
     pub changed: Vec<Changed>,
     /// Where a regression test belongs.
@@ -89,6 +93,7 @@ impl Prover {
             limit: limit * 2,
             quote: usual_quote(&text),
             calls: Vec::new(),
+            lines: lines::lines_in(&lines, &package.folder),
             changed,
             test_file,
         };
