@@ -13,7 +13,7 @@ use crate::members::clone;
 use crate::shop::{assert_says, id};
 use crate::support::{Home, Project};
 
-const FORMATS: [&str; 1] = ["format-9"];
+const FORMATS: [&str; 2] = ["format-9", "format-12"];
 
 fn stored(format: &str, file: &str) -> String {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../tests/integration");
@@ -58,7 +58,8 @@ fn with_stored_home<'a>(home: &'a Home, format: &str) -> Project<'a> {
 
 /// A waiting patch that was never challenged is not merged unread, whatever its route was.
 fn with_todays_routes(then: &mut Value) {
-    if then["verdict"] == "verified" && then["decision"].is_null() && then["risk"].is_object() {
+    let is_waiting = then["verdict"] == "verified" && then["decision"].is_null();
+    if is_waiting && then["risk"].is_object() && then.get("confidence").is_none() {
         then["risk"]["route"] = "confirm".into();
         then["risk"]["bars"] = ["Its confidence is not high."].into();
     }
