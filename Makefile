@@ -1,6 +1,6 @@
 export TOOLS := $(CURDIR)/target/tools
 REPORTERS := src-tauri/crates/toolchains/src/javascript
-SHIPPED_PYTHON := src-tauri/crates/toolchains/src/python demo tests/benchmarks tests/integration/team tests/integration/models tests/window
+SHIPPED_PYTHON := src-tauri/crates/toolchains/src/python demo tests/benchmarks tests/integration/intake tests/integration/team tests/integration/models tests/window
 
 ifeq ($(shell uname),Darwin)
 BUNDLES := dmg

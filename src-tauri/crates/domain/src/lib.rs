@@ -115,7 +115,9 @@ pub use team::{
 };
 pub use test_name::{RANDOM_PART, is_same_test, without_parameters};
 pub use test_result::{TestOutcome, TestResult};
-pub use text::{as_cell, code_span, counted, dollars, duration, in_seconds, name_of, one_line};
+pub use text::{
+    MOST_BACKTICKS, as_cell, code_span, counted, dollars, duration, in_seconds, name_of, one_line,
+};
 pub use tree::{File, FileMode, MemoryTree, Patch, Patched, SourceTree};
 pub use trust::{Advice, AdviceKind, ClassRecord, Pick, Picked, Record, ThresholdRecord, Trust};
 

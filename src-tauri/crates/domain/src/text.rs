@@ -34,15 +34,23 @@ pub fn one_line(text: &str) -> String {
         .join(" ")
 }
 
+/// In a row. GitHub does not take a much longer run for the start of a code span.
+pub const MOST_BACKTICKS: usize = 40;
+
 /// In Markdown, where no text gets out of it.
 pub fn code_span(text: &str) -> String {
+    let (line, mut run) = (one_line(text), 0);
+    let text = String::from_iter(line.chars().filter(|it| {
+        run = if *it == '`' { run + 1 } else { 0 };
+        run <= MOST_BACKTICKS
+    }));
     let longest = text
         .split(|it| it != '`')
         .map(str::len)
         .max()
         .unwrap_or_default();
     let fence = "`".repeat(longest + 1);
-    format!("{fence} {} {fence}", one_line(text))
+    format!("{fence} {text} {fence}")
 }
 
 /// Prices are in US dollars. A small amount never reads as nothing.
@@ -69,6 +77,10 @@ mod tests {
     #[test]
     fn no_text_gets_out_of_a_code_span() {
         assert_eq!(code_span("a"), "` a `");
+        assert_eq!(
+            code_span(&"`".repeat(100)).split(' ').next().unwrap().len(),
+            41
+        );
         assert_eq!(
             code_span("``` @all\r\n\n/merge `"),
             "```` ``` @all /merge ` ````"

@@ -6,17 +6,10 @@ use darner_domain::{Finding, Review, code_span, name_of};
 /// A comment has room for about 65,000 characters.
 const MOST_LISTED: usize = 50;
 const LONGEST_TEXT: usize = 500;
-/// In a row. GitHub does not take a much longer run for the start of a code span.
-pub const MOST_BACKTICKS: usize = 40;
 
 /// A short code span.
 pub fn quoted(text: &str) -> String {
-    let mut run = 0;
-    let kept = text.chars().filter(|it| {
-        run = if *it == '`' { run + 1 } else { 0 };
-        run <= MOST_BACKTICKS
-    });
-    code_span(&String::from_iter(kept.take(LONGEST_TEXT)))
+    code_span(&String::from_iter(text.chars().take(LONGEST_TEXT)))
 }
 
 fn label(finding: &Finding) -> String {

@@ -12,7 +12,7 @@ mod sarif;
 pub use canary::canary;
 pub use change::{Change, FileChange};
 pub use classify::why_inert;
-pub use comments::{MOST_BACKTICKS, comment_on, quoted, summary_comment};
+pub use comments::{comment_on, quoted, summary_comment};
 pub use observed::{absorb, added_secrets, observed};
 pub use parts::{Part, Section, enclosing_functions, numbered, sections};
 pub use places::{check_place, identify};

@@ -44,11 +44,9 @@ impl Proving<'_> {
             true => self.try_to_break(target, is_a_guard)?,
             false => Default::default(),
         };
-        challenge.doubts.extend(fitted);
         let is_derived = brings_a_derived_test(self.prover.base(), self.patched, &self.changed);
-        challenge
-            .doubts
-            .extend(is_derived.then(|| NO_ORACLE.to_owned()));
+        // A derived test expects no value that a patch could be fitted to.
+        (challenge.doubts).extend(is_derived.then(|| NO_ORACLE.to_owned()).or(fitted));
         if verdict == Verdict::Verified
             && challenge.counterexamples.is_empty()
             && challenge.doubts.is_empty()

@@ -1,9 +1,9 @@
 //! Suggested patches as a comment in Markdown. All text from a file of suggestions stands in a
 //! code span or a code block, where it can mention nobody and give the host no command.
 
-use darner_domain::{counted, name_of};
+use darner_domain::{MOST_BACKTICKS, counted, name_of};
 use darner_redact::redact;
-use darner_review::{MOST_BACKTICKS, quoted};
+use darner_review::quoted;
 
 use super::file::{Content, Suggestion, Withheld};
 
