@@ -54,7 +54,7 @@ runs:
           sudo apt-get install --yes --quiet bubblewrap
         fi
         # Ubuntu 24.04 denies the namespaces that it needs. A machine that is kept stays as its owner set it.
-        if [ "$RUNNER_ENVIRONMENT" = github-hosted ]; then
+        if [ "$RUNNER_ENVIRONMENT" = github-hosted ] && ! bwrap --unshare-all --ro-bind / / true 2>/dev/null; then
           sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
         fi
 

@@ -117,7 +117,7 @@ fn write_file(project: &Project<'_>, changes: &[Value]) {
         patch
     };
     let commit = project.git(&["rev-parse", "HEAD"]);
-    let file = json!({"version": 1, "commit": commit, "patches": Vec::from_iter(changes.iter().map(patch)), "unrepaired": 0});
+    let file = json!({"version": 1, "commit": commit, "patches": Vec::from_iter(changes.iter().map(patch)), "repaired": [], "unrepaired": []});
     project.write("../given", &file.to_string());
 }
 

@@ -67,6 +67,7 @@ fn assert_repaired(lead: &Project<'_>, request: &Request<'_>) -> String {
         comment.contains("Confidence: ") && comment.contains("` cost(50) `"),
         "{comment}"
     );
+    assert!(!comment.contains("no verified patch"), "{comment}");
     assert_eq!(take_patches(lead, comment), 2);
     assert!(lead.tests_pass());
     comment.clone()

@@ -83,7 +83,7 @@ impl Workspace {
             tree: shared.base.tree.clone(),
             is_detached: Cell::new(false),
             temp: (!shared.sandbox.relocates())
-                .then(short_folder)
+                .then(|| temp_folder(&folder))
                 .transpose()?,
             folder,
             _lock: lock,
@@ -279,8 +279,12 @@ fn take(
 }
 
 /// Tools make Unix sockets in it, and the path of a socket has at most 103 bytes on macOS.
-fn short_folder() -> Result<TempDir> {
-    let parent = Path::new("/tmp");
+/// Elsewhere it lies in the workspace, since `/tmp` may not let a test program run.
+fn temp_folder(workspace: &Path) -> Result<TempDir> {
+    let parent = match cfg!(target_os = "macos") {
+        true => Path::new("/tmp"),
+        false => workspace,
+    };
     let mut builder = tempfile::Builder::new();
     builder
         .prefix("darner-")

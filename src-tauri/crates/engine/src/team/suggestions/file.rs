@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use darner_domain::{ChangedCall, Confidence, Error, Result, Verdict};
+use darner_domain::{ChangedCall, Confidence, DefectId, Error, Result, Verdict};
 use serde::{Deserialize, Serialize};
 
 use crate::input::text_in;
@@ -16,8 +16,10 @@ pub(super) struct Suggestions {
     /// That the patches were proven on.
     pub(super) commit: String,
     pub(super) patches: Vec<Suggestion>,
-    /// The number of defects that have no verified patch.
-    pub(super) unrepaired: u32,
+    /// The ids of the open defects that have a patch here.
+    pub(super) repaired: Vec<DefectId>,
+    /// The other open ones. Another shard may have a patch for them.
+    pub(super) unrepaired: Vec<DefectId>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

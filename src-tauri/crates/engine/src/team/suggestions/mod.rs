@@ -3,6 +3,7 @@
 mod comment;
 mod file;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use darner_domain::{Cancel, Candidate, Defect, Error, ErrorCode, Result, Verdict};
@@ -35,10 +36,19 @@ impl Team<'_> {
         let repo = self.connect(folder)?;
         let commit = repo.checkout.head()?.commit;
         let defects = Queue(self).queue(Some(folder), false)?;
-        let patches = Vec::from_iter(defects.iter().filter_map(|it| repo.suggestion(it, &commit)));
+        let (mut patches, mut repaired, mut unrepaired) = (Vec::new(), Vec::new(), Vec::new());
+        for defect in &defects {
+            let patch = repo.suggestion(defect, &commit);
+            match patch {
+                Some(_) => repaired.push(defect.id.clone()),
+                None => unrepaired.push(defect.id.clone()),
+            }
+            patches.extend(patch);
+        }
         let mut suggestions = Suggestions {
             version: file::VERSION,
-            unrepaired: (defects.len() - patches.len()) as u32,
+            repaired,
+            unrepaired,
             commit: commit.clone(),
             patches,
         };
@@ -82,7 +92,8 @@ impl Team<'_> {
             )
         })?;
         let commit = base.head.commit;
-        let (mut patches, mut unrepaired) = (Vec::<Suggestion>::new(), 0u32);
+        let mut patches = Vec::<Suggestion>::new();
+        let (mut repaired, mut unrepaired) = (HashSet::new(), HashSet::new());
         for file in files {
             let read = Suggestions::read(file)?;
             if read.commit != commit {
@@ -95,7 +106,8 @@ impl Team<'_> {
                     "Repair that commit, and write its suggestions again.",
                 ));
             }
-            unrepaired = unrepaired.saturating_add(read.unrepaired);
+            repaired.extend(read.repaired);
+            unrepaired.extend(read.unrepaired);
             for mut patch in read.patches {
                 if let Content::Diff(diff) = &patch.content {
                     patch.content = checked(diff, &base.tree);
@@ -109,6 +121,7 @@ impl Team<'_> {
             }
         }
         patches.sort_by_key(|it| it.confidence.level);
+        let unrepaired = unrepaired.difference(&repaired).count() as u32;
         let comment = comment::comment(&commit, &patches, unrepaired);
         let text = Some(comment.text.as_str()).filter(|_| !patches.is_empty());
         let withdrawal = comment::withdrawal(&commit);
