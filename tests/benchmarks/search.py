@@ -2,8 +2,9 @@
 
 Usage: python3 tests/benchmarks/search.py target/release/darner [FOLDER ...]
 
-Each FOLDER is a git repository whose tests fail, and run there as they are. With none, a fault is
-planted in the Python and the Rust project of planted.toml.
+Each FOLDER is a git repository whose tests fail, and run there as they are. A `case.json` beside it
+may give the `test_command`. With no FOLDER, a fault is planted in
+the Python and the Rust project of planted.toml.
 
 It compares the mean time to screen a candidate, with its share of any build, with the time to edit
 the likeliest file and start the failing test anew.
@@ -99,6 +100,12 @@ def measure(darner: Path, subject: Subject) -> None:
     print(row, flush=True)
 
 
+def given(folder: Path, scratch: Path) -> Subject:
+    case = folder.parent / "case.json"
+    command = json.loads(case.read_text())["test_command"] if case.exists() else None
+    return Subject(str(folder), folder, scratch / "home", command)
+
+
 def with_a_planted_fault(darner: Path, language: str, cache: Path) -> Subject:
     project = planted.project_of(language, cache)
     planted.fetch(project)
@@ -115,7 +122,7 @@ def main() -> None:
     darner, *folders = (Path(argument).resolve() for argument in sys.argv[1:])
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        subjects = [Subject(str(folder), folder, scratch / "home") for folder in folders] or [
+        subjects = [given(folder, scratch) for folder in folders] or [
             with_a_planted_fault(darner, language, scratch) for language in ("python", "rust")
         ]
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])

@@ -52,10 +52,11 @@ pub fn traits_of(case: &Case) -> Traits {
         .iter()
         .flat_map(|it| &it.strength)
         .flat_map(|it| &it.lines);
-    let test_strength = match lines.filter_map(|it| it.tests).min() {
-        None => "",
-        Some(0 | 1) => "weak",
-        Some(ENOUGH_TESTS..) => "strong",
+    let test_strength = match lines.filter_map(|it| Some((it.tests?, it.at_least))).min() {
+        Some((ENOUGH_TESTS.., _)) => "strong",
+        // More tests may run the line than were counted.
+        None | Some((_, true)) => "",
+        Some((0 | 1, _)) => "weak",
         Some(_) => "fair",
     };
     Traits {

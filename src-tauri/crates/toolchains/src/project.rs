@@ -82,6 +82,10 @@ impl Package {
         }))
     }
 
+    pub fn has_an_ecosystem(&self) -> bool {
+        self.ecosystem.is_some()
+    }
+
     /// Whether `path` is source code that this package's tests are there to check.
     pub fn holds_source(&self, path: &str) -> bool {
         path.starts_with(&self.folder)

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use darner_domain::{Failure, TestOutcome};
 use darner_git::Tree;
-use darner_toolchains::Selection;
+use darner_toolchains::{Package, Selection};
 
 use crate::Prover;
 use crate::runs::{StepRun, StepRuns};
@@ -29,8 +29,8 @@ pub(crate) struct Hangs {
     patience: Option<Duration>,
     /// The tests that were stopped on the base.
     tests: BTreeSet<String>,
-    /// A run was stopped for its silence, and had no test that hangs.
-    is_silence_harmless: bool,
+    /// The packages that were stopped for their silence, and had no test that hangs.
+    harmlessly_silent: BTreeSet<(String, String)>,
 }
 
 impl Prover {
@@ -60,13 +60,22 @@ impl Prover {
     }
 
     /// After which a run is repeated with guards on its loops.
-    pub(crate) fn longest_silence(&self, patience: Duration) -> Option<Duration> {
+    pub(crate) fn longest_silence(
+        &self,
+        package: &Package,
+        patience: Duration,
+    ) -> Option<Duration> {
         let least = USUAL_SILENCE.max(self.last_suite_time().unwrap_or_default() * SLACK);
-        (!self.hangs.lock().is_silence_harmless).then(|| patience.max(least))
+        let is_harmless = self
+            .hangs
+            .lock()
+            .harmlessly_silent
+            .contains(&name_of(package));
+        (!is_harmless).then(|| patience.max(least))
     }
 
-    pub(crate) fn note_a_harmless_silence(&self) {
-        self.hangs.lock().is_silence_harmless = true;
+    pub(crate) fn note_a_harmless_silence(&self, package: &Package) {
+        self.hangs.lock().harmlessly_silent.insert(name_of(package));
     }
 
     /// Not every tool that measures coverage can stop a single test.
@@ -84,6 +93,10 @@ impl Prover {
             self.hangs.lock().tests.extend(stopped);
         }
     }
+}
+
+fn name_of(package: &Package) -> (String, String) {
+    (package.folder.clone(), package.command())
 }
 
 impl StepRun {

@@ -12,9 +12,15 @@ use crate::runs::StepRun;
 
 /// A larger file is generated.
 const LARGEST_SOURCE: usize = 512 << 10;
+/// A test's own loop may wait for something, or load a library in its first pass.
+const LEAST_FOR_A_LOOP: Duration = Duration::from_secs(2);
 
 fn is_guarded(path: &str, package: &Package) -> bool {
-    package.holds_source(path) && has_loop_guards(path) && !is_library_path(path)
+    // A custom command may test any language, whatever files lie beside its own.
+    package.has_an_ecosystem()
+        && package.holds_source(path)
+        && has_loop_guards(path)
+        && !is_library_path(path)
 }
 
 pub(crate) fn needs_guards(tree: &Tree, package: &Package) -> bool {
@@ -27,7 +33,7 @@ pub(crate) fn guarded(tree: &Tree, package: &Package, patience: Duration) -> Res
         let file = tree
             .file(&path)
             .filter(|it| it.bytes.len() <= LARGEST_SOURCE)?;
-        let bytes = with_loop_guards(&path, &file.bytes, patience)?;
+        let bytes = with_loop_guards(&path, &file.bytes, patience.max(LEAST_FOR_A_LOOP))?;
         Some((path, Some(File { bytes, ..file })))
     };
     let paths = tree.paths().into_iter();

@@ -214,8 +214,8 @@ impl Prover {
                 && (is_steady(&runs) || runs.len() < FEWEST_REPEATS * 2)
         {
             let count = if self.has_a_free_core() { 2 } else { 1 };
-            // Only the first run's report is shown. A hang needs the patience of a full run.
-            let is_quiet = !runs.is_empty() && !hangs;
+            // Only the first report is shown. Once any test has hung, a quiet run gets little time.
+            let is_quiet = !runs.is_empty() && self.patience(tree, None).is_none() && !hangs;
             let plan = if is_quiet { &quiet } else { plan };
             let wanted = vec![plan; count.min(MOST_REPEATS - runs.len())];
             runs.extend(self.in_pairs(&wanted, |it| self.run_tests(tree, it, &reference))?);

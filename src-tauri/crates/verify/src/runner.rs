@@ -57,14 +57,24 @@ pub(crate) fn in_the_sandbox(
     if let Some(patience) = guarding.filter(|it| *it < LEAST_PATIENCE) {
         return guarded(patience);
     }
-    let mut first = run(patience, guarding.and_then(|it| prover.longest_silence(it)))?;
+    let mut first = run(
+        patience,
+        guarding.and_then(|it| prover.longest_silence(package, it)),
+    )?;
     let only_discards = matches!(selection, Selection::Screen(_) | Selection::Quietly(_));
     // A test would seem to fail by itself if it was a program of its own that Darner ended.
     if is_unexplained.get() && !only_discards {
         match guarding.map(guarded).transpose()? {
-            Some(again) if again.hangs().next().is_some() => first = again,
-            _ => {
-                prover.note_a_harmless_silence();
+            // A hang that no guard stops would use up the time limit once more.
+            Some(again)
+                if again.hangs().next().is_some() || again.seconds >= limit.as_secs_f64() =>
+            {
+                first = again;
+            }
+            again => {
+                if again.is_some() {
+                    prover.note_a_harmless_silence(package);
+                }
                 return run(None, None);
             }
         }

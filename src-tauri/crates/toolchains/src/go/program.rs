@@ -1,6 +1,6 @@
 //! A package's test program, which is linked once and run without the `go` command.
 
-use darner_domain::{Failure, Result, TestResult};
+use darner_domain::{Failure, RANDOM_PART, Result, TestResult};
 use darner_sandbox::{Command, Shell};
 
 use super::arguments::{Arguments, is_for_loading};
@@ -57,7 +57,11 @@ pub(super) fn screener<'a>(
     let is_for_running = |flag: &String| FOR_RUNNING.iter().any(|it| flag.starts_with(it));
     let ids = tests.iter().map(|it| split_id(it));
     let ids = ids.collect::<Option<Vec<_>>>();
-    let Some(ids) = ids.filter(|_| !arguments.flags.iter().any(is_for_running)) else {
+    // Only the usual run can stop a hang, or match a name that differs from run to run.
+    let is_plain = shell.patience().is_none()
+        && !tests.iter().any(|it| it.contains(RANDOM_PART))
+        && !arguments.flags.iter().any(is_for_running);
+    let Some(ids) = ids.filter(|_| is_plain) else {
         return Ok(None);
     };
     let holds_all = |package: &Package| {

@@ -74,10 +74,18 @@ pub(super) fn screener<'a>(
         (results.filter(|(test, it)| it.outcome == outcome && is_of_the_class(test))).count()
     };
     let expected = (count(TestOutcome::Passed), count(TestOutcome::Failed));
-    let agrees = counts(shell, whole)? == Some(expected)
-        && counts(shell, chosen.clone())?.is_some_and(|(_, failed)| failed == tests.len());
+    if counts(&shell.run(whole)?.output) != Some(expected) {
+        return Ok(None);
+    }
+    let printed = shell.run(chosen.clone())?.output;
+    let fails_as_usual = |test: &String| {
+        let failure = usual.tests.get(test).and_then(|it| it.failure.as_ref());
+        failure.is_some_and(|it| is_among(it, &printed))
+    };
+    let agrees = counts(&printed).is_some_and(|(_, failed)| failed == tests.len())
+        && tests.iter().all(fails_as_usual);
     let run = move |shell: &Shell<'_>| {
-        let result = match counts(shell, chosen.clone())? {
+        let result = match counts(&shell.run(chosen.clone())?.output) {
             Some((1.., 0)) => TestResult::PASSED,
             _ => TestResult::failed(Failure::default()),
         };
@@ -92,10 +100,16 @@ pub(super) fn screener<'a>(
 }
 
 /// How many tests passed, and how many failed.
-fn counts(shell: &Shell<'_>, command: Command) -> Result<Option<(usize, usize)>> {
-    let output = shell.run(command)?.output;
-    let found = COUNTS.captures(&output);
-    Ok(found.and_then(|it| it[1].parse().ok().zip(it[2].parse().ok())))
+fn counts(printed: &str) -> Option<(usize, usize)> {
+    let found = COUNTS.captures(printed)?;
+    found[1].parse().ok().zip(found[2].parse().ok())
+}
+
+fn is_among(failure: &Failure, printed: &str) -> bool {
+    let kind = failure.error_type.as_deref().unwrap_or_default();
+    let said = failure.message.lines().next().unwrap_or_default().trim();
+    let mut seen = printed.split("\nDarner saw ").skip(1);
+    seen.any(|it| it.contains(kind) && it.contains(said))
 }
 
 fn methods_of(tests: &[String]) -> BTreeSet<&str> {
@@ -111,4 +125,27 @@ fn with_companions(class_path: &str) -> String {
         all.extend(found.map(|it| it.replace(named, added)));
     }
     all.join(":")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_test_must_fail_without_the_build_tool_as_it_does_with_it() {
+        let usual = Failure {
+            error_type: Some("java.lang.AssertionError".to_owned()),
+            message: "expected:<0> but was:<5>".to_owned(),
+            ..Failure::default()
+        };
+        for (seen, agrees) in [
+            ("java.lang.AssertionError: expected:<0> but was:<5>", true),
+            ("java.lang.AssertionError: no rate is set", false),
+            ("java.lang.NullPointerException", false),
+        ] {
+            let printed = format!("\nDarner saw {seen}\n\nDarner ran 0 1\n");
+            assert_eq!(is_among(&usual, &printed), agrees, "{seen}");
+            assert_eq!(counts(&printed), Some((0, 1)));
+        }
+    }
 }

@@ -226,6 +226,11 @@ impl<'a> Experiments<'a> {
         Ok(is_unnoticed)
     }
 
+    /// Whether `broken_in` always runs every test in scope.
+    pub(super) fn counts_all_tests(&self) -> bool {
+        self.is_cheap() && self.near_plan().is_none()
+    }
+
     pub(super) fn is_cheap(&self) -> bool {
         self.known.after.seconds() < CHEAP_SCOPE
     }

@@ -99,7 +99,8 @@ fn lines_run(
     Ok(lines)
 }
 
-/// How many passing tests ran the statement, and whether others went unrecorded. `None` for none.
+/// How many passing tests ran the statement, and whether others went unrecorded. `None` if a trap
+/// would tell more.
 fn recorded_runs(
     bench: &Experiments<'_>,
     file: &SourceChange,
@@ -117,7 +118,8 @@ fn recorded_runs(
         .filter(|it| it.lines.contains(&line))
         .count();
     let is_partial = passing.count() < after.count(TestOutcome::Passed);
-    (tests > 0 && before_it.trim().is_empty()).then_some((tests as u32, is_partial))
+    let is_enough = tests > 0 && !(is_partial && bench.counts_all_tests());
+    (is_enough && before_it.trim().is_empty()).then_some((tests as u32, is_partial))
 }
 
 /// In each block that the hunk touches, the first statement that it changes.

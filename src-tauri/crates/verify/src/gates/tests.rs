@@ -1,7 +1,8 @@
 //! The gates' rules, over a runner that only reads what each tree says of itself.
 //!
 //! A tree holds a source file whose one string has a word for each test: `a` passes, `a:fail` fails, `a:skip`
-//! is skipped, and `a:flaky` fails in every second run. `!` starts a word about the run as a whole.
+//! is skipped, and `a:flaky` fails in every second run. `a:slow` fails in its first two runs, and is stopped
+//! in a run with little patience. `!` starts a word about the run as a whole.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -19,7 +20,7 @@ use parking_lot::Mutex;
 
 use crate::runner::Task;
 use crate::runs::{StepRun, for_the_repository};
-use crate::{Evidence, Prover, Setup};
+use crate::{Evidence, Prover, Setup, USUAL_PATIENCE};
 
 const SOURCE: &str = "program.py";
 
@@ -44,7 +45,9 @@ fn fake(
 ) -> Result<StepRun> {
     let (mut report, mut log) = (Report::default(), String::new());
     let mut runs = RUNS.lock();
-    let is_odd_run = runs.iter().filter(|it| *it == prover.cache()).count() % 2 == 1;
+    let earlier = runs.iter().filter(|it| *it == prover.cache()).count();
+    let is_odd_run = earlier % 2 == 1;
+    let is_hurried = matches!(task, Task::Test(it) if prover.patience(tree, Some(it)).is_some());
     runs.push(prover.cache().to_owned());
     let failed = |kind, message| TestResult::failed(failure(kind, message));
     let source = tree.text(SOURCE).unwrap();
@@ -69,6 +72,8 @@ fn fake(
                     "skip" => TestResult::SKIPPED,
                     "stopped" => TestResult::failed(Failure::default().into_hang()),
                     "endless" => TestResult::failed(Failure::default().into_endless_loop()),
+                    "slow" if is_hurried => TestResult::failed(Failure::default().into_hang()),
+                    "slow" if earlier > 2 => TestResult::PASSED,
                     "flaky" if is_odd_run => TestResult::PASSED,
                     "offline" => failed("ConnectionRefusedError", "[Errno 111] Connection refused"),
                     _ => failed("AssertionError", "wrong"),
@@ -76,14 +81,18 @@ fn fake(
             ),
         }
     }
-    Ok(StepRun {
+    let run = StepRun {
         report: for_the_repository(report, package),
         happened: true,
         seconds: 0.0,
         remembered: false,
         rewritten: Vec::new(),
         log,
-    })
+    };
+    if tree == prover.base() {
+        prover.note_hangs(&run, Some(USUAL_PATIENCE));
+    }
+    Ok(run)
 }
 
 /// The patch is held against the base's first defect.
@@ -230,4 +239,9 @@ fn no_patch_is_verified_by_a_test_that_may_only_be_slow() {
         let checks = prove(base, patched).checks;
         assert_eq!(Verdict::of(&checks).0, expected, "{base}: {checks:#?}");
     }
+}
+
+#[test]
+fn a_hang_takes_no_time_from_the_repeats_of_another_test() {
+    assert_decided(&[("a:slow z:endless", "a z:endless", Unproven, FailureGone)]);
 }

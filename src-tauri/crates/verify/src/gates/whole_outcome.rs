@@ -11,9 +11,10 @@ impl Proving<'_> {
     pub(super) fn ends_worse(&mut self, runs: &Comparison) -> Option<GateResult> {
         let mut doubt = None;
         for (before, after) in runs.before.0.iter().zip(&runs.after.0) {
+            let has_hung = before.hangs().next().is_some();
             let (earlier_log, before, after) = (&before.log, &before.report, &after.report);
             // A run that never got to its end cannot show that the end was fine.
-            let was_blocked = before.is_blocked() && !after.is_blocked();
+            let was_blocked = has_hung || before.is_blocked() && !after.is_blocked();
             for failure in &after.run_failures {
                 let RunFailure { step, reason, .. } = failure;
                 let news = || failure.news_beside(earlier_log);

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
-use std::time::Instant;
+use std::path::PathBuf;
+use std::time::{Instant, SystemTime};
 
 use darner_domain::{Failure, File, Patch, Result, SourceTree};
 use darner_git::Tree;
@@ -60,6 +61,7 @@ impl Screener<'_> {
             let Some(tester) = tester.filter(|_| shell.stopped().is_none()) else {
                 return Ok(());
             };
+            let built = SystemTime::now();
             for number in places.into_keys() {
                 // So that no candidate meets the files that the last one left.
                 if !tester.builds_in_the_tree {
@@ -71,6 +73,15 @@ impl Screener<'_> {
                 let run = (tester.run)(&shell).map(|it| for_the_repository(it, package));
                 let run = run.map(StepRuns::of);
                 prover.cancel.check()?;
+                let is_new = |file: PathBuf| {
+                    file.metadata()
+                        .and_then(|it| it.modified())
+                        .is_ok_and(|it| it > built)
+                };
+                if tester.builds_in_the_tree && workspace.written().any(|it| is_new(it.1)) {
+                    // The tests write files, so each candidate needs a run of its own.
+                    break;
+                }
                 results[number] = match run {
                     Err(_) => Screened::Undecided,
                     Ok(_) if shell.stopped().is_some() => Screened::TimedOut,

@@ -145,7 +145,7 @@ impl Maven {
         shell: &Shell<'_>,
         selection: &'a Selection,
     ) -> Result<Option<Tester<'a>>> {
-        let Selection::Screen(tests) = selection else {
+        let (Selection::Screen(tests), false) = (selection, self.poms.configure_the_jvm) else {
             return Ok(None);
         };
         let Some((_, class)) = junit::only_class(shell, tests) else {

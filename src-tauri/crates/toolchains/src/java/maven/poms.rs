@@ -14,6 +14,8 @@ pub(super) struct Poms {
     /// Folders of the root module and those it lists, in any profile; in the form of `Site::package`.
     pub(super) modules: BTreeSet<String>,
     plugins: BTreeSet<String>,
+    /// Whether one of them gives the tests' JVM options, variables or a folder.
+    pub(super) configure_the_jvm: bool,
     /// Where a local repository keeps each declared dependency.
     dependencies: BTreeSet<PathBuf>,
     /// Of those, the ones that a module needs in every profile.
@@ -55,6 +57,12 @@ impl Poms {
                     let folder = Path::new(module).join(listed.trim_end_matches("pom.xml"));
                     self.add(site, &format!("{}/", host::normalized(&folder).display()));
                 }
+                "argLine"
+                | "systemProperties"
+                | "systemPropertyVariables"
+                | "systemPropertiesFile"
+                | "environmentVariables"
+                | "workingDirectory" => self.configure_the_jvm = true,
                 "plugin" => self
                     .plugins
                     .extend(child(node, "artifactId").map(str::to_owned)),
