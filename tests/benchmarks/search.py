@@ -3,8 +3,8 @@
 Usage: python3 tests/benchmarks/search.py target/release/darner [FOLDER ...]
 
 Each FOLDER is a git repository whose tests fail, and run there as they are. A `case.json` beside it
-may give the `test_command`. With no FOLDER, a fault is planted in
-the Python and the Rust project of planted.toml.
+may give the `test_command`. With no FOLDER, a fault is planted in the Python and the Rust project
+of planted.toml.
 
 It compares the mean time to screen a candidate, with its share of any build, with the time to edit
 the likeliest file and start the failing test anew.
