@@ -168,3 +168,29 @@ fn a_patch_lands_on_its_own_branch_and_the_old_log_does_not_undo_it() {
     project.json(&["import", "ci.log"]);
     assert_eq!(only_defect(&project)["status"], "fixed");
 }
+
+#[test]
+fn a_failure_on_a_commit_before_the_fix_reopens_nothing() {
+    let home = Home::new();
+    let project = shop(&home, &[]);
+    let import = |log: &str, flags: &[&str]| {
+        project.write("../ci.log", log);
+        project.json(&[&["import", "../ci.log"], flags].concat());
+        only_defect(&project)["status"].take()
+    };
+    import(&threshold_log(), &[]);
+    let candidate = verified_fix(&project);
+    project.json(&["accept", &candidate]);
+    assert_eq!(import(&threshold_log(), &["--commit", "HEAD~"]), "fixed");
+    // With no commit, nothing says that the log is old.
+    assert_ne!(import(&threshold_log(), &[]), "fixed");
+    project.json(&["keep", &candidate]);
+    import(&threshold_log(), &["--commit", "HEAD~"]);
+    let defect = only_defect(&project)["id"].take();
+    project.json(&["fix", "--no-model", "--defect", defect.as_str().unwrap()]);
+    assert_eq!(only_defect(&project)["status"], "fixed_elsewhere");
+    for commit in ["HEAD~", "HEAD"] {
+        let status = import(&threshold_log(), &["--commit", commit]);
+        assert_eq!(status == "fixed_elsewhere", commit == "HEAD~", "{status}");
+    }
+}

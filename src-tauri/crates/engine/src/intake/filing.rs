@@ -326,41 +326,43 @@ impl Clerk<'_> {
     fn has_come_back(&self, defect: &DefectRecord) -> Result<bool> {
         let occasion = &self.arrival.occasion;
         let is_later = occasion.at > defect.last_seen;
-        if defect.closed_as != Some(DefectStatus::Fixed) {
-            let can_return = matches!(
-                defect.closed_as,
-                Some(DefectStatus::FixedElsewhere | DefectStatus::Obsolete)
-            );
-            return Ok(is_later && can_return);
+        let can_return = matches!(
+            defect.closed_as,
+            Some(DefectStatus::Fixed | DefectStatus::FixedElsewhere | DefectStatus::Obsolete)
+        );
+        if !is_later || !can_return {
+            return Ok(false);
         }
-        let accepted = self
-            .engine
-            .store
-            .candidates(&defect.id)?
-            .into_iter()
-            .filter(|it| it.is_accepted());
+        let candidates = self.engine.store.candidates(&defect.id)?.into_iter();
+        let accepted = candidates.filter(|it| it.is_accepted());
         let Some(decision) = accepted
             .filter_map(|it| it.decision)
             .max_by_key(|it| it.decided_at)
         else {
-            return Ok(is_later);
+            return Ok(true);
         };
         let RepositoryContext {
             checkout, objects, ..
         } = self.repo;
+        let fix = decision.landing.as_ref().and_then(Landing::commit);
+        let is_before_the_fix =
+            (fix.zip(occasion.commit.as_deref())).is_some_and(|(fix, commit)| {
+                fix != commit && checkout.is_ancestor(objects, commit, fix)
+            });
+        if is_before_the_fix || defect.closed_as != Some(DefectStatus::Fixed) {
+            return Ok(!is_before_the_fix);
+        }
         let should_hold_the_fix = match (&decision.landing, &occasion.commit) {
             (landing, None) if landing.as_ref().is_none_or(Landing::is_in_place) => true,
-            (Some(landing), Some(commit))
-                if landing
-                    .commit()
-                    .is_some_and(|fix| checkout.is_ancestor(objects, fix, commit)) =>
+            (_, Some(commit))
+                if fix.is_some_and(|it| checkout.is_ancestor(objects, it, commit)) =>
             {
                 true
             }
             // A squash gives the fix another id, but the branch has passed in between.
             _ => occasion.on_default_branch && !self.showing.contains(&defect.id),
         };
-        Ok(is_later && occasion.at > decision.decided_at && should_hold_the_fix)
+        Ok(occasion.at > decision.decided_at && should_hold_the_fix)
     }
 
     fn repair_of(&self, seen: &Seen) -> Result<Option<Job>> {
