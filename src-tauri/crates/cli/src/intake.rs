@@ -33,7 +33,7 @@ pub(crate) enum IntakeCommand {
     Sources,
     /// Read all sources and repair what they bring, until Ctrl-C
     Watch {
-        /// Read each source once, work off the jobs, and end
+        /// Read each source once, run the waiting jobs, and end
         #[arg(long)]
         once: bool,
     },

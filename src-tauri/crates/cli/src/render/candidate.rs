@@ -100,7 +100,7 @@ pub(super) fn in_full(candidate: &Candidate) -> String {
             .filter(|strength| !strength.summary.is_empty())
             .map(self::strength),
     );
-    text.extend(risk(&candidate.risk));
+    text.extend(risk(&candidate.risk).filter(|_| candidate.verdict != Verdict::Rejected));
     text += &merit(&candidate.merit);
     text.extend(candidate.proof.as_ref().map(conditions));
     for remark in &candidate.remarks {

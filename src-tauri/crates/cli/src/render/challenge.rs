@@ -34,6 +34,8 @@ pub(super) fn behaviour(challenge: &Challenge) -> Option<String> {
             plain(&row.after)
         );
     }
+    let unlisted = (challenge.changed as usize).saturating_sub(challenge.behaviour.len());
+    text.extend((unlisted > 0).then(|| format!("    and {unlisted} more\n")));
     (challenge.changed + challenge.unchanged > 0).then(|| text + "\n")
 }
 

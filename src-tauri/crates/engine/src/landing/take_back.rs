@@ -35,7 +35,10 @@ impl Landings<'_> {
                     "{} decided that on another machine, and only there can it be undone.",
                     last.actor
                 ),
-                "A decision of your own takes the place of a rejection. A patch that has landed is reverted with git.",
+                match last.decision {
+                    DecisionKind::Rejected => "You can still accept the patch yourself.",
+                    _ => "Use git to take back the commit.",
+                },
             ));
         }
         let path = &landed
@@ -199,7 +202,7 @@ fn plan_unwriting<'a>(
         Err(refusal(
             cause,
             (
-                "Revert an accepted patch, or accept a reverted one again.",
+                "To remove an accepted patch, revert it. To bring back a reverted patch, accept it again.",
                 Remedy::Revert,
             ),
         ))
