@@ -2,6 +2,7 @@
 
 mod attendant;
 mod certificates;
+mod command;
 mod confinement;
 mod files;
 pub mod host;
@@ -20,6 +21,7 @@ mod workspace;
 mod wsl;
 
 pub use attendant::attend_if_asked;
+pub use command::{Command, Finished};
 pub use confinement::{Confinement, hiding};
 pub use files::remove_all;
 pub use host::{is_env_file, normalized};
@@ -29,7 +31,7 @@ pub use needs::{Cache, Installed, Needs, program_needs};
 pub use policy::Policy;
 pub use ports::{FIRST_OPEN_PORT, Ports};
 pub use service::Service;
-pub use shell::{Command, Finished, Shell};
+pub use shell::Shell;
 pub use turns::Turn;
 pub use workspace::{Beside, SEEN_AT, SharedSetup, Workspace};
 pub use wsl::is_on_a_windows_drive;
