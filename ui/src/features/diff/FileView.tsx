@@ -9,6 +9,7 @@ import { Blocks } from "./Blocks";
 import { unfolded } from "./context";
 import { reveal, spansOf } from "./highlight";
 import type { FileDiff, Line } from "./parse";
+import { useParser, type Parser } from "./parsers";
 
 const SIGNS = { context: " ", removed: "−", added: "+" };
 
@@ -43,6 +44,7 @@ export const FileView = memo(function FileView({
   onPick,
   children,
 }: Props) {
+  const inFile = { path: file.path, parser: useParser(file.path) };
   const [opened, setOpened] = useState<Record<number, number>>({});
   const { hunks, goesOn } = unfolded(file.hunks, (gap) => level + (opened[gap] ?? 0), text);
   const fold = (gap: number, label: string) => (
@@ -91,8 +93,8 @@ export const FileView = memo(function FileView({
             >
               {(pair, row) => (
                 <Fragment key={row}>
-                  <LineView line={pair.old} numbers={[pair.old?.oldNumber]} path={file.path} />
-                  <LineView line={pair.new} numbers={[pair.new?.newNumber]} path={file.path} />
+                  <LineView line={pair.old} numbers={[pair.old?.oldNumber]} {...inFile} />
+                  <LineView line={pair.new} numbers={[pair.new?.newNumber]} {...inFile} />
                   {suspicionsAt(pair.old, pair.new)}
                 </Fragment>
               )}
@@ -110,7 +112,7 @@ export const FileView = memo(function FileView({
                   <LineView
                     line={line}
                     numbers={[line.oldNumber, line.newNumber]}
-                    path={file.path}
+                    {...inFile}
                     onPick={onPick}
                   />
                   {suspicionsAt(line, line)}
@@ -131,10 +133,11 @@ interface LineProps {
   line: Line | undefined;
   numbers: (number | undefined)[];
   path: string;
+  parser: Parser;
   onPick?: Props["onPick"];
 }
 
-function LineView({ line, numbers, path, onPick }: LineProps) {
+function LineView({ line, numbers, path, parser, onPick }: LineProps) {
   if (!line) return <div className="line absent" />;
   const { newNumber } = line;
   return (
@@ -157,7 +160,7 @@ function LineView({ line, numbers, path, onPick }: LineProps) {
         </button>
       )}
       <code>
-        {spansOf(line, path).map(({ text, syntax, changed }, index) => {
+        {spansOf(line, parser).map(({ text, syntax, changed }, index) => {
           const Tag = changed ? "mark" : "span";
           return (
             <Tag key={index} className={syntax}>

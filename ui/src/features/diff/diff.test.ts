@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { unfolded } from "./context";
 import { reveal, spansOf } from "./highlight";
 import { parseDiff } from "./parse";
+import { loadParser } from "./parsers";
 
 const EDIT = `diff --git a/cart.py b/cart.py
 --- a/cart.py
@@ -31,17 +32,18 @@ test("lines are numbered on each side", () => {
   expect(linesOf(EDIT).at(-1)?.noNewline).toBe(true);
 });
 
-test("only the changed word is marked", () => {
-  const spans = linesOf(EDIT).flatMap((line) => spansOf(line, "cart.py"));
+test("only the changed word is marked", async () => {
+  const parser = await loadParser("cart.py");
+  const spans = linesOf(EDIT).flatMap((line) => spansOf(line, parser));
   expect(spans.filter((span) => span.changed).map((span) => span.text)).toEqual([">", ">="]);
   expect(spans.find((span) => span.text === "return")?.syntax).toBe("tok-keyword");
 });
 
-test("highlighting neither adds nor drops a character", () => {
+test("highlighting neither adds nor drops a character", async () => {
   for (const path of ["cart.py", "lib.rs", "Makefile"]) {
     for (const line of linesOf(EDIT)) {
       expect(
-        spansOf(line, path)
+        spansOf(line, await loadParser(path))
           .map((span) => span.text)
           .join(""),
       ).toBe(line.text);

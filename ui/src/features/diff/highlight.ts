@@ -1,22 +1,7 @@
-import { parser as cpp } from "@lezer/cpp";
-import { parser as go } from "@lezer/go";
 import { classHighlighter, highlightCode } from "@lezer/highlight";
-import { parser as java } from "@lezer/java";
-import { parser as javascript } from "@lezer/javascript";
-import { parser as python } from "@lezer/python";
-import { parser as rust } from "@lezer/rust";
 
 import type { Line } from "./parse";
-
-/** The editor has the same parsers and colours. */
-const PARSERS = [
-  [/\.pyi?$/, python],
-  [/\.rs$/, rust],
-  [/\.go$/, go],
-  [/\.java$/, java],
-  [/\.([ch](pp|xx)?|cc|hh)$/, cpp],
-  [/\.[cm]?[jt]sx?$/, javascript.configure({ dialect: "ts" })],
-] as const;
+import type { Parser } from "./parsers";
 
 const LONGEST_HIGHLIGHTED_LINE = 1000;
 
@@ -31,8 +16,7 @@ interface Span extends Token {
 }
 
 /** Line by line: a hunk can begin inside a string, which would invert the colours of the rest. */
-function tokensOf(text: string, path: string): Token[] {
-  const parser = PARSERS.find(([names]) => names.test(path))?.[1];
+function tokensOf(text: string, parser: Parser): Token[] {
   if (text.length > LONGEST_HIGHLIGHTED_LINE || !parser) return [{ text }];
   const tokens: Token[] = [];
   const add = (text: string, syntax?: string) => tokens.push({ text, syntax: syntax || undefined });
@@ -41,10 +25,10 @@ function tokensOf(text: string, path: string): Token[] {
 }
 
 /** Cuts a line wherever its colour changes or a changed word begins or ends. */
-export function spansOf({ text, changed }: Pick<Line, "text" | "changed">, path: string): Span[] {
+export function spansOf({ text, changed }: Pick<Line, "text" | "changed">, parser: Parser): Span[] {
   const spans: Span[] = [];
   let at = 0;
-  for (const { text: token, syntax } of tokensOf(text, path)) {
+  for (const { text: token, syntax } of tokensOf(text, parser)) {
     const end = at + token.length;
     while (at < end) {
       const range = changed.find(([, rangeEnd]) => rangeEnd > at);

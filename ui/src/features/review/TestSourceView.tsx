@@ -7,6 +7,7 @@ import type { Defect, TestSource } from "../../api/generated";
 import { queries } from "../../api/queries";
 import { count } from "../../text/format";
 import { reveal, spansOf } from "../diff/highlight";
+import { useParser } from "../diff/parsers";
 
 const LINES_IN_VIEW = 12;
 const LINES_AFTER_THE_FAILURE = 2;
@@ -18,6 +19,7 @@ export function TestSourceView({ defect }: { defect: Defect }) {
 
 function Lines({ source: { file, first_line, code, failing_line } }: { source: TestSource }) {
   const [isWhole, setWhole] = useState(false);
+  const parser = useParser(file);
   const all = code
     .trimEnd()
     .split(/\r?\n/)
@@ -32,7 +34,7 @@ function Lines({ source: { file, first_line, code, failing_line } }: { source: T
           <span className="line-number">{number}</span>
           <span className="line-sign">{number === failing_line && "›"}</span>
           <code>
-            {spansOf({ text, changed: [] }, file).map((span, index) => (
+            {spansOf({ text, changed: [] }, parser).map((span, index) => (
               <span key={index} className={span.syntax}>
                 {reveal(span.text)}
               </span>
