@@ -105,6 +105,12 @@ pub trait Toolchain: Send + Sync {
     /// for the base. `None` when there is nothing to build.
     fn build(&self, shell: &Shell<'_>, changed: &[String]) -> Result<Option<Report>>;
 
+    /// For a package with a cache: builds what `test` will need, so that its time limit is for the
+    /// tests alone. `None` if the cache would keep nothing of that.
+    fn build_ahead(&self, shell: &Shell<'_>, _selection: &Selection) -> Result<Option<Report>> {
+        self.build(shell, &[])
+    }
+
     /// Why its tests would not run what the patch changes, as with an extension that is not rebuilt.
     fn blind_spot(&self, _patched: &Tree, _changed: &[String]) -> Option<String> {
         None

@@ -16,6 +16,7 @@ use crate::runs::StepRun;
 pub(crate) enum Task<'a> {
     /// With the patch's paths in the package.
     Build(&'a [String]),
+    BuildAhead(&'a Selection),
     Test(&'a Selection),
     /// With all else that decides how the user's command ends.
     TestWithChecks(&'a Selection),
@@ -35,6 +36,11 @@ pub(crate) fn in_the_sandbox(
         Task::Build(changed) => {
             return prover.step(tree, package, limit, |shell| {
                 toolchain.build(shell, changed)
+            });
+        }
+        Task::BuildAhead(selection) => {
+            return prover.step(tree, package, limit, |shell| {
+                toolchain.build_ahead(shell, selection)
             });
         }
         Task::Test(selection) | Task::TestWithChecks(selection) => selection,

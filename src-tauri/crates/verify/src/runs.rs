@@ -328,6 +328,19 @@ impl Prover {
         )
     }
 
+    pub(crate) fn build_ahead(
+        &self,
+        tree: &Tree,
+        (package, selection): &(usize, Selection),
+    ) -> Result<StepRun> {
+        self.run(
+            tree,
+            *package,
+            Task::BuildAhead(selection),
+            self.build_limit(*package)?,
+        )
+    }
+
     fn run(&self, tree: &Tree, package: usize, task: Task<'_>, limit: Duration) -> Result<StepRun> {
         (self.runner)(self, tree, &self.project.packages[package], task, limit)
     }

@@ -130,13 +130,14 @@ impl Toolchain for GoTest {
     }
 
     fn build(&self, shell: &Shell<'_>, _changed: &[String]) -> Result<Option<Report>> {
-        // With `true` in the place of each test program, it fails just where `go test` would.
-        let Arguments { flags, patterns } = &self.arguments;
-        let command = Command::new(["go", "test"])
-            .args(flags)
-            .args(["-count=1", "-exec=true"])
-            .args(patterns);
-        Ok(Some(compiler::outcome(shell, &shell.run(command)?)))
+        runner::build(shell, &self.arguments, &self.arguments.patterns).map(Some)
+    }
+
+    fn build_ahead(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Option<Report>> {
+        let packages = packages::list(shell, &self.arguments, &["-find"])?;
+        let patterns = runner::patterns_for(shell, &self.arguments, &packages, selection);
+        let build = || runner::build(shell, &self.arguments, &patterns);
+        (!patterns.is_empty()).then(build).transpose()
     }
 
     fn variant_builders(&self) -> Vec<&dyn VariantBuilder> {

@@ -18,6 +18,40 @@ const MOST_CRASHES: usize = 50;
 /// A longer filter may not fit a command line.
 const MOST_NAMES: usize = 1500;
 
+/// With `true` in the place of each test program, it fails just where `go test` would.
+pub(super) fn build(
+    shell: &Shell<'_>,
+    arguments: &Arguments,
+    patterns: &[String],
+) -> Result<Report> {
+    let command = Command::new(["go", "test"])
+        .args(&arguments.flags)
+        .args(["-count=1", "-exec=true"])
+        .args(patterns);
+    Ok(compiler::outcome(shell, &shell.run(command)?))
+}
+
+/// The packages that hold the selected tests.
+pub(super) fn patterns_for(
+    shell: &Shell<'_>,
+    arguments: &Arguments,
+    packages: &[Package],
+    selection: &Selection,
+) -> Vec<String> {
+    let named = selection.tests().unwrap_or_default().iter();
+    let files = BTreeSet::from_iter(named.filter_map(|test| Some(split_id(test)?.0)));
+    let is_selected = |package: &&Package| match selection {
+        Selection::Modules(paths) => paths.contains(&package.import_path),
+        _ => (package.test_files(shell).iter()).any(|file| files.contains(file.as_str())),
+    };
+    match selection {
+        Selection::All => arguments.patterns.clone(),
+        _ => (packages.iter().filter(is_selected))
+            .map(|it| it.import_path.clone())
+            .collect(),
+    }
+}
+
 pub(super) fn run(
     shell: &Shell<'_>,
     arguments: &Arguments,
@@ -25,27 +59,8 @@ pub(super) fn run(
 ) -> Result<Report> {
     let packages = packages::list(shell, arguments, &["-find"])?;
     let named = selection.tests().unwrap_or_default().iter();
-    let (files, functions): (BTreeSet<_>, BTreeSet<_>) =
-        named.filter_map(|test| split_id(test)).unzip();
-    let holds_named = |package: &&Package| {
-        let own = package.test_files(shell);
-        own.iter().any(|file| files.contains(file.as_str()))
-    };
-    let patterns = match selection {
-        Selection::All => arguments.patterns.clone(),
-        Selection::Modules(paths) => {
-            let selected = packages.iter().filter(|it| paths.contains(&it.import_path));
-            selected
-                .map(|package| package.import_path.clone())
-                .collect()
-        }
-        Selection::Tests(_) | Selection::Screen(_) | Selection::Quietly(_) => {
-            let selected = packages.iter().filter(holds_named);
-            selected
-                .map(|package| package.import_path.clone())
-                .collect()
-        }
-    };
+    let functions = BTreeSet::from_iter(named.filter_map(|test| Some(split_id(test)?.1)));
+    let patterns = patterns_for(shell, arguments, &packages, selection);
     if patterns.is_empty() && *selection != Selection::All {
         return Ok(Report::default());
     }

@@ -233,6 +233,13 @@ impl Toolchain for Followed {
         Ok(all)
     }
 
+    fn build_ahead(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Option<Report>> {
+        match self.alone() {
+            Some(runner) => runner.build_ahead(shell, selection),
+            None => self.build(shell, &[]),
+        }
+    }
+
     fn blind_spot(&self, patched: &Tree, changed: &[String]) -> Option<String> {
         let changes_steps = (self.is_changed_in)(patched).then(|| {
             format!(

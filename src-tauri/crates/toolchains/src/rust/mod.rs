@@ -227,6 +227,10 @@ impl Toolchain for CargoTest {
         Ok(Some(compile(shell, &self.arguments.cargo)?.report))
     }
 
+    fn build_ahead(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Option<Report>> {
+        Ok(Some(self.suite(shell, selection)?.compiled.report))
+    }
+
     fn variant_builders(&self) -> Vec<&dyn VariantBuilder> {
         vec![self]
     }

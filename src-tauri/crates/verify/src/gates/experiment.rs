@@ -117,10 +117,10 @@ impl<'a> Experiments<'a> {
             if !self.begin(self.patched, tree)? {
                 return Ok(Seen::Unknown);
             }
-            return Ok(match self.new_build_error(tree)? {
-                Some(_) => Seen::Unknown,
-                None if self.prover.mends(tree, self.target)? => Seen::StillGone,
-                None => Seen::Back(None),
+            return Ok(match self.fails_to_build(tree)? {
+                true => Seen::Unknown,
+                false if self.prover.mends(tree, self.target)? => Seen::StillGone,
+                false => Seen::Back(None),
             });
         }
         let Some(runs) = self.run(self.patched, tree, &self.failing_plan())? else {
@@ -279,12 +279,13 @@ impl<'a> Experiments<'a> {
         }
         let packages = &self.prover.project.packages;
         // A build that is kept comes first, since the tests' time limit leaves no room for it.
-        if plan
-            .iter()
-            .any(|(package, _)| !packages[*package].requirements.needs.caches.is_empty())
-            && self.new_build_error(tree)?.is_some()
-        {
-            return Ok(None);
+        let is_kept =
+            |step: &&(usize, Selection)| !packages[step.0].requirements.needs.caches.is_empty();
+        for step in plan.iter().filter(is_kept) {
+            let errors = self.prover.build_ahead(tree, step)?.report.errors;
+            if self.has_a_new_error(step.0, &errors)? {
+                return Ok(None);
+            }
         }
         // The base's run only sets the time limit, so the near tests need none of their own.
         let reference = match plan.first() {
@@ -305,19 +306,23 @@ impl<'a> Experiments<'a> {
         Ok((!is_blocked).then_some(runs))
     }
 
-    /// An error that neither the base nor the patched tree builds with.
-    fn new_build_error(&self, tree: &Tree) -> Result<Option<Failure>> {
-        for (position, errors) in self.build_errors(tree)? {
-            let old = self.prover.base_build(position)?;
-            let mut new = errors
-                .into_iter()
-                .filter(|error| !old.report.errors.iter().any(|old| same_error(old, error)));
-            if let Some(error) = new.next() {
-                self.note(&format!("Result: it does not build. {}", placed(&error)));
-                return Ok(Some(error));
+    fn fails_to_build(&self, tree: &Tree) -> Result<bool> {
+        for (package, errors) in self.build_errors(tree)? {
+            if self.has_a_new_error(package, &errors)? {
+                return Ok(true);
             }
         }
-        Ok(None)
+        Ok(false)
+    }
+
+    /// Whether one of `errors` is not in the base's build of the package.
+    fn has_a_new_error(&self, package: usize, errors: &[Failure]) -> Result<bool> {
+        let old = &self.prover.base_build(package)?.report.errors;
+        let new = (errors.iter()).find(|error| !old.iter().any(|old| same_error(old, error)));
+        if let Some(error) = new {
+            self.note(&format!("Result: it does not build. {}", placed(error)));
+        }
+        Ok(new.is_some())
     }
 
     /// By the position of each package that `tree` changes.

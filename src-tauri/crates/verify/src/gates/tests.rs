@@ -56,7 +56,7 @@ fn fake(
         match (name, task) {
             ("!unbuilt", _) => report.errors.push(failure("SyntaxError", state)),
             ("!full", _) => log.push_str("No space left on device"),
-            (_, Task::Build(_)) => {}
+            (_, Task::Build(_) | Task::BuildAhead(_)) => {}
             ("!hang", _) => report.incomplete = Some("Stopped.".to_owned()),
             ("!unloaded", _) => report.errors.push(failure("ImportError", state)),
             ("!status", Task::TestWithChecks(_)) => report.status = state.parse().unwrap(),

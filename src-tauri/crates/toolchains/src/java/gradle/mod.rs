@@ -194,6 +194,10 @@ impl Toolchain for Gradle {
         Ok(Some(output::build(shell, &finished)))
     }
 
+    fn build_ahead(&self, _: &Shell<'_>, _: &Selection) -> Result<Option<Report>> {
+        Ok(None)
+    }
+
     fn test(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report> {
         let command = self
             .start
