@@ -7,6 +7,8 @@ use tree_sitter::Query;
 use crate::calls::CallSyntax;
 use crate::{MaskingPatterns, Snippets};
 
+type Rewrite = fn(&[u8]) -> Vec<u8>;
+
 /// Two spellings that get written for each other, and how readily, from 0 to 1.
 pub(crate) type Confusion = (&'static str, &'static str, f64);
 
@@ -55,6 +57,8 @@ pub struct Language {
     pub(crate) calls: Option<&'static CallSyntax>,
     pub(crate) extensions: &'static [&'static str],
     pub(crate) grammar: fn() -> tree_sitter::Language,
+    /// Respells what the grammar cannot read. Every byte keeps its place.
+    pub(crate) for_the_grammar: Option<Rewrite>,
     /// Tree-sitter patterns, whose captures are the kinds and parts of [`crate::Node`].
     pub(crate) patterns: &'static [&'static str],
     /// Those for [`crate::Source::risk_sites`].

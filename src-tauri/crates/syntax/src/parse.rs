@@ -3,15 +3,14 @@
 use tree_sitter::{Node, Parser, Tree};
 
 use crate::Language;
-use crate::languages::cpp::for_the_grammar;
 
 /// `edited` is an earlier tree that has been told how its text changed into `bytes`.
 pub(crate) fn parse(language: &Language, bytes: &[u8], edited: Option<&Tree>) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&(language.grammar)()).ok()?;
-    match language.is_native() {
-        true => parser.parse(for_the_grammar(bytes), edited),
-        false => parser.parse(bytes, edited),
+    match language.for_the_grammar {
+        Some(rewrite) => parser.parse(rewrite(bytes), edited),
+        None => parser.parse(bytes, edited),
     }
 }
 

@@ -239,7 +239,7 @@ impl Project {
     fn add(&mut self, ecosystem: &'static Ecosystem, site: Site<'_>, stores: &Path) {
         let store = stores.join(content_id([ecosystem.name, site.package]));
         let prepared = (!site.preparing && is_complete(&store)).then_some(store.as_path());
-        match recipe::detect_through_target(ecosystem, &Site { prepared, ..site }) {
+        match recipe::detect_through_target(ecosystem, &Site { prepared, ..site }, ECOSYSTEMS) {
             Ok(None) => {}
             Ok(Some(toolchain)) => {
                 self.packages

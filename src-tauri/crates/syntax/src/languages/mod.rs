@@ -1,7 +1,7 @@
 //! One table for each language. Nothing outside this folder knows one language from another.
 
 pub(crate) mod common;
-pub(crate) mod cpp;
+mod cpp;
 mod go;
 mod java;
 mod javascript;

@@ -4,6 +4,7 @@
 
 mod followed;
 mod justfile;
+mod make_variables;
 mod makefile;
 mod target;
 mod taskfile;

@@ -11,7 +11,6 @@ use super::makefile::{self, Makefile};
 use super::taskfile::{self, Taskfile};
 use super::{Followed, Step, Steps};
 use crate::adapter::{Detected, Ecosystem};
-use crate::ecosystems::ECOSYSTEMS;
 use crate::site::Site;
 use crate::words::{is_assignment, plain_words};
 
@@ -112,7 +111,7 @@ impl Target {
     }
 
     /// Whether steps that cannot be read may test the package, which lies below the file.
-    fn may_test(&self, site: &Site<'_>) -> bool {
+    fn may_test(&self, site: &Site<'_>, ecosystems: &[&Ecosystem]) -> bool {
         let (package, text) = (
             self.folder.as_str(),
             self.text(site.tree).unwrap_or_default(),
@@ -126,13 +125,18 @@ impl Target {
             .next()
             .unwrap_or_default();
         let mut words = text.split(|it: char| !it.is_alphanumeric() && !"-_".contains(it));
-        !ECOSYSTEMS.iter().any(has_manifest) || words.any(|it| it == top)
+        !ecosystems.iter().any(has_manifest) || words.any(|it| it == top)
     }
 }
 
 /// The ecosystem's toolchain for the package, by way of the nearest target that tests it.
-/// A `site.command` that names no target goes to the adapter as it is.
-pub(crate) fn detect_through_target(ecosystem: &'static Ecosystem, site: &Site<'_>) -> Detected {
+/// A `site.command` that names no target goes to the adapter as it is. The target may also start
+/// the runners of other `ecosystems`.
+pub(crate) fn detect_through_target(
+    ecosystem: &'static Ecosystem,
+    site: &Site<'_>,
+    ecosystems: &[&'static Ecosystem],
+) -> Detected {
     let target = match site.command {
         Some(command) => Target::named(site, command),
         None if (ecosystem.follows_targets)(site) => {
@@ -152,7 +156,7 @@ pub(crate) fn detect_through_target(ecosystem: &'static Ecosystem, site: &Site<'
     let (runners, mut others): (Vec<_>, Vec<_>) = (steps.iter().flatten())
         .filter(|step| !step.is_idle())
         .cloned()
-        .partition(|step| ECOSYSTEMS.iter().any(|it| starts_runner(it, step)));
+        .partition(|step| ecosystems.iter().any(|it| starts_runner(it, step)));
     let has_runners = !runners.is_empty();
     let is_foreign = |step: &Step| {
         starts_runner(ecosystem, step) && owner(ecosystem, site, step) != site.package
@@ -180,14 +184,14 @@ pub(crate) fn detect_through_target(ecosystem: &'static Ecosystem, site: &Site<'
         Some(followed) => followed,
         None if own.is_empty()
             && !is_tested_from_outside
-            && !(is_obscure && (is_own || target.may_test(site))) =>
+            && !(is_obscure && (is_own || target.may_test(site, ecosystems))) =>
         {
             return match is_named {
                 true => Ok(None),
                 false => (ecosystem.detect)(site),
             };
         }
-        None => match unfollowed(ecosystem, site, &shown)? {
+        None => match unfollowed(ecosystem, site, &shown, ecosystems)? {
             Some(followed) => followed,
             None => return Ok(None),
         },
@@ -219,12 +223,13 @@ fn unfollowed(
     ecosystem: &'static Ecosystem,
     site: &Site<'_>,
     shown: &str,
+    ecosystems: &[&Ecosystem],
 ) -> Result<Option<Followed>> {
     let Some(usual) = (ecosystem.detect)(site)? else {
         return Ok(None);
     };
     let is_there = |other: &Ecosystem| other.manifests.iter().any(|name| site.has(name));
-    let is_alone = (ECOSYSTEMS.iter()).all(|it| it.name == ecosystem.name || !is_there(it));
+    let is_alone = (ecosystems.iter()).all(|it| it.name == ecosystem.name || !is_there(it));
     if !(ecosystem.follows_scripts && is_alone) {
         return Ok(Some(Followed::beside(usual, site, shown)));
     }

@@ -36,7 +36,7 @@ static DECORATION: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The same text, in which such macros are spelt so that the grammar reads them. Every byte keeps
 /// its place, so the tree fits the original.
-pub(crate) fn for_the_grammar(bytes: &[u8]) -> Vec<u8> {
+pub(super) fn for_the_grammar(bytes: &[u8]) -> Vec<u8> {
     let mut plain = bytes.to_vec();
     let mut fill = |part: Option<regex::bytes::Match<'_>>, with: u8| {
         let part = &mut plain[part.map_or(0..0, |it| it.range())];

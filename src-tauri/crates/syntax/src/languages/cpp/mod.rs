@@ -8,8 +8,6 @@ mod snippets;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use macros::for_the_grammar;
-
 use super::common::{C_LIKE, STEPS, UNIVERSAL};
 use crate::language::{Compiled, Confusion, Language};
 
@@ -44,6 +42,7 @@ pub(super) const C: Language = Language {
     suppressions: r"\bNOLINT\w*|cppcheck-suppress|(#\s*pragma\s+|_Pragma\(.)(GCC|clang)\s+(diagnostic\s+(ignored|warning)|system_header)|#\s*pragma\s+warning\s*\(\s*(disable|suppress)",
     extensions: &["c"],
     grammar: || tree_sitter_c::LANGUAGE.into(),
+    for_the_grammar: Some(macros::for_the_grammar),
     patterns: &[patterns::SHARED, patterns::C],
     risk_sites: &[risk::SHARED],
     needs_no_import: true,

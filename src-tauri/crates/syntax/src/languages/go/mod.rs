@@ -27,6 +27,7 @@ pub(super) const GO: Language = Language {
     suppressions: r"\bnolint\b|//go:build\b|lint:(file-)?ignore",
     extensions: &["go"],
     grammar: || tree_sitter_go::LANGUAGE.into(),
+    for_the_grammar: None,
     patterns: &[PATTERNS],
     risk_sites: &[risk::RISK_SITES],
     needs_no_import: true,

@@ -32,6 +32,7 @@ pub(super) const JAVA: Language = Language {
     suppressions: r#"\bNOPMD\b|@(\w+\.)*Suppress\w*Warnings|CHECKSTYLE:OFF|"PMD(\.\w+)?""#,
     extensions: &["java"],
     grammar: || tree_sitter_java::LANGUAGE.into(),
+    for_the_grammar: None,
     patterns: &[PATTERNS],
     risk_sites: &[risk::RISK_SITES],
     needs_no_import: true,

@@ -35,6 +35,7 @@ pub(super) const JAVASCRIPT: Language = Language {
     suppressions: r"(es|ox)lint-disable|biome-ignore|/\*\s*eslint\s|@ts-(ignore|nocheck|expect-error)",
     extensions: &["js", "jsx", "mjs", "cjs"],
     grammar: || tree_sitter_javascript::LANGUAGE.into(),
+    for_the_grammar: None,
     patterns: &[SHARED_PATTERNS, OWN_PATTERNS],
     risk_sites: &[risk::RISK_SITES],
     needs_no_import: false,

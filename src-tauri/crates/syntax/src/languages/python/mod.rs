@@ -44,6 +44,7 @@ pub(super) const PYTHON: Language = Language {
     suppressions: r"\bnoqa\b|\bnosec\b|type:\s*ignore|\b(ruff|mypy|pyright|pylint):\s*(ignore|disable)|no_type_check",
     extensions: &["py"],
     grammar: || tree_sitter_python::LANGUAGE.into(),
+    for_the_grammar: None,
     patterns: &[PATTERNS],
     risk_sites: &[risk::RISK_SITES],
     needs_no_import: false,

@@ -27,6 +27,7 @@ pub(super) const RUST: Language = Language {
     suppressions: r"#!?\[(cfg_attr\(.*)?(allow|expect)\s*\(|cfg!?\((not\()?clippy",
     extensions: &["rs"],
     grammar: || tree_sitter_rust::LANGUAGE.into(),
+    for_the_grammar: None,
     patterns: &[PATTERNS],
     risk_sites: &[risk::RISK_SITES],
     needs_no_import: false,
