@@ -76,6 +76,33 @@ fn sentrys_variables_give_a_test_that_holds_no_private_value_and_vouches_for_no_
         "suspect",
         "only checks that the call returns",
     );
+
+    // Another test lifts the doubt only if it has the same crash without the patch.
+    let with_a_test = |name: &str, initials: &str| {
+        let more = format!(
+            "{tested}\nclass More(unittest.TestCase):\n    def test_more(self):\n        self.assertEqual(initials({{'name': '{name}'}}), '{initials}')\n"
+        );
+        let edits = [
+            ("loans.py", "part[0]", "part[:1].upper()"),
+            ("test_loans.py", TESTS, &more),
+        ];
+        project.verify(&edits, &["--from", "../trace.log"])
+    };
+    assert_verdict(&with_a_test("ada", "A"), "suspect", "only checks");
+    assert_verdict(&with_a_test("ada  king", "AK"), "verified", "");
+    let twice = format!(
+        "{tested}\nclass Again(unittest.TestCase):\n    test_does_not_crash = {}\n",
+        "lambda self: initials({'name': ' '}) and None"
+    );
+    let edits = [
+        ("loans.py", "part[0]", "part[:1].upper()"),
+        ("test_loans.py", TESTS, &twice),
+    ];
+    assert_verdict(
+        &project.verify(&edits, &["--from", "../trace.log"]),
+        "suspect",
+        "only checks",
+    );
 }
 
 #[test]

@@ -26,6 +26,7 @@ fn the_doctor_names_each_problem_with_its_mend() {
     home.settings(&server.settings("openai", ""));
     let healthy = answer(&mut project.darner_command(&["doctor"]), &[0]);
     assert_says(&about(&healthy, "Tests"), "unittest");
+    assert_says(&about(&healthy, "Test run"), "test_threshold");
     assert_says(&about(&healthy, "Model"), "it answers");
 
     let refusing = ModelServer::start(|_| Say::Status(401, Value::Null));

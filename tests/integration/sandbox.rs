@@ -6,6 +6,7 @@ use std::net::TcpListener;
 
 use serde_json::{Value, json};
 
+use crate::model_server::{ModelServer, edit, text};
 use crate::shop::{FIX, assert_says, contents, shop};
 use crate::support::{Home, Project, answer, assert_verdict, is_running};
 
@@ -194,4 +195,13 @@ fn where_the_disk_ignores_case_a_patch_cannot_add_a_files_twin() {
     let patch = project.patch(&[FIX, ("Test_shipping.py", "", "# No tests.\n")]);
     let refusal = project.json(&["verify", "--patch", &patch]);
     assert_eq!(refusal["error"]["code"], "patch_refused");
+
+    // In a search, it costs only that candidate.
+    let twin = edit("Twin", FIX.0, "FREE_FROM = 50", "FREE_FROM = 49.9")
+        + "Shipping.py\n<<<<<<< SEARCH\n=======\nRATE = 5\n>>>>>>> REPLACE\n";
+    let server = ModelServer::start(move |_| text(&twin));
+    home.settings(&server.settings("openai", ""));
+    let defect = project.json(&["fix"])["defects"][0].take();
+    assert_eq!(defect["candidates"][0]["verdict"], "verified");
+    assert_says(&defect["candidates"], "the same name");
 }

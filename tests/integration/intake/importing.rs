@@ -182,15 +182,20 @@ fn a_failure_on_a_commit_before_the_fix_reopens_nothing() {
     let candidate = verified_fix(&project);
     project.json(&["accept", &candidate]);
     assert_eq!(import(&threshold_log(), &["--commit", "HEAD~"]), "fixed");
-    // With no commit, nothing says that the log is old.
-    assert_ne!(import(&threshold_log(), &[]), "fixed");
-    project.json(&["keep", &candidate]);
-    import(&threshold_log(), &["--commit", "HEAD~"]);
-    let defect = only_defect(&project)["id"].take();
-    project.json(&["fix", "--no-model", "--defect", defect.as_str().unwrap()]);
-    assert_eq!(only_defect(&project)["status"], "fixed_elsewhere");
-    for commit in ["HEAD~", "HEAD"] {
-        let status = import(&threshold_log(), &["--commit", commit]);
-        assert_eq!(status == "fixed_elsewhere", commit == "HEAD~", "{status}");
-    }
+    // With no commit, the test is run here.
+    assert_eq!(import(&threshold_log(), &[]), "fixed");
+    assert_eq!(project.json(&["landed"])["landed"][0]["state"], "observed");
+    project.json(&["import", "../ci.log", "--commit", "HEAD"]);
+    assert_ne!(only_defect(&project)["status"], "fixed");
+}
+
+#[test]
+fn a_log_with_no_commit_reopens_a_defect_that_fails_here_again() {
+    let home = Home::new();
+    let project = shop(&home, &[]);
+    project.json(&["accept", &verified_fix(&project)]);
+    project.edit(&[("shipping.py", "FREE_FROM = 50", "FREE_FROM = 51")]);
+    project.write("../ci.log", &threshold_log());
+    project.json(&["import", "../ci.log"]);
+    assert_ne!(only_defect(&project)["status"], "fixed");
 }

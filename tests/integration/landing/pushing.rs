@@ -30,12 +30,22 @@ fn a_teammate_sees_that_an_accepted_patch_is_not_pushed_until_it_is() {
 
     let before = published();
     ours.commit("Private notes");
-    ours.json(&["accept", patch]);
+    let push = format!("darner push {}", &patch[..8]);
+    for command in [&["accept", patch][..], &["queue"], &["landed"]] {
+        assert!(ours.darner(command).contains(&push), "{command:?}");
+    }
     let commit = ours.git(&["rev-parse", "HEAD"]);
     ours.commit("Later work");
     exchange();
     assert!(is_unpushed(&ours, patch) && is_unpushed(&theirs, patch));
     assert!(theirs.darner(&["queue", "--all"]).contains("not pushed"));
+    // The teammate's files still fail, but that is no news.
+    let report = theirs.json(&["fix", "--no-model"]);
+    let mut defects = report["defects"].as_array().unwrap().iter();
+    let fixed = defects
+        .find(|it| it["candidates"][0]["id"] == patch)
+        .unwrap();
+    assert_eq!(fixed["status"], "fixed");
     assert_says(&ours.json(&["push", patch])["error"], "Private notes");
     assert_eq!(published(), before);
 
@@ -52,6 +62,7 @@ fn a_teammate_sees_that_an_accepted_patch_is_not_pushed_until_it_is() {
     ours.json(&["accept", id(&other)]);
     assert!(is_unpushed(&ours, id(&other)));
     ours.git(&["push"]);
+    assert!(!ours.darner(&["queue"]).contains("darner push"));
     exchange();
     assert!(!is_unpushed(&theirs, id(&other)));
 

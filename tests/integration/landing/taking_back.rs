@@ -218,10 +218,10 @@ fn an_alarm_of_unknown_cause_is_withdrawn_once_another_commit_is_found() {
     let project = quick_shop(&home, "shop", &[]);
     project.run("sh", &["-c", "python3 -B -m unittest 2>../old.log"]);
     project.json(&["accept", &verified_fix(&project)]);
-    // CI fails on code that this checkout does not have yet.
+    // CI fails where this machine does not.
     project.write("../ci.log", &project.read("../old.log"));
     assert_says(
-        &project.json(&["import", "../ci.log"])["notes"],
+        &project.json(&["import", "../ci.log", "--commit", "HEAD"])["notes"],
         "does not know which commit",
     );
     assert_eq!(landed(&project)["alarm"]["blames_patch"], false);

@@ -314,6 +314,18 @@ fn profiles_are_added_cast_and_removed() {
         &folder.error(&["models", "add", "x", "--model", "m", "--url", "localhost:1"]),
         "http://",
     );
+    for (url, provider) in [
+        ("http://127.0.0.1:1", "ollama"),
+        ("http://127.0.0.1:1/v1", "openai"),
+    ] {
+        let setup = folder.json(&["models", "add", "ollama", "--model", "m", "--url", url]);
+        let mut profiles = setup["profiles"].as_array().unwrap().iter();
+        let added = profiles.find(|it| it["name"] == "ollama").unwrap();
+        assert_eq!(added["profile"]["provider"], provider);
+    }
+    let mut without_adapter = folder.darner_command(&["models", "add", "claude-code"]);
+    let refusal = crate::support::answer(without_adapter.env("PATH", home.path()), &[2]);
+    assert_says(&refusal["error"], "npm install");
     assert!(
         std::fs::read_to_string(home.path().join("data/settings.toml"))
             .unwrap()

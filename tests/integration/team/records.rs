@@ -87,6 +87,7 @@ fn a_bad_record_is_set_aside_or_waits_and_the_rest_is_read() {
         ]),
     );
     assert_eq!(taken["waiting"], 2);
+    assert_eq!(lead.json(&["sync", "--status"])["waiting"], 2);
     assert_eq!(
         defect(&lead, "test_stock")["candidates"][0]["diff"],
         patch["diff"]

@@ -104,6 +104,8 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
             assignee,
             markdown,
         } => {
+            let unpushed =
+                here_or_everywhere(named, *all, |folder| engine.landings().unpushed(folder))?;
             let defects = here_or_everywhere(named, *all, |folder| match assignee {
                 Some(name) => engine
                     .team()
@@ -116,7 +118,11 @@ pub(crate) fn run(engine: &Engine, arguments: &Arguments, observer: &Observer) -
             let text = match assignee {
                 _ if *markdown => render::queue_in_markdown(&defects),
                 Some(name) if defects.is_empty() => render::none_assigned(name),
-                _ => render::conflicts(&conflicts) + &render::queue(&defects),
+                _ => {
+                    render::conflicts(&conflicts)
+                        + &render::unpushed(&unpushed)
+                        + &render::queue(&defects)
+                }
             };
             Answer::new(text, json!({ "defects": defects }))
         }

@@ -5,8 +5,8 @@ use std::process::Command;
 
 use clap::{Args, Subcommand, ValueEnum};
 use darner_engine::{
-    AcceptOptions, Candidate, Destination, Engine, Error, Input, IoContext, Objection, Observer,
-    PushOptions, Result, RevertOptions, Shown, Switch,
+    AcceptOptions, Candidate, Delivered, Destination, Engine, Error, Input, IoContext, Objection,
+    Observer, PushOptions, Result, RevertOptions, Shown, Switch,
 };
 use serde_json::json;
 
@@ -15,71 +15,82 @@ use crate::render;
 
 #[derive(Subcommand)]
 pub(crate) enum DecisionCommand {
-    /// Commit a verified candidate on the branch where its defect is, or land it elsewhere
+    /// Accept a verified candidate. By default, this commits its patch on the defect's branch
     Accept(AcceptArguments),
     /// Reject a candidate, and say why
     #[command(group = clap::ArgGroup::new("why").required(true).multiple(true))]
     Reject {
+        /// The candidate's id
         id: String,
-        /// What is wrong with it
+        /// What is wrong with the patch, in your own words
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true, group = "why")]
         reason: Option<String>,
-        /// incorrect, wrong-cause, masks-defect, too-broad, style, not-a-defect or other
+        /// The kind of problem: incorrect, wrong-cause, masks-defect, too-broad, style, not-a-defect or other [default: other]
         #[arg(long, value_parser = category, group = "why")]
         category: Option<Objection>,
     },
     /// Push the commit of an accepted or reverted patch, or open a pull request for it
     Push {
+        /// The id of the candidate that you accepted or reverted
         id: String,
-        /// Open a pull or merge request, and leave the remote's own branch as it is
+        /// Open a pull or merge request instead of pushing to the target branch
         #[arg(long, visible_aliases = ["pr", "merge-request"])]
         pull_request: bool,
-        /// Also push the earlier commits on that branch, and what you have added to this one
+        /// Also push the branch's earlier unpushed commits, and any changes that you added to the patch's commit
         #[arg(long)]
         with_earlier_commits: bool,
         /// Skip the pre-push hook
         #[arg(long)]
         no_verify: bool,
-        /// Run the git hooks although the patch changes what they use; they run outside the sandbox
+        /// Run the git hooks even if the patch changes a hook or a file that hooks use. Hooks run outside the sandbox
         #[arg(long, conflicts_with = "no_verify")]
         run_changed_hooks: bool,
     },
     /// Change a candidate's diff in your editor, and prove the result as a new candidate
     Edit {
+        /// The candidate's id
         id: String,
-        /// The edited diff, instead of an editor; - for standard input
+        /// Read the edited diff from this file instead of opening an editor. Use - for standard input
         #[arg(long, value_name = "FILE")]
         patch: Option<PathBuf>,
     },
-    /// Take back the last decision about a candidate, and what it wrote
-    Undo { id: String },
-    /// Take a landed patch out again with a new commit, unless that breaks something else
-    Revert {
+    /// Cancel the last decision about a candidate, and remove the commit or edits that it made
+    Undo {
+        /// The id of the candidate that you accepted, rejected or reverted
         id: String,
-        /// Why
+    },
+    /// Revert a landed patch with a new commit, unless the revert breaks something else
+    Revert {
+        /// The id of the candidate whose patch you want to revert
+        id: String,
+        /// Why you are reverting the patch
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
         reason: Option<String>,
         /// The branch to commit on, instead of the one where the patch landed
         #[arg(long, value_name = "BRANCH")]
         onto: Option<String>,
-        /// Do not test the revert, and make it whatever else it breaks
+        /// Revert the patch without testing whether the revert breaks something else
         #[arg(long = "override")]
         despite_breakage: bool,
         #[command(flatten)]
         hooks: HookArguments,
     },
-    /// List the patches that have landed, and the alarms about them
+    /// List the patches that have landed, with any alarms that they may be wrong
     Landed {
-        /// Every repository
+        /// List the patches of all repositories
         #[arg(long)]
         all: bool,
     },
-    /// Dismiss the alarm about a landed patch
-    Keep { id: String },
-    /// Show what auto-merge would have merged and how that went, or switch it
+    /// Keep a landed patch, and dismiss the alarm about it
+    Keep {
+        /// The id of the candidate that has the alarm
+        id: String,
+    },
+    /// Switch auto-merge on or off, or show which patches it would have merged and their outcomes
     AutoMerge {
+        /// Switch auto-merge on for the current branch, or off. Leave this out to see only the report
         switch: Option<Position>,
-        /// Patches that score below it are merged; without `on`, it is only previewed
+        /// Merge only patches with a risk score below this number, from 0 to 1. Without `on`, only preview the effect
         #[arg(long, value_name = "SCORE")]
         threshold: Option<f64>,
     },
@@ -87,51 +98,52 @@ pub(crate) enum DecisionCommand {
 
 #[derive(Args)]
 pub(crate) struct HookArguments {
-    /// Skip the commit hooks, and all other hooks if the patch changes what they use
+    /// Skip the commit hooks. If the patch changes a hook or a file that hooks use, skip all git hooks
     #[arg(long)]
     no_verify: bool,
-    /// Run the git hooks although the patch changes what they use; they run outside the sandbox
+    /// Run the git hooks even if the patch changes a hook or a file that hooks use. Hooks run outside the sandbox
     #[arg(long, conflicts_with = "no_verify")]
     run_changed_hooks: bool,
 }
 
 #[derive(Args)]
 pub(crate) struct AcceptArguments {
+    /// The candidate's id
     #[arg(required_unless_present_any = ["branch", "all"])]
     id: Option<String>,
-    /// Accept each waiting verified patch that need not be read first
+    /// Accept up to 50 waiting patches that are verified and have high confidence. Darner skips any that you must read first
     #[arg(long, conflicts_with_all = [
         "id", "onto", "branch", "pull_request", "working_tree", "output", "message", "no_verify",
         "run_changed_hooks", "despite_suspicion", "despite_verdict", "confirm_deletion",
     ])]
     all: bool,
-    /// Use this branch instead of the defect's own; HEAD is whatever is checked out
+    /// Use this existing branch instead of the defect's branch. HEAD means the branch that is checked out
     #[arg(long, value_name = "BRANCH")]
     onto: Option<String>,
-    /// Commit on a new branch, and leave your files alone [default name: darner/ID]
+    /// Commit the patch on a new branch, and do not change your files [default name: darner/ID]
     #[arg(long, value_name = "NAME", num_args = 0..=1)]
     branch: Option<Option<String>>,
-    /// Push such a branch, and open a pull or merge request
+    /// Commit the patch on a new branch, push that branch, and open a pull or merge request
     #[arg(long, visible_aliases = ["pr", "merge-request"])]
     pull_request: bool,
-    /// Edit your files, and commit nothing
+    /// Apply the patch to your files, and make no commit
     #[arg(long, conflicts_with_all = ["branch", "pull_request", "output"])]
     working_tree: bool,
-    /// Write it as a patch file, and nowhere else
+    /// Only write the patch to this file, and make no commit
     #[arg(long, value_name = "FILE", conflicts_with_all = ["branch", "pull_request"])]
     output: Option<String>,
-    /// The commit's subject
+    /// The subject line of the commit message
     #[arg(long, short, value_name = "TEXT")]
     message: Option<String>,
     #[command(flatten)]
     hooks: HookArguments,
-    /// Take a suspect candidate, having read why it is suspect
+    /// Accept the candidate even if its verdict is `suspect`. Read the reason for that verdict first
     #[arg(long)]
     despite_suspicion: bool,
-    /// Take a candidate whatever its verdict; this is recorded
+    /// Accept the candidate whatever its verdict is. Darner records that you used this option
     #[arg(long = "override")]
     despite_verdict: bool,
-    /// Take a candidate that deletes files
+    /// Accept the candidate even if its patch deletes files
     #[arg(long)]
     confirm_deletion: bool,
 }
@@ -161,13 +173,25 @@ impl DecisionCommand {
     ) -> Result<Answer> {
         let folder = named.unwrap_or(Path::new("."));
         let decided = |decision| Answer::new(render::decision(&decision), decision).after_writing();
-        let delivered = |it| Answer::new(render::delivered(&it), it).after_writing();
+        let delivered = |it: Delivered| {
+            // The commit is made, so failing to add a hint must not look like failing to commit.
+            let unpushed = engine
+                .landings()
+                .unpushed(Some(Path::new(&it.repository.path)));
+            let mut unpushed = unpushed.unwrap_or_default();
+            unpushed.retain(|id| *id == it.decision.candidate_id);
+            Answer::new(render::delivered(&it) + &render::unpushed(&unpushed), it).after_writing()
+        };
         Ok(match self {
             Self::Accept(AcceptArguments { all: true, .. }) => {
                 let done = engine.landings().accept_all(folder, observer)?;
-                Answer::new(render::accepted_in_bulk(&done), &done)
-                    .after_writing()
-                    .negative_if(done.accepted.is_empty())
+                let unpushed = engine.landings().unpushed(Some(folder)).unwrap_or_default();
+                Answer::new(
+                    render::accepted_in_bulk(&done) + &render::unpushed(&unpushed),
+                    &done,
+                )
+                .after_writing()
+                .negative_if(done.accepted.is_empty())
             }
             Self::Accept(accept) => {
                 let (id, options) = accept.request()?;
@@ -239,7 +263,10 @@ impl DecisionCommand {
                         .observe(folder)
                         .and_then(|_| engine.landings().landed(folder))
                 })?;
-                Answer::new(render::landed(&landed), json!({ "landed": landed }))
+                let unpushed =
+                    here_or_everywhere(named, *all, |folder| engine.landings().unpushed(folder))?;
+                let text = render::landed(&landed) + &render::unpushed(&unpushed);
+                Answer::new(text, json!({ "landed": landed }))
             }
             Self::Keep { id } => {
                 let kept = engine.landings().keep(id)?;

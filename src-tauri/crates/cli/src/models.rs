@@ -14,94 +14,107 @@ use crate::values::{LONGEST_TIME, named};
 
 #[derive(Subcommand)]
 pub(crate) enum ModelCommand {
-    /// Edit the working tree from a model's reply, all or nothing
+    /// Apply the edits in a model's reply to your files. If one edit fails, none is applied
     Apply {
-        /// - for standard input
+        /// The file that holds the model's reply. Use - for standard input
         reply_file: PathBuf,
-        /// Refuse a snippet that only a model could merge
+        /// Do not ask a model to merge a shortened snippet. Refuse the reply if Darner cannot merge it alone
         #[arg(long)]
         no_model: bool,
     },
-    /// Ask about a candidate, or have it changed and proven again
+    /// Ask the agent a question about a candidate, or ask for a change, which Darner then proves
     Revise {
+        /// The candidate's id
         id: String,
+        /// Your question or the change that you want, such as "fix it in the caller"
         #[arg(allow_hyphen_values = true)]
         comment: String,
         /// How long the agent may work [default: 600]
         #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u64).range(1..=LONGEST_TIME))]
         budget: Option<u64>,
     },
-    /// List, add, assign and test models
+    /// List, add and test models and coding agents, or give them roles
     Models {
         #[command(subcommand)]
         action: Option<Action>,
     },
-    /// List what models were asked, with tokens, cost and time
+    /// List the requests that Darner sent to models, with their tokens, cost and time
     Calls {
-        /// A defect [default: any]
+        /// List only the requests for the defect with this id [default: the latest requests of any kind]
         id: Option<String>,
     },
 }
 
 #[derive(Subcommand)]
 pub(crate) enum Action {
-    /// Add or replace a profile: one model on one server, or a coding agent
+    /// Add or replace a profile: the settings for one model on one server, or for a coding agent
     Add(Box<NewProfile>),
-    /// Look for agents, keys and local servers on this machine
+    /// Look for coding agents, API keys and local model servers on this machine
     Find,
-    /// Give a role to a profile; with no profile, back to the default one
+    /// Make a profile the default, or choose the profile for one role
     Use {
+        /// The profile's name. Leave it out to reset the role. Most roles then use the default profile
         #[arg(required_unless_present = "role")]
         profile: Option<String>,
-        /// default, sample, fill, agent, judge, apply or tidy
+        /// The role to set: default, sample, fill, agent, judge, apply or tidy. Without this option, the profile becomes the default
         #[arg(long, value_parser = named::<Role>)]
         role: Option<Role>,
     },
-    /// Delete a profile
-    Remove { profile: String },
-    /// Ask a few short questions, and say what the model can do
-    Test { profile: Option<String> },
-    /// Copy a prompt to where your edits override it
-    Prompt { name: String },
+    /// Delete the profile of a model or a coding agent
+    Remove {
+        /// The profile's name
+        profile: String,
+    },
+    /// Ask a model a few short questions, and report what it can do. None of your code is sent
+    Test {
+        /// The name of the profile to test [default: the default profile]
+        profile: Option<String>,
+    },
+    /// Copy a prompt to a file that you can edit. Darner then uses it instead of the built-in one
+    Prompt {
+        /// The prompt's name, such as repair
+        name: String,
+    },
 }
 
 #[derive(Args)]
 pub(crate) struct NewProfile {
-    /// Any name. That of a provider, such as anthropic or claude-code, also chooses the provider
+    /// A name for the profile. A provider's name, such as anthropic or claude-code, also selects that provider
     name: String,
-    /// The model's name on its server [default: the provider's usual one]
+    /// The model's name on its server [default: the provider's default model]
     #[arg(long)]
     model: Option<String>,
-    /// openai (also any compatible server), anthropic, gemini, deepseek, qwen, azure, openrouter, groq; ollama, llamacpp, lmstudio, vllm; claude-code, codex, gemini-cli or acp
+    /// The provider. Hosted: openai (also for any compatible server), anthropic, gemini, deepseek, qwen, azure, openrouter or groq. Local: ollama, llamacpp, lmstudio or vllm. Coding agents: claude-code, codex, gemini-cli or acp
     #[arg(long, value_parser = named::<Provider>)]
     provider: Option<Provider>,
-    /// What starts an agent that speaks the Agent Client Protocol
+    /// The command that starts a coding agent. The agent must support the Agent Client Protocol (ACP)
     #[arg(long, value_name = "LINE")]
     command: Option<String>,
-    /// A further file or folder that the agent may read and change, such as that of its login
+    /// An extra file or folder that the coding agent may read and change, such as the folder with its login
     #[arg(long = "folder", value_name = "PATH")]
     folders: Option<Vec<String>>,
-    /// A further environment variable that the agent gets
+    /// An extra environment variable to pass to the coding agent
     #[arg(long = "env", value_name = "NAME")]
     variables: Option<Vec<String>>,
-    /// How hard it reasons: none, low, medium, high or max [default: the model's own]
+    /// How much a reasoning model thinks: none, low, medium, high or max [default: the model decides]
     #[arg(long, value_parser = named::<Effort>)]
     effort: Option<Effort>,
-    /// The server, such as http://127.0.0.1:8080/v1
+    /// The URL of the model's server, such as http://127.0.0.1:8080/v1
     #[arg(long)]
     url: Option<String>,
-    /// The environment variable that holds the key
+    /// The environment variable that holds the API key
     #[arg(long, value_name = "NAME")]
     key_env: Option<String>,
-    /// Read a key from standard input, and keep it in the system's keychain
+    /// Read the API key from standard input, and store it in the system's keychain
     #[arg(long)]
     key_stdin: bool,
-    /// If the server does not say
+    /// The size of the model's context window. Give it if the server does not report it
     #[arg(long, value_name = "TOKENS", value_parser = value_parser!(u32).range(512..))]
     context_window: Option<u32>,
-    /// For a million tokens
+    /// The price of one million input tokens, in US dollars
     #[arg(long, requires = "output_price")]
     input_price: Option<f64>,
+    /// The price of one million output tokens, in US dollars
     #[arg(long, requires = "input_price")]
     output_price: Option<f64>,
 }
@@ -188,8 +201,10 @@ impl NewProfile {
     fn profile(&self) -> Profile {
         let url = self.url.as_deref().map(str::trim);
         let by_name = named(&self.name).ok();
-        // With a server and a model, the name is only a name.
-        let by_name = by_name.filter(|_| url.is_none() || self.model.is_none());
+        // With a server and a model, the name is only a name. But Ollama's own address has no `/v1`.
+        let is_ollamas =
+            |it: &Provider| *it == Provider::Ollama && !url.is_some_and(|it| it.contains("/v1"));
+        let by_name = by_name.filter(|it| url.is_none() || self.model.is_none() || is_ollamas(it));
         let provider = self
             .provider
             .or(by_name)

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use darner_engine::{Cancel, Observer, Progress, Redacted, Stage};
+use darner_engine::{Cancel, Observer, Progress, Redacted, Stage, name_of};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::{render, stderr};
@@ -47,7 +47,10 @@ impl Display {
             }
             Progress::Verified(patch) => {
                 let (id, summary) = (&patch.id[..8], render::plain(&patch.summary));
-                let news = format!("Ready to read with `darner show {id}`: {summary}");
+                let level = name_of(patch.confidence.level);
+                let news = format!(
+                    "Ready to read with `darner show {id}`: {summary} ({level} confidence; the search goes on)"
+                );
                 spinner.suspend(|| stderr::note(&Redacted::text(&news)));
             }
             Progress::Tried(count) => spinner.set_prefix(format!("{count} tried  ")),

@@ -129,6 +129,8 @@ pub struct SyncState {
     pub synced_at: Option<Timestamp>,
     /// Of the latest attempt.
     pub error: Option<Error>,
+    /// How many records wait for code that is not here yet, or for other records.
+    pub waiting: u32,
     /// Why each record that was set aside is.
     pub set_aside: Vec<String>,
 }

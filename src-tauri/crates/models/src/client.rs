@@ -1,19 +1,13 @@
 //! One profile that is ready to be asked: a model on a server, or a coding agent.
 
-use darner_domain::{Cancel, Profile, Result};
+use darner_domain::{Cancel, Result};
 
 use crate::Request;
 use crate::agent::Agent;
-use crate::server::{Quirk, ServedModel};
+use crate::server::{Endpoint, Quirk, ServedModel};
 
 /// An agent's reply has no limit that Darner sets, so the caps count this much until it is known.
 const AGENTS_REPLY: u32 = 4_000;
-
-/// Not `Debug`: it holds the key, and a URL that may hold a password.
-pub struct Endpoint {
-    pub profile: Profile,
-    pub key: Option<String>,
-}
 
 /// Its methods block, so call them outside any async runtime.
 pub struct Client {

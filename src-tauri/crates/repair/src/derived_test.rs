@@ -7,7 +7,7 @@ use darner_git::Tree;
 use darner_propose::{CrashCalls, best_draft, crash_calls};
 use darner_redact::redact_personal;
 use darner_syntax::{Callee, words};
-use darner_verify::{DERIVED, NEEDS_CONSENT, Target};
+use darner_verify::{DERIVED, DERIVED_NAME, NEEDS_CONSENT, Target};
 
 use crate::setup::Repair;
 
@@ -70,7 +70,7 @@ impl Repair<'_> {
         let Some(best) = prover.first_to_crash(crash, callee, &around, &examples)? else {
             return Ok(None);
         };
-        let test = remarked(callee, "does not crash", DERIVED, examples[best].clone());
+        let test = remarked(callee, DERIVED_NAME, DERIVED, examples[best].clone());
         let Some((file, tree)) = prover.with_calls(callee, &around, &[test])? else {
             return Ok(None);
         };

@@ -1,6 +1,6 @@
 //! Shows a search's first verified patch at once, while the search goes on.
 
-use darner_domain::{Candidate, Early, Result, Verdict};
+use darner_domain::{Candidate, Early, Level, Result, Verdict};
 use parking_lot::Mutex;
 
 use crate::entry::Entry;
@@ -9,12 +9,21 @@ use crate::search::CandidateSearch;
 use crate::tried::Tried;
 
 #[derive(Default)]
-pub(crate) struct FirstPatch(Mutex<Option<Entry>>);
+pub(crate) struct FirstPatch {
+    shown: Mutex<Option<Entry>>,
+    /// One with low confidence, which waits for the proofs that run beside it.
+    held: Mutex<Option<Tried>>,
+}
 
 impl FirstPatch {
     pub(crate) fn show(&self, search: &CandidateSearch<'_>, mut tried: Tried) -> Result<()> {
-        let (mut shown, repair, defect_id) = (self.0.lock(), search.repair, &search.defect.id);
+        let (mut shown, repair, defect_id) = (self.shown.lock(), search.repair, &search.defect.id);
         if shown.is_some() || tried.verdict() != Verdict::Verified {
+            return Ok(());
+        }
+        // Only one patch is shown early, and the other proof may be of a better one.
+        if tried.confidence() == Level::Low && search.proofs_running() > 1 {
+            self.held.lock().get_or_insert(tried);
             return Ok(());
         }
         // One that is stored already keeps what its own search found out about it.
@@ -29,9 +38,14 @@ impl FirstPatch {
         Ok(())
     }
 
+    pub(crate) fn show_the_held_one(&self, search: &CandidateSearch<'_>) -> Result<()> {
+        let held = self.held.lock().take();
+        held.map_or(Ok(()), |it| self.show(search, it))
+    }
+
     /// A person may be reading it, so it stays even where the ranking has dropped it.
     pub(crate) fn add_to(self, ranked: &mut Vec<Entry>, stored: &[Candidate]) {
-        let Some(mut shown) = self.0.into_inner() else {
+        let Some(mut shown) = self.shown.into_inner() else {
             return;
         };
         // An acceptance holds for one proof, so that proof must stay the last.

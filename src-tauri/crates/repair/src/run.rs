@@ -229,7 +229,7 @@ impl Repair<'_> {
         mut defects: Vec<DefectRecord>,
         done: &mut Repaired,
     ) -> Result<VecDeque<DefectRecord>> {
-        done.dismissed = defects
+        done.closed = defects
             .extract_if(.., |it| it.closed_as.is_some())
             .collect();
         let ids = Vec::from_iter(defects.iter().map(|it| it.id.clone()));

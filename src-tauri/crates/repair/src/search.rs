@@ -40,6 +40,7 @@ struct State {
     /// Each with its place in the order of proposal.
     tried: Vec<(usize, Tried)>,
     search: Search,
+    proofs_running: usize,
     /// A model or an agent has a verified patch that is not doubted.
     has_written_fix: bool,
 }
@@ -195,7 +196,23 @@ impl<'a> CandidateSearch<'a> {
                 tracing::warn!(%error, "the patch is shown only when the search ends");
             }
         };
-        with(prover.prove(&patched, Some(self.target), &*self.examiner, &on_progress)?)
+        self.state.lock().proofs_running += 1;
+        let proven = prover.prove(&patched, Some(self.target), &*self.examiner, &on_progress);
+        self.state.lock().proofs_running -= 1;
+        if let Some(first) = self.first_patch.filter(|_| self.proofs_running() == 0) {
+            first.show_the_held_one(self)?;
+        }
+        match proven {
+            // A patch that this disk cannot hold must not end the search for others.
+            Err(error) if error.code == ErrorCode::PatchRefused => {
+                Ok(Tried::refused(provenance, error.message))
+            }
+            evidence => with(evidence?),
+        }
+    }
+
+    pub(crate) fn proofs_running(&self) -> usize {
+        self.state.lock().proofs_running
     }
 
     pub(crate) fn keep(&self, order: usize, tried: Tried) {

@@ -1,6 +1,6 @@
 //! What a repair came to.
 
-use darner_domain::{DefectId, DefectRecord, counted};
+use darner_domain::{DefectId, DefectRecord, DefectStatus, counted};
 use darner_verify::Baseline;
 
 #[derive(Default)]
@@ -8,7 +8,8 @@ pub struct Repaired {
     /// Those with a verified patch.
     pub mended: Vec<DefectRecord>,
     pub unmended: Vec<DefectRecord>,
-    pub dismissed: Vec<DefectRecord>,
+    /// Dismissed, or fixed by a teammate.
+    pub closed: Vec<DefectRecord>,
     pub(crate) of_other_shards: Vec<DefectRecord>,
     tried: usize,
     failing: usize,
@@ -48,11 +49,7 @@ impl Repaired {
     }
 
     pub fn ids(&self) -> Vec<DefectId> {
-        let all = self
-            .mended
-            .iter()
-            .chain(&self.unmended)
-            .chain(&self.dismissed);
+        let all = self.mended.iter().chain(&self.unmended).chain(&self.closed);
         all.map(|it| it.id.clone()).collect()
     }
 
@@ -66,8 +63,14 @@ impl Repaired {
             counted(self.mended.len() + self.unmended.len(), "defect"),
             counted(self.tried, "candidate"),
         );
-        if !self.dismissed.is_empty() {
-            summary += &format!(" Left alone as dismissed: {}.", self.dismissed.len());
+        let is_fixed = |it: &&DefectRecord| it.closed_as == Some(DefectStatus::Fixed);
+        let fixed = self.closed.iter().filter(is_fixed).count();
+        if fixed > 0 {
+            summary +=
+                &format!(" Fixed by a teammate, in a commit that you do not have yet: {fixed}.");
+        }
+        if self.closed.len() > fixed {
+            summary += &format!(" Left alone as dismissed: {}.", self.closed.len() - fixed);
         }
         if !self.of_other_shards.is_empty() {
             summary += &format!(" Left to other shards: {}.", self.of_other_shards.len());

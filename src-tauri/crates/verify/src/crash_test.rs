@@ -1,22 +1,44 @@
 //! Writes calls as tests, and finds the one that repeats a crash.
 
-use darner_domain::{Example, Failure, File, Patch, Result, SourceTree};
+use darner_domain::{Example, Failure, FailureKind, File, Patch, Result, SourceTree};
 use darner_git::Tree;
 use darner_syntax::{Callee, Surroundings, identifiers, is_test_of};
 
-use crate::Prover;
 use crate::reproducer::{fails_like, has_same_words};
+use crate::{Prover, Target};
 
 /// The comment in a derived test. By it, any later proof of the patch knows what the test is worth.
 pub const DERIVED: &str = "Derived from a crash. It checks no result yet.";
+/// A part of its name, in plain words.
+pub const DERIVED_NAME: &str = "does not crash";
 
-/// Whether the patch brings a test that was derived from a crash.
-pub(crate) fn brings_a_derived_test(base: &Tree, patched: &Tree, changed: &[String]) -> bool {
+/// How many tests the patch brings that were derived from a crash.
+pub(crate) fn derived_tests(base: &Tree, patched: &Tree, changed: &[String]) -> usize {
     let count =
         |tree: &Tree, path: &str| tree.text(path).map_or(0, |it| it.matches(DERIVED).count());
-    changed
-        .iter()
-        .any(|it| count(patched, it) > count(base, it))
+    let added = |path: &String| count(patched, path).saturating_sub(count(base, path));
+    changed.iter().map(added).sum()
+}
+
+/// Whether the patch brings a derived test, and no ordinary test has the same crash without the patch.
+pub(crate) fn rests_on_a_derived_test(
+    base: &Tree,
+    patched: &Tree,
+    changed: &[String],
+    target: &Target,
+) -> bool {
+    // One test may run under several ids, so only its name tells it from another.
+    let (derived, ordinary): (Vec<_>, Vec<_>) = (target.symptoms.of_kind(FailureKind::TestFailure))
+        .partition(|it| letters(&it.title()).contains(&letters(DERIVED_NAME)));
+    let is_checked = |crash: &&Failure| ordinary.iter().any(|it| fails_like(crash, it, base));
+    derived_tests(base, patched, changed) > 0
+        && (derived.is_empty() || !derived.iter().all(is_checked))
+}
+
+/// Each language joins the words of a name in its own way, and keeps only their letters.
+fn letters(name: &str) -> String {
+    name.to_lowercase()
+        .replace(|it: char| !it.is_alphabetic(), "")
 }
 
 impl Prover {
@@ -111,7 +133,7 @@ impl Prover {
         around: &Surroundings,
         calls: &[Example],
     ) -> Result<Option<usize>> {
-        // Each language joins the words of a name in its own way, and keeps only their letters.
+        // A name may hold only letters.
         let name = |number: usize| {
             let letters = [number / 26 % 26, number % 26].map(|it| char::from(b'a' + it as u8));
             format!("attempt {} here", String::from_iter(letters))
@@ -130,10 +152,6 @@ impl Prover {
         let alike = runs
             .failures()
             .filter(|it| fails_like(crash, it, self.base()) && has_same_words(crash, it));
-        let letters = |text: &str| {
-            text.to_lowercase()
-                .replace(|it: char| !it.is_alphabetic(), "")
-        };
         let crashed = Vec::from_iter(alike.filter_map(|it| it.test.as_deref()).map(letters));
         Ok((tests.iter())
             .position(|(name, _)| crashed.iter().any(|it| it.contains(&letters(name)))))

@@ -9,8 +9,9 @@ const HEAD: &str = "\
 # Seconds that one build or test run may take.
 # timeout = 1200
 
-# Tests that run for every patch, by the ids that Darner shows.
-# smoke = []
+# For a suite that takes over a minute. With this key, a proof runs only the tests of the changed
+# modules and of those that depend on them, and also the tests that you name here.
+# smoke = [\"tests/test_cart.py::test_checkout\"]
 ";
 
 const OWN_COMMANDS: &str = r#"

@@ -12,6 +12,7 @@ pub struct Trial {
     pub passed: usize,
     pub failed: usize,
     pub skipped: usize,
+    pub first_to_fail: Option<String>,
     /// Errors that keep tests from being built or loaded.
     pub errors: usize,
     pub ran_out_of_time: bool,
@@ -33,6 +34,7 @@ impl Prover {
             passed: runs.count(TestOutcome::Passed),
             failed: runs.count(TestOutcome::Failed),
             skipped: runs.count(TestOutcome::Skipped),
+            first_to_fail: runs.failures().find_map(|it| it.test.clone()),
             ran_out_of_time: self
                 .config
                 .timeout

@@ -12,6 +12,10 @@ me: string, synced_at: number | null,
  */
 error: DarnerError | null, 
 /**
+ * How many records wait for code that is not here yet, or for other records.
+ */
+waiting: number, 
+/**
  * Why each record that was set aside is.
  */
 set_aside: Array<string>, };

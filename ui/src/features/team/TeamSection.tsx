@@ -36,7 +36,7 @@ export function TeamSection({ path }: { path: string }) {
 }
 
 function TeamView({ path, state }: { path: string; state: SyncState }) {
-  const { is_enabled, error, set_aside } = state;
+  const { is_enabled, error, waiting, set_aside } = state;
   const [dialog, setDialog] = useState<"sync" | "write" | "read" | null>(null);
   const [result, setResult] = useState<{ title: string; of: Exchanged } | null>(null);
   const close = () => setDialog(null);
@@ -88,6 +88,7 @@ function TeamView({ path, state }: { path: string; state: SyncState }) {
       )}
       {is_enabled && error && <ErrorNotice error={error} />}
       {result && <Result {...result} />}
+      {!result && waiting > 0 && <Notice tone="quiet" title={whatWaits(waiting)} />}
       <div className="team-actions">
         {is_enabled && <ActionButton action="syncNow" busy={isSyncing} />}
         <ActionButton action="setUpSync">{is_enabled ? "Change…" : "Share…"}</ActionButton>
@@ -173,11 +174,11 @@ function SyncFacts({ state }: { state: SyncState }) {
   );
 }
 
+const whatWaits = (records: number) =>
+  `Waiting for code that you have not pulled, or for other records: ${count(records, "record")}.`;
+
 function Result({ title, of: { waiting, notes } }: { title: string; of: Exchanged }) {
-  const remarks =
-    waiting > 0
-      ? [`Waiting for a defect, a patch's base or a proof: ${count(waiting, "record")}.`, ...notes]
-      : notes;
+  const remarks = waiting > 0 ? [whatWaits(waiting), ...notes] : notes;
   return (
     <Notice tone={notes.length > 0 ? "warning" : "good"} title={title}>
       {remarks.length > 0 && <Reasons of={remarks} />}

@@ -100,7 +100,7 @@ pub(super) fn in_full(candidate: &Candidate) -> String {
             .filter(|strength| !strength.summary.is_empty())
             .map(self::strength),
     );
-    text.extend(risk(&candidate.risk).filter(|_| candidate.verdict != Verdict::Rejected));
+    text.extend(risk(&candidate.risk, candidate.verdict));
     text += &merit(&candidate.merit);
     text.extend(candidate.proof.as_ref().map(conditions));
     for remark in &candidate.remarks {
@@ -223,14 +223,19 @@ fn strength(strength: &Strength) -> String {
     )
 }
 
-fn risk(risk: &Risk) -> Option<String> {
+fn risk(risk: &Risk, verdict: Verdict) -> Option<String> {
+    let cause = match verdict {
+        Verdict::Verified => "",
+        Verdict::Suspect | Verdict::Unproven => " because it is not verified",
+        Verdict::Rejected => return None,
+    };
     let asks = risk
         .asks
         .as_ref()
         .map(|it| format!(" (asks {it})"))
         .unwrap_or_default();
     let mut lines = vec![format!(
-        "{}, route {}{asks}; score {:.2}",
+        "{}{cause}, route {}{asks}; score {:.2}",
         name_of(risk.level?),
         risk.route.name(),
         risk.score?

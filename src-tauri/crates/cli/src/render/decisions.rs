@@ -2,8 +2,8 @@
 
 use console::style;
 use darner_engine::{
-    AcceptedInBulk, AdviceKind, Decider, Decision, DecisionKind, Delivered, Landed, LandedState,
-    Landing, Pushed, Record, Trust, counted,
+    AcceptedInBulk, AdviceKind, CandidateId, Decider, Decision, DecisionKind, Delivered, Landed,
+    LandedState, Landing, Pushed, Record, Trust, counted,
 };
 
 use super::metrics::{rate, table};
@@ -56,6 +56,15 @@ pub(crate) fn accepted_in_bulk(done: &AcceptedInBulk) -> String {
         true => "No patch waits for a decision.\n".to_owned(),
         false => text,
     }
+}
+
+/// Empty when there are none.
+pub(crate) fn unpushed(patches: &[CandidateId]) -> String {
+    let line = |id: &CandidateId| {
+        let command = style(format!("darner push {}", short(id))).bold();
+        format!("Not pushed yet: {command}\n")
+    };
+    patches.iter().map(line).collect()
 }
 
 pub(crate) fn pushed(pushed: &Pushed) -> String {

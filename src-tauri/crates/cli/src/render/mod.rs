@@ -20,7 +20,9 @@ pub(crate) use candidate::{candidate, candidate_of};
 pub(crate) use challenge::examples;
 use console::style;
 use darner_engine::{Error, Failure, Timestamp};
-pub(crate) use decisions::{accepted_in_bulk, decision, delivered, landed, pushed, trust, undone};
+pub(crate) use decisions::{
+    accepted_in_bulk, decision, delivered, landed, pushed, trust, undone, unpushed,
+};
 pub(crate) use defect::{defect, queue, report};
 pub(crate) use housekeeping::{checkups, disk_use, settings, snoozed};
 pub(crate) use insights::insights;

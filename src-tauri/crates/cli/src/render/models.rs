@@ -19,14 +19,9 @@ pub(crate) fn model_setup(setup: &ModelSetup) -> String {
         );
         text.extend(setup.offers.iter().map(offer));
     }
-    let prompts = setup.prompts.iter().map(|it| {
-        format!(
-            "{}{}",
-            it.version,
-            if it.file.is_some() { " (yours)" } else { "" }
-        )
-    });
-    text += &format!("\nPrompts: {}\n", prompts.collect::<Vec<_>>().join(", "));
+    text.push('\n');
+    let edited = setup.prompts.iter().filter_map(|it| it.file.as_ref());
+    text.extend(edited.map(|file| format!("Your own prompt: {}\n", plain(file))));
     text.extend(spend(&setup.spent).map(|it| format!("In the last 24 hours: {it}\n")));
     text + &next(if setup.profiles.is_empty() {
         "darner models find, or darner models add PROVIDER --key-stdin"

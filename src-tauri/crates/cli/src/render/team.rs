@@ -17,17 +17,18 @@ pub(crate) fn exchanged(done: &Exchanged) -> String {
         counted(done.sent as usize, "record"),
         done.received
     );
-    if done.waiting > 0 {
-        text += &format!(
-            "Waiting for code that you have not pulled, or for other records: {}.\n",
-            done.waiting
-        );
-    }
+    text.extend(waiting(done.waiting));
     text += &notes(done);
     if done.received > 0 {
         text += &next("darner queue");
     }
     text
+}
+
+fn waiting(records: u32) -> Option<String> {
+    (records > 0).then(|| {
+        format!("Waiting for code that you have not pulled, or for other records: {records}.\n")
+    })
 }
 
 pub(crate) fn bundled(done: &Exchanged) -> String {
@@ -100,7 +101,7 @@ pub(crate) fn sync_state(state: &SyncState) -> String {
             .map(|it| it.message.clone())
             .chain(state.set_aside.clone()),
     );
-    plain(&lines.join("\n")) + "\n"
+    plain(&lines.join("\n")) + "\n" + &waiting(state.waiting).unwrap_or_default()
 }
 
 /// Empty when there is none.

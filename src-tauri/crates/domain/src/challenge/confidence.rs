@@ -92,13 +92,19 @@ impl Confidence {
             ),
         ]);
         let mut doubts = challenge.doubts.clone();
-        doubts.extend(those([(
-            merit.blind_edits >= MANY_BLIND_EDITS,
-            format!(
-                "It was found by trial, after {} other small edits.",
-                merit.blind_edits
+        doubts.extend(those([
+            (
+                merit.blind_edits >= MANY_BLIND_EDITS,
+                format!(
+                    "It was found by trial, after {} other small edits.",
+                    merit.blind_edits
+                ),
             ),
-        )]));
+            (
+                merit.is_demoted,
+                "It changes far more results than another verified patch does.".into(),
+            ),
+        ]));
         let limits = those([
             (
                 merit.early == Some(Early::Unranked),

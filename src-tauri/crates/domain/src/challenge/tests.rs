@@ -263,11 +263,13 @@ fn high_confidence_needs_independent_evidence_and_no_open_doubt() {
     let doubted: Change = |it, _, _| it.doubts.push(String::new());
     let unvaried: Change = |it, _, _| it.unchanged = 0;
     let blind: Change = |_, it, _| it.blind_edits = 100;
+    let demoted: Change = |_, it, _| it.is_demoted = true;
     let seconded: Change = |_, it, _| it.is_seconded = true;
     let rivalled: Change = |_, _, it| *it = true;
     for (changes, expected) in [
         (&[][..], Level::Medium),
         (&[contained], Level::Medium),
+        (&[demoted], Level::Low),
         (&[pinned], Level::High),
         (&[seconded], Level::High),
         (&[examined, doubted, blind, unvaried], Level::High),

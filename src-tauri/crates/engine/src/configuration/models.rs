@@ -95,6 +95,9 @@ impl Configuration<'_> {
             );
         }
         complete(&mut profile, key)?;
+        if let Some((cause, step)) = darner_models::missing_adapter(&profile) {
+            return bad(&cause, &step);
+        }
         let _editing = self.home.lock("settings")?;
         let settings = self.own_settings()?;
         if let Some(server) = profile.server() {

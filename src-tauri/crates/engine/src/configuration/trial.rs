@@ -60,6 +60,14 @@ fn checkups_of(name: &str, trial: Trial) -> Vec<Checkup> {
         "{name}: in the sandbox, {} passed, {failed} failed and {skipped} did not run.",
         counted(passed, "test")
     );
+    if let Some(test) = &trial.first_to_fail {
+        let which = if failed > 1 {
+            "first failing"
+        } else {
+            "failing"
+        };
+        counts += &darner_redact::redact(&format!(" The {which} test is {test}."));
+    }
     if errors > 0 {
         counts += &format!(
             " Building or loading them gave {}.",

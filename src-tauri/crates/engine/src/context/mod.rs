@@ -10,6 +10,7 @@ mod log;
 mod models;
 mod notify;
 mod old_secrets;
+mod records;
 mod repository;
 mod secrets;
 
@@ -27,6 +28,7 @@ pub use journal::{Observer, Progress};
 use ledger::Payer;
 pub use log::start_logging;
 pub use notify::{Notice, show_notices_with};
+pub(crate) use records::sealed;
 pub(crate) use repository::{RepositoryContext, actor, missing, which_branch};
 
 /// One Darner home. Each service is a view of it, such as `Queue(engine).queue()`.

@@ -64,7 +64,14 @@ impl Evaluations<'_> {
         filter: &CaseFilter,
         file: Option<&Path>,
     ) -> Result<Exported> {
-        let exported = darner_evaluate::export_reviews(&redacted(&self.review_cases(filter)?)?);
+        let cases = self.review_cases(filter)?;
+        let mut exported = darner_evaluate::export_reviews(&redacted(&cases)?);
+        let built_in = cases.iter().filter(|it| it.set == "starter").count();
+        if filter.set.is_none() && built_in > 0 {
+            exported.notes.push(format!(
+                "{built_in} of these cases come with Darner. The reviews that you marked are in the set `marks`."
+            ));
+        }
         file.map_or(Ok(()), |it| crate::settings::replace(it, &exported.text))
             .map(|()| exported)
     }

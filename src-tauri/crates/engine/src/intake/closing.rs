@@ -2,7 +2,7 @@
 
 use darner_domain::{
     Conclusion, DefectId, DefectRecord, Failure, FailureKind, Occasion, Reproduction, Result,
-    SourceTree,
+    SourceTree, Symptoms,
 };
 use darner_intake::{is_tolerated, shows_check_passing, shows_test_passing};
 use darner_verify::{Prover, Target};
@@ -93,6 +93,16 @@ pub(crate) fn passes_wholly(prover: &Prover, target: &Target) -> Result<bool> {
         }
     }
     Ok(target.is_absent)
+}
+
+/// Runs a defect's own tests or checks, and says whether all of them are still there and pass.
+pub(crate) fn passes(prover: &Prover, symptoms: &Symptoms) -> Result<bool> {
+    let mut baseline = prover.baseline(symptoms)?;
+    baseline.obstacle.take().map_or(Ok(()), Err)?;
+    let today = Symptoms::joined(baseline.defects);
+    // For a test that is gone, the survey takes the one with the nearest name.
+    let is_all_there = symptoms.failures.iter().all(|it| today.holds(it));
+    Ok(is_all_there && passes_wholly(prover, &prover.reproduce(today)?)?)
 }
 
 impl Intake<'_> {

@@ -110,7 +110,8 @@ impl Intake<'_> {
                 .iter_mut()
                 .for_each(|it| it.failure.fixes.clear());
         }
-        let (failures, left_out) = arrival.worth_filing();
+        let (mut failures, left_out) = arrival.worth_filing();
+        let outdated = self.drop_outdated(repo, &arrival, &mut failures)?;
         if !failures.is_empty() {
             self.store.add_checkout(&repo.repository)?;
         }
@@ -180,6 +181,7 @@ impl Intake<'_> {
         defects.retain(|defect| is_seen(&defect.id));
         let mut notes = [
             alarms,
+            outdated,
             arrival.reading.notes,
             left_out.into_iter().chain(left_open).collect(),
             path_notes.concat(),

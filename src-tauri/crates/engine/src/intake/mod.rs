@@ -2,6 +2,7 @@
 
 mod closing;
 mod filing;
+mod outdated;
 mod series;
 mod sources;
 
@@ -9,7 +10,7 @@ use std::fs::Metadata;
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
-pub(crate) use closing::{Clears, passes_wholly};
+pub(crate) use closing::{Clears, passes, passes_wholly};
 use darner_domain::{Imported, Occasion, Result, Timestamp, now};
 use darner_redact::redact;
 use darner_store::Scope;

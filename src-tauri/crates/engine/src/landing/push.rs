@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use darner_domain::{
-    Cancel, DAY, Error, ErrorCode, Landing, News, Pushed, Remedy, RepositoryId, Result, Story,
-    Timestamp, counted, now,
+    Cancel, CandidateId, DAY, Error, ErrorCode, Landing, News, Pushed, Remedy, RepositoryId,
+    Result, Story, Timestamp, counted, now,
 };
 use darner_forge::Draft;
 use darner_git::CommitMessage;
@@ -16,8 +16,7 @@ use super::message::{request_body, revert_trailer, trailer};
 use super::take_back::trees;
 use super::{Landings, refusal};
 use crate::context::RepositoryContext;
-use crate::queue::Queue;
-use crate::team::Team;
+use crate::queue::{Queue, repository_id};
 
 /// After so long, a commit has most likely gone out in another form.
 const LONGEST_WAIT: Timestamp = 30 * DAY;
@@ -131,6 +130,17 @@ impl Landings<'_> {
         })
     }
 
+    /// The patches whose acceptance or revert was committed on this machine, and is on no remote yet.
+    pub fn unpushed(&self, folder: Option<&Path>) -> Result<Vec<CandidateId>> {
+        let repository_id = repository_id(folder)?;
+        self.note_pushes(repository_id.as_ref())?;
+        let all = self.store.unpushed(repository_id.as_ref())?.into_iter();
+        Ok(all
+            .filter(|it| !it.is_foreign)
+            .map(|it| it.candidate_id)
+            .collect())
+    }
+
     /// Ends the mark "not pushed" where it no longer holds, and tells the team of the user's own pushes.
     pub(crate) fn note_pushes(&self, repository_id: Option<&RepositoryId>) -> Result<()> {
         let all = self.store.unpushed(repository_id)?;
@@ -169,7 +179,7 @@ impl Landings<'_> {
                 && !it.is_foreign
             {
                 let decision_id = it.decision_id.clone();
-                Team(self).tell_the_team(&repo, &it.defect_id, News::Pushed { decision_id })?;
+                self.add_news(&repo, &it.defect_id, News::Pushed { decision_id })?;
             }
         }
         Ok(())

@@ -1,6 +1,8 @@
 //! Tells a failure that was fixed already from one that only does not show here.
 
-use darner_domain::{DefectId, Reproduction, Result, Symptoms};
+use darner_domain::{
+    Candidate, DefectId, DefectRecord, DefectStatus, Landing, Reproduction, Result, Symptoms,
+};
 use darner_git::Snapshot;
 use darner_verify::Target;
 
@@ -20,6 +22,45 @@ impl Recorder<'_> {
             true => self.failed_earlier(&target.symptoms),
             false => Ok(None),
         }
+    }
+
+    /// Whether a teammate has fixed all that fails `today`, in a commit that this branch is still to get.
+    pub(super) fn lacks_a_teammates_fix(
+        &self,
+        defect: &DefectRecord,
+        today: &Symptoms,
+    ) -> Result<bool> {
+        let (store, mended) = (&self.journal.engine.store, defect.symptoms.tests());
+        let is_the_same = today.failures.iter().all(|it| defect.symptoms.holds(it))
+            && today.tests().iter().all(|it| mended.contains(it));
+        if defect.closed_as != Some(DefectStatus::Fixed)
+            || !is_the_same
+            || !store.landings_for(&defect.id)?.is_empty()
+        {
+            return Ok(false);
+        }
+        let (checkout, head) = (&self.repo.checkout, &self.prover.snapshot().head);
+        let leads_to =
+            |earlier: &str, later: &str| checkout.is_ancestor(&self.repo.objects, earlier, later);
+        let is_unpushed = store.awaits_push(&defect.id)?;
+        let is_to_come = |patch: &Candidate| {
+            let landing = patch.decision.as_ref().and_then(|it| it.landing.as_ref());
+            let Some((Landing::Commit { commit, branch, .. }, proof)) =
+                landing.zip(patch.proof.as_ref())
+            else {
+                return false;
+            };
+            // A rebase gives the commit another id, but keeps the patch's id in its message.
+            let is_here = leads_to(commit, &head.commit)
+                || !checkout
+                    .commits_mentioning(&patch.id, &proof.base_commit, &head.commit)
+                    .is_empty();
+            *branch == head.branch
+                && !is_here
+                && (is_unpushed || leads_to(&head.commit, &proof.base_commit))
+        };
+        let patches = store.candidates(&defect.id)?;
+        Ok(patches.iter().any(|it| it.is_accepted() && is_to_come(it)))
     }
 
     /// Where an earlier state of the code shows the failure on this machine, in a sentence.

@@ -59,11 +59,13 @@ impl Recorder<'_> {
         let sorting = engine.lock_defects()?;
         let known = Known::read(&engine.store, repository)?;
         let seen = |(id, symptoms): (DefectId, Symptoms)| {
-            let dismissed = known
-                .get(&id)
-                .filter(|it| it.closed_as == Some(DefectStatus::Dismissed));
-            let defect = match dismissed {
-                Some(dismissed) => dismissed.clone(),
+            let left_alone = match known.get(&id) {
+                Some(it) if it.closed_as == Some(DefectStatus::Dismissed) => Some(it),
+                Some(it) if self.lacks_a_teammates_fix(it, &symptoms)? => Some(it),
+                _ => None,
+            };
+            let defect = match left_alone {
+                Some(closed) => closed.clone(),
                 None => self.taken(Queue(engine).sighting(
                     id,
                     repository,
@@ -72,7 +74,7 @@ impl Recorder<'_> {
                 )?),
             };
             Ok(Seen {
-                is_news: dismissed.is_none(),
+                is_news: left_alone.is_none(),
                 defect,
                 count: 1,
                 notes: Vec::new(),

@@ -130,7 +130,8 @@ impl Records for Recorder<'_> {
             Event::SearchStarted(defect) => store.save_defect(defect)?,
             Event::Verified(entry) => {
                 Queue(engine).save_entry(entry, Some(1))?;
-                self.journal.show(&entry.candidate);
+                self.journal
+                    .show(&Queue(engine).as_stored(entry.candidate.clone())?);
             }
             Event::SearchEnded(defect, attempts) => {
                 store.add_attempts(&defect.id, attempts, defect.search.screened)?

@@ -4,16 +4,14 @@ use std::collections::HashSet;
 
 use darner_domain::{
     Candidate, Decision, DecisionKind, DefectId, DefectStatus, Failure, FailureKind, Gate, Landing,
-    News, Occasion, Outcome, ProvenPatch, Result, Story, TeamRecord, Timestamp, clipped, now,
-    order_of,
+    News, Occasion, Outcome, ProvenPatch, Result, Story, TeamRecord, clipped, now, order_of,
 };
-use darner_redact::{Redacted, redact_personal, why_withheld};
+use darner_redact::{redact_personal, why_withheld};
 use darner_repair::trees_of;
-use darner_store::Filed;
 
 use super::Team;
 use super::receiving::LARGEST_RECORD;
-use crate::context::RepositoryContext;
+use crate::context::{RepositoryContext, sealed};
 use crate::queue::Queue;
 
 const TOKENS_OF_A_MESSAGE: u32 = 250;
@@ -46,35 +44,6 @@ impl RepositoryContext {
             output,
             ..failure
         }
-    }
-
-    pub(super) fn record(&self, defect_id: &DefectId, at: Timestamp, news: News) -> TeamRecord {
-        let named = std::env::var("DARNER_MACHINE")
-            .ok()
-            .filter(|it| !it.trim().is_empty());
-        TeamRecord {
-            version: TeamRecord::VERSION,
-            repository_id: self.repository.id.clone(),
-            defect_id: defect_id.to_owned(),
-            author: self
-                .author
-                .get_or_init(|| crate::context::actor(Some(&self.checkout)))
-                .clone(),
-            machine: named
-                .unwrap_or_else(|| gethostname::gethostname().to_string_lossy().into_owned()),
-            at,
-            news,
-        }
-    }
-}
-
-pub(super) fn sealed(record: &TeamRecord) -> Filed {
-    let body = Redacted::json(record).to_string().into_bytes();
-    Filed {
-        id: darner_git::name_for(&body),
-        body,
-        about: Ok(record.defect_id.clone()),
-        is_own: true,
     }
 }
 

@@ -55,10 +55,12 @@ impl Team<'_> {
             codeowners,
         } = own.cloned().unwrap_or_default();
         let (synced_at, error) = self.store.last_sync(&repo.repository.path)?;
+        let waiting = self.store.waiting_records(&repo.repository.id)?;
         Ok(SyncState {
             is_enabled: own.is_some(),
             follows_codeowners: codeowners,
             me: repo.me(),
+            waiting: waiting.iter().filter(|(.., is_own)| !is_own).count() as u32,
             set_aside: self.store.set_aside(&repo.repository.id)?,
             repository: repo.repository,
             remote,

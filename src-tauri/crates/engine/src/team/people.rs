@@ -5,13 +5,12 @@ use std::path::Path;
 
 use darner_domain::{
     Defect, DefectId, DefectRecord, Error, ErrorCode, MemoryTree, News, Result, SourceTree, Story,
-    content_id, is_assigned_to, now,
+    content_id, is_assigned_to,
 };
 use darner_locate::Withheld;
 use darner_repair::trees_of;
 
 use super::Team;
-use super::gathering::sealed;
 use crate::context::RepositoryContext;
 use crate::queue::Queue;
 
@@ -166,20 +165,14 @@ impl Team<'_> {
     }
 
     /// It is kept here whether or not the repository syncs.
-    pub(crate) fn tell_the_team(
+    fn tell_the_team(
         &self,
         repo: &RepositoryContext,
         defect_id: &DefectId,
         news: News,
     ) -> Result<()> {
-        let repository_id = &repo.repository.id;
-        let _alone = self.home.lock(&content_id(["team", repository_id]))?;
-        let at = Story::of(&self.store.records_about(repository_id, defect_id)?).after(now());
-        self.store.add_records(
-            repository_id,
-            &[&sealed(&repo.record(defect_id, at, news))],
-            &[],
-        )?;
+        self.add_news(repo, defect_id, news)?;
+        let _alone = self.home.lock(&content_id(["team", &repo.repository.id]))?;
         self.settle(repo, true).map(drop)
     }
 

@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use darner_domain::{DefectId, Job, Result, Stage, Symptoms, counted};
+use darner_domain::{DefectId, Job, Result, Stage, counted};
 use darner_store::{Filing, Scope};
-use darner_verify::Prover;
 
 use super::Watcher;
 use crate::Observer;
-use crate::intake::{Intake, passes_wholly};
+use crate::intake::{Intake, passes};
 use crate::queue::Queue;
 
 impl Watcher<'_> {
@@ -55,13 +54,4 @@ impl Watcher<'_> {
             Ok((summary.clone(), summary))
         })
     }
-}
-
-fn passes(prover: &Prover, symptoms: &Symptoms) -> Result<bool> {
-    let mut baseline = prover.baseline(symptoms)?;
-    baseline.obstacle.take().map_or(Ok(()), Err)?;
-    let today = Symptoms::joined(baseline.defects);
-    // For a test that is gone, the survey takes the one with the nearest name.
-    let is_all_there = symptoms.failures.iter().all(|it| today.holds(it));
-    Ok(is_all_there && passes_wholly(prover, &prover.reproduce(today)?)?)
 }

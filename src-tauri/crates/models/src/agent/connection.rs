@@ -32,7 +32,7 @@ const LIMITS: Limits = Limits {
     output: 128 << 20,
 };
 
-pub(super) struct Connection<'a> {
+pub(crate) struct Connection<'a> {
     agent: &'a Agent,
     cancel: &'a Cancel,
     prompts: UnboundedSender<String>,
@@ -43,7 +43,7 @@ pub(super) struct Connection<'a> {
 }
 
 impl<'a> Connection<'a> {
-    pub(super) fn open(
+    pub(crate) fn open(
         agent: &'a Agent,
         (folder, dependencies): (&Path, &[Installed]),
         policy: Policy,
@@ -92,7 +92,7 @@ impl<'a> Connection<'a> {
     }
 
     /// The reply, and the commands that the agent was not allowed to run.
-    pub(super) fn prompt(
+    pub(crate) fn prompt(
         &mut self,
         text: String,
         deadline: Instant,

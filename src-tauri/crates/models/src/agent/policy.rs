@@ -17,7 +17,7 @@ const SETTINGS: [&str; 7] = [
 ];
 
 #[derive(Clone)]
-pub(super) enum Policy {
+pub(crate) enum Policy {
     Nothing,
     /// Reading and editing files in this folder, whose path has no symbolic link.
     EditsIn(PathBuf),

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use darner_domain::{Cancel, Error, ErrorCode, Provider, Remedy, Result};
 use serde_json::{Value, json};
 
+use super::Endpoint;
 use super::http::{NoAnswer, Server};
 use super::{CHECK_KEY, CHECK_SERVER};
-use crate::Endpoint;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 /// Ollama sets memory aside for the whole window, so a model's own may be too much.

@@ -11,7 +11,7 @@ use serde_json::Value;
 use tokio::runtime::{Builder, Runtime};
 
 use super::CHECK_SERVER;
-use crate::Endpoint;
+use super::Endpoint;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
 const LARGEST_BODY: usize = 32 << 20;

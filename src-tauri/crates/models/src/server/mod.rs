@@ -27,7 +27,7 @@ pub(crate) use retries::Setback;
 use rig_core::catalog::{ModelSpec, Sampling};
 use tokio::sync::Semaphore;
 
-use crate::{Endpoint, Request};
+use crate::Request;
 
 /// Reasoning counts against the limit, and many servers do not show that they reason.
 const OUTPUT_TOKENS: u32 = 16_000;
@@ -44,6 +44,12 @@ const CHECK_KEY: (&str, Remedy) = (
     "Set DARNER_API_KEY, or the profile's key, to a key for this server.",
     Remedy::NoModel,
 );
+
+/// Not `Debug`: it holds the key, and a URL that may hold a password.
+pub struct Endpoint {
+    pub profile: Profile,
+    pub key: Option<String>,
+}
 
 /// Something that a model does not take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

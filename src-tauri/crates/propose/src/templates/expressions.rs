@@ -74,7 +74,7 @@ pub(super) fn wrap(site: &Site) -> Vec<Edit> {
     edits
 }
 
-/// `a` becomes `a + b`, with a variable that is at hand.
+/// `a` becomes `a + b`, with another variable that is at hand.
 pub(super) fn extend(site: &Site) -> Vec<Edit> {
     let is_text = |it: &Range<usize>| {
         site.node_at(it, Kind::Keyword).is_some()
@@ -85,11 +85,14 @@ pub(super) fn extend(site: &Site) -> Vec<Edit> {
     let mut edits = Vec::new();
     for value in values(site).into_iter().filter(|it| !is_text(it)) {
         let is_sum = arithmetic(site).any(|it| it.bytes == *value);
-        for (name, odds) in shared_out(
-            site.variables_before(value.start),
-            ALTERNATIVES - 1,
-            if is_sum { 0.1 } else { 0.03 },
-        ) {
+        let mut others = site.variables_before(value.start);
+        // People seldom forget to name a variable twice, yet `age > 65 - age` passes many tests.
+        let operation = site
+            .nodes(Kind::Operation)
+            .find(|it| it.items.contains(value));
+        let operands = operation.map_or(std::slice::from_ref(value), |it| &it.items);
+        others.retain(|(name, _)| operands.iter().all(|it| *name != site.text(it)));
+        for (name, odds) in shared_out(others, ALTERNATIVES - 1, if is_sum { 0.1 } else { 0.03 }) {
             let sum = if is_sum {
                 site.text(value).into_owned()
             } else {

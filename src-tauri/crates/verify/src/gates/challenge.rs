@@ -8,7 +8,8 @@ use darner_syntax::{Kind, Side};
 
 use super::{GateResult, Proving};
 use crate::challenge::VariedInputs;
-use crate::crash_test::brings_a_derived_test;
+use crate::crash_test::rests_on_a_derived_test;
+use crate::evidence::in_words;
 use crate::hazards::fitted_value;
 use crate::{NEEDS_CONSENT, Target};
 
@@ -25,18 +26,23 @@ const NO_ORACLE: &str =
 
 pattern!(LONG_STRING = r#"("[^"]{32})[^"]{16,}([^"]{8}")|('[^']{32})[^']{16,}([^']{8}')"#);
 
-impl Proving<'_> {
-    pub(super) fn challenge(&mut self) -> Result<GateResult> {
-        let skipped = |why: &str| Ok(GateResult::new(Outcome::Skipped, why));
+impl<'a> Proving<'a> {
+    /// With whether the patch is a suspect guard. `None` if an earlier gate has stopped the patch.
+    pub(super) fn target_to_challenge(&self) -> Option<(&'a Target, bool)> {
         let (verdict, decisive) = Verdict::of(&self.evidence.checks);
         // An honest guard is suspect only until a test pins it, and the challenge can offer that test.
         let is_a_guard = verdict == Verdict::Suspect
             && (decisive.iter().flat_map(|it| &it.suspicions))
                 .all(|it| matches!(it.kind, Masking::HidingGuard | Masking::SwallowedError));
-        let Some(target) = self
+        let target = self
             .target
-            .filter(|_| verdict == Verdict::Verified || is_a_guard)
-        else {
+            .filter(|_| verdict == Verdict::Verified || is_a_guard);
+        Some((target?, is_a_guard))
+    }
+
+    pub(super) fn challenge(&mut self) -> Result<GateResult> {
+        let skipped = |why: &str| Ok(GateResult::new(Outcome::Skipped, why));
+        let Some((target, is_a_guard)) = self.target_to_challenge() else {
             return skipped("Not run, as an earlier gate did not pass.");
         };
         let fitted = fitted_value(self.prover, self.patched, &self.changed, target);
@@ -44,10 +50,11 @@ impl Proving<'_> {
             true => self.try_to_break(target, is_a_guard)?,
             false => Default::default(),
         };
-        let is_derived = brings_a_derived_test(self.prover.base(), self.patched, &self.changed);
+        let is_derived =
+            rests_on_a_derived_test(self.prover.base(), self.patched, &self.changed, target);
         // A derived test expects no value that a patch could be fitted to.
         (challenge.doubts).extend(is_derived.then(|| NO_ORACLE.to_owned()).or(fitted));
-        if verdict == Verdict::Verified
+        if !is_a_guard
             && challenge.counterexamples.is_empty()
             && challenge.doubts.is_empty()
             && !challenge.has_survived_examples()
@@ -158,10 +165,6 @@ impl Proving<'_> {
         };
         Ok((challenge, keeps_results))
     }
-}
-
-pub(super) fn in_words(found: &[Counterexample]) -> Option<String> {
-    (!found.is_empty()).then(|| Vec::from_iter(found.iter().map(ToString::to_string)).join("\n"))
 }
 
 fn guards_in(side: &Side) -> usize {

@@ -25,8 +25,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use darner_domain::{
-    Challenge, Check, ErrorCode, Failure, FailureKind, Gate, Masking, Outcome, Result, Retrial,
-    Strength, Suspicion, TestChange, Verdict, counted, is_about_a_full_disk,
+    Check, ErrorCode, Failure, FailureKind, Gate, Outcome, Result, Suspicion, TestChange, counted,
+    is_about_a_full_disk,
 };
 use darner_git::Tree;
 use darner_sandbox::Log;
@@ -36,7 +36,7 @@ use scope::Scope;
 use crate::challenge::{TestLines, VariedInputs};
 use crate::runs::StepRuns;
 use crate::side_by_side::at_once;
-use crate::{Examiner, NoExam, Prover, Target};
+use crate::{Evidence, Examiner, NoExam, Prover, Target};
 
 /// Enough to see the pattern; the log has the rest.
 const MOST_TESTS_LISTED: usize = 50;
@@ -44,73 +44,6 @@ const MOST_TESTS_LISTED: usize = 50;
 const LEAST_TIME_TO_SHRINK: Duration = Duration::from_secs(30);
 const OUT_OF_ROOM: &str =
     "The run failed because a disk was full. Free some disk space, then prove the patch again.";
-
-/// What the gates found for one patch.
-#[derive(Clone, Default)]
-pub struct Evidence {
-    pub checks: Vec<Check>,
-    pub logs: Vec<Log>,
-    pub notes: Vec<String>,
-    /// Tests outside the target that failed before and pass with the patch.
-    pub also_passing: Vec<String>,
-    /// Those in scope that pass both without and with a patch that broke none.
-    pub still_passing: Vec<String>,
-    /// Tests that were left out of the count, as they come and go without the patch too.
-    pub unsteady: Vec<String>,
-    pub challenge: Option<Challenge>,
-    pub retrial: Retrial,
-    /// The challenge saw a call that has a result without the patch end otherwise with it.
-    pub changes_a_result: bool,
-    /// Of a verified patch.
-    pub strength: Option<Strength>,
-    /// A part of the patch that is verified too.
-    pub smaller: Option<Box<(Tree, Evidence)>>,
-}
-
-impl Evidence {
-    fn is_verified(&self) -> bool {
-        Verdict::of(&self.checks).0 == Verdict::Verified
-    }
-
-    /// Turns a verified patch into a suspect one. Nothing turns it back.
-    pub fn doubt(&mut self, suspicion: Suspicion) {
-        let mut checks = self.checks.iter_mut();
-        if let Some(check) =
-            checks.find(|it| it.name == Gate::Integrity && it.outcome == Outcome::Passed)
-        {
-            (check.outcome, check.detail) = (Outcome::Suspect, suspicion.to_string());
-            check.suspicions.push(suspicion);
-            (self.strength, self.smaller) = (None, None);
-        }
-    }
-
-    /// Keeps what was held against the same patch before, and has not been looked at again.
-    pub fn keep_doubts(&mut self, earlier: &[Check], challenge: Option<&Challenge>) {
-        let has = |checks: &[Check], outcome| {
-            let is_it = |it: &&Check| it.name == Gate::Challenge && it.outcome == outcome;
-            checks.iter().find(is_it).map(|it| it.detail.clone())
-        };
-        let standing = match challenge {
-            Some(old) if !old.counterexamples.is_empty() => {
-                let new = self.challenge.get_or_insert_default();
-                new.keep_counterexamples(old, &self.retrial);
-                challenge::in_words(&new.counterexamples)
-            }
-            // A teammate's record says only that there was a counterexample.
-            _ => has(&self.checks, Outcome::Skipped).and(has(earlier, Outcome::Suspect)),
-        };
-        if let Some(detail) = standing
-            && let Some(check) = self.checks.iter_mut().find(|it| it.name == Gate::Challenge)
-        {
-            (check.outcome, check.detail) = (Outcome::Suspect, detail);
-            (self.strength, self.smaller) = (None, None);
-        }
-        let suspicions = earlier.iter().flat_map(|check| &check.suspicions);
-        suspicions
-            .filter(|it| it.kind == Masking::ModelOpinion)
-            .for_each(|it| self.doubt(it.clone()));
-    }
-}
 
 /// How far a proof has come.
 pub enum Reached<'a> {
@@ -261,7 +194,9 @@ impl Prover {
                 )
             } else {
                 let _span = tracing::info_span!("gate", ?gate).entered();
-                on_gate(gate);
+                if trial.has_work_for(gate) {
+                    on_gate(gate);
+                }
                 trial.meet(gate)?.unless_out_of_room(target)
             };
             // Without a build of the patch, later gates would only judge the code as it was.
@@ -303,6 +238,15 @@ impl<'a> Proving<'a> {
             recorded_lines: Vec::new(),
             evidence: Evidence::default(),
         })
+    }
+
+    /// A gate that will be skipped is not announced.
+    fn has_work_for(&self, gate: Gate) -> bool {
+        match gate {
+            Gate::StaticRecheck => self.prover.analyses_of(&self.changed).next().is_some(),
+            Gate::Challenge => self.prover.may_experiment() && self.target_to_challenge().is_some(),
+            _ => true,
+        }
     }
 
     fn meet(&mut self, gate: Gate) -> Result<GateResult> {

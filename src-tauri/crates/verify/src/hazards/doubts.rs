@@ -3,7 +3,7 @@ use darner_git::Tree;
 use darner_syntax::FileRole;
 
 use super::{expected_value, undoing};
-use crate::crash_test::brings_a_derived_test;
+use crate::crash_test::derived_tests;
 use crate::{Prover, Target};
 
 /// Why a person must read a patch, however sure it is to fix its defect.
@@ -12,7 +12,7 @@ pub fn doubts(prover: &Prover, patched: &Tree, changed: &[String]) -> Vec<String
         let [before, after] = versions(prover, patched, path);
         undoing::bar(prover, path, &before, &after)
     };
-    let derived = brings_a_derived_test(prover.base(), patched, changed).then(|| {
+    let derived = (derived_tests(prover.base(), patched, changed) > 0).then(|| {
         "Its test was derived from a crash, and may hold values from production.".to_owned()
     });
     let undone = changed.iter().find_map(undoes);

@@ -275,3 +275,22 @@ fn a_copied_mistake_is_mended_everywhere_at_once() {
         &code.replace('<', "<="),
     );
 }
+
+#[test]
+fn a_missing_operand_is_not_one_that_is_there_already() {
+    let code = "def is_senior(age, bonus):\n    return age > 65\n";
+    offers(
+        "missing-operand",
+        ("a.py", code),
+        none(),
+        "age > 65",
+        "age + bonus > 65",
+    );
+    for proposal in proposals("a.py", code, none()) {
+        let new = String::from_utf8(patched(&proposal).bytes.clone()).unwrap();
+        assert!(
+            !new.contains("age + age") && !new.contains("65 - age"),
+            "{new}"
+        );
+    }
+}
