@@ -24,10 +24,10 @@ use crate::values::LONGEST_TIME;
 pub(crate) struct Arguments {
     #[command(subcommand)]
     pub(crate) command: Command,
-    /// A folder of the repository [default: the current one]
+    /// Work on the repository that contains this folder [default: the current folder]
     #[arg(long, global = true, value_name = "DIR")]
     pub(crate) repo: Option<PathBuf>,
-    /// Print one JSON document
+    /// Print the result as one JSON document
     #[arg(long, global = true)]
     pub(crate) json: bool,
 }
@@ -38,128 +38,138 @@ pub(crate) enum Command {
     Fix {
         #[command(flatten)]
         run: RunArguments,
-        /// Ask no model, and start none of your agents
+        /// Do not ask a model or start a coding agent
         #[arg(long)]
         no_model: bool,
-        /// Use the model's replies from the last repair, and ask no model
+        /// Reuse the model's saved replies from the last repair, and send no new request
         #[arg(long, conflicts_with = "no_model")]
         replay: bool,
-        /// When the run ends [default: search for 120, or 600 with a model, and finish the last proof]
+        /// The time limit for the whole run [default: search for 120 seconds, or 600 with a model, then finish the last proof]
         #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u64).range(1..=LONGEST_TIME))]
         budget: Option<u64>,
-        /// The commit at which the failure was seen, to tell whether it is fixed already
+        /// The commit at which the failure was seen. Darner uses it to tell whether the failure is already fixed
         #[arg(long, value_name = "REV")]
         commit: Option<String>,
-        /// Work on one of several shares of the defects
+        /// Divide the defects into N parts, and repair only part I, as in 2/4
         #[arg(long, value_name = "I/N")]
         shard: Option<Shard>,
-        /// Repair only this defect of the queue, on its own branch
+        /// Repair only this defect from the queue, on the branch that it belongs to
         #[arg(long, value_name = "ID", conflicts_with_all = ["from", "test", "alerts", "timeout", "fresh", "shard"])]
         defect: Option<String>,
         /// Tell the model or the agent what you know about the cause
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with_all = ["no_model", "replay"])]
         hint: Option<String>,
     },
-    /// Prove and challenge a patch, a branch, or else your uncommitted work
+    /// Prove and challenge a patch file, a branch or, by default, your uncommitted work
     Verify {
         #[command(flatten)]
         change: ChangeArguments,
         #[command(flatten)]
         run: RunArguments,
-        /// Exit with 0 if it breaks and masks nothing, even if it fixes nothing
+        /// Exit with 0 if the change breaks nothing and hides no failure, even if it fixes nothing
         #[arg(long)]
         check: bool,
-        /// Ask no model for tests that challenge the patch
+        /// Do not ask a model to write tests that challenge the patch
         #[arg(long)]
         no_model: bool,
     },
-    /// Rank the functions that may hold the cause
+    /// List the functions that most likely contain the cause of a failure
     Locate {
         #[command(flatten)]
         run: RunArguments,
-        /// How long to measure and bisect [default: 120]
+        /// The time limit for measuring coverage and bisecting the git history [default: 120]
         #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u64).range(1..=LONGEST_TIME))]
         budget: Option<u64>,
-        /// Go by these kinds of evidence alone
+        /// Use only these kinds of evidence, separated by commas
         #[arg(long, value_name = "KINDS", value_delimiter = ',')]
         only: Vec<EvidenceArguments>,
     },
-    /// Show exactly what would be sent to a model, and send nothing
+    /// Show exactly what Darner would send to a model, without sending it
     Context {
-        /// A defect in the queue [default: whatever fails now]
+        /// The id of a defect in the queue [default: everything that fails now]
         #[arg(conflicts_with = "RunArguments")]
         id: Option<String>,
         #[command(flatten)]
         run: RunArguments,
-        /// The budget for the defect and its code [default: 8000]
+        /// The most tokens that the failure and its code may take in the prompt [default: 8000]
         #[arg(long, value_parser = value_parser!(u32).range(100..=2_000_000))]
         tokens: Option<u32>,
     },
-    /// Keep paths from ever being sent to a model; with none, list the patterns
+    /// Hide files from every model and agent, or list the patterns of the hidden files
     Withhold {
-        /// As in .gitignore, from the repository's root
+        /// The paths to hide, as .gitignore patterns relative to the repository's root. Give none to list the current patterns
         patterns: Vec<String>,
-        /// Let them be sent again
+        /// Remove these patterns, so that models can see the files again
         #[arg(long, requires = "patterns")]
         remove: bool,
     },
-    /// List the open defects of this repository, or outside one, of all
+    /// List this repository's open defects. Outside a repository, list those of all repositories
     Queue {
-        /// Every repository, and closed and snoozed defects too
+        /// List the defects of all repositories, including closed and snoozed defects
         #[arg(long)]
         all: bool,
-        /// Only those of this person; `me` for yourself, `nobody` for the unassigned
+        /// List only the defects assigned to this person. Use `me` for yourself, or `nobody` for unassigned defects
         #[arg(long, value_name = "NAME")]
         assignee: Option<String>,
-        /// As Markdown, for a CI job's summary
+        /// Print the list as Markdown, for the summary of a CI job
         #[arg(long)]
         markdown: bool,
     },
     /// Show a defect, a candidate or a log in full
-    Show { id: String },
+    Show {
+        /// The id of a defect, a candidate or a log
+        id: String,
+    },
     #[command(flatten)]
     Decision(DecisionCommand),
     #[command(flatten)]
     Figure(FigureCommand),
-    /// Say that a patch's result is right, and add it as a regression test
-    Choose { id: String },
-    /// List the examples that a candidate was challenged with, add them as tests, or call one wrong
-    Examples {
+    /// Confirm that a candidate's result is right, and make a new candidate with a test for it
+    Choose {
+        /// The id of the candidate that gives the right result
         id: String,
-        /// Make a new candidate that has these examples as regression tests [default: all that hold]
+    },
+    /// List the examples that challenged a candidate, add them as tests, or mark one as wrong
+    Examples {
+        /// The candidate's id
+        id: String,
+        /// Make a new candidate that includes these examples as regression tests [default: all examples that the candidate passes]
         #[arg(long, num_args = 0.., value_name = "EXAMPLE")]
         add: Option<Vec<String>>,
-        /// Say that this example is wrong, so that it stops no patch of the defect
+        /// Mark the counterexample with this id as wrong. It then no longer counts against any patch for the defect
         #[arg(long, value_name = "EXAMPLE", conflicts_with = "add")]
         wrong: Option<String>,
     },
-    /// Prove a candidate again, on the files as they are now
-    Prove { id: String },
-    /// Offer an edit in the other places that have the pattern it mended
+    /// Prove a candidate again, on the current code of its branch
+    Prove {
+        /// The candidate's id
+        id: String,
+    },
+    /// Find other places with the mistake that a patch fixed, and suggest the same edit there
     Similar {
-        /// A candidate that has landed [default: your uncommitted edits]
+        /// The id of a candidate that has landed [default: use your uncommitted edits]
         id: Option<String>,
     },
     #[command(flatten)]
     Review(ReviewCommand),
     #[command(flatten)]
     Team(TeamCommand),
-    /// Print the cases as evaluation data
+    /// Print evaluation cases, such as your accepted and rejected patches, for use in other tools
     Export(ExportArguments),
-    /// Gather cases, run models and prompts on them, and compare the results
+    /// Measure and compare models and prompts on your own past bugs
     #[command(subcommand)]
     Eval(EvalCommand),
-    /// Add this repository to the window, and try its tests in the sandbox
+    /// Add this repository to Darner, and check that its tests run in the sandbox
     Add {
-        /// Only show what would be run
+        /// Only show the detected commands, and do not run the tests
         #[arg(long)]
         no_tests: bool,
     },
     /// Fetch the project's dependencies into Darner's cache, so that tests can run offline
     Prepare,
-    /// Draft a darner.toml
+    /// Create a darner.toml for you to edit, with every line commented out
     Init,
-    /// Loosen this repository's sandbox; with no option, list what is allowed
+    /// Give this repository's tests more access in the sandbox, or list what is already allowed
     Allow(AllowArguments),
     #[command(flatten)]
     Model(ModelCommand),
@@ -167,11 +177,14 @@ pub(crate) enum Command {
     Intake(IntakeCommand),
     #[command(flatten)]
     Housekeeping(HousekeepingCommand),
-    /// Print the completions for a shell
-    Completions { shell: clap_complete::Shell },
-    /// Create a small broken project and repair it, with no key and no network
+    /// Print the tab completion script for a shell
+    Completions {
+        /// The shell that you use
+        shell: clap_complete::Shell,
+    },
+    /// Create a small broken project and repair it. This needs no API key and no network
     Demo {
-        /// A new folder for it [default: one in Darner's home]
+        /// The new folder in which to create the project [default: a folder in Darner's home]
         folder: Option<PathBuf>,
     },
 }
@@ -201,25 +214,25 @@ impl From<EvidenceArguments> for Channel {
 
 #[derive(Args)]
 pub(crate) struct RunArguments {
-    /// A log, a report or a stack trace that names the failure; - for standard input
+    /// Read the failures from this log, test report or stack trace. Use - for standard input
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
-    /// The test command, instead of the detected one
+    /// The test command to run instead of the detected one
     #[arg(long, value_name = "CMD", value_parser = command)]
     test: Option<String>,
-    /// A command that fails while the defect is there
+    /// A command that reproduces the defect. It must fail until the defect is fixed
     #[arg(long, value_name = "CMD", value_parser = command)]
     repro: Option<String>,
-    /// Take what the project's analysers report as the failures
+    /// Treat the alerts of the project's analysers, such as linters, as the failures
     #[arg(long)]
     alerts: bool,
-    /// A commit without the failure, from which to find the one that brought it
+    /// A commit that did not have the failure yet. Darner uses it to find the commit that caused the failure
     #[arg(long, value_name = "REV")]
     green: Option<String>,
-    /// The time limit of one build or test run
+    /// The time limit for one build or one test run
     #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u64).range(1..=LONGEST_TIME))]
     timeout: Option<u64>,
-    /// Run the baseline again, even if these files were run before
+    /// Run the build and tests on the unpatched code again, even if Darner has saved results for it
     #[arg(long)]
     fresh: bool,
 }
@@ -227,10 +240,10 @@ pub(crate) struct RunArguments {
 #[derive(Args)]
 #[group(multiple = false)]
 pub(crate) struct ChangeArguments {
-    /// A diff; - for standard input
+    /// Verify the diff in this file. Use - for standard input
     #[arg(long, value_name = "FILE")]
     patch: Option<PathBuf>,
-    /// A branch that forked from the current one
+    /// Verify the changes on this branch, which must have started from the current branch
     #[arg(long, value_name = "NAME")]
     branch: Option<String>,
 }
@@ -249,22 +262,22 @@ pub(crate) struct AllowArguments {
     /// Let tests connect to this one Unix socket
     #[arg(long = "socket", value_name = "PATH")]
     sockets: Vec<PathBuf>,
-    /// Pass an environment variable in
+    /// Pass this environment variable to the tests
     #[arg(long, value_name = "NAME")]
     env: Vec<String>,
     /// Let tests read a file or folder outside the repository
     #[arg(long, value_name = "PATH")]
     read: Vec<PathBuf>,
-    /// Bring in a file or folder that is kept out, such as .env. It is given from the repository's root
+    /// Let tests read a file or folder that Darner normally leaves out, such as .env. The path is relative to the repository's root
     #[arg(long, value_name = "PATH")]
     include: Vec<String>,
-    /// Run on a private copy, with all of your own access
+    /// Run tests without a sandbox. They run on a private copy of the code, but can do everything that you can do
     #[arg(long)]
     no_sandbox: bool,
-    /// Let template search, altered code and made-up inputs reach what tests can reach. Use it only if that data may be lost
+    /// Run template search, altered code and made-up inputs even when tests can reach outside the sandbox. Use this only if you can afford to lose the data that they can reach
     #[arg(long)]
     experiments: bool,
-    /// Withdraw all that was allowed
+    /// Remove all permissions that you have given this repository
     #[arg(long)]
     reset: bool,
 }

@@ -13,34 +13,34 @@ use crate::render;
 pub(crate) enum FigureCommand {
     /// Show how many defects Darner fixed, how fast and at what cost, and where it failed
     Insights {
-        /// The length of the period, which ends with this week
+        /// How many weeks to report on, ending with the current week
         #[arg(long, value_name = "N", default_value_t = 4)]
         weeks: u16,
-        /// Every repository
+        /// Count the defects of all repositories
         #[arg(long)]
         all: bool,
-        /// Print CSV, one figure a row
+        /// Print CSV, with one figure in each row
         #[arg(long, conflicts_with = "json")]
         csv: bool,
     },
-    /// Show all rates in detail, by source, model, prompt, repository or week
+    /// Show detailed rates, such as how many patches were verified, accepted or reverted
     Metrics {
-        /// What to break the figures down by
+        /// How to group the figures. `kind` is the kind of failure, and `source` is what made the patch
         #[arg(long, value_enum, default_value_t = By::Source)]
         by: By,
-        /// Only defects first seen from this date's week on
+        /// Count only defects first seen in the week of this date or later, such as 2026-01-31
         #[arg(long, value_name = "DATE")]
         since: Option<String>,
-        /// Every repository
+        /// Count the defects of all repositories
         #[arg(long)]
         all: bool,
-        /// Print CSV, one figure a row
+        /// Print CSV, with one figure in each row
         #[arg(long, conflicts_with = "json")]
         csv: bool,
-        /// List the defects behind a figure, such as adoption or too-broad
+        /// List the defects that this figure counts, such as adoption or too-broad
         #[arg(long, value_name = "FIGURE", conflicts_with = "csv")]
         behind: Option<String>,
-        /// With --behind: only those of this group of --by
+        /// With --behind, list only the defects in this group, such as one model's name with --by model
         #[arg(long, value_name = "NAME", requires = "behind")]
         group: Option<String>,
     },

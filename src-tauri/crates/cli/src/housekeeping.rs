@@ -12,41 +12,43 @@ use crate::render;
 
 #[derive(Subcommand)]
 pub(crate) enum HousekeepingCommand {
-    /// Keep defects out of the queue for a while
+    /// Hide defects from the queue for some time
     Snooze {
+        /// The ids of one or more defects
         #[arg(required = true)]
         ids: Vec<String>,
-        /// Hours, days or weeks, such as 4h or 2w
+        /// How long to hide the defects, in hours, days or weeks, such as 4h, 3d or 2w
         #[arg(long = "for", value_name = "TIME", default_value = "1d", value_parser = span)]
         span: Duration,
-        /// Bring them back now
+        /// End the snooze, and show the defects in the queue again
         #[arg(long, conflicts_with = "span")]
         wake: bool,
     },
-    /// List the budgets, the risk policy and this repository's commands, or change one
+    /// List or change settings, such as cost limits, risk rules and this repository's test command
     Settings {
-        /// Such as caps.day_cost
+        /// The setting to change, such as caps.day_cost. Leave it out to list the settings
         #[arg(requires = "change")]
         key: Option<String>,
+        /// The setting's new value
         #[arg(group = "change", allow_hyphen_values = true)]
         value: Option<String>,
-        /// Bring back its default
+        /// Restore the setting's default value
         #[arg(long, group = "change", requires = "key")]
         reset: bool,
     },
-    /// Show how much room Darner's data takes
+    /// Show how much disk space Darner's data uses, or free some of it
     Disk {
-        /// Delete the caches, fetched dependencies, and snapshots that no decision or waiting patch needs
+        /// Delete the caches and the downloaded dependencies. Also delete the snapshots that no decision, case, review or waiting patch needs
         #[arg(long)]
         clean: bool,
     },
-    /// Check git, the stored data, the sandbox, toolchains, tests, models and sources, and say how to mend each
+    /// Check git, Darner's data, the sandbox, toolchains, tests, models and sources, and suggest fixes
     Doctor {
-        /// Do not try the tests in the sandbox
+        /// Do not run the project's tests
         #[arg(long)]
         no_tests: bool,
     },
-    /// Stop watching and listing this repository, and free its snapshots; its record stays
+    /// Stop watching and listing this repository, and delete its unneeded snapshots. Its records stay
     Remove,
 }
 

@@ -15,46 +15,61 @@ use crate::{render, stderr};
 
 #[derive(Subcommand)]
 pub(crate) enum IntakeCommand {
-    /// List the failures in a log, a report or a trace; - for standard input
-    Parse { file: PathBuf },
-    /// Add the failures in a log, a report or a trace to the queue; - for standard input
-    Import {
+    /// List the failures in a log, a test report or a stack trace, without storing them
+    Parse {
+        /// The log, test report or stack trace to read. Use - for standard input
         file: PathBuf,
-        /// Repair them at this commit, and not in the files as they are
+    },
+    /// Add the failures in a log, a test report or a stack trace to the queue
+    Import {
+        /// The log, test report or stack trace to read. Use - for standard input
+        file: PathBuf,
+        /// The commit at which the failures happened. Darner repairs them there instead of in your current files
         #[arg(long, value_name = "REV")]
         commit: Option<String>,
     },
-    /// Connect a source of failures to this repository
+    /// Connect a source of failures, such as a CI service or a log folder, to this repository
     #[command(subcommand)]
     Connect(Feed),
-    /// Stop reading a source
-    Disconnect { id: String },
-    /// List the sources and their health
+    /// Stop reading a source of failures. Its defects stay in the queue
+    Disconnect {
+        /// The source's id, as `darner sources` lists it
+        id: String,
+    },
+    /// List the connected sources of failures, and show whether each one works
     Sources,
-    /// Read all sources and repair what they bring, until Ctrl-C
+    /// Read all connected sources and repair their failures, until you press Ctrl-C
     Watch {
-        /// Read each source once, run the waiting jobs, and end
+        /// Read each source once, run the waiting jobs, and then exit
         #[arg(long)]
         once: bool,
     },
-    /// List the watcher's jobs, or steer one
+    /// List the watcher's jobs, such as repairs, or cancel, retry or allow a job
     Jobs {
         #[command(subcommand)]
         action: Option<JobAction>,
     },
-    /// Set a defect aside; its repeats are only counted
-    Dismiss { id: String },
-    /// Open a defect that was dismissed, fixed elsewhere or obsolete
-    Reopen { id: String },
-    /// Make one defect of several
+    /// Close a defect without fixing it. If it fails again, Darner only counts the failure
+    Dismiss {
+        /// The defect's id
+        id: String,
+    },
+    /// Reopen a defect that was closed as dismissed, fixed elsewhere or obsolete
+    Reopen {
+        /// The defect's id
+        id: String,
+    },
+    /// Merge several defects that have the same cause into one defect
     Merge {
+        /// The ids of two or more defects
         #[arg(num_args = 2.., required = true, value_name = "ID")]
         ids: Vec<String>,
     },
-    /// Take parts out of a defect, each as a defect of its own
+    /// Split a defect that has several causes into separate defects
     Split {
+        /// The defect's id
         id: String,
-        /// Their numbers in `darner show` [default: all]
+        /// The numbers of the parts that become separate defects, as `darner show` lists them [default: all parts]
         #[arg(value_name = "PART", value_parser = value_parser!(u32).range(1..))]
         parts: Vec<u32>,
     },
@@ -64,43 +79,55 @@ pub(crate) enum IntakeCommand {
 pub(crate) enum Feed {
     /// Run the tests and analysers on each new commit or branch
     Commits {
-        /// And on each save
+        /// Also run the tests and analysers each time you save a file
         #[arg(long)]
         on_save: bool,
     },
-    /// A log file, or a folder of logs and reports
-    Logs { path: PathBuf },
-    /// Failed GitHub Actions jobs, and code-scanning alerts
+    /// Read failures from a log file, or from a folder of logs and test reports
+    Logs {
+        /// The log file or the folder to watch
+        path: PathBuf,
+    },
+    /// Read failed GitHub Actions jobs and code-scanning alerts
     Github(Hosted),
-    /// Failed GitLab pipelines
+    /// Read failed GitLab pipelines
     Gitlab(Hosted),
-    /// Unresolved Sentry issues
+    /// Read unresolved Sentry issues
     Sentry(Hosted),
 }
 
 #[derive(Args)]
 pub(crate) struct Hosted {
-    /// Such as acme/shop [default, but for Sentry: that of the git remote]
+    /// The project, such as acme/shop. It is required for Sentry [default: the project of the git remote]
     project: Option<String>,
-    /// A server of your own
+    /// The URL of the server, if you host the service yourself
     #[arg(long)]
     url: Option<String>,
-    /// The environment variable that holds the token, if not the usual one
+    /// Read the access token from this environment variable instead of the service's usual one
     #[arg(long, value_name = "NAME")]
     token_env: Option<String>,
-    /// Read a token from standard input, and keep it in the system's keychain
+    /// Read the access token from standard input, and store it in the system's keychain
     #[arg(long)]
     token_stdin: bool,
 }
 
 #[derive(Subcommand)]
 pub(crate) enum JobAction {
-    /// Stop a job, or take it out of the queue
-    Cancel { id: String },
-    /// Queue a job that is over once more
-    Retry { id: String },
-    /// Let a fork's commit run in the sandbox
-    Allow { id: String },
+    /// Cancel a job that is running or waiting
+    Cancel {
+        /// The job's id, as `darner jobs` lists it
+        id: String,
+    },
+    /// Run a job again after it has ended
+    Retry {
+        /// The job's id, as `darner jobs` lists it
+        id: String,
+    },
+    /// Allow a waiting job to run code from a fork in the sandbox. This covers only one commit
+    Allow {
+        /// The job's id, as `darner jobs` lists it
+        id: String,
+    },
 }
 
 impl IntakeCommand {

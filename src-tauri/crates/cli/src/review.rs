@@ -15,9 +15,9 @@ use crate::{render, stderr};
 
 #[derive(Subcommand)]
 pub(crate) enum ReviewCommand {
-    /// Review a change, and check each finding; with no change named, your uncommitted work
+    /// Look for problems in a change, and check each one. By default, review your uncommitted work
     Review(Box<ReviewArguments>),
-    /// List the reviews, or act on their findings
+    /// List earlier reviews, or work with their findings (the problems that they reported)
     Findings {
         #[command(subcommand)]
         action: Option<Action>,
@@ -27,40 +27,40 @@ pub(crate) enum ReviewCommand {
 #[derive(Args)]
 #[command(group = ArgGroup::new("change"))]
 pub(crate) struct ReviewArguments {
-    /// A commit, or a range such as main..HEAD
+    /// The commit to review, or a range of commits such as main..HEAD
     #[arg(group = "change")]
     range: Option<String>,
-    /// A diff; - for standard input
+    /// Review the diff in this file. Use - for standard input
     #[arg(long, value_name = "FILE", group = "change")]
     patch: Option<PathBuf>,
-    /// What is staged
+    /// Review the changes that are staged in git
     #[arg(long, group = "change")]
     staged: bool,
-    /// A pull or merge request
+    /// Review the pull or merge request with this number
     #[arg(long, value_name = "NUMBER", group = "change")]
     pr: Option<u32>,
-    /// One of Darner's own patches, for a second opinion
+    /// Review the patch of the candidate with this id, to get a second opinion
     #[arg(long, value_name = "ID", group = "change")]
     candidate: Option<String>,
-    /// Report only what the project's build, analysers and tests find
+    /// Do not ask a model. Report only what the project's build, analysers and tests find
     #[arg(long)]
     no_model: bool,
-    /// Run nothing, and report the model's findings unchecked
+    /// Report the model's findings without checking them. None of the project's code runs
     #[arg(long, conflicts_with = "no_model")]
     no_check: bool,
-    /// Run a fork's code in the sandbox
+    /// Allow the code of a pull request from a fork to run in the sandbox
     #[arg(long, requires = "pr")]
     allow_fork: bool,
-    /// Comment on the request, or bring earlier comments up to date
+    /// Post the findings on the pull or merge request, or update Darner's earlier comments there
     #[arg(long, requires = "pr")]
     comment: bool,
-    /// The test command, instead of the detected one
+    /// The test command to run instead of the detected one
     #[arg(long, value_name = "CMD")]
     test: Option<String>,
-    /// The time limit of one build or test run
+    /// The time limit for one build or one test run
     #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u64).range(1..=LONGEST_TIME))]
     timeout: Option<u64>,
-    /// Exit with 1 for a confirmed finding this severe: low, medium or high
+    /// Exit with 1 if a confirmed finding has at least this severity: low, medium or high. An incomplete review also exits with 1
     #[arg(long, value_name = "SEVERITY", default_value = "high", value_parser = by_name::<Gravity>)]
     fail_on: Gravity,
     #[command(flatten)]
@@ -69,9 +69,10 @@ pub(crate) struct ReviewArguments {
 
 #[derive(Args)]
 pub(crate) struct Output {
+    /// The format in which to print the review
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-    /// Also list the findings that the check took out
+    /// Also list the hidden findings, which Darner's check marked as refuted or invented
     #[arg(long)]
     hidden: bool,
 }
@@ -85,46 +86,57 @@ enum Format {
 
 #[derive(Subcommand)]
 pub(crate) enum Action {
-    /// Show a review again
+    /// Show an earlier review with its findings
     Show {
+        /// The review's id, as `darner findings` lists it
         review: String,
         #[command(flatten)]
         output: Output,
     },
-    /// Say whether a finding is right, which makes its review an evaluation case
+    /// Mark a finding as right or wrong. Its review then becomes an evaluation case
     #[command(group = ArgGroup::new("mark").required(true))]
     Mark {
+        /// The finding's id
         finding: String,
+        /// Mark the finding as a real problem
         #[arg(long, group = "mark")]
         right: bool,
+        /// Mark the finding as wrong
         #[arg(long, group = "mark")]
         wrong: bool,
-        /// Take the mark off
+        /// Remove the finding's mark. If the finding came from `darner findings add`, this deletes it
         #[arg(long, group = "mark")]
         clear: bool,
     },
-    /// Add a problem that the review missed
+    /// Add a finding for a problem that a review missed
     Add {
+        /// The review's id, as `darner findings` lists it
         review: String,
-        /// As in src/cart.py:12
+        /// The file and line of the problem, such as src/cart.py:12
         #[arg(value_parser = place)]
         place: (String, u32),
+        /// What the problem is
         description: String,
-        /// security, performance, logic or style
+        /// The kind of problem: security, performance, logic or style
         #[arg(long, default_value = "logic", value_parser = by_name::<Topic>)]
         category: Topic,
+        /// How severe the problem is: low, medium or high
         #[arg(long, default_value = "medium", value_parser = by_name::<Gravity>)]
         severity: Gravity,
     },
-    /// Send a finding to the repair queue, and search for a fix
+    /// Add a finding to the queue as a defect, and search for a patch
     Repair {
+        /// The finding's id
         finding: String,
-        /// Leave the search to `darner watch` or the window
+        /// Only add the finding to the queue. `darner watch` or the window searches for a patch later
         #[arg(long)]
         later: bool,
     },
-    /// Comment on a reviewed request, or bring earlier comments up to date
-    Comment { review: String },
+    /// Post a review's findings on its pull or merge request, or update Darner's earlier comments
+    Comment {
+        /// The review's id, as `darner findings` lists it
+        review: String,
+    },
 }
 
 fn place(typed: &str) -> std::result::Result<(String, u32), &'static str> {

@@ -12,58 +12,65 @@ use crate::render;
 pub(crate) enum TeamCommand {
     /// Exchange defects, patches and decisions with the team, through the git remote
     Sync {
-        /// Opt this checkout in first
+        /// Switch on sharing for this checkout, and then sync
         #[arg(long)]
         enable: bool,
-        /// [default: origin]
+        /// The git remote to sync through [default: origin]
         #[arg(long, value_name = "NAME", requires = "enable")]
         remote: Option<String>,
-        /// For a host that allows only branches, give one under refs/heads/ [default: refs/darner/team]
+        /// The git ref that stores the shared data. If your host allows only branches, give a ref under refs/heads/ [default: refs/darner/team]
         #[arg(long = "ref", value_name = "REF", requires = "enable")]
         reference: Option<String>,
-        /// Assign each repaired defect by CODEOWNERS
+        /// Assign each repaired defect to the owner that the CODEOWNERS file names
         #[arg(long, value_name = "BOOL", requires = "enable", num_args = 0..=1, default_missing_value = "true")]
         codeowners: Option<bool>,
-        /// Opt out, and exchange nothing
+        /// Switch off sharing for this checkout, without syncing
         #[arg(long, conflicts_with = "enable")]
         disable: bool,
-        /// Show how it stands, and exchange nothing
+        /// Show the settings for sharing and the time of the last sync, without syncing
         #[arg(long, conflicts_with_all = ["enable", "disable"])]
         status: bool,
     },
-    /// Carry the same records in a file
+    /// Exchange defects, patches and decisions with the team through a file instead of a remote
     #[command(subcommand)]
     Bundle(Bundle),
-    /// Offer verified patches in a comment on a pull request
+    /// Suggest verified patches in a comment on a pull or merge request
     #[command(subcommand)]
     Suggest(Suggest),
-    /// Give a defect to someone
+    /// Assign a defect to someone
     #[command(group = ArgGroup::new("whom").required(true))]
     Assign {
+        /// The defect's id
         id: String,
-        /// A handle or an address; `me` for yourself, `nobody` to take it back
+        /// A handle such as @lead, or an e-mail address. Use `me` for yourself, or `nobody` to remove the assignment
         #[arg(group = "whom")]
         name: Option<String>,
-        /// Whom CODEOWNERS names
+        /// Assign the defect to the owner that the CODEOWNERS file names
         #[arg(long, group = "whom")]
         owners: bool,
     },
-    /// Say something about a defect to the team
+    /// Add a comment to a defect, for your team to read
     Comment {
+        /// The defect's id
         id: String,
+        /// The text of the comment
         #[arg(allow_hyphen_values = true)]
         text: String,
     },
-    /// Serve this repository's defects to a coding agent, on standard input and output
+    /// Run an MCP server on standard input and output, so that a coding agent can work on defects
     Mcp,
 }
 
 #[derive(Subcommand)]
 pub(crate) enum Bundle {
-    /// Write all of this repository's records
-    Write { file: PathBuf },
-    /// Take records in
+    /// Write this repository's defects, patches and decisions to a bundle file for a teammate
+    Write {
+        /// The bundle file to write
+        file: PathBuf,
+    },
+    /// Import the defects, patches and decisions in bundle files
     Read {
+        /// One or more files that `darner bundle write` made
         #[arg(required = true)]
         files: Vec<PathBuf>,
     },
@@ -71,25 +78,28 @@ pub(crate) enum Bundle {
 
 #[derive(Subcommand)]
 pub(crate) enum Suggest {
-    /// Write the patches that are verified on the current commit to a file
-    Write { file: PathBuf },
-    /// Post the patches of such files on each open request whose head is their commit
+    /// Write each defect's best patch to a file, if the patch is verified on the current commit
+    Write {
+        /// The file to write. Give it to `darner suggest post` afterwards
+        file: PathBuf,
+    },
+    /// Post saved patches on each open pull or merge request whose head is the commit that they fix
     Post {
-        /// With none, it only withdraws the patches for an earlier commit
+        /// Files that `darner suggest write` made. With no file, Darner only withdraws the patches that it posted for an earlier commit
         files: Vec<PathBuf>,
-        /// Where the requests are
+        /// The service that hosts the pull or merge requests
         #[arg(long)]
         host: Host,
-        /// The commit that the patches must be for
+        /// The commit that the patches were verified on. Darner refuses a file for any other commit
         #[arg(long, value_name = "REV", default_value = "HEAD")]
         commit: String,
-        /// Such as acme/shop [default: that of the git remote]
+        /// The project, such as acme/shop [default: the project of the git remote]
         #[arg(long, value_name = "NAME")]
         project: Option<String>,
-        /// A server of your own
+        /// The URL of the server, if you host the service yourself
         #[arg(long)]
         url: Option<String>,
-        /// The environment variable that holds the token, if not the usual one
+        /// Read the access token from this environment variable instead of the service's usual one
         #[arg(long, value_name = "NAME")]
         token_env: Option<String>,
     },

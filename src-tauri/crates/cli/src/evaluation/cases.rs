@@ -15,98 +15,102 @@ use crate::values::named as by_name;
 
 #[derive(Subcommand)]
 pub(crate) enum CaseCommand {
-    /// List the cases
+    /// List the evaluation cases. A case is a patch with a label, such as accepted
     Cases {
         #[command(flatten)]
         choice: Choice,
-        /// Those of review
+        /// List the cases that measure reviews, instead of those that measure repairs
         #[arg(long, conflicts_with_all = ["split", "decision"])]
         reviews: bool,
     },
-    /// Find the fixes in this repository's history, and prove those that bring a test
+    /// Make cases from the bug fixes in the git history, and prove the fixes that include a test
     Mine {
-        /// Leave out the sandbox
+        /// Only collect the fixes, and do not prove them in the sandbox
         #[arg(long)]
         no_proof: bool,
-        /// Stop at so many fixes, the newest first
+        /// Collect at most this many fixes, starting with the newest
         #[arg(long, value_name = "N")]
         limit: Option<usize>,
-        /// From this day on, as in 2026-01-31
+        /// Look only at commits from this day or later, such as 2026-01-31
         #[arg(long, value_name = "DATE")]
         since: Option<String>,
     },
-    /// Check a sample of the mined commits: one key each on a terminal, and elsewhere a list
+    /// Check whether sampled mined commits are real fixes. Without a terminal, only list them
     Sample {
-        /// Every repository
+        /// Take the sample from all repositories
         #[arg(long)]
         all: bool,
     },
-    /// Say whether a mined commit is a fix
+    /// Record whether a commit that `darner eval mine` found is a real bug fix
     #[command(group = clap::ArgGroup::new("label").required(true))]
     Label {
+        /// The id of the commit's case, as `darner eval sample` lists it
         id: String,
+        /// Label the commit as a bug fix
         #[arg(long, group = "label")]
         fix: bool,
+        /// Label the commit as not a bug fix
         #[arg(long, group = "label")]
         not_a_fix: bool,
     },
-    /// Make a case of a fix that you have, for the files as they are now
+    /// Make a case from a fix that you already have. Run this while your files still have the bug
     Add {
-        /// A diff; - for standard input
+        /// The file that holds the fix as a diff. Use - for standard input
         #[arg(long, value_name = "FILE")]
         patch: PathBuf,
-        /// The set to put it in [default: added]
+        /// The name of the set to put the case in [default: added]
         #[arg(long, value_name = "NAME")]
         set: Option<String>,
+        /// A title for the case [default: made from the failure]
         #[arg(long)]
         title: Option<String>,
-        /// dev, test, gap or blind [default: by its repository and date]
+        /// The split to put the case in: dev, test, gap or blind [default: chosen by its repository and date]
         #[arg(long, value_parser = by_name::<Split>)]
         split: Option<Split>,
-        /// The day of the fix [default: today]
+        /// The day on which the fix was made, such as 2026-01-31 [default: today]
         #[arg(long, value_name = "DATE")]
         date: Option<String>,
-        /// The test command, instead of the detected one
+        /// The test command to run instead of the detected one
         #[arg(long, value_name = "CMD")]
         test: Option<String>,
     },
-    /// Read cases that `darner export` wrote as JSON Lines
+    /// Import cases from a JSON Lines file that `darner export` wrote
     Import {
-        /// - for standard input
+        /// The file to import. Use - for standard input
         file: PathBuf,
     },
-    /// Show the splits, with their leaks and near-duplicates
+    /// Show how the bugs are divided into splits, and any leaks or near-duplicates between splits
     Splits,
 }
 
 #[derive(Args)]
 pub(crate) struct Choice {
-    /// Every repository
+    /// Include the cases of all repositories
     #[arg(long)]
     all: bool,
-    /// decisions, mined, or a set of your own
+    /// Include only the cases in this set: decisions, mined, added or a set of your own. Review cases are in marks or starter
     #[arg(long, value_name = "NAME")]
     set: Option<String>,
-    /// From this day on, as in 2026-01-31
+    /// Include only cases from this day or later, such as 2026-01-31
     #[arg(long, value_name = "DATE")]
     since: Option<String>,
-    /// Up to and including this day
+    /// Include only cases from this day or earlier, such as 2026-03-31
     #[arg(long, value_name = "DATE")]
     until: Option<String>,
-    /// Any of accepted, rejected, reverted and edited
+    /// Include only cases with these decisions, separated by commas: accepted, rejected, reverted or edited
     #[arg(long, value_name = "KINDS", value_delimiter = ',', value_parser = by_name::<Label>)]
     decision: Vec<Label>,
-    /// dev, test, gap or blind
+    /// Include only the cases in this split: dev, test, gap or blind
     #[arg(long, value_parser = by_name::<Split>)]
     split: Option<Split>,
 }
 
 #[derive(Args)]
 pub(crate) struct ExportArguments {
-    /// jsonl, swe-bench, pairs or csv
+    /// The output format: jsonl, swe-bench, pairs or csv
     #[arg(long, default_value = "jsonl", value_parser = by_name::<ExportFormat>)]
     format: ExportFormat,
-    /// The cases of review, as JSON Lines
+    /// Print the cases that measure reviews, instead of those that measure repairs. The format is JSON Lines
     #[arg(long, conflicts_with_all = ["format", "split", "decision"])]
     reviews: bool,
     #[command(flatten)]

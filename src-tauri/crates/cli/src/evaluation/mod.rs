@@ -21,8 +21,11 @@ pub(crate) enum EvalCommand {
     Runs(runs::RunCommand),
     #[command(flatten)]
     Prompts(prompts::PromptCommand),
-    /// Show a run, a trial with its transcript, or a case
-    Show { id: String },
+    /// Show an evaluation run, a case, or a trial (one attempt at one bug) with its transcript
+    Show {
+        /// The id of a run, a trial or a case
+        id: String,
+    },
 }
 
 impl EvalCommand {

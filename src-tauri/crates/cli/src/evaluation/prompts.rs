@@ -9,29 +9,32 @@ use crate::render::evaluation as render;
 
 #[derive(Subcommand)]
 pub(crate) enum PromptCommand {
-    /// List the prompts' versions, with the results of their latest runs
+    /// List the versions of each prompt, with the results of their latest evaluation runs
     Prompts,
-    /// Print a prompt's text, or keep a new version of it
+    /// Print a prompt's text, save a new version of it, or label a version
     Prompt {
-        /// A name, or a version
+        /// A prompt's name, such as repair, or one of its versions, such as repair@1a2b3c4d
         name: String,
-        /// Keep this file as a version; repairs do not use it until it is promoted
+        /// Save this file as a new version of the prompt. Repairs use it only after `darner eval promote`
         #[arg(long, value_name = "FILE")]
         save: Option<PathBuf>,
-        /// Give the version a name, which can then stand in place of its hash
+        /// Give the version a name that you can use instead of its hash, as in repair@NAME
         #[arg(long, value_name = "TEXT")]
         label: Option<String>,
     },
-    /// Make a version the one that repairs use
+    /// Use a version of a prompt for all repairs from now on
     Promote {
-        /// As `darner eval prompts` lists it
+        /// The prompt's version, as `darner eval prompts` lists it
         version: String,
-        /// Even though no run has results for it
+        /// Promote the version even if no evaluation run has results for it
         #[arg(long)]
         untested: bool,
     },
-    /// Go back to the version that a prompt's last promotion replaced
-    Rollback { name: String },
+    /// Undo a prompt's last promotion, so that repairs use the previous version again
+    Rollback {
+        /// The prompt's name, such as repair
+        name: String,
+    },
 }
 
 impl PromptCommand {

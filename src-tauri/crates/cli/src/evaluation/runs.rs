@@ -14,52 +14,62 @@ use crate::values::named as by_name;
 
 #[derive(Subcommand)]
 pub(crate) enum RunCommand {
-    /// Repair each case again, and score the results; the same command resumes a run that was cut short
+    /// Repair each case again and score the results. The same command continues an interrupted run
     Run(Box<RunArguments>),
-    /// Go on with all of a run, or with one shard, and try its skipped trials again
+    /// Continue an evaluation run or one shard of it, and retry its skipped trials
     Resume {
+        /// The run's id or name
         run: String,
         #[command(flatten)]
         part: Part,
     },
-    /// Stop a run, wherever it was started
-    Stop { run: String },
-    /// List the runs
+    /// Stop an evaluation run, even one that was started in another terminal or in the window
+    Stop {
+        /// The run's id or name
+        run: String,
+    },
+    /// List the evaluation runs
     Runs,
-    /// Join the files of a run's shards
+    /// Combine the result files of a run that was divided with --shard
     Merge {
+        /// The result files that the shards wrote with --out
         #[arg(required = true)]
         files: Vec<PathBuf>,
-        /// Write the joined results to a file
+        /// Write the combined results to this file
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
     },
-    /// Compare two runs bug by bug; the exit status is 1 for a regression
+    /// Compare two evaluation runs bug by bug. Exit with 1 if the second run shows a regression
     Compare {
-        /// A run's id or name, a prompt's version, or a file of results
+        /// The run to compare against. Give its id, its name, a prompt version that it tested, or a result file
         baseline: String,
+        /// The new run. Give its id, its name, a prompt version that it tested, or a result file
         candidate: String,
-        /// Exit with 1 unless the candidate is strictly better
+        /// Exit with 1 unless the new run is strictly better, which means better on all three compared rates
         #[arg(long)]
         strict: bool,
     },
-    /// Show each bug's result in each run
+    /// Show a table with each bug's result in each of the given runs
     Grid {
+        /// The runs to show. For each, give its id, its name, a prompt version that it tested, or a result file
         #[arg(required = true)]
         runs: Vec<String>,
-        /// Only the bugs that got better from the first run to the last
+        /// Show only the bugs whose result got better from the first run to the last
         #[arg(long)]
         better: bool,
-        /// Only those that got worse
+        /// Show only the bugs whose result got worse from the first run to the last
         #[arg(long)]
         worse: bool,
     },
-    /// Say whether a trial's patch does what the human fix does
+    /// Record whether a trial's patch behaves like the fix that a person committed or accepted
     #[command(group = clap::ArgGroup::new("label").required(true))]
     Agree {
+        /// The trial's id, as `darner eval grid` lists it
         trial: String,
+        /// Record that the patch behaves like the human fix
         #[arg(long, group = "label")]
         same: bool,
+        /// Record that the patch behaves differently from the human fix
         #[arg(long, group = "label")]
         different: bool,
     },
@@ -69,30 +79,31 @@ pub(crate) enum RunCommand {
 pub(crate) struct RunArguments {
     #[command(flatten)]
     choice: Choice,
-    /// model-free, sampling, agent, full for all in turn, review or model-free-review [default: full, or model-free with no model]
+    /// The method to measure. For repairs: model-free, sampling, agent, or full for all three. For reviews: review or model-free-review [default: full, or model-free if no model is set up]
     #[arg(long, value_parser = by_name::<Pipeline>)]
     pipeline: Option<Pipeline>,
-    /// The profile for every role [default: the roles as they are set]
+    /// Use this model profile for every role [default: each role's current profile]
     #[arg(long, value_name = "PROFILE")]
     model: Option<String>,
-    /// A version, as in repair@1a2b3c4d, or a file, as in repair=new.md.jinja
+    /// Use this version of a prompt, as in repair@1a2b3c4d, or read a prompt from a file, as in repair=new.md.jinja
     #[arg(long, value_name = "VERSION")]
     prompt: Vec<String>,
-    /// How often to repair each bug, up to 20 [default: 1]
+    /// How many times to repair each bug, up to 20 [default: 1]
     #[arg(long, value_name = "N")]
     repeats: Option<u32>,
-    /// How long each search may take [default: 120, or 600 with a model]
+    /// The time limit for each search for a patch [default: 120, or 600 with a model]
     #[arg(long, value_name = "SECONDS")]
     budget: Option<u32>,
-    /// Ask this profile whether a patch behaves as the human fix does
+    /// Ask the model of this profile whether each patch behaves like the human fix
     #[arg(long, value_name = "PROFILE")]
     judge: Option<String>,
-    /// Run imported cases even where you have loosened the sandbox
+    /// Run imported cases even if you have loosened the sandbox. Their code and commands come from the imported file
     #[arg(long)]
     trust_imported: bool,
+    /// A name for the run, which other commands accept instead of its id
     #[arg(long)]
     name: Option<String>,
-    /// Only say how many trials the run has, and what it may cost
+    /// Only show how many trials the run would have, and what it may cost
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
@@ -101,10 +112,10 @@ pub(crate) struct RunArguments {
 
 #[derive(Args)]
 pub(crate) struct Part {
-    /// Take one of several parts of the bugs, as in 2/4
+    /// Divide the bugs into N parts, and run only part I, as in 2/4
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
-    /// Write the results to a file, for `merge` or `compare`
+    /// Write the results to this file, for `darner eval merge` or `darner eval compare`
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
 }
