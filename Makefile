@@ -1,6 +1,6 @@
 export TOOLS := $(CURDIR)/target/tools
 REPORTERS := src-tauri/crates/toolchains/src/javascript
-SHIPPED_PYTHON := src-tauri/crates/toolchains/src/python demo tests/benchmarks tests/integration/intake tests/integration/team tests/integration/models tests/window
+SHIPPED_PYTHON := src-tauri/crates/toolchains/src/python scripts demo tests/benchmarks tests/integration/intake tests/integration/team tests/integration/models tests/window
 
 ifeq ($(shell uname),Darwin)
 BUNDLES := dmg
@@ -74,6 +74,7 @@ screenshots: tools
 lint: tools
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- --deny warnings
+	python3 scripts/import_cycles.py
 	$(TOOLS)/bin/actionlint -shellcheck= -pyflakes=
 	npm --prefix ui run lint
 	npm --prefix ui run typecheck
@@ -81,7 +82,7 @@ lint: tools
 	ui/node_modules/.bin/tsc --project ui/reporters
 	$(TOOLS)/venv/bin/ruff check $(SHIPPED_PYTHON)
 	$(TOOLS)/venv/bin/ruff format --check $(SHIPPED_PYTHON)
-	$(TOOLS)/venv/bin/mypy --strict src-tauri/crates/toolchains/src/python demo/lending tests/benchmarks
+	$(TOOLS)/venv/bin/mypy --strict src-tauri/crates/toolchains/src/python scripts demo/lending tests/benchmarks
 
 tools: ui/node_modules/.package-lock.json
 	@scripts/system-packages test
