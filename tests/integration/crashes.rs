@@ -147,3 +147,32 @@ fn in_a_compiled_language_the_test_is_new_code_and_its_patch_stays_suspect() {
     let wrong = project.verify(&edits, &["--from", "../trace.log"]);
     assert_verdict(&wrong, "suspect", "");
 }
+
+#[test]
+fn two_patches_that_add_tests_to_one_file_both_land_and_their_old_trace_raises_no_alarm() {
+    let home = Home::new();
+    let source =
+        "def initial(name):\n    return name[0]\n\n\ndef rank(card):\n    return card[0]\n";
+    let tests = "from names import initial, rank\n\ndef test_names():\n    assert (initial('Ada'), initial('Bo'), rank('K1'), rank('Q2')) == ('A', 'B', 'K', 'Q')\n";
+    let project = home.project("names", &[("names.py", source), ("test_names.py", tests)]);
+    let patches = [("initial", 2), ("rank", 6)].map(|(name, line)| {
+        let trace = format!(
+            "Traceback (most recent call last):\n  File \"/srv/names.py\", line {line}, in {name}\nIndexError: string index out of range\n"
+        );
+        fix_from(&project, &trace, "120")["candidates"][0]["id"].take()
+    });
+    for patch in patches {
+        project.json(&["accept", patch.as_str().unwrap()]);
+    }
+    assert_eq!(
+        project.read("test_names.py").matches("def test_").count(),
+        3
+    );
+    assert!(project.tests_pass());
+
+    let again = project.json(&["fix", "--from", "../trace.log"])["defects"][0].take();
+    assert_eq!(
+        (&again["status"], &again["landed"]["state"]),
+        (&json!("fixed"), &json!("observed"))
+    );
+}

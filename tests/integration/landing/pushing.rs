@@ -142,3 +142,31 @@ fn a_request_for_a_commit_on_a_shared_branch_leaves_that_branch_alone() {
     );
     assert!(!is_unpushed(&project, &patch));
 }
+
+#[test]
+fn a_pass_with_a_patch_that_was_reverted_since_closes_nothing() {
+    let (home, their_home) = (Home::new(), Home::new());
+    let origin = remote(&home, &[]);
+    let (ours, theirs) = (
+        member(&home, &origin, "one"),
+        member(&their_home, &origin, "two"),
+    );
+    ours.edit(&[STOCK_FIX]);
+    ours.commit("Subtract what was sold");
+    let patch = ours.verify(&[SHIPPING_FIX], &[]);
+    ours.json(&["accept", id(&patch)]);
+    ours.git(&["push"]);
+    theirs.git(&["pull"]);
+    ours.json(&["revert", id(&patch)]);
+    for member in [&ours, &theirs] {
+        member.json(&["sync"]);
+    }
+    assert_eq!(theirs.json(&["fix"])["defects"], json!([]));
+    for member in [&theirs, &ours] {
+        member.json(&["sync"]);
+        assert_eq!(
+            member.json(&["queue"])["defects"][0]["id"],
+            patch["defect_id"]
+        );
+    }
+}

@@ -19,6 +19,28 @@ fn import_crash(project: &Project<'_>, file: &str, error: &str) -> Value {
 }
 
 #[test]
+fn an_undo_never_takes_away_an_edit_that_the_user_made() {
+    let home = Home::new();
+    let project = quick_shop(&home, "shop", &[]);
+    let remark = (FIX.0, "FREE_FROM = 50", "# In euros.\nFREE_FROM = 50");
+    let own = project.verify(&[FIX, remark], &[]);
+    let own = own["id"].as_str().unwrap();
+    // First a part of the patch is in the files, and then all of it.
+    for (edit, flags) in [
+        (Some(FIX), &[][..]),
+        (None, &[]),
+        (None, &["--working-tree"]),
+    ] {
+        project.edit(edit.as_slice());
+        project.json(&[&["accept", own], flags].concat());
+        project.json(&["undo", own]);
+        assert!(is_mended(&project), "{flags:?}");
+        assert_eq!(project.git(&["status", "--short"]).trim(), "M shipping.py");
+        assert_eq!(commits(&project), "1");
+    }
+}
+
+#[test]
 fn a_rejection_has_a_category_and_can_be_undone() {
     let home = Home::new();
     let (project, ref id) = shop_with_a_fix(&home);

@@ -11,6 +11,7 @@ export const REMEDIES: Partial<Record<Remedy, ActionId>> = {
   allow_no_sandbox: "allow",
   reset_allowance: "allow",
   fix: "startRepair",
+  search_again: "startRepair",
   larger_budget: "searchLonger",
   add_model: "addModel",
   list_models: "goToModels",

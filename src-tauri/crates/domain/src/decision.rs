@@ -77,9 +77,18 @@ pub enum Landing {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[ts(optional)]
         instead_of: Option<String>,
+        /// The user's files held the change, or a part of it, before. An undo leaves them as they are.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        #[ts(as = "Option<bool>", optional)]
+        was_in_files: bool,
     },
     /// Left uncommitted: by choice, or because the failure depends on uncommitted work.
-    WorkingTree,
+    WorkingTree {
+        /// As for `Commit`.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        #[ts(as = "Option<bool>", optional)]
+        was_in_files: bool,
+    },
     /// A new branch, which is not checked out.
     Branch {
         commit: String,
@@ -190,7 +199,7 @@ impl Landing {
             | Self::Branch { commit, .. }
             | Self::Request { commit, .. }
             | Self::Merged { commit, .. } => Some(commit),
-            Self::WorkingTree | Self::File { .. } => None,
+            Self::WorkingTree { .. } | Self::File { .. } => None,
         }
     }
 
@@ -198,7 +207,7 @@ impl Landing {
     pub fn is_in_place(&self) -> bool {
         matches!(
             self,
-            Self::Commit { .. } | Self::WorkingTree | Self::Merged { .. }
+            Self::Commit { .. } | Self::WorkingTree { .. } | Self::Merged { .. }
         )
     }
 }

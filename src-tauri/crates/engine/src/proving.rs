@@ -112,6 +112,9 @@ pub(crate) fn no_longer_applies() -> Error {
     Error::new(
         ErrorCode::Stale,
         "The lines that the patch changes have changed since it was proven. Nothing was written.",
-        ("Look for what fails now.", Remedy::Fix),
+        (
+            "Search for a new patch for this defect.",
+            Remedy::SearchAgain,
+        ),
     )
 }

@@ -18,16 +18,17 @@ impl Checkout {
     /// A commit of exactly `patched` on top of `now.head`. The change is carried into the index and
     /// the working tree, around whatever else they hold.
     pub fn plan_commit(&self, now: &Snapshot, patched: &Tree, message: &str) -> Result<Write> {
-        let write = self.plan_carrying(now, patched)?;
+        let write = self.plan_carrying(now, patched, false)?;
         let commit = self.write_commit(&now.head, patched, message)?;
         Ok(write.with_move(BranchMove::forward(&now.head, commit, message)))
     }
 
     /// Takes the last commit off the branch, and its change out of the index and the working tree.
-    pub fn plan_dropping_last_commit(&self, now: &Snapshot) -> Result<Write> {
+    /// With `keeps_files`, the change stays in the working tree.
+    pub fn plan_dropping_last_commit(&self, now: &Snapshot, keeps_files: bool) -> Result<Write> {
         let parent = self.at_commit(now.tree.objects(), &format!("{}^", now.head.commit))?;
         let parent = parent.ok_or_else(|| failure("the last commit has no parent."))?;
-        let write = self.plan_carrying(now, &parent.tree)?;
+        let write = self.plan_carrying(now, &parent.tree, keeps_files)?;
         Ok(write.with_move(BranchMove::back(&now.head, Some(parent.head.commit))))
     }
 
@@ -36,7 +37,7 @@ impl Checkout {
         Write::of_edits(self, &now.head, &[(Place::WorkingTree, &now.tree, patched)])
     }
 
-    fn plan_carrying(&self, now: &Snapshot, patched: &Tree) -> Result<Write> {
+    fn plan_carrying(&self, now: &Snapshot, patched: &Tree, keeps_files: bool) -> Result<Write> {
         self.refuse_operation_in_progress()?;
         let objects = patched.objects();
         let (committed, staged) = (objects.import(self, &now.head.tree)?, self.staged(objects)?);
@@ -47,8 +48,12 @@ impl Checkout {
                 "Commit or stash them, then try again.",
             ))
         };
+        let files = match keeps_files {
+            true => now.tree.clone(),
+            false => carried(&now.tree)?,
+        };
         let edits = [
-            (Place::WorkingTree, &now.tree, &carried(&now.tree)?),
+            (Place::WorkingTree, &now.tree, &files),
             (Place::Index, &staged, &carried(&staged)?),
         ];
         Write::of_edits(self, &now.head, &edits)

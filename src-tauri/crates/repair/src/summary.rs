@@ -8,7 +8,7 @@ pub struct Repaired {
     /// Those with a verified patch.
     pub mended: Vec<DefectRecord>,
     pub unmended: Vec<DefectRecord>,
-    /// Dismissed, or fixed by a teammate.
+    /// Dismissed, or fixed by a patch that the failure did not have yet.
     pub closed: Vec<DefectRecord>,
     pub(crate) of_other_shards: Vec<DefectRecord>,
     tried: usize,
@@ -57,20 +57,33 @@ impl Repaired {
         if self.failing == 0 {
             return self.if_nothing_fails.clone();
         }
-        let mut summary = format!(
-            "{} of {} with a verified patch; {} tried.",
-            self.mended.len(),
-            counted(self.mended.len() + self.unmended.len(), "defect"),
-            counted(self.tried, "candidate"),
-        );
-        let is_fixed = |it: &&DefectRecord| it.closed_as == Some(DefectStatus::Fixed);
-        let fixed = self.closed.iter().filter(is_fixed).count();
+        let has = |status: DefectStatus| move |it: &&DefectRecord| it.closed_as == Some(status);
+        let gone = self
+            .unmended
+            .iter()
+            .filter(has(DefectStatus::FixedElsewhere))
+            .count();
+        let searched = self.mended.len() + self.unmended.len() - gone;
+        let mut summary = match searched {
+            0 => "No defect needed a search.".to_owned(),
+            _ => format!(
+                "{} of {} with a verified patch; {} tried.",
+                self.mended.len(),
+                counted(searched, "defect"),
+                counted(self.tried, "candidate"),
+            ),
+        };
+        let dismissed = self
+            .closed
+            .iter()
+            .filter(has(DefectStatus::Dismissed))
+            .count();
+        let fixed = gone + self.closed.len() - dismissed;
         if fixed > 0 {
-            summary +=
-                &format!(" Fixed by a teammate, in a commit that you do not have yet: {fixed}.");
+            summary += &format!(" Fixed already: {fixed}.");
         }
-        if self.closed.len() > fixed {
-            summary += &format!(" Left alone as dismissed: {}.", self.closed.len() - fixed);
+        if dismissed > 0 {
+            summary += &format!(" Left alone as dismissed: {dismissed}.");
         }
         if !self.of_other_shards.is_empty() {
             summary += &format!(" Left to other shards: {}.", self.of_other_shards.len());

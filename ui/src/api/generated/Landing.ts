@@ -8,4 +8,12 @@ export type Landing = { "kind": "commit", commit: string, branch: string | null,
 /**
  * The defect's own branch, if the user chose another.
  */
-instead_of?: string, } | { "kind": "working_tree" } | { "kind": "branch", commit: string, branch: string, } | { "kind": "request", commit: string, branch: string, request: PullRequest, } | { "kind": "merged", commit: string, request: PullRequest, } | { "kind": "file", path: string, };
+instead_of?: string, 
+/**
+ * The user's files held the change, or a part of it, before. An undo leaves them as they are.
+ */
+was_in_files?: boolean, } | { "kind": "working_tree", 
+/**
+ * As for `Commit`.
+ */
+was_in_files?: boolean, } | { "kind": "branch", commit: string, branch: string, } | { "kind": "request", commit: string, branch: string, request: PullRequest, } | { "kind": "merged", commit: string, request: PullRequest, } | { "kind": "file", path: string, };

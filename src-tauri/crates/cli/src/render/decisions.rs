@@ -10,6 +10,7 @@ use super::metrics::{rate, table};
 use super::{next, plain, short, time};
 
 const PICKS_LISTED: usize = 10;
+const KEPT: &str = " The change stays in your files, because you had made it yourself.";
 
 pub(crate) fn decision(decision: &Decision) -> String {
     let what = match (decision.decision, decision.by) {
@@ -96,8 +97,19 @@ pub(crate) fn undone(decision: &Decision) -> String {
         DecisionKind::Reverted => "revert",
     };
     let effect = match &decision.landing {
-        Some(Landing::Commit { commit, .. }) => format!(" Commit {} is dropped.", short(commit)),
-        Some(Landing::WorkingTree) => " Your working tree is edited back.".to_owned(),
+        Some(Landing::Commit {
+            commit,
+            was_in_files,
+            ..
+        }) => {
+            format!(
+                " Commit {} is dropped.{}",
+                short(commit),
+                if *was_in_files { KEPT } else { "" }
+            )
+        }
+        Some(Landing::WorkingTree { was_in_files: true }) => KEPT.to_owned(),
+        Some(Landing::WorkingTree { .. }) => " Your working tree is edited back.".to_owned(),
         Some(Landing::Branch { branch, .. }) => format!(" The branch {branch} is deleted."),
         Some(Landing::Request { request, .. }) => format!(" {} is closed.", request.url),
         Some(Landing::File { path }) => format!(" {path} stays."),
@@ -112,6 +124,7 @@ fn landing(landing: &Landing) -> String {
             commit,
             branch,
             instead_of,
+            ..
         } => format!(
             "committed as {} on {}.{}",
             short(commit),
@@ -121,7 +134,9 @@ fn landing(landing: &Landing) -> String {
                 .map(|own| format!(" The defect stays on {own} until you merge it there."))
                 .unwrap_or_default()
         ),
-        Landing::WorkingTree => "written to your working tree. It is not committed.".to_owned(),
+        Landing::WorkingTree { .. } => {
+            "written to your working tree. It is not committed.".to_owned()
+        }
         Landing::Branch { commit, branch } => {
             format!("committed as {} on the new branch {branch}.", short(commit))
         }

@@ -120,7 +120,7 @@ impl Confidence {
             ),
             (
                 tried == 0 && !is_examined && !is_a_tools,
-                "No other input was tried, so only the project's tests speak for it.".into(),
+                "No other input was tried on this machine, so only the project's tests speak for it.".into(),
             ),
         ]);
 

@@ -75,7 +75,7 @@ impl Challenge {
         let unchanged = unchanged.len() as u32;
         Self {
             behaviour: rows,
-            is_contained: unchanged >= FEWEST_UNCHANGED
+            is_contained: unchanged >= FEWEST_UNCHANGED.max(changed.len() as u32)
                 && !failing_seeds.is_empty()
                 && counts.keys().all(|it| *it >= Surprise::LikeTheDefect),
             changed: changed.len() as u32,

@@ -222,6 +222,8 @@ fn the_table_starts_with_the_surprise_and_ends_with_the_defect() {
     let mut rows = vec![WRONG_VALUE, (Near, "3", "4"), (Recorded, "5", "5")];
     rows.extend([(Near, "5", "5"); 7]);
     assert!(Challenge::of(&experiments(&rows)).is_contained);
+    let mostly_changed = [&rows[..], &[(Near, "3", "4"); 9]].concat();
+    assert!(!Challenge::of(&experiments(&mostly_changed)).is_contained);
     rows.extend([(Near, "6", "7"), (Near, "6", "7"), (Near, "8", "?Bad")]);
     let table = Challenge::of(&experiments(&rows));
     let after = Vec::from_iter(table.behaviour.iter().map(|it| it.after.as_str()));

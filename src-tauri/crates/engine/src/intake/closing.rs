@@ -10,6 +10,7 @@ use darner_verify::{Prover, Target};
 use super::series::names_its_job;
 use super::{IncomingLog, Intake};
 use crate::context::RepositoryContext;
+use crate::landing::Landings;
 
 /// What an arrival says of the earlier failures in its scope that it does not show.
 pub(crate) enum Clears<'a> {
@@ -107,7 +108,7 @@ pub(crate) fn passes(prover: &Prover, symptoms: &Symptoms) -> Result<bool> {
 
 impl Intake<'_> {
     /// Those of `ids` that were seen failing where a pass on `occasion` says nothing: after it, on
-    /// another branch, or in a teammate's code that it lacks.
+    /// another branch, or in code that it lacks: a teammate's, or the revert of a patch.
     pub(crate) fn failing_elsewhere(
         &self,
         repo: &RepositoryContext,
@@ -143,11 +144,14 @@ impl Intake<'_> {
             !is_local && occasion.on_default_branch
                 || theirs.commit.as_deref().is_some_and(includes)
         };
+        let tested = occasion.commit.as_deref().or(is_local.then_some("HEAD"));
         let mut failing = Vec::new();
         for id in ids {
+            let lacks_a_revert = tested.map(|it| Landings(self).lacks_a_revert(repo, id, it));
             let sightings = self.store.sightings(id)?;
             let teammates = self.store.last_seen_elsewhere(id)?;
             if teammates.is_some_and(|it| !follows(&it))
+                || lacks_a_revert.transpose()? == Some(true)
                 || sightings
                     .iter()
                     .any(|it| !it.cleared && is_apart(&it.occasion))

@@ -9,6 +9,7 @@ use darner_domain::{
 };
 use darner_store::{Filing, Scope, Seen};
 
+use super::outdated::note_on_an_old_log;
 use super::{Clears, Intake};
 use crate::Engine;
 use crate::context::RepositoryContext;
@@ -46,6 +47,11 @@ impl IncomingLog<'_> {
             job: None,
             cancel: Cancel::default(),
         }
+    }
+
+    /// A person has imported it. A source delivers its logs as they are written.
+    pub(super) fn is_brought(&self) -> bool {
+        !self.is_local && self.scope.source_id.is_empty()
     }
 
     /// Alerts leave a commit green that was tested here.
@@ -179,9 +185,15 @@ impl Intake<'_> {
             .store
             .summaries(Some(&repo.repository.id), darner_domain::now())?;
         defects.retain(|defect| is_seen(&defect.id));
+        let old_news = filing
+            .seen
+            .iter()
+            .filter(|it| !it.is_news && arrival.is_brought());
+        let old_news = old_news.filter_map(|it| note_on_an_old_log(&it.defect));
         let mut notes = [
             alarms,
             outdated,
+            old_news.collect(),
             arrival.reading.notes,
             left_out.into_iter().chain(left_open).collect(),
             path_notes.concat(),

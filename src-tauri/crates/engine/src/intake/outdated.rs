@@ -10,15 +10,13 @@ use crate::queue::Known;
 
 impl Intake<'_> {
     /// Takes out the `failures` of fixed defects that pass here now, and gives a note on each defect.
-    /// A source delivers its logs as they are written, so only one that a person brings can be old.
     pub(super) fn drop_outdated(
         &self,
         repo: &RepositoryContext,
         arrival: &IncomingLog<'_>,
         failures: &mut Vec<Failure>,
     ) -> Result<Vec<String>> {
-        let is_brought = !arrival.is_local && arrival.scope.source_id.is_empty();
-        if !is_brought || arrival.occasion.commit.is_some() {
+        if !arrival.is_brought() || arrival.occasion.commit.is_some() {
             return Ok(Vec::new());
         }
         let known = Known::read(&self.store, &repo.repository)?;
@@ -46,13 +44,9 @@ impl Intake<'_> {
 
     /// Whether a pass on this machine is reason enough to keep a fixed defect closed.
     fn would_show_here(&self, defect: &DefectRecord, arrived: &Symptoms) -> Result<bool> {
-        let is_fixed = matches!(
-            defect.closed_as,
-            Some(DefectStatus::Fixed | DefectStatus::FixedElsewhere)
-        );
         // A crash may be back for another input.
         let is_known = |it: &Failure| it.kind != FailureKind::Crash && defect.symptoms.holds(it);
-        if !is_fixed || !arrived.failures.iter().all(is_known) {
+        if !is_fixed(defect) || !arrived.failures.iter().all(is_known) {
             return Ok(false);
         }
         let patches = self.store.candidates(&defect.id)?;
@@ -73,5 +67,22 @@ fn stays_closed(defect: &DefectRecord) -> String {
         "{} stays closed. It was fixed, and it passes in your files, so this log is probably older than the fix. \
          If the log is newer, import it again and name its commit.",
         defect.title
+    )
+}
+
+/// For a defect that a log shows and does not open again, because of its age or its commit.
+pub(super) fn note_on_an_old_log(defect: &DefectRecord) -> Option<String> {
+    is_fixed(defect).then(|| {
+        format!(
+            "{} stays closed, because this log seems to be from before the fix. If it fails now, start a repair.",
+            defect.title
+        )
+    })
+}
+
+fn is_fixed(defect: &DefectRecord) -> bool {
+    matches!(
+        defect.closed_as,
+        Some(DefectStatus::Fixed | DefectStatus::FixedElsewhere)
     )
 }

@@ -34,7 +34,11 @@ impl Delivery<'_> {
         let last = bases.len() - 1;
         for (position, base) in bases.into_iter().enumerate() {
             if self.has_edited(&base) {
-                let decision = self.record(lander.candidate, Landing::WorkingTree, None)?;
+                let decision = self.record(
+                    lander.candidate,
+                    Landing::WorkingTree { was_in_files: true },
+                    None,
+                )?;
                 return Ok((lander.candidate.clone(), decision));
             }
             let mut renewed = match lander.is_fresh_on(&base) {

@@ -6,7 +6,7 @@ use darner_domain::{
     Candidate, Decider, Decision, DecisionKind, Destination, Error, ErrorCode, IoContext, Landing,
     Remedy, Result, Stage, Verdict, content_id,
 };
-use darner_git::{Checkout, Snapshot, Write};
+use darner_git::{Checkout, Snapshot, Tree, Write};
 use darner_repair::Entry;
 use darner_store::Record;
 
@@ -118,11 +118,12 @@ impl<'a> Delivery<'a> {
         }
     }
 
-    fn committed_as(&self, commit: String) -> Landing {
+    fn committed_as(&self, commit: String, was_in_files: bool) -> Landing {
         Landing::Commit {
             commit,
             branch: self.branch.name.clone(),
             instead_of: self.branch.instead_of.clone(),
+            was_in_files,
         }
     }
 
@@ -219,7 +220,13 @@ impl<'a> Delivery<'a> {
             let write = self
                 .checkout
                 .plan_edit(&now, &self.lander.trees_of(&proven)?.1)?;
-            let decision = self.record(&proven, Landing::WorkingTree, Some(write))?;
+            let decision = self.record(
+                &proven,
+                Landing::WorkingTree {
+                    was_in_files: false,
+                },
+                Some(write),
+            )?;
             return Ok((proven, decision));
         }
         let (proven, patched, message) = self.past_the_hooks(base, proven)?;
@@ -249,7 +256,11 @@ impl<'a> Delivery<'a> {
         let write = self
             .branch
             .plan_commit(&self.checkout, &now, &patched, &message)?;
-        let decision = self.record(&proven, self.committed_as(commit_of(&write)), Some(write))?;
+        let landing = self.committed_as(
+            commit_of(&write),
+            holds_a_part(&now.tree, &base.tree, &patched)?,
+        );
+        let decision = self.record(&proven, landing, Some(write))?;
         Ok((proven, decision))
     }
 
@@ -335,6 +346,14 @@ impl<'a> Delivery<'a> {
             acceptance,
         )
     }
+}
+
+/// Whether making the change in `files`, and then taking it out, would cost them some of their own edits.
+fn holds_a_part(files: &Tree, from: &Tree, to: &Tree) -> Result<bool> {
+    let Some(changed) = files.replay(from, to)? else {
+        return Ok(false);
+    };
+    Ok(changed.replay(to, from)?.as_ref() != Some(files))
 }
 
 pub(super) fn commit_of(write: &Write) -> String {

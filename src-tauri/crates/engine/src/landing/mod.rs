@@ -1,6 +1,7 @@
 //! Brings a proven tree, and nothing else, into the user's checkout, and keeps an eye on it there.
 
 mod alarms;
+mod appended_tests;
 mod apply;
 mod auto_merge;
 mod base;
@@ -20,6 +21,7 @@ mod take_back;
 mod trailers;
 
 pub(crate) use alarms::Witness;
+use appended_tests::with_tests_appended;
 pub use apply::Applied;
 pub use auto_merge::Switch;
 pub use bulk::AcceptedInBulk;
@@ -73,11 +75,11 @@ impl Lander<'_> {
     /// `None` when the patch does not fit `base`, or is in it already.
     pub(crate) fn proven_on(&self, base: Snapshot) -> Result<Option<Entry>> {
         let (from, to) = self.trees_of(self.candidate)?;
-        let Some(patched) = base
-            .tree
-            .replay(&from, &to)?
-            .filter(|patched| *patched != base.tree)
-        else {
+        let patched = match base.tree.replay(&from, &to)? {
+            None => with_tests_appended(&base.tree, &from, &to)?,
+            fitting => fitting,
+        };
+        let Some(patched) = patched.filter(|patched| *patched != base.tree) else {
             return Ok(None);
         };
         let place = match &base.head.branch {

@@ -166,7 +166,7 @@ pub(super) fn branch_of(landing: Option<&Landing>) -> Option<&str> {
         Landing::Commit { branch, .. } => branch.as_deref(),
         Landing::Branch { branch, .. } | Landing::Request { branch, .. } => Some(branch),
         Landing::Merged { request, .. } => Some(&request.target),
-        Landing::WorkingTree | Landing::File { .. } => None,
+        Landing::WorkingTree { .. } | Landing::File { .. } => None,
     }
 }
 
@@ -175,7 +175,7 @@ fn reverted_on(repo: &RepositoryContext, record: &LandingRecord) -> Result<Optio
     let (checkout, landing) = (&repo.checkout, record.acceptance.landing.as_ref());
     let [from, to] = trees(repo, record)?;
     let is_gone = |tip: &str| repo.named_commit(tip)?.tree.holds(&to, &from);
-    if landing == Some(&Landing::WorkingTree) {
+    if matches!(landing, Some(Landing::WorkingTree { .. })) {
         // Files come and go with a stash or a switch, so only commits tell.
         let head = checkout.head()?;
         if is_gone(&head.commit)? {

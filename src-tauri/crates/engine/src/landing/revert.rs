@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use darner_domain::{
-    Decision, Delivered, Error, ErrorCode, Failure, Inspection, Landing, Overrides, Remedy, Result,
-    Stage, Symptoms, is_same_test,
+    Candidate, Decision, DecisionKind, DefectId, Delivered, Error, ErrorCode, Failure, Inspection,
+    Landing, Overrides, Remedy, Result, Stage, Symptoms, is_same_test,
 };
 use darner_git::{Checkout, Snapshot, Tree, Write};
 use darner_store::{LandingRecord, Record};
@@ -13,6 +13,7 @@ use serde::Deserialize;
 use super::changed_hooks::with_allowed_hooks;
 use super::conventions::Conventions;
 use super::deliver::commit_of;
+use super::message::revert_trailer;
 use super::take_back::{has_gained, has_held, trees, with_written_files};
 use super::{Landings, refusal};
 use crate::Observer;
@@ -118,7 +119,9 @@ impl Landings<'_> {
                 let write = revert.plan_edit()?;
                 record(
                     &branch.repo.checkout,
-                    write.as_ref().map(|_| Landing::WorkingTree),
+                    write.as_ref().map(|_| Landing::WorkingTree {
+                        was_in_files: false,
+                    }),
                     write,
                 )?
             }
@@ -130,12 +133,38 @@ impl Landings<'_> {
     }
 }
 
+impl Landings<'_> {
+    /// Whether the history of `commit` has a patch for the defect, and not yet the commit that reverted it.
+    pub(crate) fn lacks_a_revert(
+        &self,
+        repo: &RepositoryContext,
+        defect_id: &DefectId,
+        commit: &str,
+    ) -> Result<bool> {
+        let is_still_there = |patch: &Candidate| {
+            let since = patch.proof.as_ref().map_or("", |it| &it.base_commit);
+            let last = |text: &str| {
+                repo.checkout
+                    .commits_mentioning(text, since, commit)
+                    .into_iter()
+                    .next()
+            };
+            let is_reverted = patch.decision.as_ref().is_some_and(|it| {
+                it.decision == DecisionKind::Reverted
+                    && matches!(it.landing, Some(Landing::Commit { .. }))
+            });
+            is_reverted && last(&patch.id) != last(&revert_trailer(&patch.id))
+        };
+        Ok(self.store.candidates(defect_id)?.iter().any(is_still_there))
+    }
+}
+
 impl Revert<'_> {
     fn is_committed(&self) -> Result<bool> {
         let (repo, tip) = (&self.branch.repo, self.branch.tip()?);
         let [from, to] = trees(repo, self.landed)?;
         match self.landed.acceptance.landing {
-            Some(Landing::WorkingTree) => {
+            Some(Landing::WorkingTree { .. }) => {
                 has_gained(repo, self.landed, &tip.head.commit, [&from, &to])
             }
             _ => Ok(!tip.tree.holds(&to, &from)?),
@@ -179,6 +208,7 @@ impl Revert<'_> {
             commit: commit_of(&write),
             branch: branch.name.clone(),
             instead_of: None,
+            was_in_files: false,
         };
         let decision = record(&checkout, Some(landing), Some(write))?;
         if branch.is_checked_out {
@@ -192,7 +222,7 @@ impl Revert<'_> {
         let (branch, landing) = (self.branch, self.landed.acceptance.landing.as_ref());
         let (now, label) = (branch.files()?, branch.label());
         let tree = self.without_the_patch(&now.tree)?;
-        if !branch.is_checked_out && landing == Some(&Landing::WorkingTree) {
+        if !branch.is_checked_out && matches!(landing, Some(Landing::WorkingTree { .. })) {
             Err(refusal(
                 &format!(
                     "The patch was written to the working tree of {label}, which is not checked out."

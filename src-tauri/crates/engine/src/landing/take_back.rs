@@ -61,7 +61,7 @@ impl Landings<'_> {
         let name = written_to.and_then(|it| repo.checkout.find_branch(it));
         let branch = with_written_files(Queue(self).reach(repo, name)?, landed)?;
         let repo = &branch.repo;
-        if last.landing == Some(Landing::WorkingTree) {
+        if matches!(last.landing, Some(Landing::WorkingTree { .. })) {
             refuse_if_left_behind(&branch, landed, candidate.branch())?;
         }
         let [from, to] = trees(repo, landed)?;
@@ -144,7 +144,7 @@ pub(super) fn with_written_files(mut branch: Branch, landed: &LandingRecord) -> 
 /// Whether the patch was once in the history that ends at `commit`, or in its working tree.
 pub(super) fn has_held(repo: &RepositoryContext, landing: Option<&Landing>, commit: &str) -> bool {
     let fix = landing.and_then(Landing::commit);
-    landing == Some(&Landing::WorkingTree)
+    matches!(landing, Some(Landing::WorkingTree { .. }))
         || fix.is_some_and(|fix| repo.checkout.is_ancestor(&repo.objects, fix, commit))
 }
 
@@ -211,6 +211,7 @@ fn plan_unwriting<'a>(
         Some(Landing::Commit {
             commit,
             branch: recorded,
+            was_in_files,
             ..
         }) => {
             // Another branch can end at the same commit.
@@ -223,7 +224,9 @@ fn plan_unwriting<'a>(
                 if parent.tree.replay(from, to)? != Some(branch.tip()?.tree) {
                     too_late("Its commit holds more than the patch.")
                 } else if branch.is_checked_out {
-                    checkout.plan_dropping_last_commit(&now).map(Unwriting::Git)
+                    checkout
+                        .plan_dropping_last_commit(&now, *was_in_files)
+                        .map(Unwriting::Git)
                 } else {
                     checkout
                         .plan_moving_back(&now.head, parent.head.commit)
@@ -238,13 +241,14 @@ fn plan_unwriting<'a>(
                 ))
             }
         }
-        Some(Landing::WorkingTree) => match now.tree.replay(to, from)? {
+        Some(Landing::WorkingTree { was_in_files }) => match now.tree.replay(to, from)? {
             Some(before)
                 if before != now.tree
                     && has_gained(repo, landed, &now.head.commit, [from, to])? =>
             {
                 too_late("It has been committed since.")
             }
+            _ if *was_in_files => Ok(Unwriting::Nothing),
             Some(before) => checkout.plan_edit(&now, &before).map(Unwriting::Git),
             None => too_late("Its lines have changed again since."),
         },

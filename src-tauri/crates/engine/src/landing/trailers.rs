@@ -43,6 +43,7 @@ impl Landings<'_> {
                     commit: commit.id,
                     branch: branch.clone(),
                     instead_of: None,
+                    was_in_files: false,
                 };
                 let decision = Decision {
                     landing: Some(landing),

@@ -1,13 +1,14 @@
 //! Tells a failure that was fixed already from one that only does not show here.
 
 use darner_domain::{
-    Candidate, DefectId, DefectRecord, DefectStatus, Landing, Reproduction, Result, Symptoms,
+    Candidate, DefectId, DefectRecord, DefectStatus, FailureKind, Landing, Reproduction, Result,
+    Symptoms,
 };
 use darner_git::Snapshot;
 use darner_verify::Target;
 
 use super::recorder::Recorder;
-use crate::intake::{Intake, passes_wholly};
+use crate::intake::{Intake, modified, passes_wholly};
 
 impl Recorder<'_> {
     /// Why the defect counts as fixed, if its own test passes now and failed here before.
@@ -24,19 +25,57 @@ impl Recorder<'_> {
         }
     }
 
-    /// Whether a teammate has fixed all that fails `today`, in a commit that this branch is still to get.
-    pub(super) fn lacks_a_teammates_fix(
+    /// The rest of a sentence about a fixed defect, if it is no news that it fails `today`.
+    pub(super) fn why_it_stays_fixed(
+        &self,
+        defect: &DefectRecord,
+        today: &Symptoms,
+    ) -> Result<Option<&'static str>> {
+        let mended = defect.symptoms.tests();
+        let is_the_same = today.failures.iter().all(|it| defect.symptoms.holds(it))
+            && today.tests().iter().all(|it| mended.contains(it));
+        Ok(
+            if defect.closed_as != Some(DefectStatus::Fixed) || !is_the_same {
+                None
+            } else if self.lacks_a_teammates_fix(defect)? {
+                Some(
+                    "is fixed by a teammate's commit, which you do not have yet. Pull it when it is pushed.",
+                )
+            } else if self.is_a_crash_from_before_the_fix(defect, today)? {
+                Some("was fixed after this log was written, so it stays closed.")
+            } else {
+                None
+            },
+        )
+    }
+
+    /// Nothing runs a crash that has no reproducer, so only its log's age can tell.
+    fn is_a_crash_from_before_the_fix(
         &self,
         defect: &DefectRecord,
         today: &Symptoms,
     ) -> Result<bool> {
-        let (store, mended) = (&self.journal.engine.store, defect.symptoms.tests());
-        let is_the_same = today.failures.iter().all(|it| defect.symptoms.holds(it))
-            && today.tests().iter().all(|it| mended.contains(it));
-        if defect.closed_as != Some(DefectStatus::Fixed)
-            || !is_the_same
-            || !store.landings_for(&defect.id)?.is_empty()
-        {
+        let is_only_logged = today.repro.is_none()
+            && today
+                .failures
+                .iter()
+                .all(|it| it.kind == FailureKind::Crash);
+        let log = self.options.signal.from.as_ref().filter(|_| is_only_logged);
+        let Some(written) = log.and_then(|it| modified(&it.metadata().ok()?)) else {
+            return Ok(false);
+        };
+        let patches = self.journal.engine.store.candidates(&defect.id)?;
+        let mut accepted = patches
+            .iter()
+            .filter(|it| it.is_accepted())
+            .flat_map(|it| &it.decision);
+        Ok(accepted.any(|it| it.decided_at > written))
+    }
+
+    /// Whether a teammate's fix is a commit that this branch is still to get.
+    fn lacks_a_teammates_fix(&self, defect: &DefectRecord) -> Result<bool> {
+        let store = &self.journal.engine.store;
+        if !store.landings_for(&defect.id)?.is_empty() {
             return Ok(false);
         }
         let (checkout, head) = (&self.repo.checkout, &self.prover.snapshot().head);
@@ -74,7 +113,7 @@ impl Recorder<'_> {
             self.journal.cancel().check()?;
             if target.is_ok_and(|target| target.reproduction == Reproduction::Real) {
                 return Ok(Some(format!(
-                    "It fails here at commit {commit}, and no longer does in your files."
+                    "It passes in your files. On this machine it still fails at the earlier commit {commit}."
                 )));
             }
         }

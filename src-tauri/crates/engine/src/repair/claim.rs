@@ -19,6 +19,9 @@ use crate::queue::{Known, Queue};
 const LEFT_OUT: &str =
     "It does not fail steadily here, so it was taken out of the defect that it was merged into.";
 
+const NEVER_FAILED_HERE: &str = "passes here, but stays in the queue, because it has never failed here. \
+    Repair that defect by itself to check whether an earlier commit had the failure.";
+
 /// Symptoms with the id of their defect.
 type Sorted = Vec<(DefectId, Symptoms)>;
 
@@ -61,8 +64,12 @@ impl Recorder<'_> {
         let seen = |(id, symptoms): (DefectId, Symptoms)| {
             let left_alone = match known.get(&id) {
                 Some(it) if it.closed_as == Some(DefectStatus::Dismissed) => Some(it),
-                Some(it) if self.lacks_a_teammates_fix(it, &symptoms)? => Some(it),
-                _ => None,
+                Some(it) => self.why_it_stays_fixed(it, &symptoms)?.map(|why| {
+                    self.journal
+                        .step(Stage::Watch, format!("{} {why}", it.title));
+                    it
+                }),
+                None => None,
             };
             let defect = match left_alone {
                 Some(closed) => closed.clone(),
@@ -97,6 +104,22 @@ impl Recorder<'_> {
         };
         let filing = self.repo.filing_of_a_run(self.prover.snapshot(), seen);
         let mut cleared = Vec::from_iter(known.open().filter(passes_here).map(|it| it.id.clone()));
+        for defect in known
+            .open()
+            .filter(|it| it.reproduction == Reproduction::NotRun)
+        {
+            let tests = defect.symptoms.tests();
+            if !tests.is_empty()
+                && tests
+                    .iter()
+                    .all(|it| baseline.passing.binary_search(it).is_ok())
+            {
+                self.journal.step(
+                    Stage::Watch,
+                    format!("{} {NEVER_FAILED_HERE}", defect.title),
+                );
+            }
+        }
         let failing =
             Intake(engine).failing_elsewhere(self.repo, &cleared, &filing.occasion, true)?;
         cleared.retain(|id| !failing.contains(id));

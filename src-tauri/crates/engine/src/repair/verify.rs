@@ -209,7 +209,7 @@ impl Change {
             Self::Patch(file) if file.as_os_str() == "-" => "standard input".to_owned(),
             Self::Patch(file) => file.file_name().unwrap_or_default().display().to_string(),
             Self::Branch(branch) => format!("branch {branch}"),
-            Self::Uncommitted => "your uncommitted work".to_owned(),
+            Self::Uncommitted => "uncommitted work".to_owned(),
         };
         let summary = match self {
             Self::Uncommitted => "Uncommitted work".to_owned(),

@@ -15,7 +15,14 @@ pub fn export(cases: &Redacted<Vec<Case>>, format: ExportFormat) -> Exported {
     match format {
         ExportFormat::Jsonl => json_lines(cases.iter().map(|it| json!(it))),
         ExportFormat::SweBench => swe_bench::instances(cases),
-        ExportFormat::Pairs => json_lines(pairs::pairs(cases)),
+        ExportFormat::Pairs => {
+            let mut exported = json_lines(pairs::pairs(cases));
+            let why = "There is no pair. A pair needs an accepted patch, and another patch for the same bug that was turned down.";
+            exported
+                .notes
+                .extend((exported.records == 0).then(|| why.to_owned()));
+            exported
+        }
         ExportFormat::Csv => table::table(cases),
     }
 }

@@ -32,7 +32,7 @@ pub(super) fn of(callee: &Callee, parameter: &Parameter, message: &str) -> Vec<V
     if !fits(&values[0]) {
         values.splice(..1, ordinary.iter().find(|it| fits(it)).cloned());
     }
-    let edges = [
+    let mut edges = [
         json!(0),
         json!(""),
         json!([]),
@@ -42,6 +42,10 @@ pub(super) fn of(callee: &Callee, parameter: &Parameter, message: &str) -> Vec<V
         json!(false),
         json!(" "),
     ];
+    // An empty text often crashes where an empty list does, but a test should pass what callers pass.
+    if values.first().is_some_and(Value::is_array) {
+        edges.sort_by_key(|it| !it.is_array());
+    }
     let in_lists = quoted.iter().map(|it| json!([it]));
     [
         values,
