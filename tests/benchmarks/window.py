@@ -6,6 +6,7 @@ Usage: cargo build --release --workspace --bins --examples
 One defect and its proofs are real. The others are copies of its rows.
 """
 
+import contextlib
 import json
 import os
 import sqlite3
@@ -124,6 +125,20 @@ def report(what: str, times: list[float]) -> None:
     print(f"{what}: median {statistics.median(times):.0f} ms, 95% within {slow:.0f} ms", flush=True)
 
 
+def measure_first_start(build: Path, home: Path) -> None:
+    """It works out each row's best patch, as after an upgrade or a change of the settings."""
+    missing = "SELECT count(*) FROM leads WHERE lead IS NULL"
+    with (
+        contextlib.closing(sqlite3.connect(home / "darner.db")) as database,
+        opened(build / "darner-desktop", home) as window,
+    ):
+        seconds, memory = start(window, ".row")
+        while database.execute(missing).fetchone()[0]:
+            time.sleep(0.2)
+        print(f"The first start takes {seconds:.2f} s and {memory:.0f} MiB")
+        print(f"All rows are complete after {time.monotonic() - window.started:.0f} s", flush=True)
+
+
 def measure_starts(build: Path, home: Path) -> None:
     empty = build / "examples/empty_window"
     windows = {
@@ -171,6 +186,7 @@ def main() -> None:
                 "UPDATE logs SET text = ? WHERE id = ?", [log, large["checks"][1]["log"]]
             )
         database.close()
+        measure_first_start(build, home)
         measure_starts(build, home)
         measure_use(build, home)
 

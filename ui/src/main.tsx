@@ -34,7 +34,8 @@ void acceptLogs();
 void onWatcherFailure(showError);
 void onNotificationOpened((id) => goTo("queue", id));
 await followEngine();
-// It travels while the shell is drawn. A failure shows in the queue.
+// They travel while the shell is drawn. A failure shows in the queue.
+client.query(queries.repositories).catch(() => undefined);
 client.query(queries.summaries).catch(() => undefined);
 loadDrafts().catch(() => undefined);
 createRoot(root).render(

@@ -28,6 +28,13 @@ impl Store {
         })
     }
 
+    pub fn count_current_leads(&self, settings: &str) -> Result<u32> {
+        let query = sqlx::query_scalar(
+            "SELECT count(*) FROM leads WHERE lead_revision = revision AND lead_settings = ?",
+        );
+        self.wait(query.with(settings).fetch_one(&self.pool))
+    }
+
     /// Each with the revision that it was worked out for.
     pub fn save_leads(
         &self,

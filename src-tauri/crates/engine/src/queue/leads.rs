@@ -11,7 +11,9 @@ use super::Queue;
 use crate::settings::text_of;
 
 /// Saving them makes the window ask again, so a long queue fills in while it is used.
-const LEADS_AT_ONCE: u32 = 40;
+const FEWEST_AT_ONCE: u32 = 40;
+/// Each time, the window reads the whole queue. So the batches double, up to about a second's work.
+const MOST_AT_ONCE: u32 = 1000;
 /// An older closed defect gets no lead of its own.
 const RECENT: Timestamp = 30 * DAY;
 
@@ -37,7 +39,9 @@ impl Queue<'_> {
     fn renew_leads(&self) -> Result<()> {
         // The settings decide the level of risk.
         let settings = content_id([text_of(&self.home.settings())?]);
-        let outdated = (self.store).outdated_leads(&settings, now() - RECENT, LEADS_AT_ONCE)?;
+        let batch =
+            (self.store.count_current_leads(&settings)?).clamp(FEWEST_AT_ONCE, MOST_AT_ONCE);
+        let outdated = (self.store).outdated_leads(&settings, now() - RECENT, batch)?;
         if outdated.is_empty() {
             return Ok(());
         }
