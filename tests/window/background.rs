@@ -48,7 +48,7 @@ fn a_closed_window_keeps_watching_and_a_notification_opens_the_patch() {
     })
     .unwrap();
 
-    window.type_text("g,");
+    window.go_to(',');
     window.click("[name=startAtLogin]");
     window.sees("[name=startAtLogin]:checked", "");
     let entries = || {

@@ -48,7 +48,7 @@ fn a_patch_is_edited_landed_on_a_branch_undone_and_rejected() {
     window.click(".dialog [type=submit]");
     window.sees(".toasts", "Rejected");
     window.sees_no("[role=dialog]");
-    window.type_text("gd");
+    window.go_to('d');
     // A patch that a person brought says nothing of Darner's own.
     window.sees(".figures", "Its patches acceptedNo data");
     choose(&window, "by", "week");
@@ -101,7 +101,7 @@ fn an_auto_merge_that_goes_wrong_is_announced_and_reverted() {
     let project = home.project("shop", &[SHIPPING, (SHIPPING_TESTS.0, &tests)]);
     project.json(&["add"]);
     let window = Window::open(&home);
-    window.type_text("gr");
+    window.go_to('r');
     window.await_checklist();
     window.click("button[name=autoMergeOn]");
     window.click(".dialog [type=submit]");
@@ -117,11 +117,11 @@ fn an_auto_merge_that_goes_wrong_is_announced_and_reverted() {
     window.sees("[aria-label=Auto-merge]", "Suspended");
     window.reveal("[aria-label=Auto-merge]");
     window.photograph("auto-merge");
-    window.type_text("gd");
+    window.go_to('d');
     window.click("[aria-label=Auto-merge] .lead");
     window.sees(".queue-basis", "Picked");
     assert_eq!(window.texts(".row").len(), 1);
-    window.type_text("gw");
+    window.go_to('w');
     window.sees("[role=alert]", "does not know which commit");
     window.sees_no("button[name=revertNow]");
     window.photograph("alarm-of-unknown-cause");

@@ -12,9 +12,9 @@ fn decide_and_export(home: &Home, cases: &str) -> String {
     let project = labels(home, "labels");
     project.json(&["add"]);
     let window = Window::open(home);
-    window.type_text("ge");
+    window.go_to('e');
     window.sees(".empty", "No cases yet");
-    window.type_text("gq");
+    window.go_to('q');
     for word in &WORDS[..2] {
         write_test(&project, word);
         project.commit(&format!("Test the label of {word}"));
@@ -25,7 +25,7 @@ fn decide_and_export(home: &Home, cases: &str) -> String {
         window.click_action("accept");
         window.sees("[aria-label=Fixed]", word);
     }
-    window.type_text("ge");
+    window.go_to('e');
     window.sees(".listing-side footer", "2 cases, 2 can be run");
     window.sees("[aria-label=Label]", "A person");
     window.photograph("eval-cases");
@@ -51,7 +51,7 @@ fn decisions_are_exported_imported_and_tell_two_models_apart() {
     clone.json(&["add"]);
     second.settings(&settings(&server, &["poor", "good"]));
     let window = Window::open(&second);
-    window.type_text("ge");
+    window.go_to('e');
     window.click_action("importCases");
     window.fill("file", &path("cases.jsonl"));
     window.submit();
@@ -127,7 +127,7 @@ fn mined_fixes_are_checked_and_a_prompt_is_tried_promoted_and_rolled_back() {
     project.json(&["add"]);
     home.settings(&settings(&server, &["poor"]));
     let window = Window::open(&home);
-    window.type_text("ge");
+    window.go_to('e');
     window.click_action("mine");
     window.submit();
     window.sees(".evaluation-notice", "2 cases in 3 commits, 2 proven");
@@ -196,7 +196,7 @@ fn a_blind_run_is_stopped_and_only_a_press_compares_it() {
     write_test(&project, "birch");
     let patch = project.patch(&[("birch.py", BROKEN, "    return ': '.join(['birch', name])")]);
     let window = Window::open(&home);
-    window.type_text("ge");
+    window.go_to('e');
     window.click_action("addCase");
     window.fill("patch", &patch);
     window.unfold();

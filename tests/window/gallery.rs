@@ -26,7 +26,7 @@ fn the_sample_is_reviewed_and_counted() {
     shop.succeed("python3", &[history, "../data/darner.db"]);
     window.sees("[aria-label='No fix found']", "");
     window.photograph("history-queue");
-    window.type_text("gi");
+    window.go_to('i');
     window.click("[name=weeks] option[value='13']");
     window.sees(".report-headline", "13 weeks before");
     window.photograph("readme-insights");

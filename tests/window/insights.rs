@@ -28,7 +28,7 @@ fn it_opens_with_the_answer_warns_of_auto_merge_and_is_exported() {
     }
 
     let window = Window::open(&home);
-    window.type_text("gi");
+    window.go_to('i');
     window.sees(".report-headline h2", "1 of 2 fixed, median");
     window.sees(".report-headline h2", "$0.00, 0 reverted");
     window.sees(

@@ -131,13 +131,13 @@ fn a_connected_folder_brings_defects_that_are_merged_split_and_dismissed() {
     window.photograph("connect-logs");
     window.press(&[ENTER]);
     window.sees("[data-step=source]", "Failures arrive by themselves");
-    window.type_text("gs");
+    window.go_to('s');
     window.sees(".item-header", "Healthy");
     logs.write("ci.log", &pytest_log(&project));
     window.sees("[aria-label=Health]", "ci.log");
     window.photograph("source");
 
-    window.type_text("gq");
+    window.go_to('q');
     window.sees("[aria-label='Needs you'] .row-count", "2");
     logs.write("nightly.log", &pytest_log(&project));
     window.sees(".row .repeats", "×2");
@@ -171,7 +171,7 @@ fn a_connected_folder_brings_defects_that_are_merged_split_and_dismissed() {
     window.type_text("u");
     window.sees_no("[aria-label=Dismissed]");
 
-    window.type_text("gs");
+    window.go_to('s');
     fs::remove_dir_all(&logs.path).unwrap();
     window.sees(".item-header", "Failing");
     window.sees("[role=alert]", "logs");
@@ -241,7 +241,7 @@ fn a_forks_job_waits_for_consent_and_can_be_cancelled_and_retried() {
     window.type_text(&format!("p{ENTER}"));
     window.sees("[data-step=source]", "GitHub acme/shop");
 
-    window.type_text("gq");
+    window.go_to('q');
     window.sees("[aria-label='Needs you']", FAILING_TEST);
     window.sees(".review .notice", "from a fork");
     window.sees("[aria-label=Occurrences]", "stranger:free-shipping");
@@ -250,7 +250,7 @@ fn a_forks_job_waits_for_consent_and_can_be_cancelled_and_retried() {
     window.click(".copyable button");
     window.sees(".toasts", "Copied");
 
-    window.type_text("ga");
+    window.go_to('a');
     window.sees(".drawer-item", "Needs consent");
     window.click(".drawer [name=cancel]");
     window.sees(".drawer-item", "Cancelled");

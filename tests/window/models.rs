@@ -39,7 +39,7 @@ fn a_model_is_added_and_tested_and_its_patch_is_revised() {
     project.json(&["add"]);
     let window = Window::open(&home);
     window.sees("main", "");
-    window.type_text("g,");
+    window.go_to(',');
     window.click_action("goToModels");
     window.sees("main", "No model is set up");
     window.photograph("no-model");
@@ -99,7 +99,7 @@ fn a_model_is_added_and_tested_and_its_patch_is_revised() {
     assert!(!project.path.join("legacy.py").exists());
 
     window.sees_no(".dialog");
-    window.type_text("gr");
+    window.go_to('r');
     window.await_checklist();
     window.click_action("applyReply");
     window.sees(".dialog", "All of it is applied or none");

@@ -24,7 +24,7 @@ fn smoke_a_failing_repository_gets_a_commit_whose_tests_pass() {
     window.sees(".detected", "no-such-package");
     window.photograph("repository");
     window.click_action("startRepair");
-    window.type_text("ga");
+    window.go_to('a');
     window.click(".drawer-item header > button");
     window.sees(".events", "Baseline");
     window.sees(".drawer-item", "Finished");
@@ -78,7 +78,7 @@ fn an_edit_of_the_users_is_offered_elsewhere() {
     window.await_checklist();
     window.click_action("findSimilar");
     window.sees(".toasts", "in 1 other place");
-    window.type_text("gq");
+    window.go_to('q');
     window.sees("h1", "b.py:2");
     window.sees(".line.added", "len(items) - 1");
     window.sees("[data-action=proveAgain]", "");

@@ -33,7 +33,7 @@ fn findings_are_marked_repaired_and_measured() {
 }
 
 fn review(window: &Window) {
-    window.type_text("gv");
+    window.go_to('v');
     window.sees(".empty", "No reviews yet");
     window.type_text("s");
     window.choose("kind", "range");
@@ -103,7 +103,7 @@ fn repair(window: &Window) {
 }
 
 fn measure(window: &Window, export: &str) {
-    window.type_text("ge");
+    window.go_to('e');
     window.sees(".view-bar", "Review cases");
     window.type_text("6");
     window.sees("[aria-label='Labelled by people']", "The changes in HEAD");
@@ -169,7 +169,7 @@ fn a_forks_request_is_run_and_commented_on_only_when_asked() {
     project.json(&["connect", "github"]);
     let window = Window::open(&home);
 
-    window.type_text("gv");
+    window.go_to('v');
     for (allows, outcome) in [
         (false, "This review has gaps"),
         (true, "1 finding, confirmed"),
@@ -203,7 +203,7 @@ fn a_branch_is_picked_and_reviewed_against_the_one_it_left() {
     project.commit("Add notes");
     project.json(&["add"]);
     let window = Window::open(&home);
-    window.type_text("gv");
+    window.go_to('v');
     window.click_action("startReview");
     window.choose("kind", "branch");
     window.sees("[name=branch] option:checked", "faster");

@@ -21,7 +21,7 @@ fn budgets_risk_and_commands_are_set_and_the_caches_deleted() {
         window.type_text(&format!("{text}{ENTER}"));
     };
 
-    window.type_text("g,");
+    window.go_to(',');
     enter("caps.day_cost", "2,50");
     window.sees(".toasts", "Saved");
     enter("risk.auto_below", "0.9");
@@ -61,7 +61,7 @@ fn budgets_risk_and_commands_are_set_and_the_caches_deleted() {
     window.click_action("goToQueue");
     window.sees(".review .notice", "stale");
 
-    window.type_text("gr");
+    window.go_to('r');
     window.await_checklist();
     window.click_action("removeRepository");
     window.sees(".dialog", "Remove shop?");

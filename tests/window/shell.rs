@@ -24,7 +24,7 @@ fn left_to_choose_how_to_draw_it_opens_on_the_same_home() {
         .json(&["add"]);
     let window = Window::open_with(&home, &[]);
     window.sees(".empty", "The queue is empty");
-    window.type_text("gr");
+    window.go_to('r');
     window.sees("h1", "shop");
 }
 
@@ -49,7 +49,7 @@ fn keys_palette_and_help_offer_the_same_actions() {
     window.type_text(&format!("{}{ENTER}", project.path.display()));
     window.sees("h1", "shop");
 
-    window.type_text("gq");
+    window.go_to('q');
     window.sees(".empty", "The queue is empty");
     window.photograph("queue-empty");
 

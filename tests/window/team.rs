@@ -36,7 +36,7 @@ fn a_teammates_claim_is_assigned_discussed_and_proven_again_before_it_lands() {
     window.click_action("syncNow");
     window.sees(TEAM, "received");
 
-    window.type_text("gq");
+    window.go_to('q');
     window.sees(".row", "Teammate's");
     for place in [".assessment", ".proof"] {
         window.sees(place, "Verified by a teammate");
@@ -85,7 +85,7 @@ fn a_teammates_claim_is_assigned_discussed_and_proven_again_before_it_lands() {
     window.sees(".proof .status.tone-good", "Verified");
     assert_eq!(ours.git(&["rev-list", "--count", "HEAD"]), "2");
     theirs.darner(&["sync"]);
-    window.type_text("gr");
+    window.go_to('r');
     window.await_checklist();
     window.click_action("syncNow");
     window.sees(TEAM, "received");
@@ -104,7 +104,7 @@ fn a_teammates_claim_is_assigned_discussed_and_proven_again_before_it_lands() {
     window.click_action("stopSync");
     window.sees(TEAM, "Not shared");
 
-    window.type_text("gq");
+    window.go_to('q');
     window.sees("[aria-label='Conflicting decisions'] .row", "Conflict");
     for words in ["Accepted by Test", "Rejected by Ada", "is a draft"] {
         window.sees(".conflict", words);

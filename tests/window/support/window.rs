@@ -151,6 +151,13 @@ impl Window {
         self.strike(strokes);
     }
 
+    /// Types `g` and then `key`. A dialog that is still closing would take both.
+    #[track_caller]
+    pub(crate) fn go_to(&self, key: char) {
+        self.sees_no("[role=dialog]");
+        self.type_text(&format!("g{key}"));
+    }
+
     /// Presses the keys together.
     pub(crate) fn press(&self, keys: &[char]) {
         let down = keys.iter().map(|key| ("keyDown", *key));
