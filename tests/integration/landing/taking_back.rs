@@ -33,6 +33,11 @@ fn an_undo_never_takes_away_an_edit_that_the_user_made() {
     ] {
         project.edit(edit.as_slice());
         project.json(&[&["accept", own], flags].concat());
+        if edit.is_some() {
+            project.git(&["switch", "--create", "other", "HEAD~"]);
+            refused(&project, &["undo", own]);
+            project.git(&["switch", "-"]);
+        }
         project.json(&["undo", own]);
         assert!(is_mended(&project), "{flags:?}");
         assert_eq!(project.git(&["status", "--short"]).trim(), "M shipping.py");

@@ -280,7 +280,7 @@ export function describeDelivery({ landing, repository }: Delivered) {
 export function describeUndoing({ landing }: Decision) {
   switch (landing?.kind) {
     case "commit":
-      return `Commit ${shortId(landing.commit)} is removed.${landing.was_in_files ? " Your own edit stays in your files." : ""}`;
+      return `Commit ${shortId(landing.commit)} is removed.${landing.was_in_files ? " The change stays in your files." : ""}`;
     case "working_tree":
       return "The working tree is as it was before.";
     case "branch":

@@ -199,8 +199,10 @@ impl<'a> CandidateSearch<'a> {
         self.state.lock().proofs_running += 1;
         let proven = prover.prove(&patched, Some(self.target), &*self.examiner, &on_progress);
         self.state.lock().proofs_running -= 1;
-        if let Some(first) = self.first_patch.filter(|_| self.proofs_running() == 0) {
-            first.show_the_held_one(self)?;
+        if let Some(first) = self.first_patch.filter(|_| self.proofs_running() == 0)
+            && let Err(error) = first.show_the_held_one(self)
+        {
+            tracing::warn!(%error, "the patch is shown only when the search ends");
         }
         match proven {
             // A patch that this disk cannot hold must not end the search for others.

@@ -10,7 +10,7 @@ use super::metrics::{rate, table};
 use super::{next, plain, short, time};
 
 const PICKS_LISTED: usize = 10;
-const KEPT: &str = " The change stays in your files, because you had made it yourself.";
+const KEPT: &str = " The change stays in your files, because they had it, or a part of it, before.";
 
 pub(crate) fn decision(decision: &Decision) -> String {
     let what = match (decision.decision, decision.by) {

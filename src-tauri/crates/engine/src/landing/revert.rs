@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use darner_domain::{
-    Candidate, Decision, DecisionKind, DefectId, Delivered, Error, ErrorCode, Failure, Inspection,
-    Landing, Overrides, Remedy, Result, Stage, Symptoms, is_same_test,
+    Decision, DecisionKind, DefectId, Delivered, Error, ErrorCode, Failure, Inspection, Landing,
+    Overrides, Remedy, Result, Stage, Symptoms, is_same_test,
 };
 use darner_git::{Checkout, Snapshot, Tree, Write};
+use darner_repair::trees_of;
 use darner_store::{LandingRecord, Record};
 use serde::Deserialize;
 
@@ -134,28 +135,32 @@ impl Landings<'_> {
 }
 
 impl Landings<'_> {
-    /// Whether the history of `commit` has a patch for the defect, and not yet the commit that reverted it.
+    /// Whether `commit` still has a patch for the defect that has been reverted since.
     pub(crate) fn lacks_a_revert(
         &self,
         repo: &RepositoryContext,
         defect_id: &DefectId,
         commit: &str,
     ) -> Result<bool> {
-        let is_still_there = |patch: &Candidate| {
+        let RepositoryContext {
+            checkout, objects, ..
+        } = repo;
+        for patch in self.store.candidates(defect_id)? {
+            let decision = patch.decision.as_ref().map(|it| it.decision);
             let since = patch.proof.as_ref().map_or("", |it| &it.base_commit);
-            let last = |text: &str| {
-                repo.checkout
-                    .commits_mentioning(text, since, commit)
-                    .into_iter()
-                    .next()
-            };
-            let is_reverted = patch.decision.as_ref().is_some_and(|it| {
-                it.decision == DecisionKind::Reverted
-                    && matches!(it.landing, Some(Landing::Commit { .. }))
-            });
-            is_reverted && last(&patch.id) != last(&revert_trailer(&patch.id))
-        };
-        Ok(self.store.candidates(defect_id)?.iter().any(is_still_there))
+            // After the revert, somebody may have made the same change again.
+            if decision == Some(DecisionKind::Reverted)
+                && checkout
+                    .commits_mentioning(&revert_trailer(&patch.id), since, commit)
+                    .is_empty()
+                && let Ok(Some((from, to))) = trees_of(objects, &patch)
+                && let Some(tested) = checkout.at_commit(objects, commit)?
+                && tested.tree.holds(&from, &to)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 

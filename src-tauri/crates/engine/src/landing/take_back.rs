@@ -227,6 +227,14 @@ fn plan_unwriting<'a>(
                     checkout
                         .plan_dropping_last_commit(&now, *was_in_files)
                         .map(Unwriting::Git)
+                } else if *was_in_files {
+                    let own = branch.label();
+                    Err(refusal(
+                        &format!(
+                            "The commit holds your own edit, which must go back into the files of {own}."
+                        ),
+                        format!("Switch to {own} first."),
+                    ))
                 } else {
                     checkout
                         .plan_moving_back(&now.head, parent.head.commit)
@@ -248,7 +256,7 @@ fn plan_unwriting<'a>(
             {
                 too_late("It has been committed since.")
             }
-            _ if *was_in_files => Ok(Unwriting::Nothing),
+            Some(_) if *was_in_files => Ok(Unwriting::Nothing),
             Some(before) => checkout.plan_edit(&now, &before).map(Unwriting::Git),
             None => too_late("Its lines have changed again since."),
         },

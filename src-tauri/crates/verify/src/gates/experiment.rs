@@ -144,7 +144,7 @@ impl<'a> Experiments<'a> {
     /// Whether `tree`, which is about to be proven, breaks no test. Its proof takes over the run.
     pub(super) fn breaks_nothing(&self, tree: &Tree) -> Result<bool> {
         if !self.is_cheap() {
-            return Ok(true);
+            return Ok(!self.fails_to_build(tree)?);
         } else if self.broken_nearby(tree)?.is_some() {
             return Ok(false);
         }
