@@ -51,6 +51,8 @@ test: tools
 	$(MAKE) --jobs=2 --keep-going test-window test-others
 
 # Without MAKEFLAGS, the builds that tests start do not look for this make's job server.
+# Two runs share the output, so a test says why it failed at once, and not at the end of its run.
+test-window test-others: export RUST_TEST_NOCAPTURE := 1
 test-window:
 	MAKEFLAGS= cargo test --locked --workspace --test window
 

@@ -1,4 +1,4 @@
-"""Opens a Tauri program under Xvfb, and drives it through tauri-driver."""
+"""Opens a Tauri program under Xvfb, and drives it through WebKit's WebDriver."""
 
 import contextlib
 import http.client
@@ -83,16 +83,17 @@ def opened(program: Path, home: Path, **variables: str) -> Iterator[Window]:
         environment = variables | {
             "DISPLAY": f":{display.stdout.readline().strip()}",
             "NO_AT_BRIDGE": "1",
+            "TAURI_WEBVIEW_AUTOMATION": "true",
             "DARNER_HOME": str(home),
             "XDG_DATA_HOME": str(home / "profile"),
         }
         port = free_port()
-        driver = ["tauri-driver", "--port", str(port), "--native-port", str(free_port())]
+        driver = ["WebKitWebDriver", "--host=127.0.0.1", f"--port={port}"]
         with group(driver, environment) as process:
             # It listens within a fraction of this, and none of the wait is measured.
             time.sleep(1)
             window = Window(http.client.HTTPConnection("127.0.0.1", port), process.pid)
-            options = {"tauri:options": {"application": str(program)}}
+            options = {"webkitgtk:browserOptions": {"binary": str(program)}}
             window.started = time.monotonic()
             session = window.ask("POST", "/session", {"capabilities": {"alwaysMatch": options}})
             window.session = f"/session/{session['sessionId']}"

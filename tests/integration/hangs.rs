@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::ecosystems::java;
+use crate::ecosystems::{cpp, java};
 use crate::shop::{FIX, assert_says, shop};
 use crate::support::{Home, Project, assert_verdict, check};
 
@@ -110,6 +110,23 @@ fn a_java_test_that_hangs_is_named() {
     let endless = "while (total == 50) {\n}\n        if (total > 50)";
     project.edit(&[(java::SHIPPING, "if (total > 50)", endless)]);
     assert_hangs(&project, "freeFromTheThreshold");
+}
+
+#[test]
+fn a_cpp_case_that_hangs_is_named_and_hides_no_later_one() {
+    let code = "int shipping(int total) {\n    for (volatile int n = total; n == 50;) {}\n    return 5;\n}\n";
+    let tests = "#include <gtest/gtest.h>\n#include \"shop.h\"\n\
+        TEST(Shipping, Spins) { EXPECT_EQ(shipping(50), 0); }\n\
+        TEST(Shipping, Pays) { EXPECT_EQ(shipping(49), 5); }\n";
+    let home = Home::new();
+    let project = cpp::with_framework(&home, "GTest::gtest_main", code, tests);
+    let defects = project.json(&["fix", "--budget", "1"])["defects"].take();
+    assert_eq!(defects.as_array().unwrap().len(), 1, "{defects:#}");
+    assert_eq!(
+        defects[0]["tests"],
+        json!(["shop_test.cpp::Shipping::Spins"])
+    );
+    assert_eq!(defects[0]["failure"]["error_type"], "Hang");
 }
 
 #[test]

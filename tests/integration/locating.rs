@@ -156,3 +156,27 @@ fn withheld_paths_stay_out_of_the_prompt_until_they_are_released() {
         "darner.toml",
     );
 }
+
+#[test]
+fn the_baselines_own_run_measures_the_lines() {
+    let home = Home::new();
+    let found = crate::shop::shop(&home, &[]).json(&["locate"]);
+    let evidence = found["suspects"][0].to_string();
+    assert!(
+        evidence.contains("1 failing test and 1 passing"),
+        "{evidence}"
+    );
+    // The suite, and then the failing test: once as it is, and once followed closely.
+    assert_eq!(home.starts_of(" -m pytest"), 1);
+    assert_eq!(home.starts_of("darner_quick"), 2);
+}
+
+#[test]
+fn a_test_that_fails_only_while_lines_are_measured_is_no_defect() {
+    let picky = "import sys\n\ndef test_picky():\n    assert sys.gettrace() is None\n";
+    let home = Home::new();
+    let project = crate::shop::shop(&home, &[("test_picky.py", picky)]);
+    let defects = project.json(&["fix", "--budget", "8"])["defects"].take();
+    assert_eq!(defects.as_array().unwrap().len(), 1, "{defects:#}");
+    assert!(!defects[0]["tests"].to_string().contains("picky"));
+}

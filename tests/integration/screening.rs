@@ -1,8 +1,10 @@
-//! A template's edit meets the analyser or the type checker before any proof.
+//! A template's edit meets the failing tests, the analyser or the type checker before any proof.
 
 use std::os::unix::fs::symlink;
 
-use crate::support::{Home, Project, tool};
+use crate::ecosystems::javascript;
+use crate::shop::assert_says;
+use crate::support::{Home, Project, assert_verdict, tool};
 
 /// The edits that were taken to the gates.
 fn proven(project: &Project<'_>, flags: &[&str]) -> String {
@@ -62,5 +64,43 @@ fn an_edit_that_keeps_a_type_error_is_not_proven() {
     assert!(
         proven.contains("`name` with `limit`") && !proven.contains("`>`"),
         "{proven}"
+    );
+}
+
+/// The code counts its calls, and allows two. So the fix is found only if each edit loads it anew.
+fn assert_screened_warm([exported, imports]: [&str; 2], manifest: &str) {
+    let code = format!(
+        "let calls = 0;\n{exported} = (total) => {{\n  if (++calls > 2) throw new Error();\n  return total > 50 ? 0 : 5;\n}};\n"
+    );
+    let tests = format!(
+        "{imports}\nit('is free (from 50)', () => expect(cost(50)).toBe(0));\nit('costs', () => expect(cost(49)).toBe(5));\n"
+    );
+    let home = Home::new();
+    let files = [("cost.js", &*code), ("cost.test.js", &tests)];
+    let project = javascript::installed(&home, manifest, &files);
+    let defect = project.json(&["fix", "--no-model", "--budget", "900"])["defects"][0].take();
+    let best = &defect["candidates"][0];
+    assert_verdict(best, "verified", "");
+    assert_says(&best["diff"], "total >= 50");
+    let screened = defect["search"]["screened"].as_u64().unwrap() as usize;
+    // With those of the proofs.
+    let starts = home.starts_of("screen.cjs") + home.starts_of("--bail=0");
+    assert!(starts < screened, "{starts} starts for {screened} edits");
+}
+
+#[test]
+fn edits_share_a_process_of_jest_and_no_state() {
+    assert_screened_warm(
+        ["exports.cost", "const { cost } = require('./cost');"],
+        r#"{"scripts": {"test": "jest --coverage"}, "jest": {"transform": {}}}"#,
+    );
+}
+
+#[test]
+fn edits_share_a_process_of_vitest_and_no_state() {
+    let imports = "import { expect, it } from 'vitest';\nimport { cost } from './cost.js';";
+    assert_screened_warm(
+        ["export const cost", imports],
+        r#"{"type": "module", "scripts": {"test": "vitest run"}}"#,
     );
 }

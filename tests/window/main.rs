@@ -1,4 +1,4 @@
-//! Drives the real window, over the real engine, through tauri-driver under Xvfb.
+//! Drives the real window, over the real engine, through WebKit's WebDriver under Xvfb.
 //!
 //! Needs `make tools` and `darner` built, as `make test` arranges. Screenshots go to
 //! `target/screenshots/`.

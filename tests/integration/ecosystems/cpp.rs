@@ -56,7 +56,12 @@ fn shop<'a>(home: &'a Home, files: &[(&str, &str)]) -> Project<'a> {
 }
 
 /// A C++ project whose one `add_test` runs all of `tests`.
-fn with_framework<'a>(home: &'a Home, linked: &str, code: &str, tests: &str) -> Project<'a> {
+pub(crate) fn with_framework<'a>(
+    home: &'a Home,
+    linked: &str,
+    code: &str,
+    tests: &str,
+) -> Project<'a> {
     let package = linked.split(':').next().unwrap();
     let lists = format!(
         "cmake_minimum_required(VERSION 3.16)\nproject(shop CXX)\nenable_testing()\n\

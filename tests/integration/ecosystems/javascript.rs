@@ -44,7 +44,7 @@ fn repository<'a>(home: &'a Home, manifest: &str, files: &[(&str, &str)]) -> Pro
 }
 
 /// The same, with the tests' tools as the user's own `node_modules`.
-pub(super) fn installed<'a>(home: &'a Home, manifest: &str, files: &[(&str, &str)]) -> Project<'a> {
+pub(crate) fn installed<'a>(home: &'a Home, manifest: &str, files: &[(&str, &str)]) -> Project<'a> {
     let project = repository(home, manifest, files);
     let modules = tool("javascript/node_modules");
     std::os::unix::fs::symlink(modules, project.path.join("node_modules")).unwrap();

@@ -1,7 +1,7 @@
-mod cpp;
+pub(crate) mod cpp;
 pub(crate) mod go;
 pub(crate) mod java;
-mod javascript;
+pub(crate) mod javascript;
 mod locating;
 mod make;
 mod python;

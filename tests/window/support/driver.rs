@@ -1,3 +1,4 @@
+use std::fs::{self, File};
 use std::net::TcpListener;
 use std::process::Stdio;
 
@@ -9,7 +10,6 @@ use super::{Home, PATIENCE, eventually};
 
 /// A WebDriver session with a new `darner-desktop`, on a display of its own.
 pub(super) struct Driver {
-    // One agent keeps its connection alive; tauri-driver sometimes resets those that close.
     http: Agent,
     url: String,
     pub(super) display: String,
@@ -20,12 +20,13 @@ pub(super) struct Driver {
 impl Driver {
     pub(super) fn start(home: &Home, variables: &[(&str, &str)]) -> Self {
         let (display_server, display) = start_display();
-        let [port, native_port] = [(); 2]
-            .map(|()| TcpListener::bind("127.0.0.1:0").unwrap())
-            .map(|listener| listener.local_addr().unwrap().port().to_string());
+        let free = TcpListener::bind("127.0.0.1:0").and_then(|it| it.local_addr());
+        let port = free.unwrap().port();
+        let log = home.path().join("window.log");
         let process = Group::spawn(
-            home.command("tauri-driver")
-                .args(["--port", &port, "--native-port", &native_port])
+            home.command("WebKitWebDriver")
+                .args(["--host=127.0.0.1", &format!("--port={port}")])
+                .env("TAURI_WEBVIEW_AUTOMATION", "true")
                 .env("DISPLAY", &display)
                 .env("GDK_BACKEND", "x11")
                 .env("NO_AT_BRIDGE", "1")
@@ -36,7 +37,7 @@ impl Driver {
                 )
                 .envs(variables.iter().copied())
                 .stdout(Stdio::null())
-                .stderr(Stdio::null()),
+                .stderr(File::create(&log).unwrap()),
         );
         let http = Agent::config_builder()
             .proxy(None)
@@ -49,11 +50,17 @@ impl Driver {
             _driver: process,
             _display: display_server,
         };
-        eventually(|| driver.get("status")).expect("tauri-driver and WebKitWebDriver start");
+        eventually(|| driver.get("status")).expect("WebKitWebDriver starts");
 
-        let options = json!({ "application": env!("CARGO_BIN_EXE_darner-desktop") });
-        let request = json!({ "capabilities": { "alwaysMatch": { "tauri:options": options } } });
-        let session = driver.post("session", request).expect("the window opens");
+        let options = json!({ "binary": env!("CARGO_BIN_EXE_darner-desktop") });
+        let request =
+            json!({ "capabilities": { "alwaysMatch": { "webkitgtk:browserOptions": options } } });
+        let session = driver.post("session", request).unwrap_or_else(|error| {
+            panic!(
+                "The window did not open: {error}\n{:?}",
+                fs::read_to_string(&log)
+            )
+        });
         driver.url += &format!("/session/{}", session["sessionId"].as_str().unwrap());
         driver
     }

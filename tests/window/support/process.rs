@@ -42,6 +42,8 @@ pub(super) fn start_display() -> (Group, String) {
     let mut server = Group::spawn(
         Command::new("Xvfb")
             .args(["-displayfd", "1", "-nolisten", "tcp"])
+            // Or it would start anew when a client leaves, and turn the next one away.
+            .arg("-noreset")
             .args(["-screen", "0", "1440x900x24"])
             .stdout(Stdio::piped())
             .stderr(Stdio::null()),

@@ -1,6 +1,7 @@
 //! What the tests did while they ran.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
@@ -74,6 +75,30 @@ impl Typing {
 }
 
 impl Coverage {
+    /// A test that both have keeps the lines of `other`.
+    pub fn add(&mut self, other: Self) {
+        let new = HashSet::<_>::from_iter(other.tests.iter().map(|it| &it.test));
+        self.tests.retain(|it| !new.contains(&it.test));
+        self.tests.extend(other.tests);
+        self.moments.extend(other.moments);
+        self.typing.add(other.typing);
+    }
+
+    /// Those that run one of the lines, the narrowest first. The line on each side counts too,
+    /// since an inserted line belongs with those around it.
+    pub fn passing_tests_at(
+        &self,
+        path: &str,
+        lines: RangeInclusive<u32>,
+    ) -> impl Iterator<Item = &str> {
+        let around = lines.start().saturating_sub(1)..=lines.end() + 1;
+        let passing = self.tests.iter().filter(|it| it.passed);
+        let mut near = Vec::from_iter(passing.filter_map(|it| Some((it, it.lines.get(path)?))));
+        near.retain(|(_, ran)| ran.iter().any(|it| around.contains(it)));
+        near.sort_by_key(|(_, ran)| ran.len());
+        near.into_iter().map(|(it, _)| it.test.as_str())
+    }
+
     /// Without the failing tests of other defects, which point at other causes.
     pub fn of_defect(&self, failing: &[String]) -> Self {
         let mut own = self.clone();

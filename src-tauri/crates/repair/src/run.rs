@@ -35,6 +35,7 @@ impl Repair<'_> {
         self.prover.stop_hangs_after(self.patience());
         if matches!(failures, Failures::All) {
             self.tell_the_baselines_time();
+            DynamicLocator::prepare(self.prover, self.deadline());
         }
         let _limit = self.limit_the_run();
         (self.mend_each(failures)).map_err(|error| self.explained(error))

@@ -57,6 +57,7 @@ pub struct Shell<'a> {
     unattended: RefCell<Option<String>>,
     stopped: Cell<Option<Stop>>,
     patience: Option<Duration>,
+    time_to_measure: Cell<Option<Duration>>,
     longest_silence: Cell<Option<Duration>>,
     /// Processes that were ended for a hang, and that no adapter has blamed on a test.
     stalls: Cell<usize>,
@@ -85,6 +86,7 @@ impl<'a> Shell<'a> {
             unattended: RefCell::default(),
             stopped: Cell::default(),
             patience: None,
+            time_to_measure: Cell::default(),
             longest_silence: Cell::default(),
             stalls: Cell::default(),
         }
@@ -103,6 +105,15 @@ impl<'a> Shell<'a> {
     /// How long one test may compute before it is stopped as a hang.
     pub fn patience(&self) -> Option<Duration> {
         self.patience
+    }
+
+    /// Lets a run of the suite also measure each test's lines, during its first `time`.
+    pub fn measure_for(&self, time: Duration) {
+        self.time_to_measure.set(Some(time));
+    }
+
+    pub fn time_to_measure(&self) -> Option<Duration> {
+        self.time_to_measure.get()
     }
 
     /// Stops each later command that computes for so long without printing. That counts as a stall.

@@ -13,10 +13,11 @@ use crate::site::Site;
 use crate::variant::VariantBuilder;
 
 pub(crate) type Detected = Result<Option<Box<dyn Toolchain>>>;
-type TestRun<'a> = dyn Fn(&Shell<'_>) -> Result<Report> + 'a;
+type TestRun<'a> = dyn Fn(&Shell<'_>, &[usize]) -> Result<Vec<Report>> + 'a;
 
-/// Runs the same tests many times, on one tree.
+/// Runs the same tests many times, on one tree that holds many numbered candidates.
 pub struct Tester<'a> {
+    /// Gives the reports for the first so many of the numbers. The shell's variable names the first.
     pub run: Box<TestRun<'a>>,
     /// What it has built lies in the tree, so the workspace must stay as it is between its runs.
     pub builds_in_the_tree: bool,
@@ -25,7 +26,7 @@ pub struct Tester<'a> {
 impl<'a> Tester<'a> {
     pub(crate) fn new(run: impl Fn(&Shell<'_>) -> Result<Report> + 'a) -> Self {
         Self {
-            run: Box::new(run),
+            run: Box::new(move |shell, _| Ok(vec![run(shell)?])),
             builds_in_the_tree: false,
         }
     }
@@ -141,19 +142,24 @@ pub trait Toolchain: Send + Sync {
         Ok(None)
     }
 
-    /// Whether it has `screen_in_forks`.
-    fn forks(&self) -> bool {
-        false
+    /// How many edits `screen_warm` takes at once. `None` if it takes none.
+    fn warm_batch(&self) -> Option<usize> {
+        None
     }
 
     /// What becomes of the first so many of the batch's edits, in one warm process.
-    fn screen_in_forks(&self, _shell: &Shell<'_>, _batch: &Batch<'_>) -> Result<Vec<Screened>> {
+    fn screen_warm(&self, _shell: &Shell<'_>, _batch: &Batch<'_>) -> Result<Vec<Screened>> {
         Ok(Vec::new())
     }
 
     /// Lines run by each test, `failing` first. Running out of time only leaves tests out.
     fn coverage(&self, _shell: &Shell<'_>, _failing: &[String]) -> Result<Coverage> {
         Ok(Coverage::default())
+    }
+
+    /// The part of `coverage` that is still missing once a `Report` has given the lines of all tests.
+    fn coverage_of_failing(&self, shell: &Shell<'_>, failing: &[String]) -> Result<Coverage> {
+        self.coverage(shell, failing)
     }
 
     /// How to get `coverage`, if there is none.

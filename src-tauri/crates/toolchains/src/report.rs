@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use darner_domain::{Failure, TestOutcome, TestResult};
+use darner_domain::{Coverage, Failure, TestOutcome, TestResult};
 use serde::{Deserialize, Serialize};
 
 use crate::run_failure::RunFailure;
@@ -44,6 +44,9 @@ pub struct Report {
     pub failed_parts: BTreeMap<String, usize>,
     /// The files of the repository in which the runner found tests, and which hold nothing else.
     pub test_files: BTreeSet<String>,
+    /// Only if the shell gave time to measure it, and the runner can do that in passing.
+    #[serde(skip)]
+    pub coverage: Coverage,
 }
 
 impl Report {
@@ -92,6 +95,7 @@ impl Report {
         self.run_failures.extend(other.run_failures);
         self.status = self.status.max(other.status);
         self.test_files.extend(other.test_files);
+        self.coverage.add(other.coverage);
     }
 
     /// Whether something kept tests from running.

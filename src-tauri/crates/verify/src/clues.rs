@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use darner_domain::{Coverage, Failure, FailureKind, Result, TestOutcome};
+use darner_domain::{Failure, FailureKind, Result, TestOutcome};
 use darner_git::Tree;
 use darner_toolchains::same_error;
 
@@ -23,42 +23,6 @@ pub enum Showing {
 }
 
 impl Prover {
-    /// Lines run by each test, within `limit`. Empty where no toolchain can tell.
-    pub fn coverage(&self, failing: &[String], limit: Duration) -> Result<Coverage> {
-        let question = ("coverage", failing);
-        if let Some(known) = self.known.load(&question) {
-            return Ok(known);
-        }
-        let (started, limit) = (Instant::now(), self.limit_for_clues(limit));
-        let mut whole = Coverage::default();
-        for (position, selection) in self.plan_for(failing) {
-            let package = &self.project.packages[position];
-            let failing = selection.tests().unwrap_or_default();
-            let mut measured = self.with_tree(self.base(), |workspace| {
-                let shell = self.shell(workspace, package, limit);
-                package.toolchain.coverage(&shell, failing)
-            })?;
-            let moments = measured.moments.iter_mut().map(|it| &mut it.test);
-            for test in moments.chain(measured.tests.iter_mut().map(|it| &mut it.test)) {
-                test.insert_str(0, &package.folder);
-            }
-            whole.tests.extend(measured.tests);
-            whole.moments.extend(measured.moments);
-            whole.typing.add(measured.typing);
-        }
-        self.cancel.check()?;
-        for value in whole.moments.iter_mut().flat_map(|it| &mut it.values) {
-            let is_secret = |text: &mut String| {
-                darner_redact::holds_secret(&format!("{} = {text}", value.name))
-            };
-            value.text.take_if(is_secret);
-        }
-        if started.elapsed() < limit && !whole.tests.is_empty() {
-            self.known.save(&question, &whole);
-        }
-        Ok(whole)
-    }
-
     /// The alerts of those analysers that answer within `limit`.
     pub fn alerts_within(&self, limit: Duration) -> Result<Vec<Failure>> {
         let deadline = Instant::now() + limit;

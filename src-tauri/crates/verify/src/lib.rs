@@ -8,6 +8,7 @@ mod baseline;
 mod beside;
 mod challenge;
 mod clues;
+mod coverage;
 mod crash_test;
 mod draft;
 mod environmental;

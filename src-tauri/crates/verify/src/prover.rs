@@ -15,6 +15,7 @@ use parking_lot::Mutex;
 
 use crate::base_cache::BaseCache;
 use crate::beside::{Checked, Product};
+use crate::coverage::Measured;
 use crate::hangs::Hangs;
 use crate::left_out::LeftOut;
 use crate::private_data::marked;
@@ -55,6 +56,7 @@ pub struct Prover {
     pub(crate) known: BaseCache,
     pub(crate) collected: Arc<Collected>,
     pub(crate) hangs: Arc<Mutex<Hangs>>,
+    pub(crate) measured: Mutex<Measured>,
     pub(crate) left_out: Arc<LeftOut>,
     pub(crate) products: Arc<[Product]>,
     /// The ignored and untracked files and folders that tests see, and that are not only code.
@@ -212,6 +214,7 @@ impl Prover {
             known,
             collected: Arc::default(),
             hangs: Arc::default(),
+            measured: Mutex::default(),
             left_out: left_out.into(),
             cancel: setup.cancel,
             runner,
@@ -244,6 +247,7 @@ impl Prover {
             known: BaseCache::new(None, &self.binding, true),
             collected: self.collected.clone(),
             hangs: self.hangs.clone(),
+            measured: Mutex::default(),
             left_out: self.left_out.clone(),
             products: self.products.clone(),
             data: Vec::new(),

@@ -20,6 +20,8 @@ pub(crate) enum Task<'a> {
     Test(&'a Selection),
     /// With all else that decides how the user's command ends.
     TestWithChecks(&'a Selection),
+    /// The same for the whole suite, which also measures lines for so long.
+    Measure(Duration),
 }
 
 pub(crate) type Runner = fn(&Prover, &Tree, &Package, Task<'_>, Duration) -> Result<StepRun>;
@@ -44,14 +46,18 @@ pub(crate) fn in_the_sandbox(
             });
         }
         Task::Test(selection) | Task::TestWithChecks(selection) => selection,
+        Task::Measure(_) => &Selection::All,
     };
     let is_unexplained = Cell::new(false);
     let run = |patience, silence| {
         prover.step_with_patience(tree, package, (limit, patience), |shell| {
             shell.limit_silence(silence);
+            if let Task::Measure(time) = task {
+                shell.measure_for(time);
+            }
             let report = match task {
-                Task::TestWithChecks(_) => toolchain.test_with_checks(shell, selection),
-                _ => toolchain.test(shell, selection),
+                Task::Test(_) => toolchain.test(shell, selection),
+                _ => toolchain.test_with_checks(shell, selection),
             };
             is_unexplained.set(shell.unexplained_stalls() > 0);
             report.map(Some)

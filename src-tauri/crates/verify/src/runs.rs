@@ -176,9 +176,13 @@ impl Prover {
     /// What the plan gives on the base, with the command's other checks. From the cache where possible.
     pub(crate) fn base_tests(&self, plan: &Plan) -> Result<StepRuns> {
         let run = |step: &(usize, Selection)| {
-            let run = self.known.get_or_run(step, || {
-                self.test_with_checks(self.base(), step, self.time_limit(BASE_LIMIT))
-            })?;
+            let limit = self.time_limit(BASE_LIMIT);
+            let run =
+                self.known
+                    .get_or_run(step, || match self.suite_with_coverage(step, limit)? {
+                        Some(run) => Ok(run),
+                        None => self.test_with_checks(self.base(), step, limit),
+                    })?;
             self.collected.add(&run.report.test_files);
             Ok(run)
         };
@@ -341,7 +345,13 @@ impl Prover {
         )
     }
 
-    fn run(&self, tree: &Tree, package: usize, task: Task<'_>, limit: Duration) -> Result<StepRun> {
+    pub(crate) fn run(
+        &self,
+        tree: &Tree,
+        package: usize,
+        task: Task<'_>,
+        limit: Duration,
+    ) -> Result<StepRun> {
         (self.runner)(self, tree, &self.project.packages[package], task, limit)
     }
 

@@ -36,11 +36,16 @@ fn only_a_real_fix_is_verified() {
 #[test]
 fn templates_are_built_together_and_repair_a_maven_project() {
     let home = Home::new();
-    let report = shop(&home, &[]).json(&["fix", "--no-model", "--budget", "900"]);
+    let project = shop(&home, &[]);
+    // Candidates share a JVM, and must not share this field.
+    let test = "@Test\n    public void freeFromTheThreshold() {";
+    let counting = format!("static int runs;\n\n    {test}\n        assertEquals(0, runs++);");
+    project.edit(&[(SHIPPING_TEST, test, &counting)]);
+    let report = project.json(&["fix", "--no-model", "--budget", "900"]);
     let best = &report["defects"][0]["candidates"][0];
     assert_verdict(best, "verified", FAILING_TEST);
     assert!(best["diff"].as_str().unwrap().contains(FIX.2), "{best:#}");
-    assert!(home.starts_of("DarnerRun shop.ShippingTest freeFrom") > 1);
+    assert!(home.starts_of("shop.ShippingTest freeFromTheThreshold 0 1 2") > 0);
 }
 
 const LEDGER: &str = "src/main/java/shop/Ledger.java";

@@ -88,6 +88,22 @@ def pytest_collection_modifyitems(items):
 }
 
 #[test]
+fn under_xdist_a_test_that_hangs_is_stopped() {
+    let home = Home::new();
+    let project = shop(&home, &[]);
+    install(&project, &["pytest-xdist"]);
+    project.edit(&[(
+        PRICES,
+        "    return price - tax",
+        "    while tax:\n        pass\n    return price",
+    )]);
+    let fix = ["fix", "--budget", "1", "--test", "pytest -n 1"];
+    let failure = project.json(&fix)["defects"][0]["failure"].take();
+    assert_eq!(failure["error_type"], "EndlessLoop", "{failure:#}");
+    assert_eq!(failure["file"], PRICES);
+}
+
+#[test]
 fn a_doctest_is_a_test() {
     let prices = r#"def total(price, tax):
     """

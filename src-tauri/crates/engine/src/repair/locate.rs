@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use darner_domain::{Channel, Coverage, FailureKind, Result, Stage, Symptoms};
 use darner_git::Checkout;
-use darner_repair::{DynamicLocator, Hints, Location, StaticLocator};
+use darner_repair::{DynamicLocator, Failures, Hints, Location, StaticLocator};
 
 use super::Repairs;
 use super::signal::Signal;
@@ -69,6 +69,9 @@ impl Repairs<'_> {
         let tell = |note| drop(observer.step(Stage::Locate, note));
         let mut all = Symptoms::default();
         let failures = options.signal.failures(named, &prover, &tell)?;
+        if matches!(failures, Failures::All) {
+            DynamicLocator::prepare(&prover, Instant::now() + options.budget());
+        }
         for defect in failures.baseline(&prover)?.defects {
             all.absorb(match defect.repro {
                 Some(_) => prover.reproduce(defect)?.symptoms,

@@ -27,6 +27,11 @@ pub struct DynamicLocator<'a> {
 }
 
 impl<'a> DynamicLocator<'a> {
+    /// Call it before a baseline of the whole suite, which then measures the coverage too.
+    pub fn prepare(prover: &Prover, deadline: Instant) {
+        prover.measure_in_the_baseline(deadline.saturating_duration_since(Instant::now()) / 4);
+    }
+
     /// Coverage may take a quarter of the time until `deadline`, bisecting another, and analysers an eighth.
     pub fn new(
         prover: &'a Prover,

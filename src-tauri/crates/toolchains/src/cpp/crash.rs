@@ -36,6 +36,9 @@ pub(super) fn is_from_a_sanitizer(output: &str) -> bool {
 }
 
 pub(super) fn failure(ending: &Ending) -> Failure {
+    if ending.status == Status::Hung {
+        return Failure::default().into_hang();
+    }
     let (output, reason) = (&ending.output, &ending.reason);
     let lines = Vec::from_iter(output.lines().filter(|it| !it.trim().is_empty()));
     let mut frames = Vec::new();
@@ -207,6 +210,7 @@ mod tests {
                 status: Status::Failed,
                 reason: "Failed".to_owned(),
                 output: output.to_owned(),
+                seconds: 0.0,
             });
             assert_eq!(failure.headline(), headline);
             assert_eq!(failure.frames.first().map(|it| it.line), line);

@@ -67,6 +67,8 @@ pub(super) enum Status {
     Failed,
     Crashed,
     TimedOut,
+    /// Darner ended it, since it computed for too long.
+    Hung,
 }
 
 pub(super) struct Ending {
@@ -74,6 +76,7 @@ pub(super) struct Ending {
     /// CTest's words for a test that did not pass.
     pub(super) reason: String,
     pub(super) output: String,
+    pub(super) seconds: f64,
 }
 
 pub(super) struct CTest<'a> {
@@ -175,9 +178,19 @@ impl<'a> CTest<'a> {
             .args(["--test-output-size-failed", LONGEST_OUTPUT])
             .args(["--output-junit", &shell.report_path(REPORT)])
             .args(arguments.flatten());
-        let finished = shell.run(command)?;
+        let earlier = shell.unexplained_stalls();
+        // CTest prints nothing while a test runs, and starts nothing but tests.
+        let finished = shell.run(command.watched(|_| true))?;
         let report = shell.take_reports(REPORT)?.pop();
         let mut endings = endings(&report.unwrap_or_default(), &finished.output);
+        let patience = shell.patience().unwrap_or_default().as_secs_f64();
+        let stopped = Vec::from_iter(endings.values_mut().filter(|it| {
+            it.status == Status::Crashed && it.reason.contains("aborted") && it.seconds >= patience
+        }));
+        // With any other count, nobody knows which of them Darner ended.
+        if stopped.len() == shell.unexplained_stalls() - earlier {
+            stopped.into_iter().for_each(|it| it.status = Status::Hung);
+        }
         let all: Option<_> = (0..count).map(|it| endings.remove(&it)).collect();
         all.ok_or_else(|| gave_up(&finished))
     }
@@ -294,6 +307,7 @@ fn endings(report: &str, printed: &str) -> BTreeMap<usize, Ending> {
             status,
             reason: Vec::from_iter(words).join(" "),
             output: output.unwrap_or_default().to_owned(),
+            seconds: (case.attribute("time").and_then(|it| it.parse().ok())).unwrap_or_default(),
         };
         Some((number.parse().ok()?, ending))
     };

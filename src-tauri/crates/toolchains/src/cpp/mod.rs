@@ -192,7 +192,10 @@ impl Toolchain for CMake {
     }
 
     fn test(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report> {
-        (self.tester(shell, selection)?.run)(shell)
+        match self.suite(shell)? {
+            Ok(suite) => runner::run(shell, &suite, selection),
+            Err(report) => Ok(report),
+        }
     }
 
     fn tester<'a>(&'a self, shell: &Shell<'_>, selection: &'a Selection) -> Result<Tester<'a>> {

@@ -42,7 +42,7 @@ pub(super) fn run(shell: &Shell<'_>, suite: &Suite<'_>, selection: &Selection) -
     }
     let is_screening = matches!(selection, Selection::Screen(_));
     let (mut report, mut results) = (Report::default(), Results::new());
-    let (mut doubtful, mut alone) = (Vec::new(), Vec::new());
+    let (mut doubtful, mut alone, mut hung) = (Vec::new(), Vec::new(), Vec::new());
     for (group, run) in groups
         .iter()
         .zip(run_groups(shell, suite, &groups, &|_| Vec::new())?)
@@ -54,6 +54,9 @@ pub(super) fn run(shell: &Shell<'_>, suite: &Suite<'_>, selection: &Selection) -
                 "The build does not make the program of the test {name}."
             ));
             continue;
+        }
+        if run.ending.status == Status::Hung {
+            hung.push(group.program);
         }
         let again = run.doubtful_cases(group);
         let GroupRun {
@@ -77,6 +80,9 @@ pub(super) fn run(shell: &Shell<'_>, suite: &Suite<'_>, selection: &Selection) -
         .iter()
         .zip(run_groups(shell, suite, &alone, &|_| Vec::new())?)
     {
+        if run.ending.status == Status::Hung {
+            hung.push(group.program);
+        }
         if run.ended_badly() {
             doubtful.retain(|(program, _)| *program != group.program);
         }
@@ -86,6 +92,12 @@ pub(super) fn run(shell: &Shell<'_>, suite: &Suite<'_>, selection: &Selection) -
                 .map(|(case, it)| ((group.program, case), it)),
         );
     }
+    // A program whose cases are only slow together has no case to blame.
+    let has_a_hang = |program: &&usize| {
+        let own = results.range((**program, 0)..(**program + 1, 0));
+        { own }.any(|(_, it)| it.result.failure.as_ref().is_some_and(Failure::is_a_hang))
+    };
+    shell.explain_stalls(hung.iter().filter(has_a_hang).count());
     // No case does this by itself, so it comes from their order or from outside them.
     for (program, ending) in doubtful {
         let step = format!("the test {}", suite.ctest.definitions[program].name);
@@ -146,7 +158,9 @@ impl GroupRun {
         };
         let mut results = BTreeMap::new();
         for &case in &group.cases {
-            let own = reported.get(&program.cases[case].name).cloned();
+            let mut own = reported.get(&program.cases[case].name).cloned();
+            // Catch2 takes Darner's signal for a crash of the case.
+            own.take_if(|it| ending.status == Status::Hung && has_crashed(it));
             let own_outcome = own.as_ref().map(|it| it.result.outcome);
             let result = match (own_outcome, ending.status) {
                 (Some(TestOutcome::Failed), _) => own,

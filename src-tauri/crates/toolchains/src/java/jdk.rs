@@ -50,6 +50,13 @@ impl Jdk {
             .then_some(Self { home, version })
     }
 
+    /// That takes Java 17, and the archive of the JDK's own classes.
+    pub(super) fn can_archive_classes(&self) -> bool {
+        let major = self.version.split(['.', '+', '-']).next();
+        major.and_then(|it| it.parse::<u32>().ok()) >= Some(17)
+            && self.home.join("lib/server/classes.jsa").exists()
+    }
+
     pub(super) fn needs(&self) -> Needs {
         let mut needs = Needs::default();
         needs.read.insert(self.home.clone());

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use darner_domain::{Failure, Result, TestOutcome, TestResult, pattern};
 use darner_sandbox::{Command, Shell};
+use darner_syntax::Switch;
 
 use super::jdk::SHORT_LIVED_JVM;
 use super::sources::{Sources, module_and_class};
@@ -19,84 +20,134 @@ const COMPANIONS: [(&str, &str); 3] = [
 
 pattern!(COUNTS = r"(?m)^Darner ran (\d+) (\d+)$");
 
-/// The module and the outermost class of `tests`, if they share them.
-pub(super) fn only_class<'a>(shell: &Shell<'_>, tests: &'a [String]) -> Option<(&'a str, &'a str)> {
-    let mut classes = Sources::of(shell).classes_of(tests)?;
-    classes.pop_first().filter(|_| classes.is_empty())
+/// These stay loaded between candidates. They keep nothing of a run.
+const JUNIT_JARS: [&str; 5] = [
+    "/org/junit/",
+    "/junit/junit/",
+    "/org/opentest4j/",
+    "/org/hamcrest/",
+    "/org/apiguardian/",
+];
+const NO_CANDIDATE: &str = "none";
+
+/// Failing tests that share their outermost class.
+pub(super) struct Class<'a> {
+    module: &'a str,
+    pub(super) name: &'a str,
+    pub(super) tests: Vec<String>,
 }
 
-/// Tells only whether all of `tests` pass. `usual` is the build tool's run of their class, with
-/// `class_path`. `None` unless JUnit alone gives the same results: the build may add settings.
+impl<'a> Class<'a> {
+    /// One class is enough to discard most candidates.
+    pub(super) fn first_of(shell: &Shell<'_>, tests: &'a [String]) -> Option<Self> {
+        let (module, name) = Sources::of(shell).classes_of(tests)?.pop_first()?;
+        let mut class = Self {
+            module,
+            name,
+            tests: Vec::new(),
+        };
+        class.tests = Vec::from_iter(tests.iter().filter(|it| class.holds(it)).cloned());
+        Some(class)
+    }
+
+    fn holds(&self, test: &str) -> bool {
+        let own = module_and_class(test).filter(|it| it.0 == self.module);
+        own.and_then(|it| it.1.split('$').next()) == Some(self.name)
+    }
+
+    /// How many of its tests passed, and how many failed.
+    fn counts_in(&self, report: &Report) -> (usize, usize) {
+        let count = |outcome| {
+            let results = report.tests.iter();
+            (results.filter(|(test, it)| it.outcome == outcome && self.holds(test))).count()
+        };
+        (count(TestOutcome::Passed), count(TestOutcome::Failed))
+    }
+}
+
+/// Tells only whether all of the class's failing tests pass. `usual` is the build tool's run of the
+/// class, with `class_path`. `None` unless JUnit alone gives the same results: the build may add settings.
 pub(super) fn screener<'a>(
     shell: &Shell<'_>,
-    tests: &'a [String],
+    class: Class<'a>,
     class_path: &str,
     usual: &Report,
 ) -> Result<Option<Tester<'a>>> {
-    let Some((module, class)) = only_class(shell, tests) else {
+    let Some(jvm) = compiled_launcher(shell, &class, class_path)? else {
         return Ok(None);
     };
-    let source = match class_path.contains(COMPANIONS[0].0) {
+    let whole = jvm.clone().args(["", NO_CANDIDATE]);
+    if counts(&shell.run(whole)?.output) != Some(class.counts_in(usual)) {
+        return Ok(None);
+    }
+    let chosen = jvm.args([Vec::from_iter(methods_of(&class.tests)).join(" ")]);
+    let agrees = |printed: &str| {
+        let fails_as_usual = |test: &String| {
+            let failure = usual.tests.get(test).and_then(|it| it.failure.as_ref());
+            failure.is_some_and(|it| is_among(it, printed))
+        };
+        counts(printed).is_some_and(|(_, failed)| failed == class.tests.len())
+            && class.tests.iter().all(fails_as_usual)
+    };
+    // A second run differs if the first left something in the JVM, such as an open port.
+    let twice = shell.run(chosen.clone().args([NO_CANDIDATE; 2]))?.output;
+    let most_in_a_jvm = match runs_in(&twice).take_while(|it| agrees(it)).count() {
+        0 => return Ok(None),
+        1 => 1,
+        _ => usize::MAX,
+    };
+    let run = move |shell: &Shell<'_>, numbers: &[usize]| {
+        let numbers = numbers.iter().take(most_in_a_jvm).map(usize::to_string);
+        let report_of = |printed| {
+            let result = match counts(printed) {
+                Some((1.., 0)) => TestResult::PASSED,
+                _ => TestResult::failed(Failure::default()),
+            };
+            let mut report = Report::default();
+            (class.tests.iter()).for_each(|it| report.add(it, result.clone()));
+            report
+        };
+        let printed = shell.run(chosen.clone().args(numbers))?.output;
+        Ok(runs_in(&printed).map(report_of).collect())
+    };
+    Ok(Some(Tester {
+        run: Box::new(run),
+        builds_in_the_tree: true,
+    }))
+}
+
+/// The command that starts `DarnerMany`. It still needs the methods and the candidates.
+fn compiled_launcher(
+    shell: &Shell<'_>,
+    class: &Class<'_>,
+    class_path: &str,
+) -> Result<Option<Command>> {
+    let run = match class_path.contains(COMPANIONS[0].0) {
         true => include_str!("JUnitPlatform.java.in"),
         false => include_str!("JUnit4.java.in"),
     };
-    let source = shell.provide("java/DarnerRun.java", source)?;
+    let sources = [
+        shell.provide("java/DarnerRun.java", run)?,
+        shell.provide("java/DarnerMany.java", include_str!("DarnerMany.java.in"))?,
+    ];
+    let (junit, others): (Vec<_>, Vec<_>) = with_companions(class_path)
+        .into_iter()
+        .partition(|jar| JUNIT_JARS.iter().any(|it| jar.contains(it)));
     let classes = shell.report_path("");
-    let class_path = format!("{}:{classes}", with_companions(class_path));
-    let javac = Command::new(["javac", "-proc:none", "-cp", &class_path, "-d", &classes]);
-    if !shell.run(javac.args([source]))?.succeeded() {
-        return Ok(None);
-    }
-    let folder = shell.folder().join(module).display().to_string();
-    let whole = Command::new([
-        "sh",
-        "-c",
-        r#"cd "$0" && exec "$@""#,
-        &folder,
-        "java",
-        "-ea",
-    ])
-    .args(SHORT_LIVED_JVM.split(' '))
-    .args([
-        &format!("-Dbasedir={folder}"),
-        "-cp",
-        &class_path,
-        "DarnerRun",
-        class,
-    ]);
-    let chosen = whole.clone().args(methods_of(tests));
-    let count = |outcome| {
-        let is_of_the_class = |test: &str| {
-            let own = module_and_class(test).filter(|it| it.0 == module);
-            own.and_then(|it| it.1.split('$').next()) == Some(class)
-        };
-        let results = usual.tests.iter();
-        (results.filter(|(test, it)| it.outcome == outcome && is_of_the_class(test))).count()
-    };
-    let expected = (count(TestOutcome::Passed), count(TestOutcome::Failed));
-    if counts(&shell.run(whole)?.output) != Some(expected) {
-        return Ok(None);
-    }
-    let printed = shell.run(chosen.clone())?.output;
-    let fails_as_usual = |test: &String| {
-        let failure = usual.tests.get(test).and_then(|it| it.failure.as_ref());
-        failure.is_some_and(|it| is_among(it, &printed))
-    };
-    let agrees = counts(&printed).is_some_and(|(_, failed)| failed == tests.len())
-        && tests.iter().all(fails_as_usual);
-    let run = move |shell: &Shell<'_>| {
-        let result = match counts(&shell.run(chosen.clone())?.output) {
-            Some((1.., 0)) => TestResult::PASSED,
-            _ => TestResult::failed(Failure::default()),
-        };
-        let mut report = Report::default();
-        tests.iter().for_each(|it| report.add(it, result.clone()));
-        Ok(report)
-    };
-    Ok(agrees.then(|| Tester {
-        builds_in_the_tree: true,
-        ..Tester::new(run)
-    }))
+    let kept = format!("{}:{classes}", junit.join(":"));
+    let javac = Command::new(["javac", "-proc:none", "-cp", &kept, "-d", &classes]);
+    let folder = shell.folder().join(class.module).display().to_string();
+    let java = Command::new(["sh", "-c", r#"cd "$0" && exec "$@""#, &folder])
+        .args(["java", "-ea", &format!("-Dbasedir={folder}")])
+        .args(SHORT_LIVED_JVM.split(' '))
+        .args(["-cp", &kept, "DarnerMany", Switch::VARIABLE])
+        .args([&others.join(":"), class.name]);
+    Ok(shell.run(javac.args(sources))?.succeeded().then_some(java))
+}
+
+/// What was printed for each candidate that began.
+fn runs_in(printed: &str) -> impl Iterator<Item = &str> {
+    printed.split("Darner begins").skip(1)
 }
 
 /// How many tests passed, and how many failed.
@@ -117,14 +168,14 @@ fn methods_of(tests: &[String]) -> BTreeSet<&str> {
     (names.filter_map(|(_, name)| name.split(['(', '[', '{', ' ']).next())).collect()
 }
 
-fn with_companions(class_path: &str) -> String {
+fn with_companions(class_path: &str) -> Vec<String> {
     let jars = class_path.split(':').filter(|it| !it.is_empty());
     let mut all = Vec::from_iter(jars.clone().map(str::to_owned));
     for (named, added) in COMPANIONS {
         let found = jars.clone().find(|it| it.contains(named));
         all.extend(found.map(|it| it.replace(named, added)));
     }
-    all.join(":")
+    all
 }
 
 #[cfg(test)]

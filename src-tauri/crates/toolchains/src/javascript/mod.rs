@@ -19,6 +19,7 @@ mod plan;
 mod probed;
 mod regression_test;
 mod runner;
+mod screen;
 mod script;
 mod suite;
 mod watched;
@@ -41,6 +42,7 @@ use workspace::Workspace;
 use crate::adapter::{
     Analyser, Caller, Detected, Ecosystem, Requirements, Toolchain, cannot_start,
 };
+use crate::batch::{Batch, Screened};
 use crate::report::{Report, Selection};
 use crate::site::Site;
 
@@ -419,6 +421,15 @@ impl Toolchain for JavaScript {
             !run.is_empty() && !left.is_empty()
         };
         Ok(affected.filter(is_narrower))
+    }
+
+    fn warm_batch(&self) -> Option<usize> {
+        let is_warm = |member: &&Member| screen::warm_call(&self.workspace, member).is_some();
+        self.tested().iter().any(is_warm).then_some(screen::BATCH)
+    }
+
+    fn screen_warm(&self, shell: &Shell<'_>, batch: &Batch<'_>) -> Result<Vec<Screened>> {
+        screen::run(shell, &self.workspace, &self.tested(), batch)
     }
 
     fn coverage(&self, shell: &Shell<'_>, failing: &[String]) -> Result<Coverage> {

@@ -6,6 +6,7 @@ import contextlib
 import signal
 import sys
 import time
+from collections.abc import Callable
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -35,6 +36,8 @@ class Watch:
         self._raised: DarnerHang | None = None
         # Shared fixtures may take long, and must not be left half made.
         self.is_setting_up = False
+        # Called at each tick.
+        self.when_busy: Callable[[], None] = lambda: None
 
     def start(self) -> None:
         self._started, self._computed, self._states = _now(), 0.0, {}
@@ -52,6 +55,7 @@ class Watch:
         return raised
 
     def _look(self, _number: int, frame: FrameType | None) -> None:
+        self.when_busy()
         self._computed += TICK
         if self.is_setting_up:
             self._started, self._computed = _now(), 0.0

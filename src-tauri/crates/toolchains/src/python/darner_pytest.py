@@ -14,6 +14,7 @@ import darner_bytecode  # First, so that it keeps the others too.
 import pytest
 from darner_coverage import leave_out_darner
 from darner_fork import Screener
+from darner_hang import Watch
 from darner_ids import chance, steady_ids
 from darner_report import Run, defining_file, describe, imported_copy, text
 
@@ -21,6 +22,8 @@ ATTACHED = "darner_failure"
 CHECKS = "DARNER_PYTEST_CHECKS"
 FILES = "darner_files"
 COPIES = "darner_copies"
+WATCH = "darner_watch"
+STOPPED = "darner_stopped"
 SHUFFLING_SEED = 1
 # For each of its own tracebacks, pytest parses the whole file again.
 MOST_FULL_TRACEBACKS = 20
@@ -139,7 +142,10 @@ class Reporter:
         phases = self._phases.pop(nodeid, [])
         # A failure that a plugin retries is still a failure.
         failed = next((phase for phase in phases if not (phase.passed or phase.skipped)), None)
-        if failed is not None:
+        stopped = getattr(phases[-1], STOPPED, None) if phases else None
+        if stopped:
+            self._run.finish(self._test_id(nodeid), "failed", {**stopped, "output": ""})
+        elif failed is not None:
             self._run.finish(self._test_id(nodeid), "failed", failure_in(failed))
             self._failures += 1
             if self._failures == MOST_FULL_TRACEBACKS and self._options:
@@ -162,6 +168,7 @@ class Reporter:
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         node.workerinput[COPIES] = self._run.copies
+        node.workerinput[WATCH] = self._run.hand_over_the_watch()
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
@@ -176,6 +183,27 @@ class Reporter:
         if darner_bytecode.FOLDER:
             # As it ends, pytest runs the collector several times.
             gc.freeze()
+
+
+class WorkersWatch:
+    """Stops a test that hangs in a worker of xdist, and says so on its last report."""
+
+    def __init__(self, watch: Watch) -> None:
+        self._watch = watch
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_setup(self) -> Generator[None, Any, None]:
+        self._watch.start()
+        self._watch.is_setting_up = True
+        yield
+        self._watch.is_setting_up = False
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
+        stopped = self._watch.stop() if call.when == "teardown" else None
+        report = (yield).get_result()
+        if stopped:
+            setattr(report, STOPPED, describe(stopped))
 
 
 if darner_bytecode.FOLDER:
@@ -247,9 +275,11 @@ def pytest_collection_modifyitems(items: list[Any]) -> None:
 
 
 def pytest_configure(config: Any) -> None:
-    """An xdist worker reads `-x` for itself, and would stop the run at its first failure."""
     if hasattr(config, "workerinput"):
+        # An xdist worker reads `-x` for itself, and would stop the run at its first failure.
         config.option.maxfail = 0
+        if config.workerinput.get(WATCH):
+            config.pluginmanager.register(WorkersWatch(Watch(*config.workerinput[WATCH])))
 
 
 def pytest_sessionfinish(session: Any) -> None:

@@ -9,6 +9,7 @@ import inspect
 import json
 import os
 import sys
+import time
 import traceback
 from types import FrameType
 from typing import Any
@@ -21,7 +22,7 @@ MOST_TEXT = 20_000
 MACHINERY = ("_pytest", "pluggy", "unittest", "importlib", "darner_bytecode", "darner_hang")
 
 # Held from the start, since tests replace such functions with mocks.
-_write, _encode, _process = os.write, json.JSONEncoder().encode, os.getpid
+_write, _encode, _process, _now = os.write, json.JSONEncoder().encode, os.getpid, time.monotonic
 
 
 class Run:
@@ -38,9 +39,16 @@ class Run:
         self.checks: bool = request["checks"]
         self.reversed: bool = request["reversed"]
         self._collected: set[str] = set()
-        self._tracer = LineTracer(request["root"]) if request["coverage"] else None
+        in_passing = request["seconds_to_measure"] if request["patience"] else None
+        self._tracer = LineTracer(request["root"]) if request["coverage"] or in_passing else None
+        # Set in a run whose results count, where the tracer must get in nobody's way.
+        self._tracing_ends: float | None = _now() + in_passing if in_passing else None
+        self._is_tracing = False
         self._calls = call_watcher(request["calls"]) if request["calls"] else None
-        self._watch = Watch(request["patience"], request["root"]) if request["patience"] else None
+        self._watching = [request["patience"], request["root"]] if request["patience"] else None
+        self._watch = Watch(*self._watching) if self._watching else None
+        if self._watch and self._tracer and in_passing:
+            self._watch.when_busy = self._tracer.pause
         self.candidates: dict[str, Any] | None = request["candidates"]
         self.copies: list[str] = request["copies"]
         self._report = os.open(request["report"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
@@ -63,13 +71,20 @@ class Run:
 
     def start(self, test: str) -> None:
         self.emit("start", test=test)
-        if self._tracer:
+        ends = self._tracing_ends
+        self._is_tracing = ends is None or (sys.gettrace() is None and _now() < ends)
+        if self._tracer and self._is_tracing:
             function = test.partition("[")[0].rpartition("::")[2]
             self._tracer.start(function if test in self.first else None)
         if self._calls:
             self._calls.start(test)
         if self._watch:
             self._watch.start()
+
+    def hand_over_the_watch(self) -> list[Any] | None:
+        """For a process that runs the tests in place of this one. Gives what its `Watch` needs."""
+        self._watch = self._tracer = None
+        return self._watching
 
     def set_up(self, is_under_way: bool) -> None:
         if self._watch:
@@ -86,7 +101,7 @@ class Run:
             outcome, failure = "failed", {**describe(stopped), "output": ""}
         if self._calls:
             self._calls.stop()
-        lines = self._tracer.stop() if self._tracer else {}
+        lines = self._tracer.stop() if self._tracer and self._is_tracing else None
         self.emit("result", test=test, outcome=outcome, failure=failure, lines=lines)
         if failure and self._tracer and self._tracer.moment:
             self.emit("moment", test=test, **self._tracer.moment.facts())

@@ -40,8 +40,14 @@ class LineTracer:
         threading.settrace(self._on_call)
         sys.settrace(self._on_call)
 
+    def pause(self) -> None:
+        """Until the next test. A tracer that a test has set stays."""
+        if sys.gettrace() == self._on_call:
+            sys.settrace(None)
+            threading.settrace(None)  # type: ignore[arg-type, unused-ignore]
+
     def stop(self) -> dict[str, list[int]]:
-        sys.settrace(None)
+        self.pause()
         self._import = None
         ran = {file: sorted(filter(None, lines)) for file, lines in self._lines.items() if lines}
         for lines in self._lines.values():

@@ -20,7 +20,8 @@ enum Event {
         test: String,
         outcome: TestOutcome,
         failure: Option<Raised>,
-        lines: LinesByFile,
+        /// `None` unless they were measured.
+        lines: Option<LinesByFile>,
     },
     /// The runner found tests in this file.
     Collected {
@@ -118,9 +119,11 @@ impl Events {
                     test,
                     outcome,
                     failure,
-                    ..
+                    lines,
                 } => {
                     running.retain(|started| *started != test);
+                    let covered = test_coverage(shell, test.clone(), outcome, lines);
+                    report.coverage.tests.extend(covered);
                     let failure =
                         failure.map(|raised| raised.into_failure(FailureKind::TestFailure, shell));
                     report.add(&test, TestResult { outcome, failure });
@@ -166,12 +169,6 @@ impl Events {
     }
 
     pub(super) fn into_coverage(self, shell: &Shell<'_>) -> Coverage {
-        let local = |lines: LinesByFile| -> LinesByFile {
-            let files = lines.into_iter();
-            files
-                .map(|(file, lines)| (shell.relative(&file), lines))
-                .collect()
-        };
         let mut coverage = Coverage::default();
         for event in self.0 {
             match event {
@@ -180,21 +177,15 @@ impl Events {
                     outcome,
                     lines,
                     ..
-                } if outcome != TestOutcome::Skipped => {
-                    coverage.tests.push(TestCoverage {
-                        test,
-                        passed: outcome == TestOutcome::Passed,
-                        lines: local(lines),
-                    });
-                }
+                } => (coverage.tests).extend(test_coverage(shell, test, outcome, lines)),
                 Event::Moment(mut moment) => {
                     let made_at = moment.made_at.iter_mut().map(|it| &mut it.file);
                     for file in made_at.chain(moment.values.iter_mut().map(|it| &mut it.file)) {
                         *file = shell.relative(file);
                     }
                     coverage.moments.push(Moment {
-                        last_lines: local(moment.last_lines),
-                        new_lines: local(moment.new_lines),
+                        last_lines: local(shell, moment.last_lines),
+                        new_lines: local(shell, moment.new_lines),
                         ..moment
                     });
                 }
@@ -210,4 +201,24 @@ impl Events {
         }
         coverage
     }
+}
+
+fn test_coverage(
+    shell: &Shell<'_>,
+    test: String,
+    outcome: TestOutcome,
+    lines: Option<LinesByFile>,
+) -> Option<TestCoverage> {
+    Some(TestCoverage {
+        test,
+        passed: outcome == TestOutcome::Passed,
+        lines: local(shell, lines.filter(|_| outcome != TestOutcome::Skipped)?),
+    })
+}
+
+fn local(shell: &Shell<'_>, lines: LinesByFile) -> LinesByFile {
+    let files = lines.into_iter();
+    files
+        .map(|(file, lines)| (shell.relative(&file), lines))
+        .collect()
 }

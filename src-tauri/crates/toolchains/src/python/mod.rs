@@ -111,6 +111,8 @@ const USER_SETTINGS: [&str; 5] = [
     "PYTEST_ADDOPTS",
 ];
 
+const FORKS_IN_A_BATCH: usize = 800;
+
 /// Prints `path`, `line` and `message` for each file that does not compile.
 const COMPILE: &str = "import sys
 for path in sys.argv[1:]:
@@ -296,16 +298,17 @@ impl Toolchain for Python {
     fn test_with_checks(&self, shell: &Shell<'_>, _selection: &Selection) -> Result<Report> {
         let request = Request {
             checks: true,
+            seconds_to_measure: shell.time_to_measure().map(|it| it.as_secs_f64()),
             ..Request::default()
         };
         self.report(shell, request)
     }
 
-    fn forks(&self) -> bool {
-        self.runner.may_be_pytest()
+    fn warm_batch(&self) -> Option<usize> {
+        self.runner.may_be_pytest().then_some(FORKS_IN_A_BATCH)
     }
 
-    fn screen_in_forks(&self, shell: &Shell<'_>, batch: &Batch<'_>) -> Result<Vec<Screened>> {
+    fn screen_warm(&self, shell: &Shell<'_>, batch: &Batch<'_>) -> Result<Vec<Screened>> {
         let guards = batch.guards.iter().flatten();
         let tests: BTreeSet<_> = batch.failing.iter().chain(guards).cloned().collect();
         let request = Request {
@@ -319,6 +322,16 @@ impl Toolchain for Python {
 
     fn coverage(&self, shell: &Shell<'_>, failing: &[String]) -> Result<Coverage> {
         let request = Request {
+            first: failing,
+            coverage: true,
+            ..Request::default()
+        };
+        Ok(self.run(shell, request)?.0.into_coverage(shell))
+    }
+
+    fn coverage_of_failing(&self, shell: &Shell<'_>, failing: &[String]) -> Result<Coverage> {
+        let request = Request {
+            only: Some(failing),
             first: failing,
             coverage: true,
             ..Request::default()

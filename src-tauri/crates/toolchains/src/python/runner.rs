@@ -63,6 +63,8 @@ pub(super) struct Request<'a> {
     /// Leaves out tracebacks, which take far longer to print than a small test takes to run.
     pub(super) quiet: bool,
     pub(super) coverage: bool,
+    /// For how long a run of the suite also notes each test's lines.
+    pub(super) seconds_to_measure: Option<f64>,
     /// Whether the project's own coverage threshold applies.
     pub(super) checks: bool,
     /// Turns round the order into which a plugin has shuffled the tests.

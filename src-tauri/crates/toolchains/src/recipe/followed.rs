@@ -291,12 +291,12 @@ impl Toolchain for Followed {
         (self.alone()).map_or(Ok(None), |runner| runner.dependents(shell, changed))
     }
 
-    fn forks(&self) -> bool {
-        self.alone().is_some_and(Toolchain::forks)
+    fn warm_batch(&self) -> Option<usize> {
+        self.alone()?.warm_batch()
     }
 
-    fn screen_in_forks(&self, shell: &Shell<'_>, batch: &Batch<'_>) -> Result<Vec<Screened>> {
-        self.first().screen_in_forks(shell, batch)
+    fn screen_warm(&self, shell: &Shell<'_>, batch: &Batch<'_>) -> Result<Vec<Screened>> {
+        self.first().screen_warm(shell, batch)
     }
 
     fn coverage(&self, shell: &Shell<'_>, failing: &[String]) -> Result<Coverage> {
@@ -309,6 +309,13 @@ impl Toolchain for Followed {
             }
         }
         Ok(coverage)
+    }
+
+    fn coverage_of_failing(&self, shell: &Shell<'_>, failing: &[String]) -> Result<Coverage> {
+        match self.alone() {
+            Some(runner) => runner.coverage_of_failing(shell, failing),
+            None => self.coverage(shell, failing),
+        }
     }
 
     fn coverage_gap(&self) -> Option<String> {

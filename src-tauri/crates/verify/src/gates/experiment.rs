@@ -9,17 +9,15 @@ use darner_syntax::{Edit, Hunk, SourceChange};
 use darner_toolchains::{Selection, same_error};
 use parking_lot::Mutex;
 
+use super::likely_failures::MOST_LIKELY;
 use super::regression::worsened;
 use super::{Comparison, placed};
 use crate::alteration::edited;
-use crate::challenge::most_alike;
 use crate::runs::{Plan, StepRuns, quietly};
 use crate::{NEEDS_CONSENT, Prover, Target};
 
 /// In seconds. With a slower scope, experiments run only the tests that failed.
 const CHEAP_SCOPE: f64 = 20.0;
-/// Of the failing test's file. In a scope with more tests, these run first.
-const MOST_NEAR: usize = 60;
 
 pub(super) struct Experiments<'a> {
     pub(super) prover: &'a Prover,
@@ -157,11 +155,12 @@ impl<'a> Experiments<'a> {
         Ok(worsened(after, &runs).is_empty())
     }
 
-    /// `None` unless some of the failing tests' neighbours are broken.
+    /// `None` unless some of the tests near the change are broken.
     fn broken_nearby(&self, tree: &Tree) -> Result<Option<Broken>> {
-        let Some(near) = self.near_plan() else {
+        if !self.has_a_near_plan() {
             return Ok(None);
-        };
+        }
+        let near = self.near_plan()?;
         Ok(
             match self.broken(self.patched, &self.known.after, tree, &near)? {
                 Some(found) if !found.tests.is_empty() && self.pass_by_themselves(&near)? => {
@@ -182,22 +181,19 @@ impl<'a> Experiments<'a> {
         )
     }
 
-    /// The failing tests and some of their neighbours, where the scope is far larger.
-    fn near_plan(&self) -> Option<Plan> {
-        let (mut tests, outcomes) = (self.target.symptoms.tests(), self.known.after.outcomes());
-        if !self.is_cheap() || self.target.needs_suite || outcomes.len() <= MOST_NEAR {
-            return None;
-        }
-        let file = format!("{}::", tests.first()?.split("::").next()?);
-        let others = outcomes.into_iter().filter(|(test, outcome)| {
-            *outcome == TestOutcome::Passed
-                && test.starts_with(&file)
-                && !tests.iter().any(|it| it == test)
-        });
-        let others = most_alike(others.map(|it| it.0.to_owned()).collect(), &tests);
-        tests.extend(others);
-        tests.truncate(MOST_NEAR);
-        Some(quietly(&self.prover.plan_for(&tests)))
+    /// Whether the scope is so large that the tests near the change run first.
+    fn has_a_near_plan(&self) -> bool {
+        self.is_cheap()
+            && !self.target.needs_suite
+            && !self.target.symptoms.tests().is_empty()
+            && self.known.after.outcomes().len() > MOST_LIKELY
+    }
+
+    fn near_plan(&self) -> Result<Plan> {
+        let mut tests = self.target.symptoms.tests();
+        tests.extend((self.prover).likely_to_notice(self.patched, &tests, &self.known.after)?);
+        tests.truncate(MOST_LIKELY);
+        Ok(quietly(&self.prover.plan_for(&tests)))
     }
 
     /// A test that needs others to run before it would seem to notice any alteration.
@@ -228,7 +224,7 @@ impl<'a> Experiments<'a> {
 
     /// Whether `broken_in` always runs every test in scope.
     pub(super) fn counts_all_tests(&self) -> bool {
-        self.is_cheap() && self.near_plan().is_none()
+        self.is_cheap() && !self.has_a_near_plan()
     }
 
     pub(super) fn is_cheap(&self) -> bool {

@@ -8,6 +8,7 @@ mod failure_gone;
 mod flaky;
 mod inspection;
 mod integrity;
+mod likely_failures;
 mod parsing;
 mod pinned;
 mod regression;

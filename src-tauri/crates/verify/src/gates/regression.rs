@@ -29,6 +29,9 @@ pub(super) fn worsened(before: &StepRuns, after: &StepRuns) -> Vec<String> {
 
 impl Proving<'_> {
     pub(super) fn no_regression(&mut self) -> Result<GateResult> {
+        if let Some(finding) = self.early_regression()? {
+            return Ok(finding);
+        }
         let runs = self.comparison()?;
         let Comparison { before, after, .. } = &*runs;
         let targets = self.target_tests();

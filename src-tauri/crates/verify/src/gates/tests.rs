@@ -43,7 +43,7 @@ fn fake(
     task: Task<'_>,
     _: Duration,
 ) -> Result<StepRun> {
-    let (mut report, mut log) = (Report::default(), String::new());
+    let (mut report, mut log, mut seconds) = (Report::default(), String::new(), 0.0);
     let mut runs = RUNS.lock();
     let earlier = runs.iter().filter(|it| *it == prover.cache()).count();
     let is_odd_run = earlier % 2 == 1;
@@ -52,15 +52,19 @@ fn fake(
     let failed = |kind, message| TestResult::failed(failure(kind, message));
     let source = tree.text(SOURCE).unwrap();
     for word in source.split('"').nth(1).unwrap().split_whitespace() {
-        let (name, state) = word.split_once(':').unwrap_or((word, ""));
+        let (name, state) = word
+            .rsplit_once(':')
+            .filter(|it| !it.0.ends_with(':'))
+            .unwrap_or((word, ""));
         match (name, task) {
             ("!unbuilt", _) => report.errors.push(failure("SyntaxError", state)),
             ("!full", _) => log.push_str("No space left on device"),
             (_, Task::Build(_) | Task::BuildAhead(_)) => {}
             ("!hang", _) => report.incomplete = Some("Stopped.".to_owned()),
             ("!unloaded", _) => report.errors.push(failure("ImportError", state)),
+            ("!slow", Task::TestWithChecks(_)) => seconds = 60.0,
             ("!status", Task::TestWithChecks(_)) => report.status = state.parse().unwrap(),
-            ("!status", _) => {}
+            ("!status" | "!slow", _) => {}
             (_, Task::Test(chosen))
                 if chosen
                     .tests()
@@ -84,7 +88,7 @@ fn fake(
     let run = StepRun {
         report: for_the_repository(report, package),
         happened: true,
-        seconds: 0.0,
+        seconds,
         remembered: false,
         rewritten: Vec::new(),
         log,
@@ -182,6 +186,27 @@ fn no_other_test_may_be_worse_off() {
         ("a:fail b:fail", "a b:skip", Rejected, NoRegression),
         ("a:fail b:fail", "a b:fail", Verified, FailureGone),
     ]);
+}
+
+#[test]
+fn a_slow_suite_is_not_run_for_a_patch_that_breaks_a_neighbour() {
+    let others = String::from_iter((0..70).map(|it| format!(" far::{it}")));
+    let proof = |base, patched| {
+        let [base, patched] = [base, patched].map(|it| format!("{it} !slow{others}"));
+        let checks = prove(&base, &patched).checks;
+        let gate = checks.iter().find(|it| it.name == NoRegression).unwrap();
+        let listed = Vec::from_iter(gate.tests.iter().map(|it| it.test.clone()));
+        (Verdict::of(&checks).0, listed.join(" "))
+    };
+    let base = "f::a:fail f::b z";
+    // `z` would be listed too, had the whole suite run.
+    assert_eq!(
+        proof(base, "f::a f::b:fail z:fail"),
+        (Rejected, "f::b".into())
+    );
+    assert_eq!(proof(base, "f::a f::b z:fail"), (Rejected, "z".into()));
+    assert_eq!(proof(base, "f::a f::b z").0, Verified);
+    assert_eq!(proof("f::a:fail f::b:flaky", "f::a f::b:flaky").0, Verified);
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! A quick look that can only discard: whatever passes still meets every gate, in a clean process.
 
-mod forks;
 mod schema;
 mod single;
+mod warm;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
@@ -57,14 +57,16 @@ impl<'a> Screener<'a> {
 
     /// How many candidates like `patch` are best screened at once.
     pub fn appetite(&self, patch: &Patch) -> usize {
-        let paths = || patch.files.keys();
-        match &self.package {
-            Some((position, _)) if self.prover.project.packages[*position].toolchain.forks() => {
-                forks::BATCH
-            }
-            Some(_) if paths().all(|path| schema::applies_to(path)) => schema::BATCH,
-            _ => 1,
-        }
+        let can_switch = patch.files.keys().all(|path| schema::applies_to(path));
+        let in_one_build = (self.package.is_some() && can_switch).then_some(schema::BATCH);
+        self.warm_batch().or(in_one_build).unwrap_or(1)
+    }
+
+    fn warm_batch(&self) -> Option<usize> {
+        let (position, _) = self.package.as_ref()?;
+        self.prover.project.packages[*position]
+            .toolchain
+            .warm_batch()
     }
 
     /// What becomes of the first of `patches`, and of as many more as time and luck allow.
@@ -82,12 +84,10 @@ impl<'a> Screener<'a> {
             .map_while(|patch| ByteEdit::of(patch, &mut original))
             .collect();
         let mut results = match &self.package {
-            Some((position, failing)) if edits.len() > 1 => {
-                match self.prover.project.packages[*position].toolchain.forks() {
-                    true => self.in_forks(*position, failing, edits, deadline)?,
-                    false => self.in_one_build(*position, failing, &edits, deadline)?,
-                }
-            }
+            Some((position, failing)) if edits.len() > 1 => match self.warm_batch() {
+                Some(_) => self.in_a_warm_process(*position, failing, edits, deadline)?,
+                None => self.in_one_build(*position, failing, &edits, deadline)?,
+            },
             _ => Vec::new(),
         };
         self.prover.cancel.check()?;

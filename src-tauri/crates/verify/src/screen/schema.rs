@@ -5,10 +5,10 @@ use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
 use std::time::{Instant, SystemTime};
 
-use darner_domain::{Failure, File, Patch, Result, SourceTree};
+use darner_domain::{Failure, File, Patch, Result, SourceTree, TestOutcome};
 use darner_git::Tree;
 use darner_syntax::{Language, Source, Switch};
-use darner_toolchains::{ByteEdit, Screened, Selection};
+use darner_toolchains::{ByteEdit, Report, Screened, Selection};
 
 use super::Screener;
 use crate::loop_guards::guarded;
@@ -62,16 +62,18 @@ impl Screener<'_> {
                 return Ok(());
             };
             let built = SystemTime::now();
-            for number in places.into_keys() {
+            let numbers = Vec::from_iter(places.into_keys());
+            let mut waiting = &numbers[..];
+            while let [first, ..] = waiting {
                 // So that no candidate meets the files that the last one left.
                 if !tester.builds_in_the_tree {
                     workspace.load(&tree)?;
                 }
                 let shell = prover
                     .shell(workspace, package, limit)
-                    .with_variable(Switch::VARIABLE, number.to_string());
-                let run = (tester.run)(&shell).map(|it| for_the_repository(it, package));
-                let run = run.map(StepRuns::of);
+                    .with_variable(Switch::VARIABLE, first.to_string());
+                // A candidate without a report stays undecided.
+                let reports = (tester.run)(&shell, waiting).unwrap_or_default();
                 prover.cancel.check()?;
                 let is_new = |file: PathBuf| {
                     file.metadata()
@@ -82,16 +84,19 @@ impl Screener<'_> {
                     // The tests write files, so each candidate needs a run of its own.
                     break;
                 }
-                results[number] = match run {
-                    Err(_) => Screened::Undecided,
-                    Ok(_) if shell.stopped().is_some() => Screened::TimedOut,
-                    Ok(run) if run.all_pass(&tests) => Screened::Survived,
-                    Ok(_) => Screened::StillFails,
-                };
+                let (done, later) = waiting.split_at(reports.len().clamp(1, waiting.len()));
+                let (last, has_reports) = (done[done.len() - 1], !reports.is_empty());
+                for (number, report) in done.iter().zip(reports) {
+                    results[*number] = judged(for_the_repository(report, package), &tests);
+                }
+                if has_reports && shell.stopped().is_some() {
+                    results[last] = Screened::TimedOut;
+                }
                 if Instant::now() >= deadline {
-                    results.truncate(number + 1);
+                    results.truncate(last + 1);
                     break;
                 }
+                waiting = later;
             }
             Ok(())
         })?;
@@ -162,6 +167,18 @@ impl Screener<'_> {
                 .for_each(|number| results[number] = Screened::StillFails);
         }
         Ok(None)
+    }
+}
+
+fn judged(report: Report, tests: &[String]) -> Screened {
+    let (is_blocked, run) = (report.is_blocked(), StepRuns::of(report));
+    let outcomes = Vec::from_iter(tests.iter().filter_map(|it| run.outcome(it)));
+    let all_pass = outcomes.iter().all(|it| *it == TestOutcome::Passed);
+    match all_pass {
+        true if outcomes.len() == tests.len() => Screened::Survived,
+        // A tester may run only a part of the tests.
+        true if !outcomes.is_empty() && !is_blocked => Screened::Undecided,
+        _ => Screened::StillFails,
     }
 }
 

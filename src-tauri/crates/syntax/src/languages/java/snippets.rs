@@ -67,7 +67,8 @@ pub(crate) static SNIPPETS: Snippets = Snippets {
         ),
     ],
     switch: Some(Switch {
-        opening: "if (\"«number»\".equals(java.lang.System.getenv(\"«variable»\"))) ",
+        // One JVM can run many candidates, and it cannot change its own variables.
+        opening: "if (\"«number»\".equals(java.lang.System.getProperty(\"«variable»\", java.lang.System.getenv(\"«variable»\")))) ",
         preamble: "",
         helper: None,
         runs_in_the_build: &["javax.annotation.processing"],

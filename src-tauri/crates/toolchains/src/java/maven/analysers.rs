@@ -37,7 +37,9 @@ pub(super) const ANALYSERS: [MavenAnalyser; 2] = [
 
 pub(super) fn of(maven: &Maven, site: &Site<'_>) -> Vec<Box<dyn Analyser>> {
     let connected = |analyser: MavenAnalyser| -> Box<dyn Analyser> {
-        let command = maven.offline().args(analyser.arguments.iter().copied());
+        let command = maven
+            .offline_with(maven.launcher.program())
+            .args(analyser.arguments.iter().copied());
         let advice = format!(
             "Add {} to pom.xml, and run `darner prepare`.",
             analyser.plugin

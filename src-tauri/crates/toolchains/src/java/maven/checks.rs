@@ -24,7 +24,7 @@ impl Maven {
         selection: &Selection,
     ) -> Result<Option<RunFailure>> {
         let maven = self
-            .with_users_options(self.launcher.program(), &self.repository)
+            .with_users_options(self.program(shell)?, &self.repository)
             .args(["--offline", "--fail-at-end"]);
         let finished = shell.run(self.testing(maven, shell, selection))?;
         let is_offline = |option: &String| option == "-o" || option == "--offline";

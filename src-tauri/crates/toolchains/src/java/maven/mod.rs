@@ -10,7 +10,7 @@ mod settings;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Coverage, Remedy, Result};
+use darner_domain::{Coverage, Remedy, Result, content_id};
 use darner_sandbox::{Command, Needs, Shell};
 use poms::Poms;
 use settings::Settings;
@@ -58,6 +58,8 @@ const WHATEVER_THE_TESTS_DO: [&str; 6] = [
     "-DtrimStackTrace=false",
 ];
 
+const JVM_OPTIONS: [&str; 3] = ["MAVEN_OPTS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"];
+
 struct Maven {
     jdk: Jdk,
     launcher: Launcher,
@@ -68,6 +70,8 @@ struct Maven {
     chosen_by_user: bool,
     /// The prepared repository, or else the user's.
     repository: PathBuf,
+    /// Not with JVM options of the user's: some of them end a JVM that makes an archive.
+    may_archive_classes: bool,
     needs: Needs,
     analysers: Vec<Box<dyn Analyser>>,
 }
@@ -98,6 +102,11 @@ pub(super) fn detect(site: &Site<'_>, chosen: Option<Invocation>) -> Detected {
     let mut maven = Maven {
         repository: prepared.unwrap_or_else(|| settings.repository.clone()),
         poms: Poms::read(site),
+        may_archive_classes: jdk.can_archive_classes()
+            && !site.paths.iter().any(|it| it.ends_with(".mvn/jvm.config"))
+            && !JVM_OPTIONS
+                .iter()
+                .any(|it| needs.inherited.contains_key(*it)),
         chosen_by_user: chosen.is_some(),
         invocation: chosen.unwrap_or(Invocation::plain_test(BuildTool::Maven)),
         analysers: Vec::new(),
@@ -127,9 +136,28 @@ impl Maven {
             .args(tail)
     }
 
-    fn offline(&self) -> Command {
-        self.configured(self.launcher.program(), &self.repository)
+    fn offline(&self, shell: &Shell<'_>) -> Result<Command> {
+        Ok(self.offline_with(self.program(shell)?))
+    }
+
+    fn offline_with(&self, program: Command) -> Command {
+        self.configured(program, &self.repository)
             .args(["--offline", "--fail-at-end"])
+    }
+
+    /// A fifth of a short run goes into loading Maven's own classes, so the JVM keeps an archive of them.
+    fn program(&self, shell: &Shell<'_>) -> Result<Command> {
+        let folder = shell.compiled_folder();
+        // Maven's script splits the JVM's options at spaces.
+        if !self.may_archive_classes || folder.contains(char::is_whitespace) {
+            return Ok(self.launcher.program());
+        }
+        let script = shell.provide("java/archived.sh", include_str!("archived.sh"))?;
+        let archive = format!(
+            "{folder}/maven-{}.jsa",
+            content_id([self.launcher.version()])
+        );
+        Ok(Command::new(["sh", &script, &archive, LAYOUT.program]))
     }
 
     fn testing(&self, maven: Command, shell: &Shell<'_>, selection: &Selection) -> Command {
@@ -148,17 +176,18 @@ impl Maven {
         let (Selection::Screen(tests), false) = (selection, self.poms.configure_the_jvm) else {
             return Ok(None);
         };
-        let Some((_, class)) = junit::only_class(shell, tests) else {
+        let Some(class) = junit::Class::first_of(shell, tests) else {
             return Ok(None);
         };
-        let finished = shell.run(self.testing(self.offline(), shell, selection))?;
+        let selection = Selection::Screen(class.tests.clone());
+        let finished = shell.run(self.testing(self.offline(shell)?, shell, &selection))?;
         let written = shell.take_written(output::REPORTS)?;
         let own = written
             .iter()
-            .find(|(path, _)| path.contains(&format!("TEST-{class}")));
+            .find(|(path, _)| path.contains(&format!("TEST-{}", class.name)));
         let usual = output::read(shell, &finished, &self.poms, &written);
         match own.and_then(|(_, xml)| output::class_path(xml)) {
-            Some(class_path) => junit::screener(shell, tests, &class_path, &usual),
+            Some(class_path) => junit::screener(shell, class, &class_path, &usual),
             None => Ok(None),
         }
     }
@@ -231,19 +260,19 @@ impl Toolchain for Maven {
     fn build(&self, shell: &Shell<'_>, _changed: &[String]) -> Result<Option<Report>> {
         // Modules may use each other's jars, if the user's command goes as far as making them.
         let command = match self.invocation.goals == ["test"] {
-            true => self.offline().args(["test-compile"]),
-            false => self.offline().args(["-DskipTests", "package"]),
+            true => self.offline(shell)?.args(["test-compile"]),
+            false => self.offline(shell)?.args(["-DskipTests", "package"]),
         };
         Ok(Some(output::build(shell, &shell.run(command)?)))
     }
 
     fn test(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report> {
-        let command = self.testing(self.offline(), shell, selection);
+        let command = self.testing(self.offline(shell)?, shell, selection);
         output::tests(shell, &shell.run(command)?, &self.poms)
     }
 
     fn test_with_checks(&self, shell: &Shell<'_>, selection: &Selection) -> Result<Report> {
-        let finished = shell.run(self.testing(self.offline(), shell, selection))?;
+        let finished = shell.run(self.testing(self.offline(shell)?, shell, selection))?;
         let mut report = output::tests(shell, &finished, &self.poms)?;
         if !report.is_blocked() && checks::were_skipped_in(&finished.output) {
             report
@@ -270,7 +299,7 @@ impl Toolchain for Maven {
         // No plugin is bound to `pre-clean`, so Maven only lists the modules.
         let projects = format!("--projects={}", Vec::from_iter(holders).join(","));
         let list = self
-            .offline()
+            .offline(shell)?
             .args([&projects, "--also-make-dependents", "pre-clean"]);
         let finished = shell.run(list)?;
         Ok(finished.succeeded().then(|| output::modules(&finished)))

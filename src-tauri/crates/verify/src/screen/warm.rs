@@ -1,4 +1,4 @@
-//! Screens candidates in forks of one warm test process.
+//! Screens candidates in one warm test process.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -8,15 +8,12 @@ use darner_toolchains::{Batch, ByteEdit, Screened};
 
 use super::Screener;
 
-pub(super) const BATCH: usize = 800;
 const LONGEST_BATCH: Duration = Duration::from_secs(20);
 /// Each of their files has to be collected. The gates run the rest.
 const MOST_GUARDS: usize = 150;
-/// An inserted line belongs with those around it.
-const LINES_AROUND: u32 = 1;
 
 impl Screener<'_> {
-    pub(super) fn in_forks(
+    pub(super) fn in_a_warm_process(
         &self,
         position: usize,
         failing: &[String],
@@ -59,7 +56,7 @@ impl Screener<'_> {
                 failing,
                 guards,
             };
-            let mut results = package.toolchain.screen_in_forks(&shell, &batch)?;
+            let mut results = package.toolchain.screen_warm(&shell, &batch)?;
             // The one that it was stopped in must not stop the next batch too.
             if shell.stopped().is_some() && results.len() < edits.len() {
                 results.push(Screened::Undecided);
@@ -77,17 +74,9 @@ impl Screener<'_> {
 
     /// The tests that have ruled out most, then passing tests that run the line, the narrowest first.
     fn guards_of(&self, path: &str, line: u32) -> Vec<String> {
-        let passing = self.coverage.tests.iter().filter(|it| it.passed);
-        let mut near: Vec<_> = passing
-            .filter_map(|test| Some((test, test.lines.get(path)?)))
-            .filter(|(_, lines)| lines.iter().any(|it| it.abs_diff(line) <= LINES_AROUND))
-            .collect();
-        near.sort_by_key(|(_, lines)| lines.len());
         let mut guards = self.killers();
-        let others = near
-            .into_iter()
-            .map(|(it, _)| it.test.clone())
-            .filter(|it| !guards.contains(it));
+        let near = self.coverage.passing_tests_at(path, line..=line);
+        let others = near.map(str::to_owned).filter(|it| !guards.contains(it));
         guards.extend(others.take(MOST_GUARDS).collect::<Vec<_>>());
         guards
     }
