@@ -1,6 +1,6 @@
 //! Editing, landing, undoing and reverting, and the pages that follow from them.
 
-use crate::support::{CONTROL, Home, SHIPPING, SHIPPING_TESTS, Window};
+use crate::support::{CONTROL, ENTER, Home, SHIPPING, SHIPPING_TESTS, Window};
 
 fn choose(window: &Window, name: &str, value: &str) {
     window.click(&format!("select[name={name}] option[value={value}]"));
@@ -57,6 +57,23 @@ fn a_patch_is_edited_landed_on_a_branch_undone_and_rejected() {
     window.click("[aria-label=Compared] .lead[name=machine_pass]");
     window.sees(".queue-basis", "Verified");
     window.sees("h1", "test_free_from_the_threshold");
+}
+
+#[test]
+fn an_undo_keeps_the_change_that_a_person_had_made() {
+    let home = Home::new();
+    let project = home.project("shop", &[SHIPPING, SHIPPING_TESTS]);
+    let fix = (SHIPPING.0, "total >", "total >=");
+    project.verify(&[fix], &[]);
+    project.edit(&[fix]);
+    let window = Window::open(&home);
+    window.sees(".line.added", fix.2);
+    window.press(&[CONTROL, ENTER]);
+    window.sees(".review .notice", "Accepted");
+    window.press(&[CONTROL, 'z']);
+    window.sees(".toasts", "stays in your files");
+    window.photograph("undone");
+    assert!(project.read(SHIPPING.0).contains(fix.2));
 }
 
 #[test]

@@ -1,12 +1,11 @@
 //! One queue with a teammate, who works by command line in another home.
 
-use crate::support::{CONTROL, ENTER, Home, SHIPPING, SHIPPING_TESTS, Window};
+use crate::support::{CONTROL, ENTER, Home, Project, SHIPPING, SHIPPING_TESTS, Window};
 
 const TEAM: &str = "[aria-label=Team]";
 
-#[test]
-fn a_teammates_claim_is_assigned_discussed_and_proven_again_before_it_lands() {
-    let (home, their_home) = (Home::new(), Home::new());
+/// Ours and Ada's, of one remote.
+fn clones<'a>(home: &'a Home, their_home: &'a Home) -> (Project<'a>, Project<'a>) {
     let owners = ("CODEOWNERS", "*.py @Ada @ops\n");
     let theirs = their_home.project("shop", &[SHIPPING, SHIPPING_TESTS, owners]);
     theirs.git(&["config", "user.name", "Ada"]);
@@ -18,6 +17,13 @@ fn a_teammates_claim_is_assigned_discussed_and_proven_again_before_it_lands() {
     ours.git(&["clone", &remote, "."]);
     ours.git(&["config", "user.name", "Test"]);
     ours.git(&["config", "user.email", "test@example.com"]);
+    (ours, theirs)
+}
+
+#[test]
+fn a_teammates_claim_is_assigned_discussed_and_proven_again_before_it_lands() {
+    let (home, their_home) = (Home::new(), Home::new());
+    let (ours, theirs) = clones(&home, &their_home);
 
     let fixed = theirs.json(&["fix", "--no-model"]);
     let defect = fixed["defects"][0]["id"].as_str().unwrap();
@@ -112,4 +118,23 @@ fn a_teammates_claim_is_assigned_discussed_and_proven_again_before_it_lands() {
     window.photograph("team-conflict");
     theirs.darner(&["sync"]);
     assert!(theirs.darner(&["show", defect]).contains("Yes, says sales"));
+}
+
+#[test]
+fn a_patch_for_code_that_is_not_pulled_yet_is_said_to_wait() {
+    let (home, their_home) = (Home::new(), Home::new());
+    let (ours, theirs) = clones(&home, &their_home);
+    theirs.edit(&[(SHIPPING.0, "total >", "0 + total >")]);
+    theirs.commit("Reword");
+    theirs.verify(&[(SHIPPING.0, "total >", "total >=")], &[]);
+    theirs.darner(&["sync", "--enable"]);
+    ours.darner(&["sync", "--enable"]);
+    let window = Window::open(&home);
+    window.go_to('r');
+    window.sees(TEAM, "have not pulled");
+    window.evaluate(
+        "document.querySelector(arguments[0]).scrollIntoView()",
+        serde_json::json!([TEAM]),
+    );
+    window.photograph("team-waiting");
 }

@@ -199,3 +199,15 @@ fn a_log_with_no_commit_reopens_a_defect_that_fails_here_again() {
     project.json(&["import", "../ci.log"]);
     assert_ne!(only_defect(&project)["status"], "fixed");
 }
+
+#[test]
+fn a_green_log_says_why_it_closes_nothing_from_another_series() {
+    let home = Home::new();
+    let project = shop(&home, &[]);
+    project.write("../unit.log", &threshold_log());
+    project.json(&["import", "../unit.log"]);
+    project.write("../nightly.log", GREEN_LOG);
+    let imported = project.json(&["import", "../nightly.log"]);
+    assert_says(&imported["notes"], "closes no defect");
+    assert_ne!(only_defect(&project)["status"], "fixed_elsewhere");
+}

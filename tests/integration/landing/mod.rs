@@ -124,9 +124,15 @@ fn a_stale_proof_is_renewed_and_the_renewed_tree_is_committed() {
     let home = Home::new();
     let project = shop(&home, &[]);
     let id = verified_fix(&project);
-    project.write("README.md", "A shop.\n");
+    project.edit(&[(
+        "test_shipping.py",
+        "from shipping",
+        "# A shop.\nfrom shipping",
+    )]);
+    let stale = || project.json(&["show", &id])["stale"].to_string();
+    assert!(stale().contains("still holds"), "{}", stale());
     project.commit("Describe the shop");
-    assert_says(&project.json(&["show", &id])["stale"], "files have changed");
+    assert!(stale().contains("files have changed") && !stale().contains("still holds"));
 
     let decision = project.json(&["accept", &id]);
     let proof = &project.json(&["show", &id])["proof"];

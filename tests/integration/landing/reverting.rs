@@ -1,7 +1,7 @@
 //! A revert is tested for what else it breaks.
 
 use super::{commits, refused};
-use crate::shop::{assert_says, id, quick_shop};
+use crate::shop::{FIX, assert_says, id, quick_shop};
 use crate::support::{Home, assert_verdict};
 
 #[test]
@@ -56,4 +56,18 @@ fn a_revert_that_breaks_the_build_of_another_go_package_is_refused() {
     project.write("cart/cart.go", cart);
     project.commit("Add the cart");
     assert_says(&refused(&project, &["revert", id(&patch)]), "cart/cart.go");
+}
+
+#[test]
+fn after_a_revert_another_version_of_the_patch_has_low_confidence() {
+    let home = Home::new();
+    let project = quick_shop(&home, "shop", &[]);
+    let needless = ("shipping.py", "FLAT_RATE = 5", "FLAT_RATE = int(5)");
+    let whole = project.verify(&[FIX, needless], &[]);
+    let smaller = whole["proof"]["strength"]["smaller"].as_str().unwrap();
+    let level = || project.json(&["show", smaller])["confidence"]["level"].take();
+    assert_ne!(level(), "low");
+    project.json(&["accept", id(&whole)]);
+    project.json(&["revert", id(&whole)]);
+    assert_eq!(level(), "low");
 }

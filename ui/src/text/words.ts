@@ -282,7 +282,9 @@ export function describeUndoing({ landing }: Decision) {
     case "commit":
       return `Commit ${shortId(landing.commit)} is removed.${landing.was_in_files ? " The change stays in your files." : ""}`;
     case "working_tree":
-      return "The working tree is as it was before.";
+      return landing.was_in_files
+        ? "The change stays in your files."
+        : "The working tree is as it was before.";
     case "branch":
       return `The branch ${landing.branch} is deleted.`;
     case "request":

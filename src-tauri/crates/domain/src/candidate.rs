@@ -142,6 +142,10 @@ impl Candidate {
             merit: &self.merit,
             challenge: self.challenge(),
             has_rival: self.has_rival(all),
+            was_reverted: self.merit.edited_by.is_none()
+                && all.iter().any(|it| {
+                    it.decision_kind() == Some(DecisionKind::Reverted) && self.is_a_version_of(it)
+                }),
         });
         let behaviour = self.challenge().map(|it| it.behaviour.clone());
         self.behaviour = behaviour.unwrap_or_default();
@@ -165,20 +169,24 @@ impl Candidate {
 
     /// Whether one of `all` is verified too, and no version of this one.
     pub fn has_rival(&self, all: &[Self]) -> bool {
-        let smaller = |it: &Self| it.proof.as_ref()?.strength.as_ref()?.smaller.clone();
-        let leads_to = |one: &Self, other: &Self| {
-            other.merit.revises.as_ref() == Some(&one.id)
-                || smaller(one).as_ref() == Some(&other.id)
-        };
         let is_rival = |other: &Self| {
             other.id != self.id
                 && other.verdict == Verdict::Verified
                 && (other.is_accepted()
                     || other.decision.is_none() && other.merit.early != Some(Early::Replaced))
-                && !leads_to(self, other)
-                && !leads_to(other, self)
+                && !self.is_a_version_of(other)
         };
         !self.merit.is_chosen && (self.merit.is_demoted || all.iter().any(is_rival))
+    }
+
+    /// Whether one of the two is a revision or a smaller part of the other.
+    fn is_a_version_of(&self, other: &Self) -> bool {
+        let smaller = |it: &Self| it.proof.as_ref()?.strength.as_ref()?.smaller.clone();
+        let leads_to = |one: &Self, other: &Self| {
+            other.merit.revises.as_ref() == Some(&one.id)
+                || smaller(one).as_ref() == Some(&other.id)
+        };
+        leads_to(self, other) || leads_to(other, self)
     }
 
     pub fn is_accepted(&self) -> bool {

@@ -110,6 +110,7 @@ impl Tried {
             merit: &self.provenance.merit,
             challenge: self.evidence.challenge.as_ref(),
             has_rival: false,
+            was_reverted: false,
         };
         Confidence::of(&grounds).level
     }

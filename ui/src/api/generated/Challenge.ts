@@ -39,4 +39,8 @@ loses_a_result: boolean,
 /**
  * What speaks against it without being a counterexample.
  */
-doubts: Array<string>, };
+doubts: Array<string>, 
+/**
+ * The position of the doubt about a fixed value, which a person's answer settles.
+ */
+doubt_about_a_value?: number, };

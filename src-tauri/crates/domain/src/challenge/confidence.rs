@@ -10,6 +10,8 @@ use crate::{CandidateSource, Early, Merit, Verdict, counted};
 const FEWEST_EXAMPLES: usize = 4;
 /// After so many blind edits, one may well pass by luck.
 const MANY_BLIND_EDITS: u32 = 100;
+/// With fewer changed results, an edit is not called wide.
+const FEWEST_CHANGED: u32 = 8;
 
 /// Ordered from the best to the worst.
 #[derive(
@@ -38,6 +40,8 @@ pub struct Grounds<'a> {
     pub challenge: Option<&'a Challenge>,
     /// Another verified patch stands, and is not known to behave alike.
     pub has_rival: bool,
+    /// Another version of this patch landed, and was reverted.
+    pub was_reverted: bool,
 }
 
 impl Level {
@@ -91,8 +95,21 @@ impl Confidence {
                 ),
             ),
         ]);
-        let mut doubts = challenge.doubts.clone();
+        let settled = challenge.doubt_about_a_value.filter(|_| merit.is_chosen);
+        let open = (0..)
+            .zip(&challenge.doubts)
+            .filter(|it| Some(it.0) != settled);
+        let mut doubts = Vec::from_iter(open.map(|it| it.1.clone()));
+        let is_unsupported_guess =
+            grounds.source == CandidateSource::Template && strong.is_empty() && !merit.is_chosen;
         doubts.extend(those([
+            (
+                is_unsupported_guess && challenge.changed >= FEWEST_CHANGED.max(challenge.unchanged + 1),
+                format!(
+                    "It was found by trial, and it changes the result for {} of {tried} inputs. Your tests check few of them.",
+                    challenge.changed
+                ),
+            ),
             (
                 merit.blind_edits >= MANY_BLIND_EDITS,
                 format!(
@@ -106,6 +123,10 @@ impl Confidence {
             ),
         ]));
         let limits = those([
+            (
+                grounds.was_reverted,
+                "Another version of this patch was accepted and then reverted.".into(),
+            ),
             (
                 merit.early == Some(Early::Unranked),
                 "The search for other patches has not ended.".into(),
@@ -126,6 +147,7 @@ impl Confidence {
 
         let is_cleared = is_examined || is_a_tools || doubts.is_empty();
         let (level, reasons) = match (strong.is_empty(), is_cleared && limits.is_empty()) {
+            _ if grounds.was_reverted => (Level::Low, [limits, doubts, strong, weak].concat()),
             (false, true) => (Level::High, [strong, weak, doubts].concat()),
             (false, false) => (Level::Medium, [limits, doubts, strong, weak].concat()),
             (true, _) if !doubts.is_empty() => (Level::Low, [doubts, limits, weak].concat()),

@@ -41,6 +41,10 @@ pub struct Challenge {
     pub loses_a_result: bool,
     /// What speaks against it without being a counterexample.
     pub doubts: Vec<String>,
+    /// The position of the doubt about a fixed value, which a person's answer settles.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub doubt_about_a_value: Option<u32>,
 }
 
 /// One call that gives another result with the patch.

@@ -247,6 +247,7 @@ fn high_confidence_needs_independent_evidence_and_no_open_doubt() {
             merit: &merit,
             challenge: Some(&challenge),
             has_rival,
+            was_reverted: false,
         })
         .level
     };
@@ -263,6 +264,9 @@ fn high_confidence_needs_independent_evidence_and_no_open_doubt() {
     let pinned: Change = |it, _, _| it.is_pinned = true;
     let contained: Change = |it, _, _| it.is_contained = true;
     let doubted: Change = |it, _, _| it.doubts.push(String::new());
+    let fitted: Change = |it, _, _| it.doubt_about_a_value = Some(0);
+    let chosen: Change = |_, it, _| it.is_chosen = true;
+    let wide: Change = |it, _, _| it.changed = 21;
     let unvaried: Change = |it, _, _| it.unchanged = 0;
     let blind: Change = |_, it, _| it.blind_edits = 100;
     let demoted: Change = |_, it, _| it.is_demoted = true;
@@ -280,10 +284,16 @@ fn high_confidence_needs_independent_evidence_and_no_open_doubt() {
         (&[pinned, blind], Level::Medium),
         (&[pinned, unvaried], Level::Medium),
         (&[blind], Level::Low),
+        (&[doubted, fitted], Level::Low),
+        (&[doubted, fitted, chosen], Level::Medium),
+        (&[doubted, doubted, fitted, chosen], Level::Low),
+        (&[wide], Level::Low),
+        (&[wide, pinned], Level::High),
         (&[doubted, contained], Level::Low),
     ] {
         assert_eq!(level(changes, CandidateSource::Template), expected);
     }
+    assert_eq!(level(&[wide], CandidateSource::Model), Level::Medium);
     assert_eq!(level(&[unvaried], CandidateSource::Tool), Level::High);
 }
 

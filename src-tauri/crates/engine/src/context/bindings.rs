@@ -6,9 +6,15 @@ use std::time::{Duration, Instant};
 use darner_domain::{Binding, Result};
 use parking_lot::Mutex;
 
+#[derive(Clone, PartialEq)]
+pub(crate) struct Look {
+    pub(crate) binding: Binding,
+    pub(crate) last_commit: String,
+}
+
 #[derive(Default)]
 pub(crate) struct Bindings {
-    known: Mutex<HashMap<String, (Instant, Result<Binding>)>>,
+    known: Mutex<HashMap<String, (Instant, Result<Look>)>>,
     /// Held while one is worked out, which must not hold up those that are known.
     working: Mutex<()>,
 }
@@ -23,8 +29,8 @@ impl Bindings {
         &self,
         key: &str,
         oldest: Duration,
-        find: impl FnOnce() -> Result<Binding>,
-    ) -> Result<Binding> {
+        find: impl FnOnce() -> Result<Look>,
+    ) -> Result<Look> {
         self.get(key, oldest).unwrap_or_else(|| {
             let _alone = self.working.lock();
             self.get(key, oldest).unwrap_or_else(|| {
@@ -37,7 +43,7 @@ impl Bindings {
         })
     }
 
-    pub(crate) fn get(&self, key: &str, oldest: Duration) -> Option<Result<Binding>> {
+    pub(crate) fn get(&self, key: &str, oldest: Duration) -> Option<Result<Look>> {
         let known = self.known.lock();
         let (since, binding) = known.get(key)?;
         (since.elapsed() < oldest).then(|| binding.clone())

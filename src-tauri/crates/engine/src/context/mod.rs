@@ -18,6 +18,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bindings::Bindings;
+pub(crate) use bindings::Look;
 use darner_domain::Result;
 use darner_store::Store;
 use home::Home;

@@ -177,6 +177,7 @@ impl Intake<'_> {
             filing.jobs.extend(clerk.repair_of(seen)?);
         }
         let left_open = clerk.clear(&mut filing, &*files)?;
+        let unrelated = clerk.note_on_other_series();
         self.store.file(&filing)?;
         let alarms = Landings(self).act_on(repo, examined)?;
 
@@ -195,7 +196,10 @@ impl Intake<'_> {
             outdated,
             old_news.collect(),
             arrival.reading.notes,
-            left_out.into_iter().chain(left_open).collect(),
+            [left_out, left_open, unrelated]
+                .into_iter()
+                .flatten()
+                .collect(),
             path_notes.concat(),
         ]
         .concat();
@@ -215,6 +219,14 @@ impl Clerk<'_> {
         sorted
             .map(|(id, symptoms)| self.seen(self.known.get(&id), id, &symptoms, path_notes))
             .collect()
+    }
+
+    /// A person who brings a green log expects it to close something.
+    fn note_on_other_series(&self) -> Option<String> {
+        let is_idle = self.arrival.is_brought() && self.arrival.is_a_green_run();
+        (is_idle && self.showing.is_empty() && self.known.has_an_open_defect()).then(|| {
+            "This log closes no defect. It can close only those from earlier logs with the same file name, apart from a run number or a date.".to_owned()
+        })
     }
 
     /// Adds the defects that no longer show. Gives a note on those that a green run leaves open.

@@ -35,6 +35,10 @@ impl Known {
         })
     }
 
+    pub(crate) fn has_an_open_defect(&self) -> bool {
+        self.defects.iter().any(|it| it.closed_as.is_none())
+    }
+
     pub(crate) fn get(&self, id: &DefectId) -> Option<&DefectRecord> {
         self.defects.iter().find(|defect| defect.id == *id)
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use darner_domain::{Binding, Cancel, DefectId, DefectRecord, Error, ErrorCode, Proof, Result};
 
 use super::Queue;
-use crate::context::missing;
+use crate::context::{Look, missing};
 
 /// Long enough to serve one listing. Landing never relies on it.
 const MAX_AGE: Duration = Duration::from_secs(2);
@@ -23,6 +23,17 @@ fn key_of(defect: &DefectRecord, branch: Option<&str>) -> String {
         "{} {branch:?} {:?}",
         defect.repository.path, defect.overrides
     )
+}
+
+/// Accepting it as a commit then needs no new proof.
+fn holds_for_the_last_commit(proof: &Proof, now: &Look) -> bool {
+    let committed = Binding {
+        base_tree: proof.binding.base_tree.clone(),
+        ..now.binding.clone()
+    };
+    !proof.uncommitted
+        && proof.base_commit == now.last_commit
+        && proof.binding.staleness(&committed).is_none()
 }
 
 impl Queue<'_> {
@@ -57,10 +68,15 @@ impl Queue<'_> {
             Recency::LastSeen => proof_age,
         };
         match self.binding(defect, proof.branch.as_deref(), oldest) {
-            Ok(now) => proof
-                .binding
-                .staleness(&now)
-                .or_else(|| proof.gap(&defect.symptoms)),
+            Ok(now) => match (
+                proof.binding.staleness(&now.binding),
+                proof.gap(&defect.symptoms),
+            ) {
+                (Some(why), None) if holds_for_the_last_commit(proof, &now) => Some(format!(
+                    "{why} Those changes are not committed, so the proof still holds for the last commit."
+                )),
+                (why, gap) => why.or(gap),
+            },
             Err(error) => Some(format!("It could not be proven now. {error}")),
         }
     }
@@ -70,12 +86,12 @@ impl Queue<'_> {
         defect: &DefectRecord,
         branch: Option<&str>,
         oldest: Duration,
-    ) -> Result<Binding> {
+    ) -> Result<Look> {
         let find = || self.binding_now(defect, branch);
         self.bindings.get_or(&key_of(defect, branch), oldest, find)
     }
 
-    fn binding_now(&self, defect: &DefectRecord, branch: Option<&str>) -> Result<Binding> {
+    fn binding_now(&self, defect: &DefectRecord, branch: Option<&str>) -> Result<Look> {
         let mut reached = self.branch_to_prove_on(defect, branch)?;
         reached.repo = self.only_reading(reached.repo)?;
         let (files, repo) = (reached.files()?, reached.repo);
@@ -86,7 +102,11 @@ impl Queue<'_> {
             let next_step = "Prove the patch again on the branch that is checked out.";
             return Err(Error::new(ErrorCode::NeedsBranch, missing(gone), next_step));
         }
+        let last_commit = files.head.commit.clone();
         let prover = repo.prover(files, &defect.overrides, &Cancel::default())?;
-        Ok(prover.binding().clone())
+        Ok(Look {
+            binding: prover.binding().clone(),
+            last_commit,
+        })
     }
 }

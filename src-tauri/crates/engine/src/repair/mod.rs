@@ -241,10 +241,12 @@ pub(crate) fn prover_for(
         Stage::Snapshot,
         format!("Taking a snapshot of {}", repo.repository.name),
     );
-    Prover::new(Setup {
+    let prover = Prover::new(Setup {
         fresh: options.fresh,
         ..repo.setup(repo.snapshot()?, &options.overrides, &observer.cancel)
-    })
+    })?;
+    prover.stop_hangs_after(darner_verify::USUAL_PATIENCE);
+    Ok(prover)
 }
 
 pub(crate) fn running(prover: &Prover) -> String {

@@ -18,6 +18,7 @@ impl Watcher<'_> {
             &Overrides::default(),
             &observer.cancel,
         )?;
+        prover.stop_hangs_after(darner_verify::USUAL_PATIENCE);
         // Otherwise it stands in for a CI log that could not be read, and CI has the last word.
         let is_own = Intake(self)
             .sources()?

@@ -53,6 +53,8 @@ impl<'a> Proving<'a> {
         let is_derived =
             rests_on_a_derived_test(self.prover.base(), self.patched, &self.changed, target);
         // A derived test expects no value that a patch could be fitted to.
+        challenge.doubt_about_a_value =
+            (fitted.is_some() && !is_derived).then_some(challenge.doubts.len() as u32);
         (challenge.doubts).extend(is_derived.then(|| NO_ORACLE.to_owned()).or(fitted));
         if !is_a_guard
             && challenge.counterexamples.is_empty()

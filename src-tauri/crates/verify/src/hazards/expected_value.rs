@@ -17,6 +17,8 @@ struct Constant<'a> {
     tokens: Vec<&'a str>,
     /// It is all that is returned or assigned.
     is_result: bool,
+    /// The tokens on both sides.
+    between: [&'a str; 2],
 }
 
 impl Constant<'_> {
@@ -88,9 +90,12 @@ fn fitted_value(path: &str, base: &str, patched: &str, stated: &str) -> Option<S
         let is_a_number = |it: &&str| it.starts_with(|it: char| it.is_ascii_digit());
         it.is_result || !is_a_rewrite || it.tokens.iter().any(is_a_number)
     });
-    let fitted = added
-        .iter()
-        .find(|it| !removed.is_empty() || is_copied(it))?;
+    // From `[0]` to `[:1]`, the bound only follows the new form.
+    let replaces_one = |new: &Constant<'_>| {
+        let is_a_bound = !new.is_result && matches!(new.tokens[..], ["0" | "1"]);
+        (removed.iter()).any(|old| !is_a_bound || old.between == new.between)
+    };
+    let fitted = added.iter().find(|it| replaces_one(it) || is_copied(it))?;
     Some(fitted.tokens.join(" "))
 }
 
@@ -113,6 +118,7 @@ fn constants_in<'a>(line: &[&'a str]) -> Vec<Constant<'a>> {
         let tokens = &run[if follows_operand { first } else { 0 }..=last];
         found.push(Constant {
             tokens: tokens.to_vec(),
+            between: [before, after],
             is_result: ["return", "=", "=>", "{", ""].contains(&before)
                 && ["", ";", "}"].contains(&after),
         });
@@ -181,6 +187,7 @@ mod tests {
             ("a.js", "say(`${n + 28}`);", "say(`${n + 29}`);", "29"),
             ("a.js", "say(`Hi ${n}`);", "say(`Ho ${n}`);", "`Ho ${n}`"),
             ("A.java", "return a - b;", "return 0;", "0"),
+            ("a.py", "  return row[0]", "  return row[1]", "1"),
             ("a.rb", "  days", "  [days, 29].max", "29"),
         ] {
             let found = fitted_value(path, base, patched, STATED);
@@ -193,6 +200,7 @@ mod tests {
         for (base, patched) in [
             ("if total > 29:", "if total >= 29:"),
             ("if total > FREE_FROM:", "if FREE_FROM <= total:"),
+            ("return name[0]", "return name[:1]"),
             ("return it + 2", "return it * 2"),
             ("return items[len(items)]", "return items[len(items) - 1]"),
             ("return a - b", "return a + b  # gives 29"),
