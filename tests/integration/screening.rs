@@ -68,12 +68,13 @@ fn an_edit_that_keeps_a_type_error_is_not_proven() {
 }
 
 /// The code counts its calls, and allows two. So the fix is found only if each edit loads it anew.
+/// The failing test needs the one before it.
 fn assert_screened_warm([exported, imports]: [&str; 2], manifest: &str) {
     let code = format!(
         "let calls = 0;\n{exported} = (total) => {{\n  if (++calls > 2) throw new Error();\n  return total > 50 ? 0 : 5;\n}};\n"
     );
     let tests = format!(
-        "{imports}\nit('is free (from 50)', () => expect(cost(50)).toBe(0));\nit('costs', () => expect(cost(49)).toBe(5));\n"
+        "{imports}\nlet total = 49;\nit('costs', () => expect(cost(total++)).toBe(5));\nit('is then free', () => expect(cost(total)).toBe(0));\n"
     );
     let home = Home::new();
     let files = [("cost.js", &*code), ("cost.test.js", &tests)];

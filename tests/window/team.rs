@@ -132,9 +132,6 @@ fn a_patch_for_code_that_is_not_pulled_yet_is_said_to_wait() {
     let window = Window::open(&home);
     window.go_to('r');
     window.sees(TEAM, "have not pulled");
-    window.evaluate(
-        "document.querySelector(arguments[0]).scrollIntoView()",
-        serde_json::json!([TEAM]),
-    );
+    window.reveal(TEAM);
     window.photograph("team-waiting");
 }

@@ -1,6 +1,7 @@
 //! A command for the sandbox, and how it ended.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 #[derive(Clone, Debug, Default)]
 pub struct Command {
@@ -8,6 +9,7 @@ pub struct Command {
     pub(crate) env: BTreeMap<String, String>,
     pub(crate) capture: bool,
     pub(crate) is_in_a_test: Option<fn(&str) -> bool>,
+    pub(crate) least_patience: Duration,
 }
 
 impl Command {
@@ -39,6 +41,12 @@ impl Command {
     /// Lets the shell end a test that hangs. `is_in_a_test` gets all that was printed.
     pub fn watched(mut self, is_in_a_test: fn(&str) -> bool) -> Self {
         self.is_in_a_test = Some(is_in_a_test);
+        self
+    }
+
+    /// For a watched command that is silent for longer than one test.
+    pub fn with_least_patience(mut self, time: Duration) -> Self {
+        self.least_patience = time;
         self
     }
 

@@ -175,7 +175,9 @@ impl<'a> Shell<'a> {
             mounts.extend(needed);
         }
         let is_in_a_test = command.is_in_a_test;
-        let patience = is_in_a_test.map_or(self.longest_silence.get(), |_| self.patience);
+        let patience = is_in_a_test.map_or(self.longest_silence.get(), |_| {
+            self.patience.map(|it| it.max(command.least_patience))
+        });
         let launch = Launch {
             name: line.clone(),
             env,

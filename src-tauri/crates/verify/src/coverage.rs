@@ -17,6 +17,8 @@ pub(crate) struct Measured {
     time: Option<Duration>,
     /// What it has measured, by the package's position.
     by_the_baseline: BTreeMap<usize, Coverage>,
+    /// Set if the baseline ran for longer than it could measure.
+    may_be_cut: bool,
     /// The last answer of `Prover::coverage`.
     pub(crate) whole: Arc<Coverage>,
 }
@@ -37,22 +39,32 @@ impl Prover {
         let (Selection::All, Some(time)) = (selection, self.measured.lock().time) else {
             return Ok(None);
         };
+        // Should a slow suite have to run again, that could take all of the budget.
+        if self.last_suite_time().is_some_and(|it| it > time) {
+            return Ok(None);
+        }
         let mut run = self.run(self.base(), *package, Task::Measure(time), limit)?;
         let coverage = std::mem::take(&mut run.report.coverage);
         if coverage.tests.is_empty() {
             return Ok(Some(run));
         }
+        let folder = &self.project.packages[*package].folder;
+        let results = (coverage.tests.iter())
+            .filter_map(|it| run.report.tests.get(&format!("{folder}{}", it.test)));
+        let failures = Vec::from_iter(results.filter_map(|it| it.failure.as_ref()));
+        let is_whole = run.report.incomplete.is_none() && run.report.run_failures.is_empty();
+        let is_undisturbed = is_whole && self.fail_alike_unmeasured(failures)?;
+
         // Tests that run in other processes show no lines.
         if coverage.tests.iter().any(|it| !it.lines.is_empty()) {
-            (self.measured.lock().by_the_baseline).insert(*package, coverage);
+            let mut measured = self.measured.lock();
+            measured.may_be_cut |= run.seconds >= time.as_secs_f64();
+            measured.by_the_baseline.insert(*package, coverage);
         }
-        let is_whole = run.report.incomplete.is_none() && run.report.run_failures.is_empty();
-        Ok((is_whole && self.fails_alike_unmeasured(&run)?).then_some(run))
+        Ok(is_undisturbed.then_some(run))
     }
 
-    fn fails_alike_unmeasured(&self, run: &StepRun) -> Result<bool> {
-        let results = run.report.tests.values();
-        let mut failures = Vec::from_iter(results.filter_map(|it| it.failure.as_ref()));
+    fn fail_alike_unmeasured(&self, mut failures: Vec<&Failure>) -> Result<bool> {
         // Measuring stops long before a test counts as one that hangs.
         failures.retain(|it| !it.is_a_hang());
         let tests = Vec::from_iter(failures.iter().filter_map(|it| it.test.clone()));
@@ -70,7 +82,8 @@ impl Prover {
             None => {
                 let (started, limit) = (Instant::now(), self.limit_for_clues(limit));
                 let whole = self.measure_coverage(failing, limit)?;
-                if started.elapsed() < limit && !whole.tests.is_empty() {
+                let is_cut = started.elapsed() >= limit || self.measured.lock().may_be_cut;
+                if !is_cut && !whole.tests.is_empty() {
                     self.known.save(&question, &whole);
                 }
                 whole

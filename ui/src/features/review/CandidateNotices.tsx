@@ -80,7 +80,7 @@ export function CandidateNotices({ defect, candidate, canDecide }: Props) {
   );
   return (
     <Notice tone="warning" title="This proof is stale" action={proveAgain}>
-      {stale} {candidate.verdict === "verified" && "Accepting proves it again first."}
+      {stale} {candidate.verdict === "verified" && "Accepting first proves it again, if needed."}
     </Notice>
   );
 }

@@ -4,6 +4,7 @@
 //! properties, and it judges them as it would judge the originals.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use darner_domain::{Result, pattern};
 use darner_sandbox::{Command, Finished, Shell};
@@ -23,6 +24,8 @@ const DROPPED: [&str; 3] = ["LABELS", "MEASUREMENT", "RESOURCE_GROUPS"];
 const LONGEST_OUTPUT: &str = "4000000";
 /// In seconds. It is what `include(CTest)` sets.
 const USUAL_TIMEOUT: &str = "1500";
+/// One program may hold many cases.
+const LEAST_FOR_A_PROGRAM: Duration = Duration::from_secs(2);
 
 pattern!(VERDICT = r"(?m)^ *\d+/\d+ Test +#\d+: (\d+): .*?\.*([A-Za-z ]*\*\*\*.*?) +[\d.]+ sec$");
 
@@ -180,7 +183,11 @@ impl<'a> CTest<'a> {
             .args(arguments.flatten());
         let earlier = shell.unexplained_stalls();
         // CTest prints nothing while a test runs, and starts nothing but tests.
-        let finished = shell.run(command.watched(|_| true))?;
+        let finished = shell.run(
+            command
+                .watched(|_| true)
+                .with_least_patience(LEAST_FOR_A_PROGRAM),
+        )?;
         let report = shell.take_reports(REPORT)?.pop();
         let mut endings = endings(&report.unwrap_or_default(), &finished.output);
         let patience = shell.patience().unwrap_or_default().as_secs_f64();

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use darner_domain::{Failure, Result, TestOutcome, TestResult, pattern};
+use darner_domain::{Failure, Result, SourceTree, TestOutcome, TestResult, pattern};
 use darner_sandbox::{Command, Shell};
-use darner_syntax::Switch;
+use darner_syntax::{Switch, is_test_path};
 
 use super::jdk::SHORT_LIVED_JVM;
-use super::sources::{Sources, module_and_class};
+use super::sources::{Sources, is_source, module_and_class};
 use crate::adapter::Tester;
 use crate::report::Report;
 
@@ -18,6 +18,7 @@ const COMPANIONS: [(&str, &str); 3] = [
     ("junit-jupiter-api", "junit-jupiter-engine"),
 ];
 
+pattern!(STARTS_A_PROGRAM = r"ProcessBuilder|ProcessExecutor|DefaultExecutor|\.exec\(");
 pattern!(COUNTS = r"(?m)^Darner ran (\d+) (\d+)$");
 
 /// These stay loaded between candidates. They keep nothing of a run.
@@ -53,6 +54,14 @@ impl<'a> Class<'a> {
     fn holds(&self, test: &str) -> bool {
         let own = module_and_class(test).filter(|it| it.0 == self.module);
         own.and_then(|it| it.1.split('$').next()) == Some(self.name)
+    }
+
+    /// A program learns its candidate from the variable, which is the same for a whole JVM.
+    fn may_start_a_program(&self, shell: &Shell<'_>) -> bool {
+        let (tree, folder) = (shell.tree(), shell.relative(self.module));
+        let mut paths = tree.paths();
+        paths.retain(|it| it.starts_with(&folder) && is_source(it) && is_test_path(it));
+        (paths.iter().filter_map(|it| tree.text(it))).any(|it| STARTS_A_PROGRAM.is_match(&it))
     }
 
     /// How many of its tests passed, and how many failed.
@@ -93,8 +102,8 @@ pub(super) fn screener<'a>(
     let twice = shell.run(chosen.clone().args([NO_CANDIDATE; 2]))?.output;
     let most_in_a_jvm = match runs_in(&twice).take_while(|it| agrees(it)).count() {
         0 => return Ok(None),
-        1 => 1,
-        _ => usize::MAX,
+        2 if !class.may_start_a_program(shell) => usize::MAX,
+        _ => 1,
     };
     let run = move |shell: &Shell<'_>, numbers: &[usize]| {
         let numbers = numbers.iter().take(most_in_a_jvm).map(usize::to_string);

@@ -9,7 +9,7 @@ const path = require("node:path");
 /**
  * @typedef {[file: string, name: string]} Test
  * @typedef {{ path: string, start: number, end: number, new: number[], guards: number }} Edit
- * @typedef {{ status: string, error: string }} Result
+ * @typedef {{ status: string, error?: string }} Result
  * @typedef {{ kind: string, test?: string }} Screened
  */
 
@@ -62,18 +62,19 @@ async function run(ids, seconds) {
     const end = (/** @type {string} */ how) => (clearTimeout(timer), resolve(how));
     child.on("message", (message) => message === "darner: done" && end("done"));
     child.on("exit", () => end("exited"));
-    child.send({ tests: ids.map((id) => tests[id]), written: [...written] }, () => {});
+    // Whole files, since a test may need the earlier ones of its file.
+    const files = [...new Set(ids.map((id) => tests[id][0]))];
+    child.send({ files, written: [...written] }, () => {});
     written.clear();
   });
   child.removeAllListeners("message").removeAllListeners("exit");
   if (ending !== "done") stopRunner();
   if (ending === "late") return undefined;
-  const files = fs.existsSync(report) ? JSON.parse(fs.readFileSync(report, "utf8")).testResults : [];
-  return ids.map((id) => resultOf(tests[id], files));
+  const ran = fs.existsSync(report) ? JSON.parse(fs.readFileSync(report, "utf8")).testResults : [];
+  return ids.map((id) => resultOf(tests[id], ran));
 }
 
 /**
- * Of tests that share a name, the one that did worst.
  * @param {Test} test
  * @param {any[]} files
  * @returns {Result}
@@ -85,9 +86,11 @@ function resultOf([file, name], files) {
   const named = all.filter(
     (it) => [...it.ancestorTitles.filter(Boolean), it.title].join(" > ") === name,
   );
-  const worst = named.find((it) => it.status !== "passed") ?? named[0];
-  const error = worst?.failureMessages?.[0]?.split("\n")[0].replace(/\d+/g, "") ?? "";
-  return { status: worst?.status ?? (own?.status === "failed" ? "unloaded" : "unknown"), error };
+  if (!named.length) return { status: own?.status === "failed" ? "unloaded" : "unknown" };
+  // Nothing says which of several tests with this name is meant.
+  if (named.some((it) => it.status !== named[0].status)) return { status: "unknown" };
+  const error = named[0].failureMessages?.[0]?.split("\n")[0].replace(/\d+/g, "");
+  return { status: named[0].status, error };
 }
 
 /**
@@ -133,7 +136,8 @@ class Screener {
     const after = await runWith(file, edited, batch.failing, this.patience);
     // A test may just take longer to pass than it took to fail.
     if (!after) return ++this.#late <= SECOND_CHANCES ? UNDECIDED : { kind: "timed_out" };
-    if (after.some((it) => it.status === "unknown")) return UNDECIDED;
+    // A type checker that stays warm may still complain of the last edit.
+    if (after.some((it) => ["unknown", "unloaded"].includes(it.status))) return UNDECIDED;
     if (after.some((it) => it.status !== "passed")) return { kind: "still_fails" };
 
     const guards = batch.guards[edit.guards].filter((id) => id in tests);

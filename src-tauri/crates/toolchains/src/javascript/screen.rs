@@ -21,7 +21,7 @@ const RESULTS: &str = "screened.jsonl";
 const OWN_OPTIONS: (&str, &str) = (
     "--bail -b --watch -w --watchAll --ui -u --update --updateSnapshot --json --ci -o --onlyChanged \
      --coverage --collectCoverage --runInBand -i --forceExit",
-    "--outputFile --reporter --maxWorkers -t --testNamePattern",
+    "--outputFile --reporter --maxWorkers",
 );
 
 /// `None` unless the member's script is jest or vitest alone. What a build makes would not have the edit.

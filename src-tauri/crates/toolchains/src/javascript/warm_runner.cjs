@@ -5,13 +5,12 @@
 const fs = require("node:fs");
 const { pathToFileURL } = require("node:url");
 
-/** @typedef {(files: string[], names: string, written: string[]) => Promise<unknown>} Run */
+/** @typedef {(files: string[], written: string[]) => Promise<unknown>} Run */
 
 const [request, ...given] = process.argv.slice(2);
 const { runner, report } = JSON.parse(fs.readFileSync(request, "utf8"));
 
 const installed = (/** @type {string} */ name) => require.resolve(name, { paths: [process.cwd()] });
-const escaped = (/** @type {string} */ text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 /** @returns {Promise<Run>} */
 async function jest() {
@@ -19,8 +18,7 @@ async function jest() {
   process.env.NODE_ENV ??= "test";
   const { run } = require(installed("jest"));
   const own = ["--runInBand", "--ci", "--json", `--outputFile=${report}`, "--coverage=false"];
-  return (files, names) =>
-    run([...given, ...own, `--testNamePattern=${names}`, "--runTestsByPath", ...files]);
+  return (files) => run([...given, ...own, "--runTestsByPath", ...files]);
 }
 
 /** @returns {Promise<Run>} */
@@ -38,22 +36,18 @@ async function vitest() {
     coverage: { enabled: false },
   });
   await instance.init();
-  return async (files, names, written) => {
+  return async (files, written) => {
     written.forEach((file) => instance.invalidateFile(file));
-    instance.setGlobalTestNamePattern(new RegExp(names));
     await instance.runTestSpecifications(await instance.globTestSpecifications(files));
   };
 }
 
 const starting = runner === "jest" ? jest() : vitest();
 
-process.on("message", async (/** @type {any} */ { tests, written }) => {
-  /** @type {[string, string][]} */
-  const chosen = tests;
-  const names = chosen.map(([, name]) => `${escaped(name.split(" > ").pop() ?? "")}$`);
+process.on("message", async (/** @type {any} */ { files, written }) => {
   try {
     const run = await starting;
-    await run([...new Set(chosen.map(([file]) => file))], names.join("|"), written);
+    await run(files, written);
     process.send?.("darner: done");
   } catch {
     // vitest handles rejections itself, and would stay.

@@ -89,6 +89,9 @@ class Run:
     def set_up(self, is_under_way: bool) -> None:
         if self._watch:
             self._watch.is_setting_up = is_under_way
+        # A slow fixture may have paused it.
+        if self._tracer and self._is_tracing and not is_under_way:
+            self._tracer.resume()
 
     def compared(self, *operands: object) -> None:
         """Notes what an assertion that failed was about."""

@@ -40,8 +40,13 @@ class LineTracer:
         threading.settrace(self._on_call)
         sys.settrace(self._on_call)
 
+    def resume(self) -> None:
+        if sys.gettrace() is None:
+            threading.settrace(self._on_call)
+            sys.settrace(self._on_call)
+
     def pause(self) -> None:
-        """Until the next test. A tracer that a test has set stays."""
+        """A tracer that a test has set stays."""
         if sys.gettrace() == self._on_call:
             sys.settrace(None)
             threading.settrace(None)  # type: ignore[arg-type, unused-ignore]

@@ -12,11 +12,13 @@ use super::scope::Scope;
 use super::{Comparison, GateResult, Proving};
 use crate::Prover;
 use crate::challenge::most_alike;
-use crate::runs::StepRuns;
+use crate::runs::{Plan, StepRuns};
 
 pub(super) const MOST_LIKELY: usize = 60;
 /// In seconds. A right patch pays for the extra run, so a quicker suite just runs whole.
 const SLOW_SUITE: f64 = 10.0;
+/// How many times as long as its failing tests the suite must take.
+const LEAST_SAVING: f64 = 3.0;
 
 impl Prover {
     /// Tests that pass in `runs`: first those that run a changed line, as far as that was measured,
@@ -54,9 +56,14 @@ impl Proving<'_> {
     /// Rejects the patch at its first failure, without the wait for a slow suite. It never passes one.
     pub(super) fn early_regression(&mut self) -> Result<Option<GateResult>> {
         let (prover, patched) = (self.prover, self.patched);
-        let known = prover.whole_suite().into_iter();
-        let suite = StepRuns(known.filter_map(|it| prover.known.get(&it)).collect());
-        let is_worth_it = suite.seconds() >= SLOW_SUITE && suite.count(Passed) > MOST_LIKELY;
+        let known =
+            |plan: Plan| StepRuns(plan.iter().flat_map(|it| prover.known.get(it)).collect());
+        let suite = known(prover.whole_suite());
+        // Some runners run all tests, whichever are chosen.
+        let short = known(prover.plan_for(&self.target_tests()));
+        let is_worth_it = suite.seconds() >= SLOW_SUITE.max(short.seconds() * LEAST_SAVING)
+            && suite.count(Passed) > MOST_LIKELY
+            && !short.0.is_empty();
         if self.in_scope.is_some() || !is_worth_it {
             return Ok(None);
         }

@@ -43,15 +43,15 @@ impl Proving<'_> {
         let patch_of = |file_of: Option<File>| Patch {
             files: [(file.path.clone(), file_of)].into(),
         };
-        // The fix comes last. If it fails there too, the others' failures show nothing.
+        // The fix comes last. Unless it passes there, the others' failures show nothing.
         let all = trees.iter().chain([self.patched]);
         let patches = Vec::from_iter(all.map(|it| patch_of(it.file(&file.path))));
 
         let coverage = Coverage::default();
         let screener = Screener::new(self.prover, target, &coverage);
         let mut screened =
-            screener.screen_many(&Vec::from_iter(&patches), Instant::now() + BASE_LIMIT)?;
-        if screened.get(trees.len()) == Some(&Screened::StillFails) {
+            screener.results_of(&Vec::from_iter(&patches), Instant::now() + BASE_LIMIT)?;
+        if screened.get(trees.len()) != Some(&Screened::Survived) {
             screened.clear();
         }
         let bench = Experiments::new(self.prover, self.patched, target, self.comparison()?);

@@ -92,8 +92,9 @@ fn fitted_value(path: &str, base: &str, patched: &str, stated: &str) -> Option<S
     });
     // From `[0]` to `[:1]`, the bound only follows the new form.
     let replaces_one = |new: &Constant<'_>| {
-        let is_a_bound = !new.is_result && matches!(new.tokens[..], ["0" | "1"]);
-        (removed.iter()).any(|old| !is_a_bound || old.between == new.between)
+        let is_a_bound = |it: &Constant<'_>| !it.is_result && matches!(it.tokens[..], ["0" | "1"]);
+        (removed.iter())
+            .any(|old| !is_a_bound(old) || !is_a_bound(new) || old.between == new.between)
     };
     let fitted = added.iter().find(|it| replaces_one(it) || is_copied(it))?;
     Some(fitted.tokens.join(" "))
@@ -188,6 +189,7 @@ mod tests {
             ("a.js", "say(`Hi ${n}`);", "say(`Ho ${n}`);", "`Ho ${n}`"),
             ("A.java", "return a - b;", "return 0;", "0"),
             ("a.py", "  return row[0]", "  return row[1]", "1"),
+            ("a.py", "if total > 50:", "if total >= 0:", "0"),
             ("a.rb", "  days", "  [days, 29].max", "29"),
         ] {
             let found = fitted_value(path, base, patched, STATED);

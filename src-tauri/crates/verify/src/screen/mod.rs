@@ -6,6 +6,7 @@ mod warm;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use darner_domain::{Check, Coverage, Gate, Patch, Result, SourceTree, TestOutcome, content_id};
@@ -25,6 +26,8 @@ pub struct Screener<'a> {
     coverage: &'a Coverage,
     /// The one package that holds the failing tests, with their ids in it, if they fail by themselves.
     package: Option<(usize, Vec<String>)>,
+    /// Set once the warm process could tell nothing, as it then will for every batch.
+    has_declined: AtomicBool,
     /// How many candidates each passing test has ruled out.
     kills: Mutex<BTreeMap<String, usize>>,
     /// Digests of the patches that failed on this base, in any run.
@@ -50,6 +53,7 @@ impl<'a> Screener<'a> {
             target,
             coverage,
             package,
+            has_declined: AtomicBool::default(),
             kills: Mutex::default(),
             ruled_out: Mutex::new(ruled_out),
         }
@@ -63,7 +67,8 @@ impl<'a> Screener<'a> {
     }
 
     fn warm_batch(&self) -> Option<usize> {
-        let (position, _) = self.package.as_ref()?;
+        let has_declined = self.has_declined.load(Ordering::Relaxed);
+        let (position, _) = self.package.as_ref().filter(|_| !has_declined)?;
         self.prover.project.packages[*position]
             .toolchain
             .warm_batch()
@@ -71,6 +76,19 @@ impl<'a> Screener<'a> {
 
     /// What becomes of the first of `patches`, and of as many more as time and luck allow.
     pub fn screen_many(&self, patches: &[&Patch], deadline: Instant) -> Result<Vec<Screened>> {
+        let results = self.results_of(patches, deadline)?;
+        for (patch, result) in patches.iter().zip(&results) {
+            self.remember(patch, result);
+        }
+        Ok(results)
+    }
+
+    /// The same, without ruling any patch out for later runs.
+    pub(crate) fn results_of(
+        &self,
+        patches: &[&Patch],
+        deadline: Instant,
+    ) -> Result<Vec<Screened>> {
         let mut originals: HashMap<String, Option<Rc<[u8]>>> = HashMap::new();
         let mut original = |path: &str| {
             let read = || self.start().file(path).map(|it| it.bytes.into());
@@ -85,7 +103,12 @@ impl<'a> Screener<'a> {
             .collect();
         let mut results = match &self.package {
             Some((position, failing)) if edits.len() > 1 => match self.warm_batch() {
-                Some(_) => self.in_a_warm_process(*position, failing, edits, deadline)?,
+                Some(_) => {
+                    let results = self.in_a_warm_process(*position, failing, edits, deadline)?;
+                    self.has_declined
+                        .fetch_or(results.is_empty(), Ordering::Relaxed);
+                    results
+                }
                 None => self.in_one_build(*position, failing, &edits, deadline)?,
             },
             _ => Vec::new(),
@@ -94,10 +117,6 @@ impl<'a> Screener<'a> {
         if results.is_empty() {
             results.resize(patches.len().min(schema::BATCH), Screened::Undecided);
         }
-        patches
-            .iter()
-            .zip(&results)
-            .for_each(|(patch, result)| self.remember(patch, result));
         Ok(results)
     }
 

@@ -178,6 +178,7 @@ fn judged(report: Report, tests: &[String]) -> Screened {
         true if outcomes.len() == tests.len() => Screened::Survived,
         // A tester may run only a part of the tests.
         true if !outcomes.is_empty() && !is_blocked => Screened::Undecided,
+        _ if run.failures().any(Failure::may_only_be_slow) => Screened::TimedOut,
         _ => Screened::StillFails,
     }
 }
