@@ -61,12 +61,13 @@ test-others:
 	MAKEFLAGS= cargo test --locked --workspace --no-fail-fast --lib --bins --test '[!w]*'
 	npm --prefix ui test
 
-## Times proofs on BUGS, the demo and growth. Then the search, on PROJECTS or else on two that it fetches.
+## Times proofs on BUGS, the demo and growth. Then the search, on PROJECTS or else on two that it fetches. Then the window.
 bench:
-	@scripts/system-packages run
-	cargo build --locked --release --package darner
+	@scripts/system-packages test
+	cargo build --locked --release --workspace --bins --examples
 	python3 tests/benchmarks/speed.py target/release/darner $(BUGS)
 	python3 tests/benchmarks/search.py target/release/darner $(PROJECTS)
+	[ "$$(uname)" != Linux ] || python3 tests/benchmarks/window.py target/release
 
 ## Takes the README's pictures anew.
 screenshots: tools

@@ -1,7 +1,7 @@
 """Times the window on 10,000 defects and 100,000 candidates, beside an empty Tauri window.
 
 Usage: cargo build --release --workspace --bins --examples
-       PATH=target/tools/bin:$PATH python3 tests/benchmarks/window.py target/release
+       python3 tests/benchmarks/window.py target/release
 
 One defect and its proofs are real. The others are copies of its rows.
 """
