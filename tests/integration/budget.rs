@@ -4,8 +4,8 @@ use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
 use crate::model_server::ModelServer;
-use crate::shop::{assert_says, shop};
-use crate::support::{Home, SHIPPING, assert_verdict};
+use crate::shop::{FIX, assert_says, shop};
+use crate::support::{Home, SHIPPING, assert_verdict, is_running};
 
 #[test]
 fn a_patch_can_be_read_and_accepted_while_its_search_goes_on() {
@@ -51,7 +51,11 @@ fn a_budget_that_cannot_hold_a_proof_says_so_and_still_gives_the_defect() {
     let home = Home::new();
     let slow = "import time\n\ndef test_waits():\n    time.sleep(1)\n";
     let project = shop(&home, &[("test_waits.py", slow)]);
-    let report = project.json(&["fix", "--budget", "2"]);
+    let output = project.darner_command(&["fix", "--budget", "2"]).output();
+    let progress = String::from_utf8(output.unwrap().stderr).unwrap();
+    let [refusal, cause] = ["cannot hold", "likeliest cause"].map(|it| progress.find(it).unwrap());
+    assert!(refusal < cause, "{progress}");
+    let report = project.json(&["fix", "--fresh", "--budget", "2"]);
     assert_eq!(report["tried"], 0);
     let defect = &report["defects"][0];
     assert_eq!(defect["reproduction"], "real");
@@ -93,4 +97,33 @@ fn more_failures_than_get_a_full_traceback_are_one_defect_with_one_patch() {
     let candidate = &report["defects"][0]["candidates"][0];
     assert_verdict(candidate, "verified", "30 tests");
     assert!(candidate["merit"]["early"].is_null(), "{candidate:#}");
+}
+
+#[test]
+fn a_proof_runs_the_suite_once_for_each_tree() {
+    let home = Home::new();
+    let project = shop(&home, &[]);
+    for suites in [2, 3] {
+        assert_verdict(&project.verify(&[FIX], &[]), "verified", "");
+        assert_eq!(home.starts_of(" -m pytest"), suites);
+    }
+}
+
+#[test]
+fn sigterm_ends_a_run_and_its_test() {
+    let home = Home::new();
+    let marker = format!("{}-waits", home.path().display());
+    let waits = format!(
+        "import subprocess\n\ndef test_waits():\n    subprocess.run(['sh', '-c', 'sleep 3600; :', '{marker}'])\n"
+    );
+    let project = shop(&home, &[("test_waits.py", &waits)]);
+    let mut fix = project.darner_command(&["fix"]);
+    let mut fix = fix.stderr(Stdio::null()).spawn().unwrap();
+    while !is_running(&marker) {
+        assert!(fix.try_wait().unwrap().is_none());
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+    project.succeed("sh", &["-c", &format!("kill -TERM {}", fix.id())]);
+    assert_eq!(fix.wait().unwrap().code(), Some(2));
+    assert!(!is_running(&marker));
 }

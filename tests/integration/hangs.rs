@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::ecosystems::{cpp, java};
 use crate::shop::{FIX, assert_says, shop};
-use crate::support::{Home, Project, assert_verdict, check};
+use crate::support::{Home, Project, SHIPPING, assert_verdict, check};
 
 #[test]
 fn an_endless_loop_is_one_defect_and_gets_its_patch() {
@@ -41,6 +41,28 @@ def test_after_them():
     assert_verdict(best, "verified", "2 tests");
     assert_says(&best["diff"], "+    while n > 0:");
     assert_says(&best["checks"], "3 tests pass in the whole suite");
+}
+
+#[test]
+fn a_hang_takes_no_time_from_the_screening_of_another_defect() {
+    let tests = "\
+import time
+from shipping import shipping_cost
+
+def test_free():
+    assert shipping_cost(50) == 0
+    end = time.process_time() + 0.6
+    while time.process_time() < end:
+        pass
+    assert shipping_cost(49) == 5
+";
+    let spins = "def test_spins():\n    n = 1\n    while n:\n        n = 1\n";
+    let home = Home::new();
+    let files = [SHIPPING, ("test_a.py", tests), ("test_b.py", spins)];
+    let defects = home.project("shop", &files).json(&["fix", "--no-model"])["defects"].take();
+    let mut defects = defects.as_array().unwrap().iter();
+    let free = defects.find(|it| it["tests"][0] == "test_a.py::test_free");
+    assert_verdict(&free.unwrap()["candidates"][0], "verified", "");
 }
 
 /// With the shortest budget, a test may compute for five seconds.

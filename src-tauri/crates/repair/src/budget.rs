@@ -114,22 +114,28 @@ impl Repair<'_> {
         self.step(Stage::Baseline, said);
     }
 
+    pub(crate) fn tell_a_proofs_time(&self, target: &Target) {
+        let usual = self.prover.proof_time(target).usual;
+        match self.time_for_a_proof(target) {
+            Err(refusal) => self.step(Stage::Baseline, refusal),
+            Ok(_) if usual >= WORTH_TELLING => {
+                let said = format!("A proof will take about {}", in_seconds(usual));
+                self.step(Stage::Baseline, said);
+            }
+            Ok(_) => {}
+        }
+    }
+
     /// The last moment at which a proof can begin. The error says why none can, in sentences.
     pub(crate) fn time_for_a_proof(&self, target: &Target) -> Result<Option<Instant>, String> {
         let time = self.prover.proof_time(target);
-        let latest = self.end_of_the_run().map(|end| end - time.least);
-        if self.lacks_time_for(target) {
-            let refusal = format!(
+        match self.lacks_time_for(target) {
+            false => Ok(self.end_of_the_run().map(|end| end - time.least)),
+            true => Err(format!(
                 "The budget cannot hold one candidate, so none was tried. A proof takes about {}. Give the repair at least {}.",
                 in_seconds(time.usual),
                 in_seconds(time.usual * 3)
-            );
-            self.step(Stage::Search, &refusal);
-            return Err(refusal);
-        } else if time.usual >= WORTH_TELLING {
-            let said = format!("A proof will take about {}", in_seconds(time.usual));
-            self.step(Stage::Search, said);
+            )),
         }
-        Ok(latest)
     }
 }

@@ -101,6 +101,9 @@ impl Repair<'_> {
     ) -> Result<(DefectHistory, Target)> {
         let past = self.records.past(defect)?;
         let target = self.reproduce(defect, &past)?;
+        if target.reproduction == Reproduction::Real {
+            self.tell_a_proofs_time(&target);
+        }
         if is_worth_a_search(&target) {
             self.locate(locator, defect, past.with_reviewed_place(&target))?;
         }
@@ -132,6 +135,7 @@ impl Repair<'_> {
                     return Ok(Vec::new());
                 }
             }
+            self.tell_a_proofs_time(target);
         }
         self.note_the_first_look();
         let deadline = match self.time_for_a_proof(target) {

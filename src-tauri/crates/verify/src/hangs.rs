@@ -47,6 +47,8 @@ impl Prover {
         // Such an id lacks its package's folder.
         let has_hung = |test: &String| hangs.tests.iter().any(|it| it.ends_with(test));
         match selection {
+            // Another defect's hang says nothing of how long these may take.
+            Some(Selection::Screen(tests)) if !tests.iter().any(has_hung) => None,
             None | Some(Selection::Screen(_) | Selection::Quietly(_)) => {
                 (!hangs.tests.is_empty()).then_some(FOR_A_GLANCE)
             }

@@ -190,7 +190,9 @@ impl<'a> CTest<'a> {
         )?;
         let report = shell.take_reports(REPORT)?.pop();
         let mut endings = endings(&report.unwrap_or_default(), &finished.output);
-        let patience = shell.patience().unwrap_or_default().as_secs_f64();
+        let patience = LEAST_FOR_A_PROGRAM
+            .max(shell.patience().unwrap_or_default())
+            .as_secs_f64();
         let stopped = Vec::from_iter(endings.values_mut().filter(|it| {
             it.status == Status::Crashed && it.reason.contains("aborted") && it.seconds >= patience
         }));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use darner_domain::{Failure, Result, SourceTree, TestOutcome, TestResult, pattern};
 use darner_sandbox::{Command, Shell};
-use darner_syntax::{Switch, is_test_path};
+use darner_syntax::Switch;
 
 use super::jdk::SHORT_LIVED_JVM;
 use super::sources::{Sources, is_source, module_and_class};
@@ -56,14 +56,6 @@ impl<'a> Class<'a> {
         own.and_then(|it| it.1.split('$').next()) == Some(self.name)
     }
 
-    /// A program learns its candidate from the variable, which is the same for a whole JVM.
-    fn may_start_a_program(&self, shell: &Shell<'_>) -> bool {
-        let (tree, folder) = (shell.tree(), shell.relative(self.module));
-        let mut paths = tree.paths();
-        paths.retain(|it| it.starts_with(&folder) && is_source(it) && is_test_path(it));
-        (paths.iter().filter_map(|it| tree.text(it))).any(|it| STARTS_A_PROGRAM.is_match(&it))
-    }
-
     /// How many of its tests passed, and how many failed.
     fn counts_in(&self, report: &Report) -> (usize, usize) {
         let count = |outcome| {
@@ -102,7 +94,7 @@ pub(super) fn screener<'a>(
     let twice = shell.run(chosen.clone().args([NO_CANDIDATE; 2]))?.output;
     let most_in_a_jvm = match runs_in(&twice).take_while(|it| agrees(it)).count() {
         0 => return Ok(None),
-        2 if !class.may_start_a_program(shell) => usize::MAX,
+        2 if !may_start_a_program(shell) => usize::MAX,
         _ => 1,
     };
     let run = move |shell: &Shell<'_>, numbers: &[usize]| {
@@ -152,6 +144,13 @@ fn compiled_launcher(
         .args(["-cp", &kept, "DarnerMany", Switch::VARIABLE])
         .args([&others.join(":"), class.name]);
     Ok(shell.run(javac.args(sources))?.succeeded().then_some(java))
+}
+
+/// A program learns its candidate from the variable, which is the same for a whole JVM.
+fn may_start_a_program(shell: &Shell<'_>) -> bool {
+    let sources = shell.tree().paths().into_iter().filter(|it| is_source(it));
+    let mut texts = sources.filter_map(|it| shell.tree().text(&it));
+    texts.any(|it| STARTS_A_PROGRAM.is_match(&it))
 }
 
 /// What was printed for each candidate that began.

@@ -47,13 +47,13 @@ class LineTracer:
 
     def pause(self) -> None:
         """A tracer that a test has set stays."""
+        self._import = None
         if sys.gettrace() == self._on_call:
             sys.settrace(None)
             threading.settrace(None)  # type: ignore[arg-type, unused-ignore]
 
     def stop(self) -> dict[str, list[int]]:
         self.pause()
-        self._import = None
         ran = {file: sorted(filter(None, lines)) for file, lines in self._lines.items() if lines}
         for lines in self._lines.values():
             lines.clear()

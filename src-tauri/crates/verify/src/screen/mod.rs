@@ -6,7 +6,7 @@ mod warm;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use darner_domain::{Check, Coverage, Gate, Patch, Result, SourceTree, TestOutcome, content_id};
@@ -18,6 +18,8 @@ use crate::runs::StepRuns;
 use crate::{Prover, Target};
 
 const MOST_KILLERS: usize = 5;
+/// One declined batch may come from a busy machine. After more, no batch is tried.
+const MOST_DECLINED: usize = 2;
 
 /// Screens the candidates for one target. Several threads may share it.
 pub struct Screener<'a> {
@@ -26,8 +28,8 @@ pub struct Screener<'a> {
     coverage: &'a Coverage,
     /// The one package that holds the failing tests, with their ids in it, if they fail by themselves.
     package: Option<(usize, Vec<String>)>,
-    /// Set once the warm process could tell nothing, as it then will for every batch.
-    has_declined: AtomicBool,
+    /// Of how many batches the warm process could tell nothing.
+    declined: AtomicUsize,
     /// How many candidates each passing test has ruled out.
     kills: Mutex<BTreeMap<String, usize>>,
     /// Digests of the patches that failed on this base, in any run.
@@ -53,7 +55,7 @@ impl<'a> Screener<'a> {
             target,
             coverage,
             package,
-            has_declined: AtomicBool::default(),
+            declined: AtomicUsize::default(),
             kills: Mutex::default(),
             ruled_out: Mutex::new(ruled_out),
         }
@@ -67,7 +69,7 @@ impl<'a> Screener<'a> {
     }
 
     fn warm_batch(&self) -> Option<usize> {
-        let has_declined = self.has_declined.load(Ordering::Relaxed);
+        let has_declined = self.declined.load(Ordering::Relaxed) >= MOST_DECLINED;
         let (position, _) = self.package.as_ref().filter(|_| !has_declined)?;
         self.prover.project.packages[*position]
             .toolchain
@@ -105,8 +107,7 @@ impl<'a> Screener<'a> {
             Some((position, failing)) if edits.len() > 1 => match self.warm_batch() {
                 Some(_) => {
                     let results = self.in_a_warm_process(*position, failing, edits, deadline)?;
-                    self.has_declined
-                        .fetch_or(results.is_empty(), Ordering::Relaxed);
+                    (self.declined).fetch_add(results.is_empty().into(), Ordering::Relaxed);
                     results
                 }
                 None => self.in_one_build(*position, failing, &edits, deadline)?,
@@ -189,6 +190,12 @@ impl<'a> Screener<'a> {
         ) {
             self.ruled_out.lock().insert(digest(patch));
         }
+    }
+
+    /// For one of the failing tests.
+    fn patience(&self, failing: &[String]) -> Option<Duration> {
+        let selection = Selection::Screen(failing.to_vec());
+        self.prover.patience(self.start(), Some(&selection))
     }
 
     /// For one run of the failing tests.

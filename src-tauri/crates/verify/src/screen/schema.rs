@@ -71,6 +71,7 @@ impl Screener<'_> {
                 }
                 let shell = prover
                     .shell(workspace, package, limit)
+                    .with_patience(self.patience(failing))
                     .with_variable(Switch::VARIABLE, first.to_string());
                 // A candidate without a report stays undecided.
                 let reports = (tester.run)(&shell, waiting).unwrap_or_default();

@@ -88,10 +88,9 @@ impl Prover {
                 .collect();
             let is_tolerated =
                 |error| base.errors().any(|old| same_error(old, error)) && !is_targeted(error);
-            if !after.all_pass(&ours)
-                && after.incomplete().is_some()
-                && after.errors().next().is_none()
-            {
+            let is_late =
+                after.incomplete().is_some() || after.failures().any(Failure::may_only_be_slow);
+            if !after.all_pass(&ours) && is_late && after.errors().next().is_none() {
                 return Ok(Screened::TimedOut);
             } else if !after.all_pass(&ours) || !after.errors().all(is_tolerated) {
                 return Ok(Screened::StillFails);

@@ -47,7 +47,8 @@ impl Screener<'_> {
                 Duration::from_secs_f64(2.0 * it.seconds)
             });
         let mut results = self.prover.with_tree(self.start(), |workspace| {
-            let shell = self.prover.shell(workspace, package, limit);
+            let shell = (self.prover.shell(workspace, package, limit))
+                .with_patience(self.patience(failing));
             let batch = Batch {
                 root: format!("{}/", shell.root().display()),
                 edits: &edits,

@@ -4,7 +4,7 @@ archive=$1
 shift
 # Some options end a JVM that makes an archive, or that is given a second collector.
 [ -z "$JAVA_TOOL_OPTIONS$JDK_JAVA_OPTIONS$_JAVA_OPTIONS" ] || exec "$@"
-case $MAVEN_OPTS in *GC* | *agent* | *share*) exec "$@" ;; esac
+case $MAVEN_OPTS in *GC* | *agent* | *[Ss]hare* | *module*) exec "$@" ;; esac
 MAVEN_OPTS="$MAVEN_OPTS -XX:+UseSerialGC -Xlog:disable"
 [ ! -f "$archive" ] || MAVEN_OPTS="$MAVEN_OPTS -XX:SharedArchiveFile=$archive" exec "$@"
 mkdir "$archive.begun" 2>/dev/null || exec "$@"

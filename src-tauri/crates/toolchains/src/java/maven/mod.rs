@@ -68,7 +68,7 @@ struct Maven {
     chosen_by_user: bool,
     /// The prepared repository, or else the user's.
     repository: PathBuf,
-    /// Not with the project's own JVM options: some of them end a JVM that makes an archive.
+    /// Not with JVM options of the user's or the project's: some of them end a JVM that makes an archive.
     may_archive_classes: bool,
     needs: Needs,
     analysers: Vec<Box<dyn Analyser>>,
@@ -101,6 +101,7 @@ pub(super) fn detect(site: &Site<'_>, chosen: Option<Invocation>) -> Detected {
         repository: prepared.unwrap_or_else(|| settings.repository.clone()),
         poms: Poms::read(site),
         may_archive_classes: jdk.can_archive_classes()
+            && !needs.inherited.contains_key("MAVEN_OPTS")
             && !site.paths.iter().any(|it| it.ends_with(".mvn/jvm.config")),
         chosen_by_user: chosen.is_some(),
         invocation: chosen.unwrap_or(Invocation::plain_test(BuildTool::Maven)),
