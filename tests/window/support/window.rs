@@ -85,9 +85,15 @@ impl Window {
             let id = found["element-6066-11e4-a52e-4f735466cecf"]
                 .as_str()
                 .unwrap();
-            self.driver.post(&format!("element/{id}/click"), json!({}))
+            let aim = json!({ "script": include_str!("aim.js"), "args": [found] });
+            self.driver.post("execute/sync", aim)?;
+            let clicked = self.driver.post(&format!("element/{id}/click"), json!({}));
+            self.await_frame();
+            match self.evaluate("return window.hasMissed()", json!([])) == true {
+                true => Err(format!("{selector} keeps moving away")),
+                false => clicked,
+            }
         });
-        self.await_frame();
     }
 
     /// A row can move between the look and the click, when work ends in the background.

@@ -210,7 +210,10 @@ export function StartDialog({ prompt, onClose }: Props) {
         </div>
       </Disclosure>
       <CheckField name="trust" label="Run imported cases even where I have loosened the sandbox" />
-      {estimate.data && <Notice tone="attention" title={estimate.data.summary} />}
+      {/* It keeps its place while it loads, or the buttons would move under the pointer. */}
+      {!estimate.isError && (
+        <Notice tone="attention" title={estimate.data?.summary ?? "Counting the cases…"} />
+      )}
     </FormDialog>
   );
 }
