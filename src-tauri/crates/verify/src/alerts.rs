@@ -8,7 +8,8 @@ use darner_git::Tree;
 use darner_sandbox::Log;
 use darner_toolchains::{Analyser, Package, Report, cannot_start};
 
-use crate::runs::{BASE_LIMIT, StepRun};
+use crate::run_results::StepRun;
+use crate::runs::BASE_LIMIT;
 use crate::{Prover, Target};
 
 /// An analyser in one package. In its runs, the report's errors are the alerts.

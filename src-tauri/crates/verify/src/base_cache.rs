@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::runs::StepRun;
+use crate::run_results::StepRun;
 
 /// Tests can depend on the date and on system libraries, which no binding records.
 const MAX_AGE: Duration = Duration::from_secs(24 * 60 * 60);

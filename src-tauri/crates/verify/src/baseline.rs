@@ -13,7 +13,7 @@ use darner_toolchains::{cannot_start, same_error};
 
 use crate::Prover;
 use crate::environmental::obstacle;
-use crate::runs::StepRuns;
+use crate::run_results::StepRuns;
 
 /// What fails without any patch.
 #[derive(Default)]

@@ -7,7 +7,7 @@ use darner_git::Tree;
 use darner_toolchains::same_error;
 
 use crate::alerts::compare;
-use crate::runs::StepRuns;
+use crate::run_results::StepRuns;
 use crate::test_changes::with_tests_of;
 use crate::{Prover, Target};
 

@@ -8,8 +8,8 @@ use darner_domain::{Coverage, Failure, Result};
 use darner_toolchains::Selection;
 
 use crate::Prover;
+use crate::run_results::StepRun;
 use crate::runner::Task;
-use crate::runs::StepRun;
 
 #[derive(Default)]
 pub(crate) struct Measured {

@@ -10,7 +10,7 @@ use darner_git::Tree;
 use darner_toolchains::{Package, Selection};
 
 use crate::Prover;
-use crate::runs::{StepRun, StepRuns};
+use crate::run_results::{StepRun, StepRuns};
 
 /// How long one test may compute.
 pub const USUAL_PATIENCE: Duration = Duration::from_secs(120);

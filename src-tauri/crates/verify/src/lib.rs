@@ -28,6 +28,7 @@ mod prover;
 mod reach;
 mod reproduce;
 mod reproducer;
+mod run_results;
 mod runner;
 mod runs;
 mod screen;

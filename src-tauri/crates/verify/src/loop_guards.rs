@@ -8,7 +8,7 @@ use darner_syntax::{GUARD_MESSAGE, has_loop_guards, is_library_path, with_loop_g
 use darner_toolchains::{Package, Selection};
 
 use crate::Prover;
-use crate::runs::StepRun;
+use crate::run_results::StepRun;
 
 /// A larger file is generated.
 const LARGEST_SOURCE: usize = 512 << 10;

@@ -12,7 +12,8 @@ use darner_sandbox::Log;
 use darner_toolchains::same_error;
 
 use crate::Prover;
-use crate::runs::{Plan, StepRuns, quietly};
+use crate::run_results::StepRuns;
+use crate::runs::{Plan, quietly};
 
 pub(crate) const FEWEST_REPEATS: usize = 2;
 /// A flaky test that is taken for real lets any patch pass by luck, so the base gets most runs.

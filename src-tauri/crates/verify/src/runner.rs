@@ -10,7 +10,7 @@ use darner_toolchains::{Package, Selection};
 use crate::Prover;
 use crate::hangs::LEAST_PATIENCE;
 use crate::loop_guards::needs_guards;
-use crate::runs::StepRun;
+use crate::run_results::StepRun;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Task<'a> {

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use darner_domain::Failure;
 
-use crate::runs::{Plan, StepRuns};
+use crate::run_results::StepRuns;
+use crate::runs::Plan;
 use crate::{Prover, Target};
 
 /// Besides the suite: the failure's repeats, the challenge, and the experiments.

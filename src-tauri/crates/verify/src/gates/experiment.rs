@@ -13,7 +13,8 @@ use super::likely_failures::MOST_LIKELY;
 use super::regression::worsened;
 use super::{Comparison, placed};
 use crate::alteration::edited;
-use crate::runs::{Plan, StepRuns, quietly};
+use crate::run_results::StepRuns;
+use crate::runs::{Plan, quietly};
 use crate::{NEEDS_CONSENT, Prover, Target};
 
 /// In seconds. With a slower scope, experiments run only the tests that failed.

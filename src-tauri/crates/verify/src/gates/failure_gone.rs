@@ -8,7 +8,7 @@ use darner_toolchains::same_error;
 use super::{GateResult, Proving, listed, placed};
 use crate::Target;
 use crate::reproduce::REPEAT_TIME;
-use crate::runs::StepRuns;
+use crate::run_results::StepRuns;
 
 /// After the first, as far as they are cheap.
 const MORE_RUNS: u32 = 2;

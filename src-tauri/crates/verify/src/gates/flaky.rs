@@ -6,7 +6,7 @@ use darner_git::Tree;
 
 use super::blind_spots::step_of;
 use super::{Comparison, Proving};
-use crate::runs::StepRuns;
+use crate::run_results::StepRuns;
 
 /// More broken tests than this are not bad luck.
 const MOST_EXCUSED: usize = 5;

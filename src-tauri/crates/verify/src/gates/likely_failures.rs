@@ -12,7 +12,8 @@ use super::scope::Scope;
 use super::{Comparison, GateResult, Proving};
 use crate::Prover;
 use crate::challenge::most_alike;
-use crate::runs::{Plan, StepRuns};
+use crate::run_results::StepRuns;
+use crate::runs::Plan;
 
 pub(super) const MOST_LIKELY: usize = 60;
 /// In seconds. A right patch pays for the extra run, so a quicker suite just runs whole.

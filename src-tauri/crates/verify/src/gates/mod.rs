@@ -35,7 +35,7 @@ pub use inspection::{Shown, TestedClaim, weakened_tests};
 use scope::Scope;
 
 use crate::challenge::{TestLines, VariedInputs};
-use crate::runs::StepRuns;
+use crate::run_results::StepRuns;
 use crate::side_by_side::at_once;
 use crate::{Evidence, Examiner, NoExam, Prover, Target};
 

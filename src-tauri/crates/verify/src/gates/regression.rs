@@ -10,7 +10,7 @@ use super::failure_gone::why_not_passed;
 use super::{Comparison, GateResult, Proving, placed};
 use crate::hangs::unended;
 use crate::reach::Reach;
-use crate::runs::StepRuns;
+use crate::run_results::StepRuns;
 
 /// The tests that are worse off in `after`: no longer passing, no longer running, or newly failing.
 pub(super) fn worsened(before: &StepRuns, after: &StepRuns) -> Vec<String> {

@@ -4,7 +4,7 @@ use darner_domain::{Result, TestOutcome};
 use darner_toolchains::same_error;
 
 use super::{Comparison, Proving};
-use crate::runs::StepRuns;
+use crate::run_results::StepRuns;
 
 impl Proving<'_> {
     /// Tests that need one pass with code that the user's next build replaces. A run without it shows if any does.

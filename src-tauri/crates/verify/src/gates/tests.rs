@@ -18,8 +18,9 @@ use darner_sandbox::{Policy, Sandbox};
 use darner_toolchains::{Package, Report};
 use parking_lot::Mutex;
 
+use crate::run_results::StepRun;
 use crate::runner::Task;
-use crate::runs::{StepRun, for_the_repository};
+use crate::runs::for_the_repository;
 use crate::{Evidence, Prover, Setup, USUAL_PATIENCE};
 
 const SOURCE: &str = "program.py";

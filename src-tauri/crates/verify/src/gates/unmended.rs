@@ -12,7 +12,7 @@ use super::strength::first_statements;
 use crate::Target;
 use crate::alteration::edited;
 use crate::challenge::most_alike;
-use crate::runs::StepRuns;
+use crate::run_results::StepRuns;
 
 const MOST_TESTS: usize = 20;
 

@@ -13,7 +13,8 @@ use darner_toolchains::Report;
 pub(crate) use likeness::{fails_like, has_same_words};
 
 use crate::reproduce::{FEWEST_REPEATS, MOST_REPEATS, repeat};
-use crate::runs::{BASE_LIMIT, StepRun};
+use crate::run_results::StepRun;
+use crate::runs::BASE_LIMIT;
 use crate::{Prover, Showing, Target};
 
 /// The `tool` of a failure that Darner saw by running the reproducer. Any other comes from a trace.

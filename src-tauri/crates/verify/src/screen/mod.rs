@@ -14,7 +14,7 @@ use darner_git::Tree;
 use darner_toolchains::{ByteEdit, Screened, Selection};
 use parking_lot::Mutex;
 
-use crate::runs::StepRuns;
+use crate::run_results::StepRuns;
 use crate::{Prover, Target};
 
 const MOST_KILLERS: usize = 5;

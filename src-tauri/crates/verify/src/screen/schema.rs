@@ -12,7 +12,8 @@ use darner_toolchains::{ByteEdit, Report, Screened, Selection};
 
 use super::Screener;
 use crate::loop_guards::guarded;
-use crate::runs::{StepRuns, for_the_repository};
+use crate::run_results::StepRuns;
+use crate::runs::for_the_repository;
 
 pub(super) const BATCH: usize = 64;
 /// A compiler reports some errors only once others are gone.

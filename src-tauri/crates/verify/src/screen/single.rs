@@ -79,8 +79,9 @@ impl Prover {
             let quick = selection
                 .tests()
                 .map_or(Selection::All, |tests| Selection::Screen(tests.to_vec()));
-            let after =
-                crate::runs::StepRuns(vec![self.test(patched, &(position, quick), limit)?.into()]);
+            let after = crate::run_results::StepRuns(vec![
+                self.test(patched, &(position, quick), limit)?.into(),
+            ]);
             let ours: Vec<_> = tests
                 .iter()
                 .filter(|test| self.project.owner_of(test) == Some(position))

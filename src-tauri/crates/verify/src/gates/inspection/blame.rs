@@ -6,7 +6,7 @@ use darner_syntax::{Hunk, SourceChange};
 use crate::Prover;
 use crate::alteration::edited;
 use crate::gates::{Comparison, Proving};
-use crate::runs::{StepRun, StepRuns};
+use crate::run_results::{StepRun, StepRuns};
 
 /// Each costs a run of the failing tests.
 const MOST_UNDONE: usize = 8;

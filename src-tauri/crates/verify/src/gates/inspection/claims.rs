@@ -10,7 +10,8 @@ use darner_toolchains::Selection;
 
 use crate::Prover;
 use crate::alteration::edited;
-use crate::runs::{BASE_LIMIT, Plan, StepRuns};
+use crate::run_results::StepRuns;
+use crate::runs::{BASE_LIMIT, Plan};
 use crate::test_changes::{is_configuration, with_tests_of};
 
 const LEAST_FOR_A_TEST: Duration = Duration::from_secs(30);
