@@ -1,13 +1,13 @@
 //! macOS starts an app with a PATH that lacks Homebrew and the user's version managers. Darner would
 //! then test with other tools than the user does.
 
+use std::env;
 use std::ffi::OsStr;
-use std::io::{BufRead, BufReader};
 use std::os::unix::process::{CommandExt, parent_id};
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
-use std::time::Duration;
-use std::{env, thread};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use darner_process::Supervisor;
 
 const ADOPTED: &str = "DARNER_HAS_LOGIN_PATH";
 const LAUNCHD: u32 = 1;
@@ -29,22 +29,17 @@ pub(crate) fn adopt() {
 }
 
 fn path_in(shell: &OsStr) -> Option<String> {
-    let mut child = Command::new(shell)
-        .args(["-i", "-l", "-c", "echo; /usr/bin/env"])
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .ok()?;
-    let (lines, (tell, told)) = (BufReader::new(child.stdout.take()?), mpsc::channel());
-    thread::spawn(move || {
-        // Start-up files may print anything before it.
-        let mut lines = lines.split(b'\n').map_while(Result::ok);
-        tell.send(lines.find_map(|it| String::from_utf8(it.strip_prefix(b"PATH=")?.into()).ok()))
-    });
-    let path = told.recv_timeout(PATIENCE).ok().flatten();
-    drop((child.kill(), child.wait()));
-    path
+    let mut command = Command::new(shell);
+    command.args(["-i", "-l", "-c", "echo; /usr/bin/env"]);
+    let supervisor = Supervisor {
+        name: "login shell",
+        deadline: Some(Instant::now() + PATIENCE),
+        ..Supervisor::default()
+    };
+    let printed = supervisor.run(command).ok()?.captured;
+    // Start-up files may print anything before it.
+    let mut lines = printed.split(|it| *it == b'\n');
+    lines.find_map(|it| String::from_utf8(it.strip_prefix(b"PATH=")?.into()).ok())
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ use crate::review::ReviewCommand;
 use crate::team::TeamCommand;
 use crate::values::LONGEST_TIME;
 
-/// Turns failing builds into patches, proves them in a sandbox, and lets you decide.
+/// Proves and challenges any patch, and finds one with your model or agent.
 #[derive(Parser)]
 #[command(
     name = "darner",

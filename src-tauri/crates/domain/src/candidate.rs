@@ -3,8 +3,8 @@ use ts_rs::TS;
 
 use crate::id::{CandidateId, DefectId};
 use crate::{
-    Challenge, ChangedCall, Check, Confidence, Decision, DecisionKind, Early, Gate, Grounds,
-    Hazards, Level, Merit, Outcome, Patch, Proof, Risk, Timestamp, Verdict,
+    Cause, Challenge, ChangedCall, Check, Confidence, Decision, DecisionKind, Early, Gate, Grounds,
+    Level, Merit, Outcome, Patch, Proof, Risk, RiskFacts, Timestamp, Verdict,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -40,6 +40,9 @@ pub struct Candidate {
     pub origin: String,
     pub summary: String,
     pub verdict: Verdict,
+    /// That of the check which decided the verdict.
+    #[serde(default)]
+    pub cause: Option<Cause>,
     /// The verdict's reason, in a sentence.
     pub detail: String,
     #[serde(default)]
@@ -61,7 +64,7 @@ pub struct Candidate {
     pub risk: Risk,
     /// What `risk` is worked out from.
     #[serde(skip)]
-    pub hazards: Option<Hazards>,
+    pub risk_facts: Option<RiskFacts>,
     pub decision: Option<Decision>,
     /// The decision is a teammate's, and only their machine can undo it.
     #[serde(default)]
@@ -158,8 +161,8 @@ impl Candidate {
             let reason = reasons.first().map_or("", String::as_str);
             format!("Its confidence is {}. {reason}", crate::name_of(level))
         });
-        let hazard = self.hazards.as_ref().and_then(|it| it.doubts.first());
-        hazard.cloned().or(unsure)
+        let fact = self.risk_facts.as_ref().and_then(|it| it.doubts.first());
+        fact.cloned().or(unsure)
     }
 
     /// The branch that it belongs on.

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::id::CandidateId;
+use crate::id::{CandidateId, DecisionId, ProofId};
 use crate::{Hosted, Repository, Timestamp, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -112,10 +112,10 @@ pub enum Landing {
 /// An event that is never changed or removed; a later one supersedes it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Decision {
-    pub id: String,
+    pub id: DecisionId,
     pub candidate_id: CandidateId,
     /// The proof that stood when the decision was made.
-    pub proof_id: Option<String>,
+    pub proof_id: Option<ProofId>,
     pub decision: DecisionKind,
     pub reason: Option<String>,
     /// Of a rejection.

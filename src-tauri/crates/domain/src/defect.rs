@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::id::DefectId;
+use crate::id::{DefectId, RunId};
 use crate::symptoms::Symptoms;
 use crate::{
     Breakage, Candidate, Failure, Job, Landed, Question, Repository, Sighting, Spend, Suspect,
@@ -245,7 +245,7 @@ pub struct DefectRecord {
     pub search: Search,
     pub overrides: Overrides,
     /// The run that has it in hand.
-    pub run_id: Option<String>,
+    pub run_id: Option<RunId>,
     /// `Fixed`, `FixedElsewhere` or `Dismissed`.
     pub closed_as: Option<DefectStatus>,
     /// The defect that is listed in its place.

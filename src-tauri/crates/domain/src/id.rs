@@ -37,6 +37,15 @@ macro_rules! id_type {
 id_type!(RepositoryId);
 id_type!(DefectId);
 id_type!(CandidateId);
+id_type!(RunId);
+id_type!(JobId);
+id_type!(SourceId);
+id_type!(DecisionId);
+id_type!(ProofId);
+id_type!(ReviewId);
+id_type!(FindingId);
+id_type!(EvaluationId);
+id_type!(TrialId);
 
 /// An id that depends only on `parts`, so that it is the same on every machine.
 pub fn content_id<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> String {

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::id::DefectId;
+use crate::id::{DefectId, JobId, SourceId};
 use crate::{Failure, FailureKind, Occasion, Repository, Severity, Timestamp};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -9,12 +9,12 @@ use crate::{Failure, FailureKind, Occasion, Repository, Severity, Timestamp};
 pub enum Task {
     /// Runs the tests and analysers, and files what fails under a source's `scope`.
     Check {
-        source_id: String,
+        source_id: SourceId,
         scope: String,
     },
     /// Runs the tests of defects that a green log does not name, and clears those that pass from a source's `scope`.
     Confirm {
-        source_id: String,
+        source_id: SourceId,
         scope: String,
         defect_ids: Vec<DefectId>,
     },
@@ -40,7 +40,7 @@ pub enum JobState {
 /// Work that the watcher does by itself.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Job {
-    pub id: String,
+    pub id: JobId,
     pub repository: Repository,
     pub title: String,
     pub task: Task,

@@ -4,6 +4,7 @@ mod basis;
 mod bulk;
 mod cancel;
 mod candidate;
+mod cause;
 mod challenge;
 mod coverage;
 mod decision;
@@ -21,6 +22,7 @@ mod job;
 mod landed;
 mod lead;
 mod masked;
+mod mention;
 mod merit;
 mod metrics;
 mod model;
@@ -54,6 +56,7 @@ pub use basis::Basis;
 pub use bulk::{BulkPlan, LeftOut, bulk_obstacle};
 pub use cancel::{Cancel, TimeLimit};
 pub use candidate::{Candidate, CandidateSource, PART_OF, Proposal, Remark, first_origin, rank};
+pub use cause::{Cause, Outcome};
 pub use challenge::*;
 pub use coverage::{Coverage, LinesByFile, Moment, TestCoverage, TypedFunction, Typing, Value};
 pub use decision::{
@@ -70,13 +73,17 @@ pub use failure::{
     Failure, FailureKind, Frame, Replacement, Severity, SuggestedFix, Variable, mending,
 };
 pub use history::{Breakage, Revision};
-pub use id::{CandidateId, DefectId, RepositoryId, content_id, unique_id};
+pub use id::{
+    CandidateId, DecisionId, DefectId, EvaluationId, FindingId, JobId, ProofId, RepositoryId,
+    ReviewId, RunId, SourceId, TrialId, content_id, unique_id,
+};
 pub use import::Imported;
 pub use insights::{Calibration, Insights, Period, ResolutionShare};
 pub use integrity::{LineRun, Masking, Place, Strength, Suspicion};
 pub use job::{Job, JobState, Task};
 pub use landed::{Alarm, Landed, LandedState, Omen};
 pub use lead::Lead;
+pub use mention::{Mention, Permission};
 pub use merit::{Criterion, Early, Factor, Merit, RankWeights};
 pub use metrics::{
     ConfidenceRecord, Cost, Dimension, Figures, Group, Metrics, Rejections, Routes, Step, Week,
@@ -86,7 +93,7 @@ pub use model::{
 };
 pub use pack::{Dropped, Pack, PackPart, Preview, clipped, tokens_in};
 pub use path::{file_name, folder_of};
-pub use proof::{Binding, Check, Gate, Isolation, Outcome, Proof, TestChange, Verdict};
+pub use proof::{Binding, Check, Gate, Isolation, Proof, TestChange, Verdict};
 pub use provider::{PRESETS, Preset, Provider, ProviderKind};
 pub use question::{Answer, Behaviour, Example, Question};
 pub use rate::{Rate, Wait};
@@ -99,7 +106,7 @@ pub use review::{
     StageSeconds, Topic, UNCOMMITTED,
 };
 pub use risk::{
-    Circumstances, Concern, Hazard, Hazards, Risk, RiskFactor, RiskLevel, RiskLine, RiskRules,
+    Circumstances, Concern, Risk, RiskFact, RiskFactor, RiskFacts, RiskLevel, RiskLine, RiskRules,
     Route,
 };
 pub use run::{Run, RunEvent, RunState, Stage};

@@ -3,8 +3,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::id::ProofId;
 use crate::{
-    Challenge, Failure, Strength, Suspicion, Symptoms, TestOutcome, Timestamp, is_same_test,
+    Cause, Challenge, Failure, Outcome, Strength, Suspicion, Symptoms, TestOutcome, Timestamp,
+    is_same_test,
 };
 
 /// Ordered from best to worst.
@@ -30,24 +32,15 @@ pub enum Gate {
     Challenge,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum Outcome {
-    Passed,
-    Failed,
-    /// Passed, with a counterexample, or named evidence that the failure is only masked.
-    Suspect,
-    /// Needed, but could not give an answer.
-    Inconclusive,
-    /// Not needed, or an earlier gate had already failed.
-    Skipped,
-}
-
 /// What one gate found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Check {
     pub name: Gate,
     pub outcome: Outcome,
+    /// Absent if the gate passed or was skipped, and in proofs from the first release.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub cause: Option<Cause>,
     pub detail: String,
     /// The tests that decided it.
     pub tests: Vec<TestChange>,
@@ -103,7 +96,7 @@ pub struct Binding {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Proof {
-    pub id: String,
+    pub id: ProofId,
     pub binding: Binding,
     pub patched_tree: String,
     /// The defect's tests when it was made, and others that the patch turned out to mend.
@@ -159,11 +152,19 @@ impl Check {
         Self {
             name,
             outcome,
+            cause: None,
             detail: detail.into(),
             tests: Vec::new(),
             suspicions: Vec::new(),
             seconds: 0.0,
             log: None,
+        }
+    }
+
+    pub fn stopped(name: Gate, cause: Cause, detail: impl Into<String>) -> Self {
+        Self {
+            cause: Some(cause),
+            ..Self::new(name, cause.outcome(), detail)
         }
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::id::DefectId;
+use crate::id::{DefectId, FindingId, ReviewId};
 use crate::{Failure, Place, Repository, Request, Spend, Timestamp};
 
 /// A finding's severity. Ordered from the least.
@@ -75,7 +75,7 @@ pub enum Mark {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Finding {
-    pub id: String,
+    pub id: FindingId,
     /// The same in a later version of the change, wherever its line has moved.
     pub fingerprint: String,
     pub severity: Gravity,
@@ -131,7 +131,7 @@ pub struct StageSeconds {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Review {
-    pub id: String,
+    pub id: ReviewId,
     pub repository: Repository,
     /// The range, the patch's file, the request or the candidate.
     pub title: String,
@@ -214,7 +214,7 @@ impl Finding {
         description: String,
     ) -> Self {
         Self {
-            id: String::new(),
+            id: FindingId::default(),
             fingerprint: String::new(),
             severity: if category == Topic::Style {
                 Gravity::Low

@@ -71,7 +71,7 @@ pub struct RiskLine {
 
 /// What one factor found, from 0 to 1.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Hazard {
+pub struct RiskFact {
     pub score: f64,
     pub lines: Vec<RiskLine>,
 }
@@ -79,13 +79,13 @@ pub struct Hazard {
 /// What a patch and its proof show. No setting has a part in it, so it is stored with the proof.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Hazards {
+pub struct RiskFacts {
     /// The first changed line of each file.
     pub files: Vec<Place>,
-    pub interface: Hazard,
-    pub data: Hazard,
-    pub cover: Hazard,
-    pub concurrency: Hazard,
+    pub interface: RiskFact,
+    pub data: RiskFact,
+    pub cover: RiskFact,
+    pub concurrency: RiskFact,
     pub bars: Vec<String>,
     /// Why the patch may be wrong although it is verified. These also keep it out of a bulk accept.
     pub doubts: Vec<String>,
@@ -175,7 +175,7 @@ impl RiskRules {
         }
     }
 
-    pub fn assess(&self, found: &Hazards, verdict: Verdict, around: &Circumstances) -> Risk {
+    pub fn assess(&self, found: &RiskFacts, verdict: Verdict, around: &Circumstances) -> Risk {
         let factors = self.factors(found);
         let score = rounded(factors.iter().map(|it| it.score * it.weight).sum());
         let (for_review, for_a_nod) = self.bars(found, verdict, around);
@@ -213,13 +213,13 @@ impl RiskRules {
         ]
     }
 
-    fn factors(&self, found: &Hazards) -> Vec<RiskFactor> {
+    fn factors(&self, found: &RiskFacts) -> Vec<RiskFactor> {
         let further = found.files.len().saturating_sub(1);
         let changed = |place: &Place| RiskLine {
             place: place.clone(),
             reason: "Changed.".to_owned(),
         };
-        let files = Hazard {
+        let files = RiskFact {
             score: (further as f64 / f64::from(self.most_files.get())).min(1.0),
             lines: found
                 .files
@@ -229,20 +229,20 @@ impl RiskRules {
                 .collect(),
         };
         let total: f64 = self.weights().iter().sum();
-        let hazards = [
+        let risk_facts = [
             (Concern::Files, &files),
             (Concern::Interface, &found.interface),
             (Concern::Data, &found.data),
             (Concern::Cover, &found.cover),
             (Concern::Concurrency, &found.concurrency),
         ];
-        let factor = |((name, hazard), weight): ((Concern, &Hazard), f64)| RiskFactor {
+        let factor = |((name, fact), weight): ((Concern, &RiskFact), f64)| RiskFactor {
             name,
-            score: rounded(hazard.score),
+            score: rounded(fact.score),
             weight: rounded(weight / total),
-            lines: hazard.lines.clone(),
+            lines: fact.lines.clone(),
         };
-        hazards
+        risk_facts
             .into_iter()
             .zip(self.weights())
             .map(factor)
@@ -252,7 +252,7 @@ impl RiskRules {
     /// Those that call for a review, and those for which a confirmation is enough.
     fn bars(
         &self,
-        found: &Hazards,
+        found: &RiskFacts,
         verdict: Verdict,
         around: &Circumstances,
     ) -> (Vec<String>, Vec<String>) {
@@ -311,8 +311,8 @@ fn rounded(value: f64) -> f64 {
 mod tests {
     use super::*;
 
-    fn hazards(files: u32, [interface, data, cover, concurrency]: [f64; 4]) -> Hazards {
-        let of = |score| Hazard {
+    fn risk_facts(files: u32, [interface, data, cover, concurrency]: [f64; 4]) -> RiskFacts {
+        let of = |score| RiskFact {
             score,
             lines: Vec::new(),
         };
@@ -321,13 +321,13 @@ mod tests {
             line: 1,
             removed: false,
         };
-        Hazards {
+        RiskFacts {
             files: (0..files).map(place).collect(),
             interface: of(interface),
             data: of(data),
             cover: of(cover),
             concurrency: of(concurrency),
-            ..Hazards::default()
+            ..RiskFacts::default()
         }
     }
 
@@ -347,7 +347,7 @@ mod tests {
             (9, [1.0, 1.0, 1.0, 1.0], 1.0, Route::Review),
         ] {
             let risk = RiskRules::default().assess(
-                &hazards(files, factors),
+                &risk_facts(files, factors),
                 Verdict::Verified,
                 &Circumstances::default(),
             );
@@ -366,7 +366,7 @@ mod tests {
                 auto_below: 0.6,
                 ..RiskRules::default()
             },
-            hazards(1, [0.0; 4]),
+            risk_facts(1, [0.0; 4]),
         );
         for verdict in [Verdict::Suspect, Verdict::Unproven, Verdict::Rejected] {
             assert_eq!(
@@ -403,7 +403,7 @@ mod tests {
             ..RiskRules::default()
         };
         let risk = rules.assess(
-            &hazards(1, [0.0, 0.0, 1.0, 0.0]),
+            &risk_facts(1, [0.0, 0.0, 1.0, 0.0]),
             Verdict::Verified,
             &Circumstances::default(),
         );

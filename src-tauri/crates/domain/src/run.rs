@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::Timestamp;
-use crate::id::DefectId;
+use crate::id::{DefectId, RunId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -38,7 +38,7 @@ pub struct RunEvent {
 /// A repair or a verification, whichever process started it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Run {
-    pub id: String,
+    pub id: RunId,
     pub repository_path: String,
     pub state: RunState,
     /// The defect that it is working on.

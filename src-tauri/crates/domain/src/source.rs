@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::id::SourceId;
 use crate::{Error, Repository, Timestamp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -41,7 +42,7 @@ pub enum Feed {
 /// A feed that is connected to a checkout.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Source {
-    pub id: String,
+    pub id: SourceId,
     pub repository: Repository,
     pub name: String,
     pub feed: Feed,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::id::{CandidateId, DefectId, RepositoryId};
+use crate::id::{CandidateId, DecisionId, DefectId, RepositoryId};
 use crate::{
     CandidateSource, Check, DAY, Decision, DecisionKind, DefectStatus, Error, Failure, Occasion,
     Proof, Repository, Reproduction, Timestamp, one_line,
@@ -59,11 +59,11 @@ pub enum News {
         passing: Option<String>,
     },
     Undoing {
-        decision_id: String,
+        decision_id: DecisionId,
     },
     /// The commit of an acceptance has reached a remote.
     Pushed {
-        decision_id: String,
+        decision_id: DecisionId,
     },
     Assignment {
         to: Option<String>,
@@ -166,8 +166,8 @@ impl TeamRecord {
     /// The id by which other records rest on it.
     pub fn cited_as(&self) -> Option<String> {
         match &self.news {
-            News::Proof(patch) => Some(patch.proof.id.clone()),
-            News::Decision { decision, .. } => Some(decision.id.clone()),
+            News::Proof(patch) => Some(patch.proof.id.to_string()),
+            News::Decision { decision, .. } => Some(decision.id.to_string()),
             _ => None,
         }
     }
@@ -281,7 +281,7 @@ impl<'a> Story<'a> {
         })
     }
 
-    pub fn is_pushed(&self, acceptance: &str) -> bool {
+    pub fn is_pushed(&self, acceptance: &DecisionId) -> bool {
         let mut all = self.0.iter();
         all.any(|it| matches!(&it.news, News::Pushed { decision_id } if decision_id == acceptance))
     }
@@ -338,7 +338,7 @@ impl<'a> Story<'a> {
     }
 
     fn live_decisions(&self) -> Vec<Decided<'a>> {
-        let is_undone = |id: &String| {
+        let is_undone = |id: &DecisionId| {
             let mut all = self.0.iter();
             all.any(|it| matches!(&it.news, News::Undoing { decision_id } if decision_id == id))
         };

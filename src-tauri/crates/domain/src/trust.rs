@@ -133,7 +133,7 @@ impl Pick {
             Some(_) if self.fate.is_reverted => "reverted",
             Some(_) if self.fate.is_alarmed => "raised an alarm",
             Some(Decider::Person) => "accepted",
-            Some(Decider::Rule) => "merged unread",
+            Some(Decider::Rule) => "auto-merged",
             None if self.fate.objection.is_some() => "rejected",
             None if self.is_passed_over => "passed over",
             None => "undecided",

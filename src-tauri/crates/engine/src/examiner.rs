@@ -22,7 +22,7 @@ pub(crate) enum Writer<'a> {
 
 /// One defect on one base.
 #[derive(Clone, Copy)]
-pub(crate) struct Bench<'a> {
+pub(crate) struct ExamSubject<'a> {
     pub(crate) repo: &'a RepositoryContext,
     pub(crate) prover: &'a Prover,
     pub(crate) defect: &'a DefectRecord,
@@ -31,16 +31,16 @@ pub(crate) struct Bench<'a> {
 }
 
 pub(crate) struct DefectExaminer<'a> {
-    bench: Bench<'a>,
+    subject: ExamSubject<'a>,
     target: &'a Target,
     /// Locked while the model writes, so that it is asked only once.
     known: Mutex<Option<Exam>>,
 }
 
-impl<'a> Bench<'a> {
+impl<'a> ExamSubject<'a> {
     pub(crate) fn examiner(self, target: &'a Target) -> DefectExaminer<'a> {
         DefectExaminer {
-            bench: self,
+            subject: self,
             target,
             known: Mutex::default(),
         }
@@ -55,14 +55,14 @@ impl Examiner for DefectExaminer<'_> {
     }
 
     fn lifted(&self) -> Result<Vec<String>> {
-        let store = &self.bench.journal.engine.store;
-        Ok(store.exam(&self.bench.defect.id)?.lifted)
+        let store = &self.subject.journal.engine.store;
+        Ok(store.exam(&self.subject.defect.id)?.lifted)
     }
 }
 
 impl DefectExaminer<'_> {
     fn stored_or_written(&self) -> Result<Exam> {
-        let (store, id) = (&self.bench.journal.engine.store, &self.bench.defect.id);
+        let (store, id) = (&self.subject.journal.engine.store, &self.subject.defect.id);
         let stored = store.exam(id)?;
         // The same test may fail again later, for another reason.
         let headline = self
@@ -83,7 +83,7 @@ impl DefectExaminer<'_> {
             .is_some();
         if stored.written_for == written_for
             || is_unbuilt
-            || !self.bench.repo.settings.model.opinion
+            || !self.subject.repo.settings.model.opinion
         {
             return Ok(stored);
         }
@@ -115,13 +115,13 @@ impl DefectExaminer<'_> {
     }
 
     fn write(&self) -> Result<Option<Exam>> {
-        let Bench {
+        let ExamSubject {
             repo,
             prover,
             defect,
             writer,
             journal,
-        } = self.bench;
+        } = self.subject;
         let engine = journal.engine;
         let connected;
         let models = match writer {
@@ -137,7 +137,7 @@ impl DefectExaminer<'_> {
                 connected.as_ref()
             }
         };
-        let ledger = engine.ledger(&repo.settings, &journal.id, &defect.id);
+        let ledger = engine.ledger(&repo.settings, Some(&journal.id), &defect.id);
         let assistant = models.map(|it| ledger.consult(it, journal.cancel()));
         let Some(assistant) = assistant.filter(Assistant::can_write_examples) else {
             return Ok(None);

@@ -8,7 +8,7 @@ use darner_repair::{Provenance, Tried};
 use darner_verify::{Baseline, Examiner, NoExam, Prover, Reached, Target, USUAL_PATIENCE};
 
 use crate::context::Journal;
-use crate::examiner::Bench;
+use crate::examiner::ExamSubject;
 
 /// The same for a stored defect. Accepting closes all of it, so mending a part will not do.
 pub(crate) fn aim_at_all(
@@ -60,7 +60,7 @@ pub(crate) fn aim_within(
     prover.target_of(patched, baseline, !named.is_empty())
 }
 
-impl Bench<'_> {
+impl ExamSubject<'_> {
     pub(crate) fn prove(
         &self,
         provenance: Provenance,

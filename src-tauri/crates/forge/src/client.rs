@@ -74,6 +74,10 @@ impl<'a> Client<'a> {
         self.parsed(self.successful(self.get(self.url(path)?, None)?)?)
     }
 
+    pub(crate) fn json_if_present<T: DeserializeOwned>(&self, path: &str) -> Polled<Option<T>> {
+        self.present(path)?.map(|it| self.parsed(it)).transpose()
+    }
+
     /// Sent once and to this address alone, since it may have taken effect whatever the answer.
     #[expect(clippy::disallowed_methods, reason = "its body is redacted")]
     pub(crate) fn write<T: DeserializeOwned>(

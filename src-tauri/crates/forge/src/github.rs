@@ -98,15 +98,15 @@ pub(crate) fn path(client: &Client<'_>, rest: &str) -> String {
 
 /// A public repository lists its runs for anybody, but gives a job's log only for a token.
 pub(crate) fn probe(client: &Client<'_>) -> Polled<()> {
-    let runs: serde_json::Value = client.json(&path(client, "/actions/runs?per_page=1"))?;
+    // A run that has not ended may have no log yet.
+    let newest = path(client, "/actions/runs?status=completed&per_page=1");
+    let runs: serde_json::Value = client.json(&newest)?;
     let Some(run) = runs["workflow_runs"][0]["id"].as_u64() else {
         return Ok(());
     };
-    let jobs = client.json::<Jobs>(&path(
-        client,
-        &format!("/actions/runs/{run}/jobs?per_page=1"),
-    ));
-    match jobs.ok().and_then(|it| it.jobs.into_iter().next()) {
+    let jobs = path(client, &format!("/actions/runs/{run}/jobs?per_page=1"));
+    let jobs = client.json_if_present::<Jobs>(&jobs)?;
+    match jobs.and_then(|it| it.jobs.into_iter().next()) {
         Some(job) => client
             .download(&path(client, &format!("/actions/jobs/{}/logs", job.id)))
             .map(drop),

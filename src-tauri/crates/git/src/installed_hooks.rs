@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use darner_domain::Result;
+use darner_domain::{IoContext, Result};
 
 use crate::Checkout;
 use crate::hooks::is_executable;
@@ -54,7 +54,7 @@ impl Checkout {
                 .paths
                 .extend(visited.iter().filter_map(|it| inside(it)));
             if is_executable(&file) {
-                let bytes = fs::read(&file).unwrap_or_default();
+                let bytes = fs::read(&file).at(&file)?;
                 let text = String::from_utf8_lossy(&bytes).into_owned();
                 hooks.scripts.push((name.to_owned(), text));
             }

@@ -55,7 +55,7 @@ impl ObjectStore {
         })
     }
 
-    /// For work that only reads. It shows this vault and the objects of `checkout`, and what is
+    /// For work that only reads. It shows this store and the objects of `checkout`, and what is
     /// written to it is gone when it is dropped.
     pub fn view(&self, checkout: &Checkout, scratch: &Path) -> Result<Self> {
         let folder = tempfile::tempdir_in(scratch).at(scratch)?;

@@ -1,9 +1,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
 use darner_domain::{Error, ErrorCode, File, FileMode, Patch, Result, SourceTree};
 use git2::build::TreeUpdateBuilder;
-use git2::{Diff, DiffOptions, ErrorClass, Oid, Repository, TreeWalkMode, TreeWalkResult};
+use git2::{
+    Diff, DiffOptions, ErrorClass, ObjectType, Oid, Repository, TreeWalkMode, TreeWalkResult,
+};
 
 use crate::ObjectStore;
 use crate::command::failure;
@@ -18,6 +21,8 @@ const SUBMODULE: i32 = 0o160_000;
 pub struct Tree {
     objects: ObjectStore,
     id: Oid,
+    /// `SourceTree` cannot fail, so the first damage that it meets is kept here.
+    damage: Arc<OnceLock<Error>>,
 }
 
 impl PartialEq for Tree {
@@ -28,7 +33,23 @@ impl PartialEq for Tree {
 
 impl Tree {
     pub(crate) fn new(objects: ObjectStore, id: Oid) -> Self {
-        Self { objects, id }
+        Self {
+            objects,
+            id,
+            damage: Arc::default(),
+        }
+    }
+
+    /// Fails if a file was taken for absent only because it could not be read.
+    pub fn require_intact(&self) -> Result<()> {
+        self.damage.get().cloned().map_or(Ok(()), Err)
+    }
+
+    fn noting_damage<T: Default>(&self, read: Result<T>) -> T {
+        read.unwrap_or_else(|error| {
+            self.damage.get_or_init(|| error);
+            T::default()
+        })
     }
 
     pub fn id(&self) -> String {
@@ -219,36 +240,40 @@ impl Tree {
         let done = repository
             .find_tree(self.id)
             .and_then(|tree| read(&repository, &tree));
-        done.map_err(|error| match error.class() {
-            ErrorClass::Os
-            | ErrorClass::Filesystem
-            | ErrorClass::Odb
-            | ErrorClass::Zlib
-            | ErrorClass::Object => self.objects.damaged(error.message()),
-            _ => failure(error),
+        done.map_err(|error| match is_damage(&error) {
+            true => self.objects.damaged(error.message()),
+            false => failure(error),
         })
     }
 }
 
 impl SourceTree for Tree {
     fn paths(&self) -> Vec<String> {
-        self.versions().unwrap_or_default().into_keys().collect()
+        self.noting_damage(self.versions()).into_keys().collect()
     }
 
     fn file(&self, path: &str) -> Option<File> {
-        self.with(|repository, tree| {
-            let entry = tree.get_path(Path::new(path))?;
-            Ok(File {
+        self.noting_damage(self.with(|repository, tree| {
+            let entry = match tree.get_path(Path::new(path)) {
+                Ok(entry) if entry.kind() == Some(ObjectType::Blob) => entry,
+                Err(error) if is_damage(&error) => return Err(error),
+                _ => return Ok(None),
+            };
+            Ok(Some(File {
                 bytes: repository.find_blob(entry.id())?.content().to_vec(),
                 mode: match entry.filemode() {
                     0o100_755 => FileMode::Executable,
                     0o120_000 => FileMode::Symlink,
                     _ => FileMode::Regular,
                 },
-            })
-        })
-        .ok()
+            }))
+        }))
     }
+}
+
+fn is_damage(error: &git2::Error) -> bool {
+    use ErrorClass::{Filesystem, Object, Odb, Os, Zlib};
+    matches!(error.class(), Os | Filesystem | Odb | Zlib | Object)
 }
 
 fn git_mode(mode: FileMode) -> git2::FileMode {

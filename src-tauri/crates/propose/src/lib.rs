@@ -19,7 +19,7 @@ pub use assistant::Assistant;
 pub use crash_calls::{Arguments, CrashCalls, best_draft, crash_calls, keep_only_arguments};
 pub use likeness::{edit_distance, shape_of};
 pub use reverts::Revert;
-pub use sampling::{Attempt, Lead, Problem, Sample, repair_prompt, task_for_another_agent};
+pub use sampling::{Attempt, Problem, Sample, SampleStart, repair_prompt, task_for_another_agent};
 pub use similar_places::{SAME_PATTERN, same_edit_elsewhere};
 pub use templates::{TemplateClues, is_blunt, template_proposals};
 pub use tool_fixes::tool_proposals;

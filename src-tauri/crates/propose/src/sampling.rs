@@ -79,7 +79,7 @@ pub(crate) fn shown(attempts: &[Attempt], pack: &Pack) -> serde_json::Value {
 }
 
 /// What one request for a patch builds on.
-pub struct Lead<'a> {
+pub struct SampleStart<'a> {
     /// The sample that went before, and what was wrong with it.
     pub earlier: Option<(&'a Sample, &'a str)>,
     /// Those that the earlier sample's exchange does not hold.
@@ -91,7 +91,7 @@ impl Assistant<'_> {
     pub fn sample(
         &self,
         problem: &Problem,
-        lead: &Lead,
+        start: &SampleStart,
         number: u32,
         deadline: Instant,
     ) -> Result<Sample> {
@@ -104,13 +104,13 @@ impl Assistant<'_> {
         };
         let mut pack = (problem.pack)(problem.tokens.load(Ordering::Relaxed));
         // It repeats the earlier exchange to the letter, so that the server reads it from its cache.
-        if let Some((Some(request), why)) = lead
+        if let Some((Some(request), why)) = start
             .earlier
             .map(|(sample, why)| (sample.so_far.clone(), why))
         {
-            let values = json!({"why": clipped(why, LONGEST_REASON), "attempts": shown(lead.attempts, &pack)});
+            let values = json!({"why": clipped(why, LONGEST_REASON), "attempts": shown(start.attempts, &pack)});
             let mut request = Request {
-                temperature: Some(lead.temperature),
+                temperature: Some(start.temperature),
                 ..request
             };
             request
@@ -123,10 +123,10 @@ impl Assistant<'_> {
         }
         let mut longest = usize::MAX;
         loop {
-            let prompt = self.hide(&repair_prompt(&self.models.prompts, &pack, lead.attempts)?);
+            let prompt = self.hide(&repair_prompt(&self.models.prompts, &pack, start.attempts)?);
             let has_shrunk = prompt.len() < std::mem::replace(&mut longest, prompt.len());
             let request = Request {
-                temperature: Some(lead.temperature),
+                temperature: Some(start.temperature),
                 ..Request::of(prompt)
             };
             match self.sample_from(problem, &query, request, pack.clone()) {

@@ -2,16 +2,23 @@
 
 use std::time::Instant;
 
-use darner_domain::{CrashTest, DefectRecord, Example, Failure, Reproduction, Result, Stage};
+use darner_domain::{
+    CrashTest, DefectRecord, Example, Failure, Mention, Reproduction, Result, Stage,
+};
 use darner_git::Tree;
 use darner_propose::{CrashCalls, best_draft, crash_calls};
 use darner_redact::redact_personal;
 use darner_syntax::{Callee, words};
-use darner_verify::{DERIVED, DERIVED_NAME, NEEDS_CONSENT, Target};
+use darner_verify::{DERIVED, DERIVED_NAME, Target, needs_consent};
 
 use crate::setup::Repair;
 
-const DRAFTED: &str = "No call could be derived that repeats the crash. Complete the drafted test, add it to the project, and run `darner fix`.";
+fn drafted() -> String {
+    format!(
+        "No call could be derived that repeats the crash. Complete the drafted test, add it to the project, and run {fix}.",
+        fix = Mention::Fix
+    )
+}
 
 impl Repair<'_> {
     /// The target that a derived test gives. Patches for it then carry that test.
@@ -39,7 +46,7 @@ impl Repair<'_> {
                 defect
                     .search
                     .notes
-                    .push(format!("No call was tried. {NEEDS_CONSENT}"));
+                    .push(needs_consent("No call was tried."));
                 break;
             } else if position > 0 && Instant::now() >= halfway {
                 break;
@@ -51,7 +58,7 @@ impl Repair<'_> {
         let draft = best_draft(&all).map(|calls| self.drafted(crash, calls));
         defect.search.crash_test = draft.transpose()?.flatten();
         if defect.search.crash_test.is_some() {
-            defect.search.notes.push(DRAFTED.to_owned());
+            defect.search.notes.push(drafted());
         }
         Ok(None)
     }
@@ -99,8 +106,8 @@ impl Repair<'_> {
 
     fn added_by(&self, tree: &Tree, file: String, shows_the_crash: bool) -> Result<CrashTest> {
         let diff = self.prover.base().diff(tree)?;
-        let hunks = diff.lines().skip_while(|it| !it.starts_with("@@"));
-        let added = Vec::from_iter(hunks.filter_map(|it| it.strip_prefix('+'))).join("\n");
+        let changes = darner_patch::changed_lines(&diff).into_iter();
+        let added = Vec::from_iter(changes.flat_map(|it| it.added)).join("\n");
         Ok(CrashTest {
             file,
             code: redact_personal(added.trim_matches('\n')),

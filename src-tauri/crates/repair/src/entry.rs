@@ -39,10 +39,10 @@ impl Tried {
         target: Option<&Target>,
     ) -> Result<Entry> {
         let id = self.id(prover, defect_id)?;
-        let hazards = |patched: &Tree| {
+        let risk_facts = |patched: &Tree| {
             let changed = prover.base().changed_paths(patched)?;
             let test_files = prover.test_files_with(patched)?;
-            let mut hazards = darner_verify::hazards(
+            let mut risk_facts = darner_verify::risk_facts(
                 prover.base(),
                 patched,
                 &changed,
@@ -50,11 +50,11 @@ impl Tried {
                 &self.evidence,
             );
             if self.verdict() == Verdict::Verified {
-                hazards.doubts = darner_verify::doubts(prover, patched, &changed);
+                risk_facts.doubts = darner_verify::doubts(prover, patched, &changed);
             }
-            Ok(hazards)
+            Ok(risk_facts)
         };
-        let hazards = self.patched.as_ref().map(hazards).transpose()?;
+        let risk_facts = self.patched.as_ref().map(risk_facts).transpose()?;
         let Evidence {
             checks,
             mut logs,
@@ -106,7 +106,7 @@ impl Tried {
         let baseline = target.and_then(|target| target.log.clone());
         let passing = (!still_passing.is_empty()).then(|| Log::listing(&still_passing));
         let proof = Proof {
-            id: unique_id(),
+            id: unique_id().into(),
             binding: prover.binding().clone(),
             patched_tree: patched.id(),
             tests: target.map(|target| [target.symptoms.tests(), also_passing].concat()),
@@ -130,7 +130,7 @@ impl Tried {
             diff: Some(diff).filter(|diff| !diff.is_empty()),
             deletes: deleted(prover.base(), &patched)?,
             proof: Some(proof),
-            hazards,
+            risk_facts,
             ..unproven
         };
         candidate.weigh(&[]);

@@ -19,6 +19,7 @@ mod run;
 mod search;
 mod setup;
 mod sources;
+mod steps;
 mod summary;
 mod tried;
 
@@ -28,6 +29,6 @@ pub use entry::{Entry, deleted};
 pub use examples::ExampleWriter;
 pub use locating::{Bisection, DynamicLocator, Location, StaticLocator};
 pub use records::{Claimed, DefectHistory, Event, Hints, Records, Update, title};
-pub use run::UNFINISHED;
 pub use setup::{AgentTable, Failures, Options, Repair};
+pub use steps::unfinished_note;
 pub use tried::{Provenance, Tried, candidate_id, trees_of};

@@ -1,12 +1,18 @@
 //! A defect that came from a review, and that the project's own tests do not show.
 
-use darner_domain::{DefectRecord, Finding, Frame, Reproduction, Result};
+use darner_domain::{DefectRecord, Finding, Frame, Mention, Reproduction, Result};
 use darner_verify::{Prover, Target};
 
 use crate::records::DefectHistory;
 
-const NOTHING_SHOWS_IT: &str = "No test or analyser shows this finding, so no patch for it could be proven. \
-    Add a test that fails because of it and run `darner fix`, or bring one with your patch to `darner verify`.";
+fn nothing_shows_it() -> String {
+    format!(
+        "No test or analyser shows this finding, so no patch for it could be proven. \
+    Add a test that fails because of it and run {fix}, or bring one with your patch to {verify}.",
+        fix = Mention::Fix,
+        verify = Mention::Verify
+    )
+}
 
 impl DefectHistory {
     /// With the test that the review wrote, if there is one. Patches for it then carry that test.
@@ -31,7 +37,7 @@ impl DefectHistory {
         if finding.is_some_and(|it| it.failures.is_empty())
             && target.reproduction != Reproduction::Real
         {
-            NOTHING_SHOWS_IT.clone_into(&mut target.note);
+            target.note = nothing_shows_it();
         }
         Ok(target)
     }

@@ -1,24 +1,20 @@
 //! The loop: baseline, and then for each defect reproduce, locate, search, rank.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
 use std::time::Instant;
 
-use darner_domain::{
-    Channel, DefectRecord, DefectStatus, ErrorCode, Failure, FailureKind, Located, Reproduction,
-    Result, Search, Stage, Symptoms,
-};
+use darner_domain::{DefectRecord, Failure, Reproduction, Result, Search, Stage, Symptoms};
 use darner_verify::Target;
 
-use crate::budget::{CUT_SHORT, NO_TURN};
+use crate::budget::NO_TURN;
 use crate::first_patch::FirstPatch;
 use crate::locating::DynamicLocator;
-use crate::records::{Claimed, DefectHistory, Event, title};
+use crate::records::{Claimed, DefectHistory, Event};
 use crate::search::CandidateSearch;
 use crate::setup::{Failures, Repair};
+use crate::steps::{is_worth_a_search, unfinished_note, unless_stopped};
 use crate::summary::Repaired;
 use crate::tried::Tried;
-
-pub const UNFINISHED: &str = "The search did not finish. Run `darner fix` again.";
 
 /// What one defect's search is given.
 struct Turn<'a> {
@@ -38,11 +34,12 @@ impl Repair<'_> {
             DynamicLocator::prepare(self.prover, self.deadline());
         }
         let _limit = self.limit_the_run();
-        (self.mend_each(failures)).map_err(|error| self.explained(error))
+        (self.repair_each(failures)).map_err(|error| self.explained(error))
     }
 
-    fn mend_each(&self, failures: Failures) -> Result<Repaired> {
-        let baseline = failures.baseline(self.prover)?;
+    fn repair_each(&self, failures: Failures) -> Result<Repaired> {
+        let baseline =
+            tracing::info_span!("baseline").in_scope(|| failures.baseline(self.prover))?;
         let Claimed { defects, siblings } = self.records.claim(&baseline)?;
         let mut done = Repaired::of(&baseline);
         let Some(found) = done.found() else {
@@ -93,23 +90,6 @@ impl Repair<'_> {
         Ok(done)
     }
 
-    /// Reproduces and locates the defect. Gives it as it shows here.
-    fn study(
-        &self,
-        defect: &mut DefectRecord,
-        locator: &DynamicLocator<'_>,
-    ) -> Result<(DefectHistory, Target)> {
-        let past = self.records.past(defect)?;
-        let target = self.reproduce(defect, &past)?;
-        if target.reproduction == Reproduction::Real {
-            self.tell_a_proofs_time(&target);
-        }
-        if is_worth_a_search(&target) {
-            self.locate(locator, defect, past.with_reviewed_place(&target))?;
-        }
-        Ok((past, target))
-    }
-
     /// Its candidates, best first. A crash gets a new `target`, with a test that shows it.
     fn search(
         &self,
@@ -121,19 +101,9 @@ impl Repair<'_> {
             return Ok(Vec::new());
         }
         if defect.reproduction != Reproduction::Real {
-            let written = self.with_written_reproducer(defect, turn.past, target, turn.end);
-            let shown = written.and_then(|written| match written {
-                None => self.with_derived_reproducer(defect, target, turn.end),
-                written => Ok(written),
-            });
-            match unless_stopped(shown)? {
-                Some(Some(shown)) => *target = shown,
-                Some(None) => return Ok(Vec::new()),
-                None => {
-                    let is_late = self.cancel.is_out_of_time();
-                    (defect.search.notes).extend(is_late.then(|| CUT_SHORT.to_owned()));
-                    return Ok(Vec::new());
-                }
+            match self.with_a_test_for_the_crash(defect, turn.past, target, turn.end)? {
+                Some(shown) => *target = shown,
+                None => return Ok(Vec::new()),
             }
             self.tell_a_proofs_time(target);
         }
@@ -145,7 +115,7 @@ impl Repair<'_> {
                 return Ok(Vec::new());
             }
         };
-        defect.search.notes = vec![UNFINISHED.to_owned()];
+        defect.search.notes = vec![unfinished_note()];
         self.records.report(Event::SearchStarted(defect))?;
         let mut search = CandidateSearch::new(self, defect, turn.past, target);
         search.first_patch = Some(&turn.first_patch);
@@ -159,109 +129,6 @@ impl Repair<'_> {
         };
         self.records.report(Event::SearchEnded(defect, &attempts))?;
         Ok(tried)
-    }
-
-    fn reproduce(&self, defect: &mut DefectRecord, past: &DefectHistory) -> Result<Target> {
-        self.step(Stage::Baseline, format!("Reproducing {}", defect.title));
-        let mut target = past.reproduce(self.prover, defect)?;
-        if let Some(note) = self.records.already_fixed(defect, &target)? {
-            (target.reproduction, target.note) = (Reproduction::AlreadyFixed, note);
-            defect.closed_as = Some(DefectStatus::FixedElsewhere);
-        }
-        defect.title = title(&target.symptoms);
-        defect.symptoms = target.symptoms.clone();
-        defect.reproduction = target.reproduction;
-        defect.search.notes = vec![target.note.clone()];
-        defect.search.wanted = target.wanted.clone();
-        defect.search.crash_test = None;
-        self.records.report(Event::Reproduced(defect))?;
-        Ok(target)
-    }
-
-    fn locate(
-        &self,
-        locator: &DynamicLocator,
-        defect: &mut DefectRecord,
-        target: Target,
-    ) -> Result<()> {
-        let tell = |note| self.step(Stage::Locate, note);
-        let location = locator.locate(&target.symptoms, Some(&target), &Channel::ALL, &tell)?;
-        location
-            .breakage
-            .iter()
-            .for_each(|it| tell(it.detail.clone()));
-        // A compiler names where something is missed, which is seldom where it is missing.
-        if let Some(error) = target.symptoms.of_kind(FailureKind::BuildError).next() {
-            tell(format!("The build stops at: {}", error.headline()));
-        } else if let Some(first) = location.suspects.first() {
-            tell(format!(
-                "The likeliest cause is {} in {}",
-                first.function, first.file
-            ));
-        }
-        self.prover.base().keep()?;
-        defect.suspects = location.suspects;
-        defect.located = Located {
-            tree: Some(self.prover.base().id()),
-            breakage: location.breakage,
-        };
-        Ok(())
-    }
-
-    fn finish(
-        &self,
-        defect: &DefectRecord,
-        target: &Target,
-        tried: Vec<Tried>,
-        first_patch: FirstPatch,
-    ) -> Result<()> {
-        let (mut entries, mut seen) = (Vec::new(), HashSet::new());
-        for mut tried in tried {
-            tried.provenance.merit.early = None;
-            let mut entry = tried.entry(self.prover, &defect.id, Some(target))?;
-            // It may be a candidate in its own right, which keeps its better place.
-            entry.smaller.take_if(|it| seen.contains(&it.candidate.id));
-            seen.insert(entry.candidate.id.clone());
-            entries.push(entry);
-        }
-        first_patch.add_to(&mut entries, &self.records.past(defect)?.candidates);
-        self.records.report(Event::Finished(defect, &entries))
-    }
-
-    /// The open defects of this shard. The others go to `done`.
-    fn own_share(
-        &self,
-        mut defects: Vec<DefectRecord>,
-        done: &mut Repaired,
-    ) -> Result<VecDeque<DefectRecord>> {
-        done.closed = defects
-            .extract_if(.., |it| it.closed_as.is_some())
-            .collect();
-        let ids = Vec::from_iter(defects.iter().map(|it| it.id.clone()));
-        let place = |defect: &DefectRecord| ids.iter().filter(|it| **it < defect.id).count();
-        for mut other in defects.extract_if(.., |it| !self.options.shard.holds(place(it))) {
-            self.pass_over(&mut other, "It was left to another shard.")?;
-            done.of_other_shards.push(other);
-        }
-        Ok(defects.into())
-    }
-
-    fn pass_over(&self, defect: &mut DefectRecord, why: &str) -> Result<()> {
-        defect.search.notes = vec![why.to_owned()];
-        self.records.report(Event::Finished(defect, &[]))
-    }
-}
-
-fn is_worth_a_search(target: &Target) -> bool {
-    let is_crash = target.symptoms.of_kind(FailureKind::Crash).next().is_some();
-    target.reproduction == Reproduction::Real || is_crash
-}
-
-/// `None` if the work was stopped. What was found before it is still to be stored.
-fn unless_stopped<T>(result: Result<T>) -> Result<Option<T>> {
-    match result {
-        Err(error) if error.code == ErrorCode::Cancelled => Ok(None),
-        result => result.map(Some),
     }
 }
 

@@ -1,8 +1,8 @@
 //! A candidate that has met the gates.
 
 use darner_domain::{
-    Candidate, CandidateId, CandidateSource, Check, Confidence, DefectId, Gate, Grounds, Level,
-    Merit, Outcome, Proposal, Result, Risk, Verdict, content_id, first_origin, now,
+    Candidate, CandidateId, CandidateSource, Cause, Check, Confidence, DefectId, Gate, Grounds,
+    Level, Merit, Outcome, Proposal, Result, Risk, Verdict, content_id, first_origin, now,
 };
 use darner_git::{ObjectStore, Tree};
 use darner_redact::redact;
@@ -59,6 +59,7 @@ impl Provenance {
             origin: redact(&self.origin),
             summary: redact(&self.summary),
             verdict,
+            cause: decisive.and_then(|check| check.cause),
             detail: decisive
                 .map(|check| check.detail.clone())
                 .unwrap_or_default(),
@@ -72,7 +73,7 @@ impl Provenance {
             proof: None,
             stale: None,
             risk: Risk::default(),
-            hazards: None,
+            risk_facts: None,
             decision: None,
             is_decided_elsewhere: false,
             created_at: now(),
@@ -125,9 +126,9 @@ impl Tried {
 
     /// One that never became a patch.
     pub fn refused(provenance: Provenance, why: String) -> Self {
-        let checks = vec![Check::new(
+        let checks = vec![Check::stopped(
             Gate::Applies,
-            Outcome::Failed,
+            Cause::DoesNotApply,
             darner_redact::redact(&why),
         )];
         Self {

@@ -131,7 +131,7 @@ pub fn identify(findings: &mut [Finding], change: &Change, review_id: &str) {
         let number = seen.entry(alike.clone()).or_default();
         *number += 1;
         finding.fingerprint = content_id([alike, number.to_string()]);
-        finding.id = content_id([review_id, &finding.fingerprint]);
+        finding.id = content_id([review_id, &finding.fingerprint]).into();
     }
 }
 

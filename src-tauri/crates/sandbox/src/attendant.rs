@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitCode, Stdio};
 use std::time::{Duration, Instant};
 
+use darner_process::{Output, Supervisor};
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde::{Deserialize, Serialize};
 
@@ -106,12 +107,13 @@ impl Duties {
             Instant::now(),
         );
         let succeeds = |line: &str| -> io::Result<bool> {
-            let mut child = own(line)?.spawn()?;
-            while child.try_wait()?.is_none() && started.elapsed() < TIME_TO_START {
-                std::thread::sleep(TICK / 4);
-            }
-            child.kill()?;
-            Ok(child.wait()?.success())
+            let supervisor = Supervisor {
+                output: Output::StdoutTo(written.try_clone()?.into()),
+                deadline: Some(started + TIME_TO_START),
+                ..Supervisor::default()
+            };
+            let exit = supervisor.run(own(&format!("exec 2>&1\n{line}"))?)?;
+            Ok(exit.status.success())
         };
         let is_ready = || -> io::Result<bool> {
             Ok(service.port.is_none_or(|it| ports::connect(it).is_ok())

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Error, ErrorCode, Result, content_id};
+use darner_domain::{Error, ErrorCode, Mention, Permission, Result, content_id};
 use serde::{Deserialize, Serialize};
 
 use crate::host;
@@ -105,7 +105,10 @@ impl Service {
             None => Ok(()),
             Some(port) => Err(self.unusable(
                 &format!("needs port {port}. On macOS the sandbox has no ports of its own"),
-                &format!("Let it use this Mac's port with `darner allow --port {port}`."),
+                &format!(
+                    "Let it use this Mac's port with {allow}.",
+                    allow = Mention::Allow(Permission::Port(port))
+                ),
             )),
         }
     }

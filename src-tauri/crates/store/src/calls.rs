@@ -1,4 +1,4 @@
-use darner_domain::{Call, Caps, DAY, DefectId, Result, Spend, Timestamp};
+use darner_domain::{Call, Caps, DAY, DefectId, Result, RunId, Spend, Timestamp};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 
@@ -10,7 +10,7 @@ const MOST_LISTED: u32 = 500;
 
 impl Store {
     /// Stores `call` unless it could pass a cap.
-    pub fn open_call(&self, call: &Call, run_id: &str, prompt: &str, caps: &Caps) -> Result<()> {
+    pub fn open_call(&self, call: &Call, run_id: &RunId, prompt: &str, caps: &Caps) -> Result<()> {
         self.wait(async {
             let mut transaction = self.begin().await?;
             let on_defect = match call.defect_id.as_str() {

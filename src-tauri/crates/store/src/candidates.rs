@@ -1,5 +1,6 @@
 use darner_domain::{
-    Attempt, Candidate, CandidateId, DefectId, Reach, RepositoryId, Result, Risk, Timestamp,
+    Attempt, Candidate, CandidateId, Check, DefectId, Reach, RepositoryId, Result, Risk, Timestamp,
+    Verdict,
 };
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
@@ -143,7 +144,7 @@ pub(crate) async fn save_with_proof(
                 .with(&candidate.detail)
                 .with(Json(&candidate.checks))
                 .with(Json(&candidate.proof))
-                .with(Json(&candidate.hazards))
+                .with(Json(&candidate.risk_facts))
                 .execute(&mut *connection)
                 .await?;
     let attempt = Attempt {
@@ -180,6 +181,7 @@ pub(crate) async fn save_log(
 
 pub(crate) fn candidate(row: &SqliteRow) -> sqlx::Result<Candidate> {
     let decision_id: Option<&str> = row.try_get("decision_id")?;
+    let checks: Vec<Check> = row.json("checks")?;
     Ok(Candidate {
         id: row.named("id")?,
         defect_id: row.named("defect_id")?,
@@ -187,6 +189,7 @@ pub(crate) fn candidate(row: &SqliteRow) -> sqlx::Result<Candidate> {
         origin: row.try_get("origin")?,
         summary: row.try_get("summary")?,
         verdict: row.named("verdict")?,
+        cause: Verdict::of(&checks).1.and_then(|it| it.cause),
         detail: row.try_get("detail")?,
         confidence: Default::default(),
         behaviour: Vec::new(),
@@ -194,11 +197,11 @@ pub(crate) fn candidate(row: &SqliteRow) -> sqlx::Result<Candidate> {
         deletes: Vec::new(),
         merit: row.json("merit")?,
         remarks: Vec::new(),
-        checks: row.json("checks")?,
+        checks,
         proof: row.json("proof")?,
         stale: None,
         risk: Risk::default(),
-        hazards: row.json("hazards")?,
+        risk_facts: row.json("hazards")?,
         decision: decision_id.map(|_| decision(row)).transpose()?,
         is_decided_elsewhere: decision_id.is_some() && row.try_get("is_foreign")?,
         created_at: row.try_get("created_at")?,

@@ -156,7 +156,7 @@ pub(crate) async fn insert_foreign(
             .await
     };
     while let Some(id) = holder(order).await? {
-        if id == decision.id {
+        if id == *decision.id {
             return Ok(());
         }
         order += 1;
@@ -249,9 +249,11 @@ pub(crate) fn fates(decisions: &[SqliteRow]) -> sqlx::Result<HashMap<CandidateId
 
 pub(crate) fn decision(row: &SqliteRow) -> sqlx::Result<Decision> {
     Ok(Decision {
-        id: row.try_get("decision_id")?,
+        id: row.named("decision_id")?,
         candidate_id: row.named("candidate_id")?,
-        proof_id: row.try_get("proof_id")?,
+        proof_id: row
+            .try_get::<Option<String>, _>("proof_id")?
+            .map(Into::into),
         decision: row.named("decision")?,
         reason: row.try_get("reason")?,
         category: row.named("category")?,

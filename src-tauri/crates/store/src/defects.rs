@@ -120,7 +120,7 @@ fn record(row: &SqliteRow) -> sqlx::Result<DefectRecord> {
         located: row.json("located")?,
         search: row.json("search")?,
         overrides: row.json("overrides")?,
-        run_id: row.try_get("run_id")?,
+        run_id: row.try_get::<Option<String>, _>("run_id")?.map(Into::into),
         closed_as: row.named("closed_as")?,
         merged_into: row.named("merged_into")?,
         arranged: row.try_get("arranged")?,

@@ -1,4 +1,4 @@
-use darner_domain::{DefectId, Job, JobState, RepositoryId, Result};
+use darner_domain::{DefectId, Job, JobId, JobState, RepositoryId, Result};
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 use sqlx::{Row, SqliteConnection};
@@ -44,7 +44,7 @@ impl Store {
     }
 
     /// Whether it was in the state `from`, and so has moved. Starting to run counts as an attempt.
-    pub fn move_job(&self, id: &str, from: JobState, to: JobState, detail: &str) -> Result<bool> {
+    pub fn move_job(&self, id: &JobId, from: JobState, to: JobState, detail: &str) -> Result<bool> {
         self.wait(async {
             let query = sqlx::query(
                 "UPDATE jobs SET state = ?1, detail = ?2, attempts = attempts + (?1 = 'running') WHERE id = ?3 AND state = ?4",
@@ -119,7 +119,7 @@ pub(crate) async fn add(connection: &mut SqliteConnection, job: &Job) -> sqlx::R
 
 fn job(row: &SqliteRow) -> sqlx::Result<Job> {
     Ok(Job {
-        id: row.try_get("id")?,
+        id: row.named("id")?,
         repository: repository(row)?,
         title: row.try_get("title")?,
         task: row.json("task")?,

@@ -5,7 +5,10 @@
     reason = "all other code binds through this module"
 )]
 
-use darner_domain::{CandidateId, DefectId, RepositoryId};
+use darner_domain::{
+    CandidateId, DecisionId, DefectId, EvaluationId, FindingId, JobId, ProofId, RepositoryId,
+    ReviewId, RunId, SourceId, TrialId,
+};
 use darner_redact::Redacted;
 use serde::Serialize;
 use sqlx::query::{Query, QueryAs, QueryScalar};
@@ -98,7 +101,20 @@ macro_rules! ids {
     )*};
 }
 
-ids!(CandidateId, DefectId, RepositoryId);
+ids!(
+    CandidateId,
+    DefectId,
+    RepositoryId,
+    RunId,
+    JobId,
+    SourceId,
+    DecisionId,
+    ProofId,
+    ReviewId,
+    FindingId,
+    EvaluationId,
+    TrialId
+);
 
 macro_rules! without_text {
     ($($number:ty),*) => {$(

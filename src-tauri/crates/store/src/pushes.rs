@@ -1,6 +1,8 @@
 //! Acceptances and reverts whose commit has not been seen on a remote.
 
-use darner_domain::{CandidateId, DefectId, Repository, RepositoryId, Result, Timestamp};
+use darner_domain::{
+    CandidateId, DecisionId, DefectId, Repository, RepositoryId, Result, Timestamp,
+};
 use sqlx::Row;
 
 use crate::Store;
@@ -9,7 +11,7 @@ use crate::columns::Columns;
 use crate::parameters::With;
 
 pub struct Unpushed {
-    pub decision_id: String,
+    pub decision_id: DecisionId,
     pub candidate_id: CandidateId,
     pub defect_id: DefectId,
     /// Where it landed. For a teammate's, where its defect is known here.
@@ -31,7 +33,7 @@ impl Store {
         );
         self.rows(query.with(repository_id), |row| {
             Ok(Unpushed {
-                decision_id: row.try_get("id")?,
+                decision_id: row.named("id")?,
                 candidate_id: row.named("candidate_id")?,
                 defect_id: row.named("defect_id")?,
                 repository: repository(&row)?,
@@ -50,7 +52,7 @@ impl Store {
     }
 
     /// False if another process was first.
-    pub fn stop_awaiting_push(&self, decision_id: &str) -> Result<bool> {
+    pub fn stop_awaiting_push(&self, decision_id: &DecisionId) -> Result<bool> {
         let query = sqlx::query("DELETE FROM unpushed WHERE decision_id = ?");
         let done = self.wait(query.with(decision_id).execute(&self.pool))?;
         Ok(done.rows_affected() > 0)

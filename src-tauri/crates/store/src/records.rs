@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use darner_domain::{
-    Candidate, Decision, DefectId, Error, Occasion, RepositoryId, Result, TeamRecord, Timestamp,
+    Candidate, Decision, DecisionId, DefectId, Error, Occasion, RepositoryId, Result, TeamRecord,
+    Timestamp,
 };
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
@@ -189,7 +190,7 @@ impl Store {
         })
     }
 
-    pub fn is_foreign(&self, decision_id: &str) -> Result<bool> {
+    pub fn is_foreign(&self, decision_id: &DecisionId) -> Result<bool> {
         let query = sqlx::query_scalar("SELECT is_foreign FROM decisions WHERE id = ?");
         self.wait(query.with(decision_id).fetch_one(&self.pool))
     }

@@ -1,4 +1,4 @@
-use darner_domain::{DefectId, Finding, Result, Review, ReviewCase, Timestamp};
+use darner_domain::{DefectId, Finding, Result, Review, ReviewCase, ReviewId, Timestamp};
 use sqlx::types::Json;
 
 use crate::Store;
@@ -6,7 +6,7 @@ use crate::parameters::With;
 
 /// A finding as a person last marked it.
 pub struct Marked {
-    pub review_id: String,
+    pub review_id: ReviewId,
     pub finding: Finding,
     pub at: Timestamp,
 }
@@ -38,7 +38,7 @@ impl Store {
     /// The finding is kept whole, so that its mark outlives a later review which lacks it.
     pub fn mark_finding(
         &self,
-        review_id: &str,
+        review_id: &ReviewId,
         finding: &Finding,
         actor: &str,
         at: Timestamp,
@@ -65,7 +65,7 @@ impl Store {
         Ok(rows
             .into_iter()
             .map(|(review_id, finding, at)| Marked {
-                review_id,
+                review_id: review_id.into(),
                 finding: finding.0,
                 at,
             })

@@ -1,4 +1,4 @@
-use darner_domain::{DefectId, Result, Run, RunEvent, RunState, Stage, Timestamp};
+use darner_domain::{DefectId, Result, Run, RunEvent, RunId, RunState, Stage, Timestamp};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
@@ -10,14 +10,14 @@ use crate::parameters::{Exact, With};
 const RUNS_KEPT: u32 = 100;
 
 impl Store {
-    pub fn start_run(&self, id: &str, checkout_path: &str, at: Timestamp) -> Result<()> {
+    pub fn start_run(&self, id: &RunId, checkout_path: &str, at: Timestamp) -> Result<()> {
         let query = sqlx::query(
             "INSERT INTO runs (id, checkout_path, state, started_at) VALUES (?, ?, 'running', ?)",
         );
         self.execute(query.with(id).with(Exact(checkout_path)).with(at))
     }
 
-    pub fn add_run_event(&self, id: &str, event: &RunEvent) -> Result<()> {
+    pub fn add_run_event(&self, id: &RunId, event: &RunEvent) -> Result<()> {
         self.wait(async {
             let query = sqlx::query(
                 "INSERT INTO run_events (run_id, stage, message, at) VALUES (?, ?, ?, ?)",
@@ -34,7 +34,7 @@ impl Store {
     }
 
     /// Writes only when something differs, and tells whether the run was asked to stop.
-    pub fn update_run(&self, id: &str, defect_id: Option<&DefectId>, tried: u32) -> Result<bool> {
+    pub fn update_run(&self, id: &RunId, defect_id: Option<&DefectId>, tried: u32) -> Result<bool> {
         self.wait(async {
             sqlx::query("UPDATE runs SET defect_id = ?2, tried = ?3 WHERE id = ?1 AND (defect_id IS NOT ?2 OR tried <> ?3)")
                 .with(id)
@@ -46,13 +46,13 @@ impl Store {
         })
     }
 
-    pub fn request_cancel(&self, id: &str) -> Result<()> {
+    pub fn request_cancel(&self, id: &RunId) -> Result<()> {
         self.execute(sqlx::query("UPDATE runs SET cancel_requested = 1 WHERE id = ?").with(id))
     }
 
     /// Ends the run if it is still running, and lets go of its defects. `message` is its last
     /// event, in the stage that it had reached.
-    pub fn end_run(&self, id: &str, state: RunState, message: &str, at: Timestamp) -> Result<()> {
+    pub fn end_run(&self, id: &RunId, state: RunState, message: &str, at: Timestamp) -> Result<()> {
         self.transaction(async |transaction| {
             sqlx::query(
                 "INSERT INTO run_events (run_id, stage, message, at)
@@ -80,7 +80,7 @@ impl Store {
         })
     }
 
-    pub fn forget_run(&self, id: &str) -> Result<()> {
+    pub fn forget_run(&self, id: &RunId) -> Result<()> {
         self.execute(sqlx::query("DELETE FROM runs WHERE id = ?").with(id))
     }
 
@@ -100,7 +100,7 @@ impl Store {
         );
         let run = |row: SqliteRow| {
             Ok(Run {
-                id: row.try_get("id")?,
+                id: row.named("id")?,
                 repository_path: row.try_get("checkout_path")?,
                 state: row.named("state")?,
                 defect_id: row.named("defect_id")?,
@@ -122,17 +122,18 @@ mod tests {
     fn a_run_ends_in_the_stage_that_it_had_reached() {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::open(&folder.path().join("darner.db")).unwrap();
-        store.start_run("idle", "shop", 1).unwrap();
-        store.start_run("busy", "shop", 2).unwrap();
+        let [idle, busy] = ["idle", "busy"].map(|it| RunId::from(it.to_owned()));
+        store.start_run(&idle, "shop", 1).unwrap();
+        store.start_run(&busy, "shop", 2).unwrap();
         for stage in [Stage::Baseline, Stage::Locate] {
             let event = RunEvent {
                 stage,
                 message: "Working".into(),
                 at: 3,
             };
-            store.add_run_event("busy", &event).unwrap();
+            store.add_run_event(&busy, &event).unwrap();
         }
-        for id in ["idle", "busy"] {
+        for id in [&idle, &busy] {
             store
                 .end_run(id, RunState::Stopped, "Cancelled", 4)
                 .unwrap();

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use darner_domain::{
-    Candidate, DefectId, DefectRecord, Failure, News, Overrides, Repository, Result, Story,
-    Symptoms, TeamRecord, order_of,
+    Candidate, DecisionId, DefectId, DefectRecord, Failure, News, Overrides, Repository, Result,
+    Story, Symptoms, TeamRecord, order_of,
 };
 use sqlx::SqliteConnection;
 use sqlx::types::Json;
@@ -178,7 +178,7 @@ async fn apply(
         ) => {
             let proven = owner(
                 "SELECT candidate_id FROM proofs WHERE id = ?",
-                decision.proof_id.as_deref().unwrap_or_default(),
+                decision.proof_id.as_ref().map_or("", |it| it),
             )
             .await?;
             let about = owner(
@@ -210,7 +210,7 @@ async fn apply(
 /// What was decided on this machine is undone only here.
 async fn take_out_of_force(
     connection: &mut SqliteConnection,
-    decision_id: &str,
+    decision_id: &DecisionId,
     actor: &str,
     at: i64,
 ) -> sqlx::Result<()> {

@@ -1,4 +1,4 @@
-use darner_domain::{DefectId, DefectRecord, Job, Occasion, Result, Sighting};
+use darner_domain::{DefectId, DefectRecord, Job, Occasion, Result, Sighting, SourceId};
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 use sqlx::{Row, SqliteConnection};
@@ -11,7 +11,7 @@ use crate::{Store, defects, jobs};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scope {
     /// Empty for this machine.
-    pub source_id: String,
+    pub source_id: SourceId,
     /// It includes every scope whose name starts with it.
     pub name: String,
 }

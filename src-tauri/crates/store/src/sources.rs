@@ -1,4 +1,4 @@
-use darner_domain::{Feed, Health, Repository, Result, Source};
+use darner_domain::{Feed, Health, Repository, Result, Source, SourceId};
 use serde_json::Value;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
@@ -11,7 +11,7 @@ use crate::parameters::{Exact, With};
 
 impl Store {
     /// Connecting again changes the feed's options and forgets its trouble, but not how far it was read.
-    pub fn save_source(&self, id: &str, repository: &Repository, feed: &Feed) -> Result<()> {
+    pub fn save_source(&self, id: &SourceId, repository: &Repository, feed: &Feed) -> Result<()> {
         self.add_checkout(repository)?;
         let query = sqlx::query(
             "INSERT INTO sources (id, checkout_path, feed) VALUES (?, ?, ?)
@@ -25,7 +25,7 @@ impl Store {
     }
 
     /// Its defects stay, and close when they pass here.
-    pub fn remove_source(&self, id: &str) -> Result<()> {
+    pub fn remove_source(&self, id: &SourceId) -> Result<()> {
         self.transaction(async |transaction| {
             for statement in [
                 "DELETE FROM sources WHERE id = ?",
@@ -49,7 +49,7 @@ impl Store {
         let source = |row: SqliteRow| {
             let feed: Feed = row.json("feed")?;
             Ok(Source {
-                id: row.try_get("id")?,
+                id: row.named("id")?,
                 repository: repository(&row)?,
                 name: feed.name(),
                 feed,
@@ -59,23 +59,23 @@ impl Store {
         self.rows(query, source)
     }
 
-    pub fn cursor(&self, source_id: &str) -> Result<Value> {
+    pub fn cursor(&self, source_id: &SourceId) -> Result<Value> {
         let query = sqlx::query_scalar("SELECT cursor FROM sources WHERE id = ?").with(source_id);
         let cursor: Option<Json<Value>> = self.wait(query.fetch_optional(&self.pool))?;
         Ok(cursor.map(|it| it.0).unwrap_or_default())
     }
 
-    pub fn save_cursor(&self, source_id: &str, cursor: &Value) -> Result<()> {
+    pub fn save_cursor(&self, source_id: &SourceId, cursor: &Value) -> Result<()> {
         let query = sqlx::query("UPDATE sources SET cursor = ?1 WHERE id = ?2 AND cursor <> ?1");
         self.execute(query.with(Exact(Json(cursor))).with(source_id))
     }
 
-    pub fn save_health(&self, source_id: &str, health: &Health) -> Result<()> {
+    pub fn save_health(&self, source_id: &SourceId, health: &Health) -> Result<()> {
         let query = sqlx::query("UPDATE sources SET health = ? WHERE id = ?");
         self.execute(query.with(Json(health)).with(source_id))
     }
 
-    pub fn has_arrived(&self, source_id: &str, key: &str) -> Result<bool> {
+    pub fn has_arrived(&self, source_id: &SourceId, key: &str) -> Result<bool> {
         let query = sqlx::query_scalar(
             "SELECT EXISTS (SELECT 1 FROM arrivals WHERE source_id = ? AND key = ?)",
         );

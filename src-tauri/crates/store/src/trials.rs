@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use darner_domain::{EvalRun, Exchange, Result, Timestamp, Trial};
+use darner_domain::{EvalRun, EvaluationId, Exchange, Result, Timestamp, Trial, TrialId};
 use sqlx::types::Json;
 
 use crate::Store;
@@ -23,23 +23,28 @@ impl Store {
         Ok(runs.into_iter().map(|it| it.0).collect())
     }
 
-    pub fn trusts_imported(&self, run_id: &str) -> Result<bool> {
+    pub fn trusts_imported(&self, run_id: &EvaluationId) -> Result<bool> {
         let query = sqlx::query_scalar("SELECT trusts_imported FROM eval_runs WHERE id = ?");
         self.wait(query.with(run_id).fetch_one(&self.pool))
     }
 
-    pub fn set_stop_requested(&self, run_id: &str, is_requested: bool) -> Result<()> {
+    pub fn set_stop_requested(&self, run_id: &EvaluationId, is_requested: bool) -> Result<()> {
         let query = sqlx::query("UPDATE eval_runs SET stop_requested = ? WHERE id = ?");
         self.execute(query.with(is_requested).with(run_id))
     }
 
-    pub fn is_stop_requested(&self, run_id: &str) -> Result<bool> {
+    pub fn is_stop_requested(&self, run_id: &EvaluationId) -> Result<bool> {
         let query = sqlx::query_scalar("SELECT stop_requested FROM eval_runs WHERE id = ?");
         self.wait(query.with(run_id).fetch_one(&self.pool))
     }
 
     /// It takes the place only of one that was skipped.
-    pub fn save_trial(&self, run_id: &str, trial: &Trial, transcript: &[Exchange]) -> Result<()> {
+    pub fn save_trial(
+        &self,
+        run_id: &EvaluationId,
+        trial: &Trial,
+        transcript: &[Exchange],
+    ) -> Result<()> {
         let query = sqlx::query(
             "INSERT INTO trials (id, run_id, trial, transcript) VALUES (?1, ?2, ?3, ?4)
              ON CONFLICT (id) DO UPDATE SET trial = ?3, transcript = ?4 WHERE trial ->> 'skipped' IS NOT NULL",
@@ -52,7 +57,7 @@ impl Store {
         self.execute(query)
     }
 
-    pub fn trials(&self, run_id: &str) -> Result<Vec<Trial>> {
+    pub fn trials(&self, run_id: &EvaluationId) -> Result<Vec<Trial>> {
         let query = sqlx::query_scalar(
             "SELECT trial FROM trials WHERE run_id = ? ORDER BY trial ->> 'bug_id', trial ->> 'repeat'",
         );
@@ -65,7 +70,7 @@ impl Store {
         self.wait(sqlx::query_as("SELECT id, run_id FROM trials").fetch_all(&self.pool))
     }
 
-    pub fn transcript(&self, trial_id: &str) -> Result<Vec<Exchange>> {
+    pub fn transcript(&self, trial_id: &TrialId) -> Result<Vec<Exchange>> {
         let query = sqlx::query_scalar("SELECT transcript FROM trials WHERE id = ?");
         let transcript: Json<Vec<Exchange>> =
             self.wait(query.with(trial_id).fetch_one(&self.pool))?;

@@ -41,7 +41,7 @@ pub use probe_sites::{Placement, ProbeSite, probe_sites, surround};
 pub use risk_sites::{Declaration, RiskSites};
 pub use snippets::{Effect, Snippets, Switch, fill};
 pub use source::Source;
-pub use source_change::{Edit, Hunk, Side, SourceChange, hunks, overlaps};
+pub use source_change::{Edit, Hunk, Side, SourceChange, changed_ranges, hunks, overlaps};
 pub use spelling::{identifiers, name_similarity, words};
 pub use test_files::{TestFiles, UsedBy, needed_among, unused_among};
 

@@ -1,8 +1,9 @@
 //! `darner.toml`: what a repository says about its own commands. It cannot loosen the sandbox.
 
+use std::io::ErrorKind;
 use std::path::{Component, Path};
 
-use darner_domain::{Error, MemoryTree, Result, SourceTree};
+use darner_domain::{Error, IoContext, MemoryTree, Result, SourceTree};
 use darner_sandbox::Service;
 use serde::Deserialize;
 
@@ -52,11 +53,14 @@ pub struct AnalyserConfig {
 impl Config {
     pub fn read(tree: &dyn SourceTree, root: &Path) -> Result<Self> {
         // A user may keep the file out of git by ignoring it.
-        let bytes = tree
-            .file(FILE_NAME)
-            .map(|file| file.bytes)
-            .or_else(|| std::fs::read(root.join(FILE_NAME)).ok());
-        let bytes = bytes.unwrap_or_default();
+        let path = root.join(FILE_NAME);
+        let bytes = match tree.file(FILE_NAME) {
+            Some(file) => file.bytes,
+            None => match std::fs::read(&path) {
+                Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+                read => read.at(&path)?,
+            },
+        };
         let mut config: Self =
             toml::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(invalid)?;
         for package in &mut config.package {

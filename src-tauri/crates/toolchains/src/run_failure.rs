@@ -97,11 +97,8 @@ impl RunFailure {
         }
     }
 
-    pub(crate) fn in_the_sandbox(self, obstacle: Option<&str>) -> Self {
-        Self {
-            obstacle: obstacle.map(str::to_owned),
-            ..self
-        }
+    pub(crate) fn in_the_sandbox(self, obstacle: Option<String>) -> Self {
+        Self { obstacle, ..self }
     }
 
     /// For a run whose exit status says nothing, since tests failed in it too.

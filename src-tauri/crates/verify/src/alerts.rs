@@ -80,7 +80,11 @@ impl Prover {
                 .alerts(shell)?
                 .into_iter()
                 .filter_map(|alert| {
-                    let text = tree.text(alert.file.as_ref()?)?;
+                    // An alert in a dependency is left out. One with no file is about the whole project.
+                    let text = match &alert.file {
+                        Some(file) => tree.text(file)?,
+                        None => String::new(),
+                    };
                     let line = alert
                         .line
                         .and_then(|line| text.lines().nth((line as usize).checked_sub(1)?));

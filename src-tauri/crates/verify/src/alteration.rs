@@ -3,15 +3,19 @@
 //! Where tests can reach a real server, an altered query or argument could damage its data, so that
 //! needs the user's consent. A trap does not, because it only stops the code as its author wrote it.
 
-use darner_domain::{Result, SourceTree};
+use darner_domain::{Mention, Permission, Result, SourceTree};
 use darner_git::Tree;
 use darner_syntax::{Edit, Language};
 
 use crate::Prover;
 
-/// Follows a sentence that says what was left out.
-pub const NEEDS_CONSENT: &str = "Tests here can reach outside the sandbox, where an experiment \
-    could damage real data. `darner allow --experiments` allows it.";
+/// A sentence that says what was left out, followed by the reason and the remedy.
+pub fn needs_consent(left_out: &str) -> String {
+    format!(
+        "{left_out} Tests here can reach outside the sandbox, where an experiment could damage real data. {allow} allows it.",
+        allow = Mention::Allow(Permission::Experiments)
+    )
+}
 
 impl Prover {
     /// Whether `altered`, which Darner made from `start`, may run.

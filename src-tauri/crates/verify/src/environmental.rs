@@ -1,6 +1,6 @@
 //! Tells failures that come from the sandbox or the machine from those that come from the code.
 
-use darner_domain::{Failure, Wanted, pattern};
+use darner_domain::{Failure, Mention, Permission, Wanted, pattern};
 use darner_sandbox::FIRST_OPEN_PORT;
 
 use crate::Prover;
@@ -65,13 +65,22 @@ fn refused_port(failure: &Failure) -> Option<u16> {
 pub(crate) fn obstacle(failure: &Failure, paths: &[String]) -> Option<String> {
     let said = failure.headline() + &failure.message;
     if cfg!(target_os = "macos") && NOT_PERMITTED.is_match(&said) {
-        return Some("The macOS sandbox refused it a port or a file. If it starts a server of its own, run `darner allow --loopback`. For one of yours, run `darner allow --port NUMBER`.".to_owned());
+        return Some(format!(
+            "The macOS sandbox refused it a port or a file. If it starts a server of its own, run {loopback}. For one of yours, run {any_port}.",
+            loopback = Mention::Allow(Permission::Loopback),
+            any_port = Mention::Allow(Permission::AnyPort)
+        ));
     } else if let Some(port) = refused_port(failure) {
         return Some(format!(
-            "It needs a server on port {port}, which the sandbox cannot reach. A [[service]] in darner.toml starts one for each run. `darner allow --port {port}` lets the tests reach yours, if it runs."
+            "It needs a server on port {port}, which the sandbox cannot reach. A [[service]] in darner.toml starts one for each run. {allow} lets the tests reach yours, if it runs.",
+            allow = Mention::Allow(Permission::Port(port))
         ));
     } else if NO_NETWORK.is_match(&said) {
-        return Some("It needs a server that the sandbox cannot reach. A [[service]] in darner.toml starts one for each run. `darner allow --port NUMBER` lets the tests reach one on this machine, and `darner allow --network` any.".to_owned());
+        return Some(format!(
+            "It needs a server that the sandbox cannot reach. A [[service]] in darner.toml starts one for each run. {any_port} lets the tests reach one on this machine, and {network} any.",
+            network = Mention::Allow(Permission::Network),
+            any_port = Mention::Allow(Permission::AnyPort)
+        ));
     } else if READ_ONLY.is_match(&said) {
         return Some("It writes where the sandbox or the disk does not let it.".to_owned());
     }
@@ -85,7 +94,7 @@ pub(crate) fn obstacle(failure: &Failure, paths: &[String]) -> Option<String> {
         .to_owned();
     let is_named = |part: &str| part.split('.').next() == module.split('/').next();
     let is_the_projects = paths.iter().any(|path| path.split('/').any(is_named));
-    (!is_the_projects).then(|| format!("It needs `{module}`, which is not installed. Install it, or let `darner prepare` fetch the dependencies."))
+    (!is_the_projects).then(|| format!("It needs `{module}`, which is not installed. Install it, or let {prepare} fetch the dependencies.", prepare = Mention::Prepare))
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Failure, FailureKind, Wanted, pattern};
+use darner_domain::{Failure, FailureKind, Mention, Permission, Wanted, pattern};
 use darner_redact::detect::is_secret_file;
 use darner_sandbox::{Needs, Policy, host};
 use darner_syntax::{Language, TestFiles, is_test_path};
@@ -218,8 +218,9 @@ impl LeftOut {
             .filter_map(host::program);
         let outside = (files.filter(|it| it.exists()).chain(programs)).find(is_hidden)?;
         Some(format!(
-            "It needs {0}, which lies outside the repository. `darner allow --read {0}` lets the sandbox read it.",
-            outside.display()
+            "It needs {}, which lies outside the repository. {allow} lets the sandbox read it.",
+            outside.display(),
+            allow = Mention::Allow(Permission::Read(&outside))
         ))
     }
 
@@ -243,8 +244,11 @@ impl LeftOut {
     /// The same for test code that may skip its tests.
     pub(crate) fn skips_in(&self, code: &str) -> Option<String> {
         let needs_server = !self.has_network && SKIPS_WITHOUT_A_SERVER.is_match(code);
-        let remedy = "It looks for a server that the sandbox cannot reach. `darner allow --network` lets this repository's tests use the network, and a [[service]] in darner.toml gives them a server of their own.";
-        (self.read_by(code)).or(needs_server.then(|| remedy.to_owned()))
+        let remedy = format!(
+            "It looks for a server that the sandbox cannot reach. {network} lets this repository's tests use the network, and a [[service]] in darner.toml gives them a server of their own.",
+            network = Mention::Allow(Permission::Network)
+        );
+        (self.read_by(code)).or(needs_server.then_some(remedy))
     }
 
     /// What `code`, the text of `file`, may do without and still pass, and how to supply it.
@@ -263,7 +267,8 @@ impl LeftOut {
     pub(crate) fn test_data(&self, test_files: &TestFiles) -> Option<String> {
         let path = self.untracked.iter().find(|it| test_files.holds(it))?;
         Some(format!(
-            "The tests may use {path}, which looks secret or is too large to copy, so the sandbox lacks it. `darner allow --include {path}` brings it in."
+            "The tests may use {path}, which looks secret or is too large to copy, so the sandbox lacks it. {allow} brings it in.",
+            allow = Mention::Allow(Permission::Include(&[path]))
         ))
     }
 
@@ -315,19 +320,18 @@ fn include_all(paths: &[String]) -> String {
         true => "The sandbox keeps out what looks secret.",
         false => "The sandbox keeps out what holds a secret, is withheld or is very large.",
     };
-    let quoted = paths
-        .iter()
-        .map(|it| shlex::try_quote(it).unwrap_or_default());
-    let options = String::from_iter(quoted.map(|it| format!(" --include {it}")));
+    let paths = Vec::from_iter(paths.iter().map(String::as_str));
     format!(
-        "It uses {}. {why} `darner allow{options}` lets the tests read that.",
-        paths.join(" and ")
+        "It uses {}. {why} {allow} lets the tests read that.",
+        paths.join(" and "),
+        allow = Mention::Allow(Permission::Include(&paths))
     )
 }
 
 fn pass_in(variable: &str) -> String {
     format!(
-        "It uses the variable {variable}, which is not passed to the sandbox. `darner allow --env {variable}` passes it."
+        "It uses the variable {variable}, which is not passed to the sandbox. {allow} passes it.",
+        allow = Mention::Allow(Permission::Variable(variable))
     )
 }
 

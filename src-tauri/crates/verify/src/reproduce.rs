@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use darner_domain::{
-    Failure, FailureKind, Reproduction, Result, SourceTree, Symptoms, TestOutcome, Wanted,
+    Failure, FailureKind, Mention, Reproduction, Result, SourceTree, Symptoms, TestOutcome, Wanted,
 };
 use darner_git::Tree;
 use darner_sandbox::Log;
@@ -108,7 +108,10 @@ impl Prover {
             Some(FailureKind::Crash) | None => Target::new(
                 symptoms,
                 Reproduction::NotReproduced,
-                "Nothing here triggers it. Give `--repro CMD`, or bring a test with the patch. Without the patch, the command or the test must fail with the error of the trace, at the same place.",
+                format!(
+                    "Nothing here triggers it. Give {reproducer}, or bring a test with the patch. Without the patch, the command or the test must fail with the error of the trace, at the same place.",
+                    reproducer = Mention::Reproducer
+                ),
             ),
         };
         let paths = self.base().paths();

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use darner_domain::{Failure, Result, TestOutcome};
+use darner_domain::{Error, ErrorCode, Failure, Result, TestOutcome};
 use darner_git::Tree;
 use darner_sandbox::{Log, Shell, Workspace, storable};
 use darner_toolchains::{Package, Report, Selection};
@@ -303,11 +303,10 @@ impl Prover {
             let shell = self
                 .shell(workspace, package, limit)
                 .with_patience(patience);
-            // An adapter's error is about this tree, and must not end the search for a better one.
-            let report =
-                work(&shell).unwrap_or_else(|error| Some(Report::incomplete(error.message)));
+            let report = work(&shell);
             self.cancel.check()?;
             workspace.refuse_if_disk_is_full()?;
+            let report = report.or_else(as_a_report)?;
             let happened = report.is_some();
             let mut report = report.unwrap_or_default();
             report.incomplete = shell.stopped().or(report.incomplete);
@@ -330,6 +329,17 @@ impl Prover {
             products.retain(|product| written.iter().any(|it| Path::new(it).starts_with(product)));
         }
         products
+    }
+}
+
+/// An adapter's error is about one tree, and must not end the search for a better one. Darner's own
+/// trouble says nothing about the tree, so no gate may take it for a tool that cannot run.
+fn as_a_report(error: Error) -> Result<Option<Report>> {
+    match error.code {
+        ErrorCode::NoSandbox | ErrorCode::Git | ErrorCode::Storage | ErrorCode::Internal => {
+            Err(error)
+        }
+        _ => Ok(Some(Report::incomplete(error.message))),
     }
 }
 

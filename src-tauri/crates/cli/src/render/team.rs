@@ -2,7 +2,7 @@
 
 use console::style;
 use darner_engine::{
-    Candidate, CommentChange, Defect, DefectSummary, Exchanged, Gate, Outcome, Suggested,
+    Candidate, Cause, CommentChange, Defect, DefectSummary, Exchanged, Outcome, Suggested,
     SyncState, Withheld, code_span, counted, name_of,
 };
 
@@ -190,11 +190,8 @@ pub(crate) fn check_of(candidate: &Candidate) -> String {
     };
     let mut shown = candidate.clone();
     // The gate's advice to add a failing test is for one who claims a fix.
-    let nothing_failed = (candidate.proof.as_ref()).is_some_and(|it| it.tests.is_none());
     for check in &mut shown.checks {
-        if nothing_failed
-            && (check.name, check.outcome) == (Gate::FailureGone, Outcome::Inconclusive)
-        {
+        if check.cause == Some(Cause::NothingFailed) {
             check.outcome = Outcome::Skipped;
             "It mends no failure, and need not.".clone_into(&mut check.detail);
         }

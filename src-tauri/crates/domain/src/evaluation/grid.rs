@@ -7,6 +7,7 @@ use ts_rs::TS;
 
 use super::report::count;
 use super::{EvalRun, Subject, Trial};
+use crate::id::TrialId;
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct Cell {
@@ -15,7 +16,7 @@ pub struct Cell {
     pub agreeing: u32,
     pub of: u32,
     /// The ids of all, also the skipped.
-    pub trials: Vec<String>,
+    pub trials: Vec<TrialId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::{CaseFilter, ReviewTrial, Traits};
+use crate::id::{EvaluationId, TrialId};
 use crate::{Spend, Timestamp, Verdict, content_id};
 
 /// Which sources of patches a repair uses, or else that it is a review.
@@ -88,7 +89,7 @@ pub enum EvalState {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct EvalRun {
-    pub id: String,
+    pub id: EvaluationId,
     pub name: String,
     pub plan: Plan,
     pub started_at: Timestamp,
@@ -122,7 +123,7 @@ pub struct Agreement {
 /// One repair of one bug.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct Trial {
-    pub id: String,
+    pub id: TrialId,
     pub bug_id: String,
     /// From 1.
     pub repeat: u32,
@@ -162,7 +163,7 @@ pub struct Exchange {
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct TrialDetail {
     pub trial: Trial,
-    pub run_id: String,
+    pub run_id: EvaluationId,
     pub subject: Subject,
     pub human_fix: Option<String>,
     pub transcript: Vec<Exchange>,
@@ -182,7 +183,7 @@ pub struct KeptPrompt {
     /// Set on the active one when a roll-back is possible.
     pub replaced: Option<String>,
     /// The ids of the runs that used it, newest first.
-    pub runs: Vec<String>,
+    pub runs: Vec<EvaluationId>,
 }
 
 /// What a run would take.

@@ -106,7 +106,7 @@ impl Configuration<'_> {
 
     fn object_checkups(&self) -> Vec<Checkup> {
         let sound = |id: &String| {
-            let path = self.home.vaults().join(id);
+            let path = self.home.object_stores().join(id);
             let damage = ObjectStore::open(&path)
                 .and_then(|it| it.damage())
                 .unwrap_or_else(|it| vec![it.message]);
@@ -123,7 +123,7 @@ impl Configuration<'_> {
         if found.is_empty() {
             found.push(checkup(
                 "Snapshots",
-                Ok(self.home.vaults().display().to_string()),
+                Ok(self.home.object_stores().display().to_string()),
             ));
         }
         found

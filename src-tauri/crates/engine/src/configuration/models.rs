@@ -175,7 +175,7 @@ impl Configuration<'_> {
             clients: [(Role::Default, Arc::new(client))].into(),
             prompts: self.prompts()?,
         };
-        self.ledger(&self.own_settings()?, "", "")
+        self.ledger(&self.own_settings()?, None, "")
             .consult(&models, cancel)
             .abilities()
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use darner_domain::{Checkup, Error, ErrorCode, Overrides, Remedy, Result, Stage, counted};
 use darner_toolchains::Config;
-use darner_verify::{Prover, Trial};
+use darner_verify::{Prover, SuiteCheck};
 
 use super::Configuration;
 use super::doctor::{about, checkup, hint};
@@ -37,7 +37,7 @@ impl Configuration<'_> {
     }
 }
 
-fn checkups_of(name: &str, trial: Trial) -> Vec<Checkup> {
+fn checkups_of(name: &str, trial: SuiteCheck) -> Vec<Checkup> {
     if trial.ran_out_of_time {
         let step =
             "A proof allows the base an hour. `timeout` in darner.toml sets the time for both.";
@@ -49,7 +49,7 @@ fn checkups_of(name: &str, trial: Trial) -> Vec<Checkup> {
     } else if let Some(error) = trial.obstacle {
         return vec![checkup(TOPIC, Err(about(name, error)))];
     }
-    let Trial {
+    let SuiteCheck {
         passed,
         failed,
         skipped,

@@ -134,19 +134,22 @@ impl Home {
         self.0.join("prompts")
     }
 
-    pub(crate) fn vaults(&self) -> PathBuf {
+    pub(crate) fn object_stores(&self) -> PathBuf {
         self.0.join("vaults")
     }
 
     /// Of the repositories that have an object store.
     pub(crate) fn repository_ids(&self) -> Vec<String> {
-        let entries = fs::read_dir(self.vaults()).into_iter().flatten().flatten();
+        let entries = fs::read_dir(self.object_stores())
+            .into_iter()
+            .flatten()
+            .flatten();
         let names = entries.filter_map(|it| it.file_name().into_string().ok());
         names.filter(|it| !it.starts_with('.')).collect()
     }
 
     pub(crate) fn objects(&self, repository: &Repository) -> PathBuf {
-        self.vaults().join(&*repository.id)
+        self.object_stores().join(&*repository.id)
     }
 
     pub(crate) fn caches(&self) -> PathBuf {

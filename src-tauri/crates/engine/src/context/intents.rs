@@ -121,7 +121,7 @@ impl Engine {
 
     /// The same without waiting, for the window, which stays open while commands come and go.
     pub(crate) fn settle_interrupted_locally(&self) {
-        let intents = self.store.intents().unwrap_or_default();
+        let intents = self.open_intents();
         if intents
             .iter()
             .filter_map(|it| work_of(it).ok())
@@ -131,8 +131,16 @@ impl Engine {
         }
     }
 
+    /// An error waits for the next write, which needs the list and reports it.
+    fn open_intents(&self) -> Vec<Intent> {
+        self.store.intents().unwrap_or_else(|error| {
+            tracing::warn!(%error, "the interrupted writes were not listed");
+            Vec::new()
+        })
+    }
+
     fn settle_all(&self, lock: impl Fn(&str) -> Result<Option<File>>) {
-        for intent in self.store.intents().unwrap_or_default() {
+        for intent in self.open_intents() {
             let settled = lock(&intent.id)
                 .and_then(|it| it.map(|it| self.settle_intent(intent, it)).transpose());
             if let Err(error) = settled {

@@ -6,8 +6,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use darner_domain::{
-    Cancel, Candidate, DefectId, ErrorCode, EvalRun, Repository, Result, Run, RunEvent, RunState,
-    Stage, now, unique_id,
+    Cancel, Candidate, DefectId, ErrorCode, EvalRun, Repository, Result, Run, RunEvent, RunId,
+    RunState, Stage, now, unique_id,
 };
 use parking_lot::Mutex;
 
@@ -48,7 +48,7 @@ impl Observer {
 }
 
 pub(crate) struct Journal<'a> {
-    pub(crate) id: String,
+    pub(crate) id: RunId,
     pub(crate) engine: &'a Engine,
     observer: &'a Observer,
     defect_id: Mutex<Option<DefectId>>,
@@ -114,7 +114,7 @@ impl Engine {
         work: impl FnOnce(&Journal<'_>) -> Result<(T, String)>,
     ) -> Result<T> {
         let journal = Journal {
-            id: unique_id(),
+            id: unique_id().into(),
             engine: self,
             observer,
             defect_id: Mutex::default(),
@@ -164,7 +164,7 @@ impl Engine {
         self.store.runs()
     }
 
-    pub fn cancel_run(&self, id: &str) -> Result<()> {
+    pub fn cancel_run(&self, id: &RunId) -> Result<()> {
         self.store.request_cancel(id)
     }
 
@@ -176,7 +176,7 @@ impl Engine {
     }
 
     pub(crate) fn end_dead_runs(&self) -> Result<()> {
-        for id in self.store.running()? {
+        for id in self.store.running()?.into_iter().map(RunId::from) {
             let path = self.home.lock_path(&id);
             if File::open(&path).is_ok_and(|file| file.try_lock().is_err()) {
                 continue;

@@ -1,6 +1,6 @@
 use std::sync::{Arc, OnceLock};
 
-use darner_domain::{Call, Cancel, Caps, DefectId, Error, Result, now, unique_id};
+use darner_domain::{Call, Cancel, Caps, DefectId, Error, Result, RunId, now, unique_id};
 use darner_models::{Ledger, Models, Session};
 use darner_propose::Assistant;
 use darner_store::Store;
@@ -14,7 +14,8 @@ pub(crate) struct UsageLedger<'a> {
     pub(crate) store: &'a Store,
     pub(crate) payer: Option<&'a Payer>,
     pub(crate) caps: Caps,
-    pub(crate) run_id: &'a str,
+    /// Empty for none.
+    pub(crate) run_id: RunId,
     /// Empty for none.
     pub(crate) defect_id: DefectId,
 }
@@ -46,7 +47,7 @@ impl Payer {
         };
         let opened = self.store.open_call(
             &call,
-            "",
+            &RunId::default(),
             "Its prompt and reply are kept with the evaluation.",
             caps,
         );
@@ -59,14 +60,14 @@ impl Engine {
     pub(crate) fn ledger<'a>(
         &'a self,
         settings: &Settings,
-        run_id: &'a str,
+        run_id: Option<&RunId>,
         subject: &str,
     ) -> UsageLedger<'a> {
         UsageLedger {
             store: &self.store,
             payer: self.payer.as_ref(),
             caps: settings.caps,
-            run_id,
+            run_id: run_id.cloned().unwrap_or_default(),
             defect_id: subject.to_owned().into(),
         }
     }
@@ -82,7 +83,7 @@ impl Ledger for UsageLedger<'_> {
     fn open(&self, call: &mut Call, prompt: &str) -> Result<()> {
         (call.id, call.defect_id, call.at) = (unique_id(), self.defect_id.clone(), now());
         self.payer.map(|it| it.open(call, &self.caps)).transpose()?;
-        let opened = self.store.open_call(call, self.run_id, prompt, &self.caps);
+        let opened = self.store.open_call(call, &self.run_id, prompt, &self.caps);
         if let (Err(refusal), Some(payer)) = (&opened, self.payer) {
             let unmade = Call {
                 id: call.id.clone(),

@@ -201,7 +201,7 @@ impl RepositoryContext {
                 .and_then(|it| it.set_modified(std::time::SystemTime::now())),
         );
         if let Err(error) = self.objects.tidy() {
-            tracing::warn!(%error, "the vault was not tidied");
+            tracing::warn!(%error, "the object store was not tidied");
         }
     }
 

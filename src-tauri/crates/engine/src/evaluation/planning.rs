@@ -41,7 +41,7 @@ impl Evaluations<'_> {
                 let words = Vec::from_iter(words.chain(tested.iter().map(String::as_str)));
                 let name = named.map_or_else(|| words.join(", "), darner_redact::redact);
                 EvalRun {
-                    id: unique_id(),
+                    id: unique_id().into(),
                     name,
                     plan,
                     started_at: now(),

@@ -72,9 +72,9 @@ impl Evaluations<'_> {
                 .iter()
                 .find(|it| it.lead.is_human_fix())
                 .and_then(|it| it.lead.diff.clone()),
-            transcript: self.store.transcript(&id)?,
+            transcript: self.store.transcript(&trial.id)?,
             trial,
-            run_id,
+            run_id: run_id.into(),
             subject,
         })
     }

@@ -94,7 +94,7 @@ impl Evaluations<'_> {
         let (difficulty, language) = darner_evaluate::size_and_language(&diff);
         Ok(ReviewCase {
             schema: ReviewCase::SCHEMA,
-            id: review.id.clone(),
+            id: review.id.to_string(),
             set: "marks".to_owned(),
             title: review.title.clone(),
             expected: with(Some(Mark::Right)).map(ExpectedIssue::of).collect(),

@@ -37,7 +37,7 @@ impl Evaluations<'_> {
         let run = self.named_run(run)?;
         let own = self
             .home
-            .try_lock(&content_id([&run.id, &format!("{:?}", portion.shard)]))?;
+            .try_lock(&content_id([&*run.id, &format!("{:?}", portion.shard)]))?;
         let _own = own.ok_or_else(|| {
             Error::bad_input(
                 format!("{} is being run already.", run.name),
@@ -101,7 +101,7 @@ impl Evaluations<'_> {
             .filter(|it| portion.shard.holds(it.0))
         {
             let blank = |repeat| Trial {
-                id: trial_id(run, &subject.bug_id, repeat),
+                id: trial_id(run, &subject.bug_id, repeat).into(),
                 bug_id: subject.bug_id.clone(),
                 repeat,
                 ..Trial::default()
@@ -217,7 +217,7 @@ impl Evaluations<'_> {
 }
 
 pub(super) fn trial_id(run: &EvalRun, bug_id: &str, repeat: u32) -> String {
-    content_id([&run.id, bug_id, &repeat.to_string()])
+    content_id([&*run.id, bug_id, &repeat.to_string()])
 }
 
 pub(super) fn no_case() -> Error {

@@ -98,7 +98,7 @@ impl Evaluations<'_> {
                 self.store.keep_prompt(version, texts)?;
             }
             for (trial, transcript) in part.trials {
-                let id = trial_id(&run, &trial.bug_id, trial.repeat);
+                let id = trial_id(&run, &trial.bug_id, trial.repeat).into();
                 self.store
                     .save_trial(&run.id, &Trial { id, ..trial }, &transcript)?;
             }

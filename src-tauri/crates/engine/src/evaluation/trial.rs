@@ -179,7 +179,7 @@ impl TrialSetup<'_> {
             );
             return Ok(None);
         }
-        let ledger = engine.ledger(&self.repo.settings, "", "");
+        let ledger = engine.ledger(&self.repo.settings, None, "");
         let (fix, diff) = (base.diff(trees[0])?, base.diff(trees[1])?);
         let opinion = ledger.consult(judge, &observer.cancel).agreement(
             &fix,

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::time::UNIX_EPOCH;
 
 pub(crate) use closing::{Clears, passes, passes_wholly};
-use darner_domain::{Imported, Occasion, Result, Timestamp, now};
+use darner_domain::{Imported, Occasion, Result, SourceId, Timestamp, now};
 use darner_redact::redact;
 use darner_store::Scope;
 pub(crate) use filing::IncomingLog;
@@ -64,7 +64,7 @@ impl Intake<'_> {
             &repo,
             IncomingLog {
                 scope: Scope {
-                    source_id: String::new(),
+                    source_id: SourceId::default(),
                     name: series_of(&label),
                 },
                 occasion: Occasion {

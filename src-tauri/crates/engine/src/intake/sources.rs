@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Cancel, Error, Feed, Remedy, Result, Source, content_id};
+use darner_domain::{Cancel, Error, Feed, Remedy, Result, Source, SourceId, content_id};
 use darner_forge::Address;
 use darner_git::Checkout;
 use serde::Deserialize;
@@ -60,7 +60,7 @@ impl Intake<'_> {
                 )
             }
         };
-        let id = content_id([&repository.path, &place]);
+        let id = SourceId::from(content_id([&repository.path, &place]));
         self.store.save_source(&id, &repository, &feed)?;
         self.named_source(&id)
     }

@@ -3,7 +3,8 @@
 use std::time::{Duration, Instant};
 
 use darner_domain::{
-    Alarm, Cancel, Decider, Failure, Landing, Occasion, Omen, Result, Symptoms, is_same_test,
+    Alarm, Cancel, Decider, DecisionId, Failure, Landing, Mention, Occasion, Omen, Result,
+    Symptoms, is_same_test,
 };
 use darner_redact::redact;
 use darner_store::{LandingRecord, Seen};
@@ -31,7 +32,7 @@ pub(crate) enum Witness {
 
 /// A failure that may be a landed patch's doing, and what running it showed.
 pub(crate) struct Examined {
-    acceptance_id: String,
+    acceptance_id: DecisionId,
     /// `Recurred` or `NewFailure`.
     omen: Omen,
     /// What fails, and where it was seen.
@@ -97,10 +98,10 @@ impl Landings<'_> {
                     Some(seen.defect.overrides.clone()).filter(|it| it.test_command.is_some());
                 let overrides = own.as_ref().unwrap_or(&of_the_patch);
                 let blame = match (may_run, Instant::now() < deadline) {
-                    (false, _) => Blame::Unknown(
-                        "The commit is on no branch here. Pull it, then run `darner fix`."
-                            .to_owned(),
-                    ),
+                    (false, _) => Blame::Unknown(format!(
+                        "The commit is on no branch here. Pull it, then run {fix}.",
+                        fix = Mention::Fix
+                    )),
                     (_, false) => Blame::Unknown("There was no time left to run it.".to_owned()),
                     _ => inquiry
                         .blame(&symptoms, overrides, omen == Omen::Recurred)

@@ -52,7 +52,7 @@ impl Landings<'_> {
             let models = self
                 .models(&repo.settings, &[Role::Apply], cancel)?
                 .ok_or_else(crate::settings::no_model)?;
-            self.ledger(&repo.settings, "", "")
+            self.ledger(&repo.settings, None, "")
                 .consult(&models, cancel)
                 .merge(edit, Instant::now() + MERGE_TIME)
         };

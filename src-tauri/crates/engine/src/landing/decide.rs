@@ -226,7 +226,7 @@ pub(crate) fn decision(
     checkout: Option<&Checkout>,
 ) -> Decision {
     Decision {
-        id: unique_id(),
+        id: unique_id().into(),
         candidate_id: candidate.id.clone(),
         proof_id: candidate.proof.as_ref().map(|proof| proof.id.clone()),
         decision: kind,

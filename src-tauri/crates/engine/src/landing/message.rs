@@ -15,6 +15,7 @@ const LONGEST_TYPED: usize = 200;
 const BODY_WIDTH: usize = 72;
 /// commitlint refuses a longer line, so a longer word is broken.
 const LONGEST_LINE: usize = 100;
+/// Like a trailer, it is read back from old commits. So never change its words.
 pub(super) const UNREAD: &str = "Merged automatically: nobody has read it.";
 
 pub(super) fn trailer(candidate_id: &str) -> String {

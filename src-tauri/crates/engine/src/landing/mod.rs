@@ -36,7 +36,7 @@ pub use push::PushOptions;
 pub use revert::RevertOptions;
 
 use crate::context::{Journal, RepositoryContext, service};
-use crate::examiner::{Bench, Writer};
+use crate::examiner::{ExamSubject, Writer};
 use crate::proving::{aim_at_all, summary};
 use crate::queue::Queue;
 
@@ -100,14 +100,14 @@ impl Lander<'_> {
             .repo
             .prover(base, &self.defect.overrides, self.journal.cancel())?;
         let target = aim_at_all(&prover, &patched, &self.defect.symptoms, self.journal)?;
-        let bench = Bench {
+        let subject = ExamSubject {
             repo: self.repo,
             prover: &prover,
             defect: self.defect,
             writer: Writer::FromSettings,
             journal: self.journal,
         };
-        let mut tried = bench.prove(Provenance::of(self.candidate), patched, target.as_ref())?;
+        let mut tried = subject.prove(Provenance::of(self.candidate), patched, target.as_ref())?;
         (tried.evidence).keep_doubts(&self.candidate.checks, self.candidate.challenge());
         let mut entry = tried.entry(&prover, &self.defect.id, target.as_ref())?;
         entry.candidate.id.clone_from(&self.candidate.id);

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use darner_domain::{
-    Alarm, DAY, Decider, Decision, Error, ErrorCode, Landed, LandedState, Landing, Omen, Remedy,
-    RepositoryId, Result, Timestamp, now,
+    Alarm, DAY, Decider, Decision, Error, ErrorCode, Landed, LandedState, Landing, Mention, Omen,
+    Remedy, RepositoryId, Result, Timestamp, now,
 };
 use darner_store::LandingRecord;
 
@@ -150,7 +150,7 @@ impl Landings<'_> {
         let id = &acceptance.candidate_id[..8];
         let mut news = format!("Alarm about the landed patch {id}: {}", alarm.detail);
         if alarm.blames_patch {
-            news += &format!(" `darner revert {id}` takes it out.");
+            news += &format!(" {revert} takes it out.", revert = Mention::Revert(id));
         }
         if acceptance.by == Decider::Rule {
             news += " Auto-merge is suspended.";

@@ -185,7 +185,7 @@ impl Landings<'_> {
                 ..request.clone()
             };
             let next = |by: Option<String>| Decision {
-                id: unique_id(),
+                id: unique_id().into(),
                 actor: by.unwrap_or_else(|| hosted.service.name().to_owned()),
                 decided_at: now(),
                 ..landed.acceptance.clone()

@@ -56,7 +56,7 @@ impl Maintenance<'_> {
             .create(&cache)
             .at(&cache)?;
         self.remove_old_scratch()?;
-        // One vault's trouble does not keep the others from being cleaned.
+        // One object store's trouble does not keep the others from being cleaned.
         let swept: Vec<_> = self
             .home
             .repository_ids()

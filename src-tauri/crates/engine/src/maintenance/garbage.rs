@@ -23,7 +23,7 @@ impl Maintenance<'_> {
     pub(crate) fn collect_garbage(&self, repository_id: &RepositoryId) -> Result<()> {
         let mut clones = self.store.all_checkouts()?;
         clones.retain(|it| it.id == *repository_id);
-        let path = self.home.vaults().join(&**repository_id);
+        let path = self.home.object_stores().join(&**repository_id);
         if !path.exists() {
             return Ok(());
         }

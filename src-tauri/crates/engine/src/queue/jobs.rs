@@ -88,7 +88,7 @@ impl Queue<'_> {
                 false => (JobState::Queued, ""),
             };
         Ok(Job {
-            id: unique_id(),
+            id: unique_id().into(),
             repository: repository.clone(),
             title: title.to_owned(),
             task,

@@ -66,6 +66,9 @@ impl Queue<'_> {
             return Ok(None);
         };
         self.add_diff(&defect.repository, best)?;
-        Ok(Some(Lead::of(best)))
+        let changes = darner_patch::changed_lines(best.diff.as_deref().unwrap_or_default());
+        let added = changes.iter().map(|it| it.added.len() as u32).sum();
+        let removed = changes.iter().map(|it| it.removed.len() as u32).sum();
+        Ok(Some(Lead::of(best, added, removed)))
     }
 }

@@ -216,7 +216,7 @@ impl Queue<'_> {
         match self
             .jobs()?
             .into_iter()
-            .find(|it| it.id == id)
+            .find(|it| *it.id == id)
             .map(|it| it.task)
         {
             Some(Task::Repair { defect_id }) => Ok(defect_id),

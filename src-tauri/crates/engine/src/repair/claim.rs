@@ -2,10 +2,10 @@
 
 use darner_domain::{
     DefectId, DefectRecord, DefectStatus, Failure, FailureKind, Job, Occasion, Reproduction,
-    Result, Search, Stage, Symptoms, now,
+    Result, Search, SourceId, Stage, Symptoms, now,
 };
 use darner_git::Snapshot;
-use darner_repair::{Claimed, Records, UNFINISHED, title};
+use darner_repair::{Claimed, Records, title, unfinished_note};
 use darner_store::{Filing, Scope, Seen};
 use darner_verify::Baseline;
 
@@ -220,7 +220,7 @@ impl Recorder<'_> {
         DefectRecord {
             run_id: Some(self.journal.id.clone()),
             search: Search {
-                notes: vec![UNFINISHED.to_owned()],
+                notes: vec![unfinished_note()],
                 ..Search::default()
             },
             ..defect
@@ -234,7 +234,7 @@ impl RepositoryContext {
         let branch = base.head.branch.clone();
         Filing {
             scope: Scope {
-                source_id: String::new(),
+                source_id: SourceId::default(),
                 name: format!("\n{}\n", branch.as_deref().unwrap_or_default()),
             },
             state: Some(base.tree.id()),

@@ -9,7 +9,7 @@ use darner_verify::Prover;
 
 use super::Repairs;
 use crate::context::{RepositoryContext, actor};
-use crate::examiner::{Bench, Writer};
+use crate::examiner::{ExamSubject, Writer};
 use crate::proving::{aim_at_all, no_longer_applies, summary};
 use crate::queue::Queue;
 use crate::{Input, Observer};
@@ -87,14 +87,14 @@ impl Repairs<'_> {
             journal.work_on(&defect.id);
             let target = aim_at_all(prover, &patched, &defect.symptoms, journal)?;
             let writer = Writer::FromSettings;
-            let bench = Bench {
+            let subject = ExamSubject {
                 repo,
                 prover,
                 defect,
                 writer,
                 journal,
             };
-            let mut tried = bench.prove(provenance, patched, target.as_ref())?;
+            let mut tried = subject.prove(provenance, patched, target.as_ref())?;
             Queue(self)
                 .past(&defect.id)?
                 .keep_doubts(&mut tried, prover, &defect.id)?;

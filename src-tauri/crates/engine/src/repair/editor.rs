@@ -103,7 +103,7 @@ impl Repairs<'_> {
         let Some(models) = self.models(&repo.settings, &[Role::Fill], cancel)? else {
             return Ok(None);
         };
-        let ledger = self.ledger(&repo.settings, "", &defect.id);
+        let ledger = self.ledger(&repo.settings, None, &defect.id);
         ledger
             .consult(&models, cancel)
             .complete(prefix, suffix, Instant::now() + TIME_TO_COMPLETE)

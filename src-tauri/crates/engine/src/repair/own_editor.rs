@@ -5,7 +5,7 @@ use std::process::Stdio;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use darner_domain::{Error, ErrorCode, IoContext, Result};
+use darner_domain::{Error, ErrorCode, IoContext, Remedy, Result};
 
 use super::Repairs;
 
@@ -43,7 +43,10 @@ impl Repairs<'_> {
         match ended.recv_timeout(TIME_TO_FAIL) {
             Ok(status) if !status.as_ref().is_ok_and(|it| it.success()) => Err(Error::bad_input(
                 "No editor opened.",
-                "Give its command under Settings.",
+                (
+                    "Put your editor's command in the setting `window.editor`.",
+                    Remedy::ListSettings,
+                ),
             )),
             _ => Ok(()),
         }

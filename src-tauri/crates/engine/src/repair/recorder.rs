@@ -9,7 +9,7 @@ use darner_verify::{Baseline, Examiner, Prover, Target};
 
 use super::{FixOptions, Repairs};
 use crate::context::{Journal, RepositoryContext};
-use crate::examiner::{Bench, Writer};
+use crate::examiner::{ExamSubject, Writer};
 use crate::queue::{Known, Queue};
 
 pub(super) struct Recorder<'a> {
@@ -96,7 +96,7 @@ impl Records for Recorder<'_> {
 
     fn ledger(&self, defect: &DefectRecord) -> Box<dyn Ledger + '_> {
         let engine = self.journal.engine;
-        Box::new(engine.ledger(&self.repo.settings, &self.journal.id, &defect.id))
+        Box::new(engine.ledger(&self.repo.settings, Some(&self.journal.id), &defect.id))
     }
 
     fn examiner<'a>(
@@ -105,14 +105,14 @@ impl Records for Recorder<'_> {
         target: &'a Target,
         models: Option<&'a Models>,
     ) -> Box<dyn Examiner + 'a> {
-        let bench = Bench {
+        let subject = ExamSubject {
             repo: self.repo,
             prover: self.prover,
             defect,
             writer: models.map_or(Writer::Nobody, Writer::Connected),
             journal: self.journal,
         };
-        Box::new(bench.examiner(target))
+        Box::new(subject.examiner(target))
     }
 
     fn progress(&self, progress: Update) {

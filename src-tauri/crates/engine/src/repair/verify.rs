@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use darner_domain::{
-    Candidate, CandidateSource, Check, DefectId, DefectRecord, Error, ErrorCode, Gate, Outcome,
-    Reproduction, Result, Stage, Symptoms, content_id,
+    Candidate, CandidateSource, Cause, Check, DefectId, DefectRecord, Error, ErrorCode, Gate,
+    Outcome, Reproduction, Result, Stage, Symptoms, content_id,
 };
 use darner_git::Tree;
 use darner_repair::{Provenance, Tried};
@@ -13,7 +13,7 @@ use darner_verify::{Prover, Setup, Target, USUAL_PATIENCE};
 
 use super::Repairs;
 use crate::context::{Journal, RepositoryContext};
-use crate::examiner::{Bench, Writer};
+use crate::examiner::{ExamSubject, Writer};
 use crate::input::bytes_of;
 use crate::proving::{aim_within, summary};
 use crate::queue::{Known, Queue};
@@ -110,7 +110,7 @@ impl Repairs<'_> {
                 };
                 let defect =
                     Queue(self).sighting(id, &repo.repository, &symptoms, &options.overrides)?;
-                let bench = Bench {
+                let subject = ExamSubject {
                     repo: &repo,
                     prover: &prover,
                     defect: &defect,
@@ -121,7 +121,7 @@ impl Repairs<'_> {
                     },
                     journal,
                 };
-                let tried = bench.prove(provenance.clone(), patched.clone(), target)?;
+                let tried = subject.prove(provenance.clone(), patched.clone(), target)?;
                 Ok((defect, tried))
             };
             let (mut defect, mut tried) = prove(target.as_ref())?;
@@ -186,7 +186,7 @@ fn aim(
 fn refused(provenance: &Provenance, error: Error) -> Judgement {
     let message = darner_redact::redact(&error.message);
     let checks = Gate::ALL.map(|gate| match gate {
-        Gate::Applies => Check::new(gate, Outcome::Failed, &message),
+        Gate::Applies => Check::stopped(gate, Cause::DoesNotApply, &message),
         _ => Check::new(
             gate,
             Outcome::Skipped,

@@ -3,8 +3,8 @@
 use std::time::Instant;
 
 use darner_domain::{
-    Claim, Error, ErrorCode, Failure, Finder, Finding, FindingStatus, Inspection, Result, Review,
-    Stage, Topic,
+    Claim, Error, ErrorCode, Failure, Finder, Finding, FindingStatus, Inspection, Mention, Result,
+    Review, Stage, Topic,
 };
 use darner_git::Snapshot;
 use darner_review::{Change, absorb, added_secrets, canary, check_place, observed};
@@ -85,8 +85,17 @@ impl<'a> Checker<'a> {
         let inspected = may_run.then(inspect);
         journal.cancel().check()?;
         let (why_not, is_expected) = match &inspected {
-            None => (Some("This is a fork's code, so none of it was run. `--allow-fork` runs it in the sandbox.".to_owned()), true),
-            Some(Err(error)) => (Some(format!("Nothing was run. {error} {}", error.advice())), error.code == ErrorCode::NoTestCommand),
+            None => (
+                Some(format!(
+                    "This is a fork's code, so none of it was run. {allow_fork} runs it in the sandbox.",
+                    allow_fork = Mention::AllowFork
+                )),
+                true,
+            ),
+            Some(Err(error)) => (
+                Some(format!("Nothing was run. {error} {}", error.advice())),
+                error.code == ErrorCode::NoTestCommand,
+            ),
             Some(Ok(_)) => (None, true),
         };
         // A model's reading is a review of a kind, where nothing is meant to run.

@@ -48,7 +48,7 @@ impl Reviews<'_> {
             }
             findings
                 .iter_mut()
-                .for_each(|it| it.defect_id = defects.get(&it.id).cloned().map(Into::into));
+                .for_each(|it| it.defect_id = defects.get(&*it.id).cloned().map(Into::into));
             review.conclude(findings);
         }
         Ok(reviews)
@@ -126,7 +126,7 @@ impl Reviews<'_> {
             evidence: "A person added it.".to_owned(),
             status: FindingStatus::Unconfirmed,
             mark: Some(Mark::Right),
-            id,
+            id: id.into(),
             quote,
             ..Finding::new(
                 Finder::Person,

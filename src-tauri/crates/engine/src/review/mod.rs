@@ -121,7 +121,7 @@ impl Reviewer<'_> {
                 finding.test.take_if(|it| darner_redact::holds_secret(it));
             }
             review.conclude(findings);
-            review.spend = engine.store.spent_on(&journal.id.clone().into())?;
+            review.spend = engine.store.spent_on(&journal.id.to_string().into())?;
             head.keep()?;
             base.keep()?;
             engine.store.add_checkout(&review.repository)?;
@@ -151,7 +151,7 @@ impl Reviewer<'_> {
             Ok::<_, darner_domain::Error>(None)
         })?;
         // Each review has the caps of one defect to itself.
-        let ledger = engine.ledger(&self.repo.settings, &journal.id, &journal.id);
+        let ledger = engine.ledger(&self.repo.settings, Some(&journal.id), &journal.id);
         let assistant = models
             .as_ref()
             .map(|it| ledger.consult(it, journal.cancel()));
@@ -217,7 +217,7 @@ impl Reviewer<'_> {
     fn blank(&self) -> Review {
         let (Subject { base, head, .. }, repository) = (self.subject, &self.repo.repository);
         Review {
-            id: content_id([&repository.id, &base.tree.id(), &head.id()]),
+            id: content_id([&repository.id, &base.tree.id(), &head.id()]).into(),
             repository: repository.clone(),
             title: self.subject.title.clone(),
             base_commit: base.head.commit.clone(),

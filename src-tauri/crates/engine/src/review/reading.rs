@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Instant;
 
 use darner_domain::{
-    Error, ErrorCode, Finding, Remedy, Result, Review, SourceTree, Stage, counted,
+    Error, ErrorCode, Finding, Mention, Remedy, Result, Review, SourceTree, Stage, counted,
 };
 use darner_locate::Withheld;
 use darner_propose::Assistant;
@@ -83,9 +83,10 @@ impl Reader<'_> {
                 }
                 (Ok((found, garbled)), _) => {
                     let unread = format!(
-                        "The model's reply on {} held {} that could not be read. `darner calls` shows it.",
+                        "The model's reply on {} held {} that could not be read. {calls} shows it.",
                         part.paths(),
-                        counted(garbled, "finding")
+                        counted(garbled, "finding"),
+                        calls = Mention::Calls
                     );
                     review.gaps.extend((garbled > 0).then_some(unread));
                     found

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use darner_domain::{
     Defect, Error, ErrorCode, Failure, FailureKind, Finding, Job, JobState, Occasion, Overrides,
-    Remedy, Reproduction, Result, Symptoms, Task, now,
+    Remedy, Reproduction, Result, SourceId, Symptoms, Task, now,
 };
 use darner_store::{Filing, Scope, Seen};
 
@@ -80,7 +80,7 @@ impl Reviews<'_> {
         self.store.link_finding(&finding, &id)?;
         self.store.file(&Filing {
             scope: Scope {
-                source_id: String::new(),
+                source_id: SourceId::default(),
                 name: format!("review {}", review.id),
             },
             state: Some(review.head_tree),

@@ -32,10 +32,10 @@ impl Scorer {
         defect: &DefectRecord,
         is_a_models_finding: bool,
     ) {
-        let Some(hazards) = &candidate.hazards else {
+        let Some(risk_facts) = &candidate.risk_facts else {
             return;
         };
-        let paths = hazards.files.iter().map(|it| &it.file);
+        let paths = risk_facts.files.iter().map(|it| &it.file);
         let around = Circumstances {
             is_security: defect
                 .symptoms
@@ -56,6 +56,6 @@ impl Scorer {
                 .cloned()
                 .collect(),
         };
-        candidate.risk = self.rules.assess(hazards, candidate.verdict, &around);
+        candidate.risk = self.rules.assess(risk_facts, candidate.verdict, &around);
     }
 }

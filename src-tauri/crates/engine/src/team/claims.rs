@@ -61,7 +61,7 @@ impl<'a> Claims<'a> {
             strength: proof.strength.clone(),
             ..Evidence::default()
         };
-        let hazards = darner_verify::hazards(
+        let risk_facts = darner_verify::risk_facts(
             &base,
             &patched,
             &base.changed_paths(&patched).ok()?,
@@ -84,7 +84,7 @@ impl<'a> Claims<'a> {
         };
         Some(Candidate {
             proof: Some(proof),
-            hazards: Some(hazards),
+            risk_facts: Some(risk_facts),
             created_at: record.at,
             ..provenance.candidate(
                 patch.candidate_id.clone(),

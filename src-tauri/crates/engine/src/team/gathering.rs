@@ -111,11 +111,11 @@ impl Team<'_> {
             if !decision
                 .proof_id
                 .as_ref()
-                .is_some_and(|it| told.contains(it))
+                .is_some_and(|it| told.contains(&**it))
             {
                 continue;
             }
-            told.insert(decision.id.clone());
+            told.insert(decision.id.to_string());
             let order = if sequence < FIRST_TIMED_ORDER {
                 order_of(decision.decided_at, &decision.id)
             } else {
@@ -136,6 +136,7 @@ impl Team<'_> {
         }
         for (key, defect_id, decision_id, author, at) in work.undoings {
             if told.contains(&decision_id) {
+                let decision_id = decision_id.into();
                 records.push(TeamRecord {
                     author,
                     ..repo.record(&defect_id.into(), at, News::Undoing { decision_id })

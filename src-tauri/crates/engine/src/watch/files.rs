@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
-use darner_domain::{Error, ErrorCode, Feed, Result, Source};
+use darner_domain::{Error, ErrorCode, Feed, Result, Source, SourceId};
 use darner_sandbox::is_on_a_windows_drive;
 use darner_toolchains::is_local_state;
 use notify::{
@@ -62,13 +62,13 @@ impl Files {
         Ok(())
     }
 
-    fn start(id: &str, feed: &Feed, wake: Sender<Wake>, polls: bool) -> notify::Result<Self> {
+    fn start(id: &SourceId, feed: &Feed, wake: Sender<Wake>, polls: bool) -> notify::Result<Self> {
         let (id, feed) = (id.to_owned(), feed.clone());
         let on_event = move |event: notify::Result<Event>| {
             // With an error or no path, events were lost.
             let paths = event.map(|event| event.paths).unwrap_or_default();
             if paths.is_empty() || paths.iter().any(|path| concerns(&feed, path)) {
-                drop(wake.send(Wake::Changed(id.clone())));
+                drop(wake.send(Wake::FileChanged(id.clone())));
             }
         };
         // Reading is no event, so Darner's own snapshots and runs trigger nothing.
@@ -156,12 +156,13 @@ mod tests {
     fn polling_sees_a_new_file() {
         let (folder, (wake, woken)) = (tempfile::tempdir().unwrap(), std::sync::mpsc::channel());
         let path = folder.path().display().to_string();
-        let mut files = Files::start("logs", &Feed::Logs { path }, wake, true).unwrap();
+        let mut files =
+            Files::start(&"logs".to_owned().into(), &Feed::Logs { path }, wake, true).unwrap();
         let watched = files
             .watcher
             .watch(folder.path(), RecursiveMode::NonRecursive);
         watched.unwrap();
         std::fs::write(folder.path().join("run.log"), "").unwrap();
-        assert!(matches!(woken.recv(), Ok(Wake::Changed(id)) if id == "logs"));
+        assert!(matches!(woken.recv(), Ok(Wake::FileChanged(id)) if *id == "logs"));
     }
 }

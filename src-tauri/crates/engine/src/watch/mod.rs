@@ -16,7 +16,7 @@ use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use darner_domain::{Error, IoContext, Remedy, Result, Stage};
+use darner_domain::{Error, IoContext, JobId, Remedy, Result, SourceId, Stage};
 use reader::Reader;
 use workers::Workers;
 
@@ -43,19 +43,19 @@ pub struct WatchOptions {
     pub once: bool,
 }
 
+#[derive(Clone)]
 enum Wake {
-    /// A file of the source with this id.
-    Changed(String),
-    /// The reading of a source or the job with this id.
-    Ended(String),
+    FileChanged(SourceId),
+    ReadingEnded(SourceId),
+    JobEnded(JobId),
 }
 
 /// Says that a thread has ended, even by a panic.
-struct Farewell(Sender<Wake>, String);
+struct Farewell(Sender<Wake>, Wake);
 
 impl Drop for Farewell {
     fn drop(&mut self) {
-        drop(self.0.send(Wake::Ended(self.1.clone())));
+        drop(self.0.send(self.1.clone()));
     }
 }
 
@@ -130,12 +130,15 @@ impl Watcher<'_> {
                 });
                 for wake in woken.recv_timeout(wait).into_iter().chain(woken.try_iter()) {
                     match wake {
-                        Wake::Changed(id) => readers
+                        Wake::FileChanged(id) => readers
                             .get_mut(&id)
                             .into_iter()
                             .for_each(Reader::note_change),
-                        Wake::Ended(id) => {
+                        Wake::ReadingEnded(id) => {
                             readers.get_mut(&id).into_iter().for_each(Reader::finish);
+                            read_at = None;
+                        }
+                        Wake::JobEnded(id) => {
                             workers.finish(&id)?;
                             read_at = None;
                         }
@@ -179,11 +182,11 @@ impl Watch<'_> {
         self.observer.step(Stage::Watch, news);
     }
 
-    fn farewell(&self, id: &str) -> Farewell {
-        Farewell(self.wake.clone(), id.to_owned())
+    fn farewell(&self, wake: Wake) -> Farewell {
+        Farewell(self.wake.clone(), wake)
     }
 
-    fn follow_sources(&self, readers: &mut HashMap<String, Reader<'_>>) -> Result<()> {
+    fn follow_sources(&self, readers: &mut HashMap<SourceId, Reader<'_>>) -> Result<()> {
         let sources = Intake(self.engine).sources()?;
         readers.retain(|id, _| sources.iter().any(|source| source.id == *id));
         for source in sources {

@@ -9,7 +9,7 @@ use darner_forge::Trouble;
 use darner_redact::redact;
 
 use super::files::Files;
-use super::{Watch, WatchOptions, commits, hosted, logs};
+use super::{Wake, Watch, WatchOptions, commits, hosted, logs};
 
 /// One write is often several events.
 const SETTLING: Duration = Duration::from_millis(150);
@@ -87,7 +87,7 @@ impl<'scope> Reader<'scope> {
         let (source, mut files, cancel) =
             (self.source.clone(), self.files.take(), self.cancel.clone());
         self.reading = Some(scope.spawn(move || {
-            let _farewell = watch.farewell(&source.id);
+            let _farewell = watch.farewell(Wake::ReadingEnded(source.id.clone()));
             let wait = watch.read(&source, &mut files, &cancel);
             (files, wait)
         }));

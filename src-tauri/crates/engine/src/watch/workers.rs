@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::thread::{Scope, ScopedJoinHandle};
 
-use darner_domain::{Cancel, Error, ErrorCode, Job, JobState, Result, Task};
+use darner_domain::{Cancel, Error, ErrorCode, Job, JobId, JobState, Result, Task};
 
-use super::{Watch, Watcher};
+use super::{Wake, Watch, Watcher};
 use crate::Observer;
 use crate::repair::Repairs;
 
@@ -16,7 +16,7 @@ const INTERRUPTED: &str = "It was interrupted, and starts again.";
 pub(super) struct Workers<'scope> {
     watch: &'scope Watch<'scope>,
     /// By the job's id.
-    running: HashMap<String, Worker<'scope>>,
+    running: HashMap<JobId, Worker<'scope>>,
 }
 
 struct Worker<'scope> {
@@ -84,7 +84,7 @@ impl<'scope> Workers<'scope> {
             let worker = Worker {
                 cancel: observer.cancel.clone(),
                 thread: scope.spawn(move || {
-                    let _farewell = watch.farewell(&work.id);
+                    let _farewell = watch.farewell(Wake::JobEnded(work.id.clone()));
                     run(watch, &work, &observer)
                 }),
                 job,
@@ -94,20 +94,14 @@ impl<'scope> Workers<'scope> {
         Ok(())
     }
 
-    pub(super) fn finish(&mut self, id: &str) -> Result<()> {
+    pub(super) fn finish(&mut self, id: &JobId) -> Result<()> {
         self.running
             .remove(id)
             .map_or(Ok(()), |worker| self.record(worker))
     }
 
     fn record(&self, worker: Worker<'_>) -> Result<()> {
-        let bug = |_| {
-            Err(Error::new(
-                ErrorCode::Storage,
-                "Darner hit a bug of its own.",
-                "Report it.",
-            ))
-        };
+        let bug = |_| Err(Error::panic("a job's thread stopped."));
         let (state, detail) = match worker.thread.join().unwrap_or_else(bug) {
             Ok(summary) => (JobState::Done, summary),
             // Ctrl-C also reaches the job's own processes, so any error may be its doing.

@@ -56,8 +56,9 @@ impl<'a> Connection<'a> {
         let command = access::command(&agent.profile, folder, dependencies)?;
         let (stop, (events, heard), (prompts, queued)) =
             (Cancel::default(), mpsc::channel(), unbounded());
-        let stopped = stop.clone();
+        let (stopped, span) = (stop.clone(), tracing::Span::current());
         let process = std::thread::spawn(move || {
+            let _span = span.entered();
             let supervisor = Supervisor {
                 name: "agent",
                 stdin: Some(stdin.into()),

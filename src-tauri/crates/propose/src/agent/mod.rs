@@ -10,7 +10,7 @@ mod written_calls;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
-use darner_domain::{ErrorCode, Patch, Remark, Result, Role};
+use darner_domain::{ErrorCode, Mention, Patch, Remark, Result, Role};
 use darner_models::{Answered, Client, Query, Reply, Request};
 use history::{History, Step};
 use serde::Serialize;
@@ -132,9 +132,10 @@ impl Agent<'_> {
             if self.bench.workshop.is_needless() {
                 return Ok(Ending::Done);
             } else if Instant::now() >= self.assignment.deadline {
-                return Ok(Ending::Stopped(
-                    "The agent ran out of time. A larger `--budget` gives it more.".to_owned(),
-                ));
+                return Ok(Ending::Stopped(format!(
+                    "The agent ran out of time. A larger {budget} gives it more.",
+                    budget = Mention::Budget
+                )));
             }
             let purpose = format!("{} {number}", self.assignment.goal.name());
             let query = Query {

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use darner_domain::{Breakage, Result};
+use darner_domain::{Breakage, Mention, Result};
 use darner_git::History;
 use darner_redact::redact;
 use darner_verify::{Prover, Showing, Target};
@@ -83,9 +83,12 @@ impl Bisection<'_> {
             _ => format!(
                 "One of the {among} commits after {from} and up to {to} broke it. {}",
                 if is_late {
-                    "A larger `--budget` narrows that down."
+                    format!(
+                        "A larger {budget} narrows that down.",
+                        budget = Mention::Budget
+                    )
                 } else {
-                    "Those between cannot be run here."
+                    "Those between cannot be run here.".to_owned()
                 }
             ),
         };

@@ -128,7 +128,10 @@ impl ModelRepair<'_> {
             let survivors = &*survivors;
             let ask = |first: usize, second: usize| {
                 let (first, second) = (&survivors[first].diff, &survivors[second].diff);
-                scope.spawn(move || assistant.prefers_first(pack, first, second, deadline))
+                let span = tracing::info_span!("comparison");
+                scope.spawn(move || {
+                    span.in_scope(|| assistant.prefers_first(pack, first, second, deadline))
+                })
             };
             let asked: Vec<_> = pairs
                 .iter()

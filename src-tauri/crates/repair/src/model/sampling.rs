@@ -5,7 +5,7 @@ use std::sync::mpsc;
 use std::time::Instant;
 
 use darner_domain::{CandidateSource, Error, ErrorCode, Result, Role, Stage, counted};
-use darner_propose::{Lead, Sample};
+use darner_propose::{Sample, SampleStart};
 use darner_sandbox::Log;
 
 use super::{Feedback, ModelRepair};
@@ -44,14 +44,14 @@ impl ModelRepair<'_> {
                 },
             );
             let attempts = self.attempts.borrow()[told..].to_vec();
-            let lead = Lead {
+            let start = SampleStart {
                 earlier: earlier
                     .as_ref()
                     .map(|(sample, feedback)| (sample, &*feedback.report)),
                 attempts: &attempts,
                 temperature: TEMPERATURES[usize::from(count > 1)],
             };
-            let Round { mut judged, fault } = self.round(numbers, &lead, deadline)?;
+            let Round { mut judged, fault } = self.round(numbers, &start, deadline)?;
             (asked, replies) = (asked + count as u32, replies + judged.len());
             if let Some(fault) = fault.filter(|_| judged.is_empty()) {
                 self.search.note(fault.in_full());
@@ -86,15 +86,21 @@ impl ModelRepair<'_> {
         Ok(true)
     }
 
-    fn round(&self, numbers: RangeInclusive<u32>, lead: &Lead, deadline: Instant) -> Result<Round> {
+    fn round(
+        &self,
+        numbers: RangeInclusive<u32>,
+        start: &SampleStart,
+        deadline: Instant,
+    ) -> Result<Round> {
         let (assistant, problem) = (self.assistant, self.problem);
         let (sender, arrivals) = mpsc::channel();
         std::thread::scope(|scope| {
             for number in numbers {
-                let sender = sender.clone();
+                let (sender, span) = (sender.clone(), tracing::info_span!("sample", number));
                 scope.spawn(move || {
+                    let _span = span.entered();
                     sender
-                        .send(assistant.sample(problem, lead, number, deadline))
+                        .send(assistant.sample(problem, start, number, deadline))
                         .is_ok()
                 });
             }

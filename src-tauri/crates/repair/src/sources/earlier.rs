@@ -1,6 +1,6 @@
 use darner_domain::{CandidateSource, Result};
 
-use super::{Leads, Proposer};
+use super::{Proposer, SearchAids};
 use crate::search::CandidateSearch;
 use crate::tried::{Provenance, trees_of};
 
@@ -8,7 +8,7 @@ use crate::tried::{Provenance, trees_of};
 pub(super) struct EarlierPatches;
 
 impl Proposer for EarlierPatches {
-    fn propose(&self, search: &CandidateSearch<'_>, _: &Leads<'_>) -> Result<()> {
+    fn propose(&self, search: &CandidateSearch<'_>, _: &SearchAids<'_>) -> Result<()> {
         let (past, prover) = (search.past, search.repair.prover);
         // The search finds its own patches again, but not one that a person brought.
         let brought = (past.candidates.iter())

@@ -19,12 +19,12 @@ use crate::search::CandidateSearch;
 
 trait Proposer: Sync {
     /// Gives its patches to `search`, which proves them. `CandidateSearch::offer` does all that one needs.
-    fn propose(&self, search: &CandidateSearch<'_>, leads: &Leads<'_>) -> Result<()>;
+    fn propose(&self, search: &CandidateSearch<'_>, aids: &SearchAids<'_>) -> Result<()>;
 }
 
 /// What is known besides the defect and its suspects.
 #[derive(Clone, Copy)]
-struct Leads<'a> {
+struct SearchAids<'a> {
     /// Runs the failing tests on a patch, far more cheaply than a proof.
     screener: &'a Screener<'a>,
     coverage: &'a Coverage,
@@ -33,7 +33,7 @@ struct Leads<'a> {
     deadline: Instant,
 }
 
-impl Leads<'_> {
+impl SearchAids<'_> {
     fn halfway(&self) -> Instant {
         Instant::now() + self.deadline.saturating_duration_since(Instant::now()) / 2
     }
@@ -56,7 +56,7 @@ pub(crate) fn ask_each(
     deadline: Instant,
 ) -> Result<()> {
     let repair = search.repair;
-    let leads = Leads {
+    let aids = SearchAids {
         screener: &Screener::new(repair.prover, search.target, coverage),
         coverage,
         other_failures,
@@ -64,8 +64,8 @@ pub(crate) fn ask_each(
     };
     let span = tracing::Span::current();
     let ask = |sources: &[&dyn Proposer], deadline| {
-        let leads = Leads { deadline, ..leads };
-        span.in_scope(|| sources.iter().try_for_each(|it| it.propose(search, &leads)))
+        let aids = SearchAids { deadline, ..aids };
+        span.in_scope(|| sources.iter().try_for_each(|it| it.propose(search, &aids)))
     };
     let by_rule = |sources, deadline| match repair.options.pipeline.uses_templates() {
         true => ask(sources, deadline),

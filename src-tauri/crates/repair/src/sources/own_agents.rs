@@ -12,7 +12,7 @@ use darner_process::{Exit, Limits, Output, Supervisor};
 use darner_propose::Attempt;
 use darner_sandbox::Log;
 
-use super::{Leads, Proposer};
+use super::{Proposer, SearchAids};
 use crate::private_copy::PrivateCopy;
 use crate::search::CandidateSearch;
 use crate::setup::AgentTable;
@@ -27,14 +27,14 @@ const LIMITS: Limits = Limits {
 pub(super) struct OwnAgents;
 
 impl Proposer for OwnAgents {
-    fn propose(&self, search: &CandidateSearch<'_>, leads: &Leads<'_>) -> Result<()> {
+    fn propose(&self, search: &CandidateSearch<'_>, aids: &SearchAids<'_>) -> Result<()> {
         let Some((agents, prompts)) = &search.repair.options.own_agents else {
             return Ok(());
         };
         let deadline = search
             .repair
             .models
-            .map_or(leads.deadline, |_| leads.halfway());
+            .map_or(aids.deadline, |_| aids.halfway());
         // An agent whose patch has a counterexample hears of it, and gets one more turn.
         let mut turns = VecDeque::from_iter(agents.iter().map(|it| (it, Vec::new())));
         while let Some(((name, agent), earlier)) = turns.pop_front() {

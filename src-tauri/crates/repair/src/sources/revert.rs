@@ -4,7 +4,7 @@ use darner_domain::{CandidateSource, Result, Stage};
 use darner_propose::Revert;
 use darner_toolchains::Screened;
 
-use super::{Leads, Proposer};
+use super::{Proposer, SearchAids};
 use crate::context::breaking_change;
 use crate::search::CandidateSearch;
 use crate::tried::Provenance;
@@ -16,8 +16,8 @@ const LINES_OF_A_SLIP: usize = 2;
 pub(super) struct SmallestRevert;
 
 impl Proposer for SmallestRevert {
-    fn propose(&self, search: &CandidateSearch<'_>, leads: &Leads<'_>) -> Result<()> {
-        let halfway = leads.halfway();
+    fn propose(&self, search: &CandidateSearch<'_>, aids: &SearchAids<'_>) -> Result<()> {
+        let halfway = aids.halfway();
         let (prover, start) = (search.repair.prover, search.start());
         let breakage = search.defect.located.breakage.as_ref();
         let Some((before, after)) = breaking_change(prover.checkout(), prover.base(), breakage)
@@ -44,7 +44,7 @@ impl Proposer for SmallestRevert {
                 return Ok(false);
             }
             search.count_tries(1);
-            Ok(leads.screener.screen(patch)? == Screened::Survived)
+            Ok(aids.screener.screen(patch)? == Screened::Survived)
         })?;
         let Some((patch, lines)) = smallest else {
             return Ok(());

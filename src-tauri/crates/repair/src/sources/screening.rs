@@ -18,8 +18,8 @@ const MISSES_PROVEN: usize = 2;
 const NOISE: &str =
     "Edits that avoid the crash only by changing other results, or by hiding it, were left out.";
 
-/// A line of a diff, with the line before it.
-type Line = (String, String);
+/// A changed line of a diff, with its place.
+type Line = (usize, String);
 
 struct Screening<'a> {
     search: &'a CandidateSearch<'a>,
@@ -180,14 +180,12 @@ impl<'a> Screening<'a> {
         };
         let start = self.search.start();
         let diff = start.diff(&start.patched(&proposal.patch)?)?;
-        let pairs = diff
-            .lines()
-            .zip(diff.lines().skip(1))
-            .skip_while(|(it, _)| !it.starts_with("@@"));
-        let changed = pairs.filter(|(_, it)| it.starts_with(['+', '-']));
-        let lines: BTreeSet<_> = changed
-            .map(|(before, it)| (before.to_owned(), it.to_owned()))
-            .collect();
+        let mut lines = BTreeSet::new();
+        for change in darner_patch::changed_lines(&diff) {
+            let removed = change.removed.iter().map(|it| format!("-{it}"));
+            let all = removed.chain(change.added.iter().map(|it| format!("+{it}")));
+            lines.extend((change.line..).zip(all));
+        }
         let mut enough = enough.lock();
         let adds = enough
             .iter()

@@ -2,6 +2,7 @@
 
 mod side;
 
+use std::hash::Hash;
 use std::ops::Range;
 
 use darner_domain::{Place, SourceTree};
@@ -200,12 +201,31 @@ pub fn hunks(before: &[u8], after: &[u8]) -> Vec<Hunk> {
         let offset = |line| lines[..line].iter().map(|line| line.len()).sum::<usize>();
         offset(range.start)..offset(range.end)
     };
-    let changes = capture_diff_slices(Algorithm::Patience, &old, &new).into_iter();
-    changes
-        .filter(|change| change.tag() != DiffTag::Equal)
-        .map(|change| Hunk {
-            removed: bytes_of(&old, change.old_range()),
-            added: bytes_of(&new, change.new_range()),
+    changed_ranges(&old, &new)
+        .into_iter()
+        .map(|(removed, added)| Hunk {
+            removed: bytes_of(&old, removed),
+            added: bytes_of(&new, added),
         })
         .collect()
+}
+
+/// Each range of `old` that differs, with the range of `new` that takes its place.
+pub fn changed_ranges<T: Ord + Hash>(old: &[T], new: &[T]) -> Vec<(Range<usize>, Range<usize>)> {
+    let mut found: Vec<(Range<usize>, Range<usize>)> = Vec::new();
+    // Counted here, since an empty side of a change does not always tell its own place.
+    let (mut old_end, mut new_end) = (0, 0);
+    for change in capture_diff_slices(Algorithm::Patience, old, new) {
+        let old = old_end..old_end + change.old_range().len();
+        let new = new_end..new_end + change.new_range().len();
+        (old_end, new_end) = (old.end, new.end);
+        match found.last_mut() {
+            _ if change.tag() == DiffTag::Equal => {}
+            Some(last) if (last.0.end, last.1.end) == (old.start, new.start) => {
+                (last.0.end, last.1.end) = (old.end, new.end);
+            }
+            _ => found.push((old, new)),
+        }
+    }
+    found
 }

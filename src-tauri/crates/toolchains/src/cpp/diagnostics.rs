@@ -1,6 +1,6 @@
 //! Reads what CMake, the compiler and the linker say.
 
-use darner_domain::{Failure, FailureKind, pattern};
+use darner_domain::{Failure, FailureKind, Mention, pattern};
 use darner_sandbox::{Finished, Shell};
 
 use super::files::Files;
@@ -42,8 +42,9 @@ pub(super) fn outcome(shell: &Shell<'_>, finished: &Finished) -> Report {
 fn read(output: &str, own: &dyn Fn(&str) -> Option<String>) -> Option<Report> {
     if let Some(found) = NOT_FETCHED.find(output) {
         return Some(Report::incomplete(format!(
-            "{}. A dependency is not downloaded. Run `darner prepare`, or configure the project in a build folder of your own.",
-            found.as_str()
+            "{}. A dependency is not downloaded. Run {prepare}, or configure the project in a build folder of your own.",
+            found.as_str(),
+            prepare = Mention::Prepare
         )));
     }
     let mut errors = Vec::new();

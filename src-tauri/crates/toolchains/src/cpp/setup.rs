@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use darner_domain::{Remedy, Result, pattern};
+use darner_domain::{Mention, Permission, Remedy, Result, pattern};
 use darner_sandbox::Command;
 
 use super::build_folder::BuildFolder;
@@ -156,8 +156,9 @@ impl Setup {
         });
         String::from_iter(outside.map(|it| {
             format!(
-                "\nAn option names {0}, outside the repository. `darner allow --read {0}` lets the sandbox read it.",
-                it.display()
+                "\nAn option names {}, outside the repository. {allow} lets the sandbox read it.",
+                it.display(),
+                allow = Mention::Allow(Permission::Read(it.as_ref()))
             )
         }))
     }

@@ -1,6 +1,6 @@
 //! Reads what the go command says while it loads, compiles and vets packages.
 
-use darner_domain::{Failure, FailureKind, pattern};
+use darner_domain::{Failure, FailureKind, Mention, Permission, pattern};
 use darner_sandbox::{Finished, Shell};
 use regex::Regex;
 
@@ -54,8 +54,9 @@ pub(super) fn obstacle(shell: &Shell<'_>, output: &str) -> Option<String> {
         let folder = shell.relative(found.get(1).or(found.get(2))?.as_str());
         folder.starts_with('/').then(|| {
             format!(
-                "{}\nThat lies outside the repository. `darner allow --read {folder}` lets the sandbox read it.",
-                &found[0]
+                "{}\nThat lies outside the repository. {allow} lets the sandbox read it.",
+                &found[0],
+                allow = Mention::Allow(Permission::Read(folder.as_ref()))
             )
         })
     });
@@ -65,13 +66,19 @@ pub(super) fn obstacle(shell: &Shell<'_>, output: &str) -> Option<String> {
         .or_else(|| {
             advised(
                 &NOT_DOWNLOADED,
-                "A module is not downloaded. Run `darner prepare` or `go mod download`.",
+                format!(
+                    "A module is not downloaded. Run {prepare} or `go mod download`.",
+                    prepare = Mention::Prepare
+                ),
             )
         })
         .or_else(|| {
             advised(
                 &OLD_TOOLCHAIN,
-                "Install that Go, or run `darner prepare` with GOTOOLCHAIN=auto.",
+                format!(
+                    "Install that Go, or run {prepare} with GOTOOLCHAIN=auto.",
+                    prepare = Mention::Prepare
+                ),
             )
         })
 }

@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use darner_domain::{Remedy, Result, pattern};
+use darner_domain::{Mention, Remedy, Result, pattern};
 use darner_sandbox::{Command, Needs, Shell, host};
 
 use super::messages::could_not_fetch;
@@ -134,8 +134,9 @@ impl Launcher {
     pub(super) fn note(&self) -> Option<String> {
         let release = self.wanted.as_ref().filter(|_| !self.is_wanted)?;
         Some(format!(
-            "The wrapper's {release} is not downloaded, so the {} on PATH is used. `darner prepare` tries to fetch it.",
-            self.layout.title
+            "The wrapper's {release} is not downloaded, so the {} on PATH is used. {prepare} tries to fetch it.",
+            self.layout.title,
+            prepare = Mention::Prepare
         ))
     }
 }

@@ -1,6 +1,6 @@
 //! What Maven and Gradle say when a build stops.
 
-use darner_domain::Error;
+use darner_domain::{Error, Mention};
 use darner_sandbox::Finished;
 
 use crate::adapter::cannot_start;
@@ -17,7 +17,10 @@ pub(super) fn explained(reason: &str, finished: &Finished) -> String {
     match reason.trim() {
         "" => finished.last_words(),
         reason if reason.contains("offline mode") => {
-            format!("A dependency is not installed; `darner prepare` fetches it. {reason}")
+            format!(
+                "A dependency is not installed; {prepare} fetches it. {reason}",
+                prepare = Mention::Prepare
+            )
         }
         reason => reason.to_owned(),
     }

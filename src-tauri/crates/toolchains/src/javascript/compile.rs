@@ -1,6 +1,6 @@
 //! Build commands, the type check and the syntax check.
 
-use darner_domain::{Failure, FailureKind, Result, SourceTree, pattern};
+use darner_domain::{Failure, FailureKind, Mention, Result, SourceTree, pattern};
 use darner_git::Tree;
 use darner_sandbox::{Command, Finished, Shell};
 
@@ -66,7 +66,8 @@ fn outcome(shell: &Shell<'_>, member: &Member, line: &str, finished: &Finished) 
         None | Some(126 | 127) => {
             let reason = finished.last_words();
             return Report::incomplete(format!(
-                "`{line}` cannot run; `darner prepare` fetches missing dependencies.\n{reason}"
+                "`{line}` cannot run; {prepare} fetches missing dependencies.\n{reason}",
+                prepare = Mention::Prepare
             ));
         }
         _ if !errors.is_empty() => {}

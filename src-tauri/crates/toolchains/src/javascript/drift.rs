@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use darner_domain::Mention;
 use serde_json::Value;
 
 use super::installation::Modules;
@@ -15,8 +16,9 @@ pub(super) fn notes(workspace: &Workspace, modules: &Modules) -> Vec<String> {
     let lacking = modules.lacking(workspace);
     if !lacking.is_empty() {
         notes.push(format!(
-            "Not installed: {}. `darner prepare` fetches the dependencies.",
-            listed(lacking)
+            "Not installed: {}. {prepare} fetches the dependencies.",
+            listed(lacking),
+            prepare = Mention::Prepare
         ));
     }
     let Some((file, text)) = &workspace.manager.lock else {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use darner_domain::{
-    Failure, FailureKind, Replacement, Result, Severity, SourceTree, SuggestedFix,
+    Failure, FailureKind, Mention, Replacement, Result, Severity, SourceTree, SuggestedFix,
 };
 use darner_sandbox::Shell;
 use serde::Deserialize;
@@ -77,7 +77,7 @@ impl Analyser for Eslint {
         if self.runs.is_empty() {
             Some("Add eslint to the project's devDependencies, and an eslint.config.js.".to_owned())
         } else {
-            (!self.is_installed).then(|| "Add eslint to the project's devDependencies, and install them or run `darner prepare`.".to_owned())
+            (!self.is_installed).then(|| format!("Add eslint to the project's devDependencies, and install them or run {prepare}.", prepare = Mention::Prepare))
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use darner_domain::{Failure, FailureKind, Result, Severity, pattern};
+use darner_domain::{Failure, FailureKind, Mention, Result, Severity, pattern};
 use darner_sandbox::Shell;
 
 use super::installation::Modules;
@@ -139,7 +139,10 @@ impl Analyser for Annotating {
     fn missing(&self) -> Option<String> {
         let name = self.name;
         (!self.is_installed).then(|| {
-            format!("Add {name} to the project's devDependencies, and install them or run `darner prepare`.")
+            format!(
+                "Add {name} to the project's devDependencies, and install them or run {prepare}.",
+                prepare = Mention::Prepare
+            )
         })
     }
 

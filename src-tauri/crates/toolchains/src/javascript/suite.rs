@@ -1,6 +1,6 @@
 //! Runs the tests of some members of a workspace, after whatever they need built.
 
-use darner_domain::Result;
+use darner_domain::{Mention, Permission, Result};
 use darner_sandbox::Shell;
 
 use super::compile;
@@ -75,7 +75,7 @@ fn run_check(shell: &Shell<'_>, member: &Member, check: &Check) -> Result<Option
     };
     Ok((!finished.succeeded()).then(|| match check.runs_code {
         true => RunFailure::of(&step, &finished).in_the_sandbox(check.needs_browser().then_some(
-            "It needs a browser. Give a command without it with `--test CMD`, or let the sandbox read the browser with `darner allow --read DIR`.",
+            format!("It needs a browser. Give a command without it with {test_command}, or let the sandbox read the browser with {allow}.", test_command = Mention::TestCommand, allow = Mention::Allow(Permission::ReadAnyFolder)),
         )),
         false => RunFailure::of_linter(&step, &finished),
     }))

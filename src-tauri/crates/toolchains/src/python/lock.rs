@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use darner_domain::{SourceTree, pattern};
+use darner_domain::{Mention, SourceTree, pattern};
 
 use super::distribution::canonical_name;
 use super::environment::Environment;
@@ -75,9 +75,10 @@ impl Lock {
         }
         (!drift.is_empty()).then(|| {
             format!(
-                "Installed packages differ from {}: {}. Install them again, or run `darner prepare`.",
+                "Installed packages differ from {}: {}. Install them again, or run {prepare}.",
                 self.files.join(" and "),
-                drift.join(", ")
+                drift.join(", "),
+                prepare = Mention::Prepare
             )
         })
     }

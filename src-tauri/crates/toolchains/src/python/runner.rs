@@ -1,6 +1,6 @@
 //! Starts the project's test command with Darner's reporter inside it.
 
-use darner_domain::{Remedy, Result};
+use darner_domain::{Mention, Remedy, Result};
 use darner_sandbox::{Command, Finished, Needs, Shell, program_needs, user_settings};
 use serde::Serialize;
 
@@ -43,9 +43,14 @@ const HELPERS: [(&str, &str); 12] = [
 const PYTEST_OPTIONS: &str = "-p darner_pytest";
 
 const REPORTER_LOST: &str = "No module named 'darner_pytest'";
-const PATH_REPLACED: &str = "A script of the test command replaces PYTHONPATH, through which Darner \
+fn path_replaced() -> String {
+    format!(
+        "A script of the test command replaces PYTHONPATH, through which Darner \
     learns the results. Let it add to the variable (PYTHONPATH=src:$PYTHONPATH), or name the pytest \
-    command itself with `--test CMD`.";
+    command itself with {test_command}.",
+        test_command = Mention::TestCommand
+    )
+}
 
 pub(super) struct Runner {
     /// As a person would type it.
@@ -212,7 +217,7 @@ impl Runner {
         let ran_nothing = events.is_empty() && finished.succeeded() && self.invocation.is_none();
         let words = match ran_nothing {
             true => String::new(),
-            false if finished.output.contains(REPORTER_LOST) => PATH_REPLACED.to_owned(),
+            false if finished.output.contains(REPORTER_LOST) => path_replaced(),
             false => finished.last_words(),
         };
         Ok((events, Ending { words, finished }))

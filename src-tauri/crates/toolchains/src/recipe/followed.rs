@@ -150,7 +150,7 @@ impl Followed {
     }
 
     fn unprovable(&self, step: &str, finished: &Finished) -> RunFailure {
-        RunFailure::of(step, finished).in_the_sandbox(Some(&format!(
+        RunFailure::of(step, finished).in_the_sandbox(Some(format!(
             "Make it succeed there, or name a test command without it, such as `{}`.",
             self.first().command()
         )))

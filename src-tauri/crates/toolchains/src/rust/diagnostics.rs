@@ -5,7 +5,9 @@ use std::path::Path;
 
 use cargo_metadata::Message;
 use cargo_metadata::diagnostic::{Applicability, Diagnostic, DiagnosticLevel, DiagnosticSpan};
-use darner_domain::{Failure, FailureKind, Replacement, SuggestedFix, pattern};
+use darner_domain::{
+    Failure, FailureKind, Mention, Permission, Replacement, SuggestedFix, pattern,
+};
 use darner_sandbox::{Finished, Shell};
 
 use crate::report::Report;
@@ -64,8 +66,8 @@ pub(super) fn why_cargo_failed(shell: &Shell<'_>, finished: &Finished) -> String
     let said = finished.last_words();
     match folder.filter(|folder| !folder.starts_with(shell.root())) {
         Some(folder) => format!(
-            "{said}\nThat lies outside the repository. `darner allow --read {}` lets the sandbox read it.",
-            folder.display()
+            "{said}\nThat lies outside the repository. {allow} lets the sandbox read it.",
+            allow = Mention::Allow(Permission::Read(folder.as_ref()))
         ),
         None => said,
     }

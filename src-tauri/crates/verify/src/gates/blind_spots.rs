@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use darner_domain::TestOutcome::{Failed, Skipped};
-use darner_domain::{Failure, Frame, Result, SourceTree};
+use darner_domain::{Failure, Frame, Mention, Permission, Result, SourceTree};
 use darner_syntax::{FileRole, Language};
 
 use super::{Comparison, Proving, placed};
@@ -180,9 +180,8 @@ fn unexplained(failure: &Failure) -> Option<String> {
         || failure.is_a_failed_check();
     (!is_plain).then(|| {
         format!(
-            "It gives: {}\nMend that first. If it loads for you, `darner allow` can give the sandbox what it lacks.",
-            failure.headline()
-        )
+            "It gives: {}\nMend that first. If it loads for you, {allow} can give the sandbox what it lacks.",
+            failure.headline(), allow = Mention::Allow(Permission::Any))
     })
 }
 

@@ -1,6 +1,6 @@
 //! It builds.
 
-use darner_domain::{Outcome, Result};
+use darner_domain::{Cause, Mention, Result};
 use darner_sandbox::Shell;
 use darner_toolchains::{Change, same_error};
 
@@ -21,7 +21,7 @@ impl Proving<'_> {
                 .toolchain
                 .blind_spot(self.patched, &package.share_of(&self.changed))
             {
-                return Ok(GateResult::new(Outcome::Inconclusive, reason));
+                return Ok(GateResult::stopped(Cause::BlindSpot, reason));
             }
             let before = self.prover.base_build(position)?;
             let after = self.prover.build(self.patched, position, &self.changed)?;
@@ -34,16 +34,16 @@ impl Proving<'_> {
                     .any(|old| same_error(old, error))
             };
             if let Some(error) = after.report.errors.iter().find(is_new) {
-                return Ok(GateResult::new(
-                    Outcome::Failed,
+                return Ok(GateResult::stopped(
+                    Cause::DoesNotBuild,
                     format!("It does not build: {}", placed(error)),
                 )
                 .with_log(log));
             }
             match (&after.report.incomplete, &before.report.incomplete) {
                 (Some(reason), None) => {
-                    return Ok(GateResult::new(
-                        Outcome::Failed,
+                    return Ok(GateResult::stopped(
+                        Cause::DoesNotBuild,
                         format!("The build fails with the patch: {reason}"),
                     )
                     .with_log(log));
@@ -52,9 +52,10 @@ impl Proving<'_> {
                     if self.changed.iter().any(|path| package.holds_source(path)) =>
                 {
                     let detail = format!(
-                        "The build cannot run here, with or without the patch; try `darner prepare`. {reason}"
+                        "The build cannot run here, with or without the patch; try {prepare}. {reason}",
+                        prepare = Mention::Prepare
                     );
-                    return Ok(GateResult::new(Outcome::Inconclusive, detail).with_log(log));
+                    return Ok(GateResult::stopped(Cause::BuildUnavailable, detail).with_log(log));
                 }
                 _ => built |= after.happened,
             }
@@ -68,12 +69,11 @@ impl Proving<'_> {
             return Ok(finding.with_log(log));
         }
         Ok(match (built, self.build_errors.len()) {
-            (false, _) => GateResult::new(Outcome::Skipped, "There is nothing to build."),
-            (true, 0) => GateResult::new(Outcome::Passed, "It builds."),
-            (true, old) => GateResult::new(
-                Outcome::Passed,
-                format!("It adds no build error; {old} from before remain."),
-            ),
+            (false, _) => GateResult::skipped("There is nothing to build."),
+            (true, 0) => GateResult::passed("It builds."),
+            (true, old) => {
+                GateResult::passed(format!("It adds no build error; {old} from before remain."))
+            }
         }
         .with_log(log))
     }
@@ -106,20 +106,20 @@ impl Proving<'_> {
                 log.push_str(&after.log);
                 let (name, before, after) = (&variant.name, &before.report, after.report);
                 let is_new = |error: &&_| !before.errors.iter().any(|old| same_error(old, error));
-                let (outcome, detail) = match (after.errors.iter().find(is_new), &after.incomplete)
-                {
+                let (cause, detail) = match (after.errors.iter().find(is_new), &after.incomplete) {
                     (Some(error), _) => (
-                        Outcome::Failed,
+                        Cause::DoesNotBuild,
                         format!("It does not build with {name}: {}", placed(error)),
                     ),
                     (None, Some(reason)) if before.incomplete.is_none() => (
-                        Outcome::Failed,
+                        Cause::DoesNotBuild,
                         format!("The build with {name} fails with the patch: {reason}"),
                     ),
                     (None, Some(reason)) => (
-                        Outcome::Inconclusive,
+                        Cause::BuildUnavailable,
                         format!(
-                            "The patch affects code that is built only with {name}, and that build cannot run here. Try `darner prepare`. {reason}"
+                            "The patch affects code that is built only with {name}, and that build cannot run here. Try {prepare}. {reason}",
+                            prepare = Mention::Prepare
                         ),
                     ),
                     (None, None) => {
@@ -130,7 +130,7 @@ impl Proving<'_> {
                         continue;
                     }
                 };
-                return Ok(Some(GateResult::new(outcome, detail)));
+                return Ok(Some(GateResult::stopped(cause, detail)));
             }
         }
         Ok(None)

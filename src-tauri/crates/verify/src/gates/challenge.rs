@@ -1,7 +1,7 @@
 //! The last gate: it looks for an input on which the patch is wrong.
 
 use darner_domain::{
-    Behaviour, Challenge, Counterexample, Experiment, Failure, Findings, Masking, Outcome,
+    Behaviour, Cause, Challenge, Counterexample, Experiment, Failure, Findings, Masking,
     PatchFacts, Result, Verdict, counted, one_line, pattern,
 };
 use darner_syntax::{Kind, Side};
@@ -10,8 +10,8 @@ use super::{GateResult, Proving};
 use crate::challenge::VariedInputs;
 use crate::crash_test::rests_on_a_derived_test;
 use crate::evidence::in_words;
-use crate::hazards::fitted_value;
-use crate::{NEEDS_CONSENT, Target};
+use crate::risk_facts::fitted_value;
+use crate::{Target, needs_consent};
 
 /// One is enough to stop a patch. More only help whoever corrects it.
 const MOST_COUNTEREXAMPLES: usize = 5;
@@ -41,7 +41,7 @@ impl<'a> Proving<'a> {
     }
 
     pub(super) fn challenge(&mut self) -> Result<GateResult> {
-        let skipped = |why: &str| Ok(GateResult::new(Outcome::Skipped, why));
+        let skipped = |why: &str| Ok(GateResult::skipped(why));
         let Some((target, is_a_guard)) = self.target_to_challenge() else {
             return skipped("Not run, as an earlier gate did not pass.");
         };
@@ -72,7 +72,7 @@ impl<'a> Proving<'a> {
             challenge.examples.len(),
         );
         if let Some(found) = in_words(&challenge.counterexamples) {
-            return Ok(GateResult::new(Outcome::Suspect, found));
+            return Ok(GateResult::stopped(Cause::Counterexample, found));
         }
         if target
             .symptoms
@@ -80,20 +80,19 @@ impl<'a> Proving<'a> {
             .iter()
             .any(Failure::may_only_be_slow)
         {
-            return Ok(GateResult::new(Outcome::Suspect, MAYBE_SLOW));
+            return Ok(GateResult::stopped(Cause::MaybeSlow, MAYBE_SLOW));
         }
         // Any edit that avoids the crash passes such a test, so something else must speak for it.
         if is_derived && !keeps_results && !challenge.has_survived_examples() {
             let detail = format!(
                 "{NO_ORACLE} Darner could not show that the patch keeps all other results. Make the test check the result, and remove its comment."
             );
-            return Ok(GateResult::new(Outcome::Suspect, detail));
+            return Ok(GateResult::stopped(Cause::ResultUnchecked, detail));
         }
         let passed = |among: String| {
-            Ok(GateResult::new(
-                Outcome::Passed,
-                format!("No counterexample among {among}."),
-            ))
+            Ok(GateResult::passed(format!(
+                "No counterexample among {among}."
+            )))
         };
         let (inputs, tests) = (
             counted(tried, "input"),
@@ -101,7 +100,7 @@ impl<'a> Proving<'a> {
         );
         match (tried, examples) {
             _ if !self.prover.may_experiment() => {
-                skipped(&format!("No made-up input was tried. {NEEDS_CONSENT}"))
+                skipped(&needs_consent("No made-up input was tried."))
             }
             (0, 0) => skipped("No input could be varied."),
             (_, 0) => passed(inputs),

@@ -15,7 +15,7 @@ use super::{Comparison, placed};
 use crate::alteration::edited;
 use crate::run_results::StepRuns;
 use crate::runs::{Plan, quietly};
-use crate::{NEEDS_CONSENT, Prover, Target};
+use crate::{Prover, Target, needs_consent};
 
 /// In seconds. With a slower scope, experiments run only the tests that failed.
 const CHEAP_SCOPE: f64 = 20.0;
@@ -351,7 +351,7 @@ impl<'a> Experiments<'a> {
         let may_run = self.prover.may_run_altered(unaltered, tree)?;
         if !may_run {
             self.refused.fetch_add(1, Ordering::Relaxed);
-            self.note(&format!("Result: it was not run. {NEEDS_CONSENT}"));
+            self.note(&needs_consent("Result: it was not run."));
         }
         Ok(may_run)
     }

@@ -2,7 +2,9 @@
 
 use std::time::Instant;
 
-use darner_domain::{Failure, FailureKind, Outcome, Reproduction, Result, TestOutcome, counted};
+use darner_domain::{
+    Cause, Failure, FailureKind, Mention, Outcome, Reproduction, Result, TestOutcome, counted,
+};
 use darner_toolchains::same_error;
 
 use super::{GateResult, Proving, listed, placed};
@@ -16,14 +18,17 @@ const MORE_RUNS: u32 = 2;
 impl Proving<'_> {
     pub(super) fn failure_gone(&mut self) -> Result<GateResult> {
         let Some(target) = self.target else {
-            return Ok(GateResult::new(
-                Outcome::Inconclusive,
-                "Nothing failed before the patch, so there is nothing to fix. Add a test that fails without it, or give `--repro CMD`.",
+            return Ok(GateResult::stopped(
+                Cause::NothingFailed,
+                format!(
+                    "Nothing failed before the patch, so there is nothing to fix. Add a test that fails without it, or give {reproducer}.",
+                    reproducer = Mention::Reproducer
+                ),
             ));
         };
         if !target.fails_steadily() {
-            return Ok(GateResult::new(
-                Outcome::Inconclusive,
+            return Ok(GateResult::stopped(
+                Cause::NotReproduced,
                 format!(
                     "The failure is not certain without the patch. {}",
                     target.note
@@ -47,8 +52,9 @@ impl Proving<'_> {
         let mut finding = together(parts);
         if finding.outcome == Outcome::Failed && target.reproduction == Reproduction::Environmental
         {
-            (finding.outcome, finding.ends_the_proof) = (Outcome::Inconclusive, false);
-            finding.detail = format!("{} {}", finding.detail, target.note);
+            let detail = format!("{} {}", finding.detail, target.note);
+            finding.amend(Cause::BlindSpot, detail);
+            finding.ends_the_proof = false;
         }
         Ok(finding)
     }
@@ -77,8 +83,8 @@ impl Proving<'_> {
             .iter()
             .find(|test| after.outcome(test) != Some(TestOutcome::Passed));
         let mut finding = match (unmended, after.incomplete()) {
-            (None, Some(reason)) if reference.incomplete().is_none() => GateResult::new(
-                Outcome::Failed,
+            (None, Some(reason)) if reference.incomplete().is_none() => GateResult::stopped(
+                Cause::TestsUnfinished,
                 format!("The tests did not finish. {reason}"),
             ),
             (None, _) => {
@@ -93,13 +99,13 @@ impl Proving<'_> {
                     listed(&tests, "test"),
                     counted(runs, "run")
                 );
-                GateResult::new(Outcome::Passed, detail)
+                GateResult::passed(detail)
             }
-            (Some(test), _) if runs > 1 => GateResult::new(
-                Outcome::Failed,
+            (Some(test), _) if runs > 1 => GateResult::stopped(
+                Cause::TestFlaky,
                 format!("{test} passes only some of the time."),
             ),
-            (Some(test), _) => GateResult::new(Outcome::Failed, why_not_passed(test, &after)),
+            (Some(test), _) => GateResult::not_passed(test, &after),
         }
         .with_tests(&tests, &reference, &after)
         .with_log(after.log());
@@ -115,8 +121,8 @@ impl Proving<'_> {
         let errors: Vec<_> = target.symptoms.of_kind(FailureKind::BuildError).collect();
         let is_targeted = |error: &&_| errors.iter().any(|named| same_error(named, error));
         let still_there = |error: &Failure| {
-            GateResult::new(
-                Outcome::Failed,
+            GateResult::stopped(
+                Cause::DoesNotBuild,
                 format!("It still does not build: {}", placed(error)),
             )
         };
@@ -136,44 +142,16 @@ impl Proving<'_> {
             .find(|error| is_targeted(error) || is_new(error))
         {
             Some(error) => still_there(error),
-            None if was_blocking && !runs_more => GateResult::new(
-                Outcome::Failed,
+            None if was_blocking && !runs_more => GateResult::stopped(
+                Cause::TestMissing,
                 "The error is gone, but the tests that it blocked still do not run.",
             ),
-            None => GateResult::new(
-                Outcome::Passed,
-                format!(
-                    "It builds, where before it gave {}.",
-                    counted(errors.len(), "error")
-                ),
-            ),
+            None => GateResult::passed(format!(
+                "It builds, where before it gave {}.",
+                counted(errors.len(), "error")
+            )),
         }
         .with_log(runs.after.log()))
-    }
-}
-
-pub(super) fn why_not_passed(test: &str, after: &StepRuns) -> String {
-    let blocker = || {
-        after
-            .incomplete()
-            .map(str::to_owned)
-            .or_else(|| after.errors().next().map(placed))
-    };
-    match (after.outcome(test), after.failure_of(test)) {
-        (Some(TestOutcome::Skipped), _) => {
-            format!("{test} is skipped or expected to fail with the patch, which is not a pass.")
-        }
-        (_, Some(_)) if after.incomplete().is_some() => format!(
-            "{test} does not finish with the patch. {}",
-            blocker().unwrap_or_default()
-        ),
-        (_, Some(failure)) => format!("{test} fails with the patch: {}", failure.headline()),
-        _ => format!(
-            "{test} no longer runs with the patch. {}",
-            blocker().unwrap_or_default()
-        )
-        .trim_end()
-        .to_owned(),
     }
 }
 
@@ -192,6 +170,6 @@ fn together(mut parts: Vec<GateResult>) -> GateResult {
         whole
     });
     joined.unwrap_or_else(|| {
-        GateResult::new(Outcome::Inconclusive, "Nothing here triggers the failure.")
+        GateResult::stopped(Cause::NotReproduced, "Nothing here triggers the failure.")
     })
 }

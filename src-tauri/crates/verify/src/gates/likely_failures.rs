@@ -2,12 +2,11 @@
 
 use std::collections::HashSet;
 
+use darner_domain::Result;
 use darner_domain::TestOutcome::{Failed, Passed};
-use darner_domain::{Outcome, Result};
 use darner_git::Tree;
 use darner_toolchains::Selection;
 
-use super::failure_gone::why_not_passed;
 use super::scope::Scope;
 use super::{Comparison, GateResult, Proving};
 use crate::Prover;
@@ -93,8 +92,8 @@ impl Proving<'_> {
         };
         self.excuse_flaky(&mut worse, &runs, patched)?;
         Ok(worse.first().map(|first| {
-            let why = why_not_passed(first, &runs.after);
-            GateResult::new(Outcome::Failed, why + " (The whole suite was not run.)")
+            GateResult::not_passed(first, &runs.after)
+                .followed_by(" (The whole suite was not run.)")
                 .with_tests(&worse, &runs.before, &runs.after)
                 .with_log(runs.after.log())
         }))

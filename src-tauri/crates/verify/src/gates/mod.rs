@@ -13,6 +13,7 @@ mod parsing;
 mod pinned;
 mod regression;
 mod reproducer;
+mod result;
 mod scope;
 mod stale_products;
 mod static_recheck;
@@ -26,12 +27,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use darner_domain::{
-    Check, ErrorCode, Failure, FailureKind, Gate, Outcome, Result, Suspicion, TestChange, counted,
-    is_about_a_full_disk,
+    Cause, Check, ErrorCode, Failure, FailureKind, Gate, Outcome, Result, Suspicion, counted,
 };
 use darner_git::Tree;
 use darner_sandbox::Log;
 pub use inspection::{Shown, TestedClaim, weakened_tests};
+use result::GateResult;
 use scope::Scope;
 
 use crate::challenge::{TestLines, VariedInputs};
@@ -39,82 +40,14 @@ use crate::run_results::StepRuns;
 use crate::side_by_side::at_once;
 use crate::{Evidence, Examiner, NoExam, Prover, Target};
 
-/// Enough to see the pattern; the log has the rest.
-const MOST_TESTS_LISTED: usize = 50;
 /// The search for a smaller patch gets as long as the gates took, or this long.
 const LEAST_TIME_TO_SHRINK: Duration = Duration::from_secs(30);
-const OUT_OF_ROOM: &str =
-    "The run failed because a disk was full. Free some disk space, then prove the patch again.";
 
 /// How far a proof has come.
 pub enum Reached<'a> {
     Gate(Gate),
     /// Only its strength and a smaller patch are still to come.
     Verified(&'a Evidence),
-}
-
-/// One gate's answer, with its log.
-struct GateResult {
-    outcome: Outcome,
-    detail: String,
-    tests: Vec<TestChange>,
-    suspicions: Vec<Suspicion>,
-    log: String,
-    /// No later gate could show anything.
-    ends_the_proof: bool,
-}
-
-impl GateResult {
-    fn new(outcome: Outcome, detail: impl Into<String>) -> Self {
-        Self {
-            outcome,
-            detail: detail.into(),
-            tests: Vec::new(),
-            suspicions: Vec::new(),
-            log: String::new(),
-            ends_the_proof: outcome == Outcome::Failed,
-        }
-    }
-
-    /// Tools delete their files as they give up, so the disk may have room again by now.
-    fn unless_out_of_room(self, target: Option<&Target>) -> Self {
-        let base_log = target.and_then(|it| it.log.as_ref());
-        let is_new = || {
-            is_about_a_full_disk(&self.log)
-                && !base_log.is_some_and(|it| is_about_a_full_disk(&it.text))
-        };
-        match self.outcome == Outcome::Failed && is_new() {
-            true => Self {
-                outcome: Outcome::Inconclusive,
-                detail: OUT_OF_ROOM.to_owned(),
-                ..self
-            },
-            false => self,
-        }
-    }
-
-    fn with_log(self, log: String) -> Self {
-        Self { log, ..self }
-    }
-
-    fn with_tests(
-        self,
-        tests: impl IntoIterator<Item = impl AsRef<str>>,
-        before: &StepRuns,
-        after: &StepRuns,
-    ) -> Self {
-        let change = |test: &str| TestChange {
-            test: test.to_owned(),
-            before: before.outcome(test),
-            after: after.outcome(test),
-        };
-        let tests = tests
-            .into_iter()
-            .take(MOST_TESTS_LISTED)
-            .map(|test| change(test.as_ref()))
-            .collect();
-        Self { tests, ..self }
-    }
 }
 
 /// One patch on its way through the gates.
@@ -153,52 +86,50 @@ impl Prover {
     ) -> Result<Evidence> {
         let _span = tracing::info_span!("candidate", tree = %&patched.id()[..8]).entered();
         let started = Instant::now();
-        let mut trial = self.trial(patched, target, examiner, &|it| tell(Reached::Gate(it)))?;
-        if trial.evidence.is_verified() {
-            tell(Reached::Verified(&trial.evidence));
+        let mut proving =
+            self.through_the_gates(patched, target, examiner, &|it| tell(Reached::Gate(it)))?;
+        if proving.evidence.is_verified() {
+            tell(Reached::Verified(&proving.evidence));
             let end = Instant::now() + started.elapsed().max(LEAST_TIME_TO_SHRINK);
-            match trial.measure(Some(end)) {
+            match proving.measure(Some(end)) {
                 // The verdict stands without it.
                 Err(error) if error.code == ErrorCode::Cancelled => {}
                 measured => measured?,
             }
         }
-        Ok(trial.evidence)
+        Ok(proving.evidence)
     }
 
-    fn trial<'a>(
+    fn through_the_gates<'a>(
         &'a self,
         patched: &'a Tree,
         target: Option<&'a Target>,
         examiner: &'a dyn Examiner,
         on_gate: &dyn Fn(Gate),
     ) -> Result<Proving<'a>> {
-        let mut trial = Proving {
+        let mut proving = Proving {
             examiner,
             ..Proving::new(self, patched, target)?
         };
-        trial.evidence.retrial.lifted = examiner.lifted()?;
-        trial.evidence.notes.extend(
+        proving.evidence.retrial.lifted = examiner.lifted()?;
+        proving.evidence.notes.extend(
             self.project
                 .packages
                 .iter()
                 .flat_map(|package| package.requirements.notes.clone()),
         );
-        let changes_code = !trial.changed.iter().all(|it| crate::is_configuration(it));
+        let changes_code = !proving.changed.iter().all(|it| crate::is_configuration(it));
         let mut has_failed = false;
         for gate in Gate::ALL {
             let started = Instant::now();
             let finding = if has_failed {
-                GateResult::new(
-                    Outcome::Skipped,
-                    "Not run, as an earlier gate did not pass.",
-                )
+                GateResult::skipped("Not run, as an earlier gate did not pass.")
             } else {
                 let _span = tracing::info_span!("gate", ?gate).entered();
-                if trial.has_work_for(gate) {
+                if proving.has_work_for(gate) {
                     on_gate(gate);
                 }
-                trial.meet(gate)?.unless_out_of_room(target)
+                proving.meet(gate)?.unless_out_of_room(target)
             };
             // Without a build of the patch, later gates would only judge the code as it was.
             has_failed |= finding.ends_the_proof
@@ -208,7 +139,8 @@ impl Prover {
                 message: darner_redact::redact(&suspicion.message),
                 ..suspicion
             });
-            trial.evidence.checks.push(Check {
+            proving.evidence.checks.push(Check {
+                cause: finding.cause,
                 tests: finding.tests,
                 suspicions: suspicions.collect(),
                 seconds: started.elapsed().as_secs_f64(),
@@ -219,9 +151,11 @@ impl Prover {
                     darner_redact::redact(&finding.detail),
                 )
             });
-            trial.evidence.logs.extend(log);
+            proving.evidence.logs.extend(log);
         }
-        Ok(trial)
+        self.base().require_intact()?;
+        patched.require_intact()?;
+        Ok(proving)
     }
 }
 
@@ -252,14 +186,14 @@ impl<'a> Proving<'a> {
 
     fn meet(&mut self, gate: Gate) -> Result<GateResult> {
         match gate {
-            Gate::Applies if self.changed.is_empty() => Ok(GateResult::new(
-                Outcome::Failed,
+            Gate::Applies if self.changed.is_empty() => Ok(GateResult::stopped(
+                Cause::NoChange,
                 "The patch changes nothing.",
             )),
-            Gate::Applies => Ok(GateResult::new(
-                Outcome::Passed,
-                format!("It changes {}.", listed(&self.changed, "file")),
-            )),
+            Gate::Applies => Ok(GateResult::passed(format!(
+                "It changes {}.",
+                listed(&self.changed, "file")
+            ))),
             Gate::Builds => self.builds(),
             Gate::FailureGone => self.failure_gone(),
             Gate::NoRegression => self.no_regression(),

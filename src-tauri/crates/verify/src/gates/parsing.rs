@@ -1,6 +1,6 @@
 //! Every changed file that has a grammar still parses, whether or not anything builds it.
 
-use darner_domain::{Outcome, Result, SourceTree};
+use darner_domain::{Cause, Result, SourceTree};
 use darner_syntax::{Language, is_test_path, syntax_errors};
 use darner_toolchains::Package;
 
@@ -39,7 +39,7 @@ impl Proving<'_> {
                     .is_none_or(|old| data_error(path, old).is_none())
             {
                 let detail = format!("{path} does not parse with the patch: {error}");
-                return Ok(Some(GateResult::new(Outcome::Failed, detail)));
+                return Ok(Some(GateResult::stopped(Cause::DoesNotParse, detail)));
             }
             let errors = |bytes: &[u8]| syntax_errors(path, bytes).unwrap_or_default();
             let (before, after) = (errors(&old.unwrap_or_default()), errors(&new.bytes));
@@ -48,12 +48,12 @@ impl Proving<'_> {
             }
             // The grammars of C and C++ know no macros, so their word alone rejects nothing.
             return Ok(Some(match before.is_empty() && !is_native(path) {
-                true => GateResult::new(
-                    Outcome::Failed,
+                true => GateResult::stopped(
+                    Cause::DoesNotParse,
                     format!("{path}:{}: The patch leaves a syntax error.", after[0]),
                 ),
-                false => GateResult::new(
-                    Outcome::Inconclusive,
+                false => GateResult::stopped(
+                    Cause::BlindSpot,
                     format!(
                         "Darner cannot parse all of {path}, and even less of it with the patch. Name a `build` command that checks it in darner.toml."
                     ),

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use darner_domain::TestOutcome::{Failed, Passed, Skipped};
-use darner_domain::{Outcome, Result, counted};
+use darner_domain::{Cause, Mention, Result, counted};
 use darner_toolchains::same_error;
 
-use super::failure_gone::why_not_passed;
 use super::{Comparison, GateResult, Proving, placed};
 use crate::hangs::unended;
 use crate::reach::Reach;
@@ -77,14 +76,19 @@ impl Proving<'_> {
             } else {
                 String::new()
             };
-            GateResult::new(Outcome::Failed, why_not_passed(first, after) + &others)
+            GateResult::not_passed(first, after)
+                .followed_by(&others)
                 .with_tests(&worse, before, after)
         } else if let Some(first) = made_worse.first() {
             let detail = format!(
                 "{} It also failed without the patch, but the patch makes it worse.",
-                why_not_passed(first, after)
+                GateResult::not_passed(first, after).detail
             );
-            GateResult::new(Outcome::Failed, detail).with_tests(&made_worse, before, after)
+            GateResult::stopped(Cause::TestFailsWorse, detail).with_tests(
+                &made_worse,
+                before,
+                after,
+            )
         } else if let Some(finding) =
             (self.run_that_fell_short(&runs)).or_else(|| self.ends_worse(&runs))
         {
@@ -92,19 +96,23 @@ impl Proving<'_> {
         } else if let Some(first) = unknown.first() {
             let detail = format!(
                 "{} It could not run before, so it may or may not be the patch's doing.",
-                why_not_passed(first, after)
+                GateResult::not_passed(first, after).detail
             );
-            GateResult::new(Outcome::Inconclusive, detail).with_tests(&unknown, before, after)
+            GateResult::stopped(Cause::FailsWithoutPatch, detail)
+                .with_tests(&unknown, before, after)
         } else if let Some(detail) =
             unended(before, after).or_else(|| self.blind_spot(&runs, &reach))
         {
-            GateResult::new(Outcome::Inconclusive, detail)
+            GateResult::stopped(Cause::BlindSpot, detail)
         } else if let Some(detail) = self.stale_product(&runs)? {
-            GateResult::new(Outcome::Inconclusive, detail)
+            GateResult::stopped(Cause::BlindSpot, detail)
         } else if after.count(Passed) == 0 {
-            GateResult::new(
-                Outcome::Inconclusive,
-                "No test passed, so nothing shows that the rest still works. Add tests, or give `--test CMD`.",
+            GateResult::stopped(
+                Cause::NoTestPassed,
+                format!(
+                    "No test passed, so nothing shows that the rest still works. Add tests, or give {test_command}.",
+                    test_command = Mention::TestCommand
+                ),
             )
         } else {
             let passing = before.outcomes().into_iter().filter(|(test, outcome)| {
@@ -112,7 +120,7 @@ impl Proving<'_> {
             });
             let passing = passing.map(|(test, _)| test.to_owned());
             self.evidence.still_passing = passing.filter(|it| !targets.contains(it)).collect();
-            GateResult::new(Outcome::Passed, summary(&runs))
+            GateResult::passed(summary(&runs))
         };
         Ok(finding.with_log(after.log()))
     }
@@ -121,8 +129,8 @@ impl Proving<'_> {
         let project = &self.prover.project;
         let is_new = |error: &&_| !runs.before.errors().any(|old| same_error(old, error));
         if let Some(error) = runs.after.errors().find(is_new) {
-            return Some(GateResult::new(
-                Outcome::Failed,
+            return Some(GateResult::stopped(
+                Cause::TestsNotLoaded,
                 format!(
                     "With the patch, tests cannot be loaded, set up or cleaned up: {}",
                     placed(error)
@@ -139,8 +147,8 @@ impl Proving<'_> {
             let package = &project.packages[*position];
             let reason = match (&after.report.incomplete, after.report.errors.first()) {
                 (Some(reason), _) if !before.report.is_blocked() => {
-                    return Some(GateResult::new(
-                        Outcome::Failed,
+                    return Some(GateResult::stopped(
+                        Cause::TestsUnfinished,
                         format!("The tests do not finish with the patch. {reason}"),
                     ));
                 }
@@ -169,7 +177,7 @@ impl Proving<'_> {
                 ));
             }
         }
-        untested.map(|detail| GateResult::new(Outcome::Inconclusive, detail))
+        untested.map(|detail| GateResult::stopped(Cause::TestsUnavailable, detail))
     }
 }
 

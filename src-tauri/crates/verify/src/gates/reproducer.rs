@@ -1,6 +1,6 @@
 //! The part of the failure-gone gate that runs the user's reproducer with the patch.
 
-use darner_domain::{Outcome, Result};
+use darner_domain::{Cause, Outcome, Result};
 
 use super::{GateResult, Proving};
 use crate::reproduce::repeat;
@@ -16,10 +16,7 @@ impl Proving<'_> {
                 .iter()
                 .any(|word| word.trim_start_matches("./") == path.as_str())
         });
-        let mut finding = GateResult::new(
-            Outcome::Passed,
-            "The reproducer failed before and now succeeds.",
-        );
+        let mut finding = GateResult::passed("The reproducer failed before and now succeeds.");
         repeat(2..=3, || {
             let run = self.prover.run_reproducer(
                 self.patched,
@@ -31,8 +28,8 @@ impl Proving<'_> {
                 .incomplete
                 .or_else(|| Some(run.report.errors.first()?.headline()));
             if let Some(failure) = &failure {
-                finding = GateResult::new(
-                    Outcome::Failed,
+                finding = GateResult::stopped(
+                    Cause::ReproducerFails,
                     format!("The reproducer still fails: {failure}"),
                 );
             }
@@ -40,10 +37,10 @@ impl Proving<'_> {
             Ok(failure.is_none())
         })?;
         if let Some(path) = edited.filter(|_| finding.outcome == Outcome::Passed) {
-            finding.outcome = Outcome::Suspect;
-            finding.detail = format!(
+            let detail = format!(
                 "The reproducer now succeeds, but the patch edits {path}, which its command names."
             );
+            finding.amend(Cause::EditsReproducer, detail);
         }
         Ok(finding)
     }

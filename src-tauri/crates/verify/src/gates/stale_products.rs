@@ -1,6 +1,6 @@
 //! Ignored files that were made from what the patch changes, and that the run did not make again.
 
-use darner_domain::{Result, TestOutcome};
+use darner_domain::{Mention, Permission, Result, TestOutcome};
 use darner_toolchains::same_error;
 
 use super::{Comparison, Proving};
@@ -29,8 +29,7 @@ impl Proving<'_> {
         Ok(is_missed(&runs.after, &without).then(|| {
             format!(
                 "The tests use {product}, which seems to be made from {source}, and saw it as it was before the patch. \
-                 Let the test command make it anew. If it is not made from that, `darner allow --include {product}` says so."
-            )
+                 Let the test command make it anew. If it is not made from that, {allow} says so.", allow = Mention::Allow(Permission::Include(&[&product])))
         }))
     }
 }

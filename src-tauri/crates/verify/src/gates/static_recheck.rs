@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use darner_domain::{Failure, FailureKind, Outcome, Result, Severity, SourceTree, counted};
+use darner_domain::{Cause, Failure, FailureKind, Result, Severity, SourceTree, counted};
 use darner_syntax::SUPPRESSION;
 
 use super::{GateResult, Proving, placed};
@@ -42,7 +42,9 @@ impl Proving<'_> {
         {
             let changes = match self.alert_changes(analysis, &mut log)? {
                 Ok(changes) => changes,
-                Err(reason) => return Ok(GateResult::new(Outcome::Failed, reason).with_log(log)),
+                Err(reason) => {
+                    return Ok(GateResult::stopped(Cause::AnalyserFails, reason).with_log(log));
+                }
             };
             if let Some(finding) = findings
                 .iter()
@@ -53,7 +55,7 @@ impl Proving<'_> {
                     analysis.analyser.name(),
                     placed(finding)
                 );
-                return Ok(GateResult::new(Outcome::Failed, detail).with_log(log));
+                return Ok(GateResult::stopped(Cause::AlertRemains, detail).with_log(log));
             }
         }
         let detail = match findings.as_slice() {
@@ -67,7 +69,7 @@ impl Proving<'_> {
                 counted(findings.len(), "alert")
             ),
         };
-        Ok(GateResult::new(Outcome::Passed, detail).with_log(log))
+        Ok(GateResult::passed(detail).with_log(log))
     }
 
     pub(super) fn static_recheck(&mut self) -> Result<GateResult> {
@@ -80,7 +82,7 @@ impl Proving<'_> {
             .iter()
             .find_map(|finding| self.suppression_of(finding))
         {
-            return Ok(GateResult::new(Outcome::Failed, detail));
+            return Ok(GateResult::stopped(Cause::AlertSuppressed, detail));
         }
         // With no alert to measure against, only errors stop a patch.
         let bar = findings
@@ -118,7 +120,7 @@ impl Proving<'_> {
                         .collect()
                 }
                 (Err(reason), None) => {
-                    return Ok(GateResult::new(Outcome::Failed, reason).with_log(log));
+                    return Ok(GateResult::stopped(Cause::AnalyserFails, reason).with_log(log));
                 }
                 (Err(_), Some(reason)) => {
                     let reason = reason.lines().last().unwrap_or_default();
@@ -131,8 +133,8 @@ impl Proving<'_> {
             let (serious, minor): (Vec<_>, Vec<_>) =
                 new.iter().partition(|alert| alert.severity >= Some(bar));
             if let Some(alert) = serious.first() {
-                return Ok(GateResult::new(
-                    Outcome::Failed,
+                return Ok(GateResult::stopped(
+                    Cause::NewAlert,
                     format!("{name} reports something new: {}", placed(alert)),
                 )
                 .with_log(log));
@@ -147,8 +149,7 @@ impl Proving<'_> {
         }
         ran.dedup();
         Ok(match ran.is_empty() {
-            true => GateResult::new(
-                Outcome::Skipped,
+            true => GateResult::skipped(
                 match self
                     .prover
                     .analyses()
@@ -158,11 +159,8 @@ impl Proving<'_> {
                     false => "No analyser is connected for the changed files.",
                 },
             ),
-            false => GateResult::new(
-                Outcome::Passed,
-                format!("No serious new alert from {}.", ran.join(", ")),
-            )
-            .with_log(log),
+            false => GateResult::passed(format!("No serious new alert from {}.", ran.join(", ")))
+                .with_log(log),
         })
     }
 

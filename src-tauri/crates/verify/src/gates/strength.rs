@@ -10,9 +10,9 @@ use darner_syntax::{Hunk, Kind, Side, SourceChange, identifiers, overlaps};
 
 use super::Proving;
 use super::experiment::Experiments;
-use crate::NEEDS_CONSENT;
 use crate::alteration::edited;
 use crate::challenge::TestLines;
+use crate::needs_consent;
 
 /// Each costs a run of the tests.
 const MOST_TRAPS: usize = 4;
@@ -31,9 +31,9 @@ impl Proving<'_> {
         if let Some(end) = shrink_until
             && let Some((tree, places)) = without_needless_hunks(&bench, &files, end)?
         {
-            let mut smaller = self
-                .prover
-                .trial(&tree, self.target, self.examiner, &|_| {})?;
+            let mut smaller =
+                self.prover
+                    .through_the_gates(&tree, self.target, self.examiner, &|_| {})?;
             if smaller.evidence.is_verified() {
                 smaller.measure(None)?;
                 let evidence = smaller.evidence;
@@ -42,8 +42,8 @@ impl Proving<'_> {
         }
         let mut summary = in_sentences(&lines, &droppable);
         if bench.refused() > 0 {
-            summary.push(format!(
-                "Smaller versions of the patch were not tried. {NEEDS_CONSENT}"
+            summary.push(needs_consent(
+                "Smaller versions of the patch were not tried.",
             ));
         }
         self.evidence.strength = Some(Strength {

@@ -1,6 +1,6 @@
 //! How the test command ends, apart from its tests: its exit status, thresholds and other steps.
 
-use darner_domain::{Failure, Outcome, SourceTree};
+use darner_domain::{Cause, Failure, SourceTree};
 use darner_toolchains::{Difference, RunFailure};
 
 use super::{Comparison, GateResult, Proving};
@@ -29,7 +29,7 @@ impl Proving<'_> {
                             "With the patch, {fails}, apart from any failing test: {}",
                             news()
                         );
-                        return Some(GateResult::new(Outcome::Failed, detail));
+                        return Some(GateResult::stopped(Cause::CommandFails, detail));
                     }
                     Difference::Says(line) => format!(
                         "{fails} with or without the patch, but only with it does it say: {line}\nMake it succeed without the patch first."
@@ -60,10 +60,10 @@ impl Proving<'_> {
                     "With the patch, the runner exits with status {}. Without it, the status is {}.",
                     after.status, before.status
                 );
-                return Some(GateResult::new(Outcome::Failed, detail));
+                return Some(GateResult::stopped(Cause::CommandFails, detail));
             }
         }
-        doubt.map(|detail| GateResult::new(Outcome::Inconclusive, detail))
+        doubt.map(|detail| GateResult::stopped(Cause::FailsWithoutPatch, detail))
     }
 
     /// Why a step that runs the project's code may fail only in the sandbox.

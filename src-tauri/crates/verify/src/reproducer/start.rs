@@ -2,15 +2,21 @@
 
 use std::path::Path;
 
-use darner_domain::{Failure, FailureKind, SourceTree, pattern};
+use darner_domain::{Failure, FailureKind, Mention, SourceTree, pattern};
 use regex::Regex;
 
 const NOT_FOUND: &str = "Check the names in the command. It runs in the root of the repository, \
     and its script must be there without the patch.";
 const OUTSIDE: &str = "The sandbox does not show files outside the repository. \
     Copy the script into the repository, and give its path from the root. You do not need to commit it.";
-const NO_MODULE: &str = "If the module is a dependency, install it or run `darner prepare`. \
-    If it is part of the project, make it importable from the root of the repository.";
+fn no_module() -> String {
+    format!(
+        "If the module is a dependency, install it or run {prepare}. \
+    If it is part of the project, make it importable from the root of the repository.",
+        prepare = Mention::Prepare
+    )
+}
+
 const BROKEN: &str = "Correct this mistake in the reproducer.";
 const USAGE: &str = "Correct the arguments of the command.";
 
@@ -69,10 +75,11 @@ pub(super) fn obstacle(
     // Node calls a missing script a missing module.
     let no_script =
         || line_with(&NO_SUCH_MODULE).filter(|_| first.output.contains("requireStack: []"));
+    let no_module = no_module();
     let (line, remedy) = [
         (outside(), OUTSIDE),
         (line_with(&NO_SUCH_PROGRAM).or_else(no_script), NOT_FOUND),
-        (line_with(&NO_SUCH_MODULE), NO_MODULE),
+        (line_with(&NO_SUCH_MODULE), &no_module),
         (does_not_build().or_else(|| line_with(&SYNTAX)), BROKEN),
         (line_with(&WRONG_USAGE), USAGE),
     ]
@@ -123,7 +130,7 @@ mod tests {
             ("./r.sh", "sh: 1: eval: ./r.sh: not found", NOT_FOUND),
             ("cargo run --example r", "error: no example target named `r` in default-run packages", NOT_FOUND),
             ("java R", "Error: Could not find or load main class R", NOT_FOUND),
-            ("python3 repro.py", "Traceback (most recent call last):\n  File \"/s/repro.py\", line 1, in <module>\nModuleNotFoundError: No module named 'yaml'", NO_MODULE),
+            ("python3 repro.py", "Traceback (most recent call last):\n  File \"/s/repro.py\", line 1, in <module>\nModuleNotFoundError: No module named 'yaml'", &no_module()),
             ("python3 -c 'shop.('", "  File \"<string>\", line 1\n    shop.(\n         ^\nSyntaxError: invalid syntax", BROKEN),
             ("cargo run --example repro", "error: expected expression, found `;`\n --> examples/repro.rs:1:21\n", BROKEN),
             ("go run ./cmd/repro", "cmd/repro/main.go:3:15: undefined: shop", BROKEN),

@@ -7,7 +7,7 @@ mod start;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use darner_domain::{Coverage, Remedy, Result, content_id, pattern};
+use darner_domain::{Coverage, Mention, Remedy, Result, content_id, pattern};
 use darner_sandbox::{Cache, Needs, Shell, host};
 use home::UsersHome;
 use start::Start;
@@ -110,8 +110,12 @@ fn pmd(site: &Site<'_>, start: Start) -> Plugin {
         .any(|text| USES_PMD.is_match(&text));
     Plugin {
         kind: Kind::Pmd,
-        missing: (!is_applied)
-            .then(|| "Apply Gradle's `pmd` plugin, and run `darner prepare`.".to_owned()),
+        missing: (!is_applied).then(|| {
+            format!(
+                "Apply Gradle's `pmd` plugin, and run {prepare}.",
+                prepare = Mention::Prepare
+            )
+        }),
         command: Box::new(move |shell| Ok(start.offline(shell)?.args(["pmdMain"]))),
         reports: "**/reports/pmd/*.xml",
         reason: output::reason,

@@ -4,6 +4,7 @@ use super::super::analysis::{Kind, Plugin};
 use super::{Maven, output};
 use crate::adapter::Analyser;
 use crate::site::Site;
+use darner_domain::Mention;
 
 pub(super) struct MavenAnalyser {
     kind: Kind,
@@ -41,8 +42,9 @@ pub(super) fn of(maven: &Maven, site: &Site<'_>) -> Vec<Box<dyn Analyser>> {
             .offline_with(maven.launcher.program())
             .args(analyser.arguments.iter().copied());
         let advice = format!(
-            "Add {} to pom.xml, and run `darner prepare`.",
-            analyser.plugin
+            "Add {} to pom.xml, and run {prepare}.",
+            analyser.plugin,
+            prepare = Mention::Prepare
         );
         Box::new(Plugin {
             kind: analyser.kind,

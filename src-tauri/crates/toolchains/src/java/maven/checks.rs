@@ -1,6 +1,6 @@
 //! Runs the plugins that can fail a build apart from its tests, such as Checkstyle and JaCoCo.
 
-use darner_domain::{Result, pattern};
+use darner_domain::{Mention, Result, pattern};
 use darner_sandbox::Shell;
 
 use super::{Maven, output};
@@ -33,9 +33,12 @@ impl Maven {
         Ok((!finished.succeeded()).then(|| {
             let step = format!("`{}`", self.invocation.line(self.launcher.typed()));
             let failure = RunFailure::of(&step, &finished).because(&output::reason(&finished));
-            failure.only_reading_code().in_the_sandbox(lacks_a_download.then_some(
-                "A plugin is not downloaded. Run `darner prepare`, or build the project once yourself.",
-            ))
+            failure
+                .only_reading_code()
+                .in_the_sandbox(lacks_a_download.then_some(format!(
+                "A plugin is not downloaded. Run {prepare}, or build the project once yourself.",
+                prepare = Mention::Prepare
+            )))
         }))
     }
 }

@@ -6,6 +6,7 @@ mod ruff;
 
 use std::collections::BTreeMap;
 
+use darner_domain::Mention;
 use darner_sandbox::{Needs, program_needs};
 use mypy::Mypy;
 use pyright::Pyright;
@@ -79,8 +80,9 @@ impl Analysers {
         } else {
             self.to_fetch.push(name);
             return Err(format!(
-                "Install {name} in {}, or run `darner prepare`.",
-                environment.describe()
+                "Install {name} in {}, or run {prepare}.",
+                environment.describe(),
+                prepare = Mention::Prepare
             ));
         };
         self.versions.insert(name.to_owned(), version);

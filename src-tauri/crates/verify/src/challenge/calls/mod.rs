@@ -17,7 +17,7 @@ pub(crate) use lines::TestLines;
 
 use super::reach::{self, Changed};
 use crate::test_body::own_name;
-use crate::{NEEDS_CONSENT, Prover, Target};
+use crate::{Prover, Target, needs_consent};
 
 const MOST_TESTS: usize = 60;
 const MOST_FUNCTIONS: usize = 5;
@@ -64,7 +64,7 @@ impl Prover {
             return Err(nothing_recorded(NOT_AVAILABLE));
         };
         if !self.may_experiment() {
-            let why = format!("No made-up inputs were tried. {NEEDS_CONSENT}");
+            let why = needs_consent("No made-up inputs were tried.");
             return Err(nothing_recorded(&why));
         }
         let (test_file, tests) = (self.tests_near(position, tree, target, &all))

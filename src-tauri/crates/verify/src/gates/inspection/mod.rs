@@ -6,7 +6,7 @@ mod weakened;
 
 pub use claims::{Shown, TestedClaim};
 use darner_domain::{
-    Broken, DetectedPackage, Failure, Inspection, Result, SourceTree, TestOutcome, counted,
+    Broken, DetectedPackage, Failure, Inspection, Mention, Result, SourceTree, TestOutcome, counted,
 };
 use darner_git::Tree;
 use darner_sandbox::Log;
@@ -132,7 +132,8 @@ impl Proving<'_> {
                 }
                 (Some(_), Some(why)) => {
                     found.gaps.push(format!(
-                        "The build cannot run here; try `darner prepare`. {why}"
+                        "The build cannot run here; try {prepare}. {why}",
+                        prepare = Mention::Prepare
                     ));
                 }
                 _ if after.happened && found.ran.is_empty() => {

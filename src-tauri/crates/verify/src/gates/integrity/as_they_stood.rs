@@ -1,8 +1,6 @@
 //! Runs the patched code against the tests and the configuration of the base.
 
-use darner_domain::{
-    FailureKind, Masking, Outcome, Place, Result, SourceTree, Suspicion, TestOutcome,
-};
+use darner_domain::{FailureKind, Masking, Place, Result, SourceTree, Suspicion, TestOutcome};
 use darner_syntax::hunks;
 use darner_toolchains::{Difference, same_error};
 
@@ -16,8 +14,7 @@ impl Proving<'_> {
         let code_only = self.prover.with_only_product_of(self.patched, failures)?;
         let touched = code_only.changed_paths(self.patched)?;
         if touched.is_empty() {
-            return Ok(GateResult::new(
-                Outcome::Passed,
+            return Ok(GateResult::passed(
                 "It changes no test, and shows no sign of masking the failure.",
             ));
         }
@@ -98,7 +95,7 @@ impl Proving<'_> {
         let detail = format!(
             "It changes {touched}, but also passes the original tests. It shows no sign of masking the failure."
         );
-        let mut finding = GateResult::new(Outcome::Passed, detail);
+        let mut finding = GateResult::passed(detail);
         finding
             .suspicions
             .extend(suspicion.map(|message| Suspicion {

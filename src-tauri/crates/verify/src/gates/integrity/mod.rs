@@ -17,7 +17,7 @@ mod weakened_tests;
 
 use std::ops::Range;
 
-use darner_domain::{Failure, Frame, Masking, Outcome, Result, Suspicion};
+use darner_domain::{Cause, Failure, Frame, Masking, Outcome, Result, Suspicion};
 use darner_syntax::SourceChange;
 use failing_test::FailingTests;
 use literal::Value;
@@ -25,7 +25,7 @@ pub(super) use weakened_tests::changes_an_existing_test;
 
 use super::experiment::Experiments;
 use super::{GateResult, Proving};
-use crate::{NEEDS_CONSENT, Target};
+use crate::{Target, needs_consent};
 
 /// One is enough to stop a patch, and each may cost experiments.
 const MOST_SUSPICIONS: usize = 5;
@@ -84,15 +84,13 @@ impl Proving<'_> {
                 }
             }
             if bench.refused() > 0 && finding.outcome == Outcome::Passed {
-                finding.outcome = Outcome::Inconclusive;
-                finding.detail = format!(
-                    "Only an experiment can show whether the patch hides the failure. {NEEDS_CONSENT}"
-                );
+                let unknown = "Only an experiment can show whether the patch hides the failure.";
+                finding.amend(Cause::NeedsExperiments, needs_consent(unknown));
             }
             finding.log += &bench.into_log();
         }
         if let Some(first) = found.first() {
-            (finding.outcome, finding.detail) = (Outcome::Suspect, first.to_string());
+            finding.amend(Cause::Masking, first.to_string());
         }
         finding.suspicions = found;
         Ok(finding)

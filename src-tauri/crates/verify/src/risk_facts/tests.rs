@@ -14,7 +14,7 @@ const QUERY: [f64; 3] = [0.0, 0.5, 0.0];
 const LOCKS: [f64; 3] = [0.0, 0.0, 1.0];
 const NEAR_A_LOCK: [f64; 3] = [0.0, 0.0, 0.5];
 
-fn between(before: &[(&str, &str)], after: &[(&str, &str)], evidence: &Evidence) -> Hazards {
+fn between(before: &[(&str, &str)], after: &[(&str, &str)], evidence: &Evidence) -> RiskFacts {
     let mut changed: Vec<_> = before
         .iter()
         .chain(after)
@@ -22,7 +22,7 @@ fn between(before: &[(&str, &str)], after: &[(&str, &str)], evidence: &Evidence)
         .collect();
     changed.sort();
     changed.dedup();
-    hazards(
+    risk_facts(
         &MemoryTree::of(before),
         &MemoryTree::of(after),
         &changed,
@@ -405,11 +405,11 @@ fn a_path_can_score_or_bar() {
     assert_eq!(changed("lib.rb").bars.len(), 1);
     for harmless in ["README.md", "tests/test_a.py"] {
         assert_eq!(
-            Hazards {
+            RiskFacts {
                 files: Vec::new(),
                 ..changed(harmless)
             },
-            Hazards::default()
+            RiskFacts::default()
         );
     }
     let deleted = between(&[("a.py", "def f(): pass\n")], &[], &Evidence::default());

@@ -10,7 +10,7 @@ mod undoing;
 
 use std::ops::Range;
 
-use darner_domain::{File, Hazard, Hazards, Place, RiskLine, SourceTree, Strength};
+use darner_domain::{File, Place, RiskFact, RiskFacts, RiskLine, SourceTree, Strength};
 use darner_syntax::{FileRole, RiskSites, Side, SourceChange, TestFiles, hunks, overlaps};
 pub use doubts::doubts;
 pub(crate) use doubts::fitted_value;
@@ -34,14 +34,14 @@ struct View<'a> {
 /// A line, and how much it counts.
 type Mark = (f64, RiskLine);
 
-pub fn hazards(
+pub fn risk_facts(
     base: &dyn SourceTree,
     patched: &dyn SourceTree,
     changed: &[String],
     test_files: &TestFiles,
     evidence: &Evidence,
-) -> Hazards {
-    let mut found = Hazards::default();
+) -> RiskFacts {
+    let mut found = RiskFacts::default();
     let [mut interface, mut data, mut cover, mut concurrency] = <[Vec<Mark>; 4]>::default();
     for path in changed {
         let (old, new) = (base.file(path), patched.file(path));
@@ -83,11 +83,11 @@ pub fn hazards(
             .map(|test| format!("{test} is flaky.")),
     );
     let share_uncovered = cover.iter().map(|it| it.0).sum::<f64>() / cover.len().max(1) as f64;
-    Hazards {
+    RiskFacts {
         interface: gravest(interface),
         data: gravest(data),
         // An empty sum is negative zero.
-        cover: Hazard {
+        cover: RiskFact {
             score: share_uncovered.abs(),
             ..gravest(cover)
         },
@@ -142,10 +142,10 @@ fn mark(score: f64, place: Place, reason: &str) -> Mark {
 }
 
 /// The highest score, with one reason for each line.
-fn gravest(mut marks: Vec<Mark>) -> Hazard {
+fn gravest(mut marks: Vec<Mark>) -> RiskFact {
     marks.retain(|it| it.0 > 0.0);
     marks.sort_by(|one, other| other.0.total_cmp(&one.0));
-    let mut hazard = Hazard {
+    let mut fact = RiskFact {
         score: marks.first().map_or(0.0, |it| it.0),
         lines: Vec::new(),
     };
@@ -153,11 +153,11 @@ fn gravest(mut marks: Vec<Mark>) -> Hazard {
         let is_known = |known: &RiskLine| {
             (&known.place.file, known.place.line) == (&line.place.file, line.place.line)
         };
-        if hazard.lines.len() < MOST_LINES_OF_A_FACTOR && !hazard.lines.iter().any(is_known) {
-            hazard.lines.push(line);
+        if fact.lines.len() < MOST_LINES_OF_A_FACTOR && !fact.lines.iter().any(is_known) {
+            fact.lines.push(line);
         }
     }
-    hazard
+    fact
 }
 
 fn first_change(path: &str, before: &[u8], after: &[u8]) -> Place {

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use darner_domain::pattern;
 use darner_syntax::Language;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 pattern!(
     TOKEN =
@@ -40,21 +39,6 @@ pub(super) fn tokens_of(line: &str) -> impl Iterator<Item = &str> {
 }
 
 pub(super) fn hunks<'a>(old: &[Vec<&'a str>], new: &[Vec<&'a str>]) -> Vec<Hunk> {
-    let changes = capture_diff_slices(Algorithm::Patience, old, new).into_iter();
-    let mut found: Vec<Hunk> = Vec::new();
-    // Counted here, since an empty side of a change does not always tell its own place.
-    let (mut old_end, mut new_end) = (0, 0);
-    for change in changes {
-        let old = old_end..old_end + change.old_range().len();
-        let new = new_end..new_end + change.new_range().len();
-        (old_end, new_end) = (old.end, new.end);
-        match found.last_mut() {
-            _ if change.tag() == DiffTag::Equal => {}
-            Some(last) if (last.old.end, last.new.end) == (old.start, new.start) => {
-                (last.old.end, last.new.end) = (old.end, new.end);
-            }
-            _ => found.push(Hunk { old, new }),
-        }
-    }
-    found
+    let ranges = darner_syntax::changed_ranges(old, new).into_iter();
+    ranges.map(|(old, new)| Hunk { old, new }).collect()
 }

@@ -8,7 +8,7 @@ use crate::Prover;
 
 /// How the base's tests go in the sandbox.
 #[derive(Default)]
-pub struct Trial {
+pub struct SuiteCheck {
     pub passed: usize,
     pub failed: usize,
     pub skipped: usize,
@@ -27,10 +27,10 @@ pub struct Trial {
 }
 
 impl Prover {
-    pub fn try_suite(&self) -> Result<Trial> {
+    pub fn try_suite(&self) -> Result<SuiteCheck> {
         let baseline = self.baseline(&Symptoms::default())?;
         let runs = self.base_tests(&self.whole_suite())?;
-        let mut trial = Trial {
+        let mut check = SuiteCheck {
             passed: runs.count(TestOutcome::Passed),
             failed: runs.count(TestOutcome::Failed),
             skipped: runs.count(TestOutcome::Skipped),
@@ -41,13 +41,13 @@ impl Prover {
                 .is_some_and(|limit| runs.0.iter().any(|it| it.seconds >= limit as f64)),
             obstacle: baseline.obstacle,
             run_failure: baseline.run_failure,
-            ..Trial::default()
+            ..SuiteCheck::default()
         };
         let paths = self.base().paths();
         for failure in baseline.defects.iter().flat_map(|it| &it.failures) {
-            trial.errors += usize::from(failure.test.is_none());
+            check.errors += usize::from(failure.test.is_none());
             if let Some(lack) = self.lack_behind(failure, &paths) {
-                trial
+                check
                     .lacking
                     .entry(lack.sentence)
                     .or_insert((0, lack.wanted))
@@ -65,10 +65,10 @@ impl Prover {
                 .entry(file)
                 .or_insert_with(|| self.left_out.skips_in(&self.base().text(file)?));
             if let Some(cause) = cause {
-                *trial.skipping.entry(cause.clone()).or_default() += 1;
+                *check.skipping.entry(cause.clone()).or_default() += 1;
             }
         }
-        Ok(trial)
+        Ok(check)
     }
 
     /// Why the lines that tests run cannot be measured, for each package where that is so.
