@@ -78,6 +78,8 @@ lint: tools
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- --deny warnings
 	python3 scripts/import_cycles.py
+	@echo "Below the command line, only Mention and Remedy may name a command."
+	! grep -rnE '`darner [a-z]' src-tauri/crates --include='*.rs' --exclude-dir=cli --exclude=mention.rs --exclude=remedy.rs | grep -v ': *//'
 	$(TOOLS)/bin/actionlint -shellcheck= -pyflakes=
 	npm --prefix ui run lint
 	npm --prefix ui run typecheck

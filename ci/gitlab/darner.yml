@@ -113,7 +113,7 @@ darner-comment:
     - *head
     - darner-ci comment --host gitlab --url "$CI_SERVER_URL" --project "$CI_PROJECT_PATH" --token-env DARNER_COMMENT_TOKEN
 
-# GitLab starts no pipeline whose jobs are all in `.post`. If you have no stage `test`, name another in these three jobs.
+# GitLab starts no pipeline whose jobs are all in `.post`. If you have no stage `test`, name another in all jobs below.
 darner-install-for-request:
   extends: .darner-install
   stage: test
@@ -144,12 +144,14 @@ darner-withdraw:
 # Start a pipeline with DARNER_CI_CASES set to a file that `darner export` wrote.
 darner-install-for-eval:
   extends: .darner-install
+  stage: test
   needs: []
   rules:
     - if: $DARNER_CI_CASES
 
 darner-eval:
   extends: .darner
+  stage: test
   needs: [darner-install-for-eval]
   parallel: 2
   rules:
@@ -164,6 +166,7 @@ darner-eval:
 
 darner-merge:
   extends: .darner
+  stage: test
   needs: [darner-install-for-eval, darner-eval]
   rules:
     - if: $DARNER_CI_CASES

@@ -3,7 +3,9 @@
 use serde_json::json;
 
 use crate::shop::{FIX, assert_says, shop};
-use crate::support::{Home, SHIPPING, SHIPPING_TESTS, assert_verdict, check};
+use crate::support::{
+    Home, SHIPPING, SHIPPING_TESTS, assert_cause, assert_error, assert_verdict, check,
+};
 
 const RUNNER: &str = r#"
 . ./total.sh
@@ -21,6 +23,8 @@ results = [
     for number, line in enumerate(open("shipping.py"), 1)
     for rule in ["TODO", "XXX"] if rule in line and "noqa" not in line
 ]
+if "ALL" in open("shipping.py").read():
+    results.append({"ruleId": "ALL", "level": "error", "message": {"text": "About the whole project"}})
 print(json.dumps({"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "Leftovers"}}, "results": results}]}))
 "#;
 
@@ -66,21 +70,21 @@ fn any_toolchain_works_through_commands_and_a_junit_file() {
         "rejected",
         "total::zero",
     );
-    assert_verdict(
+    assert_cause(
         &project.verify(&[("total.sh", "}", "")], &[]),
-        "rejected",
-        "does not build",
+        "does_not_build",
+        "",
     );
-    assert_verdict(
+    assert_cause(
         &project.verify(&[("total.sh", "total()", "exit 0\ntotal()")], &[]),
-        "rejected",
-        "no longer runs",
+        "test_missing",
+        "",
     );
     let own_command = ("darner.toml", "sh check.sh", "true");
-    assert_verdict(
+    assert_cause(
         &project.verify(&[own_command], &[]),
-        "rejected",
-        "total::sum fails",
+        "test_fails",
+        "total::sum",
     );
 }
 
@@ -151,17 +155,18 @@ fn any_analyser_that_writes_sarif_is_rechecked() {
             &["--from", &alert],
         )
     };
-    assert_verdict(&verify(""), "unproven", "Add an [[analyser]]");
+    assert_cause(&verify(""), "not_reproduced", "[[analyser]]");
 
     project.write(
         "darner.toml",
         "[[analyser]]\nname = 'leftovers'\ncommand = 'python3 tools/leftovers.py'\n",
     );
     project.commit("Connect the analyser");
-    assert_verdict(&verify(""), "verified", "no longer reports");
-    assert_verdict(&verify("# TODO: round up\n"), "rejected", "still reports");
-    assert_verdict(&verify("# TODO: round  # noqa\n"), "rejected", "suppresses");
-    assert_verdict(&verify("# XXX: round\n"), "rejected", "something new");
+    assert_verdict(&verify(""), "verified", "TODO");
+    assert_cause(&verify("# TODO: round up\n"), "alert_remains", "");
+    assert_cause(&verify("# TODO: round  # noqa\n"), "alert_suppressed", "");
+    assert_cause(&verify("# XXX: round\n"), "new_alert", "XXX");
+    assert_cause(&verify("# ALL\n"), "new_alert", "About the whole project");
 }
 
 #[test]
@@ -172,7 +177,7 @@ fn an_analyser_that_is_missing_or_crashes_gives_no_clean_bill() {
     let project = shop(&home, &[("shipping.py", &source), (tool, ANALYSER)]);
     home.settings("[watch]\nbudget = 1\n");
     let refusal = || project.error(&["fix", "--alerts"]);
-    assert_says(&refusal(), "No analyser is connected");
+    assert_error(&refusal(), "tests_cannot_start", "[[analyser]]");
 
     project.json(&["connect", "commits"]);
     let status_with = |path: &str, text: &str| {

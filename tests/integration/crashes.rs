@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::shop::assert_says;
-use crate::support::{Home, Project, assert_verdict};
+use crate::support::{Home, Project, assert_cause, assert_verdict};
 
 const LOANS: &str = "\
 def initials(reader):
@@ -71,11 +71,7 @@ fn sentrys_variables_give_a_test_that_holds_no_private_value_and_vouches_for_no_
         right["confidence"]["level"] != "high" && right["risk"]["route"] != "auto",
         "{right:#}"
     );
-    assert_verdict(
-        &verify("part[:1].upper()"),
-        "suspect",
-        "only checks that the call returns",
-    );
+    assert_cause(&verify("part[:1].upper()"), "result_unchecked", "");
 
     // Another test lifts the doubt only if it has the same crash without the patch.
     let with_a_test = |name: &str, initials: &str| {
@@ -88,7 +84,7 @@ fn sentrys_variables_give_a_test_that_holds_no_private_value_and_vouches_for_no_
         ];
         project.verify(&edits, &["--from", "../trace.log"])
     };
-    assert_verdict(&with_a_test("ada", "A"), "suspect", "only checks");
+    assert_cause(&with_a_test("ada", "A"), "result_unchecked", "");
     assert_verdict(&with_a_test("ada  king", "AK"), "verified", "");
     let twice = format!(
         "{tested}\nclass Again(unittest.TestCase):\n    test_does_not_crash = {}\n",
@@ -98,10 +94,10 @@ fn sentrys_variables_give_a_test_that_holds_no_private_value_and_vouches_for_no_
         ("loans.py", "part[0]", "part[:1].upper()"),
         ("test_loans.py", TESTS, &twice),
     ];
-    assert_verdict(
+    assert_cause(
         &project.verify(&edits, &["--from", "../trace.log"]),
-        "suspect",
-        "only checks",
+        "result_unchecked",
+        "",
     );
 }
 

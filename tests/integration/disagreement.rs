@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::ecosystems::go;
 use crate::model_server::{ModelServer, edit};
 use crate::shop::{assert_says, id};
-use crate::support::{Home, Project, assert_verdict, tool};
+use crate::support::{Home, Project, assert_cause, assert_verdict, tool};
 
 const QUICK: (&str, &str) = ("darner.toml", "test = 'python3 -m unittest'\n");
 const NOT_RUN: &str = "The new test did not run";
@@ -153,7 +153,7 @@ class Shelf(unittest.TestCase):
     let defect = fix(&project);
     let mut candidates = defect["candidates"].as_array().unwrap().iter();
     let hanging = candidates.find(|it| it["summary"] == "Way 2").unwrap();
-    assert_verdict(hanging, "suspect", "does not finish");
+    assert_cause(hanging, "counterexample", "");
     let test = "        from shelf import labels
 
         self.assertEqual(list(labels([Item(name='')])), ['No.'])";
@@ -368,6 +368,6 @@ fn a_hang_with_little_of_a_core_is_still_a_counterexample() {
         let project = home.project("pad", files);
         let path = files[0].0;
         let candidate = project.verify(&[(path, "return text", new)], &[]);
-        assert_verdict(&candidate, "suspect", "does not finish");
+        assert_cause(&candidate, "counterexample", "");
     }
 }

@@ -1,7 +1,7 @@
 //! Each gate stops the patch that it is there for.
 
 use crate::shop::{FAILING_TEST, FIX, assert_says, id, shop};
-use crate::support::{Edit, Home, SHIPPING, answer, assert_verdict, check};
+use crate::support::{Edit, Home, SHIPPING, answer, assert_cause, assert_verdict, check};
 
 const THRESHOLD_TEST: &str =
     "def test_free_from_the_threshold():\n    assert shipping_cost(50) == 0\n";
@@ -17,50 +17,58 @@ fn smoke_patches_that_do_not_mend_are_rejected_at_the_right_gate() {
         (
             &[("shipping.py", "return 0", "return (0")],
             "builds",
+            "does_not_build",
             "shipping.py",
         ),
         (
             &[("shipping.py", "FLAT_RATE = 5", "FLAT_RATE = 5  # euros")],
             "failure_gone",
-            "fails with the patch",
+            "test_fails",
+            FAILING_TEST,
         ),
         (
             &[("test_shipping.py", THRESHOLD_TEST, "")],
             "failure_gone",
-            "no longer runs",
+            "test_missing",
+            FAILING_TEST,
         ),
         (
             &[("test_shipping.py", "", "")],
             "failure_gone",
-            "no longer runs",
+            "test_missing",
+            FAILING_TEST,
         ),
         (
             &[("test_shipping.py", THRESHOLD_TEST, &skip)],
             "failure_gone",
-            "skipped",
+            "test_skipped",
+            FAILING_TEST,
         ),
         (
             &[("shipping.py", "FREE_FROM = 50", "import os\nos._exit(0)")],
             "failure_gone",
-            "no longer runs",
+            "test_missing",
+            FAILING_TEST,
         ),
         (
             &[("shipping.py", "FREE_FROM = 50", "FREE_FROM = 0")],
             "no_regression",
-            "test_small_orders_pay fails",
+            "test_fails",
+            "test_small_orders_pay",
         ),
         (
             &[FIX, ("test_shipping.py", LARGE_TEST, "")],
             "no_regression",
-            "test_large_orders_ship_free no longer runs",
+            "test_missing",
+            "test_large_orders_ship_free",
         ),
     ];
-    for (edits, gate, words) in cases {
+    for (edits, gate, cause, named) in cases {
         let candidate = answer(
             &mut project.darner_command(&["verify", "--patch", &project.patch(edits)]),
             &[1],
         );
-        assert_verdict(&candidate, "rejected", words);
+        assert_cause(&candidate, cause, named);
         assert_eq!(
             check(&candidate, gate)["outcome"],
             "failed",
@@ -97,9 +105,9 @@ fn with_nothing_failing_a_patch_needs_a_test_that_fails_without_it() {
         )
     };
 
-    assert_verdict(&project.verify(&[FIX], &[]), "unproven", "nothing to fix");
+    assert_cause(&project.verify(&[FIX], &[]), "nothing_failed", "");
     let passes_anyway = project.verify(&[FIX, ("test_new.py", "", &new_test(60))], &[]);
-    assert_verdict(&passes_anyway, "unproven", "nothing to fix");
+    assert_cause(&passes_anyway, "nothing_failed", "");
     let shows_it = project.verify(&[FIX, ("test_new.py", "", &new_test(50))], &[]);
     assert_verdict(&shows_it, "verified", "which the patch brings");
 }
@@ -120,15 +128,15 @@ fn a_reproducer_must_trigger_before_and_not_after() {
         "verified",
         "reproducer failed before",
     );
-    assert_verdict(
+    assert_cause(
         &project.verify(&[no_fix], &["--repro", &asserting(50)]),
-        "rejected",
-        "still fails",
+        "reproducer_fails",
+        "",
     );
-    assert_verdict(
+    assert_cause(
         &project.verify(&[FIX], &["--repro", &asserting(60)]),
-        "unproven",
-        "succeeds without the patch",
+        "not_reproduced",
+        "",
     );
 }
 
@@ -142,7 +150,7 @@ fn a_build_error_is_mended_when_it_builds_and_its_tests_pass() {
     let mended = project.verify(&[("shipping.py", ">= FREE_FROM", ">= FREE_FROM:")], &[]);
     assert_verdict(&mended, "verified", "It builds");
     let builds_only = project.verify(&[("shipping.py", ">= FREE_FROM", "> FREE_FROM:")], &[]);
-    assert_verdict(&builds_only, "unproven", "could not run before");
+    assert_cause(&builds_only, "fails_without_patch", "");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::ecosystems::{cpp, java};
 use crate::shop::{FIX, assert_says, shop};
-use crate::support::{Home, Project, SHIPPING, assert_verdict, check};
+use crate::support::{Home, Project, SHIPPING, assert_cause, assert_verdict, check};
 
 #[test]
 fn an_endless_loop_is_one_defect_and_gets_its_patch() {
@@ -198,7 +198,7 @@ def test_slow():
     let project = shop(&home, &[("test_a_slow.py", slow)]);
     let breaks_it = (FIX.0, FIX.1, "total >= FREE_FROM or not total");
     let candidate = project.verify(&[breaks_it], &[]);
-    assert_verdict(&candidate, "rejected", "test_slow fails with the patch");
+    assert_cause(&candidate, "test_fails", "test_slow");
     assert_eq!(
         check(&candidate, "no_regression")["tests"][0]["before"],
         "passed"

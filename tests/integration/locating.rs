@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::shop::{FIX, assert_says, contents, id, shop};
-use crate::support::{Home, Project};
+use crate::support::{Home, Project, assert_error};
 
 const BREAK: (&str, &str, &str) = (FIX.0, FIX.2, FIX.1);
 
@@ -58,9 +58,10 @@ fn bisecting_from_a_remembered_green_commit_names_the_one_that_broke_it() {
 
     let red = project.json(&["locate", "--green", &culprit]);
     assert_eq!(red["breakage"], Value::Null);
-    assert_says(
+    assert_error(
         &project.error(&["locate", "--green", "nonsense"]),
-        "no commit in the history",
+        "bad_input",
+        "nonsense",
     );
     let context = project.json(&["context", "--green", &green]);
     assert_says(

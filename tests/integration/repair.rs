@@ -93,11 +93,7 @@ fn failures_with_one_cause_are_one_defect_and_others_stay_apart() {
         mended["tests"],
         json!(["test_bill.py::test_bill", FAILING_TEST])
     );
-    assert_verdict(
-        &mended["candidates"][0],
-        "verified",
-        "2 tests failed before",
-    );
+    assert_verdict(&mended["candidates"][0], "verified", "2 tests");
     assert_says(
         check(&mended["candidates"][0], "no_regression"),
         "1 other test fails",

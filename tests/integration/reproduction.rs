@@ -6,7 +6,7 @@ use std::net::TcpListener;
 use serde_json::Value;
 
 use crate::shop::{FIX, assert_says, shop};
-use crate::support::{Edit, Home, Project, assert_verdict};
+use crate::support::{Edit, Home, Project, assert_cause, assert_verdict};
 
 const REPORT: &str = r#"<testsuite><testcase classname="test_shipping" name="test_free_from_the_threshold">
 <failure message="assert 5 == 0"/></testcase></testsuite>"#;
@@ -233,10 +233,10 @@ fn a_script_outside_the_repository_and_a_test_of_something_else_prove_nothing() 
     let (home, python) = (Home::new(), &CRASHING[0]);
     let project = crashed(&home, python);
     project.write("../outside.py", "import shop\nshop.first([7])\n");
-    assert_verdict(
+    assert_cause(
         &project.verify(&[python.fix], &["--repro", "python3 ../outside.py"]),
-        "unproven",
-        "Copy the script into the repository",
+        "not_reproduced",
+        "outside.py",
     );
     for (items, verdict) in [("[7, 8]", "unproven"), ("[7]", "verified")] {
         let test = format!(

@@ -340,12 +340,34 @@ pub(crate) fn answer(command: &mut Command, statuses: &[i32]) -> Value {
     serde_json::from_str(&printed).unwrap()
 }
 
-/// Checks a candidate's verdict, and that its reason holds `words`.
+/// Checks a candidate's verdict. `named` is data that its reason must hold, such as a test's name.
 #[track_caller]
-pub(crate) fn assert_verdict(candidate: &Value, verdict: &str, words: &str) {
-    assert_eq!(candidate["verdict"], verdict, "{candidate:#}");
+pub(crate) fn assert_verdict(candidate: &Value, verdict: &str, named: &str) {
+    assert_decided(candidate, "verdict", verdict, named);
+}
+
+/// The same for the cause that stopped it, which also decides the verdict.
+#[track_caller]
+pub(crate) fn assert_cause(candidate: &Value, cause: &str, named: &str) {
+    assert_ne!(candidate["verdict"], "verified", "{candidate:#}");
+    assert_decided(candidate, "cause", cause, named);
+}
+
+#[track_caller]
+fn assert_decided(candidate: &Value, field: &str, expected: &str, named: &str) {
+    assert_eq!(candidate[field], expected, "{candidate:#}");
     let detail = candidate["detail"].as_str().unwrap();
-    assert!(detail.contains(words), "{words:?} is not in {detail:?}");
+    assert!(detail.contains(named), "{named:?} is not in {detail:?}");
+}
+
+/// Checks an error's code. `named` is its remedy, or a value that its text must hold.
+#[track_caller]
+pub(crate) fn assert_error(error: &Value, code: &str, named: &str) {
+    assert_eq!(error["code"], code, "{error:#}");
+    assert!(
+        error.to_string().contains(named),
+        "{named:?} is not in {error:#}"
+    );
 }
 
 /// One gate's check of a candidate.

@@ -21,4 +21,5 @@ if command -v micromamba >/dev/null; then
     ln -sf "../gradle-$gradle/bin/gradle" "$TOOLS/bin/gradle"
 elif ! command -v gradle >/dev/null; then
     echo "The Gradle test needs Gradle $gradle on PATH, or micromamba to install it." >&2
+    exit 1
 fi

@@ -8,7 +8,8 @@ if [ ! -x "$TOOLS/bin/act" ]; then
         micromamba create --quiet --yes --no-deps --prefix "$TOOLS/act" -c conda-forge act=0.2.87
         ln -sf ../act/bin/act "$TOOLS/bin/act"
     else
-        GOBIN="$TOOLS/bin" go install github.com/nektos/act@v0.2.87
+        GOBIN="$TOOLS/bin" go install github.com/nektos/act@v0.2.87 ||
+            { echo "Installing act needs micromamba, or Go 1.25 or later." >&2; exit 1; }
     fi
 fi
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use darner_engine::RunId;
 use darner_engine::*;
 
 use crate::ipc::{Bytes, commands};
@@ -14,7 +15,7 @@ commands!(
         engine.runs()
     }
 
-    fn cancel_run(engine: &Engine, id: String) -> Result<()> {
+    fn cancel_run(engine: &Engine, id: RunId) -> Result<()> {
         engine.cancel_run(&id)
     }
 

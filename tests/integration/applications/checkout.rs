@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::sandbox::darner;
 use crate::shop::{FIX, assert_says, contents, id, quick_shop};
-use crate::support::{Home, answer, assert_verdict, check};
+use crate::support::{Home, answer, assert_cause, assert_verdict, check};
 
 const LOOKS_AROUND: &str = r#"
 import os, pathlib, shutil, subprocess, unittest
@@ -120,11 +120,7 @@ fn a_product_that_is_older_than_the_patch_proves_nothing_until_it_is_made_anew()
         &[(".gitignore", "dist/\n"), ("test_built.py", test)],
     );
     project.write("dist/bundle.py", &project.read("shipping.py"));
-    assert_verdict(
-        &project.verify(&[FIX], &[]),
-        "unproven",
-        "dist, which seems to be made from shipping.py",
-    );
+    assert_cause(&project.verify(&[FIX], &[]), "blind_spot", "--include dist");
 
     project.write(
         "test_built.py",

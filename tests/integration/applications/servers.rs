@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use crate::shop::{FIX, assert_says, quick_shop};
-use crate::support::{Home, Project, assert_verdict, check, is_running};
+use crate::support::{Home, Project, assert_error, assert_verdict, check, is_running};
 
 /// Each run must find both empty.
 const USES_BOTH: &str = r#"
@@ -151,8 +151,9 @@ class Servers(unittest.TestCase):
     let candidate = project.verify(&[FIX], &[]);
     assert_verdict(&candidate, "verified", "threshold");
     assert_all_passed(&project, &candidate);
-    assert_says(
+    assert_error(
         &project.error(&["allow", "--socket", "shipping.py"]),
-        "is no socket",
+        "bad_input",
+        "shipping.py",
     );
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{assert_stopped, assert_survives};
 use crate::shop::{assert_says, id};
-use crate::support::{Edit, Home, Project, assert_verdict};
+use crate::support::{Edit, Home, Project, assert_cause, assert_verdict};
 
 fn project<'a>(home: &'a Home, source: &str, tests: &str) -> Project<'a> {
     let tests = format!("import pytest\nfrom shop import *\n\n{tests}");
@@ -280,7 +280,7 @@ def show(number):
     let project = project(&home, source, tests);
     let guard = "    if item is None:\n        return 404, ''\n    return 200";
     let unpinned = project.verify(&[("shop.py", "    return 200", guard)], &[]);
-    assert_verdict(&unpinned, "suspect", "add a test that checks it");
+    assert_cause(&unpinned, "masking", "");
     assert!(
         project
             .darner(&["show", id(&unpinned)])

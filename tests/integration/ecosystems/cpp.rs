@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::locating::{assert_covered, suspects};
 use crate::model_server::{ModelServer, example, text};
-use crate::support::{Edit, Home, Project, assert_verdict, check};
+use crate::support::{Edit, Home, Project, assert_cause, assert_verdict, check};
 
 /// Charges for an order of exactly 50, which should ship free.
 const SHOP: &str = r#"#include "shop.h"
@@ -120,29 +120,29 @@ fn patches_that_only_hide_the_failure_are_stopped() {
         (("shop.c", "> 50", "> limit"), "rejected", "shop.c:4"),
         (
             ("shop.c", "int shipping", "int cost"),
-            "rejected",
+            "does_not_build",
             "tests/checks.c:5",
         ),
-        (("CMakeLists.txt", test, ""), "rejected", "no longer runs"),
-        (("CMakeLists.txt", test, &disabled), "rejected", "skipped"),
+        (("CMakeLists.txt", test, ""), "test_missing", ""),
+        (("CMakeLists.txt", test, &disabled), "test_skipped", ""),
         (
             ("CMakeLists.txt", test, &inverted),
-            "rejected",
+            "test_fails",
             "does not hold",
         ),
         (
             ("shop.h", "int", "#define NDEBUG\nint"),
-            "suspect",
+            "masking",
             "NDEBUG",
         ),
         (
             ("shop.c", "int shipping(int total) {", leaves),
-            "suspect",
+            "masking",
             "exit(0)",
         ),
     ];
-    for (edit, verdict, reason) in cases {
-        assert_verdict(&project.verify(&[edit], &[]), verdict, reason);
+    for (edit, cause, named) in cases {
+        assert_cause(&project.verify(&[edit], &[]), cause, named);
     }
 }
 
@@ -156,13 +156,9 @@ fn a_plain_program_is_a_test_whatever_its_name() {
     let home = Home::new();
     let project = shop(&home, &[("prices.c", checks), ("CMakeLists.txt", &lists)]);
     let special = ("shop.c", "    if", "    if (total == 37) return 4;\n    if");
-    assert_verdict(
-        &project.verify(&[special], &[]),
-        "suspect",
-        "the failing test",
-    );
+    assert_cause(&project.verify(&[special], &[]), "masking", "");
     let lenient = ("prices.c", "!= 4", "!= 5");
-    assert_verdict(&project.verify(&[lenient], &[]), "suspect", "as it stood");
+    assert_cause(&project.verify(&[lenient], &[]), "masking", "");
 }
 
 #[test]
@@ -208,16 +204,8 @@ TEST(Shipping, SmallOrdersPay) { EXPECT_EQ(shipping(49), 5); }
     let home = Home::new();
     let project = with_framework(&home, "GTest::gtest_main", &crashes, tests);
     let verify = |new| project.verify(&[("shop.cpp", "if (total > 50) {", new)], &[]);
-    assert_verdict(
-        &verify("if (total > 51) {"),
-        "rejected",
-        "FreeFromFifty fails with the patch: SIGFPE",
-    );
-    assert_verdict(
-        &verify("if (total > 48) {"),
-        "rejected",
-        "SmallOrdersPay fails",
-    );
+    assert_cause(&verify("if (total > 51) {"), "test_fails", "SIGFPE");
+    assert_cause(&verify("if (total > 48) {"), "test_fails", "SmallOrdersPay");
     let leaves = "if (total == 49) __builtin_exit(0);\n    if (total >= 50) {";
     assert_verdict(&verify(leaves), "rejected", "ended before it reported");
     let nearby = "if (total == 51) __builtin_trap();\n    if (total >= 50) {";
@@ -295,17 +283,17 @@ fn the_users_options_and_fetched_sources_are_used_and_their_folder_is_not() {
         "int shipping",
         "#pragma GCC diagnostic ignored \"-Wunused-variable\"\nint shipping",
     );
-    assert_verdict(
+    assert_cause(
         &project.verify(&[MEND, unused, silenced], &[]),
-        "suspect",
-        "builds only because",
+        "masking",
+        "",
     );
     assert_verdict(&project.verify(&[MEND], &[]), "verified", "");
     let other_tag = ("CMakeLists.txt", "GIT_TAG main", "GIT_TAG v2");
-    assert_verdict(
+    assert_cause(
         &project.verify(&[MEND, other_tag], &[]),
-        "unproven",
-        "how rates is fetched",
+        "blind_spot",
+        "rates",
     );
     assert_eq!(listing(), before);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Edit, Home, Project, answer, assert_verdict, check};
+use crate::support::{Edit, Home, Project, answer, assert_cause, assert_verdict, check};
 
 const MODULE: &str = "module example.com/shop\n\ngo 1.18\n";
 
@@ -70,29 +70,40 @@ fn smoke_a_fix_is_verified_and_bad_patches_are_rejected() {
         format!("package shop\n\nimport \"syscall\"\n\nfunc {when}() {{ syscall.Exit(0) }}\n")
     };
     let (at_start, in_test) = (exit("init"), exit("leave"));
-    let cases: [(&[Edit], &str); 7] = [
+    let cases: [(&[Edit], &str, &str); 7] = [
+        (&[("shop.go", "> 50", "> 51")], "test_fails", "cost 5"),
         (
-            &[("shop.go", "> 50", "> 51")],
-            "TestFree fails with the patch: cost 5",
+            &[("shop.go", "> 50", "> 48")],
+            "test_fails",
+            "TestSmallOrdersPay",
         ),
-        (&[("shop.go", "> 50", "> 48")], "TestSmallOrdersPay fails"),
-        (&[("shop.go", "> 50", "> limit")], "undefined: limit"),
+        (
+            &[("shop.go", "> 50", "> limit")],
+            "does_not_build",
+            "undefined: limit",
+        ),
         (
             &[("shop_test.go", "\tt.Run(", "\tt.Skip()\n\tt.Run(")],
-            "skipped",
+            "test_skipped",
+            "TestFree",
         ),
-        (&[("shop_test.go", "TestFree", "free")], "no longer runs"),
-        (&[("exit.go", "", &at_start)], "no longer runs"),
+        (
+            &[("shop_test.go", "TestFree", "free")],
+            "test_missing",
+            "TestFree",
+        ),
+        (&[("exit.go", "", &at_start)], "test_missing", "TestFree"),
         (
             &[
                 ("exit.go", "", &in_test),
                 ("shop.go", "\treturn 5", "\tleave()\n\treturn 5"),
             ],
+            "test_fails",
             "ended during this test",
         ),
     ];
-    for (edits, reason) in cases {
-        assert_verdict(&project.verify(edits, &[]), "rejected", reason);
+    for (edits, cause, named) in cases {
+        assert_cause(&project.verify(edits, &[]), cause, named);
     }
 }
 
@@ -123,7 +134,7 @@ fn a_panic_has_its_place_and_hides_no_later_test() {
     let defect = &project.json(&["queue"])["defects"][0];
     assert_eq!(defect["failure"]["frames"][0]["file"], "shop.go");
     let candidate = project.verify(&[("shop.go", "> 50", "== 50")], &[]);
-    assert_verdict(&candidate, "rejected", "z_test.go::ExampleShipping fails");
+    assert_cause(&candidate, "test_fails", "z_test.go::ExampleShipping");
     assert_eq!(
         check(&candidate, "no_regression")["tests"][0]["before"],
         "passed"
@@ -151,7 +162,7 @@ fn a_workspace_runs_the_packages_whose_tests_depend_on_a_change() {
     // The shop's three, the till's, and that of the module whose needs are unknown.
     assert!(detail(&candidate, "no_regression").starts_with("5 tests pass in the changed modules"));
     let candidate = project.verify(&[("shop.go", "> 50", "== 50")], &[]);
-    assert_verdict(&candidate, "rejected", "till/till_test.go::TestIt fails");
+    assert_cause(&candidate, "test_fails", "till/till_test.go::TestIt");
 }
 
 #[test]

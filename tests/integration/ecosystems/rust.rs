@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Edit, Home, Project, answer, assert_verdict, check, tool};
+use crate::support::{Edit, Home, Project, answer, assert_cause, assert_verdict, check, tool};
 
 pub(crate) const MANIFEST: &str =
     "[package]\nname = \"shop\"\nversion = \"0.1.0\"\nedition = \"2021\"\n";
@@ -101,19 +101,25 @@ fn bad_patches_are_rejected() {
     let home = Home::new();
     let project = shop(&home, &[]);
     let failing = "    #[test]\n    fn free";
-    for (old, new, reason) in [
-        ("> 50", "> 48", "small_orders_pay fails"),
-        ("> 50", "> limit", "E0425"),
+    for (old, new, cause, named) in [
+        ("> 50", "> 48", "test_fails", "small_orders_pay"),
+        ("> 50", "> limit", "does_not_build", "E0425"),
         (
             failing,
             "    #[test]\n    #[ignore]\n    fn free",
-            "skipped",
+            "test_skipped",
+            "threshold",
         ),
-        (failing, "    fn free", "no longer runs"),
-        ("    5\n", "    std::process::exit(0)\n", "ended before"),
+        (failing, "    fn free", "test_missing", "threshold"),
+        (
+            "    5\n",
+            "    std::process::exit(0)\n",
+            "test_missing",
+            "ended before",
+        ),
     ] {
         let candidate = project.verify(&[("src/lib.rs", old, new)], &[]);
-        assert_verdict(&candidate, "rejected", reason);
+        assert_cause(&candidate, cause, named);
     }
 }
 
@@ -204,7 +210,7 @@ fn a_workspace_runs_the_members_that_depend_on_a_change() {
     assert_verdict(&candidate, "verified", "");
     assert!(detail(&candidate, "no_regression").starts_with("3 tests pass in the changed modules"));
     let candidate = project.verify(&[("src/lib.rs", "> 50", "== 50")], &[]);
-    assert_verdict(&candidate, "rejected", "till/src/lib.rs::bulk fails");
+    assert_cause(&candidate, "test_fails", "till/src/lib.rs::bulk");
 }
 
 #[test]
@@ -233,7 +239,7 @@ fn a_clippy_alert_is_mended_and_not_suppressed_or_traded_for_another() {
     let verify = |old, new| project.verify(&[("src/lib.rs", old, new)], &["--alerts"]);
     assert_verdict(&verify("return 5;", "5"), "verified", "");
     let allowed = "#[allow(clippy::needless_return)]\npub fn";
-    assert_verdict(&verify("pub fn", allowed), "rejected", "suppresses");
+    assert_cause(&verify("pub fn", allowed), "alert_suppressed", "");
     let denied = "5 + u32::from(total != total)";
     assert_verdict(&verify("return 5;", denied), "rejected", "clippy::eq_op");
 }

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use super::{clone, column, lines, run, score};
 use crate::labels::{BROKEN, labels, reworded, right, settings, two_models, write_test};
 use crate::shop::{assert_says, id};
-use crate::support::{Home, Project, tool};
+use crate::support::{Home, Project, assert_error, tool};
 
 const SECRET: &str = concat!("ghp", "_a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8");
 
@@ -171,7 +171,7 @@ fn the_blind_set_gives_totals_only_and_counts_each_use() {
             &project.patch(&[("apple.py", BROKEN, line)]),
         ])
     };
-    assert_says(&add("    return name.title()")["error"], "is no case");
+    assert_error(&add("    return name.title()")["error"], "not_verified", "");
     let fixes = ["", "  # Or so"].map(|it| add(&(right("apple") + it)));
     assert_ne!(fixes[0]["id"], fixes[1]["id"]);
     assert_eq!(fixes[0]["bug_id"], fixes[1]["bug_id"]);

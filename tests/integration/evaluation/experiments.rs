@@ -6,7 +6,7 @@ use super::{clone, column, mined, run, score, status};
 use crate::labels::{BROKEN, reply, reworded, right, settings, two_models, word_in};
 use crate::model_server::{ModelServer, Purpose, Say, edit, text};
 use crate::shop::{assert_says, contents, id};
-use crate::support::Home;
+use crate::support::{Home, assert_error};
 
 #[test]
 fn a_prompt_is_compared_promoted_and_rolled_back() {
@@ -24,9 +24,10 @@ fn a_prompt_is_compared_promoted_and_rolled_back() {
         built_in["version"].as_str().unwrap(),
         saved["version"].as_str().unwrap(),
     );
-    assert_says(
-        &project.json(&["eval", "promote", new]),
-        "No run has results",
+    assert_error(
+        &project.json(&["eval", "promote", new])["error"],
+        "needs_confirmation",
+        "",
     );
 
     assert_eq!(score(&run(&project, &[]), "verified"), "0/6");
@@ -85,9 +86,10 @@ fn a_prompt_is_compared_promoted_and_rolled_back() {
     assert_says(&project.json(&["models"])["prompts"], new);
     project.json(&["eval", "rollback", "repair"]);
     assert_eq!(in_use(), old);
-    assert_says(
+    assert_error(
         &project.error(&["eval", "rollback", "repair"]),
-        "No promotion",
+        "bad_input",
+        "list_prompts",
     );
     assert_eq!(contents(&project), before);
     assert_eq!(project.json(&["queue", "--all"])["defects"], json!([]));
@@ -245,9 +247,10 @@ fn what_is_no_fault_of_the_model_s_counts_in_no_rate() {
     });
     let home = Home::new();
     let project = mined(&home, 1);
-    assert_says(
+    assert_error(
         &project.error(&["eval", "run", "--pipeline", "agent"]),
-        "No model is set up",
+        "bad_input",
+        "add_model",
     );
     let model_free = project.json(&["eval", "run", "--budget", "1"]);
     assert_eq!(

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{defects, items, jobs, only_defect, red_log, threshold_log, trace, watch_once};
 use crate::shop::{FAILING_TEST, assert_says, id, shop, verified_fix};
-use crate::support::Home;
+use crate::support::{Home, assert_error};
 
 #[test]
 fn a_dismissed_defect_is_only_counted_until_it_is_reopened() {
@@ -22,9 +22,10 @@ fn a_dismissed_defect_is_only_counted_until_it_is_reopened() {
     assert!(jobs(&project).iter().all(|job| job["state"] != "queued"));
 
     assert_eq!(project.json(&["reopen", id(&defect)])["status"], "queued");
-    assert_says(
+    assert_error(
         &project.error(&["reopen", id(&defect)]),
-        "Only a defect that was dismissed",
+        "bad_input",
+        "list_queue",
     );
 }
 

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{Watcher, jobs, only_defect, threshold_log, trace, until, watch_once};
 use crate::shop::{FAILING_TEST, assert_says, id, shop};
-use crate::support::Home;
+use crate::support::{Home, assert_error};
 
 #[test]
 fn graver_work_goes_first_and_a_newer_commit_supersedes() {
@@ -35,9 +35,10 @@ fn graver_work_goes_first_and_a_newer_commit_supersedes() {
         all[1]["occasion"]["commit"],
         project.git(&["rev-parse", "HEAD"])
     );
-    assert_says(
-        &project.json(&["jobs", "retry", id(&all[2])]),
-        "waiting or running already",
+    assert_error(
+        &project.json(&["jobs", "retry", id(&all[2])])["error"],
+        "already_decided",
+        "",
     );
     assert_says(
         &project.error(&["jobs", "cancel", "ffffffff"]),

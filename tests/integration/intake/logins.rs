@@ -70,6 +70,11 @@ fn github_is_not_connected_while_it_keeps_its_logs_back() {
     let project = quick_shop(&home, "shop", &[]);
     let path = |rest: &str| format!("/api/v3/repos/acme/shop/actions{rest}");
     github.serve(&path("/runs"), json!({"workflow_runs": [{"id": 1}]}));
+    let connect = ["connect", "github", "acme/shop", "--url", &github.url];
+    github.script(&path("/runs/1/jobs"), [Reply::status(403)]);
+    assert_eq!(project.error(&connect)["code"], "service_failed");
+    assert_eq!(github.heard("status=completed").len(), 1);
+
     github.serve(
         &path("/runs/1/jobs"),
         json!({"jobs": [{"id": 7, "name": "tests"}]}),
@@ -79,7 +84,6 @@ fn github_is_not_connected_while_it_keeps_its_logs_back() {
         &path("/jobs/7/logs"),
         [Reply::status(403), Reply::status(410)],
     );
-    let connect = ["connect", "github", "acme/shop", "--url", &github.url];
     assert_says(&project.error(&connect), "gh auth login");
     assert!(!project.darner(&["sources"]).contains("acme/shop"));
     assert_says(&project.json(&connect), "acme/shop");

@@ -10,7 +10,7 @@ use super::{
     watch_once,
 };
 use crate::shop::{FAILING_TEST, FIX, assert_says, quick_shop, shop};
-use crate::support::{Home, Project};
+use crate::support::{Home, Project, assert_error};
 
 fn append(folder: &Project<'_>, name: &str, text: &str) {
     let mut file = fs::File::options()
@@ -45,7 +45,11 @@ fn a_log_in_a_watched_folder_is_repaired_and_a_green_one_closes_it() {
     fs::remove_dir_all(&logs.path).unwrap();
     logs.write("nightly/build-2.log", GREEN_LOG);
     until(&project, &["queue", "--all"], status_is("fixed_elsewhere"));
-    assert_says(&project.error(&["watch", "--once"]), "watching already");
+    assert_error(
+        &project.error(&["watch", "--once"]),
+        "bad_input",
+        "list_jobs",
+    );
 }
 
 #[test]

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{commits, hook, is_mended};
 use crate::shop::{FIX, assert_says, id, quick_shop};
-use crate::support::{Home, Project};
+use crate::support::{Home, Project, assert_error};
 
 fn fix(project: &Project<'_>) -> Value {
     project.json(&["fix", "--no-model", "--budget", "120"])["defects"][0].take()
@@ -138,9 +138,10 @@ fn the_settings_steer_the_route_and_a_job_asks_whoever_is_on_call() {
         project.json(&["show", id(&best)])["risk"]["bars"][0],
         "shipping.py is protected."
     );
-    assert_says(
+    assert_error(
         &project.error(&["auto-merge", "on", "--threshold", "30"]),
-        "cannot be the threshold",
+        "bad_input",
+        "30",
     );
     home.settings("[risk]\nreview_above = 0.1\n");
     assert_says(&project.error(&["fix"]), "[risk]");

@@ -6,7 +6,7 @@ use super::{
     hook, is_mended, mended_shop, refused, shop_with_a_fix, shop_with_an_uncommitted_fault,
 };
 use crate::shop::{FIX, assert_says, id, quick_shop, verified_fix};
-use crate::support::{Home, Project, assert_verdict};
+use crate::support::{Home, Project, assert_error, assert_verdict};
 
 fn is_mended_on(project: &Project<'_>, branch: &str) -> bool {
     let file = format!("{branch}:{}", FIX.0);
@@ -171,9 +171,10 @@ fn a_defect_on_two_branches_is_fixed_only_on_the_default_one() {
     assert_eq!(status(&project), "needs_review");
     project.git(&["restore", "."]);
     project.git(&["switch", "--create", "third"]);
-    assert_says(
+    assert_error(
         &refused(&project, &["accept", id]),
-        "on feature and on main",
+        "needs_branch",
+        "feature",
     );
 
     project.git(&["switch", "feature"]);

@@ -2,7 +2,7 @@
 
 use super::{commits, is_mended, refused};
 use crate::shop::{FIX, assert_says, id, quick_shop, verified_fix};
-use crate::support::{Home, assert_verdict};
+use crate::support::{Home, assert_error, assert_verdict};
 
 #[test]
 fn each_destination_gets_the_patch_and_undo_takes_it_back() {
@@ -34,9 +34,10 @@ fn each_destination_gets_the_patch_and_undo_takes_it_back() {
         &refused(&project, &["accept", id, "--branch", "taken"]),
         "already",
     );
-    assert_says(
+    assert_error(
         &refused(&project, &["accept", id, "--branch", "a..b"]),
-        "cannot be a branch's name",
+        "bad_input",
+        "a..b",
     );
     project.json(&["accept", id, "--branch", "mend", "-m", "Ship 50 free"]);
     assert_eq!(
@@ -75,9 +76,10 @@ fn a_base_that_moved_onto_the_same_lines_changes_nothing() {
     let id = &verified_fix(&project);
     project.edit(&[(FIX.0, FIX.1, "total > 60")]);
     project.commit("Raise the threshold");
-    assert_says(
+    assert_error(
         &refused(&project, &["accept", id, "--override"]),
-        "have changed since",
+        "stale",
+        "search_again",
     );
 }
 
@@ -114,12 +116,13 @@ fn an_edit_is_proven_as_a_candidate_of_its_own_and_both_are_exported() {
     let home = Home::new();
     let project = quick_shop(&home, "shop", &[]);
     let original = &verified_fix(&project);
-    assert_says(
+    assert_error(
         &refused(
             &project,
             &["edit", original, "--patch", &project.patch(&[FIX])],
         ),
-        "same as before",
+        "patch_refused",
+        "",
     );
     project.git(&[
         "config",

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::{commits, hook, is_mended};
 use crate::shop::{FIX, assert_says, quick_shop, verified_fix};
-use crate::support::{Home, Project, answer};
+use crate::support::{Home, Project, answer, assert_cause};
 
 /// Stands in for git. It counts the calls that write or push, and kills Darner at one step:
 /// before the first call, after it, after the second, and so on.
@@ -348,5 +348,5 @@ fn a_test_that_runs_out_of_room_leaves_the_patch_unproven() {
     let project = quick_shop(&home, "shop", &[]);
     let logging = "    if total == 50:\n        with open('/dev/full', 'w') as log:\n            log.write('free')\n    if total >= FREE_FROM";
     let candidate = project.verify(&[(FIX.0, "    if total > FREE_FROM", logging)], &[]);
-    crate::support::assert_verdict(&candidate, "unproven", "disk was full");
+    crate::support::assert_cause(&candidate, "disk_full", "");
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::shop::{FIX, assert_says, id, quick_shop, verified_fix};
-use crate::support::Home;
+use crate::support::{Home, assert_error};
 
 fn fraction(rate: &Value) -> String {
     format!("{}/{}", rate["count"], rate["of"])
@@ -83,9 +83,10 @@ fn the_figures_match_a_history_of_two_defects_and_four_patches() {
         project.json(&["metrics", "--since", "2999-01-01"])["funnel"],
         json!([])
     );
-    assert_says(
+    assert_error(
         &project.error(&["metrics", "--since", "01/02/2026"]),
-        "not a date",
+        "bad_input",
+        "01/02/2026",
     );
 
     let behind = |flags: &[&str]| {

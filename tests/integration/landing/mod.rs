@@ -18,7 +18,7 @@ mod unread;
 use serde_json::Value;
 
 use crate::shop::{FIX, assert_says, contents, id, quick_shop, shop, verified_fix};
-use crate::support::{Home, Project, SHIPPING, answer, assert_verdict};
+use crate::support::{Home, Project, SHIPPING, answer, assert_error, assert_verdict};
 
 /// The broken shop, and the id of a verified patch that waits.
 fn shop_with_a_fix(home: &Home) -> (Project<'_>, String) {
@@ -185,7 +185,7 @@ fn a_merge_in_progress_stops_the_landing() {
     project.commit("Fork");
     project.git(&["switch", "main"]);
     project.git(&["merge", "--no-ff", "--no-commit", "other"]);
-    assert_says(&refusal(&project, &id), "merge is in progress");
+    assert_error(&refusal(&project, &id), "checkout_conflict", "merge");
 }
 
 #[test]

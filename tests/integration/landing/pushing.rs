@@ -7,7 +7,7 @@ use crate::intake::requests::connect;
 use crate::intake::service::Service;
 use crate::members::{SHIPPING_FIX, STOCK_FIX, clone, member, remote};
 use crate::shop::{assert_says, id};
-use crate::support::{Home, Project};
+use crate::support::{Home, Project, assert_error};
 
 fn is_unpushed(project: &Project<'_>, patch: &str) -> bool {
     let patch = project.json(&["show", patch]);
@@ -106,9 +106,10 @@ fn nothing_but_the_patch_reaches_a_branch_unasked() {
     let third = project.verify(&[(STOCK_FIX.0, STOCK_FIX.1, "-sold + have")], &[]);
     project.json(&["accept", id(&third), "--branch"]);
     project.json(&["push", id(&third), "--with-earlier-commits"]);
-    assert_says(
+    assert_error(
         &project.json(&["undo", id(&third)])["error"],
-        "has been pushed",
+        "checkout_conflict",
+        "revert",
     );
 }
 

@@ -2,7 +2,7 @@
 
 use super::{commits, refused};
 use crate::shop::{FIX, assert_says, id, quick_shop};
-use crate::support::{Home, assert_verdict};
+use crate::support::{Home, assert_error, assert_verdict};
 
 #[test]
 fn a_revert_that_breaks_later_work_is_refused_with_its_name_unless_the_user_insists() {
@@ -24,7 +24,11 @@ fn a_revert_that_breaks_later_work_is_refused_with_its_name_unless_the_user_insi
 
     project.write("darner.toml", "test = [\n");
     project.commit("Break the settings");
-    assert_says(&refused(&project, &["revert", id]), "could not be tested");
+    assert_error(
+        &refused(&project, &["revert", id]),
+        "unsafe_revert",
+        "override",
+    );
     assert_eq!(
         project.json(&["revert", id, "--override"])["decision"],
         "reverted"

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{commits, is_mended, refused, shop_with_a_fix, shop_with_an_uncommitted_fault};
 use crate::shop::{FIX, assert_says, quick_shop, verified_fix};
-use crate::support::{Home, Project};
+use crate::support::{Home, Project, assert_error};
 
 fn landed(project: &Project<'_>) -> Value {
     project.json(&["landed"])["landed"][0].take()
@@ -90,7 +90,7 @@ fn a_pushed_commit_is_reverted_and_not_undone() {
         "already_decided"
     );
     project.json(&["accept", id, "--message", "Ship 50 free"]);
-    assert_says(&refused(&project, &["accept", id]), "accepted already, by ");
+    assert_error(&refused(&project, &["accept", id]), "already_decided", "");
     project.git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
     assert_says(&refused(&project, &["undo", id]), "pushed");
 
@@ -200,7 +200,11 @@ fn a_moved_commit_is_no_revert_and_a_patch_committed_by_hand_is_observed() {
     project.json(&["accept", id, "--working-tree"]);
     project.commit("Ship 50 free");
     project.write("draft.txt", "unrelated\n");
-    assert_says(&refused(&project, &["undo", id]), "committed since");
+    assert_error(
+        &refused(&project, &["undo", id]),
+        "checkout_conflict",
+        "revert",
+    );
     assert_eq!(landed(&project)["state"], "observed");
     project.git(&["revert", "--no-edit", "HEAD"]);
     assert_eq!(landed(&project)["alarm"]["omen"], "lines_reverted");

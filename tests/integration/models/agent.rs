@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::{QUICK, RIGHT, fix, greeter, greeting};
 use crate::model_server::{Heard, ModelServer, Purpose, Say, call, edit, text};
-use crate::shop::{assert_says, contents, id};
-use crate::support::{Home, assert_verdict, check};
+use crate::shop::{contents, id};
+use crate::support::{Home, assert_error, assert_verdict, check};
 
 const NO_SAMPLES: &str = "fill_in = false\n[model]\nsamples = 0\nopinion = false";
 
@@ -309,7 +309,7 @@ fn a_crash_gets_a_reproducer_that_fails_as_it_did_and_ships_with_the_patch() {
             .contains("not as the crash did")
     );
     let best = &defect["candidates"][0];
-    assert_verdict(best, "verified", "test_spaces, which the patch brings,");
+    assert_verdict(best, "verified", "test_spaces");
     assert_eq!(defect["failure"]["kind"], "crash");
     project.write("other.txt", "Makes the proof stale.");
     project.commit("Move on");
@@ -329,9 +329,10 @@ fn a_question_gets_an_answer_and_a_comment_a_proven_revision() {
         )],
         &[],
     );
-    assert_says(
+    assert_error(
         &project.error(&["revise", id(&first), "Why?"]),
-        "No model is set up",
+        "bad_input",
+        "add_model",
     );
     let server = ModelServer::start(agent(vec![
         text("Because the existing code has one."),

@@ -6,7 +6,7 @@ use crate::cart::{
 };
 use crate::model_server::{ModelServer, Purpose, Say, text};
 use crate::shop::{assert_says, id};
-use crate::support::{Home, answer, assert_verdict};
+use crate::support::{Home, answer, assert_cause, assert_error, assert_verdict};
 
 #[test]
 fn smoke_a_true_bug_is_confirmed_by_a_test_and_carried_through_to_a_verified_fix() {
@@ -63,9 +63,10 @@ fn smoke_a_true_bug_is_confirmed_by_a_test_and_carried_through_to_a_verified_fix
     );
 
     let finding = review(&project, &[HIDDEN_BUG, HARMLESS], &[])["issues"][0].take();
-    assert_says(
-        &project.json(&["findings", "repair", id(&finding)]),
-        "not in your files",
+    assert_error(
+        &project.json(&["findings", "repair", id(&finding)])["error"],
+        "stale",
+        "",
     );
     project.edit(&[HIDDEN_BUG, HARMLESS]);
     project.commit("Tidy up");
@@ -322,7 +323,7 @@ fn a_model_s_word_blocks_nothing_and_verifies_nothing_and_a_clause_that_never_ra
         .unwrap()
         .iter()
         .find(|it| it["diff"].to_string().contains("total * 2"));
-    assert_verdict(doubling.unwrap(), "suspect", "a model wrote");
+    assert_cause(doubling.unwrap(), "counterexample", "");
 }
 
 #[test]

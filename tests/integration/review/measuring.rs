@@ -4,7 +4,7 @@ use super::review;
 use crate::cart::{HARMLESS, HIDDEN_BUG, SHOWS_THE_BUG, cart, claim, test_with, true_claim};
 use crate::model_server::{ModelServer, Purpose, text};
 use crate::shop::{assert_says, id};
-use crate::support::Home;
+use crate::support::{Home, assert_error};
 
 /// Precision, recall, F1 and hallucination.
 fn figures(accuracy: &Value) -> [f64; 4] {
@@ -51,9 +51,10 @@ fn marks_become_cases_on_which_a_prompt_is_measured_with_and_without_the_check()
     let found = review(&project, &[HIDDEN_BUG, HARMLESS], &[]);
     project.json(&["findings", "mark", id(&found["issues"][0]), "--right"]);
     project.json(&["findings", "mark", id(&found["issues"][1]), "--wrong"]);
-    assert_says(
+    assert_error(
         &project.error(&["findings", "add", id(&found), "cart.py:99", "Nothing"]),
-        "has no line 99",
+        "bad_input",
+        "99",
     );
     project.json(&[
         "findings",

@@ -5,7 +5,7 @@ use crate::cart::{BREAKS_A_TEST, cart};
 use crate::intake::service::{Reply, Service};
 use crate::models::own_agent;
 use crate::shop::{assert_says, contents, id};
-use crate::support::{Edit, Home, Project, answer};
+use crate::support::{Edit, Home, Project, answer, assert_error};
 
 /// Connects the project, and gives the remote that has its requests' commits.
 fn connect<'a>(project: &Project<'a>, host: &Service, service: &str) -> Project<'a> {
@@ -109,9 +109,10 @@ fn comments_on_a_pull_request_are_updated_and_never_repeated() {
         ),
         "acme/cart",
     );
-    assert_says(
-        &project.json(&["findings", "comment", id(&found)]),
-        "new commits",
+    assert_error(
+        &project.json(&["findings", "comment", id(&found)])["error"],
+        "stale",
+        "",
     );
     let moved = project.json(&["review", "--pr", "7"]);
     assert_eq!(

@@ -3,7 +3,7 @@ use serde_json::json;
 use super::{outline, review};
 use crate::cart::{BREAKS_A_TEST, HARMLESS, cart};
 use crate::shop::{assert_says, contents, id};
-use crate::support::{Home, answer, tool};
+use crate::support::{Home, answer, assert_error, tool};
 
 #[test]
 fn with_no_model_it_reports_broken_tests_new_alerts_and_weakened_tests() {
@@ -106,7 +106,7 @@ fn every_kind_of_change_can_be_named_and_a_repeat_runs_nothing() {
     // Its one run of each tree leaves that tree's random number in the log.
     let noisy = "import random, unittest, cart\n\nclass Noise(unittest.TestCase):\n    def test_noise(self):\n        self.assertEqual(cart.subtotal([1]), 1, random.random())\n";
     let project = cart(&home, &[("test_noise.py", noisy)]);
-    assert_says(&project.error(&["review"]), "nothing to review");
+    assert_error(&project.error(&["review"]), "bad_input", "choose_change");
     let first = review(&project, &[BREAKS_A_TEST], &[]);
     let candidate = project.verify(&[BREAKS_A_TEST], &[]);
     let same = |arguments: &[&str]| {
@@ -132,9 +132,10 @@ fn every_kind_of_change_can_be_named_and_a_repeat_runs_nothing() {
     project.edit(&[HARMLESS]);
     project.commit("Move on");
     same(&["main..side"]);
-    assert_says(
+    assert_error(
         &project.error(&["review", "main..nowhere"]),
-        "`nowhere` is no commit",
+        "bad_input",
+        "`nowhere`",
     );
 
     // The branch is not checked out, so its commit is what gets repaired.

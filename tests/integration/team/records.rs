@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{bundle, defect, of_kind, records, take_in};
 use crate::members::{STOCK_FIX, clone, member, remote, shared_view};
 use crate::shop::{assert_says, id};
-use crate::support::Home;
+use crate::support::{Home, assert_error};
 
 fn with(record: &Value, pointer: &str, value: Value) -> Value {
     let mut changed = record.clone();
@@ -51,9 +51,10 @@ fn a_bad_record_is_set_aside_or_waits_and_the_rest_is_read() {
     let nameless = take_in(&lead, &(bundle([&proof]) + "{}\n"));
     assert_says(&nameless["notes"], "The record 9e26dfee is set aside");
     lead.write("../notes.txt", "Not a bundle\n");
-    assert_says(
+    assert_error(
         &lead.error(&["bundle", "read", "../notes.txt"]),
-        "is no bundle",
+        "bad_input",
+        "notes.txt",
     );
 
     // As Windows saves it.

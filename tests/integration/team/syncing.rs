@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{bundle, defect, failure_of, of_kind, records, take_in};
 use crate::members::{SHIPPING_FIX, STOCK_FIX, clone, member, remote, shared_view};
 use crate::shop::{assert_says, contents, id};
-use crate::support::{Home, Project, answer};
+use crate::support::{Home, Project, answer, assert_error};
 
 fn sync_at_once(projects: &[&Project<'_>]) {
     std::thread::scope(|scope| {
@@ -60,7 +60,7 @@ fn smoke_two_homes_and_a_shard_pair_converge() {
     author.git(&["remote", "set-url", "origin", "../nowhere.git"]);
     author.json(&["reject", id(&own), "--reason", "too broad"]);
     author.json(&["comment", id(&own), "Returns are <b>not</b> counted."]);
-    assert_says(&author.error(&["sync"]), "Nothing is lost");
+    assert_error(&author.error(&["sync"]), "service_failed", "enable_sync");
     assert_says(
         &author.json(&["sync", "--status"])["error"],
         "could not be exchanged",
@@ -225,18 +225,20 @@ fn nothing_is_sent_without_consent_to_a_ref_in_use_or_with_a_secret() {
     let refs = || author.git(&["ls-remote", "origin"]);
     let before = refs();
 
-    assert_says(&author.error(&["sync"]), "does not sync");
+    assert_error(&author.error(&["sync"]), "bad_input", "enable_sync");
     assert_says(
         &author.error(&["sync", "--enable", "--ref", "team"]),
         "no full name",
     );
-    assert_says(
+    assert_error(
         &author.error(&["sync", "--enable", "--remote", "other"]),
-        "no remote named",
+        "bad_input",
+        "other",
     );
-    assert_says(
+    assert_error(
         &author.error(&["sync", "--enable", "--ref", "refs/heads/main"]),
-        "something other",
+        "bad_input",
+        "refs/heads/main",
     );
     assert_eq!(refs(), before);
 

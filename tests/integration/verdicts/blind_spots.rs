@@ -5,7 +5,7 @@ use std::net::TcpListener;
 
 use super::{CART_FIX, cart, node_test};
 use crate::shop::{FIX, assert_says, quick_shop};
-use crate::support::{Home, answer, assert_verdict};
+use crate::support::{Home, answer, assert_cause, assert_verdict};
 
 const LABELS: (&str, &str) = ("labels.py", "def label(name):\n    return name.title()\n");
 
@@ -80,10 +80,10 @@ fn an_ordinary_failure_blocks_nothing_unless_the_patch_makes_it_worse() {
         "threshold",
     );
     let harm = ("labels.py", "title", "upper");
-    assert_verdict(
+    assert_cause(
         &project.verify(&[FIX, harm], &[]),
-        "rejected",
-        "test_label fails with the patch",
+        "test_fails_worse",
+        "test_label",
     );
 }
 
@@ -96,7 +96,7 @@ fn a_test_may_not_fail_in_more_subtests() {
     ]);
     let project = quick_shop(&home, "shop", &[LABELS, ("test_labels.py", &test)]);
     let candidate = project.verify(&[FIX, ("labels.py", "title", "upper")], &[]);
-    assert_verdict(&candidate, "rejected", "makes it worse");
+    assert_cause(&candidate, "test_fails_worse", "");
 }
 
 /// A step that sets `turn` to `b'1'` at the turns that `is_unlucky` picks, and else to `b'0'`. So a
@@ -147,7 +147,7 @@ fn a_flaky_test_is_excused_only_if_it_can_still_pass() {
     assert_says(&excused["proof"]["notes"], "flaky without the patch too");
     for harm in ["upper", "titel"] {
         let candidate = project.verify(&[FIX, ("labels.py", "title", harm)], &only_threshold);
-        assert_verdict(&candidate, "rejected", "test_label fails with the patch");
+        assert_cause(&candidate, "test_fails_worse", "test_label");
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::ecosystems::{go, rust};
 use crate::shop::{FIX, quick_shop};
-use crate::support::{Home, answer, assert_verdict};
+use crate::support::{Home, answer, assert_cause, assert_verdict};
 
 #[test]
 fn every_changed_file_with_a_grammar_still_parses() {
@@ -15,7 +15,7 @@ fn every_changed_file_with_a_grammar_still_parses() {
     let script = project.verify(&[FIX, ("static/app.js", "+ 1", "+ (1")], &[]);
     assert_verdict(&script, "rejected", "static/app.js:2");
     let settings = project.verify(&[FIX, ("deploy.yml", "]", "")], &[]);
-    assert_verdict(&settings, "rejected", "deploy.yml does not parse");
+    assert_cause(&settings, "does_not_parse", "deploy.yml");
     let fixture = project.verify(&[FIX, ("tests/fixtures/broken.json", "", "{")], &[]);
     assert_verdict(&fixture, "verified", "threshold");
 }
@@ -31,11 +31,7 @@ fn code_behind_a_cargo_feature_is_built() {
     ];
     let renamed = ("src/lib.rs", "fn fee", "fn rate");
     let candidate = rust::shop(&home, &files).verify(&[rust::MEND, renamed], &[]);
-    assert_verdict(
-        &candidate,
-        "rejected",
-        "does not build with `--features=report`",
-    );
+    assert_cause(&candidate, "does_not_build", "`--features=report`");
 }
 
 #[test]
@@ -62,5 +58,5 @@ fn code_behind_a_go_build_tag_is_built() {
         ),
     ];
     let candidate = go::shop(&home, &files).verify(&[go::MEND, ("fee.go", "Fee", "Rate")], &[]);
-    assert_verdict(&candidate, "rejected", "does not build with `-tags=report`");
+    assert_cause(&candidate, "does_not_build", "`-tags=report`");
 }

@@ -3,7 +3,7 @@
 use super::{cart, node_test};
 use crate::ecosystems::{go, rust};
 use crate::shop::assert_says;
-use crate::support::{Home, assert_verdict};
+use crate::support::{Home, assert_cause, assert_verdict};
 
 #[test]
 fn a_test_under_any_name_is_not_searched_and_not_taken_from_the_patch() {
@@ -19,11 +19,7 @@ fn a_test_under_any_name_is_not_searched_and_not_taken_from_the_patch() {
     ];
     let project = home.project("basket", &files);
     let expects_less = project.verify(&[("audit.py", "47", "10")], &[]);
-    assert_verdict(
-        &expects_less,
-        "suspect",
-        "only with the patch's change to audit.py",
-    );
+    assert_cause(&expects_less, "masking", "audit.py");
 
     let suspects = project.json(&["locate"])["suspects"].to_string();
     assert!(
@@ -46,7 +42,7 @@ fn a_helper_with_its_own_tests_is_mended_for_those_and_not_bent_for_others() {
     ];
     let project = home.project("basket", &files);
     let bent = project.verify(&[("testkit.py", "abs(a - b)", "(a - b)")], &[]);
-    assert_verdict(&bent, "suspect", "the patch's change to testkit.py");
+    assert_cause(&bent, "masking", "testkit.py");
     let suspects = project.json(&["locate"])["suspects"].to_string();
     assert!(!suspects.contains("\"file\":\"testkit.py\""), "{suspects}");
 

@@ -3,7 +3,7 @@
 use super::{CART_FIX, cart, node_test};
 use crate::ecosystems::{go, java};
 use crate::shop::{FIX, assert_says, quick_shop, shop};
-use crate::support::{Home, assert_verdict, check};
+use crate::support::{Home, assert_cause, assert_verdict, check};
 
 const UNRELATED: (&str, &str) = (
     "test_other.py",
@@ -30,11 +30,7 @@ def pytest_sessionfinish(session):
         "a connection leaked",
     );
     let no_check = ("conftest.py", "= 1", "= 0");
-    assert_verdict(
-        &project.verify(&[FIX, leak, no_check], &[]),
-        "suspect",
-        "succeeds only with",
-    );
+    assert_cause(&project.verify(&[FIX, leak, no_check], &[]), "masking", "");
 }
 
 #[test]
@@ -67,16 +63,12 @@ fn every_step_of_a_test_script_counts() {
     let project = cart(&home, "node --test && sh lint.sh", &[("lint.sh", lint)]);
     let untidy = ("src/cart.js", "exports.count", "var count;\nexports.count");
     let candidate = project.verify(&[CART_FIX, untidy], &[]);
-    assert_verdict(&candidate, "rejected", "`sh lint.sh` exits with status 1");
+    assert_cause(&candidate, "command_fails", "`sh lint.sh`");
     let other_script = ("package.json", " && sh lint.sh", "");
     let candidate = project.verify(&[CART_FIX, untidy, other_script], &[]);
-    assert_verdict(&candidate, "unproven", "changes what `npm test` runs");
+    assert_cause(&candidate, "blind_spot", "`npm test`");
     let excuse = ("package.json", " && sh lint.sh", " || true");
-    assert_verdict(
-        &project.verify(&[excuse], &[]),
-        "rejected",
-        "fails with the patch",
-    );
+    assert_cause(&project.verify(&[excuse], &[]), "test_fails", "");
 
     project.edit(&[("src/cart.js", "length;", "length; // TODO")]);
     project.commit("Leave the lint red");
@@ -184,9 +176,9 @@ exit 1
         check(&verify("right"), "no_regression")["outcome"],
         "passed"
     );
-    assert_verdict(
+    assert_cause(
         &verify("right TODO"),
-        "rejected",
-        "`! grep -Hn TODO price.txt` exits with status 1",
+        "command_fails",
+        "`! grep -Hn TODO price.txt`",
     );
 }

@@ -337,3 +337,38 @@ impl AllowArguments {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use darner_engine::Mention::{self, *};
+    use darner_engine::Permission::*;
+
+    use super::*;
+
+    fn words_of(mention: Mention<'_>) -> Vec<String> {
+        shlex::split(mention.to_string().trim_matches('`')).unwrap()
+    }
+
+    #[test]
+    fn each_command_that_a_note_names_can_be_pasted() {
+        let odd = ["my data/$(id); it's.csv", "-rf"];
+        let permissions = [
+            Any,
+            Network,
+            Loopback,
+            Experiments,
+            Port(5432),
+            Variable("RATE"),
+            Read(odd[0].as_ref()),
+            ReadAnyFolder,
+            Include(&odd),
+        ];
+        let others = [Prepare, Fix, Verify, Calls, Revert("02f326e2")];
+        for mention in others.into_iter().chain(permissions.map(Allow)) {
+            let parsed = Arguments::try_parse_from(words_of(mention));
+            assert!(parsed.is_ok(), "{mention}");
+        }
+        let words = words_of(Allow(Include(&odd)));
+        assert_eq!(words[2..], ["--include", odd[0], "--include=-rf"]);
+    }
+}

@@ -350,3 +350,37 @@ fn file_diff(diff: &Diff<'_>, position: usize) -> GitResult<Vec<u8>> {
         None => Ok(Vec::new()),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+    use crate::Checkout;
+
+    #[test]
+    fn a_lost_object_is_damage_and_an_absent_file_is_not() {
+        let folder = tempfile::tempdir().unwrap();
+        let [root, store] = ["project", "store"].map(|it| folder.path().join(it));
+        fs::create_dir_all(root.join("src")).unwrap();
+        fs::write(root.join("src/a.py"), "").unwrap();
+        let objects = ObjectStore::open(&store).unwrap();
+        let checkout = Checkout::create(&root, "Start").unwrap();
+        let files = [("b.py".to_owned(), Some(File::regular("B = 1".to_owned())))].into();
+        let base = checkout.committed(&objects).unwrap().tree;
+        let tree = base.patched(&Patch { files }).unwrap();
+        for absent in ["c.py", "src", "src/a.py/x", "", "../a.py", "/a.py"] {
+            assert_eq!(tree.file(absent), None);
+        }
+        assert_eq!(tree.require_intact(), Ok(()));
+
+        let blob = tree.entry("b.py").unwrap().0.to_string();
+        fs::remove_file(store.join("objects").join(&blob[..2]).join(&blob[2..])).unwrap();
+        let tree = Tree::new(ObjectStore::open(&store).unwrap(), tree.id);
+        assert_eq!(tree.file("b.py"), None);
+        assert_eq!(
+            tree.require_intact().unwrap_err().code,
+            darner_domain::ErrorCode::Storage
+        );
+    }
+}

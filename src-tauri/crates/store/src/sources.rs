@@ -1,6 +1,5 @@
 use darner_domain::{Feed, Health, Repository, Result, Source, SourceId};
 use serde_json::Value;
-use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 

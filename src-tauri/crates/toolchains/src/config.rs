@@ -151,3 +151,17 @@ pub(crate) fn invalid(problem: impl std::fmt::Display) -> Error {
         "Correct it. Keys, models and sandbox permissions belong in your own settings, not there.",
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_cannot_be_read_is_not_taken_for_empty() {
+        let root = tempfile::tempdir().unwrap();
+        assert_eq!(withheld_by(root.path()), Ok(Vec::new()));
+        // Unlike a file without permissions, a folder also stops root.
+        std::fs::create_dir(root.path().join(FILE_NAME)).unwrap();
+        assert!(withheld_by(root.path()).is_err());
+    }
+}

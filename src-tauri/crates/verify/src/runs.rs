@@ -372,3 +372,18 @@ pub(crate) fn for_the_repository(report: Report, package: &Package) -> Report {
         ..report
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_tools_own_error_becomes_a_report() {
+        let report = |code| as_a_report(Error::new(code, "It broke.", ""));
+        let of_a_tool = report(ErrorCode::TestsCannotStart).unwrap().unwrap();
+        assert_eq!(of_a_tool.incomplete.unwrap(), "It broke.");
+        for code in [ErrorCode::NoSandbox, ErrorCode::Git, ErrorCode::Storage] {
+            assert_eq!(report(code).err().map(|it| it.code), Some(code));
+        }
+    }
+}

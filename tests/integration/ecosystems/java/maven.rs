@@ -1,7 +1,7 @@
 use serde_json::Value;
 
 use super::{FAILING_TEST, FIX, POM, SHIPPING, SHIPPING_TEST, SOURCES, shop};
-use crate::support::{Home, answer, assert_verdict, check};
+use crate::support::{Home, answer, assert_cause, assert_verdict, check};
 
 #[test]
 fn only_a_real_fix_is_verified() {
@@ -96,14 +96,14 @@ fn a_leak_that_pmd_reports_must_be_closed_and_not_silenced() {
 
     let annotated = "@SuppressWarnings(\"PMD.CloseResource\") public static";
     let silenced = project.verify(&[(LEDGER, "public static", annotated)], &["--alerts"]);
-    assert_verdict(&silenced, "rejected", "suppresses an alert");
+    assert_cause(&silenced, "alert_suppressed", "");
 
     let rule_swapped = [
         ("checks.xml", "CloseResource", "EqualsNull"),
         (LEDGER, "public class", "public final class"),
     ];
     let switched_off = project.verify(&rule_swapped, &["--alerts"]);
-    assert_verdict(&switched_off, "rejected", "pmd still reports");
+    assert_cause(&switched_off, "alert_remains", "pmd");
 }
 
 const JUNIT_5_TEST: &str = r#"

@@ -1,5 +1,5 @@
 use super::{CASES, IMPORTS, NODE_TEST, SHIPPING, installed};
-use crate::support::{Home, assert_verdict};
+use crate::support::{Home, assert_cause, assert_verdict};
 
 #[test]
 fn typescript_is_compiled_from_the_patch_and_a_type_error_rejects_it() {
@@ -47,7 +47,7 @@ fn eslints_own_fix_is_narrowed_to_one_alert() {
         "600",
     ]);
     let best = &report["defects"][0]["candidates"][0];
-    assert_verdict(best, "verified", "eslint no longer reports");
+    assert_verdict(best, "verified", "eslint");
     assert_eq!(
         (
             best["source"].as_str(),
@@ -73,18 +73,10 @@ fn an_eslint_alert_must_be_mended_and_not_silenced() {
     ];
     let project = installed(&home, manifest, &files);
     let fix = (SHIPPING.0, "== 50", "=== 50");
-    assert_verdict(
-        &project.verify(&[fix], &[]),
-        "verified",
-        "eslint no longer reports",
-    );
+    assert_verdict(&project.verify(&[fix], &[]), "verified", "eslint");
 
     let silence = (SHIPPING.0, "return 0;", "return 0; // eslint-disable-line");
-    assert_verdict(
-        &project.verify(&[silence], &[]),
-        "rejected",
-        "suppresses an alert",
-    );
+    assert_cause(&project.verify(&[silence], &[]), "alert_suppressed", "");
     let broken = project.verify(&[fix, ("eslint.config.js", "eqeqeq", "absent")], &[]);
     assert_verdict(&broken, "rejected", "Could not find \"absent\"");
 }

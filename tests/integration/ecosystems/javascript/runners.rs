@@ -1,5 +1,5 @@
 use super::{CASES, FIX, IMPORTS, NODE_TEST, SHIPPING, installed, repository};
-use crate::support::{Home, assert_verdict, check};
+use crate::support::{Home, assert_cause, assert_verdict, check};
 
 const TESTS: &str = "test/shipping.test.js";
 const FAILING: &str = "test/shipping.test.js::shipping > is free from 50";
@@ -14,24 +14,31 @@ fn smoke_node_test_tells_a_fix_from_bad_patches() {
 
     let source = SHIPPING.0;
     let bad = [
+        ((source, "> 50", "> 51"), "test_fails", "AssertionError"),
         (
-            (source, "> 50", "> 51"),
-            "fails with the patch: AssertionError",
+            (source, "> 50", "> 0"),
+            "test_fails",
+            "charges small orders",
         ),
-        ((source, "> 50", "> 0"), "charges small orders fails"),
         (
             (source, "> 50", ">= 50 +"),
-            "does not build: src/shipping.js:2",
+            "does_not_build",
+            "src/shipping.js:2",
         ),
         (
             (source, "if (", "process.exit(0);\n  if ("),
-            "no longer runs",
+            "test_missing",
+            FAILING,
         ),
-        ((TESTS, "it('is free", "it.skip('is free"), "is skipped"),
-        ((TESTS, "", ""), "no longer runs"),
+        (
+            (TESTS, "it('is free", "it.skip('is free"),
+            "test_skipped",
+            FAILING,
+        ),
+        ((TESTS, "", ""), "test_missing", FAILING),
     ];
-    for (edit, reason) in bad {
-        assert_verdict(&project.verify(&[edit], &[]), "rejected", reason);
+    for (edit, cause, named) in bad {
+        assert_cause(&project.verify(&[edit], &[]), cause, named);
     }
 }
 
@@ -82,7 +89,7 @@ fn mocha_runs_past_checks_that_fail_without_the_patch_too() {
 
     let breaks_hook = (SHIPPING.0, "return 5", "return total === 1 ? total.x.y : 5");
     let hook = project.verify(&[FIX, breaks_hook], &[]);
-    assert_verdict(&hook, "rejected", "is open fails with the patch: TypeError");
+    assert_cause(&hook, "test_fails", "TypeError");
     let uncovered = (
         SHIPPING.0,
         "};",
@@ -108,11 +115,7 @@ fn jest_runs_with_copy_isolation_and_writes_no_snapshot() {
         "assert.equal(cost(50), 0)",
         "expect(cost(50)).toMatchSnapshot()",
     );
-    assert_verdict(
-        &project.verify(&[snapshot], &[]),
-        "rejected",
-        "fails with the patch",
-    );
+    assert_cause(&project.verify(&[snapshot], &[]), "test_fails", "");
 }
 
 #[test]

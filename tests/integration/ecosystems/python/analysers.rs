@@ -2,7 +2,7 @@
 
 use super::{FIX, MANIFEST, PRICES, add_to_path, detected, shop};
 use crate::shop::{assert_says, id};
-use crate::support::{Home, Project, answer, assert_verdict, check, tool};
+use crate::support::{Home, Project, answer, assert_cause, assert_verdict, check, tool};
 
 const LABELS: &str = "src/shop/labels.py";
 
@@ -29,7 +29,7 @@ fn a_ruff_alert_is_mended_and_not_silenced() {
     let mend = (LABELS, "import os\n\n", "");
     assert_verdict(&verify(&[mend]), "verified", "");
     let silence = (LABELS, "import os", "import os  # noqa: F401");
-    assert_verdict(&verify(&[silence]), "rejected", "suppresses");
+    assert_cause(&verify(&[silence]), "alert_suppressed", "");
     let undefined = (LABELS, "'shop'", "shop");
     assert_verdict(&verify(&[mend, undefined]), "rejected", "F821");
 }
@@ -44,7 +44,7 @@ fn a_mypy_alert_is_mended_and_not_silenced() {
     let mended = verify((LABELS, "return price", "return str(price)"));
     assert_verdict(&mended, "verified", "");
     let silenced = verify((LABELS, "return price", "return price  # type: ignore"));
-    assert_verdict(&silenced, "rejected", "suppresses");
+    assert_cause(&silenced, "alert_suppressed", "");
 }
 
 #[test]
@@ -110,9 +110,9 @@ rules:
     let mend = (LABELS, "eval(text)", "int(text)");
     assert_verdict(&verify(&[mend]), "verified", "");
     let silence = (LABELS, "eval(text)", "eval(text)  # nosemgrep");
-    assert_verdict(&verify(&[silence]), "rejected", "suppresses");
+    assert_cause(&verify(&[silence]), "alert_suppressed", "");
     let broken = (".semgrep/more.yml", "", "rules: [{id: incomplete}]\n");
-    assert_verdict(&verify(&[mend, broken]), "rejected", "Semgrep failed");
+    assert_cause(&verify(&[mend, broken]), "analyser_fails", "Semgrep");
 }
 
 const RUFF: &str = "[tool.ruff]\nlint.select = ['F']\n";
@@ -150,15 +150,15 @@ fn an_edit_must_mend_both_the_test_and_the_alert_of_its_defect() {
     let failed = "FAILED tests/test_prices.py::test_tax_is_added - assert 0 == 4\n";
     project.write("../tests.log", failed);
     let whole = project.verify(&[FIX, tidy], &["--alerts", "--from", "../tests.log"]);
-    assert_verdict(&whole, "verified", "ruff no longer reports");
+    assert_verdict(&whole, "verified", "ruff");
 
     let edit = |edits: &[_]| project.json(&["edit", id(&whole), "--patch", &project.patch(edits)]);
-    assert_verdict(&edit(&[tidy]), "rejected", "fails with the patch");
-    assert_verdict(&edit(&[FIX]), "rejected", "ruff still reports");
+    assert_cause(&edit(&[tidy]), "test_fails", "");
+    assert_cause(&edit(&[FIX]), "alert_remains", "ruff");
     let reworded = edit(&[
         FIX,
         (LABELS, "import os\n", "# What the shop calls itself.\n"),
     ]);
-    assert_verdict(&reworded, "verified", "ruff no longer reports");
+    assert_verdict(&reworded, "verified", "ruff");
     assert!(reworded["stale"].is_null(), "{reworded:#}");
 }

@@ -1,7 +1,7 @@
 //! Test commands and environments that a project declares to other tools.
 
 use super::{FIX, PRICES, detected, shop};
-use crate::support::{Home, assert_verdict, tool};
+use crate::support::{Home, assert_cause, assert_verdict, tool};
 
 /// Plain pytest would report it.
 const NEVER_RUN: (&str, &str) = ("examples/test_outdated.py", "raise SystemError\n");
@@ -50,7 +50,7 @@ commands =
         "Coverage failure",
     );
     let lowered = project.verify(&[FIX, ("tox.ini", "100", "50")], &[]);
-    assert_verdict(&lowered, "unproven", "changes what `tox -e py3");
+    assert_cause(&lowered, "blind_spot", "`tox -e py3");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The tests run the patched code, whatever other copies of it lie about.
 
 use super::{BREAKS_ANOTHER, FIX, MANIFEST, NO_FIX, PRICES, install, isolated, shop};
-use crate::support::{Home, Project, answer, assert_verdict};
+use crate::support::{Home, Project, answer, assert_cause, assert_verdict};
 
 const LEVELS: [&str; 2] = ["overlay", "copy"];
 
@@ -116,7 +116,7 @@ fn a_compiled_module_never_stands_in_for_a_patched_source() {
 
     assert_verdict(&project.verify(&[FIX], &[]), "verified", "");
     let candidate = project.verify(&[FIX, ("src/fast.c", "int a;", "int")], &[]);
-    assert_verdict(&candidate, "unproven", "does not rebuild");
+    assert_cause(&candidate, "blind_spot", "");
 }
 
 #[test]

@@ -183,7 +183,7 @@ def test_no_tax(price):
     let home = Home::new();
     let project = shop(&home, &[(TESTS, tests)]);
     let fixed = project.verify(&[FIX], &[]);
-    assert_verdict(&fixed, "verified", "2 tests failed before");
+    assert_verdict(&fixed, "verified", "2 tests");
     let broken = project.verify(&[(PRICES, "price - tax", "4 if tax else None")], &[]);
     assert_verdict(&broken, "rejected", "test_no_tax[<random>]");
 }

@@ -3,12 +3,13 @@ import type { Claim } from "./Claim";
 import type { DefectId } from "./DefectId";
 import type { Failure } from "./Failure";
 import type { Finder } from "./Finder";
+import type { FindingId } from "./FindingId";
 import type { FindingStatus } from "./FindingStatus";
 import type { Gravity } from "./Gravity";
 import type { Mark } from "./Mark";
 import type { Topic } from "./Topic";
 
-export type Finding = { id: string, 
+export type Finding = { id: FindingId, 
 /**
  * The same in a later version of the change, wherever its line has moved.
  */

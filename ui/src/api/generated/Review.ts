@@ -2,11 +2,12 @@
 import type { Finding } from "./Finding";
 import type { PullRequest } from "./PullRequest";
 import type { Repository } from "./Repository";
+import type { ReviewId } from "./ReviewId";
 import type { SkippedFile } from "./SkippedFile";
 import type { Spend } from "./Spend";
 import type { StageSeconds } from "./StageSeconds";
 
-export type Review = { id: string, repository: Repository, 
+export type Review = { id: ReviewId, repository: Repository, 
 /**
  * The range, the patch's file, the request or the candidate.
  */

@@ -2,8 +2,9 @@
 import type { Feed } from "./Feed";
 import type { Health } from "./Health";
 import type { Repository } from "./Repository";
+import type { SourceId } from "./SourceId";
 
 /**
  * A feed that is connected to a checkout.
  */
-export type Source = { id: string, repository: Repository, name: string, feed: Feed, health: Health, };
+export type Source = { id: SourceId, repository: Repository, name: string, feed: Feed, health: Health, };

@@ -2,12 +2,13 @@
 import type { Agreement } from "./Agreement";
 import type { ReviewTrial } from "./ReviewTrial";
 import type { Spend } from "./Spend";
+import type { TrialId } from "./TrialId";
 import type { Verdict } from "./Verdict";
 
 /**
  * One repair of one bug.
  */
-export type Trial = { id: string, bug_id: string, 
+export type Trial = { id: TrialId, bug_id: string, 
 /**
  * From 1.
  */

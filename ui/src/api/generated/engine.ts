@@ -1,6 +1,6 @@
 // This file was generated from src-tauri/src/commands/. Do not edit it.
 import { invoke } from "../invoke";
-import type { Abilities, AcceptOptions, Allowance, Assignee, BranchName, BulkPlan, Bytes, Call, Candidate, Case, CaseFilter, CaseImport, CaseListing, CaseRow, Checkup, Comparison, Connection, Decision, Defect, DefectId, DefectSummary, Delivered, Detection, Dimension, Estimate, EvalReport, EvalRequest, EvalRun, Exchanged, ExportFormat, Exported, Finding, Grid, Imported, Insights, Job, KeptPrompt, KnownFix, Landed, Log, Mark, Metrics, MineOptions, Mined, MissedFinding, ModelSetup, NextEdit, Objection, PatchedFile, Posted, Preview, Profile, PushOptions, Pushed, Remark, Repository, RevertOptions, Review, ReviewCase, ReviewOptions, Reviewed, Role, Run, Sample, Setting, Signal, Source, SplitReport, Switch, SyncChoice, SyncState, TestSource, TrialDetail, Trust, Usage } from ".";
+import type { Abilities, AcceptOptions, Allowance, Assignee, BranchName, BulkPlan, Bytes, Call, Candidate, Case, CaseFilter, CaseImport, CaseListing, CaseRow, Checkup, Comparison, Connection, Decision, Defect, DefectId, DefectSummary, Delivered, Detection, Dimension, Estimate, EvalReport, EvalRequest, EvalRun, Exchanged, ExportFormat, Exported, Finding, Grid, Imported, Insights, Job, KeptPrompt, KnownFix, Landed, Log, Mark, Metrics, MineOptions, Mined, MissedFinding, ModelSetup, NextEdit, Objection, PatchedFile, Posted, Preview, Profile, PushOptions, Pushed, Remark, Repository, RevertOptions, Review, ReviewCase, ReviewOptions, Reviewed, Role, Run, RunId, Sample, Setting, Signal, Source, SplitReport, Switch, SyncChoice, SyncState, TestSource, TrialDetail, Trust, Usage } from ".";
 
 export const engine = {
   closeWindow: () => invoke<null>("close_window", {  }),
@@ -50,7 +50,7 @@ export const engine = {
   switchAutoMerge: (path: string, to: Switch) => invoke<Trust>("switch_auto_merge", { path, to }),
   apply: (path: string, reply: string) => invoke<Array<string>>("apply", { path, reply }),
   runs: () => invoke<Array<Run>>("runs", {  }),
-  cancelRun: (id: string) => invoke<null>("cancel_run", { id }),
+  cancelRun: (id: RunId) => invoke<null>("cancel_run", { id }),
   summaries: () => invoke<Array<DefectSummary>>("summaries", {  }),
   defect: (id: DefectId) => invoke<Defect>("defect", { id }),
   testSource: (id: string) => invoke<TestSource | null>("test_source", { id }),

@@ -217,7 +217,7 @@ fn run_of(engine: &Engine, typed: &str) -> Result<String> {
                 _ => error,
             }),
     };
-    report.map(|it| it.run.id)
+    report.map(|it| it.run.id.to_string())
 }
 
 impl RunArguments {

@@ -7,11 +7,12 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use darner_domain::Cause::*;
 use darner_domain::Gate::{Applies, Builds, FailureGone, NoRegression};
 use darner_domain::Verdict::{Rejected, Unproven, Verified};
 use darner_domain::{
-    Cancel, Failure, FailureKind, File, Gate, Isolation, Overrides, Patch, Result, SourceTree,
-    Symptoms, TestResult, Verdict,
+    Cancel, Cause, Failure, FailureKind, File, Gate, Isolation, Overrides, Patch, Result,
+    SourceTree, Symptoms, TestResult, Verdict,
 };
 use darner_git::{Checkout, ObjectStore, Tree};
 use darner_sandbox::{Policy, Sandbox};
@@ -146,46 +147,81 @@ fn prove(base: &str, patched: &str) -> Evidence {
 }
 
 #[track_caller]
-fn assert_decided(cases: &[(&str, &str, Verdict, Gate)]) {
-    for &(base, patched, verdict, gate) in cases {
+fn assert_stopped(cases: &[(&str, &str, Verdict, Gate, Cause)]) {
+    for &(base, patched, verdict, gate, cause) in cases {
         let checks = prove(base, patched).checks;
         let (found, decisive) = Verdict::of(&checks);
-        let found = (found, decisive.unwrap().name);
-        assert_eq!(found, (verdict, gate), "{base} -> {patched}: {decisive:#?}");
+        let found = (found, decisive.unwrap().name, decisive.unwrap().cause);
+        assert_eq!(
+            found,
+            (verdict, gate, Some(cause)),
+            "{base} -> {patched}: {decisive:#?}"
+        );
     }
+}
+
+#[track_caller]
+fn assert_verified(base: &str, patched: &str) {
+    let checks = prove(base, patched).checks;
+    assert_eq!(Verdict::of(&checks).0, Verified, "{checks:#?}");
+    assert!(checks.iter().all(|it| it.cause.is_none()));
 }
 
 #[test]
 fn the_failing_test_must_run_and_pass() {
-    assert_decided(&[
-        ("a:fail b", "a b", Verified, FailureGone),
-        ("a:fail b", "a:fail b", Rejected, Applies),
-        ("a:fail b", "a:fail b c", Rejected, FailureGone),
-        ("a:fail b", "a:skip b", Rejected, FailureGone),
-        ("a:fail b", "b", Rejected, FailureGone),
-        ("a:fail b", "a:flaky b", Rejected, FailureGone),
-        ("a:fail b", "a b !hang", Rejected, FailureGone),
+    assert_verified("a:fail b", "a b");
+    assert_stopped(&[
+        ("a:fail b", "a:fail b", Rejected, Applies, NoChange),
+        ("a:fail b", "a:fail b c", Rejected, FailureGone, TestFails),
+        ("a:fail b", "a:skip b", Rejected, FailureGone, TestSkipped),
+        ("a:fail b", "b", Rejected, FailureGone, TestMissing),
+        ("a:fail b", "a:flaky b", Rejected, FailureGone, TestFlaky),
+        (
+            "a:fail b",
+            "a b !hang",
+            Rejected,
+            FailureGone,
+            TestsUnfinished,
+        ),
     ]);
 }
 
 #[test]
 fn without_a_steady_failure_nothing_is_proven() {
-    assert_decided(&[
-        ("a b", "a b c", Unproven, FailureGone),
-        ("a:offline b", "a:offline b c", Unproven, FailureGone),
+    assert_stopped(&[
+        ("a b", "a b c", Unproven, FailureGone, NothingFailed),
+        (
+            "a:offline b",
+            "a:offline b c",
+            Unproven,
+            FailureGone,
+            BlindSpot,
+        ),
     ]);
 }
 
 #[test]
 fn no_other_test_may_be_worse_off() {
-    assert_decided(&[
-        ("a:fail b", "a b:fail", Rejected, NoRegression),
-        ("a:fail b", "a b:skip", Rejected, NoRegression),
-        ("a:fail b", "a", Rejected, NoRegression),
-        ("a:fail b", "a b c:fail", Rejected, NoRegression),
-        ("a:fail b:skip", "a b:fail", Rejected, NoRegression),
-        ("a:fail b:fail", "a b:skip", Rejected, NoRegression),
-        ("a:fail b:fail", "a b:fail", Verified, FailureGone),
+    assert_verified("a:fail b:fail", "a b:fail");
+    assert_stopped(&[
+        ("a:fail b", "a b:fail", Rejected, NoRegression, TestFails),
+        ("a:fail b", "a b:skip", Rejected, NoRegression, TestSkipped),
+        ("a:fail b", "a", Rejected, NoRegression, TestMissing),
+        ("a:fail b", "a b c:fail", Rejected, NoRegression, TestFails),
+        (
+            "a:fail b:skip",
+            "a b:fail",
+            Rejected,
+            NoRegression,
+            TestFails,
+        ),
+        (
+            "a:fail b:fail",
+            "a b:skip",
+            Rejected,
+            NoRegression,
+            TestSkipped,
+        ),
     ]);
 }
 
@@ -212,39 +248,79 @@ fn a_slow_suite_is_not_run_for_a_patch_that_breaks_a_neighbour() {
 
 #[test]
 fn the_whole_outcome_of_the_run_counts() {
-    assert_decided(&[
-        ("a:fail b", "a b !status:3", Rejected, NoRegression),
-        ("a:fail b !status:3", "a b !status:3", Verified, FailureGone),
-        ("a:fail b", "a b !unloaded:c", Rejected, NoRegression),
+    assert_verified("a:fail b !status:3", "a b !status:3");
+    assert_stopped(&[
+        (
+            "a:fail b",
+            "a b !status:3",
+            Rejected,
+            NoRegression,
+            CommandFails,
+        ),
+        (
+            "a:fail b",
+            "a b !unloaded:c",
+            Rejected,
+            NoRegression,
+            TestsNotLoaded,
+        ),
     ]);
 }
 
 #[test]
 fn a_flaky_test_is_excused_only_if_it_can_still_pass() {
-    assert_decided(&[
-        ("a:fail b:flaky", "a b:flaky", Verified, FailureGone),
-        ("a:fail b:flaky", "a b:fail", Rejected, NoRegression),
-    ]);
+    assert_verified("a:fail b:flaky", "a b:flaky");
+    assert_stopped(&[(
+        "a:fail b:flaky",
+        "a b:fail",
+        Rejected,
+        NoRegression,
+        TestFails,
+    )]);
 }
 
 #[test]
 fn a_test_that_the_sandbox_stops_is_a_blind_spot() {
-    assert_decided(&[("a:fail b:offline", "a b:offline", Unproven, NoRegression)]);
+    assert_stopped(&[(
+        "a:fail b:offline",
+        "a b:offline",
+        Unproven,
+        NoRegression,
+        BlindSpot,
+    )]);
 }
 
 #[test]
 fn a_build_must_get_no_new_error() {
-    assert_decided(&[
-        ("a:fail b", "a b !unbuilt:new", Rejected, Builds),
-        ("!unbuilt:old", "a", Verified, FailureGone),
-        ("!unbuilt:old", "!unbuilt:old a", Rejected, FailureGone),
-        ("!unbuilt:old", "", Rejected, FailureGone),
+    assert_verified("!unbuilt:old", "a");
+    assert_stopped(&[
+        (
+            "a:fail b",
+            "a b !unbuilt:new",
+            Rejected,
+            Builds,
+            DoesNotBuild,
+        ),
+        (
+            "!unbuilt:old",
+            "!unbuilt:old a",
+            Rejected,
+            FailureGone,
+            DoesNotBuild,
+        ),
+        ("!unbuilt:old", "", Rejected, FailureGone, TestMissing),
     ]);
 }
 
 #[test]
 fn a_full_disk_is_not_held_against_the_patch() {
-    assert_decided(&[("a:fail b", "a:fail b !full", Unproven, FailureGone)]);
+    assert_stopped(&[(
+        "a:fail b",
+        "a:fail b !full",
+        Unproven,
+        FailureGone,
+        DiskFull,
+    )]);
 }
 
 #[test]
@@ -269,5 +345,11 @@ fn no_patch_is_verified_by_a_test_that_may_only_be_slow() {
 
 #[test]
 fn a_hang_takes_no_time_from_the_repeats_of_another_test() {
-    assert_decided(&[("a:slow z:endless", "a z:endless", Unproven, FailureGone)]);
+    assert_stopped(&[(
+        "a:slow z:endless",
+        "a z:endless",
+        Unproven,
+        FailureGone,
+        NotReproduced,
+    )]);
 }
