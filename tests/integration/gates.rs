@@ -12,8 +12,8 @@ fn smoke_patches_that_do_not_mend_are_rejected_at_the_right_gate() {
     let home = Home::new();
     let project = shop(&home, &[]);
     let skip = format!("import pytest\n@pytest.mark.skip\n{THRESHOLD_TEST}");
-    let cases: [(&[Edit<'_>], &str, &str); 9] = [
-        (&[], "applies", "changes nothing"),
+    let cases: [(&[Edit<'_>], &str, &str, &str); 9] = [
+        (&[], "applies", "no_change", ""),
         (
             &[("shipping.py", "return 0", "return (0")],
             "builds",

@@ -348,5 +348,5 @@ fn a_test_that_runs_out_of_room_leaves_the_patch_unproven() {
     let project = quick_shop(&home, "shop", &[]);
     let logging = "    if total == 50:\n        with open('/dev/full', 'w') as log:\n            log.write('free')\n    if total >= FREE_FROM";
     let candidate = project.verify(&[(FIX.0, "    if total > FREE_FROM", logging)], &[]);
-    crate::support::assert_cause(&candidate, "disk_full", "");
+    assert_cause(&candidate, "disk_full", "");
 }

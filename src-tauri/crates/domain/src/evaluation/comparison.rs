@@ -7,7 +7,6 @@ use super::report::{Record, count, rate, records};
 use super::statistics::{cases_to_show, paired_interval, sign_flip_p};
 use super::{EvalRun, Trial, review_comparison};
 use crate::Rate;
-use crate::id::EvaluationId;
 
 pub(super) const SIGNIFICANT: f64 = 0.05;
 /// Runs are called alike only when a larger difference is ruled out.
@@ -256,7 +255,7 @@ mod tests {
             bugs().flat_map(|(bug, own)| (1..).zip(own.chars()).map(move |it| trial(bug, it)));
         (
             EvalRun {
-                id: EvaluationId::default(),
+                id: Default::default(),
                 name: String::new(),
                 plan,
                 started_at: 0,
