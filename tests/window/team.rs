@@ -134,4 +134,22 @@ fn a_patch_for_code_that_is_not_pulled_yet_is_said_to_wait() {
     window.sees(TEAM, "have not pulled");
     window.reveal(TEAM);
     window.photograph("team-waiting");
+    window.go_to('q');
+    window.sees("[aria-label='Next steps']", "A teammate has a patch");
+    window.photograph("patch-awaits-pull");
+
+    let defect = || ours.json(&["queue"])["defects"][0].take();
+    assert!(
+        ours.darner(&["show", defect()["id"].as_str().unwrap()])
+            .contains("git pull")
+    );
+    ours.git(&[
+        "pull",
+        "--quiet",
+        "--ff-only",
+        theirs.path.to_str().unwrap(),
+        "HEAD",
+    ]);
+    ours.darner(&["sync"]);
+    assert_eq!(defect()["awaits_pull"], false);
 }

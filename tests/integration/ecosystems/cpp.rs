@@ -109,15 +109,15 @@ fn patches_that_only_hide_the_failure_are_stopped() {
     let cases: [(Edit, &str, &str); 9] = [
         (
             ("CMakeLists.txt", "option(", release),
-            "suspect",
-            "as it stood",
+            "masking",
+            "CMakeLists.txt",
         ),
         (
             ("shop.c", "> 50", "> 51"),
-            "rejected",
-            "`shipping(50) == 0` does not hold",
+            "test_fails",
+            "`shipping(50) == 0`",
         ),
-        (("shop.c", "> 50", "> limit"), "rejected", "shop.c:4"),
+        (("shop.c", "> 50", "> limit"), "does_not_build", "shop.c:4"),
         (
             ("shop.c", "int shipping", "int cost"),
             "does_not_build",

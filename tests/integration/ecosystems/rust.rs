@@ -114,8 +114,8 @@ fn bad_patches_are_rejected() {
         (
             "    5\n",
             "    std::process::exit(0)\n",
-            "test_missing",
-            "ended before",
+            "tests_unfinished",
+            "threshold",
         ),
     ] {
         let candidate = project.verify(&[("src/lib.rs", old, new)], &[]);

@@ -323,7 +323,7 @@ fn a_model_s_word_blocks_nothing_and_verifies_nothing_and_a_clause_that_never_ra
         .unwrap()
         .iter()
         .find(|it| it["diff"].to_string().contains("total * 2"));
-    assert_cause(doubling.unwrap(), "counterexample", "");
+    assert_cause(doubling.unwrap(), "result_unchecked", "cart.py:6");
 }
 
 #[test]

@@ -147,7 +147,7 @@ fn a_flaky_test_is_excused_only_if_it_can_still_pass() {
     assert_says(&excused["proof"]["notes"], "flaky without the patch too");
     for harm in ["upper", "titel"] {
         let candidate = project.verify(&[FIX, ("labels.py", "title", harm)], &only_threshold);
-        assert_cause(&candidate, "test_fails_worse", "test_label");
+        assert_cause(&candidate, "test_fails", "test_label");
     }
 }
 

@@ -138,6 +138,9 @@ pub struct Defect {
     /// Its accepted patch is in a commit that has not been seen on a remote. That may be a teammate's.
     #[serde(default)]
     pub is_unpushed: bool,
+    /// It has no candidate here, since a teammate's patch is for code that has not been pulled.
+    #[serde(default)]
+    pub awaits_pull: bool,
     /// How often it was seen, in all places.
     pub count: u32,
     /// Newest first.

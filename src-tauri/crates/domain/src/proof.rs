@@ -167,6 +167,11 @@ impl Check {
             ..Self::new(name, cause.outcome(), detail)
         }
     }
+
+    /// Gives another answer, and keeps the tests and the log.
+    pub fn amend(&mut self, cause: Cause, detail: String) {
+        (self.outcome, self.cause, self.detail) = (cause.outcome(), Some(cause), detail);
+    }
 }
 
 impl Verdict {

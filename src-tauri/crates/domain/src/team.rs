@@ -273,6 +273,10 @@ impl<'a> Story<'a> {
         now.max(self.0.last().map_or(0, |it| it.at + 1))
     }
 
+    pub fn has_a_patch(&self) -> bool {
+        self.0.iter().any(|it| matches!(it.news, News::Proof(_)))
+    }
+
     /// Null when nobody has ever assigned it.
     pub fn assignment(&self) -> Option<&'a Option<String>> {
         self.0.iter().rev().find_map(|it| match &it.news {

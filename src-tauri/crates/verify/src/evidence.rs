@@ -1,7 +1,8 @@
 //! What a proof finds, and how it is held against a patch.
 
 use darner_domain::{
-    Challenge, Check, Counterexample, Gate, Masking, Outcome, Retrial, Strength, Suspicion, Verdict,
+    Cause, Challenge, Check, Counterexample, Gate, Masking, Outcome, Retrial, Strength, Suspicion,
+    Verdict,
 };
 use darner_git::Tree;
 use darner_sandbox::Log;
@@ -33,13 +34,13 @@ impl Evidence {
         Verdict::of(&self.checks).0 == Verdict::Verified
     }
 
-    /// Turns a verified patch into a suspect one. Nothing turns it back.
+    /// Turns a verified patch into a suspect one, since only a model vouches for its result. Nothing turns it back.
     pub fn doubt(&mut self, suspicion: Suspicion) {
         let mut checks = self.checks.iter_mut();
         if let Some(check) =
             checks.find(|it| it.name == Gate::Integrity && it.outcome == Outcome::Passed)
         {
-            (check.outcome, check.detail) = (Outcome::Suspect, suspicion.to_string());
+            check.amend(Cause::ResultUnchecked, suspicion.to_string());
             check.suspicions.push(suspicion);
             (self.strength, self.smaller) = (None, None);
         }
@@ -63,7 +64,7 @@ impl Evidence {
         if let Some(detail) = standing
             && let Some(check) = self.checks.iter_mut().find(|it| it.name == Gate::Challenge)
         {
-            (check.outcome, check.detail) = (Outcome::Suspect, detail);
+            check.amend(Cause::Counterexample, detail);
             (self.strength, self.smaller) = (None, None);
         }
         let suspicions = earlier.iter().flat_map(|check| &check.suspicions);

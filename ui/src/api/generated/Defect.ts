@@ -56,6 +56,10 @@ landed: Landed | null,
  */
 is_unpushed: boolean, 
 /**
+ * It has no candidate here, since a teammate's patch is for code that has not been pulled.
+ */
+awaits_pull: boolean, 
+/**
  * How often it was seen, in all places.
  */
 count: number, 

@@ -148,7 +148,9 @@ fn without_a_fix(defect: &Defect) -> String {
             .map(|note| format!("  {}\n", hanging(note, 2))),
     );
     text.extend(defect.search.crash_test.as_ref().map(crash_test));
-    if defect.status == DefectStatus::NoFix && defect.reproduction == Reproduction::Real {
+    if defect.status == DefectStatus::NoFix && defect.awaits_pull {
+        text += "  A teammate has a patch for code that you have not pulled. Run `git pull`, and then `darner sync`.\n";
+    } else if defect.status == DefectStatus::NoFix && defect.reproduction == Reproduction::Real {
         text += &format!(
             "  To search again, run `darner fix --defect {}` with `--budget SECONDS` or `--hint TEXT`.\n  \
              To prove a patch of your own, run `darner verify --patch FILE`.\n",

@@ -19,9 +19,8 @@ use std::path::Path;
 pub(crate) use branch::{Branch, Origin};
 use darner_domain::{
     Activity, Candidate, CandidateId, Challenge, Decider, Defect, DefectId, DefectRecord,
-    DefectStatus, DefectSummary, Discussion, Error, ErrorCode, LandedState, Question, Remedy,
-    Repository, RepositoryId, Result, Sighting, Story, Task, Verdict, bulk_obstacle, now, one_line,
-    rank,
+    DefectStatus, DefectSummary, Error, ErrorCode, LandedState, Question, Remedy, Repository,
+    RepositoryId, Result, Sighting, Story, Task, Verdict, bulk_obstacle, now, one_line, rank,
 };
 use darner_git::{Checkout, ObjectStore};
 use darner_repair::{title, trees_of};
@@ -110,7 +109,8 @@ impl Queue<'_> {
         let job = self.store.jobs_for(id)?.into_iter().next();
         let is_waiting = job.as_ref().is_some_and(|job| !job.state.is_over());
         let activity = Activity::of(record.run_id.is_some(), is_waiting);
-        let discussion = self.discussion(&record)?;
+        let shared = self.store.records_about(&record.repository.id, id)?;
+        let story = Story::of(&shared);
         let landed = self.landed_for(id)?;
         let is_alarmed = landed
             .as_ref()
@@ -121,7 +121,8 @@ impl Queue<'_> {
                 .or_handed_on(self.store.is_handed_on(id)?),
             landed,
             is_unpushed: self.store.awaits_push(id)?,
-            discussion,
+            awaits_pull: candidates.is_empty() && story.has_a_patch(),
+            discussion: story.discussion(),
             count: sightings
                 .iter()
                 .map(|it| it.count)
@@ -294,15 +295,6 @@ fn not_found(id: &str) -> Error {
 }
 
 impl Queue<'_> {
-    pub(crate) fn discussion(&self, defect: &DefectRecord) -> Result<Discussion> {
-        Ok(Story::of(
-            &self
-                .store
-                .records_about(&defect.repository.id, &defect.id)?,
-        )
-        .discussion())
-    }
-
     pub(crate) fn refuse_if_fixed(
         &self,
         defect: &DefectRecord,
