@@ -1,7 +1,8 @@
-//! What was stored in each format still opens, whole. The folders beside this file are never edited.
+//! What was stored in each format still opens, whole. The files of a released format are never edited.
 //!
-//! Each has a small repository, a home that worked on it, that home's export and records, and what
-//! some commands answered then, less `stale`, which depends on the machine.
+//! Each has a small repository, a home that worked on it, that home's export and records, an
+//! evaluation's results, and what some commands answered then. The answers lack `stale`, which
+//! depends on the machine.
 
 use std::fs;
 use std::process::Stdio;
@@ -15,7 +16,7 @@ use crate::support::{Home, Project};
 
 const FORMATS: [&str; 2] = ["format-9", "format-12"];
 
-fn stored(format: &str, file: &str) -> String {
+pub(crate) fn stored(format: &str, file: &str) -> String {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../tests/integration");
     format!("{folder}/stored/{format}/{file}")
 }
@@ -115,6 +116,62 @@ fn a_stored_export_and_stored_records_are_read() {
         );
         assert_eq!(read["waiting"], 0);
     }
+}
+
+#[test]
+fn stored_results_of_an_evaluation_are_compared() {
+    let home = Home::new();
+    let [first, last] = FORMATS.map(|it| stored(it, "baseline.json"));
+    for file in [first, last] {
+        let compared = (home.folder("anywhere", &[])).json(&["eval", "compare", &file, &file]);
+        assert_eq!(
+            compared["baseline"]["plan"]["subjects"]
+                .as_array()
+                .unwrap()
+                .len(),
+            2
+        );
+        assert_eq!(compared["is_regression"], false);
+    }
+}
+
+#[test]
+fn the_first_releases_settings_still_hold() {
+    let home = Home::new();
+    let project = with_stored_home(&home, "format-9");
+    let settings = fs::read_to_string(stored("format-9", "settings.toml")).unwrap();
+    home.settings(&settings.replace("/srv/shop", project.path.to_str().unwrap()));
+    let listed = project.json(&["settings"])["settings"].take();
+    let changed = listed.as_array().unwrap().iter();
+    let changed = changed.filter_map(|it| Some((it["key"].as_str()?, it["value"].as_str()?)));
+    let changed = std::collections::BTreeMap::from_iter(changed);
+    for (key, value) in [
+        ("watch.jobs", "3"),
+        ("risk.auto_below", "0.2"),
+        ("model.samples", "4"),
+    ] {
+        assert_eq!(changed.get(key), Some(&value), "{changed:?}");
+    }
+    assert_eq!(project.json(&["auto-merge"])["branch"], "main");
+    assert_says(&project.json(&["allow"]), "SHOP_RATE");
+    assert_says(&project.json(&["models"])["profiles"], "qwen2.5-coder");
+}
+
+#[test]
+fn a_stored_models_examples_and_a_prompts_label_are_used() {
+    let home = Home::new();
+    let project = with_stored_home(&home, "format-12");
+    let queue = project.json(&["queue"]);
+    let waiting = &queue["defects"][0]["candidates"][0];
+    project.json(&["accept", id(waiting)]);
+    let proven = project.json(&["show", id(waiting)]);
+    assert_ne!(proven["proof"]["id"], waiting["proof"]["id"]);
+    let examples = proven["proof"]["challenge"]["examples"].as_array();
+    assert_eq!(examples.unwrap().len(), 4);
+    assert_says(
+        &project.json(&["eval", "prompts"])["prompts"],
+        "\"label\":\"first\"",
+    );
 }
 
 #[test]

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::intake::service::{Reply, Service};
 use crate::members::{SHIPPING_FIX, STOCK_FIX, clone, remote};
 use crate::shop::id;
+use crate::stored::stored;
 use crate::support::{Home, Project, answer, tool};
 
 /// The request number 7 of acme/shop, on either host.
@@ -258,4 +259,19 @@ fn only_a_patch_that_holds_for_the_commit_is_written() {
     assert_eq!(written(), json!([0, []]));
     project.verify(&[STOCK_FIX], &[]);
     assert_eq!(written(), json!([0, ["uncommitted"]]));
+}
+
+#[test]
+fn a_stored_file_of_suggestions_is_posted() {
+    let (home, server) = (Home::new(), Service::start());
+    let project = clone(&home, &stored("format-12", "shop.bundle"), "runner");
+    let request = Request {
+        server: &server,
+        host: "gitlab",
+    };
+    let head = project.git(&["rev-parse", "HEAD"]);
+    request.stands(head.trim(), head.trim(), None);
+    request.post(&project, &[&stored("format-12", "suggestions.json")], 0);
+    assert_eq!(take_patches(&project, &request.written()[0]), 1);
+    assert!(project.read("tax.py").contains("net + tax"));
 }

@@ -158,7 +158,7 @@ impl Setup {
             format!(
                 "\nAn option names {}, outside the repository. {allow} lets the sandbox read it.",
                 it.display(),
-                allow = Mention::Allow(Permission::Read(it.as_ref()))
+                allow = Mention::Allow(Permission::Read(it))
             )
         }))
     }
