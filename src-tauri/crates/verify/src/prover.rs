@@ -24,7 +24,7 @@ use crate::side_by_side::Running;
 use crate::test_changes::Collected;
 
 /// Raise it when a gate becomes stricter, so that earlier proofs go stale.
-const RULES: u32 = 5;
+const RULES: u32 = 6;
 
 pub struct Setup {
     pub checkout: Checkout,

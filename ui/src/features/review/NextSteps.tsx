@@ -25,7 +25,10 @@ function sentenceFor({
   awaits_pull,
 }: Defect): [string, string] {
   if (awaits_pull)
-    return ["A teammate has a patch", "It is for code that you have not pulled. Pull, and then sync."];
+    return [
+      "A teammate has a patch",
+      "It is for code that you have not pulled. Pull, and then sync.",
+    ];
   if (status === "needs_review") return ["No patch is verified", "You can look for a better one."];
   if (candidates.some(({ decision }) => decision !== null))
     return ["No patch is left", "The patches so far were rejected or reverted."];
