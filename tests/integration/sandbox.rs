@@ -205,3 +205,17 @@ fn where_the_disk_ignores_case_a_patch_cannot_add_a_files_twin() {
     assert_eq!(defect["candidates"][0]["verdict"], "verified");
     assert_says(&defect["candidates"], "the same name");
 }
+
+#[test]
+fn without_a_sandbox_a_patch_that_removes_a_package_still_gets_a_verdict() {
+    let home = Home::new();
+    home.settings("[sandbox]\nisolation = \"none\"\n");
+    let test = "import unittest\nclass Test(unittest.TestCase):\n    def test_it(self):\n        self.fail()\n";
+    let package = "[[package]]\npath = 'api'\ntest = 'python3 -m unittest'\n";
+    let project = home.repository(
+        "shop",
+        &[("darner.toml", package), ("api/test_it.py", test)],
+    );
+    let candidate = project.verify(&[("api/test_it.py", "", "")], &[]);
+    assert_eq!(candidate["verdict"], "rejected", "{candidate:#}");
+}

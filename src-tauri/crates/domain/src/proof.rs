@@ -39,7 +39,8 @@ pub struct Check {
     pub outcome: Outcome,
     /// Absent if the gate passed or was skipped, and in proofs from the first release.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[ts(optional)]
+    #[serde(deserialize_with = "Cause::if_known")]
+    #[ts(as = "Option<Cause>", optional)]
     pub cause: Option<Cause>,
     pub detail: String,
     /// The tests that decided it.

@@ -50,21 +50,22 @@ impl Evidence {
     pub fn keep_doubts(&mut self, earlier: &[Check], challenge: Option<&Challenge>) {
         let has = |checks: &[Check], outcome| {
             let is_it = |it: &&Check| it.name == Gate::Challenge && it.outcome == outcome;
-            checks.iter().find(is_it).map(|it| it.detail.clone())
+            let found = checks.iter().find(is_it);
+            found.map(|it| (it.cause.unwrap_or(Cause::Counterexample), it.detail.clone()))
         };
         let standing = match challenge {
             Some(old) if !old.counterexamples.is_empty() => {
                 let new = self.challenge.get_or_insert_default();
                 new.keep_counterexamples(old, &self.retrial);
-                in_words(&new.counterexamples)
+                in_words(&new.counterexamples).map(|it| (Cause::Counterexample, it))
             }
             // A teammate's record says only that there was a counterexample.
             _ => has(&self.checks, Outcome::Skipped).and(has(earlier, Outcome::Suspect)),
         };
-        if let Some(detail) = standing
+        if let Some((cause, detail)) = standing
             && let Some(check) = self.checks.iter_mut().find(|it| it.name == Gate::Challenge)
         {
-            check.amend(Cause::Counterexample, detail);
+            check.amend(cause, detail);
             (self.strength, self.smaller) = (None, None);
         }
         let suspicions = earlier.iter().flat_map(|check| &check.suspicions);

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use darner_domain::{
-    CandidateSource, Case, Cause, Check, Error, ErrorCode, Gate, Label, Mined, Outcome, Overrides,
-    Remedy, Repository, Result, Sample, Stage, Symptoms, content_id, now,
+    CandidateSource, Case, Check, Error, ErrorCode, Gate, Label, Mined, Outcome, Overrides, Remedy,
+    Repository, Result, Sample, Stage, Symptoms, content_id, now,
 };
 use darner_evaluate::{
     ChangedFile, LookAlike, change_is_a_fix, paths_may_be_a_fix, sounds_like_a_fix,
@@ -81,11 +81,8 @@ impl Evaluations<'_> {
                     if let Err(error) = prove_commit(&repo, &mut case, &tell, observer) {
                         observer.cancel.check()?;
                         let why = error.in_full();
-                        case.checks = vec![Check::stopped(
-                            Gate::FailureGone,
-                            Cause::TestsUnavailable,
-                            why,
-                        )];
+                        case.checks =
+                            vec![Check::new(Gate::FailureGone, Outcome::Inconclusive, why)];
                     }
                     journal.mark_stored();
                     self.store.save_cases(&[case], false)?;

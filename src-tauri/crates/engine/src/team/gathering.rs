@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use darner_domain::{
-    Candidate, Decision, DecisionKind, DefectId, DefectStatus, Failure, FailureKind, Gate, Landing,
-    News, Occasion, Outcome, ProvenPatch, Result, Story, TeamRecord, clipped, now, order_of,
+    Candidate, Cause, Decision, DecisionKind, DefectId, DefectStatus, Failure, FailureKind, Gate,
+    Landing, News, Occasion, Outcome, ProvenPatch, Result, Story, TeamRecord, clipped, now,
+    order_of,
 };
 use darner_redact::{redact_personal, why_withheld};
 use darner_repair::trees_of;
@@ -202,7 +203,9 @@ fn proven_patch(
     let mut checks = candidate.checks.clone();
     let found = candidate.counterexamples().first();
     for check in &mut checks {
-        let detail = match check.name == Gate::Challenge && check.outcome == Outcome::Suspect {
+        let shows_results = (check.name, check.outcome) == (Gate::Challenge, Outcome::Suspect)
+            && check.cause.is_none_or(|it| it == Cause::Counterexample);
+        let detail = match shows_results {
             true => found.map_or("It has a counterexample.", |it| it.kind.sentence()),
             false => &check.detail,
         };

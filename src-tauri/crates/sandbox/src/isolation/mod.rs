@@ -5,6 +5,7 @@ mod seatbelt;
 mod vsock;
 
 use std::collections::BTreeMap;
+use std::io::ErrorKind::{ArgumentListTooLong, InvalidInput};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -182,8 +183,14 @@ impl Sandbox {
             patience: launch.patience,
         };
         let exit = supervisor.run(command).map_err(|error| {
+            // A patch can remove the folder, and a project can have very many tests to name.
+            let is_the_commands = matches!(error.kind(), ArgumentListTooLong | InvalidInput)
+                || !self.relocates() && !launch.folder.is_dir();
             Error::new(
-                ErrorCode::NoSandbox,
+                match is_the_commands {
+                    true => ErrorCode::TestsCannotStart,
+                    false => ErrorCode::NoSandbox,
+                },
                 format!("Cannot run {program}: {error}."),
                 "Check that it is installed and may be run.",
             )

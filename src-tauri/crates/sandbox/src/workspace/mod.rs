@@ -272,8 +272,13 @@ fn take(
 ) -> Result<Vec<(String, Vec<u8>)>> {
     let mut taken = Vec::new();
     for (path, file) in files.filter(|it| pattern.is_match(&it.0)) {
-        taken.push((path, fs::read(&file).at(&file)?));
-        fs::remove_file(&file).at(&file)?;
+        let content = fs::read(&file).and_then(|it| fs::remove_file(&file).and(Ok(it)));
+        // The project's own code has made the file, and may have locked it.
+        let content = content.at(&file).map_err(|error| Error {
+            code: ErrorCode::TestsCannotStart,
+            ..error
+        })?;
+        taken.push((path, content));
     }
     Ok(taken)
 }

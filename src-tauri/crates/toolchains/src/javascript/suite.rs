@@ -74,9 +74,8 @@ fn run_check(shell: &Shell<'_>, member: &Member, check: &Check) -> Result<Option
         folder => format!("`{}` in {folder}", check.call.shown()),
     };
     Ok((!finished.succeeded()).then(|| match check.runs_code {
-        true => RunFailure::of(&step, &finished).in_the_sandbox(check.needs_browser().then_some(
-            format!("It needs a browser. Give a command without it with {test_command}, or let the sandbox read the browser with {allow}.", test_command = Mention::TestCommand, allow = Mention::Allow(Permission::ReadAnyFolder)),
-        )),
+        true => RunFailure::of(&step, &finished)
+            .in_the_sandbox(check.needs_browser().then(lacks_a_browser)),
         false => RunFailure::of_linter(&step, &finished),
     }))
 }
@@ -135,4 +134,12 @@ fn run_member(shell: &Shell<'_>, member: &Member, chosen: &Chosen) -> Result<Rep
         report.absorb(result);
     }
     Ok(report)
+}
+
+fn lacks_a_browser() -> String {
+    format!(
+        "It needs a browser. Give a command without it with {test_command}, or let the sandbox read the browser with {allow}.",
+        test_command = Mention::TestCommand,
+        allow = Mention::Allow(Permission::ReadAnyFolder)
+    )
 }

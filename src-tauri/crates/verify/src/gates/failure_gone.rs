@@ -53,7 +53,7 @@ impl Proving<'_> {
         if finding.outcome == Outcome::Failed && target.reproduction == Reproduction::Environmental
         {
             let detail = format!("{} {}", finding.detail, target.note);
-            finding.amend(Cause::BlindSpot, detail);
+            finding.amend(Cause::FailsWithoutPatch, detail);
             finding.ends_the_proof = false;
         }
         Ok(finding)

@@ -29,7 +29,8 @@ impl Proving<'_> {
         Ok(is_missed(&runs.after, &without).then(|| {
             format!(
                 "The tests use {product}, which seems to be made from {source}, and saw it as it was before the patch. \
-                 Let the test command make it anew. If it is not made from that, {allow} says so.", allow = Mention::Allow(Permission::Include(&[product])))
+                 Let the test command make it anew. If it is not made from that, {allow} says so.",
+                allow = Mention::Allow(Permission::Include(&[product])))
         }))
     }
 }

@@ -195,7 +195,7 @@ fn without_a_steady_failure_nothing_is_proven() {
             "a:offline b c",
             Unproven,
             FailureGone,
-            BlindSpot,
+            FailsWithoutPatch,
         ),
     ]);
 }
