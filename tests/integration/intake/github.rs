@@ -303,8 +303,9 @@ fn trouble_shows_in_the_health_and_a_long_limit_outlasts_a_restart() {
         only_source(&project)["health"]["last_error"]["code"],
         "rate_limited"
     );
+    let requests = github.0.heard("/actions/runs").len();
     watch_once(&project);
-    assert_eq!(github.0.heard("status=completed").len(), 1);
+    assert_eq!(github.0.heard("/actions/runs").len(), requests);
     project.json(&["disconnect", id(&only_source(&project))]);
     assert_eq!(project.json(&["sources"])["sources"], json!([]));
 }
